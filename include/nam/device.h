@@ -1,0 +1,55 @@
+/* Devices. Any thread may use a device; nam_close must be the last call on it. */
+#ifndef NAM_DEVICE_H
+#define NAM_DEVICE_H
+
+#include "error.h"
+
+typedef struct nam_device nam_device;
+
+/* Zero fields mean defaults. New fields go at the end. */
+typedef struct nam_options {
+    /* "cpu", "vulkan", an index or part of a name. Default: $NAM_DEVICE, else the best device there is. */
+    const char *device;
+    /* Takes each error in place of stderr, on the thread whose call failed. */
+    void (*on_error)(const nam_error *error, void *user);
+    void *user;
+    double timeout_seconds; /* the longest that a wait may take; default: no limit */
+    size_t stack_bytes;     /* each cell's stack, for recursion, VLAs and alloca; default: 16 KiB */
+    size_t print_bytes;     /* room for what the nams of one flow print; default: 1 MiB */
+} nam_options;
+
+/* Owned by the library. New fields go at the end. */
+typedef struct nam_device_info {
+    const char *name;
+    const char *driver;
+    bool is_gpu;
+    size_t memory_bytes;
+    size_t max_vector_bytes;
+    size_t tile_memory_bytes;
+    size_t max_tile_cells;
+    size_t max_tile_size[3];
+    size_t subgroup_size;
+    size_t max_loop_iterations; /* nonzero if the driver silently cuts longer loops short */
+    bool flushes_subnormals;    /* float subnormals may become zero */
+} nam_device_info;
+
+/* nam_device *nam_open(const nam_options *options): NULL on failure. Options may be NULL. */
+#define nam_open(...) nam_open_(NAM_HERE_, sizeof(nam_options), __VA_ARGS__)
+
+/* nam_status nam_wait(nam_device *): waits for all that was submitted, and returns and clears a fault. */
+#define nam_wait(device) nam_wait_(NAM_HERE_, device)
+
+/* Waits, then frees the device with all its vectors and open flows. Takes NULL. */
+NAM_API void nam_close(nam_device *device);
+
+/* Valid until the device is closed. Never NULL: a NULL device has an empty name and zero limits. */
+NAM_API const nam_device_info *nam_info(const nam_device *device);
+
+/* The devices that nam_open can choose from, without opening them. The info is NULL past the last. */
+NAM_API size_t nam_device_count(void);
+NAM_API const nam_device_info *nam_device_at(size_t index);
+
+NAM_API nam_device *nam_open_(NAM_SITE_, size_t options_size, const nam_options *options);
+NAM_API nam_status nam_wait_(NAM_SITE_, nam_device *device);
+
+#endif

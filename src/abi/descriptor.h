@@ -1,0 +1,130 @@
+/* What namcc tells the runtime about one nam: a block of bytes, aligned to 8, that starts with a nam_descriptor and
+ * holds no pointers. Offsets count from its start; a string is the offset of its first character. */
+#ifndef NAM_ABI_DESCRIPTOR_H
+#define NAM_ABI_DESCRIPTOR_H
+
+#include <stdint.h>
+
+enum { NAM_DESCRIPTOR_VERSION = 1 };
+
+typedef uint32_t nam_string;
+
+typedef struct {
+    uint32_t offset, count;
+} nam_array;
+
+typedef enum {
+    NAM_PARAM_VALUE,
+    NAM_PARAM_CELL,
+    NAM_PARAM_SLICE,  /* read only, writable or atomic */
+    NAM_PARAM_ATOMIC, /* one shared atomic */
+    NAM_PARAM_TILE,   /* takes no room in the arena */
+} nam_param_kind;
+
+/* A parameter after the space. */
+typedef struct {
+    nam_string name;
+    uint32_t kind;
+    uint32_t offset, size; /* in the arena */
+} nam_param;
+
+/* How much of its vector a pointer covers. */
+typedef enum {
+    NAM_EXTENT_CELLS,  /* one element for each cell of the space */
+    NAM_EXTENT_SLICE,  /* as many elements as the size_t after the pointer says */
+    NAM_EXTENT_ONE,    /* one element */
+    NAM_EXTENT_VECTOR, /* all of it: a bare pointer in a by-value struct, which may be NULL */
+} nam_extent;
+
+enum {
+    /* What the type allows. The borrow checks go by these, so that they do not move with the optimiser. */
+    NAM_SLOT_WRITABLE = 1 << 0, /* not const; for a bare pointer, only if the nam may write through it as well */
+    NAM_SLOT_ATOMIC = 1 << 1,   /* and only with atomic operations */
+    /* What the code may do. The scheduler goes by these. */
+    NAM_SLOT_READ = 1 << 2,
+    NAM_SLOT_WRITTEN = 1 << 3,
+    NAM_SLOT_ESCAPES = 1 << 4, /* the nam may store this address in a vector */
+};
+
+/* A pointer among the arguments: a parameter itself, or a member of one. The runtime checks the handle found there,
+ * and puts the device address in its place. */
+typedef struct {
+    nam_string name; /* as the user would write it: `in`, `scene.lights[2].samples` */
+    uint32_t offset; /* in the arena; unaligned in a packed struct */
+    uint32_t extent, flags;
+    uint64_t element_size; /* 0 for void and for an incomplete type */
+    uint64_t element_align;
+} nam_slot;
+
+/* A place where a cell can fail. */
+typedef struct {
+    uint32_t code; /* a nam_status */
+    nam_string file;
+    uint32_t line;
+    nam_string text; /* "assertion `i < n` failed" */
+} nam_fault_site;
+
+/* Optional features of a device. */
+enum {
+    NAM_FEATURE_FLOAT16 = 1 << 0,
+    NAM_FEATURE_FLOAT64 = 1 << 1,
+    NAM_FEATURE_INT8 = 1 << 2,
+    NAM_FEATURE_INT16 = 1 << 3,
+    NAM_FEATURE_STORAGE8 = 1 << 4,
+    NAM_FEATURE_STORAGE16 = 1 << 5,
+    NAM_FEATURE_ATOMIC64 = 1 << 6,
+    NAM_FEATURE_TILE_ATOMIC64 = 1 << 7,
+    NAM_FEATURE_ATOMIC_ADD_FLOAT32 = 1 << 8, /* in device memory */
+    NAM_FEATURE_ATOMIC_ADD_FLOAT64 = 1 << 9,
+};
+
+/* A SPIR-V 1.6 module with one entry point, named as the nam. It asks for RoundingModeRTE and
+ * SignedZeroInfNanPreserve at each float width that it uses. */
+typedef struct {
+    nam_array words;
+    uint32_t features;     /* that the device must have */
+    uint32_t traits;       /* the device's traits that the code looks at */
+    uint32_t slot_align;   /* every slot's address must be a multiple of this */
+    uint32_t tile_bytes;   /* tile memory */
+    uint32_t stack_bytes;  /* the fixed part of each cell's stack; a multiple of NAM_STACK_ALIGN */
+    nam_array constants;   /* bytes, for nam_header.constants */
+    nam_array relocations; /* uint32_t offsets of 8-byte words in the constants, to which their address is added */
+} nam_variant;
+
+enum {
+    NAM_IS_STATIC = 1 << 0,
+    NAM_IS_COLLECTIVE = 1 << 1, /* runs for whole tiles */
+    NAM_HAS_TILE_MEMORY = 1 << 2,
+    NAM_GROWS_STACK = 1 << 3, /* needs nam_options.stack_bytes after the fixed part */
+    NAM_MAY_FAULT = 1 << 4,
+    NAM_MAY_PRINT = 1 << 5,
+    /* It may follow pointers that were stored in vectors, to read or to write. */
+    NAM_READS_STORED = 1 << 6,
+    NAM_WRITES_STORED = 1 << 7,
+    NAM_NEEDS_UNCHECKED = 1 << 8, /* it writes through such a pointer, and not atomically: E1009 in nam_run */
+};
+
+typedef struct {
+    uint32_t version;
+    uint32_t size; /* of the whole block */
+    nam_string name, file;
+    uint32_t line;
+    uint32_t flags;
+    uint32_t arena_bytes;
+    uint32_t arena_align;   /* at least 16 */
+    uint64_t scratch_bytes; /* for each trailing cell of a collective nam */
+    nam_array params;       /* nam_param */
+    nam_array slots;        /* nam_slot, by rising offset */
+    nam_array sites;        /* nam_fault_site */
+    nam_array variants;     /* nam_variant, best first; the last needs the least */
+} nam_descriptor;
+
+static inline const char *nam_descriptor_string(const nam_descriptor *descriptor, nam_string string) {
+    return (const char *)descriptor + string;
+}
+
+static inline const void *nam_descriptor_array(const nam_descriptor *descriptor, nam_array array) {
+    return (const char *)descriptor + array.offset;
+}
+
+#endif

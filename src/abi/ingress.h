@@ -1,0 +1,71 @@
+/* How a dispatch reaches device code: push constants, the arena with its header, and the status buffer.
+ *
+ *     nam_ingress.arena ----------v
+ *                   [ nam_header ][ arguments, in order, each at its natural alignment ]
+ *
+ * The runtime writes these, and device code reads them. Addresses are the device's. */
+#ifndef NAM_ABI_INGRESS_H
+#define NAM_ABI_INGRESS_H
+
+#include <stdint.h>
+
+/* The push constants: all that the one pipeline layout holds. */
+typedef struct {
+    uint64_t arena;   /* aligned to nam_descriptor.arena_align */
+    uint32_t size[3]; /* of the whole domain */
+    uint32_t padding; /* zero */
+    uint64_t stack;   /* the stack buffer, aligned to NAM_STACK_ALIGN, or 0 */
+} nam_ingress;
+
+enum { NAM_STACK_ALIGN = 64 };
+
+/* Lies just before the arguments. A dispatch may be split into pieces, boxes of whole tiles, each with its own. */
+typedef struct {
+    uint32_t origin[3]; /* the piece's first tile; read only with NAM_TRAIT_LARGE */
+    /* Bytes of stack for each cell of the piece, trailing ones too; a multiple of NAM_STACK_ALIGN. */
+    uint32_t stack_stride;
+    uint64_t constants; /* the nam's relocated constant data, aligned to 256 */
+    /* nam_descriptor.scratch_bytes for each trailing cell of the piece, aligned to 256. Cells zero their own. */
+    uint64_t scratch;
+    uint64_t status; /* a nam_status_block, for nams that fault or print */
+    uint32_t tag;    /* the runtime's name for the dispatch, which a fault hands back */
+    uint32_t padding;
+} nam_header;
+
+/* Specialisation constants, all uint32_t. */
+enum { NAM_SPEC_TILE_X, NAM_SPEC_TILE_Y, NAM_SPEC_TILE_Z, NAM_SPEC_TRAITS, NAM_SPEC_COUNT };
+
+/* The bits of NAM_SPEC_TRAITS. Code is right with none of the device's set; they only make it faster. */
+enum {
+    /* Of the dispatch. */
+    NAM_TRAIT_FLAT_Y = 1 << 0, /* the domain and the tile are one cell high */
+    NAM_TRAIT_FLAT_Z = 1 << 1, /* and one cell deep */
+    NAM_TRAIT_LARGE = 1 << 2,  /* required if it is split, or has 2^31 cells or more when padded to whole tiles */
+    /* Of the device. */
+    NAM_TRAIT_FUSED_FMA32 = 1 << 8, /* its fma rounds once */
+    NAM_TRAIT_FUSED_FMA64 = 1 << 9,
+    NAM_TRAIT_EXACT_DIV32 = 1 << 10, /* its division and square root are correctly rounded */
+    NAM_TRAIT_EXACT_DIV64 = 1 << 11,
+    /* Required for lavapipe, which performs a load from a uniform address even when no lane is active. */
+    NAM_TRAIT_VARYING_LOADS = 1 << 16,
+};
+
+/* The first fault. The cell that changes `claimed` from 0 writes the rest. */
+typedef struct {
+    uint32_t claimed;
+    uint32_t tag;  /* nam_header.tag */
+    uint32_t site; /* an index into the descriptor's sites */
+    uint32_t padding;
+    uint64_t cell[3];
+} nam_fault;
+
+/* Zeroed by the runtime, but for the capacity. `print_capacity` bytes of print records follow it. */
+typedef struct {
+    nam_fault fault;
+    uint32_t print_capacity;
+    uint32_t print_used;    /* never past the capacity */
+    uint32_t print_dropped; /* calls that found no room */
+    uint32_t padding;
+} nam_status_block;
+
+#endif

@@ -1,0 +1,56 @@
+/* The device compiler: from one source file's LLVM IR to a descriptor for each of its nams.
+ *
+ * The IR is clang's, unoptimised and with line tables, and has an entry wrapper for the i-th nam, which amounts to:
+ *
+ *     extern const char __nam_arena_i[arena_bytes];       // aligned to arena_align
+ *     extern char __nam_tile_i_p[tile_bytes];             // for the p-th parameter, counted from 0 after the space
+ *     const nam_space *__nam_space(void);
+ *     void *__nam_cell(void *base, uint64_t slot);        // this cell's element; `slot` indexes signature.slots
+ *
+ *     void __nam_entry_i(void) {
+ *         name(__nam_space(),
+ *              *(const T *)(__nam_arena_i + offset),                           // a value, a slice or an atomic
+ *              (T *)__nam_cell(*(void *const *)(__nam_arena_i + offset), slot),  // a cell
+ *              (void *)__nam_tile_i_p);                                        // tile memory
+ *     } */
+#ifndef NAM_COMPILE_H
+#define NAM_COMPILE_H
+
+#include "frontend/signature.h"
+#include "support/text.h"
+
+/* IR that is made only if the compiler asks. Each function returns the path of a bitcode file, or NULL once it has
+ * reported why there is none. */
+typedef struct {
+    void *context;
+    /* The other sources in which a nam's helpers may be defined, compiled as device code. */
+    size_t helper_count;
+    const char *(*helper)(void *context, size_t index);
+    /* The file itself as the host sees it, without __NAM_DEVICE__: it shows who writes a static variable. */
+    const char *(*host_view)(void *context);
+} extra_sources;
+
+typedef enum { EMIT_DESCRIPTORS, EMIT_SPIRV, EMIT_SPIRV_TEXT } device_format;
+
+typedef struct {
+    const char *bitcode; /* a path */
+    const char *library; /* the path of the device library's bitcode */
+    signature_list nams;
+    extra_sources extra;
+    device_format format;
+    bool private_globals;
+} device_job;
+
+typedef struct {
+    buffer *descriptors; /* for EMIT_DESCRIPTORS: one for each nam */
+    buffer module;       /* otherwise: one module, with an entry point for each nam */
+} device_code;
+
+/* Returns false if it reported an error. A bug in namcc is reported as E9999 and ends the process through exit(), or
+ * through _exit() after `on_crash` if it was a signal. */
+bool compile_device_code(const device_job *job, device_code *code);
+
+/* Sets what must be cleaned up after a crash. The function runs in a signal handler. */
+void set_crash_cleanup(void (*on_crash)(void));
+
+#endif

@@ -1,0 +1,30 @@
+/* Coded compile errors: `file:line:col: error[E0009]: ...`, the source line, notes and a line of help. */
+#ifndef NAM_SUPPORT_DIAGNOSTIC_H
+#define NAM_SUPPORT_DIAGNOSTIC_H
+
+typedef enum {
+    E_HOST_FUNCTION = 1,
+    E_HEAP = 2,
+    E_TYPE = 4,
+    E_ASSEMBLY = 6,
+    E_WRITTEN_GLOBAL = 7,
+    E_DIVERGENT_COLLECTIVE = 9,
+    E_SIGNATURE = 11,
+    E_OTHER_CELL = 12,
+    E_READ_ONLY = 13,
+    E_INTERNAL = 9999,
+} error_code;
+
+typedef struct {
+    const char *file; /* NULL if unknown */
+    unsigned line, column;
+} location;
+
+/* An error is one report_error, any number of notes, and one report_help. */
+void report_error(location at, error_code code, const char *pattern, ...) __attribute__((format(printf, 3, 4)));
+void report_note(location at, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
+void report_help(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+
+unsigned reported_errors(void);
+
+#endif

@@ -1,0 +1,71 @@
+#include "support/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Returns room for `count` more bytes and a NUL. */
+static char *extend(buffer *to, size_t count) {
+    if (!to->at || to->count + count >= to->room) {
+        to->room = 2 * to->count + count + 1;
+        char *grown = pool_alloc(to->room);
+        if (to->at) memcpy(grown, to->at, to->count);
+        to->at = grown;
+    }
+    to->count += count;
+    to->at[to->count] = 0;
+    return to->at + to->count - count;
+}
+
+void buffer_append(buffer *to, const void *bytes, size_t count) {
+    char *end = extend(to, count);
+    if (count) memcpy(end, bytes, count);
+}
+
+__attribute__((format(printf, 2, 0))) static void append_formatted(buffer *to, const char *pattern, va_list arguments) {
+    va_list copy;
+    va_copy(copy, arguments);
+    int length = vsnprintf(NULL, 0, pattern, copy);
+    va_end(copy);
+    size_t count = length < 0 ? 0 : (size_t)length;
+    vsnprintf(extend(to, count), count + 1, pattern, arguments);
+}
+
+void buffer_printf(buffer *to, const char *pattern, ...) {
+    va_list arguments;
+    va_start(arguments, pattern);
+    append_formatted(to, pattern, arguments);
+    va_end(arguments);
+}
+
+char *format(const char *pattern, ...) {
+    buffer text = {0};
+    va_list arguments;
+    va_start(arguments, pattern);
+    append_formatted(&text, pattern, arguments);
+    va_end(arguments);
+    return text.at;
+}
+
+bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
+
+bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
+
+bool ends_with(const char *text, const char *suffix) {
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && equal(text + length - suffix_length, suffix);
+}
+
+bool read_file(const char *path, buffer *to) {
+    FILE *file = fopen(path, "rb");
+    if (!file) return false;
+    char chunk[1 << 14];
+    size_t count;
+    do {
+        count = fread(chunk, 1, sizeof chunk, file);
+        buffer_append(to, chunk, count);
+    } while (count == sizeof chunk);
+    bool whole = !ferror(file);
+    fclose(file);
+    return whole;
+}

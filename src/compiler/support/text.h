@@ -1,0 +1,23 @@
+/* Strings and growing runs of bytes, in the pool. */
+#ifndef NAM_SUPPORT_TEXT_H
+#define NAM_SUPPORT_TEXT_H
+
+#include "support/pool.h"
+
+/* Zero is empty. Once anything was appended, a NUL follows the last byte. */
+typedef LIST(char) buffer;
+typedef LIST(const char *) string_list;
+
+void buffer_append(buffer *to, const void *bytes, size_t count);
+void buffer_printf(buffer *to, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
+
+char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+bool equal(const char *a, const char *b);
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+
+/* Appends a whole file. False, with errno set, if it cannot be read. */
+bool read_file(const char *path, buffer *to);
+
+#endif
