@@ -1,0 +1,93 @@
+# nam_add_sources(<target> <file>... [OPTIONS <flag>...])
+#
+# Builds the files with namcc, with the target's include paths, definitions and compile options, and links the runtime.
+# The target's other sources keep the project's own compiler. Shared libraries and modules get libnam.so, and so does a
+# program with -shared-libnam among its OPTIONS.
+include_guard(GLOBAL)
+
+# Writes the target's C flags one to a line, which spares them a shell's quoting, and lets $<COMPILE_LANGUAGE> work.
+function(_nam_write_flags target language file)
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
+  list(JOIN flags "\n" text)
+  foreach(config ${CMAKE_CONFIGURATION_TYPES} ${CMAKE_BUILD_TYPE})
+    string(TOUPPER ${config} name)
+    string(APPEND text "\n$<$<CONFIG:${config}>:SHELL:${CMAKE_C_FLAGS_${name}}>")
+  endforeach()
+  foreach(pair "-I;INCLUDE_DIRECTORIES" "-isystem;SYSTEM_INCLUDE_DIRECTORIES" "-D;COMPILE_DEFINITIONS"
+               ";COMPILE_OPTIONS")
+    string(REGEX MATCH "^(.*);(.*)$" pair "${pair}")
+    set(values "$<TARGET_PROPERTY:${target},${CMAKE_MATCH_2}>")
+    string(APPEND text "\n$<$<NOT:$<STREQUAL:${values},>>:${CMAKE_MATCH_1}$<JOIN:${values},\n${CMAKE_MATCH_1}>>")
+  endforeach()
+  set(standard "$<TARGET_PROPERTY:${target},C_STANDARD>")
+  set(extensions "$<TARGET_PROPERTY:${target},C_EXTENSIONS>")
+  set(dialect "$<IF:$<OR:$<STREQUAL:${extensions},>,$<BOOL:${extensions}>>,gnu,c>")
+  set(visibility "$<TARGET_PROPERTY:${target},C_VISIBILITY_PRESET>")
+  string(PREPEND text
+         "-Wno-unknown-warning-option\n"
+         "$<$<BOOL:${standard}>:-std=${dialect}${standard}>\n"
+         "$<$<BOOL:${visibility}>:-fvisibility=${visibility}>\n"
+         "$<$<BOOL:$<TARGET_PROPERTY:${target},POSITION_INDEPENDENT_CODE>>:-fPIC>\n")
+  file(GENERATE OUTPUT ${file} CONTENT "${text}\n" CONDITION $<COMPILE_LANGUAGE:${language}> TARGET ${target})
+endfunction()
+
+# Sets properties, because target_link_libraries refuses to mix its two signatures on one target.
+function(_nam_link_runtime target options)
+  get_target_property(type ${target} TYPE)
+  set(runtime nam)
+  if(type MATCHES "^(SHARED|MODULE)_LIBRARY$" OR "-shared-libnam" IN_LIST options)
+    set(runtime nam_shared)
+  endif()
+  if(NOT TARGET namcc)
+    set(runtime Nam::${runtime})
+  endif()
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${runtime} m)
+  if(type STREQUAL "STATIC_LIBRARY")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<LINK_ONLY:${runtime}> $<LINK_ONLY:m>)
+  endif()
+endfunction()
+
+function(nam_add_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" OPTIONS)
+  if(TARGET namcc)
+    set(compiler namcc)
+    get_target_property(bin namcc RUNTIME_OUTPUT_DIRECTORY)
+    cmake_path(GET bin PARENT_PATH root)
+    set(tools namcc nam_device_library ${root}/lib/nam/device.bc)
+  else()
+    set(compiler Nam::namcc)
+    set(tools $<TARGET_FILE:Nam::namcc>)
+  endif()
+
+  set(language CXX)
+  if(CMAKE_C_COMPILER_LOADED)
+    set(language C)
+  endif()
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.nam)
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(multi_config)
+    string(APPEND folder /$<CONFIG>)
+  endif()
+  _nam_write_flags(${target} ${language} ${folder}/flags.txt)
+
+  foreach(file ${arg_UNPARSED_ARGUMENTS})
+    cmake_path(ABSOLUTE_PATH file NORMALIZE OUTPUT_VARIABLE source)
+    cmake_path(GET source FILENAME name)
+    string(MD5 hash ${source})
+    string(SUBSTRING ${hash} 0 8 hash)
+    set(object ${folder}/${hash}-${name}.o)
+    add_custom_command(
+      OUTPUT ${object}
+      COMMAND ${compiler} --cmake-flags=${folder}/flags.txt ${arg_OPTIONS} -MD -MF ${object}.d -c ${source} -o ${object}
+      DEPENDS ${source} ${folder}/flags.txt ${tools}
+      DEPFILE ${object}.d
+      COMMENT "Building ${name} with namcc"
+      VERBATIM COMMAND_EXPAND_LISTS)
+    if(NOT multi_config)
+      # The language tells CMake how to link a target that has no other source.
+      set_source_files_properties(${object} PROPERTIES EXTERNAL_OBJECT ON LANGUAGE ${language})
+    endif()
+    target_sources(${target} PRIVATE ${object})
+  endforeach()
+  _nam_link_runtime(${target} "${arg_OPTIONS}")
+endfunction()

@@ -1,0 +1,3 @@
+foreach(program arguments errors space)
+  nam_device_test(acceptance_${program} SOURCES ${program}.c)
+endforeach()

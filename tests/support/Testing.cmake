@@ -1,0 +1,77 @@
+# The kinds of test:
+#
+#   nam_device_test(<name> SOURCES ... [OPTIONS <namcc flag>...] [LIBRARIES ...])
+#   nam_host_test(<name> SOURCES ... [LIBRARIES ...])
+#   nam_refusal_tests(<folder>)
+#
+# <name> is the target too. Device tests land in tests/bin, a folder that runs as it is on another machine.
+set(NAM_TEST_SUPPORT ${CMAKE_CURRENT_LIST_DIR})
+set(NAM_TEST_BIN ${PROJECT_BINARY_DIR}/tests/bin)
+set(NAM_TEST_FLAGS -UNDEBUG -Wall -Wextra -Wshadow -Wno-unused-parameter $<$<BOOL:${NAM_WERROR}>:-Werror>)
+
+find_file(NAM_LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATHS /usr/share/vulkan/icd.d
+          REQUIRED)
+set(NAM_EXTRA_ICD "" CACHE FILEPATH "The manifest of a second Vulkan driver for the device tests")
+
+# Each device test runs once in each of these configurations, with the environment NAM_TEST_ENV_<configuration>.
+set(validated_vulkan NAM_DEVICE=vulkan VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation)
+set(NAM_TEST_DEVICES lavapipe)
+set(NAM_TEST_ENV_lavapipe ${validated_vulkan} VK_ICD_FILENAMES=${NAM_LAVAPIPE_ICD})
+if(NAM_EXTRA_ICD)
+  list(APPEND NAM_TEST_DEVICES extra)
+  set(NAM_TEST_ENV_extra ${validated_vulkan} VK_ICD_FILENAMES=${NAM_EXTRA_ICD})
+endif()
+
+# cmocka has no static library, so its shared one travels with the programs.
+file(REAL_PATH ${CMOCKA_LINK_LIBRARIES} cmocka_file)
+file(MAKE_DIRECTORY ${NAM_TEST_BIN})
+file(COPY_FILE ${cmocka_file} ${NAM_TEST_BIN}/libcmocka.so.0 ONLY_IF_DIFFERENT)
+configure_file(${NAM_TEST_SUPPORT}/run-prebuilt.sh ${NAM_TEST_BIN}/run-prebuilt.sh COPYONLY)
+
+add_library(nam_test_harness STATIC EXCLUDE_FROM_ALL ${NAM_TEST_SUPPORT}/harness.c)
+target_compile_options(nam_test_harness PRIVATE ${NAM_WARNINGS})
+target_include_directories(nam_test_harness PUBLIC ${NAM_TEST_SUPPORT} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(nam_test_harness PUBLIC PkgConfig::CMOCKA)
+
+# nam_test_on_devices(<name> <command>...): registers <name>.<configuration> for each device configuration.
+function(nam_test_on_devices name)
+  foreach(device ${NAM_TEST_DEVICES})
+    add_test(NAME ${name}.${device} COMMAND ${ARGN})
+    set_tests_properties(${name}.${device} PROPERTIES
+      ENVIRONMENT "${NAM_TEST_ENV_${device}};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache"
+      FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance Warning);VUID-;UNASSIGNED-;SYNC-HAZARD"
+      LABELS "device;${device}"
+      TIMEOUT 300)
+  endforeach()
+endfunction()
+
+function(nam_device_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS;LIBRARIES")
+  add_executable(${name})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${NAM_TEST_BIN} BUILD_RPATH $ORIGIN)
+  target_compile_options(${name} PRIVATE ${NAM_TEST_FLAGS})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} nam_test_harness)
+  nam_add_sources(${name} ${arg_SOURCES} OPTIONS ${arg_OPTIONS})
+  nam_test_on_devices(${name} ${name})
+endfunction()
+
+function(nam_host_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_compile_options(${name} PRIVATE ${NAM_TEST_FLAGS})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE nam_test_harness ${arg_LIBRARIES})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS host TIMEOUT 300)
+endfunction()
+
+# One test for each .c file in the folder; check-refusal.sh says how a file states what namcc must report.
+function(nam_refusal_tests folder)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  file(GLOB cases CONFIGURE_DEPENDS ${folder}/*.c)
+  foreach(case ${cases})
+    cmake_path(RELATIVE_PATH case BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/tests OUTPUT_VARIABLE name)
+    add_test(NAME ${name} COMMAND ${NAM_TEST_SUPPORT}/check-refusal.sh $<TARGET_FILE:namcc> ${case})
+    set_tests_properties(${name} PROPERTIES LABELS refusal TIMEOUT 60)
+  endforeach()
+endfunction()
