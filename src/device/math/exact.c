@@ -1,0 +1,136 @@
+/* Correctly rounded division, square root and fma, which namcc calls in place of the instructions.
+ *
+ * Each has three forms: the device's own instruction where a trait vouches for it; a few fused multiply-adds on the
+ * device's estimate, with a test that rejects whatever they might get wrong; and integer arithmetic for the rest.
+ * Nothing here may use `/`, SQRT or FMA on reals, which would come back to this file. */
+#include "device/intrinsics.h"
+#include "real.h"
+
+real F(__nam_div)(real a, real b);
+real F(__nam_sqrt)(real x);
+real F(__nam_fma)(real a, real b, real c);
+
+#define native_fma F(__nam_native_fma)
+
+INLINE bool has_fused_fma(void) { return __nam_traits() & PICK(NAM_TRAIT_FUSED_FMA32, NAM_TRAIT_FUSED_FMA64); }
+INLINE bool has_exact_division(void) { return __nam_traits() & PICK(NAM_TRAIT_EXACT_DIV32, NAM_TRAIT_EXACT_DIV64); }
+
+/* From here up, a residual large enough to change a result is a normal number, so flushing does no harm. */
+#define SAFE_RESIDUAL power_of_two(MIN_EXPONENT + PRECISION + 2)
+
+/* Vulkan promises doubles no more than a float's accuracy, so their estimates get a cubic step first. */
+enum { NEEDS_CUBIC_STEP = REAL_BITS == 64 };
+
+SLOW_PATH real divide_by_bits(real a, real b) {
+    word sign = sign_of(a) ^ sign_of(b);
+    if (!is_regular(a) || !is_regular(b)) {
+        word top = magnitude_of(a), bottom = magnitude_of(b);
+        if (top == bottom || top > INFINITY_BITS || bottom > INFINITY_BITS) return R(NAN);
+        return from_bits(top > bottom ? sign | INFINITY_BITS : sign);
+    }
+    unpacked x = unpack(a), y = unpack(b);
+    bool is_smaller = x.significand < y.significand;
+    word rest = x.significand << is_smaller, quotient = 0;
+    while (quotient < HIDDEN_BIT << 1) {
+        bool fits = rest >= y.significand;
+        quotient = quotient << 1 | fits;
+        rest = (fits ? rest - y.significand : rest) << 1;
+    }
+    return round_to_real(sign, x.exponent - y.exponent - is_smaller, quotient << (GUARD_BITS - 1) | (rest != 0));
+}
+
+/* 1/b within half a place and a trace. The quotient's last step needs it correctly rounded only where b's significand
+ * is nearly all ones. There 1/b lies just above a midpoint and Newton's step lands just below, hence the bias. */
+INLINE real reciprocal(real b) {
+    real r = F(__nam_native_div)(1, b);
+    if (NEEDS_CUBIC_STEP) {
+        real e = native_fma(-b, r, 1);
+        r = native_fma(r, native_fma(e, e, e), r);
+    }
+    return native_fma(r, native_fma(-b, r, 1) + power_of_two(7 - 2 * PRECISION), r);
+}
+
+real F(__nam_div)(real a, real b) {
+    if (has_exact_division()) return F(__nam_native_div)(a, b);
+    if (has_fused_fma()) {
+        real r = reciprocal(b);
+        real q = a * r;
+        q = native_fma(native_fma(-b, q, a), r, q);
+        /* Overflow, a zero divisor and operands that are not finite all leave a NaN in q. */
+        bool is_safe = ABS(b) <= power_of_two(-MIN_EXPONENT - 1);
+        is_safe &= ABS(a) >= SAFE_RESIDUAL;
+        is_safe &= ABS(q) >= power_of_two(MIN_EXPONENT + 1);
+        if (LIKELY(is_safe)) return q;
+    }
+    return divide_by_bits(a, b);
+}
+
+SLOW_PATH real root_by_bits(real x) {
+    if (bits_of(x) - 1 >= INFINITY_BITS - 1) return bits_of(x) > SIGN_BIT ? R(NAN) : x;
+    unpacked u = unpack(x);
+    word rest = u.significand << (1 + (u.exponent & 1)), root = 0;
+    for (word bit = HIDDEN_BIT << 1; bit; bit >>= 1) {
+        word trial = 2 * root + bit;
+        bool fits = rest >= trial;
+        root += fits ? bit : 0;
+        rest = (fits ? rest - trial : rest) << 1;
+    }
+    /* A root is never subnormal and never a tie. */
+    return from_bits(((word)((u.exponent >> 1) - MIN_EXPONENT) << FRACTION_BITS) + ((root + 1) >> 1));
+}
+
+real F(__nam_sqrt)(real x) {
+    if (has_exact_division()) return F(__nam_native_sqrt)(x);
+    if (has_fused_fma()) {
+        real r = F(__nam_native_rsqrt)(x);
+        if (NEEDS_CUBIC_STEP) {
+            real e = native_fma(-x * r, r, 1);
+            r = native_fma(r * e, native_fma(e, R(0.375), R(0.5)), r);
+        }
+        /* The root is guess + residual / (guess + root). Two slopes that enclose the true one by more than all the
+         * errors give the same result unless it is within about 2^-18 places of a midpoint, or x is special. */
+        real margin = power_of_two(3 - PRECISION);
+        real guess = x * r;
+        real residual = native_fma(-guess, guess, x);
+        real under = native_fma(residual, r * (R(0.5) - margin), guess);
+        real over = native_fma(residual, r * (R(0.5) + margin), guess);
+        if (LIKELY((under == over) & (x >= SAFE_RESIDUAL))) return under;
+    }
+    return root_by_bits(x);
+}
+
+INLINE int wide_leading_zeros(double_word x) {
+    word high = (word)(x >> REAL_BITS);
+    return leading_zeros(high ? high : (word)x | 1) + (high ? 0 : REAL_BITS);
+}
+
+/* Straight-line code: the devices that need it run every branch, and some of them limit the iterations of loops. */
+SLOW_PATH real fma_by_bits(real a, real b, real c) {
+    enum { WIDTH = 2 * REAL_BITS, UNIT = WIDTH - 4 }; /* both terms have their unit at this bit */
+    unpacked x = unpack(a), y = unpack(b), z = unpack(c);
+    double_word product = (double_word)x.significand * y.significand << (UNIT - 2 * FRACTION_BITS);
+    double_word addend = (double_word)z.significand << (UNIT - FRACTION_BITS);
+    word product_sign = sign_of(a) ^ sign_of(b);
+
+    int gap = x.exponent + y.exponent - z.exponent;
+    bool product_leads = gap >= 0;
+    int distance = __builtin_abs(gap) < WIDTH ? __builtin_abs(gap) : WIDTH - 1;
+    double_word leading = product_leads ? product : addend, trailing = product_leads ? addend : product;
+    double_word aligned = trailing >> distance;
+    aligned |= aligned << distance != trailing;
+
+    double_word sum = product_sign == sign_of(c) ? leading + aligned : leading - aligned;
+    word borrow = (word)(sum >> REAL_BITS) & SIGN_BIT;
+    sum = borrow ? -sum : sum;
+    int shift = wide_leading_zeros(sum) - 1;
+    sum <<= shift;
+    word sign = (product_leads ? product_sign : sign_of(c)) ^ borrow;
+    int exponent = z.exponent + (product_leads ? gap : 0) + (WIDTH - 2 - UNIT) - shift;
+    real rounded = sum ? round_to_real(sign, exponent, (word)(sum >> REAL_BITS) | ((word)sum != 0)) : 0;
+
+    bool has_exact_product = !is_regular(a) || !is_regular(b);
+    real special = has_exact_product ? a * b + c : is_finite(c) ? a * b : c;
+    return has_exact_product || !is_regular(c) ? special : rounded;
+}
+
+real F(__nam_fma)(real a, real b, real c) { return has_fused_fma() ? native_fma(a, b, c) : fma_by_bits(a, b, c); }
