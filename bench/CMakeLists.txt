@@ -1,0 +1,36 @@
+# bench/bin holds the program and its peers/, and runs as it is on another machine. The target `bench` builds the
+# program, and `bench_peers` the peers that this machine has a compiler for.
+set(kernels triad chain stencil transpose reduce histogram spmv nbody sgemm black_scholes mandelbrot raymarch hash)
+set(fast_kernels nbody sgemm black_scholes mandelbrot raymarch)
+set(bin ${CMAKE_CURRENT_BINARY_DIR}/bin)
+set(include_paths ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
+
+set(table "")
+foreach(name ${kernels} dependent independent round_trip)
+  string(APPEND table "X(${name})\n")
+  if(name IN_LIST fast_kernels)
+    string(APPEND table "X(${name}_fast)\n")
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT workloads.inc CONTENT "${table}")
+
+function(add_workloads target)
+  list(TRANSFORM ARGN REPLACE ".+" "workloads/\\0.c" OUTPUT_VARIABLE sources)
+  target_compile_options(${target} PRIVATE ${NAM_WARNINGS})
+  target_include_directories(${target} PRIVATE ${include_paths})
+  nam_add_sources(${target} ${sources})
+endfunction()
+
+add_library(bench_fast STATIC)
+target_compile_definitions(bench_fast PRIVATE BENCH_FAST)
+add_workloads(bench_fast ${fast_kernels})
+
+add_executable(bench main.c measure.c problem.c report.c roster.c support.c trial.c peers/direct.c peers/nam.c)
+set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${bin})
+target_compile_definitions(bench PRIVATE _GNU_SOURCE)
+target_include_directories(bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(bench PRIVATE bench_fast ${CMAKE_DL_LIBS})
+add_workloads(bench ${kernels} dispatch)
+
+add_custom_target(bench_peers)
+include(peers/Cuda.cmake)

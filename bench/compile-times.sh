@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Times namcc on each workload's file and nvcc on its twin, in turn, and prints the medians as a Markdown table.
+#
+#     compile-times.sh NAMCC [WORKLOAD...]
+#
+# $NVCC and $CUDA_ARCH override nvcc and sm_90.
+set -euo pipefail
+shopt -s inherit_errexit
+export LC_ALL=C
+
+namcc=${1:?usage: compile-times.sh NAMCC [WORKLOAD...]}
+shift
+here=$(dirname "$0")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+microseconds() {
+    local start=${EPOCHREALTIME/./}
+    "$@" -O3 -I"$here" -I"$here/../examples" -c -o "$scratch/out.o"
+    echo $((${EPOCHREALTIME/./} - start))
+}
+
+median_of_three() { printf '%s\n' "$@" | sort -n | sed -n 2p; }
+
+names=("$@")
+if [ $# -eq 0 ]; then mapfile -t names < <(basename -s .cu "$here"/workloads/*.cu); fi
+
+echo '| file           |    namcc |     nvcc | share |'
+echo '|----------------|---------:|---------:|------:|'
+for name in "${names[@]}"; do
+    ours=() theirs=()
+    for _ in 1 2 3; do
+        ours+=("$(microseconds "$namcc" "$here/workloads/$name.c")")
+        theirs+=("$(microseconds "${NVCC:-nvcc}" -arch="${CUDA_ARCH:-sm_90}" -fmad=false "$here/workloads/$name.cu")")
+    done
+    echo "$name $(median_of_three "${ours[@]}") $(median_of_three "${theirs[@]}")" |
+        awk '{ printf "| %-14s | %6.2f s | %6.2f s | %5.2f |\n", $1, $2 / 1e6, $3 / 1e6, $2 / $3 }'
+done

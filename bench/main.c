@@ -1,0 +1,101 @@
+/* Times each workload as nams and on each peer, checks the results, and prints tables of times and ratios. */
+#include "measure.h"
+#include "report.h"
+#include "trial.h"
+
+#include <fnmatch.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <string.h>
+
+#define X(name) extern const workload workload_##name;
+#include "workloads.inc"
+#undef X
+
+#define X(name) &workload_##name,
+static const workload *const workloads[] = {
+#include "workloads.inc"
+};
+#undef X
+
+enum { WORKLOAD_COUNT = sizeof workloads / sizeof *workloads, OTHER_MEASUREMENTS = 3 };
+
+static const char usage[] = "usage: bench [--tiny] [NAME...]\n"
+                            "Runs the workloads that a NAME matches, as in triad or '*_fast'; with none, all.\n"
+                            "  --tiny      tiny sizes: a check of the results, not a measurement\n"
+                            "  $NAM_DEVICE chooses Nam's device\n";
+
+typedef struct {
+    result rows[WORKLOAD_COUNT + OTHER_MEASUREMENTS];
+    size_t count;
+    bool failed;
+} table;
+
+static void add(table *results, result row) {
+    results->rows[results->count++] = row;
+    results->failed |= row.failed;
+}
+
+/* `patterns` ends with NULL. */
+static bool wanted(const char *name, char *const *patterns) {
+    bool matches = !*patterns;
+    for (; *patterns && !matches; patterns++) matches = fnmatch(*patterns, name, 0) == 0;
+    if (matches) fprintf(stderr, "bench: %s\n", name);
+    return matches;
+}
+
+static int run_all(const roster *peers, scale size, char *const *patterns) {
+    table kernels = {0}, overheads = {0};
+    for (size_t i = 0; i < WORKLOAD_COUNT; i++)
+        if (wanted(workloads[i]->name, patterns))
+            add(workloads[i]->dispatches ? &overheads : &kernels, measure_workload(peers, workloads[i], size));
+    if (wanted("upload", patterns)) add(&overheads, measure_transfer(peers, UPLOAD, size));
+    if (wanted("download", patterns)) add(&overheads, measure_transfer(peers, DOWNLOAD, size));
+    if (wanted("start_up", patterns)) add(&overheads, measure_start_up(peers));
+
+    if (kernels.count + overheads.count == 0) {
+        fprintf(stderr, "bench: no such workload; there are");
+        for (size_t i = 0; i < WORKLOAD_COUNT; i++) fprintf(stderr, " %s,", workloads[i]->name);
+        fprintf(stderr, " upload, download and start_up\n");
+        return 2;
+    }
+    report_devices(peers);
+    report_table(peers, "overhead", overheads.rows, overheads.count, false);
+    report_table(peers, "kernel", kernels.rows, kernels.count, true);
+    return kernels.failed || overheads.failed;
+}
+
+/* The process that measure_start_up times. */
+static int start_and_stop(const char *module) {
+    entrant who;
+    if (!entrant_open(&who, module)) return 1;
+    launcher *launch = entrant_launcher(&who, &workload_round_trip);
+    problem task = problem_pose(&workload_round_trip, SCALE_TINY);
+    trial first = {0};
+    bool ran = !launch || trial_begin(&first, who.peer, launch, &task);
+    trial_end(&first);
+    problem_free(&task);
+    entrant_close(&who);
+    return !ran;
+}
+
+int main(int argc, char **argv) {
+    if (argc > 1 && strcmp(argv[1], START_OPTION) == 0) return start_and_stop(argv[2]);
+    bool tiny = argc > 1 && strcmp(argv[1], "--tiny") == 0;
+    char **patterns = argv + 1 + tiny;
+    if (*patterns && **patterns == '-') {
+        fputs(usage, stderr);
+        return strcmp(*patterns, "--help") == 0 ? 0 : 2;
+    }
+
+    /* Keep freed memory: faulting gigabytes in afresh for each workload would take longer than the measurements. */
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
+
+    roster peers;
+    if (!roster_open(&peers)) return 1;
+    scale size = nam_peer.is_gpu ? SCALE_GPU : SCALE_CPU;
+    int status = run_all(&peers, tiny ? SCALE_TINY : size, patterns);
+    roster_close(&peers);
+    return status;
+}
