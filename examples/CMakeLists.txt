@@ -1,0 +1,7 @@
+foreach(source hello.c block_hashes.c clouds.c raymarch/raymarch.c)
+  cmake_path(GET source STEM name)
+  add_executable(example_${name})
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_options(example_${name} PRIVATE ${NAM_WARNINGS} -Wno-missing-prototypes -Wno-unused-parameter)
+  nam_add_sources(example_${name} ${source})
+endforeach()

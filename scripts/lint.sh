@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Checks the tracked files, or those under the given paths: clang-format and clang-tidy for C, with clang's static
+# analyser under src/, and ShellCheck for scripts. Runs at the top of the checkout, on a configured build folder.
+#
+#     lint.sh BUILD [PATH...]
+set -uo pipefail
+
+export build=${1:?usage: lint.sh BUILD [PATH...]}
+shift
+paths=("${@:-.}")
+
+# The acceptance programs are a fixed contract, and the refusal tests are wrong on purpose.
+files() {
+    git ls-files -- "${paths[@]}" ':!tests/acceptance/*.[ch]' | grep -E "$1"
+}
+sources() { files "$1" | xargs -r -d '\n' grep -L '// error: E[0-9]' --; }
+
+# CMake's list of commands lacks what namcc or a custom command builds, so those files get their flags here.
+# shellcheck disable=SC2317 # xargs calls it
+tidy() {
+    local file=$1 options=(--quiet) flags=(-std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc)
+    [[ $file == src/* ]] && options+=('--checks=clang-analyzer-*,-clang-analyzer-security.insecureAPI.*')
+    case $file in
+    src/device/*) flags+=(-fno-builtin -D__NO_INLINE__ -D__NO_CTYPE -DREAL_BITS=64) ;;
+    bench/*) flags+=(-Ibench -Iexamples) ;;
+    tests/csmith/*) flags+=(-DEXPECTED=0) ;;
+    tests/*) flags+=(-Itests/support) ;;
+    esac
+    if grep -qF "\"$PWD/$file\"" "$build/compile_commands.json"; then
+        options+=(-p "$build")
+    else
+        options+=(-- "${flags[@]}")
+    fi
+    local output
+    output=$(clang-tidy-19 "$file" "${options[@]}" 2>&1) && return
+    grep -vE '^[0-9]+ warnings? generated' <<<"$output"
+    return 1
+}
+export -f tidy
+
+status=0
+check() { xargs -r -d '\n' "$@" || status=1; }
+
+check clang-format-19 --dry-run --Werror < <(sources '\.(c|h|cpp|cu|cuh)$')
+check shellcheck --external-sources --source-path=SCRIPTDIR < <(files '\.sh$|^\.ci/run$')
+# shellcheck disable=SC2016 # the inner shell expands it
+check -n 1 -P "$(nproc)" bash -c 'tidy "$1"' - < <(sources '\.c$')
+exit $status
