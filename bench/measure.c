@@ -12,8 +12,8 @@
 
 enum { ROUNDS = 5, SAMPLES = 5, START_UPS = 3 };
 
-static bool check_directly(const roster *peers, const workload *load) {
-    problem task = problem_pose(load, SCALE_TINY);
+static bool check_directly(const roster *peers, const workload *load, scale size) {
+    problem task = problem_pose(load, size);
     trial oracle, subject;
     bool right = trial_begin(&oracle, &direct_peer, load->direct, &task);
     for (size_t p = 0; right && p < peers->count; p++) {
@@ -69,7 +69,7 @@ static bool compete(const roster *peers, const workload *load, const problem *ta
 
 result measure_workload(const roster *peers, const workload *load, scale size) {
     result row = {.name = load->name, .tolerance = load->tolerance};
-    row.failed = !check_directly(peers, load);
+    row.failed = !check_directly(peers, load, size == SCALE_GPU ? SCALE_TINY : size);
     problem task = problem_pose(load, size);
     snprintf(row.size, sizeof row.size, task.height > 1 ? "%zu x %zu" : "%zu", task.width, task.height);
     row.failed |= !compete(peers, load, &task, row.seconds);
@@ -122,7 +122,7 @@ static bool start_up(const entrant *who, double *seconds) {
 }
 
 result measure_start_up(const roster *peers) {
-    result row = {.name = "start_up", .size = "1 process"};
+    result row = {.name = "start_up", .size = "1 process", .tolerance = -1};
     double seconds[MAX_PEERS][START_UPS] = {0};
     for (size_t round = 0; round < START_UPS; round++)
         for (size_t p = 0; p < peers->count; p++) row.failed |= !start_up(&peers->entrants[p], &seconds[p][round]);

@@ -8,13 +8,14 @@ typedef struct {
     const char *name;
     char size[32];
     double seconds[MAX_PEERS]; /* by place in the roster; 0 for a peer that did not take part */
-    double tolerance;
-    bool failed; /* something could not run, or a result was wrong */
+    double tolerance;          /* as a workload's; negative if there are no results to compare */
+    bool failed;               /* something could not run, or a result was wrong */
 } result;
 
 typedef enum { UPLOAD, DOWNLOAD } direction;
 
-/* Checks every peer against direct calls on a tiny problem, then times them, and checks Nam against the others. */
+/* Checks every peer against direct calls (on a tiny problem, in place of one that fills a GPU), then times them, and
+ * checks Nam against the others. */
 result measure_workload(const roster *peers, const workload *load, scale size);
 
 /* From or to ordinary host memory. */

@@ -54,10 +54,12 @@ static void print_row(const roster *peers, const result *row) {
         print_time(row->seconds[p]);
         if (p > 0) print_ratio(ratio_of(row, p));
     }
-    if (!row->failed && row->tolerance > 0)
+    if (row->failed)
+        printf(" %-12s |\n", "FAILED");
+    else if (row->tolerance > 0)
         printf(" within %.0e |\n", row->tolerance);
     else
-        printf(" %-12s |\n", row->failed ? "FAILED" : "same bits");
+        printf(" %-12s |\n", row->tolerance == 0 ? "same bits" : "");
 }
 
 void report_table(const roster *peers, const char *title, const result *rows, size_t count, bool with_mean) {
