@@ -8,7 +8,8 @@ static NAM_IN_MODE void mandelbrot(const nam_space *space, uint32_t *steps, uint
 }
 
 static void pose(problem *task) {
-    task->width = task->height = by_scale(task, 101, 768, 4096);
+    /* An odd size would put a row on the real axis, whose points no approximate arithmetic can hold there. */
+    task->width = task->height = by_scale(task, 100, 768, 4096);
     add_buffer(task, STEPS, ROLE_OUTPUT, ELEMENT_UINT32, task->width * task->height);
 }
 
