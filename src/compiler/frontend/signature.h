@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const char *name;
     location at;
-    bool is_static, is_fast;
+    bool is_static, is_inline, is_fast;
     uint32_t arena_bytes, arena_align; /* the alignment is at least 16 */
     LIST(parameter) parameters;
     LIST(pointer_slot) slots; /* by rising offset */

@@ -1,0 +1,75 @@
+/* A build is the user's own command, run by clang once. Before that, each source with nams gets its device code, and
+ * clang is told to read the source with that code appended. So outputs, their names, diagnostics and linking are all
+ * clang's, and nothing is written until every nam has compiled. */
+#include "driver/build.h"
+
+#include "driver/commands.h"
+#include "driver/source.h"
+#include "driver/system.h"
+#include "frontend/frontend.h"
+
+#include <string.h>
+
+static int run(string_list command, const char *standard_input) {
+    start_child(command, (streams){.input = standard_input});
+    return finish_child();
+}
+
+static void add_dependencies(string_list *flags, string_list files) {
+    EACH(file, files) ADD(*flags, "-Xclang", format("-fdepfile-entry=%s", *file));
+}
+
+/* What NAM leaves in preprocessed text is enough to see that there was a nam, but not to compile it. */
+static void refuse_preprocessed_nams(string_list paths) {
+    EACH(path, paths) {
+        buffer text = {0};
+        if (read_file(*path, &text) && strstr(text.at, "section(\"nam_text\")"))
+            fail("%s has nams, and was preprocessed for the host alone; compile the source itself", *path);
+    }
+}
+
+static int build_objects(const options *o) {
+    refuse_preprocessed_nams(o->preprocessed);
+    workspace w = load_sources(o);
+    string_list flags = {0};
+    const char *standard_input = w.standard_input;
+    EACH(file, w.sources) {
+        signature_list nams = {0};
+        device_code code = {0};
+        if (file->is_input && !compile_nams(&w, file, &nams, &code)) return 1;
+        if (nams.count) append_to_source(file, host_glue(nams, code.descriptors), &flags, &standard_input);
+    }
+    add_dependencies(&flags, w.dependencies);
+    return run(output_command(o, flags), standard_input);
+}
+
+static const char *module_path(const options *o) {
+    if (o->output) return o->output;
+    const char *path = o->sources.at[0], *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
+    if (equal(path, "-")) return path;
+    int stem = (int)(dot ? (size_t)(dot - name) : strlen(name));
+    return format("%.*s.%s", stem, name, o->format == EMIT_SPIRV ? "spv" : "spvasm");
+}
+
+static int build_module(const options *o) {
+    if (o->sources.count != 1) fail("--emit takes one C source; name the sources of its helpers with --with");
+    workspace w = load_sources(o);
+    signature_list nams = {0};
+    device_code code = {0};
+    if (w.sources.count && w.sources.at[0].is_input && !compile_nams(&w, w.sources.at, &nams, &code)) return 1;
+    string_list flags = {0};
+    add_dependencies(&flags, w.dependencies);
+    int status = run(check_command(o, flags), w.standard_input);
+    if (status) return status;
+    if (!nams.count) fail("%s defines no nam", o->sources.at[0]);
+    save_file(module_path(o), code.module);
+    return 0;
+}
+
+int build(const options *o) {
+    if (o->compiles) return o->format == EMIT_DESCRIPTORS ? build_objects(o) : build_module(o);
+    string_list flags = {0};
+    add_dependencies(&flags, o->with);
+    return run(output_command(o, flags), NULL);
+}

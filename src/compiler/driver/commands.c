@@ -1,0 +1,181 @@
+/* Building command lines. The views and the bitcode are made in silence: only the user's own command shows warnings,
+ * so that each appears once. */
+#include "driver/commands.h"
+
+#include "driver/flags.h"
+#include "driver/system.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+/* Without these, libraries take their plain C paths. The target's features stay on, so that host code in the same file
+ * which uses intrinsics still compiles. */
+static const char *const simd_macros[] = {
+    "__MMX__",
+    "__SSE__",
+    "__SSE2__",
+    "__SSE3__",
+    "__SSSE3__",
+    "__SSE4_1__",
+    "__SSE4_2__",
+    "__SSE4A__",
+    "__SSE_MATH__",
+    "__SSE2_MATH__",
+    "__AVX__",
+    "__AVX2__",
+    "__AVXVNNI__",
+    "__AVXIFMA__",
+    "__AVX512F__",
+    "__AVX512BW__",
+    "__AVX512CD__",
+    "__AVX512DQ__",
+    "__AVX512VL__",
+    "__AVX512IFMA__",
+    "__AVX512VBMI__",
+    "__AVX512VBMI2__",
+    "__AVX512VNNI__",
+    "__AVX512BITALG__",
+    "__AVX512VPOPCNTDQ__",
+    "__AVX512BF16__",
+    "__AVX512FP16__",
+    "__FMA__",
+    "__FMA4__",
+    "__XOP__",
+    "__F16C__",
+    "__AES__",
+    "__VAES__",
+    "__PCLMUL__",
+    "__VPCLMULQDQ__",
+    "__GFNI__",
+    "__SHA__",
+    "__CRC32__",
+    "__BMI__",
+    "__BMI2__",
+    "__ADX__",
+    "__LZCNT__",
+    "__POPCNT__",
+    "__RDRND__",
+    "__RDSEED__",
+    "__ARM_NEON",
+    "__ARM_NEON__",
+    "__ARM_NEON_FP",
+    "__ARM_FEATURE_SVE",
+    "__ARM_FEATURE_SVE2",
+    "__ARM_FEATURE_CRC32",
+    "__ARM_FEATURE_CRYPTO",
+    "__ARM_FEATURE_AES",
+    "__ARM_FEATURE_SHA2",
+    "__ARM_FEATURE_DOTPROD",
+    "__ARM_FEATURE_FP16_VECTOR_ARITHMETIC",
+    "__ALTIVEC__",
+    "__VSX__",
+    "__riscv_vector",
+};
+
+void add_strings(string_list *to, const char *const *strings, size_t count) {
+    for (size_t i = 0; i < count; i++) PUSH(*to, strings[i]);
+}
+
+const char *installed(const char *relative) {
+    static char root[PATH_MAX];
+    static bool found;
+    if (!found) {
+        /* A chroot may have no /proc. */
+        found = realpath("/proc/self/exe", root) || realpath((const char *)getauxval(AT_EXECFN), root);
+        if (!found) fail("cannot find where namcc is installed");
+        for (int level = 0; level < 2; level++) {
+            char *slash = strrchr(root, '/');
+            if (slash) *slash = 0;
+        }
+    }
+    return format("%s/%s", root, relative);
+}
+
+static void add_nam_headers(string_list *command) {
+    const char *folder = installed("include");
+    ADD(*command, "-D__NAMCC__");
+    /* Naming a standard folder would move it ahead of the headers that wrap it with #include_next. */
+    if (!equal(folder, "/usr/include")) ADD(*command, "-isystem", folder);
+}
+
+static bool has_flag(string_list flags, const char *patterns) {
+    EACH(flag, flags)
+        if (matches(*flag, patterns)) return true;
+    return false;
+}
+
+/* The arithmetic that devices have, unless `flags` ask for another. */
+static void add_exact_arithmetic(string_list *command, string_list flags) {
+    if (!has_flag(flags, "-ffp-contract=* -ffp-model=* -ffast-math -Ofast")) ADD(*command, "-ffp-contract=off");
+    if (!has_flag(flags, "-fexcess-precision=*")) ADD(*command, "-Xclang", "-ffloat16-excess-precision=none");
+}
+
+static string_list silent_command(const options *o, side s) {
+    string_list flags = s == SIDE_HOST ? o->host_view : o->device;
+    string_list command = {0};
+    ADD(command, NAM_CLANG);
+    add_strings(&command, flags.at, flags.count);
+    add_nam_headers(&command);
+    add_exact_arithmetic(&command, flags);
+    /* -w spares the warnings that are errors by default, which the user may have turned off. */
+    ADD(command, "-w", "-Wno-everything", "-Qunused-arguments");
+    if (s == SIDE_DEVICE) {
+        /* __NO_INLINE__ keeps the C library's headers from replacing functions with their own inline versions. */
+        ADD(command, "-O2", "-fno-math-errno", "-D__NAM_DEVICE__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE");
+        for (size_t i = 0; i < COUNT_OF(simd_macros); i++) ADD(command, format("-U%s", simd_macros[i]));
+    }
+    ADD(command, "-x", "c");
+    return command;
+}
+
+string_list view_command(const options *o, side s) {
+    string_list command = silent_command(o, s);
+    ADD(command, "-D__NAM_SIGNATURES__");
+    return command;
+}
+
+string_list bitcode_command(const options *o, side s) {
+    string_list command = silent_command(o, s);
+    ADD(command, "-c", "-emit-llvm", "-o", "-", "-Xclang", "-disable-llvm-passes", "-Xclang",
+        "-disable-lifetime-markers", "-fconvergent-functions", "-fno-stack-protector");
+    ADD(command, o->debug_info && s == SIDE_DEVICE ? "-g" : "-gline-tables-only");
+    /* Paths then stay as the user wrote them, and the current folder stays out of the output. */
+    ADD(command, "-fdebug-compilation-dir=.");
+    return command;
+}
+
+/* -Xlinker keeps a -x from applying to the library, and a comma in its path from splitting it. */
+static void add_runtime(string_list *command, const options *o) {
+    if (o->shared_runtime)
+        ADD(*command, "-Wl,--push-state,--as-needed", "-Xlinker", installed("lib/libnam.so"), "-Wl,--pop-state",
+            "-Xlinker", "-rpath", "-Xlinker", installed("lib"));
+    else
+        ADD(*command, "-Xlinker", installed("lib/libnam.a"));
+    ADD(*command, "-lm", "-ldl", "-lpthread");
+}
+
+static string_list user_command(const options *o, string_list extra) {
+    string_list command = {0};
+    ADD(command, NAM_CLANG);
+    add_strings(&command, o->clang.at, o->clang.count);
+    ADD(command, "--start-no-unused-arguments");
+    add_nam_headers(&command);
+    add_exact_arithmetic(&command, o->clang);
+    add_strings(&command, extra.at, extra.count);
+    ADD(command, "--end-no-unused-arguments");
+    return command;
+}
+
+string_list output_command(const options *o, string_list extra) {
+    string_list command = user_command(o, extra);
+    if (o->links) add_runtime(&command, o);
+    return command;
+}
+
+string_list check_command(const options *o, string_list extra) {
+    string_list command = user_command(o, extra);
+    ADD(command, "-fsyntax-only", "-Qunused-arguments");
+    return command;
+}

@@ -1,0 +1,57 @@
+/* Tables of clang's flags. A flag that is in none of them reaches every compilation, which is right for those that
+ * shape the language, the preprocessor and the layout of types. */
+#include "driver/flags.h"
+
+#include "support/text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+static const char with_value[] =
+    "-[oxIDULlBFTeuzAG] -M[FTQJ] -X* -include -include-pch -imacros -isystem -isystem-after -iquote -idirafter "
+    "-iprefix -iwithprefix -iwithprefixbefore -iwithsysroot -isysroot -imultilib -ivfsoverlay -cxx-isystem -mllvm "
+    "-target -arch -rpath -resource-dir -dumpdir -dependency-file -serialize-diagnostics -working-directory "
+    "-fdebug-compilation-dir --sysroot --param --config --output --language --include --imacros --include-directory "
+    "--define-macro --undefine-macro --library-directory --for-linker --std --stdlib --rtlib --serialize-diagnostics";
+
+static const char output_only[] =
+    /* What to make, and where. */
+    "-[cSEv] -o* -x* --output* --language* --compile --assemble --verbose -M* -Wp,-M* --write-*dependencies -H "
+    "-dependency-file -dumpdir -emit-* -fsyntax-only -save-* --save-* -serialize-diagnostics --serialize-diagnostics "
+    "-ftime-* -fstack-usage "
+    "-f*optimization-record* -fproc-stat-report* -fembed-* -include-pch -fpch-* "
+    /* Diagnostics. */
+    "-W -W[!p]* -Wp[!,]* -w -R* -pedantic* --pedantic* -fdiagnostics-* -f*color-diagnostics "
+    /* Debugging, instrumentation and code generation that no macro tells of. */
+    "-g -g[!c]* -gco* -flto* -fno-lto -ffat-lto-objects -fwhole-program-vtables -coverage --coverage -fcoverage-* "
+    "-ftest-coverage -fprofile-* -fcs-profile-* -fauto-profile* -fmemory-profile* -p -pg -finstrument-* -fxray-* "
+    "-fpass-plugin=* -mllvm -Xassembler -fcommon -f*unroll-loops -fveclib=* -fsplit-stack -fsemantic-interposition "
+    /* Linking. */
+    "-[lLT]* -[eurzs] -Xlinker --for-linker* -rpath -shared* -static* -pie -no-pie -rdynamic -fuse-ld=*";
+
+static const char host_view_only[] =
+    "-O* --optimize* -fno-inline* -fno-builtin* -ffreestanding -f*sanitize* -f*stack-protector* -fexceptions "
+    "-fopenmp* -D_FORTIFY_SOURCE* -Wp,*_FORTIFY_SOURCE* "
+    /* Device arithmetic is chosen by NAM and NAM_FAST alone. */
+    "-f*-math -f*-math-* -f*math-errno -ffp-* -f*signed-zeros -f*honor-* -f*approx-func -fcx-* -fcomplex-arithmetic=* "
+    "-fexcess-precision=* -mfpmath=* -mrecip*";
+
+bool matches(const char *text, const char *patterns) {
+    while (*patterns) {
+        char pattern[64] = {0};
+        size_t length = strcspn(patterns, " ");
+        memcpy(pattern, patterns, MIN(length, sizeof pattern - 1));
+        if (fnmatch(pattern, text, 0) == 0) return true;
+        patterns += length + (patterns[length] == ' ');
+    }
+    return false;
+}
+
+bool takes_value(const char *flag) { return matches(flag, with_value) && !strchr(flag, '='); }
+
+flag_reach reach_of(const char *flag, const char *value) {
+    /* A precompiled header has the host's macros baked in. CMake names the header itself as well. */
+    if (value && equal(flag, "-Xclang") && matches(value, "-include-pch *.pch *.gch")) return REACH_OUTPUT;
+    if (matches(flag, output_only)) return REACH_OUTPUT;
+    return matches(flag, host_view_only) ? REACH_HOST_VIEW : REACH_DEVICE;
+}

@@ -1,0 +1,32 @@
+/* namcc: a C compiler that also compiles the functions marked NAM for the device. build.c has the outline. */
+#include "driver/arguments.h"
+#include "driver/build.h"
+#include "driver/commands.h"
+#include "driver/help.h"
+#include "driver/system.h"
+
+#include <nam/base.h>
+#include <stdio.h>
+
+/* clang's own lines follow, because build tools tell from them which flags a compiler takes. */
+static int print_version(void) {
+    puts("namcc " NAM_VERSION);
+    string_list command = {0};
+    ADD(command, NAM_CLANG, "--version");
+    start_child(command, (streams){0});
+    return finish_child();
+}
+
+int main(int argc, char **argv) {
+    install_cleanup();
+    set_crash_cleanup(clean_up);
+    options o = parse_options(expand_arguments(argc, argv));
+    if (o.wants_version) return print_version();
+    if (o.wants_help)
+        print_usage();
+    else if (o.explain)
+        explain(o.explain);
+    else
+        return build(&o);
+    return 0;
+}

@@ -1,0 +1,212 @@
+/* From a source to its device code: read the signatures in the host's view; have clang make bitcode, and meanwhile
+ * compare the device's view; then call the device compiler, which may ask for more bitcode.
+ *
+ * These steps show none of clang's diagnostics. When one fails, the user's own command is run for its errors, so that
+ * they appear once and as in any compilation. */
+#include "driver/source.h"
+
+#include "driver/arguments.h"
+#include "driver/commands.h"
+#include "driver/system.h"
+#include "frontend/frontend.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* The files that one run of clang writes. */
+typedef struct {
+    const char *bitcode, *errors, *headers;
+} bitcode_run;
+
+/* What the device compiler's callbacks work on. */
+typedef struct {
+    workspace *w;
+    source *file;
+    LIST(source *) helpers;
+    string_list host_files; /* all that the host's view read */
+} compilation;
+
+static bool is_standard_input(const source *file) { return equal(file->path, "-"); }
+
+static buffer read_standard_input(void) {
+    buffer text = {0};
+    char chunk[1 << 14];
+    size_t count;
+    do {
+        count = fread(chunk, 1, sizeof chunk, stdin);
+        buffer_append(&text, chunk, count);
+    } while (count == sizeof chunk);
+    if (ferror(stdin)) fail("cannot read standard input");
+    return text;
+}
+
+static bool is_loaded(workspace w, const char *path) {
+    EACH(file, w.sources)
+        if (equal(file->path, path) || same_file(file->path, path)) return true;
+    return false;
+}
+
+workspace load_sources(const options *o) {
+    workspace w = {.options = o};
+    string_list inputs = o->sources, with = o->with;
+    EACH(path, inputs) {
+        source file = {.path = *path, .is_input = true};
+        struct stat status;
+        if (is_loaded(w, *path)) continue;
+        if (is_standard_input(&file)) {
+            file.text = read_standard_input();
+            w.standard_input = temporary_file(file.text);
+        } else if (stat(*path, &status) || !S_ISREG(status.st_mode) || !read_file(*path, &file.text)) {
+            continue;
+        }
+        PUSH(w.sources, file);
+    }
+    EACH(path, with)
+        if (!is_loaded(w, *path)) PUSH(w.sources, {.path = *path, .text = load_file(*path)});
+    return w;
+}
+
+void append_to_source(const source *file, const char *appendix, string_list *flags, const char **standard_input) {
+    buffer text = {0};
+    buffer_append(&text, file->text.at, file->text.count);
+    buffer_append(&text, appendix, strlen(appendix));
+    const char *copy = temporary_file(text);
+    if (is_standard_input(file)) {
+        *standard_input = copy;
+        return;
+    }
+    if (strchr(file->path, ';')) fail("%s: the path of a file with nams cannot have a semicolon in it", file->path);
+    ADD(*flags, "-Xclang", "-remap-file", "-Xclang", format("%s;%s", file->path, copy));
+}
+
+/* Reports why a silent step failed; `errors` are its own. Always false. */
+static bool report_failure(const workspace *w, const source *file, side s, const char *errors) {
+    start_child(check_command(w->options, (string_list){0}), (streams){.input = w->standard_input});
+    if (finish_child()) return false;
+    fputs(errors, stderr);
+    if (s == SIDE_DEVICE)
+        report_note((location){0},
+                    "while compiling %s as device code, with __NAM_DEVICE__ and without SIMD macros such as __SSE2__",
+                    file->path);
+    else
+        report_note((location){0}, "while looking for the nams in %s", file->path);
+    return false;
+}
+
+static bitcode_run start_bitcode(const workspace *w, const source *file, side s, const char *appendix) {
+    bitcode_run run = {temporary_file((buffer){0}), temporary_file((buffer){0}), temporary_file((buffer){0})};
+    streams files = {w->standard_input, run.bitcode, run.errors};
+    string_list command = bitcode_command(w->options, s);
+    if (appendix) append_to_source(file, appendix, &command, &files.input);
+    ADD(command, "-Xclang", "-header-include-file", "-Xclang", run.headers, file->path);
+    start_child(command, files);
+    return run;
+}
+
+static bool finish_bitcode(const workspace *w, const source *file, side s, bitcode_run run) {
+    return finish_child() == 0 || report_failure(w, file, s, load_file(run.errors).at);
+}
+
+static bool is_listed(string_list list, const char *text) {
+    EACH(item, list)
+        if (equal(*item, text)) return true;
+    return false;
+}
+
+static void depend_on(compilation *c, const char *path) {
+    if (!is_listed(c->host_files, path) && !is_listed(c->w->dependencies, path)) PUSH(c->w->dependencies, path);
+}
+
+/* clang lists the headers with a backslash before each quote and backslash. */
+static void depend_on_headers(compilation *c, const char *list) {
+    buffer escaped = load_file(list), text = {0};
+    buffer_append(&text, "", 0);
+    for (size_t i = 0; i < escaped.count; i++) buffer_append(&text, &escaped.at[i += escaped.at[i] == '\\'], 1);
+    string_list headers = split_lines(text);
+    EACH(header, headers) depend_on(c, *header);
+}
+
+static const char *helper_bitcode(void *context, size_t index) {
+    compilation *c = context;
+    source *helper = c->helpers.at[index];
+    if (!helper->helper_bitcode) {
+        bitcode_run run = start_bitcode(c->w, helper, SIDE_DEVICE, NULL);
+        if (!finish_bitcode(c->w, helper, SIDE_DEVICE, run)) return NULL;
+        helper->helper_bitcode = run.bitcode;
+        helper->helper_headers = run.headers;
+    }
+    if (!is_standard_input(helper)) depend_on(c, helper->path);
+    depend_on_headers(c, helper->helper_headers);
+    return helper->helper_bitcode;
+}
+
+static const char *host_bitcode(void *context) {
+    const compilation *c = context;
+    bitcode_run run = start_bitcode(c->w, c->file, SIDE_HOST, NULL);
+    return finish_bitcode(c->w, c->file, SIDE_HOST, run) ? run.bitcode : NULL;
+}
+
+static view open_side(const workspace *w, const source *file, side s) {
+    return open_view(view_command(w->options, s), is_standard_input(file) ? "<stdin>" : file->path, file->text);
+}
+
+/* Returns the path of the bitcode, or NULL if it reported an error. */
+static const char *device_bitcode(compilation *c, const view *host, signature_list nams) {
+    bitcode_run run = start_bitcode(c->w, c->file, SIDE_DEVICE, device_glue(nams));
+    view device = open_side(c->w, c->file, SIDE_DEVICE);
+    const char *view_errors = device.errors;
+    bool differs = !view_errors && !check_layouts(host, &device);
+    close_view(&device);
+    if (differs) {
+        finish_child();
+        return NULL;
+    }
+    if (!finish_bitcode(c->w, c->file, SIDE_DEVICE, run)) return NULL;
+    if (view_errors) {
+        report_failure(c->w, c->file, SIDE_DEVICE, view_errors);
+        return NULL;
+    }
+    depend_on_headers(c, run.headers);
+    return run.bitcode;
+}
+
+/* A descriptor names its nam's file, so -ffile-prefix-map applies. The last one that fits wins, as in clang. */
+static const char *map_prefix(string_list maps, const char *path) {
+    for (size_t i = maps.count; i-- > 0;) {
+        size_t length = strcspn(maps.at[i], "=");
+        if (strncmp(path, maps.at[i], length) == 0) return format("%s%s", maps.at[i] + length + 1, path + length);
+    }
+    return path;
+}
+
+static bool compile_bitcode(compilation *c, const char *bitcode, signature_list nams, device_code *code) {
+    const options *o = c->w->options;
+    EACH(other, c->w->sources)
+        if (other != c->file) PUSH(c->helpers, other);
+    EACH(nam, nams) nam->at.file = map_prefix(o->prefix_maps, nam->at.file);
+    device_job job = {.bitcode = bitcode,
+                      .library = installed("lib/nam/device.bc"),
+                      .nams = nams,
+                      .extra = {c, c->helpers.count, helper_bitcode, host_bitcode},
+                      .format = o->format,
+                      .private_globals = o->private_globals};
+    return compile_device_code(&job, code);
+}
+
+bool compile_nams(workspace *w, source *file, signature_list *nams, device_code *code) {
+    compilation c = {.w = w, .file = file};
+    view host = open_side(w, file, SIDE_HOST);
+    bool has_no_nam = host.unit && !host.nams.count;
+    const char *bitcode = NULL;
+    if (has_no_nam) {
+        /* Its errors, if it has any, are for clang to report. */
+    } else if (host.errors) {
+        report_failure(w, file, SIDE_HOST, host.errors);
+    } else if (read_signatures(&host, nams)) {
+        c.host_files = included_files(&host);
+        bitcode = device_bitcode(&c, &host, *nams);
+    }
+    close_view(&host);
+    return has_no_nam || (bitcode && compile_bitcode(&c, bitcode, *nams, code));
+}

@@ -1,0 +1,174 @@
+/* Processes, files and signals. What a signal handler must undo is kept in two variables, which change only while
+ * signals are blocked or by a single store. */
+#include "driver/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Longer commands go through a response file. Linux promises 128 KiB for arguments and environment together. */
+enum { MAX_COMMAND_BYTES = 64 << 10 };
+
+typedef struct temporary {
+    const char *path;
+    struct temporary *next;
+} temporary;
+
+static temporary *volatile temporaries;
+static volatile pid_t child;
+
+void fail(const char *pattern, ...) {
+    va_list arguments;
+    va_start(arguments, pattern);
+    fputs("namcc: error: ", stderr);
+    vfprintf(stderr, pattern, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    exit(1);
+}
+
+void clean_up(void) {
+    if (child > 0 && kill(child, SIGTERM) == 0) waitpid(child, NULL, 0); /* clang removes its partial output */
+    child = 0;
+    for (; temporaries; temporaries = temporaries->next) unlink(temporaries->path);
+}
+
+static void on_signal(int number) {
+    clean_up();
+    raise(number);
+}
+
+void install_cleanup(void) {
+    static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU, SIGXFSZ,
+                                SIGABRT, SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGTRAP};
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESETHAND}, before;
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL) sigaction(fatal[i], &action, NULL);
+    signal(SIGCHLD, SIG_DFL); /* If it is ignored, a child's status is lost. */
+    atexit(clean_up);
+}
+
+static sigset_t block_signals(void) {
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    return before;
+}
+
+buffer load_file(const char *path) {
+    buffer contents = {0};
+    if (!read_file(path, &contents)) fail("cannot read %s: %s", path, strerror(errno));
+    return contents;
+}
+
+/* Writes and closes a file whose opening may have failed. */
+static void write_file(int file, const char *name, buffer contents) {
+    bool written = file >= 0;
+    for (size_t done = 0; written && done < contents.count;) {
+        ssize_t count = write(file, contents.at + done, contents.count - done);
+        written = count >= 0 || errno == EINTR;
+        if (count > 0) done += (size_t)count;
+    }
+    if (!written || close(file)) fail("cannot write %s: %s", name, strerror(errno));
+}
+
+/* `name` stands for the file in errors. */
+static const char *create_temporary(const char *prefix, const char *name, buffer contents) {
+    char *path = format("%sXXXXXX", prefix);
+    temporary *entry = NEW(temporary);
+    *entry = (temporary){path, temporaries};
+    sigset_t before = block_signals();
+    int file = mkstemp(path);
+    if (file >= 0) temporaries = entry;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    write_file(file, name, contents);
+    return path;
+}
+
+const char *temporary_file(buffer contents) {
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder) folder = "/tmp";
+    return create_temporary(format("%s/namcc-", folder), format("a temporary file in %s", folder), contents);
+}
+
+void save_file(const char *path, buffer contents) {
+    struct stat status;
+    if (equal(path, "-")) {
+        write_file(STDOUT_FILENO, "standard output", contents);
+    } else if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        write_file(open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666), path, contents);
+    } else {
+        const char *draft = create_temporary(format("%s.", path), path, contents);
+        mode_t mask = umask(0);
+        umask(mask);
+        if (chmod(draft, 0666 & ~mask) || rename(draft, path)) fail("cannot write %s: %s", path, strerror(errno));
+    }
+}
+
+bool same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static string_list shorten(string_list command) {
+    buffer text = {0};
+    for (size_t i = 1; i < command.count; i++) {
+        buffer_append(&text, "\"", 1);
+        for (const char *c = command.at[i]; *c; c++) {
+            if (*c == '"' || *c == '\\') buffer_append(&text, "\\", 1);
+            buffer_append(&text, c, 1);
+        }
+        buffer_append(&text, "\"\n", 2);
+    }
+    if (text.count <= MAX_COMMAND_BYTES) return command;
+    string_list short_command = {0};
+    PUSH(short_command, command.at[0]);
+    PUSH(short_command, format("@%s", temporary_file(text)));
+    return short_command;
+}
+
+void start_child(string_list command, streams files) {
+    command = shorten(command);
+    char **argv = NEW_ARRAY(char *, command.count + 1);
+    memcpy(argv, command.at, command.count * sizeof *argv);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (files.input) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, files.input, O_RDONLY, 0);
+    if (files.output) posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, files.output, O_WRONLY, 0);
+    if (files.errors) posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, files.errors, O_WRONLY, 0);
+
+    fflush(stdout);
+    sigset_t before = block_signals();
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &before);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t started = 0;
+    int error = posix_spawn(&started, argv[0], &actions, &attributes, argv, environ);
+    child = error ? 0 : started;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error) fail("cannot run %s: %s", argv[0], strerror(error));
+}
+
+int finish_child(void) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR) fail("cannot wait for clang: %s", strerror(errno));
+    child = 0;
+    if (WIFSIGNALED(status)) fail("clang was stopped by a signal: %s", strsignal(WTERMSIG(status)));
+    return WEXITSTATUS(status);
+}

@@ -1,0 +1,36 @@
+/* Child processes and files. Children are stopped and temporary files removed however namcc ends, short of SIGKILL. */
+#ifndef NAM_DRIVER_SYSTEM_H
+#define NAM_DRIVER_SYSTEM_H
+
+#include "support/text.h"
+
+/* Prints `namcc: error: ...` and exits. */
+_Noreturn void fail(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+
+/* Call first. */
+void install_cleanup(void);
+
+/* Stops the child and removes the temporary files. Safe in a signal handler. */
+void clean_up(void);
+
+/* The whole file; fails if it cannot be read. */
+buffer load_file(const char *path);
+
+/* The path of a new temporary file with these contents. */
+const char *temporary_file(buffer contents);
+
+/* Replaces a file in one step, or leaves it as it was. "-" is standard output. */
+void save_file(const char *path, buffer contents);
+
+bool same_file(const char *a, const char *b);
+
+/* Existing files for a child's standard streams; NULL leaves one as namcc's own. */
+typedef struct {
+    const char *input, *output, *errors;
+} streams;
+
+/* One child runs at a time, beside namcc itself. finish_child waits for it, and returns its exit status. */
+void start_child(string_list command, streams files);
+int finish_child(void);
+
+#endif

@@ -1,0 +1,143 @@
+/* The C that namcc appends to a file with nams. Being C, it leaves the passing of structs to clang; being in the same
+ * file, it can name static nams and local types. It must compile whatever came before it, so it turns every warning
+ * off and undefines every identifier that it uses. */
+#include "frontend/frontend.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Before the first priority that programs may use, so that their constructors and destructors can launch nams. */
+enum { REGISTRATION_PRIORITY = 100 };
+
+enum { BYTES_PER_LINE = 64 };
+
+static bool is_identifier_byte(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$' || (c & 0x80); }
+
+static void undefine_identifiers(buffer *out, const char *code) {
+    while (*code) {
+        int length = 0;
+        while (is_identifier_byte(code[length])) length++;
+        bool is_identifier = length && !isdigit((unsigned char)*code);
+        if (is_identifier && !equal(format("%.*s", length, code), "defined"))
+            buffer_printf(out, "#undef %.*s\n", length, code);
+        code += length ? length : 1;
+    }
+}
+
+/* The blank line ends a last line that has a backslash. The condition holds even if another source includes this one.
+ *
+ * The #line keeps coverage and debuggers from seeing lines past the end of the user's file. */
+static const char *appendix(buffer code) {
+    buffer out = {0};
+    buffer_printf(&out, "\n\n#if __INCLUDE_LEVEL__ == 0\n"
+                        "#pragma clang diagnostic ignored \"-Weverything\"\n"
+                        "#line 1 \"<namcc>\"\n");
+    undefine_identifiers(&out, code.at);
+    buffer_printf(&out, "%s#endif\n", code.at);
+    return out.at;
+}
+
+/* An inline definition alone gives no function to call or to take the address of. */
+static void force_definition(buffer *code, const signature *nam) {
+    if (nam->is_inline && !nam->is_static) buffer_printf(code, "extern __typeof__(%s) %s;\n", nam->name, nam->name);
+}
+
+static size_t slot_at(const signature *nam, uint32_t offset) {
+    size_t slot = 0;
+    while (nam->slots.at[slot].offset != offset) slot++;
+    return slot;
+}
+
+static void write_escaped(buffer *code, unsigned char byte) {
+    char escape[] = {'\\', (char)('0' + (byte >> 6)), (char)('0' + (byte >> 3 & 7)), (char)('0' + (byte & 7))};
+    buffer_append(code, escape, sizeof escape);
+}
+
+static void write_line_directive(buffer *code, location at) {
+    buffer_printf(code, "#line %u \"", at.line);
+    for (const char *c = at.file; *c; c++) write_escaped(code, (unsigned char)*c);
+    buffer_printf(code, "\"\n");
+}
+
+static void write_entry(buffer *code, const signature *nam, size_t index) {
+    buffer arguments = {0};
+    buffer_printf(&arguments, "__nam_space()");
+    buffer_printf(code, "extern const char __nam_arena_%zu[%u] __attribute__((aligned(%u)));\n", index,
+                  nam->arena_bytes, nam->arena_align);
+    for (size_t p = 0; p < nam->parameters.count; p++) {
+        const parameter *param = &nam->parameters.at[p];
+        const char *place = format("(__nam_arena_%zu + %u)", index, param->offset);
+        if (param->kind == NAM_PARAM_TILE) {
+            buffer_printf(code, "extern char __nam_tile_%zu_%zu[%zu] __attribute__((aligned(%zu)));\n", index, p,
+                          (size_t)param->tile_bytes, (size_t)param->tile_align);
+            buffer_printf(&arguments, ", (void *)__nam_tile_%zu_%zu", index, p);
+        } else if (param->kind == NAM_PARAM_CELL) {
+            buffer_printf(&arguments, ", __nam_cell(*(void *const *)%s, %zu)", place, slot_at(nam, param->offset));
+        } else {
+            buffer_printf(&arguments, ", *(const __typeof__(%s) *)%s", param->type, place);
+        }
+    }
+    write_line_directive(code, nam->at);
+    buffer_printf(code, "void __nam_entry_%zu(void) { %s(%s); }\n", index, nam->name, arguments.at);
+}
+
+const char *device_glue(signature_list nams) {
+    buffer code = {0};
+    buffer_printf(&code, "const struct nam_space *__nam_space(void);\n"
+                         "void *__nam_cell(void *, unsigned long);\n");
+    for (size_t i = 0; i < nams.count; i++) {
+        force_definition(&code, &nams.at[i]);
+        write_entry(&code, &nams.at[i], i);
+    }
+    return appendix(code);
+}
+
+/* A string parses many times faster than a list of numbers. Every byte is escaped, so none is read as an identifier. */
+static void write_descriptor(buffer *code, buffer bytes, size_t index) {
+    buffer_printf(code, "__attribute__((aligned(8), nodebug)) static const char __nam_descriptor_%zu[%zu] = \"", index,
+                  bytes.count);
+    for (size_t i = 0; i < bytes.count; i++) {
+        if (i % BYTES_PER_LINE == 0) buffer_append(code, "\"\n\"", 3);
+        write_escaped(code, (unsigned char)bytes.at[i]);
+    }
+    buffer_printf(code, "\";\n");
+}
+
+static void write_stub(buffer *code, const signature *nam, size_t index) {
+    buffer_printf(code, "__attribute__((nodebug, no_profile_instrument_function))\n");
+    buffer_printf(code, "static void __nam_stub_%zu(const struct nam_space *__nam_launch", index);
+    for (size_t p = 0; p < nam->parameters.count; p++)
+        buffer_printf(code, ", __typeof__(%s) __nam_%zu", nam->parameters.at[p].type, p);
+    buffer_printf(code, ") {\n    const void *const __nam_arguments[] = {");
+    for (size_t p = 0; p < nam->parameters.count; p++) buffer_printf(code, "&__nam_%zu, ", p);
+    buffer_printf(code, "0};\n    nam_record_(__nam_launch, &__nam_entries[%zu], __nam_arguments);\n}\n", index);
+}
+
+/* These two keep their line information: a file without a checksum makes clang leave out all checksums, and that of
+ * the user's file would be wrong, since it covers this text too. */
+static void write_registration(buffer *code, const char *attribute, const char *function, size_t count) {
+    buffer_printf(code, "__attribute__((%s(%d), no_profile_instrument_function))\n", attribute, REGISTRATION_PRIORITY);
+    buffer_printf(code, "static void __nam_%s(void) { %s(__nam_entries, %zu); }\n", attribute, function, count);
+}
+
+const char *host_glue(signature_list nams, const buffer *descriptors) {
+    buffer code = {0};
+    const char *table = format("__attribute__((nodebug)) static const nam_entry_ __nam_entries[%zu]", nams.count);
+    buffer_printf(&code, "%s;\n", table);
+    for (size_t i = 0; i < nams.count; i++) {
+        const signature *nam = &nams.at[i];
+        /* Each file that includes an inline nam's header defines it. */
+        if (nam->is_inline && !nam->is_static) buffer_printf(&code, "#pragma weak %s\n", nam->name);
+        force_definition(&code, nam);
+        write_descriptor(&code, descriptors[i], i);
+        write_stub(&code, nam, i);
+    }
+    buffer_printf(&code, "%s = {\n", table);
+    for (size_t i = 0; i < nams.count; i++)
+        buffer_printf(&code, "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, __nam_descriptor_%zu},\n",
+                      nams.at[i].name, i, i);
+    buffer_printf(&code, "};\n");
+    write_registration(&code, "constructor", "nam_register_", nams.count);
+    write_registration(&code, "destructor", "nam_unregister_", nams.count);
+    return appendix(code);
+}

@@ -1,0 +1,117 @@
+/* Comparing a nam's parameters between the host's view and the device's. The views differ in macros (__NAM_DEVICE__,
+ * __AVX__, __OPTIMIZE__), and headers use such macros to choose members and alignments. The two types are walked in
+ * step, through pointers too. Names and spellings may differ as long as the bytes mean the same. */
+#include "frontend/frontend.h"
+#include "frontend/types.h"
+
+/* Each comparison returns the first difference as a sentence, or NULL. */
+static const char *compare(cursor_list *seen, const char *path, CXType host, CXType device);
+
+typedef enum { SHAPE_INTEGER, SHAPE_FLOAT, SHAPE_POINTER, SHAPE_SEQUENCE, SHAPE_STRUCT, SHAPE_UNION } shape;
+
+static shape shape_of(CXType type) {
+    switch (kind_of(type)) {
+    case CXType_Record: return is_union(type) ? SHAPE_UNION : SHAPE_STRUCT;
+    case CXType_BFloat16:
+    case CXType_Half:
+    case CXType_Float16:
+    case CXType_Float:
+    case CXType_Double: return SHAPE_FLOAT;
+    default:
+        if (is_pointer(type)) return SHAPE_POINTER;
+        return inner_type(type).kind == CXType_Invalid ? SHAPE_INTEGER : SHAPE_SEQUENCE;
+    }
+}
+
+static const char *compare_numbers(const char *what, const char *path, uint64_t host, uint64_t device) {
+    if (host == device) return NULL;
+    return format("the %s of `%s` is %zu on the host and %zu on the device", what, path, (size_t)host, (size_t)device);
+}
+
+static const char *compare_fields(cursor_list *seen, const char *outer, CXCursor host, CXCursor device) {
+    const char *path = member_path(outer, host);
+    if (clang_Cursor_isBitField(host) || clang_Cursor_isBitField(device)) {
+        if (bit_offset_of(host) != bit_offset_of(device) ||
+            clang_getFieldDeclBitWidth(host) != clang_getFieldDeclBitWidth(device))
+            return format("the bit-field `%s` has other bits on the device", path);
+    }
+    const char *difference = compare_numbers("offset", path, bit_offset_of(host) / 8, bit_offset_of(device) / 8);
+    return difference ? difference : compare(seen, path, clang_getCursorType(host), clang_getCursorType(device));
+}
+
+/* The n-th declaration with this name: only anonymous fields share theirs. */
+static const CXCursor *find_named(cursor_list declarations, const char *name, size_t n) {
+    EACH(declaration, declarations)
+        if (equal(name_of(*declaration), name) && n-- == 0) return declaration;
+    return NULL;
+}
+
+/* Members are matched by name. A union may have more of them on one side, as for a SIMD register. */
+static const char *compare_records(cursor_list *seen, const char *path, CXType host, CXType device) {
+    CXCursor pair[] = {clang_getTypeDeclaration(clang_getCanonicalType(host)),
+                       clang_getTypeDeclaration(clang_getCanonicalType(device))};
+    for (size_t i = 0; i < seen->count; i += 2)
+        if (clang_equalCursors(seen->at[i], pair[0]) && clang_equalCursors(seen->at[i + 1], pair[1])) return NULL;
+    PUSH(*seen, pair[0]);
+    PUSH(*seen, pair[1]);
+
+    cursor_list host_fields = fields_of(host), device_fields = fields_of(device);
+    bool must_pair = !is_union(host);
+    const char *difference =
+        must_pair ? compare_numbers("number of members", path, host_fields.count, device_fields.count) : NULL;
+    size_t anonymous = 0;
+    for (size_t i = 0; i < host_fields.count && !difference; i++) {
+        const char *name = name_of(host_fields.at[i]);
+        const CXCursor *twin = find_named(device_fields, name, *name ? 0 : anonymous++);
+        if (!twin && must_pair) twin = &device_fields.at[i];
+        if (twin) difference = compare_fields(seen, path, host_fields.at[i], *twin);
+    }
+    return difference;
+}
+
+static const char *compare(cursor_list *seen, const char *path, CXType host, CXType device) {
+    const char *difference = compare_numbers("size", path, size_of(host), size_of(device));
+    if (!difference) difference = compare_numbers("alignment", path, align_of(host), align_of(device));
+    if (difference) return difference;
+    if (shape_of(host) != shape_of(device))
+        return format("`%s` is `%s` on the host and `%s` on the device", path,
+                      spelling_of(clang_getCanonicalType(host)), spelling_of(clang_getCanonicalType(device)));
+    switch (shape_of(host)) {
+    case SHAPE_POINTER:
+    case SHAPE_SEQUENCE: return compare(seen, format("%s[0]", path), inner_type(host), inner_type(device));
+    case SHAPE_STRUCT:
+    case SHAPE_UNION: return compare_records(seen, path, host, device);
+    default: return NULL;
+    }
+}
+
+static bool refuse(CXCursor at, CXCursor nam, const char *difference) {
+    report_error(location_of(at), E_SIGNATURE, "nam `%s` differs between host and device: %s", name_of(nam),
+                 difference);
+    report_help("device code is compiled with __NAM_DEVICE__ and without SIMD macros such as __SSE__ and __AVX__; "
+                "keep a nam's signature and types independent of them");
+    return false;
+}
+
+static bool check_nam(CXCursor host, const view *device_view) {
+    const char *name = name_of(host);
+    const CXCursor *device = find_named(device_view->nams, name, 0);
+    if (!device) return refuse(host, host, "it is defined only for the host");
+    int count = clang_Cursor_getNumArguments(host);
+    if (count != clang_Cursor_getNumArguments(*device)) return refuse(host, host, "the number of parameters");
+    bool same = true;
+    cursor_list seen = {0};
+    for (unsigned i = 1; i < (unsigned)count; i++) {
+        CXCursor parameter_cursor = clang_Cursor_getArgument(host, i);
+        const char *difference = compare(&seen, name_of(parameter_cursor), clang_getCursorType(parameter_cursor),
+                                         clang_getCursorType(clang_Cursor_getArgument(*device, i)));
+        if (difference) same = refuse(parameter_cursor, host, difference);
+    }
+    return same;
+}
+
+bool check_layouts(const view *host, const view *device) {
+    bool same = true;
+    for (size_t i = 0; i < host->nams.count; i++) same &= check_nam(host->nams.at[i], device);
+    return same;
+}

@@ -1,0 +1,231 @@
+/* Reading a nam's signature: what kind each parameter is, where it lies in the arena, and which pointers it holds.
+ * A parameter gets at most one error, so each step returns false once it has reported one. */
+#include "frontend/frontend.h"
+#include "frontend/types.h"
+
+#include <string.h>
+
+enum { POINTER_BYTES = 8, MIN_ARENA_ALIGN = 16, MAX_ARENA_BYTES = 1 << 30 };
+
+/* The parameter being read. */
+typedef struct {
+    signature *nam;
+    parameter *param;
+} reader;
+
+static bool refuse(location at, const char *problem, const char *help) {
+    report_error(at, E_SIGNATURE, "%s", problem);
+    report_help("%s", help);
+    return false;
+}
+
+static bool refuse_part(reader r, const char *path, const char *problem, const char *help) {
+    return refuse(r.param->at, format("`%s` of nam `%s` %s", path, r.nam->name, problem), help);
+}
+
+static bool is_slice(CXType type) {
+    return has_tag_prefix(type, "nam_slice_of_") || has_tag_prefix(type, "nam_slice_mut_of_") ||
+           has_tag_prefix(type, "nam_slice_atomic_of_");
+}
+
+static bool is_wide_float(CXType type) {
+    enum CXTypeKind kind = kind_of(type);
+    return kind == CXType_LongDouble || kind == CXType_Float128 || kind == CXType_Ibm128;
+}
+
+static bool is_atomic_element(CXType type) {
+    enum CXTypeKind kind = kind_of(type);
+    bool is_number = (kind >= CXType_Bool && kind <= CXType_Double) || kind == CXType_Enum;
+    return is_number && (size_of(type) == 4 || size_of(type) == 8);
+}
+
+/* Whether the type's size, or that of what it points at, is known only at run time. */
+static bool is_variably_modified(CXType type) {
+    for (; type.kind != CXType_Invalid; type = inner_type(type))
+        if (kind_of(type) == CXType_VariableArray) return true;
+    return false;
+}
+
+/* Whether the type is built on a struct, union or enum that exists only inside the parameter list. */
+static bool is_local(CXType type) {
+    for (; type.kind != CXType_Invalid; type = inner_type(type)) {
+        CXCursor tag = clang_getTypeDeclaration(clang_getCanonicalType(type));
+        if (clang_getCursorSemanticParent(tag).kind == CXCursor_FunctionDecl) return true;
+    }
+    return false;
+}
+
+static bool refuse_wide_float(reader r, const char *path) {
+    report_error(r.param->at, E_TYPE, "`%s` of nam `%s` involves `long double` or `__float128`, which no device has",
+                 path, r.nam->name);
+    report_help("use `double`");
+    return false;
+}
+
+static bool add_slot(reader r, const char *path, uint64_t offset, CXType pointer, nam_extent extent) {
+    CXType element = inner_type(pointer);
+    bool is_atomic = kind_of(element) == CXType_Atomic;
+    if (is_function(element))
+        return refuse_part(r, path, "is a function pointer, and the host's functions are not on the device",
+                           "pass an enum, and choose the function inside the nam");
+    /* A struct may have such a member as long as the nam leaves it alone, which the device compiler judges. */
+    if (kind_of(element) != CXType_Record && contains(element, is_wide_float)) return refuse_wide_float(r, path);
+    if (is_atomic && !is_atomic_element(inner_type(element)))
+        return refuse_part(r, path, format("points at an atomic `%s`", spelling_of(inner_type(element))),
+                           "atomics are 32- and 64-bit integers, `float` and `double`");
+    if (extent != NAM_EXTENT_VECTOR && !size_of(element))
+        return refuse_part(r, path, format("has elements of type `%s`, which has no size", spelling_of(element)),
+                           "give the elements a complete type; for raw bytes, take a `nam_slice(uint8_t)`");
+    PUSH(r.nam->slots, {.name = path,
+                        .offset = (uint32_t)offset,
+                        .extent = extent,
+                        .element_size = size_of(element),
+                        .element_align = align_of(element),
+                        .is_const = is_const(element),
+                        .is_atomic = is_atomic,
+                        .holds_pointers = !is_complete(element) || contains(element, is_pointer)});
+    return true;
+}
+
+/* Adds a slot for each pointer in a value that lies at `offset` in the arena. */
+static bool add_slots(reader r, const char *path, uint64_t offset, CXType type) {
+    if (!contains(type, is_pointer)) return true;
+    if (is_pointer(type)) return add_slot(r, path, offset, type, NAM_EXTENT_VECTOR);
+    if (kind_of(type) == CXType_Atomic) return add_slots(r, path, offset, inner_type(type));
+    if (has_tag_prefix(type, "nam_vec_of_"))
+        return refuse_part(r, path, "is a whole nam_vec, which does not say how the nam uses it",
+                           "take a `nam_slice(T)` and pass `v.slice`, or take a `T *` and pass `v.cells`");
+    if (is_union(type))
+        return refuse_part(r, path, "has a pointer in a union, and only the program knows when it is in use",
+                           "move the pointer out of the union");
+    if (is_array(type)) {
+        CXType element = inner_type(type);
+        for (uint64_t i = 0; i * size_of(element) < size_of(type); i++)
+            if (!add_slots(r, format("%s[%zu]", path, (size_t)i), offset + i * size_of(element), element)) return false;
+        return true;
+    }
+    cursor_list fields = fields_of(type);
+    if (is_slice(type)) return add_slot(r, path, offset, clang_getCursorType(fields.at[0]), NAM_EXTENT_SLICE);
+    EACH(field, fields)
+        if (!add_slots(r, member_path(path, *field), offset + bit_offset_of(*field) / 8, clang_getCursorType(*field)))
+            return false;
+    return true;
+}
+
+/* Text for the type that is valid at the end of the file, where a typeof could not see the other parameters. */
+static const char *type_text(CXType type) {
+    const char *text = spelling_of(type);
+    return strstr(text, "typeof") ? spelling_of(clang_getCanonicalType(type)) : text;
+}
+
+static bool read_tile(reader r, CXType type) {
+    if (kind_of(type) != CXType_ConstantArray || !size_of(type))
+        return refuse_part(r, r.param->name, "is marked NAM_TILE, but is no array of a constant size",
+                           format("declare it as `NAM_TILE T %s[N]`", r.param->name));
+    r.param->kind = NAM_PARAM_TILE;
+    r.param->offset = r.nam->arena_bytes;
+    r.param->tile_bytes = size_of(type);
+    r.param->tile_align = align_of(type);
+    /* The pointer that it decays to. Only a parameter may have `static` or a qualifier between its brackets. */
+    r.param->type = type.kind == CXType_ConstantArray ? format("__typeof__(%s) *", type_text(inner_type(type)))
+                                                      : format("__typeof__(**(__typeof__(%s) *)0) *", type_text(type));
+    return true;
+}
+
+static bool read_argument(reader r, CXType type) {
+    parameter *param = r.param;
+    if (is_array(type))
+        return refuse_part(r, param->name, "is an array, which C would silently make a pointer",
+                           "wrap it in a struct to pass it by value, take a `T *` for this cell's element, or mark it "
+                           "NAM_TILE for tile memory");
+    if (is_function(type) || kind_of(type) == CXType_Atomic)
+        return refuse_part(r, param->name, format("has the type `%s`, which is no value to copy", spelling_of(type)),
+                           is_function(type) ? "pass an enum, and choose the function inside the nam"
+                                             : "take an `_Atomic T *` and pass `v.atomic`");
+
+    uint64_t offset = round_up(r.nam->arena_bytes, align_of(type));
+    if (offset + size_of(type) > MAX_ARENA_BYTES)
+        return refuse_part(r, param->name, "takes the arguments beyond 1 GiB", "put the data in a vector");
+    param->type = type_text(clang_getUnqualifiedType(type));
+    param->offset = (uint32_t)offset;
+    param->size = (uint32_t)size_of(type);
+    r.nam->arena_bytes = param->offset + param->size;
+    r.nam->arena_align = MAX(r.nam->arena_align, (uint32_t)align_of(type));
+
+    if (!is_pointer(type)) {
+        param->kind = is_slice(type) ? NAM_PARAM_SLICE : NAM_PARAM_VALUE;
+        return add_slots(r, param->name, offset, type);
+    }
+    bool is_atomic = kind_of(inner_type(type)) == CXType_Atomic;
+    param->kind = is_atomic ? NAM_PARAM_ATOMIC : NAM_PARAM_CELL;
+    return add_slot(r, param->name, offset, type, is_atomic ? NAM_EXTENT_ONE : NAM_EXTENT_CELLS);
+}
+
+static bool read_parameter(reader r, CXCursor declaration) {
+    CXType type = clang_getCursorType(declaration); /* as written: an array has not decayed */
+    if (contains(type, is_wide_float)) return refuse_wide_float(r, r.param->name);
+    if (is_local(type))
+        return refuse_part(r, r.param->name, "has a type that is declared inside the parameter list",
+                           "define the type before the nam");
+    if (has_mark(declaration, "nam_tile")) return read_tile(r, type);
+    if (!is_array(type) && is_variably_modified(type))
+        return refuse_part(r, r.param->name, "points at an array whose length is not constant",
+                           "take a `nam_slice(T)`, and compute the indices");
+    return read_argument(r, type);
+}
+
+static bool is_space(CXCursor declaration) {
+    CXType type = clang_getCursorType(declaration);
+    return is_pointer(type) && equal(spelling_of(clang_getCanonicalType(inner_type(type))), "const struct nam_space");
+}
+
+static bool check_shape(CXCursor function, const signature *nam) {
+    const char *form = format("declare it as `NAM void %s(const nam_space *space, ...)`", nam->name);
+    if (kind_of(clang_getCursorResultType(function)) != CXType_Void)
+        return refuse(nam->at, format("nam `%s` returns a value", nam->name),
+                      "return `void`, and store each cell's result through a `T *` parameter");
+    if (clang_Cursor_getNumArguments(function) < 1)
+        return refuse(nam->at, format("nam `%s` does not take a space", nam->name), form);
+    CXCursor first = clang_Cursor_getArgument(function, 0);
+    if (!is_space(first))
+        return refuse(location_of(first),
+                      format("the first parameter of nam `%s` is `%s`, not `const nam_space *`", nam->name,
+                             spelling_of(clang_getCursorType(first))),
+                      form);
+    if (size_of(clang_getCursorType(first)) != POINTER_BYTES)
+        return refuse(nam->at, format("nam `%s` is built for a target whose pointers are not 64 bits wide", nam->name),
+                      "build for a 64-bit target");
+    if (clang_Cursor_isVariadic(function))
+        return refuse(nam->at, format("nam `%s` is variadic", nam->name),
+                      "name every parameter; pass a varying number of values as a slice");
+    return true;
+}
+
+static bool read_signature(CXCursor function, signature *nam) {
+    *nam = (signature){.name = name_of(function),
+                       .at = location_of(function),
+                       .is_static = clang_getCursorLinkage(function) == CXLinkage_Internal,
+                       .is_inline = clang_Cursor_isFunctionInlined(function),
+                       .is_fast = has_mark(function, "nam_fast"),
+                       .arena_align = MIN_ARENA_ALIGN};
+    if (!check_shape(function, nam)) return false;
+    bool valid = true;
+    for (int i = 1; i < clang_Cursor_getNumArguments(function); i++) {
+        CXCursor declaration = clang_Cursor_getArgument(function, (unsigned)i);
+        parameter param = {.name = name_of(declaration), .at = location_of(declaration)};
+        if (!*param.name) param.name = format("parameter %d", i + 1);
+        valid &= read_parameter((reader){nam, &param}, declaration);
+        PUSH(nam->parameters, param);
+    }
+    return valid;
+}
+
+bool read_signatures(const view *host, signature_list *nams) {
+    bool valid = true;
+    for (size_t i = 0; i < host->nams.count; i++) {
+        signature nam;
+        valid &= read_signature(host->nams.at[i], &nam);
+        PUSH(*nams, nam);
+    }
+    return valid;
+}

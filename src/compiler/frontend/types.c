@@ -1,0 +1,72 @@
+/* libclang's type queries, which stop at typedefs and answer in error codes, made total. */
+#include "frontend/types.h"
+
+enum CXTypeKind kind_of(CXType type) { return clang_getCanonicalType(type).kind; }
+
+const char *spelling_of(CXType type) { return take_string(clang_getTypeSpelling(type)); }
+
+bool is_function(CXType type) {
+    return kind_of(type) == CXType_FunctionProto || kind_of(type) == CXType_FunctionNoProto;
+}
+
+bool is_complete(CXType type) { return !is_function(type) && clang_Type_getSizeOf(type) >= 0; }
+
+uint64_t size_of(CXType type) { return is_complete(type) ? (uint64_t)clang_Type_getSizeOf(type) : 0; }
+
+uint64_t align_of(CXType type) { return is_complete(type) ? (uint64_t)clang_Type_getAlignOf(type) : 1; }
+
+/* A canonical array type carries its elements' qualifiers. */
+bool is_const(CXType type) { return clang_isConstQualifiedType(clang_getCanonicalType(type)); }
+
+bool is_array(CXType type) {
+    enum CXTypeKind kind = kind_of(type);
+    return kind == CXType_ConstantArray || kind == CXType_IncompleteArray || kind == CXType_VariableArray;
+}
+
+bool is_pointer(CXType type) { return kind_of(type) == CXType_Pointer || kind_of(type) == CXType_BlockPointer; }
+
+static CXCursor declaration_of(CXType type) { return clang_getTypeDeclaration(clang_getCanonicalType(type)); }
+
+bool is_union(CXType type) { return declaration_of(type).kind == CXCursor_UnionDecl; }
+
+bool has_tag_prefix(CXType type, const char *prefix) {
+    return kind_of(type) == CXType_Record && starts_with(name_of(declaration_of(type)), prefix);
+}
+
+CXType inner_type(CXType type) {
+    switch (type.kind) {
+    case CXType_Pointer:
+    case CXType_BlockPointer: return clang_getPointeeType(type);
+    case CXType_Atomic: return clang_Type_getValueType(type);
+    case CXType_Elaborated: return inner_type(clang_Type_getNamedType(type));
+    case CXType_Typedef: return inner_type(clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type)));
+    default: return type.kind == kind_of(type) ? clang_getElementType(type) : inner_type(clang_getCanonicalType(type));
+    }
+}
+
+static enum CXVisitorResult collect_field(CXCursor field, CXClientData fields) {
+    PUSH(*(cursor_list *)fields, field);
+    return CXVisit_Continue;
+}
+
+cursor_list fields_of(CXType type) {
+    cursor_list fields = {0};
+    if (kind_of(type) == CXType_Record) clang_Type_visitFields(clang_getCanonicalType(type), collect_field, &fields);
+    return fields;
+}
+
+uint64_t bit_offset_of(CXCursor field) { return (uint64_t)clang_Cursor_getOffsetOfField(field); }
+
+const char *member_path(const char *path, CXCursor field) {
+    const char *name = name_of(field);
+    return *name ? format("%s.%s", path, name) : path;
+}
+
+bool contains(CXType type, bool (*test)(CXType)) {
+    if (type.kind == CXType_Invalid) return false;
+    if (test(type)) return true;
+    cursor_list fields = fields_of(type);
+    EACH(field, fields)
+        if (contains(clang_getCursorType(*field), test)) return true;
+    return !is_pointer(type) && contains(inner_type(type), test);
+}

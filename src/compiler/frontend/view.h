@@ -1,0 +1,34 @@
+/* A view is one reading of a source file through libclang, as the host or as the device sees it. */
+#ifndef NAM_FRONTEND_VIEW_H
+#define NAM_FRONTEND_VIEW_H
+
+#include "support/diagnostic.h"
+#include "support/text.h"
+
+#include <clang-c/Index.h>
+
+typedef LIST(CXCursor) cursor_list;
+
+typedef struct {
+    CXTranslationUnit unit; /* NULL if libclang refused the command */
+    const char *errors;     /* as clang would print them; NULL if there are none */
+    cursor_list nams;       /* their definitions, in order */
+} view;
+
+/* Reads `text` as the file `path`. `command` is clang and its flags. Function bodies are skipped. */
+view open_view(string_list command, const char *path, buffer text);
+void close_view(view *v);
+
+string_list included_files(const view *v);
+
+/* Whether a declaration, or an earlier one of the same thing, has this annotation of nam/mark.h. */
+bool has_mark(CXCursor declaration, const char *mark);
+
+/* Empty for what has no name. */
+const char *name_of(CXCursor declaration);
+location location_of(CXCursor cursor);
+
+/* Moves one of libclang's strings into the pool. */
+const char *take_string(CXString string);
+
+#endif
