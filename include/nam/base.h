@@ -46,7 +46,7 @@ template <class P> using nam_element_ = typename nam_plain_<typename std::remove
 #define NAM_SAME_ELEMENT_(p, q)                                                   \
     (std::is_same<nam_element_<decltype(p)>, nam_element_<decltype(q)>>::value || \
      std::is_void<nam_element_<decltype(q)>>::value)
-#define NAM_VALUE_TYPE_(p) typename std::decay<nam_element_<decltype(p)>>::type
+#define NAM_VALUE_TYPE_(p) typename std::decay<const nam_element_<decltype(p)>>::type
 #define NAM_IS_ARRAY_(x) (std::is_array<typename std::remove_reference<decltype(x)>::type>::value)
 
 #else
@@ -68,8 +68,8 @@ template <class P> using nam_element_ = typename nam_plain_<typename std::remove
     NAM_PRAGMA_(GCC diagnostic error "-Wpointer-sign")          \
     NAM_STRICT_QUALIFIERS_ __VA_ARGS__ NAM_PRAGMA_(GCC diagnostic pop)
 
-/* The type of an element as a value: without qualifiers or _Atomic, and a pointer if the element is an array. */
-#define NAM_VALUE_TYPE_(p) __typeof__((void)0, *(p))
+/* The type of an element as a value: without qualifiers or _Atomic, and a pointer to const if it is an array. */
+#define NAM_VALUE_TYPE_(p) __typeof__((void)0, *(const __typeof__(*(p)) *)0)
 #define NAM_IS_WRITABLE_(p) (!__builtin_types_compatible_p(__typeof__(p), const __typeof__(*(p)) *))
 #define NAM_IS_ARRAY_(x)                             \
     (__builtin_classify_type(((void)0, (x))) == 5 && \

@@ -140,6 +140,8 @@ string_list bitcode_command(const options *o, side s) {
     string_list command = silent_command(o, s);
     ADD(command, "-c", "-emit-llvm", "-o", "-", "-Xclang", "-disable-llvm-passes", "-Xclang",
         "-disable-lifetime-markers", "-fconvergent-functions", "-fno-stack-protector");
+    /* Checks would make it look as if the host let the addresses of its variables out. */
+    if (s == SIDE_HOST) ADD(command, "-fno-sanitize=all", "-U_FORTIFY_SOURCE", "-Xclang", "-disable-O0-optnone");
     ADD(command, o->debug_info && s == SIDE_DEVICE ? "-g" : "-gline-tables-only");
     /* Paths then stay as the user wrote them, and the current folder stays out of the output. */
     ADD(command, "-fdebug-compilation-dir=.");

@@ -30,11 +30,12 @@ static const char output_only[] =
     "-[lLT]* -[eurzs] -Xlinker --for-linker* -rpath -shared* -static* -pie -no-pie -rdynamic -fuse-ld=*";
 
 static const char host_view_only[] =
-    "-O* --optimize* -fno-inline* -fno-builtin* -ffreestanding -f*sanitize* -f*stack-protector* -fexceptions "
+    "-O* --optimize* -fno-inline* -fno-builtin* -ffreestanding -fsanitize* -fno-sanitize* -f*stack-protector* "
+    "-fexceptions "
     "-fopenmp* -D_FORTIFY_SOURCE* -Wp,*_FORTIFY_SOURCE* "
     /* Device arithmetic is chosen by NAM and NAM_FAST alone. */
     "-f*-math -f*-math-* -f*math-errno -ffp-* -f*signed-zeros -f*honor-* -f*approx-func -fcx-* -fcomplex-arithmetic=* "
-    "-fexcess-precision=* -mfpmath=* -mrecip*";
+    "-fexcess-precision=* -mfpmath=* -mrecip* -fdenormal-fp-math*";
 
 bool matches(const char *text, const char *patterns) {
     while (*patterns) {

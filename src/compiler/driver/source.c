@@ -76,8 +76,9 @@ void append_to_source(const source *file, const char *appendix, string_list *fla
         *standard_input = copy;
         return;
     }
-    if (strchr(file->path, ';')) fail("%s: the path of a file with nams cannot have a semicolon in it", file->path);
-    ADD(*flags, "-Xclang", "-remap-file", "-Xclang", format("%s;%s", file->path, copy));
+    /* The flag cannot quote a semicolon, but it takes any path that leads to the file. */
+    const char *original = strchr(file->path, ';') ? temporary_link(file->path) : file->path;
+    ADD(*flags, "-Xclang", "-remap-file", "-Xclang", format("%s;%s", original, copy));
 }
 
 /* Reports why a silent step failed; `errors` are its own. Always false. */

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -98,6 +99,14 @@ const char *temporary_file(buffer contents) {
     const char *folder = getenv("TMPDIR");
     if (!folder || !*folder) folder = "/tmp";
     return create_temporary(format("%s/namcc-", folder), format("a temporary file in %s", folder), contents);
+}
+
+const char *temporary_link(const char *path) {
+    const char *link = temporary_file((buffer){0});
+    char target[PATH_MAX];
+    if (!realpath(path, target) || unlink(link) || symlink(target, link))
+        fail("cannot link to %s: %s", path, strerror(errno));
+    return link;
 }
 
 void save_file(const char *path, buffer contents) {

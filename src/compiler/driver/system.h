@@ -19,6 +19,9 @@ buffer load_file(const char *path);
 /* The path of a new temporary file with these contents. */
 const char *temporary_file(buffer contents);
 
+/* The path of a new temporary symbolic link to a file. */
+const char *temporary_link(const char *path);
+
 /* Replaces a file in one step, or leaves it as it was. "-" is standard output. */
 void save_file(const char *path, buffer contents);
 

@@ -46,13 +46,12 @@ static bool is_variably_modified(CXType type) {
     return false;
 }
 
-/* Whether the type is built on a struct, union or enum that exists only inside the parameter list. */
-static bool is_local(CXType type) {
-    for (; type.kind != CXType_Invalid; type = inner_type(type)) {
-        CXCursor tag = clang_getTypeDeclaration(clang_getCanonicalType(type));
-        if (clang_getCursorSemanticParent(tag).kind == CXCursor_FunctionDecl) return true;
-    }
-    return false;
+static enum CXChildVisitResult find_tag_definition(CXCursor child, CXCursor parent, CXClientData unused) {
+    (void)parent;
+    (void)unused;
+    bool found =
+        child.kind == CXCursor_StructDecl || child.kind == CXCursor_UnionDecl || child.kind == CXCursor_EnumDecl;
+    return found ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 
 static bool refuse_wide_float(reader r, const char *path) {
@@ -164,8 +163,8 @@ static bool read_argument(reader r, CXType type) {
 static bool read_parameter(reader r, CXCursor declaration) {
     CXType type = clang_getCursorType(declaration); /* as written: an array has not decayed */
     if (contains(type, is_wide_float)) return refuse_wide_float(r, r.param->name);
-    if (is_local(type))
-        return refuse_part(r, r.param->name, "has a type that is declared inside the parameter list",
+    if (clang_visitChildren(declaration, find_tag_definition, NULL))
+        return refuse_part(r, r.param->name, "has a type that is defined inside the parameter list",
                            "define the type before the nam");
     if (has_mark(declaration, "nam_tile")) return read_tile(r, type);
     if (!is_array(type) && is_variably_modified(type))

@@ -1,0 +1,113 @@
+#!/usr/bin/env bash
+# Programs and libraries that namcc links, and runs of them.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/cases.sh"
+
+main_running() { printf '#include "%s/launch.h"\nint main(void) { return print_result(%s, 21); }\n' "$here" "$1"; }
+
+test_a_program_is_small_and_stands_alone() {
+    main_running twice | nam_source hello.c
+    quietly "$namcc" hello.c
+    prints 42 ./a.out
+    readelf -d a.out >needed
+    if grep -iE 'NEEDED.*(llvm|clang|vulkan|libnam)' needed; then fail "it needs too much"; fi
+    strip a.out
+    (($(stat -c %s a.out) < 1000000))
+}
+
+test_a_moved_installation_works() {
+    mkdir -p "new home"/{bin,lib/nam} links
+    cp "$namcc" "new home/bin"
+    cp -RL "$root/include" "new home"
+    cp "$root/lib/libnam.a" "new home/lib"
+    cp "$root/lib/nam/device.bc" "new home/lib/nam"
+    ln -s "../new home/bin/namcc" links/cc
+    main_running twice | nam_source a.c
+    PATH=$PWD/links:$PATH cc -v a.c -lnam 2>log
+    has log "new home/lib/libnam.a"
+    lacks log "$root/include"
+    prints 42 ./a.out
+}
+
+test_helpers_in_other_sources() {
+    echo 'int add(int a, int b); int triple(int x) { return add(x, add(x, x)); }' >triple.c
+    echo 'int add(int a, int b) { return a + b; }' >add.c
+    nam_source a.c <<<"int triple(int);
+NAM void tripled(const nam_space *s, int *x) { *x = triple(*x); }
+$(main_running tripled)"
+    quietly "$namcc" -c add.c
+    quietly "$namcc" a.c triple.c add.o --with=add.c --with ./triple.c
+    prints 63 ./a.out
+    refused "$namcc" -c a.c
+    has log "error[E0001]"
+}
+
+test_private_globals() {
+    nam_source a.c <<<"int total = 100;
+NAM void count(const nam_space *s, int *x) { total += *x; *x = total; }
+$(main_running count)"
+    refused "$namcc" a.c
+    has log "error[E0007]"
+    quietly "$namcc" --private-globals a.c
+    prints 121 ./a.out
+}
+
+# The two static nams have one name, and one line, in two files.
+test_link_time_optimisation_and_sections() {
+    echo '#include <nam.h>
+NAM static void same(const nam_space *s, int *x) { *x += 1; }
+void (*const other)(const nam_space *, int *) = same;' >b.c
+    echo "#include \"$here/launch.h\"
+NAM static void same(const nam_space *s, int *x) { *x += 2; }
+extern void (*const other)(const nam_space *, int *);
+int main(void) { return print_result(other, 10) || print_result(same, 20); }" >a.c
+    quietly "$namcc" -O2 -flto -no-pie -ffunction-sections -fdata-sections -Wl,--gc-sections a.c b.c
+    prints 22 ./a.out
+    grep -qx 11 log
+}
+
+test_shared_libraries() {
+    nam_source plugin.c
+    quietly "$namcc" -shared -fPIC plugin.c -o plugin.so
+    cat >host.c <<EOF
+#include "$here/launch.h"
+#include <dlfcn.h>
+int main(void) {
+    for (int round = 1; round <= 2; round++) {
+        void *plugin = dlopen("./plugin.so", RTLD_NOW);
+        if (!plugin || print_result(dlsym(plugin, "twice"), round) || dlclose(plugin)) return 1;
+    }
+}
+EOF
+    quietly "$namcc" -shared-libnam host.c -o host
+    prints 4 ./host
+    echo 'int plain;' >plain.c
+    quietly "$namcc" -shared plain.c -o plain.so
+    readelf -d plain.so | grep NEEDED >needed
+    lacks needed libnam
+}
+
+test_constructors_can_launch_under_the_sanitizer() {
+    nam_source a.c <<<"#include \"$here/launch.h\"
+__attribute__((constructor(101))) static void early(void) { print_result(twice, 4); }
+int main(void) {}"
+    quietly "$namcc" -fsanitize=undefined -fsanitize-trap=all a.c
+    prints 8 ./a.out
+}
+
+test_host_arithmetic_is_the_devices() {
+    cat >a.c <<'EOF'
+#include <math.h>
+#include <stdio.h>
+volatile float near_one = 1 + 0x1p-13f, square = 1 + 0x1p-12f;
+volatile _Float16 big = 2048, one = 1;
+volatile double wide = 2049.001;
+int main(void) { printf("%g %g %g %g\n", near_one * near_one - square, (double)(big + one + one), (double)(_Float16)wide, cbrt(big / 256)); }
+EOF
+    quietly "$namcc" -O2 -march=native a.c
+    prints "0 2048 2050 2" ./a.out
+    quietly "$namcc" a.c
+    prints "0 2048 2050 2" ./a.out
+}
+
+run_cases
