@@ -124,6 +124,8 @@ static string_list silent_command(const options *o, side s) {
     if (s == SIDE_DEVICE) {
         /* __NO_INLINE__ keeps the C library's headers from replacing functions with their own inline versions. */
         ADD(command, "-O2", "-fno-math-errno", "-D__NAM_DEVICE__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE");
+        /* The flag itself would turn the built-in functions off. */
+        if (has_flag(o->host_view, "-ffreestanding")) ADD(command, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=0");
         for (size_t i = 0; i < COUNT_OF(simd_macros); i++) ADD(command, format("-U%s", simd_macros[i]));
     }
     ADD(command, "-x", "c");

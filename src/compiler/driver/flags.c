@@ -18,8 +18,7 @@ static const char output_only[] =
     /* What to make, and where. */
     "-[cSEv] -o* -x* --output* --language* --compile --assemble --verbose -M* -Wp,-M* --write-*dependencies -H "
     "-dependency-file -dumpdir -emit-* -fsyntax-only -save-* --save-* -serialize-diagnostics --serialize-diagnostics "
-    "-ftime-* -fstack-usage "
-    "-f*optimization-record* -fproc-stat-report* -fembed-* -include-pch -fpch-* "
+    "-ftime-* -fstack-usage -f*optimization-record* -fproc-stat-report* -fembed-* -include-pch -fpch-* "
     /* Diagnostics. */
     "-W -W[!p]* -Wp[!,]* -w -R* -pedantic* --pedantic* -fdiagnostics-* -f*color-diagnostics "
     /* Debugging, instrumentation and code generation that no macro tells of. */
@@ -31,8 +30,7 @@ static const char output_only[] =
 
 static const char host_view_only[] =
     "-O* --optimize* -fno-inline* -fno-builtin* -ffreestanding -fsanitize* -fno-sanitize* -f*stack-protector* "
-    "-fexceptions "
-    "-fopenmp* -D_FORTIFY_SOURCE* -Wp,*_FORTIFY_SOURCE* "
+    "-fexceptions -fopenmp* -D_FORTIFY_SOURCE* -Wp,*_FORTIFY_SOURCE* "
     /* Device arithmetic is chosen by NAM and NAM_FAST alone. */
     "-f*-math -f*-math-* -f*math-errno -ffp-* -f*signed-zeros -f*honor-* -f*approx-func -fcx-* -fcomplex-arithmetic=* "
     "-fexcess-precision=* -mfpmath=* -mrecip* -fdenormal-fp-math*";

@@ -178,6 +178,11 @@ static bool is_space(CXCursor declaration) {
     return is_pointer(type) && equal(spelling_of(clang_getCanonicalType(inner_type(type))), "const struct nam_space");
 }
 
+/* Whether its parameters are declared as before C89. libclang shows that only by printing none. */
+static bool is_old_style(CXCursor function) {
+    return strstr(take_string(clang_getCursorPrettyPrinted(function, NULL)), format(" %s()", name_of(function)));
+}
+
 static bool check_shape(CXCursor function, const signature *nam) {
     const char *form = format("declare it as `NAM void %s(const nam_space *space, ...)`", nam->name);
     if (kind_of(clang_getCursorResultType(function)) != CXType_Void)
@@ -194,6 +199,8 @@ static bool check_shape(CXCursor function, const signature *nam) {
     if (size_of(clang_getCursorType(first)) != POINTER_BYTES)
         return refuse(nam->at, format("nam `%s` is built for a target whose pointers are not 64 bits wide", nam->name),
                       "build for a 64-bit target");
+    if (is_old_style(function))
+        return refuse(nam->at, format("nam `%s` has no prototype to check its arguments against", nam->name), form);
     if (clang_Cursor_isVariadic(function))
         return refuse(nam->at, format("nam `%s` is variadic", nam->name),
                       "name every parameter; pass a varying number of values as a slice");

@@ -8,6 +8,9 @@ NAM void writable(nam_space *s) {}            // error: E0011
 NAM void copied(nam_space s) {}               // error: E0011
 NAM void variadic(const nam_space *s, ...) {} // error: E0011
 // note: is variadic
+// clang-format off
+NAM void old_style(s, x) const nam_space *s; float x; {} // error: E0011
+// clang-format on
 
 NAM int only_declared(float x);
 typedef const nam_space *place;
