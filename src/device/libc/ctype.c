@@ -17,11 +17,19 @@
 #define ALNUM(c) (ALPHA(c) || DIGIT(c))
 #define PUNCT(c) (GRAPH(c) && !ALNUM(c))
 
-#define EACH_CLASS(X, c)                                                                               \
-    X(upper, UPPER(c))                                                                                 \
-    X(lower, LOWER(c)) X(alpha, ALPHA(c)) X(digit, DIGIT(c)) X(xdigit, XDIGIT(c)) X(space, SPACE(c))   \
-        X(print, PRINT(c)) X(graph, GRAPH(c)) X(blank, BLANK(c)) X(cntrl, CNTRL(c)) X(alnum, ALNUM(c)) \
-            X(punct, PUNCT(c))
+#define EACH_CLASS(X, c) \
+    X(upper, UPPER(c))   \
+    X(lower, LOWER(c))   \
+    X(alpha, ALPHA(c))   \
+    X(digit, DIGIT(c))   \
+    X(xdigit, XDIGIT(c)) \
+    X(space, SPACE(c))   \
+    X(print, PRINT(c))   \
+    X(graph, GRAPH(c))   \
+    X(blank, BLANK(c))   \
+    X(cntrl, CNTRL(c))   \
+    X(alnum, ALNUM(c))   \
+    X(punct, PUNCT(c))
 
 /* A member gives its class's bit, as in glibc, so that even careless code agrees with the host. */
 #define PREDICATE(name, test) \

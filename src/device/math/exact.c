@@ -1,14 +1,11 @@
-/* Correctly rounded division, square root and fma, which namcc calls in place of the instructions.
+/* Division, square root and fma, correctly rounded on any device.
  *
  * Each has three forms: the device's own instruction where a trait vouches for it; a few fused multiply-adds on the
  * device's estimate, with a test that rejects whatever they might get wrong; and integer arithmetic for the rest.
  * Nothing here may use `/`, SQRT or FMA on reals, which would come back to this file. */
-#include "device/intrinsics.h"
-#include "real.h"
+#include "exact.h"
 
-real F(__nam_div)(real a, real b);
-real F(__nam_sqrt)(real x);
-real F(__nam_fma)(real a, real b, real c);
+#include "device/intrinsics.h"
 
 #define native_fma F(__nam_native_fma)
 

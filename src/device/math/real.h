@@ -9,6 +9,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifndef REAL_BITS /* for editors and linters */
+#define REAL_BITS 64
+#endif
+
 #if REAL_BITS == 32
 typedef float real;
 typedef uint32_t word;

@@ -1,0 +1,19 @@
+# The C library of device code. The numerical tests are built once for float and once for double.
+# MPFR is linked statically, so that the programs run on a machine without it.
+find_library(NAM_MPFR libmpfr.a REQUIRED)
+find_library(NAM_GMP libgmp.a REQUIRED)
+
+foreach(bits 32 64)
+  nam_host_test(library_emulated${bits} SOURCES emulated.c ${PROJECT_SOURCE_DIR}/src/device/math/exact.c LIBRARIES m)
+  target_compile_options(library_emulated${bits} PRIVATE -ffp-contract=off)
+  nam_device_test(library_exact${bits} SOURCES exact.c LIBRARIES m)
+  nam_device_test(library_accuracy${bits} SOURCES accuracy.c LIBRARIES ${NAM_MPFR} ${NAM_GMP} m)
+  nam_device_test(library_approximate${bits} SOURCES approximate.c LIBRARIES m)
+  foreach(test emulated exact accuracy approximate)
+    target_compile_definitions(library_${test}${bits} PRIVATE _GNU_SOURCE REAL_BITS=${bits})
+    target_include_directories(library_${test}${bits} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  endforeach()
+endforeach()
+
+nam_device_test(library_text SOURCES text.c OPTIONS -D_GNU_SOURCE)
+nam_device_test(library_printing SOURCES printing.c)
