@@ -11,7 +11,7 @@ paths=("${@:-.}")
 
 # The acceptance programs are a fixed contract, and the refusal tests are wrong on purpose.
 files() {
-    git ls-files -- "${paths[@]}" ':!tests/acceptance/*.[ch]' | grep -E "$1"
+    git ls-files -- "${paths[@]}" ':!tests/acceptance/*.[ch]' ':!tests/*/refused.c' | grep -E "$1"
 }
 sources() { files "$1" | xargs -r -d '\n' grep -L '// error: E[0-9]' --; }
 
