@@ -1,0 +1,56 @@
+/* Errors take two steps. Whatever finds one drafts it with `failure` and returns the code up the stack; the public
+ * function publishes the draft once it holds no lock. A draft that is never published, because a retry worked, leaves
+ * no trace. */
+#ifndef NAM_RUNTIME_ERROR_H
+#define NAM_RUNTIME_ERROR_H
+
+#include "nam/error.h"
+#include "support/base.h"
+
+/* The user's call. */
+typedef struct {
+    const char *file;
+    int line;
+} Site;
+
+typedef struct {
+    nam_status code;
+    bool reported; /* a lasting error is returned many times, and reported once */
+    int line;      /* 0 until the place is known */
+    char file[512], message[1024];
+} Error;
+
+typedef struct {
+    void (*on_error)(const nam_error *error, void *user); /* NULL for stderr */
+    void *user;
+} Handler;
+
+/* Starts the last line of a message. */
+#define HELP "\n  help: "
+
+#define TRY(...)                           \
+    do {                                   \
+        nam_status tried_ = (__VA_ARGS__); \
+        if (tried_) return tried_;         \
+    } while (0)
+
+/* nam_status failure(code, format, ...): drafts an error, and gives its code. */
+#define failure(code, ...) (error_format(error_draft(), code, __VA_ARGS__), (code))
+#define no_host_memory()                                                                                           \
+    failure(NAM_ERROR_OUT_OF_MEMORY, "the host is out of memory" HELP "free some, or split the work into shorter " \
+                                                                      "flows")
+
+Error *error_draft(void);
+void error_format(Error *error, nam_status code, const char *format, ...) __attribute__((format(printf, 3, 4), cold));
+void error_locate(Error *error, Site site);
+
+/* Drafts a lasting error again, and notes that it has been reported. */
+nam_status error_repeat(Error *error);
+
+/* Makes the draft the thread's last error, at `site` unless it has a place, and reports it. `kept`, unless NULL, gets
+ * a copy to repeat. */
+void error_publish(Handler handler, Site site, Error *kept);
+
+void warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,247 @@
+/* Beginning and ending flows, the vectors that they hold, and recording copies and fills. */
+#include "flow.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_SPARE_DATA_BYTES (16 * MIB)
+
+enum { MAX_SPARE_FLOWS = 8, MAX_SPARE_TASKS = 1 << 17 };
+
+static nam_status open_flow(nam_device *device, nam_flow **opened) {
+    nam_flow *flow = device->spare_flows ? device->spare_flows : calloc(1, sizeof *flow);
+    if (!flow) return no_host_memory();
+    if (device->spare_flows) {
+        device->spare_flows = flow->next;
+        device->spare_flow_count--;
+    }
+    flow->device = device;
+    flow->next = device->open_flows;
+    flow->link = &device->open_flows;
+    if (flow->next) flow->next->link = &flow->next;
+    *opened = device->open_flows = flow;
+    return NAM_OK;
+}
+
+nam_flow *nam_flow_begin_(NAM_SITE_, nam_device *device) {
+    Site site = {file, line};
+    if (!device) {
+        report_null(site, "nam_flow_begin", "device");
+        return NULL;
+    }
+    nam_flow *flow = NULL;
+    nam_status status = device_enter(device);
+    device_leave(device, site, status ? status : open_flow(device, &flow));
+    return flow;
+}
+
+static void destroy(nam_flow *flow) {
+    free(flow->tasks.at);
+    free(flow->data.at);
+    schedule_free(&flow->schedule);
+    free(flow->uses.at);
+    free(flow->use_of.entries);
+    free(flow->kernels.at);
+    free(flow->kernel_of.entries);
+    free(flow->resolved.at);
+    free(flow);
+}
+
+static void recycle(nam_flow *flow) {
+    nam_device *device = flow->device;
+    if (device->spare_flow_count == MAX_SPARE_FLOWS || flow->tasks.room > MAX_SPARE_TASKS ||
+        flow->data.room > MAX_SPARE_DATA_BYTES) {
+        destroy(flow);
+        return;
+    }
+    flow->tasks.count = flow->data.count = flow->uses.count = flow->kernels.count = 0;
+    schedule_clear(&flow->schedule);
+    map_clear(&flow->use_of);
+    map_clear(&flow->kernel_of);
+    flow->last_kernel = NULL;
+    flow->nam_flags = 0;
+    flow->follower = 0;
+    flow->needs_workspace = flow->has_marks = false;
+    flow->error.code = NAM_OK;
+    flow->next = device->spare_flows;
+    device->spare_flows = flow;
+    device->spare_flow_count++;
+}
+
+/* Locked. Lets go of all that the flow holds. */
+static void close_flow(nam_flow *flow, uint64_t serial) {
+    *flow->link = flow->next;
+    if (flow->next) flow->next->link = flow->link;
+    if (flow->has_marks) marks_close(flow, serial);
+    for (size_t i = 0; i < flow->uses.count; i++) {
+        const Use *use = &flow->uses.at[i];
+        use->vector->open_uses--;
+        if (use->mode & ACCESS_WRITE) use->vector->open_writes--;
+        vector_release(use->vector);
+    }
+    for (size_t i = 0; i < flow->kernels.count; i++) flow->kernels.at[i]->open_uses--;
+    if (flow->follower) vectors_collect(flow->device);
+    recycle(flow);
+}
+
+nam_status nam_flow_end_(NAM_SITE_, nam_flow *flow) {
+    Site site = {file, line};
+    if (!flow) return report_null(site, "nam_flow_end", "flow");
+    nam_device *device = flow->device;
+    nam_status status = device_enter(device);
+    if (flow->error.code) status = error_repeat(&flow->error);
+    if (!status && flow->tasks.count) status = flow_submit(flow);
+    close_flow(flow, status ? 0 : device->queue.submitted);
+    return device_leave(device, site, status);
+}
+
+void nam_flow_cancel(nam_flow *flow) {
+    if (!flow) return;
+    nam_device *device = flow->device;
+    device_lock(device);
+    close_flow(flow, 0);
+    device_unlock(device);
+}
+
+void flows_free_all(nam_device *device) {
+    for (nam_flow *flow = device->open_flows, *next; flow; flow = next) {
+        next = flow->next;
+        close_flow(flow, 0);
+    }
+    for (nam_flow *flow = device->spare_flows, *next; flow; flow = next) {
+        next = flow->next;
+        destroy(flow);
+    }
+}
+
+uint64_t flows_first_follower(const nam_device *device) {
+    uint64_t first = UINT64_MAX;
+    for (const nam_flow *flow = device->open_flows; flow; flow = flow->next)
+        if (flow->follower) first = least(first, flow->follower);
+    return first;
+}
+
+void flow_note_flags(nam_flow *flow, uint32_t flags) {
+    flow->nam_flags |= flags;
+    if (flow->follower || !(flags & (NAM_READS_STORED | NAM_WRITES_STORED))) return;
+    device_lock(flow->device);
+    flow->follower = ++flow->device->follower_count;
+    device_unlock(flow->device);
+}
+
+void flow_check(nam_flow *flow, Site site, nam_status status) {
+    if (status) device_report(flow->device, site, status, &flow->error);
+}
+
+nam_status flow_reserve(nam_flow *flow, size_t accesses, size_t data_bytes) {
+    TRY(RESERVE(flow->tasks, 1));
+    TRY(RESERVE(flow->schedule.steps, 1));
+    TRY(RESERVE(flow->schedule.accesses, accesses + 1)); /* never empty, so that the lists have ends to point at */
+    return RESERVE(flow->data, data_bytes + 1);
+}
+
+Step *flow_commit(nam_flow *flow, TaskKind kind, size_t accesses, size_t data_bytes) {
+    Schedule *schedule = &flow->schedule;
+    Task *task = &flow->tasks.at[flow->tasks.count++];
+    task->kind = kind;
+    task->data = (uint32_t)flow->data.count;
+    flow->data.count += data_bytes;
+    Step *step = &schedule->steps.at[schedule->steps.count++];
+    *step = (Step){.first_access = (uint32_t)schedule->accesses.count, .access_count = (uint32_t)accesses};
+    schedule->accesses.count += accesses;
+    return step;
+}
+
+/* Locked. */
+static void widen(Use *use, uint32_t mode) {
+    if (mode & ~use->mode & ACCESS_WRITE) use->vector->open_writes++;
+    if (mode & USE_ESCAPES) use->vector->addressed = true;
+    use->mode |= mode;
+}
+
+static nam_status add_use(nam_flow *flow, uint64_t handle, uint32_t mode, const Subject *subject, uint32_t *index) {
+    TRY(RESERVE(flow->uses, 1));
+    TRY(RESERVE(flow->schedule.resources, 1));
+    TRY(map_reserve(&flow->use_of));
+    Named *named;
+    TRY(handle_acquire(handle, flow->device, subject, &named));
+    *index = (uint32_t)flow->uses.count++;
+    flow->schedule.resources.count++;
+    map_set(&flow->use_of, handle_base(handle), flow->uses.count);
+    Use *use = &flow->uses.at[*index];
+    *use = (Use){(Vector *)named, ACCESS_READ};
+    device_lock(flow->device);
+    use->vector->open_uses++;
+    widen(use, mode);
+    device_unlock(flow->device);
+    return NAM_OK;
+}
+
+nam_status flow_use(nam_flow *flow, uint64_t handle, uint32_t mode, const Subject *subject, uint32_t *index) {
+    uintptr_t known = map_get(&flow->use_of, handle_base(handle));
+    Use *use = known ? &flow->uses.at[known - 1] : NULL;
+    if (!use || use->vector->named.base != handle_base(handle) || handle_offset(handle) > HANDLE_MAX_BYTES)
+        return add_use(flow, handle, mode, subject, index);
+    *index = (uint32_t)known - 1;
+    if (mode & ~use->mode) {
+        device_lock(flow->device);
+        widen(use, mode);
+        device_unlock(flow->device);
+    }
+    return NAM_OK;
+}
+
+static nam_status access_view(nam_flow *flow, uint64_t handle, size_t len, size_t size, uint32_t mode,
+                              const Subject *subject, Access *access) {
+    uint64_t bytes;
+    TRY(flow_use(flow, handle, mode, subject, &access->resource));
+    TRY(vector_check_range(flow->uses.at[access->resource].vector, handle, len, size, subject, &bytes));
+    access->begin = handle_offset(handle);
+    access->end = access->begin + bytes;
+    access->mode = mode;
+    return NAM_OK;
+}
+
+static nam_status record_copy(nam_flow *flow, uint64_t target, size_t target_len, size_t size, uint64_t source,
+                              size_t source_len) {
+    TRY(flow_reserve(flow, 2, 0));
+    Access *to = flow_next_accesses(flow), *from = to + 1;
+    TRY(access_view(flow, target, target_len, size, ACCESS_WRITE, &(Subject){"the target", NULL, "nam_copy"}, to));
+    TRY(access_view(flow, source, source_len, size, ACCESS_READ, &(Subject){"the source", NULL, "nam_copy"}, from));
+    if (target_len != source_len)
+        return failure(NAM_ERROR_RANGE,
+                       "the target of nam_copy has %zu elements, and the source has %zu" HELP
+                       "cut the longer with nam_sub",
+                       target_len, source_len);
+    if (accesses_overlap(to, from))
+        return failure(NAM_ERROR_OVERLAP,
+                       "the target of nam_copy, bytes [%" PRIu64 ", %" PRIu64
+                       ") of its vector, overlaps the source, bytes [%" PRIu64 ", %" PRIu64 ")" HELP
+                       "copy by way of a second vector",
+                       to->begin, to->end, from->begin, from->end);
+    if (to->begin < to->end) flow_commit(flow, TASK_COPY, 2, 0);
+    return NAM_OK;
+}
+
+void nam_copy_(NAM_SITE_, nam_flow *flow, uintptr_t to, size_t to_len, size_t size, uintptr_t from, size_t from_len) {
+    if (flow && !flow->error.code)
+        flow_check(flow, (Site){file, line}, record_copy(flow, to, to_len, size, from, from_len));
+}
+
+static nam_status record_fill(nam_flow *flow, uint64_t target, size_t len, size_t size, const void *element) {
+    if (!element)
+        return failure(NAM_ERROR_BAD_ARGUMENT, "the value of nam_fill is NULL" HELP "pass an array of %zu bytes", size);
+    TRY(flow_reserve(flow, 1, size));
+    Access *to = flow_next_accesses(flow);
+    TRY(access_view(flow, target, len, size, ACCESS_WRITE, &(Subject){"the view", NULL, "nam_fill"}, to));
+    if (to->begin == to->end) return NAM_OK;
+    memcpy(flow->data.at + flow->data.count, element, size);
+    flow->tasks.at[flow->tasks.count].element_size = size;
+    flow_commit(flow, TASK_FILL, 1, size);
+    return NAM_OK;
+}
+
+void nam_fill_(NAM_SITE_, nam_flow *flow, uintptr_t to, size_t len, size_t size, const void *value, bool indirect) {
+    if (indirect) memcpy(&value, value, sizeof value);
+    if (flow && !flow->error.code) flow_check(flow, (Site){file, line}, record_fill(flow, to, len, size, value));
+}

@@ -1,0 +1,104 @@
+/* A flow while it records. Tasks are checked and keep their handles; addresses, the order and the arena are worked out
+ * at submission, which leaves the tasks as they were. A flow belongs to one thread, and its memory is reused.
+ *
+ * Task i is step i of the schedule, and use i is its resource i. */
+#ifndef NAM_RUNTIME_FLOW_H
+#define NAM_RUNTIME_FLOW_H
+
+#include "grid.h"
+#include "kernel.h"
+#include "schedule.h"
+
+/* The resource of an access that stands for a NULL pointer. */
+#define NO_USE UINT32_MAX
+
+/* Besides ACCESS_*: its address may be stored. */
+enum { USE_ESCAPES = 1 << 2 };
+
+/* A vector that the flow holds a reference to. */
+typedef struct {
+    Vector *vector;
+    uint32_t mode; /* over all tasks */
+} Use;
+
+typedef enum {
+    TASK_DISPATCH, /* one access for each slot of the descriptor; the data are the arguments, with handles */
+    TASK_COPY,     /* two accesses: to and from */
+    TASK_FILL,     /* one access; the data are an element */
+    TASK_MARK,
+} TaskKind;
+
+typedef struct {
+    TaskKind kind;
+    uint32_t data; /* an offset into nam_flow.data */
+    union {
+        struct {
+            const Kernel *kernel;
+            const Program *program;
+            Grid grid;
+        };
+        uint64_t element_size;
+        uint64_t mark_number;
+    };
+} Task;
+
+struct nam_flow {
+    nam_device *device;
+    LIST(Task) tasks;
+    LIST(char) data;
+    Schedule schedule;
+
+    LIST(Use) uses;
+    Map use_of; /* from a vector's base handle to its index plus 1 */
+    LIST(Kernel *) kernels;
+    Map kernel_of;       /* by the function's address */
+    Kernel *last_kernel; /* that was looked up */
+
+    uint32_t nam_flags; /* NAM_* of all its dispatches */
+    bool needs_workspace, has_marks;
+    LIST(char) resolved; /* room for a header and the largest arguments */
+
+    /* Under the device's lock. */
+    nam_flow *next, **link;
+    uint64_t follower; /* its number among the flows that follow stored pointers, or 0 */
+
+    Error error; /* the first */
+};
+
+/* Reports a failure in recording, and makes it stick. Does nothing for NAM_OK. */
+void flow_check(nam_flow *flow, Site site, nam_status status);
+
+/* Makes room for a task, its accesses and its data, which the caller may then write past the ends of the lists. */
+nam_status flow_reserve(nam_flow *flow, size_t accesses, size_t data_bytes);
+
+static inline Access *flow_next_accesses(nam_flow *flow) {
+    return flow->schedule.accesses.at + flow->schedule.accesses.count;
+}
+
+/* Adds the task that was written there, and returns its step. */
+Step *flow_commit(nam_flow *flow, TaskKind kind, size_t accesses, size_t data_bytes);
+
+/* Gives the index of the use for a handle's vector, and adds `mode` to it. */
+nam_status flow_use(nam_flow *flow, uint64_t handle, uint32_t mode, const Subject *subject, uint32_t *index);
+
+/* Notes a dispatch of a nam with these NAM_* flags. */
+void flow_note_flags(nam_flow *flow, uint32_t flags);
+
+/* Resolves the pointers among a dispatch's arguments to one access each, and applies the borrow rules. `offsets` gets
+ * the bitwise or of their offsets. */
+nam_status borrow_arguments(nam_flow *flow, const Kernel *kernel, const char *arguments, uint64_t cells, bool unchecked,
+                            Access *accesses, uint64_t *offsets);
+
+/* The rest need the device's lock. */
+
+/* Schedules the flow and hands it to the device. May give up the lock before the first command. */
+nam_status flow_submit(nam_flow *flow);
+
+/* Tells the flow's marks their serial, or with 0 that they will never run. */
+void marks_close(const nam_flow *flow, uint64_t serial);
+
+/* The least `follower` of the open flows, or UINT64_MAX. */
+uint64_t flows_first_follower(const nam_device *device);
+void flows_free_all(nam_device *device);
+
+#endif

@@ -1,0 +1,39 @@
+/* The geometry of a dispatch: its tile, and the pieces that it is split into to fit the device's tile counts and the
+ * workspace, which holds the stacks and scratch of the cells in flight. */
+#ifndef NAM_RUNTIME_GRID_H
+#define NAM_RUNTIME_GRID_H
+
+#include "backend.h"
+
+typedef struct {
+    uint32_t size[3], tile[3]; /* in cells */
+    uint32_t tiles[3];         /* in the whole grid */
+    uint32_t step[3];          /* in a full piece */
+    uint32_t stack_stride;     /* for each cell */
+    uint64_t scratch_bytes;    /* for each trailing cell */
+    uint64_t workspace_bytes;  /* no piece needs more */
+} Grid;
+
+/* A box of whole tiles. */
+typedef struct {
+    uint32_t origin[3], tiles[3];
+    uint64_t stack_bytes, scratch_bytes; /* multiples of MEMORY_ALIGN */
+} Piece;
+
+/* Checks a space against the limits, and takes or derives its tile. `name` is the nam's. */
+nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter, const char *name);
+
+static inline uint64_t grid_volume(const uint32_t box[3]) { return times((uint64_t)box[0] * box[1], box[2]); }
+
+/* Plans the pieces of a grid that has its shape, its stride and its scratch, and is not empty. */
+nam_status grid_split(Grid *grid, const Adapter *adapter, const char *name);
+
+/* The NAM_TRAIT_* bits of the dispatch. */
+uint32_t grid_traits(const Grid *grid);
+
+Piece grid_first_piece(const Grid *grid);
+
+/* False after the last. */
+bool grid_next_piece(const Grid *grid, Piece *piece);
+
+#endif

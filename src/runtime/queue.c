@@ -1,0 +1,213 @@
+/* Batches retire in order, when a wait or a poll finds them complete: faults and output are collected, and memory goes
+ * back to the heaps. */
+#include "queue.h"
+
+#include "kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ARENA_CHUNK_BYTES (32 * KIB)
+
+/* A submission costs the host as much as ten commands. Lists double, which keeps the device fed. */
+enum { MAX_BATCHES = 64, FIRST_LIST_COMMANDS = 32, LAST_LIST_COMMANDS = 1024 };
+
+static nam_status examine_status(nam_device *device, const Range *range) {
+    TRY(device_invalidate(device, range->place, range->size));
+    nam_status_block block;
+    memcpy(&block, place_host(range->place), sizeof block);
+    if (block.print_used || block.print_dropped)
+        output_add(&device->output, place_host(range->place) + sizeof block,
+                   least(block.print_used, range->size - sizeof block), block.print_dropped);
+    if (block.fault.claimed && !device->fault.code) kernels_describe_fault(device, &block.fault, &device->fault);
+    return NAM_OK;
+}
+
+static void recycle(Queue *queue, Batch *batch) {
+    for (Range *range = batch->garbage, *next; range; range = next) {
+        next = range->next;
+        heap_free(range);
+    }
+    *batch = (Batch){.next = queue->spare};
+    queue->spare = batch;
+}
+
+static void retire_oldest(Queue *queue) {
+    Batch *batch = queue->oldest;
+    queue->oldest = batch->next;
+    queue->batch_count--;
+    queue->staged_bytes -= batch->staged_bytes;
+    recycle(queue, batch);
+}
+
+/* A batch counts as complete only once its status is read, so that a failure here cannot hide a fault. */
+static nam_status advance(nam_device *device, uint64_t completed) {
+    Queue *queue = &device->queue;
+    while (queue->oldest && queue->oldest->serial <= completed) {
+        if (queue->oldest->status) TRY(examine_status(device, queue->oldest->status));
+        queue->completed = queue->oldest->serial;
+        retire_oldest(queue);
+    }
+    queue->completed = most(queue->completed, completed);
+    if (device->unloaded_kernels) kernels_collect(device);
+    return NAM_OK;
+}
+
+nam_status queue_poll(nam_device *device) {
+    if (device->queue.completed == device->queue.submitted) return NAM_OK;
+    uint64_t completed;
+    TRY(device->backend->wait(device->state, device->queue.submitted, 0, &completed));
+    return advance(device, completed);
+}
+
+nam_status queue_wait(nam_device *device, uint64_t serial) {
+    if (serial > device->queue.completed) {
+        uint64_t completed = 0;
+        device_unlock(device);
+        nam_status status = device->backend->wait(device->state, serial, device->timeout_seconds, &completed);
+        TRY(device_enter(device));
+        TRY(status ? status : advance(device, completed));
+    }
+    output_set_due(&device->output);
+    if (serial <= device->queue.completed) return NAM_OK;
+    return failure(
+        NAM_ERROR_TIMEOUT,
+        "a wait passed the timeout of %g s, with %s in flight" HELP
+        "look for an endless loop, or raise nam_options.timeout_seconds; the work goes on, and you may wait again",
+        device->timeout_seconds, NAMS_IN_FLIGHT(device));
+}
+
+nam_status queue_make_room(nam_device *device) {
+    const Queue *queue = &device->queue;
+    TRY(queue_poll(device));
+    while (queue->batch_count >= MAX_BATCHES || queue->staged_bytes >= MAX_STAGED_BYTES)
+        TRY(queue_wait(device, queue->oldest->serial));
+    return NAM_OK;
+}
+
+static void add_garbage(Batch *batch, Range *range) {
+    range->next = batch->garbage;
+    batch->garbage = range;
+}
+
+void queue_free_after(nam_device *device, Range *range, uint64_t serial) {
+    Queue *queue = &device->queue;
+    if (!range || serial <= queue->completed) {
+        heap_free(range);
+        return;
+    }
+    Batch *batch = serial == queue->submitted ? queue->newest : queue->oldest;
+    while (batch->serial < serial) batch = batch->next;
+    add_garbage(batch, range);
+    if (range->heap->kind != MEMORY_STAGING) return;
+    batch->staged_bytes += range->size;
+    queue->staged_bytes += range->size;
+}
+
+void queue_stop(nam_device *device) {
+    Queue *queue = &device->queue;
+    while (queue->oldest) retire_oldest(queue);
+    queue->completed = queue->submitted;
+    for (Batch *batch = queue->spare, *next; batch; batch = next) {
+        next = batch->next;
+        free(batch);
+    }
+    queue->spare = NULL;
+}
+
+static nam_status begin_list(nam_device *device) {
+    TRY(device->backend->begin(device->state, device->queue.completed));
+    device->queue.recording = true;
+    device->queue.commands = 0;
+    return NAM_OK;
+}
+
+static nam_status flush_arena(nam_device *device) {
+    const Queue *queue = &device->queue;
+    return queue->arena ? device_flush(device, queue->arena->place, queue->arena_used) : NAM_OK;
+}
+
+static nam_status submit_list(nam_device *device) {
+    Queue *queue = &device->queue;
+    TRY(flush_arena(device));
+    queue->recording = false;
+    TRY(device->backend->submit(device->state, queue->submitted + 1, queue->for_host));
+    queue->open->serial = ++queue->submitted;
+    return NAM_OK;
+}
+
+nam_status batch_begin(nam_device *device) {
+    Queue *queue = &device->queue;
+    queue->open = queue->spare ? queue->spare : calloc(1, sizeof(Batch));
+    if (!queue->open) return no_host_memory();
+    queue->spare = queue->open->next;
+    queue->open->next = NULL;
+    queue->arena = NULL;
+    queue->command_limit = FIRST_LIST_COMMANDS;
+    queue->for_host = device->adapter.abilities & ABILITY_UNIFIED_MEMORY;
+    TRY(begin_list(device));
+    device->backend->barrier(device->state);
+    return NAM_OK;
+}
+
+nam_status batch_end(nam_device *device, nam_status status) {
+    Queue *queue = &device->queue;
+    Batch *batch = queue->open;
+    if (!batch) return status;
+    if (!status) status = submit_list(device);
+    if (queue->recording) device->backend->discard(device->state);
+    queue->recording = false;
+    queue->open = NULL;
+    if (batch->serial) {
+        *(queue->oldest ? &queue->newest->next : &queue->oldest) = batch;
+        queue->newest = batch;
+        queue->batch_count++;
+    } else {
+        recycle(queue, batch);
+    }
+    return status;
+}
+
+nam_status batch_pace(nam_device *device) {
+    Queue *queue = &device->queue;
+    if (queue->commands++ < queue->command_limit) return NAM_OK;
+    queue->command_limit = (uint32_t)least(2 * (uint64_t)queue->command_limit, LAST_LIST_COMMANDS);
+    TRY(submit_list(device));
+    return begin_list(device);
+}
+
+static nam_status take_from_arena_heap(nam_device *device, uint64_t size, Range **range) {
+    TRY(heap_allocate(&device->heaps[MEMORY_ARENA], size, range));
+    add_garbage(device->queue.open, *range);
+    return NAM_OK;
+}
+
+static uint64_t next_in_arena(const Queue *queue, uint64_t before, uint64_t align) {
+    uint64_t start = place_address(queue->arena->place);
+    return align_up(start + queue->arena_used + before, align) - start;
+}
+
+nam_status batch_arena(nam_device *device, uint64_t before, uint64_t size, uint64_t align, Place *place) {
+    Queue *queue = &device->queue;
+    if (!queue->arena || next_in_arena(queue, before, align) + size > queue->arena->size) {
+        TRY(flush_arena(device));
+        TRY(take_from_arena_heap(device, most(before + align + size, ARENA_CHUNK_BYTES), &queue->arena));
+        queue->arena_used = 0;
+    }
+    uint64_t offset = next_in_arena(queue, before, align);
+    *place = place_after(queue->arena->place, offset);
+    queue->arena_used = offset + size;
+    return NAM_OK;
+}
+
+/* It lies in the arena's kind of memory, where the cells' atomics are fast and the host needs no copy to read it. */
+nam_status batch_add_status(nam_device *device, uint64_t print_bytes, uint64_t *address) {
+    nam_status_block block = {.print_capacity = (uint32_t)print_bytes};
+    Range *range;
+    TRY(take_from_arena_heap(device, sizeof block + print_bytes, &range));
+    memcpy(place_host(range->place), &block, sizeof block);
+    device->queue.open->status = range;
+    device->queue.for_host = true;
+    *address = place_address(range->place);
+    return device_flush(device, range->place, sizeof block);
+}

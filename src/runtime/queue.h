@@ -1,0 +1,67 @@
+/* The work in flight on a device. A batch is one flow or transfer, with the memory that must last until it has run. It
+ * reaches the back end as one list of commands or, if long, as several, so that the device starts on the first while
+ * the host records the next. Everything here needs the device's lock. */
+#ifndef NAM_RUNTIME_QUEUE_H
+#define NAM_RUNTIME_QUEUE_H
+
+#include "heap.h"
+
+#define MAX_STAGED_BYTES (32 * MIB)
+
+typedef struct Batch {
+    struct Batch *next;
+    uint64_t serial;       /* of its last list */
+    Range *garbage;        /* freed when it has run */
+    Range *status;         /* its nam_status_block, or NULL */
+    uint64_t staged_bytes; /* of its garbage */
+} Batch;
+
+typedef struct {
+    uint64_t submitted, completed; /* serials */
+    uint64_t last_flow;            /* the last serial that is not one of the host's transfers */
+    Batch *oldest, *newest, *spare;
+    uint64_t batch_count, staged_bytes; /* in flight */
+
+    /* The batch being recorded. */
+    Batch *open;
+    Range *arena; /* its current chunk, which is also among its garbage */
+    uint64_t arena_used;
+    uint32_t commands, command_limit; /* in the current list */
+    bool recording;                   /* the back end has a list open */
+    bool for_host;                    /* the host will read what it writes */
+} Queue;
+
+/* These two give up the lock while they wait. The second holds the caller back while too much is in flight. */
+nam_status queue_wait(nam_device *device, uint64_t serial);
+nam_status queue_make_room(nam_device *device);
+
+/* Catches up with what has completed, without waiting. */
+nam_status queue_poll(nam_device *device);
+
+/* Frees a range, or NULL, once `serial` is complete. */
+void queue_free_after(nam_device *device, Range *range, uint64_t serial);
+
+/* Frees all batches, once the back end has stopped. */
+void queue_stop(nam_device *device);
+
+/* Opens a batch, ordered after all earlier ones. Whatever this returns, batch_end must follow with the lock held
+ * throughout. */
+nam_status batch_begin(nam_device *device);
+
+/* Submits the batch if `status` is NAM_OK, and otherwise drops what has not been submitted yet. Afterwards it has run
+ * when Queue.submitted is complete. */
+nam_status batch_end(nam_device *device, nam_status status);
+
+/* Arena memory for the host to fill before the batch's next command. `before` more bytes precede the aligned place. */
+nam_status batch_arena(nam_device *device, uint64_t before, uint64_t size, uint64_t align, Place *place);
+
+/* Gives the batch a status block, which is examined when it has run. */
+nam_status batch_add_status(nam_device *device, uint64_t print_bytes, uint64_t *address);
+
+/* Call before a command: submits the list so far if it is long enough. */
+nam_status batch_pace(nam_device *device);
+
+/* Commands that set bytes to a repeated element of any size, at any alignment. */
+nam_status batch_fill(nam_device *device, Place to, uint64_t bytes, const void *element, uint64_t element_size);
+
+#endif

@@ -1,0 +1,100 @@
+/* A nam is known by its address, but the dynamic linker bends that in two ways. Where several objects define one name,
+ * all their entries hold the winner's address, so only the object that holds the function is searched. And a program
+ * that is not position-independent knows a library's function by its own PLT entry; that one is found by its symbol. */
+#include "registry.h"
+
+#include "kernel.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Module {
+    struct Module *next;
+    const nam_entry_ *entries;
+    size_t count;
+    const void *object; /* the base of the program or library */
+} Module;
+
+/* Where an address lies. */
+typedef struct {
+    const void *object;
+    const char *import; /* the symbol, if it is a PLT entry */
+} Origin;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Module *modules;
+static atomic_bool incomplete;
+
+/* Takes the loader's lock, under which objects register: never call it with ours. */
+static Origin origin_of(const void *address) {
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    if (!dladdr1(address, &info, (void **)&symbol, RTLD_DL_SYMENT)) return (Origin){0};
+    return (Origin){info.dli_fbase, symbol && symbol->st_shndx == SHN_UNDEF ? info.dli_sname : NULL};
+}
+
+void nam_register_(const nam_entry_ *entries, size_t count) {
+    Module *module = malloc(sizeof *module);
+    if (!module) {
+        incomplete = true;
+        return;
+    }
+    const void *object = origin_of(entries).object;
+    pthread_mutex_lock(&lock);
+    *module = (Module){modules, entries, count, object};
+    modules = module;
+    pthread_mutex_unlock(&lock);
+}
+
+static void unload(nam_device *device, const void *module) {
+    kernels_unload(device, ((const Module *)module)->entries, ((const Module *)module)->count);
+}
+
+void nam_unregister_(const nam_entry_ *entries, size_t count) {
+    pthread_mutex_lock(&lock);
+    Module **link = &modules;
+    while (*link && (*link)->entries != entries) link = &(*link)->next;
+    Module *module = *link;
+    if (module) *link = module->next;
+    pthread_mutex_unlock(&lock);
+    free(module);
+    devices_visit(unload, &(Module){.entries = entries, .count = count});
+}
+
+static bool is_exported_as(const nam_descriptor *descriptor, const char *symbol) {
+    return descriptor->version == NAM_DESCRIPTOR_VERSION && !(descriptor->flags & NAM_IS_STATIC) &&
+           !strcmp(nam_descriptor_string(descriptor, descriptor->name), symbol);
+}
+
+/* Of the libraries that a PLT entry could mean, the one that registered last is nearest the program. */
+static const nam_entry_ *search(nam_function_ function, Origin origin) {
+    for (const Module *module = modules; module; module = module->next) {
+        if (!origin.import && module->object != origin.object) continue;
+        for (const nam_entry_ *entry = module->entries; entry < module->entries + module->count; entry++)
+            if (entry->function == function || (origin.import && is_exported_as(entry->descriptor, origin.import)))
+                return entry;
+    }
+    return NULL;
+}
+
+nam_status registry_find(nam_function_ function, const char *name, const nam_entry_ **entry) {
+    Origin origin = origin_of((const void *)function);
+    pthread_mutex_lock(&lock);
+    *entry = search(function, origin);
+    pthread_mutex_unlock(&lock);
+    if (!*entry && incomplete) return no_host_memory();
+    if (!*entry)
+        return failure(
+            NAM_ERROR_NOT_A_NAM,
+            "`%s` is not a nam" HELP
+            "mark it NAM and compile its file with namcc; a program that loads it from a library needs -shared-libnam",
+            name);
+    uint32_t version = ((const nam_descriptor *)(*entry)->descriptor)->version;
+    if (version == NAM_DESCRIPTOR_VERSION) return NAM_OK;
+    return failure(NAM_ERROR_NOT_A_NAM,
+                   "`%s` is in format %u, and this runtime reads format %d" HELP
+                   "compile its file again with namcc " NAM_VERSION,
+                   name, version, NAM_DESCRIPTOR_VERSION);
+}

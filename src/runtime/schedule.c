@@ -1,0 +1,166 @@
+/* Each resource has a binary tree over its offsets, grown on demand, that answers "which is the last level to read or
+ * write in this range". Levels only rise, so a note never has to be pushed down. The tree spans the hull of the
+ * accesses, so that the usual flow, which always uses the same range of a vector, never leaves the root. */
+#include "schedule.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { NODES_PER_ACCESS = 4 * 64 };
+
+/* A range, and the size of the node that it is counted from. */
+typedef struct {
+    uint64_t begin, end, size;
+} Span;
+
+typedef struct {
+    Levels stored;    /* what stored pointers have done to all addressed resources */
+    Levels addressed; /* what arguments have done to any of them */
+    uint32_t floor, top, printed;
+} Progress;
+
+static bool is_hazard(const Access *access) { return access->mode && access->begin < access->end; }
+
+static uint32_t later(uint32_t a, uint32_t b) { return a > b ? a : b; }
+
+static uint32_t last_conflict(Levels levels, uint32_t mode) {
+    return mode & ACCESS_WRITE ? later(levels.read, levels.write) : mode ? levels.write : 0;
+}
+
+static void note(Levels *levels, uint32_t mode, uint32_t level) {
+    if (mode & ACCESS_WRITE)
+        levels->write = later(levels->write, level);
+    else if (mode)
+        levels->read = later(levels->read, level);
+}
+
+static Span span_of(const Resource *resource, const Access *access) {
+    uint64_t size = UINT64_C(1) << (64 - __builtin_clzll(resource->end));
+    return (Span){access->begin == resource->begin ? 0 : access->begin,
+                  access->end == resource->end ? size : access->end, size};
+}
+
+static bool covers(Span span) { return span.begin == 0 && span.end == span.size; }
+
+static Span half_of(Span span, int side) {
+    uint64_t half = span.size / 2;
+    if (side == 0) return (Span){least(span.begin, half), least(span.end, half), half};
+    return (Span){most(span.begin, half) - half, most(span.end, half) - half, half};
+}
+
+static uint32_t query(const RangeNode *nodes, uint32_t at, Span span, uint32_t mode) {
+    const RangeNode *node = &nodes[at];
+    if (covers(span)) return last_conflict(node->any, mode);
+    uint32_t level = last_conflict(node->all, mode);
+    for (int side = 0; side < 2; side++) {
+        Span half = half_of(span, side);
+        if (node->halves[side] && half.begin < half.end)
+            level = later(level, query(nodes, node->halves[side], half, mode));
+    }
+    return level;
+}
+
+static void update(Schedule *schedule, uint32_t at, Span span, uint32_t mode, uint32_t level) {
+    RangeNode *node = &schedule->nodes.at[at];
+    note(&node->any, mode, level);
+    if (covers(span)) {
+        note(&node->all, mode, level);
+        return;
+    }
+    for (int side = 0; side < 2; side++) {
+        Span half = half_of(span, side);
+        if (half.begin == half.end) continue;
+        if (!node->halves[side]) {
+            node->halves[side] = (uint32_t)schedule->nodes.count++;
+            schedule->nodes.at[node->halves[side]] = (RangeNode){0};
+        }
+        update(schedule, node->halves[side], half, mode, level);
+    }
+}
+
+/* Node i is the root of resource i. */
+static nam_status plant_trees(Schedule *schedule) {
+    schedule->nodes.count = 0;
+    TRY(RESERVE(schedule->nodes, schedule->resources.count));
+    for (size_t i = 0; i < schedule->resources.count; i++) {
+        schedule->resources.at[i].begin = UINT64_MAX;
+        schedule->resources.at[i].end = 0;
+        schedule->nodes.at[schedule->nodes.count++] = (RangeNode){0};
+    }
+    for (size_t i = 0; i < schedule->accesses.count; i++) {
+        const Access *access = &schedule->accesses.at[i];
+        if (!is_hazard(access)) continue;
+        Resource *resource = &schedule->resources.at[access->resource];
+        resource->begin = least(resource->begin, access->begin);
+        resource->end = most(resource->end, access->end);
+    }
+    return NAM_OK;
+}
+
+static uint32_t earliest_level(const Schedule *schedule, const Step *step, const Progress *progress) {
+    if (step->is_fence) return progress->top + 1;
+    uint32_t last =
+        later(last_conflict(progress->stored, step->stored), last_conflict(progress->addressed, step->stored));
+    if (step->prints) last = later(last, progress->printed);
+    for (uint32_t i = 0; i < step->access_count; i++) {
+        const Access *access = &schedule->accesses.at[step->first_access + i];
+        if (!is_hazard(access)) continue;
+        const Resource *resource = &schedule->resources.at[access->resource];
+        last = later(last, query(schedule->nodes.at, access->resource, span_of(resource, access), access->mode));
+        if (resource->addressed) last = later(last, last_conflict(progress->stored, access->mode));
+    }
+    return later(last + 1, progress->floor);
+}
+
+static nam_status place_step(Schedule *schedule, Step *step, Progress *progress) {
+    step->level = earliest_level(schedule, step, progress);
+    progress->top = later(progress->top, step->level);
+    if (step->is_fence) progress->floor = step->level;
+    if (step->prints) progress->printed = step->level;
+    note(&progress->stored, step->stored, step->level);
+    for (uint32_t i = 0; i < step->access_count; i++) {
+        const Access *access = &schedule->accesses.at[step->first_access + i];
+        if (!is_hazard(access)) continue;
+        const Resource *resource = &schedule->resources.at[access->resource];
+        TRY(RESERVE(schedule->nodes, NODES_PER_ACCESS));
+        update(schedule, access->resource, span_of(resource, access), access->mode, step->level);
+        if (resource->addressed) note(&progress->addressed, access->mode, step->level);
+    }
+    return NAM_OK;
+}
+
+/* A counting sort. */
+static nam_status sort_by_level(Schedule *schedule, uint32_t top) {
+    size_t count = schedule->steps.count;
+    schedule->order.count = 0;
+    TRY(RESERVE(schedule->order, count));
+    TRY(RESERVE(schedule->level_starts, (size_t)top + 2));
+    uint32_t *starts = schedule->level_starts.at;
+    memset(starts, 0, ((size_t)top + 2) * sizeof *starts);
+    for (size_t i = 0; i < count; i++) starts[schedule->steps.at[i].level + 1]++;
+    for (uint32_t level = 1; level <= top; level++) starts[level] += starts[level - 1];
+    for (size_t i = 0; i < count; i++) schedule->order.at[starts[schedule->steps.at[i].level]++] = (uint32_t)i;
+    schedule->order.count = count;
+    return NAM_OK;
+}
+
+nam_status schedule_build(Schedule *schedule) {
+    TRY(plant_trees(schedule));
+    Progress progress = {0};
+    for (size_t i = 0; i < schedule->steps.count; i++) TRY(place_step(schedule, &schedule->steps.at[i], &progress));
+    return sort_by_level(schedule, progress.top);
+}
+
+void schedule_clear(Schedule *schedule) {
+    schedule->steps.count = schedule->accesses.count = schedule->resources.count = schedule->order.count = 0;
+}
+
+void schedule_free(Schedule *schedule) {
+    free(schedule->steps.at);
+    free(schedule->accesses.at);
+    free(schedule->resources.at);
+    free(schedule->order.at);
+    free(schedule->nodes.at);
+    free(schedule->level_starts.at);
+    *schedule = (Schedule){0};
+}

@@ -1,0 +1,173 @@
+/* Turning a flow into commands, level by level. Here handles become addresses, and each piece of a dispatch gets its
+ * header and arguments in the arena.
+ *
+ * The workspace is dealt out afresh after each barrier, so the dispatches of a level get separate parts of it, and it
+ * adds a barrier only when it runs out. */
+#include "flow.h"
+
+#include <string.h>
+
+/* Arena memory may be write-combined: whole lines, written in order, cross the bus fastest. */
+enum { ARENA_LINE = 64 };
+
+typedef struct {
+    nam_flow *flow;
+    nam_device *device;
+    uint64_t status; /* the block's address */
+    uint64_t workspace_used;
+} Encoder;
+
+static Place place_of(const nam_flow *flow, const Access *access) {
+    return vector_place(flow->uses.at[access->resource].vector, access->begin);
+}
+
+static void barrier(Encoder *encoder) {
+    encoder->device->backend->barrier(encoder->device->state);
+    encoder->workspace_used = 0;
+}
+
+static uint64_t take_workspace(Encoder *encoder, uint64_t bytes) {
+    const Range *workspace = encoder->device->workspace;
+    if (bytes > workspace->size - encoder->workspace_used) barrier(encoder);
+    encoder->workspace_used += bytes;
+    return place_address(workspace->place) + encoder->workspace_used - bytes;
+}
+
+static void resolve_arguments(const nam_flow *flow, const Task *task, const Access *accesses, char *resolved) {
+    const nam_descriptor *descriptor = task->kernel->descriptor;
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    memcpy(resolved, flow->data.at + task->data, descriptor->arena_bytes);
+    for (uint32_t i = 0; i < descriptor->slots.count; i++) {
+        if (accesses[i].resource == NO_USE) continue;
+        uint64_t word;
+        memcpy(&word, resolved + slots[i].offset, sizeof word);
+        word = place_address(vector_place(flow->uses.at[accesses[i].resource].vector, handle_offset(word)));
+        memcpy(resolved + slots[i].offset, &word, sizeof word);
+    }
+}
+
+/* The resolved arguments lie in nam_flow.resolved, after room for the header. */
+static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *piece) {
+    nam_device *device = encoder->device;
+    const nam_descriptor *descriptor = task->kernel->descriptor;
+    const Grid *grid = &task->grid;
+    nam_ingress ingress = {.size = {grid->size[0], grid->size[1], grid->size[2]}};
+    nam_header header = {.origin = {piece->origin[0], piece->origin[1], piece->origin[2]},
+                         .stack_stride = grid->stack_stride,
+                         .status = encoder->status,
+                         .tag = task->kernel->tag};
+    if (task->program->data) header.constants = place_address(task->program->data->range->place);
+    if (grid->workspace_bytes) {
+        uint64_t start = take_workspace(encoder, piece->stack_bytes + piece->scratch_bytes);
+        if (piece->stack_bytes) ingress.stack = start;
+        header.scratch = start + piece->stack_bytes;
+    }
+    Place arena;
+    TRY(batch_arena(device, sizeof header, descriptor->arena_bytes, most(descriptor->arena_align, ARENA_LINE), &arena));
+    memcpy(encoder->flow->resolved.at, &header, sizeof header);
+    memcpy(place_host(arena) - sizeof header, encoder->flow->resolved.at, sizeof header + descriptor->arena_bytes);
+    ingress.arena = place_address(arena);
+    device->backend->dispatch(device->state, task->program->native, &ingress, piece->tiles);
+    return NAM_OK;
+}
+
+static nam_status encode_dispatch(Encoder *encoder, const Task *task, const Access *accesses) {
+    resolve_arguments(encoder->flow, task, accesses, encoder->flow->resolved.at + sizeof(nam_header));
+    Piece piece = grid_first_piece(&task->grid);
+    TRY(encode_piece(encoder, task, &piece));
+    while (grid_next_piece(&task->grid, &piece)) {
+        TRY(batch_pace(encoder->device));
+        TRY(encode_piece(encoder, task, &piece));
+    }
+    return NAM_OK;
+}
+
+/* A mark whose slot a later one has taken is no longer valid, and is left out. */
+static nam_status encode_mark(nam_device *device, uint64_t number) {
+    uint32_t slot = number % MARK_SLOTS;
+    return device->marks[slot].number == number ? device->backend->mark(device->state, slot) : NAM_OK;
+}
+
+static nam_status encode_task(Encoder *encoder, const Task *task, const Access *accesses) {
+    const nam_flow *flow = encoder->flow;
+    nam_device *device = encoder->device;
+    switch (task->kind) {
+    case TASK_DISPATCH: return encode_dispatch(encoder, task, accesses);
+    case TASK_MARK: return encode_mark(device, task->mark_number);
+    case TASK_FILL:
+        return batch_fill(device, place_of(flow, accesses), accesses->end - accesses->begin, flow->data.at + task->data,
+                          task->element_size);
+    case TASK_COPY:
+        device->backend->copy(device->state, place_of(flow, accesses), place_of(flow, accesses + 1),
+                              accesses->end - accesses->begin);
+    }
+    return NAM_OK;
+}
+
+static nam_status encode(nam_flow *flow) {
+    nam_device *device = flow->device;
+    const Schedule *schedule = &flow->schedule;
+    Encoder encoder = {.flow = flow, .device = device};
+    if (flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT))
+        TRY(batch_add_status(device, flow->nam_flags & NAM_MAY_PRINT ? device->print_bytes : 0, &encoder.status));
+    uint32_t level = 1;
+    for (size_t i = 0; i < schedule->order.count; i++) {
+        uint32_t index = schedule->order.at[i];
+        const Step *step = &schedule->steps.at[index];
+        TRY(batch_pace(device));
+        if (step->level != level) barrier(&encoder);
+        level = step->level;
+        TRY(encode_task(&encoder, &flow->tasks.at[index], schedule->accesses.at + step->first_access));
+    }
+    return NAM_OK;
+}
+
+/* Enough for the hungriest level, up to the device's allowance, and for any one piece. */
+static uint64_t workspace_wanted(const nam_flow *flow) {
+    const Schedule *schedule = &flow->schedule;
+    uint64_t wanted = 0, in_level = 0;
+    uint32_t level = 0;
+    for (size_t i = 0; i < schedule->order.count; i++) {
+        uint32_t index = schedule->order.at[i];
+        const Task *task = &flow->tasks.at[index];
+        if (task->kind != TASK_DISPATCH) continue;
+        if (schedule->steps.at[index].level != level) in_level = 0;
+        level = schedule->steps.at[index].level;
+        in_level = least(in_level + task->grid.workspace_bytes, flow->device->adapter.workspace_bytes);
+        wanted = most(wanted, most(in_level, task->grid.workspace_bytes));
+    }
+    return wanted;
+}
+
+static nam_status provide_workspace(nam_device *device, uint64_t bytes) {
+    if (device->workspace && device->workspace->size >= bytes) return NAM_OK;
+    device_replace_workspace(device, NULL);
+    Range *workspace;
+    TRY(device_allocate(device, MEMORY_DEVICE, bytes, &workspace));
+    device_replace_workspace(device, workspace); /* another thread may have put one there meanwhile */
+    return NAM_OK;
+}
+
+static void note_submitted(const nam_flow *flow) {
+    nam_device *device = flow->device;
+    uint64_t serial = device->queue.last_flow = device->queue.submitted;
+    for (size_t i = 0; i < flow->uses.count; i++)
+        vector_touch(flow->uses.at[i].vector, flow->uses.at[i].mode & ACCESS_WRITE);
+    for (size_t i = 0; i < flow->kernels.count; i++) flow->kernels.at[i]->last_use = serial;
+    if (flow->follower) device->stored_use = serial;
+    if (flow->nam_flags & NAM_WRITES_STORED) device->stored_write = serial;
+}
+
+nam_status flow_submit(nam_flow *flow) {
+    nam_device *device = flow->device;
+    TRY(queue_make_room(device));
+    for (size_t i = 0; i < flow->uses.count; i++)
+        flow->schedule.resources.at[i].addressed = flow->uses.at[i].vector->addressed;
+    TRY(schedule_build(&flow->schedule));
+    if (flow->needs_workspace) TRY(provide_workspace(device, workspace_wanted(flow)));
+    uint64_t before = device->queue.submitted;
+    nam_status status = batch_begin(device);
+    status = batch_end(device, status ? status : encode(flow));
+    if (device->queue.submitted != before) note_submitted(flow);
+    return status;
+}

@@ -1,0 +1,228 @@
+/* The public calls of nam/vec.h. Each finds its vector, takes the device's lock, does its work in functions that can
+ * simply return an error, and leaves. */
+#include "vector.h"
+
+typedef struct {
+    Site site;
+    Subject subject;
+    Vector *vector;
+} Call;
+
+/* Whatever it returns, `leave` must follow. */
+static nam_status enter(Call *call, uint64_t handle) {
+    Named *named;
+    TRY(handle_acquire(handle, NULL, &call->subject, &named));
+    call->vector = (Vector *)named;
+    return device_enter(named->device);
+}
+
+static nam_status leave(Call *call, nam_status status) {
+    if (!call->vector) return device_report(NULL, call->site, status, NULL);
+    nam_device *device = call->vector->named.device;
+    vector_release(call->vector);
+    return device_leave(device, call->site, status);
+}
+
+static nam_view_ view_of(const Vector *vector, size_t len) {
+    return (nam_view_){(void *)(uintptr_t)vector->named.base, len};
+}
+
+static nam_status check_host(const void *host, uint64_t bytes, const char *call) {
+    if (!bytes || (host && !is_handle((uintptr_t)host))) return NAM_OK;
+    return failure(NAM_ERROR_BAD_ARGUMENT,
+                   "the host pointer of %s is %s" HELP "pass %" PRIu64
+                   " bytes of host memory; nam_copy copies between vectors",
+                   call, host ? "a vector's handle" : "NULL", bytes);
+}
+
+static nam_status check_closed(const Call *call, bool to_write) {
+    if (!(to_write ? call->vector->open_uses : call->vector->open_writes)) return NAM_OK;
+    return failure(NAM_ERROR_OPEN_FLOW,
+                   "%s is %s by a flow that is still open" HELP
+                   "recorded work runs only after nam_flow_end: end the flow first",
+                   SUBJECT_TEXT(&call->subject), to_write ? "used" : "written");
+}
+
+static nam_status check_whole(const Call *call, const nam_view_ *vec) {
+    uint64_t offset = handle_offset((uintptr_t)vec->ptr);
+    if (!offset) return NAM_OK;
+    return failure(NAM_ERROR_BAD_ARGUMENT,
+                   "%s points %" PRIu64 " bytes into a vector" HELP
+                   "pass the vector with the .ptr that it was made with",
+                   SUBJECT_TEXT(&call->subject), offset);
+}
+
+static nam_status check_size(const nam_device *device, uint64_t len, size_t size) {
+    const nam_device_info *info = &device->adapter.info;
+    if (times(len, size) <= info->max_vector_bytes) return NAM_OK;
+    return failure(NAM_ERROR_OUT_OF_MEMORY,
+                   "%" PRIu64 " elements of %zu bytes are more than the %zu bytes that a vector can have on %s" HELP
+                   "split the data among several vectors, and check for a negative length",
+                   len, size, info->max_vector_bytes, info->name);
+}
+
+/* Sets the bytes from `offset` to `end`: from `host`, or to zero. */
+static nam_status set_bytes(Vector *vector, uint64_t offset, uint64_t end, const void *host) {
+    if (offset >= end) return NAM_OK;
+    return host ? transfer_write(vector, offset, host, end - offset) : transfer_zero(vector, offset, end - offset);
+}
+
+/* A new vector with a handle, holding as much of `head` as fits, if any, and then `host` or zeros. */
+static nam_status build(nam_device *device, uint64_t bytes, uint64_t capacity, Vector *head, const void *host,
+                        Vector **vector) {
+    Vector *made;
+    TRY(vector_create(device, bytes, capacity, &made));
+    uint64_t kept = head ? least(head->bytes, bytes) : 0;
+    nam_status status = kept ? transfer_copy(made, head, kept) : NAM_OK;
+    if (!status) status = set_bytes(made, kept, bytes, host);
+    if (!status) status = handle_assign(&made->named);
+    if (status)
+        vector_release(made);
+    else
+        *vector = made;
+    return status;
+}
+
+static nam_view_ make(Site site, const char *call, nam_device *device, size_t size, size_t len,
+                      const void *const *host) {
+    if (!device) {
+        report_null(site, call, "device");
+        return (nam_view_){0};
+    }
+    Vector *vector = NULL;
+    nam_status status = device_enter(device);
+    if (!status) status = check_size(device, len, size);
+    if (!status && host) status = check_host(*host, len * size, call);
+    if (!status) status = build(device, len * size, len * size, NULL, host ? *host : NULL, &vector);
+    device_leave(device, site, status);
+    return vector ? view_of(vector, len) : (nam_view_){0};
+}
+
+nam_view_ nam_vec_new_(NAM_SITE_, nam_device *device, size_t size, size_t len) {
+    return make((Site){file, line}, "nam_vec_new", device, size, len, NULL);
+}
+
+nam_view_ nam_vec_from_(NAM_SITE_, nam_device *device, size_t size, const void *host, size_t len) {
+    return make((Site){file, line}, "nam_vec_from", device, size, len, &host);
+}
+
+nam_view_ nam_vec_clone_(NAM_SITE_, nam_view_ vec, size_t size) {
+    Call call = {{file, line}, {"the vector", NULL, "nam_vec_clone"}, NULL};
+    Vector *clone = NULL;
+    uint64_t bytes = 0;
+    nam_status status = enter(&call, (uintptr_t)vec.ptr);
+    if (!status) status = check_whole(&call, &vec);
+    if (!status) status = vector_check_range(call.vector, (uintptr_t)vec.ptr, vec.len, size, &call.subject, &bytes);
+    if (!status) status = check_closed(&call, false);
+    if (!status) status = build(call.vector->named.device, bytes, bytes, call.vector, NULL, &clone);
+    leave(&call, status);
+    return clone ? view_of(clone, vec.len) : (nam_view_){0};
+}
+
+/* The call's own reference keeps the vector until it leaves. */
+static void drop_handle(const Call *call) {
+    if (handle_revoke(&call->vector->named)) call->vector->named.references--;
+}
+
+/* Grows by half at least, unless only the exact size can be had. */
+static nam_status move_to_larger(const Call *call, uint64_t bytes, const void *host, Vector **vector) {
+    Vector *old = call->vector;
+    nam_device *device = old->named.device;
+    uint64_t roomy = least(old->range->size + old->range->size / 2, device->adapter.info.max_vector_bytes);
+    nam_status status = build(device, bytes, most(bytes, roomy), old, host, vector);
+    if (status == NAM_ERROR_OUT_OF_MEMORY && roomy > bytes) status = build(device, bytes, bytes, old, host, vector);
+    if (!status) drop_handle(call);
+    return status;
+}
+
+/* New elements come from `host`, or are zero. Nothing that the user can see changes until nothing can fail. */
+static nam_status resize(const Call *call, nam_view_ *vec, size_t size, uint64_t len, const void *host) {
+    Vector *vector = call->vector;
+    TRY(check_whole(call, vec));
+    TRY(check_closed(call, true));
+    TRY(check_size(vector->named.device, len, size));
+    uint64_t bytes = len * size;
+    if (bytes > vector->range->size) {
+        TRY(move_to_larger(call, bytes, host, &vector));
+    } else {
+        TRY(set_bytes(vector, vector->bytes, bytes, host));
+        TRY(check_closed(call, true)); /* again, for the lock was given up */
+        vector->bytes = bytes;
+        handle_renew(&vector->named);
+    }
+    *vec = view_of(vector, len);
+    return NAM_OK;
+}
+
+nam_status nam_vec_resize_(NAM_SITE_, nam_view_ *vec, size_t size, size_t len) {
+    if (!vec) return report_null((Site){file, line}, "nam_vec_resize", "vector");
+    Call call = {{file, line}, {"the vector", NULL, "nam_vec_resize"}, NULL};
+    nam_status status = enter(&call, (uintptr_t)vec->ptr);
+    return leave(&call, status ? status : resize(&call, vec, size, len, NULL));
+}
+
+static nam_status append(const Call *call, nam_view_ *vec, size_t size, const void *host, size_t count) {
+    if (times(vec->len, size) != call->vector->bytes)
+        return failure(NAM_ERROR_RANGE,
+                       "%s says that it has %zu elements of %zu bytes, but has %" PRIu64 " bytes" HELP
+                       "change a vector's length with nam_vec_resize only",
+                       SUBJECT_TEXT(&call->subject), vec->len, size, call->vector->bytes);
+    TRY(check_host(host, times(count, size), "nam_vec_append"));
+    return resize(call, vec, size, count > SIZE_MAX - vec->len ? SIZE_MAX : vec->len + count, host);
+}
+
+nam_status nam_vec_append_(NAM_SITE_, nam_view_ *vec, size_t size, const void *host, size_t count) {
+    if (!vec) return report_null((Site){file, line}, "nam_vec_append", "vector");
+    Call call = {{file, line}, {"the vector", NULL, "nam_vec_append"}, NULL};
+    nam_status status = enter(&call, (uintptr_t)vec->ptr);
+    return leave(&call, status ? status : append(&call, vec, size, host, count));
+}
+
+void nam_vec_free_(NAM_SITE_, nam_view_ *vec) {
+    if (!vec || !vec->ptr) return;
+    Call call = {{file, line}, {"the vector", NULL, "nam_vec_free"}, NULL};
+    nam_status status = enter(&call, (uintptr_t)vec->ptr);
+    if (call.vector) status = check_whole(&call, vec); /* a lost device still frees */
+    if (call.vector && !status) drop_handle(&call);
+    if (!call.vector || !status) *vec = (nam_view_){0};
+    leave(&call, status);
+}
+
+static nam_status check_transfer(const Call *call, uint64_t handle, size_t len, size_t size, const void *host,
+                                 bool to_write) {
+    uint64_t bytes;
+    TRY(vector_check_range(call->vector, handle, len, size, &call->subject, &bytes));
+    TRY(check_host(host, bytes, call->subject.call));
+    return check_closed(call, to_write);
+}
+
+nam_status nam_read_(NAM_SITE_, uintptr_t handle, size_t len, size_t size, void *host) {
+    Call call = {{file, line}, {"the view", NULL, "nam_read"}, NULL};
+    nam_status status = enter(&call, handle);
+    if (!status) status = check_transfer(&call, handle, len, size, host, false);
+    if (!status) status = transfer_read(call.vector, handle_offset(handle), host, len * size);
+    if (!status && call.vector->named.device->fault.code) status = error_repeat(&call.vector->named.device->fault);
+    return leave(&call, status);
+}
+
+nam_status nam_write_(NAM_SITE_, uintptr_t handle, size_t len, size_t size, const void *host) {
+    Call call = {{file, line}, {"the view", NULL, "nam_write"}, NULL};
+    nam_status status = enter(&call, handle);
+    if (!status) status = check_transfer(&call, handle, len, size, host, true);
+    if (!status) status = set_bytes(call.vector, handle_offset(handle), handle_offset(handle) + len * size, host);
+    return leave(&call, status);
+}
+
+void *nam_address_(NAM_SITE_, uintptr_t handle) {
+    if (!handle) return NULL;
+    Call call = {{file, line}, {"the element", NULL, "nam_address"}, NULL};
+    uint64_t address = 0, bytes;
+    nam_status status = enter(&call, handle);
+    if (!status) status = vector_check_range(call.vector, handle, 0, 1, &call.subject, &bytes);
+    if (!status) {
+        call.vector->addressed = true;
+        address = place_address(vector_place(call.vector, handle_offset(handle)));
+    }
+    leave(&call, status);
+    return (void *)(uintptr_t)address;
+}

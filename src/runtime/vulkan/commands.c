@@ -1,0 +1,221 @@
+/* The stream of commands. A barrier is only noted, and is recorded before the next command that needs it, for just the
+ * stages concerned: dispatches that follow dispatches wait for compute alone, and the first work on an idle device
+ * waits for nothing. */
+#include "context.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define ALL_STAGES (VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT)
+#define MAX_TRANSFER_BYTES GIB /* some drivers count a command's bytes in 32 bits */
+
+/* Waking from a blocking wait takes a GPU's driver some 30 microseconds. */
+static const double SPIN_SECONDS = 2e-3;
+
+static const struct {
+    VkPipelineStageFlags stage;
+    VkAccessFlags reads, writes;
+} stages[STAGE_COUNT] = {
+    [STAGE_COMPUTE] = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT, VK_ACCESS_SHADER_WRITE_BIT},
+    [STAGE_TRANSFER] = {VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT, VK_ACCESS_TRANSFER_WRITE_BIT},
+};
+
+static void record_barrier(const Gpu *gpu, VkCommandBuffer buffer, VkPipelineStageFlags from, VkPipelineStageFlags to,
+                           VkAccessFlags access) {
+    VkMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER, .dstAccessMask = access};
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        if (from & stages[stage].stage) barrier.srcAccessMask |= stages[stage].writes;
+    gpu->vk.vkCmdPipelineBarrier(buffer, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
+}
+
+void commands_release_to_host(Gpu *gpu, VkCommandBuffer buffer, VkPipelineStageFlags from) {
+    record_barrier(gpu, buffer, from, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+}
+
+/* The open list's buffer, ready for a command of this stage. */
+static VkCommandBuffer enter_stage(Gpu *gpu, Stage stage) {
+    if (gpu->unsynced[stage])
+        record_barrier(gpu, gpu->open->buffer, gpu->unsynced[stage], stages[stage].stage,
+                       stages[stage].reads | stages[stage].writes);
+    gpu->unsynced[stage] = 0;
+    gpu->busy |= stages[stage].stage;
+    return gpu->open->buffer;
+}
+
+static void assume_unsynced(Gpu *gpu, VkPipelineStageFlags from) {
+    gpu->busy = 0;
+    for (int stage = 0; stage < STAGE_COUNT; stage++) gpu->unsynced[stage] = from;
+}
+
+void gpu_barrier(void *state) {
+    Gpu *gpu = state;
+    for (int stage = 0; stage < STAGE_COUNT; stage++) gpu->unsynced[stage] |= gpu->busy;
+    gpu->busy = 0;
+}
+
+nam_status commands_allocate(Gpu *gpu, VkCommandPool pool, VkCommandBuffer *buffer) {
+    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, pool,
+                                        VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    return CALL(gpu, vkAllocateCommandBuffers, gpu->device, &info, buffer);
+}
+
+nam_status commands_begin(Gpu *gpu, VkCommandBuffer buffer) {
+    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    return CALL(gpu, vkBeginCommandBuffer, buffer, &info);
+}
+
+static nam_status open_list(Gpu *gpu, uint64_t completed) {
+    CommandList *list = gpu->oldest;
+    if (list && list->serial <= completed) {
+        gpu->oldest = list->next;
+    } else {
+        list = malloc(sizeof *list);
+        nam_status status = list ? commands_allocate(gpu, gpu->pool, &list->buffer) : no_host_memory();
+        if (status) {
+            free(list);
+            return status;
+        }
+    }
+    gpu->open = list;
+    return NAM_OK;
+}
+
+nam_status gpu_begin(void *state, uint64_t completed) {
+    Gpu *gpu = state;
+    TRY(open_list(gpu, completed));
+    /* The semaphore has made all earlier writes available, and a submission makes them visible. */
+    if (completed == gpu->submitted) assume_unsynced(gpu, 0);
+    gpu->bound = VK_NULL_HANDLE;
+    nam_status status = commands_begin(gpu, gpu->open->buffer);
+    if (status) gpu_discard(gpu);
+    return status;
+}
+
+void gpu_discard(void *state) {
+    Gpu *gpu = state;
+    gpu->vk.vkFreeCommandBuffers(gpu->device, gpu->pool, 1, &gpu->open->buffer);
+    free(gpu->open);
+    gpu->open = NULL;
+    assume_unsynced(gpu, ALL_STAGES); /* its barriers went with it */
+}
+
+void gpu_dispatch(void *state, void *program, const nam_ingress *ingress, const uint32_t tiles[3]) {
+    Gpu *gpu = state;
+    VkCommandBuffer buffer = enter_stage(gpu, STAGE_COMPUTE);
+    if (gpu->bound != program) gpu->vk.vkCmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, program);
+    gpu->bound = program;
+    gpu->vk.vkCmdPushConstants(buffer, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof *ingress, ingress);
+    gpu->vk.vkCmdDispatch(buffer, tiles[0], tiles[1], tiles[2]);
+}
+
+void gpu_copy(void *state, Place to, Place from, uint64_t size) {
+    Gpu *gpu = state;
+    VkCommandBuffer buffer = enter_stage(gpu, STAGE_TRANSFER);
+    for (uint64_t at = 0; at < size; at += MAX_TRANSFER_BYTES) {
+        VkBufferCopy region = {from.offset + at, to.offset + at, least(size - at, MAX_TRANSFER_BYTES)};
+        gpu->vk.vkCmdCopyBuffer(buffer, buffer_of(from), buffer_of(to), 1, &region);
+    }
+}
+
+void gpu_fill(void *state, Place to, uint64_t size, uint32_t word) {
+    Gpu *gpu = state;
+    VkCommandBuffer buffer = enter_stage(gpu, STAGE_TRANSFER);
+    for (uint64_t at = 0; at < size; at += MAX_TRANSFER_BYTES)
+        gpu->vk.vkCmdFillBuffer(buffer, buffer_of(to), to.offset + at, least(size - at, MAX_TRANSFER_BYTES), word);
+}
+
+nam_status gpu_mark(void *state, uint32_t slot) {
+    Gpu *gpu = state;
+    if (!gpu->physical->timestamp_bits) return NAM_OK; /* only measuring is refused */
+    VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                  .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                  .queryCount = MARK_SLOTS};
+    if (!gpu->marks) CREATE(gpu, vkCreateQueryPool, &info, gpu->marks);
+    gpu->vk.vkCmdResetQueryPool(gpu->open->buffer, gpu->marks, slot, 1);
+    gpu->vk.vkCmdWriteTimestamp(gpu->open->buffer, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, gpu->marks, slot);
+    return NAM_OK;
+}
+
+static nam_status read_mark(const Gpu *gpu, uint32_t slot, uint64_t *ticks) {
+    return CALL(gpu, vkGetQueryPoolResults, gpu->device, gpu->marks, slot, 1, sizeof *ticks, ticks, sizeof *ticks,
+                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+}
+
+nam_status gpu_elapsed(void *state, uint32_t from_slot, uint32_t to_slot, double *seconds) {
+    const Gpu *gpu = state;
+    if (!gpu->physical->timestamp_bits)
+        return failure(NAM_ERROR_MISSING_FEATURE,
+                       "nam_elapsed needs timestamps, which %s lacks" HELP "time nam_wait on the host's clock",
+                       gpu->adapter->name);
+    uint64_t from, to;
+    TRY(read_mark(gpu, from_slot, &from));
+    TRY(read_mark(gpu, to_slot, &to));
+    unsigned unused = 64 - gpu->physical->timestamp_bits; /* the clock wraps */
+    int64_t ticks = (int64_t)((to - from) << unused) >> unused;
+    *seconds = 1e-9 * gpu->physical->core.limits.timestampPeriod * (double)ticks;
+    return NAM_OK;
+}
+
+static nam_status end_and_submit(Gpu *gpu, uint64_t serial) {
+    TRY(CALL(gpu, vkEndCommandBuffer, gpu->open->buffer));
+    VkTimelineSemaphoreSubmitInfo timeline = {.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                              .signalSemaphoreValueCount = 1,
+                                              .pSignalSemaphoreValues = &serial};
+    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                         .pNext = &timeline,
+                         .commandBufferCount = 1,
+                         .pCommandBuffers = &gpu->open->buffer,
+                         .signalSemaphoreCount = 1,
+                         .pSignalSemaphores = &gpu->timeline};
+    return CALL(gpu, vkQueueSubmit, gpu->queue, 1, &info, VK_NULL_HANDLE);
+}
+
+nam_status gpu_submit(void *state, uint64_t serial, bool for_host) {
+    Gpu *gpu = state;
+    CommandList *list = gpu->open;
+    if (for_host) commands_release_to_host(gpu, list->buffer, ALL_STAGES);
+    nam_status status = end_and_submit(gpu, serial);
+    if (status) {
+        gpu_discard(gpu);
+        return status;
+    }
+    list->next = NULL;
+    list->serial = gpu->submitted = serial;
+    *(gpu->oldest ? &gpu->newest->next : &gpu->oldest) = list;
+    gpu->newest = list;
+    gpu->open = NULL;
+    return NAM_OK;
+}
+
+static nam_status block_until(const Gpu *gpu, uint64_t serial, double seconds, uint64_t *completed) {
+    VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                .semaphoreCount = 1,
+                                .pSemaphores = &gpu->timeline,
+                                .pValues = &serial};
+    VkResult result =
+        gpu->vk.vkWaitSemaphores(gpu->device, &info, seconds < 1e9 ? (uint64_t)(seconds * 1e9) : UINT64_MAX);
+    if (result == VK_SUCCESS) *completed = serial;
+    return result == VK_TIMEOUT ? NAM_OK : vulkan_check(result, "vkWaitSemaphores");
+}
+
+/* Some drivers tell of a lost device only by a counter of all ones. */
+static nam_status read_timeline(const Gpu *gpu, uint64_t *completed) {
+    VkResult result = gpu->vk.vkGetSemaphoreCounterValue(gpu->device, gpu->timeline, completed);
+    if (result == VK_SUCCESS && *completed == UINT64_MAX) result = VK_ERROR_DEVICE_LOST;
+    return vulkan_check(result, "vkGetSemaphoreCounterValue");
+}
+
+/* A software device needs the core that spinning would take. */
+nam_status gpu_wait(void *state, uint64_t serial, double seconds, uint64_t *completed) {
+    const Gpu *gpu = state;
+    TRY(read_timeline(gpu, completed));
+    if (*completed >= serial || seconds <= 0) return NAM_OK;
+    double spin = gpu->adapter->info.is_gpu ? fmin(seconds, SPIN_SECONDS) : 0;
+    for (double until = seconds_now() + spin; *completed < serial && seconds_now() < until;)
+        TRY(read_timeline(gpu, completed));
+    if (*completed >= serial) return NAM_OK;
+    TRY(block_until(gpu, serial, seconds - spin, completed));
+    uint64_t latest;
+    return read_timeline(gpu, &latest);
+}

@@ -1,0 +1,149 @@
+/* The Vulkan back end's own declarations. backend.h has the contracts of the gpu_* functions that fill its table. */
+#ifndef NAM_RUNTIME_VULKAN_CONTEXT_H
+#define NAM_RUNTIME_VULKAN_CONTEXT_H
+
+#include "runtime/backend.h"
+
+#include <pthread.h>
+#include <volk.h>
+
+#define NO_FAMILY UINT32_MAX
+
+/* What a physical device says of itself. Lives as long as the process. */
+typedef struct {
+    VkPhysicalDevice handle;
+    VkPhysicalDeviceProperties core;
+    VkPhysicalDeviceVulkan11Properties v11;
+    VkPhysicalDeviceVulkan12Properties v12;
+    VkPhysicalDeviceVulkan13Properties v13;
+    VkPhysicalDeviceMemoryProperties memory;
+    bool has_atomic_float;         /* the extension */
+    uint32_t main_family;          /* for all work */
+    uint32_t side_family;          /* for copies alone, or NO_FAMILY */
+    bool main_binds, side_binds;   /* sparse memory */
+    uint32_t timestamp_bits;       /* of the main family */
+    uint32_t pinned_subgroup_size; /* 0 if it cannot vary, or cannot be pinned */
+} Physical;
+
+/* A chain of feature structs, to ask a device with or to make one from. */
+typedef struct {
+    VkPhysicalDeviceFeatures2 core;
+    VkPhysicalDeviceVulkan11Features v11;
+    VkPhysicalDeviceVulkan12Features v12;
+    VkPhysicalDeviceVulkan13Features v13;
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
+} Features;
+
+typedef struct CommandList {
+    struct CommandList *next;
+    VkCommandBuffer buffer;
+    uint64_t serial;
+} CommandList;
+
+typedef enum { STAGE_COMPUTE, STAGE_TRANSFER, STAGE_COUNT } Stage;
+
+/* A queue beside the main one, for work that the caller waits for. */
+typedef struct {
+    pthread_mutex_t lock;
+    VkQueue queue; /* NULL if the device has none */
+    VkCommandPool pool;
+} Side;
+
+typedef struct {
+    const Adapter *adapter;
+    const Physical *physical;
+    VkDevice device;
+    struct VolkDeviceTable vk;
+    VkQueue queue;
+    VkSemaphore timeline;
+    VkPipelineLayout layout;
+    VkCommandPool pool;
+    VkQueryPool marks;                  /* made at the first */
+    uint32_t families[2], family_count; /* that share the buffers */
+    Side side;
+
+    CommandList *oldest, *newest; /* submitted, and reused once complete */
+    CommandList *open;
+    uint64_t submitted;
+    VkPipeline bound;
+    VkPipelineStageFlags busy;                  /* the stages used since the last barrier */
+    VkPipelineStageFlags unsynced[STAGE_COUNT]; /* those that a stage's next command must wait for */
+} Gpu;
+
+/* A block of memory, which is one buffer. */
+typedef struct {
+    VkBuffer buffer;
+    uint32_t count; /* more than one only if sparse */
+    VkDeviceMemory parts[];
+} Block;
+
+static inline VkBuffer buffer_of(Place place) { return ((const Block *)place.memory->native)->buffer; }
+
+/* Drafts the error for a call's result. */
+nam_status vulkan_failure(VkResult result, const char *call);
+
+static inline nam_status vulkan_check(VkResult result, const char *call) {
+    if (result == VK_SUCCESS) return NAM_OK;
+    nam_status status = vulkan_failure(result, call);
+    return status ? status : NAM_ERROR_NO_DEVICE;
+}
+
+/* nam_status CALL(gpu, vkFunction, arguments...) */
+#define CALL(gpu, function, ...) vulkan_check((gpu)->vk.function(__VA_ARGS__), #function)
+
+/* A call that fails leaves its output undefined, so `handle` is set only on success. */
+#define CREATE(gpu, function, info, handle)                          \
+    do {                                                             \
+        __typeof__(handle) made_;                                    \
+        TRY(CALL(gpu, function, (gpu)->device, info, NULL, &made_)); \
+        (handle) = made_;                                            \
+    } while (0)
+
+/* A wait that fails for want of memory is repeated where memory must not be freed before it has ended. */
+enum { WAIT_TRIES = 1000 };
+
+static inline bool is_out_of_memory(VkResult result) {
+    return result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+void features_chain(Features *features, bool with_atomic_float);
+/* The name of a feature that all nams need and that is absent, or NULL. */
+const char *features_missing(Features *features);
+/* NAM_FEATURE_* */
+uint32_t features_optional(Features *features);
+/* Sets those that all nams need, and these. */
+void features_enable(Features *features, uint32_t optional);
+
+/* A copy of a module, for the caller to free, with the float modes that the device can honour. */
+nam_status float_modes_adapt(const VkPhysicalDeviceVulkan12Properties *device, const uint32_t *words, size_t count,
+                             uint32_t **adapted, size_t *adapted_count);
+
+/* Binds memory to a sparse buffer, and waits until that is done. */
+nam_status side_bind(Gpu *gpu, VkBuffer buffer, const VkSparseMemoryBind *bind);
+
+nam_status gpu_list(Adapter *adapters, size_t *count);
+nam_status gpu_allocate(void *state, MemoryKind kind, uint64_t size, Memory *memory);
+void gpu_release(void *state, const Memory *memory);
+nam_status gpu_flush(void *state, Place place, uint64_t size);
+nam_status gpu_invalidate(void *state, Place place, uint64_t size);
+nam_status gpu_create_program(void *state, const ProgramRequest *request, void **program);
+nam_status gpu_create_probe(void *state, unsigned width, void **program);
+void gpu_destroy_program(void *state, void *program);
+nam_status gpu_begin(void *state, uint64_t completed);
+void gpu_barrier(void *state);
+void gpu_dispatch(void *state, void *program, const nam_ingress *ingress, const uint32_t tiles[3]);
+void gpu_copy(void *state, Place to, Place from, uint64_t size);
+void gpu_fill(void *state, Place to, uint64_t size, uint32_t word);
+nam_status gpu_mark(void *state, uint32_t slot);
+nam_status gpu_submit(void *state, uint64_t serial, bool for_host);
+void gpu_discard(void *state);
+nam_status gpu_wait(void *state, uint64_t serial, double seconds, uint64_t *completed);
+nam_status gpu_elapsed(void *state, uint32_t from_slot, uint32_t to_slot, double *seconds);
+nam_status gpu_copy_aside(void *state, Place to, Place from, uint64_t size, uint64_t after);
+
+/* Shared by the main queue and the side. */
+nam_status commands_allocate(Gpu *gpu, VkCommandPool pool, VkCommandBuffer *buffer);
+nam_status commands_begin(Gpu *gpu, VkCommandBuffer buffer);
+void commands_release_to_host(Gpu *gpu, VkCommandBuffer buffer, VkPipelineStageFlags from);
+
+#endif
