@@ -1,0 +1,75 @@
+/* The float modes that a module ends up with, on devices with different offers. */
+#include "harness.h"
+#include "runtime/vulkan/context.h"
+
+#include <spirv/unified1/spirv.h>
+#include <stdlib.h>
+
+#define OP(name, length) ((length) << SpvWordCountShift | SpvOp##name)
+
+enum { ENTRY = 7 };
+
+/* It uses 32 and 64 bits. */
+// clang-format off
+static const uint32_t module[] = {
+    SpvMagicNumber, 0x10600, 0, 20, 0,
+    OP(Capability, 2), SpvCapabilityShader,
+    OP(Capability, 2), SpvCapabilityRoundingModeRTE,
+    OP(Capability, 2), SpvCapabilitySignedZeroInfNanPreserve,
+    OP(EntryPoint, 4), SpvExecutionModelGLCompute, ENTRY, 'f',
+    OP(ExecutionMode, 4), ENTRY, SpvExecutionModeRoundingModeRTE, 32,
+    OP(ExecutionMode, 4), ENTRY, SpvExecutionModeSignedZeroInfNanPreserve, 32,
+    OP(ExecutionMode, 4), ENTRY, SpvExecutionModeRoundingModeRTE, 64,
+    OP(ExecutionMode, 4), ENTRY, SpvExecutionModeSignedZeroInfNanPreserve, 64,
+    OP(Function, 5), 1, ENTRY, 0, 2,
+    OP(FunctionEnd, 1),
+};
+// clang-format on
+
+static void assert_widths(const VkPhysicalDeviceVulkan12Properties *device, SpvExecutionMode mode,
+                          SpvCapability capability, uint32_t expected) {
+    uint32_t *words, widths = 0, capabilities = 0;
+    size_t count;
+    assert_int_equal(float_modes_adapt(device, module, COUNT_OF(module), &words, &count), NAM_OK);
+    for (const uint32_t *at = words + 5; at < words + count; at += *at >> SpvWordCountShift) {
+        if (*at == OP(Capability, 2) && at[1] == capability) capabilities++;
+        if (*at == OP(ExecutionMode, 4) && at[1] == ENTRY && at[2] == mode) widths += at[3];
+    }
+    assert_int_equal(widths, expected);
+    assert_int_equal(capabilities, expected != 0);
+    assert_memory_equal(words + count - 6, module + COUNT_OF(module) - 6, 6 * sizeof *words);
+    free(words);
+}
+
+#define ASSERT_WIDTHS(device, name, expected) \
+    assert_widths(device, SpvExecutionMode##name, SpvCapability##name, expected)
+
+static void each_width_gets_what_it_is_offered(void **state) {
+    VkPhysicalDeviceVulkan12Properties device = {.denormBehaviorIndependence =
+                                                     VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
+                                                 .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
+                                                 .shaderRoundingModeRTEFloat32 = true,
+                                                 .shaderDenormPreserveFloat16 = true,
+                                                 .shaderDenormPreserveFloat64 = true};
+    ASSERT_WIDTHS(&device, RoundingModeRTE, 32);
+    ASSERT_WIDTHS(&device, SignedZeroInfNanPreserve, 0);
+    ASSERT_WIDTHS(&device, DenormPreserve, 64);
+}
+
+static void tied_widths_get_all_or_none(void **state) {
+    VkPhysicalDeviceVulkan12Properties device = {.denormBehaviorIndependence =
+                                                     VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY,
+                                                 .shaderDenormPreserveFloat32 = true,
+                                                 .shaderDenormPreserveFloat64 = true};
+    ASSERT_WIDTHS(&device, DenormPreserve, 32);
+    device.denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+    ASSERT_WIDTHS(&device, DenormPreserve, 0);
+    device.shaderDenormPreserveFloat16 = true;
+    ASSERT_WIDTHS(&device, DenormPreserve, 16 + 32 + 64);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_width_gets_what_it_is_offered),
+                                       cmocka_unit_test(tied_widths_get_all_or_none)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
