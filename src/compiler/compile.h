@@ -28,6 +28,8 @@ typedef struct {
     const char *(*helper)(void *context, size_t index);
     /* The file itself as the host sees it, without __NAM_DEVICE__: it shows who writes a static variable. */
     const char *(*host_view)(void *context);
+    /* For E9999: the source with its headers, in a file that stays. */
+    const char *(*reproducer)(void *context);
 } extra_sources;
 
 typedef enum { EMIT_DESCRIPTORS, EMIT_SPIRV, EMIT_SPIRV_TEXT } device_format;

@@ -15,6 +15,7 @@ INTRINSIC uint32_t __nam_domain_size(uint32_t axis);
 
 INTRINSIC const nam_header *__nam_header(void);
 INTRINSIC char *__nam_stack_buffer(void);
+INTRINSIC char *__nam_scratch(void); /* nam_header.scratch, as a pointer whose alignment the compiler knows */
 
 /* NAM_TRAIT_* bits: a constant by the time the driver compiles, so that a branch on it costs nothing. */
 INTRINSIC uint32_t __nam_traits(void);

@@ -11,8 +11,10 @@
 #include "frontend/frontend.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* The files that one run of clang writes. */
 typedef struct {
@@ -148,6 +150,20 @@ static const char *host_bitcode(void *context) {
     return finish_bitcode(c->w, c->file, SIDE_HOST, run) ? run.bitcode : NULL;
 }
 
+/* The source with its headers written in, and its macros kept. */
+static const char *save_reproducer(void *context) {
+    const compilation *c = context;
+    const char *folder = getenv("TMPDIR");
+    char *path = format("%s/namcc-bug-XXXXXX.c", folder && folder[0] ? folder : "/tmp");
+    int descriptor = mkstemps(path, 2);
+    if (descriptor < 0) return NULL;
+    close(descriptor);
+    string_list command = view_command(c->w->options, SIDE_DEVICE);
+    ADD(command, "-E", "-frewrite-includes", c->file->path);
+    start_child(command, (streams){c->w->standard_input, path, NULL});
+    return finish_child() == 0 ? path : NULL;
+}
+
 static view open_side(const workspace *w, const source *file, side s) {
     return open_view(view_command(w->options, s), is_standard_input(file) ? "<stdin>" : file->path, file->text);
 }
@@ -189,7 +205,7 @@ static bool compile_bitcode(compilation *c, const char *bitcode, signature_list 
     device_job job = {.bitcode = bitcode,
                       .library = installed("lib/nam/device.bc"),
                       .nams = nams,
-                      .extra = {c, c->helpers.count, helper_bitcode, host_bitcode},
+                      .extra = {c, c->helpers.count, helper_bitcode, host_bitcode, save_reproducer},
                       .format = o->format,
                       .private_globals = o->private_globals};
     return compile_device_code(&job, code);

@@ -42,7 +42,7 @@ static const char *compare_fields(cursor_list *seen, const char *outer, CXCursor
 /* The n-th declaration with this name: only anonymous fields share theirs. */
 static const CXCursor *find_named(cursor_list declarations, const char *name, size_t n) {
     EACH(declaration, declarations)
-        if (equal(name_of(*declaration), name) && n-- == 0) return declaration;
+        if (equal(cursor_name(*declaration), name) && n-- == 0) return declaration;
     return NULL;
 }
 
@@ -61,7 +61,7 @@ static const char *compare_records(cursor_list *seen, const char *path, CXType h
         must_pair ? compare_numbers("number of members", path, host_fields.count, device_fields.count) : NULL;
     size_t anonymous = 0;
     for (size_t i = 0; i < host_fields.count && !difference; i++) {
-        const char *name = name_of(host_fields.at[i]);
+        const char *name = cursor_name(host_fields.at[i]);
         const CXCursor *twin = find_named(device_fields, name, *name ? 0 : anonymous++);
         if (!twin && must_pair) twin = &device_fields.at[i];
         if (twin) difference = compare_fields(seen, path, host_fields.at[i], *twin);
@@ -70,8 +70,8 @@ static const char *compare_records(cursor_list *seen, const char *path, CXType h
 }
 
 static const char *compare(cursor_list *seen, const char *path, CXType host, CXType device) {
-    const char *difference = compare_numbers("size", path, size_of(host), size_of(device));
-    if (!difference) difference = compare_numbers("alignment", path, align_of(host), align_of(device));
+    const char *difference = compare_numbers("size", path, c_size_of(host), c_size_of(device));
+    if (!difference) difference = compare_numbers("alignment", path, c_align_of(host), c_align_of(device));
     if (difference) return difference;
     if (shape_of(host) != shape_of(device))
         return format("`%s` is `%s` on the host and `%s` on the device", path,
@@ -86,7 +86,7 @@ static const char *compare(cursor_list *seen, const char *path, CXType host, CXT
 }
 
 static bool refuse(CXCursor at, CXCursor nam, const char *difference) {
-    report_error(location_of(at), E_SIGNATURE, "nam `%s` differs between host and device: %s", name_of(nam),
+    report_error(cursor_location(at), E_SIGNATURE, "nam `%s` differs between host and device: %s", cursor_name(nam),
                  difference);
     report_help("device code is compiled with __NAM_DEVICE__ and without SIMD macros such as __SSE__ and __AVX__; "
                 "keep a nam's signature and types independent of them");
@@ -94,7 +94,7 @@ static bool refuse(CXCursor at, CXCursor nam, const char *difference) {
 }
 
 static bool check_nam(CXCursor host, const view *device_view) {
-    const char *name = name_of(host);
+    const char *name = cursor_name(host);
     const CXCursor *device = find_named(device_view->nams, name, 0);
     if (!device) return refuse(host, host, "it is defined only for the host");
     int count = clang_Cursor_getNumArguments(host);
@@ -103,7 +103,7 @@ static bool check_nam(CXCursor host, const view *device_view) {
     cursor_list seen = {0};
     for (unsigned i = 1; i < (unsigned)count; i++) {
         CXCursor parameter_cursor = clang_Cursor_getArgument(host, i);
-        const char *difference = compare(&seen, name_of(parameter_cursor), clang_getCursorType(parameter_cursor),
+        const char *difference = compare(&seen, cursor_name(parameter_cursor), clang_getCursorType(parameter_cursor),
                                          clang_getCursorType(clang_Cursor_getArgument(*device, i)));
         if (difference) same = refuse(parameter_cursor, host, difference);
     }

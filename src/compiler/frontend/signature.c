@@ -36,7 +36,7 @@ static bool is_wide_float(CXType type) {
 static bool is_atomic_element(CXType type) {
     enum CXTypeKind kind = kind_of(type);
     bool is_number = (kind >= CXType_Bool && kind <= CXType_Double) || kind == CXType_Enum;
-    return is_number && (size_of(type) == 4 || size_of(type) == 8);
+    return is_number && (c_size_of(type) == 4 || c_size_of(type) == 8);
 }
 
 /* Whether the type's size, or that of what it points at, is known only at run time. */
@@ -72,14 +72,14 @@ static bool add_slot(reader r, const char *path, uint64_t offset, CXType pointer
     if (is_atomic && !is_atomic_element(inner_type(element)))
         return refuse_part(r, path, format("points at an atomic `%s`", spelling_of(inner_type(element))),
                            "atomics are 32- and 64-bit integers, `float` and `double`");
-    if (extent != NAM_EXTENT_VECTOR && !size_of(element))
+    if (extent != NAM_EXTENT_VECTOR && !c_size_of(element))
         return refuse_part(r, path, format("has elements of type `%s`, which has no size", spelling_of(element)),
                            "give the elements a complete type; for raw bytes, take a `nam_slice(uint8_t)`");
     PUSH(r.nam->slots, {.name = path,
                         .offset = (uint32_t)offset,
                         .extent = extent,
-                        .element_size = size_of(element),
-                        .element_align = align_of(element),
+                        .element_size = c_size_of(element),
+                        .element_align = c_align_of(element),
                         .is_const = is_const(element),
                         .is_atomic = is_atomic,
                         .holds_pointers = !is_complete(element) || contains(element, is_pointer)});
@@ -99,8 +99,9 @@ static bool add_slots(reader r, const char *path, uint64_t offset, CXType type) 
                            "move the pointer out of the union");
     if (is_array(type)) {
         CXType element = inner_type(type);
-        for (uint64_t i = 0; i * size_of(element) < size_of(type); i++)
-            if (!add_slots(r, format("%s[%zu]", path, (size_t)i), offset + i * size_of(element), element)) return false;
+        for (uint64_t i = 0; i * c_size_of(element) < c_size_of(type); i++)
+            if (!add_slots(r, format("%s[%zu]", path, (size_t)i), offset + i * c_size_of(element), element))
+                return false;
         return true;
     }
     cursor_list fields = fields_of(type);
@@ -118,13 +119,13 @@ static const char *type_text(CXType type) {
 }
 
 static bool read_tile(reader r, CXType type) {
-    if (kind_of(type) != CXType_ConstantArray || !size_of(type))
+    if (kind_of(type) != CXType_ConstantArray || !c_size_of(type))
         return refuse_part(r, r.param->name, "is marked NAM_TILE, but is no array of a constant size",
                            format("declare it as `NAM_TILE T %s[N]`", r.param->name));
     r.param->kind = NAM_PARAM_TILE;
     r.param->offset = r.nam->arena_bytes;
-    r.param->tile_bytes = size_of(type);
-    r.param->tile_align = align_of(type);
+    r.param->tile_bytes = c_size_of(type);
+    r.param->tile_align = c_align_of(type);
     /* The pointer that it decays to. Only a parameter may have `static` or a qualifier between its brackets. */
     r.param->type = type.kind == CXType_ConstantArray ? format("__typeof__(%s) *", type_text(inner_type(type)))
                                                       : format("__typeof__(**(__typeof__(%s) *)0) *", type_text(type));
@@ -142,14 +143,14 @@ static bool read_argument(reader r, CXType type) {
                            is_function(type) ? "pass an enum, and choose the function inside the nam"
                                              : "take an `_Atomic T *` and pass `v.atomic`");
 
-    uint64_t offset = round_up(r.nam->arena_bytes, align_of(type));
-    if (offset + size_of(type) > MAX_ARENA_BYTES)
+    uint64_t offset = round_up(r.nam->arena_bytes, c_align_of(type));
+    if (offset + c_size_of(type) > MAX_ARENA_BYTES)
         return refuse_part(r, param->name, "takes the arguments beyond 1 GiB", "put the data in a vector");
     param->type = type_text(clang_getUnqualifiedType(type));
     param->offset = (uint32_t)offset;
-    param->size = (uint32_t)size_of(type);
+    param->size = (uint32_t)c_size_of(type);
     r.nam->arena_bytes = param->offset + param->size;
-    r.nam->arena_align = MAX(r.nam->arena_align, (uint32_t)align_of(type));
+    r.nam->arena_align = MAX(r.nam->arena_align, (uint32_t)c_align_of(type));
 
     if (!is_pointer(type)) {
         param->kind = is_slice(type) ? NAM_PARAM_SLICE : NAM_PARAM_VALUE;
@@ -180,7 +181,7 @@ static bool is_space(CXCursor declaration) {
 
 /* Whether its parameters are declared as before C89. libclang shows that only by printing none. */
 static bool is_old_style(CXCursor function) {
-    return strstr(take_string(clang_getCursorPrettyPrinted(function, NULL)), format(" %s()", name_of(function)));
+    return strstr(take_string(clang_getCursorPrettyPrinted(function, NULL)), format(" %s()", cursor_name(function)));
 }
 
 static bool check_shape(CXCursor function, const signature *nam) {
@@ -192,11 +193,11 @@ static bool check_shape(CXCursor function, const signature *nam) {
         return refuse(nam->at, format("nam `%s` does not take a space", nam->name), form);
     CXCursor first = clang_Cursor_getArgument(function, 0);
     if (!is_space(first))
-        return refuse(location_of(first),
+        return refuse(cursor_location(first),
                       format("the first parameter of nam `%s` is `%s`, not `const nam_space *`", nam->name,
                              spelling_of(clang_getCursorType(first))),
                       form);
-    if (size_of(clang_getCursorType(first)) != POINTER_BYTES)
+    if (c_size_of(clang_getCursorType(first)) != POINTER_BYTES)
         return refuse(nam->at, format("nam `%s` is built for a target whose pointers are not 64 bits wide", nam->name),
                       "build for a 64-bit target");
     if (is_old_style(function))
@@ -208,8 +209,8 @@ static bool check_shape(CXCursor function, const signature *nam) {
 }
 
 static bool read_signature(CXCursor function, signature *nam) {
-    *nam = (signature){.name = name_of(function),
-                       .at = location_of(function),
+    *nam = (signature){.name = cursor_name(function),
+                       .at = cursor_location(function),
                        .is_static = clang_getCursorLinkage(function) == CXLinkage_Internal,
                        .is_inline = clang_Cursor_isFunctionInlined(function),
                        .is_fast = has_mark(function, "nam_fast"),
@@ -218,7 +219,7 @@ static bool read_signature(CXCursor function, signature *nam) {
     bool valid = true;
     for (int i = 1; i < clang_Cursor_getNumArguments(function); i++) {
         CXCursor declaration = clang_Cursor_getArgument(function, (unsigned)i);
-        parameter param = {.name = name_of(declaration), .at = location_of(declaration)};
+        parameter param = {.name = cursor_name(declaration), .at = cursor_location(declaration)};
         if (!*param.name) param.name = format("parameter %d", i + 1);
         valid &= read_parameter((reader){nam, &param}, declaration);
         PUSH(nam->parameters, param);

@@ -11,9 +11,9 @@ bool is_function(CXType type) {
 
 bool is_complete(CXType type) { return !is_function(type) && clang_Type_getSizeOf(type) >= 0; }
 
-uint64_t size_of(CXType type) { return is_complete(type) ? (uint64_t)clang_Type_getSizeOf(type) : 0; }
+uint64_t c_size_of(CXType type) { return is_complete(type) ? (uint64_t)clang_Type_getSizeOf(type) : 0; }
 
-uint64_t align_of(CXType type) { return is_complete(type) ? (uint64_t)clang_Type_getAlignOf(type) : 1; }
+uint64_t c_align_of(CXType type) { return is_complete(type) ? (uint64_t)clang_Type_getAlignOf(type) : 1; }
 
 /* A canonical array type carries its elements' qualifiers. */
 bool is_const(CXType type) { return clang_isConstQualifiedType(clang_getCanonicalType(type)); }
@@ -30,7 +30,7 @@ static CXCursor declaration_of(CXType type) { return clang_getTypeDeclaration(cl
 bool is_union(CXType type) { return declaration_of(type).kind == CXCursor_UnionDecl; }
 
 bool has_tag_prefix(CXType type, const char *prefix) {
-    return kind_of(type) == CXType_Record && starts_with(name_of(declaration_of(type)), prefix);
+    return kind_of(type) == CXType_Record && starts_with(cursor_name(declaration_of(type)), prefix);
 }
 
 CXType inner_type(CXType type) {
@@ -58,7 +58,7 @@ cursor_list fields_of(CXType type) {
 uint64_t bit_offset_of(CXCursor field) { return (uint64_t)clang_Cursor_getOffsetOfField(field); }
 
 const char *member_path(const char *path, CXCursor field) {
-    const char *name = name_of(field);
+    const char *name = cursor_name(field);
     return *name ? format("%s.%s", path, name) : path;
 }
 

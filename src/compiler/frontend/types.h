@@ -8,8 +8,8 @@ enum CXTypeKind kind_of(CXType type);
 const char *spelling_of(CXType type);
 
 /* 0 and 1 for void, a function and an incomplete type. */
-uint64_t size_of(CXType type);
-uint64_t align_of(CXType type);
+uint64_t c_size_of(CXType type);
+uint64_t c_align_of(CXType type);
 
 bool is_complete(CXType type);
 bool is_const(CXType type);

@@ -11,12 +11,12 @@ const char *take_string(CXString string) {
     return copy;
 }
 
-const char *name_of(CXCursor declaration) {
+const char *cursor_name(CXCursor declaration) {
     const char *name = take_string(clang_getCursorSpelling(declaration));
     return strchr(name, '(') ? "" : name; /* "(anonymous struct at ...)" */
 }
 
-location location_of(CXCursor cursor) {
+location cursor_location(CXCursor cursor) {
     CXString file;
     location at = {0};
     clang_getPresumedLocation(clang_getCursorLocation(cursor), &file, &at.line, &at.column);
@@ -26,7 +26,7 @@ location location_of(CXCursor cursor) {
 
 static enum CXChildVisitResult find_mark(CXCursor child, CXCursor parent, CXClientData mark) {
     (void)parent;
-    bool found = child.kind == CXCursor_AnnotateAttr && equal(name_of(child), mark);
+    bool found = child.kind == CXCursor_AnnotateAttr && equal(cursor_name(child), mark);
     return found ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 

@@ -25,8 +25,8 @@ string_list included_files(const view *v);
 bool has_mark(CXCursor declaration, const char *mark);
 
 /* Empty for what has no name. */
-const char *name_of(CXCursor declaration);
-location location_of(CXCursor cursor);
+const char *cursor_name(CXCursor declaration);
+location cursor_location(CXCursor cursor);
 
 /* Moves one of libclang's strings into the pool. */
 const char *take_string(CXString string);

@@ -39,7 +39,6 @@ void *list_grow(void *items, size_t count, size_t *room, size_t item_size) __att
 #define POP(list) ((list).at[--(list).count])
 
 /* Declares `item`, a pointer to each element in turn. The list must not grow meanwhile. */
-#define EACH(item, list) \
-    for (__typeof__((list).at) item = (list).at; (list).count && item < (list).at + (list).count; item++)
+#define EACH(item, list) for (__auto_type item = (list).at; (list).count && item < (list).at + (list).count; item++)
 
 #endif

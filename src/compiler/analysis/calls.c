@@ -1,0 +1,50 @@
+#include "analysis/calls.h"
+
+Value defined_callee(Value instruction) {
+    Value callee = callee_of(instruction);
+    return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
+}
+
+call_graph call_graph_of(Module module) {
+    call_graph calls = {0};
+    EACH_FUNCTION(function, module) {
+        if (LLVMIsDeclaration(function)) continue;
+        map_at(&calls.nodes, function)->number = calls.functions.count;
+        PUSH(calls.functions, function);
+    }
+    calls.graph = new_graph((int)calls.functions.count);
+    for (int caller = 0; caller < calls.graph.count; caller++) {
+        EACH_IN_FUNCTION(instruction, calls.functions.at[caller]) {
+            Value callee = defined_callee(instruction);
+            if (callee) add_edge(&calls.graph, caller, (int)map_get(&calls.nodes, callee).number);
+        }
+    }
+    calls.bottom_up = find_components(&calls.graph);
+    return calls;
+}
+
+static void add_with_callers(map *set, Value function) {
+    if (!set_add(set, function)) return;
+    EACH_USER(user, function)
+        if (callee_of(user) == function) add_with_callers(set, function_of(user));
+}
+
+map functions_reaching(Module module, bool (*test)(Value instruction)) {
+    map reaching = {0};
+    EACH_IN_MODULE(instruction, module)
+        if (test(instruction)) add_with_callers(&reaching, function_of(instruction));
+    return reaching;
+}
+
+uint64_t *expanded_sizes(const call_graph *calls) {
+    uint64_t *sizes = NEW_ARRAY(uint64_t, calls->graph.count);
+    EACH(group, calls->bottom_up) {
+        uint64_t size = 0;
+        EACH(member, *group) {
+            size += instruction_count(calls->functions.at[*member]);
+            EACH(callee, calls->graph.successors[*member]) size += sizes[*callee];
+        }
+        EACH(member, *group) sizes[*member] = MIN(size, UINT32_MAX);
+    }
+    return sizes;
+}

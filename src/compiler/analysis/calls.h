@@ -1,0 +1,25 @@
+/* Who calls whom, among a module's defined functions. All calls must be direct. */
+#ifndef NAM_ANALYSIS_CALLS_H
+#define NAM_ANALYSIS_CALLS_H
+
+#include "analysis/graph.h"
+
+typedef struct {
+    graph graph; /* one edge for each call */
+    value_list functions;
+    map nodes;
+    node_groups bottom_up; /* groups of functions that call each other, callees first */
+} call_graph;
+
+call_graph call_graph_of(Module module);
+
+/* The function that a call enters, if it has a body. */
+Value defined_callee(Value instruction);
+
+/* The set of functions that hold, or can call their way to, an instruction that passes the test. */
+map functions_reaching(Module module, bool (*test)(Value instruction));
+
+/* Each function's instruction count if every call outside its own group were inlined. Saturates. */
+uint64_t *expanded_sizes(const call_graph *calls);
+
+#endif

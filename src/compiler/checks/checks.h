@@ -1,0 +1,27 @@
+/* What namcc refuses.
+ *
+ * All of it is judged on the source's structure, before optimisation. Most checks only leave a marker at the place,
+ * and the markers that optimisation does not prove unreachable are reported: so a library's `if (!buffer) malloc(n)`
+ * is no error when a buffer is given. */
+#ifndef NAM_CHECKS_CHECKS_H
+#define NAM_CHECKS_CHECKS_H
+
+#include "analysis/uniformity.h"
+#include "kernel.h"
+
+/* E0001, E0002, E0004, E0006 and E0007. Afterwards a plain variable is as good as a _Thread_local. */
+void mark_host_only_code(kernel *nam);
+
+/* These two need calls inlined, and the entry not yet built. The first reports E0009 and finds whether the nam is
+ * collective; the second marks E0012 and E0013. */
+void check_collectives(kernel *nam);
+void mark_borrow_errors(kernel *nam);
+
+void mark_refusal(kernel *nam, Value instruction, refusal reason);
+void report_refusals(kernel *nam);
+
+/* Reports an error at an instruction, with the calls that lead there. Returns false, and prints nothing, if that
+ * line has had the same error; else the caller ends the report with its help. */
+bool begin_report(kernel *nam, Value instruction, error_code code, const char *message);
+
+#endif

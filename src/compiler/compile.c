@@ -1,0 +1,85 @@
+/* Runs the pipeline for each nam, and chooses which variants of it to ship. */
+#include "compile.h"
+
+#include "abi/ingress.h"
+#include "descriptor_writer.h"
+#include "pipeline.h"
+#include "spirv/module.h"
+#include "support/bug.h"
+
+enum { VECTOR_ALIGN = 16 };
+
+/* In instructions. A larger nam is not worth compiling twice. */
+enum { MOST_FOR_ALIGNED_VARIANT = 20000 };
+
+static size_t count_in(Module module, bool (*test)(Value instruction)) {
+    size_t count = 0;
+    EACH_IN_MODULE(instruction, module) count += !test || test(instruction);
+    return count;
+}
+
+static uint32_t traits_read(const kernel *nam) {
+    uint32_t traits = NAM_TRAIT_VARYING_LOADS;
+    value_list calls = calls_to(nam->module, "__nam_traits");
+    EACH(call, calls) {
+        EACH_USER(user, *call) {
+            int64_t mask;
+            traits |=
+                opcode_of(user) == LLVMAnd && integer_constant(operand(user, 1), &mask) ? (uint32_t)mask : UINT32_MAX;
+        }
+    }
+    return traits;
+}
+
+static void add_variant(variant_list *variants, variant code) {
+    spirv_builder out = {0};
+    uint32_t features = add_entry_point(&out, &code);
+    PUSH(*variants, (emitted_variant){code, finish_module(&out), features, traits_read(&code.nam)});
+    LLVMDisposeModule(code.nam.module);
+}
+
+/* Best first: one for aligned arguments if that saves accesses, then one for each device that lacks more. */
+static variant_list build_variants(const kernel *nam) {
+    variant_list variants = {0};
+    uint32_t features = optional_features(nam);
+    variant general = lower_variant(nam, features, 1);
+    if (count_in(nam->module, NULL) <= MOST_FOR_ALIGNED_VARIANT && gains_from_alignment(nam, VECTOR_ALIGN)) {
+        variant aligned = lower_variant(nam, features, VECTOR_ALIGN);
+        if (count_in(aligned.nam.module, is_access) < count_in(general.nam.module, is_access))
+            add_variant(&variants, aligned);
+    }
+    add_variant(&variants, general);
+    for (uint32_t lacking = NAM_FEATURE_ATOMIC_ADD_FLOAT64; lacking >= NAM_FEATURE_ATOMIC_ADD_FLOAT32; lacking >>= 1) {
+        if (!(features & lacking)) continue;
+        features &= ~lacking;
+        add_variant(&variants, lower_variant(nam, features, 1));
+    }
+    return variants;
+}
+
+bool compile_device_code(const device_job *job, device_code *code) {
+    catch_crashes(job->extra.reproducer, job->extra.context);
+    set_bug_location(job->nams.at[0].at);
+    Module file = prepare_file(job);
+    if (!file) return false;
+
+    spirv_builder whole_file = {0};
+    bool is_accepted = true;
+    code->descriptors = NEW_ARRAY(buffer, job->nams.count);
+    for (size_t i = 0; i < job->nams.count; i++) {
+        set_bug_location(job->nams.at[i].at);
+        kernel nam = prepare_nam(job, file, i);
+        is_accepted &= !nam.is_refused;
+        if (is_accepted) lower_for_gpu(&nam);
+        if (is_accepted && job->format == EMIT_DESCRIPTORS) {
+            code->descriptors[i] = write_descriptor(&nam, build_variants(&nam));
+        } else if (is_accepted) {
+            variant general = lower_variant(&nam, optional_features(&nam), 1);
+            add_entry_point(&whole_file, &general);
+        }
+        LLVMDisposeModule(nam.module);
+    }
+    if (is_accepted && job->format != EMIT_DESCRIPTORS) code->module = finish_module(&whole_file);
+    if (is_accepted && job->format == EMIT_SPIRV_TEXT) code->module = disassemble(code->module);
+    return is_accepted;
+}

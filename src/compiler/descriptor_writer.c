@@ -1,0 +1,86 @@
+#include "descriptor_writer.h"
+
+#include "support/bug.h"
+
+#include <string.h>
+
+static nam_array add_array(buffer *block, const void *items, size_t count, size_t item_size) {
+    static const char zeros[8];
+    buffer_append(block, zeros, round_up(block->count, sizeof zeros) - block->count);
+    nam_array array = {(uint32_t)block->count, (uint32_t)count};
+    buffer_append(block, items, count * item_size);
+    return array;
+}
+
+#define ADD_LIST(block, list) add_array(block, (list).at, (list).count, sizeof *(list).at)
+
+static nam_string add_string(buffer *block, const char *text) {
+    return add_array(block, text, strlen(text) + 1, 1).offset;
+}
+
+static uint32_t saturated(uint64_t bytes) { return (uint32_t)MIN(bytes, UINT32_MAX / 256 * 256); }
+
+static nam_array add_parameters(buffer *block, const signature *of) {
+    LIST(nam_param) params = {0};
+    EACH(p, of->parameters) PUSH(params, (nam_param){add_string(block, p->name), p->kind, p->offset, p->size});
+    return ADD_LIST(block, params);
+}
+
+static nam_array add_slots(buffer *block, const kernel *nam) {
+    LIST(nam_slot) slots = {0};
+    EACH(slot, nam->signature->slots)
+        PUSH(slots, (nam_slot){add_string(block, slot->name), slot->offset, slot->extent, nam->slot_flags[slots.count],
+                               slot->element_size, slot->element_align});
+    return ADD_LIST(block, slots);
+}
+
+static nam_array add_sites(buffer *block, const kernel *nam) {
+    LIST(nam_fault_site) sites = {0};
+    const char *file = NULL;
+    nam_string file_string = 0;
+    EACH(site, nam->sites) {
+        if (!file || !equal(file, site->at.file)) file_string = add_string(block, file = site->at.file);
+        PUSH(sites, (nam_fault_site){site->code, file_string, site->at.line, add_string(block, site->text)});
+    }
+    return ADD_LIST(block, sites);
+}
+
+static nam_array add_variants(buffer *block, variant_list variants) {
+    LIST(nam_variant) written = {0};
+    EACH(each, variants) {
+        nam_variant entry = {.features = each->features,
+                             .traits = each->traits,
+                             .slot_align = each->code.slot_align,
+                             .tile_bytes = saturated(each->code.tile_bytes),
+                             .stack_bytes = saturated(each->code.stack_bytes)};
+        entry.words = add_array(block, each->spirv.at, each->spirv.count / 4, 4);
+        entry.constants = ADD_LIST(block, each->code.constants);
+        entry.relocations = ADD_LIST(block, each->code.relocations);
+        PUSH(written, entry);
+    }
+    return ADD_LIST(block, written);
+}
+
+buffer write_descriptor(const kernel *nam, variant_list variants) {
+    const signature *of = nam->signature;
+    nam_descriptor head = {.version = NAM_DESCRIPTOR_VERSION,
+                           .line = of->at.line,
+                           .flags = nam->flags | (of->is_static ? NAM_IS_STATIC : 0),
+                           .arena_bytes = of->arena_bytes,
+                           .arena_align = of->arena_align,
+                           .scratch_bytes = nam->scratch_bytes};
+    EACH(p, of->parameters)
+        if (p->kind == NAM_PARAM_TILE) head.flags |= NAM_HAS_TILE_MEMORY;
+    buffer block = {0};
+    buffer_append(&block, &head, sizeof head);
+    head.name = add_string(&block, of->name);
+    head.file = add_string(&block, of->at.file);
+    head.params = add_parameters(&block, of);
+    head.slots = add_slots(&block, nam);
+    head.sites = add_sites(&block, nam);
+    head.variants = add_variants(&block, variants);
+    if (block.count > UINT32_MAX) bug("its code and constants take more than 4 GiB");
+    head.size = (uint32_t)block.count;
+    memcpy(block.at, &head, sizeof head);
+    return block;
+}

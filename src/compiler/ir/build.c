@@ -1,0 +1,222 @@
+#include "ir/build.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+LLVMBuilderRef builder(void) {
+    static LLVMBuilderRef shared;
+    if (!shared) shared = LLVMCreateBuilderInContext(context);
+    return shared;
+}
+
+/* The function that the builder's source location belongs to. */
+static Value located_in;
+
+void insert_before(Value instruction) {
+    LLVMPositionBuilderBefore(builder(), instruction);
+    LLVMSetCurrentDebugLocation2(builder(), LLVMInstructionGetDebugLoc(instruction));
+    located_in = function_of(instruction);
+}
+
+void insert_after(Value instruction) {
+    Value next = LLVMGetNextInstruction(instruction);
+    while (LLVMIsAPHINode(next)) next = LLVMGetNextInstruction(next);
+    insert_before(next);
+}
+
+void insert_at_end(Block block) {
+    LLVMPositionBuilderAtEnd(builder(), block);
+    if (LLVMGetBasicBlockParent(block) != located_in) LLVMSetCurrentDebugLocation2(builder(), NULL);
+}
+
+void insert_at_start(Value function) {
+    Value first = first_in_function(function);
+    while (LLVMIsAAllocaInst(first) && LLVMIsAConstantInt(operand(first, 0))) first = LLVMGetNextInstruction(first);
+    insert_before(first);
+}
+
+Block block_before(Block next) { return LLVMInsertBasicBlockInContext(context, next, ""); }
+Block append_block(Value function) { return LLVMAppendBasicBlockInContext(context, function, ""); }
+
+/* The C API cannot change a phi's incoming block. So the head moves, and the successors' phis stay right. */
+Block split_before(Value instruction) {
+    Block tail = block_of(instruction), head = block_before(tail);
+    value_list branches = {0};
+    EACH_USER(user, LLVMBasicBlockAsValue(tail))
+        if (LLVMIsATerminatorInst(user)) PUSH(branches, user);
+    EACH(branch, branches)
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(*branch); i++)
+            if (LLVMGetSuccessor(*branch, i) == tail) LLVMSetSuccessor(*branch, i, head);
+
+    LLVMPositionBuilderAtEnd(builder(), head);
+    LLVMSetCurrentDebugLocation2(builder(), NULL);
+    for (Value first; (first = LLVMGetFirstInstruction(tail)) != instruction;) {
+        LLVMInstructionRemoveFromParent(first);
+        LLVMInsertIntoBuilder(builder(), first);
+    }
+    insert_before(instruction);
+    insert_at_end(head);
+    return tail;
+}
+
+void replace(Value instruction, Value with) {
+    if (with && type_of(instruction) != void_type) LLVMReplaceAllUsesWith(instruction, with);
+    LLVMInstructionEraseFromParent(instruction);
+}
+
+void move_blocks(Value from, Value to) {
+    EACH_BLOCK(block, from) {
+        LLVMRemoveBasicBlockFromParent(block);
+        LLVMAppendExistingBasicBlock(to, block);
+    }
+}
+
+Value retype_function(Value function, Type type) {
+    const char *name = format("%s", name_of(function));
+    LLVMSetValueName2(function, "", 0);
+    Value retyped = LLVMAddFunction(LLVMGetGlobalParent(function), name, type);
+    LLVMSetLinkage(retyped, LLVMGetLinkage(function));
+    for (unsigned index = LLVMAttributeFunctionIndex; index != LLVMCountParams(function) + 1; index++) {
+        unsigned count = LLVMGetAttributeCountAtIndex(function, index);
+        LLVMAttributeRef *attributes = NEW_ARRAY(LLVMAttributeRef, count);
+        LLVMGetAttributesAtIndex(function, index, attributes);
+        for (unsigned i = 0; i < count; i++) LLVMAddAttributeAtIndex(retyped, index, attributes[i]);
+    }
+    LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
+    LLVMGlobalClearMetadata(function);
+    if (subprogram) LLVMSetSubprogram(retyped, subprogram);
+    move_blocks(function, retyped);
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        LLVMReplaceAllUsesWith(LLVMGetParam(function, i), LLVMGetParam(retyped, i));
+    LLVMReplaceAllUsesWith(function, retyped);
+    LLVMDeleteFunction(function);
+    return retyped;
+}
+
+Value ir_variable(Type type) {
+    LLVMBuilderRef at_entry = LLVMCreateBuilderInContext(context);
+    Block entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(current_block()));
+    LLVMPositionBuilder(at_entry, entry, LLVMGetFirstInstruction(entry));
+    Value variable = LLVMBuildAlloca(at_entry, type, "");
+    LLVMDisposeBuilder(at_entry);
+    return variable;
+}
+
+Value cell_variable(Module module, const char *name, Type type) {
+    Value variable = LLVMGetNamedGlobal(module, name);
+    if (variable) return variable;
+    variable = LLVMAddGlobal(module, type, name);
+    LLVMSetInitializer(variable, LLVMGetUndef(type));
+    LLVMSetLinkage(variable, LLVMInternalLinkage);
+    LLVMSetAlignment(variable, align_of(type));
+    return variable;
+}
+
+static Module current_module(void) { return LLVMGetGlobalParent(LLVMGetBasicBlockParent(current_block())); }
+
+Value ir_call(Value function, value_list arguments) {
+    Value call = LLVMBuildCall2(builder(), LLVMGlobalGetValueType(function), function, arguments.at,
+                                (unsigned)arguments.count, "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+    return call;
+}
+
+Value ir_call_named(const char *name, Type result, value_list arguments) {
+    Value function = LLVMGetNamedFunction(current_module(), name);
+    if (!function) {
+        type_list types = {0};
+        EACH(argument, arguments) PUSH(types, type_of(*argument));
+        function =
+            LLVMAddFunction(current_module(), name, LLVMFunctionType(result, types.at, (unsigned)types.count, 0));
+        add_attribute(function, "nounwind");
+    }
+    return ir_call(function, arguments);
+}
+
+Value ir_call_pure(const char *name, Type result, value_list arguments) {
+    Value call = ir_call_named(name, result, arguments), function = callee_of(call);
+    if (LLVMIsDeclaration(function) && !has_attribute(function, LLVMAttributeFunctionIndex, "speculatable")) {
+        add_attribute(function, "memory"); /* The value 0 is memory(none). */
+        add_attribute(function, "willreturn");
+        add_attribute(function, "speculatable");
+    }
+    return call;
+}
+
+Value ir_intrinsic(const char *name, Type overload, value_list arguments) {
+    const char *full_name = format("llvm.%s", name);
+    unsigned id = LLVMLookupIntrinsicID(full_name, strlen(full_name));
+    return ir_call(LLVMGetIntrinsicDeclaration(current_module(), id, &overload, 1), arguments);
+}
+
+Value ir_low_bits(Type type, unsigned count) {
+    return count ? ir_resize(LLVMConstAllOnes(integer_type(count)), type) : LLVMConstNull(type);
+}
+
+Value ir_to_bits(Value scalar) {
+    Type type = type_of(scalar);
+    return ir_cast(is_pointer(type) ? LLVMPtrToInt : LLVMBitCast, scalar, integer_type(bits_of(type)));
+}
+
+Value ir_from_bits(Value bits, Type type) { return ir_cast(is_pointer(type) ? LLVMIntToPtr : LLVMBitCast, bits, type); }
+
+Value ir_lane(Value vector, unsigned lane) {
+    return is_vector(type_of(vector)) ? LLVMBuildExtractElement(builder(), vector, ir_i32(lane), "") : vector;
+}
+
+Value ir_gather(Type type, const Value *lanes) {
+    if (!member_count(type)) return lanes[0];
+    Value whole = LLVMGetPoison(type);
+    for (unsigned i = 0; i < member_count(type); i++)
+        whole = is_vector(type) ? LLVMBuildInsertElement(builder(), whole, lanes[i], ir_i32(i), "")
+                                : LLVMBuildInsertValue(builder(), whole, lanes[i], i, "");
+    return whole;
+}
+
+Value ir_offset(Value pointer, Value bytes) { return LLVMBuildGEP2(builder(), i8, pointer, &bytes, 1, ""); }
+
+Value ir_offset_by(Value pointer, int64_t bytes) {
+    return bytes ? LLVMBuildInBoundsGEP2(builder(), i8, pointer, (Value[]){ir_i64(bytes)}, 1, "") : pointer;
+}
+
+Value ir_load(Type type, Value address, unsigned align) {
+    Value load = LLVMBuildLoad2(builder(), type, address, "");
+    if (align) LLVMSetAlignment(load, align);
+    return load;
+}
+
+Value ir_store(Value value, Value address, unsigned align) {
+    Value store = LLVMBuildStore(builder(), value, address);
+    if (align) LLVMSetAlignment(store, align);
+    return store;
+}
+
+Value ir_clone(Value instruction) {
+    Value copy = LLVMInstructionClone(instruction);
+    LLVMInsertIntoBuilder(builder(), copy);
+    return copy;
+}
+
+Value fork_instruction(Value instruction, Value test) {
+    Block join = split_before(instruction), yes = block_before(join), no = block_before(join);
+    ir_branch(test, yes, no);
+    insert_at_end(yes);
+    Value copy = ir_clone(instruction);
+    ir_jump(join);
+
+    Value phi = NULL;
+    if (type_of(instruction) != void_type) {
+        insert_before(instruction);
+        phi = ir_phi(type_of(instruction));
+        LLVMReplaceAllUsesWith(instruction, phi);
+    }
+    LLVMInstructionRemoveFromParent(instruction);
+    insert_at_end(no);
+    LLVMInsertIntoBuilder(builder(), instruction);
+    ir_jump(join);
+    if (phi) {
+        add_incoming(phi, copy, yes);
+        add_incoming(phi, instruction, no);
+    }
+    return copy;
+}

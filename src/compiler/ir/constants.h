@@ -1,0 +1,27 @@
+/* Constants as bytes. */
+#ifndef NAM_IR_CONSTANTS_H
+#define NAM_IR_CONSTANTS_H
+
+#include "ir/ir.h"
+
+/* A part of a constant whose bytes depend on the address of a global. */
+typedef struct {
+    uint64_t offset;
+    Value expression;
+} address_use;
+
+typedef LIST(address_use) address_use_list;
+
+/* Writes a constant over zeroed `bytes`, at `offset`. What depends on an address is left zero, and listed. */
+void write_constant(Value constant, unsigned char *bytes, uint64_t offset, address_use_list *addresses);
+
+/* The bits of an integer or floating-point constant of at most 64 bits. */
+uint64_t constant_bits(Value constant);
+
+/* Appends the global variables that a constant names and `seen` lacks; with `deep`, those in their initialisers too. */
+void find_globals(Value constant, bool deep, map *seen, value_list *globals);
+
+/* The text of a constant string, or NULL. */
+const char *constant_string(Value pointer);
+
+#endif

@@ -1,0 +1,224 @@
+#include "ir/ir.h"
+
+#include "support/bug.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm/Config/llvm-config.h>
+#include <string.h>
+
+LLVMContextRef context;
+Type void_type, i1, i8, i16, i32, i64, f16, f32, f64, pointer_type;
+static LLVMTargetDataRef layout;
+
+/* LLVM's default handler prints warnings and exits on errors; the callers of what can fail report it themselves. */
+static void ignore_diagnostic(LLVMDiagnosticInfoRef info, void *user) { (void)info, (void)user; }
+
+static void create_context(void) {
+    context = LLVMContextCreate();
+    LLVMContextSetDiscardValueNames(context, true);
+    LLVMContextSetDiagnosticHandler(context, ignore_diagnostic, NULL);
+    void_type = LLVMVoidTypeInContext(context);
+    i1 = integer_type(1);
+    i8 = integer_type(8);
+    i16 = integer_type(16);
+    i32 = integer_type(32);
+    i64 = integer_type(64);
+    f16 = LLVMHalfTypeInContext(context);
+    f32 = LLVMFloatTypeInContext(context);
+    f64 = LLVMDoubleTypeInContext(context);
+    pointer_type = LLVMPointerTypeInContext(context, 0);
+}
+
+Module load_module(const char *path, bool lazy) {
+    if (!context) create_context();
+    LLVMMemoryBufferRef bytes;
+    char *message;
+    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bytes, &message)) bug("cannot read %s: %s", path, message);
+    Module module;
+    if ((lazy ? LLVMGetBitcodeModuleInContext2 : LLVMParseBitcodeInContext2)(context, bytes, &module))
+        bug("%s is not valid bitcode", path);
+    if (!lazy) LLVMDisposeMemoryBuffer(bytes);
+    if (!layout) layout = LLVMCreateTargetData(LLVMGetDataLayoutStr(module));
+    return module;
+}
+
+static Value first_from_block(Block block) {
+    while (block && !LLVMGetFirstInstruction(block)) block = LLVMGetNextBasicBlock(block);
+    return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+static Value first_from_function(Value function) {
+    while (function && !first_in_function(function)) function = LLVMGetNextFunction(function);
+    return function ? first_in_function(function) : NULL;
+}
+
+Value first_in_function(Value function) { return first_from_block(LLVMGetFirstBasicBlock(function)); }
+Value first_in_module(Module module) { return first_from_function(LLVMGetFirstFunction(module)); }
+
+Value next_in_function(Value instruction) {
+    Value next = LLVMGetNextInstruction(instruction);
+    return next ? next : first_from_block(LLVMGetNextBasicBlock(block_of(instruction)));
+}
+
+Value next_in_module(Value instruction) {
+    Value next = next_in_function(instruction);
+    return next ? next : first_from_function(LLVMGetNextFunction(function_of(instruction)));
+}
+
+Value next_phi(Value phi) { return LLVMIsAPHINode(LLVMGetNextInstruction(phi)); }
+
+unsigned bits_of(Type type) { return (unsigned)LLVMSizeOfTypeInBits(layout, type); }
+uint64_t size_of(Type type) { return LLVMABISizeOfType(layout, type); }
+uint64_t stored_size(Type type) { return LLVMStoreSizeOfType(layout, type); }
+unsigned align_of(Type type) { return LLVMABIAlignmentOfType(layout, type); }
+
+static bool is_struct(Type type) { return LLVMGetTypeKind(type) == LLVMStructTypeKind; }
+
+unsigned member_count(Type type) {
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMStructTypeKind: return LLVMCountStructElementTypes(type);
+    case LLVMArrayTypeKind: return (unsigned)LLVMGetArrayLength2(type);
+    case LLVMVectorTypeKind: return LLVMGetVectorSize(type);
+    default: return 0;
+    }
+}
+
+Type member_type(Type type, unsigned index) {
+    return is_struct(type) ? LLVMStructGetTypeAtIndex(type, index) : LLVMGetElementType(type);
+}
+
+uint64_t member_offset(Type type, unsigned index) {
+    return is_struct(type) ? LLVMOffsetOfElement(layout, type, index) : index * size_of(LLVMGetElementType(type));
+}
+
+const char *name_of(Value value) {
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+LLVMOpcode opcode_of(Value value) {
+    return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);
+}
+
+bool integer_constant(Value value, int64_t *number) {
+    if (!LLVMIsAConstantInt(value) || bits_of(type_of(value)) > 64) return false;
+    *number = LLVMConstIntGetSExtValue(value);
+    return true;
+}
+
+uint64_t constant_operand(Value user, unsigned index) {
+    if (!LLVMIsAConstantInt(operand(user, index))) bug_at(user, "an operand that must be constant is not");
+    return LLVMConstIntGetZExtValue(operand(user, index));
+}
+
+size_t instruction_count(Value function) {
+    size_t count = 0;
+    EACH_IN_FUNCTION(instruction, function) count++;
+    return count;
+}
+
+Value case_value(Value choice, unsigned successor) {
+#if LLVM_VERSION_MAJOR >= 22
+    return LLVMGetSwitchCaseValue(choice, successor);
+#else
+    return operand(choice, 2 * successor);
+#endif
+}
+
+Value callee_of(Value value) { return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL; }
+
+const char *callee_name(Value value) {
+    Value callee = callee_of(value);
+    return callee ? name_of(callee) : "";
+}
+
+bool is_call_to(Value value, const char *name) { return equal(callee_name(value), name); }
+
+bool is_intrinsic(Value value, const char *family) {
+    const char *name = callee_name(value);
+    if (!starts_with(name, "llvm.") || !starts_with(name + 5, family)) return false;
+    char after = name[5 + strlen(family)];
+    return after == 0 || after == '.';
+}
+
+value_list arguments_of(Value call) {
+    value_list arguments = {0};
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) PUSH(arguments, operand(call, i));
+    return arguments;
+}
+
+value_list direct_calls(Value function) {
+    value_list calls = {0};
+    map seen = {0};
+    EACH_USER(user, function)
+        if (callee_of(user) == function && set_add(&seen, user)) PUSH(calls, user);
+    return calls;
+}
+
+value_list calls_to(Module module, const char *name) {
+    Value function = LLVMGetNamedFunction(module, name);
+    return function ? direct_calls(function) : (value_list){0};
+}
+
+static unsigned attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
+
+bool has_attribute(Value function, unsigned index, const char *name) {
+    unsigned kind = attribute_kind(name);
+    return kind ? LLVMGetEnumAttributeAtIndex(function, index, kind)
+                : LLVMGetStringAttributeAtIndex(function, index, name, (unsigned)strlen(name));
+}
+
+void add_attribute(Value function, const char *name) {
+    unsigned kind = attribute_kind(name);
+    LLVMAttributeRef attribute = kind ? LLVMCreateEnumAttribute(context, kind, 0)
+                                      : LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), "true", 4);
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute);
+}
+
+void remove_attribute(Value function_or_call, unsigned index, const char *name) {
+    unsigned kind = attribute_kind(name), length = (unsigned)strlen(name);
+    bool is_call = LLVMIsACallInst(function_or_call);
+    if (kind)
+        (is_call ? LLVMRemoveCallSiteEnumAttribute : LLVMRemoveEnumAttributeAtIndex)(function_or_call, index, kind);
+    else
+        (is_call ? LLVMRemoveCallSiteStringAttribute : LLVMRemoveStringAttributeAtIndex)(function_or_call, index, name,
+                                                                                         length);
+}
+
+LLVMAttributeRef call_attribute(Value call, unsigned argument, const char *name) {
+    return LLVMGetCallSiteEnumAttribute(call, argument + 1, attribute_kind(name));
+}
+
+bool is_access(Value value) {
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    return opcode == LLVMLoad || opcode == LLVMStore || opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
+}
+
+bool is_atomic_access(Value access) {
+    return LLVMIsAAtomicCmpXchgInst(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
+}
+
+unsigned address_index(Value access) { return LLVMIsAStoreInst(access) ? 1 : 0; }
+
+Type accessed_type(Value access) {
+    return type_of(LLVMIsALoadInst(access) ? access : operand(access, 1 - address_index(access)));
+}
+
+bool is_memory_copy(Value value) { return is_intrinsic(value, "memcpy") || is_intrinsic(value, "memmove"); }
+bool is_memory_intrinsic(Value value) { return is_memory_copy(value) || is_intrinsic(value, "memset"); }
+
+unsigned metadata_kind(const char *name) { return LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name)); }
+
+void copy_aliasing(Value from, Value to) {
+    static unsigned kinds[2];
+    if (!kinds[0]) kinds[0] = metadata_kind("alias.scope"), kinds[1] = metadata_kind("noalias");
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) LLVMSetMetadata(to, kinds[i], LLVMGetMetadata(from, kinds[i]));
+}
+
+void set_flag(Value instruction, const char *name) {
+    LLVMSetMetadata(instruction, metadata_kind(name),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, 0, 0)));
+}
+
+bool has_flag(Value instruction, const char *name) { return LLVMGetMetadata(instruction, metadata_kind(name)); }

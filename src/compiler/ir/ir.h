@@ -1,0 +1,117 @@
+/* Reading LLVM IR through the C API, in fewer words. One context and one data layout serve the whole run. */
+#ifndef NAM_IR_IR_H
+#define NAM_IR_IR_H
+
+#include "support/map.h"
+#include "support/text.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+
+typedef LLVMModuleRef Module;
+typedef LLVMBasicBlockRef Block;
+typedef LLVMValueRef Value;
+typedef LLVMTypeRef Type;
+
+typedef LIST(Value) value_list;
+typedef LIST(Block) block_list;
+typedef LIST(Type) type_list;
+
+extern LLVMContextRef context;
+extern Type void_type, i1, i8, i16, i32, i64, f16, f32, f64, pointer_type;
+
+/* Reads a bitcode file, whose data layout the first call adopts. A lazy module is fit only for linking. */
+Module load_module(const char *path, bool lazy);
+
+/* These loops allow erasing the current item, and inserting before it; what is inserted there is not visited. */
+#define EACH_LINKED_(T, item, first, next) \
+    for (T item = (first), item##_next; item && (item##_next = next(item), true); item = item##_next)
+#define EACH_FUNCTION(function, module) EACH_LINKED_(Value, function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
+#define EACH_GLOBAL(global, module) EACH_LINKED_(Value, global, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
+#define EACH_BLOCK(block, function) EACH_LINKED_(Block, block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
+#define EACH_INSTRUCTION(instruction, block) \
+    EACH_LINKED_(Value, instruction, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
+#define EACH_IN_FUNCTION(instruction, function) \
+    EACH_LINKED_(Value, instruction, first_in_function(function), next_in_function)
+#define EACH_IN_MODULE(instruction, module) EACH_LINKED_(Value, instruction, first_in_module(module), next_in_module)
+#define EACH_PHI(phi, block) EACH_LINKED_(Value, phi, LLVMIsAPHINode(LLVMGetFirstInstruction(block)), next_phi)
+#define EACH_USER(user, value)                                             \
+    for (Value user, user##_use = (Value)LLVMGetFirstUse(value);           \
+         user##_use && (user = LLVMGetUser((LLVMUseRef)user##_use), true); \
+         user##_use = (Value)LLVMGetNextUse((LLVMUseRef)user##_use))
+
+Value first_in_function(Value function);
+Value next_in_function(Value instruction);
+Value first_in_module(Module module);
+Value next_in_module(Value instruction);
+Value next_phi(Value phi);
+
+/* Types. */
+static inline Type type_of(Value value) { return LLVMTypeOf(value); }
+static inline bool is_integer(Type type) { return LLVMGetTypeKind(type) == LLVMIntegerTypeKind; }
+static inline bool is_vector(Type type) { return LLVMGetTypeKind(type) == LLVMVectorTypeKind; }
+static inline bool is_pointer(Type type) { return LLVMGetTypeKind(type) == LLVMPointerTypeKind; }
+static inline bool is_float(Type type) { return type == f16 || type == f32 || type == f64; }
+static inline Type lane_type(Type type) { return is_vector(type) ? LLVMGetElementType(type) : type; }
+static inline unsigned lane_count(Type type) { return is_vector(type) ? LLVMGetVectorSize(type) : 1; }
+static inline Type integer_type(unsigned bits) { return LLVMIntTypeInContext(context, bits); }
+
+unsigned bits_of(Type type);
+uint64_t size_of(Type type);     /* with padding, as in an array */
+uint64_t stored_size(Type type); /* the bytes that a store writes */
+unsigned align_of(Type type);
+
+/* The members of a struct, array or vector. Any other type has none. */
+unsigned member_count(Type type);
+Type member_type(Type type, unsigned index);
+uint64_t member_offset(Type type, unsigned index);
+
+/* Values. */
+static inline Value operand(Value user, unsigned index) { return LLVMGetOperand(user, index); }
+static inline unsigned operand_count(Value user) { return (unsigned)LLVMGetNumOperands(user); }
+static inline Block block_of(Value instruction) { return LLVMGetInstructionParent(instruction); }
+static inline Value function_of(Value instruction) { return LLVMGetBasicBlockParent(block_of(instruction)); }
+static inline Module module_of(Value instruction) { return LLVMGetGlobalParent(function_of(instruction)); }
+static inline Type return_type(Value function) { return LLVMGetReturnType(LLVMGlobalGetValueType(function)); }
+
+const char *name_of(Value value);
+LLVMOpcode opcode_of(Value value);                   /* of an instruction or a constant expression; else 0 */
+bool integer_constant(Value value, int64_t *number); /* sign-extended; false if it is none, or wider than 64 bits */
+uint64_t constant_operand(Value user, unsigned index);
+size_t instruction_count(Value function);
+Value case_value(Value choice, unsigned successor); /* of a switch; successor 0 is the default, and has none */
+
+/* Calls. */
+Value callee_of(Value value);         /* the function that a direct call calls; else NULL */
+const char *callee_name(Value value); /* "" unless it is a direct call */
+bool is_call_to(Value value, const char *name);
+bool is_intrinsic(Value value, const char *family); /* "fabs" matches llvm.fabs and llvm.fabs.f32 */
+value_list arguments_of(Value call);
+value_list calls_to(Module module, const char *name);
+value_list direct_calls(Value function);
+
+bool has_attribute(Value function, unsigned index, const char *name);
+void add_attribute(Value function, const char *name);
+void remove_attribute(Value function_or_call, unsigned index, const char *name);
+LLVMAttributeRef call_attribute(Value call, unsigned argument, const char *name);
+
+/* Accesses: loads, stores and the two kinds of atomic update. */
+bool is_access(Value value);
+bool is_atomic_access(Value access);
+unsigned address_index(Value access);
+static inline Value address_of(Value access) { return operand(access, address_index(access)); }
+Type accessed_type(Value access);
+
+/* memcpy and memmove; and those with memset. Operands: to, from or value, length. */
+bool is_memory_copy(Value value);
+bool is_memory_intrinsic(Value value);
+
+/* Copies what describe_aliasing said of one access to another. */
+void copy_aliasing(Value from, Value to);
+
+/* Metadata with no content, as a flag on an instruction. */
+unsigned metadata_kind(const char *name);
+void set_flag(Value instruction, const char *name);
+bool has_flag(Value instruction, const char *name);
+
+#endif

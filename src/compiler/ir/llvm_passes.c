@@ -1,0 +1,37 @@
+#include "ir/llvm_passes.h"
+
+#include "support/bug.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Support.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+void set_llvm_option(const char *option) { LLVMParseCommandLineOptions(2, (const char *[]){"namcc", option}, NULL); }
+
+static LLVMPassBuilderOptionsRef pass_options(void) {
+    static LLVMPassBuilderOptionsRef options;
+    if (options) return options;
+    set_llvm_option("-vectorize-slp=false");
+    set_llvm_option("-vectorize-loops=false");
+    set_llvm_option("-replexitval=never"); /* Closed forms bring wide integers and divisions. */
+#if LLVM_VERSION_MAJOR < 20
+    set_llvm_option("-scalarize-load-store");
+#endif
+    options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetLoopVectorization(options, false);
+    LLVMPassBuilderOptionsSetLoopInterleaving(options, false);
+    LLVMPassBuilderOptionsSetCallGraphProfile(options, false);
+    return options;
+}
+
+void run_llvm(Module module, const char *pipeline) {
+    LLVMErrorRef error = LLVMRunPasses(module, pipeline, NULL, pass_options());
+    if (error) bug("LLVM cannot run `%s`: %s", pipeline, LLVMGetErrorMessage(error));
+}
+
+void verify_module(Module module, const char *after) {
+    char *message = NULL;
+    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
+        bug("malformed IR after %s: %.400s", after, message);
+    LLVMDisposeMessage(message);
+}

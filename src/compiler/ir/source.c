@@ -1,0 +1,78 @@
+#include "ir/source.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <unistd.h>
+
+/* clang splits a path in two at the longest prefix that it shares with the working directory. */
+static const char *path_of(LLVMMetadataRef file) {
+    unsigned name_length, directory_length;
+    const char *name = LLVMDIFileGetFilename(file, &name_length);
+    const char *directory = LLVMDIFileGetDirectory(file, &directory_length);
+    const char *path = format("%.*s", (int)name_length, name);
+    if (path[0] == '/' || !directory_length || access(path, F_OK) == 0) return path;
+    return format("%.*s/%s", (int)directory_length, directory, path);
+}
+
+static location location_at(LLVMMetadataRef place) {
+    LLVMMetadataRef file = place ? LLVMDIScopeGetFile(LLVMDILocationGetScope(place)) : NULL;
+    if (!file || !LLVMDILocationGetLine(place)) return (location){0};
+    return (location){path_of(file), LLVMDILocationGetLine(place), LLVMDILocationGetColumn(place)};
+}
+
+location location_of(Value instruction) { return location_at(LLVMInstructionGetDebugLoc(instruction)); }
+
+unsigned inline_depth(Value instruction) {
+    unsigned depth = 0;
+    for (LLVMMetadataRef place = LLVMInstructionGetDebugLoc(instruction);
+         place && (place = LLVMDILocationGetInlinedAt(place));)
+        depth++;
+    return depth;
+}
+
+static Value node_operand(LLVMMetadataRef node, unsigned index) {
+    Value as_value = LLVMMetadataAsValue(context, node);
+    Value *operands = NEW_ARRAY(Value, LLVMGetMDNodeNumOperands(as_value));
+    LLVMGetMDNodeOperands(as_value, operands);
+    return operands[index];
+}
+
+/* The C API has no getters for a scope's parent or name. */
+static const char *function_name_at(LLVMMetadataRef place) {
+    enum { PARENT_SCOPE = 1, NAME = 2 };
+    LLVMMetadataRef scope = LLVMDILocationGetScope(place);
+    while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
+        scope = LLVMValueAsMetadata(node_operand(scope, PARENT_SCOPE));
+    Value name = node_operand(scope, NAME);
+    unsigned length = 0;
+    const char *text = name ? LLVMGetMDString(name, &length) : "";
+    return format("%.*s", (int)length, text);
+}
+
+/* Maps each function to the call through which a breadth-first search from `entry` finds it. */
+static map first_calls(Value entry) {
+    map found_by = {0};
+    value_list queue = {0};
+    PUSH(queue, entry);
+    for (size_t i = 0; i < queue.count; i++) {
+        EACH_IN_FUNCTION(instruction, queue.at[i]) {
+            Value callee = callee_of(instruction);
+            if (!callee || map_get(&found_by, callee).pointer) continue;
+            map_at(&found_by, callee)->pointer = instruction;
+            PUSH(queue, callee);
+        }
+    }
+    return found_by;
+}
+
+void report_call_chain(Value instruction, Value entry) {
+    map found_by = first_calls(entry);
+    LIST(LLVMMetadataRef) chain = {0};
+    for (Value at = instruction; at; at = map_get(&found_by, function_of(at)).pointer)
+        for (LLVMMetadataRef place = LLVMInstructionGetDebugLoc(at); place; place = LLVMDILocationGetInlinedAt(place))
+            PUSH(chain, place);
+
+    /* The last link is the generated wrapper's call of the nam. */
+    for (size_t i = 1; i + 1 < chain.count; i++)
+        report_note(location_at(chain.at[i]), "`%s` is called from `%s`", function_name_at(chain.at[i - 1]),
+                    function_name_at(chain.at[i]));
+}

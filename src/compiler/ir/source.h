@@ -1,0 +1,17 @@
+/* Where an instruction came from, by its debug information. */
+#ifndef NAM_IR_SOURCE_H
+#define NAM_IR_SOURCE_H
+
+#include "ir/ir.h"
+#include "support/diagnostic.h"
+
+/* The file is NULL if the instruction has no line. */
+location location_of(Value instruction);
+
+/* How many inlined calls lie between the instruction and its function. */
+unsigned inline_depth(Value instruction);
+
+/* Adds a note for each call on a shortest path from `entry` to the instruction, innermost first. */
+void report_call_chain(Value instruction, Value entry);
+
+#endif

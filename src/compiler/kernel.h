@@ -1,0 +1,56 @@
+/* One nam on its way from C to device code. */
+#ifndef NAM_KERNEL_H
+#define NAM_KERNEL_H
+
+#include "frontend/signature.h"
+#include "ir/ir.h"
+
+/* Names in a kernel's module. Those with a dot cannot clash with C's. */
+#define ENTRY "nam.entry"          /* void (void) */
+#define ARENA "nam.arena"          /* the arguments: a constant that is declared only */
+#define TILE_PREFIX "nam.tile."    /* tile memory: variables that are declared only */
+#define FAIL "nam.fail"            /* void (i32 site), which does not return */
+#define SYNC "__nam_sync"          /* void (void) */
+#define LIBRARY_MARK "nam.library" /* an attribute of the device library's functions */
+
+typedef struct {
+    uint32_t code;
+    location at;
+    const char *text;
+} fault_site;
+
+/* A compile error that counts only if its place turns out to be reachable. */
+typedef struct {
+    error_code code;
+    const char *message, *help;
+} refusal;
+
+typedef struct {
+    const signature *signature;
+    const char *library; /* the path of the device library */
+    /* All functions but the entry are internal. A variable that is defined and not constant belongs to the cell. */
+    Module module;
+    LIST(refusal) refusals;
+    bool is_refused;
+
+    /* What the descriptor will say. */
+    uint32_t flags;
+    uint32_t *slot_flags;
+    uint64_t scratch_bytes;
+    LIST(fault_site) sites;
+} kernel;
+
+static inline Value entry_of(const kernel *nam) { return LLVMGetNamedFunction(nam->module, ENTRY); }
+static inline bool is_tile(Value value) {
+    return LLVMIsAGlobalVariable(value) && starts_with(name_of(value), TILE_PREFIX);
+}
+static inline bool is_arena(Value value) { return LLVMIsAGlobalVariable(value) && equal(name_of(value), ARENA); }
+
+static inline bool is_library(Value function) {
+    return has_attribute(function, LLVMAttributeFunctionIndex, LIBRARY_MARK);
+}
+
+/* Whether a call is one that all cells of a tile must reach together. */
+static inline bool is_collective(Value value) { return is_call_to(value, SYNC); }
+
+#endif

@@ -1,0 +1,10 @@
+/* The constants that a variant reads at run time, laid out as the bytes that the runtime uploads. */
+#ifndef NAM_LOWER_CONSTANT_DATA_H
+#define NAM_LOWER_CONSTANT_DATA_H
+
+#include "lower/lower.h"
+
+/* Fills in the variant's constants and relocations. Returns each constant's offset. */
+map lay_out_constants(variant *code);
+
+#endif

@@ -1,0 +1,95 @@
+/* Where cells might reach a barrier out of step, all barriers become one, at the top of a loop:
+ *
+ *     for (;;) { barrier; if (a cell failed) return; switch (next) { each stretch of code between two barriers } }
+ *
+ * That is so when a cell can fail, since it must still meet its tile, and when the control flow is irreducible, since
+ * making it structured moves blocks between iterations. Needs all barriers in the entry. */
+#include "lower/lower.h"
+
+#include "analysis/graph.h"
+#include "analysis/liveness.h"
+#include "ir/build.h"
+#include "ir/llvm_passes.h"
+
+enum { DONE = 0 }; /* any other value of `next` is an index into the resume points, plus one */
+
+typedef struct {
+    Value next, round;
+    Value failed; /* two flags in tile memory, or NULL */
+    Block top;
+} hub;
+
+/* Rounds use the flags in turn, so that a quick cell does not set one while a slow cell has yet to read it. */
+static Value flag_of_round(const hub *h) {
+    return ir_offset(h->failed, ir_resize(ir_shl(ir_and(ir_load(i32, h->round, 0), ir_i32(1)), 2), i64));
+}
+
+static Value atomically(Value access) {
+    LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
+    return access;
+}
+
+/* Replaces a terminator. */
+static void go_to_hub(const hub *h, Value terminator, size_t next) {
+    insert_before(terminator);
+    if (has_flag(terminator, FAILED)) atomically(ir_store(ir_i32(1), flag_of_round(h), 0));
+    ir_store(ir_i32((int64_t)next), h->next, 0);
+    ir_jump(h->top);
+    replace(terminator, NULL);
+}
+
+static void build_hub(const hub *h, Value entry, block_list resumes) {
+    Block leave = append_block(entry), choose = append_block(entry);
+    insert_at_end(leave);
+    LLVMBuildRetVoid(builder());
+    insert_at_end(h->top);
+    ir_call_named(SYNC, void_type, NO_VALUES);
+    Value has_failed = h->failed ? ir_is_nonzero(atomically(ir_load(i32, flag_of_round(h), 0))) : ir_int(i1, 0);
+    ir_store(ir_add(ir_load(i32, h->round, 0), ir_i32(1)), h->round, 0);
+    ir_branch(has_failed, leave, choose);
+    insert_at_end(choose);
+    Value choice = LLVMBuildSwitch(builder(), ir_load(i32, h->next, 0), leave, (unsigned)resumes.count);
+    for (size_t i = 0; i < resumes.count; i++) LLVMAddCase(choice, ir_i32((int64_t)i + 1), resumes.at[i]);
+}
+
+static void gather(kernel *nam, value_list barriers) {
+    Value entry = entry_of(nam);
+    insert_at_start(entry);
+    hub h = {ir_variable(i32), ir_variable(i32), NULL, NULL};
+    ir_store(ir_i32(0), h.round, 0);
+    if (nam->flags & NAM_MAY_FAULT) {
+        h.failed = LLVMAddGlobal(nam->module, LLVMArrayType2(i32, 2), TILE_PREFIX "failed");
+        LLVMSetAlignment(h.failed, 4);
+        for (int64_t i = 0; i < 2; i++) atomically(ir_store(ir_i32(0), ir_offset_by(h.failed, 4 * i), 0));
+    }
+    /* The first stretch starts from the hub too, which makes the hub the loop's only entry. */
+    PUSH(barriers, ir_call_named(SYNC, void_type, NO_VALUES));
+
+    value_list jumps = {0};
+    block_list resumes = {0};
+    EACH(barrier, barriers) {
+        Block resume = split_before(*barrier);
+        PUSH(jumps, ir_jump(resume));
+        replace(*barrier, NULL);
+    }
+    EACH(jump, jumps) PUSH(resumes, LLVMGetSuccessor(*jump, 0));
+    value_list *live = live_values(entry, resumes);
+    map demoted = {0};
+    for (size_t i = 0; i < resumes.count; i++)
+        EACH(value, live[i])
+            if (set_add(&demoted, *value)) demote_to_variable(*value);
+
+    h.top = append_block(entry);
+    EACH_IN_FUNCTION(exit, entry)
+        if (LLVMIsAReturnInst(exit)) go_to_hub(&h, exit, DONE);
+    for (size_t i = 0; i < jumps.count; i++) go_to_hub(&h, jumps.at[i], i + 1);
+    build_hub(&h, entry, resumes);
+    run_llvm(nam->module, "function(sroa)");
+}
+
+void gather_barriers(kernel *nam) {
+    value_list barriers = calls_to(nam->module, SYNC);
+    if (!barriers.count) return;
+    flow_graph flow = flow_graph_of(entry_of(nam));
+    if ((nam->flags & NAM_MAY_FAULT) || is_irreducible(&flow)) gather(nam, barriers);
+}

@@ -1,0 +1,80 @@
+/* memcpy, memmove and memset become loads and stores as wide as the alignment allows: in line if few, else a loop. */
+#include "lower/lower.h"
+
+#include "analysis/address.h"
+#include "ir/build.h"
+
+enum { WIDEST = 8, MOST_IN_LINE = 32 };
+
+static unsigned common_alignment(Value call) {
+    unsigned align = WIDEST;
+    for (unsigned i = 0; i < (is_memory_copy(call) ? 2 : 1); i++) {
+        LLVMAttributeRef known = call_attribute(call, i, "align");
+        align = align_at(align, known ? (int64_t)LLVMGetEnumAttributeValue(known) : 1);
+    }
+    return align;
+}
+
+static Value read_piece(Value call, Value offset, unsigned size) {
+    Type type = integer_type(8 * size);
+    if (!is_memory_copy(call))
+        return ir_mul(ir_resize(operand(call, 1), type), ir_resize(ir_i64(0x0101010101010101), type));
+    Value load = ir_load(type, LLVMBuildInBoundsGEP2(builder(), i8, operand(call, 1), &offset, 1, ""), size);
+    copy_aliasing(call, load);
+    return load;
+}
+
+static void write_piece(Value call, Value offset, Value piece) {
+    Value address = LLVMBuildInBoundsGEP2(builder(), i8, operand(call, 0), &offset, 1, "");
+    copy_aliasing(call, ir_store(piece, address, (unsigned)stored_size(type_of(piece))));
+}
+
+/* All loads come first, which is right for memmove too. */
+static void expand_in_line(Value call, uint64_t start, uint64_t end, unsigned align) {
+    value_list pieces = {0};
+    for (uint64_t offset = start; offset < end; offset += align) {
+        while (align > end - offset) align /= 2;
+        PUSH(pieces, read_piece(call, ir_i64((int64_t)offset), align));
+    }
+    EACH(piece, pieces) {
+        write_piece(call, ir_i64((int64_t)start), *piece);
+        start += stored_size(type_of(*piece));
+    }
+}
+
+static void expand_as_loop(Value call, Value count, unsigned unit) {
+    Block after = split_before(call), before = current_block(), loop = block_before(after);
+    Value backwards = is_intrinsic(call, "memmove") ? ir_compare(LLVMIntUGT, operand(call, 0), operand(call, 1)) : NULL;
+    ir_branch(ir_is_zero(count), after, loop);
+    insert_at_end(loop);
+    Value done = ir_phi(type_of(count)), next = ir_add(done, ir_like(count, 1));
+    Value index = backwards ? ir_select(backwards, ir_sub(count, next), done) : done;
+    Value offset = ir_mul(ir_resize(index, i64), ir_i64(unit));
+    write_piece(call, offset, read_piece(call, offset, unit));
+    ir_branch(ir_compare(LLVMIntEQ, next, count), after, loop);
+    add_incoming(done, ir_like(count, 0), before);
+    add_incoming(done, next, loop);
+    insert_before(call);
+}
+
+static void expand(Value call) {
+    unsigned unit = common_alignment(call);
+    int64_t length;
+    insert_before(call);
+    bool is_known = integer_constant(operand(call, 2), &length) && (uint64_t)length <= INT32_MAX;
+    if (is_known && length <= (int64_t)unit * MOST_IN_LINE) {
+        expand_in_line(call, 0, (uint64_t)length, unit);
+    } else if (is_known && !is_intrinsic(call, "memmove")) {
+        expand_as_loop(call, ir_i32(length / unit), unit);
+        expand_in_line(call, (uint64_t)length / unit * unit, (uint64_t)length, unit);
+    } else {
+        unit = align_at(unit, known_multiple(operand(call, 2)));
+        expand_as_loop(call, ir_lshr(operand(call, 2), (unsigned)__builtin_ctz(unit)), unit);
+    }
+    replace(call, NULL);
+}
+
+void expand_memory_intrinsics(kernel *nam) {
+    EACH_IN_MODULE(call, nam->module)
+        if (is_memory_intrinsic(call)) expand(call);
+}

@@ -1,0 +1,47 @@
+/* Finds what the optimised code reads and writes, for the runtime's borrow checks and its scheduler. */
+#include "passes/passes.h"
+
+#include "analysis/origins.h"
+
+typedef struct {
+    region_set read, written, written_plainly;
+    bool writes_stored_plainly;
+} effects;
+
+static void note_write(effects *found, Value instruction, region_set to) {
+    found->written |= to;
+    if (is_access(instruction) && is_atomic_access(instruction)) return;
+    found->written_plainly |= to;
+    /* Plain numbers count as pointers only where nothing else explains the address. */
+    found->writes_stored_plainly |= (to & FROM_STORED) || (to & ~FROM_RUNTIME) == FROM_HIDDEN;
+}
+
+static uint32_t flags_of_slot(const pointer_slot *slot, region_set region, const effects *found) {
+    uint32_t flags = found->read & region ? NAM_SLOT_READ : 0;
+    if (slot->is_const) return flags;
+    if (found->written & region) flags |= NAM_SLOT_WRITTEN;
+    if (slot->is_atomic) return flags | NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC;
+    if (slot->extent != NAM_EXTENT_VECTOR || (found->written_plainly & region)) return flags | NAM_SLOT_WRITABLE;
+    return found->written & region ? flags | NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC : flags;
+}
+
+void find_effects(kernel *nam) {
+    points_to *origins = find_origins(nam);
+    effects found = {0};
+    EACH_IN_MODULE(instruction, nam->module) {
+        if (read_address(instruction)) found.read |= regions_of(origins, read_address(instruction));
+        if (written_address(instruction))
+            note_write(&found, instruction, regions_of(origins, written_address(instruction)));
+    }
+    region_set escaping = contents_of(origins, FROM_SLOTS | FROM_ANY_VECTOR);
+    nam->slot_flags = NEW_ARRAY(uint32_t, nam->signature->slots.count);
+    for (size_t i = 0; i < nam->signature->slots.count; i++) {
+        nam->slot_flags[i] = flags_of_slot(&nam->signature->slots.at[i], slot_region(i), &found);
+        if (escaping & slot_region(i)) nam->slot_flags[i] |= NAM_SLOT_ESCAPES;
+    }
+    if (found.read & FROM_ANY_VECTOR) nam->flags |= NAM_READS_STORED;
+    if (found.written & FROM_ANY_VECTOR) nam->flags |= NAM_WRITES_STORED;
+    if (found.writes_stored_plainly) nam->flags |= NAM_NEEDS_UNCHECKED;
+    EACH_FUNCTION(function, nam->module)
+        if (starts_with(name_of(function), "__nam_print_reserve")) nam->flags |= NAM_MAY_PRINT;
+}

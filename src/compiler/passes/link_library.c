@@ -1,0 +1,72 @@
+/* Links what the module needs of the device library, as internal definitions that bear LIBRARY_MARK. */
+#include "passes/passes.h"
+
+#include "ir/build.h"
+#include "support/bug.h"
+
+#include <llvm-c/Comdat.h>
+#include <llvm-c/Linker.h>
+
+static bool provides(Module library, Value global, Value (*find)(Module, const char *)) {
+    Value offer = LLVMIsDeclaration(global) && LLVMGetFirstUse(global) ? find(library, name_of(global)) : NULL;
+    return offer && LLVMGetLinkage(offer) == LLVMLinkOnceODRLinkage;
+}
+
+static void make_link_once(Value global) {
+    bool is_local = LLVMGetLinkage(global) == LLVMInternalLinkage || LLVMGetLinkage(global) == LLVMPrivateLinkage;
+    if (LLVMIsDeclaration(global) || is_local) return;
+    LLVMSetComdat(global, NULL);
+    LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
+}
+
+static Module load_library(const char *path) {
+    Module library = load_module(path, true);
+    EACH_GLOBAL(global, library) make_link_once(global);
+    EACH_FUNCTION(function, library) {
+        make_link_once(function);
+        if (!LLVMIsDeclaration(function)) add_attribute(function, LIBRARY_MARK);
+    }
+    return library;
+}
+
+static bool needs(Module module, Module library) {
+    EACH_FUNCTION(function, module)
+        if (provides(library, function, LLVMGetNamedFunction)) return true;
+    EACH_GLOBAL(global, module)
+        if (provides(library, global, LLVMGetNamedGlobal)) return true;
+    return false;
+}
+
+/* The hardware's division and square root are LLVM's own with the flag `afn`, so that constants fold. */
+static void use_approximate_instructions(Module module) {
+    EACH_IN_MODULE(call, module) {
+        bool divides = starts_with(callee_name(call), "__nam_native_div");
+        if (!divides && !starts_with(callee_name(call), "__nam_native_sqrt")) continue;
+        insert_before(call);
+        Value native = divides ? ir_binary(LLVMFDiv, operand(call, 0), operand(call, 1))
+                               : ir_intrinsic("sqrt", type_of(call), VALUES(operand(call, 0)));
+        if (LLVMIsAInstruction(native)) LLVMSetFastMathFlags(native, LLVMFastMathApproxFunc);
+        replace(call, native);
+    }
+}
+
+static void make_internal(Value global) {
+    if (LLVMGetLinkage(global) != LLVMLinkOnceODRLinkage) return;
+    LLVMSetVisibility(global, LLVMDefaultVisibility);
+    LLVMSetLinkage(global, LLVMInternalLinkage);
+}
+
+void link_library(Module module, const char *path) {
+    static Module catalogue;
+    if (!catalogue) catalogue = load_library(path);
+    while (needs(module, catalogue)) {
+        Module library = load_library(path);
+        LLVMSetDataLayout(library, LLVMGetDataLayoutStr(module));
+        if (LLVMLinkModules2(module, library)) bug("cannot link %s", path);
+        EACH_FUNCTION(function, module) make_internal(function);
+        EACH_GLOBAL(global, module) make_internal(global);
+        normalize(module);
+        call_math_library(module);
+        use_approximate_instructions(module);
+    }
+}

@@ -1,0 +1,73 @@
+/* Removes what only the host needs, and what asks for nothing: the target's attributes, type-based aliasing (so that
+ * type punning works), empty assembly, and hints. */
+#include "passes/passes.h"
+
+#include "ir/build.h"
+#include "ir/llvm_passes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void normalize_function(Value function) {
+    static const char *const unwanted[] = {"target-cpu", "target-features", "tune-cpu", "min-legal-vector-width",
+                                           "optnone",    "optsize",         "minsize",  "cold"};
+    for (size_t i = 0; i < COUNT_OF(unwanted); i++) remove_attribute(function, LLVMAttributeFunctionIndex, unwanted[i]);
+    if (LLVMIsDeclaration(function)) return;
+    /* LLVM must not invent calls of the C library, nor turn switches into tables in memory. */
+    add_attribute(function, "no-builtins");
+    add_attribute(function, "no-jump-tables");
+}
+
+static bool is_empty_assembly(Value call) {
+    Value assembly = LLVMIsACallInst(call) ? LLVMIsAInlineAsm(LLVMGetCalledValue(call)) : NULL;
+    if (!assembly) return false;
+    size_t length;
+    const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
+    return strspn(format("%.*s", (int)length, text), " \t\n") == length;
+}
+
+/* An output of empty assembly is the input that is tied to it. */
+static void remove_assembly(Value call) {
+    Type type = type_of(call);
+    unsigned count = type == void_type ? 0 : LLVMGetTypeKind(type) == LLVMStructTypeKind ? member_count(type) : 1;
+    Value *results = NEW_ARRAY(Value, count);
+    for (unsigned i = 0; i < count; i++) results[i] = LLVMConstNull(count > 1 ? member_type(type, i) : type);
+
+    size_t length;
+    const char *text = LLVMGetInlineAsmConstraintString(LLVMGetCalledValue(call), &length);
+    char *constraints = format("%.*s", (int)length, text);
+    LIST(Value *) outputs = {0};
+    unsigned argument = 0, result = 0;
+    insert_before(call);
+    for (char *constraint; (constraint = strsep(&constraints, ",")) && constraint[0] && constraint[0] != '~';) {
+        bool is_result = constraint[0] == '=' && constraint[1] != '*';
+        if (constraint[0] == '=') PUSH(outputs, is_result ? &results[result++] : NULL);
+        if (is_result) continue;
+        Value input = operand(call, argument++);
+        size_t tie = strtoul(constraint, NULL, 10);
+        if (constraint[0] < '0' || constraint[0] > '9' || tie >= outputs.count || !outputs.at[tie]) continue;
+        Type wanted = type_of(*outputs.at[tie]);
+        *outputs.at[tie] = ir_from_bits(ir_resize(ir_to_bits(input), integer_type(bits_of(wanted))), wanted);
+    }
+    replace(call, count > 1 ? ir_gather(type, results) : count ? results[0] : NULL);
+}
+
+static bool passes_operand_through(Value call) {
+    return is_intrinsic(call, "threadlocal.address") || is_intrinsic(call, "ptr.annotation") ||
+           is_intrinsic(call, "annotation");
+}
+
+void normalize(Module module) {
+    run_llvm(module, "function(lower-invoke,lower-expect)");
+    EACH_FUNCTION(function, module) normalize_function(function);
+    unsigned type_rules[] = {metadata_kind("tbaa"), metadata_kind("tbaa.struct")};
+    EACH_IN_MODULE(instruction, module) {
+        for (size_t i = 0; i < COUNT_OF(type_rules); i++) LLVMSetMetadata(instruction, type_rules[i], NULL);
+        if (is_empty_assembly(instruction))
+            remove_assembly(instruction);
+        else if (passes_operand_through(instruction))
+            replace(instruction, operand(instruction, 0));
+        else if (is_intrinsic(instruction, "var.annotation") || is_intrinsic(instruction, "prefetch"))
+            replace(instruction, NULL);
+    }
+}

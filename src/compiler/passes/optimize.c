@@ -1,0 +1,28 @@
+/* LLVM's -O2, set up for a GPU: 32-bit registers, and more unrolling, which keeps small arrays in them. */
+#include "passes/passes.h"
+
+#include "analysis/calls.h"
+#include "ir/llvm_passes.h"
+
+#include <string.h>
+
+/* In instructions. Beyond this, a high unrolling threshold mostly costs compile time. */
+enum { SMALL_KERNEL = 2000 };
+
+/* With 64-bit integers counted as native, LLVM widens loop counters, which doubles their cost. */
+static void prefer_32_bits(Module module) {
+    const char *layout = LLVMGetDataLayoutStr(module), *widths = strstr(layout, "-n");
+    if (widths)
+        LLVMSetDataLayout(module, format("%.*s-n32%s", (int)(widths - layout), layout, strchrnul(widths + 1, '-')));
+}
+
+void optimize(kernel *nam) {
+    size_t size = 0;
+    EACH_FUNCTION(function, nam->module) size += instruction_count(function);
+    set_llvm_option(size <= SMALL_KERNEL ? "-unroll-threshold=1200" : "-unroll-threshold=100");
+    prefer_32_bits(nam->module);
+    run_llvm(nam->module, "always-inline,globaldce,default<O2>,function(" SCALARIZER ")");
+
+    value_list anchors = calls_to(nam->module, ANCHOR);
+    EACH(call, anchors) LLVMInstructionEraseFromParent(*call);
+}

@@ -1,0 +1,51 @@
+/* The passes that every back end shares. pipeline.c has their order; each file says what it needs and leaves. */
+#ifndef NAM_PASSES_PASSES_H
+#define NAM_PASSES_PASSES_H
+
+#include "compile.h"
+#include "kernel.h"
+
+/* On a whole file. */
+Module link_sources(const device_job *job);
+void settle_globals(Module module, const device_job *job, const char *path, bool is_helper);
+void normalize(Module module);
+void call_math_library(Module module);
+void link_library(Module module, const char *path);
+void lower_computed_gotos(Module module);
+void match_prototypes(Module module);
+void lower_variadics(Module module);
+void lower_indirect_calls(Module module);
+
+/* On one nam. */
+void mark_fault_sites(kernel *nam);
+void allow_fast_math(kernel *nam);
+void inline_calls(kernel *nam);
+void guard_alignment(kernel *nam);
+void describe_aliasing(kernel *nam);
+void anchor_collective_loops(kernel *nam);
+void build_entry(kernel *nam);
+void optimize(kernel *nam);
+void find_effects(kernel *nam);
+void initialize_cell_variables(kernel *nam);
+
+/* What passes share. */
+
+/* A new fault site at the instruction's line, as the i32 that FAIL takes. */
+Value add_fault_site(kernel *nam, Value instruction, uint32_t code, const char *text);
+/* Inserts a call of FAIL. */
+void build_failure(Value site);
+
+/* Whether the function is one of the driver's entry wrappers. */
+bool is_entry_wrapper(Value function);
+
+/* Whether a function can take the arguments of a call made through another prototype, and a call of it with them. */
+bool can_stand_in(Value function, Value call);
+Value call_instead(Value function, Value call);
+
+/* Stands for a call through a pointer to no function, until it becomes a fault site. */
+#define BAD_CALL "nam.bad_call"
+
+/* Keeps the optimiser from reshaping a loop; see anchor_loops.c. */
+#define ANCHOR "nam.anchor"
+
+#endif

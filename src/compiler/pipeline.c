@@ -1,0 +1,113 @@
+#include "pipeline.h"
+
+#include "checks/checks.h"
+#include "ir/llvm_passes.h"
+#include "passes/passes.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static void after_pass(const char *call, Module module, clock_t start) {
+    const char *name = format("%.*s", (int)strcspn(call, "("), call), *printed = getenv("NAMCC_PRINT_AFTER");
+    if (getenv("NAMCC_TIME")) fprintf(stderr, "%9.2f ms  %s\n", 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC, name);
+    if (printed && equal(printed, name)) LLVMDumpModule(module);
+    if (getenv("NAMCC_VERIFY")) verify_module(module, name);
+}
+
+#define PASS(module, call)                \
+    do {                                  \
+        clock_t start = clock();          \
+        call;                             \
+        after_pass(#call, module, start); \
+    } while (0)
+
+static void make_registers(Module module) { run_llvm(module, "globaldce,function(sroa)"); }
+
+Module prepare_file(const device_job *job) {
+    Module file = link_sources(job);
+    if (!file) return NULL;
+    PASS(file, normalize(file));
+    PASS(file, call_math_library(file));
+    PASS(file, link_library(file, job->library));
+    PASS(file, lower_computed_gotos(file));
+    PASS(file, match_prototypes(file));
+    PASS(file, lower_variadics(file));
+    PASS(file, lower_indirect_calls(file));
+    PASS(file, make_registers(file));
+    return file;
+}
+
+static void rename_value(Value value, const char *name) { LLVMSetValueName2(value, name, strlen(name)); }
+
+/* Keeps one nam's wrapper and what it reaches, under the names of kernel.h. */
+static Module extract_nam(Module file, size_t index) {
+    Module module = LLVMCloneModule(file);
+    rename_value(LLVMGetNamedFunction(module, format("__nam_entry_%zu", index)), ENTRY);
+    EACH_FUNCTION(function, module)
+        if (is_entry_wrapper(function)) LLVMSetLinkage(function, LLVMInternalLinkage);
+    run_llvm(module, "globaldce");
+    EACH_GLOBAL(global, module) {
+        if (starts_with(name_of(global), "__nam_arena_")) rename_value(global, ARENA);
+        if (starts_with(name_of(global), "__nam_tile_"))
+            rename_value(global, format(TILE_PREFIX "%s", name_of(global)));
+    }
+    return module;
+}
+
+kernel prepare_nam(const device_job *job, Module file, size_t index) {
+    kernel nam = {&job->nams.at[index], job->library, .module = extract_nam(file, index)};
+    PASS(nam.module, allow_fast_math(&nam));
+    PASS(nam.module, mark_fault_sites(&nam));
+    PASS(nam.module, mark_host_only_code(&nam));
+    PASS(nam.module, inline_calls(&nam));
+    PASS(nam.module, check_collectives(&nam));
+    PASS(nam.module, mark_borrow_errors(&nam));
+    PASS(nam.module, describe_aliasing(&nam));
+    PASS(nam.module, anchor_collective_loops(&nam));
+    PASS(nam.module, build_entry(&nam));
+    PASS(nam.module, guard_alignment(&nam));
+    PASS(nam.module, optimize(&nam));
+    report_refusals(&nam);
+    if (nam.is_refused) return nam;
+    PASS(nam.module, initialize_cell_variables(&nam));
+    PASS(nam.module, find_effects(&nam));
+    return nam;
+}
+
+/* Tidies what lowering has added. None of these passes copies a block or makes an irreducible loop. */
+static void tidy(Module module) {
+    run_llvm(module, "function(sroa,early-cse," INSTCOMBINE ",simplifycfg,loop-mssa(licm),adce," SCALARIZER ")");
+}
+
+static void fold(Module module) { run_llvm(module, "globaldce,function(instsimplify,early-cse,adce)"); }
+
+void lower_for_gpu(kernel *nam) {
+    PASS(nam->module, relax_atomics(nam));
+    PASS(nam->module, call_exact_arithmetic(nam));
+    PASS(nam->module, inline_calls(nam));
+    PASS(nam->module, simplify_calls(nam));
+    PASS(nam->module, lower_dynamic_frames(nam));
+    PASS(nam->module, merge_recursion(nam));
+    PASS(nam->module, merge_large_functions(nam));
+    PASS(nam->module, start_stack(nam));
+    PASS(nam->module, lower_faults(nam));
+    PASS(nam->module, gather_barriers(nam));
+    PASS(nam->module, tidy(nam->module));
+    PASS(nam->module, expand_memory_intrinsics(nam));
+    PASS(nam->module, expand_atomics(nam));
+    PASS(nam->module, expand_intrinsics(nam));
+    PASS(nam->module, legalize(nam));
+    PASS(nam->module, fold(nam->module));
+}
+
+variant lower_variant(const kernel *nam, uint32_t features, unsigned slot_align) {
+    variant code = {*nam, features, slot_align, .tile_bytes = 0};
+    Module module = code.nam.module = LLVMCloneModule(nam->module);
+    PASS(module, raise_alignment(&code));
+    PASS(module, expand_float_adds(&code));
+    PASS(module, place_objects(&code));
+    PASS(module, vectorize_accesses(&code));
+    return code;
+}

@@ -1,0 +1,22 @@
+/* The way from a file's IR to code that the emitter can write, as lists of passes.
+ *
+ * For work on the compiler: NAMCC_PRINT_AFTER=pass prints the IR after that pass, NAMCC_VERIFY=1 verifies it after
+ * each, and NAMCC_TIME=1 times them. */
+#ifndef NAM_PIPELINE_H
+#define NAM_PIPELINE_H
+
+#include "compile.h"
+#include "lower/lower.h"
+
+/* All that the file's nams reach, with only direct calls. NULL if an error was reported. */
+Module prepare_file(const device_job *job);
+
+/* One nam, checked and optimised: where every back end starts. It may turn out refused. */
+kernel prepare_nam(const device_job *job, Module file, size_t index);
+
+void lower_for_gpu(kernel *nam);
+
+/* Works on a copy of the nam's module. */
+variant lower_variant(const kernel *nam, uint32_t features, unsigned slot_align);
+
+#endif

@@ -1,0 +1,199 @@
+/* Instructions that compute a value from their operands. */
+#include "spirv/translator.h"
+
+#include "analysis/address.h"
+#include "ir/build.h"
+#include "support/bug.h"
+
+spirv_id emit_extended(translator *t, enum GLSLstd450 instruction, spirv_id type, word_list operands) {
+    spirv_id *set = spirv_intern(t->out, SpvOpExtInstImport, NO_WORDS);
+    word_list words = {0};
+    if (!*set) {
+        PUSH(words, *set = spirv_new_id(t->out));
+        spirv_append_string(&words, "GLSL.std.450");
+        spirv_write(t->out, SECTION_IMPORTS, SpvOpExtInstImport, words);
+        words.count = 0;
+    }
+    spirv_append_words(&words, WORDS(*set, instruction));
+    spirv_append_words(&words, operands);
+    return emit(t, SpvOpExtInst, type, words);
+}
+
+spirv_id exactly(translator *t, spirv_id result) {
+    decorate(t, WORDS(result, SpvDecorationNoContraction));
+    return result;
+}
+
+static bool has_math_flag(Value instruction, LLVMFastMathFlags flag) {
+    return LLVMIsAInstruction(instruction) && (LLVMGetFastMathFlags(instruction) & flag);
+}
+
+static spirv_id emit_binary(translator *t, SpvOp op, Value instruction) {
+    spirv_id a = operand_id(t, instruction, 0), b = operand_id(t, instruction, 1);
+    return emit(t, op, type_id(t, type_of(instruction)), WORDS(a, b));
+}
+
+static spirv_id float_operation(translator *t, SpvOp op, Value instruction) {
+    spirv_id result = emit_binary(t, op, instruction);
+    return has_math_flag(instruction, LLVMFastMathAllowContract) ? result : exactly(t, result);
+}
+
+/* Any division that is left may be approximate. */
+static spirv_id divide(translator *t, Value division) {
+    Value root = operand(division, 1);
+    bool by_root = is_intrinsic(root, "sqrt") && type_of(root) == f32 && block_of(root) == block_of(division) &&
+                   has_math_flag(division, LLVMFastMathAllowReciprocal) && map_get(&t->ids, operand(root, 0)).number;
+    if (!by_root) return emit_binary(t, SpvOpFDiv, division);
+    spirv_id type = type_id(t, f32),
+             reciprocal = emit_extended(t, GLSLstd450InverseSqrt, type, WORDS(operand_id(t, root, 0)));
+    return emit(t, SpvOpFMul, type, WORDS(operand_id(t, division, 0), reciprocal));
+}
+
+/* Vulkan leaves OpSRem undefined for negative operands. */
+static spirv_id signed_remainder(translator *t, Value instruction) {
+    spirv_id type = type_id(t, type_of(instruction)), a = operand_id(t, instruction, 0),
+             b = operand_id(t, instruction, 1);
+    spirv_id multiple = emit(t, SpvOpIMul, type, WORDS(emit(t, SpvOpSDiv, type, WORDS(a, b)), b));
+    return emit(t, SpvOpISub, type, WORDS(a, multiple));
+}
+
+static spirv_id compare_integers(translator *t, Value comparison) {
+    static const SpvOp ops[] = {SpvOpIEqual,    SpvOpINotEqual,      SpvOpUGreaterThan, SpvOpUGreaterThanEqual,
+                                SpvOpULessThan, SpvOpULessThanEqual, SpvOpSGreaterThan, SpvOpSGreaterThanEqual,
+                                SpvOpSLessThan, SpvOpSLessThanEqual};
+    return emit_binary(t, ops[LLVMGetICmpPredicate(comparison) - LLVMIntEQ], comparison);
+}
+
+/* The low three bits of a predicate are its ordered form; the fourth adds "or unordered". Drivers are dependable on
+ * the ordered comparisons and on unordered inequality, so the rest are negations of those. */
+static spirv_id compare_floats(translator *t, Value comparison) {
+    static const SpvOp ordered[] = {[LLVMRealOEQ] = SpvOpFOrdEqual,
+                                    [LLVMRealOGT] = SpvOpFOrdGreaterThan,
+                                    [LLVMRealOGE] = SpvOpFOrdGreaterThanEqual,
+                                    [LLVMRealOLT] = SpvOpFOrdLessThan,
+                                    [LLVMRealOLE] = SpvOpFOrdLessThanEqual};
+    LLVMRealPredicate predicate = LLVMGetFCmpPredicate(comparison);
+    if (predicate == LLVMRealUNE) return emit_binary(t, SpvOpFUnordNotEqual, comparison);
+    bool negates = predicate >= LLVMRealUNO;
+    if (negates) predicate = LLVMRealPredicateTrue - predicate;
+
+    spirv_id type = type_id(t, i1), a = operand_id(t, comparison, 0), b = operand_id(t, comparison, 1), result;
+    if (predicate == LLVMRealPredicateFalse) {
+        result = value_id(t, ir_int(i1, 0));
+    } else if (predicate == LLVMRealORD) {
+        spirv_id a_is_nan = emit(t, SpvOpIsNan, type, WORDS(a)), b_is_nan = emit(t, SpvOpIsNan, type, WORDS(b));
+        result = emit(t, SpvOpLogicalOr, type, WORDS(a_is_nan, b_is_nan));
+        negates = !negates;
+    } else if (predicate == LLVMRealONE) {
+        spirv_id less = emit(t, SpvOpFOrdLessThan, type, WORDS(a, b));
+        result = emit(t, SpvOpLogicalOr, type, WORDS(less, emit(t, SpvOpFOrdLessThan, type, WORDS(b, a))));
+    } else {
+        result = emit(t, ordered[predicate], type, WORDS(a, b));
+    }
+    return negates ? emit(t, SpvOpLogicalNot, type, WORDS(result)) : result;
+}
+
+static spirv_id resize(translator *t, spirv_id id, Type from, Type to) {
+    spirv_id type = type_id(t, to);
+    if (from == i1)
+        return emit(t, SpvOpSelect, type, WORDS(id, value_id(t, ir_int(to, 1)), value_id(t, ir_int(to, 0))));
+    if (type_id(t, from) != type) id = emit(t, SpvOpUConvert, type, WORDS(id));
+    if (bits_of(to) >= MIN(32, bits_of(from))) return id;
+    return emit(t, SpvOpBitwiseAnd, type, WORDS(id, word_constant(t, (1u << bits_of(to)) - 1)));
+}
+
+/* A half is cast as the first of a pair, which needs no 16-bit integers. */
+static spirv_id cast_bits(translator *t, spirv_id id, Type from, Type to) {
+    if (from != f16 && to != f16) return emit(t, SpvOpBitcast, type_id(t, to), WORDS(id));
+    spirv_id pair = type_id(t, LLVMVectorType(f16, 2));
+    if (to == f16)
+        return emit(t, SpvOpCompositeExtract, type_id(t, f16), WORDS(emit(t, SpvOpBitcast, pair, WORDS(id)), 0));
+    spirv_id with_zero = emit(t, SpvOpCompositeConstruct, pair, WORDS(id, value_id(t, LLVMConstNull(f16))));
+    return emit(t, SpvOpBitcast, type_id(t, to), WORDS(with_zero));
+}
+
+static spirv_id translate_cast(translator *t, Value cast) {
+    Type from = type_of(operand(cast, 0)), to = type_of(cast);
+    spirv_id id = operand_id(t, cast, 0), type = type_id(t, to);
+    switch (opcode_of(cast)) {
+    case LLVMBitCast: return cast_bits(t, id, from, to);
+    case LLVMSExt: return emit(t, SpvOpSConvert, type, WORDS(id));
+    case LLVMFPToUI: return emit(t, SpvOpConvertFToU, type, WORDS(id));
+    case LLVMFPToSI: return emit(t, SpvOpConvertFToS, type, WORDS(id));
+    case LLVMUIToFP: return exactly(t, emit(t, SpvOpConvertUToF, type, WORDS(id)));
+    case LLVMSIToFP: return exactly(t, emit(t, SpvOpConvertSToF, type, WORDS(id)));
+    case LLVMFPTrunc:
+    case LLVMFPExt: return exactly(t, emit(t, SpvOpFConvert, type, WORDS(id)));
+    default: return resize(t, id, from, to);
+    }
+}
+
+static spirv_id translate_address(translator *t, Value step) {
+    address_sum sum = sum_of_operands(step);
+    spirv_id type = type_id(t, i64), address = value_id(t, sum.base);
+    EACH(term, sum.terms) {
+        spirv_id index = value_id(t, term->index);
+        if (type_of(term->index) != i64) index = emit(t, SpvOpSConvert, type, WORDS(index));
+        if (term->scale != 1) index = emit(t, SpvOpIMul, type, WORDS(index, value_id(t, ir_i64(term->scale))));
+        address = emit(t, SpvOpIAdd, type, WORDS(address, index));
+    }
+    return sum.offset ? emit(t, SpvOpIAdd, type, WORDS(address, value_id(t, ir_i64(sum.offset)))) : address;
+}
+
+static SpvOp integer_op(LLVMOpcode opcode, bool on_booleans) {
+    switch (opcode) {
+    case LLVMAdd: return SpvOpIAdd;
+    case LLVMSub: return SpvOpISub;
+    case LLVMMul: return SpvOpIMul;
+    case LLVMUDiv: return SpvOpUDiv;
+    case LLVMSDiv: return SpvOpSDiv;
+    case LLVMURem: return SpvOpUMod;
+    case LLVMShl: return SpvOpShiftLeftLogical;
+    case LLVMLShr: return SpvOpShiftRightLogical;
+    case LLVMAShr: return SpvOpShiftRightArithmetic;
+    case LLVMAnd: return on_booleans ? SpvOpLogicalAnd : SpvOpBitwiseAnd;
+    case LLVMOr: return on_booleans ? SpvOpLogicalOr : SpvOpBitwiseOr;
+    case LLVMXor: return on_booleans ? SpvOpLogicalNotEqual : SpvOpBitwiseXor;
+    default: return SpvOpNop;
+    }
+}
+
+static spirv_id translate_select(translator *t, Value select) {
+    spirv_id test = operand_id(t, select, 0), yes = operand_id(t, select, 1), no = operand_id(t, select, 2);
+    return emit(t, SpvOpSelect, type_id(t, type_of(select)), WORDS(test, yes, no));
+}
+
+static spirv_id insert_lane(translator *t, Value insertion) {
+    spirv_id vector = operand_id(t, insertion, 0), lane = operand_id(t, insertion, 1);
+    return emit(t, SpvOpCompositeInsert, type_id(t, type_of(insertion)),
+                WORDS(lane, vector, (uint32_t)constant_operand(insertion, 2)));
+}
+
+spirv_id translate_instruction(translator *t, Value instruction) {
+    LLVMOpcode opcode = opcode_of(instruction);
+    Type type = type_of(instruction);
+    if (is_access(instruction)) return translate_access(t, instruction);
+    if (opcode >= LLVMTrunc && opcode <= LLVMBitCast) return translate_cast(t, instruction);
+    if (integer_op(opcode, false) != SpvOpNop) return emit_binary(t, integer_op(opcode, type == i1), instruction);
+    switch (opcode) {
+    case LLVMSRem: return signed_remainder(t, instruction);
+    case LLVMFAdd: return float_operation(t, SpvOpFAdd, instruction);
+    case LLVMFSub: return float_operation(t, SpvOpFSub, instruction);
+    case LLVMFMul: return float_operation(t, SpvOpFMul, instruction);
+    case LLVMFDiv: return divide(t, instruction);
+    case LLVMFNeg: return emit(t, SpvOpFNegate, type_id(t, type), WORDS(operand_id(t, instruction, 0)));
+    case LLVMICmp: return compare_integers(t, instruction);
+    case LLVMFCmp: return compare_floats(t, instruction);
+    case LLVMSelect: return translate_select(t, instruction);
+    case LLVMGetElementPtr: return translate_address(t, instruction);
+    case LLVMCall: return translate_call(t, instruction);
+    case LLVMFence: translate_fence(t, instruction); return 0;
+    case LLVMFreeze:
+    case LLVMExtractValue: return operand_id(t, instruction, 0);
+    case LLVMInsertElement: return insert_lane(t, instruction);
+    case LLVMExtractElement:
+        return emit(t, SpvOpCompositeExtract, type_id(t, type),
+                    WORDS(operand_id(t, instruction, 0), (uint32_t)constant_operand(instruction, 1)));
+    default: bug_at(instruction, "an instruction that SPIR-V lacks");
+    }
+}

@@ -1,0 +1,68 @@
+/* Calls: of the nam's own functions, and of the intrinsics that have an instruction. */
+#include "spirv/translator.h"
+
+#include "support/bug.h"
+
+static word_list argument_ids(translator *t, Value call, unsigned count) {
+    word_list ids = {0};
+    for (unsigned i = 0; i < count; i++) PUSH(ids, operand_id(t, call, i));
+    return ids;
+}
+
+/* FindUMsb and FindILsb give -1 for zero, where LLVM wants 32. */
+static spirv_id translate_bit_operation(translator *t, Value call) {
+    spirv_id word = unsigned_type(t, 32);
+    if (is_intrinsic(call, "ctpop")) return emit(t, SpvOpBitCount, word, argument_ids(t, call, 1));
+    if (is_intrinsic(call, "bitreverse")) return emit(t, SpvOpBitReverse, word, argument_ids(t, call, 1));
+    if (is_intrinsic(call, "ctlz")) {
+        spirv_id highest = emit_extended(t, GLSLstd450FindUMsb, word, argument_ids(t, call, 1));
+        return emit(t, SpvOpISub, word, WORDS(word_constant(t, 31), highest));
+    }
+    if (!is_intrinsic(call, "cttz")) return 0;
+    spirv_id lowest = emit_extended(t, GLSLstd450FindILsb, word, argument_ids(t, call, 1));
+    return emit_extended(t, GLSLstd450UMin, word, WORDS(lowest, word_constant(t, 32)));
+}
+
+static spirv_id translate_math(translator *t, Value call) {
+    static const struct {
+        const char *prefix;
+        enum GLSLstd450 instruction;
+    } functions[] = {
+        {"llvm.fabs.", GLSLstd450FAbs},           {"llvm.floor.", GLSLstd450Floor},
+        {"llvm.ceil.", GLSLstd450Ceil},           {"llvm.trunc.", GLSLstd450Trunc},
+        {"llvm.rint.", GLSLstd450RoundEven},      {"llvm.nearbyint.", GLSLstd450RoundEven},
+        {"llvm.roundeven.", GLSLstd450RoundEven}, {"llvm.minnum.", GLSLstd450NMin},
+        {"llvm.maxnum.", GLSLstd450NMax},         {"llvm.minimumnum.", GLSLstd450NMin},
+        {"llvm.maximumnum.", GLSLstd450NMax},     {"llvm.sqrt.", GLSLstd450Sqrt},
+        {"__nam_native_fma", GLSLstd450Fma},      {"__nam_native_rsqrt", GLSLstd450InverseSqrt},
+        {"__nam_native_exp2f", GLSLstd450Exp2},   {"__nam_native_log2f", GLSLstd450Log2},
+        {"__nam_native_sinf", GLSLstd450Sin},     {"__nam_native_cosf", GLSLstd450Cos},
+    };
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        if (!starts_with(callee_name(call), functions[i].prefix)) continue;
+        word_list arguments = argument_ids(t, call, LLVMGetNumArgOperands(call));
+        spirv_id result = emit_extended(t, functions[i].instruction, type_id(t, type_of(call)), arguments);
+        return functions[i].instruction == GLSLstd450Fma ? exactly(t, result) : result;
+    }
+    return 0;
+}
+
+spirv_id translate_call(translator *t, Value call) {
+    Value callee = callee_of(call);
+    if (!LLVMIsDeclaration(callee)) {
+        word_list words = {0};
+        PUSH(words, function_id(t, callee));
+        spirv_append_words(&words, argument_ids(t, call, LLVMGetNumArgOperands(call)));
+        return emit(t, SpvOpFunctionCall, type_id(t, type_of(call)), words);
+    }
+    if (is_call_to(call, ELEMENT)) return operand_id(t, call, 1);
+    if (is_call_to(call, SYNC)) {
+        translate_barrier(t);
+        return 0;
+    }
+    spirv_id result = translate_math(t, call);
+    if (!result) result = translate_bit_operation(t, call);
+    if (!result) result = translate_ingress(t, call);
+    if (!result) bug_at(call, "a call that SPIR-V cannot make");
+    return result;
+}

@@ -1,0 +1,248 @@
+/* Writes a function's statements (see structure.h) as SPIR-V's blocks. */
+#include "spirv/translator.h"
+
+#include "spirv/structure.h"
+
+typedef struct {
+    spirv_id label;
+    bool is_reached;
+} target;
+
+typedef struct {
+    translator *t;
+    Value function;
+    structure shape;
+    map phi_variables;
+    map spans; /* for each block, the stretch of the output in which its values can be seen */
+    size_t blocks_seen;
+    spirv_id label_variable, route_variable;
+    target *merge, *next_iteration; /* of the innermost loop */
+    bool is_open;                   /* the current block has no terminator yet */
+} writer;
+
+typedef struct {
+    size_t first, last;
+} span;
+
+static Block block_at(const writer *w, int node) { return w->shape.forest.nodes.at[node].block; }
+
+/* A value can be seen from its block to the end of the sequence that holds it. */
+static void find_spans(writer *w, sequence code) {
+    LIST(span *) opened = {0};
+    for (const statement *s = code.first; s; s = s->next) {
+        if (s->kind == STATEMENT_CODE && block_at(w, s->node)) {
+            span *seen = map_at(&w->spans, block_at(w, s->node))->pointer = NEW(span);
+            seen->first = ++w->blocks_seen;
+            PUSH(opened, seen);
+        }
+        EACH(arm, s->arms) find_spans(w, *arm);
+    }
+    EACH(seen, opened) (*seen)->last = w->blocks_seen;
+}
+
+static bool is_used_out_of_sight(const writer *w, Value value) {
+    const span *home = map_get(&w->spans, block_of(value)).pointer;
+    EACH_USER(user, value) {
+        bool is_phi = LLVMIsAPHINode(user);
+        for (unsigned i = 0; i < (is_phi ? operand_count(user) : 1); i++) {
+            if (is_phi && operand(user, i) != value) continue;
+            const span *place = map_get(&w->spans, is_phi ? LLVMGetIncomingBlock(user, i) : block_of(user)).pointer;
+            if (place && (place->first < home->first || place->first > home->last)) return true;
+        }
+    }
+    return false;
+}
+
+static spirv_id variable_for(const writer *w, map *variables, Value value) {
+    map_value *variable = map_at(variables, value);
+    if (!variable->number) variable->number = function_variable(w->t, type_id(w->t, result_type(value)));
+    return (spirv_id)variable->number;
+}
+
+static spirv_id word_variable(const writer *w, spirv_id *variable) {
+    if (!*variable) *variable = function_variable(w->t, unsigned_type(w->t, 32));
+    return *variable;
+}
+
+static void write_code(writer *w, Block block) {
+    translator *t = w->t;
+    EACH_INSTRUCTION(instruction, block) {
+        if (LLVMIsATerminatorInst(instruction)) break;
+        spirv_id id = LLVMIsAPHINode(instruction) ? emit(t, SpvOpLoad, type_id(t, type_of(instruction)),
+                                                         WORDS(variable_for(w, &w->phi_variables, instruction)))
+                                                  : translate_instruction(t, instruction);
+        if (type_of(instruction) == void_type) continue;
+        map_at(&t->ids, instruction)->number = id;
+        if (is_used_out_of_sight(w, instruction))
+            emit_void(t, SpvOpStore, WORDS(variable_for(w, &t->variables, instruction), id));
+    }
+}
+
+static void write_edge(writer *w, const flow_edge *edge) {
+    if (edge->route != NO_NODE)
+        emit_void(w->t, SpvOpStore,
+                  WORDS(word_variable(w, &w->route_variable), word_constant(w->t, (uint32_t)edge->route)));
+    if (!edge->to) return;
+    EACH_PHI(phi, edge->to) {
+        unsigned i = 0;
+        while (LLVMGetIncomingBlock(phi, i) != edge->from) i++;
+        spirv_id variable = variable_for(w, &w->phi_variables, phi);
+        if (!LLVMIsUndef(operand(phi, i))) emit_void(w->t, SpvOpStore, WORDS(variable, operand_id(w->t, phi, i)));
+    }
+}
+
+static target new_target(const writer *w) { return (target){spirv_new_id(w->t->out), false}; }
+
+static void end_block(writer *w, SpvOp op, word_list operands) {
+    emit_void(w->t, op, operands);
+    w->is_open = false;
+}
+
+static void jump(writer *w, target *to) {
+    to->is_reached = true;
+    end_block(w, SpvOpBranch, WORDS(to->label));
+}
+
+static void begin_block(writer *w, spirv_id label) {
+    emit_void(w->t, SpvOpLabel, WORDS(label));
+    w->is_open = true;
+}
+
+static void begin_merge(writer *w, target merge) {
+    begin_block(w, merge.label);
+    if (!merge.is_reached) end_block(w, SpvOpUnreachable, NO_WORDS);
+}
+
+static void write_sequence(writer *w, sequence code);
+
+static void write_arm(writer *w, spirv_id label, sequence arm, target *merge) {
+    begin_block(w, label);
+    write_sequence(w, arm);
+    if (w->is_open) jump(w, merge);
+}
+
+static void write_if(writer *w, spirv_id test, sequence yes, sequence no) {
+    target merge = new_target(w);
+    spirv_id labels[2] = {yes.first ? new_target(w).label : merge.label, no.first ? new_target(w).label : merge.label};
+    merge.is_reached = !yes.first || !no.first;
+    emit_void(w->t, SpvOpSelectionMerge, WORDS(merge.label, SpvSelectionControlMaskNone));
+    end_block(w, SpvOpBranchConditional, WORDS(test, labels[0], labels[1]));
+    if (yes.first) write_arm(w, labels[0], yes, &merge);
+    if (no.first) write_arm(w, labels[1], no, &merge);
+    begin_merge(w, merge);
+}
+
+static spirv_id load_word(writer *w, spirv_id *variable) {
+    return emit(w->t, SpvOpLoad, unsigned_type(w->t, 32), WORDS(word_variable(w, variable)));
+}
+
+static void write_guard(writer *w, const statement *guard) {
+    spirv_id label = load_word(w, &w->label_variable), wanted = word_constant(w->t, (uint32_t)guard->node);
+    write_if(w, emit(w->t, SpvOpIEqual, type_id(w->t, i1), WORDS(label, wanted)), guard->arms.at[0], (sequence){0});
+}
+
+/* The first edge is the default. Arms have consecutive labels. */
+static void write_switch(writer *w, const statement *choice) {
+    const flow_node *node = &w->shape.forest.nodes.at[choice->node];
+    Value original = node->block ? LLVMGetBasicBlockTerminator(node->block) : NULL;
+    word_list words = {0};
+    PUSH(words, original ? operand_id(w->t, original, 0) : load_word(w, &w->route_variable));
+    target merge = new_target(w);
+    map labels = {0};
+    for (size_t i = 0; i < node->edges.count; i++) {
+        spirv_id label = new_target(w).label;
+        if (original) map_at(&labels, node->edges.at[i].to)->number = label;
+        if (i && !original) PUSH(words, (uint32_t)node->edges.at[i].target);
+        if (!i || !original) PUSH(words, label);
+    }
+    for (unsigned i = 1; original && i < LLVMGetNumSuccessors(original); i++) {
+        spirv_id label = (spirv_id)map_get(&labels, LLVMGetSuccessor(original, i)).number;
+        if (label != words.at[1])
+            spirv_append_words(&words, WORDS((uint32_t)LLVMConstIntGetZExtValue(case_value(original, i)), label));
+    }
+    emit_void(w->t, SpvOpSelectionMerge, WORDS(merge.label, SpvSelectionControlMaskNone));
+    end_block(w, SpvOpSwitch, words);
+    for (size_t i = 0; i < choice->arms.count; i++) write_arm(w, words.at[1] + (spirv_id)i, choice->arms.at[i], &merge);
+    begin_merge(w, merge);
+}
+
+static void write_loop(writer *w, const statement *repeat) {
+    target header = new_target(w), body = new_target(w), merge = new_target(w), next_iteration = new_target(w);
+    target *outer_merge = w->merge, *outer_next = w->next_iteration;
+    w->merge = &merge, w->next_iteration = &next_iteration;
+    jump(w, &header);
+    begin_block(w, header.label);
+    emit_void(w->t, SpvOpLoopMerge, WORDS(merge.label, next_iteration.label, SpvLoopControlMaskNone));
+    jump(w, &body);
+    write_arm(w, body.label, repeat->arms.at[0], &next_iteration);
+    begin_block(w, next_iteration.label);
+    jump(w, &header);
+    w->merge = outer_merge, w->next_iteration = outer_next;
+    begin_merge(w, merge);
+}
+
+/* Unreachable code returns too: a driver would take OpUnreachable as leave to drop the branch, barriers and all. */
+static void write_return(writer *w, Value exit) {
+    Type type = return_type(w->function);
+    if (type == void_type) return end_block(w, SpvOpReturn, NO_WORDS);
+    end_block(w, SpvOpReturnValue, WORDS(value_id(w->t, operand_count(exit) ? operand(exit, 0) : LLVMConstNull(type))));
+}
+
+static void write_statement(writer *w, const statement *s) {
+    Block block = block_at(w, s->node);
+    Value terminator = block ? LLVMGetBasicBlockTerminator(block) : NULL;
+    switch (s->kind) {
+    case STATEMENT_CODE: return block ? write_code(w, block) : (void)0;
+    case STATEMENT_EDGE: return write_edge(w, s->edge);
+    case STATEMENT_IF: return write_if(w, value_id(w->t, LLVMGetCondition(terminator)), s->arms.at[0], s->arms.at[1]);
+    case STATEMENT_SWITCH: return write_switch(w, s);
+    case STATEMENT_GUARD: return write_guard(w, s);
+    case STATEMENT_LOOP: return write_loop(w, s);
+    case STATEMENT_BREAK: return jump(w, w->merge);
+    case STATEMENT_CONTINUE: return jump(w, w->next_iteration);
+    case STATEMENT_RETURN: return write_return(w, terminator);
+    case STATEMENT_LABEL:
+        if (w->shape.needs_label[s->node])
+            emit_void(w->t, SpvOpStore,
+                      WORDS(word_variable(w, &w->label_variable), word_constant(w->t, (uint32_t)s->node)));
+    }
+}
+
+static void write_sequence(writer *w, sequence code) {
+    for (const statement *s = code.first; s; s = s->next) write_statement(w, s);
+    for (const statement *s = code.first; s; s = s->next)
+        if (s->kind == STATEMENT_CODE && block_at(w, s->node))
+            EACH_INSTRUCTION(instruction, block_at(w, s->node)) map_at(&w->t->ids, instruction)->number = 0;
+}
+
+spirv_id function_id(translator *t, Value function) {
+    map_value *id = map_at(&t->functions, function);
+    if (!id->number) id->number = spirv_new_id(t->out);
+    return (spirv_id)id->number;
+}
+
+static void open_function(translator *t, Value function) {
+    word_list types = {0};
+    PUSH(types, type_id(t, return_type(function)));
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        PUSH(types, type_id(t, type_of(LLVMGetParam(function, i))));
+    spirv_id type = spirv_type(t->out, SpvOpTypeFunction, types);
+    spirv_write(t->out, SECTION_FUNCTIONS, SpvOpFunction,
+                WORDS(types.at[0], function_id(t, function), SpvFunctionControlMaskNone, type));
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        spirv_id formal = spirv_new_id(t->out);
+        map_at(&t->ids, LLVMGetParam(function, i))->number = formal;
+        spirv_write(t->out, SECTION_FUNCTIONS, SpvOpFunctionParameter, WORDS(types.at[i + 1], formal));
+    }
+    spirv_write(t->out, SECTION_FUNCTIONS, SpvOpLabel, WORDS(spirv_new_id(t->out)));
+}
+
+void translate_function(translator *t, Value function) {
+    writer w = {t, function, structure_of(function), .is_open = true};
+    t->ids = t->variables = (map){0};
+    find_spans(&w, w.shape.body);
+    open_function(t, function);
+    t->load_skew = emit_load_skew(t);
+    write_sequence(&w, w.shape.body);
+    spirv_end_function(t->out);
+}

@@ -1,0 +1,181 @@
+/* Loads, stores, atomics and barriers, under Vulkan's memory model. */
+#include "spirv/translator.h"
+
+#include "analysis/address.h"
+#include "support/bug.h"
+
+typedef struct {
+    spirv_id pointer;
+    spirv_id type;  /* as it is in memory */
+    SpvScope scope; /* of the cells that can reach it */
+    bool is_in_device;
+} location_in_memory;
+
+/* Halves are moved as they are; narrow integers are converted next to the access. */
+static spirv_id memory_type(translator *t, Type type, bool is_in_device) {
+    if (bits_of(type) == 8 && is_in_device) need_feature(t, NAM_FEATURE_STORAGE8, SpvCapabilityStorageBuffer8BitAccess);
+    if (bits_of(type) == 16 && is_in_device)
+        need_feature(t, NAM_FEATURE_STORAGE16, SpvCapabilityStorageBuffer16BitAccess);
+    if (type == i8 && !is_in_device) need_feature(t, NAM_FEATURE_INT8, SpvCapabilityInt8);
+    if (type == i16 && !is_in_device) need_feature(t, NAM_FEATURE_INT16, SpvCapabilityInt16);
+    return type == i8 || type == i16 ? unsigned_type(t, bits_of(type)) : type_id(t, type);
+}
+
+static location_in_memory locate_element(translator *t, Value element) {
+    size_t number = constant_operand(element, 0);
+    const word_array *array = &t->code->arrays.at[number];
+    SpvStorageClass storage = array->is_tile ? SpvStorageClassWorkgroup
+                              : array->owner ? SpvStorageClassFunction
+                                             : SpvStorageClassPrivate;
+    spirv_id type = memory_type(t, integer_type(8 * array->unit), false);
+    if (!t->arrays[number]) {
+        spirv_id whole =
+            spirv_type(t->out, SpvOpTypeArray, WORDS(type, word_constant(t, (uint32_t)MIN(array->length, INT32_MAX))));
+        t->arrays[number] = array->owner ? function_variable(t, whole) : global_variable(t, storage, whole);
+    }
+    spirv_id pointer =
+        emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(t->arrays[number], value_id(t, element)));
+    return (location_in_memory){pointer, type, array->is_tile ? SpvScopeWorkgroup : SpvScopeInvocation, false};
+}
+
+/* Only a member of a block can be marked read only. */
+static spirv_id block_around(translator *t, spirv_id type, bool is_read_only) {
+    spirv_id *block = spirv_intern(t->out, SpvOpTypeStruct, WORDS(type, is_read_only));
+    if (*block) return *block;
+    *block = spirv_new_id(t->out);
+    spirv_write(t->out, SECTION_GLOBALS, SpvOpTypeStruct, WORDS(*block, type));
+    decorate(t, WORDS(*block, SpvDecorationBlock));
+    spirv_write(t->out, SECTION_DECORATIONS, SpvOpMemberDecorate, WORDS(*block, 0, SpvDecorationOffset, 0));
+    if (is_read_only)
+        spirv_write(t->out, SECTION_DECORATIONS, SpvOpMemberDecorate, WORDS(*block, 0, SpvDecorationNonWritable));
+    return *block;
+}
+
+static bool is_always_mapped(Value address) {
+    address_sum sum = sum_of_address(address);
+    return !sum.terms.count && (is_call_to(sum.base, ARENA_ADDRESS) || is_call_to(sum.base, "__nam_header"));
+}
+
+static location_in_memory locate(translator *t, Value access) {
+    const SpvStorageClass storage = SpvStorageClassPhysicalStorageBuffer;
+    if (is_call_to(address_of(access), ELEMENT)) return locate_element(t, address_of(access));
+    spirv_id type = memory_type(t, accessed_type(access), true), address = value_id(t, address_of(access));
+    if (LLVMIsALoadInst(access) && !is_always_mapped(address_of(access)))
+        address = emit(t, SpvOpIAdd, unsigned_type(t, 64), WORDS(address, t->load_skew));
+    spirv_id block = block_around(t, type, has_flag(access, NEVER_WRITTEN));
+    spirv_id whole = emit(t, SpvOpConvertUToPtr, pointer_to(t, storage, block), WORDS(address));
+    spirv_id pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(whole, word_constant(t, 0)));
+    return (location_in_memory){pointer, type, SpvScopeQueueFamily, true};
+}
+
+static void append_memory_operands(translator *t, word_list *words, Value access, location_in_memory at) {
+    bool is_shared = at.is_in_device ? !has_flag(access, UNSHARED) && !has_flag(access, NEVER_WRITTEN)
+                                     : at.scope == SpvScopeWorkgroup;
+    bool is_volatile = is_shared && LLVMGetVolatile(access);
+    uint32_t mask = at.is_in_device ? SpvMemoryAccessAlignedMask : 0;
+    if (is_volatile || (is_shared && t->orders_memory)) mask |= SpvMemoryAccessNonPrivatePointerMask;
+    if (is_volatile)
+        mask |= SpvMemoryAccessVolatileMask | (LLVMIsALoadInst(access) ? SpvMemoryAccessMakePointerVisibleMask
+                                                                       : SpvMemoryAccessMakePointerAvailableMask);
+    if (mask) PUSH(*words, mask);
+    if (at.is_in_device) PUSH(*words, MIN(LLVMGetAlignment(access), 16));
+    if (is_volatile) PUSH(*words, word_constant(t, at.scope));
+}
+
+static spirv_id translate_plain(translator *t, Value access, location_in_memory at) {
+    spirv_id held_as = type_id(t, accessed_type(access));
+    word_list words = {0};
+    PUSH(words, at.pointer);
+    if (LLVMIsAStoreInst(access)) {
+        spirv_id value = operand_id(t, access, 0);
+        PUSH(words, held_as == at.type ? value : emit(t, SpvOpUConvert, at.type, WORDS(value)));
+    }
+    append_memory_operands(t, &words, access, at);
+    if (LLVMIsAStoreInst(access)) {
+        emit_void(t, SpvOpStore, words);
+        return 0;
+    }
+    spirv_id value = emit(t, SpvOpLoad, at.type, words);
+    return held_as == at.type ? value : emit(t, SpvOpUConvert, held_as, WORDS(value));
+}
+
+/* seq_cst acts as acq_rel. */
+static spirv_id semantics(translator *t, LLVMAtomicOrdering order, bool may_acquire, bool may_release, bool in_device) {
+    bool both = order == LLVMAtomicOrderingAcquireRelease || order == LLVMAtomicOrderingSequentiallyConsistent;
+    bool acquires = may_acquire && (both || order == LLVMAtomicOrderingAcquire);
+    bool releases = may_release && (both || order == LLVMAtomicOrderingRelease);
+    if (!acquires && !releases) return word_constant(t, 0);
+    uint32_t mask = SpvMemorySemanticsWorkgroupMemoryMask | (in_device ? SpvMemorySemanticsUniformMemoryMask : 0);
+    if (acquires) mask |= SpvMemorySemanticsMakeVisibleMask;
+    if (releases) mask |= SpvMemorySemanticsMakeAvailableMask;
+    mask |= !releases   ? SpvMemorySemanticsAcquireMask
+            : !acquires ? SpvMemorySemanticsReleaseMask
+                        : SpvMemorySemanticsAcquireReleaseMask;
+    return word_constant(t, mask);
+}
+
+static SpvOp update_op(translator *t, Value update) {
+    switch (LLVMGetAtomicRMWBinOp(update)) {
+    case LLVMAtomicRMWBinOpXchg: return SpvOpAtomicExchange;
+    case LLVMAtomicRMWBinOpAdd: return SpvOpAtomicIAdd;
+    case LLVMAtomicRMWBinOpSub: return SpvOpAtomicISub;
+    case LLVMAtomicRMWBinOpAnd: return SpvOpAtomicAnd;
+    case LLVMAtomicRMWBinOpOr: return SpvOpAtomicOr;
+    case LLVMAtomicRMWBinOpXor: return SpvOpAtomicXor;
+    case LLVMAtomicRMWBinOpMax: return SpvOpAtomicSMax;
+    case LLVMAtomicRMWBinOpMin: return SpvOpAtomicSMin;
+    case LLVMAtomicRMWBinOpUMax: return SpvOpAtomicUMax;
+    case LLVMAtomicRMWBinOpUMin: return SpvOpAtomicUMin;
+    case LLVMAtomicRMWBinOpFAdd:
+        spirv_extension(t->out, "SPV_EXT_shader_atomic_float_add");
+        if (type_of(update) == f32)
+            need_feature(t, NAM_FEATURE_ATOMIC_ADD_FLOAT32, SpvCapabilityAtomicFloat32AddEXT);
+        else
+            need_feature(t, NAM_FEATURE_ATOMIC_ADD_FLOAT64, SpvCapabilityAtomicFloat64AddEXT);
+        return SpvOpAtomicFAddEXT;
+    default: bug_at(update, "an atomic that SPIR-V lacks");
+    }
+}
+
+static spirv_id translate_atomic(translator *t, Value access, location_in_memory at) {
+    if (accessed_type(access) == i64)
+        need_feature(t, at.is_in_device ? NAM_FEATURE_ATOMIC64 : NAM_FEATURE_TILE_ATOMIC64, SpvCapabilityInt64Atomics);
+    spirv_id scope = word_constant(t, at.scope);
+    bool in_device = t->shares_device_memory;
+    if (LLVMIsAAtomicCmpXchgInst(access)) {
+        LLVMAtomicOrdering on_failure = LLVMGetCmpXchgFailureOrdering(access),
+                           order = LLVMGetCmpXchgSuccessOrdering(access);
+        /* Vulkan wants success to order at least as much as failure. */
+        if (on_failure != LLVMAtomicOrderingMonotonic && order != LLVMAtomicOrderingAcquire)
+            order = LLVMAtomicOrderingAcquireRelease;
+        spirv_id equal = semantics(t, order, true, true, in_device),
+                 unequal = semantics(t, on_failure, true, false, in_device);
+        spirv_id desired = operand_id(t, access, 2), expected = operand_id(t, access, 1);
+        return emit(t, SpvOpAtomicCompareExchange, at.type,
+                    WORDS(at.pointer, scope, equal, unequal, desired, expected));
+    }
+    spirv_id order =
+        semantics(t, LLVMGetOrdering(access), !LLVMIsAStoreInst(access), !LLVMIsALoadInst(access), in_device);
+    if (LLVMIsALoadInst(access)) return emit(t, SpvOpAtomicLoad, at.type, WORDS(at.pointer, scope, order));
+    spirv_id value = operand_id(t, access, 1 - address_index(access));
+    if (!LLVMIsAStoreInst(access))
+        return emit(t, update_op(t, access), at.type, WORDS(at.pointer, scope, order, value));
+    emit_void(t, SpvOpAtomicStore, WORDS(at.pointer, scope, order, value));
+    return 0;
+}
+
+spirv_id translate_access(translator *t, Value access) {
+    return (is_atomic_access(access) ? translate_atomic : translate_plain)(t, access, locate(t, access));
+}
+
+void translate_barrier(translator *t) {
+    spirv_id tile = word_constant(t, SpvScopeWorkgroup);
+    spirv_id order = semantics(t, LLVMAtomicOrderingAcquireRelease, true, true, t->shares_device_memory);
+    emit_void(t, SpvOpControlBarrier, WORDS(tile, tile, order));
+}
+
+void translate_fence(translator *t, Value fence) {
+    if (LLVMIsAtomicSingleThread(fence)) return;
+    spirv_id scope = word_constant(t, SpvScopeQueueFamily);
+    emit_void(t, SpvOpMemoryBarrier, WORDS(scope, semantics(t, LLVMGetOrdering(fence), true, true, true)));
+}

@@ -1,0 +1,85 @@
+#include "spirv/module.h"
+
+#include "abi/ingress.h"
+#include "spirv/translator.h"
+#include "support/bug.h"
+
+#include <spirv-tools/libspirv.h>
+
+static bool is_relaxed(Value atomic) {
+    if (!LLVMIsAAtomicCmpXchgInst(atomic)) return LLVMGetOrdering(atomic) <= LLVMAtomicOrderingMonotonic;
+    return LLVMGetCmpXchgSuccessOrdering(atomic) == LLVMAtomicOrderingMonotonic &&
+           LLVMGetCmpXchgFailureOrdering(atomic) == LLVMAtomicOrderingMonotonic;
+}
+
+static void survey_memory(translator *t) {
+    EACH_IN_MODULE(instruction, t->code->nam.module) {
+        t->orders_memory |= is_call_to(instruction, SYNC) || opcode_of(instruction) == LLVMFence;
+        if (!is_access(instruction)) continue;
+        t->orders_memory |= !is_relaxed(instruction);
+        t->shares_device_memory |= !is_call_to(address_of(instruction), ELEMENT) && !has_flag(instruction, UNSHARED) &&
+                                   !has_flag(instruction, NEVER_WRITTEN);
+    }
+}
+
+static void ask_for_ieee_arithmetic(translator *t, spirv_id entry, uint32_t width) {
+    spirv_capability(t->out, SpvCapabilityRoundingModeRTE);
+    spirv_capability(t->out, SpvCapabilitySignedZeroInfNanPreserve);
+    spirv_write(t->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
+                WORDS(entry, SpvExecutionModeRoundingModeRTE, width));
+    spirv_write(t->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
+                WORDS(entry, SpvExecutionModeSignedZeroInfNanPreserve, width));
+}
+
+uint32_t add_entry_point(spirv_builder *out, const variant *code) {
+    translator t = {out, code, .arrays = NEW_ARRAY(spirv_id, code->arrays.count)};
+    survey_memory(&t);
+    EACH_FUNCTION(function, code->nam.module)
+        if (!LLVMIsDeclaration(function)) translate_function(&t, function);
+
+    spirv_id entry = function_id(&t, entry_of(&code->nam));
+    word_list words = {0};
+    spirv_append_words(&words, WORDS(SpvExecutionModelGLCompute, entry));
+    spirv_append_string(&words, code->nam.signature->name);
+    spirv_append_words(&words, t.interface);
+    spirv_write(out, SECTION_ENTRY_POINTS, SpvOpEntryPoint, words);
+
+    words.count = 0;
+    spirv_append_words(&words, WORDS(entry, SpvExecutionModeLocalSizeId));
+    for (uint32_t axis = 0; axis < 3; axis++) PUSH(words, spec_constant(&t, NAM_SPEC_TILE_X + axis));
+    spirv_write(out, SECTION_EXECUTION_MODES, SpvOpExecutionModeId, words);
+    ask_for_ieee_arithmetic(&t, entry, 32);
+    if (t.features & NAM_FEATURE_FLOAT16) ask_for_ieee_arithmetic(&t, entry, 16);
+    if (t.features & NAM_FEATURE_FLOAT64) ask_for_ieee_arithmetic(&t, entry, 64);
+    return t.features;
+}
+
+static spv_context tools(void) {
+    static spv_context shared;
+    if (!shared) shared = spvContextCreate(SPV_ENV_VULKAN_1_3);
+    return shared;
+}
+
+buffer finish_module(spirv_builder *out) {
+    static const SpvCapability always[] = {SpvCapabilityShader, SpvCapabilityInt64, SpvCapabilityVulkanMemoryModel,
+                                           SpvCapabilityPhysicalStorageBufferAddresses};
+    for (size_t i = 0; i < COUNT_OF(always); i++) spirv_capability(out, always[i]);
+    spirv_write(out, SECTION_MEMORY_MODEL, SpvOpMemoryModel,
+                WORDS(SpvAddressingModelPhysicalStorageBuffer64, SpvMemoryModelVulkan));
+    buffer module = spirv_finish(out);
+    spv_diagnostic problem = NULL;
+    if (spvValidateBinary(tools(), (const uint32_t *)module.at, module.count / 4, &problem) != SPV_SUCCESS)
+        bug("its SPIR-V is invalid: %.500s", problem ? problem->error : "");
+    return module;
+}
+
+buffer disassemble(buffer module) {
+    spv_text text = NULL;
+    uint32_t options = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
+    if (spvBinaryToText(tools(), (const uint32_t *)module.at, module.count / 4, options, &text, NULL) != SPV_SUCCESS)
+        bug("its SPIR-V cannot be disassembled");
+    buffer copy = {0};
+    buffer_append(&copy, text->str, text->length);
+    spvTextDestroy(text);
+    return copy;
+}

@@ -1,0 +1,85 @@
+/* Types, constants and variables. */
+#include "spirv/translator.h"
+
+#include "ir/constants.h"
+#include "support/bug.h"
+
+void need_feature(translator *t, uint32_t feature, SpvCapability capability) {
+    t->features |= feature;
+    spirv_capability(t->out, capability);
+}
+
+spirv_id unsigned_type(translator *t, unsigned bits) { return spirv_type(t->out, SpvOpTypeInt, WORDS(bits, 0)); }
+
+spirv_id pointer_to(translator *t, SpvStorageClass storage, spirv_id type) {
+    return spirv_type(t->out, SpvOpTypePointer, WORDS(storage, type));
+}
+
+spirv_id type_id(translator *t, Type type) {
+    if (type == i32 || type == i16 || type == i8) return unsigned_type(t, 32);
+    if (type == i64 || is_pointer(type)) return unsigned_type(t, 64);
+    if (type == i1) return spirv_type(t->out, SpvOpTypeBool, NO_WORDS);
+    if (type == void_type) return spirv_type(t->out, SpvOpTypeVoid, NO_WORDS);
+    if (type == f16) need_feature(t, NAM_FEATURE_FLOAT16, SpvCapabilityFloat16);
+    if (type == f64) need_feature(t, NAM_FEATURE_FLOAT64, SpvCapabilityFloat64);
+    if (is_float(type)) return spirv_type(t->out, SpvOpTypeFloat, WORDS(bits_of(type)));
+    if (!is_vector(type) || lane_count(type) > 4) bug("the type %s reached the emitter", LLVMPrintTypeToString(type));
+    return spirv_type(t->out, SpvOpTypeVector, WORDS(type_id(t, lane_type(type)), lane_count(type)));
+}
+
+spirv_id word_constant(translator *t, uint32_t number) {
+    return spirv_constant(t->out, SpvOpConstant, unsigned_type(t, 32), WORDS(number));
+}
+
+/* Undefined values are zero: drivers assume more of OpUndef than LLVM's `freeze` allows. */
+static spirv_id constant_id(translator *t, Value constant) {
+    Type type = type_of(constant);
+    if (opcode_of(constant) == LLVMIntToPtr && LLVMIsAConstantInt(operand(constant, 0)))
+        constant = LLVMConstInt(i64, LLVMConstIntGetZExtValue(operand(constant, 0)), false);
+    if (LLVMIsAConstantExpr(constant)) return translate_instruction(t, constant);
+    if (LLVMIsAGlobalValue(constant)) bug_at(constant, "a global reached the emitter");
+    if (is_vector(type)) {
+        word_list lanes = {0};
+        for (unsigned i = 0; i < lane_count(type); i++)
+            PUSH(lanes, constant_id(t, LLVMGetAggregateElement(constant, i)));
+        return emit(t, SpvOpCompositeConstruct, type_id(t, type), lanes);
+    }
+    uint64_t bits = constant_bits(constant);
+    if (type == i1)
+        return spirv_constant(t->out, bits ? SpvOpConstantTrue : SpvOpConstantFalse, type_id(t, type), NO_WORDS);
+    uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
+    return spirv_constant(t->out, SpvOpConstant, type_id(t, type), (word_list){words, bits_of(type) > 32 ? 2 : 1, 0});
+}
+
+spirv_id value_id(translator *t, Value value) {
+    if (LLVMIsAConstant(value)) return constant_id(t, value);
+    spirv_id id = (spirv_id)map_get(&t->ids, value).number;
+    if (id) return id;
+    spirv_id variable = (spirv_id)map_get(&t->variables, value).number;
+    if (!variable) bug_at(value, "a value is used out of sight of its definition");
+    return emit(t, SpvOpLoad, type_id(t, result_type(value)), WORDS(variable));
+}
+
+spirv_id operand_id(translator *t, Value user, unsigned index) { return value_id(t, operand(user, index)); }
+
+static spirv_id add_variable(translator *t, spirv_section section, SpvStorageClass storage, spirv_id type) {
+    spirv_id pointer = pointer_to(t, storage, type), variable = spirv_new_id(t->out);
+    spirv_write(t->out, section, SpvOpVariable, WORDS(pointer, variable, storage));
+    return variable;
+}
+
+spirv_id function_variable(translator *t, spirv_id type) {
+    return add_variable(t, SECTION_FUNCTIONS, SpvStorageClassFunction, type);
+}
+
+spirv_id global_variable(translator *t, SpvStorageClass storage, spirv_id type) {
+    spirv_id variable = add_variable(t, SECTION_GLOBALS, storage, type);
+    PUSH(t->interface, variable);
+    return variable;
+}
+
+void use_global(translator *t, spirv_id variable) {
+    EACH(used, t->interface)
+        if (*used == variable) return;
+    PUSH(t->interface, variable);
+}

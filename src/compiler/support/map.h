@@ -1,0 +1,26 @@
+/* A hash table from pointers to words, in the pool. Zero is the empty map, and an absent key reads as 0. */
+#ifndef NAM_SUPPORT_MAP_H
+#define NAM_SUPPORT_MAP_H
+
+#include "support/pool.h"
+
+typedef union {
+    void *pointer;
+    size_t number;
+} map_value;
+
+typedef struct {
+    struct map_entry *entries;
+    size_t count, room;
+} map;
+
+map_value map_get(const map *table, const void *key);
+
+/* The key's value, added if absent. Valid until the next addition. */
+map_value *map_at(map *table, const void *key) __attribute__((returns_nonnull));
+
+/* A map as a set. Adding returns whether the key is new. */
+bool set_add(map *set, const void *key);
+bool set_has(const map *set, const void *key);
+
+#endif

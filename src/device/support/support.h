@@ -1,0 +1,26 @@
+/* The functions that the compiler's passes call. Their signatures use no type that an ABI would split or widen. */
+#ifndef NAM_DEVICE_SUPPORT_H
+#define NAM_DEVICE_SUPPORT_H
+
+#include "device/intrinsics.h"
+
+#include <nam/space.h>
+
+#define ALWAYS_INLINED __attribute__((always_inline))
+#define INLINE static inline ALWAYS_INLINED
+
+/* entry.c */
+uint32_t __nam_locate(nam_space *s, uint32_t whole_tiles);
+char *__nam_own_element(const nam_space *s, char *base, uint64_t size);
+char *__nam_element_or_scratch(const nam_space *s, char *base, uint64_t size, uint64_t offset, uint64_t stride);
+void __nam_report_fault(uint32_t site);
+
+/* wide.c: 128-bit integers travel as a low and a high half. */
+void __nam_divide128(uint64_t a_low, uint64_t a_high, uint64_t b_low, uint64_t b_high, uint64_t results[4]);
+float __nam_u128_to_float(uint64_t low, uint64_t high);
+double __nam_u128_to_double(uint64_t low, uint64_t high);
+void __nam_float_to_u128(float x, uint64_t halves[2]);
+void __nam_double_to_u128(double x, uint64_t halves[2]);
+float __nam_narrow_to_odd(double x);
+
+#endif

@@ -1,0 +1,10 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+include(${CMAKE_CURRENT_SOURCE_DIR}/support/Testing.cmake OPTIONAL)
+
+foreach(part acceptance runtime driver compiler library libraries csmith examples)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
