@@ -42,40 +42,47 @@ static Span span_of(const Resource *resource, const Access *access) {
 
 static bool covers(Span span) { return span.begin == 0 && span.end == span.size; }
 
+/* The part of a span in its node's lower half (0) or upper half (1). */
 static Span half_of(Span span, int side) {
-    uint64_t half = span.size / 2;
-    if (side == 0) return (Span){least(span.begin, half), least(span.end, half), half};
-    return (Span){most(span.begin, half) - half, most(span.end, half) - half, half};
+    uint64_t half = span.size / 2, start = side ? half : 0;
+    return (Span){most(span.begin, start) - start, least(span.end - start, half), half};
 }
 
-static uint32_t query(const RangeNode *nodes, uint32_t at, Span span, uint32_t mode) {
-    const RangeNode *node = &nodes[at];
-    if (covers(span)) return last_conflict(node->any, mode);
-    uint32_t level = last_conflict(node->all, mode);
-    for (int side = 0; side < 2; side++) {
-        Span half = half_of(span, side);
-        if (node->halves[side] && half.begin < half.end)
-            level = later(level, query(nodes, node->halves[side], half, mode));
+static int last_side(Span span) { return span.end > span.size / 2; }
+static bool straddles(Span span) { return span.begin < span.size / 2 && last_side(span); }
+
+/* Raises `level` to the last that conflicts in the span. This and `update` recurse only where a span straddles. */
+static uint32_t query(const RangeNode *nodes, const RangeNode *node, Span span, uint32_t mode, uint32_t level) {
+    while (last_conflict(node->any, mode) > level) {
+        if (covers(span)) return last_conflict(node->any, mode);
+        level = later(level, last_conflict(node->all, mode));
+        if (straddles(span) && node->halves[0])
+            level = query(nodes, &nodes[node->halves[0]], half_of(span, 0), mode, level);
+        int side = last_side(span);
+        if (!node->halves[side]) break;
+        node = &nodes[node->halves[side]];
+        span = half_of(span, side);
     }
     return level;
 }
 
-static void update(Schedule *schedule, uint32_t at, Span span, uint32_t mode, uint32_t level) {
-    RangeNode *node = &schedule->nodes.at[at];
+static RangeNode *grow_half(Schedule *schedule, RangeNode *node, int side) {
+    if (!node->halves[side]) {
+        node->halves[side] = (uint32_t)schedule->nodes.count++;
+        schedule->nodes.at[node->halves[side]] = (RangeNode){0};
+    }
+    return &schedule->nodes.at[node->halves[side]];
+}
+
+static void update(Schedule *schedule, RangeNode *node, Span span, uint32_t mode, uint32_t level) {
+    while (!covers(span)) {
+        note(&node->any, mode, level);
+        if (straddles(span)) update(schedule, grow_half(schedule, node, 0), half_of(span, 0), mode, level);
+        node = grow_half(schedule, node, last_side(span));
+        span = half_of(span, last_side(span));
+    }
     note(&node->any, mode, level);
-    if (covers(span)) {
-        note(&node->all, mode, level);
-        return;
-    }
-    for (int side = 0; side < 2; side++) {
-        Span half = half_of(span, side);
-        if (half.begin == half.end) continue;
-        if (!node->halves[side]) {
-            node->halves[side] = (uint32_t)schedule->nodes.count++;
-            schedule->nodes.at[node->halves[side]] = (RangeNode){0};
-        }
-        update(schedule, node->halves[side], half, mode, level);
-    }
+    note(&node->all, mode, level);
 }
 
 /* Node i is the root of resource i. */
@@ -106,7 +113,8 @@ static uint32_t earliest_level(const Schedule *schedule, const Step *step, const
         const Access *access = &schedule->accesses.at[step->first_access + i];
         if (!is_hazard(access)) continue;
         const Resource *resource = &schedule->resources.at[access->resource];
-        last = later(last, query(schedule->nodes.at, access->resource, span_of(resource, access), access->mode));
+        const RangeNode *nodes = schedule->nodes.at;
+        last = query(nodes, &nodes[access->resource], span_of(resource, access), access->mode, last);
         if (resource->addressed) last = later(last, last_conflict(progress->stored, access->mode));
     }
     return later(last + 1, progress->floor);
@@ -123,7 +131,7 @@ static nam_status place_step(Schedule *schedule, Step *step, Progress *progress)
         if (!is_hazard(access)) continue;
         const Resource *resource = &schedule->resources.at[access->resource];
         TRY(RESERVE(schedule->nodes, NODES_PER_ACCESS));
-        update(schedule, access->resource, span_of(resource, access), access->mode, step->level);
+        update(schedule, &schedule->nodes.at[access->resource], span_of(resource, access), access->mode, step->level);
         if (resource->addressed) note(&progress->addressed, access->mode, step->level);
     }
     return NAM_OK;
