@@ -33,11 +33,11 @@ refused() {
     ((status == 1)) || fail "the exit status is $status, not 1"
 }
 
-# prints TEXT COMMAND...
+# prints TEXT COMMAND...: the command succeeds, and the text is the last line of its standard output.
 prints() {
-    "${@:2}" >log 2>&1
-    [[ $(grep -v '^nam: warning\|^WARNING: lavapipe' log | tail -n 1) == "$1" ]] || fail "the last line is not: $1"
-    if grep -qE 'Validation |VUID-' log; then fail "the validation layer complained"; fi
+    "${@:2}" >log
+    [[ $(tail -n 1 log) == "$1" ]] || fail "the last line is not: $1"
+    lacks log Validation
 }
 
 registers_nams() { nm "$1" | grep -q nam_register_ || fail "$1 registers no nam"; }

@@ -38,7 +38,7 @@ $(main_running tripled)"
     quietly "$namcc" -c add.c
     quietly "$namcc" a.c triple.c add.o --with=add.c --with ./triple.c
     prints 63 ./a.out
-    refused "$namcc" -c a.c
+    refused "$namcc" -fsyntax-only a.c
     has log "error[E0001]"
 }
 
@@ -89,10 +89,12 @@ EOF
 
 test_constructors_can_launch_under_the_sanitizer() {
     nam_source a.c <<<"#include \"$here/launch.h\"
-__attribute__((constructor(101))) static void early(void) { print_result(twice, 4); }
+static int table[2] = {3, 5}; /* nothing writes it, which the sanitizer's checks must not obscure */
+NAM void look_up(const nam_space *s, int *x) { *x = table[*x]; }
+__attribute__((constructor(101))) static void early(void) { print_result(look_up, 1); }
 int main(void) {}"
     quietly "$namcc" -fsanitize=undefined -fsanitize-trap=all a.c
-    prints 8 ./a.out
+    prints 5 ./a.out
 }
 
 test_host_arithmetic_is_the_devices() {
@@ -106,7 +108,7 @@ int main(void) { printf("%g %g %g %g\n", near_one * near_one - square, (double)(
 EOF
     quietly "$namcc" -O2 -march=native a.c
     prints "0 2048 2050 2" ./a.out
-    quietly "$namcc" a.c
+    quietly "$namcc" a.c # with no instructions for _Float16
     prints "0 2048 2050 2" ./a.out
 }
 

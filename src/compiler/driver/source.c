@@ -43,19 +43,18 @@ static buffer read_standard_input(void) {
     return text;
 }
 
-static bool is_loaded(workspace w, const char *path) {
-    EACH(file, w.sources)
+static bool is_loaded(const workspace *w, const char *path) {
+    EACH(file, w->sources)
         if (equal(file->path, path) || same_file(file->path, path)) return true;
     return false;
 }
 
 workspace load_sources(const options *o) {
     workspace w = {.options = o};
-    string_list inputs = o->sources, with = o->with;
-    EACH(path, inputs) {
+    EACH(path, o->sources) {
         source file = {.path = *path, .is_input = true};
         struct stat status;
-        if (is_loaded(w, *path)) continue;
+        if (is_loaded(&w, *path)) continue;
         if (is_standard_input(&file)) {
             file.text = read_standard_input();
             w.standard_input = temporary_file(file.text);
@@ -64,8 +63,8 @@ workspace load_sources(const options *o) {
         }
         PUSH(w.sources, file);
     }
-    EACH(path, with)
-        if (!is_loaded(w, *path)) PUSH(w.sources, {.path = *path, .text = load_file(*path)});
+    EACH(path, o->with)
+        if (!is_loaded(&w, *path)) PUSH(w.sources, {.path = *path, .text = load_file(*path)});
     return w;
 }
 

@@ -112,6 +112,6 @@ static bool check_nam(CXCursor host, const view *device_view) {
 
 bool check_layouts(const view *host, const view *device) {
     bool same = true;
-    for (size_t i = 0; i < host->nams.count; i++) same &= check_nam(host->nams.at[i], device);
+    EACH(nam, host->nams) same &= check_nam(*nam, device);
     return same;
 }

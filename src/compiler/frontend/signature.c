@@ -229,9 +229,9 @@ static bool read_signature(CXCursor function, signature *nam) {
 
 bool read_signatures(const view *host, signature_list *nams) {
     bool valid = true;
-    for (size_t i = 0; i < host->nams.count; i++) {
+    EACH(function, host->nams) {
         signature nam;
-        valid &= read_signature(host->nams.at[i], &nam);
+        valid &= read_signature(*function, &nam);
         PUSH(*nams, nam);
     }
     return valid;
