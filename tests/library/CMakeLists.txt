@@ -7,6 +7,8 @@ foreach(bits 32 64)
   nam_host_test(library_emulated${bits} SOURCES emulated.c ${PROJECT_SOURCE_DIR}/src/device/math/exact.c LIBRARIES m)
   target_compile_options(library_emulated${bits} PRIVATE -ffp-contract=off)
   nam_device_test(library_exact${bits} SOURCES exact.c LIBRARIES m)
+  nam_test_on_devices(library_corrected${bits} ${CMAKE_COMMAND} -E env NAM_DISABLE=exact-div
+                      $<TARGET_FILE:library_exact${bits}>)
   nam_device_test(library_accuracy${bits} SOURCES accuracy.c LIBRARIES ${NAM_MPFR} ${NAM_GMP} m)
   nam_device_test(library_approximate${bits} SOURCES approximate.c LIBRARIES m)
   foreach(test emulated exact accuracy approximate)

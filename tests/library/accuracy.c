@@ -2,6 +2,7 @@
  *
  * With a number of samples as its argument, the program prints the table of docs/numerics.md instead. */
 #include "cells.h"
+#include "fused_fma.h"
 #include "samples.h"
 
 #include <inttypes.h>
@@ -156,13 +157,21 @@ static worst_case measure(const function *f, size_t count) {
     return worst;
 }
 
-static void each_is_within_its_bound(void **state) {
+static void check_bounds(bool of_common) {
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         const function *f = &functions[i];
+        if ((f->nam == nam_exp || f->nam == nam_sin || f->nam == nam_asin) != of_common) continue;
         worst_case worst = measure(f, 4000);
         if (worst.error > f->bound)
             fail_msg("%s(%a, %a) is %a: %.2f ULP", f->name, worst.in.x, worst.in.y, worst.got, worst.error);
     }
+}
+
+static void common_functions_are_within_their_bounds(void **state) { check_bounds(true); }
+
+static void the_rest_are_within_their_bounds(void **state) {
+    skip_without_fused_fma();
+    check_bounds(false);
 }
 
 enum { MOST_EXACT = 1024 };
@@ -177,6 +186,7 @@ static void check_exact(void (*nam)(const nam_space *, const operands *, real *)
 
 /* Programs truncate such results to integers. */
 static void whole_results_are_exact(void **state) {
+    skip_without_fused_fma();
     operands powers[MOST_EXACT], logarithms[MOST_EXACT], factorials[MOST_EXACT];
     size_t power_count = 0, logarithm_count = 0, factorial_count = 0;
     for (int base = -20; base <= 20; base++)
@@ -210,7 +220,8 @@ static int print_table(size_t count) {
 
 int main(int argc, char **argv) {
     if (argc > 1) return print_table(strtoul(argv[1], NULL, 10));
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_is_within_its_bound),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(common_functions_are_within_their_bounds),
+                                       cmocka_unit_test(the_rest_are_within_their_bounds),
                                        cmocka_unit_test(whole_results_are_exact)};
     return RUN_DEVICE_TESTS(tests);
 }

@@ -1,5 +1,6 @@
 /* What need only be close to a direct call: NAM_FAST's functions, and those of <complex.h>. */
 #include "cells.h"
+#include "fused_fma.h"
 #include "samples.h"
 
 #include <complex.h>
@@ -44,6 +45,7 @@ static bool is_close(real got, real expected, double tolerance, bool ignores_sig
 
 /* The tolerance is relative to the result's modulus, or to `least_size` if that is larger. */
 static void compare(approximate_nam *nam, double tolerance, double least_size, bool with_specials) {
+    if (nam != fast) skip_without_fused_fma();
     static operands inputs[CASES];
     static results outputs[CASES];
     rng r = {5};

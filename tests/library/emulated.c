@@ -1,6 +1,6 @@
 /* The device's exact division, square root and fma, compiled for the host and run on a model of the worst hardware that
  * Vulkan allows: estimates off by as much as it permits, with and without flushing. Lavapipe's own instructions are
- * exact, so on it the device tests never reach this code. An argument sets the number of cases. */
+ * exact, so it cannot show whether the corrections suffice. An argument sets the number of cases. */
 #include "device/intrinsics.h"
 #include "device/math/exact.h"
 #include "hard_cases.h"
