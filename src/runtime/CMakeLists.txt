@@ -24,6 +24,7 @@ add_library(nam_objects OBJECT ${sources} ${NAM_VOLK_DIR}/volk.c)
 set_target_properties(nam_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                              INTERPROCEDURAL_OPTIMIZATION OFF)
 target_compile_options(nam_objects PRIVATE ${NAM_WARNINGS} -fno-lto -fno-semantic-interposition)
+set_source_files_properties(${NAM_VOLK_DIR}/volk.c PROPERTIES COMPILE_OPTIONS -w)
 target_compile_definitions(nam_objects PUBLIC _GNU_SOURCE)
 target_include_directories(nam_objects PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(nam_objects SYSTEM PUBLIC ${NAM_VOLK_DIR} ${NAM_SPIRV_HEADERS})

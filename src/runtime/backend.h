@@ -36,10 +36,10 @@ enum {
 /* A device that could be opened. */
 typedef struct {
     const Backend *backend;
-    void *native; /* the back end's name for it */
-    AdapterKind kind;
+    void *native;         /* the back end's name for it */
     nam_device_info info; /* the front points its strings at the next two */
     char name[256], driver[520];
+    AdapterKind kind;
     uint32_t features;       /* NAM_FEATURE_* */
     uint32_t traits;         /* NAM_TRAIT_* that it is known to have */
     uint32_t unknown_traits; /* NAM_TRAIT_FUSED_FMA* that only `create_probe` can settle */

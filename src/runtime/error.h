@@ -36,9 +36,8 @@ typedef struct {
 
 /* nam_status failure(code, format, ...): drafts an error, and gives its code. */
 #define failure(code, ...) (error_format(error_draft(), code, __VA_ARGS__), (code))
-#define no_host_memory()                                                                                           \
-    failure(NAM_ERROR_OUT_OF_MEMORY, "the host is out of memory" HELP "free some, or split the work into shorter " \
-                                                                      "flows")
+#define no_host_memory() \
+    failure(NAM_ERROR_OUT_OF_MEMORY, "the host is out of memory" HELP "free some, or use shorter flows")
 
 Error *error_draft(void);
 void error_format(Error *error, nam_status code, const char *format, ...) __attribute__((format(printf, 3, 4), cold));

@@ -98,7 +98,7 @@ static void take_step(Grid *grid, const Adapter *adapter, uint64_t budget) {
     budget = least(budget, MAX_PIECE_CELLS / grid_volume(grid->tile));
     for (int axis = 0; axis < 3; axis++) {
         grid->step[axis] = (uint32_t)least(least(grid->tiles[axis], adapter->max_tiles[axis]), budget);
-        budget /= grid->step[axis];
+        budget /= most(grid->step[axis], 1);
     }
 }
 

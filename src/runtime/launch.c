@@ -6,7 +6,13 @@
 
 #define MAX_STRIDE (2 * GIB)
 
-static void do_nothing(void) {}
+/* It is called with any nam's prototype, which the calling conventions allow. */
+#ifdef __clang__
+__attribute__((no_sanitize("function")))
+#endif
+static void
+do_nothing(void) {
+}
 
 static nam_status find_kernel(nam_flow *flow, nam_function_ function, const char *name) {
     Kernel *kernel = flow->last_kernel;

@@ -78,14 +78,19 @@ static int newest_first(const void *a, const void *b) {
 
 /* Only files named as keys are touched, which includes those that a writer left behind when it died. */
 static void trim(const char *folder) {
-    DIR *listing = opendir(folder);
-    if (!listing) return;
+    int inside = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (inside < 0) return;
+    DIR *listing = fdopendir(inside);
+    if (!listing) {
+        close(inside);
+        return;
+    }
     LIST(CacheFile) files = {0};
     for (const struct dirent *entry; (entry = readdir(listing)) && RESERVE(files, 1) == NAM_OK;) {
         struct stat about;
         size_t length = strlen(entry->d_name);
         if (strspn(entry->d_name, "0123456789abcdef") != KEY_DIGITS || length >= NAME_BYTES) continue;
-        if (fstatat(dirfd(listing), entry->d_name, &about, AT_SYMLINK_NOFOLLOW)) continue;
+        if (fstatat(inside, entry->d_name, &about, AT_SYMLINK_NOFOLLOW)) continue;
         CacheFile *file = &files.at[files.count++];
         *file = (CacheFile){.used = about.st_mtime, .cost = most((uint64_t)about.st_size, LEAST_FILE_COST)};
         memcpy(file->name, entry->d_name, length);
@@ -94,7 +99,7 @@ static void trim(const char *folder) {
     uint64_t total = 0;
     for (size_t i = 0; i < files.count; i++) {
         total += files.at[i].cost;
-        if (total > CACHE_BYTES) unlinkat(dirfd(listing), files.at[i].name, 0);
+        if (total > CACHE_BYTES) unlinkat(inside, files.at[i].name, 0);
     }
     free(files.at);
     closedir(listing);
