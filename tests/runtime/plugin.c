@@ -1,0 +1,12 @@
+/* A library for unloading.c, built twice with different values of AMOUNT. */
+#include <assert.h>
+#include <nam.h>
+
+#ifndef AMOUNT
+#define AMOUNT 1
+#endif
+
+NAM void plugin_add(const nam_space *s, uint32_t *cell) {
+    assert(*cell < 1000);
+    *cell += AMOUNT;
+}

@@ -1,0 +1,355 @@
+/* The runtime finds Vulkan through one dlsym, which hands out the stand-ins below in place of the loader's functions.
+ */
+#include "spy.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan.h>
+
+spy_state spy;
+
+static bool fails_now(void) {
+    long left = spy.fail_in;
+    if (left > 1 || (left == 1 && !spy.keep_failing)) spy.fail_in--;
+    if (left == 1) spy.failures++;
+    return left == 1;
+}
+
+/* The C library. */
+
+static bool allocation_fails(void) { return !spy.lose_device && fails_now(); }
+
+static void *counted(void *block) {
+    spy.host_blocks += block != NULL;
+    return block;
+}
+
+void *spy_malloc(size_t size) { return allocation_fails() ? NULL : counted(malloc(size)); }
+void *spy_calloc(size_t count, size_t size) { return allocation_fails() ? NULL : counted(calloc(count, size)); }
+
+void *spy_realloc(void *block, size_t size) {
+    if (!block) return spy_malloc(size);
+    return allocation_fails() ? NULL : realloc(block, size);
+}
+
+void spy_free(void *block) {
+    spy.host_blocks -= block != NULL;
+    free(block);
+}
+
+/* Vulkan. */
+
+// clang-format off
+#define FUNCTIONS(X)                                                                                                  \
+    X(GetInstanceProcAddr) X(GetDeviceProcAddr) X(CreateInstance) X(EnumeratePhysicalDevices)                        \
+    X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceQueueFamilyProperties)    \
+    X(CreateDevice) X(DestroyDevice) X(GetDeviceQueue) X(DeviceWaitIdle) X(CreateSemaphore) X(DestroySemaphore)      \
+    X(CreateFence) X(DestroyFence) X(WaitForFences) X(CreateQueryPool) X(DestroyQueryPool) X(GetQueryPoolResults)    \
+    X(CreatePipelineLayout) X(DestroyPipelineLayout) X(CreateShaderModule) X(DestroyShaderModule)                    \
+    X(CreatePipelineCache) X(DestroyPipelineCache) X(GetPipelineCacheData) X(CreateComputePipelines)                 \
+    X(DestroyPipeline) X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(BeginCommandBuffer)    \
+    X(EndCommandBuffer) X(CreateBuffer) X(DestroyBuffer) X(AllocateMemory) X(FreeMemory) X(BindBufferMemory)         \
+    X(MapMemory) X(GetBufferDeviceAddress) X(FlushMappedMemoryRanges) X(InvalidateMappedMemoryRanges) X(QueueSubmit) \
+    X(QueueBindSparse) X(GetSemaphoreCounterValue) X(WaitSemaphores) X(CmdPipelineBarrier) X(CmdBindPipeline)        \
+    X(CmdPushConstants) X(CmdDispatch)
+// clang-format on
+
+#define DECLARE(name) static PFN_vk##name real_##name;
+FUNCTIONS(DECLARE)
+
+#define MAY_FAIL \
+    if (fails_now()) return spy.lose_device ? VK_ERROR_DEVICE_LOST : VK_ERROR_OUT_OF_HOST_MEMORY
+
+#define FALLIBLE(name, parameters, arguments) \
+    static VkResult spy_##name parameters {   \
+        MAY_FAIL;                             \
+        return real_##name arguments;         \
+    }
+
+static VkResult created(VkResult result) {
+    spy.vulkan_objects += result == VK_SUCCESS;
+    return result;
+}
+
+#define CREATOR(Type)                                                                   \
+    static VkResult spy_Create##Type(VkDevice device, const Vk##Type##CreateInfo *info, \
+                                     const VkAllocationCallbacks *a, Vk##Type *made)
+
+#define DESTROYER(Type)                                                                               \
+    static void spy_Destroy##Type(VkDevice device, Vk##Type object, const VkAllocationCallbacks *a) { \
+        spy.vulkan_objects -= object != VK_NULL_HANDLE;                                               \
+        real_Destroy##Type(device, object, a);                                                        \
+    }
+
+#define OBJECT(Type)                                              \
+    DESTROYER(Type)                                               \
+    CREATOR(Type) {                                               \
+        MAY_FAIL;                                                 \
+        return created(real_Create##Type(device, info, a, made)); \
+    }
+
+// clang-format off
+OBJECT(Semaphore) OBJECT(Fence) OBJECT(QueryPool) OBJECT(PipelineLayout) OBJECT(ShaderModule)
+DESTROYER(PipelineCache) DESTROYER(Pipeline) DESTROYER(CommandPool) DESTROYER(Buffer)
+FALLIBLE(CreateInstance, (const VkInstanceCreateInfo *i, const VkAllocationCallbacks *a, VkInstance *o), (i, a, o))
+FALLIBLE(EnumeratePhysicalDevices, (VkInstance i, uint32_t *n, VkPhysicalDevice *o), (i, n, o))
+FALLIBLE(EnumerateDeviceExtensionProperties, (VkPhysicalDevice p, const char *l, uint32_t *n, VkExtensionProperties *o),
+         (p, l, n, o))
+FALLIBLE(GetQueryPoolResults, (VkDevice d, VkQueryPool p, uint32_t first, uint32_t n, size_t size, void *o,
+                               VkDeviceSize stride, VkQueryResultFlags f), (d, p, first, n, size, o, stride, f))
+FALLIBLE(GetPipelineCacheData, (VkDevice d, VkPipelineCache c, size_t *n, void *o), (d, c, n, o))
+FALLIBLE(AllocateCommandBuffers, (VkDevice d, const VkCommandBufferAllocateInfo *i, VkCommandBuffer *o), (d, i, o))
+FALLIBLE(BeginCommandBuffer, (VkCommandBuffer b, const VkCommandBufferBeginInfo *i), (b, i))
+FALLIBLE(EndCommandBuffer, (VkCommandBuffer b), (b))
+FALLIBLE(FlushMappedMemoryRanges, (VkDevice d, uint32_t n, const VkMappedMemoryRange *r), (d, n, r))
+FALLIBLE(InvalidateMappedMemoryRanges, (VkDevice d, uint32_t n, const VkMappedMemoryRange *r), (d, n, r))
+    // clang-format on
+
+    static void spy_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features) {
+    real_GetPhysicalDeviceFeatures2(physical, features);
+    if (spy.hide_int64) features->features.shaderInt64 = false;
+}
+
+/* The second queue is the first under another name. */
+
+enum { FAKE_FAMILY = 9 };
+
+static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static uint32_t real_family(uint32_t family) { return family == FAKE_FAMILY ? 0 : family; }
+
+static void spy_GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice physical, uint32_t *count,
+                                                       VkQueueFamilyProperties *families) {
+    real_GetPhysicalDeviceQueueFamilyProperties(physical, count, NULL);
+    real_GetPhysicalDeviceQueueFamilyProperties(physical, count, families);
+    if (*count > 1) return;
+    while (*count < FAKE_FAMILY) families[(*count)++] = (VkQueueFamilyProperties){0};
+    families[(*count)++].queueFlags = families[0].queueFlags & (VK_QUEUE_TRANSFER_BIT | VK_QUEUE_SPARSE_BINDING_BIT);
+}
+
+static VkResult spy_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                 const VkAllocationCallbacks *a, VkDevice *made) {
+    MAY_FAIL;
+    VkDeviceCreateInfo own = *info;
+    if (own.pQueueCreateInfos[own.queueCreateInfoCount - 1].queueFamilyIndex == FAKE_FAMILY) own.queueCreateInfoCount--;
+    return created(real_CreateDevice(physical, &own, a, made));
+}
+
+static void spy_DestroyDevice(VkDevice device, const VkAllocationCallbacks *a) {
+    spy.vulkan_objects--;
+    real_DestroyDevice(device, a);
+}
+
+static void spy_GetDeviceQueue(VkDevice device, uint32_t family, uint32_t index, VkQueue *queue) {
+    real_GetDeviceQueue(device, real_family(family), index, queue);
+}
+
+CREATOR(CommandPool) {
+    MAY_FAIL;
+    VkCommandPoolCreateInfo own = *info;
+    own.queueFamilyIndex = real_family(own.queueFamilyIndex);
+    return created(real_CreateCommandPool(device, &own, a, made));
+}
+
+CREATOR(Buffer) {
+    MAY_FAIL;
+    VkBufferCreateInfo own = *info;
+    if (own.queueFamilyIndexCount > 1 && own.pQueueFamilyIndices[1] == FAKE_FAMILY)
+        own.sharingMode = VK_SHARING_MODE_EXCLUSIVE;
+    return created(real_CreateBuffer(device, &own, a, made));
+}
+
+/* Time. */
+
+static _Atomic uint64_t last_signalled, held_after = UINT64_MAX;
+
+void spy_hold(void) { held_after = last_signalled; }
+void spy_release(void) { held_after = UINT64_MAX; }
+
+static VkResult spy_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence) {
+    MAY_FAIL;
+    const VkTimelineSemaphoreSubmitInfo *timeline = info->pNext;
+    pthread_mutex_lock(&queue_lock);
+    if (info->signalSemaphoreCount) last_signalled = timeline->pSignalSemaphoreValues[0];
+    spy.submits++;
+    VkResult result = real_QueueSubmit(queue, count, info, fence);
+    pthread_mutex_unlock(&queue_lock);
+    return result;
+}
+
+static VkResult spy_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *info, VkFence fence) {
+    MAY_FAIL;
+    pthread_mutex_lock(&queue_lock);
+    spy.sparse_binds++;
+    VkResult result = real_QueueBindSparse(queue, count, info, fence);
+    pthread_mutex_unlock(&queue_lock);
+    return result;
+}
+
+/* These two fail after they have waited: a device that is really lost has stopped too. */
+static VkResult spy_DeviceWaitIdle(VkDevice device) {
+    VkResult result = real_DeviceWaitIdle(device);
+    MAY_FAIL;
+    return result;
+}
+
+static VkResult spy_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
+                                  uint64_t timeout) {
+    VkResult result = real_WaitForFences(device, count, fences, all, timeout);
+    MAY_FAIL;
+    return result;
+}
+
+static VkResult spy_GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *value) {
+    MAY_FAIL;
+    VkResult result = real_GetSemaphoreCounterValue(device, semaphore, value);
+    uint64_t limit = held_after;
+    if (*value > limit) *value = limit;
+    return result;
+}
+
+static VkResult spy_WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout) {
+    MAY_FAIL;
+    const struct timespec nap = {.tv_nsec = 1000000};
+    spy.blocked_waits += info->pValues[0] > held_after;
+    for (uint64_t slept = 0; info->pValues[0] > held_after; slept += (uint64_t)nap.tv_nsec) {
+        if (slept >= timeout) return VK_TIMEOUT;
+        nanosleep(&nap, NULL);
+    }
+    return real_WaitSemaphores(device, info, UINT64_MAX); /* only held work times out, however busy the machine */
+}
+
+/* Memory. */
+
+typedef struct {
+    VkDeviceMemory memory;
+    uint64_t size, address;
+    char *host;
+} allocation;
+
+static pthread_mutex_t memory_lock = PTHREAD_MUTEX_INITIALIZER;
+static allocation allocations[1024];
+
+/* An entry is one thread's from its allocation to its release. */
+static allocation *find(VkDeviceMemory memory, VkDeviceMemory becomes) {
+    allocation *found = allocations;
+    pthread_mutex_lock(&memory_lock);
+    while (found->memory != memory) found++;
+    if (becomes != memory) *found = (allocation){.memory = becomes};
+    pthread_mutex_unlock(&memory_lock);
+    return found;
+}
+
+static VkResult spy_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info, const VkAllocationCallbacks *a,
+                                   VkDeviceMemory *made) {
+    MAY_FAIL;
+    VkResult result = created(real_AllocateMemory(device, info, a, made));
+    if (result == VK_SUCCESS) spy.device_bytes += (long)(find(NULL, *made)->size = info->allocationSize);
+    return result;
+}
+
+static void spy_FreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks *a) {
+    spy.device_bytes -= (long)find(memory, memory)->size;
+    find(memory, NULL);
+    spy.vulkan_objects--;
+    real_FreeMemory(device, memory, a);
+}
+
+static VkResult spy_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory, VkDeviceSize offset) {
+    MAY_FAIL;
+    VkResult result = real_BindBufferMemory(device, buffer, memory, offset);
+    VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer};
+    if (result == VK_SUCCESS) find(memory, memory)->address = real_GetBufferDeviceAddress(device, &info);
+    return result;
+}
+
+static VkDeviceAddress spy_GetBufferDeviceAddress(VkDevice device, const VkBufferDeviceAddressInfo *info) {
+    return real_GetBufferDeviceAddress(device, info);
+}
+
+static VkResult spy_MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
+                              VkMemoryMapFlags flags, void **host) {
+    MAY_FAIL;
+    VkResult result = real_MapMemory(device, memory, offset, size, flags, host);
+    if (result == VK_SUCCESS) find(memory, memory)->host = *host;
+    return result;
+}
+
+const void *spy_mapped(uint64_t address) {
+    for (const allocation *at = allocations; at < allocations + sizeof allocations / sizeof *at; at++)
+        if (at->host && address - at->address < at->size) return at->host + (address - at->address);
+    return NULL;
+}
+
+/* Programs and commands. */
+
+CREATOR(PipelineCache) {
+    MAY_FAIL;
+    spy.warm_caches += info->initialDataSize != 0;
+    return created(real_CreatePipelineCache(device, info, a, made));
+}
+
+static VkResult spy_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                           const VkComputePipelineCreateInfo *info, const VkAllocationCallbacks *a,
+                                           VkPipeline *made) {
+    MAY_FAIL;
+    spy.pipelines++;
+    return created(real_CreateComputePipelines(device, cache, count, info, a, made));
+}
+
+static void spy_CmdPipelineBarrier(VkCommandBuffer buffer, VkPipelineStageFlags from, VkPipelineStageFlags to,
+                                   VkDependencyFlags flags, uint32_t count, const VkMemoryBarrier *barriers,
+                                   uint32_t buffer_count, const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                                   const VkImageMemoryBarrier *images) {
+    spy.compute_barriers += to == VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+    real_CmdPipelineBarrier(buffer, from, to, flags, count, barriers, buffer_count, buffers, image_count, images);
+}
+
+static void spy_CmdBindPipeline(VkCommandBuffer buffer, VkPipelineBindPoint point, VkPipeline pipeline) {
+    spy.binds++;
+    real_CmdBindPipeline(buffer, point, pipeline);
+}
+
+static void spy_CmdPushConstants(VkCommandBuffer buffer, VkPipelineLayout layout, VkShaderStageFlags stages,
+                                 uint32_t offset, uint32_t size, const void *values) {
+    if (offset == 0 && size == sizeof spy.pushed) memcpy(spy.pushed, values, size);
+    real_CmdPushConstants(buffer, layout, stages, offset, size, values);
+}
+
+static void spy_CmdDispatch(VkCommandBuffer buffer, uint32_t x, uint32_t y, uint32_t z) {
+    spy.dispatches++;
+    real_CmdDispatch(buffer, x, y, z);
+}
+
+/* The way in. All devices of a test are one physical device, and so have the same functions. */
+
+static PFN_vkVoidFunction stand_in(const char *name, PFN_vkVoidFunction real);
+
+static PFN_vkVoidFunction spy_GetInstanceProcAddr(VkInstance instance, const char *name) {
+    return stand_in(name, real_GetInstanceProcAddr(instance, name));
+}
+
+static PFN_vkVoidFunction spy_GetDeviceProcAddr(VkDevice device, const char *name) {
+    return stand_in(name, real_GetDeviceProcAddr(device, name));
+}
+
+static PFN_vkVoidFunction stand_in(const char *name, PFN_vkVoidFunction real) {
+#define MATCH(function)                                                \
+    if (real && !strcmp(name, "vk" #function)) {                       \
+        real_##function = (PFN_vk##function)real;                      \
+        return (PFN_vkVoidFunction)(PFN_vk##function){spy_##function}; \
+    }
+    FUNCTIONS(MATCH)
+    return real;
+}
+
+void *spy_dlopen(const char *name, int flags) { return spy.hide_loader ? NULL : dlopen(name, flags); }
+
+void *spy_dlsym(void *library, const char *name) {
+    return (void *)stand_in(name, (PFN_vkVoidFunction)dlsym(library, name));
+}

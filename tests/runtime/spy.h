@@ -1,0 +1,44 @@
+/* Stands between the runtime and the system, to count its calls, fail them and hold its work back. The tests link a
+ * copy of the runtime in which a few imports are renamed, so the code is what users get. A device with one queue is
+ * shown a second, for copies. */
+#ifndef NAM_TEST_RUNTIME_SPY_H
+#define NAM_TEST_RUNTIME_SPY_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    /* Orders. */
+    atomic_long fail_in;      /* the fallible call, of malloc or of Vulkan, that fails: 1 is the next, 0 none */
+    atomic_bool keep_failing; /* and all after it */
+    atomic_bool lose_device;  /* Vulkan calls fail with a lost device, and allocations do not fail or count */
+    atomic_bool hide_loader, hide_int64;
+
+    /* Counts. */
+    atomic_long failures;
+    atomic_long host_blocks, vulkan_objects, device_bytes; /* alive */
+    atomic_long submits, dispatches, binds, compute_barriers, pipelines, warm_caches, sparse_binds, blocked_waits;
+
+    unsigned char pushed[32]; /* the last push constants */
+} spy_state;
+
+extern spy_state spy;
+
+/* Work that is submitted between these two seems not to end until the second. For one device at a time. */
+void spy_hold(void);
+void spy_release(void);
+
+/* Where the host sees an address of the device's, or NULL. */
+const void *spy_mapped(uint64_t address);
+
+/* What the runtime calls in place of the C library. */
+void *spy_malloc(size_t size);
+void *spy_calloc(size_t count, size_t size);
+void *spy_realloc(void *block, size_t size);
+void spy_free(void *block);
+void *spy_dlopen(const char *name, int flags);
+void *spy_dlsym(void *library, const char *name);
+
+#endif
