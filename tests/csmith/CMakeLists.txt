@@ -1,3 +1,3 @@
 # A few programs that end within the loop cap of Debian's lavapipe. `make csmith` runs more.
 nam_test_on_devices(csmith ${CMAKE_CURRENT_SOURCE_DIR}/sweep.sh -j 1 $<TARGET_FILE:namcc> ${CMAKE_CURRENT_BINARY_DIR}
-                    1-4)
+                    3,28,40)

@@ -26,20 +26,20 @@ fi
 namcc=$(realpath -e "$1")
 lib=$(dirname "$namcc")/../lib
 headers=${CSMITH_INCLUDE:-/usr/include/csmith}
-subject=$({ cat "$namcc" "$lib"/libnam.so "$lib"/nam/* "$here"/cell.c && echo "${NAM_DEVICE-} ${VK_ICD_FILENAMES-}"; } |
-    cksum | cut -d ' ' -f 1)
+subject=$({ cat "$namcc" "$lib"/libnam.so "$lib"/nam/* "$here"/cell.c "$here"/include/* &&
+    echo "${NAM_DEVICE-} ${VK_ICD_FILENAMES-}"; } | cksum | cut -d ' ' -f 1)
 folder=$(realpath -m "$2/$subject")
 mkdir -p "$folder"
 
 # Prints the verdict on a seed, working in the current folder.
 judge() {
-    local checksum status=0
-    csmith --seed "$1" --no-argc >program.c && "${CC:-cc}" -w -I"$headers" program.c -o host 2>log || return
+    local checksum status=0 flags=(-w -I. -I"$here/include" -I"$headers")
+    csmith --seed "$1" --no-argc >program.c && "${CC:-cc}" "${flags[@]}" program.c -o host 2>log || return
     checksum=$(timeout 1 ./host) || status=$?
     [ $status -ne 124 ] || { echo skip && return; }
     [ $status -eq 0 ] || return
 
-    timeout "${COMPILE_SECONDS:-120}" "$namcc" --private-globals -shared-libnam -s -w -I"$headers" -I. \
+    timeout "${COMPILE_SECONDS:-120}" "$namcc" --private-globals -shared-libnam -s "${flags[@]}" \
         -DPROGRAM='"program.c"' -DEXPECTED="0x${checksum##* }u" "$here/cell.c" -o nam 2>log || status=$?
     case $status in
     0) [ -z "$keep" ] || cp nam "$keep/seed-$1" && run_program ./nam log ;;

@@ -29,7 +29,8 @@ summarise() {
         { count[$2]++; seeds[$2] = seeds[$2] (count[$2] > 1 ? "," : "") $1 }
         END {
             kinds = split("agree skip wrong capped E9999 refused error compile-timeout run-timeout", kind)
-            for (i = 1; i <= kinds; i++) printf "%-15s %5d  %s\n", kind[i], count[kind[i]], (i > 2 ? seeds[kind[i]] : "")
+            for (i = 1; i <= kinds; i++)
+                printf "%-15s %5d  %s\n", kind[i], count[kind[i]], (i > 2 ? seeds[kind[i]] : "")
             exit !(count["agree"] > 0 && count["agree"] + count["skip"] == NR)
         }'
 }
