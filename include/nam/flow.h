@@ -46,7 +46,7 @@ NAM_API void nam_flow_cancel(nam_flow *flow);
     __extension__({                                                                               \
         NAM_AUTO_ nam_to_ = (view);                                                               \
         NAM_ASSERT_(NAM_IS_WRITABLE_(nam_to_.ptr), "nam_fill: the slice is read only");           \
-        NAM_VALUE_TYPE_(nam_to_.ptr) nam_value_ = (__VA_ARGS__);                                  \
+        NAM_STRICT_(NAM_VALUE_TYPE_(nam_to_.ptr) nam_value_ = (__VA_ARGS__);)                     \
         nam_fill_(NAM_HERE_, flow, NAM_VIEW_(nam_to_), &nam_value_, NAM_IS_ARRAY_(*nam_to_.ptr)); \
     })
 
@@ -78,7 +78,8 @@ typedef struct nam_entry_ {
 
 #define NAM_RUN_(waived, target, nam, name, domain, ...)                                  \
     __extension__({                                                                       \
-        nam_launch_ nam_call_ = {domain, target, NAM_HERE_, waived};                      \
+        nam_space nam_domain_ = domain;                                                   \
+        nam_launch_ nam_call_ = {nam_domain_, target, NAM_HERE_, waived};                 \
         nam_function_ nam_stub_ = nam_find_stub_(&nam_call_, (nam_function_)(nam), name); \
         NAM_STRICT_(((__typeof__(&*(nam)))nam_stub_)(&nam_call_.space, ##__VA_ARGS__);)   \
         (void)0;                                                                          \

@@ -13,7 +13,7 @@ LLVMBuilderRef builder(void) {
 static Value located_in;
 
 void insert_before(Value instruction) {
-    LLVMPositionBuilderBefore(builder(), instruction);
+    LLVMPositionBuilderBeforeInstrAndDbgRecords(builder(), instruction);
     LLVMSetCurrentDebugLocation2(builder(), LLVMInstructionGetDebugLoc(instruction));
     located_in = function_of(instruction);
 }

@@ -146,6 +146,14 @@ static Value ordered_extreme(Value a, Value b, bool least) {
     return ir_select(LLVMBuildFCmp(builder(), LLVMRealUNO, a, b, ""), ir_binary(LLVMFAdd, a, b), chosen);
 }
 
+/* Lavapipe's own Trunc and RoundEven are wrong for doubles, but its Floor is right. */
+static Value round_double(Value x, bool to_nearest) {
+    Value size = ir_intrinsic("fabs", f64, VALUES(x)), shifter = LLVMConstReal(f64, 0x1p52);
+    if (!to_nearest) return copy_sign(ir_intrinsic("floor", f64, VALUES(size)), x);
+    Value rounded = ir_binary(LLVMFSub, ir_binary(LLVMFAdd, size, shifter), shifter);
+    return ir_select(LLVMBuildFCmp(builder(), LLVMRealOLT, size, shifter, ""), copy_sign(rounded, x), x);
+}
+
 static Value through_float(Value call) {
     const char *name = callee_name(call) + sizeof "llvm";
     value_list arguments = arguments_of(call);
@@ -160,6 +168,8 @@ static Value float_intrinsic(Value call) {
     if (among(call, "copysign")) return copy_sign(a, operand(call, 1));
     if (among(call, "canonicalize arithmetic.fence")) return a;
     if ((name = among(call, "minimum maximum"))) return ordered_extreme(a, operand(call, 1), name[1] == 'i');
+    if (type_of(a) == f64 && (name = among(call, "trunc rint nearbyint roundeven")))
+        return round_double(a, name[0] != 't');
     return type_of(call) == f16 ? through_float(call) : NULL;
 }
 

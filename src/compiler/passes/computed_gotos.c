@@ -11,11 +11,13 @@ static void lower_goto(Value jump, map *numbers) {
     insert_before(jump);
     Value target = ir_cast(LLVMPtrToInt, operand(jump, 0), i32);
     Value choice = LLVMBuildSwitch(builder(), target, nowhere, LLVMGetNumSuccessors(jump));
+    map listed = {0};
     for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++) {
         Block label = LLVMGetSuccessor(jump, i);
         map_value *number = map_at(numbers, label);
         if (!number->number) number->number = numbers->count;
-        LLVMAddCase(choice, ir_i32((int64_t)number->number), label);
+        /* A label that is listed again keeps its edge, for the phis, under a number that nothing holds. */
+        LLVMAddCase(choice, ir_i32(set_add(&listed, label) ? (int64_t)number->number : -(int64_t)i), label);
         LLVMReplaceAllUsesWith(LLVMBlockAddress(function, label),
                                LLVMConstIntToPtr(ir_i64((int64_t)number->number), pointer_type));
     }

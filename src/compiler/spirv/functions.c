@@ -1,12 +1,20 @@
 /* Writes a function's statements (see structure.h) as SPIR-V's blocks. */
 #include "spirv/translator.h"
 
+#include "abi/ingress.h"
 #include "spirv/structure.h"
 
 typedef struct {
     spirv_id label;
     bool is_reached;
 } target;
+
+/* A store to a variable, whose value is read in `reader` if that is a node, else wherever it is used. */
+typedef struct {
+    spirv_id variable;
+    Type type;
+    int reader;
+} variable_store;
 
 typedef struct {
     translator *t;
@@ -15,6 +23,7 @@ typedef struct {
     map phi_variables;
     map spans; /* for each block, the stretch of the output in which its values can be seen */
     size_t blocks_seen;
+    LIST(variable_store) stores; /* so far */
     spirv_id label_variable, route_variable;
     target *merge, *next_iteration; /* of the innermost loop */
     bool is_open;                   /* the current block has no terminator yet */
@@ -64,6 +73,11 @@ static spirv_id word_variable(const writer *w, spirv_id *variable) {
     return *variable;
 }
 
+static void store_variable(writer *w, variable_store store, spirv_id value) {
+    PUSH(w->stores, store);
+    emit_void(w->t, SpvOpStore, WORDS(store.variable, value));
+}
+
 static void write_code(writer *w, Block block) {
     translator *t = w->t;
     EACH_INSTRUCTION(instruction, block) {
@@ -74,7 +88,9 @@ static void write_code(writer *w, Block block) {
         if (type_of(instruction) == void_type) continue;
         map_at(&t->ids, instruction)->number = id;
         if (is_used_out_of_sight(w, instruction))
-            emit_void(t, SpvOpStore, WORDS(variable_for(w, &t->variables, instruction), id));
+            store_variable(
+                w, (variable_store){variable_for(w, &t->variables, instruction), result_type(instruction), NO_NODE},
+                id);
     }
 }
 
@@ -87,7 +103,8 @@ static void write_edge(writer *w, const flow_edge *edge) {
         unsigned i = 0;
         while (LLVMGetIncomingBlock(phi, i) != edge->from) i++;
         spirv_id variable = variable_for(w, &w->phi_variables, phi);
-        if (!LLVMIsUndef(operand(phi, i))) emit_void(w->t, SpvOpStore, WORDS(variable, operand_id(w->t, phi, i)));
+        if (!LLVMIsUndef(operand(phi, i)))
+            store_variable(w, (variable_store){variable, type_of(phi), edge->target}, operand_id(w->t, phi, i));
     }
 }
 
@@ -166,6 +183,31 @@ static void write_switch(writer *w, const statement *choice) {
     begin_merge(w, merge);
 }
 
+/* Older lavapipe keeps a value for a lane that has left a loop only if the value passes through a real phi at the
+ * exit. So each loop has a second exit, never taken, at which its results are different. Other drivers fold it away. */
+static void write_false_exit(writer *w, const statement *repeat, size_t first_store) {
+    const flow_node *nodes = w->shape.forest.nodes.at;
+    map cleared = {0};
+    for (const variable_store *store = w->stores.at + first_store; store < w->stores.at + w->stores.count; store++) {
+        bool stays_inside =
+            store->reader != NO_NODE && loop_contains(nodes[repeat->node].loop, nodes[store->reader].loop);
+        if (!stays_inside && set_add(&cleared, LLVMConstInt(i32, store->variable, false)))
+            emit_void(w->t, SpvOpStore, WORDS(store->variable, value_id(w->t, LLVMConstNull(store->type))));
+    }
+    jump(w, w->merge);
+}
+
+static void write_loop_body(writer *w, const statement *repeat) {
+    spirv_id rest = new_target(w).label, false_exit = new_target(w).label;
+    spirv_id never = emit(w->t, SpvOpINotEqual, type_id(w->t, i1), WORDS(w->t->pin, word_constant(w->t, 0)));
+    emit_void(w->t, SpvOpSelectionMerge, WORDS(rest, SpvSelectionControlMaskNone));
+    end_block(w, SpvOpBranchConditional, WORDS(never, false_exit, rest));
+    size_t first_store = w->stores.count;
+    write_arm(w, rest, repeat->arms.at[0], w->next_iteration);
+    begin_block(w, false_exit);
+    write_false_exit(w, repeat, first_store);
+}
+
 static void write_loop(writer *w, const statement *repeat) {
     target header = new_target(w), body = new_target(w), merge = new_target(w), next_iteration = new_target(w);
     target *outer_merge = w->merge, *outer_next = w->next_iteration;
@@ -174,7 +216,8 @@ static void write_loop(writer *w, const statement *repeat) {
     begin_block(w, header.label);
     emit_void(w->t, SpvOpLoopMerge, WORDS(merge.label, next_iteration.label, SpvLoopControlMaskNone));
     jump(w, &body);
-    write_arm(w, body.label, repeat->arms.at[0], &next_iteration);
+    begin_block(w, body.label);
+    write_loop_body(w, repeat);
     begin_block(w, next_iteration.label);
     jump(w, &header);
     w->merge = outer_merge, w->next_iteration = outer_next;
@@ -185,7 +228,8 @@ static void write_loop(writer *w, const statement *repeat) {
 static void write_return(writer *w, Value exit) {
     Type type = return_type(w->function);
     if (type == void_type) return end_block(w, SpvOpReturn, NO_WORDS);
-    end_block(w, SpvOpReturnValue, WORDS(value_id(w->t, operand_count(exit) ? operand(exit, 0) : LLVMConstNull(type))));
+    end_block(w, SpvOpReturnValue,
+              WORDS(value_id(w->t, exit && operand_count(exit) ? operand(exit, 0) : LLVMConstNull(type))));
 }
 
 static void write_statement(writer *w, const statement *s) {
@@ -238,11 +282,13 @@ static void open_function(translator *t, Value function) {
 }
 
 void translate_function(translator *t, Value function) {
-    writer w = {t, function, structure_of(function), .is_open = true};
+    writer w = {t, function, structure_within(function, t->most_nesting), .is_open = true};
     t->ids = t->variables = (map){0};
     find_spans(&w, w.shape.body);
     open_function(t, function);
-    t->load_skew = emit_load_skew(t);
+    t->load_skew = emit(t, SpvOpUConvert, unsigned_type(t, 64), WORDS(emit_hidden_zero(t, NAM_TRAIT_VARYING_LOADS)));
+    t->pin = emit_hidden_zero(t, NAM_TRAIT_PINNED_LOOP_RESULTS);
     write_sequence(&w, w.shape.body);
+    if (w.is_open) write_return(&w, NULL);
     spirv_end_function(t->out);
 }

@@ -50,16 +50,13 @@ static spirv_id built_in(translator *t, SpvBuiltIn which, uint32_t axis) {
     return load_member(t, *variable, SpvStorageClassInput, axis, unsigned_type(t, 32));
 }
 
-/* A zero to add to the address of a load. Under NAM_TRAIT_VARYING_LOADS the driver cannot see that it is one. */
-spirv_id emit_load_skew(translator *t) {
-    spirv_id word = unsigned_type(t, 32), zero = word_constant(t, 0);
-    spirv_id trait = emit(t, SpvOpBitwiseAnd, word,
-                          WORDS(spec_constant(t, NAM_SPEC_TRAITS), word_constant(t, NAM_TRAIT_VARYING_LOADS)));
-    spirv_id is_needed = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(trait, zero));
+spirv_id emit_hidden_zero(translator *t, uint32_t trait) {
+    spirv_id word = unsigned_type(t, 32), zero = word_constant(t, 0), traits = spec_constant(t, NAM_SPEC_TRAITS);
+    spirv_id bit = emit(t, SpvOpBitwiseAnd, word, WORDS(traits, word_constant(t, trait)));
+    spirv_id is_needed = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bit, zero));
     spirv_id lane = built_in(t, SpvBuiltInLocalInvocationId, 0);
     spirv_id hidden = emit(t, SpvOpBitwiseAnd, word, WORDS(lane, push_constant(t, PUSH_PADDING)));
-    return emit(t, SpvOpUConvert, unsigned_type(t, 64),
-                WORDS(emit(t, SpvOpSelect, word, WORDS(is_needed, hidden, zero))));
+    return emit(t, SpvOpSelect, word, WORDS(is_needed, hidden, zero));
 }
 
 static uint32_t axis_of(Value call) { return (uint32_t)constant_operand(call, 0); }

@@ -33,8 +33,10 @@ static location_in_memory locate_element(translator *t, Value element) {
             spirv_type(t->out, SpvOpTypeArray, WORDS(type, word_constant(t, (uint32_t)MIN(array->length, INT32_MAX))));
         t->arrays[number] = array->owner ? function_variable(t, whole) : global_variable(t, storage, whole);
     }
-    spirv_id pointer =
-        emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(t->arrays[number], value_id(t, element)));
+    /* An array that the driver turned into registers would escape write_false_exit. */
+    spirv_id index = value_id(t, element);
+    if (!array->is_tile) index = emit(t, SpvOpIAdd, unsigned_type(t, 32), WORDS(index, t->pin));
+    spirv_id pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(t->arrays[number], index));
     return (location_in_memory){pointer, type, array->is_tile ? SpvScopeWorkgroup : SpvScopeInvocation, false};
 }
 

@@ -1,6 +1,7 @@
 #include "spirv/module.h"
 
 #include "abi/ingress.h"
+#include "analysis/calls.h"
 #include "spirv/translator.h"
 #include "support/bug.h"
 
@@ -22,6 +23,20 @@ static void survey_memory(translator *t) {
     }
 }
 
+/* Lavapipe silently ignores conditions that are nested more than 80 deep once it has inlined all calls. */
+static int nesting_allowed(Module module) {
+    enum { IN_ALL = 60, LEAST = 6 };
+    call_graph calls = call_graph_of(module);
+    int *heights = NEW_ARRAY(int, calls.graph.count), highest = 1;
+    EACH(group, calls.bottom_up) {
+        int node = group->at[0];
+        EACH(callee, calls.graph.successors[node]) heights[node] = MAX(heights[node], heights[*callee]);
+        highest = MAX(highest, heights[node] + 1);
+        heights[node]++;
+    }
+    return MAX(IN_ALL / highest, LEAST);
+}
+
 static void ask_for_ieee_arithmetic(translator *t, spirv_id entry, uint32_t width) {
     spirv_capability(t->out, SpvCapabilityRoundingModeRTE);
     spirv_capability(t->out, SpvCapabilitySignedZeroInfNanPreserve);
@@ -33,6 +48,7 @@ static void ask_for_ieee_arithmetic(translator *t, spirv_id entry, uint32_t widt
 
 uint32_t add_entry_point(spirv_builder *out, const variant *code) {
     translator t = {out, code, .arrays = NEW_ARRAY(spirv_id, code->arrays.count)};
+    t.most_nesting = nesting_allowed(code->nam.module);
     survey_memory(&t);
     EACH_FUNCTION(function, code->nam.module)
         if (!LLVMIsDeclaration(function)) translate_function(&t, function);

@@ -1,7 +1,7 @@
 #include "spirv/structure.h"
 
-/* SPIR-V allows 1023 levels of nesting, and a level of the placement tree makes at most two. */
-enum { DEEPEST = 200 };
+/* Of the placement tree. SPIR-V allows 1023 levels of nesting. */
+enum { DEEPEST = 400 };
 
 /* A place in the placement tree. Each node has one, and a loop's header a second, which stands for the whole loop. */
 typedef struct place {
@@ -15,6 +15,7 @@ typedef struct {
     structure result;
     flow_node *nodes;
     place *plain, *as_loop;
+    int deepest; /* a place that would lie deeper within its loop follows one further up instead */
 } structurer;
 
 /* Where statements are being added. */
@@ -44,7 +45,8 @@ static bool closes_loop(const structurer *s, int from, int to) {
 /* Such a block is repeated wherever an edge leads to it. */
 static bool only_returns(const structurer *s, int node) {
     Value first = s->nodes[node].block ? LLVMGetFirstInstruction(s->nodes[node].block) : NULL;
-    return node && (LLVMIsAUnreachableInst(first) || (LLVMIsAReturnInst(first) && !operand_count(first)));
+    return node && s->deepest == DEEPEST &&
+           (LLVMIsAUnreachableInst(first) || (LLVMIsAReturnInst(first) && !operand_count(first)));
 }
 
 static bool is_light(Block block) {
@@ -59,23 +61,23 @@ static bool is_light(Block block) {
 }
 
 /* `if (c) { a little; break; }`: keeping that block in the loop spares a test after it. */
-static void absorb_exit_blocks(structurer *s) {
-    const loop_forest *forest = &s->result.forest;
+static void absorb_exit_blocks(const loop_forest *forest) {
+    flow_node *nodes = forest->nodes.at;
     int *ways_in = NEW_ARRAY(int, forest->nodes.count);
     map exit_counts = {0};
     EACH(node, forest->order) {
-        EACH(edge, s->nodes[*node].edges) {
+        EACH(edge, nodes[*node].edges) {
             ways_in[edge->target]++;
-            if (!loop_contains(s->nodes[*node].loop, s->nodes[edge->target].loop))
-                map_at(&exit_counts, s->nodes[*node].loop)->number++;
+            if (!loop_contains(nodes[*node].loop, nodes[edge->target].loop))
+                map_at(&exit_counts, nodes[*node].loop)->number++;
         }
     }
     EACH(node, forest->order) {
-        loop *inside = s->nodes[*node].loop;
-        if (map_get(&exit_counts, inside).number < 2 || s->nodes[*node].edges.count < 2) continue;
-        EACH(edge, s->nodes[*node].edges) {
-            flow_node *target = &s->nodes[edge->target];
-            if (ways_in[edge->target] == 1 && target->edges.count <= 1 && target->block && is_light(target->block))
+        loop *inside = nodes[*node].loop;
+        if (map_get(&exit_counts, inside).number < 2 || nodes[*node].edges.count < 2) continue;
+        EACH(edge, nodes[*node].edges) {
+            flow_node *target = &nodes[edge->target];
+            if (ways_in[edge->target] == 1 && target->edges.count == 1 && target->block && is_light(target->block))
                 target->loop = inside;
         }
     }
@@ -106,8 +108,8 @@ static void place_nodes(structurer *s) {
     EACH(node, s->result.forest.order) {
         place *here = place_entered(s, *node);
         if (here->parent) {
-            if (here->parent->depth >= DEEPEST) {
-                while (here->parent->depth > DEEPEST / 2) here->parent = here->parent->parent;
+            if (here->parent->depth >= s->deepest) {
+                while (here->parent->depth > s->deepest / 2) here->parent = here->parent->parent;
                 here->must_follow = true;
             }
             here->depth = here->parent->depth + 1;
@@ -264,15 +266,40 @@ static node_list add_entered(structurer *s, sequence *to, scope in, int node) {
     return pending;
 }
 
-structure structure_of(Value function) {
-    structurer s = {.result.forest = find_loops(function)};
-    size_t count = s.result.forest.nodes.count;
-    s.nodes = s.result.forest.nodes.at;
-    s.plain = NEW_ARRAY(place, count);
-    s.as_loop = NEW_ARRAY(place, count);
-    s.result.needs_label = NEW_ARRAY(bool, count);
-    absorb_exit_blocks(&s);
+static structure build_structure(loop_forest forest, int deepest) {
+    size_t count = forest.nodes.count;
+    structurer s = {{forest, .needs_label = NEW_ARRAY(bool, count)},
+                    forest.nodes.at,
+                    NEW_ARRAY(place, count),
+                    NEW_ARRAY(place, count),
+                    deepest};
     place_nodes(&s);
     add_node(&s, &s.result.body, (scope){0}, 0);
     return s.result;
 }
+
+/* Drivers nest all that follows a conditional return. */
+static int nesting_of(sequence code, bool *returns) {
+    int deepest = 0, after_returns = 0;
+    for (const statement *s = code.first; s; s = s->next) {
+        bool may_return = s->kind == STATEMENT_RETURN;
+        EACH(arm, s->arms) {
+            int depth = after_returns + 1 + nesting_of(*arm, &may_return);
+            deepest = MAX(deepest, depth);
+        }
+        after_returns += may_return;
+        *returns |= may_return;
+    }
+    return deepest;
+}
+
+structure structure_within(Value function, int most_nesting) {
+    loop_forest forest = find_loops(function);
+    absorb_exit_blocks(&forest);
+    structure shape = build_structure(forest, DEEPEST);
+    for (int deepest = most_nesting; deepest && nesting_of(shape.body, &(bool){false}) > most_nesting; deepest /= 2)
+        shape = build_structure(forest, deepest);
+    return shape;
+}
+
+structure structure_of(Value function) { return structure_within(function, DEEPEST); }

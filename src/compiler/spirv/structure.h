@@ -45,4 +45,7 @@ typedef struct {
 
 structure structure_of(Value function);
 
+/* The same, with guards in place of nesting that would go deeper than this, as far as its loops allow. */
+structure structure_within(Value function, int most_nesting);
+
 #endif

@@ -17,13 +17,15 @@ typedef struct {
     word_list interface; /* the global variables that the entry point uses */
     spirv_id *arrays;    /* the variable of each word array, once made */
     map functions;
+    int most_nesting;          /* for each function */
     bool orders_memory;        /* there is a barrier, a fence, or an atomic that is not relaxed */
     bool shares_device_memory; /* a barrier has device memory to order */
 
     /* Of the current function. */
-    map ids;       /* of values; 0 where the definition is out of sight */
-    map variables; /* of the values that need one */
-    spirv_id load_skew;
+    map ids;            /* of values; 0 where the definition is out of sight */
+    map variables;      /* of the values that need one */
+    spirv_id load_skew; /* a hidden zero of 64 bits, under NAM_TRAIT_VARYING_LOADS */
+    spirv_id pin;       /* a hidden zero, under NAM_TRAIT_PINNED_LOOP_RESULTS */
 } translator;
 
 /* The type of the id that stands for a value. That of a compare-and-swap is the old value; that of an ELEMENT, the
@@ -72,7 +74,8 @@ void translate_fence(translator *t, Value fence);
 /* ingress.c: 0 if the call is not one that reads the dispatch's state. */
 spirv_id translate_ingress(translator *t, Value call);
 spirv_id spec_constant(translator *t, uint32_t number);
-spirv_id emit_load_skew(translator *t);
+/* A 32-bit zero. If the trait is set, the driver can see neither that it is one, nor that it is uniform. */
+spirv_id emit_hidden_zero(translator *t, uint32_t trait);
 
 /* functions.c */
 spirv_id function_id(translator *t, Value function);

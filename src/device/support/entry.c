@@ -39,7 +39,10 @@ ALWAYS_INLINED uint32_t __nam_locate(nam_space *s, uint32_t whole_tiles) {
     return locate(s, whole_tiles) || whole_tiles;
 }
 
-INLINE uint64_t element_index(const nam_space *s) { return is_large() ? nam_index(s) : (uint32_t)nam_index(s); }
+INLINE uint64_t element_index(const nam_space *s) {
+    uint32_t row = (uint32_t)s->y + (uint32_t)s->z * (uint32_t)s->size_y;
+    return is_large() ? nam_index(s) : (uint32_t)s->x + row * (uint32_t)s->size_x;
+}
 
 ALWAYS_INLINED char *__nam_own_element(const nam_space *s, char *base, uint64_t size) {
     return base + element_index(s) * size;

@@ -9,6 +9,7 @@ void misuse(nam_device *device, nam_flow *flow, nam_vec(int) ints, nam_vec(float
     nam_run(flow, shift, space, points.slice.ptr, by);         // refused
     nam_run(flow, shift, space, points.cells);                 // refused
     nam_run(flow, shift, space, points.cells, by, by);         // refused
+    nam_run(flow, shift, 64, points.cells, by);                // refused
     nam_run(flow, shift, space, 8, by);                        // refused
     nam_run(flow, sum, space, floats.slice, ints.atomic);      // refused
     nam_run(flow, sum, space, ints.slice, ints.cells);         // refused
@@ -31,5 +32,6 @@ void misuse(nam_device *device, nam_flow *flow, nam_vec(int) ints, nam_vec(float
     nam_copy(flow, ints.slice, ints);          // refused
     nam_fill(flow, ints.slice, 1);             // refused
     nam_fill(flow, pairs.slice, (float *)raw); // refused
+    nam_fill(flow, pairs, host);               // refused
     nam_fill(flow, points, 1);                 // refused
 }

@@ -1,0 +1,11 @@
+foreach(topic control_flow calls pointers types tiles atomics faults)
+  nam_device_test(compiler_${topic} SOURCES ${topic}.c)
+endforeach()
+nam_device_test(compiler_private_globals SOURCES private_globals.c OPTIONS --private-globals)
+
+add_executable(write_programs write_programs.c)
+target_include_directories(write_programs PRIVATE ${NAM_TEST_SUPPORT} ${PROJECT_SOURCE_DIR}/include)
+add_custom_command(OUTPUT generated.c COMMAND write_programs tests generated.c DEPENDS write_programs)
+nam_device_test(compiler_generated SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated.c OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR})
+
+nam_refusal_tests(refusals)

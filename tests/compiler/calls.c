@@ -1,0 +1,189 @@
+/* Calls that stay calls, function pointers, variadic functions and recursion. */
+#include "oracle.h"
+
+#include <string.h>
+
+typedef struct {
+    uint64_t words[5];
+    uint8_t tag;
+} large;
+
+typedef struct {
+    float x, y, z;
+} triple;
+
+typedef struct {
+    const uint64_t *at;
+    int count;
+} span;
+
+static NOINLINE large bump(large l, unsigned index) {
+    l.words[index % 5] += l.tag++;
+    return l;
+}
+
+static NOINLINE triple rotate(triple t) { return (triple){t.y, t.z + 1, t.x}; }
+static NOINLINE span rest(span s) { return (span){s.at + 1, s.count - 1}; }
+static NOINLINE int8_t narrow(int8_t a, bool negate) { return (int8_t)(negate ? -a : a); }
+
+AGREES(structs_by_value) {
+    large l = {{x, x >> 1, x >> 2, x >> 3, x >> 4}, (uint8_t)x}, m = bump(l, (unsigned)x);
+    triple t = rotate(rotate((triple){(float)(x & 255), 2, 3}));
+    span s = rest((span){m.words, 5});
+    return mix(mix(l.words[x % 5], m.words[x % 5]), s.at[x % 4]) + m.tag + (uint64_t)(t.x + 2 * t.y) +
+           (uint64_t)(s.count + narrow((int8_t)x, x & 256));
+}
+
+static NOINLINE void accumulate(uint32_t *total, const uint32_t *values, size_t count) {
+    while (count--) *total += *values++;
+}
+
+AGREES(locals_passed_to_a_call) {
+    uint32_t a[6], b[3] = {1, 2, 3}, total = 0;
+    for (int i = 0; i < 6; i++) a[i] = (uint32_t)(x >> i);
+    accumulate(&total, a, x % 7);
+    accumulate(&a[2], b, 3);
+    return mix(total, a[2]);
+}
+
+static uint64_t twice(uint64_t a) { return 2 * a; }
+static uint64_t third(uint64_t a) { return a / 3; }
+static uint64_t scrambled(uint64_t a) { return mix(a, a); }
+
+typedef struct {
+    const char *name;
+    uint64_t (*apply)(uint64_t);
+} operation;
+
+AGREES(function_pointers) {
+    static const operation table[] = {{"twice", twice}, {"third", third}, {"scrambled", scrambled}, {"none", NULL}};
+    operation local[2] = {table[x & 3], table[x >> 2 & 3]};
+    void *(*copy)(void *, const void *, size_t) = x & 64 ? memcpy : memmove;
+    uint64_t h;
+    copy(&h, &x, sizeof h);
+    for (int i = 0; i < 2; i++)
+        if (local[i].apply) h = local[i].apply(h) + (uint64_t)local[i].name[1] + (local[i].apply == third);
+    return h;
+}
+
+static uint64_t sum_list(const char *kinds, va_list list) {
+    uint64_t h = 0;
+    for (; *kinds; kinds++) {
+        if (*kinds == 'i') h = mix(h, (uint64_t)va_arg(list, int));
+        if (*kinds == 'd') h = mix(h, (uint64_t)va_arg(list, double));
+        if (*kinds == 'p') h = mix(h, *va_arg(list, const uint64_t *));
+        if (*kinds == 't') h = mix(h, (uint64_t)va_arg(list, triple).z);
+        if (*kinds == 'l') h = mix(h, va_arg(list, large).words[3]);
+        if (*kinds == 'w') h = mix(h, (uint64_t)(va_arg(list, unsigned __int128) >> 40));
+    }
+    return h;
+}
+
+static uint64_t sum_twice(const char *kinds, ...) {
+    va_list list, again;
+    va_start(list, kinds);
+    va_copy(again, list);
+    uint64_t h = sum_list(kinds, list);
+    h += 3 * sum_list(kinds, again);
+    va_end(again);
+    va_end(list);
+    return h;
+}
+
+AGREES(variadic_functions) {
+    uint64_t (*indirect)(const char *, ...) = sum_twice;
+    large l = {{1, 2, 3, x, 5}, 6};
+    return sum_twice("iwdptl", (char)x, (unsigned __int128)x * x, (float)(x & 1023), &x,
+                     (triple){1, 2, (float)(x & 63)}, l) ^
+           indirect(&"iiiiiiiii"[x % 9], 1, 2, 3, 4, 5, 6, 7, 8, (int)x);
+}
+
+static uint64_t fibonacci(unsigned n) { return n < 2 ? n : fibonacci(n - 1) + 3 * fibonacci(n - 2); }
+
+AGREES(direct_recursion) { return fibonacci(x % 10); }
+
+static double descend(unsigned depth, uint64_t *h);
+
+static uint64_t ascend(unsigned depth, float weight) {
+    uint64_t local[3] = {depth, 2, 3};
+    if (depth) weight += (float)descend(depth - 1, &local[depth % 3]);
+    return mix(local[0] + local[1], local[2]) + (uint64_t)weight;
+}
+
+static double descend(unsigned depth, uint64_t *h) {
+    bool odd = depth & 1;
+    for (unsigned i = 0; depth && i < 1u + odd; i++) *h = mix(*h, ascend(depth - 1, (float)i));
+    return odd ? 0.5 : (double)(*h & 255);
+}
+
+AGREES(mutual_recursion) { return ascend(x % 8, 1) + (uint64_t)descend(x % 5, &x) + x; }
+
+typedef uint64_t visitor(const void *self, unsigned depth);
+
+static uint64_t leaf(const void *self, unsigned depth) { return depth + 11; }
+
+static uint64_t branch(const void *self, unsigned depth) {
+    visitor *const *choices = self;
+    return mix(choices[depth > 0](self, depth - 1), choices[depth > 2](self, depth - 2));
+}
+
+AGREES(recursion_through_a_pointer) {
+    visitor *choices[] = {leaf, branch};
+    return choices[x >> 8 & 1](choices, x % 7);
+}
+
+static uint64_t with_array(unsigned length, uint64_t x) {
+    uint16_t cells[length + 1];
+    for (unsigned i = 0; i <= length; i++) cells[i] = (uint16_t)mix(x, i);
+    return length ? mix(with_array(length / 2, x), cells[x % length]) : cells[0];
+}
+
+AGREES(dynamic_frames) {
+    uint64_t h = with_array(x % 50, x);
+    /* Without its space given back each time, this would overflow. */
+    for (unsigned round = 0; round < 40; round++) {
+        uint64_t scratch[100 + h % 9];
+        scratch[h % 100] = round;
+        scratch[x % 100] = h;
+        h = mix(h, scratch[h % 100]);
+    }
+    uint32_t *extra = __builtin_alloca_with_align(4 + x % 64, 8 * 64);
+    *extra = (uint32_t)h;
+    return h + *extra + (uintptr_t)extra % 64;
+}
+
+/* Inlined, this would be two million calls of mix. */
+#define LEVEL(name, below)                                                                    \
+    static uint64_t name(uint64_t h) {                                                        \
+        return h & 4 ? below(h * 5 + 1) + (h & 8 ? below(h >> 3) : 1) : below(mix(h, 2)) ^ 7; \
+    }
+LEVEL(level1, scrambled)
+LEVEL(level2, level1)
+LEVEL(level3, level2)
+LEVEL(level4, level3)
+LEVEL(level5, level4)
+LEVEL(level6, level5)
+LEVEL(level7, level6)
+LEVEL(level8, level7)
+LEVEL(level9, level8)
+LEVEL(level10, level9)
+LEVEL(level11, level10)
+LEVEL(level12, level11)
+LEVEL(level13, level12)
+
+AGREES(calls_do_not_blow_up) { return level13(x); }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(structs_by_value),
+        cmocka_unit_test(locals_passed_to_a_call),
+        cmocka_unit_test(function_pointers),
+        cmocka_unit_test(variadic_functions),
+        cmocka_unit_test(direct_recursion),
+        cmocka_unit_test(mutual_recursion),
+        cmocka_unit_test(recursion_through_a_pointer),
+        cmocka_unit_test(dynamic_frames),
+        cmocka_unit_test(calls_do_not_blow_up),
+    };
+    return RUN_DEVICE_TESTS(tests);
+}

@@ -1,0 +1,29 @@
+#include <nam.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+float elsewhere(float x);
+extern const float table_elsewhere[4];
+
+static float inner(float x) { return elsewhere(x); } // error: E0001
+static float outer(float x) { return inner(x) + 1; } // note: `inner` is called from `outer`
+
+NAM void undefined(const nam_space *s, float *out) { *out = outer(*out); } // note: `outer` is called from `undefined`
+
+NAM void opens(const nam_space *s, int *out) { *out = fopen("data", "r") != NULL; } // error: E0001
+
+NAM void looks_up(const nam_space *s, float *out) { *out = table_elsewhere[s->x & 3]; } // error: E0001
+
+NAM void allocates(const nam_space *s, float *out) {
+    float *scratch = malloc(sizeof *scratch); // error: E0002
+    *scratch = 2;
+    *out = *scratch;
+}
+
+/* What cannot be reached is no error. */
+static float *buffer_or_heap(float *buffer) { return buffer ? buffer : malloc(sizeof *buffer); }
+
+NAM void has_buffer(const nam_space *s, float *out) {
+    float local = 3;
+    *out = *buffer_or_heap(&local);
+}

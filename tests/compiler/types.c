@@ -1,0 +1,197 @@
+/* Integers of every width, the floating types, vectors and the built-in functions. */
+#include "oracle.h"
+
+#include <complex.h>
+#include <math.h>
+#include <string.h>
+
+typedef unsigned __int128 u128;
+typedef __int128 i128;
+
+static uint64_t fold(u128 wide) { return mix((uint64_t)wide, (uint64_t)(wide >> 64)); }
+
+#define BITS(value)                             \
+    ({                                          \
+        __auto_type value_ = (value);           \
+        uint64_t bits_ = 0;                     \
+        memcpy(&bits_, &value_, sizeof value_); \
+        value_ != value_ ? 1 : bits_;           \
+    })
+
+#define ARITHMETIC(S, U, x, y)                                                                              \
+    ({                                                                                                      \
+        S a = (S)(x), b = (S)((y) | 2);                                                                     \
+        U c = (U)(x), d = (U)((y) | 1);                                                                     \
+        if (b == -1) b = -3;                                                                                \
+        unsigned by = (unsigned)((y) % 7);                                                                  \
+        fold((u128)(S)(a / b)) + 3 * fold((u128)(S)(a % b)) + 5 * fold((U)(c / d)) + 7 * fold((U)(c % d)) + \
+            11 * fold((u128)(S)(a >> by)) + 13 * fold((U)(c << by)) + 17 * fold((U)(1u * c * d)) +          \
+            19 * fold((U)(c - d)) + 23 * (a < b) + 29 * (c <= d);                                           \
+    })
+
+AGREES(standard_widths) {
+    uint64_t y = mix(x, 1);
+    return ARITHMETIC(int8_t, uint8_t, x, y) ^ ARITHMETIC(int16_t, uint16_t, x, y) ^
+           ARITHMETIC(int32_t, uint32_t, x, y >> (x & 31)) ^ ARITHMETIC(int64_t, uint64_t, x, y >> (x & 63));
+}
+
+AGREES(odd_widths) {
+    uint64_t y = mix(x, 1);
+    u128 wide = (u128)x << 40 ^ y;
+    return ARITHMETIC(_BitInt(24), unsigned _BitInt(24), x, y) ^ ARITHMETIC(_BitInt(40), unsigned _BitInt(40), x, y) ^
+           ARITHMETIC(_BitInt(100), unsigned _BitInt(100), wide, y) ^ (unsigned _BitInt(1))x;
+}
+
+typedef struct {
+    int16_t a, b, c;
+} shorts;
+
+static NOINLINE shorts spin(shorts s) { return (shorts){s.c, s.a, (int16_t)(s.b - 1)}; }
+
+AGREES(three_shorts_in_one_register) {
+    shorts s = spin((shorts){(int16_t)x, (int16_t)(x >> 16), (int16_t)(x >> 32)});
+    return mix((uint64_t)s.a, (uint64_t)s.b * 3 + (uint64_t)s.c);
+}
+
+AGREES(wide_integers) {
+    u128 m = (u128)x * mix(x, 1), n = ((u128)mix(x, 2) << 64 | mix(x, 3)) >> (x & 127);
+    unsigned _BitInt(200) huge = (unsigned _BitInt(200))m * n << (x % 150);
+    return ARITHMETIC(i128, u128, m, n) + fold(m << (x & 127)) + fold((u128)((i128)m >> (x >> 8 & 127))) +
+           fold((u128)((i128)(int64_t)x * (int64_t)mix(x, 4))) + fold((u128)(huge >> 72));
+}
+
+AGREES(conversions) {
+    i128 wide = (i128)((u128)mix(x, 1) << 64 | x) >> (x & 127);
+    double d = (double)(int64_t)x / 1024;
+    float f = (float)(int32_t)x / 8;
+    uint64_t h = mix(BITS((float)x), BITS((double)x)) + mix(BITS((float)(int64_t)x), BITS((float)(uint32_t)x));
+    h = mix(h, BITS((float)wide)) + mix(BITS((double)wide), BITS((double)(u128)wide)) + BITS((float)d);
+    h = mix(h, (uint64_t)(int64_t)d) + (uint64_t)(int32_t)f + (uint64_t)fabs(d * 1500) + (uint32_t)fabsf(f * 15);
+    return mix(h, fold((u128)(i128)(d * 0x1p60))) + fold((u128)(fabsf(f) * 0x1p90f)) + (uint64_t)(int8_t)(f / 0x1p22f);
+}
+
+static float awkward(uint64_t x) {
+    static const float values[] = {0.0f, -0.0f,    1,         -1,  0.5f,     -2.5f,
+                                   3.5f, INFINITY, -INFINITY, NAN, 0x1p100f, 8388607.5f};
+    return values[x % 12];
+}
+
+AGREES(float_comparisons) {
+    float a = awkward(x), b = awkward(x >> 8);
+    bool answers[] = {a < b,
+                      a <= b,
+                      a == b,
+                      a != b,
+                      !(a < b),
+                      !(a >= b),
+                      islessgreater(a, b),
+                      isunordered(a, b),
+                      !islessgreater(a, b),
+                      isnan(a),
+                      isinf(a),
+                      isfinite(a),
+                      isnormal(a),
+                      signbit(a) && a == a};
+    uint64_t h = (uint64_t)fpclassify((double)b);
+    for (size_t i = 0; i < sizeof answers; i++) h = 2 * h + answers[i];
+    return h;
+}
+
+AGREES(signed_zeros_and_rounding) {
+    float a = awkward(x), b = awkward(x >> 8);
+    double c = awkward(x >> 16);
+    uint64_t h =
+        mix(BITS(a + 0.0f), BITS(a * 0.0f)) + mix(BITS(-a), BITS(0.0f - a)) + mix(BITS(a - b), BITS(a * b + a));
+    h = mix(h, BITS(floorf(a))) + mix(BITS(ceilf(-a)), BITS(truncf(a))) + mix(BITS(rintf(a)), BITS(roundf(a)));
+    h = mix(h, BITS(floor(c))) + mix(BITS(ceil(-c)), BITS(rint(c))) + BITS(c + 0.0);
+    return mix(h, BITS(a < b ? a : b)) + mix(BITS(a > b ? a : b), BITS(fmaxf(a, 2))) +
+           BITS(copysignf(3, b == b ? b : 1));
+}
+
+AGREES(multiplies_and_adds_do_not_fuse) {
+    float a = 1 + (float)(x & 0xFFFFF) * 0x1p-20f;
+    double b = 1 + (double)(x >> 12) * 0x1p-52;
+    return mix(BITS(a * a - 1.5f), BITS(b * b - 1.5)) + BITS((a + 0x1p20f) - 0x1p20f) + BITS(a / 3 * 3);
+}
+
+AGREES(half_precision) {
+    _Float16 a = (_Float16)(1 + (double)(x >> 12) * 0x1p-48), b = (_Float16)(int)(x % 61 + 3), cells[3] = {a, b, -a};
+    _Float16 tie = (_Float16)(1 + 0x1p-11 + (double)(x & 1) * 0x1p-40);
+    cells[x % 3] = a * b + a;
+    return mix(BITS(cells[x >> 2 & 1] / b), BITS((a - b) * b)) + mix(BITS(tie), BITS((double)cells[2])) +
+           (uint64_t)(int)(a * b) + (a < b) + BITS(__builtin_fabsf16(b - a));
+}
+
+AGREES(complex_numbers) {
+    float complex a = __builtin_complex((float)(x & 255) + 1, (float)(x >> 8 & 255) - 100),
+                  b = __builtin_complex(0.3f, (float)(x >> 16 & 15));
+    double complex c = a / (double complex)b + conj(a) * b;
+    a = a * b / (a + 1);
+    return mix(BITS(crealf(a)), BITS(cimagf(a))) + mix(BITS(creal(c)), BITS(cimag(c)));
+}
+
+typedef float floats __attribute__((vector_size(16)));
+typedef int32_t ints __attribute__((vector_size(16)));
+typedef uint8_t bytes __attribute__((vector_size(16)));
+
+static NOINLINE floats blend(floats a, floats b) { return __builtin_shufflevector(a, b, 7, 0, 5, 2) / (b + 1); }
+
+AGREES(vector_types) {
+    ints n = {(int32_t)(x & 0xFFFF), 2, (int32_t)(x >> 48), 4};
+    floats f = blend(__builtin_convertvector(n, floats), (floats){1, 2, 3, (float)(x & 7)});
+    bytes b = (bytes)n + (bytes)f;
+    b[x & 15] = b[x >> 4 & 15] >> 1;
+    n = ((ints)b ^ (f > 100)) % 1000 + __builtin_elementwise_max(n, n >> 2);
+    return fold((u128)n) + (uint64_t)__builtin_reduce_add(n) + __builtin_reduce_max(b) + BITS(f[x & 3]);
+}
+
+AGREES(bit_built_ins) {
+    uint32_t low = (uint32_t)x;
+    uint64_t h = mix(__builtin_bswap64(x), __builtin_bswap32(low)) + __builtin_bswap16((uint16_t)x);
+    h = mix(h, __builtin_bitreverse64(x)) + __builtin_bitreverse8((uint8_t)x) + __builtin_rotateleft64(x, x >> 58);
+    h = mix(h, __builtin_rotateright32(low, low >> 27)) + __builtin_rotateleft16((uint16_t)x, (uint16_t)(x >> 16));
+    int counts[] = {__builtin_popcountll(x),         __builtin_parity(low),     __builtin_clzg(x, 64),
+                    __builtin_ctzg(x, 64),           __builtin_clzg(low, 32),   __builtin_ctzg(low, 32),
+                    __builtin_ffsll((long long)x),   __builtin_clrsb((int)low), __builtin_clzg((uint8_t)x, 8),
+                    __builtin_clzg((u128)x * x, 128)};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) h = mix(h, (uint64_t)counts[i]);
+    __builtin_prefetch(&h);
+    return __builtin_expect(x > 5, 1) ? h : h + (uint64_t)__builtin_abs((int16_t)x);
+}
+
+#define OVERFLOWS(T, a, b)                                                                                    \
+    ({                                                                                                        \
+        T sum, difference, product;                                                                           \
+        unsigned flags = __builtin_add_overflow(a, b, &sum) + 2 * __builtin_sub_overflow(a, b, &difference) + \
+                         4 * __builtin_mul_overflow(a, b, &product);                                          \
+        mix(flags + (uint64_t)sum, (uint64_t)difference * 3 + (uint64_t)product);                             \
+    })
+
+AGREES(overflow_built_ins) {
+    uint64_t y = mix(x, 1) >> (x >> 3 & 63);
+    typedef int16_t shorts4 __attribute__((vector_size(8)));
+    shorts4 clamped = __builtin_elementwise_add_sat((shorts4)x, (shorts4)y);
+    return OVERFLOWS(uint64_t, x, y) ^ OVERFLOWS(int64_t, (int64_t)x, (int64_t)y) ^
+           OVERFLOWS(int32_t, (int32_t)x, (int32_t)y) ^ OVERFLOWS(uint8_t, (uint8_t)x, (uint8_t)y) ^
+           OVERFLOWS(int64_t, x, (int32_t)y) ^ (uint64_t)clamped ^ (x > y ? x - y : 0) ^
+           __builtin_elementwise_sub_sat((uint32_t)x, (uint32_t)y);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(standard_widths),
+        cmocka_unit_test(odd_widths),
+        cmocka_unit_test(three_shorts_in_one_register),
+        cmocka_unit_test(wide_integers),
+        cmocka_unit_test(conversions),
+        cmocka_unit_test(float_comparisons),
+        cmocka_unit_test(signed_zeros_and_rounding),
+        cmocka_unit_test(multiplies_and_adds_do_not_fuse),
+        cmocka_unit_test(half_precision),
+        cmocka_unit_test(complex_numbers),
+        cmocka_unit_test(vector_types),
+        cmocka_unit_test(bit_built_ins),
+        cmocka_unit_test(overflow_built_ins),
+    };
+    return RUN_DEVICE_TESTS(tests);
+}
