@@ -94,12 +94,17 @@ static uint64_t tiles_in_workspace(const Grid *grid, uint64_t room, uint64_t all
     return each ? most(room / times(each, grid_volume(grid->tile)), 1) : UINT64_MAX;
 }
 
-static void take_step(Grid *grid, const Adapter *adapter, uint64_t budget) {
+/* Returns the number of pieces. */
+static uint64_t take_step(Grid *grid, const Adapter *adapter, uint64_t budget) {
+    uint64_t pieces = 1;
     budget = least(budget, MAX_PIECE_CELLS / grid_volume(grid->tile));
     for (int axis = 0; axis < 3; axis++) {
-        grid->step[axis] = (uint32_t)least(least(grid->tiles[axis], adapter->max_tiles[axis]), budget);
-        budget /= most(grid->step[axis], 1);
+        uint64_t step = most(least(least(grid->tiles[axis], adapter->max_tiles[axis]), budget), 1);
+        grid->step[axis] = (uint32_t)step;
+        budget /= step;
+        pieces = times(pieces, divide_up(grid->tiles[axis], step));
     }
+    return pieces;
 }
 
 nam_status grid_split(Grid *grid, const Adapter *adapter, const char *name) {
@@ -112,13 +117,11 @@ nam_status grid_split(Grid *grid, const Adapter *adapter, const char *name) {
     uint64_t all_scratch = times(cells - grid_volume(grid->size), grid->scratch_bytes);
     if (fits && cells <= MAX_PIECE_CELLS && !all_scratch && !grid->stack_stride) return NAM_OK;
 
-    take_step(grid, adapter,
-              tiles_in_workspace(grid, adapter->workspace_bytes - MEMORY_ALIGN - MEMORY_ALIGN, all_scratch));
+    uint64_t budget = tiles_in_workspace(grid, adapter->workspace_bytes - MEMORY_ALIGN - MEMORY_ALIGN, all_scratch);
+    uint64_t pieces = take_step(grid, adapter, budget);
     cells = whole_cells(grid, grid->step);
     grid->workspace_bytes = align_up(cells * grid->stack_stride, MEMORY_ALIGN) +
                             align_up(least(all_scratch, times(cells, grid->scratch_bytes)), MEMORY_ALIGN);
-    uint64_t pieces = 1;
-    for (int axis = 0; axis < 3; axis++) pieces = times(pieces, divide_up(grid->tiles[axis], grid->step[axis]));
     if (pieces <= MAX_PIECES) return NAM_OK;
     return failure(NAM_ERROR_LIMIT,
                    "`%s` on %u x %u x %u cells, with %u bytes of stack each, would run in %" PRIu64

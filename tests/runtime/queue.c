@@ -183,7 +183,9 @@ static void a_second_start_finds_the_cache(void **state) {
     }
 }
 
+/* Its device is leaked on purpose. */
 static void closing_gives_up_on_work_that_never_ends(void **state) {
+    spy_allow_leaks(true);
     nam_device *device = open_lesser("", (nam_options){.timeout_seconds = 0.003});
     nam_vec(uint32_t) v = nam_vec_new(device, uint32_t, 1);
     assert_ok(RUN_FLOW(device, nam_fill(flow, v, 1)));
@@ -192,6 +194,7 @@ static void closing_gives_up_on_work_that_never_ends(void **state) {
     nam_close(device);
     assert_int_equal(test_errors.code, NAM_ERROR_TIMEOUT);
     assert_fails(1011, "nam_close", nam_read(v, (uint32_t[1]){0}));
+    spy_allow_leaks(false);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_impatient, release_and_close)

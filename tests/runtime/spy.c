@@ -13,7 +13,11 @@
 
 spy_state spy;
 
+/* A run of polls, whose length is chance, counts as one call. */
+static _Thread_local bool polling;
+
 static bool fails_now(void) {
+    polling = false;
     long left = spy.fail_in;
     if (left > 1 || (left == 1 && !spy.keep_failing)) spy.fail_in--;
     if (left == 1) spy.failures++;
@@ -21,6 +25,14 @@ static bool fails_now(void) {
 }
 
 /* The C library. */
+
+/* Present under LeakSanitizer. */
+void __lsan_disable(void) __attribute__((weak));
+void __lsan_enable(void) __attribute__((weak));
+
+void spy_allow_leaks(bool allow) {
+    if (__lsan_disable) (allow ? __lsan_disable : __lsan_enable)();
+}
 
 static bool allocation_fails(void) { return !spy.lose_device && fails_now(); }
 
@@ -206,7 +218,10 @@ static VkResult spy_WaitForFences(VkDevice device, uint32_t count, const VkFence
 }
 
 static VkResult spy_GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *value) {
-    MAY_FAIL;
+    if (!polling) {
+        MAY_FAIL;
+    }
+    polling = true;
     VkResult result = real_GetSemaphoreCounterValue(device, semaphore, value);
     uint64_t limit = held_after;
     if (*value > limit) *value = limit;

@@ -30,6 +30,9 @@ extern spy_state spy;
 void spy_hold(void);
 void spy_release(void);
 
+/* LeakSanitizer, if present, overlooks what this thread allocates between true and false. */
+void spy_allow_leaks(bool allow);
+
 /* Where the host sees an address of the device's, or NULL. */
 const void *spy_mapped(uint64_t address);
 
