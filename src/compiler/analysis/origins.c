@@ -6,6 +6,8 @@ typedef struct {
     const kernel *nam;
     map *private_regions;
     region_set holding_pointers; /* the slots whose element types do */
+    bool may_pun;                /* a pointer may be read from a vector whose type holds none */
+    bool is_solved;              /* all that an address can point into is known, but for FROM_STORED */
 } origin_rules;
 
 static region_set private_region(const origin_rules *rules, Value object) {
@@ -45,8 +47,17 @@ static region_set slots_read(const kernel *nam, Value address, uint64_t size) {
     return slots;
 }
 
+/* Whether a pointer that is read from here was stored in a vector, though the vector's type does not say so. If the
+ * address may be in the cell's own memory too, that is the likelier reason: a library keeps the pointer to its input
+ * in one struct with those to its own state, and the analysis cannot tell them apart. */
+static bool is_punned(origin_rules *rules, region_set from) {
+    if (!(from & FROM_SLOTS) || (from & (FROM_PRIVATE | FROM_STACK))) return false;
+    rules->may_pun = true;
+    return rules->is_solved;
+}
+
 static region_set origin_of_read(points_to *analysis, Value address, uint64_t size, Type type) {
-    const origin_rules *rules = analysis->rules;
+    origin_rules *rules = analysis->rules;
     region_set from = regions_of(analysis, address), found = contents_of(analysis, from);
     bool as_pointer = type && is_pointer(lane_type(type));
     if ((from & FROM_ARENA) && !(type && is_float(type))) {
@@ -57,7 +68,7 @@ static region_set origin_of_read(points_to *analysis, Value address, uint64_t si
     if (from & (FROM_SLOTS | FROM_ANY_VECTOR)) {
         bool fits_pointer = !size || size >= sizeof(void *);
         bool declared = fits_pointer && (from & (rules->holding_pointers | FROM_STORED)) && !(type && is_float(type));
-        found |= declared || (as_pointer && (from & (FROM_SLOTS | FROM_STORED))) ? FROM_STORED : FROM_HIDDEN;
+        found |= declared || (as_pointer && is_punned(rules, from)) ? FROM_STORED : FROM_HIDDEN;
     }
     return found;
 }
@@ -85,12 +96,14 @@ region_set with_overlaps(const kernel *nam, region_set regions) {
 
 points_to *find_origins(const kernel *nam) {
     origin_rules *rules = NEW(origin_rules);
-    *rules = (origin_rules){nam, NEW(map), 0};
+    *rules = (origin_rules){.nam = nam, .private_regions = NEW(map)};
     for (size_t i = 0; i < nam->signature->slots.count; i++)
         if (nam->signature->slots.at[i].holds_pointers) rules->holding_pointers |= slot_region(i);
     points_to *analysis = NEW(points_to);
     *analysis = (points_to){.source = origin_of_source, .read = origin_of_read, .rules = rules};
     solve_points_to(analysis, nam->module);
+    rules->is_solved = true;
+    if (rules->may_pun) solve_points_to(analysis, nam->module);
     return analysis;
 }
 

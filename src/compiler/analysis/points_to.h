@@ -21,7 +21,7 @@ struct points_to {
     /* What reading `size` bytes (0: unknown) gives. `type` is NULL for a copy. Optional: the default is the contents.
      */
     region_set (*read)(points_to *analysis, Value address, uint64_t size, Type type);
-    const void *rules;
+    void *rules;
 
     region_set contents[REGION_COUNT]; /* what is stored in each region may point into these */
     map values;
