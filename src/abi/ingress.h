@@ -48,8 +48,9 @@ enum {
     NAM_TRAIT_EXACT_DIV64 = 1 << 11,
     /* Required for lavapipe, which performs a load from a uniform address even when no lane is active. */
     NAM_TRAIT_VARYING_LOADS = 1 << 16,
-    /* Required for older lavapipe, which goes on computing a loop's values for the lanes that have left it. */
-    NAM_TRAIT_PINNED_LOOP_RESULTS = 1 << 17,
+    /* Required for older lavapipe, which goes on computing a loop's values for the lanes that have left it, and loses
+     * the sign of zero in arithmetic on constants. */
+    NAM_TRAIT_OLD_LAVAPIPE = 1 << 17,
 };
 
 /* The first fault. The cell that changes `claimed` from 0 writes the rest. */

@@ -19,7 +19,7 @@ static size_t count_in(Module module, bool (*test)(Value instruction)) {
 }
 
 static uint32_t traits_read(const kernel *nam) {
-    uint32_t traits = NAM_TRAIT_VARYING_LOADS | NAM_TRAIT_PINNED_LOOP_RESULTS;
+    uint32_t traits = NAM_TRAIT_VARYING_LOADS | NAM_TRAIT_OLD_LAVAPIPE;
     value_list calls = calls_to(nam->module, "__nam_traits");
     EACH(call, calls) {
         EACH_USER(user, *call) {

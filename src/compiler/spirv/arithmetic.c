@@ -120,8 +120,8 @@ static spirv_id translate_cast(translator *t, Value cast) {
     case LLVMSExt: return emit(t, SpvOpSConvert, type, WORDS(id));
     case LLVMFPToUI: return emit(t, SpvOpConvertFToU, type, WORDS(id));
     case LLVMFPToSI: return emit(t, SpvOpConvertFToS, type, WORDS(id));
-    case LLVMUIToFP: return exactly(t, emit(t, SpvOpConvertUToF, type, WORDS(id)));
-    case LLVMSIToFP: return exactly(t, emit(t, SpvOpConvertSToF, type, WORDS(id)));
+    case LLVMUIToFP: return hide_float(t, exactly(t, emit(t, SpvOpConvertUToF, type, WORDS(id))), to);
+    case LLVMSIToFP: return hide_float(t, exactly(t, emit(t, SpvOpConvertSToF, type, WORDS(id))), to);
     case LLVMFPTrunc:
     case LLVMFPExt: return exactly(t, emit(t, SpvOpFConvert, type, WORDS(id)));
     default: return resize(t, id, from, to);

@@ -199,7 +199,8 @@ static void write_false_exit(writer *w, const statement *repeat, size_t first_st
 
 static void write_loop_body(writer *w, const statement *repeat) {
     spirv_id rest = new_target(w).label, false_exit = new_target(w).label;
-    spirv_id never = emit(w->t, SpvOpINotEqual, type_id(w->t, i1), WORDS(w->t->pin, word_constant(w->t, 0)));
+    /* Each loop has a test of its own: the driver would know the outcome of an outer loop's. */
+    spirv_id never = emit(w->t, SpvOpIEqual, type_id(w->t, i1), WORDS(w->t->pin, word_constant(w->t, rest)));
     emit_void(w->t, SpvOpSelectionMerge, WORDS(rest, SpvSelectionControlMaskNone));
     end_block(w, SpvOpBranchConditional, WORDS(never, false_exit, rest));
     size_t first_store = w->stores.count;
@@ -287,7 +288,8 @@ void translate_function(translator *t, Value function) {
     find_spans(&w, w.shape.body);
     open_function(t, function);
     t->load_skew = emit(t, SpvOpUConvert, unsigned_type(t, 64), WORDS(emit_hidden_zero(t, NAM_TRAIT_VARYING_LOADS)));
-    t->pin = emit_hidden_zero(t, NAM_TRAIT_PINNED_LOOP_RESULTS);
+    t->pin = emit_hidden_zero(t, NAM_TRAIT_OLD_LAVAPIPE);
+    t->never = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(t->pin, word_constant(t, 0)));
     write_sequence(&w, w.shape.body);
     if (w.is_open) write_return(&w, NULL);
     spirv_end_function(t->out);

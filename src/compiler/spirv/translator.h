@@ -25,7 +25,8 @@ typedef struct {
     map ids;            /* of values; 0 where the definition is out of sight */
     map variables;      /* of the values that need one */
     spirv_id load_skew; /* a hidden zero of 64 bits, under NAM_TRAIT_VARYING_LOADS */
-    spirv_id pin;       /* a hidden zero, under NAM_TRAIT_PINNED_LOOP_RESULTS */
+    spirv_id pin;       /* a hidden zero, under NAM_TRAIT_OLD_LAVAPIPE */
+    spirv_id never;     /* pin != 0 */
 } translator;
 
 /* The type of the id that stands for a value. That of a compare-and-swap is the old value; that of an ELEMENT, the
@@ -39,6 +40,7 @@ spirv_id type_id(translator *t, Type type);
 spirv_id unsigned_type(translator *t, unsigned bits);
 spirv_id pointer_to(translator *t, SpvStorageClass storage, spirv_id type);
 spirv_id word_constant(translator *t, uint32_t number);
+spirv_id hide_float(translator *t, spirv_id value, Type type);
 spirv_id value_id(translator *t, Value value);
 spirv_id operand_id(translator *t, Value user, unsigned index);
 spirv_id function_variable(translator *t, spirv_id type);

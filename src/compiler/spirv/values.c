@@ -31,6 +31,18 @@ spirv_id word_constant(translator *t, uint32_t number) {
     return spirv_constant(t->out, SpvOpConstant, unsigned_type(t, 32), WORDS(number));
 }
 
+static spirv_id number_constant(translator *t, Type type, uint64_t bits) {
+    uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
+    return spirv_constant(t->out, SpvOpConstant, type_id(t, type), (word_list){words, bits_of(type) > 32 ? 2 : 1, 0});
+}
+
+/* Older lavapipe folds x + 0 and x * 0 whatever the module asks for, so it must never know a float's value. Other
+ * drivers fold the choice away. */
+spirv_id hide_float(translator *t, spirv_id value, Type type) {
+    spirv_id not_a_number = number_constant(t, type, UINT64_MAX >> (65 - bits_of(type)));
+    return emit(t, SpvOpSelect, type_id(t, type), WORDS(t->never, not_a_number, value));
+}
+
 /* Undefined values are zero: drivers assume more of OpUndef than LLVM's `freeze` allows. */
 static spirv_id constant_id(translator *t, Value constant) {
     Type type = type_of(constant);
@@ -47,8 +59,8 @@ static spirv_id constant_id(translator *t, Value constant) {
     uint64_t bits = constant_bits(constant);
     if (type == i1)
         return spirv_constant(t->out, bits ? SpvOpConstantTrue : SpvOpConstantFalse, type_id(t, type), NO_WORDS);
-    uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
-    return spirv_constant(t->out, SpvOpConstant, type_id(t, type), (word_list){words, bits_of(type) > 32 ? 2 : 1, 0});
+    spirv_id number = number_constant(t, type, bits);
+    return is_float(type) ? hide_float(t, number, type) : number;
 }
 
 spirv_id value_id(translator *t, Value value) {

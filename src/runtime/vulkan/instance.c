@@ -99,7 +99,7 @@ static void note_driver(const Physical *physical, Adapter *adapter) {
         /* Mesa 22 caps loops and 26 does not; those between count as capped. Older ones all give driverVersion 1. */
         if (VK_API_VERSION_MAJOR(physical->core.driverVersion) < FIRST_UNCAPPED_MESA) {
             adapter->info.max_loop_iterations = 65535;
-            adapter->traits |= NAM_TRAIT_PINNED_LOOP_RESULTS;
+            adapter->traits |= NAM_TRAIT_OLD_LAVAPIPE;
         }
     }
 }
