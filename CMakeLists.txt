@@ -3,14 +3,17 @@ project(Nam VERSION 0.1.0 DESCRIPTION "Plain C on any GPU" LANGUAGES C)
 
 option(NAM_WERROR "Treat warnings as errors" OFF)
 option(NAM_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(NAM_INSTALL "Install Nam" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O2) # for Nam's own folders alone
 endif()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 
 set(NAM_WARNINGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
 if(NAM_WERROR)
@@ -22,15 +25,30 @@ set(NAM_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(NAM_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
 
 include(cmake/FindToolchain.cmake)
-include(cmake/NamSources.cmake OPTIONAL)
+include(cmake/NamSources.cmake)
 
-set(parts src/compiler src/device src/runtime)
+add_subdirectory(src/compiler)
+add_subdirectory(src/device)
+add_subdirectory(src/runtime)
+add_subdirectory(src/tools)
+
+# Before 1.0, each minor version may break built programs.
+set_target_properties(nam_shared PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+add_custom_target(nam_product)
+add_dependencies(nam_product namcc nam_device_library nam nam_shared nam-info)
+
+# A project that fetches Nam uses the same names as one that finds it.
+add_executable(Nam::namcc ALIAS namcc)
+add_library(Nam::nam ALIAS nam)
+add_library(Nam::nam_shared ALIAS nam_shared)
+
+if(NAM_INSTALL)
+  include(cmake/Install.cmake)
+endif()
+
 if(NAM_BUILD_TESTS)
   enable_testing()
-  list(APPEND parts examples bench tests)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+  add_subdirectory(tests)
 endif()
-foreach(part ${parts})
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
-endforeach()

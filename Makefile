@@ -1,8 +1,10 @@
 # A thin front to CMake. Each target first installs the packages that it needs; SETUP=true leaves that to you.
 #
-#   make                   namcc and libnam, in build/bin and build/lib
+#   make                   namcc, nam-info and libnam, in build/bin and build/lib
+#   make install           PREFIX=/usr/local says where
+#   make deb               a Debian package, in build
 #   make demo              draws build/raymarch.png
-#   make test              ONLY=regex picks tests
+#   make test              ONLY=regex picks tests; SLOW=1 adds the slow ones, and installs GLFW, Xvfb and MPI
 #   make bench             ONLY='triad *_fast' picks workloads
 #   make compile-times     namcc against nvcc
 #   make csmith            SEEDS=1-2000 picks programs; KEEP=folder leaves them there, built, for another machine
@@ -12,6 +14,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 SETUP ?= scripts/setup.sh
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 SEEDS ?= 1-100
 
 configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)}" \
@@ -19,16 +22,23 @@ configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null 
 build = cmake --build $(BUILD) --parallel $(JOBS)
 namcc = $(BUILD)/bin/namcc
 
-.PHONY: all with-tests demo test bench compile-times csmith lint clean
+.PHONY: all install deb with-tests demo test bench compile-times csmith lint clean
 .NOTPARALLEL:
 
 all:
 	@$(SETUP) build
 	@$(configure) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DNAM_BUILD_TESTS=OFF)
-	@$(build) --target namcc nam_device_library nam nam_shared
+	@$(build) --target nam_product
+
+install: all
+	@cmake --install $(BUILD) --prefix $(PREFIX)
+
+deb: all
+	@$(SETUP) deb
+	@cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 with-tests:
-	@$(SETUP) build demo test
+	@$(SETUP) build demo test $(if $(SLOW),deb extras)
 	@$(configure) -DNAM_BUILD_TESTS=ON
 
 demo: all
@@ -38,7 +48,8 @@ demo: all
 
 test: with-tests
 	@$(build)
-	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(if $(ONLY),-R '$(ONLY)')
+	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error \
+	       $(if $(SLOW),,-LE slow) $(if $(ONLY),-R '$(ONLY)')
 
 bench: with-tests
 	@$(build) --target bench bench_peers

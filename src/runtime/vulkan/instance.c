@@ -173,7 +173,7 @@ static nam_status examine(VkPhysicalDevice handle, Physical *physical, Adapter *
         missing = physical->main_family == NO_FAMILY ? "a compute queue" : features_missing(&features);
     }
     if (missing)
-        return failure(NAM_ERROR_MISSING_FEATURE, "no Vulkan device can run nams: %s lacks %s" HELP "update its driver",
+        return failure(NAM_ERROR_MISSING_FEATURE, "%s cannot run nams: it lacks %s" HELP "update its driver",
                        physical->core.deviceName, missing);
     read_properties(physical);
     describe(physical, &features, adapter);

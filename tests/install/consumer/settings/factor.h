@@ -1,0 +1,2 @@
+/* Found only through the target's include path. */
+#define FACTOR 2

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# An installation that has been moved, as namcc, CMake and pkg-config use it.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/installed.sh"
+
+test_tree() {
+    install_at nam
+    nam/bin/namcc nam/share/doc/nam/examples/hello.c -o hello
+    prints 10 ./hello
+    nam/bin/nam-info >log
+    [[ -s nam/share/man/man1/namcc.1 && -s nam/share/man/man1/nam-info.1 ]]
+    if grep -rIlF -e "$root" -e "$checkout" -e "$PWD" nam/lib; then fail "these name a folder that may be gone"; fi
+}
+
+test_only_nam_symbols_are_exported() {
+    nm --defined-only --dynamic "$root/lib/libnam.so" >shared
+    nm --defined-only --extern-only "$root/lib/libnam.a" >static
+    for list in shared static; do
+        has $list nam_open_
+        if grep -E '^[0-9a-f]+ ' $list | grep -v ' nam_'; then fail "the $list library exports these"; fi
+    done
+}
+
+test_find_package() {
+    install_at "my nam"
+    copy_consumer
+    cmake_consumer_works -DCMAKE_PREFIX_PATH="$PWD/my nam" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    grep -F '"command"' build/compile_commands.json | grep -F SIGN=1 >entry
+    for text in gain.c -DOFFSET=0 settings "my nam/include"; do has entry "$text"; done
+
+    echo '#define FACTOR 3' >settings/factor.h
+    touch -d '2 seconds' settings/factor.h
+    "$cmake" --build build --target from_cxx >log 2>&1
+    lacks log main.cpp
+    prints "60 63" build/from_cxx
+}
+
+test_pkg_config() {
+    install_at nam
+    copy_consumer
+    export PKG_CONFIG_PATH=$PWD/nam/lib/pkgconfig
+    make >log 2>&1
+    prints 42 ./main
+    readelf -d main >needs
+    lacks needs libnam
+
+    rm main
+    make NAM=nam-shared >log 2>&1
+    LD_LIBRARY_PATH=nam/lib prints 42 ./main
+    readelf -d main >needs
+    has needs libnam.so.0
+}
+
+run_cases
