@@ -25,7 +25,8 @@ typedef enum nam_status {
     NAM_ERROR_DEVICE_LOST = 3004,     /* the device was lost */
     NAM_ERROR_MISSING_FEATURE = 3005, /* the device lacks a feature that the nam needs */
     NAM_ERROR_ABORTED = 4001,         /* a failed assert, or abort(), on the device */
-    NAM_ERROR_OUT_OF_BOUNDS = 4002    /* an access out of bounds on the device */
+    NAM_ERROR_OUT_OF_BOUNDS = 4002,   /* an access out of bounds on the device */
+    NAM_ERROR_DATA_RACE = 4003        /* two cells' unordered accesses, found by --checked on the cpu device */
 } nam_status;
 
 typedef struct nam_error {

@@ -64,6 +64,13 @@ typedef struct {
     nam_string text; /* "assertion `i < n` failed" */
 } nam_fault_site;
 
+/* Something that a checked nam's pointers can come from. */
+typedef struct {
+    nam_string name; /* "the slice `in`" */
+    uint32_t padding;
+    uint64_t element_size; /* 0 if it has no known elements */
+} nam_object;
+
 /* Optional features of a device. */
 enum {
     NAM_FEATURE_FLOAT16 = 1 << 0,
@@ -102,6 +109,9 @@ enum {
     NAM_READS_STORED = 1 << 6,
     NAM_WRITES_STORED = 1 << 7,
     NAM_NEEDS_UNCHECKED = 1 << 8, /* it writes through such a pointer, and not atomically: E1009 in nam_run */
+    /* Built with --checked; see abi/checked.h. */
+    NAM_IS_CHECKED = 1 << 16,
+    NAM_IS_WATCHING = 1 << 17, /* its code for the CPU calls nam_watch_ */
 };
 
 typedef struct {
@@ -116,6 +126,7 @@ typedef struct {
     nam_array params;       /* nam_param */
     nam_array slots;        /* nam_slot, by rising offset */
     nam_array sites;        /* nam_fault_site */
+    nam_array objects;      /* nam_object */
     nam_array variants;     /* nam_variant, best first; the last needs the least */
 } nam_descriptor;
 

@@ -53,6 +53,16 @@ enum {
     NAM_TRAIT_OLD_LAVAPIPE = 1 << 17,
 };
 
+/* What a nam built with --checked adds to a fault. abi/checked.h explains events and extents. */
+typedef struct {
+    uint32_t code; /* a nam_status, or 0 if no check failed */
+    uint32_t event;
+    uint64_t offset, extent, bytes;
+    uint32_t earlier_event; /* this and the rest: the other side of a race */
+    uint32_t padding;
+    uint64_t earlier_cell[3];
+} nam_finding;
+
 /* The first fault. The cell that changes `claimed` from 0 writes the rest. */
 typedef struct {
     uint32_t claimed;
@@ -60,6 +70,7 @@ typedef struct {
     uint32_t site; /* an index into the descriptor's sites */
     uint32_t padding;
     uint64_t cell[3];
+    nam_finding finding;
 } nam_fault;
 
 /* Zeroed by the runtime, but for the capacity. `print_capacity` bytes of print records follow it. */

@@ -41,6 +41,7 @@ typedef struct {
     extra_sources extra;
     device_format format;
     bool private_globals;
+    bool checked; /* the IR then has the names of its variables too */
 } device_job;
 
 typedef struct {

@@ -45,6 +45,12 @@ static nam_array add_sites(buffer *block, const kernel *nam) {
     return ADD_LIST(block, sites);
 }
 
+static nam_array add_objects(buffer *block, const kernel *nam) {
+    LIST(nam_object) objects = {0};
+    EACH(each, nam->objects) PUSH(objects, (nam_object){add_string(block, each->name), 0, each->element_size});
+    return ADD_LIST(block, objects);
+}
+
 static nam_array add_variants(buffer *block, variant_list variants) {
     LIST(nam_variant) written = {0};
     EACH(each, variants) {
@@ -78,6 +84,7 @@ buffer write_descriptor(const kernel *nam, variant_list variants) {
     head.params = add_parameters(&block, of);
     head.slots = add_slots(&block, nam);
     head.sites = add_sites(&block, nam);
+    head.objects = add_objects(&block, nam);
     head.variants = add_variants(&block, variants);
     if (block.count > UINT32_MAX) bug("its code and constants take more than 4 GiB");
     head.size = (uint32_t)block.count;

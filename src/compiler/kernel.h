@@ -19,6 +19,12 @@ typedef struct {
     const char *text;
 } fault_site;
 
+/* See nam_object. */
+typedef struct {
+    const char *name;
+    uint64_t element_size;
+} checked_object;
+
 /* A compile error that counts only if its place turns out to be reachable. */
 typedef struct {
     error_code code;
@@ -38,6 +44,7 @@ typedef struct {
     uint32_t *slot_flags;
     uint64_t scratch_bytes;
     LIST(fault_site) sites;
+    LIST(checked_object) objects;
 } kernel;
 
 static inline Value entry_of(const kernel *nam) { return LLVMGetNamedFunction(nam->module, ENTRY); }

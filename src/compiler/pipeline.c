@@ -1,5 +1,6 @@
 #include "pipeline.h"
 
+#include "checked/checked.h"
 #include "checks/checks.h"
 #include "ir/llvm_passes.h"
 #include "passes/passes.h"
@@ -25,7 +26,11 @@ static void after_pass(const char *call, Module module, clock_t start) {
 
 static void make_registers(Module module) { run_llvm(module, "globaldce,function(sroa)"); }
 
+/* Unlike sroa, this cannot delete an access that is out of bounds. */
+static void promote_scalars(Module module) { run_llvm(module, "globaldce,function(mem2reg)"); }
+
 Module prepare_file(const device_job *job) {
+    if (job->checked) keep_value_names();
     Module file = link_sources(job);
     if (!file) return NULL;
     PASS(file, normalize(file));
@@ -35,11 +40,12 @@ Module prepare_file(const device_job *job) {
     PASS(file, match_prototypes(file));
     PASS(file, lower_variadics(file));
     PASS(file, lower_indirect_calls(file));
-    PASS(file, make_registers(file));
+    if (job->checked)
+        PASS(file, promote_scalars(file));
+    else
+        PASS(file, make_registers(file));
     return file;
 }
-
-static void rename_value(Value value, const char *name) { LLVMSetValueName2(value, name, strlen(name)); }
 
 /* Keeps one nam's wrapper and what it reaches, under the names of kernel.h. */
 static Module extract_nam(Module file, size_t index) {
@@ -56,24 +62,55 @@ static Module extract_nam(Module file, size_t index) {
     return module;
 }
 
-kernel prepare_nam(const device_job *job, Module file, size_t index) {
+static void enter_and_optimize(kernel *nam) {
+    PASS(nam->module, describe_aliasing(nam));
+    PASS(nam->module, anchor_collective_loops(nam));
+    PASS(nam->module, build_entry(nam));
+    PASS(nam->module, guard_alignment(nam));
+    PASS(nam->module, optimize(nam));
+}
+
+static kernel prepare_unchecked(const device_job *job, Module file, size_t index) {
     kernel nam = {&job->nams.at[index], job->library, .module = extract_nam(file, index)};
+    if (job->checked) PASS(nam.module, make_registers(nam.module));
     PASS(nam.module, allow_fast_math(&nam));
     PASS(nam.module, mark_fault_sites(&nam));
     PASS(nam.module, mark_host_only_code(&nam));
     PASS(nam.module, inline_calls(&nam));
     PASS(nam.module, check_collectives(&nam));
     PASS(nam.module, mark_borrow_errors(&nam));
-    PASS(nam.module, describe_aliasing(&nam));
-    PASS(nam.module, anchor_collective_loops(&nam));
-    PASS(nam.module, build_entry(&nam));
-    PASS(nam.module, guard_alignment(&nam));
-    PASS(nam.module, optimize(&nam));
+    enter_and_optimize(&nam);
     report_refusals(&nam);
     if (nam.is_refused) return nam;
     PASS(nam.module, initialize_cell_variables(&nam));
     PASS(nam.module, find_effects(&nam));
     return nam;
+}
+
+static kernel prepare_checked(const kernel *unchecked, Module module) {
+    kernel nam = {unchecked->signature, unchecked->library, module, .flags = unchecked->flags & NAM_IS_COLLECTIVE};
+    PASS(module, allow_fast_math(&nam));
+    PASS(module, mark_fault_sites(&nam));
+    PASS(module, simplify_calls(&nam));
+    PASS(module, expose_arguments(&nam));
+    PASS(module, pin_objects(&nam));
+    PASS(module, mark_host_only_code(&nam));
+    PASS(module, fail_at_refusals(&nam));
+    PASS(module, inline_calls(&nam));
+    PASS(module, unpin_objects(&nam));
+    PASS(module, check_accesses(&nam));
+    enter_and_optimize(&nam);
+    PASS(module, initialize_cell_variables(&nam));
+    PASS(module, find_effects(&nam));
+    adopt_borrows(&nam, unchecked);
+    return nam;
+}
+
+kernel prepare_nam(const device_job *job, Module file, size_t index) {
+    kernel nam = prepare_unchecked(job, file, index);
+    if (!job->checked || nam.is_refused) return nam;
+    LLVMDisposeModule(nam.module);
+    return prepare_checked(&nam, extract_nam(file, index));
 }
 
 /* Tidies what lowering has added. None of these passes copies a block or makes an irreducible loop. */
@@ -84,6 +121,7 @@ static void tidy(Module module) {
 static void fold(Module module) { run_llvm(module, "globaldce,function(instsimplify,early-cse,adce)"); }
 
 void lower_for_gpu(kernel *nam) {
+    PASS(nam->module, drop_race_events(nam));
     PASS(nam->module, relax_atomics(nam));
     PASS(nam->module, call_exact_arithmetic(nam));
     PASS(nam->module, inline_calls(nam));

@@ -1,6 +1,7 @@
 /* A device's kernels, from their first launch to the unloading of their library. */
 #include "kernel.h"
 
+#include "checked/report.h"
 #include "registry.h"
 
 #include <stdlib.h>
@@ -107,7 +108,6 @@ const char *kernels_in_flight(const nam_device *device, char names[NAMES_BYTES])
 static const char *fault_help(uint32_t code) {
     switch (code) {
     case NAM_ERROR_STACK_OVERFLOW: return "raise nam_options.stack_bytes, or look for endless recursion";
-    case NAM_ERROR_OUT_OF_BOUNDS: return "check the index against the length of what the pointer came from";
     default: return "call the nam directly on that cell, with nam_cpu_xyz, to see it fail in a debugger";
     }
 }
@@ -115,9 +115,10 @@ static const char *fault_help(uint32_t code) {
 void kernels_describe_fault(const nam_device *device, const nam_fault *fault, Error *error) {
     const Kernel *kernel = next_kernel(device, NULL);
     while (kernel && kernel->tag != fault->tag) kernel = next_kernel(device, kernel);
+    if (kernel && describe_finding(kernel->descriptor, fault, error)) return;
     if (!kernel || fault->site >= kernel->descriptor->sites.count) {
         error_format(error, NAM_ERROR_OUT_OF_BOUNDS,
-                     "a nam wrote over the runtime's own memory" HELP "look for a write out of bounds");
+                     "a nam wrote over the runtime's own memory" HELP "namcc --checked finds writes out of bounds");
         return;
     }
     const nam_descriptor *descriptor = kernel->descriptor;

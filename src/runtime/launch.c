@@ -2,6 +2,8 @@
  * lock or allocates. */
 #include "flow.h"
 
+#include "abi/checked.h"
+
 #include <string.h>
 
 #define MAX_STRIDE (2 * GIB)
@@ -67,13 +69,13 @@ static nam_status check_tile_given(const Kernel *kernel, const nam_space *space)
 static nam_status size_workspace(const Kernel *kernel, const nam_variant *variant, Grid *grid) {
     const nam_device *device = kernel->device;
     uint32_t flags = kernel->descriptor->flags;
-    if (device->stack_was_given && variant->stack_bytes > device->stack_bytes)
+    uint64_t allowed = device->stack_bytes * (flags & NAM_IS_CHECKED ? NAM_CHECKED_STACK_FACTOR : 1);
+    if (device->stack_was_given && variant->stack_bytes > allowed)
         return failure(NAM_ERROR_STACK_OVERFLOW,
                        "`%s` needs %u bytes of stack for each cell, and nam_options.stack_bytes is %" PRIu64 HELP
                        "raise nam_options.stack_bytes, or make the nam's local arrays smaller",
                        kernel->name, variant->stack_bytes, device->stack_bytes);
-    uint64_t stride =
-        align_up(variant->stack_bytes + (flags & NAM_GROWS_STACK ? device->stack_bytes : 0), NAM_STACK_ALIGN);
+    uint64_t stride = align_up(variant->stack_bytes + (flags & NAM_GROWS_STACK ? allowed : 0), NAM_STACK_ALIGN);
     grid->stack_stride = (uint32_t)stride;
     grid->scratch_bytes = flags & NAM_IS_COLLECTIVE ? kernel->descriptor->scratch_bytes : 0;
     if (stride <= MAX_STRIDE && stride * grid_volume(grid->tile) <= device->adapter.info.max_vector_bytes)

@@ -5,6 +5,8 @@
  * adds a barrier only when it runs out. */
 #include "flow.h"
 
+#include "abi/checked.h"
+
 #include <string.h>
 
 /* Arena memory may be write-combined: whole lines, written in order, cross the bus fastest. */
@@ -19,6 +21,13 @@ typedef struct {
 
 static Place place_of(const nam_flow *flow, const Access *access) {
     return vector_place(flow->uses.at[access->resource].vector, access->begin);
+}
+
+static void give_bounds(const nam_descriptor *descriptor, uint32_t slot, const Access *access, uint64_t handle,
+                        char *resolved) {
+    nam_slot_bounds bounds = {handle_offset(handle) - access->begin, access->end - access->begin};
+    memcpy(resolved + descriptor->arena_bytes - (descriptor->slots.count - slot) * sizeof bounds, &bounds,
+           sizeof bounds);
 }
 
 static void barrier(Encoder *encoder) {
@@ -41,6 +50,7 @@ static void resolve_arguments(const nam_flow *flow, const Task *task, const Acce
         if (accesses[i].resource == NO_USE) continue;
         uint64_t word;
         memcpy(&word, resolved + slots[i].offset, sizeof word);
+        if (descriptor->flags & NAM_IS_CHECKED) give_bounds(descriptor, i, &accesses[i], word, resolved);
         word = place_address(vector_place(flow->uses.at[accesses[i].resource].vector, handle_offset(word)));
         memcpy(resolved + slots[i].offset, &word, sizeof word);
     }

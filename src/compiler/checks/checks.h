@@ -17,6 +17,8 @@ void mark_host_only_code(kernel *nam);
 void check_collectives(kernel *nam);
 void mark_borrow_errors(kernel *nam);
 
+#define REFUSAL_MARKER "nam.refuse"
+
 void mark_refusal(kernel *nam, Value instruction, refusal reason);
 void report_refusals(kernel *nam);
 

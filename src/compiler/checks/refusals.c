@@ -4,8 +4,6 @@
 #include "ir/build.h"
 #include "ir/source.h"
 
-#define MARKER "nam.refuse"
-
 bool begin_report(kernel *nam, Value instruction, error_code code, const char *message) {
     enum { MOST_ERRORS = 20 };
     static string_list reported;
@@ -25,14 +23,14 @@ bool begin_report(kernel *nam, Value instruction, error_code code, const char *m
 
 void mark_refusal(kernel *nam, Value instruction, refusal reason) {
     insert_before(instruction);
-    Value marker = ir_call_named(MARKER, void_type, VALUES(ir_i32((int64_t)nam->refusals.count)));
+    Value marker = ir_call_named(REFUSAL_MARKER, void_type, VALUES(ir_i32((int64_t)nam->refusals.count)));
     add_attribute(callee_of(marker), "nomerge"); /* A merged call would lose its line. */
     PUSH(nam->refusals, reason);
 }
 
 void report_refusals(kernel *nam) {
     EACH_IN_MODULE(marker, nam->module) {
-        if (!is_call_to(marker, MARKER)) continue;
+        if (!is_call_to(marker, REFUSAL_MARKER)) continue;
         refusal reason = nam->refusals.at[constant_operand(marker, 0)];
         if (begin_report(nam, marker, reason.code, reason.message)) report_help("%s", reason.help);
     }

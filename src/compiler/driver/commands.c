@@ -145,6 +145,7 @@ string_list bitcode_command(const options *o, side s) {
     /* Checks would make it look as if the host let the addresses of its variables out. */
     if (s == SIDE_HOST) ADD(command, "-fno-sanitize=all", "-U_FORTIFY_SOURCE", "-Xclang", "-disable-O0-optnone");
     ADD(command, o->debug_info && s == SIDE_DEVICE ? "-g" : "-gline-tables-only");
+    if (o->checked) ADD(command, "-fno-discard-value-names");
     /* Paths then stay as the user wrote them, and the current folder stays out of the output. */
     ADD(command, "-fdebug-compilation-dir=.");
     return command;

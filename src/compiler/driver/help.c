@@ -15,6 +15,7 @@ void print_usage(void) {
           "\n"
           "  --with=FILE.c        let nams call functions that another source defines\n"
           "  --private-globals    give each cell its own copy of the globals that the code writes\n"
+          "  --checked            check every device access (E4002), and on the cpu device find races (E4003)\n"
           "  --emit=spirv         write the file's device code in place of an object\n"
           "  --emit=spirv-text    the same, as SPIR-V assembly\n"
           "  -shared-libnam       link libnam.so, as -shared does, for a program that loads such libraries\n"

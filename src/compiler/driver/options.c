@@ -34,6 +34,8 @@ static bool take_own_flag(options *o, const char *flag) {
         o->wants_version = true;
     else if (equal(flag, "--private-globals"))
         o->private_globals = true;
+    else if (equal(flag, "--checked"))
+        o->checked = true;
     else if (equal(flag, "-shared-libnam"))
         o->shared_runtime = true;
     else

@@ -16,7 +16,7 @@ typedef struct {
     const char *explain;      /* an error code, or NULL */
     bool wants_help, wants_version;
     device_format format;
-    bool private_globals;
+    bool private_globals, checked;
     bool compiles; /* it goes further than preprocessing, and is more than a question */
     bool links;    /* a program or a shared library, with the default libraries */
     bool shared_runtime;

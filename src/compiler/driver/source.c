@@ -206,6 +206,7 @@ static bool compile_bitcode(compilation *c, const char *bitcode, signature_list 
                       .nams = nams,
                       .extra = {c, c->helpers.count, helper_bitcode, host_bitcode, save_reproducer},
                       .format = o->format,
+                      .checked = o->checked,
                       .private_globals = o->private_globals};
     return compile_device_code(&job, code);
 }

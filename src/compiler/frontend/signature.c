@@ -126,6 +126,8 @@ static bool read_tile(reader r, CXType type) {
     r.param->offset = r.nam->arena_bytes;
     r.param->tile_bytes = c_size_of(type);
     r.param->tile_align = c_align_of(type);
+    for (CXType element = type; is_array(element); element = inner_type(element))
+        r.param->tile_element_bytes = c_size_of(inner_type(element));
     /* The pointer that it decays to. Only a parameter may have `static` or a qualifier between its brackets. */
     r.param->type = type.kind == CXType_ConstantArray ? format("__typeof__(%s) *", type_text(inner_type(type)))
                                                       : format("__typeof__(**(__typeof__(%s) *)0) *", type_text(type));

@@ -14,6 +14,7 @@ typedef struct {
     nam_param_kind kind;
     uint32_t offset, size;           /* in the arena */
     uint64_t tile_bytes, tile_align; /* of a NAM_PARAM_TILE */
+    uint64_t tile_element_bytes;     /* of its innermost array */
 } parameter;
 
 /* A pointer among the arguments; see nam_slot. */

@@ -29,6 +29,11 @@ static void create_context(void) {
     pointer_type = LLVMPointerTypeInContext(context, 0);
 }
 
+void keep_value_names(void) {
+    if (!context) create_context();
+    LLVMContextSetDiscardValueNames(context, false);
+}
+
 Module load_module(const char *path, bool lazy) {
     if (!context) create_context();
     LLVMMemoryBufferRef bytes;
@@ -96,6 +101,8 @@ const char *name_of(Value value) {
     const char *name = LLVMGetValueName2(value, &length);
     return length ? name : "";
 }
+
+void rename_value(Value value, const char *name) { LLVMSetValueName2(value, name, strlen(name)); }
 
 LLVMOpcode opcode_of(Value value) {
     return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : LLVMGetInstructionOpcode(value);

@@ -23,6 +23,9 @@ extern Type void_type, i1, i8, i16, i32, i64, f16, f32, f64, pointer_type;
 /* Reads a bitcode file, whose data layout the first call adopts. A lazy module is fit only for linking. */
 Module load_module(const char *path, bool lazy);
 
+/* Modules that are loaded from now on keep the names of their local values. */
+void keep_value_names(void);
+
 /* These loops allow erasing the current item, and inserting before it; what is inserted there is not visited. */
 #define EACH_LINKED_(T, item, first, next) \
     for (T item = (first), item##_next; item && (item##_next = next(item), true); item = item##_next)
@@ -75,6 +78,7 @@ static inline Module module_of(Value instruction) { return LLVMGetGlobalParent(f
 static inline Type return_type(Value function) { return LLVMGetReturnType(LLVMGlobalGetValueType(function)); }
 
 const char *name_of(Value value);
+void rename_value(Value value, const char *name);
 LLVMOpcode opcode_of(Value value);                   /* of an instruction or a constant expression; else 0 */
 bool integer_constant(Value value, int64_t *number); /* sign-extended; false if it is none, or wider than 64 bits */
 uint64_t constant_operand(Value user, unsigned index);

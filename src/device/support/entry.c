@@ -2,6 +2,9 @@
  * traits rule out costs nothing. */
 #include "device/support/support.h"
 
+#include "abi/checked.h"
+
+#include <nam/error.h>
 #include <nam/space.h>
 
 typedef struct {
@@ -72,11 +75,11 @@ ALWAYS_INLINED char *__nam_element_or_scratch(const nam_space *s, char *base, ui
     return scratch;
 }
 
-/* Records a fault, if it is the first. */
-ALWAYS_INLINED void __nam_report_fault(uint32_t site) {
-    nam_fault *fault = &((nam_status_block *)__nam_header()->status)->fault;
+/* Records a fault if it is the first, and returns whether it was. */
+INLINE bool report(nam_fault *fault, uint32_t site) {
     uint32_t unclaimed = 0;
-    if (!__atomic_compare_exchange_n(&fault->claimed, &unclaimed, 1, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) return;
+    if (!__atomic_compare_exchange_n(&fault->claimed, &unclaimed, 1, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        return false;
     nam_space s;
     locate(&s, true);
     fault->tag = __nam_header()->tag;
@@ -84,4 +87,19 @@ ALWAYS_INLINED void __nam_report_fault(uint32_t site) {
     fault->cell[0] = s.x;
     fault->cell[1] = s.y;
     fault->cell[2] = s.z;
+    return true;
+}
+
+INLINE nam_fault *first_fault(void) { return &((nam_status_block *)__nam_header()->status)->fault; }
+
+ALWAYS_INLINED void __nam_report_fault(uint32_t site) { report(first_fault(), site); }
+
+ALWAYS_INLINED void __nam_report_access(uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes) {
+    nam_fault *fault = first_fault();
+    if (!report(fault, event / NAM_EVENT_KINDS)) return;
+    fault->finding.code = NAM_ERROR_OUT_OF_BOUNDS;
+    fault->finding.event = event;
+    fault->finding.offset = offset;
+    fault->finding.extent = extent;
+    fault->finding.bytes = bytes;
 }

@@ -14,6 +14,19 @@ uint32_t __nam_locate(nam_space *s, uint32_t whole_tiles);
 char *__nam_own_element(const nam_space *s, char *base, uint64_t size);
 char *__nam_element_or_scratch(const nam_space *s, char *base, uint64_t size, uint64_t offset, uint64_t stride);
 void __nam_report_fault(uint32_t site);
+void __nam_report_access(uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes);
+
+/* checks.c: a place in memory is the start of its object, an offset and the object's extent. */
+uint64_t __nam_recall_offset(char *object, uint64_t offset, uint64_t extent);
+uint64_t __nam_recall_extent(char *object, uint64_t offset, uint64_t extent, const void *pointer);
+void __nam_remember(char *object, uint64_t offset, uint64_t extent, const void *pointer, uint64_t its_offset,
+                    uint64_t its_extent);
+void __nam_forget_word(char *object, uint64_t offset, uint64_t extent);
+void __nam_forget(char *object, uint64_t offset, uint64_t extent, uint64_t bytes);
+void __nam_copy_records(char *to, uint64_t to_offset, uint64_t to_extent, char *from, uint64_t from_offset,
+                        uint64_t from_extent, uint64_t bytes);
+void __nam_watch_access(uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes);
+void __nam_watch_order(uint32_t event);
 
 /* wide.c: 128-bit integers travel as a low and a high half. */
 void __nam_divide128(uint64_t a_low, uint64_t a_high, uint64_t b_low, uint64_t b_high, uint64_t results[4]);

@@ -1,0 +1,57 @@
+/* What code built with --checked shares with the runtime.
+ *
+ * Beside each pointer, such code keeps two words: the pointer's offset in the object that it came from, and that
+ * object's extent. An extent is the size in bytes, the object's number and some flags. That of a null pointer is 0. */
+#ifndef NAM_ABI_CHECKED_H
+#define NAM_ABI_CHECKED_H
+
+#include <stdint.h>
+
+enum { NAM_SIZE_BITS = 40, NAM_OBJECT_BITS = 20 };
+
+#define NAM_SIZE_MASK ((UINT64_C(1) << NAM_SIZE_BITS) - 1)
+#define NAM_IS_SHADOWED (UINT64_C(1) << 60) /* a shadow follows the object */
+#define NAM_IS_WATCHED (UINT64_C(1) << 61)  /* cells share it, and may write it */
+#define NAM_IS_TILE (UINT64_C(1) << 62)     /* each tile has its own */
+#define NAM_IS_UNKNOWN (UINT64_C(1) << 63)  /* the pointer's origin is lost, and every access passes */
+
+static inline uint64_t nam_extent_size(uint64_t extent) { return extent & NAM_SIZE_MASK; }
+
+/* An index into nam_descriptor.objects, plus one. */
+static inline uint32_t nam_extent_object(uint64_t extent) {
+    return (uint32_t)(extent >> NAM_SIZE_BITS) & ((1u << NAM_OBJECT_BITS) - 1);
+}
+
+/* A cell's own object that holds pointers is padded to whole words, and followed by one of these for each word. A
+ * record counts only while the word still holds its pointer. */
+typedef struct {
+    const void *pointer;
+    uint64_t offset, extent;
+} nam_shadow_record;
+
+/* Shadows and bounds take room, so a checked nam gets this many times nam_options.stack_bytes. */
+enum { NAM_CHECKED_STACK_FACTOR = 1 + sizeof(nam_shadow_record) / sizeof(void *) };
+
+/* A checked nam's arena ends with one of these for each slot, in bytes, which the runtime fills in. */
+typedef struct {
+    uint64_t offset, size;
+} nam_slot_bounds;
+
+/* An event is a fault site's index times NAM_EVENT_KINDS, plus one of these. */
+typedef enum {
+    NAM_EVENT_READ,
+    NAM_EVENT_WRITE,
+    NAM_EVENT_ATOMIC_READ,
+    NAM_EVENT_ATOMIC_WRITE,
+    NAM_EVENT_BARRIER, /* just after it */
+    NAM_EVENT_ACQUIRE, /* just after an atomic operation or a fence that acquires */
+    NAM_EVENT_RELEASE, /* just before one that releases */
+} nam_event_kind;
+
+enum { NAM_ACCESS_KINDS = NAM_EVENT_BARRIER, NAM_EVENT_KINDS = 8 };
+
+/* Tells the runtime's race detector what a cell does; code for a GPU leaves these calls out. Cells are numbered tile
+ * by tile, trailing ones included. The last three arguments are 0 for an event that is no access. */
+void nam_watch_(uint64_t cell, uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes);
+
+#endif

@@ -1,0 +1,77 @@
+/* The entry wrapper reads arguments from the arena in whatever pieces the host's ABI likes. So each argument with
+ * pointers in it is copied to a variable, with every pointer marked, and the wrapper reads that. */
+#include "checked/checked.h"
+
+#include "abi/checked.h"
+#include "analysis/address.h"
+#include "ir/build.h"
+
+int64_t slot_bounds_offset(const kernel *nam, size_t slot) {
+    return (int64_t)(nam->signature->arena_bytes - (nam->signature->slots.count - slot) * sizeof(nam_slot_bounds));
+}
+
+static Value enlarge_arena(kernel *nam) {
+    signature *larger = NEW(signature);
+    *larger = *nam->signature;
+    larger->arena_bytes = (uint32_t)(round_up(larger->arena_bytes, sizeof(nam_slot_bounds)) +
+                                     larger->slots.count * sizeof(nam_slot_bounds));
+    nam->signature = larger;
+
+    Value old = LLVMGetNamedGlobal(nam->module, ARENA);
+    Value arena = LLVMAddGlobal(nam->module, LLVMArrayType2(i8, larger->arena_bytes), "");
+    LLVMSetGlobalConstant(arena, true);
+    LLVMSetAlignment(arena, larger->arena_align);
+    if (old) {
+        LLVMReplaceAllUsesWith(old, arena);
+        LLVMDeleteGlobal(old);
+    }
+    rename_value(arena, ARENA);
+    return arena;
+}
+
+static bool lies_in(const parameter *param, int64_t offset) { return (uint64_t)offset - param->offset < param->size; }
+
+static bool has_shared_pointers(const kernel *nam, const parameter *param) {
+    EACH(slot, nam->signature->slots)
+        if (slot->extent != NAM_EXTENT_CELLS && lies_in(param, slot->offset)) return true;
+    return false;
+}
+
+static void redirect_reads(Value entry, const parameter *param, Value copy) {
+    EACH_IN_FUNCTION(instruction, entry) {
+        for (unsigned i = 0; i < operand_count(instruction); i++) {
+            Value address = operand(instruction, i);
+            if (!LLVMIsAConstant(address)) continue;
+            address_sum place = sum_of_address(address);
+            if (!is_arena(place.base) || !lies_in(param, place.offset)) continue;
+            insert_before(instruction);
+            LLVMSetOperand(instruction, i, ir_offset_by(copy, place.offset - param->offset));
+        }
+    }
+}
+
+static void copy_argument(const kernel *nam, Value arena, const parameter *param) {
+    unsigned align = align_at(nam->signature->arena_align, param->offset);
+    insert_at_start(entry_of(nam));
+    Value copy = ir_variable(LLVMArrayType2(i8, param->size));
+    LLVMSetAlignment(copy, align);
+    rename_value(copy, param->name);
+    redirect_reads(entry_of(nam), param, copy);
+
+    insert_at_start(entry_of(nam));
+    LLVMBuildMemCpy(builder(), copy, align, ir_offset_by(arena, param->offset), align, ir_i64(param->size));
+    EACH(slot, nam->signature->slots) {
+        if (!lies_in(param, slot->offset)) continue;
+        unsigned slot_align = align_at(sizeof(void *), slot->offset);
+        Value pointer = ir_load(pointer_type, ir_offset_by(arena, slot->offset), slot_align);
+        Value marked =
+            ir_call_pure(SLOT_POINTER, pointer_type, VALUES(pointer, ir_i64(slot - nam->signature->slots.at)));
+        ir_store(marked, ir_offset_by(copy, slot->offset - param->offset), MIN(align, slot_align));
+    }
+}
+
+void expose_arguments(kernel *nam) {
+    Value arena = enlarge_arena(nam);
+    EACH(param, nam->signature->parameters)
+        if (has_shared_pointers(nam, param)) copy_argument(nam, arena, param);
+}

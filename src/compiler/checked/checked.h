@@ -1,0 +1,41 @@
+/* The passes behind --checked. pipeline.c has their order, and abi/checked.h the form of a pointer's bounds.
+ *
+ * A nam is first compiled as if without the flag, which decides whether it is refused and what it may borrow: so the
+ * flag changes neither. It is then compiled again, with its checks put in after inlining and before optimisation. */
+#ifndef NAM_CHECKED_CHECKED_H
+#define NAM_CHECKED_CHECKED_H
+
+#include "kernel.h"
+
+/* Marks each pointer among the arguments with its slot, and adds the slots' bounds to the arena. */
+void expose_arguments(kernel *nam);
+
+/* LLVM deletes an access that it can see to be out of bounds. Between these two it cannot, while the objects that are
+ * plainly used within their bounds become registers as usual. */
+void pin_objects(kernel *nam);
+void unpin_objects(kernel *nam);
+
+/* Checks each access against its pointer's bounds, and reports it to the race detector. */
+void check_accesses(kernel *nam);
+
+/* Checks can keep the optimiser from proving host-only code unreachable. It is, so a failure takes its place. */
+void fail_at_refusals(kernel *nam);
+
+/* Takes the borrow rules from the same nam compiled without checks. */
+void adopt_borrows(kernel *nam, const kernel *unchecked);
+
+/* For a back end that has no race detector. */
+void drop_race_events(kernel *nam);
+
+#define WATCH "nam_watch_"
+
+/* ptr (ptr, i64 slot): its first argument, which has that slot's bounds. */
+#define SLOT_POINTER "nam.slot_pointer"
+
+/* Where a slot's nam_slot_bounds lie in the arena. */
+int64_t slot_bounds_offset(const kernel *nam, size_t slot);
+
+/* Whether a global was pinned: it is one of the program's own, and not the device library's. */
+static inline bool is_program_global(Value global) { return LLVMIsExternallyInitialized(global); }
+
+#endif

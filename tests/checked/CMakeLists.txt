@@ -1,0 +1,1 @@
+nam_device_test(checked_bounds SOURCES bounds.c OPTIONS --checked)

@@ -1,0 +1,238 @@
+/* E4002: each kind of stray access is stopped and named, and what only looks like one is let through. */
+#include "planted.h"
+
+#include <stdlib.h>
+
+static void expect_stray(planted_nam *nam, int line, const char *words) {
+    assert_int_equal(run_planted(nam), NAM_ERROR_OUT_OF_BOUNDS);
+    expect_words(words);
+    assert_int_equal(test_errors.line, line);
+}
+
+/* The bug lies `lines_on` lines from here. */
+#define STRAY(name, lines_on, words) PLANT(name, expect_stray(name##_nam, __LINE__ + (lines_on), words))
+
+/* Arguments. */
+
+STRAY(past_a_slice, 1, "a read of 4 bytes is out of bounds at index 16 of the slice `in`, which has 16 elements") {
+    *out = in.ptr[s->x + 1];
+}
+
+STRAY(before_a_slice, 1, "a write of 4 bytes is out of bounds at index -1 of the slice `all`") {
+    all.ptr[(int)s->x - 1] = 1;
+}
+
+STRAY(far_from_a_slice, 1, "in `far_from_a_slice_nam`, in cell (5, 0, 0)") {
+    all.ptr[s->x == 5 ? (size_t)one << 40 : s->x] = 1;
+}
+
+STRAY(wider_than_the_rest, 1, "a read of 8 bytes is out of bounds at byte 60 of the slice `in`, which has 64 bytes") {
+    *out = (int)*(const uint64_t *)(in.ptr + s->x);
+}
+
+STRAY(an_atomic_bin, 1, "an atomic write of 4 bytes is out of bounds at index 4 of the slice `counts`") {
+    atomic_fetch_add(&counts.ptr[s->x % 5], 1);
+}
+
+static NOINLINE void clear(int *numbers, int count) {
+    for (int i = 0; i < count; i++) numbers[i] = 0;
+}
+STRAY(a_neighbouring_cell, -2, "index 1 of this cell's element `out`, which has 1 element,") { clear(out, 2 * one); }
+
+STRAY(a_slice_in_a_struct, 1, "index 3 of the slice `world.parts[0]`, which has 3 elements") {
+    *out = world.parts[s->x % 2].ptr[3];
+}
+
+STRAY(before_a_vector, 1, "index -1 of the vector behind `world.middle`, which has 24 elements") {
+    *out = world.middle[-GUARD] + world.middle[-GUARD - one];
+}
+
+STRAY(past_a_tile, 3, "index 8 of the tile array `tile`, which has 8 elements") {
+    tile[s->cell_x] = one;
+    nam_sync(s);
+    int next = tile[s->cell_x + 1];
+    nam_sync(s);
+    *out = next;
+}
+
+/* The cell's own objects, and constants. */
+
+STRAY(a_loop_too_long, 2, "index 4 of the local `window`, which has 4 elements") {
+    int window[4];
+    for (int i = 0; i <= 4; i++) window[i] = in.ptr[i];
+    *out = window[s->x % 4];
+}
+
+static int third(const int *numbers) { return numbers[2]; }
+STRAY(a_constant_index, -1, "index 2 of the local `pair`") {
+    int pair[2] = {one, one};
+    *out = third(pair);
+}
+
+STRAY(a_variable_length_array, 2, "index 3 of a local array of variable length, which has 3 elements") {
+    int row[one + 2];
+    for (int i = 0; i < 4; i++) row[i] = i;
+    *out = row[s->x % 3];
+}
+
+static const int primes[] = {2, 3, 5, 7, 11};
+STRAY(a_constant_table, 0, "index 5 of `primes`, which has 5 elements") { *out = primes[s->x % 6]; }
+
+static int sixth(const int *numbers) { return numbers[5]; }
+STRAY(a_constant_index_in_a_table, -1, "index 5 of `primes`") { *out = sixth(primes); }
+
+static const char *const words[] = {"one", "three"};
+STRAY(a_table_of_strings, 0, "index 4 of a string literal, which has 4 elements") { *out = words[s->x % 2][4]; }
+
+static _Thread_local int history[3];
+STRAY(a_thread_local, 0, "index 3 of `history`") { *out = ++history[s->x % 4]; }
+
+/* Null pointers. */
+
+STRAY(a_null_argument, 0, "of the vector behind `world.missing`, which has 0 elements") { *out = *world.missing; }
+
+typedef struct node {
+    int value;
+    const struct node *next;
+} node;
+
+STRAY(the_end_of_a_list, 3, "a read of 4 bytes goes through a null or unset pointer") {
+    const node nodes[2] = {{1, &nodes[1]}, {2, NULL}}, *at = nodes;
+    for (size_t i = 0; i < s->x % 3; i++) at = at->next;
+    *out = at->value;
+}
+
+STRAY(a_failed_search, 0, "null") { *out = *strchr(words[s->x % 2], 'o'); }
+
+/* The library. */
+
+STRAY(a_long_copy, 2, "a write of 12 bytes is out of bounds at byte 0 of the local `pair`, which has 8 bytes") {
+    int pair[2];
+    memcpy(pair, in.ptr, (size_t)(one + 2) * sizeof(int));
+    *out = pair[s->x % 2];
+}
+
+STRAY(a_negative_length, 1, "a write of 18446744073709551615 bytes") {
+    if (s->x == 0) memset(all.ptr, 0, (size_t)-one);
+}
+
+STRAY(no_room_for_the_nul, 2, "index 5 of the local `name`") {
+    char name[5];
+    strcpy(name, words[s->x % 2]);
+    *out = name[one];
+}
+
+STRAY(an_unterminated_string, 2, "index 3 of the local `tag`") {
+    char tag[3] = {'a', 'b', (char)('a' + one)};
+    printf("%s\n", tag);
+}
+
+static int by_value(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
+STRAY(a_count_in_bytes, -1, "of the local `keys`") {
+    int keys[3] = {3, one, 2};
+    qsort(keys, sizeof keys, sizeof *keys, by_value);
+    *out = keys[0];
+}
+
+/* Pointers on the move. */
+
+STRAY(one_of_two_arrays, 2, "index 2 of the local `small`") {
+    int small[2] = {1, 2}, large[4] = {1, 2, 3, 4}, *chosen = s->x % 2 ? small : large;
+    *out = chosen[one + 1];
+}
+
+static int sum_tree(const int *heap, int at, int count) {
+    return at > count ? 0 : heap[at] * 3 + sum_tree(heap, 2 * at + 1, count) * sum_tree(heap, 2 * at + 2, count);
+}
+STRAY(recursion, -2, "index 16 of the slice `in`") { *out = sum_tree(in.ptr, 0, (int)in.len); }
+
+static NOINLINE nam_slice(int) tail(nam_slice(int) whole) { return (nam_slice(int)){whole.ptr + 1, whole.len}; }
+STRAY(a_returned_slice, 0, "index 16 of the slice `in`") { *out = tail(in).ptr[s->x]; }
+
+typedef struct {
+    const int *at, *end;
+    size_t taken;
+} reader;
+
+static NOINLINE int take(reader *r) { return r->taken++, *r->at++; }
+static NOINLINE reader fork_reader(reader r) { return r; }
+STRAY(a_cursor_in_a_copied_struct, -2, "index 5 of the slice `world.parts[1]`") {
+    reader r = fork_reader((reader){world.parts[1].ptr, world.parts[1].ptr + world.parts[1].len, 0});
+    while (r.at <= r.end) *out += take(&r);
+}
+
+static int first(const int *numbers) { return numbers[0]; }
+STRAY(a_function_pointer, -1, "index 3 of the slice `world.parts[0]`") {
+    static int (*const pick[])(const int *) = {first, third};
+    *out = pick[s->x % 2](world.parts[0].ptr + 3 - 3 * (s->x % 2));
+}
+
+/* No bugs. */
+
+SILENT(pointers_may_stray_if_unused) {
+    const int *end = in.ptr + in.len, *from_one = in.ptr - one;
+    *out = end[-1] + from_one[CELLS];
+    memcpy(out, end, (size_t)(one - 1));
+}
+
+SILENT(an_integer_overwrites_a_pointer) {
+    union {
+        const int *pointer;
+        uintptr_t bits;
+    } slots[2] = {{world.parts[0].ptr}, {world.parts[0].ptr}};
+    slots[one].bits = (uintptr_t)world.parts[1].ptr; /* the same address, in a longer slice */
+    *out = slots[s->x % 2].pointer[s->x % 2 * 4];
+}
+
+static int by_target(const void *a, const void *b) { return **(const int *const *)a - **(const int *const *)b; }
+SILENT(sorting_moves_pointers_as_bytes) {
+    int high[1] = {9};
+    const int *order[2] = {high, in.ptr};
+    qsort(order, 2, sizeof *order, by_target);
+    *out = order[0][CELLS - 1] + *order[1];
+}
+
+SILENT(a_member_leads_to_its_struct) {
+    node whole = {one, NULL};
+    const char *volatile member = (const char *)&whole.next;
+    *out = ((const node *)(member - offsetof(node, next)))->value;
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(past_a_slice),
+        cmocka_unit_test(before_a_slice),
+        cmocka_unit_test(far_from_a_slice),
+        cmocka_unit_test(wider_than_the_rest),
+        cmocka_unit_test(an_atomic_bin),
+        cmocka_unit_test(a_neighbouring_cell),
+        cmocka_unit_test(a_slice_in_a_struct),
+        cmocka_unit_test(before_a_vector),
+        cmocka_unit_test(past_a_tile),
+        cmocka_unit_test(a_loop_too_long),
+        cmocka_unit_test(a_constant_index),
+        cmocka_unit_test(a_variable_length_array),
+        cmocka_unit_test(a_constant_table),
+        cmocka_unit_test(a_constant_index_in_a_table),
+        cmocka_unit_test(a_table_of_strings),
+        cmocka_unit_test(a_thread_local),
+        cmocka_unit_test(a_null_argument),
+        cmocka_unit_test(the_end_of_a_list),
+        cmocka_unit_test(a_failed_search),
+        cmocka_unit_test(a_long_copy),
+        cmocka_unit_test(a_negative_length),
+        cmocka_unit_test(no_room_for_the_nul),
+        cmocka_unit_test(an_unterminated_string),
+        cmocka_unit_test(a_count_in_bytes),
+        cmocka_unit_test(one_of_two_arrays),
+        cmocka_unit_test(recursion),
+        cmocka_unit_test(a_returned_slice),
+        cmocka_unit_test(a_cursor_in_a_copied_struct),
+        cmocka_unit_test(a_function_pointer),
+        cmocka_unit_test(pointers_may_stray_if_unused),
+        cmocka_unit_test(an_integer_overwrites_a_pointer),
+        cmocka_unit_test(sorting_moves_pointers_as_bytes),
+        cmocka_unit_test(a_member_leads_to_its_struct),
+    };
+    return RUN_DEVICE_TESTS(tests);
+}
