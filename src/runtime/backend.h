@@ -129,6 +129,14 @@ struct Backend {
     nam_status (*submit)(void *state, uint64_t serial, bool for_host);
     void (*discard)(void *state);
 
+    /* Optional: lists that are kept, to run many times. `begin_kept` stands for `begin`, and `end_kept` for `submit`;
+     * they hold no marks. `run_kept` is a command with a barrier before it, and one list may be in flight many times.
+     * `serial` is the last that ran it. */
+    nam_status (*begin_kept)(void *state);
+    nam_status (*end_kept)(void *state, void **kept);
+    void (*run_kept)(void *state, void *kept);
+    void (*free_kept)(void *state, void *kept, uint64_t serial);
+
     /* Unlocked. Waits until `serial` is complete or `seconds` (0 to INFINITY) have passed; neither is a failure. Gives
      * a complete serial: the latest, or at least `serial`. */
     nam_status (*wait)(void *state, uint64_t serial, double seconds, uint64_t *completed);

@@ -80,6 +80,7 @@ static void trim_heaps(nam_device *device) {
 void device_replace_workspace(nam_device *device, Range *workspace) {
     queue_free_after(device, device->workspace, device->queue.submitted);
     device->workspace = workspace;
+    device->workspace_version++;
 }
 
 nam_status device_allocate(nam_device *device, MemoryKind kind, uint64_t size, Range **range) {

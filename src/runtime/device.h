@@ -44,6 +44,7 @@ struct nam_device {
     Heap heaps[MEMORY_KINDS];
     Queue queue;
     Range *workspace; /* stacks and scratch, which every flow reuses */
+    uint64_t workspace_version;
     Error fault;      /* until a nam_wait has returned it */
     Error loss;       /* for good */
 

@@ -1,6 +1,8 @@
 /* Beginning and ending flows, the vectors that they hold, and recording copies and fills. */
 #include "flow.h"
 
+#include "replay.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -60,7 +62,7 @@ static void recycle(nam_flow *flow) {
     map_clear(&flow->kernel_of);
     flow->last_kernel = NULL;
     flow->nam_flags = 0;
-    flow->follower = 0;
+    flow->follower = flow->last_step = 0;
     flow->needs_workspace = flow->has_marks = false;
     flow->error.code = NAM_OK;
     flow->next = device->spare_flows;
@@ -70,6 +72,7 @@ static void recycle(nam_flow *flow) {
 
 /* Locked. Lets go of all that the flow holds. */
 static void close_flow(nam_flow *flow, uint64_t serial) {
+    if (flow->replay) serial = replay_dissolve(flow);
     *flow->link = flow->next;
     if (flow->next) flow->next->link = flow->link;
     if (flow->has_marks) marks_close(flow, serial);
@@ -169,7 +172,7 @@ static nam_status add_use(nam_flow *flow, uint64_t handle, uint32_t mode, const 
     flow->schedule.resources.count++;
     map_set(&flow->use_of, handle_base(handle), flow->uses.count);
     Use *use = &flow->uses.at[*index];
-    *use = (Use){(Vector *)named, ACCESS_READ};
+    *use = (Use){(Vector *)named, ACCESS_READ, handle_base(handle)};
     device_lock(flow->device);
     use->vector->open_uses++;
     widen(use, mode);

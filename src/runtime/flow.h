@@ -19,6 +19,7 @@ enum { USE_ESCAPES = 1 << 2 };
 typedef struct {
     Vector *vector;
     uint32_t mode; /* over all tasks */
+    uint64_t base; /* its handle when it was recorded */
 } Use;
 
 typedef enum {
@@ -62,6 +63,9 @@ struct nam_flow {
     nam_flow *next, **link;
     uint64_t follower; /* its number among the flows that follow stored pointers, or 0 */
 
+    struct nam_replay *replay; /* that it has become, or NULL */
+    size_t last_step;          /* the index of its latest dispatch plus 1, or 0 if that ran nothing */
+
     Error error; /* the first */
 };
 
@@ -73,6 +77,10 @@ nam_status flow_reserve(nam_flow *flow, size_t accesses, size_t data_bytes);
 
 static inline Access *flow_next_accesses(nam_flow *flow) {
     return flow->schedule.accesses.at + flow->schedule.accesses.count;
+}
+
+static inline const Access *flow_accesses_of(const nam_flow *flow, size_t task) {
+    return flow->schedule.accesses.at + flow->schedule.steps.at[task].first_access;
 }
 
 /* Adds the task that was written there, and returns its step. */
@@ -93,6 +101,14 @@ nam_status borrow_arguments(nam_flow *flow, const Kernel *kernel, const char *ar
 
 /* Schedules the flow and hands it to the device. May give up the lock before the first command. */
 nam_status flow_submit(nam_flow *flow);
+
+/* Its stages: planning, which may give up the lock; the commands; and a batch that holds what `encode` records. */
+nam_status flow_plan(nam_flow *flow);
+nam_status flow_encode(nam_flow *flow);
+nam_status flow_send(nam_flow *flow, nam_status (*encode)(nam_flow *flow));
+
+/* Writes a dispatch's arguments with addresses in place of handles. */
+void flow_resolve_arguments(const nam_flow *flow, const Task *task, const Access *accesses, char *resolved);
 
 /* Tells the flow's marks their serial, or with 0 that they will never run. */
 void marks_close(const nam_flow *flow, uint64_t serial);

@@ -109,6 +109,7 @@ static nam_status record(nam_flow *flow, const nam_launch_ *launch, const nam_en
     const nam_variant *variant = NULL;
     TRY(kernel_choose_variant(kernel, offsets, &variant));
     TRY(size_workspace(kernel, variant, grid));
+    flow->last_step = cells ? flow->tasks.count + 1 : 0;
     if (!cells) return NAM_OK;
     TRY(grid_split(grid, adapter, kernel->name));
     TRY(kernel_program(kernel, variant, grid->tile, grid_traits(grid), &task->program));

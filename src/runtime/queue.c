@@ -176,6 +176,33 @@ nam_status batch_pace(nam_device *device) {
     return begin_list(device);
 }
 
+nam_status kept_begin(nam_device *device, Kept *kept) {
+    Queue *queue = &device->queue;
+    TRY(device->backend->begin_kept(device->state));
+    queue->open = &kept->batch;
+    queue->arena = NULL;
+    queue->commands = 0;
+    queue->command_limit = UINT32_MAX;
+    return NAM_OK;
+}
+
+nam_status kept_end(nam_device *device, Kept *kept, nam_status status) {
+    if (!status) status = flush_arena(device);
+    device->queue.open = NULL;
+    if (!status) return device->backend->end_kept(device->state, &kept->commands);
+    device->backend->discard(device->state);
+    return status;
+}
+
+void kept_free(nam_device *device, Kept *kept, uint64_t serial) {
+    if (kept->commands) device->backend->free_kept(device->state, kept->commands, serial);
+    for (Range *range = kept->batch.garbage, *next; range; range = next) {
+        next = range->next;
+        queue_free_after(device, range, serial);
+    }
+    *kept = (Kept){0};
+}
+
 static nam_status take_from_arena_heap(nam_device *device, uint64_t size, Range **range) {
     TRY(heap_allocate(&device->heaps[MEMORY_ARENA], size, range));
     add_garbage(device->queue.open, *range);

@@ -61,6 +61,19 @@ nam_status batch_add_status(nam_device *device, uint64_t print_bytes, uint64_t *
 /* Call before a command: submits the list so far if it is long enough. */
 nam_status batch_pace(nam_device *device);
 
+/* Commands that the back end keeps, to run many times, and the arena that they read. Zero is none. */
+typedef struct {
+    void *commands;
+    Batch batch;
+} Kept;
+
+/* Like batch_begin and batch_end, but nothing is submitted; kept_end follows only a success. */
+nam_status kept_begin(nam_device *device, Kept *kept);
+nam_status kept_end(nam_device *device, Kept *kept, nam_status status);
+
+/* Frees them once `serial` is complete, and leaves none. */
+void kept_free(nam_device *device, Kept *kept, uint64_t serial);
+
 /* Commands that set bytes to a repeated element of any size, at any alignment. */
 nam_status batch_fill(nam_device *device, Place to, uint64_t bytes, const void *element, uint64_t element_size);
 

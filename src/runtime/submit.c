@@ -4,6 +4,7 @@
  * The workspace is dealt out afresh after each barrier, so the dispatches of a level get separate parts of it, and it
  * adds a barrier only when it runs out. */
 #include "flow.h"
+#include "replay.h"
 
 #include "abi/checked.h"
 
@@ -42,7 +43,7 @@ static uint64_t take_workspace(Encoder *encoder, uint64_t bytes) {
     return place_address(workspace->place) + encoder->workspace_used - bytes;
 }
 
-static void resolve_arguments(const nam_flow *flow, const Task *task, const Access *accesses, char *resolved) {
+void flow_resolve_arguments(const nam_flow *flow, const Task *task, const Access *accesses, char *resolved) {
     const nam_descriptor *descriptor = task->kernel->descriptor;
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     memcpy(resolved, flow->data.at + task->data, descriptor->arena_bytes);
@@ -76,13 +77,14 @@ static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *
     TRY(batch_arena(device, sizeof header, descriptor->arena_bytes, most(descriptor->arena_align, ARENA_LINE), &arena));
     memcpy(encoder->flow->resolved.at, &header, sizeof header);
     memcpy(place_host(arena) - sizeof header, encoder->flow->resolved.at, sizeof header + descriptor->arena_bytes);
+    if (encoder->flow->replay) TRY(replay_note_arguments(encoder->flow->replay, task, arena));
     ingress.arena = place_address(arena);
     device->backend->dispatch(device->state, task->program->native, &ingress, piece->tiles);
     return NAM_OK;
 }
 
 static nam_status encode_dispatch(Encoder *encoder, const Task *task, const Access *accesses) {
-    resolve_arguments(encoder->flow, task, accesses, encoder->flow->resolved.at + sizeof(nam_header));
+    flow_resolve_arguments(encoder->flow, task, accesses, encoder->flow->resolved.at + sizeof(nam_header));
     Piece piece = grid_first_piece(&task->grid);
     TRY(encode_piece(encoder, task, &piece));
     while (grid_next_piece(&task->grid, &piece)) {
@@ -114,7 +116,7 @@ static nam_status encode_task(Encoder *encoder, const Task *task, const Access *
     return NAM_OK;
 }
 
-static nam_status encode(nam_flow *flow) {
+nam_status flow_encode(nam_flow *flow) {
     nam_device *device = flow->device;
     const Schedule *schedule = &flow->schedule;
     Encoder encoder = {.flow = flow, .device = device};
@@ -168,16 +170,24 @@ static void note_submitted(const nam_flow *flow) {
     if (flow->nam_flags & NAM_WRITES_STORED) device->stored_write = serial;
 }
 
-nam_status flow_submit(nam_flow *flow) {
-    nam_device *device = flow->device;
-    TRY(queue_make_room(device));
+nam_status flow_plan(nam_flow *flow) {
     for (size_t i = 0; i < flow->uses.count; i++)
         flow->schedule.resources.at[i].addressed = flow->uses.at[i].vector->addressed;
     TRY(schedule_build(&flow->schedule));
-    if (flow->needs_workspace) TRY(provide_workspace(device, workspace_wanted(flow)));
+    return flow->needs_workspace ? provide_workspace(flow->device, workspace_wanted(flow)) : NAM_OK;
+}
+
+nam_status flow_send(nam_flow *flow, nam_status (*encode)(nam_flow *flow)) {
+    nam_device *device = flow->device;
     uint64_t before = device->queue.submitted;
     nam_status status = batch_begin(device);
     status = batch_end(device, status ? status : encode(flow));
     if (device->queue.submitted != before) note_submitted(flow);
     return status;
+}
+
+nam_status flow_submit(nam_flow *flow) {
+    TRY(queue_make_room(flow->device));
+    TRY(flow_plan(flow));
+    return flow_send(flow, flow_encode);
 }

@@ -59,6 +59,7 @@ static nam_status create_objects(Gpu *gpu) {
 
 static void gpu_close(void *state) {
     Gpu *gpu = state;
+    commands_collect(gpu, UINT64_MAX);
     for (CommandList *list = gpu->oldest, *next; list; list = next) {
         next = list->next;
         free(list);
@@ -116,6 +117,10 @@ const Backend vulkan_backend = {
     .mark = gpu_mark,
     .submit = gpu_submit,
     .discard = gpu_discard,
+    .begin_kept = gpu_begin_kept,
+    .end_kept = gpu_end_kept,
+    .run_kept = gpu_run_kept,
+    .free_kept = gpu_free_kept,
     .wait = gpu_wait,
     .elapsed = gpu_elapsed,
     .copy_aside = gpu_copy_aside,

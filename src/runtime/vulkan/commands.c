@@ -83,6 +83,7 @@ static nam_status open_list(Gpu *gpu, uint64_t completed) {
 
 nam_status gpu_begin(void *state, uint64_t completed) {
     Gpu *gpu = state;
+    commands_collect(gpu, completed);
     TRY(open_list(gpu, completed));
     /* The semaphore has made all earlier writes available, and a submission makes them visible. */
     if (completed == gpu->submitted) assume_unsynced(gpu, 0);
@@ -98,6 +99,70 @@ void gpu_discard(void *state) {
     free(gpu->open);
     gpu->open = NULL;
     assume_unsynced(gpu, ALL_STAGES); /* its barriers went with it */
+}
+
+/* A kept list is a secondary command buffer. */
+nam_status gpu_begin_kept(void *state) {
+    Gpu *gpu = state;
+    CommandList *list = malloc(sizeof *list);
+    VkCommandBufferAllocateInfo allocation = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, gpu->pool,
+                                              VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
+    nam_status status =
+        list ? CALL(gpu, vkAllocateCommandBuffers, gpu->device, &allocation, &list->buffer) : no_host_memory();
+    if (status) {
+        free(list);
+        return status;
+    }
+    gpu->open = list;
+    gpu->bound = VK_NULL_HANDLE;
+    assume_unsynced(gpu, 0);
+    VkCommandBufferInheritanceInfo nothing = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+    VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                     VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &nothing};
+    status = CALL(gpu, vkBeginCommandBuffer, list->buffer, &info);
+    if (status) gpu_discard(gpu);
+    return status;
+}
+
+nam_status gpu_end_kept(void *state, void **kept) {
+    Gpu *gpu = state;
+    nam_status status = CALL(gpu, vkEndCommandBuffer, gpu->open->buffer);
+    if (status) {
+        gpu_discard(gpu);
+        return status;
+    }
+    *kept = gpu->open;
+    gpu->open = NULL;
+    assume_unsynced(gpu, ALL_STAGES);
+    return NAM_OK;
+}
+
+void gpu_run_kept(void *state, void *kept) {
+    Gpu *gpu = state;
+    gpu_barrier(gpu);
+    for (int stage = 0; stage < STAGE_COUNT; stage++) enter_stage(gpu, (Stage)stage);
+    gpu->vk.vkCmdExecuteCommands(gpu->open->buffer, 1, &((const CommandList *)kept)->buffer);
+    gpu->bound = VK_NULL_HANDLE;
+}
+
+void gpu_free_kept(void *state, void *kept, uint64_t serial) {
+    Gpu *gpu = state;
+    CommandList *list = kept;
+    list->serial = serial;
+    list->next = gpu->forgotten;
+    gpu->forgotten = list;
+}
+
+void commands_collect(Gpu *gpu, uint64_t completed) {
+    for (CommandList **link = &gpu->forgotten, *list; (list = *link);) {
+        if (list->serial > completed) {
+            link = &list->next;
+            continue;
+        }
+        *link = list->next;
+        gpu->vk.vkFreeCommandBuffers(gpu->device, gpu->pool, 1, &list->buffer);
+        free(list);
+    }
 }
 
 void gpu_dispatch(void *state, void *program, const nam_ingress *ingress, const uint32_t tiles[3]) {

@@ -64,6 +64,7 @@ typedef struct {
 
     CommandList *oldest, *newest; /* submitted, and reused once complete */
     CommandList *open;
+    CommandList *forgotten; /* kept lists that are freed once complete */
     uint64_t submitted;
     VkPipeline bound;
     VkPipelineStageFlags busy;                  /* the stages used since the last barrier */
@@ -137,9 +138,16 @@ void gpu_fill(void *state, Place to, uint64_t size, uint32_t word);
 nam_status gpu_mark(void *state, uint32_t slot);
 nam_status gpu_submit(void *state, uint64_t serial, bool for_host);
 void gpu_discard(void *state);
+nam_status gpu_begin_kept(void *state);
+nam_status gpu_end_kept(void *state, void **kept);
+void gpu_run_kept(void *state, void *kept);
+void gpu_free_kept(void *state, void *kept, uint64_t serial);
 nam_status gpu_wait(void *state, uint64_t serial, double seconds, uint64_t *completed);
 nam_status gpu_elapsed(void *state, uint32_t from_slot, uint32_t to_slot, double *seconds);
 nam_status gpu_copy_aside(void *state, Place to, Place from, uint64_t size, uint64_t after);
+
+/* Frees the forgotten lists up to a serial. */
+void commands_collect(Gpu *gpu, uint64_t completed);
 
 /* Shared by the main queue and the side. */
 nam_status commands_allocate(Gpu *gpu, VkCommandPool pool, VkCommandBuffer *buffer);

@@ -1,0 +1,39 @@
+/* A replay is a flow that stays among the device's open flows, and so keeps its vectors and kernels alive, but no
+ * longer stands in the host's way. */
+#ifndef NAM_RUNTIME_REPLAY_H
+#define NAM_RUNTIME_REPLAY_H
+
+#include "flow.h"
+#include "nam/replay.h"
+
+/* Where kept commands read the arguments of a task, or of a piece of it. */
+typedef struct {
+    size_t task;
+    Place arguments;
+} ArgumentSite;
+
+/* Bits of nam_replay.tasks. */
+enum { TASK_HAS_SITE = 1 << 0, TASK_IS_UPDATED = 1 << 1 };
+
+struct nam_replay {
+    nam_flow *flow;
+    bool follows_pointers;
+    uint64_t last_run; /* a serial */
+
+    Kept kept;          /* without commands until the first run, or for good */
+    bool is_keeping;    /* they are being encoded */
+    uint64_t workspace; /* the version that they were encoded for */
+    LIST(ArgumentSite) sites;
+    bool is_updated; /* since they last ran */
+    uint8_t tasks[];
+};
+
+/* These need the device's lock. */
+
+/* For the encoder to call with the arguments of each piece of a replay's dispatch. */
+nam_status replay_note_arguments(nam_replay *replay, const Task *task, Place arguments);
+
+/* Frees the flow's replay, and leaves an ordinary open flow. Returns the serial of its last run. */
+uint64_t replay_dissolve(nam_flow *flow);
+
+#endif

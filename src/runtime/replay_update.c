@@ -1,0 +1,68 @@
+/* New arguments for a dispatch of a replay. They pass through a trial flow, which applies all of nam_run's checks. */
+#include "replay.h"
+
+#include <string.h>
+
+nam_step nam_flow_step(const nam_flow *flow) { return (nam_step){flow ? flow->last_step : 0}; }
+
+/* NULL if the step is none of the replay's dispatches. */
+static const Task *task_of(const nam_update_ *update) {
+    const nam_flow *flow = update->replay->flow;
+    size_t index = update->step.number_ - 1;
+    return index < flow->tasks.count && flow->tasks.at[index].kind == TASK_DISPATCH ? &flow->tasks.at[index] : NULL;
+}
+
+void nam_update_begin_(NAM_SITE_, nam_update_ *update) {
+    const Task *task = update->replay ? task_of(update) : NULL;
+    if (!task) return;
+    const uint32_t *size = task->grid.size, *tile = task->grid.tile;
+    update->space = nam_tiled(nam_gpu_xyz(size[0], size[1], size[2]), tile[0], tile[1], tile[2]);
+    update->trial = nam_flow_begin_(file, line, update->replay->flow->device);
+}
+
+static nam_status check_same_pointers(const Kernel *kernel, const char *old, const char *new) {
+    const nam_descriptor *descriptor = kernel->descriptor;
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
+        size_t bytes = slot->extent == NAM_EXTENT_SLICE ? sizeof(nam_view_) : sizeof(void *);
+        if (memcmp(old + slot->offset, new + slot->offset, bytes) != 0)
+            return failure(NAM_ERROR_BAD_ARGUMENT,
+                           "argument `%s` of `%s` is not the one that was recorded" HELP
+                           "an update changes values only; record a second replay for other vectors",
+                           nam_descriptor_string(descriptor, slot->name), kernel->name);
+    }
+    return NAM_OK;
+}
+
+static nam_status take_arguments(const nam_update_ *update, const Task *task) {
+    nam_replay *replay = update->replay;
+    nam_flow *trial = update->trial;
+    if (trial->error.code) return error_repeat(&trial->error);
+    if (trial->last_kernel != task->kernel)
+        return failure(NAM_ERROR_BAD_ARGUMENT,
+                       "the step of nam_replay_update runs `%s`, not `%s`" HELP
+                       "call nam_flow_step just after the nam_run that it is to name",
+                       task->kernel->name, trial->last_kernel->name);
+    char *old = replay->flow->data.at + task->data;
+    size_t bytes = task->kernel->descriptor->arena_bytes;
+    TRY(check_same_pointers(task->kernel, old, trial->data.at));
+    if (!memcmp(old, trial->data.at, bytes)) return NAM_OK;
+    memcpy(old, trial->data.at, bytes);
+    replay->tasks[update->step.number_ - 1] |= TASK_IS_UPDATED;
+    replay->is_updated = true;
+    return NAM_OK;
+}
+
+nam_status nam_update_end_(NAM_SITE_, nam_update_ *update) {
+    Site site = {file, line};
+    if (!update->replay) return report_null(site, "nam_replay_update", "replay");
+    if (!update->step.number_) return NAM_OK; /* its space was empty */
+    const Task *task = task_of(update);
+    if (task && !update->trial) return nam_last_error()->code;
+    nam_status status = task
+                            ? take_arguments(update, task)
+                            : failure(NAM_ERROR_BAD_ARGUMENT, "the step of nam_replay_update is not of this replay" HELP
+                                                              "take it from the flow that the replay was made from");
+    nam_flow_cancel(update->trial);
+    return status ? device_report(update->replay->flow->device, site, status, NULL) : NAM_OK;
+}
