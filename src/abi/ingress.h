@@ -46,6 +46,8 @@ enum {
     NAM_TRAIT_FUSED_FMA64 = 1 << 9,
     NAM_TRAIT_EXACT_DIV32 = 1 << 10, /* its division and square root are correctly rounded */
     NAM_TRAIT_EXACT_DIV64 = 1 << 11,
+    /* Its float estimates are NVIDIA's, for which one Newton step is known to round right; it fuses, and flushes. */
+    NAM_TRAIT_NVIDIA_ESTIMATES = 1 << 12,
     /* Required for lavapipe, which performs a load from a uniform address even when no lane is active. */
     NAM_TRAIT_VARYING_LOADS = 1 << 16,
     /* Required for older lavapipe, which goes on computing a loop's values for the lanes that have left it, and loses

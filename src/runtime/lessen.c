@@ -25,13 +25,16 @@ static const Switch switches[] = {
     {"atomic-add-float64", .features = NAM_FEATURE_ATOMIC_ADD_FLOAT64, .known_as = "shaderBufferFloat64AtomicAdd"},
     {"features", .features = UINT32_MAX},
     {"fused-fma", .traits = NAM_TRAIT_FUSED_FMA32 | NAM_TRAIT_FUSED_FMA64},
-    {"exact-div", .traits = NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64},
+    {"exact-div", .traits = NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_NVIDIA_ESTIMATES},
     {"unified-memory", .abilities = ABILITY_UNIFIED_MEMORY},
     {"coherent-memory", .abilities = ABILITY_COHERENT_MEMORY},
     {"mapped-arena", .abilities = ABILITY_MAPPED_ARENA},
     {"sparse-binding", .abilities = ABILITY_SPARSE_BINDING},
     {"copy-queue", .abilities = ABILITY_COPY_ASIDE},
     {"large-limits", .abilities = ABILITY_LARGE_LIMITS},
+    {"fusion", .abilities = ABILITY_FUSION},
+    {"widening", .abilities = ABILITY_WIDENING},
+    {"fusion-thresholds", .abilities = ABILITY_FUSION_THRESHOLDS},
     {"disk-cache", .abilities = ABILITY_DISK_CACHE},
 };
 

@@ -60,6 +60,13 @@ AGREES(wide_integers) {
            fold((u128)((i128)(int64_t)x * (int64_t)mix(x, 4))) + fold((u128)(huge >> 72));
 }
 
+AGREES(division_of_64_bits) {
+    static const uint32_t table[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37};
+    uint64_t y = mix(x, 1) >> (x & 63) | 1, multiple = x / y * y, h = mix(table[x % 12], table[(x >> 8) % 11]);
+    h = mix(h, multiple / y) + mix((multiple - 1) / y, UINT64_MAX / y) + x % (y | 1ull << 63);
+    return mix(h, x / 7) + x % 1000000007 + x / 0xFFFFFFFFFFFFFFF1u + (uint64_t)((int64_t)x / -10 + (int64_t)x % 641);
+}
+
 AGREES(conversions) {
     i128 wide = (i128)((u128)mix(x, 1) << 64 | x) >> (x & 127);
     double d = (double)(int64_t)x / 1024;
@@ -183,6 +190,7 @@ int main(void) {
         cmocka_unit_test(odd_widths),
         cmocka_unit_test(three_shorts_in_one_register),
         cmocka_unit_test(wide_integers),
+        cmocka_unit_test(division_of_64_bits),
         cmocka_unit_test(conversions),
         cmocka_unit_test(float_comparisons),
         cmocka_unit_test(signed_zeros_and_rounding),

@@ -48,6 +48,8 @@ address_sum sum_of_operands(Value step) {
 address_sum sum_of_address(Value pointer) {
     address_sum sum = {.base = pointer};
     while (opcode_of(sum.base) == LLVMGetElementPtr && is_pointer(type_of(sum.base))) add_step(&sum, sum.base, true);
+    if (opcode_of(sum.base) == LLVMFreeze && LLVMIsAGlobalVariable(operand(sum.base, 0)))
+        sum.base = operand(sum.base, 0);
     return sum;
 }
 

@@ -1,5 +1,6 @@
 /* Calls the device library for the arithmetic that GPUs do inexactly or not at all: division, square root and fma
- * without the flag `afn`, and the long operations on 128-bit integers. Needs scalar code. */
+ * without the flag `afn`, division of integers wider than 32 bits, and conversions of 128-bit ones. Needs scalar code.
+ */
 #include "lower/lower.h"
 
 #include "ir/build.h"
@@ -17,7 +18,30 @@ static Value call_for_type(const char *name, Value instruction, unsigned count) 
     return LLVMBuildFPCast(builder(), result, type, "");
 }
 
+static bool may_fuse(Value product) {
+    return opcode_of(product) == LLVMFMul && (LLVMGetFastMathFlags(product) & LLVMFastMathAllowContract) &&
+           !LLVMGetNextUse(LLVMGetFirstUse(product));
+}
+
+/* NVIDIA's driver fuses nothing at a width for which the module asks for round-to-nearest. */
+static Value fuse_doubles(Value sum) {
+    bool subtracts = opcode_of(sum) == LLVMFSub;
+    if (type_of(sum) != f64 || !(LLVMGetFastMathFlags(sum) & LLVMFastMathAllowContract)) return NULL;
+    for (unsigned i = 0; i < 2; i++) {
+        Value product = operand(sum, i), other = operand(sum, 1 - i);
+        if (!may_fuse(product)) continue;
+        Value factor = subtracts && i == 1 ? LLVMBuildFNeg(builder(), operand(product, 0), "") : operand(product, 0);
+        if (subtracts && i == 0) other = LLVMBuildFNeg(builder(), other, "");
+        return ir_call_pure("__nam_native_fma", f64, VALUES(factor, operand(product, 1), other));
+    }
+    return NULL;
+}
+
 static Value exact_float(Value instruction) {
+    if (opcode_of(instruction) == LLVMFAdd || opcode_of(instruction) == LLVMFSub) return fuse_doubles(instruction);
+    if (opcode_of(instruction) == LLVMFDiv && !may_approximate(instruction) &&
+        operand(instruction, 0) == LLVMConstReal(f32, 1))
+        return ir_call_pure("__nam_reciprocalf", f32, VALUES(operand(instruction, 1)));
     if (opcode_of(instruction) == LLVMFPTrunc && type_of(instruction) == f16 && type_of(operand(instruction, 0)) == f64)
         return ir_cast(LLVMFPTrunc, ir_call_pure("__nam_narrow_to_odd", f32, VALUES(operand(instruction, 0))), f16);
     if (is_intrinsic(instruction, "fma") || is_intrinsic(instruction, "fmuladd"))
@@ -32,7 +56,6 @@ static Value exact_float(Value instruction) {
 static Value negate_if(Value test, Value number) {
     return ir_select(test, LLVMBuildNeg(builder(), number, ""), number);
 }
-static Value is_below_zero(Value number, bool is_signed) { return is_signed ? ir_is_negative(number) : ir_int(i1, 0); }
 
 static void push_halves(value_list *arguments, Value number) {
     Value wide = ir_resize(number, integer_type(128));
@@ -49,18 +72,43 @@ static Value call_for_wide(const char *name, value_list arguments, int index, Ty
     return ir_resize(ir_load(wide, ir_offset_by(results, 16 * (int64_t)index), 8), type);
 }
 
+/* Granlund and Montgomery's multiplication by a rounded-up reciprocal of 65 bits. The divisor is at least 2. */
+static Value divide_by_constant(Value number, uint64_t divisor) {
+    __extension__ typedef unsigned __int128 u128;
+    Type wide = integer_type(128);
+    unsigned bits = 64 - (unsigned)__builtin_clzll(divisor - 1);
+    uint64_t factor = (uint64_t)(((((u128)1 << bits) - divisor) << 64) / divisor) + 1;
+    Value high = ir_resize(ir_lshr(ir_mul(ir_resize(number, wide), LLVMConstInt(wide, factor, false)), 64), i64);
+    return ir_lshr(ir_add(high, ir_lshr(ir_sub(number, high), 1)), bits - 1);
+}
+
+/* NVIDIA's driver takes any two 64-bit remainders in an address for the same value, and calls a slow routine even for
+ * a constant divisor. So no such division is left to it. */
+static Value divide_64(Value a, Value b, bool wants_remainder) {
+    uint64_t constant = LLVMIsAConstantInt(b) ? LLVMConstIntGetZExtValue(b) : 0;
+    Value quotient = constant > 1 ? divide_by_constant(a, constant) : ir_call_pure("__nam_divide64", i64, VALUES(a, b));
+    return wants_remainder ? ir_sub(a, ir_mul(quotient, b)) : quotient;
+}
+
+static Value divide_unsigned(Value a, Value b, bool wants_remainder) {
+    Type type = type_of(a);
+    if (bits_of(type) <= 64) return ir_resize(divide_64(ir_resize(a, i64), ir_resize(b, i64), wants_remainder), type);
+    value_list arguments = {0};
+    push_halves(&arguments, a);
+    push_halves(&arguments, b);
+    return call_for_wide("__nam_divide128", arguments, wants_remainder, type);
+}
+
 static Value divide_wide(Value instruction, bool is_signed, bool wants_remainder) {
     Value a = operand(instruction, 0), b = operand(instruction, 1);
-    Value a_negative = is_below_zero(a, is_signed), b_negative = is_below_zero(b, is_signed);
-    value_list arguments = {0};
-    push_halves(&arguments, negate_if(a_negative, a));
-    push_halves(&arguments, negate_if(b_negative, b));
-    Value result = call_for_wide("__nam_divide128", arguments, wants_remainder, type_of(instruction));
+    if (!is_signed) return divide_unsigned(a, b, wants_remainder);
+    Value a_negative = ir_is_negative(a), b_negative = ir_is_negative(b);
+    Value result = divide_unsigned(negate_if(a_negative, a), negate_if(b_negative, b), wants_remainder);
     return negate_if(wants_remainder ? a_negative : ir_xor(a_negative, b_negative), result);
 }
 
 static Value wide_to_float(Value number, bool is_signed, Type to) {
-    Value negative = is_below_zero(number, is_signed);
+    Value negative = is_signed ? ir_is_negative(number) : ir_int(i1, 0);
     value_list arguments = {0};
     push_halves(&arguments, negate_if(negative, number));
     Value size =
@@ -85,8 +133,9 @@ static Value exact_operation(Value instruction) {
     if ((opcode == LLVMUIToFP || opcode == LLVMSIToFP) && is_wide(operand(instruction, 0)))
         return wide_to_float(operand(instruction, 0), opcode == LLVMSIToFP, type);
     if (is_float(type)) return exact_float(instruction);
-    if (!is_wide(instruction)) return NULL;
-    if (opcode == LLVMFPToUI || opcode == LLVMFPToSI) return float_to_wide(operand(instruction, 0), type);
+    if ((opcode == LLVMFPToUI || opcode == LLVMFPToSI) && is_wide(instruction))
+        return float_to_wide(operand(instruction, 0), type);
+    if (!is_integer(type) || bits_of(type) <= 32) return NULL;
     if (opcode == LLVMUDiv || opcode == LLVMSDiv) return divide_wide(instruction, opcode == LLVMSDiv, false);
     if (opcode == LLVMURem || opcode == LLVMSRem) return divide_wide(instruction, opcode == LLVMSRem, true);
     return NULL;

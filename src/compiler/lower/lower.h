@@ -10,6 +10,8 @@ typedef struct {
     Value owner;   /* the one function that uses a private array; NULL if there are several */
     unsigned unit; /* bytes in an element */
     uint64_t length;
+    /* Its elements are stored in parts. NVIDIA's driver takes any result from an undefined one for undefined. */
+    bool starts_zeroed;
 } word_array;
 
 /* One SPIR-V module's worth of a nam. */
@@ -31,6 +33,7 @@ void call_exact_arithmetic(kernel *nam);
 void simplify_calls(kernel *nam);
 void lower_dynamic_frames(kernel *nam);
 void merge_recursion(kernel *nam);
+void roll_calls(kernel *nam);
 void merge_large_functions(kernel *nam);
 void start_stack(kernel *nam);
 void lower_faults(kernel *nam);

@@ -50,6 +50,15 @@ static void use_approximate_instructions(Module module) {
     }
 }
 
+/* No device has larger tiles, and knowing so lets the optimiser keep their indices in 32 bits. */
+static void bound_tile_positions(Module module) {
+    LLVMMetadataRef bounds[] = {LLVMValueAsMetadata(ir_i32(0)), LLVMValueAsMetadata(ir_i32(1 << 16))};
+    Value range = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, bounds, 2));
+    EACH_IN_MODULE(call, module)
+        if (is_call_to(call, "__nam_cell_id") || is_call_to(call, "__nam_tile_size"))
+            LLVMSetMetadata(call, metadata_kind("range"), range);
+}
+
 static void make_internal(Value global) {
     if (LLVMGetLinkage(global) != LLVMLinkOnceODRLinkage) return;
     LLVMSetVisibility(global, LLVMDefaultVisibility);
@@ -68,5 +77,6 @@ void link_library(Module module, const char *path) {
         normalize(module);
         call_math_library(module);
         use_approximate_instructions(module);
+        bound_tile_positions(module);
     }
 }

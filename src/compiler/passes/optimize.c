@@ -19,7 +19,7 @@ static void prefer_32_bits(Module module) {
 void optimize(kernel *nam) {
     size_t size = 0;
     EACH_FUNCTION(function, nam->module) size += instruction_count(function);
-    set_llvm_option(size <= SMALL_KERNEL ? "-unroll-threshold=1200" : "-unroll-threshold=100");
+    set_llvm_option(size <= SMALL_KERNEL ? "-unroll-threshold=2000" : "-unroll-threshold=100");
     prefer_32_bits(nam->module);
     run_llvm(nam->module, "always-inline,globaldce,default<O2>,function(" SCALARIZER ")");
 

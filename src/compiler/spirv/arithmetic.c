@@ -46,6 +46,7 @@ static spirv_id divide(translator *t, Value division) {
     if (!by_root) return emit_binary(t, SpvOpFDiv, division);
     spirv_id type = type_id(t, f32),
              reciprocal = emit_extended(t, GLSLstd450InverseSqrt, type, WORDS(operand_id(t, root, 0)));
+    if (operand(division, 0) == LLVMConstReal(f32, 1)) return reciprocal;
     return emit(t, SpvOpFMul, type, WORDS(operand_id(t, division, 0), reciprocal));
 }
 

@@ -31,7 +31,8 @@ static location_in_memory locate_element(translator *t, Value element) {
     if (!t->arrays[number]) {
         spirv_id whole =
             spirv_type(t->out, SpvOpTypeArray, WORDS(type, word_constant(t, (uint32_t)MIN(array->length, INT32_MAX))));
-        t->arrays[number] = array->owner ? function_variable(t, whole) : global_variable(t, storage, whole);
+        spirv_id zeros = array->starts_zeroed ? spirv_constant(t->out, SpvOpConstantNull, whole, NO_WORDS) : 0;
+        t->arrays[number] = add_variable(t, storage, whole, zeros);
     }
     /* An array that the driver turned into registers would escape write_false_exit. */
     spirv_id index = value_id(t, element);

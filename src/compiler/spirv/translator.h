@@ -43,6 +43,7 @@ spirv_id word_constant(translator *t, uint32_t number);
 spirv_id hide_float(translator *t, spirv_id value, Type type);
 spirv_id value_id(translator *t, Value value);
 spirv_id operand_id(translator *t, Value user, unsigned index);
+spirv_id add_variable(translator *t, SpvStorageClass storage, spirv_id type, spirv_id initial); /* or 0 */
 spirv_id function_variable(translator *t, spirv_id type);
 spirv_id global_variable(translator *t, SpvStorageClass storage, spirv_id type);
 void use_global(translator *t, spirv_id variable);

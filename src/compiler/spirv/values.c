@@ -74,20 +74,19 @@ spirv_id value_id(translator *t, Value value) {
 
 spirv_id operand_id(translator *t, Value user, unsigned index) { return value_id(t, operand(user, index)); }
 
-static spirv_id add_variable(translator *t, spirv_section section, SpvStorageClass storage, spirv_id type) {
+spirv_id add_variable(translator *t, SpvStorageClass storage, spirv_id type, spirv_id initial) {
+    bool is_local = storage == SpvStorageClassFunction;
     spirv_id pointer = pointer_to(t, storage, type), variable = spirv_new_id(t->out);
-    spirv_write(t->out, section, SpvOpVariable, WORDS(pointer, variable, storage));
+    uint32_t words[] = {pointer, variable, storage, initial};
+    spirv_write(t->out, is_local ? SECTION_FUNCTIONS : SECTION_GLOBALS, SpvOpVariable,
+                (word_list){words, initial ? 4 : 3, 0});
+    if (!is_local) PUSH(t->interface, variable);
     return variable;
 }
 
-spirv_id function_variable(translator *t, spirv_id type) {
-    return add_variable(t, SECTION_FUNCTIONS, SpvStorageClassFunction, type);
-}
-
+spirv_id function_variable(translator *t, spirv_id type) { return add_variable(t, SpvStorageClassFunction, type, 0); }
 spirv_id global_variable(translator *t, SpvStorageClass storage, spirv_id type) {
-    spirv_id variable = add_variable(t, SECTION_GLOBALS, storage, type);
-    PUSH(t->interface, variable);
-    return variable;
+    return add_variable(t, storage, type, 0);
 }
 
 void use_global(translator *t, spirv_id variable) {

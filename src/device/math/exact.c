@@ -47,7 +47,60 @@ INLINE real reciprocal(real b) {
     return native_fma(r, native_fma(-b, r, 1) + power_of_two(7 - 2 * PRECISION), r);
 }
 
+#if REAL_BITS == 32
+/* With NVIDIA's estimates the steps need no margins, and with flushing the rare cases need no loop: so little code
+ * stands beside each division. */
+
+INLINE bool has_nvidia_estimates(void) { return __nam_traits() & NAM_TRAIT_NVIDIA_ESTIMATES; }
+
+INLINE float short_reciprocal(float b) {
+    float r = __nam_native_divf(1, b);
+    return native_fma(r, native_fma(-b, r, 1), r);
+}
+
+INLINE float short_quotient(float a, float b) {
+    float r = short_reciprocal(b), q = a * r;
+    return native_fma(native_fma(-b, q, a), r, q);
+}
+
+INLINE bool is_normal(float x) { return magnitude_of(x) - HIDDEN_BIT < INFINITY_BITS - HIDDEN_BIT; }
+INLINE float without_exponent(float x) {
+    return is_normal(x) ? from_bits((bits_of(x) & ~INFINITY_BITS) | bits_of(1)) : x;
+}
+
+SLOW_PATH float divide_scaled(float a, float b) {
+    float top = without_exponent(a), bottom = without_exponent(b);
+    if (!is_normal(a) || !is_normal(b)) return top * __nam_native_divf(1, bottom);
+    int exponent = (int)(magnitude_of(a) >> FRACTION_BITS) - (int)(magnitude_of(b) >> FRACTION_BITS);
+    exponent = exponent < -200 ? -200 : exponent > 200 ? 200 : exponent;
+    return short_quotient(top, bottom) * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
+}
+
+INLINE float short_divide(float a, float b) {
+    float q = short_quotient(a, b);
+    return LIKELY((ABS(a) >= SAFE_RESIDUAL) & (ABS(q) >= power_of_two(MIN_EXPONENT + 1))) ? q : divide_scaled(a, b);
+}
+
+INLINE float short_root(float x) {
+    float r = __nam_native_rsqrtf(x), guess = x * r;
+    return native_fma(native_fma(-guess, guess, x), r * 0.5f, guess);
+}
+
+SLOW_PATH float root_scaled(float x) {
+    return x > 0 && x < 1 ? short_root(x * 0x1p64f) * 0x1p-32f : __nam_native_sqrtf(x);
+}
+
+float __nam_reciprocalf(float b) {
+    if (!has_nvidia_estimates()) return __nam_divf(1, b);
+    float r = short_reciprocal(b);
+    return LIKELY(ABS(r) >= power_of_two(MIN_EXPONENT + 1)) ? r : divide_scaled(1, b);
+}
+#endif
+
 real F(__nam_div)(real a, real b) {
+#if REAL_BITS == 32
+    if (has_nvidia_estimates()) return short_divide(a, b);
+#endif
     if (has_exact_division()) return F(__nam_native_div)(a, b);
     if (has_fused_fma()) {
         real r = reciprocal(b);
@@ -77,6 +130,12 @@ SLOW_PATH real root_by_bits(real x) {
 }
 
 real F(__nam_sqrt)(real x) {
+#if REAL_BITS == 32
+    if (has_nvidia_estimates()) {
+        float root = short_root(x);
+        return LIKELY(root >= 0x1p-50f) ? root : root_scaled(x);
+    }
+#endif
     if (has_exact_division()) return F(__nam_native_sqrt)(x);
     if (has_fused_fma()) {
         real r = F(__nam_native_rsqrt)(x);

@@ -5,6 +5,7 @@
 #include "real.h"
 
 real F(__nam_div)(real a, real b);
+float __nam_reciprocalf(float b);
 real F(__nam_sqrt)(real x);
 real F(__nam_fma)(real a, real b, real c);
 

@@ -20,8 +20,7 @@ INLINE uint32_t first_tile(uint32_t axis) { return is_large() ? __nam_header()->
 /* Only the trailing cells of a large domain can lie beyond 32 bits. */
 INLINE axis_place locate_on(uint32_t axis, uint32_t flat, bool whole_tiles) {
     if (__nam_traits() & flat) return (axis_place){0, 0, 0, 1, 1, true};
-    /* No device has tiles that large; the masks tell the optimiser so. */
-    uint32_t cell = __nam_cell_id(axis) & 0xFFFF, tile_size = __nam_tile_size(axis) & 0xFFFF;
+    uint32_t cell = __nam_cell_id(axis), tile_size = __nam_tile_size(axis);
     uint32_t tile = first_tile(axis) + __nam_group_id(axis), size = __nam_domain_size(axis);
     uint32_t low = tile * tile_size + cell;
     uint32_t high = is_large() ? (uint32_t)(((uint64_t)tile * tile_size + cell) >> 32) : 0;

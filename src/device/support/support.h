@@ -29,6 +29,7 @@ void __nam_watch_access(uint32_t event, uint64_t offset, uint64_t extent, uint64
 void __nam_watch_order(uint32_t event);
 
 /* wide.c: 128-bit integers travel as a low and a high half. */
+uint64_t __nam_divide64(uint64_t a, uint64_t b);
 void __nam_divide128(uint64_t a_low, uint64_t a_high, uint64_t b_low, uint64_t b_high, uint64_t results[4]);
 float __nam_u128_to_float(uint64_t low, uint64_t high);
 double __nam_u128_to_double(uint64_t low, uint64_t high);

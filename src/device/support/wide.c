@@ -1,4 +1,5 @@
-/* The arithmetic on 128-bit integers that takes more than a few instructions, and the rounding of doubles to halves. */
+/* The arithmetic on 64- and 128-bit integers that takes more than a few instructions, and the rounding of doubles to
+ * halves. */
 #include "device/support/support.h"
 
 __extension__ typedef unsigned __int128 u128;
@@ -12,6 +13,20 @@ INLINE void split(u128 whole, uint64_t halves[2]) {
 
 INLINE int leading_zeros(u128 x) {
     return x >> 64 ? __builtin_clzll((uint64_t)(x >> 64)) : 64 + __builtin_clzll((uint64_t)x | 1);
+}
+
+/* Each step takes off a part of the quotient that is too small by at most 2^-18 of it, whatever errors Vulkan allows
+ * the estimate. Four of them leave at most one. */
+uint64_t __nam_divide64(uint64_t a, uint64_t b) {
+    if (!((a | b) >> 32)) return (uint32_t)a / (uint32_t)b;
+    float root = __nam_native_rsqrtf((float)b), reciprocal = root * root * (1 - 0x1p-19f);
+    uint64_t quotient = 0;
+    for (int step = 0; step < 4; step++) {
+        uint64_t part = (uint64_t)((float)a * reciprocal);
+        quotient += part;
+        a -= part * b;
+    }
+    return quotient + (a >= b);
 }
 
 /* Unsigned: the quotient, then the remainder. One step for each bit of the quotient. */

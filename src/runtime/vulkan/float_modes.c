@@ -47,6 +47,8 @@ static Plan make_plan(const VkPhysicalDeviceVulkan12Properties *device, const ui
 #define MODE(name, independence) \
     (Mode) { SpvExecutionMode##name, SpvCapability##name, grant(plan.widths, OFFERED(name), independence) }
     plan.modes[0] = MODE(RoundingModeRTE, device->roundingModeIndependence);
+    /* NVIDIA rounds floats to nearest anyway. Asked to, its driver stops fusing and makes every division a slow one. */
+    if (device->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) plan.modes[0].widths &= ~32u;
     plan.modes[1] = MODE(SignedZeroInfNanPreserve, VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL);
     plan.modes[2] = MODE(DenormPreserve, device->denormBehaviorIndependence);
     return plan;

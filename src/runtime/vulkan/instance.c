@@ -92,7 +92,7 @@ static void note_driver(const Physical *physical, Adapter *adapter) {
     const uint32_t fused = NAM_TRAIT_FUSED_FMA32 | NAM_TRAIT_FUSED_FMA64;
     adapter->unknown_traits = fused;
     if (physical->v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) {
-        adapter->traits = fused | NAM_TRAIT_EXACT_DIV64;
+        adapter->traits = fused | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_NVIDIA_ESTIMATES;
         adapter->unknown_traits = 0;
     } else if (physical->v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) {
         adapter->traits = NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_VARYING_LOADS;
@@ -153,6 +153,7 @@ static void describe(Physical *physical, Features *features, Adapter *adapter) {
     };
     snprintf(adapter->name, sizeof adapter->name, "%s", physical->core.deviceName);
     snprintf(adapter->driver, sizeof adapter->driver, "%s %s", physical->v12.driverName, physical->v12.driverInfo);
+    adapter->abilities |= ABILITY_FUSION | ABILITY_WIDENING | ABILITY_FUSION_THRESHOLDS;
     if (physical->side_family != NO_FAMILY) adapter->abilities |= ABILITY_COPY_ASIDE;
     note_driver(physical, adapter);
     note_memory(physical, features->core.features.sparseBinding, adapter);
