@@ -50,8 +50,8 @@ enum {
     NAM_TRAIT_NVIDIA_ESTIMATES = 1 << 12,
     /* Required for lavapipe, which performs a load from a uniform address even when no lane is active. */
     NAM_TRAIT_VARYING_LOADS = 1 << 16,
-    /* Required for older lavapipe, which goes on computing a loop's values for the lanes that have left it, and loses
-     * the sign of zero in arithmetic on constants. */
+    /* Required for older lavapipe, which goes on computing a loop's values for the lanes that have left it, loses
+     * the sign of zero in arithmetic on constants, and takes ordered accesses to tile memory for barriers. */
     NAM_TRAIT_OLD_LAVAPIPE = 1 << 17,
 };
 

@@ -50,10 +50,14 @@ static spirv_id built_in(translator *t, SpvBuiltIn which, uint32_t axis) {
     return load_member(t, *variable, SpvStorageClassInput, axis, unsigned_type(t, 32));
 }
 
+spirv_id emit_has_trait(translator *t, uint32_t trait) {
+    spirv_id traits = spec_constant(t, NAM_SPEC_TRAITS);
+    spirv_id bit = emit(t, SpvOpBitwiseAnd, unsigned_type(t, 32), WORDS(traits, word_constant(t, trait)));
+    return emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bit, word_constant(t, 0)));
+}
+
 spirv_id emit_hidden_zero(translator *t, uint32_t trait) {
-    spirv_id word = unsigned_type(t, 32), zero = word_constant(t, 0), traits = spec_constant(t, NAM_SPEC_TRAITS);
-    spirv_id bit = emit(t, SpvOpBitwiseAnd, word, WORDS(traits, word_constant(t, trait)));
-    spirv_id is_needed = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bit, zero));
+    spirv_id word = unsigned_type(t, 32), zero = word_constant(t, 0), is_needed = emit_has_trait(t, trait);
     spirv_id lane = built_in(t, SpvBuiltInLocalInvocationId, 0);
     spirv_id hidden = emit(t, SpvOpBitwiseAnd, word, WORDS(lane, push_constant(t, PUSH_PADDING)));
     return emit(t, SpvOpSelect, word, WORDS(is_needed, hidden, zero));

@@ -1,6 +1,7 @@
 /* Loads, stores, atomics and barriers, under Vulkan's memory model. */
 #include "spirv/translator.h"
 
+#include "abi/ingress.h"
 #include "analysis/address.h"
 #include "support/bug.h"
 
@@ -73,7 +74,7 @@ static location_in_memory locate(translator *t, Value access) {
 
 static void append_memory_operands(translator *t, word_list *words, Value access, location_in_memory at) {
     bool is_shared = at.is_in_device ? !has_flag(access, UNSHARED) && !has_flag(access, NEVER_WRITTEN)
-                                     : at.scope == SpvScopeWorkgroup;
+                                     : at.scope != SpvScopeInvocation;
     bool is_volatile = is_shared && LLVMGetVolatile(access);
     uint32_t mask = at.is_in_device ? SpvMemoryAccessAlignedMask : 0;
     if (is_volatile || (is_shared && t->orders_memory)) mask |= SpvMemoryAccessNonPrivatePointerMask;
@@ -167,8 +168,32 @@ static spirv_id translate_atomic(translator *t, Value access, location_in_memory
     return 0;
 }
 
+static spirv_id translate_at(translator *t, Value access, location_in_memory at) {
+    return (is_atomic_access(access) ? translate_atomic : translate_plain)(t, access, at);
+}
+
+/* Older lavapipe takes any ordering at the tile's scope for a nam_sync, and then miscounts the real ones. So it gets a
+ * wider scope, in a branch that every driver folds away. */
+static spirv_id translate_ordered_in_tile(translator *t, Value access, location_in_memory at) {
+    spirv_id labels[] = {spirv_new_id(t->out), spirv_new_id(t->out)}, merge = spirv_new_id(t->out), results[2];
+    spirv_id is_old = emit_has_trait(t, NAM_TRAIT_OLD_LAVAPIPE);
+    emit_void(t, SpvOpSelectionMerge, WORDS(merge, SpvSelectionControlMaskNone));
+    emit_void(t, SpvOpBranchConditional, WORDS(is_old, labels[1], labels[0]));
+    for (int i = 0; i < 2; i++) {
+        emit_void(t, SpvOpLabel, WORDS(labels[i]));
+        at.scope = i ? SpvScopeQueueFamily : SpvScopeWorkgroup;
+        results[i] = translate_at(t, access, at);
+        emit_void(t, SpvOpBranch, WORDS(merge));
+    }
+    emit_void(t, SpvOpLabel, WORDS(merge));
+    if (LLVMIsAStoreInst(access)) return 0;
+    return emit(t, SpvOpPhi, type_id(t, result_type(access)), WORDS(results[0], labels[0], results[1], labels[1]));
+}
+
 spirv_id translate_access(translator *t, Value access) {
-    return (is_atomic_access(access) ? translate_atomic : translate_plain)(t, access, locate(t, access));
+    location_in_memory at = locate(t, access);
+    bool orders = is_atomic_access(access) ? !is_relaxed(access) : LLVMGetVolatile(access);
+    return (orders && at.scope == SpvScopeWorkgroup ? translate_ordered_in_tile : translate_at)(t, access, at);
 }
 
 void translate_barrier(translator *t) {

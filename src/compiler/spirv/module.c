@@ -7,7 +7,7 @@
 
 #include <spirv-tools/libspirv.h>
 
-static bool is_relaxed(Value atomic) {
+bool is_relaxed(Value atomic) {
     if (!LLVMIsAAtomicCmpXchgInst(atomic)) return LLVMGetOrdering(atomic) <= LLVMAtomicOrderingMonotonic;
     return LLVMGetCmpXchgSuccessOrdering(atomic) == LLVMAtomicOrderingMonotonic &&
            LLVMGetCmpXchgFailureOrdering(atomic) == LLVMAtomicOrderingMonotonic;

@@ -70,6 +70,9 @@ spirv_id translate_call(translator *t, Value call);               /* calls.c */
 spirv_id emit_extended(translator *t, enum GLSLstd450 instruction, spirv_id type, word_list operands);
 spirv_id exactly(translator *t, spirv_id result);
 
+/* module.c */
+bool is_relaxed(Value atomic);
+
 /* memory.c */
 void translate_barrier(translator *t);
 void translate_fence(translator *t, Value fence);
@@ -77,6 +80,7 @@ void translate_fence(translator *t, Value fence);
 /* ingress.c: 0 if the call is not one that reads the dispatch's state. */
 spirv_id translate_ingress(translator *t, Value call);
 spirv_id spec_constant(translator *t, uint32_t number);
+spirv_id emit_has_trait(translator *t, uint32_t trait);
 /* A 32-bit zero. If the trait is set, the driver can see neither that it is one, nor that it is uniform. */
 spirv_id emit_hidden_zero(translator *t, uint32_t trait);
 
