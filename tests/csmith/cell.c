@@ -1,13 +1,12 @@
-/* Runs the Csmith program in the file PROGRAM as a nam of one cell, and compares its checksum with EXPECTED. The last
- * line printed starts with the verdict. Only the device's code holds the program, which keeps the result small. */
+/* Runs the Csmith program in the file PROGRAM as a nam of one cell, and compares its checksum with EXPECTED. The
+ * program prints its own line, and the last starts with the verdict. Only the device's code holds the program, which
+ * keeps the result small. */
 #include <nam.h>
 #include <stdio.h>
 
 #ifdef __NAM_DEVICE__
 #define main csmith_main
-#define printf(...) ((void)0)
 #include PROGRAM
-#undef printf
 #undef main
 #endif
 
@@ -25,12 +24,12 @@ int main(void) {
     nam_vec(uint32_t) cell = nam_vec_from(device, uint32_t, &checksum, 1);
     nam_flow *flow = nam_flow_begin(device);
     nam_run(flow, run_program, nam_gpu_x(1), cell.cells);
-    bool failed = nam_flow_end(flow) || nam_read(cell, &checksum);
+    bool failed = nam_flow_end(flow) || nam_read(cell, &checksum) || nam_wait(device);
     bool capped = nam_info(device)->max_loop_iterations != 0;
     nam_close(device);
     if (failed) return 1;
 
     const char *verdict = capped ? "capped" : "wrong";
-    printf("%s %08X, and %08X on the host\n", checksum == EXPECTED ? "agree" : verdict, checksum, EXPECTED);
+    printf("%s %X, and %X on the host\n", checksum == EXPECTED ? "agree" : verdict, checksum, EXPECTED);
     return checksum != EXPECTED;
 }

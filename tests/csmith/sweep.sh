@@ -5,11 +5,13 @@
 #
 # SEEDS is like 1-100,250. FOLDER holds the verdicts, and the source and log of each failure. A sweep resumes: a verdict
 # stands until namcc, its libraries or the choice of device change. KEEP gets the built programs and run-prebuilt.sh.
-# $COMPILE_SECONDS and $RUN_SECONDS change the time limits.
+# $COMPILE_SECONDS and $RUN_SECONDS change the time limits. Lavapipe is told not to optimise its machine code, which
+# is most of a sweep's time; an empty $GALLIVM_PERF lets it.
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
 source "$here/verdicts.sh"
 
+export GALLIVM_PERF=${GALLIVM_PERF-nopt}
 jobs=2 keep=
 while getopts j:k: option; do
     case $option in
@@ -26,14 +28,14 @@ fi
 namcc=$(realpath -e "$1")
 lib=$(dirname "$namcc")/../lib
 headers=${CSMITH_INCLUDE:-/usr/include/csmith}
-subject=$({ cat "$namcc" "$lib"/libnam.so "$lib"/nam/* "$here"/cell.c "$here"/include/* &&
-    echo "${NAM_DEVICE-} ${VK_ICD_FILENAMES-}"; } | cksum | cut -d ' ' -f 1)
+subject=$({ cat "$namcc" "$lib"/libnam.so "$lib"/nam/* "$here"/cell.c &&
+    echo "${NAM_DEVICE-} ${VK_ICD_FILENAMES-} $GALLIVM_PERF"; } | cksum | cut -d ' ' -f 1)
 folder=$(realpath -m "$2/$subject")
 mkdir -p "$folder"
 
 # Prints the verdict on a seed, working in the current folder.
 judge() {
-    local checksum status=0 flags=(-w -I. -I"$here/include" -I"$headers")
+    local checksum status=0 flags=(-w -I. -I"$headers")
     csmith --seed "$1" --no-argc >program.c && "${CC:-cc}" "${flags[@]}" program.c -o host 2>log || return
     checksum=$(timeout 1 ./host) || status=$?
     [ $status -ne 124 ] || { echo skip && return; }

@@ -3,7 +3,7 @@
 #
 #   agree            the checksums are the same
 #   skip             the program does not end soon enough on the host
-#   wrong            the checksums differ
+#   wrong            the checksums differ, or the program prints another
 #   capped           they differ, on a driver that cuts long loops short: try another
 #   E9999, refused   namcc failed, with that error or otherwise
 #   error            the program failed or crashed, or the validation layer spoke
@@ -18,6 +18,8 @@ run_program() {
         echo run-timeout
     elif [ $status -gt 1 ] || [ -z "$verdict" ] || grep -q 'VUID-' "$2"; then
         echo error
+    elif [ "$verdict" = agree ] && ! grep -qx "checksum = $(sed -n 's/^agree \(.*\),.*/\1/p' "$2")" "$2"; then
+        echo wrong
     else
         echo "$verdict"
     fi

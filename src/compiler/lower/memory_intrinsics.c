@@ -4,7 +4,10 @@
 #include "analysis/address.h"
 #include "ir/build.h"
 
-enum { WIDEST = 8, MOST_IN_LINE = 32 };
+enum { WIDEST = 8 };
+
+/* In pieces. Drivers compile accesses slowly, so a program with many objects to initialise uses loops sooner. */
+enum { MOST_IN_LINE = 32, ALL_INITIALISERS = 160, FEW_IN_LINE = 4 };
 
 static unsigned common_alignment(Value call) {
     unsigned align = WIDEST;
@@ -57,12 +60,19 @@ static void expand_as_loop(Value call, Value count, unsigned unit) {
     insert_before(call);
 }
 
-static void expand(Value call) {
-    unsigned unit = common_alignment(call);
+/* How many pieces a call of known length has; else the most that there can be. */
+static uint64_t piece_count(Value call) {
     int64_t length;
+    if (!integer_constant(operand(call, 2), &length) || (uint64_t)length > INT32_MAX) return UINT64_MAX;
+    return round_up((uint64_t)length, common_alignment(call)) / common_alignment(call);
+}
+
+static void expand(Value call, uint64_t most_in_line) {
+    unsigned unit = common_alignment(call);
+    bool is_known = piece_count(call) != UINT64_MAX;
+    int64_t length = is_known ? (int64_t)constant_operand(call, 2) : 0;
     insert_before(call);
-    bool is_known = integer_constant(operand(call, 2), &length) && (uint64_t)length <= INT32_MAX;
-    if (is_known && length <= (int64_t)unit * MOST_IN_LINE) {
+    if (piece_count(call) <= most_in_line) {
         expand_in_line(call, 0, (uint64_t)length, unit);
     } else if (is_known && !is_intrinsic(call, "memmove")) {
         expand_as_loop(call, ir_i32(length / unit), unit);
@@ -74,7 +84,17 @@ static void expand(Value call) {
     replace(call, NULL);
 }
 
+static bool is_defined_variable(Value value) { return LLVMIsAGlobalVariable(value) && !LLVMIsDeclaration(value); }
+
+static bool is_initialiser(Value call) {
+    return is_defined_variable(operand(call, 0)) || (is_memory_copy(call) && is_defined_variable(operand(call, 1)));
+}
+
 void expand_memory_intrinsics(kernel *nam) {
+    uint64_t pieces = 0;
     EACH_IN_MODULE(call, nam->module)
-        if (is_memory_intrinsic(call)) expand(call);
+        if (is_memory_intrinsic(call) && is_initialiser(call)) pieces += MIN(piece_count(call), MOST_IN_LINE);
+    EACH_IN_MODULE(call, nam->module)
+        if (is_memory_intrinsic(call))
+            expand(call, pieces > ALL_INITIALISERS && is_initialiser(call) ? FEW_IN_LINE : MOST_IN_LINE);
 }

@@ -6,6 +6,8 @@
 #include "ir/build.h"
 #include "ir/constants.h"
 
+typedef LIST(uint64_t) offset_list;
+
 static bool points_at_cell_variable(Value constant) {
     map seen = {0};
     value_list named = {0};
@@ -25,7 +27,47 @@ static Value add_constant(Module module, const unsigned char *bytes, uint64_t si
     return constant;
 }
 
-static void initialize(Value variable) {
+/* Stores one address at each of the offsets: by a loop over a table of them, unless they are few. */
+static void store_address(Value variable, Value address, offset_list offsets, Value next) {
+    enum { FEW = 3 };
+    unsigned align = LLVMGetAlignment(variable), common = align;
+    EACH(offset, offsets) common = align_at(common, (int64_t)*offset);
+    if (offsets.count <= FEW) {
+        EACH(offset, offsets)
+            ir_store(address, ir_offset_by(variable, (int64_t)*offset), align_at(align, (int64_t)*offset));
+        return;
+    }
+    Value table = add_constant(LLVMGetGlobalParent(variable), (const unsigned char *)offsets.at,
+                               offsets.count * sizeof *offsets.at, sizeof *offsets.at);
+    Block after = split_before(next), before = current_block(), loop = block_before(after);
+    ir_jump(loop);
+    insert_at_end(loop);
+    Value index = ir_phi(i32), following = ir_add(index, ir_i32(1));
+    Value offset = ir_load(i64, LLVMBuildInBoundsGEP2(builder(), i64, table, &index, 1, ""), 0);
+    ir_store(address, ir_offset(variable, offset), common);
+    ir_branch(ir_compare(LLVMIntEQ, following, ir_i32((int64_t)offsets.count)), after, loop);
+    add_incoming(index, ir_i32(0), before);
+    add_incoming(index, following, loop);
+    insert_before(next);
+}
+
+static void store_addresses(Value variable, address_use_list uses, Value next) {
+    map offsets = {0};
+    value_list addresses = {0};
+    EACH(use, uses) {
+        map_value *entry = map_at(&offsets, use->expression);
+        if (!entry->pointer) {
+            entry->pointer = NEW(offset_list);
+            PUSH(addresses, use->expression);
+        }
+        PUSH(*(offset_list *)entry->pointer, use->offset);
+    }
+    EACH(address, addresses)
+        store_address(variable, *address, *(offset_list *)map_get(&offsets, *address).pointer, next);
+}
+
+/* `next` is the instruction that this code goes before. */
+static void initialize(Value variable, Value next) {
     enum { SMALL = 32 };
     Value initial = LLVMGetInitializer(variable);
     uint64_t size = size_of(type_of(initial));
@@ -41,9 +83,7 @@ static void initialize(Value variable) {
         write_constant(initial, bytes, 0, &addresses);
         Value image = add_constant(LLVMGetGlobalParent(variable), bytes, size, align);
         LLVMBuildMemCpy(builder(), variable, align, image, align, ir_i64((int64_t)size));
-        EACH(use, addresses)
-            ir_store(use->expression, ir_offset_by(variable, (int64_t)use->offset),
-                     align_at(align, (int64_t)use->offset));
+        store_addresses(variable, addresses, next);
     }
     LLVMSetInitializer(variable, LLVMGetUndef(type_of(initial)));
 }
@@ -53,9 +93,11 @@ void initialize_cell_variables(kernel *nam) {
     EACH_GLOBAL(global, nam->module)
         if (!LLVMIsDeclaration(global) && (!LLVMIsGlobalConstant(global) || points_at_cell_variable(global)))
             PUSH(variables, global);
-    insert_at_start(entry_of(nam));
+    Value next = first_in_function(entry_of(nam));
+    while (LLVMIsAAllocaInst(next)) next = LLVMGetNextInstruction(next);
+    insert_before(next);
     EACH(variable, variables) {
         LLVMSetGlobalConstant(*variable, false);
-        initialize(*variable);
+        initialize(*variable, next);
     }
 }
