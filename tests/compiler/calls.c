@@ -173,6 +173,22 @@ LEVEL(level13, level12)
 
 AGREES(calls_do_not_blow_up) { return level13(x); }
 
+static NOINLINE uint64_t stir(uint64_t *state, uint64_t x) {
+    for (uint64_t i = 0; i <= (x & 3); i++) *state = mix(*state, x >> i);
+    return mix(mix(mix(*state, x), mix(x, *state)), mix(mix(x, 3), mix(*state, 5)));
+}
+
+/* The run becomes a loop, across whose turns results, other values and stores must keep their order. */
+AGREES(a_run_of_calls) {
+    uint64_t state = x, first = stir(&state, 1), second = stir(&state, first);
+    uint64_t between = state * 3;
+    stir(&state, x);
+    state ^= first;
+    uint64_t fourth = stir(&state, between);
+    for (int i = 0; i < 4; i++) second += stir(&state, second ^ between);
+    return mix(mix(first, stir(&state, second)), mix(fourth, between + state));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(structs_by_value),
@@ -184,6 +200,7 @@ int main(void) {
         cmocka_unit_test(recursion_through_a_pointer),
         cmocka_unit_test(dynamic_frames),
         cmocka_unit_test(calls_do_not_blow_up),
+        cmocka_unit_test(a_run_of_calls),
     };
     return RUN_DEVICE_TESTS(tests);
 }

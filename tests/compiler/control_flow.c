@@ -145,8 +145,23 @@ failed:
     return h / 3;
 }
 
+/* Cells leave the inner loop at different times, with a result that comes from memory. */
+AGREES(results_of_an_inner_loop) {
+    static const uint32_t table[16] = {3, 141, 59, 26, 535, 89, 79, 323, 84, 62, 643, 383, 27, 950, 288, 419};
+    uint64_t sum = 0;
+    for (uint64_t rounds = x % 3 + 1; rounds--;) {
+        uint64_t at = x + sum, found = 0;
+        do {
+            found = found * 5 + table[at++ % 16];
+        } while (at % 7);
+        sum = mix(sum, found);
+    }
+    return sum;
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(results_of_an_inner_loop),
         cmocka_unit_test(short_circuits),          cmocka_unit_test(inner_loop_exits_to_outer_latch),
         cmocka_unit_test(irreducible_loop),        cmocka_unit_test(duffs_device),
         cmocka_unit_test(switch_in_loop),          cmocka_unit_test(switch_on_masked_and_wide_values),

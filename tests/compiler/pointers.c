@@ -255,8 +255,40 @@ static void per_cell_arguments_may_be_one_vector(void **state) {
     assert_int_equal(got, 12);
 }
 
+/* As libraries do: one struct points at the input and at local memory, which holds pointers too. That is no E1009. */
+typedef struct {
+    const uint64_t *input;
+    uint64_t **rows;
+} decoder;
+
+static NOINLINE void decode(const decoder *d, uint64_t row) { *d->rows[row] = mix(*d->input, row); }
+
+static NAM void decode_locally(const nam_space *s, const uint64_t *in, uint64_t *out) {
+    uint64_t a = 1, b = 2, *rows[] = {&a, &b};
+    decoder decoders[] = {{in, rows}, {&a, rows}};
+    decode(&decoders[*in & 1], *in >> 1 & 1);
+    decode(&decoders[*in >> 2 & 1], *in >> 3 & 1);
+    *out = mix(a, b);
+}
+
+static void local_state_beside_the_input(void **state) { check_against_direct_calls(decode_locally); }
+
+static NAM void write_through_number(const nam_space *s, const uint64_t *address) {
+    int local[2] = {0}, *stored = *(int *const *)address;
+    (s->x & 1 ? stored : local)[s->x >> 1 & 1] = 1;
+}
+
+static void a_pointer_stored_as_a_number_is_still_shared(void **state) {
+    nam_vec(uint64_t) addresses = nam_vec_new(test_device, uint64_t, 4);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, write_through_number, nam_gpu_x(4), addresses.cells);
+    assert_int_equal(nam_flow_end(flow), NAM_ERROR_SHARED_WRITE);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(local_state_beside_the_input),
+        cmocka_unit_test(a_pointer_stored_as_a_number_is_still_shared),
         cmocka_unit_test(pointer_to_local_or_constant),
         cmocka_unit_test(comparing_and_subtracting_pointers),
         cmocka_unit_test(pointers_to_locals_in_memory),

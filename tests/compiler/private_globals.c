@@ -22,7 +22,27 @@ static void cells_do_not_share_globals(void **state) {
     for (int i = 1; i < 20; i++) assert_int_equal(got[i], i + 7 + 1);
 }
 
+static int even, odd;
+static int *tallies[] = {&even, &odd, &even, &odd, &even, &odd, &even, &odd, &counts[29], &odd};
+
+static NAM void tally(const nam_space *s, int *out) {
+    for (size_t i = 0; i <= s->x; i++) ++*tallies[i];
+    tallies[s->x] = &even;
+    *out = 100 * even + 10 * odd + counts[29];
+}
+
+static void tables_repeat_their_pointers(void **state) {
+    static const int expected[] = {107, 117, 217, 227, 327, 337, 437, 447, 448, 458};
+    int got[10];
+    nam_vec(int) out = nam_vec_new(test_device, int, 10);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, tally, nam_gpu_x(10), out.cells);
+    assert_ok(nam_flow_end(flow));
+    assert_ok(nam_read(out, got));
+    assert_memory_equal(got, expected, sizeof got);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(cells_do_not_share_globals)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(cells_do_not_share_globals), cmocka_unit_test(tables_repeat_their_pointers)};
     return RUN_DEVICE_TESTS(tests);
 }
