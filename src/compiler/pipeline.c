@@ -128,6 +128,7 @@ void lower_for_gpu(kernel *nam) {
     PASS(nam->module, simplify_calls(nam));
     PASS(nam->module, lower_dynamic_frames(nam));
     PASS(nam->module, merge_recursion(nam));
+    PASS(nam->module, roll_calls(nam));
     PASS(nam->module, merge_large_functions(nam));
     PASS(nam->module, start_stack(nam));
     PASS(nam->module, lower_faults(nam));
