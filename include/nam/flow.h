@@ -73,7 +73,8 @@ typedef struct nam_launch_ {
 
 typedef struct nam_entry_ {
     nam_function_ function, stub;
-    const void *descriptor; /* versioned: it says which of the fields below exist */
+    const void *descriptor;   /* versioned: it says which of the fields below exist */
+    const void *executors[4]; /* machine code for the cpu device */
 } nam_entry_;
 
 #define NAM_RUN_(waived, target, nam, name, domain, ...)                                  \

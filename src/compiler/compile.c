@@ -2,6 +2,7 @@
 #include "compile.h"
 
 #include "abi/ingress.h"
+#include "cpu/executors.h"
 #include "descriptor_writer.h"
 #include "pipeline.h"
 #include "spirv/module.h"
@@ -66,10 +67,12 @@ bool compile_device_code(const device_job *job, device_code *code) {
     spirv_builder whole_file = {0};
     bool is_accepted = true;
     code->descriptors = NEW_ARRAY(buffer, job->nams.count);
+    code->executors = NEW_ARRAY(cpu_code, job->nams.count);
     for (size_t i = 0; i < job->nams.count; i++) {
         set_bug_location(job->nams.at[i].at);
         kernel nam = prepare_nam(job, file, i);
         is_accepted &= !nam.is_refused;
+        if (is_accepted && job->format == EMIT_DESCRIPTORS) start_executors(&nam, &code->executors[i]);
         if (is_accepted) lower_for_gpu(&nam);
         if (is_accepted && job->format == EMIT_DESCRIPTORS) {
             code->descriptors[i] = write_descriptor(&nam, build_variants(&nam));
@@ -78,7 +81,9 @@ bool compile_device_code(const device_job *job, device_code *code) {
             add_entry_point(&whole_file, &general);
         }
         LLVMDisposeModule(nam.module);
+        LLVMDisposeModule(nam.portable);
     }
+    finish_executors(code->executors, job->nams.count);
     if (is_accepted && job->format != EMIT_DESCRIPTORS) code->module = finish_module(&whole_file);
     if (is_accepted && job->format == EMIT_SPIRV_TEXT) code->module = disassemble(code->module);
     return is_accepted;

@@ -16,6 +16,7 @@
 #ifndef NAM_COMPILE_H
 #define NAM_COMPILE_H
 
+#include "abi/executor.h"
 #include "frontend/signature.h"
 #include "support/text.h"
 
@@ -44,8 +45,15 @@ typedef struct {
     bool checked; /* the IR then has the names of its variables too */
 } device_job;
 
+/* A nam's executors, by NAM_EXECUTOR_* kind. */
+typedef struct {
+    const char *symbols[NAM_EXECUTOR_KINDS]; /* of each nam_executor; NULL if there is none */
+    buffer assembly[NAM_EXECUTOR_KINDS];
+} cpu_code;
+
 typedef struct {
     buffer *descriptors; /* for EMIT_DESCRIPTORS: one for each nam */
+    cpu_code *executors; /* likewise */
     buffer module;       /* otherwise: one module, with an entry point for each nam */
 } device_code;
 

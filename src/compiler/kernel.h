@@ -36,6 +36,7 @@ typedef struct {
     const char *library; /* the path of the device library */
     /* All functions but the entry are internal. A variable that is defined and not constant belongs to the cell. */
     Module module;
+    Module portable; /* a copy from before the GPU's entry was built, for the cpu device */
     LIST(refusal) refusals;
     bool is_refused;
 

@@ -8,21 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-static void after_pass(const char *call, Module module, clock_t start) {
+void after_pass(const char *call, Module module, clock_t start) {
     const char *name = format("%.*s", (int)strcspn(call, "("), call), *printed = getenv("NAMCC_PRINT_AFTER");
     if (getenv("NAMCC_TIME")) fprintf(stderr, "%9.2f ms  %s\n", 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC, name);
     if (printed && equal(printed, name)) LLVMDumpModule(module);
     if (getenv("NAMCC_VERIFY")) verify_module(module, name);
 }
-
-#define PASS(module, call)                \
-    do {                                  \
-        clock_t start = clock();          \
-        call;                             \
-        after_pass(#call, module, start); \
-    } while (0)
 
 static void make_registers(Module module) { run_llvm(module, "globaldce,function(sroa)"); }
 
@@ -65,6 +57,7 @@ static Module extract_nam(Module file, size_t index) {
 static void enter_and_optimize(kernel *nam) {
     PASS(nam->module, describe_aliasing(nam));
     PASS(nam->module, anchor_collective_loops(nam));
+    nam->portable = LLVMCloneModule(nam->module);
     PASS(nam->module, build_entry(nam));
     PASS(nam->module, guard_alignment(nam));
     PASS(nam->module, optimize(nam));

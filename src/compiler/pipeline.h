@@ -8,6 +8,17 @@
 #include "compile.h"
 #include "lower/lower.h"
 
+#include <time.h>
+
+void after_pass(const char *call, Module module, clock_t start);
+
+#define PASS(module, call)                \
+    do {                                  \
+        clock_t start = clock();          \
+        call;                             \
+        after_pass(#call, module, start); \
+    } while (0)
+
 /* All that the file's nams reach, with only direct calls. NULL if an error was reported. */
 Module prepare_file(const device_job *job);
 

@@ -9,42 +9,55 @@
 #include <string.h>
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
-static Adapter adapters[MAX_ADAPTERS];
-static size_t adapter_count;
+static Adapter vulkan_adapters[MAX_ADAPTERS], cpu_adapter;
+static size_t vulkan_count, cpu_count;
 
 static void point_at_strings(Adapter *adapter) {
     adapter->info.name = adapter->name;
     adapter->info.driver = adapter->driver;
 }
 
-static nam_status list_adapters(size_t *count) {
+static nam_status list_adapters(const Backend *backend, Adapter *adapters, size_t *known, size_t *count) {
     pthread_mutex_lock(&list_lock);
     nam_status status = NAM_OK;
-    if (!adapter_count) {
+    if (!*known) {
         size_t found = 0;
-        status = vulkan_backend.list(adapters, &found);
+        status = backend->list(adapters, &found);
         for (size_t i = 0; i < found; i++) {
             point_at_strings(&adapters[i]);
             adapters[i].info.max_vector_bytes = least(adapters[i].info.max_vector_bytes, HANDLE_MAX_BYTES);
         }
-        if (!status) adapter_count = found;
+        if (!status) *known = found;
     }
-    *count = adapter_count;
+    *count += *known;
     pthread_mutex_unlock(&list_lock);
     return status;
 }
 
-size_t nam_device_count(void) {
-    size_t count;
-    return list_adapters(&count) ? 0 : count;
+/* Counts Vulkan's devices if asked to, and then the cpu device, which is always there. The status is Vulkan's. */
+static nam_status count_adapters(bool with_vulkan, size_t *count) {
+    *count = 0;
+    TRY(list_adapters(&cpu_backend, &cpu_adapter, &cpu_count, count));
+    return with_vulkan ? list_adapters(&vulkan_backend, vulkan_adapters, &vulkan_count, count) : NAM_OK;
 }
 
-const nam_device_info *nam_device_at(size_t index) { return index < nam_device_count() ? &adapters[index].info : NULL; }
+static const Adapter *adapter_at(size_t index, size_t count) {
+    return index + 1 < count ? &vulkan_adapters[index] : &cpu_adapter;
+}
 
-static bool matches(size_t index, const char *request) {
-    const Adapter *adapter = &adapters[index];
+size_t nam_device_count(void) {
+    size_t count;
+    count_adapters(true, &count);
+    return count;
+}
+
+const nam_device_info *nam_device_at(size_t index) {
+    size_t count = nam_device_count();
+    return index < count ? &adapter_at(index, count)->info : NULL;
+}
+
+static bool matches(const Adapter *adapter, size_t index, const char *request) {
     if (!request[0] || !strcmp(request, adapter->backend->name)) return true;
-    if (!strcmp(request, "cpu")) return !adapter->info.is_gpu;
     /* A number too large for an index may be part of a name: "4090". */
     char *end;
     unsigned long number = strtoul(request, &end, 10);
@@ -55,7 +68,8 @@ static bool matches(size_t index, const char *request) {
 static nam_status fail_to_match(const char *request, size_t count) {
     char names[640] = "";
     for (size_t i = 0, used = 0; i < count && used < sizeof names; i++)
-        used += (size_t)snprintf(names + used, sizeof names - used, "%s%zu: %s", i ? "; " : "", i, adapters[i].name);
+        used += (size_t)snprintf(names + used, sizeof names - used, "%s%zu: %s", i ? "; " : "", i,
+                                 adapter_at(i, count)->name);
     return failure(NAM_ERROR_NO_DEVICE,
                    "no device matches \"%.100s\"; there %s %s" HELP
                    "set nam_options.device or NAM_DEVICE to \"cpu\", \"vulkan\", an index or part of a name",
@@ -66,10 +80,13 @@ nam_status adapter_choose(const char *request, Adapter *chosen) {
     if (!request || !request[0]) request = getenv("NAM_DEVICE");
     if (!request) request = "";
     size_t count;
-    TRY(list_adapters(&count));
+    nam_status status = count_adapters(strcmp(request, cpu_backend.name) != 0, &count);
+    if (status && (status != NAM_ERROR_NO_DEVICE || !strcmp(request, vulkan_backend.name))) return status;
     const Adapter *best = NULL;
-    for (size_t i = 0; i < count; i++)
-        if (matches(i, request) && (!best || adapters[i].kind < best->kind)) best = &adapters[i];
+    for (size_t i = 0; i < count; i++) {
+        const Adapter *adapter = adapter_at(i, count);
+        if (matches(adapter, i, request) && (!best || adapter->kind < best->kind)) best = adapter;
+    }
     if (!best) return fail_to_match(request, count);
     *chosen = *best;
     point_at_strings(chosen);

@@ -20,7 +20,7 @@ typedef struct Backend Backend;
 enum { MEMORY_ALIGN = 256, MARK_SLOTS = 4096, MAX_ADAPTERS = 32 };
 
 /* In order of preference. */
-typedef enum { ADAPTER_DISCRETE, ADAPTER_INTEGRATED, ADAPTER_SOFTWARE } AdapterKind;
+typedef enum { ADAPTER_DISCRETE, ADAPTER_INTEGRATED, ADAPTER_CPU, ADAPTER_SOFTWARE } AdapterKind;
 
 /* What a device can do besides its features and traits. $NAM_DISABLE can take each away. */
 enum {
@@ -76,16 +76,20 @@ static inline char *place_host(Place place) { return place.memory->host + place.
 
 /* A nam, specialised for one tile and one set of traits. */
 typedef struct {
-    /* Lies in the nam's own library, which may be unloaded while the program is recorded or running. A back end that
-     * keeps pointers to code there must have kernels_unload wait for it. */
+    /* Lies in the nam's own library, which may be unloaded while the program is recorded or running, unless the back
+     * end `runs_host_code`. */
     const nam_entry_ *entry;
     const nam_descriptor *descriptor; /* a copy that outlives the program */
     const nam_variant *variant;
     uint32_t constants[NAM_SPEC_COUNT];
+    uint64_t stack_bytes; /* nam_options.stack_bytes */
 } ProgramRequest;
 
 struct Backend {
     const char *name; /* as in nam_options.device */
+    /* It runs the entry's executors, which have their own constants, and finds its own room for stacks and scratch.
+     * Unloading a library waits for its submitted work, and fails the open flows that use it. */
+    bool runs_host_code;
 
     /* Appends the usable devices, up to MAX_ADAPTERS in all; if there are none, fails and says what is missing. Called
      * by one thread at a time, and not again once it has succeeded. */
@@ -147,6 +151,6 @@ struct Backend {
     nam_status (*copy_aside)(void *state, Place to, Place from, uint64_t size, uint64_t after);
 };
 
-extern const Backend vulkan_backend;
+extern const Backend vulkan_backend, cpu_backend;
 
 #endif

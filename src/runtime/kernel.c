@@ -55,7 +55,7 @@ static void destroy(Kernel *kernel) {
     free(kernel);
 }
 
-void kernels_unload(nam_device *device, const nam_entry_ *entries, size_t count) {
+void kernels_unload(nam_device *device, const nam_entry_ *entries, size_t count, bool is_unmapped) {
     for (Kernel **link = &device->kernels, *kernel; (kernel = *link);) {
         if ((uintptr_t)kernel->entry - (uintptr_t)entries >= count * sizeof *entries) {
             link = &kernel->next;
@@ -65,6 +65,9 @@ void kernels_unload(nam_device *device, const nam_entry_ *entries, size_t count)
         kernel->next = device->unloaded_kernels;
         device->unloaded_kernels = kernel;
         kernel->unloaded = true;
+        uint64_t completed;
+        if (device->backend->runs_host_code && is_unmapped)
+            device->backend->wait(device->state, kernel->last_use, device->timeout_seconds, &completed);
         map_set(&device->kernel_of, (uintptr_t)kernel->function, 0);
     }
 }

@@ -47,8 +47,8 @@ nam_status probe_traits(nam_device *device, uint32_t traits);
 
 /* The rest need the device's lock. */
 
-/* Frees nothing yet: it also runs at exit, when the driver may be gone. */
-void kernels_unload(nam_device *device, const nam_entry_ *entries, size_t count);
+/* Frees nothing yet: it also runs at exit, when the driver may be gone. The program's own code stays mapped. */
+void kernels_unload(nam_device *device, const nam_entry_ *entries, size_t count, bool is_unmapped);
 
 /* Frees the unloaded kernels that no work uses any more. */
 void kernels_collect(nam_device *device);

@@ -75,6 +75,7 @@ static nam_status size_workspace(const Kernel *kernel, const nam_variant *varian
                        "`%s` needs %u bytes of stack for each cell, and nam_options.stack_bytes is %" PRIu64 HELP
                        "raise nam_options.stack_bytes, or make the nam's local arrays smaller",
                        kernel->name, variant->stack_bytes, device->stack_bytes);
+    if (device->backend->runs_host_code) return NAM_OK;
     uint64_t stride = align_up(variant->stack_bytes + (flags & NAM_GROWS_STACK ? allowed : 0), NAM_STACK_ALIGN);
     grid->stack_stride = (uint32_t)stride;
     grid->scratch_bytes = flags & NAM_IS_COLLECTIVE ? kernel->descriptor->scratch_bytes : 0;

@@ -74,7 +74,7 @@ static nam_status find_data(const Kernel *kernel, const nam_variant *variant, Ve
 
 /* Destroys the back end's program if it fails. */
 static nam_status attach_data(const Kernel *kernel, Program *program) {
-    if (!program->variant->constants.count) return NAM_OK;
+    if (!program->variant->constants.count || kernel->device->backend->runs_host_code) return NAM_OK;
     nam_status status = device_enter(kernel->device);
     if (!status) status = find_data(kernel, program->variant, &program->data);
     if (status) {
@@ -115,7 +115,8 @@ nam_status kernel_program(Kernel *kernel, const nam_variant *variant, const uint
     if (variant->traits & device->unknown_traits) TRY(probe_traits(device, variant->traits));
     /* A probed trait counts only for code that asks, so that a later probe does not make others compile again. */
     traits |= device->adapter.traits | (device->traits & variant->traits);
-    ProgramRequest request = {kernel->entry, kernel->descriptor, variant, {tile[0], tile[1], tile[2], traits}};
+    ProgramRequest request = {
+        kernel->entry, kernel->descriptor, variant, {tile[0], tile[1], tile[2], traits}, device->stack_bytes};
     *program = find_program(kernel, &request);
     if (*program) return NAM_OK;
     pthread_mutex_lock(&kernel->compile_lock);

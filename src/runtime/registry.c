@@ -9,6 +9,7 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 typedef struct Module {
     struct Module *next;
@@ -48,8 +49,15 @@ void nam_register_(const nam_entry_ *entries, size_t count) {
     pthread_mutex_unlock(&lock);
 }
 
-static void unload(nam_device *device, const void *module) {
-    kernels_unload(device, ((const Module *)module)->entries, ((const Module *)module)->count);
+typedef struct {
+    const nam_entry_ *entries;
+    size_t count;
+    bool is_library;
+} Departure;
+
+static void unload(nam_device *device, const void *context) {
+    const Departure *departure = context;
+    kernels_unload(device, departure->entries, departure->count, departure->is_library);
 }
 
 void nam_unregister_(const nam_entry_ *entries, size_t count) {
@@ -60,7 +68,8 @@ void nam_unregister_(const nam_entry_ *entries, size_t count) {
     if (module) *link = module->next;
     pthread_mutex_unlock(&lock);
     free(module);
-    devices_visit(unload, &(Module){.entries = entries, .count = count});
+    const void *program = origin_of((const void *)getauxval(AT_PHDR)).object;
+    devices_visit(unload, &(Departure){entries, count, origin_of(entries).object != program});
 }
 
 static bool is_exported_as(const nam_descriptor *descriptor, const char *symbol) {

@@ -170,7 +170,18 @@ static void note_submitted(const nam_flow *flow) {
     if (flow->nam_flags & NAM_WRITES_STORED) device->stored_write = serial;
 }
 
+static nam_status check_still_loaded(const nam_flow *flow) {
+    for (size_t i = 0; i < flow->kernels.count; i++)
+        if (flow->kernels.at[i]->unloaded)
+            return failure(NAM_ERROR_NOT_A_NAM,
+                           "the library of `%s` was unloaded while this flow was open, and its code with it" HELP
+                           "on the cpu device, end the flow before dlclose",
+                           flow->kernels.at[i]->name);
+    return NAM_OK;
+}
+
 nam_status flow_plan(nam_flow *flow) {
+    if (flow->device->backend->runs_host_code) TRY(check_still_loaded(flow));
     for (size_t i = 0; i < flow->uses.count; i++)
         flow->schedule.resources.at[i].addressed = flow->uses.at[i].vector->addressed;
     TRY(schedule_build(&flow->schedule));

@@ -19,9 +19,14 @@ add_library(nam_test_spy OBJECT spy.c)
 target_compile_options(nam_test_spy PRIVATE ${NAM_WARNINGS})
 target_sources(nam_test_spy INTERFACE ${spied})
 add_dependencies(nam_test_spy nam_spied)
-foreach(part faults queue)
-  nam_device_test(runtime_${part} SOURCES ${part}.c LIBRARIES nam_test_spy)
-endforeach()
+# These watch the calls of Vulkan, which the cpu device does not make.
+function(add_spying_tests)
+  list(REMOVE_ITEM NAM_TEST_DEVICES cpu)
+  foreach(part ${ARGN})
+    nam_device_test(runtime_${part} SOURCES ${part}.c LIBRARIES nam_test_spy)
+  endforeach()
+endfunction()
+add_spying_tests(faults queue)
 
 # This one needs its libraries where they were built, so it stays out of the folder of prebuilt programs.
 add_executable(runtime_unloading unloading.c)

@@ -151,7 +151,7 @@ static void starting_says_what_is_missing(void **state) {
     spy.hide_loader = true;
     assert_true(!open_device(&w) && test_errors.code == NAM_ERROR_NO_DEVICE &&
                 strstr(test_errors.message, "libvulkan1"));
-    assert_int_equal(nam_device_count(), 0);
+    assert_int_equal(nam_device_count(), 1); /* the cpu device */
     spy.hide_loader = false;
     spy.hide_int64 = true;
     assert_true(!open_device(&w) && test_errors.code == NAM_ERROR_NO_DEVICE &&

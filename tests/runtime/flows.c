@@ -238,7 +238,7 @@ NAM void number(const nam_space *s, uint32_t *cell) { *cell += (uint32_t)(nam_in
 static void a_vector_may_have_16_gib(void **state) {
     const size_t side = 65537, len = side * side;
     const nam_device_info *info = nam_info(test_device);
-    if (info->max_vector_bytes < 4 * len || info->memory_bytes < 5 * len) skip();
+    if (!info->is_gpu || info->max_vector_bytes < 4 * len || info->memory_bytes < 5 * len) skip();
     nam_vec(uint32_t) v = nam_vec_new(test_device, uint32_t, len);
     assert_ok(RUN_FLOW(test_device, nam_fill(flow, v, 5); nam_run(flow, number, nam_gpu_xy(side, side), v.cells)));
     for (size_t i = 0; i <= 64; i++) assert_int_equal(element(v, (len - 1) * i / 64), 5 + ((len - 1) * i / 64 >> 4));

@@ -5,12 +5,16 @@
 
 typedef void adder(const nam_space *s, uint32_t *cell);
 
-/* Loads the library just long enough to record its nam. */
-static adder *record_from(const char *path, nam_flow *flow, nam_vec(uint32_t) v) {
+/* The cpu device runs the library's own code, so there a flow must end before its library goes. */
+static bool runs_library_code(void) { return strstr(nam_info(test_device)->driver, " cpu,"); }
+
+/* Loads the library just long enough to record its nam, or with `submit` to end the flow too. */
+static adder *record_from(const char *path, nam_flow *flow, nam_vec(uint32_t) v, bool submit) {
     void *library = dlopen(path, RTLD_NOW);
     assert_non_null(library);
     adder *add = (adder *)dlsym(library, "plugin_add");
     nam_run(flow, add, nam_gpu_x(v.len), v.cells);
+    if (submit) assert_ok(nam_flow_end(flow));
     dlclose(library);
     assert_null(dlopen(path, RTLD_NOW | RTLD_NOLOAD));
     return add;
@@ -21,20 +25,32 @@ static void recorded_work_still_runs(void **state) {
     nam_vec(uint32_t) v = nam_vec_new(test_device, uint32_t, 100);
     adder *gone = NULL;
     for (int round = 0; round < 3; round++)
-        assert_ok(RUN_FLOW(test_device, record_from(PLUGIN_1, flow, v); gone = record_from(PLUGIN_20, flow, v)));
-    assert_int_equal(element(v, 99), 63);
+        assert_int_equal(
+            RUN_FLOW(test_device, record_from(PLUGIN_1, flow, v, false); gone = record_from(PLUGIN_20, flow, v, false)),
+            runs_library_code() ? NAM_ERROR_NOT_A_NAM : NAM_OK);
+    assert_int_equal(element(v, 99), runs_library_code() ? 0 : 63);
     assert_refused(1012, "`gone` is not a nam", nam_run(flow, gone, nam_gpu_x(1), v.cells));
+}
+
+static void submitted_work_still_runs(void **state) {
+    nam_vec(uint32_t) v = nam_vec_new(test_device, uint32_t, 1 << 22);
+    record_from(PLUGIN_1, nam_flow_begin(test_device), v, true);
+    record_from(PLUGIN_20, nam_flow_begin(test_device), v, true);
+    assert_int_equal(element(v, v.len - 1), 21);
 }
 
 static void a_fault_still_has_its_source(void **state) {
     nam_vec(uint32_t) v = nam_vec_from(test_device, uint32_t, (uint32_t[]){1000}, 1);
-    assert_ok(RUN_FLOW(test_device, record_from(PLUGIN_1, flow, v)));
+    nam_flow *flow = nam_flow_begin(test_device);
+    record_from(PLUGIN_1, flow, v, runs_library_code());
+    if (!runs_library_code()) assert_ok(nam_flow_end(flow));
     assert_int_equal(nam_wait(test_device), NAM_ERROR_ABORTED);
     assert_true(strstr(nam_last_error()->file, "plugin.c") && strstr(test_errors.message, "`plugin_add`"));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(recorded_work_still_runs),
+                                       cmocka_unit_test(submitted_work_still_runs),
                                        cmocka_unit_test(a_fault_still_has_its_source)};
     return RUN_DEVICE_TESTS(tests);
 }

@@ -15,7 +15,8 @@ set(NAM_EXTRA_ICD "" CACHE FILEPATH "The manifest of a second Vulkan driver for 
 
 # Each device test runs once in each of these configurations, with the environment NAM_TEST_ENV_<configuration>.
 set(validated_vulkan NAM_DEVICE=vulkan VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation)
-set(NAM_TEST_DEVICES lavapipe)
+set(NAM_TEST_DEVICES lavapipe cpu)
+set(NAM_TEST_ENV_cpu NAM_DEVICE=cpu)
 set(NAM_TEST_ENV_lavapipe ${validated_vulkan} VK_ICD_FILENAMES=${NAM_LAVAPIPE_ICD})
 if(NAM_EXTRA_ICD)
   list(APPEND NAM_TEST_DEVICES extra)

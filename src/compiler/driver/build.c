@@ -37,7 +37,7 @@ static int build_objects(const options *o) {
         signature_list nams = {0};
         device_code code = {0};
         if (file->is_input && !compile_nams(&w, file, &nams, &code)) return 1;
-        if (nams.count) append_to_source(file, host_glue(nams, code.descriptors), &flags, &standard_input);
+        if (nams.count) append_to_source(file, host_glue(nams, &code), &flags, &standard_input);
     }
     add_dependencies(&flags, w.dependencies);
     return run(output_command(o, flags), standard_input);

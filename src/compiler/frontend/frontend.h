@@ -2,6 +2,7 @@
 #ifndef NAM_FRONTEND_FRONTEND_H
 #define NAM_FRONTEND_FRONTEND_H
 
+#include "compile.h"
 #include "frontend/signature.h"
 #include "frontend/view.h"
 
@@ -15,7 +16,7 @@ bool check_layouts(const view *host, const view *device);
 /* The entry wrappers of compile.h. */
 const char *device_glue(signature_list nams);
 
-/* The descriptors and stubs, and their registration; see the end of nam/flow.h. */
-const char *host_glue(signature_list nams, const buffer *descriptors);
+/* The descriptors, executors and stubs, and their registration; see the end of nam/flow.h. */
+const char *host_glue(signature_list nams, const device_code *device);
 
 #endif

@@ -120,8 +120,37 @@ static void write_registration(buffer *code, const char *attribute, const char *
     buffer_printf(code, "static void __nam_%s(void) { %s(__nam_entries, %zu); }\n", attribute, function, count);
 }
 
-const char *host_glue(signature_list nams, const buffer *descriptors) {
+/* Returns the initialiser of nam_entry_.executors. */
+static const char *declare_executors(buffer *code, const cpu_code *executors) {
+    buffer list = {0};
+    for (size_t kind = 0; kind < NAM_EXECUTOR_KINDS; kind++) {
+        const char *symbol = executors->symbols[kind];
+        if (symbol) buffer_printf(code, "extern __attribute__((visibility(\"hidden\"))) const char %s[];\n", symbol);
+        buffer_printf(&list, "%s, ", symbol ? symbol : "0");
+    }
+    return list.at;
+}
+
+/* This is too long to search for identifiers, and has none but the keyword. */
+static const char *executor_assembly(signature_list nams, const cpu_code *executors) {
     buffer code = {0};
+    buffer_printf(&code, "#if __INCLUDE_LEVEL__ == 0\n__asm__(\"");
+    for (size_t i = 0; i < nams.count; i++) {
+        for (size_t kind = 0; kind < NAM_EXECUTOR_KINDS; kind++) {
+            EACH(byte, executors[i].assembly[kind]) {
+                if (*byte >= ' ' && *byte <= '~' && !strchr("\"\\?", *byte))
+                    buffer_append(&code, byte, 1);
+                else
+                    write_escaped(&code, (unsigned char)*byte);
+            }
+        }
+    }
+    buffer_printf(&code, "\");\n#endif\n");
+    return code.at;
+}
+
+const char *host_glue(signature_list nams, const device_code *device) {
+    buffer code = {0}, entries = {0};
     const char *table = format("__attribute__((nodebug)) static const nam_entry_ __nam_entries[%zu]", nams.count);
     buffer_printf(&code, "%s;\n", table);
     for (size_t i = 0; i < nams.count; i++) {
@@ -129,15 +158,13 @@ const char *host_glue(signature_list nams, const buffer *descriptors) {
         /* Each file that includes an inline nam's header defines it. */
         if (nam->is_inline && !nam->is_static) buffer_printf(&code, "#pragma weak %s\n", nam->name);
         force_definition(&code, nam);
-        write_descriptor(&code, descriptors[i], i);
+        write_descriptor(&code, device->descriptors[i], i);
         write_stub(&code, nam, i);
+        buffer_printf(&entries, "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, __nam_descriptor_%zu, {%s}},\n",
+                      nam->name, i, i, declare_executors(&code, &device->executors[i]));
     }
-    buffer_printf(&code, "%s = {\n", table);
-    for (size_t i = 0; i < nams.count; i++)
-        buffer_printf(&code, "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, __nam_descriptor_%zu},\n",
-                      nams.at[i].name, i, i);
-    buffer_printf(&code, "};\n");
+    buffer_printf(&code, "%s = {\n%s};\n", table, entries.at);
     write_registration(&code, "constructor", "nam_register_", nams.count);
     write_registration(&code, "destructor", "nam_unregister_", nams.count);
-    return appendix(code);
+    return format("%s%s", appendix(code), executor_assembly(nams, device->executors));
 }

@@ -35,6 +35,8 @@ static Value rebuild(Value constant, map *built) {
             result = ir_cast(opcode, opaque(parts[0]), type_of(constant));
         else if (opcode >= LLVMAdd && opcode <= LLVMXor)
             result = ir_binary(opcode, opaque(parts[0]), parts[1]);
+        else if (opcode == LLVMExtractElement)
+            result = LLVMBuildExtractElement(builder(), opaque(parts[0]), parts[1], "");
         else
             bug_at(constant, "an unknown constant expression");
     }

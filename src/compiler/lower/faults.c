@@ -41,8 +41,8 @@ static void lower_function(kernel *nam, Value function, const map *failing, Valu
     }
 }
 
-/* Merged functions may hold barriers, which gather_barriers needs in the entry. */
-static void inline_collectives(kernel *nam) {
+/* Merged functions may hold barriers, which must be in the entry before the code is cut at them. */
+void inline_collectives(kernel *nam) {
     map collective = functions_reaching(nam->module, is_collective);
     EACH_FUNCTION(function, nam->module) {
         if (function == entry_of(nam) || !set_has(&collective, function)) continue;

@@ -36,6 +36,7 @@ void merge_recursion(kernel *nam);
 void roll_calls(kernel *nam);
 void merge_large_functions(kernel *nam);
 void start_stack(kernel *nam);
+void inline_collectives(kernel *nam);
 void lower_faults(kernel *nam);
 void gather_barriers(kernel *nam);
 void expand_memory_intrinsics(kernel *nam);

@@ -31,13 +31,14 @@ static Value limit_variable(const kernel *nam) { return cell_variable(nam->modul
 
 Value build_stack_top(kernel *nam) { return ir_load(pointer_type, top_variable(nam), 0); }
 void set_stack_top(kernel *nam, Value top) { ir_store(top, top_variable(nam), 0); }
+void set_stack_limit(kernel *nam, Value limit) { ir_store(limit, limit_variable(nam), 0); }
 
 void start_stack(kernel *nam) {
     if (!(nam->flags & NAM_GROWS_STACK)) return;
     insert_at_start(entry_of(nam));
     Value base = build_stack_base();
     set_stack_top(nam, ir_offset(base, ir_call_pure(FIXED_STACK_BYTES, i64, NO_VALUES)));
-    ir_store(ir_add(ir_to_bits(base), build_stride()), limit_variable(nam), 0);
+    set_stack_limit(nam, ir_add(ir_to_bits(base), build_stride()));
 }
 
 Value overflow_site(kernel *nam, Value instruction) {

@@ -12,6 +12,7 @@ enum { STACK_STEP = 16 };
 Value build_stack_base(void);
 Value build_stack_top(kernel *nam);
 void set_stack_top(kernel *nam, Value top);
+void set_stack_limit(kernel *nam, Value limit); /* an i64 */
 
 /* Takes `bytes`, an i64, from the stack just before `instruction`, or fails with E3001 at `site`. Leaves the insertion
  * point before the instruction. */

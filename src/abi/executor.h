@@ -1,0 +1,49 @@
+/* An executor is a nam as machine code for the host. It runs one row of cells: neighbours along x, in one tile unless
+ * the nam cannot tell. It takes them in gangs, one cell to each lane of its vector instructions.
+ *
+ * A gang that reaches a barrier saves what it still needs in its frame, and the executor goes on to the next gang. So
+ * the runtime calls it for each row of a tile in turn, and again for as long as some gang is waiting. */
+#ifndef NAM_ABI_EXECUTOR_H
+#define NAM_ABI_EXECUTOR_H
+
+#include <stdint.h>
+
+/* The places in nam_entry_.executors. Only the baseline is always there. */
+enum { NAM_EXECUTOR_BASELINE, NAM_EXECUTOR_AVX2, NAM_EXECUTOR_AVX512, NAM_EXECUTOR_DEBUG, NAM_EXECUTOR_KINDS };
+
+enum { NAM_EXECUTOR_ALIGN = 4096 }; /* of tile memory, the stacks and the first frame */
+
+typedef struct nam_row nam_row;
+
+/* Every field is 8 bytes wide. */
+struct nam_row {
+    const char *arena; /* with a nam_header before it */
+    char *tile_memory;
+    /* A collective nam has a frame for each gang, and a stack for each cell. Any other uses the first over and over. */
+    char *frames, *stacks;
+    uint64_t stack_bytes;
+    void (*fail)(const nam_row *row, uint32_t site, uint64_t index); /* the row's index-th cell; it does not return */
+
+    uint64_t count;
+    uint64_t position[3], cell[3], tile[3]; /* of the first cell */
+    uint64_t size[3], tile_size[3], tile_count[3];
+
+    uint64_t resumes; /* nonzero if the frames hold where the gangs stopped */
+    uint64_t waiting; /* the executor sets it when a gang stops at a barrier */
+};
+
+enum {
+    NAM_EXECUTOR_SEES_TILES = 1 << 0,  /* otherwise a row may span tiles, and `cell` and `tile` are not read */
+    NAM_EXECUTOR_WHOLE_TILES = 1 << 1, /* the nam is collective */
+    NAM_EXECUTOR_GROWS_STACK = 1 << 2,
+};
+
+typedef struct {
+    void (*run)(nam_row *row);
+    uint64_t flags;
+    uint64_t lanes; /* cells in a gang */
+    uint64_t frame_bytes, tile_bytes;
+    uint64_t steps; /* the most instructions that a cell can run; 0 if it has loops or calls */
+} nam_executor;
+
+#endif

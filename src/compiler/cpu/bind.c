@@ -1,0 +1,176 @@
+/* Leaves no global that belongs to a cell, a tile or a dispatch. The arguments and tile memory are found through the
+ * row, and a cell's variables become objects of the entry. A function that needs any of this gets three more
+ * parameters: the row, the cell's index in it, and one object that holds the variables which the functions share. */
+#include "cpu/passes.h"
+
+#include "analysis/calls.h"
+#include "ir/build.h"
+#include "ir/llvm_passes.h"
+#include "lower/lower.h"
+
+/* A larger object would put the thread's own stack at risk. */
+enum { LARGEST_ON_STACK = 4096 };
+
+typedef struct {
+    Value row, index, shared;
+} surroundings;
+
+typedef struct {
+    executor *code;
+    map offsets; /* plus one: of tile memory, and of shared variables */
+    uint64_t shared_bytes;
+    unsigned shared_align;
+} binder;
+
+/* No function is recursive, so each needs one copy of its objects for each cell. */
+static void make_large_objects_variables(const kernel *nam) {
+    size_t count = 0;
+    EACH_IN_MODULE(object, nam->module) {
+        if (!LLVMIsAAllocaInst(object) || function_of(object) == entry_of(nam)) continue;
+        Type type = LLVMArrayType2(LLVMGetAllocatedType(object), constant_operand(object, 0));
+        if (size_of(type) <= LARGEST_ON_STACK) continue;
+        Value variable = cell_variable(nam->module, format("nam.object.%zu", count++), type);
+        LLVMSetAlignment(variable, LLVMGetAlignment(object));
+        replace(object, variable);
+    }
+}
+
+/* The global that this instruction stands for, after expose_constants. */
+static Value global_at(Value instruction) {
+    return opcode_of(instruction) == LLVMFreeze ? LLVMIsAGlobalVariable(operand(instruction, 0)) : NULL;
+}
+
+static bool is_cell_variable(Value global) { return !LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global); }
+
+static bool needs_surroundings(Value instruction) {
+    Value global = global_at(instruction);
+    if (global) return LLVMIsDeclaration(global) || is_cell_variable(global);
+    return is_call_to(instruction, ROW_NUMBER) || is_call_to(instruction, ROW_POINTER) ||
+           is_call_to(instruction, CELL_INDEX) || is_call_to(instruction, FAIL);
+}
+
+static unsigned alignment_of(Value global) {
+    return MAX(LLVMGetAlignment(global), align_of(LLVMGlobalGetValueType(global)));
+}
+
+static void place(binder *b, Value global, uint64_t *end) {
+    if (map_get(&b->offsets, global).number) return;
+    uint64_t offset = round_up(*end, alignment_of(global));
+    map_at(&b->offsets, global)->number = offset + 1;
+    *end = offset + size_of(LLVMGlobalGetValueType(global));
+}
+
+static void lay_out_globals(binder *b) {
+    const kernel *nam = &b->code->nam;
+    EACH_IN_MODULE(instruction, nam->module) {
+        Value global = global_at(instruction);
+        if (global && is_tile(global)) {
+            LLVMSetAlignment(global, MAX(LLVMGetAlignment(global), 64));
+            place(b, global, &b->code->facts.tile_bytes);
+        } else if (global && is_cell_variable(global) && function_of(instruction) != entry_of(nam)) {
+            place(b, global, &b->shared_bytes);
+            b->shared_align = MAX(b->shared_align, alignment_of(global));
+        }
+    }
+}
+
+static Value row_field(Value row, size_t offset, Type type) {
+    return ir_load(type, ir_offset_by(row, (int64_t)offset), 0);
+}
+
+static Value address_of_global(const binder *b, Value global, surroundings at) {
+    int64_t offset = (int64_t)map_get(&b->offsets, global).number - 1;
+    if (is_arena(global)) return row_field(at.row, offsetof(nam_row, arena), pointer_type);
+    if (is_tile(global)) return ir_offset_by(row_field(at.row, offsetof(nam_row, tile_memory), pointer_type), offset);
+    if (!is_cell_variable(global)) return global;
+    if (offset >= 0) return ir_offset_by(at.shared, offset);
+    Value object = ir_variable(LLVMGlobalGetValueType(global));
+    LLVMSetAlignment(object, alignment_of(global));
+    return object;
+}
+
+static Value failure_function(Module module) {
+    Value function = LLVMGetNamedFunction(module, FAIL_CELL);
+    if (function) return function;
+    Type type = LLVMFunctionType(void_type, (Type[]){pointer_type, i32, i64}, 3, false);
+    function = LLVMAddFunction(module, FAIL_CELL, type);
+    add_attribute(function, "noreturn");
+    add_attribute(function, "cold");
+    return function;
+}
+
+static bool tells_tiles_apart(uint64_t field) {
+    return field >= offsetof(nam_row, cell) && field < offsetof(nam_row, size);
+}
+
+static void bind_instruction(const binder *b, Value instruction, surroundings at, const map *needy) {
+    insert_before(instruction);
+    if (global_at(instruction)) {
+        replace(instruction, address_of_global(b, global_at(instruction), at));
+    } else if (is_call_to(instruction, ROW_NUMBER) || is_call_to(instruction, ROW_POINTER)) {
+        uint64_t field = constant_operand(instruction, 0);
+        if (tells_tiles_apart(field)) b->code->facts.flags |= NAM_EXECUTOR_SEES_TILES;
+        replace(instruction, row_field(at.row, field, type_of(instruction)));
+    } else if (is_call_to(instruction, CELL_INDEX)) {
+        replace(instruction, at.index);
+    } else if (is_call_to(instruction, FAIL)) {
+        ir_call(failure_function(module_of(instruction)), VALUES(at.row, operand(instruction, 0), at.index));
+        replace(instruction, NULL);
+    } else if (set_has(needy, callee_of(instruction))) {
+        value_list arguments = arguments_of(instruction);
+        PUSH(arguments, at.row);
+        PUSH(arguments, at.index);
+        PUSH(arguments, at.shared);
+        replace(instruction, ir_call(callee_of(instruction), arguments));
+    }
+}
+
+static Value add_parameters(Value function) {
+    unsigned count = LLVMCountParams(function), convention = LLVMGetFunctionCallConv(function);
+    Type *types = NEW_ARRAY(Type, count + 3);
+    LLVMGetParamTypes(LLVMGlobalGetValueType(function), types);
+    types[count] = types[count + 2] = pointer_type;
+    types[count + 1] = i64;
+    Value retyped = retype_function(function, LLVMFunctionType(return_type(function), types, count + 3, false));
+    LLVMSetFunctionCallConv(retyped, convention);
+    return retyped;
+}
+
+static surroundings surroundings_in(const binder *b, Value function) {
+    unsigned first = LLVMCountParams(function) - 3;
+    surroundings at = {LLVMGetParam(function, first), LLVMGetParam(function, first + 1),
+                       LLVMGetParam(function, first + 2)};
+    if (function != entry_of(&b->code->nam)) return at;
+    insert_at_start(function);
+    at.index = ir_add(at.index, ir_call_pure(LANE, i64, NO_VALUES));
+    at.shared = LLVMConstNull(pointer_type);
+    if (!b->shared_align) return at;
+    at.shared = ir_variable(LLVMArrayType2(i8, b->shared_bytes));
+    LLVMSetAlignment(at.shared, b->shared_align);
+    return at;
+}
+
+void bind_to_row(executor *code) {
+    kernel *nam = &code->nam;
+    if (code->target->kind != NAM_EXECUTOR_DEBUG) make_large_objects_variables(nam);
+    expose_constants(nam->module, true);
+    binder b = {.code = code};
+    lay_out_globals(&b);
+
+    map reaching = functions_reaching(nam->module, needs_surroundings), needy = {0};
+    value_list functions = {0};
+    EACH_FUNCTION(function, nam->module)
+        if (function == entry_of(nam) || set_has(&reaching, function)) PUSH(functions, function);
+    EACH(function, functions) set_add(&needy, *function = add_parameters(*function));
+    EACH(function, functions) {
+        surroundings at = surroundings_in(&b, *function);
+        EACH_IN_FUNCTION(instruction, *function) bind_instruction(&b, instruction, at, &needy);
+    }
+    EACH_IN_MODULE(instruction, nam->module)
+        if (global_at(instruction)) replace(instruction, global_at(instruction));
+
+    if (code->facts.tile_bytes) code->facts.flags |= NAM_EXECUTOR_SEES_TILES;
+    if (nam->flags & NAM_IS_COLLECTIVE) code->facts.flags |= NAM_EXECUTOR_SEES_TILES | NAM_EXECUTOR_WHOLE_TILES;
+    if (nam->flags & NAM_GROWS_STACK) code->facts.flags |= NAM_EXECUTOR_GROWS_STACK;
+    PUSH(code->gangs, entry_of(nam));
+}

@@ -1,0 +1,112 @@
+/* The way from a nam to its executors, as lists of passes. The part that they share runs here; each instruction set
+ * then has a job of its own, while namcc goes on with the GPU's code. */
+#include "cpu/executors.h"
+
+#include "analysis/calls.h"
+#include "checked/checked.h"
+#include "cpu/jobs.h"
+#include "cpu/targets.h"
+#include "ir/llvm_passes.h"
+#include "passes/passes.h"
+#include "pipeline.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* In instructions. A larger nam has only the baseline executor. */
+enum { MOST_FOR_SECOND_EXECUTOR = 20000 };
+
+static void lower_for_cpu(kernel *nam) {
+    PASS(nam->module, build_cpu_entry(nam));
+    PASS(nam->module, optimize(nam));
+    PASS(nam->module, build_cpu_entry(nam));
+    PASS(nam->module, drop_race_events(nam));
+    PASS(nam->module, drop_host_only_code(nam));
+    PASS(nam->module, initialize_cell_variables(nam));
+    PASS(nam->module, simplify_calls(nam));
+    PASS(nam->module, lower_dynamic_frames(nam));
+    PASS(nam->module, merge_recursion(nam));
+    if (nam->flags & NAM_IS_COLLECTIVE) PASS(nam->module, inline_collectives(nam));
+    PASS(nam->module, start_cpu_stack(nam));
+    PASS(nam->module, relax_tile_atomics(nam));
+}
+
+static uint64_t count_steps(Value entry) {
+    flow_graph flow = flow_graph_of(entry);
+    node_groups components = find_components(&flow.graph);
+    EACH(component, components)
+        if (is_cycle(&flow.graph, *component)) return 0;
+    uint64_t steps = 0;
+    EACH_IN_FUNCTION(instruction, entry) {
+        int64_t bytes = 0;
+        if (defined_callee(instruction)) return 0;
+        if (is_memory_intrinsic(instruction) && !integer_constant(operand(instruction, 2), &bytes)) return 0;
+        steps += 1 + (uint64_t)bytes / 8;
+    }
+    return steps;
+}
+
+static void tidy_executor(Module module) {
+    run_llvm(module, "always-inline,globaldce,function(instsimplify,early-cse,simplifycfg,adce)");
+}
+
+/* Empty if the executor would be no better than a lesser one. */
+static buffer build_executor(void *argument) {
+    executor *code = argument;
+    Module module = code->nam.module;
+    PASS(module, bind_to_row(code));
+    PASS(module, finish_gangs(code));
+    PASS(module, build_row_function(code));
+    PASS(module, tidy_executor(module));
+    verify_module(module, code->target->name);
+    buffer text;
+    PASS(module, text = write_assembly(code));
+    return text;
+}
+
+void start_executors(kernel *nam, cpu_code *code) {
+    executor shared = {.nam = *nam, .facts.lanes = 1};
+    shared.nam.module = nam->portable;
+    lower_for_cpu(&shared.nam);
+    nam->sites = shared.nam.sites;
+    if (shared.nam.flags & NAM_GROWS_STACK) nam->flags |= NAM_MAY_FAULT;
+    shared.facts.steps = count_steps(entry_of(&shared.nam));
+
+    size_t size = 0;
+    EACH_FUNCTION(function, shared.nam.module) size += instruction_count(function);
+    for (unsigned kind = 0; kind <= (size <= MOST_FOR_SECOND_EXECUTOR ? NAM_EXECUTOR_AVX2 : 0); kind++) {
+        shared.target = find_target(shared.nam.module, kind);
+        if (shared.target) start_job(build_executor, &shared, &code->assembly[kind]);
+    }
+}
+
+/* FNV-1a. */
+static uint64_t hash_of(buffer text) {
+    uint64_t hash = 0xCBF29CE484222325;
+    EACH(byte, text) hash = (hash ^ (unsigned char)*byte) * 0x100000001B3;
+    return hash;
+}
+
+/* Data may spell the mark too. */
+static buffer fill_in_hash(buffer text, const char *hash) {
+    buffer out = {0};
+    for (char *rest = text.at, *line; (line = strsep(&rest, "\n"));) {
+        for (char *mark; !starts_with(line, "\t.asci") && (mark = strstr(line, HASH_MARK));
+             line = mark + strlen(HASH_MARK))
+            buffer_printf(&out, "%.*s%s", (int)(mark - line), line, hash);
+        buffer_printf(&out, "%s\n", line);
+    }
+    return out;
+}
+
+void finish_executors(cpu_code *codes, size_t count) {
+    finish_jobs();
+    for (cpu_code *code = codes; code < codes + count; code++) {
+        for (unsigned kind = 0; kind < NAM_EXECUTOR_KINDS; kind++) {
+            if (!code->assembly[kind].count) continue;
+            const char *hash = format("%016" PRIx64, hash_of(code->assembly[kind]));
+            code->assembly[kind] = fill_in_hash(code->assembly[kind], hash);
+            code->symbols[kind] = format(EXECUTOR_PREFIX "%s", hash);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+/* A nam's code for the cpu device. */
+#ifndef NAM_CPU_EXECUTORS_H
+#define NAM_CPU_EXECUTORS_H
+
+#include "compile.h"
+#include "kernel.h"
+
+/* Starts work on the executors of a nam that was accepted, and adds their fault sites to it. */
+void start_executors(kernel *nam, cpu_code *code);
+
+/* Waits for all that were started, which must be these. */
+void finish_executors(cpu_code *codes, size_t count);
+
+#endif

@@ -1,0 +1,67 @@
+/* A job writes its result to a file in memory, so it never waits for namcc to read. It reports its own bugs. */
+#include "cpu/jobs.h"
+
+#include "support/bug.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    pid_t process;
+    FILE *file;
+    buffer *result;
+} job;
+
+static LIST(job) jobs;
+static size_t finished;
+
+static void finish_oldest(void) {
+    const job *oldest = &jobs.at[finished++];
+    int status = 0;
+    while (waitpid(oldest->process, &status, 0) < 0 && errno == EINTR) continue;
+    if (WIFSIGNALED(status)) bug("the code generator was stopped: %s", strsignal(WTERMSIG(status)));
+    if (WEXITSTATUS(status)) exit(1);
+    char chunk[1 << 14];
+    ssize_t count;
+    for (off_t at = 0; (count = pread(fileno(oldest->file), chunk, sizeof chunk, at)) > 0; at += count)
+        buffer_append(oldest->result, chunk, (size_t)count);
+    if (count < 0) bug("cannot read the code generator's output: %s", strerror(errno));
+    fclose(oldest->file);
+}
+
+static size_t most_jobs(void) {
+    enum { FEWEST = 3, MOST = 8 };
+    cpu_set_t cores;
+    int count = sched_getaffinity(0, sizeof cores, &cores) ? MOST : CPU_COUNT(&cores);
+    return (size_t)MIN(MAX(count, FEWEST), MOST);
+}
+
+static _Noreturn void run_job(buffer (*work)(void *argument), void *argument, FILE *file) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    buffer result = work(argument);
+    if (result.count && (fwrite(result.at, 1, result.count, file) != result.count || fflush(file)))
+        bug("cannot write the code generator's output: %s", strerror(errno));
+    _exit(0);
+}
+
+void start_job(buffer (*work)(void *argument), void *argument, buffer *result) {
+    if (jobs.count - finished == most_jobs()) finish_oldest();
+    FILE *file = fdopen(memfd_create("namcc", MFD_CLOEXEC), "w");
+    fflush(NULL);
+    pid_t process = file ? fork() : -1;
+    if (process < 0) bug("cannot start the code generator: %s", strerror(errno));
+    if (process == 0) run_job(work, argument, file);
+    PUSH(jobs, (job){process, file, result});
+}
+
+void finish_jobs(void) {
+    while (finished < jobs.count) finish_oldest();
+}

@@ -1,0 +1,13 @@
+/* Work that runs beside namcc, in copies of its process: neither LLVM's context nor the pool is for threads. */
+#ifndef NAM_CPU_JOBS_H
+#define NAM_CPU_JOBS_H
+
+#include "support/text.h"
+
+/* By the next finish_jobs, `result` holds what `work` returned. Nothing else that it changes comes back. */
+void start_job(buffer (*work)(void *argument), void *argument, buffer *result);
+
+/* Exits if a job has failed. */
+void finish_jobs(void);
+
+#endif

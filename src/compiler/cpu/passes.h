@@ -1,0 +1,58 @@
+/* The passes that make an executor (see abi/executor.h) of a nam. executors.c has their order. */
+#ifndef NAM_CPU_PASSES_H
+#define NAM_CPU_PASSES_H
+
+#include "abi/executor.h"
+#include "kernel.h"
+
+typedef struct {
+    unsigned kind; /* NAM_EXECUTOR_* */
+    const char *name, *features;
+    unsigned lanes;
+    bool has_mask_registers; /* and with them scatters, and masked accesses of every width */
+} cpu_target;
+
+/* One executor on its way. */
+typedef struct {
+    kernel nam; /* with a module of its own */
+    const cpu_target *target;
+    nam_executor facts;
+    value_list gangs; /* the functions that run a gang; of two, the first takes only full ones */
+} executor;
+
+/* Until the module is bound, any function may call these. */
+#define ROW_NUMBER "nam.row_number"   /* i64 (i32 offset): a field of the nam_row */
+#define ROW_POINTER "nam.row_pointer" /* ptr (i32 offset) */
+#define CELL_INDEX "nam.cell_index"   /* i64 (void): the cell's place in its row */
+
+/* Once it is bound, the entry has these parameters, and calls LANE: i64 (void), the cell's place in its gang. */
+enum { GANG_ROW, GANG_FIRST, GANG_FRAME, GANG_PARAMETERS };
+#define LANE "nam.lane"
+#define FAIL_CELL "nam.fail_cell" /* void (ptr row, i32 site, i64 index), which does not return */
+
+/* On an atomic update of tile memory. One thread runs the whole tile, so it need be atomic only among lanes. */
+#define TILE_UPDATE "nam.tile_update"
+
+/* Once for each nam. */
+void build_cpu_entry(kernel *nam);
+void drop_host_only_code(kernel *nam);
+void start_cpu_stack(kernel *nam);
+void relax_tile_atomics(kernel *nam);
+
+/* Once for each executor. */
+void bind_to_row(executor *code);
+void finish_gangs(executor *code);
+void build_row_function(executor *code);
+
+/* Splits a gang's function at its barriers, and moves its objects to its frame. Returns the frame's size. */
+uint64_t split_at_barriers(Value gang, bool keeps_objects);
+
+/* Keeps an alloca out of the frame: it holds nothing across a barrier. */
+#define TEMPORARY "nam.temporary"
+
+/* The symbol of the nam_executor, and what stands in all symbols for a hash of the code. */
+#define HASH_MARK "NAMHASH"
+#define EXECUTOR_PREFIX "__nam_executor_"
+#define EXECUTOR_SYMBOL EXECUTOR_PREFIX HASH_MARK
+
+#endif

@@ -1,0 +1,96 @@
+/* The last steps to an executor: the loop over a row's gangs, and the nam_executor that names it. */
+#include "cpu/passes.h"
+
+#include "ir/build.h"
+#include "ir/llvm_passes.h"
+#include "lower/atomics.h"
+
+#include <string.h>
+
+static Value row_field(Value row, size_t offset, Type type) {
+    return ir_load(type, ir_offset_by(row, (int64_t)offset), 0);
+}
+
+static void define_failure(Module module) {
+    Value function = LLVMGetNamedFunction(module, FAIL_CELL);
+    if (!function) return;
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    insert_at_end(append_block(function));
+    Value arguments[3];
+    LLVMGetParams(function, arguments);
+    Value callback = row_field(arguments[0], offsetof(nam_row, fail), pointer_type);
+    LLVMBuildCall2(builder(), LLVMGlobalGetValueType(function), callback, arguments, COUNT_OF(arguments), "");
+    LLVMBuildUnreachable(builder());
+}
+
+void finish_gangs(executor *code) {
+    Module module = code->nam.module;
+    value_list lanes = calls_to(module, LANE), plain = {0};
+    EACH(call, lanes) replace(*call, ir_i64(0));
+    EACH_IN_MODULE(access, module)
+        if (is_access(access) && has_flag(access, TILE_UPDATE)) make_access_plain(access, &plain);
+    define_failure(module);
+    /* A value that a loop hands on is then saved after the loop, not in it. */
+    bool keeps_objects = code->target->kind == NAM_EXECUTOR_DEBUG;
+    if (!keeps_objects && (code->nam.flags & NAM_IS_COLLECTIVE)) run_llvm(module, "function(lcssa)");
+    EACH(gang, code->gangs) {
+        uint64_t bytes = split_at_barriers(*gang, keeps_objects);
+        code->facts.frame_bytes = MAX(code->facts.frame_bytes, bytes);
+    }
+}
+
+/* Calls `gang` for as long as `fewest` cells are left from `first`. Returns where it stopped. */
+static Value loop_over_gangs(const executor *code, Value row, Value gang, Value first, uint64_t fewest) {
+    Value count = row_field(row, offsetof(nam_row, count), i64);
+    Value frame = row_field(row, offsetof(nam_row, frames), pointer_type);
+    Value function = LLVMGetBasicBlockParent(current_block());
+    Block before = current_block(), test = append_block(function), body = append_block(function);
+    Block after = append_block(function);
+    ir_jump(test);
+    insert_at_end(test);
+    Value at = ir_phi(i64);
+    ir_branch(ir_compare(LLVMIntULE, ir_add(at, ir_i64((int64_t)fewest)), count), body, after);
+    insert_at_end(body);
+    if (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) {
+        Value number = ir_lshr(at, (unsigned)__builtin_ctzll(code->facts.lanes));
+        frame = ir_offset(frame, ir_mul(number, ir_i64((int64_t)code->facts.frame_bytes)));
+    }
+    ir_call(gang, VALUES(row, at, frame));
+    add_incoming(at, first, before);
+    add_incoming(at, ir_add(at, ir_i64((int64_t)code->facts.lanes)), body);
+    ir_jump(test);
+    insert_at_end(after);
+    return at;
+}
+
+static void describe_executor(const executor *code, Value run) {
+    const nam_executor *facts = &code->facts;
+    const uint64_t numbers[] = {facts->flags, facts->lanes, facts->frame_bytes, facts->tile_bytes, facts->steps};
+    Value fields[1 + COUNT_OF(numbers)] = {run};
+    _Static_assert(sizeof fields == sizeof *facts, "each field of nam_executor is here, in order");
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) fields[1 + i] = ir_i64((int64_t)numbers[i]);
+    Value contents = LLVMConstStructInContext(context, fields, COUNT_OF(fields), false);
+    Value global = LLVMAddGlobal(code->nam.module, type_of(contents), EXECUTOR_SYMBOL);
+    LLVMSetInitializer(global, contents);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetLinkage(global, LLVMWeakODRLinkage);
+    LLVMSetVisibility(global, LLVMHiddenVisibility);
+}
+
+void build_row_function(executor *code) {
+    const char *name = format("%s.%s", code->nam.signature->name, code->target->name);
+    Value run = LLVMAddFunction(code->nam.module, name, LLVMFunctionType(void_type, &pointer_type, 1, false));
+    LLVMSetLinkage(run, LLVMInternalLinkage);
+    insert_at_end(append_block(run));
+    Value first = ir_i64(0);
+    for (size_t i = 0; i < code->gangs.count; i++) {
+        Value gang = code->gangs.at[i];
+        LLVMSetLinkage(gang, LLVMInternalLinkage);
+        remove_attribute(gang, LLVMAttributeFunctionIndex, "noinline");
+        if (code->target->kind != NAM_EXECUTOR_DEBUG) add_attribute(gang, "alwaysinline");
+        bool is_last = i + 1 == code->gangs.count;
+        first = loop_over_gangs(code, LLVMGetParam(run, 0), gang, first, is_last ? 1 : code->facts.lanes);
+    }
+    LLVMBuildRetVoid(builder());
+    describe_executor(code, run);
+}

@@ -1,0 +1,94 @@
+/* An executor travels as assembly in the host's compilation. So it lands in the one object file whatever the user asked
+ * for, -S and link-time optimisation included, and the user's -O and -march have no say in it. */
+#include "cpu/targets.h"
+
+#include "ir/build.h"
+#include "support/bug.h"
+
+#include <llvm-c/TargetMachine.h>
+#include <string.h>
+
+/* In instructions. Beyond this, the code generator's slower passes are left out. */
+enum { LARGE_EXECUTOR = 20000 };
+
+/* src/runtime/cpu/host.c tests for these. AVX2 takes two registers' worth of cells, which hides latencies. */
+#define AVX2 "+avx2,+fma,+f16c,+bmi,+bmi2,+popcnt,+fast-gather"
+#define AVX512 AVX2 ",+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd,+evex512"
+
+static const cpu_target targets[NAM_EXECUTOR_KINDS] = {
+    {NAM_EXECUTOR_BASELINE, "baseline", "", .lanes = 1},
+    {NAM_EXECUTOR_AVX2, "avx2", AVX2, .lanes = 16},
+    {NAM_EXECUTOR_AVX512, "avx512", AVX512, .lanes = 16, .has_mask_registers = true},
+    {NAM_EXECUTOR_DEBUG, "debug", "", .lanes = 1},
+};
+
+const cpu_target *find_target(Module module, unsigned kind) {
+    return !targets[kind].features[0] || starts_with(LLVMGetTarget(module), "x86_64") ? &targets[kind] : NULL;
+}
+
+static LLVMTargetMachineRef create_machine(const executor *code) {
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+    const char *triple = LLVMGetTarget(code->nam.module);
+    LLVMTargetRef target;
+    char *message;
+    if (LLVMGetTargetFromTriple(triple, &target, &message)) bug("no code generator for %s: %s", triple, message);
+    size_t size = 0;
+    EACH_FUNCTION(function, code->nam.module) size += instruction_count(function);
+    return LLVMCreateTargetMachine(target, triple, "", code->target->features,
+                                   size > LARGE_EXECUTOR ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault, LLVMRelocPIC,
+                                   LLVMCodeModelDefault);
+}
+
+static void set_string_attribute(Value function, const char *key, const char *value) {
+    LLVMAddAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(context, key, (unsigned)strlen(key), value, (unsigned)strlen(value)));
+}
+
+static void make_own(Value global) {
+    const char *name = format("%s." HASH_MARK, name_of(global));
+    LLVMSetValueName2(global, name, strlen(name));
+    LLVMSetSection(global, "");
+    LLVMSetVisibility(global, LLVMDefaultVisibility);
+    LLVMSetLinkage(global, LLVMIsAFunction(global) ? LLVMInternalLinkage : LLVMPrivateLinkage);
+}
+
+static void prepare_symbols(Module module) {
+    EACH_GLOBAL(global, module)
+        if (!LLVMIsDeclaration(global) && !equal(name_of(global), EXECUTOR_SYMBOL)) make_own(global);
+    EACH_FUNCTION(function, module) {
+        if (LLVMIsDeclaration(function)) continue;
+        make_own(function);
+        remove_attribute(function, LLVMAttributeFunctionIndex, "no-jump-tables");
+        set_string_attribute(function, "tune-cpu", "generic");
+    }
+}
+
+static bool is_directive(const char *line, const char *name) { return line[0] == '\t' && starts_with(line + 1, name); }
+
+/* The assembler's local labels are local only to the whole file, which has other executors and the host's code. */
+static void append_line(buffer *out, const char *line) {
+    if (is_directive(line, ".file") || is_directive(line, ".ident") || is_directive(line, ".addrsig")) return;
+    for (const char *label; !is_directive(line, ".asci") && (label = strstr(line, ".L")); line = label + 2)
+        buffer_printf(out, "%.*s.L" HASH_MARK "_", (int)(label - line), line);
+    buffer_printf(out, "%s\n", line);
+}
+
+buffer write_assembly(const executor *code) {
+    Module module = code->nam.module;
+    prepare_symbols(module);
+    LLVMSetModuleInlineAsm2(module, "", 0);
+    LLVMMemoryBufferRef written;
+    char *message;
+    if (LLVMTargetMachineEmitToMemoryBuffer(create_machine(code), module, LLVMAssemblyFile, &message, &written))
+        bug("cannot generate code for %s: %s", code->target->name, message);
+
+    buffer text = {0}, out = {0};
+    buffer_append(&text, LLVMGetBufferStart(written), LLVMGetBufferSize(written));
+    LLVMDisposeMemoryBuffer(written);
+    buffer_printf(&out, ".ifndef " EXECUTOR_SYMBOL "\n.pushsection .text\n");
+    for (char *line; (line = strsep(&text.at, "\n"));) append_line(&out, line);
+    buffer_printf(&out, ".popsection\n.endif\n");
+    return out;
+}

@@ -1,0 +1,13 @@
+/* The instruction sets that executors are built for, and LLVM's code generator. */
+#ifndef NAM_CPU_TARGETS_H
+#define NAM_CPU_TARGETS_H
+
+#include "cpu/passes.h"
+
+/* The target for a NAM_EXECUTOR_* kind, or NULL if the module's processor has no such thing. */
+const cpu_target *find_target(Module module, unsigned kind);
+
+/* Assembly that can stand at the top level of any C file, even twice. HASH_MARK is in all its symbols. */
+buffer write_assembly(const executor *code);
+
+#endif

@@ -1,0 +1,122 @@
+/* The cpu back end's table: its one adapter, its memory, which is the host's, and its programs. */
+#include "host.h"
+#include "stream.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MAX_TILE_CELLS = 1024, TILE_MEMORY_BYTES = 256 << 10, GANG_CELLS = 16 };
+
+static nam_status cpu_list(Adapter *adapters, size_t *count) {
+    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    Adapter *adapter = &adapters[(*count)++];
+    *adapter = (Adapter){.backend = &cpu_backend,
+                         .kind = ADAPTER_CPU,
+                         .info = {.memory_bytes = memory,
+                                  .max_vector_bytes = memory,
+                                  .tile_memory_bytes = TILE_MEMORY_BYTES,
+                                  .max_tile_cells = MAX_TILE_CELLS,
+                                  .max_tile_size = {MAX_TILE_CELLS, MAX_TILE_CELLS, MAX_TILE_CELLS},
+                                  .subgroup_size = GANG_CELLS},
+                         .features = UINT32_MAX,
+                         .abilities = ABILITY_UNIFIED_MEMORY | ABILITY_COHERENT_MEMORY | ABILITY_LARGE_LIMITS,
+                         .max_tiles = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
+                         .max_allocation_bytes = memory,
+                         .workspace_bytes = MIB};
+    host_processor_name(adapter->name, sizeof adapter->name);
+    snprintf(adapter->driver, sizeof adapter->driver, "Nam " NAM_VERSION " cpu, %s",
+             executor_kind_name(host_instruction_set()));
+    return NAM_OK;
+}
+
+static nam_status cpu_open(const Adapter *adapter, void **state) {
+    (void)adapter;
+    Cpu *cpu = calloc(1, sizeof *cpu);
+    if (!cpu) return no_host_memory();
+    cpu->executor_kind = host_executor_kind();
+    stream_open(cpu, host_thread_count());
+    *state = cpu;
+    return NAM_OK;
+}
+
+static void cpu_close(void *state) { free(state); }
+
+/* NULL if there is no room. */
+static char *map_pages(uint64_t size, int flags) {
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+static nam_status cpu_allocate(void *state, MemoryKind kind, uint64_t size, Memory *memory) {
+    (void)state;
+    char *host = map_pages(size, 0);
+    if (!host)
+        return failure(NAM_ERROR_OUT_OF_MEMORY,
+                       "the host has no room for %" PRIu64 " more bytes" HELP "free some vectors", size);
+    if (kind == MEMORY_DEVICE) madvise(host, size, MADV_HUGEPAGE);
+    *memory = (Memory){.address = (uintptr_t)host, .size = size, .host = host};
+    return NAM_OK;
+}
+
+static void cpu_release(void *state, const Memory *memory) {
+    (void)state;
+    munmap(memory->host, memory->size);
+}
+
+/* A nam has a debug executor only if it was compiled with -g, and one for a wider instruction set only if that pays. */
+static const nam_executor *choose_executor(const nam_entry_ *entry, unsigned kind) {
+    if (kind == NAM_EXECUTOR_DEBUG && !entry->executors[kind]) kind = host_instruction_set();
+    while (!entry->executors[kind]) kind--;
+    return entry->executors[kind];
+}
+
+static nam_status cpu_create_program(void *state, const ProgramRequest *request, void **program) {
+    const Cpu *cpu = state;
+    CpuProgram *made = malloc(sizeof *made);
+    if (!made) return no_host_memory();
+    program_lay_out(made, choose_executor(request->entry, cpu->executor_kind), request);
+    made->thread_bytes = most(made->thread_bytes, NAM_EXECUTOR_ALIGN);
+    uint64_t bytes = times(made->thread_bytes, cpu->pool.size);
+    made->memory = map_pages(bytes, MAP_NORESERVE);
+    if (made->memory) {
+        *program = made;
+        return NAM_OK;
+    }
+    free(made);
+    return failure(NAM_ERROR_OUT_OF_MEMORY,
+                   "`%s` needs %" PRIu64 " bytes for the cells that run at once, which the host cannot give" HELP
+                   "use a smaller tile, smaller local arrays or a lower nam_options.stack_bytes",
+                   nam_descriptor_string(request->descriptor, request->descriptor->name), bytes);
+}
+
+static void cpu_destroy_program(void *state, void *program) {
+    const Cpu *cpu = state;
+    CpuProgram *made = program;
+    munmap(made->memory, made->thread_bytes * cpu->pool.size);
+    free(made);
+}
+
+const Backend cpu_backend = {
+    .name = "cpu",
+    .runs_host_code = true,
+    .list = cpu_list,
+    .open = cpu_open,
+    .stop = cpu_stop,
+    .close = cpu_close,
+    .allocate = cpu_allocate,
+    .release = cpu_release,
+    .create_program = cpu_create_program,
+    .destroy_program = cpu_destroy_program,
+    .begin = cpu_begin,
+    .barrier = cpu_barrier,
+    .dispatch = cpu_dispatch,
+    .copy = cpu_copy,
+    .fill = cpu_fill,
+    .mark = cpu_mark,
+    .submit = cpu_submit,
+    .discard = cpu_discard,
+    .wait = cpu_wait,
+    .elapsed = cpu_elapsed,
+};
