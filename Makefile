@@ -4,6 +4,7 @@
 #   make install           PREFIX=/usr/local says where
 #   make deb               a Debian package, in build
 #   make demo              draws build/raymarch.png
+#   make orbit             shows the same scene in a window
 #   make test              ONLY=regex picks tests; SLOW=1 adds the slow ones, and installs GLFW, Xvfb and MPI
 #   make bench             ONLY='triad *_fast' picks workloads
 #   make compile-times     namcc against nvcc
@@ -22,7 +23,7 @@ configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null 
 build = cmake --build $(BUILD) --parallel $(JOBS)
 namcc = $(BUILD)/bin/namcc
 
-.PHONY: all install deb with-tests demo test bench compile-times csmith lint clean
+.PHONY: all install deb with-tests demo orbit test bench compile-times csmith lint clean
 .NOTPARALLEL:
 
 all:
@@ -38,13 +39,18 @@ deb: all
 	@cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 with-tests:
-	@$(SETUP) build demo test $(if $(SLOW),deb extras)
+	@$(SETUP) build demo test $(if $(SLOW),deb window extras)
 	@$(configure) -DNAM_BUILD_TESTS=ON
 
 demo: all
 	@$(SETUP) demo
 	$(namcc) -O2 examples/raymarch/raymarch.c -o $(BUILD)/raymarch -lm
 	$(BUILD)/raymarch $(BUILD)/raymarch.png
+
+orbit: all
+	@$(SETUP) demo window
+	$(namcc) -O2 examples/raymarch/orbit.c -o $(BUILD)/orbit -lglfw
+	$(BUILD)/orbit
 
 test: with-tests
 	@$(build)

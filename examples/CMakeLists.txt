@@ -1,7 +1,18 @@
-foreach(source hello.c block_hashes.c clouds.c raymarch/raymarch.c)
+# example(<source> [<library>...]) builds the target example_<the source's stem>.
+function(example source)
   cmake_path(GET source STEM name)
   add_executable(example_${name})
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
   target_compile_options(example_${name} PRIVATE ${NAM_WARNINGS} -Wno-missing-prototypes -Wno-unused-parameter)
+  target_link_libraries(example_${name} PRIVATE ${ARGN})
   nam_add_sources(example_${name} ${source})
+endfunction()
+
+foreach(source hello.c block_hashes.c clouds.c raymarch/raymarch.c)
+  example(${source})
 endforeach()
+
+find_package(glfw3 QUIET)
+if(glfw3_FOUND)
+  example(raymarch/orbit.c glfw)
+endif()

@@ -21,5 +21,6 @@
 #include "nam/space.h"
 #include "nam/types.h"
 #include "nam/vec.h"
+#include "nam/window.h"
 
 #endif

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs whichever packages of the named groups are missing, on Debian and Ubuntu. Elsewhere it names them.
 #
-#     setup.sh build|deb|demo|test|extras|lint...
+#     setup.sh build|deb|demo|window|test|extras|lint...
 set -eu
 
 packages_of() {
@@ -10,9 +10,10 @@ packages_of() {
         spirv-headers libvulkan-dev libvulkan-volk-dev ;;
     deb) echo dpkg-dev file ;;
     demo) echo libvulkan1 mesa-vulkan-drivers libstb-dev ;;
+    window) echo libglfw3-dev ;;
     test) echo vulkan-validationlayers libcmocka-dev libmpfr-dev csmith libcsmith-dev libxxhash-dev libqoi-dev \
         libcglm-dev libjsmn-dev uthash-dev ;;
-    extras) echo git clangd-19 libglfw3-dev libx11-dev xvfb xauth xdotool libopenmpi-dev openmpi-bin ;;
+    extras) echo git clangd-19 libx11-dev xvfb xauth xdotool libopenmpi-dev openmpi-bin ;;
     lint) echo git clang-format-19 clang-tidy-19 shellcheck ;;
     *) echo "setup.sh: no group of packages is called $1" >&2 && exit 2 ;;
     esac

@@ -181,12 +181,20 @@ SCENE_FUNCTION vec3 trace(vec3 from, vec3 direction) {
 /* Rolls off the highlights, and applies a gamma of 2. */
 SCENE_FUNCTION float exposed(float light) { return sqrtf(light * (1.0f + 0.4f * light) / (0.75f + light)); }
 
-/* The colour at a point of the screen, where y runs from -1 at the bottom to 1 at the top. */
-SCENE_FUNCTION vec3 scene_color(float x, float y) {
-    vec3 forward = vec(0.0f, -0.22f, 0.9755f), up = vec(0.0f, 0.9755f, 0.22f);
-    vec3 direction = unit(along(along(vec(x, 0.0f, 0.0f), up, y), forward, 2.9f));
-    vec3 light = trace(vec(0.0f, 2.2f, -6.4f), direction);
+/* The colour of a ray from the camera. */
+SCENE_FUNCTION vec3 seen(vec3 eye, vec3 direction) {
+    vec3 light = trace(eye, direction);
     return vec(exposed(light.x), exposed(light.y), exposed(light.z));
 }
+
+#define SCENE_EYE vec(0.0f, 2.2f, -6.4f)
+
+/* The ray through a point of the screen, where y runs from -1 at the bottom to 1 at the top. */
+SCENE_FUNCTION vec3 camera_ray(float x, float y) {
+    vec3 forward = vec(0.0f, -0.22f, 0.9755f), up = vec(0.0f, 0.9755f, 0.22f);
+    return unit(along(along(vec(x, 0.0f, 0.0f), up, y), forward, 2.9f));
+}
+
+SCENE_FUNCTION vec3 scene_color(float x, float y) { return seen(SCENE_EYE, camera_ray(x, y)); }
 
 #endif

@@ -11,10 +11,12 @@ typedef enum nam_status {
     NAM_ERROR_OVERLAP = 1007,         /* two arguments overlap and one is written */
     NAM_ERROR_TOO_FEW_CELLS = 1008,   /* fewer elements than the space has cells */
     NAM_ERROR_SHARED_WRITE = 1009,    /* a writable slice or shared pointer in nam_run */
+    NAM_ERROR_PRESENTED = 1010,       /* a write to a vector that the flow has already presented */
     NAM_ERROR_BAD_ARGUMENT = 1011,    /* host memory, freed, misaligned, another device's, or NULL */
     NAM_ERROR_NOT_A_NAM = 1012,       /* the function is no nam, or namcc did not compile it */
     NAM_ERROR_NO_TILE = 1013,         /* tile memory on a space with no tile given */
     NAM_ERROR_OPEN_FLOW = 2001,       /* a host access conflicts with a flow that is still open */
+    NAM_ERROR_TOO_FEW_PIXELS = 2002,  /* fewer pixels than the window takes */
     NAM_ERROR_RANGE = 2005,           /* a slice out of range, or unequal lengths */
     NAM_ERROR_TIMEOUT = 2006,         /* a wait passed nam_options.timeout_seconds */
     NAM_ERROR_DIRECT_SYNC = 2007,     /* nam_sync in a direct call with more than one cell in the tile */
@@ -24,6 +26,7 @@ typedef enum nam_status {
     NAM_ERROR_LIMIT = 3003,           /* a tile or a space beyond the limits */
     NAM_ERROR_DEVICE_LOST = 3004,     /* the device was lost */
     NAM_ERROR_MISSING_FEATURE = 3005, /* the device lacks a feature that the nam needs */
+    NAM_ERROR_NO_DISPLAY = 3006,      /* no window, or no way to show it */
     NAM_ERROR_ABORTED = 4001,         /* a failed assert, or abort(), on the device */
     NAM_ERROR_OUT_OF_BOUNDS = 4002,   /* an access out of bounds on the device */
     NAM_ERROR_DATA_RACE = 4003        /* two cells' unordered accesses, found by --checked on the cpu device */

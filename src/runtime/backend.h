@@ -16,6 +16,7 @@
 #include "nam/flow.h"
 
 typedef struct Backend Backend;
+typedef struct Presenter Presenter;
 
 enum { MEMORY_ALIGN = 256, MARK_SLOTS = 4096, MAX_ADAPTERS = 32 };
 
@@ -90,9 +91,12 @@ struct Backend {
     /* It runs the entry's executors, which have their own constants, and finds its own room for stacks and scratch.
      * Unloading a library waits for its submitted work, and fails the open flows that use it. */
     bool runs_host_code;
+    /* NULL if it shows no windows. */
+    const Presenter *presenter;
 
     /* Appends the usable devices, up to MAX_ADAPTERS in all; if there are none, fails and says what is missing. Called
-     * by one thread at a time, and not again once it has succeeded. */
+     * by one thread at a time, and not again once it has succeeded. Even then it leaves a draft if it passed a device
+     * over, for nam-info. */
     nam_status (*list)(Adapter *adapters, size_t *count);
     /* The adapter outlives the state. It may claim less than `list` did, and the back end keeps to that. */
     nam_status (*open)(const Adapter *adapter, void **state);

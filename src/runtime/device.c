@@ -135,6 +135,7 @@ static nam_status start(nam_device *device, const nam_options *options) {
     device->opener = pthread_self();
     pthread_mutex_init(&device->lock, NULL);
     pthread_mutex_init(&device->probe_lock, NULL);
+    pthread_mutex_init(&device->window.lock, NULL);
     device->copier = (Copier)COPIER_INITIALIZER;
     device->output = (Output)OUTPUT_INITIALIZER;
     warn_of_loop_limit(&device->adapter.info);
@@ -175,6 +176,7 @@ nam_status nam_wait_(NAM_SITE_, nam_device *device) {
 }
 
 static void take_down(nam_device *device) {
+    nam_window_close(device);
     device->backend->stop(device->state);
     queue_stop(device);
     flows_free_all(device);

@@ -2,7 +2,7 @@
  * copying the user's data or calling the user's handler. Recording a dispatch takes it only at a flow's first use of a
  * vector or a nam.
  *
- * Locks nest in this order: the list of devices, a kernel or the probe, the device, the handles. */
+ * Locks nest in this order: the list of devices, a kernel, the probe or the window, the device, the handles. */
 #ifndef NAM_RUNTIME_DEVICE_H
 #define NAM_RUNTIME_DEVICE_H
 
@@ -11,6 +11,7 @@
 #include "queue.h"
 #include "support/containers.h"
 #include "support/copier.h"
+#include "window.h"
 
 typedef struct Vector Vector;
 typedef struct Kernel Kernel;
@@ -36,6 +37,7 @@ struct nam_device {
     nam_device *next;
     Copier copier;
     Output output;
+    Window window;
     pthread_mutex_t probe_lock;
     _Atomic uint32_t traits, unknown_traits;
     void *probes[2]; /* programs */
@@ -45,8 +47,8 @@ struct nam_device {
     Queue queue;
     Range *workspace; /* stacks and scratch, which every flow reuses */
     uint64_t workspace_version;
-    Error fault;      /* until a nam_wait has returned it */
-    Error loss;       /* for good */
+    Error fault; /* until a nam_wait has returned it */
+    Error loss;  /* for good */
 
     Vector *vectors;
     Vector *limbo;                     /* freed, but open flows may reach them through stored pointers */

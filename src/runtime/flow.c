@@ -58,6 +58,7 @@ static void recycle(nam_flow *flow) {
     }
     flow->tasks.count = flow->data.count = flow->uses.count = flow->kernels.count = 0;
     schedule_clear(&flow->schedule);
+    flow->picture = (Picture){0};
     map_clear(&flow->use_of);
     map_clear(&flow->kernel_of);
     flow->last_kernel = NULL;
@@ -93,7 +94,7 @@ nam_status nam_flow_end_(NAM_SITE_, nam_flow *flow) {
     nam_device *device = flow->device;
     nam_status status = device_enter(device);
     if (flow->error.code) status = error_repeat(&flow->error);
-    if (!status && flow->tasks.count) status = flow_submit(flow);
+    if (!status) status = window_submit(flow, flow_submit);
     close_flow(flow, status ? 0 : device->queue.submitted);
     return device_leave(device, site, status);
 }
@@ -186,6 +187,11 @@ nam_status flow_use(nam_flow *flow, uint64_t handle, uint32_t mode, const Subjec
     if (!use || use->vector->named.base != handle_base(handle) || handle_offset(handle) > HANDLE_MAX_BYTES)
         return add_use(flow, handle, mode, subject, index);
     *index = (uint32_t)known - 1;
+    if ((use->mode & USE_PRESENTED) && (mode & ACCESS_WRITE))
+        return failure(NAM_ERROR_PRESENTED,
+                       "%s is written, but this flow has already presented its vector" HELP
+                       "call nam_present after the last write, or write to a second vector",
+                       SUBJECT_TEXT(subject));
     if (mode & ~use->mode) {
         device_lock(flow->device);
         widen(use, mode);

@@ -12,8 +12,8 @@
 /* The resource of an access that stands for a NULL pointer. */
 #define NO_USE UINT32_MAX
 
-/* Besides ACCESS_*: its address may be stored. */
-enum { USE_ESCAPES = 1 << 2 };
+/* Besides ACCESS_*: its address may be stored; nam_present has been given it. */
+enum { USE_ESCAPES = 1 << 2, USE_PRESENTED = 1 << 3 };
 
 /* A vector that the flow holds a reference to. */
 typedef struct {
@@ -48,6 +48,7 @@ struct nam_flow {
     LIST(Task) tasks;
     LIST(char) data;
     Schedule schedule;
+    Picture picture;
 
     LIST(Use) uses;
     Map use_of; /* from a vector's base handle to its index plus 1 */

@@ -150,10 +150,8 @@ static nam_status submit_kept(nam_replay *replay) {
     return NAM_OK;
 }
 
-static nam_status run(nam_replay *replay) {
-    nam_flow *flow = replay->flow;
-    TRY(check_alive(flow));
-    if (!flow->tasks.count) return NAM_OK;
+static nam_status submit(nam_flow *flow) {
+    nam_replay *replay = flow->replay;
     if (replay->follows_pointers) flow->follower = ++flow->device->follower_count;
     nam_status status = can_keep_commands(replay) ? submit_kept(replay) : flow_submit(flow);
     stop_following(flow);
@@ -161,6 +159,11 @@ static nam_status run(nam_replay *replay) {
     replay->last_run = flow->device->queue.submitted;
     if (flow->has_marks) marks_close(flow, replay->last_run);
     return NAM_OK;
+}
+
+static nam_status run(nam_replay *replay) {
+    TRY(check_alive(replay->flow));
+    return window_submit(replay->flow, submit);
 }
 
 nam_status nam_replay_run_(NAM_SITE_, nam_replay *replay) {

@@ -133,7 +133,7 @@ static const struct {
     {3005, "the device lacks a feature that the nam needs",
      "The message names the feature, such as double or 64-bit atomics. Avoid it in this nam, or choose another\n"
      "device. The file's other nams still run."},
-    {3006, "no display", "nam_present needs a device that was opened with a window, and a display to show it on."},
+    {3006, "no display", "nam_present needs a window from nam_window_open, a display, and a Vulkan driver."},
     {4001, "a failed assert, or abort(), on the device",
      "The message names the line and the cell. The output of that and later work is unspecified. Each nam_read\n"
      "and nam_wait returns the error until a nam_wait has; then the device is usable again."},

@@ -21,13 +21,16 @@ static nam_status create_device(Gpu *gpu) {
     features_chain(&features, physical->has_atomic_float);
     features_enable(&features, gpu->adapter->features);
     features.core.features.sparseBinding = (abilities & ABILITY_SPARSE_BINDING) != 0;
-    const char *extension = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
+    const char *extensions[2];
+    uint32_t extension_count = 0;
+    if (physical->has_atomic_float) extensions[extension_count++] = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
+    if (physical->has_swapchain) extensions[extension_count++] = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                .pNext = &features.core,
                                .queueCreateInfoCount = gpu->family_count,
                                .pQueueCreateInfos = queues,
-                               .enabledExtensionCount = physical->has_atomic_float,
-                               .ppEnabledExtensionNames = &extension};
+                               .enabledExtensionCount = extension_count,
+                               .ppEnabledExtensionNames = extensions};
     TRY(vulkan_check(vkCreateDevice(physical->handle, &info, NULL, &gpu->device), "vkCreateDevice"));
     volkLoadDeviceTable(&gpu->vk, gpu->device);
     gpu->vk.vkGetDeviceQueue(gpu->device, physical->main_family, 0, &gpu->queue);
@@ -98,6 +101,7 @@ static void gpu_stop(void *state) {
 
 const Backend vulkan_backend = {
     .name = "vulkan",
+    .presenter = &vulkan_presenter,
     .list = gpu_list,
     .open = gpu_open,
     .stop = gpu_stop,

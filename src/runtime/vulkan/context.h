@@ -18,6 +18,8 @@ typedef struct {
     VkPhysicalDeviceVulkan13Properties v13;
     VkPhysicalDeviceMemoryProperties memory;
     bool has_atomic_float;         /* the extension */
+    bool has_swapchain;            /* the extension, and an instance with surfaces */
+    bool main_blits;               /* between images */
     uint32_t main_family;          /* for all work */
     uint32_t side_family;          /* for copies alone, or NO_FAMILY */
     bool main_binds, side_binds;   /* sparse memory */
@@ -118,6 +120,14 @@ void features_enable(Features *features, uint32_t optional);
 /* A copy of a module, for the caller to free, with the float modes that the device can honour. */
 nam_status float_modes_adapt(const VkPhysicalDeviceVulkan12Properties *device, const uint32_t *words, size_t count,
                              uint32_t **adapted, size_t *adapted_count);
+
+enum { MAX_SURFACE_EXTENSIONS = 4 };
+
+bool has_display(void);
+/* The extensions for windows that the instance should have. */
+nam_status surface_extensions(const char *names[MAX_SURFACE_EXTENSIONS], uint32_t *count);
+
+extern const Presenter vulkan_presenter;
 
 /* Binds memory to a sparse buffer, and waits until that is done. */
 nam_status side_bind(Gpu *gpu, VkBuffer buffer, const VkSparseMemoryBind *bind);

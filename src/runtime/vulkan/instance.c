@@ -13,6 +13,7 @@
 enum { MAX_FAMILIES = 16, FIRST_UNCAPPED_MESA = 26 };
 
 static Physical physicals[MAX_ADAPTERS];
+static bool has_surfaces; /* the instance */
 
 nam_status vulkan_failure(VkResult result, const char *call) {
     switch (result) {
@@ -23,6 +24,12 @@ nam_status vulkan_failure(VkResult result, const char *call) {
         return failure(NAM_ERROR_OUT_OF_MEMORY, "the device is out of memory, in %s" HELP "free some vectors", call);
     case VK_ERROR_DEVICE_LOST:
         return failure(NAM_ERROR_DEVICE_LOST, "the device was lost, in %s" HELP "try opening it again", call);
+    case VK_ERROR_SURFACE_LOST_KHR:
+    case VK_ERROR_NATIVE_WINDOW_IN_USE_KHR:
+        return failure(NAM_ERROR_NO_DISPLAY,
+                       "the window is gone or is in other use, in %s" HELP
+                       "call nam_window_close before you destroy a window or give it to another device",
+                       call);
     default: return failure(NAM_ERROR_NO_DEVICE, "%s failed with VkResult %d" INSTALL_HELP, call, (int)result);
     }
 }
@@ -33,6 +40,10 @@ static nam_status create_instance(VkInstance *instance) {
     VkApplicationInfo application = {
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Nam", .apiVersion = VK_API_VERSION_1_3};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+    const char *extensions[MAX_SURFACE_EXTENSIONS];
+    TRY(surface_extensions(extensions, &info.enabledExtensionCount));
+    info.ppEnabledExtensionNames = extensions;
+    has_surfaces = info.enabledExtensionCount > 0;
     VkResult result = vkCreateInstance(&info, NULL, instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
         return failure(NAM_ERROR_NO_DEVICE, "the Vulkan loader found no driver" INSTALL_HELP);
@@ -79,6 +90,7 @@ static void choose_families(Physical *physical) {
         VkQueueFlags flags = families[i].queueFlags;
         if (flags & VK_QUEUE_COMPUTE_BIT) {
             physical->main_family = i;
+            physical->main_blits = flags & VK_QUEUE_GRAPHICS_BIT;
             physical->main_binds = flags & VK_QUEUE_SPARSE_BINDING_BIT;
             physical->timestamp_bits = families[i].timestampValidBits;
         } else if ((flags & ~(VkQueueFlags)VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT) {
@@ -168,6 +180,7 @@ static nam_status examine(VkPhysicalDevice handle, Physical *physical, Adapter *
     Features features;
     if (!missing) {
         TRY(find_extension(handle, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, &physical->has_atomic_float));
+        if (has_surfaces) TRY(find_extension(handle, VK_KHR_SWAPCHAIN_EXTENSION_NAME, &physical->has_swapchain));
         features_chain(&features, physical->has_atomic_float);
         vkGetPhysicalDeviceFeatures2(handle, &features.core);
         choose_families(physical);

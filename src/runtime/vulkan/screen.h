@@ -1,0 +1,39 @@
+/* A window as Vulkan holds it. A picture is copied to a canvas of its own size and channel order, and blitted from
+ * there to the swapchain, which converts both. */
+#ifndef NAM_RUNTIME_VULKAN_SCREEN_H
+#define NAM_RUNTIME_VULKAN_SCREEN_H
+
+#include "context.h"
+#include "runtime/presenter.h"
+
+enum { MAX_SWAPCHAIN_IMAGES = 16, NO_IMAGE = -1 };
+
+/* What depends on the sizes of the picture and of the window. */
+typedef struct {
+    nam_size2 size; /* of the canvas; zero if the chain is stale */
+    VkImage canvas;
+    VkDeviceMemory canvas_memory;
+    VkExtent2D extent;
+    VkSwapchainKHR swapchain;
+    VkImage images[MAX_SWAPCHAIN_IMAGES];
+    VkSemaphore drawn[MAX_SWAPCHAIN_IMAGES]; /* free again once their image has been acquired again */
+} Chain;
+
+typedef struct {
+    Gpu *gpu;
+    VkSurfaceKHR surface;
+    VkFormat format, canvas_format;
+    VkPresentModeKHR mode;
+    VkFence acquired;
+    int image; /* that has been acquired, or NO_IMAGE */
+    Chain chain;
+} Screen;
+
+/* The size that a swapchain must have now: zero in a minimised window. */
+nam_status screen_extent(const Screen *screen, nam_size2 size, VkSurfaceCapabilitiesKHR *surface, VkExtent2D *extent);
+
+nam_status screen_open(void *state, const nam_window *window, void **screen);
+void screen_close(void *screen);
+nam_status screen_rebuild(void *screen, nam_size2 size);
+
+#endif

@@ -1,0 +1,29 @@
+nam_device_test(present_headless SOURCES headless.c)
+
+find_package(X11 QUIET)
+find_program(NAM_XVFB_RUN xvfb-run)
+find_program(NAM_XDOTOOL xdotool)
+if(NOT X11_FOUND OR NOT NAM_XVFB_RUN)
+  message(STATUS "Leaving out the tests of windows, which need Xlib and xvfb-run")
+  return()
+endif()
+
+set(xvfb ${NAM_XVFB_RUN} --auto-servernum "--server-args=-screen 0 320x240x24 -nolisten tcp")
+
+add_executable(present_pictures)
+target_compile_options(present_pictures PRIVATE ${NAM_TEST_FLAGS})
+target_link_libraries(present_pictures PRIVATE nam_test_harness X11::X11 ${CMAKE_DL_LIBS})
+nam_add_sources(present_pictures pictures.c)
+
+# Showing a window takes a Vulkan driver, whichever device draws.
+set(NAM_TEST_ENV_cpu ${NAM_TEST_ENV_lavapipe} NAM_DEVICE=cpu)
+nam_test_on_devices(present_pictures ${xvfb} $<TARGET_FILE:present_pictures>)
+
+if(TARGET example_orbit AND NAM_XDOTOOL)
+  list(GET NAM_TEST_DEVICES 0 NAM_TEST_DEVICES) # it uses two devices itself
+  nam_test_on_devices(present_orbit ${xvfb} ${CMAKE_CURRENT_SOURCE_DIR}/orbit.sh $<TARGET_FILE:example_orbit>)
+endif()
+
+# Two servers that start at once may pick the same number.
+get_property(tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${tests} PROPERTIES RESOURCE_LOCK xvfb)
