@@ -18,7 +18,7 @@
 typedef struct Backend Backend;
 typedef struct Presenter Presenter;
 
-enum { MEMORY_ALIGN = 256, MARK_SLOTS = 4096, MAX_ADAPTERS = 32 };
+enum { MEMORY_ALIGN = 256, MARK_SLOTS = 8192, MAX_ADAPTERS = 32 };
 
 /* In order of preference. */
 typedef enum { ADAPTER_DISCRETE, ADAPTER_INTEGRATED, ADAPTER_CPU, ADAPTER_SOFTWARE } AdapterKind;
@@ -31,6 +31,7 @@ enum {
     ABILITY_COPY_ASIDE = 1 << 3,      /* it has `copy_aside` */
     ABILITY_LARGE_LIMITS = 1 << 4,    /* limits beyond the least that Vulkan promises */
     ABILITY_DISK_CACHE = 1 << 5,
+    ABILITY_STATISTICS = 1 << 12,  /* it has `describe_program`, which may cost time in compiling */
     ABILITY_MAPPED_ARENA = 1 << 6, /* the arena may lie in the device's own memory */
 };
 
@@ -119,6 +120,8 @@ struct Backend {
      * bytes 0, 8 and 16 of its arena, and writes the hardware's fma(a, b, c) over a. */
     nam_status (*create_probe)(void *state, unsigned width, void **program);
     void (*destroy_program)(void *state, void *program);
+    /* Writes what the driver says of its registers and spills, if anything. */
+    void (*describe_program)(void *state, void *program, char *text, size_t size);
 
     /* Commands come in lists: `begin`, commands, then `submit` or `discard`, with the lock held throughout. All lists
      * form one stream, in which commands may overlap or swap unless a `barrier` lies between them. A back end may run

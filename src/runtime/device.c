@@ -126,6 +126,7 @@ static nam_status start(nam_device *device, const nam_options *options) {
     TRY(take_options(device, options));
     TRY(adapter_choose(options->device, &device->adapter));
     adapter_lessen(&device->adapter);
+    if (!profile_is_wanted()) device->adapter.abilities &= ~(uint32_t)ABILITY_STATISTICS;
     device->backend = device->adapter.backend;
     TRY(device->backend->open(&device->adapter, &device->state));
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
@@ -139,6 +140,9 @@ static nam_status start(nam_device *device, const nam_options *options) {
     device->copier = (Copier)COPIER_INITIALIZER;
     device->output = (Output)OUTPUT_INITIALIZER;
     warn_of_loop_limit(&device->adapter.info);
+    device_lock(device);
+    if (profile_is_wanted()) profile_start(device);
+    device_unlock(device);
     return NAM_OK;
 }
 
@@ -205,6 +209,7 @@ void nam_close(nam_device *device) {
     *link = device->next;
     pthread_mutex_unlock(&devices_lock);
     copier_stop(&device->copier);
+    if (device->profile) profile_stop(device);
     if (status == NAM_ERROR_TIMEOUT)
         abandon(device);
     else

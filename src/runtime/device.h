@@ -8,6 +8,7 @@
 
 #include "heap.h"
 #include "print.h"
+#include "profile.h"
 #include "queue.h"
 #include "support/containers.h"
 #include "support/copier.h"
@@ -15,6 +16,8 @@
 
 typedef struct Vector Vector;
 typedef struct Kernel Kernel;
+
+enum { VALID_MARKS = 4096 }; /* the other mark slots are the profile's */
 
 typedef struct {
     uint64_t number; /* nam_mark.serial_ of the slot's latest mark */
@@ -63,7 +66,8 @@ struct nam_device {
     unsigned spare_flow_count;
 
     uint64_t mark_count;
-    Mark marks[MARK_SLOTS];
+    Mark marks[VALID_MARKS];
+    Profile *profile; /* or NULL */
 };
 
 static inline void device_lock(nam_device *device) { pthread_mutex_lock(&device->lock); }

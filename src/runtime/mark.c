@@ -10,7 +10,7 @@ nam_mark nam_flow_mark_(NAM_SITE_, nam_flow *flow) {
     if (flow->error.code) return (nam_mark){device, 0};
     device_lock(device);
     uint64_t number = ++device->mark_count;
-    device->marks[number % MARK_SLOTS] = (Mark){.number = number, .is_open = true};
+    device->marks[number % VALID_MARKS] = (Mark){.number = number, .is_open = true};
     device_unlock(device);
     flow->tasks.at[flow->tasks.count].mark_number = number;
     flow_commit(flow, TASK_MARK, 0, 0)->is_fence = true;
@@ -21,14 +21,14 @@ nam_mark nam_flow_mark_(NAM_SITE_, nam_flow *flow) {
 void marks_close(const nam_flow *flow, uint64_t serial) {
     for (const Task *task = flow->tasks.at; task < flow->tasks.at + flow->tasks.count; task++) {
         if (task->kind != TASK_MARK) continue;
-        Mark *mark = &flow->device->marks[task->mark_number % MARK_SLOTS];
+        Mark *mark = &flow->device->marks[task->mark_number % VALID_MARKS];
         if (mark->number == task->mark_number) *mark = (Mark){.number = mark->number, .serial = serial};
     }
 }
 
 /* Raises `serial` to the mark's. */
 static nam_status check_mark(const nam_device *device, nam_mark given, const char *name, uint64_t *serial) {
-    const Mark *mark = &device->marks[given.serial_ % MARK_SLOTS];
+    const Mark *mark = &device->marks[given.serial_ % VALID_MARKS];
     if (given.device_ != device)
         return failure(NAM_ERROR_BAD_ARGUMENT,
                        "the marks of nam_elapsed are not of one device" HELP "each device has a clock of its own");
@@ -36,7 +36,7 @@ static nam_status check_mark(const nam_device *device, nam_mark given, const cha
         return failure(NAM_ERROR_RANGE,
                        "mark `%s` of nam_elapsed is number %" PRIu64 " of %" PRIu64
                        ", and only the last %d stay valid" HELP "call nam_elapsed sooner",
-                       name, given.serial_, device->mark_count, MARK_SLOTS);
+                       name, given.serial_, device->mark_count, VALID_MARKS);
     if (given.serial_ && mark->is_open)
         return failure(NAM_ERROR_OPEN_FLOW,
                        "mark `%s` of nam_elapsed is in a flow that is still open" HELP "call nam_flow_end first", name);
@@ -57,7 +57,7 @@ static nam_status measure(nam_device *device, nam_mark from, nam_mark to, double
         TRY(check_mark(device, to, "to", &serial));
         TRY(queue_wait(device, serial));
     }
-    return device->backend->elapsed(device->state, from.serial_ % MARK_SLOTS, to.serial_ % MARK_SLOTS, seconds);
+    return device->backend->elapsed(device->state, from.serial_ % VALID_MARKS, to.serial_ % VALID_MARKS, seconds);
 }
 
 double nam_elapsed_(NAM_SITE_, nam_mark from, nam_mark to) {

@@ -49,6 +49,7 @@ static nam_status advance(nam_device *device, uint64_t completed) {
         retire_oldest(queue);
     }
     queue->completed = most(queue->completed, completed);
+    if (device->profile) profile_collect(device);
     if (device->unloaded_kernels) kernels_collect(device);
     return NAM_OK;
 }
@@ -60,6 +61,14 @@ nam_status queue_poll(nam_device *device) {
     return advance(device, completed);
 }
 
+static nam_status timed_out(const nam_device *device) {
+    return failure(
+        NAM_ERROR_TIMEOUT,
+        "a wait passed the timeout of %g s, with %s in flight" HELP
+        "look for an endless loop, or raise nam_options.timeout_seconds; the work goes on, and you may wait again",
+        device->timeout_seconds, NAMS_IN_FLIGHT(device));
+}
+
 nam_status queue_wait(nam_device *device, uint64_t serial) {
     if (serial > device->queue.completed) {
         uint64_t completed = 0;
@@ -69,12 +78,7 @@ nam_status queue_wait(nam_device *device, uint64_t serial) {
         TRY(status ? status : advance(device, completed));
     }
     output_set_due(&device->output);
-    if (serial <= device->queue.completed) return NAM_OK;
-    return failure(
-        NAM_ERROR_TIMEOUT,
-        "a wait passed the timeout of %g s, with %s in flight" HELP
-        "look for an endless loop, or raise nam_options.timeout_seconds; the work goes on, and you may wait again",
-        device->timeout_seconds, NAMS_IN_FLIGHT(device));
+    return serial <= device->queue.completed ? NAM_OK : timed_out(device);
 }
 
 nam_status queue_make_room(nam_device *device) {
@@ -158,6 +162,7 @@ nam_status batch_end(nam_device *device, nam_status status) {
     if (queue->recording) device->backend->discard(device->state);
     queue->recording = false;
     queue->open = NULL;
+    if (device->profile) profile_collect(device);
     if (batch->serial) {
         *(queue->oldest ? &queue->newest->next : &queue->oldest) = batch;
         queue->newest = batch;
@@ -174,6 +179,14 @@ nam_status batch_pace(nam_device *device) {
     queue->command_limit = (uint32_t)least(2 * (uint64_t)queue->command_limit, LAST_LIST_COMMANDS);
     TRY(submit_list(device));
     return begin_list(device);
+}
+
+nam_status batch_drain(nam_device *device) {
+    uint64_t completed = 0;
+    TRY(submit_list(device));
+    TRY(device->backend->wait(device->state, device->queue.submitted, device->timeout_seconds, &completed));
+    TRY(advance(device, completed));
+    return completed < device->queue.submitted ? timed_out(device) : begin_list(device);
 }
 
 nam_status kept_begin(nam_device *device, Kept *kept) {

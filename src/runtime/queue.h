@@ -61,6 +61,9 @@ nam_status batch_add_status(nam_device *device, uint64_t print_bytes, uint64_t *
 /* Call before a command: submits the list so far if it is long enough. */
 nam_status batch_pace(nam_device *device);
 
+/* Submits the list so far and waits for it, with the lock held: for profiling only. */
+nam_status batch_drain(nam_device *device);
+
 /* Commands that the back end keeps, to run many times, and the arena that they read. Zero is none. */
 typedef struct {
     void *commands;

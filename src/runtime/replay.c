@@ -86,8 +86,8 @@ static nam_status check_alive(const nam_flow *flow) {
 /* Each run needs a status block and marks of its own, and what stored pointers reach may change between runs. */
 static bool can_keep_commands(const nam_replay *replay) {
     const nam_flow *flow = replay->flow;
-    return flow->device->backend->begin_kept && !flow->has_marks && !replay->follows_pointers &&
-           !(flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT));
+    return flow->device->backend->begin_kept && !flow->device->profile && !flow->has_marks &&
+           !replay->follows_pointers && !(flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT));
 }
 
 nam_status replay_note_arguments(nam_replay *replay, const Task *task, Place arguments) {

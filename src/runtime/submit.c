@@ -96,7 +96,7 @@ static nam_status encode_dispatch(Encoder *encoder, const Task *task, const Acce
 
 /* A mark whose slot a later one has taken is no longer valid, and is left out. */
 static nam_status encode_mark(nam_device *device, uint64_t number) {
-    uint32_t slot = number % MARK_SLOTS;
+    uint32_t slot = number % VALID_MARKS;
     return device->marks[slot].number == number ? device->backend->mark(device->state, slot) : NAM_OK;
 }
 
@@ -116,6 +116,18 @@ static nam_status encode_task(Encoder *encoder, const Task *task, const Access *
     return NAM_OK;
 }
 
+static nam_status encode_profiled(Encoder *encoder, const Task *task, const Step *step, bool follows_barrier) {
+    const Access *accesses = encoder->flow->schedule.accesses.at + step->first_access;
+    Work work = {task->kind == TASK_COPY ? "nam_copy" : "nam_fill", .follows_barrier = follows_barrier};
+    if (task->kind == TASK_DISPATCH)
+        work = (Work){task->kernel->name, task->kernel->tag, 0, &task->grid, task->program->native, follows_barrier};
+    for (const Access *access = accesses; access < accesses + step->access_count; access++)
+        work.bytes += (access->end - access->begin) * (uint64_t)__builtin_popcount(access->mode);
+    TRY(profile_before(encoder->device));
+    TRY(encode_task(encoder, task, accesses));
+    return profile_after(encoder->device, &work);
+}
+
 nam_status flow_encode(nam_flow *flow) {
     nam_device *device = flow->device;
     const Schedule *schedule = &flow->schedule;
@@ -128,8 +140,11 @@ nam_status flow_encode(nam_flow *flow) {
         const Step *step = &schedule->steps.at[index];
         TRY(batch_pace(device));
         if (step->level != level) barrier(&encoder);
+        if (device->profile && flow->tasks.at[index].kind != TASK_MARK)
+            TRY(encode_profiled(&encoder, &flow->tasks.at[index], step, step->level != level));
+        else
+            TRY(encode_task(&encoder, &flow->tasks.at[index], schedule->accesses.at + step->first_access));
         level = step->level;
-        TRY(encode_task(&encoder, &flow->tasks.at[index], schedule->accesses.at + step->first_access));
     }
     return NAM_OK;
 }

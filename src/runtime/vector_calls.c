@@ -61,10 +61,19 @@ static nam_status check_size(const nam_device *device, uint64_t len, size_t size
                    len, size, info->max_vector_bytes, info->name);
 }
 
+/* Runs one of the two transfers, on the profile's clock if there is one. */
+static nam_status transfer(Vector *vector, uint64_t offset, const void *source, void *target, uint64_t bytes) {
+    nam_device *device = vector->named.device;
+    double start = device->profile ? seconds_now() : 0;
+    TRY(source ? transfer_write(vector, offset, source, bytes) : transfer_read(vector, offset, target, bytes));
+    if (device->profile) profile_host_call(device, &(Work){source ? "upload" : "download", .bytes = bytes}, start);
+    return NAM_OK;
+}
+
 /* Sets the bytes from `offset` to `end`: from `host`, or to zero. */
 static nam_status set_bytes(Vector *vector, uint64_t offset, uint64_t end, const void *host) {
     if (offset >= end) return NAM_OK;
-    return host ? transfer_write(vector, offset, host, end - offset) : transfer_zero(vector, offset, end - offset);
+    return host ? transfer(vector, offset, host, NULL, end - offset) : transfer_zero(vector, offset, end - offset);
 }
 
 /* A new vector with a handle, holding as much of `head` as fits, if any, and then `host` or zeros. */
@@ -200,7 +209,7 @@ nam_status nam_read_(NAM_SITE_, uintptr_t handle, size_t len, size_t size, void 
     Call call = {{file, line}, {"the view", NULL, "nam_read"}, NULL};
     nam_status status = enter(&call, handle);
     if (!status) status = check_transfer(&call, handle, len, size, host, false);
-    if (!status) status = transfer_read(call.vector, handle_offset(handle), host, len * size);
+    if (!status) status = transfer(call.vector, handle_offset(handle), NULL, host, len * size);
     if (!status && call.vector->named.device->fault.code) status = error_repeat(&call.vector->named.device->fault);
     return leave(&call, status);
 }

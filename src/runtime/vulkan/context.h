@@ -140,6 +140,7 @@ nam_status gpu_invalidate(void *state, Place place, uint64_t size);
 nam_status gpu_create_program(void *state, const ProgramRequest *request, void **program);
 nam_status gpu_create_probe(void *state, unsigned width, void **program);
 void gpu_destroy_program(void *state, void *program);
+void gpu_describe_program(void *state, void *program, char *text, size_t size);
 nam_status gpu_begin(void *state, uint64_t completed);
 void gpu_barrier(void *state);
 void gpu_dispatch(void *state, void *program, const nam_ingress *ingress, const uint32_t tiles[3]);

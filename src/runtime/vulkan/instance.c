@@ -191,6 +191,9 @@ static nam_status examine(VkPhysicalDevice handle, Physical *physical, Adapter *
                        physical->core.deviceName, missing);
     read_properties(physical);
     describe(physical, &features, adapter);
+    bool has_statistics = false;
+    TRY(find_extension(handle, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME, &has_statistics));
+    if (has_statistics) adapter->abilities |= ABILITY_STATISTICS;
     return NAM_OK;
 }
 

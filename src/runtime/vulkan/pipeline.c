@@ -24,7 +24,8 @@ EMBED(probe64);
 static uint64_t cache_key(const Gpu *gpu, const Source *source) {
     const Physical *physical = gpu->physical;
     uint32_t facts[] = {physical->core.vendorID, physical->core.deviceID, physical->core.driverVersion,
-                        physical->pinned_subgroup_size, gpu->adapter->features};
+                        physical->pinned_subgroup_size, gpu->adapter->features,
+                        gpu->adapter->abilities & ABILITY_STATISTICS};
     uint64_t key = hash_bytes(HASH_START, facts, sizeof facts);
     key = hash_bytes(key, physical->core.pipelineCacheUUID, VK_UUID_SIZE);
     key = hash_bytes(key, source->constants, NAM_SPEC_COUNT * sizeof *source->constants);
@@ -71,6 +72,7 @@ static nam_status compile(const Gpu *gpu, const Source *source, VkPipelineCache 
                                                   .pName = source->name,
                                                   .pSpecializationInfo = &constants},
                                         .layout = gpu->layout};
+    if (gpu->adapter->abilities & ABILITY_STATISTICS) info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
     CREATE(gpu, vkCreateShaderModule, &code, info.stage.module);
     nam_status status = CALL(gpu, vkCreateComputePipelines, gpu->device, cache, 1, &info, NULL, pipeline);
     gpu->vk.vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
