@@ -21,22 +21,16 @@ static nam_status create_device(Gpu *gpu) {
     features_chain(&features, physical->has_atomic_float);
     features_enable(&features, gpu->adapter->features);
     features.core.features.sparseBinding = (abilities & ABILITY_SPARSE_BINDING) != 0;
-<<<<<<< HEAD
-    const char *extensions[2];
+    const char *extensions[3];
     uint32_t extension_count = 0;
     if (physical->has_atomic_float) extensions[extension_count++] = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
     if (physical->has_swapchain) extensions[extension_count++] = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
-=======
-    const char *extensions[8];
-    uint32_t extension_count = 0;
-    if (physical->has_atomic_float) extensions[extension_count++] = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, features.core.pNext, true};
     if (abilities & ABILITY_STATISTICS) {
         extensions[extension_count++] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
         features.core.pNext = &statistics;
     }
->>>>>>> f54948b (wip)
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                .pNext = &features.core,
                                .queueCreateInfoCount = gpu->family_count,
