@@ -1,1 +1,20 @@
 nam_device_test(checked_bounds SOURCES bounds.c OPTIONS --checked)
+nam_device_test(checked_races SOURCES races.c OPTIONS --checked)
+
+# No false alarms: other tests and all the examples, built again with the checks.
+foreach(source compiler/calls compiler/pointers compiler/tiles libraries/jsmn libraries/uthash library/text)
+  cmake_path(GET source STEM name)
+  nam_device_test(checked_${name} SOURCES ../${source}.c OPTIONS --checked -D_GNU_SOURCE)
+endforeach()
+
+function(checked_example source)
+  cmake_path(GET source STEM name)
+  add_executable(checked_${name})
+  nam_add_sources(checked_${name} ${PROJECT_SOURCE_DIR}/examples/${source} OPTIONS --checked)
+  nam_test_on_devices(checked_${name} sh -c "\"$0\" \"$@\" <\"$0\"" $<TARGET_FILE:checked_${name}> ${ARGN})
+endfunction()
+
+checked_example(hello.c)
+checked_example(block_hashes.c)
+checked_example(clouds.c /dev/null)
+checked_example(raymarch/raymarch.c /dev/null 160)

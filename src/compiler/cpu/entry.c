@@ -4,6 +4,7 @@
 
 #include "abi/ingress.h"
 #include "analysis/address.h"
+#include "checked/checked.h"
 #include "ir/build.h"
 #include "lower/atomics.h"
 #include "lower/stack.h"
@@ -145,7 +146,7 @@ static bool is_host_only(Value call) {
     const char *name = callee_name(call);
     if (!LLVMIsDeclaration(callee_of(call)) || starts_with(name, "llvm.")) return false;
     return !is_collective(call) && !equal(name, FAIL) && !equal(name, ROW_NUMBER) && !equal(name, ROW_POINTER) &&
-           !equal(name, CELL_INDEX);
+           !equal(name, CELL_INDEX) && !equal(name, WATCH);
 }
 
 /* The nam was accepted, so the calls that a device cannot make are dead, even where this copy does not show it. */

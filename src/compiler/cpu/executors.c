@@ -3,7 +3,6 @@
 #include "cpu/executors.h"
 
 #include "analysis/calls.h"
-#include "checked/checked.h"
 #include "cpu/jobs.h"
 #include "cpu/targets.h"
 #include "ir/llvm_passes.h"
@@ -20,7 +19,6 @@ static void lower_for_cpu(kernel *nam) {
     PASS(nam->module, build_cpu_entry(nam));
     PASS(nam->module, optimize(nam));
     PASS(nam->module, build_cpu_entry(nam));
-    PASS(nam->module, drop_race_events(nam));
     PASS(nam->module, drop_host_only_code(nam));
     PASS(nam->module, initialize_cell_variables(nam));
     PASS(nam->module, simplify_calls(nam));
@@ -76,6 +74,8 @@ void start_executors(kernel *nam, cpu_code *code) {
     EACH_FUNCTION(function, shared.nam.module) size += instruction_count(function);
     for (unsigned kind = 0; kind <= (size <= MOST_FOR_SECOND_EXECUTOR ? NAM_EXECUTOR_AVX2 : 0); kind++) {
         shared.target = find_target(shared.nam.module, kind);
+        /* Cells that run one by one meet the same race first on every processor. */
+        if (shared.target && shared.target->lanes > 1 && (nam->flags & NAM_IS_WATCHING)) continue;
         if (shared.target) start_job(build_executor, &shared, &code->assembly[kind]);
     }
 }

@@ -1,6 +1,7 @@
 /* Cuts units into the rows that an executor takes, and takes a tile's rows from barrier to barrier. */
 #include "dispatch.h"
 
+#include "../checked/races.h"
 #include "abi/checked.h"
 
 #include <setjmp.h>
@@ -18,6 +19,7 @@ static bool has_flag(const CpuProgram *program, uint64_t flag) { return program-
 void program_lay_out(CpuProgram *program, const nam_executor *executor, const ProgramRequest *request) {
     const uint32_t *tile = &request->constants[NAM_SPEC_TILE_X];
     *program = (CpuProgram){.executor = *executor, .tile = {tile[0], tile[1], tile[2]}};
+    if (request->descriptor->flags & NAM_IS_WATCHING) program->watched = request->descriptor;
     bool keeps_tile = has_flag(program, NAM_EXECUTOR_WHOLE_TILES);
     uint64_t rows = keeps_tile ? (uint64_t)tile[1] * tile[2] : 1, row_cells = keeps_tile ? tile[0] : 1;
     uint64_t factor = request->descriptor->flags & NAM_IS_CHECKED ? NAM_CHECKED_STACK_FACTOR : 1;
@@ -41,12 +43,14 @@ static uint64_t cells_in_bounds(const Dispatch *dispatch, int axis) {
                  dispatch->size[axis] - first_cell(dispatch, axis));
 }
 
-uint64_t dispatch_units(const Dispatch *dispatch) {
+static uint64_t count_units(const Dispatch *dispatch) {
     if (has_flag(dispatch->program, NAM_EXECUTOR_SEES_TILES))
         return (uint64_t)dispatch->tiles[0] * dispatch->tiles[1] * dispatch->tiles[2];
     return divide_up(cells_in_bounds(dispatch, 0), dispatch->program->executor.lanes) * cells_in_bounds(dispatch, 1) *
            cells_in_bounds(dispatch, 2);
 }
+
+uint64_t dispatch_units(const Dispatch *dispatch) { return dispatch->program->watched ? 1 : count_units(dispatch); }
 
 uint64_t dispatch_cost(const Dispatch *dispatch) {
     const CpuProgram *program = dispatch->program;
@@ -137,7 +141,7 @@ static void run_until_failure(Run *run, uint64_t begin, uint64_t end) {
     (has_flag(run->program, NAM_EXECUTOR_SEES_TILES) ? run_tiles : run_gangs)(run, begin, end);
 }
 
-void dispatch_run(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsigned thread) {
+static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsigned thread) {
     const CpuProgram *program = dispatch->program;
     char *memory = program->memory + thread * program->thread_bytes;
     jmp_buf escape;
@@ -158,4 +162,12 @@ void dispatch_run(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsign
         run.extent[axis] = cells_in_bounds(dispatch, axis);
     }
     run_until_failure(&run, begin, end);
+}
+
+void dispatch_run(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsigned thread) {
+    const CpuProgram *program = dispatch->program;
+    if (!program->watched) return run_units(dispatch, begin, end, thread);
+    watch_begin((Watched){program->watched, header_before(dispatch->arena), dispatch->size, program->tile});
+    run_units(dispatch, 0, count_units(dispatch), thread);
+    watch_end();
 }

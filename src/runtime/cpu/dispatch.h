@@ -12,6 +12,7 @@ typedef struct {
     uint64_t row_frame_bytes, stack_bytes;
     uint64_t frames_offset, stacks_offset, thread_bytes;
     char *memory;
+    const nam_descriptor *watched; /* NULL unless the nam looks for races */
 } CpuProgram;
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
 /* Sets all but the memory. */
 void program_lay_out(CpuProgram *program, const nam_executor *executor, const ProgramRequest *request);
 
-/* A unit is a tile, or a gang if the nam cannot see tiles. */
+/* A unit is a tile, or a gang if the nam cannot see tiles. A dispatch that is watched for races is one unit. */
 uint64_t dispatch_units(const Dispatch *dispatch);
 
 /* An upper bound on the instructions that it takes, or UINT64_MAX if there is none. */
