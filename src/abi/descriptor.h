@@ -128,6 +128,8 @@ typedef struct {
     nam_array sites;        /* nam_fault_site */
     nam_array objects;      /* nam_object */
     nam_array variants;     /* nam_variant, best first; the last needs the least */
+    /* One nam_cell_function (see abi/cell_function.h), or none. */
+    nam_array cell_function;
 } nam_descriptor;
 
 static inline const char *nam_descriptor_string(const nam_descriptor *descriptor, nam_string string) {

@@ -75,7 +75,7 @@ bool compile_device_code(const device_job *job, device_code *code) {
         if (is_accepted && job->format == EMIT_DESCRIPTORS) start_executors(&nam, &code->executors[i]);
         if (is_accepted) lower_for_gpu(&nam);
         if (is_accepted && job->format == EMIT_DESCRIPTORS) {
-            code->descriptors[i] = write_descriptor(&nam, build_variants(&nam));
+            code->descriptors[i] = write_descriptor(&nam, build_variants(&nam), build_cell_function(&nam));
         } else if (is_accepted) {
             variant general = lower_variant(&nam, optional_features(&nam), 1);
             add_entry_point(&whole_file, &general);

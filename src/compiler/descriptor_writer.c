@@ -67,7 +67,15 @@ static nam_array add_variants(buffer *block, variant_list variants) {
     return ADD_LIST(block, written);
 }
 
-buffer write_descriptor(const kernel *nam, variant_list variants) {
+static nam_array add_cell_function(buffer *block, const cell_function *cell) {
+    nam_cell_function head = cell->head;
+    head.words = add_array(block, cell->spirv.at, cell->spirv.count / 4, 4);
+    head.ids = ADD_LIST(block, cell->ids);
+    head.elements = ADD_LIST(block, cell->elements);
+    return add_array(block, &head, 1, sizeof head);
+}
+
+buffer write_descriptor(const kernel *nam, variant_list variants, const cell_function *cell) {
     const signature *of = nam->signature;
     nam_descriptor head = {.version = NAM_DESCRIPTOR_VERSION,
                            .line = of->at.line,
@@ -86,6 +94,7 @@ buffer write_descriptor(const kernel *nam, variant_list variants) {
     head.sites = add_sites(&block, nam);
     head.objects = add_objects(&block, nam);
     head.variants = add_variants(&block, variants);
+    if (cell) head.cell_function = add_cell_function(&block, cell);
     if (block.count > UINT32_MAX) bug("its code and constants take more than 4 GiB");
     head.size = (uint32_t)block.count;
     memcpy(block.at, &head, sizeof head);

@@ -2,6 +2,7 @@
 #ifndef NAM_DESCRIPTOR_WRITER_H
 #define NAM_DESCRIPTOR_WRITER_H
 
+#include "fusion/cell_function.h"
 #include "lower/lower.h"
 
 typedef struct {
@@ -12,6 +13,6 @@ typedef struct {
 
 typedef LIST(emitted_variant) variant_list;
 
-buffer write_descriptor(const kernel *nam, variant_list variants);
+buffer write_descriptor(const kernel *nam, variant_list variants, const cell_function *cell);
 
 #endif

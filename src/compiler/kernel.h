@@ -39,6 +39,7 @@ typedef struct {
     Module portable; /* a copy from before the GPU's entry was built, for the cpu device */
     LIST(refusal) refusals;
     bool is_refused;
+    Module cell_source; /* see keep_cell_source; or NULL */
 
     /* What the descriptor will say. */
     uint32_t flags;

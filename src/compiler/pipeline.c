@@ -2,6 +2,7 @@
 
 #include "checked/checked.h"
 #include "checks/checks.h"
+#include "fusion/cell_function.h"
 #include "ir/llvm_passes.h"
 #include "passes/passes.h"
 
@@ -57,6 +58,7 @@ static Module extract_nam(Module file, size_t index) {
 static void enter_and_optimize(kernel *nam) {
     PASS(nam->module, describe_aliasing(nam));
     PASS(nam->module, anchor_collective_loops(nam));
+    PASS(nam->module, keep_cell_source(nam));
     nam->portable = LLVMCloneModule(nam->module);
     PASS(nam->module, build_entry(nam));
     PASS(nam->module, guard_alignment(nam));

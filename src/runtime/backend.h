@@ -33,6 +33,10 @@ enum {
     ABILITY_DISK_CACHE = 1 << 5,
     ABILITY_STATISTICS = 1 << 12,  /* it has `describe_program`, which may cost time in compiling */
     ABILITY_MAPPED_ARENA = 1 << 6, /* the arena may lie in the device's own memory */
+    /* It takes programs that the runtime has composed in SPIR-V; see fusion/fusion.h. */
+    ABILITY_FUSION = 1 << 16,
+    ABILITY_WIDENING = 1 << 17,
+    ABILITY_FUSION_THRESHOLDS = 1 << 18, /* they are made only where that should pay */
 };
 
 /* A device that could be opened. */

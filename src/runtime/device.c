@@ -3,6 +3,7 @@
 
 #include "adapter.h"
 #include "flow.h"
+#include "fusion/fusion.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -185,6 +186,7 @@ static void take_down(nam_device *device) {
     queue_stop(device);
     flows_free_all(device);
     kernels_free_all(device);
+    composites_free_all(device);
     vectors_free_all(device);
     heap_free(device->workspace);
     trim_heaps(device);

@@ -25,6 +25,12 @@ typedef struct {
     bool is_open;    /* its flow is still recording */
 } Mark;
 
+typedef struct {
+    Map composites;          /* by the hash of the recipe */
+    uint64_t flow_count;     /* that have had a group */
+    uint64_t fused, widened; /* dispatches so far */
+} Fusion;
+
 struct nam_device {
     /* Constant while it is open. */
     Adapter adapter;
@@ -61,6 +67,7 @@ struct nam_device {
     Kernel *kernels, *unloaded_kernels;
     Map kernel_of; /* by the function's address */
     uint32_t last_tag;
+    Fusion fusion;
 
     nam_flow *open_flows, *spare_flows;
     unsigned spare_flow_count;

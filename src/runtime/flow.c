@@ -1,6 +1,7 @@
 /* Beginning and ending flows, the vectors that they hold, and recording copies and fills. */
 #include "flow.h"
 
+#include "fusion/fusion.h"
 #include "replay.h"
 
 #include <stdlib.h>
@@ -91,6 +92,7 @@ static void close_flow(nam_flow *flow, uint64_t serial) {
 nam_status nam_flow_end_(NAM_SITE_, nam_flow *flow) {
     Site site = {file, line};
     if (!flow) return report_null(site, "nam_flow_end", "flow");
+    fuse_flow(flow, false);
     nam_device *device = flow->device;
     nam_status status = device_enter(device);
     if (flow->error.code) status = error_repeat(&flow->error);

@@ -29,6 +29,11 @@ typedef enum {
     TASK_MARK,
 } TaskKind;
 
+typedef struct Composite Composite;
+
+/* A dispatch's part in a composite; see fusion/fusion.h. */
+typedef enum { ROLE_ALONE, ROLE_FIRST, ROLE_ABSORBED } Role;
+
 typedef struct {
     TaskKind kind;
     uint32_t data; /* an offset into nam_flow.data */
@@ -37,6 +42,8 @@ typedef struct {
             const Kernel *kernel;
             const Program *program;
             Grid grid;
+            Role role;
+            Composite *composite; /* that could start here, or NULL */
         };
         uint64_t element_size;
         uint64_t mark_number;

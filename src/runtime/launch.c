@@ -116,6 +116,8 @@ static nam_status record(nam_flow *flow, const nam_launch_ *launch, const nam_en
     TRY(kernel_program(kernel, variant, grid->tile, grid_traits(grid), &task->program));
 
     task->kernel = kernel;
+    task->role = ROLE_ALONE;
+    task->composite = NULL;
     Step *step = flow_commit(flow, TASK_DISPATCH, descriptor->slots.count, descriptor->arena_bytes);
     if (descriptor->flags & NAM_READS_STORED) step->stored |= ACCESS_READ;
     if (descriptor->flags & NAM_WRITES_STORED) step->stored |= ACCESS_WRITE;

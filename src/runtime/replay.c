@@ -3,6 +3,8 @@
  * theirs. Otherwise each run submits the recorded tasks afresh, which still skips all checks of the arguments. */
 #include "replay.h"
 
+#include "fusion/fusion.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,6 +39,7 @@ nam_replay *nam_flow_keep_(NAM_SITE_, nam_flow *flow) {
         report_null(site, "nam_flow_keep", "flow");
         return NULL;
     }
+    fuse_flow(flow, true);
     nam_status status = device_enter(flow->device);
     if (flow->error.code) status = error_repeat(&flow->error);
     if (!device_leave(flow->device, site, status ? status : make_replay(flow))) return flow->replay;

@@ -4,6 +4,7 @@
  * The workspace is dealt out afresh after each barrier, so the dispatches of a level get separate parts of it, and it
  * adds a barrier only when it runs out. */
 #include "flow.h"
+#include "fusion/fusion.h"
 #include "replay.h"
 
 #include "abi/checked.h"
@@ -84,6 +85,7 @@ static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *
 }
 
 static nam_status encode_dispatch(Encoder *encoder, const Task *task, const Access *accesses) {
+    if (task->role != ROLE_ALONE) return task->role == ROLE_FIRST ? composite_encode(encoder->flow, task) : NAM_OK;
     flow_resolve_arguments(encoder->flow, task, accesses, encoder->flow->resolved.at + sizeof(nam_header));
     Piece piece = grid_first_piece(&task->grid);
     TRY(encode_piece(encoder, task, &piece));

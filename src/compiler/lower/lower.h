@@ -12,6 +12,7 @@ typedef struct {
     uint64_t length;
     /* Its elements are stored in parts. NVIDIA's driver takes any result from an undefined one for undefined. */
     bool starts_zeroed;
+    bool needs_no_pin; /* no loop ever stores to it; see write_false_exit */
 } word_array;
 
 /* One SPIR-V module's worth of a nam. */

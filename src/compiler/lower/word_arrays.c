@@ -195,7 +195,8 @@ void build_word_array(variant *code, const array_plan *plan) {
     uint64_t length = MAX(1, round_up(plan->bytes, unit) / unit);
     bool stores_parts = false;
     EACH(access, accesses) stores_parts |= LLVMIsAStoreInst(*access) && size_of(accessed_type(*access)) < unit;
-    PUSH(code->arrays, (word_array){plan->is_tile, plan->owner, unit, length, stores_parts && !plan->is_tile});
+    PUSH(code->arrays,
+         (word_array){plan->is_tile, plan->owner, unit, length, .starts_zeroed = stores_parts && !plan->is_tile});
     if (plan->is_tile) code->tile_bytes += length * unit;
     EACH(access, accesses) rewrite_access(&b, *access);
 }

@@ -37,7 +37,8 @@ static location_in_memory locate_element(translator *t, Value element) {
     }
     /* An array that the driver turned into registers would escape write_false_exit. */
     spirv_id index = value_id(t, element);
-    if (!array->is_tile) index = emit(t, SpvOpIAdd, unsigned_type(t, 32), WORDS(index, t->pin));
+    if (!array->is_tile && !array->needs_no_pin)
+        index = emit(t, SpvOpIAdd, unsigned_type(t, 32), WORDS(index, t->pin));
     spirv_id pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(t->arrays[number], index));
     return (location_in_memory){pointer, type, array->is_tile ? SpvScopeWorkgroup : SpvScopeInvocation, false};
 }

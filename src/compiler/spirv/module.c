@@ -89,6 +89,34 @@ buffer finish_module(spirv_builder *out) {
     return module;
 }
 
+typedef struct {
+    word_list *ids;
+    size_t position; /* of the next instruction */
+} id_marker;
+
+static spv_result_t mark_ids(void *state, const spv_parsed_instruction_t *instruction) {
+    id_marker *marker = state;
+    for (unsigned i = 0; i < instruction->num_operands; i++) {
+        spv_operand_type_t type = instruction->operands[i].type;
+        size_t word = marker->position + instruction->operands[i].offset;
+        if (type == SPV_OPERAND_TYPE_ID || type == SPV_OPERAND_TYPE_TYPE_ID || type == SPV_OPERAND_TYPE_RESULT_ID ||
+            type == SPV_OPERAND_TYPE_SCOPE_ID || type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID)
+            marker->ids->at[word / 32] |= 1u << word % 32;
+    }
+    marker->position += instruction->num_words;
+    return SPV_SUCCESS;
+}
+
+word_list find_ids(buffer module) {
+    enum { HEADER_WORDS = 5 };
+    size_t words = module.count / 4, items = round_up(words, 32) / 32;
+    word_list ids = {NEW_ARRAY(uint32_t, items), items, items};
+    id_marker marker = {&ids, HEADER_WORDS};
+    if (spvBinaryParse(tools(), &marker, (const uint32_t *)module.at, words, NULL, mark_ids, NULL) != SPV_SUCCESS)
+        bug("its SPIR-V cannot be parsed");
+    return ids;
+}
+
 buffer disassemble(buffer module) {
     spv_text text = NULL;
     uint32_t options = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;

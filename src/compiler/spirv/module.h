@@ -11,6 +11,9 @@ uint32_t add_entry_point(spirv_builder *out, const variant *code);
 /* The module's bytes, once the Khronos validator has accepted them; else E9999. */
 buffer finish_module(spirv_builder *out);
 
+/* A bit for each word of a finished module, set where it is an id. */
+word_list find_ids(buffer module);
+
 buffer disassemble(buffer module);
 
 #endif

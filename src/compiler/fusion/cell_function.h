@@ -1,0 +1,22 @@
+/* Compiles a nam a second time, as a cell function (see abi/cell_function.h). */
+#ifndef NAM_FUSION_CELL_FUNCTION_H
+#define NAM_FUSION_CELL_FUNCTION_H
+
+#include "abi/cell_function.h"
+#include "kernel.h"
+#include "spirv/builder.h"
+
+typedef struct {
+    nam_cell_function head; /* but for its arrays */
+    buffer spirv;
+    word_list ids;
+    LIST(nam_cell_element) elements;
+} cell_function;
+
+/* Before the entry is built: sets a copy of the module aside, if the nam may turn out to have a cell function. */
+void keep_cell_source(kernel *nam);
+
+/* After the nam is lowered. NULL if it cannot have one. */
+const cell_function *build_cell_function(const kernel *nam);
+
+#endif

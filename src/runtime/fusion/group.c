@@ -1,0 +1,262 @@
+/* Which dispatches may be fused, and how many cells an invocation should take.
+ *
+ * Running the members cell by cell, instead of one after the other, is right if whatever one member writes is seen by
+ * the others only as the same cell's element. */
+#include "group.h"
+
+#include <string.h>
+
+#define MAX_CELLS (UINT64_C(1) << 31)        /* so that a program can count in 32 bits */
+#define LEAST_WIDE_CELLS (UINT64_C(1) << 19) /* fewer do not fill a large GPU once widened */
+
+/* For guessing the savings. */
+#define BYTES_PER_SECOND 1e12
+#define SECONDS_PER_DISPATCH 2e-6
+#define SAVED_BY_WIDENING 0.25
+
+enum {
+    TILE = 256,
+    REACH = 2,             /* so many members in a row may share nothing with those before, if a later one does */
+    MAX_SIZE = 5000,       /* instructions, for all of an invocation's cells */
+    COST_PER_BYTE = 6,     /* beyond this, memory no longer sets the pace */
+    MAX_ARENA_BYTES = 4096 /* of a member */
+};
+
+/* A dispatch, as grouping sees it. */
+typedef struct {
+    const Task *task;
+    const nam_cell_function *cell;
+    const nam_cell_element *elements;
+    const nam_slot *slots;
+    const Access *accesses;
+    uint32_t slot_count;
+} Member;
+
+static const nam_cell_function *cell_of(const nam_flow *flow, size_t index) {
+    const Task *task = &flow->tasks.at[index];
+    return index < flow->tasks.count && task->kind == TASK_DISPATCH ? nam_cell_function_of(task->kernel->descriptor)
+                                                                    : NULL;
+}
+
+static Member member_at(const nam_flow *flow, size_t index) {
+    const Task *task = &flow->tasks.at[index];
+    const nam_descriptor *descriptor = task->kernel->descriptor;
+    return (Member){task,
+                    nam_cell_function_of(descriptor),
+                    elements_of(descriptor),
+                    nam_descriptor_array(descriptor, descriptor->slots),
+                    flow_accesses_of(flow, index),
+                    descriptor->slots.count};
+}
+
+static bool is_streamed(const Member *member, uint32_t slot) {
+    return member->elements[slot].read | member->elements[slot].written;
+}
+
+/* ACCESS_* over the slots that all cells share. */
+static uint32_t shared_modes(const Member *member) {
+    uint32_t modes = 0;
+    for (uint32_t i = 0; i < member->slot_count; i++)
+        if (member->slots[i].extent != NAM_EXTENT_CELLS) modes |= member->accesses[i].mode;
+    return modes;
+}
+
+/* Whether its speed may depend on which cells run side by side. */
+static bool cares_for_neighbours(const Member *member) {
+    return (member->cell->flags & NAM_CELL_LOOPS) ||
+           ((member->cell->flags & NAM_CELL_USES_POSITION) && shared_modes(member));
+}
+
+static bool are_same_elements(const Member *a, uint32_t i, const Member *b, uint32_t j) {
+    return a->slots[i].extent == NAM_EXTENT_CELLS && b->slots[j].extent == NAM_EXTENT_CELLS &&
+           a->accesses[i].resource == b->accesses[j].resource && a->accesses[i].begin == b->accesses[j].begin &&
+           a->slots[i].element_size == b->slots[j].element_size;
+}
+
+static uint32_t features_for(uint32_t unit) {
+    return unit == 1 ? NAM_FEATURE_STORAGE8 : unit == 2 ? NAM_FEATURE_STORAGE16 : 0;
+}
+
+static uint32_t unit_of(const Member *member, uint32_t slot) {
+    return unit_for(member->slots[slot].element_size | member->accesses[slot].begin);
+}
+
+static bool can_stream(const Member *member, uint32_t slot, const Adapter *adapter) {
+    const nam_cell_element *element = &member->elements[slot];
+    if (element->written && !(member->accesses[slot].mode & ACCESS_WRITE)) return false;
+    for (uint32_t other = 0; element->apart >> other; other++)
+        if ((element->apart >> other & 1) && are_same_elements(member, slot, member, other)) return false;
+    return !(features_for(unit_of(member, slot)) & ~adapter->features);
+}
+
+static bool can_be_member(const Member *member, const Group *group, const Adapter *adapter) {
+    const Grid *grid = &member->task->grid;
+    bool keeps_tile = grid->size[1] == 1 && grid->size[2] == 1 &&
+                      least(grid->tile[0], grid->size[0]) == least(group->tile, grid->size[0]);
+    if (memcmp(grid->size, group->tasks->grid.size, sizeof grid->size) != 0 ||
+        (member->cell->features & ~adapter->features) ||
+        member->task->kernel->descriptor->arena_bytes > MAX_ARENA_BYTES ||
+        (!keeps_tile && cares_for_neighbours(member)))
+        return false;
+    for (uint32_t i = 0; i < member->slot_count; i++)
+        if (is_streamed(member, i) && !can_stream(member, i, adapter)) return false;
+    return true;
+}
+
+typedef enum { UNRELATED, CONNECTED, IN_CONFLICT } Relation;
+
+static Relation relate(const Member *a, const Member *b) {
+    Relation relation = UNRELATED;
+    for (uint32_t i = 0; i < a->slot_count; i++) {
+        for (uint32_t j = 0; j < b->slot_count; j++) {
+            const Access *first = &a->accesses[i], *second = &b->accesses[j];
+            if (!first->mode || !second->mode || !accesses_overlap(first, second)) continue;
+            if (are_same_elements(a, i, b, j))
+                relation = CONNECTED;
+            else if ((first->mode | second->mode) & ACCESS_WRITE)
+                return IN_CONFLICT;
+        }
+    }
+    return relation;
+}
+
+/* Fills `members` with the longest run whose last member shares elements with an earlier one; returns its length. */
+static uint32_t find_members(const nam_flow *flow, size_t first, uint32_t limit, Member *members) {
+    uint32_t count = 1, size = members->cell->size;
+    for (uint32_t next = 1; next < limit && next <= count + REACH && cell_of(flow, first + next); next++) {
+        members[next] = member_at(flow, first + next);
+        Relation relation = UNRELATED;
+        for (uint32_t earlier = 0; earlier < next; earlier++)
+            relation = (Relation)most(relation, relate(&members[earlier], &members[next]));
+        size += members[next].cell->size;
+        if (relation == IN_CONFLICT || size > MAX_SIZE) break;
+        if (relation == CONNECTED) count = next + 1;
+    }
+    return count;
+}
+
+/* NO_STREAM if there is no room for another. */
+static uint8_t find_stream(Group *group, const Member *member, uint32_t slot, uint32_t arguments) {
+    const Access *access = &member->accesses[slot];
+    uint8_t index = 0;
+    for (; index < group->stream_count; index++) {
+        const Access *known = group->streams[index].access;
+        if (known->resource == access->resource && known->begin == access->begin && known->end == access->end)
+            return index;
+    }
+    if (index == MAX_STREAMS) return NO_STREAM;
+    group->streams[group->stream_count++] = (Stream){access, (uint32_t)member->slots[slot].element_size,
+                                                     .address_offset = arguments + member->slots[slot].offset};
+    group->recipe.units[index] = (uint8_t)unit_of(member, slot);
+    return index;
+}
+
+static bool add_member(Group *group, const Member *member) {
+    const nam_descriptor *descriptor = member->task->kernel->descriptor;
+    uint32_t index = group->recipe.member_count++;
+    uint32_t arguments = group->offsets[index] = (uint32_t)align_up(group->arena_bytes, descriptor->arena_align);
+    group->arena_bytes = arguments + descriptor->arena_bytes;
+    group->arena_align = (uint32_t)most(group->arena_align, descriptor->arena_align);
+    group->recipe.traits |= member->task->program->constants[NAM_SPEC_TRAITS];
+    group->recipe.members[index].tag = member->task->kernel->tag;
+    uint8_t *stream_of = memset(group->recipe.members[index].stream_of, NO_STREAM, NAM_CELL_MAX_SLOTS);
+    for (uint32_t i = 0; i < member->slot_count; i++) {
+        if (!is_streamed(member, i)) continue;
+        if ((stream_of[i] = find_stream(group, member, i, arguments)) == NO_STREAM) return false;
+        Stream *stream = &group->streams[stream_of[i]];
+        if (member->elements[i].read & ~stream->overwritten) stream->is_loaded = true;
+    }
+    for (uint32_t i = 0; i < member->slot_count; i++) {
+        if (stream_of[i] == NO_STREAM) continue;
+        group->streams[stream_of[i]].written |= member->elements[i].written;
+        group->streams[stream_of[i]].overwritten |= member->elements[i].overwritten;
+    }
+    return true;
+}
+
+/* Returns how many of the members fit; the group is whole only if that is all of them. */
+static uint32_t add_members(Group *group, const Member *members, uint32_t count, const Adapter *adapter) {
+    memset(&group->recipe, 0, offsetof(Recipe, members));
+    group->stream_count = group->arena_bytes = group->arena_align = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (!can_be_member(&members[i], group, adapter) || !add_member(group, &members[i])) return i;
+    for (Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++)
+        if (stream->written && stream->overwritten != nam_byte_mask(0, stream->size)) stream->is_loaded = true;
+    return count;
+}
+
+/* In bytes for each cell. Memory moves in sectors, so a part of an element counts as all of it. */
+static uint32_t traffic_together(const Group *group) {
+    uint32_t bytes = 0;
+    for (const Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++)
+        bytes += stream->size * (stream->is_loaded + (stream->written != 0));
+    return bytes;
+}
+
+/* A conditional store may be rare, and is not counted. */
+static uint32_t traffic_alone(const Member *member) {
+    uint32_t bytes = 0;
+    for (uint32_t i = 0; i < member->slot_count; i++)
+        bytes += (uint32_t)member->slots[i].element_size *
+                 ((member->elements[i].read != 0) + (member->elements[i].overwritten != 0));
+    return bytes;
+}
+
+/* The fewest cells that make whole words of every stream, and whole widest accesses of the largest. */
+static uint32_t natural_width(const Group *group) {
+    uint32_t width = 1, largest = 0;
+    for (const Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++) {
+        width = (uint32_t)most(width, sizeof(uint32_t) / unit_for(stream->size));
+        largest = (uint32_t)most(largest, stream->size);
+    }
+    width = (uint32_t)most(width, WIDEST_ACCESS / unit_for(largest));
+    for (const Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++)
+        if (stream->access->begin % unit_for((uint64_t)width * stream->size)) return 1;
+    return width * largest <= MAX_SPAN ? width : 1;
+}
+
+static uint32_t choose_width(const Group *group, const Member *members, bool is_thrifty) {
+    uint32_t cost = 0, size = 0, width = natural_width(group);
+    for (uint32_t i = 0; i < group->recipe.member_count; i++) {
+        if (cares_for_neighbours(&members[i]) || (shared_modes(&members[i]) & ACCESS_WRITE)) return 1;
+        cost += members[i].cell->cost;
+        size += members[i].cell->size;
+    }
+    bool is_bound_by_memory = cost <= COST_PER_BYTE * most(traffic_together(group), sizeof(uint32_t));
+    return width * size <= MAX_SIZE && (is_bound_by_memory || !is_thrifty) ? width : 1;
+}
+
+static double guess_savings(const Group *group, const Member *members, uint64_t cells) {
+    double bytes = -(double)traffic_together(group) * (group->recipe.width > 1 ? 1 - SAVED_BY_WIDENING : 1);
+    for (uint32_t i = 0; i < group->recipe.member_count; i++) bytes += traffic_alone(&members[i]);
+    return bytes * (double)cells / BYTES_PER_SECOND + (group->recipe.member_count - 1) * SECONDS_PER_DISPATCH;
+}
+
+/* A program numbers its cells along one axis, and is never split. */
+static uint32_t traits_for(uint32_t of_members, const uint32_t size[3]) {
+    return (of_members & ~(uint32_t)(NAM_TRAIT_FLAT_Y | NAM_TRAIT_FLAT_Z | NAM_TRAIT_LARGE)) |
+           (size[1] == 1 ? NAM_TRAIT_FLAT_Y : 0) | (size[2] == 1 ? NAM_TRAIT_FLAT_Z : 0);
+}
+
+bool group_form(const nam_flow *flow, size_t first, Group *group) {
+    if (!cell_of(flow, first)) return false;
+    const Adapter *adapter = &flow->device->adapter;
+    Member members[MAX_MEMBERS];
+    members[0] = member_at(flow, first);
+    group->tasks = members->task;
+    group->tile = (uint32_t)least(TILE, least(adapter->info.max_tile_size[0], adapter->info.max_tile_cells));
+    uint64_t cells = grid_volume(group->tasks->grid.size);
+    bool is_thrifty = adapter->abilities & ABILITY_FUSION_THRESHOLDS;
+    bool may_widen = (adapter->abilities & ABILITY_WIDENING) && (cells >= LEAST_WIDE_CELLS || !is_thrifty);
+    if (cells > MAX_CELLS) return false;
+
+    for (uint32_t limit = adapter->abilities & ABILITY_FUSION ? MAX_MEMBERS : 1, count = 0; limit != count;) {
+        count = find_members(flow, first, limit, members);
+        if (count == 1 && !may_widen) return false;
+        if (!(limit = add_members(group, members, count, adapter))) return false;
+    }
+    group->recipe.traits = traits_for(group->recipe.traits, group->tasks->grid.size);
+    group->recipe.width = (uint16_t)(may_widen ? choose_width(group, members, is_thrifty) : 1);
+    group->savings = guess_savings(group, members, cells);
+    return (group->recipe.member_count > 1 || group->recipe.width > 1) && (group->savings > 0 || !is_thrifty);
+}

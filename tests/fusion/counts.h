@@ -1,0 +1,15 @@
+/* A look at what the runtime has done with a device's flows. */
+#ifndef NAM_TEST_FUSION_COUNTS_H
+#define NAM_TEST_FUSION_COUNTS_H
+
+#include <nam.h>
+
+/* Dispatches. */
+typedef struct {
+    uint64_t fused, widened;
+} counts;
+
+/* Since the last call. */
+counts take_counts(nam_device *device);
+
+#endif

@@ -1,0 +1,27 @@
+/* The same device twice: as it runs nams one by one, and as it fuses and widens all that it can. */
+#ifndef NAM_TEST_FUSION_DEVICES_H
+#define NAM_TEST_FUSION_DEVICES_H
+
+#include "../runtime/common.h"
+#include "counts.h"
+
+static nam_device *plain, *eager;
+
+static inline nam_device *open_vulkan(const char *disable) {
+    const char *chosen = getenv("NAM_DEVICE");
+    return open_lesser(disable, (nam_options){.device = chosen && strcmp(chosen, "cpu") != 0 ? chosen : "vulkan"});
+}
+
+static inline int open_both(void **state) {
+    plain = open_vulkan("fusion,widening");
+    eager = open_vulkan("fusion-thresholds");
+    return !plain || !eager;
+}
+
+static inline int close_both(void **state) {
+    nam_close(plain);
+    nam_close(eager);
+    return 0;
+}
+
+#endif
