@@ -14,11 +14,13 @@ foreach(name ${kernels} dependent independent round_trip)
 endforeach()
 file(CONFIGURE OUTPUT workloads.inc CONTENT "${table}")
 
+set(NAM_BENCH_OPTIONS "" CACHE STRING "More namcc flags for the benchmark's nams, such as --checked")
+
 function(add_workloads target)
   list(TRANSFORM ARGN REPLACE ".+" "workloads/\\0.c" OUTPUT_VARIABLE sources)
   target_compile_options(${target} PRIVATE ${NAM_WARNINGS})
   target_include_directories(${target} PRIVATE ${include_paths})
-  nam_add_sources(${target} ${sources})
+  nam_add_sources(${target} ${sources} OPTIONS ${NAM_BENCH_OPTIONS})
 endfunction()
 
 add_library(bench_fast STATIC)
