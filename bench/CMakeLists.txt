@@ -6,7 +6,7 @@ set(bin ${CMAKE_CURRENT_BINARY_DIR}/bin)
 set(include_paths ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
 
 set(table "")
-foreach(name ${kernels} dependent independent round_trip)
+foreach(name ${kernels} triad_tuned dependent independent round_trip)
   string(APPEND table "X(${name})\n")
   if(name IN_LIST fast_kernels)
     string(APPEND table "X(${name}_fast)\n")

@@ -45,15 +45,17 @@ static bool wanted(const char *name, char *const *patterns) {
 }
 
 static int run_all(const roster *peers, scale size, char *const *patterns) {
-    table kernels = {0}, overheads = {0};
-    for (size_t i = 0; i < WORKLOAD_COUNT; i++)
-        if (wanted(workloads[i]->name, patterns))
-            add(workloads[i]->dispatches ? &overheads : &kernels, measure_workload(peers, workloads[i], size));
+    table kernels = {0}, tuned = {0}, overheads = {0};
+    for (size_t i = 0; i < WORKLOAD_COUNT; i++) {
+        const workload *load = workloads[i];
+        table *results = load->dispatches ? &overheads : load->has_tuned_twin ? &tuned : &kernels;
+        if (wanted(load->name, patterns)) add(results, measure_workload(peers, load, size));
+    }
     if (wanted("upload", patterns)) add(&overheads, measure_transfer(peers, UPLOAD, size));
     if (wanted("download", patterns)) add(&overheads, measure_transfer(peers, DOWNLOAD, size));
     if (wanted("start_up", patterns)) add(&overheads, measure_start_up(peers));
 
-    if (kernels.count + overheads.count == 0) {
+    if (kernels.count + tuned.count + overheads.count == 0) {
         fprintf(stderr, "bench: no such workload; there are");
         for (size_t i = 0; i < WORKLOAD_COUNT; i++) fprintf(stderr, " %s,", workloads[i]->name);
         fprintf(stderr, " upload, download and start_up\n");
@@ -61,8 +63,9 @@ static int run_all(const roster *peers, scale size, char *const *patterns) {
     }
     report_devices(peers);
     report_table(peers, "overhead", overheads.rows, overheads.count, false);
+    report_table(peers, "tuned by hand", tuned.rows, tuned.count, false);
     report_table(peers, "kernel", kernels.rows, kernels.count, true);
-    return kernels.failed || overheads.failed;
+    return kernels.failed || tuned.failed || overheads.failed;
 }
 
 /* The process that measure_start_up times. */

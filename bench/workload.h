@@ -36,6 +36,7 @@ typedef struct {
     double tolerance; /* the sum of the errors over the sum of the magnitudes; 0 asks for the same bits */
     /* Nonzero to measure overhead: the wall clock's time for the job, wait included, over this many dispatches. */
     size_t dispatches;
+    bool has_tuned_twin; /* not idiomatic code, so it stays out of the kernels' mean */
 } workload;
 
 #define WORKLOAD(id, ...) const workload IN_MODE(workload_##id) = {.name = #id MODE_SUFFIX, __VA_ARGS__}

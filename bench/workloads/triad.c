@@ -24,3 +24,4 @@ static void direct(const job *work) {
 }
 
 WORKLOAD(triad, .pose = pose, .record = record, .direct = direct);
+WORKLOAD(triad_tuned, .pose = pose, .record = record, .direct = direct, .has_tuned_twin = true);
