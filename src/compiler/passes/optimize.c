@@ -21,6 +21,8 @@ void optimize(kernel *nam) {
     EACH_FUNCTION(function, nam->module) size += instruction_count(function);
     set_llvm_option(size <= SMALL_KERNEL ? "-unroll-threshold=2000" : "-unroll-threshold=100");
     prefer_32_bits(nam->module);
+    /* Checks put a bound on most loops, and LLVM would unroll them all, checks included. */
+    if (nam->flags & NAM_IS_CHECKED) set_llvm_option("-unroll-threshold=40");
     run_llvm(nam->module, "always-inline,globaldce,default<O2>,function(" SCALARIZER ")");
 
     value_list anchors = calls_to(nam->module, ANCHOR);
