@@ -16,3 +16,8 @@ find_package(glfw3 QUIET)
 if(glfw3_FOUND)
   example(raymarch/orbit.c glfw)
 endif()
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  example(heat.c MPI::MPI_C)
+endif()

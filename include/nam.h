@@ -17,6 +17,7 @@
 #include "nam/error.h"
 #include "nam/flow.h"
 #include "nam/mark.h"
+#include "nam/part.h"
 #include "nam/replay.h"
 #include "nam/space.h"
 #include "nam/types.h"

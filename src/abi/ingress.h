@@ -40,7 +40,7 @@ enum {
     /* Of the dispatch. */
     NAM_TRAIT_FLAT_Y = 1 << 0, /* the domain and the tile are one cell high */
     NAM_TRAIT_FLAT_Z = 1 << 1, /* and one cell deep */
-    NAM_TRAIT_LARGE = 1 << 2,  /* required if it is split, or has 2^31 cells or more when padded to whole tiles */
+    NAM_TRAIT_LARGE = 1 << 2,  /* required if it is split or a part, or has 2^31 cells or more in whole tiles */
     /* Of the device. */
     NAM_TRAIT_FUSED_FMA32 = 1 << 8, /* its fma rounds once */
     NAM_TRAIT_FUSED_FMA64 = 1 << 9,

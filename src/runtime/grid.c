@@ -2,6 +2,8 @@
  * can be along x, then y, then z. */
 #include "grid.h"
 
+#include "nam/part.h"
+
 #include <string.h>
 
 #define MAX_PIECE_CELLS (UINT64_C(1) << 31) /* drivers count a dispatch's groups in 32 bits */
@@ -64,6 +66,39 @@ static nam_status take_tile(Grid *grid, const size_t tile[3], const nam_device_i
         info->max_tile_size[2], info->max_tile_cells);
 }
 
+static bool is_on_edges(const nam_space *part, uint32_t tile) {
+    size_t end = nam_part_end(part);
+    return nam_part_begin(part) % tile == 0 && (end % tile == 0 || end == nam_layer_count(part));
+}
+
+/* A tile one layer thick fits any part, but in 1D that would be one cell. */
+static void derive_part_tile(Grid *grid, const nam_space *part, const nam_device_info *info) {
+    int axis = nam_layer_axis_(part);
+    if (axis) grid->size[axis] = 1;
+    derive_tile(grid, info);
+    while (!is_on_edges(part, grid->tile[axis])) grid->tile[axis] /= 2;
+}
+
+static nam_status take_part(Grid *grid, const nam_space *part, const nam_device_info *info, const char *name) {
+    int axis = nam_layer_axis_(part);
+    size_t begin = nam_part_begin(part), end = nam_part_end(part);
+    if (begin > end || end > grid->domain[axis])
+        return failure(NAM_ERROR_RANGE,
+                       "`%s` has a part with the layers [%zu, %zu) of %u" HELP
+                       "nam_part needs begin <= end <= nam_layer_count, and nam_split an index below the count",
+                       name, begin, end, grid->domain[axis]);
+    if (!part->tile_size_x) derive_part_tile(grid, part, info);
+    if (begin < end && !is_on_edges(part, grid->tile[axis]))
+        return failure(NAM_ERROR_LIMIT,
+                       "`%s` has a part with the layers [%zu, %zu), which cuts tiles of %u layers" HELP
+                       "give the space its tile before nam_split, or end parts at multiples of the tile",
+                       name, begin, end, grid->tile[axis]);
+    grid->size[axis] = (uint32_t)(end - begin);
+    grid->first_tile[axis] = (uint32_t)(begin / grid->tile[axis]);
+    grid->first_cell = begin * nam_layer_cells(part);
+    return NAM_OK;
+}
+
 nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter, const char *name) {
     *grid = (Grid){.size = {(uint32_t)space->size_x, (uint32_t)space->size_y, (uint32_t)space->size_z}};
     if ((space->size_x | space->size_y | space->size_z) > UINT32_MAX || grid_volume(grid->size) > INT64_MAX)
@@ -73,9 +108,13 @@ nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter
             "than 2^63" HELP "fold a long axis into two with nam_gpu_xy, and check for a negative size",
             name, space->size_x, space->size_y, space->size_z);
     size_t tile[3] = {space->tile_size_x, space->tile_size_y, space->tile_size_z};
-    if (tile[0] || tile[1] || tile[2]) return take_tile(grid, tile, &adapter->info, name);
-    derive_tile(grid, &adapter->info);
-    return NAM_OK;
+    if (tile[0] || tile[1] || tile[2])
+        TRY(take_tile(grid, tile, &adapter->info, name));
+    else
+        derive_tile(grid, &adapter->info);
+    memcpy(grid->domain, grid->size, sizeof grid->domain);
+    bool is_whole = nam_part_begin(space) == 0 && nam_part_end(space) == nam_layer_count(space);
+    return is_whole ? NAM_OK : take_part(grid, space, &adapter->info, name);
 }
 
 static uint64_t whole_cells(const Grid *grid, const uint32_t tiles[3]) {
@@ -131,9 +170,10 @@ nam_status grid_split(Grid *grid, const Adapter *adapter, const char *name) {
 
 uint32_t grid_traits(const Grid *grid) {
     uint32_t traits = 0;
-    if (grid->size[1] == 1 && grid->tile[1] == 1) traits |= NAM_TRAIT_FLAT_Y;
-    if (grid->size[2] == 1 && grid->tile[2] == 1) traits |= NAM_TRAIT_FLAT_Z;
-    if (is_split(grid) || whole_cells(grid, grid->tiles) >= UINT64_C(1) << 31) traits |= NAM_TRAIT_LARGE;
+    if (grid->domain[1] == 1 && grid->tile[1] == 1) traits |= NAM_TRAIT_FLAT_Y;
+    if (grid->domain[2] == 1 && grid->tile[2] == 1) traits |= NAM_TRAIT_FLAT_Z;
+    if (is_split(grid) || grid_is_part(grid) || whole_cells(grid, grid->tiles) >= UINT64_C(1) << 31)
+        traits |= NAM_TRAIT_LARGE;
     return traits;
 }
 

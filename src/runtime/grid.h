@@ -1,5 +1,8 @@
 /* The geometry of a dispatch: its tile, and the pieces that it is split into to fit the device's tile counts and the
- * workspace, which holds the stacks and scratch of the cells in flight. */
+ * workspace, which holds the stacks and scratch of the cells in flight.
+ *
+ * A part of a space is planned as a space of its own. Only the header's origin, the size that the nam sees and the
+ * bases of its per-cell arguments then move it to its place. */
 #ifndef NAM_RUNTIME_GRID_H
 #define NAM_RUNTIME_GRID_H
 
@@ -12,6 +15,10 @@ typedef struct {
     uint32_t stack_stride;     /* for each cell */
     uint64_t scratch_bytes;    /* for each trailing cell */
     uint64_t workspace_bytes;  /* no piece needs more */
+
+    uint32_t domain[3];     /* the size of the whole space, of which this may be a part */
+    uint32_t first_tile[3]; /* of the part */
+    uint64_t first_cell;    /* its nam_index */
 } Grid;
 
 /* A box of whole tiles. */
@@ -24,6 +31,13 @@ typedef struct {
 nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter, const char *name);
 
 static inline uint64_t grid_volume(const uint32_t box[3]) { return times((uint64_t)box[0] * box[1], box[2]); }
+
+static inline bool grid_is_part(const Grid *grid) { return grid_volume(grid->size) != grid_volume(grid->domain); }
+
+/* The bytes that the cells before a part would have in this argument. The nam gets an address that much lower. */
+static inline uint64_t grid_bytes_before(const Grid *grid, const nam_slot *slot) {
+    return slot->extent == NAM_EXTENT_CELLS ? grid->first_cell * slot->element_size : 0;
+}
 
 /* Plans the pieces of a grid that has its shape, its stride and its scratch, and is not empty. */
 nam_status grid_split(Grid *grid, const Adapter *adapter, const char *name);

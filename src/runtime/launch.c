@@ -107,6 +107,9 @@ static nam_status record(nam_flow *flow, const nam_launch_ *launch, const nam_en
     TRY(pack_arguments(kernel, values, arguments));
     uint64_t cells = grid_volume(grid->size), offsets;
     TRY(borrow_arguments(flow, kernel, arguments, cells, launch->unchecked, flow_next_accesses(flow), &offsets));
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    for (uint32_t i = 0; grid->first_cell && i < descriptor->slots.count; i++)
+        offsets |= grid_bytes_before(grid, &slots[i]);
     const nam_variant *variant = NULL;
     TRY(kernel_choose_variant(kernel, offsets, &variant));
     TRY(size_workspace(kernel, variant, grid));

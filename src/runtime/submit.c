@@ -54,6 +54,7 @@ void flow_resolve_arguments(const nam_flow *flow, const Task *task, const Access
         memcpy(&word, resolved + slots[i].offset, sizeof word);
         if (descriptor->flags & NAM_IS_CHECKED) give_bounds(descriptor, i, &accesses[i], word, resolved);
         word = place_address(vector_place(flow->uses.at[accesses[i].resource].vector, handle_offset(word)));
+        word -= grid_bytes_before(&task->grid, &slots[i]);
         memcpy(resolved + slots[i].offset, &word, sizeof word);
     }
 }
@@ -63,11 +64,9 @@ static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *
     nam_device *device = encoder->device;
     const nam_descriptor *descriptor = task->kernel->descriptor;
     const Grid *grid = &task->grid;
-    nam_ingress ingress = {.size = {grid->size[0], grid->size[1], grid->size[2]}};
-    nam_header header = {.origin = {piece->origin[0], piece->origin[1], piece->origin[2]},
-                         .stack_stride = grid->stack_stride,
-                         .status = encoder->status,
-                         .tag = task->kernel->tag};
+    nam_ingress ingress = {.size = {grid->domain[0], grid->domain[1], grid->domain[2]}};
+    nam_header header = {.stack_stride = grid->stack_stride, .status = encoder->status, .tag = task->kernel->tag};
+    for (int axis = 0; axis < 3; axis++) header.origin[axis] = grid->first_tile[axis] + piece->origin[axis];
     if (task->program->data) header.constants = place_address(task->program->data->range->place);
     if (grid->workspace_bytes) {
         uint64_t start = take_workspace(encoder, piece->stack_bytes + piece->scratch_bytes);
