@@ -134,6 +134,7 @@ void lower_for_gpu(kernel *nam) {
     PASS(nam->module, expand_intrinsics(nam));
     PASS(nam->module, legalize(nam));
     PASS(nam->module, fold(nam->module));
+    PASS(nam->module, hoist_arguments(nam));
 }
 
 variant lower_variant(const kernel *nam, uint32_t features, unsigned slot_align) {

@@ -50,6 +50,12 @@ AGREES(pointers_through_integers) {
     return mix(words[x % 8], words[4]) + words[8];
 }
 
+AGREES(index_whose_arithmetic_wraps) {
+    uint64_t words[5] = {x, x >> 1, x >> 2, x >> 3, x >> 4};
+    ((uint8_t *)words)[x >> 61] ^= 1;
+    return words[x % 5];
+}
+
 AGREES(type_punning) {
     union {
         uint64_t whole;
@@ -293,6 +299,7 @@ int main(void) {
         cmocka_unit_test(comparing_and_subtracting_pointers),
         cmocka_unit_test(pointers_to_locals_in_memory),
         cmocka_unit_test(pointers_through_integers),
+        cmocka_unit_test(index_whose_arithmetic_wraps),
         cmocka_unit_test(type_punning),
         cmocka_unit_test(misaligned_casts),
         cmocka_unit_test(packed_structs),

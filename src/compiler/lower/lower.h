@@ -44,6 +44,7 @@ void expand_memory_intrinsics(kernel *nam);
 void expand_intrinsics(kernel *nam);
 void expand_atomics(kernel *nam);
 void legalize(kernel *nam);
+void hoist_arguments(kernel *nam);
 
 /* Once for each variant. */
 bool gains_from_alignment(const kernel *nam, unsigned slot_align);

@@ -1,7 +1,7 @@
 /* LLVM's -O2, set up for a GPU: 32-bit registers, and more unrolling, which keeps small arrays in them. */
 #include "passes/passes.h"
 
-#include "analysis/calls.h"
+#include "analysis/address.h"
 #include "ir/llvm_passes.h"
 
 #include <string.h>
@@ -16,10 +16,19 @@ static void prefer_32_bits(Module module) {
         LLVMSetDataLayout(module, format("%.*s-n32%s", (int)(widths - layout), layout, strchrnul(widths + 1, '-')));
 }
 
+static bool indexes_local_array(Module module) {
+    EACH_IN_MODULE(access, module) {
+        address_sum place = is_access(access) ? sum_of_address(address_of(access)) : (address_sum){0};
+        if (place.terms.count && LLVMIsAAllocaInst(place.base)) return true;
+    }
+    return false;
+}
+
 void optimize(kernel *nam) {
     size_t size = 0;
     EACH_FUNCTION(function, nam->module) size += instruction_count(function);
-    set_llvm_option(size <= SMALL_KERNEL ? "-unroll-threshold=2000" : "-unroll-threshold=100");
+    int unrolling = size > SMALL_KERNEL ? 100 : indexes_local_array(nam->module) ? 2000 : 300;
+    set_llvm_option(format("-unroll-threshold=%d", unrolling));
     prefer_32_bits(nam->module);
     /* Checks put a bound on most loops, and LLVM would unroll them all, checks included. */
     if (nam->flags & NAM_IS_CHECKED) set_llvm_option("-unroll-threshold=40");

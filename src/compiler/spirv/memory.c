@@ -22,6 +22,14 @@ static spirv_id memory_type(translator *t, Type type, bool is_in_device) {
     return type == i8 || type == i16 ? unsigned_type(t, bits_of(type)) : type_id(t, type);
 }
 
+/* NVIDIA's driver takes the index of a private array apart as if its arithmetic never wrapped. A mask stops it. */
+static spirv_id bounded_index(translator *t, Value element, const word_array *array) {
+    spirv_id index = value_id(t, element);
+    if (array->is_tile || LLVMIsAConstant(operand(element, 1))) return index;
+    uint32_t mask = UINT32_MAX >> __builtin_clz((uint32_t)array->length);
+    return emit(t, SpvOpBitwiseAnd, unsigned_type(t, 32), WORDS(index, word_constant(t, mask)));
+}
+
 static location_in_memory locate_element(translator *t, Value element) {
     size_t number = constant_operand(element, 0);
     const word_array *array = &t->code->arrays.at[number];
@@ -36,9 +44,8 @@ static location_in_memory locate_element(translator *t, Value element) {
         t->arrays[number] = add_variable(t, storage, whole, zeros);
     }
     /* An array that the driver turned into registers would escape write_false_exit. */
-    spirv_id index = value_id(t, element);
-    if (!array->is_tile && !array->needs_no_pin)
-        index = emit(t, SpvOpIAdd, unsigned_type(t, 32), WORDS(index, t->pin));
+    spirv_id index = bounded_index(t, element, array);
+    if (!array->is_tile && !array->needs_no_pin) index = emit(t, SpvOpIAdd, unsigned_type(t, 32), WORDS(index, t->pin));
     spirv_id pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(t->arrays[number], index));
     return (location_in_memory){pointer, type, array->is_tile ? SpvScopeWorkgroup : SpvScopeInvocation, false};
 }
@@ -199,7 +206,7 @@ spirv_id translate_access(translator *t, Value access) {
 
 void translate_barrier(translator *t) {
     spirv_id tile = word_constant(t, SpvScopeWorkgroup);
-    spirv_id order = semantics(t, LLVMAtomicOrderingAcquireRelease, true, true, t->shares_device_memory);
+    spirv_id order = semantics(t, LLVMAtomicOrderingAcquireRelease, true, true, t->barriers_order_device);
     emit_void(t, SpvOpControlBarrier, WORDS(tile, tile, order));
 }
 

@@ -19,7 +19,8 @@ typedef struct {
     map functions;
     int most_nesting;          /* for each function */
     bool orders_memory;        /* there is a barrier, a fence, or an atomic that is not relaxed */
-    bool shares_device_memory; /* a barrier has device memory to order */
+    bool shares_device_memory; /* an atomic has device memory to order */
+    bool barriers_order_device;
 
     /* Of the current function. */
     map ids;            /* of values; 0 where the definition is out of sight */

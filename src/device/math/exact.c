@@ -83,7 +83,7 @@ INLINE float short_divide(float a, float b) {
 
 INLINE float short_root(float x) {
     float r = __nam_native_rsqrtf(x), guess = x * r;
-    return native_fma(native_fma(-guess, guess, x), r * 0.5f, guess);
+    return native_fma(native_fma(guess, guess, -x), r * -0.5f, guess);
 }
 
 SLOW_PATH float root_scaled(float x) {
