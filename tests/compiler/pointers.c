@@ -291,8 +291,32 @@ static void a_pointer_stored_as_a_number_is_still_shared(void **state) {
     assert_int_equal(nam_flow_end(flow), NAM_ERROR_SHARED_WRITE);
 }
 
+/* The host forgives these misaligned accesses, whose pointers arrive through memory and through a call. */
+AGREES(stored_address_of_a_packed_member) {
+    struct __attribute__((packed)) {
+        uint8_t before;
+        uint64_t members[2];
+        uint8_t after;
+    } record = {1, {2, 3}, 4};
+    uint64_t plain = 5;
+    void *volatile places[] = {(char *)&record + 1, (char *)&record + 9, &plain};
+    *(uint64_t *)places[x % 3] = x;
+    return mix(mix(record.before, record.members[0]), mix(record.members[1], record.after + plain));
+}
+
+typedef uint32_t __attribute__((may_alias)) any_word;
+
+static NOINLINE uint32_t word_at(const void *bytes) { return *(const any_word *)bytes; }
+
+AGREES(misaligned_argument) {
+    uint64_t words[] = {x, mix(x, 1), mix(x, 2)};
+    return mix(word_at((const char *)words + x % 17), word_at(words + x % 3));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(stored_address_of_a_packed_member),
+        cmocka_unit_test(misaligned_argument),
         cmocka_unit_test(local_state_beside_the_input),
         cmocka_unit_test(a_pointer_stored_as_a_number_is_still_shared),
         cmocka_unit_test(pointer_to_local_or_constant),

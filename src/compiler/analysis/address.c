@@ -133,6 +133,8 @@ unsigned proven_alignment(const alignment_rules *rules, const map *alignments, V
     if (LLVMIsAAllocaInst(pointer) || LLVMIsAGlobalVariable(pointer))
         return align_at(MAX_ALIGN, MAX(1, LLVMGetAlignment(pointer)));
     if (LLVMIsUndef(pointer) || LLVMIsNull(pointer) || is_call_to(pointer, "__nam_scratch")) return MAX_ALIGN;
+    unsigned passed = rules->passed ? (unsigned)map_get(rules->passed, pointer).number : 0;
+    if (passed) return passed;
     const pointer_slot *slot = loaded_slot(rules->nam, pointer);
     if (!slot) return rules->unknown_align;
     return align_at(MAX_ALIGN, (int64_t)MAX(slot->element_align, rules->slot_align));

@@ -39,6 +39,7 @@ typedef struct {
     const kernel *nam;
     unsigned slot_align;    /* assumed of every slot, beyond its type's alignment */
     unsigned unknown_align; /* assumed of pointers that come from memory, integers or calls */
+    const map *passed;      /* optional: what is known of parameters instead */
 } alignment_rules;
 
 /* Maps each pointer instruction of a function to the alignment that its arithmetic proves. */

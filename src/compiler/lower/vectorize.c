@@ -10,7 +10,7 @@ static bool is_plain_access(Value instruction) { return is_access(instruction) &
 
 /* Whether assuming more of the arguments would let some access start a wider one. */
 bool gains_from_alignment(const kernel *nam, unsigned slot_align) {
-    alignment_rules plain = {nam, 1, 1}, assuming = {nam, slot_align, 1};
+    alignment_rules plain = {nam, 1, 1, NULL}, assuming = {nam, slot_align, 1, NULL};
     EACH_FUNCTION(function, nam->module) {
         map without = find_alignments(&plain, function), with = find_alignments(&assuming, function);
         EACH_IN_FUNCTION(access, function) {
@@ -37,7 +37,7 @@ void hoist_arguments(kernel *nam) {
 }
 
 void raise_alignment(variant *code) {
-    alignment_rules rules = {&code->nam, code->slot_align, 1};
+    alignment_rules rules = {&code->nam, code->slot_align, 1, NULL};
     EACH_FUNCTION(function, code->nam.module) {
         map alignments = find_alignments(&rules, function);
         EACH_IN_FUNCTION(access, function) {
