@@ -189,6 +189,29 @@ AGREES(a_run_of_calls) {
     return mix(mix(first, stir(&state, second)), mix(fourth, between + state));
 }
 
+#define FOUR(m, n) m(n##0), m(n##1), m(n##2), m(n##3)
+#define SIXTEEN(m, n) FOUR(m, n##0), FOUR(m, n##1), FOUR(m, n##2), FOUR(m, n##3)
+#define SIXTY_FOUR(m, n) SIXTEEN(m, n##0), SIXTEEN(m, n##1), SIXTEEN(m, n##2), SIXTEEN(m, n##3)
+#define HUNDREDS(m) SIXTY_FOUR(m, 1), SIXTY_FOUR(m, 2), SIXTY_FOUR(m, 3), SIXTY_FOUR(m, 4), SIXTY_FOUR(m, 5)
+#define PARAMETER(n) uint32_t p##n
+#define TERM(n) sum = sum * 3 + p##n
+#define ARGUMENT(n) (uint32_t)(x * n)
+
+static NOINLINE uint32_t weigh(uint32_t sum, HUNDREDS(PARAMETER)) { return HUNDREDS(TERM); }
+
+AGREES(more_parameters_than_spirv_allows) { return weigh((uint32_t)x, HUNDREDS(ARGUMENT)); }
+
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "default")))
+#endif
+static uint64_t tuned(uint64_t x) { return mix(x, 3); }
+
+AGREES(versions_and_hints_for_the_host) {
+    char code[4];
+    __builtin___clear_cache(code, code + sizeof code);
+    return tuned(x);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(structs_by_value),
@@ -201,6 +224,8 @@ int main(void) {
         cmocka_unit_test(dynamic_frames),
         cmocka_unit_test(calls_do_not_blow_up),
         cmocka_unit_test(a_run_of_calls),
+        cmocka_unit_test(more_parameters_than_spirv_allows),
+        cmocka_unit_test(versions_and_hints_for_the_host),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -60,6 +60,8 @@ static refusal judge_types(Value instruction) {
         if (foreign_type(type))
             return (refusal){E_TYPE, format("no device has %s", foreign_type(type)),
                              "use double; a constant with the suffix L is a long double too"};
+        if (is_pointer(type) && LLVMGetPointerAddressSpace(type))
+            return (refusal){E_TYPE, "no device has named address spaces", "use a plain pointer"};
         if (divides_or_converts && is_integer(type) && bits_of(type) > 128)
             return (refusal){E_TYPE, "a device cannot divide or convert integers wider than 128 bits",
                              "cast to __int128 first"};

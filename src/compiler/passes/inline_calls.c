@@ -8,6 +8,8 @@
 /* In instructions. */
 enum { WHOLE_PROGRAM_LIMIT = 12000, SMALL_FUNCTION = 40, MERGED_CALLER_LIMIT = 2500 };
 
+enum { MOST_PARAMETERS = 255 }; /* of a function in SPIR-V */
+
 static bool has_function_attribute(Value function, const char *name) {
     return has_attribute(function, LLVMAttributeFunctionIndex, name);
 }
@@ -46,7 +48,7 @@ void inline_calls(kernel *nam) {
         bool is_only_call = callers.count == 1 && sizes[node] + sizes[callers.at[0]] <= MERGED_CALLER_LIMIT;
         bool pays = inlines_all || sizes[node] <= SMALL_FUNCTION || is_only_call;
         /* Barriers must be in the entry, and small alwaysinline functions may need their arguments constant. */
-        bool must = set_has(&collective, function) ||
+        bool must = set_has(&collective, function) || LLVMCountParams(function) > MOST_PARAMETERS ||
                     (is_library(function) && has_function_attribute(function, "alwaysinline") &&
                      sizes[node] <= 4 * SMALL_FUNCTION);
         bool inlines = must || (pays && !has_function_attribute(function, "noinline"));

@@ -57,7 +57,26 @@ static bool passes_operand_through(Value call) {
            is_intrinsic(call, "annotation");
 }
 
+static bool is_hint(Value call) {
+    return is_intrinsic(call, "var.annotation") || is_intrinsic(call, "prefetch") ||
+           is_intrinsic(call, "clear_cache") || is_intrinsic(call, "x86.sse2.pause");
+}
+
+/* Of a function with versions for several processors the device takes the default. Any other that the loader would
+ * choose counts as undefined. */
+static void resolve_ifunc(Module module, Value ifunc) {
+    const char *name = format("%s", name_of(ifunc));
+    const char *prefix = format("%.*s.default", (int)strcspn(name, "."), name);
+    Value chosen = NULL;
+    EACH_FUNCTION(function, module)
+        if (starts_with(name_of(function), prefix)) chosen = function;
+    LLVMSetValueName2(ifunc, "", 0);
+    LLVMReplaceAllUsesWith(ifunc, chosen ? chosen : LLVMAddFunction(module, name, LLVMGlobalGetValueType(ifunc)));
+    LLVMEraseGlobalIFunc(ifunc);
+}
+
 void normalize(Module module) {
+    while (LLVMGetFirstGlobalIFunc(module)) resolve_ifunc(module, LLVMGetFirstGlobalIFunc(module));
     run_llvm(module, "function(lower-invoke,lower-expect)");
     EACH_FUNCTION(function, module) normalize_function(function);
     unsigned type_rules[] = {metadata_kind("tbaa"), metadata_kind("tbaa.struct")};
@@ -67,7 +86,7 @@ void normalize(Module module) {
             remove_assembly(instruction);
         else if (passes_operand_through(instruction))
             replace(instruction, operand(instruction, 0));
-        else if (is_intrinsic(instruction, "var.annotation") || is_intrinsic(instruction, "prefetch"))
+        else if (is_hint(instruction))
             replace(instruction, NULL);
     }
 }

@@ -6,6 +6,9 @@ NAM void assembly(const nam_space *s, int *out) {
     __asm__ volatile("nop"); // error: E0006
 }
 
+typedef __attribute__((address_space(257))) int far_int;
+NAM void segmented(const nam_space *s, int *out) { *out = *(far_int *)8; } // error: E0004
+
 static int counter, set_by_host, set_through_pointer[2], set_out_of_sight, untouched[2] = {1, 2};
 static int *const alias = set_through_pointer;
 int visible = 3;
