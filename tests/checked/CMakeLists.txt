@@ -1,5 +1,6 @@
-nam_device_test(checked_bounds SOURCES bounds.c OPTIONS --checked)
-nam_device_test(checked_races SOURCES races.c OPTIONS --checked)
+foreach(name bounds races random_races)
+  nam_device_test(checked_${name} SOURCES ${name}.c OPTIONS --checked)
+endforeach()
 
 # No false alarms: other tests and all the examples, built again with the checks.
 foreach(source compiler/calls compiler/pointers compiler/tiles libraries/jsmn libraries/uthash library/text)

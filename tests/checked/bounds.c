@@ -167,6 +167,15 @@ STRAY(a_function_pointer, -1, "index 3 of the slice `world.parts[0]`") {
     *out = pick[s->x % 2](world.parts[0].ptr + 3 - 3 * (s->x % 2));
 }
 
+static NOINLINE int swapped_sum(const int **pair) {
+    const int *first_of_pair = pair[0];
+    pair[0] = pair[1], pair[1] = first_of_pair;
+    return pair[0][4] + pair[1][4];
+}
+STRAY(an_array_of_pointers, -2, "index 4 of the slice `world.parts[0]`") {
+    *out = swapped_sum((const int *[]){world.parts[0].ptr, world.parts[1].ptr});
+}
+
 /* No bugs. */
 
 SILENT(pointers_may_stray_if_unused) {
@@ -229,6 +238,7 @@ int main(void) {
         cmocka_unit_test(a_returned_slice),
         cmocka_unit_test(a_cursor_in_a_copied_struct),
         cmocka_unit_test(a_function_pointer),
+        cmocka_unit_test(an_array_of_pointers),
         cmocka_unit_test(pointers_may_stray_if_unused),
         cmocka_unit_test(an_integer_overwrites_a_pointer),
         cmocka_unit_test(sorting_moves_pointers_as_bytes),

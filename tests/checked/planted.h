@@ -48,6 +48,8 @@ static inline nam_status run_planted(planted_nam *nam) {
     return status;
 }
 
+static inline bool finds_races(void) { return strstr(nam_info(test_device)->driver, " cpu, "); }
+
 static inline void expect_words(const char *words) {
     if (!strstr(test_errors.message, words)) fail_msg("no `%s` in: %s", words, test_errors.message);
 }

@@ -2,8 +2,6 @@
  * devices run the same nams and say nothing. */
 #include "planted.h"
 
-static bool finds_races(void) { return strstr(nam_info(test_device)->driver, " cpu, "); }
-
 static void expect_side(const char *access, int line, const char *cell) {
     char words[512];
     snprintf(words, sizeof words, "%s at %s:%d in cell %s", access, __FILE__, line, cell);
