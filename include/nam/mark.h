@@ -8,6 +8,7 @@
  *     nam_slice_mut(T) s         v.slice_mut       the same, writable; needs nam_run_unchecked
  *     _Atomic T *a               v.atomic          one atomic that all cells share
  *     nam_slice_atomic(T) s      v.slice_atomic    an array of them
+ *     NAM_PER_TILE T *p          v.cells           this tile's element; only the leader's writes count
  *     NAM_TILE T name[N]         NAM_TILE_MEM      memory that a tile shares, not initialised
  *
  * NAM gives IEEE 754 arithmetic, bit for bit as on the host. NAM_FAST allows fused and approximate instructions. */
@@ -20,15 +21,18 @@
 #define NAM __attribute__((annotate("nam")))
 #define NAM_FAST __attribute__((annotate("nam_fast")))
 #define NAM_TILE __attribute__((annotate("nam_tile")))
+#define NAM_PER_TILE __attribute__((annotate("nam_per_tile")))
 #elif defined(__NAMCC__) && !defined(__NAM_DEVICE__)
 /* A nam is known by its address, and linkers fold identical functions only in .text. */
 #define NAM __attribute__((section("nam_text")))
 #define NAM_FAST NAM
 #define NAM_TILE
+#define NAM_PER_TILE
 #else
 #define NAM
 #define NAM_FAST
 #define NAM_TILE
+#define NAM_PER_TILE
 #endif
 
 #define NAM_TILE_MEM_ADDRESS_ ((uintptr_t)0xFFFFFFFFFFFFF000u)

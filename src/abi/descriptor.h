@@ -19,6 +19,7 @@ typedef enum {
     NAM_PARAM_SLICE,  /* read only, writable or atomic */
     NAM_PARAM_ATOMIC, /* one shared atomic */
     NAM_PARAM_TILE,   /* takes no room in the arena */
+    NAM_PARAM_PER_TILE,
 } nam_param_kind;
 
 /* A parameter after the space. */
@@ -34,6 +35,7 @@ typedef enum {
     NAM_EXTENT_SLICE,  /* as many elements as the size_t after the pointer says */
     NAM_EXTENT_ONE,    /* one element */
     NAM_EXTENT_VECTOR, /* all of it: a bare pointer in a by-value struct, which may be NULL */
+    NAM_EXTENT_TILES,  /* one element for each tile of the space */
 } nam_extent;
 
 enum {
@@ -83,6 +85,7 @@ enum {
     NAM_FEATURE_TILE_ATOMIC64 = 1 << 7,
     NAM_FEATURE_ATOMIC_ADD_FLOAT32 = 1 << 8, /* in device memory */
     NAM_FEATURE_ATOMIC_ADD_FLOAT64 = 1 << 9,
+    NAM_FEATURE_SUBGROUPS = 1 << 10, /* ballots and shuffles, at a fixed size of at most 64 */
 };
 
 /* A SPIR-V 1.6 module with one entry point, named as the nam. It asks for RoundingModeRTE and
@@ -101,7 +104,7 @@ typedef struct {
 enum {
     NAM_IS_STATIC = 1 << 0,
     NAM_IS_COLLECTIVE = 1 << 1, /* runs for whole tiles */
-    NAM_HAS_TILE_MEMORY = 1 << 2,
+    NAM_HAS_TILE_MEMORY = 1 << 2, /* or a per-tile parameter: either needs a given tile */
     NAM_GROWS_STACK = 1 << 3, /* needs nam_options.stack_bytes after the fixed part */
     NAM_MAY_FAULT = 1 << 4,
     NAM_MAY_PRINT = 1 << 5,

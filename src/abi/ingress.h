@@ -65,6 +65,9 @@ typedef struct {
     uint64_t earlier_cell[3];
 } nam_finding;
 
+/* The bits of NAM_SPEC_TRAITS from here up hold the base-2 logarithm of the subgroup size. */
+enum { NAM_SUBGROUP_SHIFT = 28 };
+
 /* The first fault. The cell that changes `claimed` from 0 writes the rest. */
 typedef struct {
     uint32_t claimed;

@@ -84,7 +84,7 @@ buffer write_descriptor(const kernel *nam, variant_list variants, const cell_fun
                            .arena_align = of->arena_align,
                            .scratch_bytes = nam->scratch_bytes};
     EACH(p, of->parameters)
-        if (p->kind == NAM_PARAM_TILE) head.flags |= NAM_HAS_TILE_MEMORY;
+        if (p->kind == NAM_PARAM_TILE || p->kind == NAM_PARAM_PER_TILE) head.flags |= NAM_HAS_TILE_MEMORY;
     buffer block = {0};
     buffer_append(&block, &head, sizeof head);
     head.name = add_string(&block, of->name);

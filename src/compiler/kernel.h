@@ -13,6 +13,11 @@
 #define SYNC "__nam_sync"          /* void (void) */
 #define LIBRARY_MARK "nam.library" /* an attribute of the device library's functions */
 
+/* What <nam/collectives.h> is made of. */
+#define SUBGROUP_SIZE "__nam_subgroup_size" /* i32 (void) */
+#define SHUFFLE "__nam_subgroup_shuffle"    /* i32 (i32 value, i32 lane) */
+#define BALLOT "__nam_subgroup_ballot"      /* i32 (i32 0 or 1, i32 which word of the mask) */
+
 typedef struct {
     uint32_t code;
     location at;
@@ -59,7 +64,9 @@ static inline bool is_library(Value function) {
     return has_attribute(function, LLVMAttributeFunctionIndex, LIBRARY_MARK);
 }
 
+static inline bool is_subgroup_operation(Value value) { return is_call_to(value, SHUFFLE) || is_call_to(value, BALLOT); }
+
 /* Whether a call is one that all cells of a tile must reach together. */
-static inline bool is_collective(Value value) { return is_call_to(value, SYNC); }
+static inline bool is_collective(Value value) { return is_call_to(value, SYNC) || is_subgroup_operation(value); }
 
 #endif

@@ -1,6 +1,7 @@
 /* The borrow rules: every pointer lies in a live vector of this device, covers enough of it, and overlaps no other
  * where that could be a race. They go by what the types allow, while the accesses say what the code really does. */
 #include "flow.h"
+#include "nam/part.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@ typedef struct {
     nam_flow *flow;
     const Kernel *kernel;
     const char *arguments;
-    uint64_t cells;
+    const nam_space *space;
 } Borrow;
 
 static uint64_t word_at(const Borrow *borrow, uint64_t offset) {
@@ -22,6 +23,10 @@ static uint64_t word_at(const Borrow *borrow, uint64_t offset) {
 
 static const char *name_of(const Kernel *kernel, const nam_slot *slot) {
     return nam_descriptor_string(kernel->descriptor, slot->name);
+}
+
+static bool is_shared(const nam_slot *slot) {
+    return slot->extent != NAM_EXTENT_CELLS && slot->extent != NAM_EXTENT_TILES;
 }
 
 /* A pointer or an empty slice inside a by-value struct may be NULL. */
@@ -36,13 +41,16 @@ static bool may_be_null(const Borrow *borrow, const nam_slot *slot) {
 
 static nam_status cover_cells(const Borrow *borrow, const nam_slot *slot, const Vector *vector, uint64_t offset,
                               const Subject *subject, uint64_t *bytes) {
-    *bytes = times(borrow->cells, slot->element_size);
+    bool per_tile = slot->extent == NAM_EXTENT_TILES;
+    uint64_t count = per_tile ? nam_tile_count(borrow->space) : nam_part_cells(borrow->space);
+    const char *unit = per_tile ? "tile" : "cell";
+    *bytes = times(count, slot->element_size);
     if (offset <= vector->bytes && *bytes <= vector->bytes - offset) return NAM_OK;
     return failure(NAM_ERROR_TOO_FEW_CELLS,
-                   "%s has %" PRIu64 " elements, but the space has %" PRIu64 " cells" HELP
-                   "a per-cell argument needs an element for each cell; to share fewer among them, take a nam_slice",
+                   "%s has %" PRIu64 " elements, but the space has %" PRIu64 " %ss" HELP
+                   "a per-%s argument needs an element for each %s; to share fewer among them, take a nam_slice",
                    SUBJECT_TEXT(subject), (vector->bytes - least(offset, vector->bytes)) / most(slot->element_size, 1),
-                   borrow->cells);
+                   count, unit, unit, unit);
 }
 
 static nam_status cover(const Borrow *borrow, const nam_slot *slot, uint64_t handle, const Subject *subject,
@@ -50,7 +58,7 @@ static nam_status cover(const Borrow *borrow, const nam_slot *slot, uint64_t han
     const Vector *vector = borrow->flow->uses.at[access->resource].vector;
     uint64_t bytes, count = slot->extent == NAM_EXTENT_ONE;
     if (slot->extent == NAM_EXTENT_SLICE) count = word_at(borrow, slot->offset + sizeof(void *));
-    if (slot->extent == NAM_EXTENT_CELLS)
+    if (!is_shared(slot))
         TRY(cover_cells(borrow, slot, vector, handle_offset(handle), subject, &bytes));
     else
         TRY(vector_check_range(vector, handle, count, slot->element_size, subject, &bytes));
@@ -77,7 +85,7 @@ static nam_status resolve(const Borrow *borrow, const nam_slot *slot, uint64_t h
 }
 
 static nam_status check_shared_write(const Kernel *kernel, const nam_slot *slot) {
-    if (slot->extent == NAM_EXTENT_CELLS || (slot->flags & (NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC)) != NAM_SLOT_WRITABLE)
+    if (!is_shared(slot) || (slot->flags & (NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC)) != NAM_SLOT_WRITABLE)
         return NAM_OK;
     return failure(NAM_ERROR_SHARED_WRITE, "argument `%s` of `%s` is a writable %s that all cells share" UNCHECKED_HELP,
                    name_of(kernel, slot), kernel->name, slot->extent == NAM_EXTENT_SLICE ? "slice" : "pointer");
@@ -98,11 +106,11 @@ static nam_status check_overlap(const Kernel *kernel, const nam_slot *a, const A
                    at_b->end);
 }
 
-nam_status borrow_arguments(nam_flow *flow, const Kernel *kernel, const char *arguments, uint64_t cells, bool unchecked,
-                            Access *accesses, uint64_t *offsets) {
+nam_status borrow_arguments(nam_flow *flow, const Kernel *kernel, const char *arguments, const nam_space *space,
+                            bool unchecked, Access *accesses, uint64_t *offsets) {
     const nam_descriptor *descriptor = kernel->descriptor;
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
-    Borrow borrow = {flow, kernel, arguments, cells};
+    Borrow borrow = {flow, kernel, arguments, space};
     *offsets = 0;
     for (uint32_t i = 0; i < descriptor->slots.count; i++) {
         uint64_t handle = word_at(&borrow, slots[i].offset);

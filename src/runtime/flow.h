@@ -102,8 +102,8 @@ void flow_note_flags(nam_flow *flow, uint32_t flags);
 
 /* Resolves the pointers among a dispatch's arguments to one access each, and applies the borrow rules. `offsets` gets
  * the bitwise or of their offsets. */
-nam_status borrow_arguments(nam_flow *flow, const Kernel *kernel, const char *arguments, uint64_t cells, bool unchecked,
-                            Access *accesses, uint64_t *offsets);
+nam_status borrow_arguments(nam_flow *flow, const Kernel *kernel, const char *arguments, const nam_space *space,
+                            bool unchecked, Access *accesses, uint64_t *offsets);
 
 /* The rest need the device's lock. */
 

@@ -61,8 +61,8 @@ static nam_status pack_arguments(const Kernel *kernel, const void *const *values
 static nam_status check_tile_given(const Kernel *kernel, const nam_space *space) {
     if (!(kernel->descriptor->flags & NAM_HAS_TILE_MEMORY) || space->tile_size_x) return NAM_OK;
     return failure(NAM_ERROR_NO_TILE,
-                   "`%s` has tile memory, but its space of %zu x %zu x %zu cells has no tile" HELP
-                   "give it the tile that the memory was sized for: nam_tiled(space, x[, y[, z]])",
+                   "`%s` has tile memory or a per-tile argument, but its %zu x %zu x %zu cells have no tile" HELP
+                   "give the space the tile that they were sized for: nam_tiled(space, x[, y[, z]])",
                    kernel->name, space->size_x, space->size_y, space->size_z);
 }
 
@@ -106,7 +106,8 @@ static nam_status record(nam_flow *flow, const nam_launch_ *launch, const nam_en
     TRY(check_tile_given(kernel, &launch->space));
     TRY(pack_arguments(kernel, values, arguments));
     uint64_t cells = grid_volume(grid->size), offsets;
-    TRY(borrow_arguments(flow, kernel, arguments, cells, launch->unchecked, flow_next_accesses(flow), &offsets));
+    TRY(borrow_arguments(flow, kernel, arguments, &launch->space, launch->unchecked, flow_next_accesses(flow),
+                         &offsets));
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     for (uint32_t i = 0; grid->first_cell && i < descriptor->slots.count; i++)
         offsets |= grid_bytes_before(grid, &slots[i]);

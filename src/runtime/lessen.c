@@ -23,6 +23,7 @@ static const Switch switches[] = {
     {"tile-atomic64", .features = NAM_FEATURE_TILE_ATOMIC64, .known_as = "shaderSharedInt64Atomics"},
     {"atomic-add-float32", .features = NAM_FEATURE_ATOMIC_ADD_FLOAT32, .known_as = "shaderBufferFloat32AtomicAdd"},
     {"atomic-add-float64", .features = NAM_FEATURE_ATOMIC_ADD_FLOAT64, .known_as = "shaderBufferFloat64AtomicAdd"},
+    {"subgroups", .features = NAM_FEATURE_SUBGROUPS, .known_as = "subgroup ballots and shuffles"},
     {"features", .features = UINT32_MAX},
     {"fused-fma", .traits = NAM_TRAIT_FUSED_FMA32 | NAM_TRAIT_FUSED_FMA64},
     {"exact-div", .traits = NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_NVIDIA_ESTIMATES},

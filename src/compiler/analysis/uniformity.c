@@ -126,8 +126,8 @@ static void visit(solver *s, Value instruction) {
     if (defined_callee(instruction)) return visit_call(s, instruction, callee_of(instruction), reached_by_some);
     if (is_call_to(instruction, "__nam_uniform")) return;
 
-    bool differs = is_call_to(instruction, "__nam_cell") || has_divergent_operand(s, instruction) ||
-                   reads_divergent_memory(s, instruction);
+    bool differs = is_call_to(instruction, "__nam_cell") || is_subgroup_operation(instruction) ||
+                   has_divergent_operand(s, instruction) || reads_divergent_memory(s, instruction);
     if (written && (differs || reached_by_some)) {
         region_set objects = regions_of(s->origins, written) & FROM_PRIVATE;
         s->changed |= (objects & ~s->divergent_memory) != 0;

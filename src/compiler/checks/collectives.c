@@ -1,11 +1,13 @@
-/* E0009: all cells of a tile must reach the same nam_sync. */
+/* E0009: all cells of a tile must reach the same nam_sync or subgroup operation. */
 #include "checks/checks.h"
 
 #include "analysis/calls.h"
 #include "ir/source.h"
 
 static void report_divergence(kernel *nam, Value call, Value branch) {
-    const char *what = is_collective(call) ? "nam_sync" : format("`%s`, which calls nam_sync,", callee_name(call));
+    const char *what = is_call_to(call, SYNC)        ? "nam_sync"
+                       : is_subgroup_operation(call) ? "a subgroup operation"
+                                                     : format("`%s`, which has a collective,", callee_name(call));
     if (!begin_report(nam, call, E_DIVERGENT_COLLECTIVE, format("only some cells of a tile may reach %s here", what)))
         return;
     Value condition = operand(branch, 0);

@@ -104,6 +104,10 @@ static Value meaning_of(const kernel *nam, Value call) {
     const char *name = callee_name(call);
     if (equal(name, "__nam_cell")) return own_element(nam, call);
     if (equal(name, "__nam_uniform")) return operand(call, 0);
+    /* A subgroup is one cell. */
+    if (equal(name, SUBGROUP_SIZE)) return ir_i32(1);
+    if (equal(name, SHUFFLE)) return operand(call, 0);
+    if (equal(name, BALLOT)) return ir_select(ir_is_zero(operand(call, 1)), operand(call, 0), ir_i32(0));
     if (equal(name, "__nam_traits")) return ir_i32(TRAITS);
     if (equal(name, "__nam_header"))
         return ir_offset(row_pointer(offsetof(nam_row, arena)), ir_i64(-(int64_t)sizeof(nam_header)));

@@ -59,8 +59,23 @@ static void write_line_directive(buffer *code, location at) {
     buffer_printf(code, "\"\n");
 }
 
+/* Statements around the call, and the argument. Each cell works on a copy of a writable element, so none can race. */
+static const char *pass_per_tile(buffer *before, buffer *after, const pointer_slot *slot, const char *place) {
+    size_t size = slot->element_size;
+    const char *element = format("*(char *const *)%s + nam_tile_index(__nam_space()) * %zu", place, size);
+    element = format("__builtin_assume_aligned(%s, %zu)", element, (size_t)slot->element_align);
+    if (slot->is_const) return element;
+    const char *copy = format("__nam_copy_%u", slot->offset), *if_leader = "if (nam_is_tile_leader(__nam_space()))";
+    buffer_printf(before, "char %s[%zu] __attribute__((aligned(%zu))) = {0}; ", copy, size, (size_t)slot->element_align);
+    buffer_printf(before, "%s __builtin_memcpy(%s, %s, %zu); ", if_leader, copy, element, size);
+    buffer_printf(after, "%s __builtin_memcpy(%s, %s, %zu); ", if_leader, element, copy, size);
+    return format("(void *)%s", copy);
+}
+
 static void write_entry(buffer *code, const signature *nam, size_t index) {
-    buffer arguments = {0};
+    buffer arguments = {0}, before = {0}, after = {0};
+    buffer_printf(&before, "{ ");
+    buffer_printf(&after, "; ");
     buffer_printf(&arguments, "__nam_space()");
     buffer_printf(code, "extern const char __nam_arena_%zu[%u] __attribute__((aligned(%u)));\n", index,
                   nam->arena_bytes, nam->arena_align);
@@ -71,6 +86,9 @@ static void write_entry(buffer *code, const signature *nam, size_t index) {
             buffer_printf(code, "extern char __nam_tile_%zu_%zu[%zu] __attribute__((aligned(%zu)));\n", index, p,
                           (size_t)param->tile_bytes, (size_t)param->tile_align);
             buffer_printf(&arguments, ", (void *)__nam_tile_%zu_%zu", index, p);
+        } else if (param->kind == NAM_PARAM_PER_TILE) {
+            const pointer_slot *slot = &nam->slots.at[slot_at(nam, param->offset)];
+            buffer_printf(&arguments, ", %s", pass_per_tile(&before, &after, slot, place));
         } else if (param->kind == NAM_PARAM_CELL) {
             buffer_printf(&arguments, ", __nam_cell(*(void *const *)%s, %zu)", place, slot_at(nam, param->offset));
         } else {
@@ -78,7 +96,8 @@ static void write_entry(buffer *code, const signature *nam, size_t index) {
         }
     }
     write_line_directive(code, nam->at);
-    buffer_printf(code, "void __nam_entry_%zu(void) { %s(%s); }\n", index, nam->name, arguments.at);
+    buffer_printf(code, "void __nam_entry_%zu(void) %s%s(%s)%s}\n", index, before.at, nam->name, arguments.at,
+                  after.at);
 }
 
 const char *device_glue(signature_list nams) {

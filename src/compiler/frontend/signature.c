@@ -163,6 +163,16 @@ static bool read_argument(reader r, CXType type) {
     return add_slot(r, param->name, offset, type, is_atomic ? NAM_EXTENT_ONE : NAM_EXTENT_CELLS);
 }
 
+static bool read_per_tile(reader r, CXType type) {
+    if (!is_pointer(type) || kind_of(inner_type(type)) == CXType_Atomic)
+        return refuse_part(r, r.param->name, "is marked NAM_PER_TILE, but is no pointer to a plain element",
+                           format("declare it as `NAM_PER_TILE T *%s`", r.param->name));
+    if (!read_argument(r, type)) return false;
+    r.param->kind = NAM_PARAM_PER_TILE;
+    r.nam->slots.at[r.nam->slots.count - 1].extent = NAM_EXTENT_TILES;
+    return true;
+}
+
 static bool read_parameter(reader r, CXCursor declaration) {
     CXType type = clang_getCursorType(declaration); /* as written: an array has not decayed */
     if (contains(type, is_wide_float)) return refuse_wide_float(r, r.param->name);
@@ -173,7 +183,7 @@ static bool read_parameter(reader r, CXCursor declaration) {
     if (!is_array(type) && is_variably_modified(type))
         return refuse_part(r, r.param->name, "points at an array whose length is not constant",
                            "take a `nam_slice(T)`, and compute the indices");
-    return read_argument(r, type);
+    return has_mark(declaration, "nam_per_tile") ? read_per_tile(r, type) : read_argument(r, type);
 }
 
 static bool is_space(CXCursor declaration) {

@@ -88,8 +88,15 @@ static void gather(kernel *nam, value_list barriers) {
 }
 
 void gather_barriers(kernel *nam) {
-    value_list barriers = calls_to(nam->module, SYNC);
-    if (!barriers.count) return;
+    if (!(nam->flags & NAM_IS_COLLECTIVE)) return;
     flow_graph flow = flow_graph_of(entry_of(nam));
-    if ((nam->flags & NAM_MAY_FAULT) || is_irreducible(&flow)) gather(nam, barriers);
+    if (!(nam->flags & NAM_MAY_FAULT) && !is_irreducible(&flow)) return;
+    /* A subgroup operation needs its cells in step too, and gets a barrier to bring them there. */
+    EACH_IN_MODULE(call, nam->module) {
+        if (!is_subgroup_operation(call)) continue;
+        insert_before(call);
+        ir_call_named(SYNC, void_type, NO_VALUES);
+    }
+    value_list barriers = calls_to(nam->module, SYNC);
+    if (barriers.count) gather(nam, barriers);
 }

@@ -63,6 +63,7 @@ spirv_id translate_call(translator *t, Value call) {
     spirv_id result = translate_math(t, call);
     if (!result) result = translate_bit_operation(t, call);
     if (!result) result = translate_ingress(t, call);
+    if (!result) result = translate_subgroup(t, call);
     if (!result) bug_at(call, "a call that SPIR-V cannot make");
     return result;
 }

@@ -41,13 +41,18 @@ static spirv_id push_constant(translator *t, uint32_t member) {
     return load_member(t, *variable, SpvStorageClassPushConstant, member, type);
 }
 
-static spirv_id built_in(translator *t, SpvBuiltIn which, uint32_t axis) {
+spirv_id built_in_variable(translator *t, SpvBuiltIn which, spirv_id type) {
     spirv_id *variable = spirv_intern(t->out, SpvOpVariable, WORDS(which));
     if (!*variable) {
-        *variable = global_variable(t, SpvStorageClassInput, type_id(t, LLVMVectorType(i32, 3)));
+        *variable = global_variable(t, SpvStorageClassInput, type);
         decorate(t, WORDS(*variable, SpvDecorationBuiltIn, which));
     }
-    return load_member(t, *variable, SpvStorageClassInput, axis, unsigned_type(t, 32));
+    return *variable;
+}
+
+static spirv_id built_in(translator *t, SpvBuiltIn which, uint32_t axis) {
+    spirv_id variable = built_in_variable(t, which, type_id(t, LLVMVectorType(i32, 3)));
+    return load_member(t, variable, SpvStorageClassInput, axis, unsigned_type(t, 32));
 }
 
 spirv_id emit_has_trait(translator *t, uint32_t trait) {
@@ -67,6 +72,7 @@ static uint32_t axis_of(Value call) { return (uint32_t)constant_operand(call, 0)
 
 spirv_id translate_ingress(translator *t, Value call) {
     const char *name = callee_name(call);
+    if (equal(name, "__nam_cell_id") && t->uses_subgroups) return cell_id_from_lane(t, axis_of(call));
     if (equal(name, "__nam_cell_id")) return built_in(t, SpvBuiltInLocalInvocationId, axis_of(call));
     if (equal(name, "__nam_group_id")) return built_in(t, SpvBuiltInWorkgroupId, axis_of(call));
     if (equal(name, "__nam_group_count")) return built_in(t, SpvBuiltInNumWorkgroups, axis_of(call));

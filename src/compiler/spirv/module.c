@@ -39,6 +39,7 @@ static void survey_memory(translator *t) {
     t->barriers_order_device = calls_to(t->code->nam.module, SYNC).count && barrier_follows_sharing(&t->code->nam);
     EACH_IN_MODULE(instruction, t->code->nam.module) {
         t->orders_memory |= is_call_to(instruction, SYNC) || opcode_of(instruction) == LLVMFence;
+        t->uses_subgroups |= is_subgroup_operation(instruction);
         if (!is_access(instruction)) continue;
         t->orders_memory |= !is_relaxed(instruction);
         t->shares_device_memory |= is_shared_device_access(instruction);
@@ -84,7 +85,8 @@ uint32_t add_entry_point(spirv_builder *out, const variant *code) {
 
     words.count = 0;
     spirv_append_words(&words, WORDS(entry, SpvExecutionModeLocalSizeId));
-    for (uint32_t axis = 0; axis < 3; axis++) PUSH(words, spec_constant(&t, NAM_SPEC_TILE_X + axis));
+    for (uint32_t axis = 0; axis < 3; axis++)
+        PUSH(words, t.uses_subgroups ? row_of_cells(&t, axis) : spec_constant(&t, NAM_SPEC_TILE_X + axis));
     spirv_write(out, SECTION_EXECUTION_MODES, SpvOpExecutionModeId, words);
     ask_for_ieee_arithmetic(&t, entry, 32);
     if (t.features & NAM_FEATURE_FLOAT16) ask_for_ieee_arithmetic(&t, entry, 16);

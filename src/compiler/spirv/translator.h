@@ -18,6 +18,7 @@ typedef struct {
     spirv_id *arrays;    /* the variable of each word array, once made */
     map functions;
     int most_nesting;          /* for each function */
+    bool uses_subgroups;
     bool orders_memory;        /* there is a barrier, a fence, or an atomic that is not relaxed */
     bool shares_device_memory; /* an atomic has device memory to order */
     bool barriers_order_device;
@@ -81,9 +82,16 @@ void translate_fence(translator *t, Value fence);
 /* ingress.c: 0 if the call is not one that reads the dispatch's state. */
 spirv_id translate_ingress(translator *t, Value call);
 spirv_id spec_constant(translator *t, uint32_t number);
+spirv_id built_in_variable(translator *t, SpvBuiltIn which, spirv_id type);
 spirv_id emit_has_trait(translator *t, uint32_t trait);
 /* A 32-bit zero. If the trait is set, the driver can see neither that it is one, nor that it is uniform. */
 spirv_id emit_hidden_zero(translator *t, uint32_t trait);
+
+/* subgroups.c: 0 if the call has nothing to do with them; and, for a nam that uses them, a cell's position in its tile
+ * and the size of the workgroup. */
+spirv_id translate_subgroup(translator *t, Value call);
+spirv_id cell_id_from_lane(translator *t, uint32_t axis);
+spirv_id row_of_cells(translator *t, uint32_t axis);
 
 /* functions.c */
 spirv_id function_id(translator *t, Value function);

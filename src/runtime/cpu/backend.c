@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MAX_TILE_CELLS = 1024, TILE_MEMORY_BYTES = 256 << 10, GANG_CELLS = 16 };
+enum { MAX_TILE_CELLS = 1024, TILE_MEMORY_BYTES = 256 << 10 };
 
 static nam_status cpu_list(Adapter *adapters, size_t *count) {
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
@@ -19,7 +19,7 @@ static nam_status cpu_list(Adapter *adapters, size_t *count) {
                                   .tile_memory_bytes = TILE_MEMORY_BYTES,
                                   .max_tile_cells = MAX_TILE_CELLS,
                                   .max_tile_size = {MAX_TILE_CELLS, MAX_TILE_CELLS, MAX_TILE_CELLS},
-                                  .subgroup_size = GANG_CELLS},
+                                  .subgroup_size = 1},
                          .features = UINT32_MAX,
                          .abilities = ABILITY_UNIFIED_MEMORY | ABILITY_COHERENT_MEMORY | ABILITY_LARGE_LIMITS,
                          .max_tiles = {UINT32_MAX, UINT32_MAX, UINT32_MAX},

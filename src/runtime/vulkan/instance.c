@@ -1,6 +1,7 @@
 /* Loading Vulkan, and describing its devices. The process has one instance and keeps it, since making one can take a
  * driver hundreds of milliseconds. What is known of particular drivers is all in note_driver. */
 #include "context.h"
+#include "nam/collectives.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -151,6 +152,17 @@ static void note_limits(const Physical *physical, Adapter *adapter) {
     info->flushes_subnormals = !physical->v12.shaderDenormPreserveFloat32;
 }
 
+static void note_subgroups(const Physical *physical, Adapter *adapter) {
+    const VkSubgroupFeatureFlags needed = VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+    const nam_device_info *info = &adapter->info;
+    bool is_fixed = physical->pinned_subgroup_size || physical->v13.minSubgroupSize == physical->v13.maxSubgroupSize;
+    bool has_operations = (physical->v11.subgroupSupportedOperations & needed) == needed;
+    bool fits = info->subgroup_size <= 64 && info->max_tile_cells <= info->max_tile_size[0] &&
+                info->max_tile_cells <= info->subgroup_size * NAM_MAX_SUBGROUPS_;
+    if (is_fixed && has_operations && fits) adapter->features |= NAM_FEATURE_SUBGROUPS;
+    adapter->traits |= (uint32_t)__builtin_ctzll(info->subgroup_size) << NAM_SUBGROUP_SHIFT;
+}
+
 static void describe(Physical *physical, Features *features, Adapter *adapter) {
     VkPhysicalDeviceType type = physical->core.deviceType;
     *adapter = (Adapter){
@@ -170,6 +182,7 @@ static void describe(Physical *physical, Features *features, Adapter *adapter) {
     note_driver(physical, adapter);
     note_memory(physical, features->core.features.sparseBinding, adapter);
     note_limits(physical, adapter);
+    note_subgroups(physical, adapter);
 }
 
 /* NAM_ERROR_MISSING_FEATURE if the device cannot run nams. */

@@ -1,0 +1,180 @@
+/* Operations across a subgroup or a tile, for use inside nams.
+ *
+ * A subgroup is nam_subgroup_size cells of a tile with consecutive nam_cell_index; a tile's last may have fewer. All
+ * but nam_lane and nam_subgroup_size are collectives: every cell of the tile must reach the same call, trailing ones
+ * too. On the cpu device and in a direct call, a subgroup is one cell.
+ *
+ * Reductions and scans combine values in a tree that the cells' indices fix, so the tile-wide ones give the same bits
+ * on every device. */
+#ifndef NAM_COLLECTIVES_H
+#define NAM_COLLECTIVES_H
+
+#include "space.h"
+
+/* Integer sums wrap. The minimum and maximum pass over NaN, as fmin and fmax do. */
+typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
+
+#ifndef __cplusplus
+
+/* uint32_t nam_subgroup_size(s): a power of two, at most 64. uint32_t nam_lane(s): this cell's place in its subgroup.
+ */
+#define nam_subgroup_size(space) ((void)(space), NAM_WIDTH_)
+#define nam_lane(space) ((uint32_t)nam_cell_index(space) & (NAM_WIDTH_ - 1))
+
+/* uint64_t nam_ballot(s, condition): a bit for each lane whose condition holds. nam_any and nam_all give a bool. */
+#define nam_ballot(space, ...) ((void)(space), nam_ballot_(__VA_ARGS__))
+#define nam_any(space, ...) (nam_ballot(space, __VA_ARGS__) != 0)
+#define nam_all(space, ...) (nam_ballot(space, !(__VA_ARGS__)) == 0)
+
+/* The values below are integers, floats or doubles; narrow integers are promoted, as in arithmetic. */
+
+/* The value of the given lane, which is taken modulo the subgroup's size; unspecified if the tile has no such cell. In
+ * a broadcast all lanes name the same one. */
+#define nam_shuffle(space, value, lane) ((void)(space), NAM_BY_NUMBER_(nam_shuffle, value)(value, lane))
+#define nam_broadcast(space, value, lane) nam_shuffle(space, value, lane)
+
+/* The values of all cells combined; of those up to this one; and of those before it, where the first gets 0 for a sum
+ * and the type's largest or smallest value, or an infinity, for a minimum or a maximum. */
+#define nam_subgroup_reduce(space, op, value) NAM_BY_NUMBER_(nam_subgroup, value)(space, op, value).all
+#define nam_subgroup_inclusive_scan(space, op, value) NAM_BY_NUMBER_(nam_subgroup, value)(space, op, value).inclusive
+#define nam_subgroup_exclusive_scan(space, op, value) NAM_BY_NUMBER_(nam_subgroup, value)(space, op, value).exclusive
+
+/* The same over the whole tile. Each acts as a nam_sync too, and a reduction is uniform. */
+#define nam_tile_reduce(space, op, value) nam_uniform(nam_tile_scan(space, op, value).all)
+#define nam_tile_inclusive_scan(space, op, value) nam_tile_scan(space, op, value).inclusive
+#define nam_tile_exclusive_scan(space, op, value) nam_tile_scan(space, op, value).exclusive
+
+/* All three for the price of one, as the members `all`, `inclusive` and `exclusive` of a nam_scanned(T). */
+#define nam_tile_scan(space, op, value) NAM_BY_NUMBER_(nam_tile, value)(NAM_HERE_, space, op, value)
+#define nam_scanned(T) __typeof__(nam_tile_scan(NULL, NAM_SUM, (T)0))
+
+// clang-format off
+#define NAM_BY_NUMBER_(name, value)                                                                          \
+    _Generic(+(value), int: name##_i32_, unsigned: name##_u32_, long: name##_i64_, unsigned long: name##_u64_, \
+             long long: name##_i64_, unsigned long long: name##_u64_, float: name##_f32_, double: name##_f64_)
+// clang-format on
+
+/* Errors in such a function are reported at the user's call. */
+#ifdef __NAM_DEVICE__
+#define NAM_SEAMLESS_ NAM_INLINE_ __attribute__((nodebug))
+#else
+#define NAM_SEAMLESS_ NAM_INLINE_
+#endif
+
+enum { NAM_MAX_SUBGROUPS_ = 1024 }; /* in a tile */
+
+#ifdef __NAM_DEVICE__
+uint32_t __nam_subgroup_size(void) __attribute__((const, nothrow));
+uint32_t __nam_subgroup_shuffle(uint32_t bits, uint32_t lane) __attribute__((convergent, nothrow));
+uint32_t __nam_subgroup_ballot(uint32_t condition, uint32_t word) __attribute__((convergent, nothrow));
+/* Tile memory, which only the nams that use it have. */
+extern uint32_t __nam_tile_totals32[NAM_MAX_SUBGROUPS_];
+extern uint64_t __nam_tile_totals64[NAM_MAX_SUBGROUPS_];
+
+#define NAM_WIDTH_ __nam_subgroup_size()
+
+NAM_SEAMLESS_ uint32_t nam_shuffle32_(uint32_t bits, uint32_t lane) {
+    return __nam_subgroup_shuffle(bits, lane & (NAM_WIDTH_ - 1));
+}
+
+NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) {
+    uint32_t low = __nam_subgroup_ballot(condition, 0), high = __nam_subgroup_ballot(condition, 1);
+    return (uint64_t)(NAM_WIDTH_ > 32 ? high : 0) << 32 | low;
+}
+
+/* Sklansky's scan again, over the subgroups' totals. A step reads those whose bit is clear, and writes the others. */
+#define NAM_ACROSS_SUBGROUPS_(name, bits)                                                \
+    nam_##name##_bits_ *totals = (nam_##name##_bits_ *)__nam_tile_totals##bits;          \
+    uint32_t lane = nam_lane(s), group = (uint32_t)nam_cell_index(s) / NAM_WIDTH_;       \
+    uint32_t groups = (nam_tile_cells_(s) + NAM_WIDTH_ - 1) / NAM_WIDTH_;                \
+    bool is_last = lane == nam_last_lane_(s);                                            \
+    if (is_last) totals[group].value = value;                                            \
+    nam_sync(s);                                                                         \
+    for (uint32_t step = 1; step < groups; step *= 2) {                                  \
+        if (group & step) {                                                              \
+            value = nam_combine_##name##_(op, totals[(group & -step) - 1].value, value); \
+            if (is_last) totals[group].value = value;                                    \
+        }                                                                                \
+        nam_sync(s);                                                                     \
+    }                                                                                    \
+    result.inclusive = value;                                                            \
+    result.all = totals[groups - 1].value;                                               \
+    value = nam_shuffle_##name##_(value, lane - 1);                                      \
+    if (lane || group) result.exclusive = lane ? value : totals[group - 1].value;
+#define NAM_SYNC_AT_SITE_(s) ((void)file, (void)line, nam_sync(s))
+#define NAM_UNROLLED_ NAM_PRAGMA_(unroll)
+#else
+#define NAM_WIDTH_ 1u
+NAM_SEAMLESS_ uint32_t nam_shuffle32_(uint32_t bits, uint32_t lane) { return (void)lane, bits; }
+NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) { return condition; }
+#define NAM_ACROSS_SUBGROUPS_(name, bits)
+#define NAM_SYNC_AT_SITE_(s) nam_sync_(file, line, s)
+#define NAM_UNROLLED_
+#endif
+
+NAM_SEAMLESS_ uint64_t nam_shuffle64_(uint64_t bits, uint32_t lane) {
+    uint32_t low = nam_shuffle32_((uint32_t)bits, lane), high = nam_shuffle32_((uint32_t)(bits >> 32), lane);
+    return (uint64_t)high << 32 | low;
+}
+
+NAM_SEAMLESS_ uint32_t nam_tile_cells_(const nam_space *s) {
+    return (uint32_t)(s->tile_size_x * s->tile_size_y * s->tile_size_z);
+}
+
+NAM_SEAMLESS_ uint32_t nam_last_lane_(const nam_space *s) {
+    uint32_t cells = nam_tile_cells_(s), mask = NAM_WIDTH_ - 1;
+    return (cells & mask) && ((uint32_t)nam_cell_index(s) | mask) >= cells ? (cells - 1) & mask : mask;
+}
+
+/* Sklansky's scan: at each step, the upper half of every block takes in the total of the lower. */
+#define NAM_COLLECTIVES_(name, T, Sum, bits, lowest, highest, is_nan)                                                  \
+    typedef union {                                                                                                    \
+        T value;                                                                                                       \
+        uint##bits##_t word;                                                                                           \
+    } nam_##name##_bits_;                                                                                              \
+    typedef struct {                                                                                                   \
+        T all, inclusive, exclusive;                                                                                   \
+    } nam_scanned_##name##_;                                                                                           \
+    NAM_SEAMLESS_ T nam_identity_##name##_(nam_op op) { return op == NAM_SUM ? 0 : op == NAM_MIN ? highest : lowest; } \
+    NAM_SEAMLESS_ T nam_combine_##name##_(nam_op op, T a, T b) {                                                       \
+        if (op == NAM_SUM) return (T)((Sum)a + (Sum)b);                                                                \
+        return (op == NAM_MIN ? b < a : b > a) || (is_nan) ? b : a;                                                    \
+    }                                                                                                                  \
+    NAM_SEAMLESS_ T nam_shuffle_##name##_(T value, uint32_t lane) {                                                    \
+        nam_##name##_bits_ both = {value};                                                                             \
+        both.word = nam_shuffle##bits##_(both.word, lane);                                                             \
+        return both.value;                                                                                             \
+    }                                                                                                                  \
+    NAM_SEAMLESS_ T nam_prefix_##name##_(const nam_space *s, nam_op op, T value) {                                     \
+        uint32_t lane = nam_lane(s);                                                                                   \
+        NAM_UNROLLED_ for (uint32_t step = 1; step < 64; step *= 2) {                                                  \
+            if (step >= NAM_WIDTH_) continue;                                                                          \
+            T lower = nam_shuffle_##name##_(value, (lane & -step) - 1);                                                \
+            if (lane & step) value = nam_combine_##name##_(op, lower, value);                                          \
+        }                                                                                                              \
+        return value;                                                                                                  \
+    }                                                                                                                  \
+    NAM_SEAMLESS_ nam_scanned_##name##_ nam_subgroup_##name##_(const nam_space *s, nam_op op, T value) {               \
+        value = nam_prefix_##name##_(s, op, value);                                                                    \
+        T all = nam_shuffle_##name##_(value, nam_last_lane_(s));                                                       \
+        T before = nam_shuffle_##name##_(value, nam_lane(s) - 1);                                                      \
+        return (nam_scanned_##name##_){all, value, nam_lane(s) ? before : nam_identity_##name##_(op)};                 \
+    }                                                                                                                  \
+    NAM_SEAMLESS_ nam_scanned_##name##_ nam_tile_##name##_(NAM_SITE_, const nam_space *s, nam_op op, T value) {        \
+        value = nam_prefix_##name##_(s, op, value);                                                                    \
+        nam_scanned_##name##_ result = {value, value, nam_identity_##name##_(op)};                                     \
+        NAM_ACROSS_SUBGROUPS_(name, bits)                                                                              \
+        NAM_SYNC_AT_SITE_(s);                                                                                          \
+        return result;                                                                                                 \
+    }
+
+NAM_COLLECTIVES_(i32, int32_t, uint32_t, 32, INT32_MIN, INT32_MAX, false)
+NAM_COLLECTIVES_(u32, uint32_t, uint32_t, 32, 0, UINT32_MAX, false)
+NAM_COLLECTIVES_(i64, int64_t, uint64_t, 64, INT64_MIN, INT64_MAX, false)
+NAM_COLLECTIVES_(u64, uint64_t, uint64_t, 64, 0, UINT64_MAX, false)
+NAM_COLLECTIVES_(f32, float, float, 32, -__builtin_inff(), __builtin_inff(), __builtin_isnan(a))
+NAM_COLLECTIVES_(f64, double, double, 64, -__builtin_inf(), __builtin_inf(), __builtin_isnan(a))
+
+#endif
+
+#endif
