@@ -61,8 +61,8 @@ static nam_status pack_arguments(const Kernel *kernel, const void *const *values
 static nam_status check_tile_given(const Kernel *kernel, const nam_space *space) {
     if (!(kernel->descriptor->flags & NAM_HAS_TILE_MEMORY) || space->tile_size_x) return NAM_OK;
     return failure(NAM_ERROR_NO_TILE,
-                   "`%s` has tile memory or a per-tile argument, but its %zu x %zu x %zu cells have no tile" HELP
-                   "give the space the tile that they were sized for: nam_tiled(space, x[, y[, z]])",
+                   "`%s` has tile memory or a per-tile argument, but its space of %zu x %zu x %zu cells "
+                   "has no tile" HELP "give it the tile that they were sized for: nam_tiled(space, x[, y[, z]])",
                    kernel->name, space->size_x, space->size_y, space->size_z);
 }
 
