@@ -124,6 +124,8 @@ static nam_status encode_profiled(Encoder *encoder, const Task *task, const Step
         work = (Work){task->kernel->name, task->kernel->tag, 0, &task->grid, task->program->native, follows_barrier};
     for (const Access *access = accesses; access < accesses + step->access_count; access++)
         work.bytes += (access->end - access->begin) * (uint64_t)__builtin_popcount(access->mode);
+    if (task->kind == TASK_DISPATCH && task->role == ROLE_ABSORBED) return NAM_OK;
+    if (task->kind == TASK_DISPATCH && task->role == ROLE_FIRST) composite_describe(task, &work);
     TRY(profile_before(encoder->device));
     TRY(encode_task(encoder, task, accesses));
     return profile_after(encoder->device, &work);

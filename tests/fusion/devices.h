@@ -7,14 +7,11 @@
 
 static nam_device *plain, *eager;
 
-static inline nam_device *open_vulkan(const char *disable) {
-    const char *chosen = getenv("NAM_DEVICE");
-    return open_lesser(disable, (nam_options){.device = chosen && strcmp(chosen, "cpu") != 0 ? chosen : "vulkan"});
-}
+static inline nam_device *open_without(const char *disable) { return open_lesser(disable, (nam_options){0}); }
 
 static inline int open_both(void **state) {
-    plain = open_vulkan("fusion,widening");
-    eager = open_vulkan("fusion-thresholds");
+    plain = open_without("fusion,widening");
+    eager = open_without("fusion-thresholds");
     return !plain || !eager;
 }
 

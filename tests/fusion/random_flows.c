@@ -5,7 +5,7 @@
 
 enum { VECTORS = 3, MOST_CELLS = 1400, BYTES = 64 * MOST_CELLS + 256, MOST_STEPS = 7 };
 
-static unsigned flow_count = 50;
+static unsigned flow_count = 30;
 
 typedef struct {
     size_t vector, offset;

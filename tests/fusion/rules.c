@@ -3,6 +3,7 @@
 #include "nams.h"
 
 #include <stdatomic.h>
+#include <unistd.h>
 
 enum { CELLS = 1001 };
 
@@ -128,7 +129,7 @@ static void rounds_between_fast_nams(void **state) {
 
 static void each_can_be_disabled(void **state) {
     for (int fuses = 0; fuses < 2; fuses++) {
-        nam_device *device = open_vulkan(fuses ? "fusion-thresholds,widening" : "fusion-thresholds,fusion");
+        nam_device *device = open_without(fuses ? "fusion-thresholds,widening" : "fusion-thresholds,fusion");
         words a = numbered(device, CELLS), b = numbered(device, CELLS);
         assert_runs(device, fuses ? 2 : 0, fuses ? 0 : 2, add(flow, a.cells, b.cells, 1);
                     add(flow, a.cells, b.cells, 2));
@@ -138,7 +139,7 @@ static void each_can_be_disabled(void **state) {
 }
 
 static void compiles_only_for_what_repeats(void **state) {
-    nam_device *device = open_vulkan("");
+    nam_device *device = open_without("");
     words a = numbered(device, CELLS), b = numbered(device, CELLS);
     assert_runs(device, 0, 0, for (int i = 0; i < 160; i++) add(flow, a.cells, b.cells, 0));
     assert_runs(device, 160, 0, for (int i = 0; i < 160; i++) add(flow, a.cells, b.cells, 0));
@@ -155,7 +156,7 @@ static void compiles_only_for_what_repeats(void **state) {
 }
 
 static void replays_take_new_values(void **state) {
-    nam_device *device = open_vulkan("");
+    nam_device *device = open_without("");
     words a = numbered(device, CELLS), b = numbered(device, CELLS);
     nam_flow *flow = nam_flow_begin(device);
     add(flow, a.cells, b.cells, 1);
@@ -171,10 +172,27 @@ static void replays_take_new_values(void **state) {
     nam_close(device);
 }
 
+static void traces_name_the_members(void **state) {
+    char path[] = "/tmp/nam-fusion-XXXXXX", text[4096] = "";
+    int file = mkstemp(path);
+    setenv("NAM_TRACE", path, true);
+    nam_device *device = open_without("fusion-thresholds");
+    unsetenv("NAM_TRACE");
+    words a = nam_vec_new(device, uint32_t, CELLS), b = nam_vec_clone(a);
+    assert_runs(device, 2, 2, nam_run(flow, number, ROW, a.cells); add(flow, a.cells, b.cells, 5));
+    nam_close(device);
+    assert_true(read(file, text, sizeof text - 1) > 0);
+    close(file);
+    unlink(path);
+    assert_non_null(strstr(text, "\"number + add_words, 4 wide\""));
+    assert_non_null(strstr(text, "\"bytes\":12012"));
+    assert_null(strstr(text, "\"add_words\""));
+}
+
 /* More than 65535 tiles of 128, since a misaligned stream is not widened. */
 static void covers_more_tiles_than_an_axis_holds(void **state) {
     enum { MANY = 65536 * 128 + 77 };
-    nam_device *device = open_vulkan("fusion-thresholds,large-limits");
+    nam_device *device = open_without("fusion-thresholds,large-limits");
     nam_vec(uint8_t) x = nam_vec_new(device, uint8_t, MANY + 2);
     assert_runs(device, 2, 0, for (int i = 0; i < 2; i++) nam_run(flow, step_byte, nam_gpu_x(MANY), x.cells + 1));
     static uint8_t got[MANY + 2];
@@ -199,6 +217,7 @@ int main(void) {
         cmocka_unit_test(each_can_be_disabled),
         cmocka_unit_test(compiles_only_for_what_repeats),
         cmocka_unit_test(replays_take_new_values),
+        cmocka_unit_test(traces_name_the_members),
         cmocka_unit_test(covers_more_tiles_than_an_axis_holds),
     };
     return cmocka_run_group_tests(tests, open_both, close_both);

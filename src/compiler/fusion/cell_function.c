@@ -69,13 +69,18 @@ static Value build_space(void) {
     return space;
 }
 
+static bool is_own_element(const kernel *nam, Value call) {
+    return is_call_to(call, "__nam_cell") &&
+           nam->signature->slots.at[constant_operand(call, 1)].extent == NAM_EXTENT_CELLS;
+}
+
 static void build_cell_entry(const kernel *nam) {
     insert_at_start(entry_of(nam));
     Value space = build_space();
     EACH_IN_MODULE(call, nam->module) {
         if (is_call_to(call, "__nam_space"))
             replace(call, space);
-        else if (is_call_to(call, "__nam_cell") || is_call_to(call, "__nam_uniform"))
+        else if (is_own_element(nam, call) || is_call_to(call, "__nam_uniform"))
             replace(call, operand(call, 0));
     }
 }

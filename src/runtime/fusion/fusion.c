@@ -5,6 +5,7 @@
 #include "runtime/replay.h"
 #include "runtime/support/disk_cache.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,13 @@
 
 enum { MAX_COMPOSITES = 4096 };
 
+static void write_name(const Group *group, char *name, size_t size) {
+    size_t used = 0;
+    for (uint32_t i = 0; i < group->recipe.member_count && used < size; i++)
+        used += (size_t)snprintf(name + used, size - used, "%s%s", i ? " + " : "", group->tasks[i].kernel->name);
+    if (group->recipe.width > 1 && used < size) snprintf(name + used, size - used, ", %d wide", group->recipe.width);
+}
+
 static Composite *add_composite(Fusion *fusion, uint64_t key, const Group *group, uint64_t flow_number) {
     if (fusion->composites.count == MAX_COMPOSITES || map_reserve(&fusion->composites)) return NULL;
     Composite *made = malloc(sizeof *made);
@@ -21,9 +29,11 @@ static Composite *add_composite(Fusion *fusion, uint64_t key, const Group *group
     *made = (Composite){.arena_bytes = group->arena_bytes,
                         .arena_align = group->arena_align,
                         .tile = group->tile,
+                        .traffic = group_traffic(group),
                         .first_flow = flow_number};
     memcpy(&made->recipe, &group->recipe, recipe_size(&group->recipe));
     memcpy(made->offsets, group->offsets, group->recipe.member_count * sizeof *made->offsets);
+    write_name(group, made->name, sizeof made->name);
     map_set(&fusion->composites, key, (uintptr_t)made);
     return made;
 }
@@ -123,6 +133,12 @@ nam_status composite_encode(nam_flow *flow, const Task *first) {
     nam_ingress ingress = {.arena = place_address(arena), .size = {size[0], size[1], size[2]}};
     device->backend->dispatch(device->state, composite->program, &ingress, tiles);
     return NAM_OK;
+}
+
+void composite_describe(const Task *first, Work *work) {
+    work->name = first->composite->name;
+    work->program = first->composite->program;
+    work->bytes = grid_volume(first->grid.size) * first->composite->traffic;
 }
 
 void composites_free_all(nam_device *device) {

@@ -4,6 +4,7 @@
 #define NAM_RUNTIME_FUSION_FUSION_H
 
 #include "group.h"
+#include "runtime/profile.h"
 
 /* A recipe that a device has met. It lasts until the device closes. */
 struct Composite {
@@ -11,6 +12,8 @@ struct Composite {
     Recipe recipe;
     uint32_t offsets[MAX_MEMBERS]; /* as in Group */
     uint32_t arena_bytes, arena_align, tile;
+    uint32_t traffic; /* see group_traffic */
+    char name[160];   /* "scale + add, 4 wide" */
 
     /* Under the device's lock. */
     void *program;                   /* once set, it stays */
@@ -25,6 +28,9 @@ void fuse_flow(nam_flow *flow, bool is_kept);
 
 /* Locked. The command for a task with ROLE_FIRST, and for those that it has absorbed. */
 nam_status composite_encode(nam_flow *flow, const Task *first);
+
+/* Locked. Makes the report of a task with ROLE_FIRST that of the whole composite. */
+void composite_describe(const Task *first, Work *work);
 
 /* Once the back end has stopped. */
 void composites_free_all(nam_device *device);

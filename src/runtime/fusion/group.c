@@ -18,7 +18,7 @@ enum {
     TILE = 256,
     REACH = 2,             /* so many members in a row may share nothing with those before, if a later one does */
     MAX_SIZE = 5000,       /* instructions, for all of an invocation's cells */
-    COST_PER_BYTE = 6,     /* beyond this, memory no longer sets the pace */
+    COST_PER_BYTE = 12,    /* beyond this, memory no longer sets the pace */
     MAX_ARENA_BYTES = 4096 /* of a member */
 };
 
@@ -93,7 +93,7 @@ static bool can_be_member(const Member *member, const Group *group, const Adapte
     const Grid *grid = &member->task->grid;
     bool keeps_tile = grid->size[1] == 1 && grid->size[2] == 1 &&
                       least(grid->tile[0], grid->size[0]) == least(group->tile, grid->size[0]);
-    if (memcmp(grid->size, group->tasks->grid.size, sizeof grid->size) != 0 ||
+    if (grid_is_part(grid) || memcmp(grid->size, group->tasks->grid.size, sizeof grid->size) != 0 ||
         (member->cell->features & ~adapter->features) ||
         member->task->kernel->descriptor->arena_bytes > MAX_ARENA_BYTES ||
         (!keeps_tile && cares_for_neighbours(member)))
@@ -121,7 +121,7 @@ static Relation relate(const Member *a, const Member *b) {
 }
 
 /* Fills `members` with the longest run whose last member shares elements with an earlier one; returns its length. */
-static uint32_t find_members(const nam_flow *flow, size_t first, uint32_t limit, Member *members) {
+static uint32_t find_members(const nam_flow *flow, size_t first, uint32_t limit, const Group *group, Member *members) {
     uint32_t count = 1, size = members->cell->size;
     for (uint32_t next = 1; next < limit && next <= count + REACH && cell_of(flow, first + next); next++) {
         members[next] = member_at(flow, first + next);
@@ -130,7 +130,10 @@ static uint32_t find_members(const nam_flow *flow, size_t first, uint32_t limit,
             relation = (Relation)most(relation, relate(&members[earlier], &members[next]));
         size += members[next].cell->size;
         if (relation == IN_CONFLICT || size > MAX_SIZE) break;
-        if (relation == CONNECTED) count = next + 1;
+        if (relation == UNRELATED) continue;
+        for (uint32_t i = count == 1 ? 0 : count; i <= next; i++)
+            if (!can_be_member(&members[i], group, &flow->device->adapter)) return count;
+        count = next + 1;
     }
     return count;
 }
@@ -174,19 +177,20 @@ static bool add_member(Group *group, const Member *member) {
     return true;
 }
 
+_Static_assert((int)NAM_CELL_MAX_SLOTS <= MAX_STREAMS, "a first member always fits");
+
 /* Returns how many of the members fit; the group is whole only if that is all of them. */
-static uint32_t add_members(Group *group, const Member *members, uint32_t count, const Adapter *adapter) {
+static uint32_t add_members(Group *group, const Member *members, uint32_t count) {
     memset(&group->recipe, 0, offsetof(Recipe, members));
     group->stream_count = group->arena_bytes = group->arena_align = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (!can_be_member(&members[i], group, adapter) || !add_member(group, &members[i])) return i;
+        if (!add_member(group, &members[i])) return i;
     for (Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++)
         if (stream->written && stream->overwritten != nam_byte_mask(0, stream->size)) stream->is_loaded = true;
     return count;
 }
 
-/* In bytes for each cell. Memory moves in sectors, so a part of an element counts as all of it. */
-static uint32_t traffic_together(const Group *group) {
+uint32_t group_traffic(const Group *group) {
     uint32_t bytes = 0;
     for (const Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++)
         bytes += stream->size * (stream->is_loaded + (stream->written != 0));
@@ -203,12 +207,14 @@ static uint32_t traffic_alone(const Member *member) {
 }
 
 /* The fewest cells that make whole words of every stream, and whole widest accesses of the largest. */
-static uint32_t natural_width(const Group *group) {
+static uint32_t natural_width(const Group *group, bool is_thrifty) {
     uint32_t width = 1, largest = 0;
     for (const Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++) {
         width = (uint32_t)most(width, sizeof(uint32_t) / unit_for(stream->size));
         largest = (uint32_t)most(largest, stream->size);
     }
+    /* Three words keep memory busy as they are, and four such elements would lie too far apart. */
+    if (is_thrifty && largest == 3 * sizeof(uint32_t)) return 1;
     width = (uint32_t)most(width, WIDEST_ACCESS / unit_for(largest));
     for (const Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++)
         if (stream->access->begin % unit_for((uint64_t)width * stream->size)) return 1;
@@ -216,18 +222,18 @@ static uint32_t natural_width(const Group *group) {
 }
 
 static uint32_t choose_width(const Group *group, const Member *members, bool is_thrifty) {
-    uint32_t cost = 0, size = 0, width = natural_width(group);
+    uint32_t cost = 0, size = 0, width = natural_width(group, is_thrifty);
     for (uint32_t i = 0; i < group->recipe.member_count; i++) {
         if (cares_for_neighbours(&members[i]) || (shared_modes(&members[i]) & ACCESS_WRITE)) return 1;
         cost += members[i].cell->cost;
         size += members[i].cell->size;
     }
-    bool is_bound_by_memory = cost <= COST_PER_BYTE * most(traffic_together(group), sizeof(uint32_t));
+    bool is_bound_by_memory = cost <= COST_PER_BYTE * most(group_traffic(group), sizeof(uint32_t));
     return width * size <= MAX_SIZE && (is_bound_by_memory || !is_thrifty) ? width : 1;
 }
 
 static double guess_savings(const Group *group, const Member *members, uint64_t cells) {
-    double bytes = -(double)traffic_together(group) * (group->recipe.width > 1 ? 1 - SAVED_BY_WIDENING : 1);
+    double bytes = -(double)group_traffic(group) * (group->recipe.width > 1 ? 1 - SAVED_BY_WIDENING : 1);
     for (uint32_t i = 0; i < group->recipe.member_count; i++) bytes += traffic_alone(&members[i]);
     return bytes * (double)cells / BYTES_PER_SECOND + (group->recipe.member_count - 1) * SECONDS_PER_DISPATCH;
 }
@@ -251,9 +257,9 @@ bool group_form(const nam_flow *flow, size_t first, Group *group) {
     if (cells > MAX_CELLS) return false;
 
     for (uint32_t limit = adapter->abilities & ABILITY_FUSION ? MAX_MEMBERS : 1, count = 0; limit != count;) {
-        count = find_members(flow, first, limit, members);
-        if (count == 1 && !may_widen) return false;
-        if (!(limit = add_members(group, members, count, adapter))) return false;
+        count = find_members(flow, first, limit, group, members);
+        if (count == 1 && !(may_widen && can_be_member(members, group, adapter))) return false;
+        limit = add_members(group, members, count);
     }
     group->recipe.traits = traits_for(group->recipe.traits, group->tasks->grid.size);
     group->recipe.width = (uint16_t)(may_widen ? choose_width(group, members, is_thrifty) : 1);
