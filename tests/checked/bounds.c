@@ -55,6 +55,23 @@ STRAY(past_a_tile, 3, "index 8 of the tile array `tile`, which has 8 elements") 
     *out = next;
 }
 
+static NAM void per_tile(const nam_space *s, NAM_PER_TILE const int *from, NAM_PER_TILE int *to, int i) {
+    to[i / 2] = from[i % 2];
+}
+
+static void a_neighbouring_tile(void **state) {
+    static const char *const places[] = {"", "index 1 of this tile's element `from`",
+                                         "index 1 of this tile's element `to`"};
+    nam_vec(int) from = nam_vec_new(test_device, int, CELLS / TILE), to = nam_vec_clone(from);
+    for (int i = 0; i < 3; i++) {
+        nam_flow *flow = nam_flow_begin(test_device);
+        nam_run(flow, per_tile, nam_tiled(nam_gpu_x(CELLS), TILE), from.cells, to.cells, i);
+        assert_ok(nam_flow_end(flow));
+        assert_int_equal(nam_wait(test_device), i ? NAM_ERROR_OUT_OF_BOUNDS : NAM_OK);
+        expect_words(places[i]);
+    }
+}
+
 /* The cell's own objects, and constants. */
 
 STRAY(a_loop_too_long, 2, "index 4 of the local `window`, which has 4 elements") {
@@ -218,6 +235,7 @@ int main(void) {
         cmocka_unit_test(a_slice_in_a_struct),
         cmocka_unit_test(before_a_vector),
         cmocka_unit_test(past_a_tile),
+        cmocka_unit_test(a_neighbouring_tile),
         cmocka_unit_test(a_loop_too_long),
         cmocka_unit_test(a_constant_index),
         cmocka_unit_test(a_variable_length_array),

@@ -33,7 +33,7 @@ static bool lies_in(const parameter *param, int64_t offset) { return (uint64_t)o
 
 static bool has_shared_pointers(const kernel *nam, const parameter *param) {
     EACH(slot, nam->signature->slots)
-        if (slot->extent != NAM_EXTENT_CELLS && lies_in(param, slot->offset)) return true;
+        if (!is_one_element(slot) && lies_in(param, slot->offset)) return true;
     return false;
 }
 
@@ -50,6 +50,10 @@ static void redirect_reads(Value entry, const parameter *param, Value copy) {
     }
 }
 
+static Value mark_pointer(const kernel *nam, Value pointer, const pointer_slot *slot) {
+    return ir_call_pure(SLOT_POINTER, pointer_type, VALUES(pointer, ir_i64(slot - nam->signature->slots.at)));
+}
+
 static void copy_argument(const kernel *nam, Value arena, const parameter *param) {
     unsigned align = align_at(nam->signature->arena_align, param->offset);
     insert_at_start(entry_of(nam));
@@ -64,14 +68,24 @@ static void copy_argument(const kernel *nam, Value arena, const parameter *param
         if (!lies_in(param, slot->offset)) continue;
         unsigned slot_align = align_at(sizeof(void *), slot->offset);
         Value pointer = ir_load(pointer_type, ir_offset_by(arena, slot->offset), slot_align);
-        Value marked =
-            ir_call_pure(SLOT_POINTER, pointer_type, VALUES(pointer, ir_i64(slot - nam->signature->slots.at)));
-        ir_store(marked, ir_offset_by(copy, slot->offset - param->offset), MIN(align, slot_align));
+        ir_store(mark_pointer(nam, pointer, slot), ir_offset_by(copy, slot->offset - param->offset),
+                 MIN(align, slot_align));
+    }
+}
+
+/* The wrapper finds a tile's element by arithmetic on the slot. */
+static void mark_tile_elements(const kernel *nam) {
+    EACH_IN_FUNCTION(step, entry_of(nam)) {
+        const pointer_slot *slot = opcode_of(step) == LLVMGetElementPtr ? loaded_slot(nam, operand(step, 0)) : NULL;
+        if (!slot || slot->extent != NAM_EXTENT_TILES) continue;
+        insert_before(step);
+        replace(step, mark_pointer(nam, ir_clone(step), slot));
     }
 }
 
 void expose_arguments(kernel *nam) {
     Value arena = enlarge_arena(nam);
+    mark_tile_elements(nam);
     EACH(param, nam->signature->parameters)
         if (has_shared_pointers(nam, param)) copy_argument(nam, arena, param);
 }

@@ -110,11 +110,13 @@ static bounds bounds_of_load(tracker *t, Value load, unsigned member) {
 
 static bounds bounds_of_slot(const tracker *t, Value marker) {
     size_t slot = constant_operand(marker, 1);
+    const pointer_slot *given_as = &t->nam->signature->slots.at[slot];
+    if (is_one_element(given_as)) return whole(ir_i64((int64_t)(t->objects.of_slots[slot] | given_as->element_size)));
     insert_after(marker);
     Value given = ir_offset_by(LLVMGetNamedGlobal(t->nam->module, ARENA), slot_bounds_offset(t->nam, slot));
     Value size = ir_load(i64, ir_offset_by(given, offsetof(nam_slot_bounds, size)), 0);
     Value extent = ir_or(ir_and(size, ir_i64(NAM_SIZE_MASK)), ir_i64((int64_t)t->objects.of_slots[slot]));
-    bool starts_inside = t->nam->signature->slots.at[slot].extent == NAM_EXTENT_VECTOR;
+    bool starts_inside = given_as->extent == NAM_EXTENT_VECTOR;
     return (bounds){starts_inside ? ir_load(i64, given, 0) : ir_i64(0), extent};
 }
 
@@ -125,12 +127,8 @@ static bounds result_variables(const tracker *t, unsigned member) {
 }
 
 static bounds bounds_of_call(tracker *t, Value call, unsigned member) {
-    if (is_call_to(call, SLOT_POINTER)) return bounds_of_slot(t, call);
+    if (is_call_to(call, SLOT_POINTER) || is_call_to(call, "__nam_cell")) return bounds_of_slot(t, call);
     if (is_call_to(call, "__nam_space")) return whole(ir_i64((int64_t)t->objects.of_space));
-    if (is_call_to(call, "__nam_cell")) {
-        size_t slot = constant_operand(call, 1);
-        return whole(ir_i64((int64_t)(t->objects.of_slots[slot] | t->nam->signature->slots.at[slot].element_size)));
-    }
     if (!defined_callee(call)) return unknown_bounds();
     bounds result = result_variables(t, member);
     insert_after(call);

@@ -32,6 +32,11 @@ void drop_race_events(kernel *nam);
 /* ptr (ptr, i64 slot): its first argument, which has that slot's bounds. */
 #define SLOT_POINTER "nam.slot_pointer"
 
+/* Whether the nam sees one element of the slot, which no other cell writes. */
+static inline bool is_one_element(const pointer_slot *slot) {
+    return slot->extent == NAM_EXTENT_CELLS || slot->extent == NAM_EXTENT_TILES;
+}
+
 /* Where a slot's nam_slot_bounds lie in the arena. */
 int64_t slot_bounds_offset(const kernel *nam, size_t slot);
 

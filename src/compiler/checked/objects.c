@@ -72,6 +72,14 @@ static const char *describe_local(Value object) {
     return is_temporary ? "a local object" : format("the local `%s`", name);
 }
 
+/* The wrapper gives each cell a copy of a writable per-tile element, and names it after the slot's offset. */
+static uint64_t extent_of_local(kernel *nam, const object_table *table, Value object) {
+    for (size_t i = 0; i < nam->signature->slots.count; i++)
+        if (equal(name_of(object), format("__nam_copy_%u", nam->signature->slots.at[i].offset)))
+            return table->of_slots[i];
+    return add_object(nam, describe_local(object), element_size_of(LLVMGetAllocatedType(object)));
+}
+
 static Value shadow_local(Value object) {
     Type type = LLVMGetAllocatedType(object);
     insert_before(object);
@@ -83,7 +91,7 @@ static Value shadow_local(Value object) {
 
 static void add_local(kernel *nam, object_table *table, Value object, const map *stores) {
     Type type = LLVMGetAllocatedType(object);
-    uint64_t extent = add_object(nam, describe_local(object), element_size_of(type));
+    uint64_t extent = extent_of_local(nam, table, object);
     Value count = operand(object, 0);
     if (count == ir_like(count, 1) && needs_shadow(object, type, stores)) {
         PUSH(table->shadowed, object = shadow_local(object));
@@ -160,11 +168,12 @@ static uint64_t add_slot(kernel *nam, const pointer_slot *slot) {
     static const char *const kinds[] = {[NAM_EXTENT_CELLS] = "this cell's element",
                                         [NAM_EXTENT_SLICE] = "the slice",
                                         [NAM_EXTENT_ONE] = "the atomic",
-                                        [NAM_EXTENT_VECTOR] = "the vector behind"};
+                                        [NAM_EXTENT_VECTOR] = "the vector behind",
+                                        [NAM_EXTENT_TILES] = "this tile's element"};
     bool is_whole = slot->extent == NAM_EXTENT_VECTOR;
     if (!slot->element_size && !is_whole) return NAM_IS_UNKNOWN;
     uint64_t extent = add_object(nam, format("%s `%s`", kinds[slot->extent], slot->name), slot->element_size);
-    return slot->is_const || slot->extent == NAM_EXTENT_CELLS ? extent : extent | NAM_IS_WATCHED;
+    return slot->is_const || is_one_element(slot) ? extent : extent | NAM_IS_WATCHED;
 }
 
 object_table describe_objects(kernel *nam) {
