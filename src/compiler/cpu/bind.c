@@ -3,9 +3,9 @@
  * parameters: the row, the cell's index in it, and one object that holds the variables which the functions share. */
 #include "cpu/passes.h"
 
+#include "analysis/address.h"
 #include "analysis/calls.h"
 #include "ir/build.h"
-#include "ir/llvm_passes.h"
 #include "lower/lower.h"
 
 /* A larger object would put the thread's own stack at risk. */
@@ -150,9 +150,21 @@ static surroundings surroundings_in(const binder *b, Value function) {
     return at;
 }
 
+static void relax_tile_atomics(const kernel *nam) {
+    EACH_IN_MODULE(access, nam->module) {
+        if (!is_access(access) || !is_atomic_access(access) || !is_tile(sum_of_address(address_of(access)).base))
+            continue;
+        if (LLVMIsALoadInst(access) || LLVMIsAStoreInst(access))
+            LLVMSetOrdering(access, LLVMAtomicOrderingNotAtomic);
+        else
+            set_flag(access, TILE_UPDATE);
+    }
+}
+
 void bind_to_row(executor *code) {
     kernel *nam = &code->nam;
     if (code->target->kind != NAM_EXECUTOR_DEBUG) make_large_objects_variables(nam);
+    relax_tile_atomics(nam);
     expose_constants(nam->module, true);
     binder b = {.code = code};
     lay_out_globals(&b);

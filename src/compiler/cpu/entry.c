@@ -3,10 +3,8 @@
 #include "cpu/passes.h"
 
 #include "abi/ingress.h"
-#include "analysis/address.h"
 #include "checked/checked.h"
 #include "ir/build.h"
-#include "lower/atomics.h"
 #include "lower/stack.h"
 #include "passes/passes.h"
 
@@ -175,15 +173,4 @@ void start_cpu_stack(kernel *nam) {
     if (nam->flags & NAM_IS_COLLECTIVE) base = ir_offset(base, ir_mul(cell_index(), bytes));
     set_stack_top(nam, base);
     set_stack_limit(nam, ir_add(ir_to_bits(base), bytes));
-}
-
-void relax_tile_atomics(kernel *nam) {
-    EACH_IN_MODULE(access, nam->module) {
-        if (!is_access(access) || !is_atomic_access(access) || !is_tile(sum_of_address(address_of(access)).base))
-            continue;
-        if (LLVMIsALoadInst(access) || LLVMIsAStoreInst(access))
-            LLVMSetOrdering(access, LLVMAtomicOrderingNotAtomic);
-        else
-            set_flag(access, TILE_UPDATE);
-    }
 }

@@ -5,6 +5,7 @@
 #include "analysis/calls.h"
 #include "cpu/jobs.h"
 #include "cpu/targets.h"
+#include "cpu/vector/vectorize.h"
 #include "ir/llvm_passes.h"
 #include "passes/passes.h"
 #include "pipeline.h"
@@ -13,7 +14,7 @@
 #include <string.h>
 
 /* In instructions. A larger nam has only the baseline executor. */
-enum { MOST_FOR_SECOND_EXECUTOR = 20000 };
+enum { MOST_FOR_MORE_EXECUTORS = 20000 };
 
 static void lower_for_cpu(kernel *nam) {
     PASS(nam->module, build_cpu_entry(nam));
@@ -26,7 +27,6 @@ static void lower_for_cpu(kernel *nam) {
     PASS(nam->module, merge_recursion(nam));
     if (nam->flags & NAM_IS_COLLECTIVE) PASS(nam->module, inline_collectives(nam));
     PASS(nam->module, start_cpu_stack(nam));
-    PASS(nam->module, relax_tile_atomics(nam));
 }
 
 static uint64_t count_steps(Value entry) {
@@ -45,14 +45,27 @@ static uint64_t count_steps(Value entry) {
 }
 
 static void tidy_executor(Module module) {
-    run_llvm(module, "always-inline,globaldce,function(instsimplify,early-cse,simplifycfg,adce)");
+    run_llvm(module, "always-inline,globaldce,function(instsimplify,early-cse,simplifycfg,loop-mssa(licm),adce)");
+}
+
+/* The baseline calls the C library for what newer processors do in one instruction. */
+static bool gains_from_scalar_instructions(const kernel *nam) {
+    EACH_IN_MODULE(call, nam->module) {
+        bool is_of_floats = starts_with(callee_name(call), "llvm.") && is_float(type_of(call));
+        if (is_of_floats || is_intrinsic(call, "ctpop") || type_of(call) == f16) return true;
+    }
+    return nam->signature->is_fast;
 }
 
 /* Empty if the executor would be no better than a lesser one. */
 static buffer build_executor(void *argument) {
     executor *code = argument;
+    if (code->target->lanes == 1 || !vectorize(code)) {
+        if (code->target->kind == NAM_EXECUTOR_AVX512) return (buffer){0};
+        if (code->target->kind == NAM_EXECUTOR_AVX2 && !gains_from_scalar_instructions(&code->nam)) return (buffer){0};
+        PASS(code->nam.module, bind_to_row(code));
+    }
     Module module = code->nam.module;
-    PASS(module, bind_to_row(code));
     PASS(module, finish_gangs(code));
     PASS(module, build_row_function(code));
     PASS(module, tidy_executor(module));
@@ -72,10 +85,10 @@ void start_executors(kernel *nam, cpu_code *code) {
 
     size_t size = 0;
     EACH_FUNCTION(function, shared.nam.module) size += instruction_count(function);
-    for (unsigned kind = 0; kind <= (size <= MOST_FOR_SECOND_EXECUTOR ? NAM_EXECUTOR_AVX2 : 0); kind++) {
+    for (unsigned kind = 0; kind <= (size <= MOST_FOR_MORE_EXECUTORS ? NAM_EXECUTOR_AVX512 : 0); kind++) {
         shared.target = find_target(shared.nam.module, kind);
-        /* Cells that run one by one meet the same race first on every processor. */
-        if (shared.target && shared.target->lanes > 1 && (nam->flags & NAM_IS_WATCHING)) continue;
+        /* Cells that run one by one finish their reports, and meet the same race first on every processor. */
+        if (shared.target && shared.target->lanes > 1 && (nam->flags & NAM_IS_CHECKED)) continue;
         if (shared.target) start_job(build_executor, &shared, &code->assembly[kind]);
     }
 }

@@ -37,7 +37,6 @@ enum { GANG_ROW, GANG_FIRST, GANG_FRAME, GANG_PARAMETERS };
 void build_cpu_entry(kernel *nam);
 void drop_host_only_code(kernel *nam);
 void start_cpu_stack(kernel *nam);
-void relax_tile_atomics(kernel *nam);
 
 /* Once for each executor. */
 void bind_to_row(executor *code);

@@ -7,7 +7,7 @@
 #ifndef NAM_SPIRV_STRUCTURE_H
 #define NAM_SPIRV_STRUCTURE_H
 
-#include "spirv/loops.h"
+#include "analysis/loops.h"
 
 typedef enum {
     STATEMENT_CODE,   /* a node's instructions, but for its terminator */

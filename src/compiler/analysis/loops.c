@@ -1,4 +1,4 @@
-#include "spirv/loops.h"
+#include "analysis/loops.h"
 
 typedef struct {
     loop_forest forest;

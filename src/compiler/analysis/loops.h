@@ -2,8 +2,8 @@
  *
  * A cycle with several entries gets a dispatcher: a new node that every edge into an entry now leads to, after noting
  * its real target in the route variable. No block is copied. */
-#ifndef NAM_SPIRV_LOOPS_H
-#define NAM_SPIRV_LOOPS_H
+#ifndef NAM_ANALYSIS_LOOPS_H
+#define NAM_ANALYSIS_LOOPS_H
 
 #include "analysis/graph.h"
 

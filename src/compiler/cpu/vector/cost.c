@@ -1,0 +1,48 @@
+/* Vectors lose where the lanes mostly gather, scatter or call, as when each cell walks a list of its own. This weighs a
+ * gang against as many single cells, in rough instructions. */
+#include "cpu/vector/shapes.h"
+
+#include "analysis/calls.h"
+
+enum { TRIPS = 8, DEEPEST = 6, VECTOR_COST = 2, BARRIER_COST = 24, LIBRARY_CALL_COST = 10 };
+
+/* In a loop that lanes leave at different times, some are idle. */
+static const double IDLING = 1.5, LEAST_GAIN = 1.1;
+
+/* The library's calls are mostly rare slow paths. */
+static double scalar_cost(Value instruction) {
+    Value callee = defined_callee(instruction);
+    if (callee) return is_library(callee) ? LIBRARY_CALL_COST : (double)instruction_count(callee) * TRIPS;
+    if (is_collective(instruction)) return BARRIER_COST;
+    LLVMOpcode opcode = opcode_of(instruction);
+    return opcode != LLVMPHI && opcode != LLVMGetElementPtr && opcode != LLVMZExt && opcode != LLVMTrunc;
+}
+
+static double gang_cost(const gang_shapes *shapes, const cpu_target *target, Value instruction) {
+    double alone = scalar_cost(instruction), lanes = shapes->lanes;
+    if (defined_callee(instruction)) return (alone + 2) * lanes;
+    if (!is_access(instruction)) return shape_of(shapes, instruction).kind == SHAPE_EXACT ? alone : alone * VECTOR_COST;
+    bool is_update = !LLVMIsALoadInst(instruction) && !LLVMIsAStoreInst(instruction);
+    if (!is_update && is_uniform(shape_of(shapes, address_of(instruction)))) return alone;
+    if (!is_update && is_contiguous(shapes, instruction)) return VECTOR_COST;
+    bool has_instruction = !is_update && size_of(accessed_type(instruction)) >= 4 &&
+                           (LLVMIsALoadInst(instruction) || target->has_mask_registers);
+    return (has_instruction ? 2 : 3) * lanes;
+}
+
+bool vectors_pay(const gang_shapes *shapes, const cpu_target *target) {
+    const outline *blocks = shapes->blocks;
+    double cells = 0, gang = 0;
+    for (int place = 0; place < blocks->count; place++) {
+        double runs = 1, waste = 1;
+        for (int loop = blocks->at[place].loop, depth = 0; loop != NO_NODE; loop = blocks->at[loop].outer) {
+            if (depth++ < DEEPEST) runs *= TRIPS;
+            if (shapes->at[loop].diverges) waste = IDLING;
+        }
+        EACH_INSTRUCTION(instruction, blocks->at[place].block) {
+            cells += runs * shapes->lanes * scalar_cost(instruction);
+            gang += runs * waste * gang_cost(shapes, target, instruction);
+        }
+    }
+    return gang * LEAST_GAIN < cells;
+}

@@ -1,0 +1,238 @@
+/* Starts from the hope that all is uniform, and gives that up where it must until nothing changes. Differences start at
+ * LANE, at atomic updates and at calls. They spread through data, and through control to the phis where lanes meet. */
+#include "cpu/vector/shapes.h"
+
+#include "analysis/address.h"
+
+static const shape uniform = {SHAPE_EXACT, 0}, varying = {SHAPE_VARYING, 0};
+
+/* A larger stride is of no use, and a gang's span could overflow. */
+enum { LARGEST_STRIDE = 1 << 24 };
+
+shape shape_of(const gang_shapes *shapes, Value value) {
+    if (!LLVMIsAInstruction(value)) return uniform;
+    const shape *known = map_get(&shapes->values, value).pointer;
+    return known ? *known : (shape){SHAPE_UNSEEN, 0};
+}
+
+bool inherits_mask(const gang_shapes *shapes, int place) {
+    return !shapes->at[place].diverges && shapes->at[place].decider < shapes->blocks->at[place].source;
+}
+
+bool is_pure_call(Value instruction) {
+    return starts_with(callee_name(instruction), "llvm.") &&
+           has_attribute(callee_of(instruction), LLVMAttributeFunctionIndex, "speculatable");
+}
+
+bool is_contiguous(const gang_shapes *shapes, Value access) {
+    shape address = shape_of(shapes, address_of(access));
+    Type type = accessed_type(access);
+    return has_stride(address) && type != i1 && (uint64_t)address.stride == size_of(type);
+}
+
+static shape meet(shape a, shape b) {
+    if (a.kind == SHAPE_UNSEEN || b.kind == SHAPE_UNSEEN) return a.kind == SHAPE_UNSEEN ? b : a;
+    return has_stride(a) && has_stride(b) && a.stride == b.stride ? (shape){MAX(a.kind, b.kind), a.stride} : varying;
+}
+
+/* What is computed from a measured value is only guessed. */
+static shape derived(shape s) { return s.kind == SHAPE_MEASURED ? (shape){SHAPE_GUESSED, s.stride} : s; }
+
+static bool is_number_or_pointer(Type type) { return is_pointer(type) || (is_integer(type) && type != i1); }
+
+static bool shifts_right(Value instruction, int64_t *by) {
+    LLVMOpcode opcode = opcode_of(instruction);
+    return (opcode == LLVMLShr || opcode == LLVMAShr) && integer_constant(operand(instruction, 1), by) &&
+           (uint64_t)*by < bits_of(type_of(instruction));
+}
+
+wrap_rule wrap_rule_of(const gang_shapes *shapes, Value instruction) {
+    LLVMOpcode opcode = opcode_of(instruction);
+    int64_t stride = shape_of(shapes, operand(instruction, 0)).stride, number;
+    if (!stride) return (wrap_rule){0};
+    unsigned width = bits_of(type_of(operand(instruction, 0)));
+    if (opcode == LLVMZExt || opcode == LLVMSExt) return (wrap_rule){width, opcode == LLVMSExt};
+    if (shifts_right(instruction, &number))
+        return (uint64_t)stride % (UINT64_C(1) << number) ? (wrap_rule){(unsigned)number, false}
+                                                          : (wrap_rule){width, opcode == LLVMAShr};
+    if (opcode != LLVMAnd || !integer_constant(operand(instruction, 1), &number)) return (wrap_rule){0};
+    /* The bits below the stride's lowest are the same in all lanes, so the mask may do as it likes with them. */
+    int64_t below = (stride & -stride) - 1, kept = number | below, dropped = ~number | below;
+    uint64_t change = (uint64_t)(number & (below + 1) ? ~kept : ~dropped);
+    return (wrap_rule){change ? MIN((unsigned)__builtin_ctzll(change), width) : width, false};
+}
+
+/* Of an instruction that has a wrap_rule. */
+static shape guess(const gang_shapes *shapes, Value instruction, wrap_rule rule) {
+    int64_t stride = shape_of(shapes, operand(instruction, 0)).stride, number;
+    if (stride < 0 || (uint64_t)stride * (shapes->lanes - 1) >> MIN(rule.bits - rule.is_signed, 63)) return varying;
+    if (shifts_right(instruction, &number))
+        stride = (uint64_t)stride % (UINT64_C(1) << number) ? 0 : stride >> number;
+    else if (opcode_of(instruction) == LLVMAnd && !(constant_operand(instruction, 1) & (uint64_t)(stride & -stride)))
+        stride = 0;
+    return (shape){SHAPE_GUESSED, stride};
+}
+
+static bool stride_of_address(const gang_shapes *shapes, Value step, uint64_t *stride) {
+    address_sum sum = sum_of_operands(step);
+    *stride = (uint64_t)shape_of(shapes, sum.base).stride;
+    EACH(term, sum.terms) {
+        int64_t own = shape_of(shapes, term->index).stride;
+        if (own && type_of(term->index) != i64) return false;
+        *stride += (uint64_t)own * (uint64_t)term->scale;
+    }
+    return true;
+}
+
+/* For arithmetic that keeps strides even when it wraps. All operands have strides. */
+static bool stride_of(const gang_shapes *shapes, Value instruction, uint64_t *stride) {
+    LLVMOpcode opcode = opcode_of(instruction);
+    uint64_t a = (uint64_t)shape_of(shapes, operand(instruction, 0)).stride;
+    Value second = operand_count(instruction) > 1 ? operand(instruction, 1) : NULL;
+    uint64_t b = second ? (uint64_t)shape_of(shapes, second).stride : 0;
+    int64_t number = 0;
+    bool is_constant = second && integer_constant(second, &number);
+    *stride = a;
+    switch (opcode) {
+    case LLVMGetElementPtr: return stride_of_address(shapes, instruction, stride);
+    case LLVMOr: *stride = a + b; return LLVMGetIsDisjoint(instruction) || !(a | b);
+    case LLVMAdd: *stride = a + b; return true;
+    case LLVMSub: *stride = a - b; return true;
+    case LLVMXor: *stride = -a; return number == -1 || !(a | b);
+    case LLVMMul: *stride = a * (uint64_t)number; return is_constant || !(a | b);
+    case LLVMShl: *stride = a << (number & 63); return is_constant;
+    case LLVMLShr:
+    case LLVMAShr: return is_constant && !a;
+    case LLVMAnd:
+    case LLVMZExt:
+    case LLVMSExt: return !(a | b);
+    case LLVMIntToPtr: return type_of(operand(instruction, 0)) == i64;
+    case LLVMPtrToInt:
+    case LLVMTrunc: return true;
+    default: return false;
+    }
+}
+
+static shape shape_of_arithmetic(const gang_shapes *shapes, Value instruction) {
+    shape_kind kind = SHAPE_EXACT;
+    bool all_uniform = true;
+    for (unsigned i = 0; i < operand_count(instruction); i++) {
+        shape s = derived(shape_of(shapes, operand(instruction, i)));
+        kind = MAX(kind, s.kind);
+        all_uniform &= is_uniform(s);
+    }
+    if (all_uniform) return uniform;
+    if (kind == SHAPE_VARYING || !is_number_or_pointer(type_of(instruction))) return varying;
+    wrap_rule rule = wrap_rule_of(shapes, instruction);
+    if (rule.bits) return guess(shapes, instruction, rule);
+    uint64_t stride;
+    if (!stride_of(shapes, instruction, &stride)) return varying;
+    unsigned unused = 64 - MIN(bits_of(type_of(instruction)), 64);
+    int64_t wrapped = (int64_t)(stride << unused) >> unused;
+    return wrapped >= -LARGEST_STRIDE && wrapped <= LARGEST_STRIDE ? (shape){kind, wrapped} : varying;
+}
+
+/* A phi or a select. If the lanes choose differently, most gangs may still agree: an index is clamped only at an edge.
+ */
+static shape shape_of_choice(const gang_shapes *shapes, Value choice, bool lanes_agree, bool may_measure) {
+    shape all = {SHAPE_UNSEEN, 0}, hope = varying;
+    for (unsigned i = LLVMIsASelectInst(choice) ? 1 : 0; i < operand_count(choice); i++) {
+        shape s = derived(shape_of(shapes, operand(choice, i)));
+        all = meet(all, s);
+        if (has_stride(s) && s.stride && !has_stride(hope)) hope = (shape){SHAPE_MEASURED, s.stride};
+    }
+    return lanes_agree && has_stride(all) ? all : may_measure ? hope : varying;
+}
+
+static shape shape_of_instruction(const gang_shapes *shapes, int place, Value instruction) {
+    switch (opcode_of(instruction)) {
+    case LLVMPHI:
+        return shape_of_choice(shapes, instruction, !shapes->at[place].is_join,
+                               shapes->blocks->at[place].loop != place);
+    case LLVMSelect:
+        return shape_of_choice(shapes, instruction, is_uniform(shape_of(shapes, operand(instruction, 0))), true);
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg: return varying;
+    case LLVMCall:
+        if (is_call_to(instruction, LANE)) return (shape){SHAPE_EXACT, 1};
+        return is_pure_call(instruction) ? shape_of_arithmetic(shapes, instruction) : varying;
+    default: return shape_of_arithmetic(shapes, instruction);
+    }
+}
+
+/* Follows the lanes from a branch at which they part to the block where all meet again. Each path bears a label, and
+ * where labels differ is a join. */
+typedef struct {
+    gang_shapes *shapes;
+    int *labels; /* a place, plus one */
+    int meeting;
+} parting;
+
+static void arrive(parting *p, int place, int label) {
+    bool joins = p->labels[place] && p->labels[place] != label;
+    p->shapes->at[place].is_join |= joins;
+    p->labels[place] = joins ? place + 1 : label;
+}
+
+/* Some lanes go round a loop without the others, so all meet only after it. Returns false if that is news. */
+static bool go_round(parting *p, int header) {
+    const outline *blocks = p->shapes->blocks;
+    p->shapes->at[header].diverges = true;
+    bool is_known = !is_in_loop(blocks, p->meeting, header);
+    while (is_in_loop(blocks, p->meeting, header)) p->meeting = blocks->at[p->meeting].sink;
+    node_list exits = loop_exits(blocks, header);
+    EACH(exit, exits) {
+        p->shapes->at[*exit].is_join = true;
+        p->labels[*exit] = *exit + 1;
+    }
+    return is_known;
+}
+
+static bool follow_lanes(parting *p, int branch) {
+    const outline *blocks = p->shapes->blocks;
+    for (int place = branch; place < blocks->count; place++) p->labels[place] = 0;
+    for (int place = branch; place < blocks->count; place++) {
+        if (place != branch && (!p->labels[place] || place == p->meeting)) continue;
+        if (place != branch) p->shapes->at[place].decider = MAX(p->shapes->at[place].decider, branch);
+        EACH(to, blocks->at[place].successors) {
+            if (*to > place)
+                arrive(p, *to, place == branch ? *to + 1 : p->labels[place]);
+            else if (*to <= branch && !go_round(p, *to))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool update_branch(gang_shapes *shapes, int place, int *labels) {
+    const outline_block *block = &shapes->blocks->at[place];
+    if (block->successors.count < 2 || shapes->at[place].parts) return false;
+    if (is_uniform(shape_of(shapes, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->block))))) return false;
+    shapes->at[place].parts = true;
+    parting p = {shapes, labels, block->sink};
+    while (!follow_lanes(&p, place)) continue;
+    return true;
+}
+
+static bool update_value(gang_shapes *shapes, int place, Value instruction) {
+    if (type_of(instruction) == void_type) return false;
+    shape old = shape_of(shapes, instruction), now = meet(old, shape_of_instruction(shapes, place, instruction));
+    if (now.kind == old.kind) return false;
+    shape *kept = map_at(&shapes->values, instruction)->pointer = NEW(shape);
+    *kept = now;
+    return true;
+}
+
+gang_shapes find_shapes(const outline *blocks, unsigned lanes) {
+    gang_shapes shapes = {blocks, lanes, NEW_ARRAY(block_shape, blocks->count), {0}};
+    int *labels = NEW_ARRAY(int, blocks->count);
+    for (int place = 0; place < blocks->count; place++) shapes.at[place].decider = NO_NODE;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (int place = 0; place < blocks->count; place++) {
+            EACH_INSTRUCTION(instruction, blocks->at[place].block) changed |= update_value(&shapes, place, instruction);
+            changed |= update_branch(&shapes, place, labels);
+        }
+    }
+    return shapes;
+}

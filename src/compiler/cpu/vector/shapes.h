@@ -1,0 +1,64 @@
+/* How each value differs between the lanes of a gang, and which blocks only some lanes reach. */
+#ifndef NAM_CPU_VECTOR_SHAPES_H
+#define NAM_CPU_VECTOR_SHAPES_H
+
+#include "cpu/passes.h"
+#include "cpu/vector/outline.h"
+
+/* A value with a stride is, in each lane that computes it, lane 0's value plus that many strides. From more knowledge
+ * to less: */
+typedef enum {
+    SHAPE_UNSEEN,
+    SHAPE_EXACT,    /* a stride of 0 makes it uniform */
+    SHAPE_GUESSED,  /* the stride holds if nothing wraps within the gang, which scalar tests tell */
+    SHAPE_MEASURED, /* a choice between values: comparing the lanes tells whether the stride holds */
+    SHAPE_VARYING,
+} shape_kind;
+
+typedef struct {
+    shape_kind kind;
+    int64_t stride;
+} shape;
+
+typedef struct {
+    int decider;   /* the last block before this one at whose branch lanes may part without all coming here */
+    bool is_join;  /* lanes may arrive by different edges, or in different iterations */
+    bool diverges; /* for a loop's header: lanes may leave at different times */
+    bool parts;    /* its own branch may send lanes both ways */
+} block_shape;
+
+typedef struct {
+    const outline *blocks;
+    unsigned lanes;
+    block_shape *at;
+    map values;
+} gang_shapes;
+
+gang_shapes find_shapes(const outline *blocks, unsigned lanes);
+
+shape shape_of(const gang_shapes *shapes, Value value);
+
+static inline bool is_uniform(shape s) { return s.kind == SHAPE_EXACT && s.stride == 0; }
+static inline bool has_stride(shape s) { return s.kind != SHAPE_UNSEEN && s.kind != SHAPE_VARYING; }
+
+/* Whether the block runs for just the lanes that ran its source. */
+bool inherits_mask(const gang_shapes *shapes, int place);
+
+/* What must not happen within a gang for an instruction to have a stride, if its first operand has one: a carry out of
+ * that operand's lowest `bits` bits, or with `is_signed` into the highest of them. 0 bits mean no condition. */
+typedef struct {
+    unsigned bits;
+    bool is_signed;
+} wrap_rule;
+
+wrap_rule wrap_rule_of(const gang_shapes *shapes, Value instruction);
+
+/* A call of an intrinsic with no effect but its result. */
+bool is_pure_call(Value instruction);
+
+/* Whether the lanes of an access lie side by side, or are expected to. */
+bool is_contiguous(const gang_shapes *shapes, Value access);
+
+bool vectors_pay(const gang_shapes *shapes, const cpu_target *target);
+
+#endif

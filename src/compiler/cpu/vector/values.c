@@ -1,0 +1,264 @@
+/* Arithmetic for a gang. A value with a stride is computed for lane 0 alone, and spread over the lanes only where a
+ * vector is needed. No new instruction promises not to wrap, since idle lanes may. */
+#include "cpu/vector/widener.h"
+
+#include "analysis/address.h"
+#include "cpu/vector/vectorize.h"
+#include "ir/build.h"
+
+Block following_block(void) {
+    Block next = LLVMGetNextBasicBlock(current_block());
+    return next ? block_before(next) : append_block(LLVMGetBasicBlockParent(current_block()));
+}
+
+void branch_mostly(Value test, Block usual, Block rare) {
+    static const char name[] = "branch_weights";
+    LLVMMetadataRef fields[] = {LLVMMDStringInContext2(context, name, sizeof name - 1),
+                                LLVMValueAsMetadata(ir_i32(100)), LLVMValueAsMetadata(ir_i32(1))};
+    LLVMSetMetadata(ir_branch(test, usual, rare), metadata_kind("prof"),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, COUNT_OF(fields))));
+}
+
+wide_value wide_of(const widener *w, Value value) {
+    const wide_value *known = map_get(&w->values, value).pointer;
+    return known ? *known : (wide_value){.scalar = value};
+}
+
+void define(widener *w, Value value, wide_value wide) {
+    wide_value *kept = map_at(&w->values, value)->pointer = NEW(wide_value);
+    *kept = wide;
+}
+
+Type kept_type(const widener *w, Type scalar) {
+    return LLVMVectorType(scalar == i1 && !w->target->has_mask_registers ? i32 : scalar, w->lanes);
+}
+
+Value keep(const widener *w, Value vector) {
+    return lane_type(type_of(vector)) == i1 ? ir_resize_signed(vector, kept_type(w, i1)) : vector;
+}
+
+Value test_of(Value truths) {
+    if (lane_type(type_of(truths)) == i1) return truths;
+    return ir_compare(LLVMIntSLT, truths, LLVMConstNull(type_of(truths)));
+}
+
+Value splat(const widener *w, Value scalar) {
+    Value poison = LLVMGetPoison(LLVMVectorType(type_of(scalar), w->lanes));
+    Value first = LLVMBuildInsertElement(builder(), poison, scalar, ir_i32(0), "");
+    return LLVMBuildShuffleVector(builder(), first, poison, LLVMConstNull(LLVMVectorType(i32, w->lanes)), "");
+}
+
+Value lane_steps(const widener *w, Type type, int64_t stride) {
+    Value *steps = NEW_ARRAY(Value, w->lanes);
+    for (unsigned lane = 0; lane < w->lanes; lane++) steps[lane] = ir_resize_signed(ir_i64(stride * lane), type);
+    return LLVMConstVector(steps, w->lanes);
+}
+
+Value add_offset(Value number_or_pointer, Value offset) {
+    if (is_pointer(lane_type(type_of(number_or_pointer)))) return ir_offset(number_or_pointer, offset);
+    return ir_add(number_or_pointer, ir_resize_signed(offset, type_of(number_or_pointer)));
+}
+
+static Value spread(const widener *w, Value scalar, int64_t stride) {
+    Type type = type_of(scalar);
+    if (!stride) return splat(w, scalar);
+    if (is_pointer(type)) return ir_offset(scalar, lane_steps(w, i32, stride));
+    return ir_add(splat(w, scalar), lane_steps(w, type, stride));
+}
+
+Value kept_vector(const widener *w, Value value) {
+    wide_value wide = wide_of(w, value);
+    if (wide.vector) return wide.vector;
+    if (type_of(value) == i1) return splat(w, ir_resize_signed(wide.scalar, lane_type(kept_type(w, i1))));
+    return spread(w, wide.scalar, shape_of(w->shapes, value).stride);
+}
+
+Value vector_of(const widener *w, Value value) {
+    return type_of(value) == i1 ? test_of(kept_vector(w, value)) : kept_vector(w, value);
+}
+
+Value active_lanes(const widener *w) { return w->mask.lanes ? w->mask.lanes : LLVMConstAllOnes(kept_type(w, i1)); }
+
+/* An idle lane's truth may be poison. */
+Value active_and(const widener *w, Value truths) {
+    return w->mask.lanes ? ir_and(w->mask.lanes, LLVMBuildFreeze(builder(), truths, "")) : truths;
+}
+
+Value lane_bits(const widener *w, Value truths) {
+    return ir_cast(LLVMBitCast, test_of(truths), integer_type(w->lanes));
+}
+
+Value both(Value test, Value other) { return test && other ? ir_and(test, other) : test ? test : other; }
+
+void define_by_vector(widener *w, Value value, Value vector) {
+    shape s = shape_of(w->shapes, value);
+    wide_value wide = {.vector = vector};
+    if (s.kind == SHAPE_MEASURED) {
+        wide.scalar = LLVMBuildFreeze(builder(), ir_lane(vector, 0), "");
+        Value differs = keep(w, ir_compare(LLVMIntNE, vector, spread(w, wide.scalar, s.stride)));
+        wide.holds = ir_is_zero(lane_bits(w, active_and(w, differs)));
+    }
+    define(w, value, wide);
+}
+
+static Value scalar_operand(const widener *w, Value user, unsigned index) {
+    return wide_of(w, operand(user, index)).scalar;
+}
+
+static Value copy_as_scalar(const widener *w, Value instruction) {
+    Value copy = ir_clone(instruction);
+    for (unsigned i = 0; i < operand_count(copy); i++) LLVMSetOperand(copy, i, scalar_operand(w, instruction, i));
+    return copy;
+}
+
+/* Uniform terms come first, and a narrow index stays narrow: both make gathers cheaper. */
+static Value build_address(const widener *w, Value step, bool as_vector) {
+    address_sum sum = sum_of_operands(step);
+    bool has_scalar_base = !as_vector || is_uniform(shape_of(w->shapes, sum.base));
+    Value address = has_scalar_base ? wide_of(w, sum.base).scalar : vector_of(w, sum.base);
+    if (sum.offset) address = ir_offset(address, ir_i64(sum.offset));
+    for (int is_late = 0; is_late < 2; is_late++) {
+        EACH(term, sum.terms) {
+            if (is_uniform(shape_of(w->shapes, term->index)) == is_late) continue;
+            Value index = as_vector && is_late ? vector_of(w, term->index) : wide_of(w, term->index).scalar;
+            address = LLVMBuildGEP2(builder(), LLVMArrayType2(i8, (uint64_t)term->scale), address, &index, 1, "");
+        }
+    }
+    return as_vector && !is_vector(type_of(address)) ? splat(w, address) : address;
+}
+
+static Value first_lane(const widener *w, Value instruction) {
+    LLVMOpcode opcode = opcode_of(instruction);
+    if (opcode == LLVMGetElementPtr) return build_address(w, instruction, false);
+    if (opcode == LLVMSelect) return copy_as_scalar(w, instruction);
+    Value a = scalar_operand(w, instruction, 0);
+    if (LLVMIsACastInst(instruction)) return ir_cast(opcode, a, type_of(instruction));
+    /* An idle lane 0 need not have disjoint bits. */
+    bool adds = opcode == LLVMOr && LLVMGetIsDisjoint(instruction);
+    return ir_binary(adds ? LLVMAdd : opcode, a, scalar_operand(w, instruction, 1));
+}
+
+static Value stride_holds(const widener *w, Value instruction) {
+    Value holds = NULL;
+    for (unsigned i = 0; i < operand_count(instruction); i++)
+        holds = both(holds, wide_of(w, operand(instruction, i)).holds);
+    wrap_rule rule = wrap_rule_of(w->shapes, instruction);
+    if (!rule.bits) return holds ? holds : ir_int(i1, 1);
+    Type low = integer_type(rule.bits);
+    Value highest = ir_low_bits(low, rule.bits - rule.is_signed);
+    Value span = ir_resize(ir_i64(shape_of(w->shapes, operand(instruction, 0)).stride * (w->lanes - 1)), low);
+    Value first = ir_resize(scalar_operand(w, instruction, 0), low);
+    return both(holds, ir_compare(rule.is_signed ? LLVMIntSLE : LLVMIntULE, first, ir_sub(highest, span)));
+}
+
+/* NULL if it has no vector form. */
+static Value widen_intrinsic(const widener *w, Value call) {
+    static const char *const families[] = {"fma",        "sqrt",      "fabs",      "floor",  "ceil",
+                                           "trunc",      "rint",      "minnum",    "maxnum", "ctpop",
+                                           "bitreverse", "nearbyint", "roundeven", "ctlz",   "cttz"};
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if (!is_intrinsic(call, families[i])) continue;
+        value_list arguments = arguments_of(call);
+        EACH(argument, arguments) *argument = type_of(*argument) == i1 ? ir_int(i1, 0) : vector_of(w, *argument);
+        return ir_intrinsic(families[i], kept_type(w, type_of(call)), arguments);
+    }
+    return NULL;
+}
+
+static Value widen_binary(const widener *w, Value instruction) {
+    LLVMOpcode opcode = opcode_of(instruction);
+    Value a = operand(instruction, 0), b = operand(instruction, 1);
+    if (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor)
+        return ir_binary(opcode, kept_vector(w, a), kept_vector(w, b));
+    Value second = vector_of(w, b);
+    bool divides = opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+    int64_t divisor;
+    if (divides && w->mask.lanes && !(integer_constant(b, &divisor) && divisor > 0))
+        second = ir_select(test_of(w->mask.lanes), second, splat(w, ir_like(b, 1)));
+    return keep(w, ir_binary(opcode, vector_of(w, a), second));
+}
+
+static Value widen_select(const widener *w, Value select) {
+    Value test = operand(select, 0);
+    return ir_select(is_uniform(shape_of(w->shapes, test)) ? wide_of(w, test).scalar : vector_of(w, test),
+                     kept_vector(w, operand(select, 1)), kept_vector(w, operand(select, 2)));
+}
+
+/* A compare-and-swap stands for the value that it found. */
+static Value widen_swap_result(const widener *w, Value extract) {
+    Value swap = operand(extract, 0), found = wide_of(w, swap).vector;
+    return LLVMGetIndices(extract)[0] ? keep(w, ir_compare(LLVMIntEQ, found, vector_of(w, operand(swap, 1)))) : found;
+}
+
+static Value widen_operation(widener *w, Value instruction) {
+    LLVMOpcode opcode = opcode_of(instruction);
+    if (LLVMIsABinaryOperator(instruction)) return widen_binary(w, instruction);
+    Value a = operand(instruction, 0);
+    if (LLVMIsACastInst(instruction))
+        return keep(w, ir_cast(opcode, vector_of(w, a), LLVMVectorType(type_of(instruction), w->lanes)));
+    switch (opcode) {
+    case LLVMGetElementPtr: return build_address(w, instruction, true);
+    case LLVMSelect: return widen_select(w, instruction);
+    case LLVMExtractValue: return widen_swap_result(w, instruction);
+    case LLVMFNeg: return LLVMBuildFNeg(builder(), vector_of(w, a), "");
+    case LLVMFreeze: return LLVMBuildFreeze(builder(), kept_vector(w, a), "");
+    case LLVMICmp:
+        return keep(
+            w, ir_compare(LLVMGetICmpPredicate(instruction), vector_of(w, a), vector_of(w, operand(instruction, 1))));
+    case LLVMFCmp:
+        return keep(w, LLVMBuildFCmp(builder(), LLVMGetFCmpPredicate(instruction), vector_of(w, a),
+                                     vector_of(w, operand(instruction, 1)), ""));
+    default: break;
+    }
+    Value result = widen_intrinsic(w, instruction);
+    return result ? result : run_each_lane(w, instruction, w->mask.lanes);
+}
+
+static void widen_failure(widener *w, Value call) {
+    Value failing = active_and(w, kept_vector(w, operand(call, 0))), bits = lane_bits(w, failing);
+    Block goes_on = following_block(), fails = following_block();
+    branch_mostly(ir_is_zero(bits), goes_on, fails);
+    insert_at_end(fails);
+    Value lane = ir_intrinsic("cttz", type_of(bits), VALUES(bits, ir_int(i1, 1)));
+    Value site = LLVMBuildExtractElement(builder(), vector_of(w, operand(call, 2)), lane, "");
+    Value index = add_offset(scalar_operand(w, call, 3), ir_resize(lane, i64));
+    ir_call_named(FAIL_CELL, void_type, VALUES(scalar_operand(w, call, 1), site, index));
+    LLVMBuildUnreachable(builder());
+    insert_at_end(goes_on);
+}
+
+static void widen_value(widener *w, Value instruction) {
+    shape s = shape_of(w->shapes, instruction);
+    bool is_linear = opcode_of(instruction) == LLVMGetElementPtr || LLVMIsACastInst(instruction) ||
+                     LLVMIsABinaryOperator(instruction); /* whose operands' strides may cancel */
+    if (is_uniform(s) && !is_linear)
+        return define(w, instruction, (wide_value){.scalar = copy_as_scalar(w, instruction)});
+    wide_value wide = {0};
+    if (s.kind <= SHAPE_GUESSED) wide.scalar = first_lane(w, instruction);
+    if (s.kind == SHAPE_GUESSED) wide.holds = stride_holds(w, instruction);
+    if (s.kind != SHAPE_EXACT) wide.vector = widen_operation(w, instruction);
+    Value made = wide.vector ? wide.vector : wide.scalar;
+    bool is_new = made && opcode_of(made) == opcode_of(instruction) && LLVMIsAInstruction(made);
+    if (is_new && LLVMCanValueUseFastMathFlags(instruction))
+        LLVMSetFastMathFlags(made, LLVMGetFastMathFlags(instruction));
+    if (s.kind == SHAPE_MEASURED)
+        define_by_vector(w, instruction, wide.vector);
+    else
+        define(w, instruction, wide);
+}
+
+void widen_instruction(widener *w, Value instruction) {
+    if (is_access(instruction)) {
+        widen_access(w, instruction);
+    } else if (is_call_to(instruction, LANE)) {
+        define(w, instruction, (wide_value){.scalar = ir_i64(0)});
+    } else if (is_call_to(instruction, FAIL_IF)) {
+        widen_failure(w, instruction);
+    } else if (is_collective(instruction)) {
+        ir_clone(instruction);
+    } else if (type_of(instruction) == void_type) {
+        run_each_lane(w, instruction, w->mask.lanes);
+    } else {
+        widen_value(w, instruction);
+    }
+}

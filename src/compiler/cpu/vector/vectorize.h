@@ -1,0 +1,26 @@
+/* Makes a nam run a gang of cells at once, one in each lane of the vector instructions, whatever its loops and
+ * branches.
+ *
+ *     prepare.c, objects.c   bring the bound entry to a normal form
+ *     outline.c              puts its blocks in order
+ *     shapes.c               finds what the lanes share, and where they part and meet
+ *     cost.c                 says whether vectors would pay
+ *     linearize.c            writes the new function's control flow
+ *     values.c, accesses.c   write its instructions */
+#ifndef NAM_CPU_VECTOR_VECTORIZE_H
+#define NAM_CPU_VECTOR_VECTORIZE_H
+
+#include "cpu/passes.h"
+
+/* Takes the place of bind_to_row. False, with nothing changed, if the nam is better left scalar. */
+bool vectorize(executor *code);
+
+/* Leaves two-way branches, one return, loops with one way in and one way back, and a phi for each value that leaves a
+ * loop. A cell fails by a call of FAIL_IF, which is no branch: the first lane to fail ends the gang. */
+void prepare_control_flow(Value gang);
+#define FAIL_IF "nam.fail_if" /* void (i1 fails, then as FAIL_CELL) */
+
+/* Makes each of the cell's objects one for the whole gang, in which LANE finds the cell's part. */
+void widen_objects(Value gang, unsigned lanes);
+
+#endif
