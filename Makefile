@@ -58,6 +58,7 @@ test: with-tests
 	       $(if $(SLOW),,-LE slow) $(if $(ONLY),-R '$(ONLY)')
 
 bench: with-tests
+	@$(SETUP) bench
 	@$(build) --target bench bench_peers
 	@set -f; $(BUILD)/bench/bin/bench $(ONLY)
 

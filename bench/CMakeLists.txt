@@ -36,3 +36,4 @@ add_workloads(bench ${kernels} dispatch)
 
 add_custom_target(bench_peers)
 include(peers/Cuda.cmake)
+include(peers/Cpu.cmake)

@@ -9,9 +9,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LAVAPIPE "lavapipe" /* in place of a module's path */
+
+static bool has_lavapipe(void) {
+    for (size_t i = 0; i < nam_device_count(); i++)
+        if (strstr(nam_device_at(i)->name, "llvmpipe")) return true;
+    return false;
+}
+
 bool entrant_open(entrant *who, const char *path) {
     *who = (entrant){.peer = &nam_peer};
-    if (path) {
+    if (path && strcmp(path, LAVAPIPE) == 0) {
+        static peer lavapipe;
+        lavapipe = nam_peer;
+        lavapipe.name = LAVAPIPE;
+        who->peer = &lavapipe;
+    } else if (path) {
         /* A module stays loaded: runtimes such as CUDA's leave threads and exit handlers behind. */
         who->module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
         who->peer = who->module ? dlsym(who->module, "bench_peer") : NULL;
@@ -48,6 +61,9 @@ bool roster_open(roster *peers) {
     peers->count = 0;
     if (!entrant_open(&peers->entrants[0], NULL)) return false;
     peers->count = 1;
+
+    bool is_cpu_device = !nam_peer.is_gpu && !strstr(nam_peer.device, "llvmpipe");
+    if (is_cpu_device && has_lavapipe() && entrant_open(&peers->entrants[1], LAVAPIPE)) peers->count++;
 
     glob_t found;
     if (!find_modules(&found)) return true;

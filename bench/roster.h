@@ -1,4 +1,5 @@
-/* The peers of one run: Nam first, then each module that opens on the same kind of device. */
+/* The peers of one run: Nam first, then each module that opens on the same kind of device. Beside the cpu device, the
+ * same nams also run on lavapipe. */
 #ifndef BENCH_ROSTER_H
 #define BENCH_ROSTER_H
 

@@ -1,6 +1,6 @@
 /* A workload: a problem with random inputs, the nams that solve it, and the direct calls that check them.
  *
- * To add one, write workloads/NAME.c and its twin NAME.cu, and name it in CMakeLists.txt. */
+ * To add one, write workloads/NAME.c and its twins NAME.cu, NAME.omp.c and NAME.cl, and name it in CMakeLists.txt. */
 #ifndef BENCH_WORKLOAD_H
 #define BENCH_WORKLOAD_H
 

@@ -1,13 +1,14 @@
 #!/bin/sh
 # Installs whichever packages of the named groups are missing, on Debian and Ubuntu. Elsewhere it names them.
 #
-#     setup.sh build|deb|demo|window|test|extras|lint...
+#     setup.sh bench|build|deb|demo|window|test|extras|lint...
 set -eu
 
 packages_of() {
     case $1 in
     build) echo cmake ninja-build gcc g++ pkg-config clang-19 llvm-19-dev libclang-19-dev libclc-19 spirv-tools \
         spirv-headers libvulkan-dev libvulkan-volk-dev ;;
+    bench) echo pocl-opencl-icd ocl-icd-opencl-dev ;;
     deb) echo dpkg-dev file ;;
     demo) echo libvulkan1 mesa-vulkan-drivers libstb-dev ;;
     window) echo libglfw3-dev ;;

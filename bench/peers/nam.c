@@ -1,11 +1,12 @@
-/* Nam as a peer, on the device that $NAM_DEVICE or the default picks. Buffers are vectors of bytes. */
+/* Nam as a peer, on the device that $NAM_DEVICE or the default picks. A copy of the peer runs on lavapipe.
+ * Buffers are vectors of bytes. */
 #include "roster.h"
 
 #include <math.h>
 #include <stdio.h>
 
 static bool open_device(peer *self) {
-    self->state = nam_open(NULL);
+    self->state = nam_open(&(nam_options){.device = self == &nam_peer ? NULL : "llvmpipe"});
     if (!self->state) return false;
     const nam_device_info *info = nam_info(self->state);
     snprintf(self->device, sizeof self->device, "%s (%s)", info->name, info->driver);

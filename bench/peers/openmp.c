@@ -1,0 +1,38 @@
+/* OpenMP as a peer: gcc's, for this very processor. The files NAME.omp.c in workloads are its twins. */
+#include "host_memory.h"
+#include "peer.h"
+
+#include <omp.h>
+#include <string.h>
+
+static bool open_peer(peer *self) {
+    snprintf(self->device, sizeof self->device, "gcc %s -O3 -march=native -fopenmp, %d threads", __VERSION__,
+             omp_get_max_threads());
+    return true;
+}
+
+static void close_peer(peer *self) { (void)self; }
+
+static void *allocate(peer *self, size_t bytes) {
+    (void)self;
+    return map_buffer(bytes);
+}
+
+static void release(peer *self, void *data, size_t bytes) {
+    (void)self;
+    munmap(data, bytes);
+}
+
+static bool copy(peer *self, void *to, const void *from, size_t bytes) {
+    (void)self;
+    memcpy(to, from, bytes);
+    return true;
+}
+
+static bool run(peer *self, launcher *launch, const job *work) {
+    (void)self;
+    launch(work);
+    return true;
+}
+
+peer bench_peer = {"OpenMP", open_peer, close_peer, allocate, release, copy, copy, run, .time = NULL};
