@@ -24,10 +24,21 @@ static bool indexes_local_array(Module module) {
     return false;
 }
 
+/* An array whose elements' addresses are stored stays in memory however far its loops are unrolled. */
+static bool links_local_elements(Module module) {
+    EACH_IN_MODULE(store, module) {
+        if (!LLVMIsAStoreInst(store) || !is_pointer(type_of(operand(store, 0)))) continue;
+        address_sum stored = sum_of_address(operand(store, 0));
+        if (stored.terms.count && LLVMIsAAllocaInst(stored.base)) return true;
+    }
+    return false;
+}
+
 void optimize(kernel *nam) {
     size_t size = 0;
     EACH_FUNCTION(function, nam->module) size += instruction_count(function);
-    int unrolling = size > SMALL_KERNEL ? 100 : indexes_local_array(nam->module) ? 2000 : 300;
+    bool is_heavy = size > SMALL_KERNEL || links_local_elements(nam->module);
+    int unrolling = is_heavy ? 100 : indexes_local_array(nam->module) ? 2000 : 300;
     set_llvm_option(format("-unroll-threshold=%d", unrolling));
     prefer_32_bits(nam->module);
     /* Checks put a bound on most loops, and LLVM would unroll them all, checks included. */
