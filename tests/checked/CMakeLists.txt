@@ -3,9 +3,10 @@ foreach(name bounds races random_races)
 endforeach()
 
 # No false alarms: other tests and all the examples, built again with the checks.
-foreach(source compiler/calls compiler/pointers compiler/tiles libraries/jsmn libraries/uthash library/text)
+foreach(source compiler/calls compiler/pointers compiler/tiles collectives/per_tile libraries/jsmn libraries/uthash
+               library/text)
   cmake_path(GET source STEM name)
-  nam_device_test(checked_${name} SOURCES ../${source}.c OPTIONS --checked -D_GNU_SOURCE)
+  nam_device_test(checked_${name} SOURCES ../${source}.c OPTIONS --checked -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}/tests)
 endforeach()
 
 function(checked_example source)

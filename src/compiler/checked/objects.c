@@ -6,6 +6,7 @@
 #include "ir/build.h"
 #include "ir/constants.h"
 
+#include <ctype.h>
 #include <nam/space.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,7 +108,7 @@ static const char *describe_global(Value global) {
     const char *name = name_of(global), *dot = strchr(name, '.');
     if (starts_with(name, ".str")) return "a string literal";
     if (!name[0] || dot == name || starts_with(name, "__const.")) return "a constant";
-    if (dot && (dot[1] < '0' || dot[1] > '9')) name = dot + 1;
+    if (dot && !isdigit((unsigned char)dot[1])) name = dot + 1;
     return format("`%.*s`", (int)strcspn(name, "."), name);
 }
 
@@ -156,9 +157,11 @@ static void add_global(kernel *nam, object_table *table, Value global, const map
     set_extent(table, global, ir_i64((int64_t)extent));
 }
 
-/* Its name ends with the number of its parameter. */
+/* A parameter's array has a name that ends with its number. The others belong to the collectives, and are trusted. */
 static void add_tile(kernel *nam, object_table *table, Value tile) {
-    const parameter *param = &nam->signature->parameters.at[strtoul(strrchr(name_of(tile), '_') + 1, NULL, 10)];
+    const char *number = strrchr(name_of(tile), '_') + 1;
+    if (!isdigit((unsigned char)*number)) return;
+    const parameter *param = &nam->signature->parameters.at[strtoul(number, NULL, 10)];
     uint64_t extent = add_object(nam, format("the tile array `%s`", param->name), param->tile_element_bytes);
     set_extent(table, tile, ir_i64((int64_t)(extent | param->tile_bytes | NAM_IS_WATCHED | NAM_IS_TILE)));
     table->has_watched = true;
