@@ -8,7 +8,7 @@ function(example source)
   nam_add_sources(example_${name} ${source})
 endfunction()
 
-foreach(source hello.c block_hashes.c clouds.c raymarch/raymarch.c)
+foreach(source hello.c block_hashes.c clouds.c filter.c nbody.c cg/cg.c pathtrace/pathtrace.c raymarch/raymarch.c)
   example(${source})
 endforeach()
 

@@ -3,4 +3,13 @@ nam_test_on_devices(example_hello sh -c "test \"$(\"$0\")\" = 10" $<TARGET_FILE:
 nam_test_on_devices(example_block_hashes sh -c "\"$0\" <\"$0\"" $<TARGET_FILE:example_block_hashes>)
 nam_test_on_devices(example_clouds example_clouds /dev/null)
 nam_test_on_devices(example_raymarch example_raymarch /dev/null 160)
+nam_test_on_devices(example_filter example_filter ${PROJECT_SOURCE_DIR}/docs/images/noisy.png /dev/null 2)
+nam_test_on_devices(example_pathtrace example_pathtrace /dev/null 48 3)
+nam_test_on_devices(example_cg example_cg ${PROJECT_SOURCE_DIR}/examples/cg/membrane.mtx)
+nam_test_on_devices(example_nbody sh -c "out=$(\"$0\" /dev/null 300 20) && echo \"$out\" | grep 'moved by 0[.]0'"
+                    $<TARGET_FILE:example_nbody>)
 nam_test_on_devices(bench bench --tiny)
+
+set(NAM_TEST_DEVICES cpu) # reading files does not depend on the device
+nam_test_on_devices(example_inputs ${CMAKE_CURRENT_SOURCE_DIR}/inputs.sh $<TARGET_FILE:namcc> ${NAM_CLANG}
+                    ${CMAKE_COMMAND})

@@ -115,6 +115,20 @@ static void collectives_agree_with_the_whole(void **state) {
     assert_memory_equal(whole, parted, sizeof whole);
 }
 
+static NAM void number_tile(const nam_space *space, NAM_PER_TILE uint32_t *number) {
+    *number = 1 + (uint32_t)nam_tile_index(space);
+}
+
+static void per_tile_arguments_cover_the_whole(void **state) {
+    uint32_t numbers[8];
+    nam_vec(uint32_t) tiles = nam_vec_new(test_device, uint32_t, 8);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, number_tile, nam_part(nam_tiled(nam_gpu_xy(16, 14), 8, 4), 4, 12), tiles.cells);
+    assert_ok(nam_flow_end(flow));
+    assert_ok(nam_read(tiles, numbers));
+    assert_memory_equal(numbers, ((uint32_t[]){0, 0, 3, 4, 5, 6, 0, 0}), sizeof numbers);
+}
+
 static nam_status try_part(nam_space part) {
     nam_vec(nam_space) seen = nam_vec_new(test_device, nam_space, 20);
     nam_flow *flow = nam_flow_begin(test_device);
@@ -141,6 +155,7 @@ int main(void) {
         cmocka_unit_test(a_part_may_lie_anywhere),
         cmocka_unit_test(a_chain_on_a_part_keeps_its_indices),
         cmocka_unit_test(collectives_agree_with_the_whole),
+        cmocka_unit_test(per_tile_arguments_cover_the_whole),
         cmocka_unit_test(refuses_bad_parts),
     };
     return RUN_DEVICE_TESTS(tests);
