@@ -120,6 +120,19 @@ static Relation relate(const Member *a, const Member *b) {
     return relation;
 }
 
+/* Whether one of the next few tasks starts where one of the member's elements do. It is quick, and rules most out. */
+static bool shares_ahead(const nam_flow *flow, size_t index, const Member *member) {
+    const Step *last = &flow->schedule.steps.at[least(index + 1 + REACH, flow->tasks.count - 1)];
+    const Access *end = flow->schedule.accesses.at + last->first_access + last->access_count;
+    for (uint32_t i = 0; i < member->slot_count; i++) {
+        if (!is_streamed(member, i)) continue;
+        for (const Access *later = member->accesses + member->slot_count; later < end; later++)
+            if (later->begin == member->accesses[i].begin && later->resource == member->accesses[i].resource)
+                return true;
+    }
+    return false;
+}
+
 /* Fills `members` with the longest run whose last member shares elements with an earlier one; returns its length. */
 static uint32_t find_members(const nam_flow *flow, size_t first, uint32_t limit, const Group *group, Member *members) {
     uint32_t count = 1, size = members->cell->size;
@@ -254,9 +267,10 @@ bool group_form(const nam_flow *flow, size_t first, Group *group) {
     uint64_t cells = grid_volume(group->tasks->grid.size);
     bool is_thrifty = adapter->abilities & ABILITY_FUSION_THRESHOLDS;
     bool may_widen = (adapter->abilities & ABILITY_WIDENING) && (cells >= LEAST_WIDE_CELLS || !is_thrifty);
-    if (cells > MAX_CELLS) return false;
+    bool may_fuse = (adapter->abilities & ABILITY_FUSION) && shares_ahead(flow, first, members);
+    if (cells > MAX_CELLS || !(may_fuse || may_widen)) return false;
 
-    for (uint32_t limit = adapter->abilities & ABILITY_FUSION ? MAX_MEMBERS : 1, count = 0; limit != count;) {
+    for (uint32_t limit = may_fuse ? MAX_MEMBERS : 1, count = 0; limit != count;) {
         count = find_members(flow, first, limit, group, members);
         if (count == 1 && !(may_widen && can_be_member(members, group, adapter))) return false;
         limit = add_members(group, members, count);
