@@ -24,6 +24,7 @@ tidy() {
     src/device/*) flags+=(-fno-builtin -D__NO_INLINE__ -D__NO_CTYPE -DREAL_BITS=64) ;;
     bench/*) flags+=(-Ibench -Iexamples) ;;
     tests/csmith/*) flags+=(-DEXPECTED=0) ;;
+    tests/install/consumer/*) flags+=(-Itests/install/consumer/settings -DSIGN=1 -DOFFSET=0) ;;
     tests/*) flags+=(-Itests/support) ;;
     esac
     if grep -qF "\"$PWD/$file\"" "$build/compile_commands.json"; then

@@ -66,7 +66,7 @@ static bool word_is(const reader *r, int index, const char *text) { return !strc
 static void read_banner(reader *r) {
     if (!strncmp(r->rest, "\xEF\xBB\xBF", 3)) r->rest += 3;
     if (!next_line(r, false) || r->word_count != 5 ||
-        strcasecmp(r->words[0] + strspn(r->words[0], "%"), "MatrixMarket") || !word_is(r, 1, "matrix") ||
+        strcasecmp(r->words[0] + strspn(r->words[0], "%"), "MatrixMarket") != 0 || !word_is(r, 1, "matrix") ||
         !(word_is(r, 2, "coordinate") || word_is(r, 2, "array")))
         refuse(r, "expected a first line such as \"%%%%MatrixMarket matrix coordinate real symmetric\"");
     r->is_array = word_is(r, 2, "array");

@@ -32,8 +32,8 @@ typedef struct {
 /* The size that a swapchain must have now: zero in a minimised window. */
 nam_status screen_extent(const Screen *screen, nam_size2 size, VkSurfaceCapabilitiesKHR *surface, VkExtent2D *extent);
 
-nam_status screen_open(void *state, const nam_window *window, void **screen);
-void screen_close(void *screen);
-nam_status screen_rebuild(void *screen, nam_size2 size);
+nam_status screen_open(void *state, const nam_window *window, void **opened);
+void screen_close(void *state);
+nam_status screen_rebuild(void *state, nam_size2 size);
 
 #endif
