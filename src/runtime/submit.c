@@ -9,6 +9,7 @@
 
 #include "abi/checked.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Arena memory may be write-combined: whole lines, written in order, cross the bus fastest. */
@@ -117,11 +118,31 @@ static nam_status encode_task(Encoder *encoder, const Task *task, const Access *
     return NAM_OK;
 }
 
+/* A composite goes by the names of its members: "blur + sharpen (4 cells wide)". */
+static void name_composite(const Task *first, char name[NAMES_BYTES]) {
+    const Recipe *recipe = &first->composite->recipe;
+    size_t used = 0;
+    for (size_t i = 0; i < recipe->member_count && used < NAMES_BYTES; i++)
+        used += (size_t)snprintf(name + used, NAMES_BYTES - used, "%s%s", i ? " + " : "", first[i].kernel->name);
+    if (recipe->width > 1 && used < NAMES_BYTES)
+        snprintf(name + used, NAMES_BYTES - used, " (%d cells wide)", recipe->width);
+}
+
+static bool has_commands_to_time(const Task *task) {
+    return task->kind == TASK_DISPATCH ? task->role != ROLE_ABSORBED : task->kind != TASK_MARK;
+}
+
 static nam_status encode_profiled(Encoder *encoder, const Task *task, const Step *step, bool follows_barrier) {
     const Access *accesses = encoder->flow->schedule.accesses.at + step->first_access;
     Work work = {task->kind == TASK_COPY ? "nam_copy" : "nam_fill", .follows_barrier = follows_barrier};
     if (task->kind == TASK_DISPATCH)
         work = (Work){task->kernel->name, task->kernel->tag, 0, &task->grid, task->program->native, follows_barrier};
+    char name[NAMES_BYTES];
+    if (task->kind == TASK_DISPATCH && task->role == ROLE_FIRST) {
+        name_composite(task, name);
+        work.name = name;
+        work.program = task->composite->program;
+    }
     for (const Access *access = accesses; access < accesses + step->access_count; access++)
         work.bytes += (access->end - access->begin) * (uint64_t)__builtin_popcount(access->mode);
     if (task->kind == TASK_DISPATCH && task->role == ROLE_ABSORBED) return NAM_OK;
@@ -143,7 +164,7 @@ nam_status flow_encode(nam_flow *flow) {
         const Step *step = &schedule->steps.at[index];
         TRY(batch_pace(device));
         if (step->level != level) barrier(&encoder);
-        if (device->profile && flow->tasks.at[index].kind != TASK_MARK)
+        if (device->profile && has_commands_to_time(&flow->tasks.at[index]))
             TRY(encode_profiled(&encoder, &flow->tasks.at[index], step, step->level != level));
         else
             TRY(encode_task(&encoder, &flow->tasks.at[index], schedule->accesses.at + step->first_access));

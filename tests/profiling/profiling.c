@@ -10,6 +10,10 @@ static NAM void shift(const nam_space *s, nam_slice(uint32_t) from, uint32_t *to
     *to = from.ptr[(s->x + 1) % LEN] + 1;
 }
 
+static NAM void increment(const nam_space *s, uint32_t *cell) { ++*cell; }
+static NAM void decrement(const nam_space *s, uint32_t *cell) { --*cell; }
+
+static bool fuses;
 static char *profile, *trace;
 static uint32_t result;
 
@@ -24,7 +28,7 @@ static char *take_file(const char *path) {
 }
 
 static void work(void) {
-    nam_device *device = open_lesser("", (nam_options){0});
+    nam_device *device = open_lesser("fusion-thresholds", (nam_options){0});
     nam_vec(uint32_t) a = nam_vec_from(device, uint32_t, (uint32_t[LEN]){0}, LEN), b = nam_vec_clone(a);
     nam_flow *flow = nam_flow_begin(device);
     nam_flow_mark(flow);
@@ -38,6 +42,11 @@ static void work(void) {
     nam_run(flow, shift, nam_tiled(nam_gpu_x(LEN), 32), a.slice, b.cells);
     nam_replay *replay = nam_flow_keep(flow);
     for (int i = 0; i < RUNS; i++) nam_replay_run(replay);
+    flow = nam_flow_begin(device);
+    nam_run(flow, increment, nam_gpu_x(LEN), b.cells);
+    nam_run(flow, decrement, nam_gpu_x(LEN), b.cells);
+    nam_flow_end(flow);
+    fuses = nam_info(device)->subgroup_size > 1; /* the cpu device does not */
     nam_read(nam_sub(b.slice, 0, 1), &result);
     nam_close(device);
 }
@@ -79,6 +88,12 @@ static void the_profile_counts_every_call(void **state) {
     assert_int_equal(calls_of("  download"), 1);
 }
 
+static void fused_nams_share_a_row(void **state) {
+    if (!fuses) skip();
+    assert_int_equal(calls_of("  increment + decrement"), 1);
+    assert_null(strstr(profile, "  decrement"));
+}
+
 static int occurrences(const char *words) {
     int count = 0;
     for (const char *at = trace; (at = strstr(at, words)); at++) count++;
@@ -89,7 +104,7 @@ static void the_trace_has_every_task_in_order(void **state) {
     assert_true(trace[0] == '[' && !strcmp(trace + strlen(trace) - 4, "}\n]\n"));
     assert_int_equal(occurrences("\"name\":\"shift\""), ROUNDS + RUNS);
     assert_int_equal(occurrences("{\"bytes\":512,\"space\":\"64 x 1 x 1\",\"tile\":\"32 x 1 x 1\"}"), ROUNDS + RUNS);
-    assert_int_equal(occurrences("\"name\":\"barrier\""), 2 * ROUNDS);
+    assert_int_equal(occurrences("\"name\":\"barrier\""), 2 * ROUNDS + !fuses);
     double last = 0;
     for (const char *at = trace; (at = strstr(at, "\"name\":\"shift\",\"ts\":")); at++) {
         double start = strtod(strstr(at, "\"ts\":") + 5, NULL);
@@ -112,6 +127,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_are_unchanged),
         cmocka_unit_test(the_profile_counts_every_call),
+        cmocka_unit_test(fused_nams_share_a_row),
         cmocka_unit_test(the_trace_has_every_task_in_order),
         cmocka_unit_test(a_trace_that_cannot_be_written_costs_a_warning),
     };
