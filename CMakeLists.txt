@@ -30,6 +30,7 @@ include(cmake/NamSources.cmake)
 add_subdirectory(src/compiler)
 add_subdirectory(src/device)
 add_subdirectory(src/runtime)
+add_subdirectory(src/algorithms)
 add_subdirectory(src/tools)
 
 # Before 1.0, each minor version may break built programs.

@@ -13,6 +13,7 @@
 #ifndef NAM_H
 #define NAM_H
 
+#include "nam/algorithms.h"
 #include "nam/collectives.h"
 #include "nam/device.h"
 #include "nam/error.h"

@@ -33,7 +33,7 @@ function(compile_cuda name source)
 endfunction()
 
 compile_cuda(peer peers/cuda.cu)
-foreach(name ${kernels} dispatch)
+foreach(name ${kernels} dispatch library)
   compile_cuda(${name} workloads/${name}.cu -fmad=false)
 endforeach()
 foreach(name ${fast_kernels})

@@ -28,9 +28,26 @@ static void pose_many(problem *task) { pose_rows(task, DISPATCHES); }
 
 static void record_chained(const job *work) { fill_rows(work, record_step, true); }
 static void record_apart(const job *work) { fill_rows(work, record_step, false); }
+
+/* The first launch on a job's buffers records the chain, and every launch runs it. */
+static void replay_chained(const job *work) {
+    static nam_replay *replay;
+    static const void *rows;
+    if (rows != work->data[ROWS]) {
+        job recording = *work;
+        recording.queue = nam_flow_begin(nam_flow_device(work->queue));
+        record_chained(&recording);
+        nam_replay_free(replay);
+        replay = nam_flow_keep(recording.queue);
+        rows = work->data[ROWS];
+    }
+    nam_replay_run(replay);
+}
+
 static void direct_chained(const job *work) { fill_rows(work, direct_step, true); }
 static void direct_apart(const job *work) { fill_rows(work, direct_step, false); }
 
 WORKLOAD(dependent, .pose = pose_many, .record = record_chained, .direct = direct_chained, .dispatches = DISPATCHES);
+WORKLOAD(replayed, .pose = pose_many, .record = replay_chained, .direct = direct_chained, .dispatches = DISPATCHES);
 WORKLOAD(independent, .pose = pose_many, .record = record_apart, .direct = direct_apart, .dispatches = DISPATCHES);
 WORKLOAD(round_trip, .pose = pose_one, .record = record_apart, .direct = direct_apart, .dispatches = 1);

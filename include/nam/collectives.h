@@ -45,7 +45,7 @@ typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
 #define nam_tile_exclusive_scan(space, op, value) nam_tile_scan(space, op, value).exclusive
 
 /* All three for the price of one, as the members `all`, `inclusive` and `exclusive` of a nam_scanned(T). */
-#define nam_tile_scan(space, op, value) NAM_BY_NUMBER_(nam_tile, value)(NAM_HERE_, space, op, value)
+#define nam_tile_scan(space, op, value) NAM_BY_NUMBER_(nam_tile, value)(__FILE__, __LINE__, space, op, value)
 #define nam_scanned(T) __typeof__(nam_tile_scan(NULL, NAM_SUM, (T)0))
 
 // clang-format off

@@ -57,6 +57,17 @@ NAM_API void nam_flow_cancel(nam_flow *flow);
  * device's last 4096 marks stay valid. */
 #define nam_elapsed(from, to) nam_elapsed_(NAM_HERE_, from, to)
 
+/* For libraries that record into their caller's flow. */
+
+NAM_API nam_device *nam_flow_device(const nam_flow *flow);
+
+/* A nam_vec(T) of `len` elements with unspecified contents, which the flow owns and frees. Later calls on the flow may
+ * give the same memory again. `.ptr` is NULL if the flow has failed. */
+#define nam_flow_scratch(flow, T, len) NAM_AS_VEC_(nam_vec(T), nam_flow_scratch_(NAM_HERE_, flow, sizeof(T), len))
+
+/* nam_flow_fail(flow, nam_status code, format, ...): reports an error and fails the flow, unless it already has. */
+#define nam_flow_fail(flow, code, ...) nam_flow_fail_(NAM_HERE_, flow, code, __VA_ARGS__)
+
 /* How a launch works. For each nam, namcc adds a stub with the nam's own prototype, and registers both. nam_run looks
  * the stub up by the nam's address and calls it with a space that is the head of a nam_launch_; the stub hands the
  * addresses of its arguments to nam_record_. */
@@ -93,6 +104,9 @@ NAM_API void nam_copy_(NAM_SITE_, nam_flow *flow, uintptr_t to, size_t to_len, s
 /* If `indirect`, the element is an array and `value` points at a pointer to it. */
 NAM_API void nam_fill_(NAM_SITE_, nam_flow *flow, uintptr_t to, size_t len, size_t size, const void *value,
                        bool indirect);
+NAM_API nam_view_ nam_flow_scratch_(NAM_SITE_, nam_flow *flow, size_t size, size_t len);
+NAM_API void nam_flow_fail_(NAM_SITE_, nam_flow *flow, nam_status code, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
 NAM_API nam_mark nam_flow_mark_(NAM_SITE_, nam_flow *flow);
 NAM_API double nam_elapsed_(NAM_SITE_, nam_mark from, nam_mark to);
 

@@ -172,7 +172,7 @@ uint64_t __nam_uniform(uint64_t bits) __attribute__((const, nothrow));
         nam_same_;                                                                     \
     })
 #else
-#define nam_sync(space) nam_sync_(NAM_HERE_, space)
+#define nam_sync(space) nam_sync_(__FILE__, __LINE__, space)
 #define nam_uniform(...) (__VA_ARGS__)
 #endif
 

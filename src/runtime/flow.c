@@ -63,6 +63,7 @@ static void recycle(nam_flow *flow) {
     map_clear(&flow->use_of);
     map_clear(&flow->kernel_of);
     flow->last_kernel = NULL;
+    flow->scratch = (nam_view_){0};
     flow->nam_flags = 0;
     flow->follower = flow->last_step = 0;
     flow->needs_workspace = flow->has_marks = false;
@@ -82,6 +83,7 @@ static void close_flow(nam_flow *flow, uint64_t serial) {
         const Use *use = &flow->uses.at[i];
         use->vector->open_uses--;
         if (use->mode & ACCESS_WRITE) use->vector->open_writes--;
+        if ((use->mode & USE_OWNED) && handle_revoke(&use->vector->named)) use->vector->named.references--;
         vector_release(use->vector);
     }
     for (size_t i = 0; i < flow->kernels.count; i++) flow->kernels.at[i]->open_uses--;

@@ -12,8 +12,8 @@
 /* The resource of an access that stands for a NULL pointer. */
 #define NO_USE UINT32_MAX
 
-/* Besides ACCESS_*: its address may be stored; nam_present has been given it. */
-enum { USE_ESCAPES = 1 << 2, USE_PRESENTED = 1 << 3 };
+/* Besides ACCESS_*: its address may be stored; nam_present has been given it; it is the flow's own scratch. */
+enum { USE_ESCAPES = 1 << 2, USE_PRESENTED = 1 << 3, USE_OWNED = 1 << 4 };
 
 /* A vector that the flow holds a reference to. */
 typedef struct {
@@ -71,6 +71,7 @@ struct nam_flow {
     nam_flow *next, **link;
     uint64_t follower; /* its number among the flows that follow stored pointers, or 0 */
 
+    nam_view_ scratch;         /* the largest so far, in bytes */
     struct nam_replay *replay; /* that it has become, or NULL */
     size_t last_step;          /* the index of its latest dispatch plus 1, or 0 if that ran nothing */
 

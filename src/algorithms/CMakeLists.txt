@@ -1,0 +1,34 @@
+# The algorithms are nams, so namcc builds them. Each object is a member of libnam.a, which a program links only if it
+# needs it.
+set(objects "")
+
+# Compiles `source` with any further flags, and leaves only nam_* global.
+function(compile_algorithm name source)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND namcc -std=gnu11 -O2 -fPIC -fvisibility=hidden ${NAM_WARNINGS} ${ARGN} -MD -MF ${object}.d -c
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=nam_* --remove-section=.group ${object}
+    DEPENDS ${source} namcc nam_device_library ${NAM_LIB_DIR}/nam/device.bc
+    DEPFILE ${object}.d
+    COMMENT "Building ${name} with namcc"
+    VERBATIM)
+  set(objects ${objects} ${object} PARENT_SCOPE)
+endfunction()
+
+foreach(number u32 u64 f32 f64)
+  compile_algorithm(numbers_${number} numbers.c -DNUMBER=${number})
+endforeach()
+foreach(bits 32 64)
+  compile_algorithm(radix_${bits} radix.c -DKEY_BITS=${bits})
+endforeach()
+foreach(name reduce_and_scan compact histogram sort)
+  compile_algorithm(${name} ${name}.c)
+endforeach()
+
+add_custom_target(nam_algorithms DEPENDS ${objects})
+foreach(library nam nam_shared)
+  target_sources(${library} PRIVATE ${objects})
+  add_dependencies(${library} nam_algorithms)
+endforeach()

@@ -1,0 +1,67 @@
+/* What the algorithms share. Each cuts its input into chunks, one for each tile, and takes several dispatches where
+ * others would have a tile wait for its predecessor: Vulkan does not promise that the predecessor is running. */
+#ifndef NAM_ALGORITHMS_COMMON_H
+#define NAM_ALGORITHMS_COMMON_H
+
+#include <nam.h>
+
+/* The user's call. Functions that record have one named `call`, and their errors name its place. */
+typedef struct {
+    const char *file;
+    int line;
+    nam_flow *flow;
+} Call;
+
+#undef NAM_HERE_
+#define NAM_HERE_ call.file, call.line
+
+#define UNROLLED _Pragma("unroll")
+#define AS(type, span) ((type){(void *)(span).handle, (span).len})
+
+/* The tile is the largest that every device has. A chunk is a whole number of every algorithm's rounds. */
+enum { TILE = 128, CHUNK_UNIT = 8192, MAX_CHUNKS = 8192 };
+
+static inline size_t least(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t divide_up(size_t count, size_t unit) { return count / unit + (count % unit != 0); }
+
+static inline size_t chunk_size(size_t len) {
+    return len ? divide_up(len, (size_t)CHUNK_UNIT * MAX_CHUNKS) * CHUNK_UNIT : CHUNK_UNIT;
+}
+static inline size_t chunk_count(size_t len) { return len ? divide_up(len, chunk_size(len)) : 1; }
+static inline nam_space chunk_space(size_t len) { return nam_tiled(nam_gpu_x(chunk_count(len) * TILE), TILE); }
+
+/* Fails the flow unless the view has this length. */
+static inline void require_length(Call call, const char *what, nam_span_ view, size_t len) {
+    if (view.len != len)
+        nam_flow_fail(call.flow, NAM_ERROR_RANGE, "%s has %zu elements, and needs %zu\n  help: cut it with nam_sub",
+                      what, view.len, len);
+}
+
+/* The same bytes, as `len` elements from element `first` on. */
+static inline nam_span_ part_of(nam_span_ whole, size_t first, size_t len) {
+    return (nam_span_){whole.handle + first * whole.size, len, whole.size};
+}
+
+static inline nam_span_ scratch_for(Call call, size_t len, size_t size) {
+    return (nam_span_){(uintptr_t)nam_flow_scratch_(NAM_HERE_, call.flow, size, len).ptr, len, size};
+}
+
+/* Signed integers are combined as unsigned ones, with the sign bit flipped for a minimum or a maximum. */
+typedef struct {
+    nam_op op;
+    bool flips_sign;
+} Operation;
+
+/* numbers.c, for each type. `totals` is room for chunk_count(values.len) elements. A reduction multiplies the values by
+ * the weights, unless there are none. */
+typedef void Reducer(Call call, Operation how, nam_span_ result, nam_span_ values, nam_span_ weights, nam_span_ totals);
+typedef void Scanner(Call call, Operation how, bool is_exclusive, nam_span_ out, nam_span_ values, nam_span_ totals);
+Reducer nam_reduce_u32_, nam_reduce_u64_, nam_reduce_f32_, nam_reduce_f64_;
+Scanner nam_scan_u32_, nam_scan_u64_, nam_scan_f32_, nam_scan_f64_;
+
+/* radix.c, for each width of key. There may be no values, with a size of 0. */
+typedef void Sorter(Call call, nam_number_ number, nam_span_ out_keys, nam_span_ out_values, nam_span_ keys,
+                    nam_span_ values);
+Sorter nam_sort_32_, nam_sort_64_;
+
+#endif

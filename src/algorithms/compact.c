@@ -1,0 +1,59 @@
+/* Compaction counts what each chunk keeps, scans the counts, and then has each chunk copy from its own start. */
+#include "common.h"
+
+enum { RUN = 4 }; /* the neighbours that a cell takes in each round */
+
+/* A bit for each of those from `at` that is kept. */
+static uint32_t kept_in_run(const uint8_t *keep, size_t at, size_t end) {
+    uint32_t kept = 0;
+    UNROLLED for (int i = 0; i < RUN; i++) kept |= (uint32_t)(at + i < end && keep[at + i]) << i;
+    return kept;
+}
+
+static NAM void count_kept(const nam_space *s, nam_slice(uint8_t) keep, size_t chunk, NAM_PER_TILE uint64_t *count) {
+    size_t first = s->tile_x * chunk, end = least(first + chunk, keep.len);
+    uint32_t kept = 0;
+    for (size_t at = first + s->cell_x * RUN; at < end; at += (size_t)TILE * RUN)
+        kept += (uint32_t)__builtin_popcount(kept_in_run(keep.ptr, at, end));
+    *count = nam_tile_reduce(s, NAM_SUM, kept);
+}
+
+static void copy_element(uint8_t *to, const uint8_t *from, uint32_t size, bool by_words) {
+    if (by_words)
+        for (uint32_t i = 0; i < size; i += 4)
+            __builtin_memcpy(__builtin_assume_aligned(to + i, 4), __builtin_assume_aligned(from + i, 4), 4);
+    else
+        for (uint32_t i = 0; i < size; i++) to[i] = from[i];
+}
+
+static NAM void copy_kept(const nam_space *s, nam_slice(uint8_t) values, nam_slice_mut(uint8_t) out,
+                          nam_slice_mut(uint64_t) count, nam_slice(uint8_t) keep, NAM_PER_TILE const uint64_t *start,
+                          size_t chunk, uint32_t size, bool by_words) {
+    size_t first = s->tile_x * chunk, end = least(first + chunk, keep.len), done = *start;
+    for (size_t round = first; round < end; round += (size_t)TILE * RUN) {
+        size_t at = round + s->cell_x * RUN;
+        uint32_t kept = kept_in_run(keep.ptr, at, end);
+        nam_scanned(int) cells = nam_tile_scan(s, NAM_SUM, __builtin_popcount(kept));
+        for (size_t to = done + (size_t)cells.exclusive; kept; kept &= kept - 1, to++)
+            copy_element(out.ptr + to * size, values.ptr + (at + (size_t)__builtin_ctz(kept)) * size, size, by_words);
+        done += (size_t)cells.all;
+    }
+    if (s->x == s->size_x - 1) count.ptr[0] = done;
+}
+
+static nam_span_ bytes_of(nam_span_ view) { return (nam_span_){view.handle, view.len * view.size, 1}; }
+
+void nam_compact_(NAM_SITE_, nam_flow *flow, nam_span_ out, nam_span_ count, nam_span_ values, nam_span_ keep) {
+    Call call = {file, line, flow};
+    require_length(call, "the output of nam_compact", out, values.len);
+    require_length(call, "the view of flags of nam_compact", keep, values.len);
+    require_length(call, "the count of nam_compact", count, 1);
+    nam_span_ starts = scratch_for(call, chunk_count(keep.len), sizeof(uint64_t));
+    size_t chunk = chunk_size(keep.len);
+    nam_run(flow, count_kept, chunk_space(keep.len), AS(nam_slice(uint8_t), keep), chunk, (uint64_t *)starts.handle);
+    nam_scan_u64_(call, (Operation){NAM_SUM, false}, true, starts, starts, part_of(starts, 0, 1));
+    nam_run_unchecked(flow, copy_kept, chunk_space(keep.len), AS(nam_slice(uint8_t), bytes_of(values)),
+                      AS(nam_slice_mut(uint8_t), bytes_of(out)), AS(nam_slice_mut(uint64_t), count),
+                      AS(nam_slice(uint8_t), keep), (const uint64_t *)starts.handle, chunk, (uint32_t)values.size,
+                      (values.size | values.handle | out.handle) % 4 == 0);
+}
