@@ -2,7 +2,7 @@ foreach(name bounds races random_races)
   nam_device_test(checked_${name} SOURCES ${name}.c OPTIONS --checked)
 endforeach()
 
-# No false alarms: other tests and all the examples, built again with the checks.
+# No false alarms: other tests and the examples that need neither a window nor MPI, built again with the checks.
 foreach(source compiler/calls compiler/pointers compiler/tiles collectives/per_tile libraries/jsmn libraries/uthash
                library/text)
   cmake_path(GET source STEM name)
@@ -20,3 +20,7 @@ checked_example(hello.c)
 checked_example(block_hashes.c)
 checked_example(clouds.c /dev/null)
 checked_example(raymarch/raymarch.c /dev/null 160)
+checked_example(filter.c ${PROJECT_SOURCE_DIR}/docs/images/noisy.png /dev/null 2)
+checked_example(pathtrace/pathtrace.c /dev/null 48 3)
+checked_example(cg/cg.c ${PROJECT_SOURCE_DIR}/examples/cg/membrane.mtx)
+checked_example(nbody.c /dev/null 300 20)
