@@ -13,6 +13,12 @@ enum { NAM_EXECUTOR_BASELINE, NAM_EXECUTOR_AVX2, NAM_EXECUTOR_AVX512, NAM_EXECUT
 
 enum { NAM_EXECUTOR_ALIGN = 4096 }; /* of tile memory, the stacks and the first frame */
 
+/* An executor may load this far before and after them. */
+enum { NAM_EXECUTOR_MARGIN = NAM_EXECUTOR_ALIGN };
+
+/* Why gangs have stopped. While any has only yielded, those at a barrier stay there. */
+enum { NAM_AT_BARRIER = 1 << 0, NAM_YIELDED = 1 << 1 };
+
 typedef struct nam_row nam_row;
 
 /* Every field is 8 bytes wide. */
@@ -28,8 +34,8 @@ struct nam_row {
     uint64_t position[3], cell[3], tile[3]; /* of the first cell */
     uint64_t size[3], tile_size[3], tile_count[3];
 
-    uint64_t resumes; /* nonzero if the frames hold where the gangs stopped */
-    uint64_t waiting; /* the executor sets it when a gang stops at a barrier */
+    uint64_t resumes; /* what `waiting` was after the last round of the tile; 0 at its start */
+    uint64_t waiting; /* the executor adds the reason when a gang stops */
 };
 
 enum {

@@ -3,13 +3,20 @@
  * number of lanes: this runs after vectorising, so a value that the lanes share is kept once. */
 #include "cpu/passes.h"
 
-#include "analysis/liveness.h"
 #include "ir/build.h"
 
-/* The frame's first word: FINISHED, or a barrier's index plus FIRST_BARRIER. */
-enum { FINISHED, FIRST_BARRIER };
+/* The frame's first word: FINISHED, or a stop's index plus FIRST_STOP. */
+enum { FINISHED, FIRST_STOP };
 
 enum { FRAME_ALIGN = 64 };
+
+/* A barrier or a YIELD. */
+typedef struct {
+    Value at;
+    bool is_barrier;
+} stop;
+
+typedef LIST(stop) stop_list;
 
 typedef struct {
     Value object;
@@ -52,7 +59,7 @@ static void copy_objects(const frame_layout *f, bool to_frame) {
     }
 }
 
-static Value row_field(const frame_layout *f, size_t offset) { return ir_offset_by(f->row, (int64_t)offset); }
+static Value waiting_field(const frame_layout *f) { return ir_offset_by(f->row, offsetof(nam_row, waiting)); }
 
 /* A new entry block, with all the objects and no terminator. Returns the old one. */
 static Block open_with_objects(Value gang) {
@@ -67,65 +74,77 @@ static Block open_with_objects(Value gang) {
     return body;
 }
 
-/* Returns the jumps that now stand for the barriers. */
-static value_list cut_at_barriers(Value gang, value_list barriers) {
-    value_list jumps = {0};
-    EACH(barrier, barriers) {
-        PUSH(jumps, ir_jump(split_before(*barrier)));
-        replace(*barrier, NULL);
+/* Replaces each stop's call by a jump. */
+static void cut_at_stops(Value gang, stop_list stops) {
+    EACH(each, stops) {
+        Value call = each->at;
+        each->at = ir_jump(split_before(call));
+        replace(call, NULL);
     }
     block_list resumes = {0};
-    EACH(jump, jumps) PUSH(resumes, LLVMGetSuccessor(*jump, 0));
-    value_list *live = live_values(gang, resumes);
-    map demoted = {0};
-    for (size_t i = 0; i < resumes.count; i++)
-        EACH(value, live[i])
-            if (set_add(&demoted, *value)) demote_to_variable(*value);
-    return jumps;
+    EACH(each, stops) PUSH(resumes, LLVMGetSuccessor(each->at, 0));
+    demote_live_values(gang, resumes);
 }
 
-static void connect_barriers(const frame_layout *f, value_list jumps, bool keeps_objects) {
+static Block build_suspension(const frame_layout *f, int64_t reason, bool saves_objects) {
+    Block suspend = append_block(f->gang);
+    insert_at_end(suspend);
+    if (saves_objects) copy_objects(f, true);
+    ir_store(ir_or(ir_load(i64, waiting_field(f), 0), ir_i64(reason)), waiting_field(f), 0);
+    LLVMBuildRetVoid(builder());
+    return suspend;
+}
+
+/* Returns the switch on where the gang has stopped. */
+static Value build_resumption(const frame_layout *f, Value *others_yielded, bool restores_objects) {
+    Value start = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(f->gang));
+    Block resume = append_block(f->gang), leave = append_block(f->gang);
+    insert_before(start);
+    Value reasons = row_field(f->row, offsetof(nam_row, resumes), i64);
+    *others_yielded = ir_is_nonzero(ir_and(reasons, ir_i64(NAM_YIELDED)));
+    ir_branch(ir_is_zero(reasons), LLVMGetSuccessor(start, 0), resume);
+    replace(start, NULL);
+    insert_at_end(leave);
+    LLVMBuildRetVoid(builder());
+    insert_at_end(resume);
+    if (restores_objects) copy_objects(f, false);
+    return LLVMBuildSwitch(builder(), ir_load(i32, f->frame, 0), leave, 0);
+}
+
+static void connect_stops(const frame_layout *f, stop_list stops, bool keeps_objects) {
     EACH_IN_FUNCTION(exit, f->gang) {
         if (!LLVMIsAReturnInst(exit)) continue;
         insert_before(exit);
         ir_store(ir_i32(FINISHED), f->frame, 0);
     }
-    Value start = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(f->gang));
-    Block resume = append_block(f->gang), leave = append_block(f->gang), suspend = append_block(f->gang);
-    insert_before(start);
-    ir_branch(ir_is_zero(ir_load(i64, row_field(f, offsetof(nam_row, resumes)), 0)), LLVMGetSuccessor(start, 0),
-              resume);
-    replace(start, NULL);
-    insert_at_end(leave);
-    LLVMBuildRetVoid(builder());
-    insert_at_end(suspend);
-    if (keeps_objects) copy_objects(f, true);
-    ir_store(ir_i64(true), row_field(f, offsetof(nam_row, waiting)), 0);
-    LLVMBuildRetVoid(builder());
-    insert_at_end(resume);
-    if (keeps_objects) copy_objects(f, false);
-    Value choice = LLVMBuildSwitch(builder(), ir_load(i32, f->frame, 0), leave, (unsigned)jumps.count);
-    for (size_t i = 0; i < jumps.count; i++) {
-        Value number = ir_i32(FIRST_BARRIER + (int64_t)i);
-        LLVMAddCase(choice, number, LLVMGetSuccessor(jumps.at[i], 0));
-        insert_before(jumps.at[i]);
+    Value others_yielded, choice = build_resumption(f, &others_yielded, keeps_objects);
+    Block wait = build_suspension(f, NAM_AT_BARRIER, keeps_objects), yield = NULL;
+    EACH(each, stops)
+        if (!each->is_barrier && !yield) yield = build_suspension(f, NAM_YIELDED, keeps_objects);
+    EACH(each, stops) {
+        Value number = ir_i32(FIRST_STOP + (each - stops.at));
+        Block onward = LLVMGetSuccessor(each->at, 0), resume = append_block(f->gang);
+        LLVMAddCase(choice, number, resume);
+        insert_at_end(resume);
+        each->is_barrier &&yield ? ir_branch(others_yielded, wait, onward) : ir_jump(onward);
+        insert_before(each->at);
         ir_store(number, f->frame, 0);
-        LLVMSetSuccessor(jumps.at[i], 0, suspend);
+        LLVMSetSuccessor(each->at, 0, each->is_barrier ? wait : yield);
     }
 }
 
 uint64_t split_at_barriers(Value gang, bool keeps_objects) {
     frame_layout f = {gang, LLVMGetParam(gang, GANG_ROW), LLVMGetParam(gang, GANG_FRAME), {0}, 0};
-    value_list barriers = {0}, jumps = {0};
+    stop_list stops = {0};
     EACH_IN_FUNCTION(call, gang)
-        if (is_collective(call)) PUSH(barriers, call);
-    if (barriers.count) {
+        if (is_collective(call) || is_call_to(call, YIELD)) PUSH(stops, (stop){call, is_collective(call)});
+    if (stops.count) {
         ir_jump(open_with_objects(gang));
-        jumps = cut_at_barriers(gang, barriers);
+        cut_at_stops(gang, stops);
         f.size = sizeof(uint32_t);
     }
     lay_out_frame(&f);
-    if (barriers.count) connect_barriers(&f, jumps, keeps_objects);
+    if (stops.count) connect_stops(&f, stops, keeps_objects);
     if (!keeps_objects) move_objects_to_frame(&f);
     return f.size;
 }

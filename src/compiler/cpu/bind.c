@@ -74,13 +74,36 @@ static void lay_out_globals(binder *b) {
     }
 }
 
-static Value row_field(Value row, size_t offset, Type type) {
-    return ir_load(type, ir_offset_by(row, (int64_t)offset), 0);
+Value row_field(Value row, size_t offset, Type type) {
+    Value load = ir_load(type, ir_offset_by(row, (int64_t)offset), 0);
+    set_flag(load, INVARIANT);
+    return load;
+}
+
+bool is_thread_memory(Value address) {
+    Value base = sum_of_address(address).base;
+    if (!LLVMIsALoadInst(base)) return LLVMIsAAllocaInst(base);
+    address_sum field = sum_of_address(address_of(base));
+    return field.base == LLVMGetParam(function_of(base), GANG_ROW) && field.offset == offsetof(nam_row, tile_memory);
+}
+
+static void set_number(Value instruction, const char *name, uint64_t number) {
+    LLVMMetadataRef field = LLVMValueAsMetadata(ir_i64((int64_t)number));
+    LLVMSetMetadata(instruction, metadata_kind(name),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &field, 1)));
+}
+
+/* What is said of it lets the arguments' loads leave the loop over gangs. */
+static Value arena_address(const signature *of, Value row) {
+    Value arena = row_field(row, offsetof(nam_row, arena), pointer_type);
+    if (of->arena_bytes) set_number(arena, "dereferenceable", of->arena_bytes);
+    set_number(arena, "align", of->arena_align);
+    return arena;
 }
 
 static Value address_of_global(const binder *b, Value global, surroundings at) {
     int64_t offset = (int64_t)map_get(&b->offsets, global).number - 1;
-    if (is_arena(global)) return row_field(at.row, offsetof(nam_row, arena), pointer_type);
+    if (is_arena(global)) return arena_address(b->code->nam.signature, at.row);
     if (is_tile(global)) return ir_offset_by(row_field(at.row, offsetof(nam_row, tile_memory), pointer_type), offset);
     if (!is_cell_variable(global)) return global;
     if (offset >= 0) return ir_offset_by(at.shared, offset);
@@ -150,10 +173,11 @@ static surroundings surroundings_in(const binder *b, Value function) {
     return at;
 }
 
-static void relax_tile_atomics(const kernel *nam) {
+static void describe_accesses(const kernel *nam) {
     EACH_IN_MODULE(access, nam->module) {
-        if (!is_access(access) || !is_atomic_access(access) || !is_tile(sum_of_address(address_of(access)).base))
-            continue;
+        Value base = is_access(access) ? sum_of_address(address_of(access)).base : NULL;
+        if (base && is_arena(base) && LLVMIsALoadInst(access)) set_flag(access, INVARIANT);
+        if (!base || !is_tile(base) || !is_atomic_access(access)) continue;
         if (LLVMIsALoadInst(access) || LLVMIsAStoreInst(access))
             LLVMSetOrdering(access, LLVMAtomicOrderingNotAtomic);
         else
@@ -164,7 +188,7 @@ static void relax_tile_atomics(const kernel *nam) {
 void bind_to_row(executor *code) {
     kernel *nam = &code->nam;
     if (code->target->kind != NAM_EXECUTOR_DEBUG) make_large_objects_variables(nam);
-    relax_tile_atomics(nam);
+    describe_accesses(nam);
     expose_constants(nam->module, true);
     binder b = {.code = code};
     lay_out_globals(&b);

@@ -33,6 +33,16 @@ enum { GANG_ROW, GANG_FIRST, GANG_FRAME, GANG_PARAMETERS };
 /* On an atomic update of tile memory. One thread runs the whole tile, so it need be atomic only among lanes. */
 #define TILE_UPDATE "nam.tile_update"
 
+/* A field of a nam_row that stays the same during a call. */
+Value row_field(Value row, size_t offset, Type type);
+#define INVARIANT "invariant.load" /* on those loads, and on the arguments' */
+
+/* Whether an address lies in tile memory or in a gang's objects, beside which is NAM_EXECUTOR_MARGIN. */
+bool is_thread_memory(Value address);
+
+/* Like a barrier, but for the gang alone: the tile's other gangs get a turn. */
+#define YIELD "nam.yield" /* void (void) */
+
 /* Once for each nam. */
 void build_cpu_entry(kernel *nam);
 void drop_host_only_code(kernel *nam);
@@ -45,6 +55,9 @@ void build_row_function(executor *code);
 
 /* Splits a gang's function at its barriers, and moves its objects to its frame. Returns the frame's size. */
 uint64_t split_at_barriers(Value gang, bool keeps_objects);
+
+/* Leaves no value live at the start of these blocks, but in variables. */
+void demote_live_values(Value gang, block_list resumes);
 
 /* Keeps an alloca out of the frame: it holds nothing across a barrier. */
 #define TEMPORARY "nam.temporary"

@@ -7,10 +7,6 @@
 
 #include <string.h>
 
-static Value row_field(Value row, size_t offset, Type type) {
-    return ir_load(type, ir_offset_by(row, (int64_t)offset), 0);
-}
-
 static void define_failure(Module module) {
     Value function = LLVMGetNamedFunction(module, FAIL_CELL);
     if (!function) return;
@@ -32,7 +28,7 @@ void finish_gangs(executor *code) {
     define_failure(module);
     /* A value that a loop hands on is then saved after the loop, not in it. */
     bool keeps_objects = code->target->kind == NAM_EXECUTOR_DEBUG;
-    if (!keeps_objects && (code->nam.flags & NAM_IS_COLLECTIVE)) run_llvm(module, "function(lcssa)");
+    if (!keeps_objects && (code->nam.flags & NAM_IS_COLLECTIVE)) run_llvm(module, "function(loop-simplify,lcssa)");
     EACH(gang, code->gangs) {
         uint64_t bytes = split_at_barriers(*gang, keeps_objects);
         code->facts.frame_bytes = MAX(code->facts.frame_bytes, bytes);
@@ -43,24 +39,24 @@ void finish_gangs(executor *code) {
 static Value loop_over_gangs(const executor *code, Value row, Value gang, Value first, uint64_t fewest) {
     Value count = row_field(row, offsetof(nam_row, count), i64);
     Value frame = row_field(row, offsetof(nam_row, frames), pointer_type);
+    Value step = ir_i64((int64_t)code->facts.lanes), needed = ir_i64((int64_t)fewest);
     Value function = LLVMGetBasicBlockParent(current_block());
-    Block before = current_block(), test = append_block(function), body = append_block(function);
-    Block after = append_block(function);
-    ir_jump(test);
-    insert_at_end(test);
-    Value at = ir_phi(i64);
-    ir_branch(ir_compare(LLVMIntULE, ir_add(at, ir_i64((int64_t)fewest)), count), body, after);
+    Block before = current_block(), body = append_block(function), after = append_block(function);
+    ir_branch(ir_compare(LLVMIntULE, ir_add(first, needed), count), body, after);
     insert_at_end(body);
+    Value at = ir_phi(i64);
     if (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) {
         Value number = ir_lshr(at, (unsigned)__builtin_ctzll(code->facts.lanes));
         frame = ir_offset(frame, ir_mul(number, ir_i64((int64_t)code->facts.frame_bytes)));
     }
     ir_call(gang, VALUES(row, at, frame));
-    add_incoming(at, first, before);
-    add_incoming(at, ir_add(at, ir_i64((int64_t)code->facts.lanes)), body);
-    ir_jump(test);
+    Value next = ir_add(at, step), starts[] = {first, next};
+    ir_branch(ir_compare(LLVMIntULE, ir_add(next, needed), count), body, after);
     insert_at_end(after);
-    return at;
+    Value end = ir_phi(i64);
+    LLVMAddIncoming(at, starts, (Block[]){before, body}, 2);
+    LLVMAddIncoming(end, starts, (Block[]){before, body}, 2);
+    return end;
 }
 
 static void describe_executor(const executor *code, Value run) {
@@ -77,10 +73,17 @@ static void describe_executor(const executor *code, Value run) {
     LLVMSetVisibility(global, LLVMHiddenVisibility);
 }
 
+static void describe_row(Value run, const char *attribute, uint64_t number) {
+    unsigned kind = LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
+    LLVMAddAttributeAtIndex(run, 1, LLVMCreateEnumAttribute(context, kind, number));
+}
+
 void build_row_function(executor *code) {
     const char *name = format("%s.%s", code->nam.signature->name, code->target->name);
     Value run = LLVMAddFunction(code->nam.module, name, LLVMFunctionType(void_type, &pointer_type, 1, false));
     LLVMSetLinkage(run, LLVMInternalLinkage);
+    describe_row(run, "dereferenceable", sizeof(nam_row));
+    describe_row(run, "align", _Alignof(nam_row));
     insert_at_end(append_block(run));
     Value first = ir_i64(0);
     for (size_t i = 0; i < code->gangs.count; i++) {

@@ -23,15 +23,14 @@ INLINE float step(float sum, float x, float coefficient) {
 }
 
 STAND_IN(exp2f) {
-    float bounded = x > 129 ? 129 : x;
+    float bounded = x < 128 ? x : 128;
     float_bits whole = {bounded + ROUNDER};
     float t = (bounded - (whole.real - ROUNDER)) * (float)M_LN2;
     float sum = step(step(step(1.0f / 720, t, 1.0f / 120), t, 1.0f / 24), t, 1.0f / 6);
     sum = step(step(step(sum, t, 0.5f), t, 1), t, 1);
-    /* In two factors, since 2^128 is no float. */
-    uint32_t exponent = (uint32_t)whole.bits, half = exponent >> 1;
-    float_bits low = {.bits = (int32_t)((half + 127) << 23)}, high = {.bits = (int32_t)((exponent - half + 127) << 23)};
-    return x < -126 ? 0 : sum * low.real * high.real;
+    float_bits result = {sum};
+    result.bits = (int32_t)((uint32_t)result.bits + ((uint32_t)whole.bits << 23));
+    return x >= -126 ? result.real : x < 0 ? 0 : x;
 }
 
 STAND_IN(log2f) {

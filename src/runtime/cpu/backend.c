@@ -72,13 +72,16 @@ static const nam_executor *choose_executor(const nam_entry_ *entry, unsigned kin
     return entry->executors[kind];
 }
 
+static uint64_t memory_bytes(const Cpu *cpu, const CpuProgram *program) {
+    return NAM_EXECUTOR_MARGIN + least(times(program->thread_bytes, cpu->pool.size), INT64_MAX) + NAM_EXECUTOR_MARGIN;
+}
+
 static nam_status cpu_create_program(void *state, const ProgramRequest *request, void **program) {
     const Cpu *cpu = state;
     CpuProgram *made = malloc(sizeof *made);
     if (!made) return no_host_memory();
     program_lay_out(made, choose_executor(request->entry, cpu->executor_kind), request);
-    made->thread_bytes = most(made->thread_bytes, NAM_EXECUTOR_ALIGN);
-    uint64_t bytes = times(made->thread_bytes, cpu->pool.size);
+    uint64_t bytes = memory_bytes(cpu, made);
     made->memory = map_pages(bytes, MAP_NORESERVE);
     if (made->memory) {
         *program = made;
@@ -92,9 +95,8 @@ static nam_status cpu_create_program(void *state, const ProgramRequest *request,
 }
 
 static void cpu_destroy_program(void *state, void *program) {
-    const Cpu *cpu = state;
     CpuProgram *made = program;
-    munmap(made->memory, made->thread_bytes * cpu->pool.size);
+    munmap(made->memory, memory_bytes(state, made));
     free(made);
 }
 

@@ -118,7 +118,7 @@ static void run_tile(Run *run) {
     row->count = box[0];
     row->position[0] = row->tile[0] * row->tile_size[0];
     do {
-        row->waiting = false;
+        row->waiting = 0;
         run_rows(run, box);
         row->resumes = row->waiting;
     } while (row->waiting);
@@ -143,7 +143,7 @@ static void run_until_failure(Run *run, uint64_t begin, uint64_t end) {
 
 static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsigned thread) {
     const CpuProgram *program = dispatch->program;
-    char *memory = program->memory + thread * program->thread_bytes;
+    char *memory = program->memory + NAM_EXECUTOR_MARGIN + thread * program->thread_bytes;
     jmp_buf escape;
     Run run = {.row = {.arena = dispatch->arena,
                        .tile_memory = memory,

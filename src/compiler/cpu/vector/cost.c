@@ -14,23 +14,22 @@ static double scalar_cost(Value instruction) {
     Value callee = defined_callee(instruction);
     if (callee) return is_library(callee) ? LIBRARY_CALL_COST : (double)instruction_count(callee) * TRIPS;
     if (is_collective(instruction)) return BARRIER_COST;
+    if (has_flag(instruction, INVARIANT)) return 0;
     LLVMOpcode opcode = opcode_of(instruction);
     return opcode != LLVMPHI && opcode != LLVMGetElementPtr && opcode != LLVMZExt && opcode != LLVMTrunc;
 }
 
-static double gang_cost(const gang_shapes *shapes, const cpu_target *target, Value instruction) {
+static double gang_cost(const gang_shapes *shapes, Value instruction) {
     double alone = scalar_cost(instruction), lanes = shapes->lanes;
     if (defined_callee(instruction)) return (alone + 2) * lanes;
     if (!is_access(instruction)) return shape_of(shapes, instruction).kind == SHAPE_EXACT ? alone : alone * VECTOR_COST;
     bool is_update = !LLVMIsALoadInst(instruction) && !LLVMIsAStoreInst(instruction);
     if (!is_update && is_uniform(shape_of(shapes, address_of(instruction)))) return alone;
     if (!is_update && is_contiguous(shapes, instruction)) return VECTOR_COST;
-    bool has_instruction = !is_update && size_of(accessed_type(instruction)) >= 4 &&
-                           (LLVMIsALoadInst(instruction) || target->has_mask_registers);
-    return (has_instruction ? 2 : 3) * lanes;
+    return (shape_of(shapes, address_of(instruction)).kind == SHAPE_EXACT ? 1.5 : 3) * lanes;
 }
 
-bool vectors_pay(const gang_shapes *shapes, const cpu_target *target) {
+bool vectors_pay(const gang_shapes *shapes) {
     const outline *blocks = shapes->blocks;
     double cells = 0, gang = 0;
     for (int place = 0; place < blocks->count; place++) {
@@ -41,7 +40,7 @@ bool vectors_pay(const gang_shapes *shapes, const cpu_target *target) {
         }
         EACH_INSTRUCTION(instruction, blocks->at[place].block) {
             cells += runs * shapes->lanes * scalar_cost(instruction);
-            gang += runs * waste * gang_cost(shapes, target, instruction);
+            gang += runs * waste * gang_cost(shapes, instruction);
         }
     }
     return gang * LEAST_GAIN < cells;

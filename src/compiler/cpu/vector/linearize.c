@@ -11,6 +11,11 @@
 /* In instructions. To skip less than this is not worth a branch that is hard to predict. */
 enum { LEAST_TO_SKIP = 12 };
 
+enum { LARGEST_UNROLLED = 300 };
+
+/* As many rows of memory as any first-level cache can hold, however they lie. A power of two. */
+enum { ITERATIONS_PER_TURN = 4 };
+
 /* Stops are the blocks, and after its latch the end of each loop that diverges. */
 static int stop_at(int place) { return 2 * place; }
 static int stop_after(int latch) { return 2 * latch + 1; }
@@ -24,6 +29,7 @@ typedef struct {
     lane_mask *masks;  /* for each block, once it is written */
     Value *waiting;    /* for each block that inherits no mask: a variable with the lanes bound for it */
     map phi_variables; /* a wide_value of variables for each phi */
+    Value iterations;  /* a variable, if the gang can yield */
 } linearizer;
 
 static Block block_at(linearizer *l, int stop) {
@@ -155,7 +161,7 @@ static void enter_block(linearizer *l, int place) {
         PUSH(l->owed[stop_at(place)], stop_after(block->latch));
     } else if (l->owed[stop_at(place)].count && !always_runs(l, place)) {
         Block body = following_block();
-        ir_branch(ir_is_zero(lane_bits(&l->w, lanes)), route(l, stop_at(place), (node_list){0}, block->loop), body);
+        ir_branch(any_lane(&l->w, lanes), body, route(l, stop_at(place), (node_list){0}, block->loop));
         insert_at_end(body);
     }
 }
@@ -164,14 +170,25 @@ static void close_loop(linearizer *l, int header) {
     const outline_block *block = &l->blocks->at[header];
     insert_at_end(block_at(l, stop_after(block->latch)));
     Block onward = route(l, stop_after(block->latch), loop_exits(l->blocks, header), block->outer);
-    branch_mostly(ir_is_nonzero(lane_bits(&l->w, read_variable(l->waiting[header]))), block_at(l, stop_at(header)),
-                  onward);
+    branch_mostly(any_lane(&l->w, read_variable(l->waiting[header])), block_at(l, stop_at(header)), onward);
+}
+
+static void yield_at_times(Value counter) {
+    Value count = ir_add(read_variable(counter), ir_i32(1));
+    ir_store(count, counter, 0);
+    Block onward = following_block(), yields = following_block();
+    ir_branch(ir_is_zero(ir_and(count, ir_i32(ITERATIONS_PER_TURN - 1))), yields, onward);
+    insert_at_end(yields);
+    ir_call_named(YIELD, void_type, NO_VALUES);
+    ir_jump(onward);
+    insert_at_end(onward);
 }
 
 static void write_block(linearizer *l, int place) {
     const outline_block *block = &l->blocks->at[place];
     if (place) {
         insert_at_end(block_at(l, stop_at(place)));
+        if (l->iterations && block->loop == place && takes_turns(l->shapes, place)) yield_at_times(l->iterations);
         enter_block(l, place);
     }
     l->w.mask = l->masks[place];
@@ -188,7 +205,7 @@ static void write_block(linearizer *l, int place) {
 }
 
 static lane_mask cells_in_row(const widener *w) {
-    Value count = ir_load(i64, ir_offset_by(LLVMGetParam(w->function, GANG_ROW), offsetof(nam_row, count)), 0);
+    Value count = row_field(LLVMGetParam(w->function, GANG_ROW), offsetof(nam_row, count), i64);
     Value left = ir_sub(count, LLVMGetParam(w->function, GANG_FIRST)), gang = ir_i64(w->lanes);
     Value is_full = ir_compare(LLVMIntUGE, left, gang), present = ir_resize(ir_select(is_full, gang, left), i32);
     return (lane_mask){keep(w, ir_compare(LLVMIntSLT, lane_steps(w, i32, 1), splat(w, present))), is_full};
@@ -198,7 +215,9 @@ Value build_gang(const gang_shapes *shapes, const cpu_target *target, bool is_fu
     const outline *blocks = shapes->blocks;
     Value entry = blocks->function,
           gang = LLVMAddFunction(LLVMGetGlobalParent(entry), "", LLVMGlobalGetValueType(entry));
-    linearizer l = {.w = {shapes, target, shapes->lanes, .function = gang},
+    bool has_barriers = calls_to(LLVMGetGlobalParent(entry), SYNC).count;
+    linearizer l = {.w = {shapes, target, shapes->lanes, has_barriers, instruction_count(entry) <= LARGEST_UNROLLED,
+                          .function = gang},
                     .blocks = blocks,
                     .shapes = shapes,
                     .stops = NEW_ARRAY(Block, (size_t)stop_at(blocks->count)),
@@ -213,6 +232,7 @@ Value build_gang(const gang_shapes *shapes, const cpu_target *target, bool is_fu
         l.waiting[place] = ir_variable(kept_type(&l.w, i1));
         ir_store(LLVMConstNull(kept_type(&l.w, i1)), l.waiting[place], 0);
     }
+    if (has_barriers) ir_store(ir_i32(0), l.iterations = ir_variable(i32), 0);
     if (!is_full) l.masks[0] = cells_in_row(&l.w);
     for (int place = 0; place < blocks->count; place++) write_block(&l, place);
     return gang;

@@ -59,6 +59,10 @@ bool is_pure_call(Value instruction);
 /* Whether the lanes of an access lie side by side, or are expected to. */
 bool is_contiguous(const gang_shapes *shapes, Value access);
 
-bool vectors_pay(const gang_shapes *shapes, const cpu_target *target);
+/* turns.c: whether a loop of a collective nam should YIELD now and then. */
+bool takes_turns(const gang_shapes *shapes, int header);
+
+/* cost.c */
+bool vectors_pay(const gang_shapes *shapes);
 
 #endif

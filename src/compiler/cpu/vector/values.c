@@ -19,6 +19,25 @@ void branch_mostly(Value test, Block usual, Block rare) {
                     LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, COUNT_OF(fields))));
 }
 
+Value widen_either(widener *w, Value instruction, Value test, widening *usual, widening *rare) {
+    if (!test) return usual(w, instruction);
+    Block after = following_block(), rarely = following_block(), usually = following_block();
+    branch_mostly(test, usually, rarely);
+    Block ends[2];
+    Value results[2];
+    for (int way = 0; way < 2; way++) {
+        insert_at_end(way ? rarely : usually);
+        results[way] = (way ? rare : usual)(w, instruction);
+        ends[way] = current_block();
+        ir_jump(after);
+    }
+    insert_at_end(after);
+    if (!LLVMGetFirstUse(instruction)) return NULL;
+    Value phi = ir_phi(type_of(results[0]));
+    LLVMAddIncoming(phi, results, ends, 2);
+    return phi;
+}
+
 wide_value wide_of(const widener *w, Value value) {
     const wide_value *known = map_get(&w->values, value).pointer;
     return known ? *known : (wide_value){.scalar = value};
@@ -88,6 +107,17 @@ Value lane_bits(const widener *w, Value truths) {
     return ir_cast(LLVMBitCast, test_of(truths), integer_type(w->lanes));
 }
 
+Value any_lane(const widener *w, Value truths) {
+    if (w->target->has_mask_registers) return ir_is_nonzero(lane_bits(w, truths));
+    unsigned half = w->lanes / 2;
+    Value halves[2], *picks = NEW_ARRAY(Value, half);
+    for (unsigned side = 0; side < 2; side++) {
+        for (unsigned lane = 0; lane < half; lane++) picks[lane] = ir_i32(side * half + lane);
+        halves[side] = LLVMBuildShuffleVector(builder(), truths, truths, LLVMConstVector(picks, half), "");
+    }
+    return ir_is_nonzero(ir_cast(LLVMBitCast, test_of(ir_or(halves[0], halves[1])), integer_type(half)));
+}
+
 Value both(Value test, Value other) { return test && other ? ir_and(test, other) : test ? test : other; }
 
 void define_by_vector(widener *w, Value value, Value vector) {
@@ -96,7 +126,7 @@ void define_by_vector(widener *w, Value value, Value vector) {
     if (s.kind == SHAPE_MEASURED) {
         wide.scalar = LLVMBuildFreeze(builder(), ir_lane(vector, 0), "");
         Value differs = keep(w, ir_compare(LLVMIntNE, vector, spread(w, wide.scalar, s.stride)));
-        wide.holds = ir_is_zero(lane_bits(w, active_and(w, differs)));
+        wide.holds = ir_not(any_lane(w, active_and(w, differs)));
     }
     define(w, value, wide);
 }
@@ -111,12 +141,13 @@ static Value copy_as_scalar(const widener *w, Value instruction) {
     return copy;
 }
 
-/* Uniform terms come first, and a narrow index stays narrow: both make gathers cheaper. */
+/* Uniform terms come first, and a narrow index stays narrow: both make gathers cheaper. A scalar's constant offset
+ * comes last, where it is free. */
 static Value build_address(const widener *w, Value step, bool as_vector) {
     address_sum sum = sum_of_operands(step);
     bool has_scalar_base = !as_vector || is_uniform(shape_of(w->shapes, sum.base));
     Value address = has_scalar_base ? wide_of(w, sum.base).scalar : vector_of(w, sum.base);
-    if (sum.offset) address = ir_offset(address, ir_i64(sum.offset));
+    if (sum.offset && as_vector) address = ir_offset(address, ir_i64(sum.offset));
     for (int is_late = 0; is_late < 2; is_late++) {
         EACH(term, sum.terms) {
             if (is_uniform(shape_of(w->shapes, term->index)) == is_late) continue;
@@ -124,7 +155,8 @@ static Value build_address(const widener *w, Value step, bool as_vector) {
             address = LLVMBuildGEP2(builder(), LLVMArrayType2(i8, (uint64_t)term->scale), address, &index, 1, "");
         }
     }
-    return as_vector && !is_vector(type_of(address)) ? splat(w, address) : address;
+    if (as_vector) return is_vector(type_of(address)) ? address : splat(w, address);
+    return sum.offset ? ir_offset(address, ir_i64(sum.offset)) : address;
 }
 
 static Value first_lane(const widener *w, Value instruction) {
@@ -202,16 +234,14 @@ static Value widen_operation(widener *w, Value instruction) {
     case LLVMExtractValue: return widen_swap_result(w, instruction);
     case LLVMFNeg: return LLVMBuildFNeg(builder(), vector_of(w, a), "");
     case LLVMFreeze: return LLVMBuildFreeze(builder(), kept_vector(w, a), "");
-    case LLVMICmp:
-        return keep(
-            w, ir_compare(LLVMGetICmpPredicate(instruction), vector_of(w, a), vector_of(w, operand(instruction, 1))));
+    case LLVMICmp: return widen_comparison(w, instruction);
     case LLVMFCmp:
         return keep(w, LLVMBuildFCmp(builder(), LLVMGetFCmpPredicate(instruction), vector_of(w, a),
                                      vector_of(w, operand(instruction, 1)), ""));
     default: break;
     }
     Value result = widen_intrinsic(w, instruction);
-    return result ? result : run_each_lane(w, instruction, w->mask.lanes);
+    return result ? result : run_each_lane(w, instruction);
 }
 
 static void widen_failure(widener *w, Value call) {
@@ -257,7 +287,7 @@ void widen_instruction(widener *w, Value instruction) {
     } else if (is_collective(instruction)) {
         ir_clone(instruction);
     } else if (type_of(instruction) == void_type) {
-        run_each_lane(w, instruction, w->mask.lanes);
+        run_each_lane(w, instruction);
     } else {
         widen_value(w, instruction);
     }

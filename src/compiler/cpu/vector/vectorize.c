@@ -28,7 +28,7 @@ static bool widen_entry(executor *code, bool is_forced) {
     outline blocks;
     if (!find_outline(entry, &blocks)) return false;
     gang_shapes shapes = find_shapes(&blocks, code->target->lanes);
-    if (!is_forced && !vectors_pay(&shapes, code->target)) return false;
+    if (!is_forced && !vectors_pay(&shapes)) return false;
     code->facts.lanes = code->target->lanes;
     code->gangs.count = 0;
     if (instruction_count(entry) <= LARGEST_COPIED_GANG) PUSH(code->gangs, build_gang(&shapes, code->target, true));
@@ -37,7 +37,7 @@ static bool widen_entry(executor *code, bool is_forced) {
     return true;
 }
 
-static void tidy_gangs(Module module) { run_llvm(module, "function(mem2reg,instsimplify,adce,simplifycfg)"); }
+static void tidy_gangs(Module module) { run_llvm(module, "function(mem2reg,instsimplify,early-cse,adce,simplifycfg)"); }
 
 /* The host's own support library divides and converts these, for scalar code. */
 static bool needs_wide_arithmetic(Module module) {
@@ -60,6 +60,7 @@ bool vectorize(executor *code) {
     PASS(module, is_wide = widen_entry(&attempt, is_forced));
     if (!is_wide) return false;
     PASS(module, tidy_gangs(module));
+    EACH(gang, attempt.gangs) shorten_chains(*gang);
     *code = attempt;
     return true;
 }

@@ -6,7 +6,8 @@
  *     shapes.c               finds what the lanes share, and where they part and meet
  *     cost.c                 says whether vectors would pay
  *     linearize.c            writes the new function's control flow
- *     values.c, accesses.c   write its instructions */
+ *     values.c               writes its instructions, with comparisons.c, accesses.c and lanes.c
+ *     turns.c, schedule.c    adapt two habits of GPU code to a CPU's caches and registers */
 #ifndef NAM_CPU_VECTOR_VECTORIZE_H
 #define NAM_CPU_VECTOR_VECTORIZE_H
 

@@ -23,6 +23,8 @@ typedef struct {
     const gang_shapes *shapes;
     const cpu_target *target;
     unsigned lanes;
+    bool has_barriers;
+    bool unrolls; /* the nam is small enough for run_every_lane */
     Value function;
     map values;
     lane_mask mask; /* of the block being written */
@@ -53,16 +55,30 @@ Value add_offset(Value number_or_pointer, Value offset);
 Value active_lanes(const widener *w); /* truths */
 Value active_and(const widener *w, Value truths);
 Value lane_bits(const widener *w, Value truths); /* an integer with a bit for each lane */
-Value both(Value test, Value other);             /* either may be NULL, for true */
+Value any_lane(const widener *w, Value truths);
+Value both(Value test, Value other); /* either may be NULL, for true */
 
 /* A block right after the current one. */
 Block following_block(void);
 /* A branch whose first way is the usual one. */
 void branch_mostly(Value test, Block usual, Block rare);
 
+/* Writes two ways to one result, of which the first is usual: it is taken if the test is true or NULL. */
+typedef Value widening(widener *w, Value instruction);
+Value widen_either(widener *w, Value instruction, Value test, widening *usual, widening *rare);
+
+/* comparisons.c */
+Value widen_comparison(widener *w, Value comparison);
+
+/* lanes.c. Runs a copy of an instruction for each active lane in turn, and returns the results. */
+Value run_each_lane(widener *w, Value instruction);
+/* The same with no loop, for when all lanes are active. */
+Value run_every_lane(widener *w, Value instruction);
+
+/* schedule.c */
+void shorten_chains(Value gang);
+
 /* accesses.c */
 void widen_access(widener *w, Value access);
-/* Runs a copy of an instruction for each of the lanes in turn, of which there must be one. Returns the results. */
-Value run_each_lane(widener *w, Value instruction, Value truths);
 
 #endif

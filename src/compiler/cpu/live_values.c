@@ -1,0 +1,132 @@
+/* What a gang keeps while it is stopped. Less is faster: the optimiser has hoisted hundreds of addresses out of loops
+ * with barriers, each of which is cheaper to compute again. */
+#include "cpu/passes.h"
+
+#include "analysis/liveness.h"
+#include "ir/build.h"
+
+/* The most instructions to repeat for one value, and the most values to keep in its place. */
+enum { MOST_STEPS = 8, MOST_KEPT = 1 };
+
+/* Vectors of truths would be packed into bits, slowly. */
+static bool is_vector_test(Value value) { return LLVMIsACmpInst(value) && is_vector(type_of(value)); }
+
+static bool is_cheap_step(Value value) {
+    switch (opcode_of(value)) {
+    case LLVMLoad: return has_flag(value, INVARIANT);
+    case LLVMInsertElement:
+    case LLVMShuffleVector: return true;
+    case LLVMGetElementPtr:
+    case LLVMAdd:
+    case LLVMShl:
+    case LLVMOr:
+    case LLVMTrunc:
+    case LLVMZExt: return !is_vector(type_of(value));
+    default: return false;
+    }
+}
+
+static void weigh(Value value, int *steps, int *kept) {
+    if (!LLVMIsAInstruction(value) || LLVMIsAAllocaInst(value) || *steps > MOST_STEPS) return;
+    ++*(is_cheap_step(value) ? steps : kept);
+    for (unsigned i = 0; is_cheap_step(value) && i < operand_count(value); i++) weigh(operand(value, i), steps, kept);
+}
+
+static bool is_worth_repeating(Value value) {
+    if (!LLVMIsAInstruction(value)) return false;
+    if (is_vector_test(value)) return true;
+    if (!is_cheap_step(value)) return false;
+    int steps = 0, kept = 0;
+    weigh(value, &steps, &kept);
+    /* A constant offset costs nothing, and its base may serve many. */
+    bool is_offset =
+        opcode_of(value) == LLVMGetElementPtr && operand_count(value) == 2 && LLVMIsAConstant(operand(value, 1));
+    return is_offset || (steps <= MOST_STEPS && kept <= MOST_KEPT);
+}
+
+static Value repeat(Value value, Value before) {
+    if (!is_worth_repeating(value)) return value;
+    insert_before(before);
+    Value copy = ir_clone(value);
+    for (unsigned i = 0; i < operand_count(copy); i++) LLVMSetOperand(copy, i, repeat(operand(copy, i), copy));
+    return copy;
+}
+
+static void repeat_at_uses(Value value) {
+    value_list users = {0};
+    EACH_USER(user, value)
+        if (block_of(user) != block_of(value) && !LLVMIsAPHINode(user)) PUSH(users, user);
+    EACH(user, users)
+        for (unsigned i = 0; i < operand_count(*user); i++)
+            if (operand(*user, i) == value) LLVMSetOperand(*user, i, repeat(value, *user));
+}
+
+static void recompute_cheap_values(Value gang, block_list resumes) {
+    value_list *live = live_values(gang, resumes);
+    map seen = {0};
+    for (size_t i = 0; i < resumes.count; i++)
+        EACH(value, live[i])
+            if (set_add(&seen, *value) && is_worth_repeating(*value)) repeat_at_uses(*value);
+}
+
+static bool reaches_avoiding(Block start, Block goal, Block avoided) {
+    map seen = {0};
+    block_list work = {0};
+    PUSH(work, start);
+    while (work.count) {
+        Value end = LLVMGetBasicBlockTerminator(POP(work));
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++) {
+            Block next = LLVMGetSuccessor(end, i);
+            if (next == goal) return true;
+            if (next != avoided && set_add(&seen, next)) PUSH(work, next);
+        }
+    }
+    return false;
+}
+
+/* Whether the phi is needed no more once `next` is made, in a later block. */
+static bool is_dead_after(Value phi, Value next) {
+    if (block_of(next) == block_of(phi) || reaches_avoiding(block_of(next), block_of(next), block_of(phi)))
+        return false;
+    EACH_USER(user, phi) {
+        if (block_of(user) != block_of(next) || LLVMIsAPHINode(user)) return false;
+        while (user && user != next) user = LLVMGetNextInstruction(user);
+        if (!user) return false;
+    }
+    return true;
+}
+
+/* A sum that runs across barriers is a phi and its next value. Both take one variable, and nothing is copied. */
+static void share_variable(Value phi, map *variables) {
+    for (unsigned way = 0; way < 2 && operand_count(phi) == 2; way++) {
+        Value load = LLVMIsALoadInst(operand(phi, way)), variable = load ? address_of(load) : NULL;
+        Value next = variable ? map_get(variables, variable).pointer : NULL;
+        Value other_end = LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, !way));
+        if (!next || LLVMGetNumSuccessors(other_end) != 1 || !is_dead_after(phi, next)) continue;
+        map_at(variables, variable)->pointer = NULL;
+        insert_before(other_end);
+        ir_store(operand(phi, !way), variable, 0);
+        Value own = demote_to_variable(phi);
+        LLVMInstructionEraseFromParent(LLVMGetUser(LLVMGetFirstUse(phi)));
+        replace(own, variable);
+        replace(phi, NULL);
+        return;
+    }
+    demote_to_variable(phi);
+}
+
+void demote_live_values(Value gang, block_list resumes) {
+    recompute_cheap_values(gang, resumes);
+    value_list *live = live_values(gang, resumes), phis = {0};
+    map demoted = {0}, variables = {0};
+    for (size_t i = 0; i < resumes.count; i++) {
+        EACH(value, live[i]) {
+            if (!set_add(&demoted, *value)) continue;
+            if (LLVMIsAPHINode(*value))
+                PUSH(phis, *value);
+            else
+                map_at(&variables, demote_to_variable(*value))->pointer = *value;
+        }
+    }
+    EACH(phi, phis) share_variable(*phi, &variables);
+}

@@ -1,0 +1,39 @@
+/* A GPU's cells cover an array together, each striding far ahead. One gang running such a loop to its end would use a
+ * line here and a line there, in a few sets of the cache. So in a tile the gangs take turns of a few iterations. */
+#include "cpu/vector/shapes.h"
+
+enum { DEEPEST = 8 };
+
+static bool is_made_in_loop(const outline *blocks, Value value, int header) {
+    return LLVMIsAInstruction(value) && is_in_loop(blocks, place_of(blocks, block_of(value)), header);
+}
+
+static bool is_far_step(const outline *blocks, Value step, Value phi, int header) {
+    if (opcode_of(step) != LLVMAdd && (opcode_of(step) != LLVMGetElementPtr || operand_count(step) != 2)) return false;
+    unsigned own = operand(step, 1) == phi;
+    Value distance = operand(step, !own);
+    return operand(step, own) == phi && !LLVMIsAConstant(distance) && !is_made_in_loop(blocks, distance, header);
+}
+
+static bool strides_far(const outline *blocks, Value value, int header, int depth) {
+    if (depth == DEEPEST || !is_made_in_loop(blocks, value, header) || is_access(value)) return false;
+    for (unsigned i = 0; i < operand_count(value); i++)
+        if (LLVMIsAPHINode(value) ? is_far_step(blocks, operand(value, i), value, header)
+                                  : strides_far(blocks, operand(value, i), header, depth + 1))
+            return true;
+    return false;
+}
+
+bool takes_turns(const gang_shapes *shapes, int header) {
+    const outline *blocks = shapes->blocks;
+    bool streams = false;
+    for (int place = header; place <= blocks->at[header].latch; place++) {
+        EACH_INSTRUCTION(instruction, blocks->at[place].block) {
+            if (is_collective(instruction) || blocks->at[place].loop != header) return false;
+            streams |= is_access(instruction) && is_contiguous(shapes, instruction) &&
+                       !is_thread_memory(address_of(instruction)) &&
+                       strides_far(blocks, address_of(instruction), header, 0);
+        }
+    }
+    return streams;
+}
