@@ -73,6 +73,8 @@ bool compile_device_code(const device_job *job, device_code *code) {
         kernel nam = prepare_nam(job, file, i);
         is_accepted &= !nam.is_refused;
         if (is_accepted && job->format == EMIT_DESCRIPTORS) start_executors(&nam, &code->executors[i]);
+        if (is_accepted && job->format == EMIT_DESCRIPTORS && job->debugs)
+            add_debug_executor(&nam, extract_nam(file, i), &code->executors[i]);
         if (is_accepted) lower_for_gpu(&nam);
         if (is_accepted && job->format == EMIT_DESCRIPTORS) {
             code->descriptors[i] = write_descriptor(&nam, build_variants(&nam), build_cell_function(&nam));

@@ -43,12 +43,14 @@ typedef struct {
     device_format format;
     bool private_globals;
     bool checked; /* the IR then has the names of its variables too */
+    bool debugs;  /* the IR has full debug information, and each nam gets an executor for debuggers */
 } device_job;
 
 /* A nam's executors, by NAM_EXECUTOR_* kind. */
 typedef struct {
     const char *symbols[NAM_EXECUTOR_KINDS]; /* of each nam_executor; NULL if there is none */
     buffer assembly[NAM_EXECUTOR_KINDS];
+    buffer bitcode; /* the debug executor, in place of assembly, so that the host's compilation describes it */
 } cpu_code;
 
 typedef struct {

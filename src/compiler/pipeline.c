@@ -35,13 +35,12 @@ Module prepare_file(const device_job *job) {
     PASS(file, lower_indirect_calls(file));
     if (job->checked)
         PASS(file, promote_scalars(file));
-    else
+    else if (!job->debugs)
         PASS(file, make_registers(file));
     return file;
 }
 
-/* Keeps one nam's wrapper and what it reaches, under the names of kernel.h. */
-static Module extract_nam(Module file, size_t index) {
+Module extract_nam(Module file, size_t index) {
     Module module = LLVMCloneModule(file);
     rename_value(LLVMGetNamedFunction(module, format("__nam_entry_%zu", index)), ENTRY);
     EACH_FUNCTION(function, module)
@@ -67,7 +66,7 @@ static void enter_and_optimize(kernel *nam) {
 
 static kernel prepare_unchecked(const device_job *job, Module file, size_t index) {
     kernel nam = {&job->nams.at[index], job->library, .module = extract_nam(file, index)};
-    if (job->checked) PASS(nam.module, make_registers(nam.module));
+    if (job->checked || job->debugs) PASS(nam.module, make_registers(nam.module));
     PASS(nam.module, allow_fast_math(&nam));
     PASS(nam.module, mark_fault_sites(&nam));
     PASS(nam.module, mark_host_only_code(&nam));

@@ -22,6 +22,9 @@ void after_pass(const char *call, Module module, clock_t start);
 /* All that the file's nams reach, with only direct calls. NULL if an error was reported. */
 Module prepare_file(const device_job *job);
 
+/* A copy of one nam's wrapper and what it reaches, under the names of kernel.h. */
+Module extract_nam(Module file, size_t index);
+
 /* One nam, checked and optimised: where every back end starts. It may turn out refused. */
 kernel prepare_nam(const device_job *job, Module file, size_t index);
 

@@ -5,6 +5,7 @@
 #include "abi/ingress.h"
 #include "checked/checked.h"
 #include "ir/build.h"
+#include "ir/llvm_passes.h"
 #include "lower/stack.h"
 #include "passes/passes.h"
 
@@ -153,12 +154,14 @@ static bool is_host_only(Value call) {
 
 /* The nam was accepted, so the calls that a device cannot make are dead, even where this copy does not show it. */
 void drop_host_only_code(kernel *nam) {
+    bool traps = false;
     EACH_IN_MODULE(call, nam->module) {
         if (!is_host_only(call)) continue;
         insert_before(call);
-        if (!is_call_to(call, ANCHOR)) ir_call_named("llvm.trap", void_type, NO_VALUES);
+        if (!is_call_to(call, ANCHOR)) traps = ir_call_named("llvm.trap", void_type, NO_VALUES);
         replace(call, type_of(call) == void_type ? NULL : LLVMGetPoison(type_of(call)));
     }
+    if (traps) run_llvm(nam->module, "function(simplifycfg),globaldce");
     EACH_GLOBAL(global, nam->module) {
         if (!LLVMIsDeclaration(global) || is_arena(global) || is_tile(global)) continue;
         LLVMReplaceAllUsesWith(global, LLVMConstNull(pointer_type));

@@ -3,6 +3,7 @@
 #include "cpu/executors.h"
 
 #include "analysis/calls.h"
+#include "checks/checks.h"
 #include "cpu/jobs.h"
 #include "cpu/targets.h"
 #include "cpu/vector/vectorize.h"
@@ -75,12 +76,16 @@ static buffer build_executor(void *argument) {
     return text;
 }
 
+static void adopt_sites(kernel *nam, const kernel *copy) {
+    nam->sites = copy->sites;
+    if (copy->flags & NAM_GROWS_STACK) nam->flags |= NAM_MAY_FAULT;
+}
+
 void start_executors(kernel *nam, cpu_code *code) {
     executor shared = {.nam = *nam, .facts.lanes = 1};
     shared.nam.module = nam->portable;
     lower_for_cpu(&shared.nam);
-    nam->sites = shared.nam.sites;
-    if (shared.nam.flags & NAM_GROWS_STACK) nam->flags |= NAM_MAY_FAULT;
+    adopt_sites(nam, &shared.nam);
     shared.facts.steps = count_steps(entry_of(&shared.nam));
 
     size_t size = 0;
@@ -94,10 +99,42 @@ void start_executors(kernel *nam, cpu_code *code) {
 }
 
 /* FNV-1a. */
-static uint64_t hash_of(buffer text) {
+static const char *hash_of(buffer text) {
     uint64_t hash = 0xCBF29CE484222325;
     EACH(byte, text) hash = (hash ^ (unsigned char)*byte) * 0x100000001B3;
-    return hash;
+    return format("%016" PRIx64, hash);
+}
+
+static void lower_for_debugger(kernel *nam) {
+    PASS(nam->module, allow_fast_math(nam));
+    PASS(nam->module, mark_fault_sites(nam));
+    PASS(nam->module, mark_host_only_code(nam));
+    PASS(nam->module, inline_collectives(nam));
+    PASS(nam->module, build_cpu_entry(nam));
+    PASS(nam->module, drop_host_only_code(nam));
+    PASS(nam->module, initialize_cell_variables(nam));
+    PASS(nam->module, simplify_calls(nam));
+    PASS(nam->module, lower_dynamic_frames(nam));
+    PASS(nam->module, limit_recursion(nam));
+    PASS(nam->module, start_cpu_stack(nam));
+}
+
+void add_debug_executor(kernel *nam, Module source, cpu_code *code) {
+    executor debug = {.nam = *nam, .target = find_target(source, NAM_EXECUTOR_DEBUG), .facts.lanes = 1};
+    debug.nam.module = source;
+    lower_for_debugger(&debug.nam);
+    adopt_sites(nam, &debug.nam);
+    if (fits_debug_executor(&debug.nam)) {
+        PASS(source, bind_to_row(&debug));
+        PASS(source, finish_gangs(&debug));
+        PASS(source, build_row_function(&debug));
+        run_llvm(source, "globaldce");
+        verify_module(source, debug.target->name);
+        code->symbols[NAM_EXECUTOR_DEBUG] =
+            format(EXECUTOR_PREFIX "%s", hash_of(write_bitcode(&debug, EXECUTOR_SYMBOL)));
+        code->bitcode = write_bitcode(&debug, code->symbols[NAM_EXECUTOR_DEBUG]);
+    }
+    LLVMDisposeModule(source);
 }
 
 /* Data may spell the mark too. */
@@ -117,7 +154,7 @@ void finish_executors(cpu_code *codes, size_t count) {
     for (cpu_code *code = codes; code < codes + count; code++) {
         for (unsigned kind = 0; kind < NAM_EXECUTOR_KINDS; kind++) {
             if (!code->assembly[kind].count) continue;
-            const char *hash = format("%016" PRIx64, hash_of(code->assembly[kind]));
+            const char *hash = hash_of(code->assembly[kind]);
             code->assembly[kind] = fill_in_hash(code->assembly[kind], hash);
             code->symbols[kind] = format(EXECUTOR_PREFIX "%s", hash);
         }

@@ -8,6 +8,9 @@
 /* Starts work on the executors of a nam that was accepted, and adds their fault sites to it. */
 void start_executors(kernel *nam, cpu_code *code);
 
+/* Adds the one for debuggers, unless the nam is beyond it. `source` is the nam's unoptimised module. */
+void add_debug_executor(kernel *nam, Module source, cpu_code *code);
+
 /* Waits for all that were started, which must be these. */
 void finish_executors(cpu_code *codes, size_t count);
 

@@ -48,6 +48,10 @@ void build_cpu_entry(kernel *nam);
 void drop_host_only_code(kernel *nam);
 void start_cpu_stack(kernel *nam);
 
+/* For the debug executor, which keeps the source's calls and objects. */
+void limit_recursion(kernel *nam);
+bool fits_debug_executor(const kernel *nam);
+
 /* Once for each executor. */
 void bind_to_row(executor *code);
 void finish_gangs(executor *code);

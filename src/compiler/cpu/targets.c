@@ -5,6 +5,7 @@
 #include "ir/build.h"
 #include "support/bug.h"
 
+#include <llvm-c/BitWriter.h>
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
 
@@ -47,6 +48,7 @@ static void set_string_attribute(Value function, const char *key, const char *va
 }
 
 static void make_own(Value global) {
+    if (ends_with(name_of(global), HASH_MARK)) return;
     const char *name = format("%s." HASH_MARK, name_of(global));
     LLVMSetValueName2(global, name, strlen(name));
     LLVMSetSection(global, "");
@@ -55,8 +57,9 @@ static void make_own(Value global) {
 }
 
 static void prepare_symbols(Module module) {
+    LLVMSetModuleInlineAsm2(module, "", 0);
     EACH_GLOBAL(global, module)
-        if (!LLVMIsDeclaration(global) && !equal(name_of(global), EXECUTOR_SYMBOL)) make_own(global);
+        if (!LLVMIsDeclaration(global)) make_own(global);
     EACH_FUNCTION(function, module) {
         if (LLVMIsDeclaration(function)) continue;
         make_own(function);
@@ -75,18 +78,36 @@ static void append_line(buffer *out, const char *line) {
     buffer_printf(out, "%s\n", line);
 }
 
+static buffer take_contents(LLVMMemoryBufferRef written) {
+    buffer contents = {0};
+    buffer_append(&contents, LLVMGetBufferStart(written), LLVMGetBufferSize(written));
+    LLVMDisposeMemoryBuffer(written);
+    return contents;
+}
+
+buffer write_bitcode(const executor *code, const char *symbol) {
+    Module module = code->nam.module;
+    EACH_FUNCTION(function, module) {
+        if (LLVMIsDeclaration(function)) continue;
+        remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+        add_attribute(function, "noinline");
+        add_attribute(function, "optnone");
+    }
+    prepare_symbols(module);
+    LLVMSetSourceFileName(module, "", 0);
+    LLVMSetValueName2(LLVMGetNamedGlobal(module, EXECUTOR_SYMBOL), symbol, strlen(symbol));
+    return take_contents(LLVMWriteBitcodeToMemoryBuffer(module));
+}
+
 buffer write_assembly(const executor *code) {
     Module module = code->nam.module;
     prepare_symbols(module);
-    LLVMSetModuleInlineAsm2(module, "", 0);
     LLVMMemoryBufferRef written;
     char *message;
     if (LLVMTargetMachineEmitToMemoryBuffer(create_machine(code), module, LLVMAssemblyFile, &message, &written))
         bug("cannot generate code for %s: %s", code->target->name, message);
 
-    buffer text = {0}, out = {0};
-    buffer_append(&text, LLVMGetBufferStart(written), LLVMGetBufferSize(written));
-    LLVMDisposeMemoryBuffer(written);
+    buffer text = take_contents(written), out = {0};
     buffer_printf(&out, ".ifndef " EXECUTOR_SYMBOL "\n.pushsection .text\n");
     for (char *line; (line = strsep(&text.at, "\n"));) append_line(&out, line);
     buffer_printf(&out, ".popsection\n.endif\n");

@@ -10,4 +10,7 @@ const cpu_target *find_target(Module module, unsigned kind);
 /* Assembly that can stand at the top level of any C file, even twice. HASH_MARK is in all its symbols. */
 buffer write_assembly(const executor *code);
 
+/* Bitcode in which `symbol` stands for EXECUTOR_SYMBOL, and which no optimiser will touch. */
+buffer write_bitcode(const executor *code, const char *symbol);
+
 #endif

@@ -28,6 +28,11 @@ static void refuse_preprocessed_nams(string_list paths) {
     }
 }
 
+/* With this flag each source takes only what it names, and keeps that to itself. */
+static void link_bitcode(string_list *flags, buffer bitcode) {
+    if (bitcode.count) ADD(*flags, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", temporary_file(bitcode));
+}
+
 static int build_objects(const options *o) {
     refuse_preprocessed_nams(o->preprocessed);
     workspace w = load_sources(o);
@@ -38,6 +43,7 @@ static int build_objects(const options *o) {
         device_code code = {0};
         if (file->is_input && !compile_nams(&w, file, &nams, &code)) return 1;
         if (nams.count) append_to_source(file, host_glue(nams, &code), &flags, &standard_input);
+        for (size_t i = 0; i < nams.count; i++) link_bitcode(&flags, code.executors[i].bitcode);
     }
     add_dependencies(&flags, w.dependencies);
     return run(output_command(o, flags), standard_input);

@@ -207,6 +207,7 @@ static bool compile_bitcode(compilation *c, const char *bitcode, signature_list 
                       .extra = {c, c->helpers.count, helper_bitcode, host_bitcode, save_reproducer},
                       .format = o->format,
                       .checked = o->checked,
+                      .debugs = o->debug_info && !o->checked,
                       .private_globals = o->private_globals};
     return compile_device_code(&job, code);
 }
