@@ -3,7 +3,7 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/support/Testing.cmake OPTIONAL)
 
-foreach(part acceptance runtime replay profiling collectives algorithms driver compiler fusion library libraries checked csmith examples docs install present mpi)
+foreach(part acceptance runtime replay profiling collectives algorithms driver compiler fusion library libraries cpu checked csmith examples docs install present mpi)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()
