@@ -67,6 +67,18 @@ AGREES(division_of_64_bits) {
     return mix(h, x / 7) + x % 1000000007 + x / 0xFFFFFFFFFFFFFFF1u + (uint64_t)((int64_t)x / -10 + (int64_t)x % 641);
 }
 
+AGREES(products_with_one_bit) {
+    static const struct {
+        uint8_t bytes[31];
+    } rows[4] = {{{1}}, {{2}}, {{3}}, {{4}}};
+    uint64_t y = mix(x, 1),
+             h = rows[x & 1].bytes[0] + 10u * rows[y >> 63].bytes[0] + 100u * rows[(x >> 9) % 2].bytes[0];
+    h = mix(h, (uint32_t)(y >> 5 & 1) * 152u) + (y >> 7 & 1) * 153 + (uint32_t)(x >> 63) * 77u + (x & y & 1) * y;
+    h = mix(h, (uint32_t)(((y >> 3) & 1) ^ 1) * 31u) + (uint32_t)((y & 3) >> 1) * 45u + (uint32_t)(x & 2) * 21u;
+    return mix(h, rows[x >> 62].bytes[0]) + rows[x % 3 / 2].bytes[0] + rows[y & 2].bytes[0] +
+           (y >> 32 & 1) * (uint32_t)x;
+}
+
 AGREES(conversions) {
     i128 wide = (i128)((u128)mix(x, 1) << 64 | x) >> (x & 127);
     double d = (double)(int64_t)x / 1024;
@@ -191,6 +203,7 @@ int main(void) {
         cmocka_unit_test(three_shorts_in_one_register),
         cmocka_unit_test(wide_integers),
         cmocka_unit_test(division_of_64_bits),
+        cmocka_unit_test(products_with_one_bit),
         cmocka_unit_test(conversions),
         cmocka_unit_test(float_comparisons),
         cmocka_unit_test(signed_zeros_and_rounding),

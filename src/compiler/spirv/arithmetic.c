@@ -58,6 +58,38 @@ static spirv_id signed_remainder(translator *t, Value instruction) {
     return emit(t, SpvOpISub, type, WORDS(a, multiple));
 }
 
+static bool is_zero_or_one(Value number, int depth) {
+    enum { MAX_DEPTH = 6 };
+    int64_t constant;
+    if (type_of(number) == i1) return true;
+    if (integer_constant(number, &constant)) return constant == 0 || constant == 1;
+    if (depth == MAX_DEPTH) return false;
+    LLVMOpcode opcode = opcode_of(number);
+    if (opcode == LLVMLShr && integer_constant(operand(number, 1), &constant) &&
+        constant + 1 == bits_of(type_of(number)))
+        return true;
+    if (opcode == LLVMURem) return integer_constant(operand(number, 1), &constant) && constant == 2;
+    if (opcode == LLVMAnd)
+        return is_zero_or_one(operand(number, 1), depth + 1) || is_zero_or_one(operand(number, 0), depth + 1);
+    if (opcode == LLVMZExt || opcode == LLVMTrunc || opcode == LLVMLShr ||
+        (opcode == LLVMSExt && type_of(operand(number, 0)) != i1))
+        return is_zero_or_one(operand(number, 0), depth + 1);
+    if (opcode != LLVMOr && opcode != LLVMXor && opcode != LLVMSelect) return false;
+    return is_zero_or_one(operand(number, operand_count(number) - 1), depth + 1) &&
+           is_zero_or_one(operand(number, operand_count(number) - 2), depth + 1);
+}
+
+/* `a` has been converted to the type of `b`. NVIDIA's driver turns a product with a single bit into a select by itself,
+ * but where the bit came from 64 bits it compares with a zero whose upper half is garbage. */
+static spirv_id multiply(translator *t, Value a, spirv_id a_id, Value b) {
+    spirv_id type = type_id(t, type_of(b)), b_id = value_id(t, b);
+    bool a_is_bit = is_zero_or_one(a, 0);
+    if (!a_is_bit && !is_zero_or_one(b, 0)) return emit(t, SpvOpIMul, type, WORDS(a_id, b_id));
+    spirv_id zero = value_id(t, ir_like(b, 0));
+    spirv_id is_set = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(a_is_bit ? a_id : b_id, zero));
+    return emit(t, SpvOpSelect, type, WORDS(is_set, a_is_bit ? b_id : a_id, zero));
+}
+
 static spirv_id compare_integers(translator *t, Value comparison) {
     static const SpvOp ops[] = {SpvOpIEqual,    SpvOpINotEqual,      SpvOpUGreaterThan, SpvOpUGreaterThanEqual,
                                 SpvOpULessThan, SpvOpULessThanEqual, SpvOpSGreaterThan, SpvOpSGreaterThanEqual,
@@ -135,7 +167,7 @@ static spirv_id translate_address(translator *t, Value step) {
     EACH(term, sum.terms) {
         spirv_id index = value_id(t, term->index);
         if (type_of(term->index) != i64) index = emit(t, SpvOpSConvert, type, WORDS(index));
-        if (term->scale != 1) index = emit(t, SpvOpIMul, type, WORDS(index, value_id(t, ir_i64(term->scale))));
+        if (term->scale != 1) index = multiply(t, term->index, index, ir_i64(term->scale));
         address = emit(t, SpvOpIAdd, type, WORDS(address, index));
     }
     return sum.offset ? emit(t, SpvOpIAdd, type, WORDS(address, value_id(t, ir_i64(sum.offset)))) : address;
@@ -145,7 +177,7 @@ static SpvOp integer_op(LLVMOpcode opcode, bool on_booleans) {
     switch (opcode) {
     case LLVMAdd: return SpvOpIAdd;
     case LLVMSub: return SpvOpISub;
-    case LLVMMul: return SpvOpIMul;
+
     case LLVMUDiv: return SpvOpUDiv;
     case LLVMSDiv: return SpvOpSDiv;
     case LLVMURem: return SpvOpUMod;
@@ -177,6 +209,7 @@ spirv_id translate_instruction(translator *t, Value instruction) {
     if (opcode >= LLVMTrunc && opcode <= LLVMBitCast) return translate_cast(t, instruction);
     if (integer_op(opcode, false) != SpvOpNop) return emit_binary(t, integer_op(opcode, type == i1), instruction);
     switch (opcode) {
+    case LLVMMul: return multiply(t, operand(instruction, 0), operand_id(t, instruction, 0), operand(instruction, 1));
     case LLVMSRem: return signed_remainder(t, instruction);
     case LLVMFAdd: return float_operation(t, SpvOpFAdd, instruction);
     case LLVMFSub: return float_operation(t, SpvOpFSub, instruction);
