@@ -1,10 +1,9 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-include(${CMAKE_CURRENT_SOURCE_DIR}/support/Testing.cmake OPTIONAL)
+include(${CMAKE_CURRENT_SOURCE_DIR}/support/Testing.cmake)
 
-foreach(part acceptance runtime replay profiling collectives algorithms driver compiler fusion library libraries cpu checked csmith examples docs install present mpi)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+foreach(part acceptance runtime replay profiling collectives algorithms driver compiler fusion
+             library libraries cpu checked csmith examples docs install present mpi)
+  add_subdirectory(${part})
 endforeach()
