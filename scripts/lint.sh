@@ -19,7 +19,11 @@ sources() { files "$1" | xargs -r -d '\n' grep -L '// error: E[0-9]' --; }
 # shellcheck disable=SC2317 # xargs calls it
 tidy() {
     local file=$1 options=(--quiet) flags=(-std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc)
-    [[ $file == src/* ]] && options+=('--checks=clang-analyzer-*,-clang-analyzer-security.insecureAPI.*')
+    if [[ $file == src/* ]]; then
+        # At its full depth the analyser takes seconds a file.
+        options+=('--checks=clang-analyzer-*,-clang-analyzer-optin.*,-clang-analyzer-security.insecureAPI.*'
+            --extra-arg={-Xclang,-analyzer-config,-Xclang,'mode=shallow,max-nodes=20000'})
+    fi
     case $file in
     src/device/*) flags+=(-fno-builtin -D__NO_INLINE__ -D__NO_CTYPE -DREAL_BITS=64) ;;
     bench/*) flags+=(-Ibench -Iexamples) ;;
