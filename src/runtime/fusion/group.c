@@ -154,17 +154,17 @@ static uint32_t find_members(const nam_flow *flow, size_t first, uint32_t limit,
 /* NO_STREAM if there is no room for another. */
 static uint8_t find_stream(Group *group, const Member *member, uint32_t slot, uint32_t arguments) {
     const Access *access = &member->accesses[slot];
-    uint8_t index = 0;
+    uint32_t index = 0;
     for (; index < group->stream_count; index++) {
         const Access *known = group->streams[index].access;
         if (known->resource == access->resource && known->begin == access->begin && known->end == access->end)
-            return index;
+            return (uint8_t)index;
     }
     if (index == MAX_STREAMS) return NO_STREAM;
     group->streams[group->stream_count++] = (Stream){access, (uint32_t)member->slots[slot].element_size,
                                                      .address_offset = arguments + member->slots[slot].offset};
     group->recipe.units[index] = (uint8_t)unit_of(member, slot);
-    return index;
+    return (uint8_t)index;
 }
 
 static bool add_member(Group *group, const Member *member) {
