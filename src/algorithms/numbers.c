@@ -35,51 +35,41 @@ static number cell_total(Operation how, const number *values, const number *weig
 
 static NAM void reduce_chunks(const nam_space *s, nam_slice(number) values, nam_slice(number) weights, Operation how,
                               size_t chunk, NAM_PER_TILE number *result) {
-    size_t first = s->tile_x * chunk, at = first + s->cell_x * REDUCED, end = least(first + chunk, values.len);
+    size_t first = chunk_start(s, chunk), at = first + s->cell_x * REDUCED, end = least(first + chunk, values.len);
     number total = weights.len ? cell_total((Operation){NAM_SUM, false}, values.ptr, weights.ptr, at, end, true)
                                : cell_total(how, values.ptr, NULL, at, end, false);
     *result = flipped(how, nam_tile_reduce(s, how.op, total));
 }
 
-static void load_run(const number *from, size_t count, number padding, number run[SCANNED]) {
-    if (count == SCANNED) {
-        UNROLLED for (size_t i = 0; i < SCANNED; i++) run[i] = from[i];
-    } else {
-        UNROLLED for (size_t i = 0; i < SCANNED; i++) run[i] = i < count ? from[i] : padding;
+/* Scans a round of the tile, in which this cell has `count` values, from `carry` on. Returns the next carry. */
+static number scan_round(const nam_space *s, Operation how, bool is_exclusive, number carry, const number *from,
+                         number *to, size_t count) {
+    number run[SCANNED], total = identity(how.op), padding = flipped(how, total);
+    UNROLLED for (size_t i = 0; i < SCANNED; i++) run[i] = i < count ? from[i] : padding;
+    UNROLLED for (size_t i = 0; i < SCANNED; i++) {
+        number before = total;
+        total = combine(how.op, total, flipped(how, run[i]));
+        run[i] = is_exclusive ? before : total;
     }
-}
-
-static void store_run(number *to, size_t count, const number run[SCANNED]) {
-    if (count == SCANNED) {
-        UNROLLED for (size_t i = 0; i < SCANNED; i++) to[i] = run[i];
-    } else {
-        UNROLLED for (size_t i = 0; i < SCANNED; i++) if (i < count) to[i] = run[i];
-    }
+    nam_scanned(number) cells = nam_tile_scan(s, how.op, total);
+    number start = combine(how.op, carry, cells.exclusive);
+    UNROLLED for (size_t i = 0; i < SCANNED; i++) run[i] = flipped(how, combine(how.op, start, run[i]));
+    UNROLLED for (size_t i = 0; i < SCANNED; i++) if (i < count) to[i] = run[i];
+    return combine(how.op, carry, cells.all);
 }
 
 /* With no values it scans `out` in place, and with no starts from the identity. */
 static NAM void scan_chunks(const nam_space *s, nam_slice(number) values, nam_slice_mut(number) out,
                             nam_slice(number) starts, Operation how, bool is_exclusive, size_t chunk) {
-    size_t first = s->tile_x * chunk, end = least(first + chunk, out.len);
-    number nothing = identity(how.op), carry = starts.len ? flipped(how, starts.ptr[s->tile_x]) : nothing;
-    for (size_t round = first; round < end; round += (size_t)TILE * SCANNED) {
-        size_t at = round + s->cell_x * SCANNED, count = at < end ? least(end - at, SCANNED) : 0;
-        number run[SCANNED], total = nothing;
-        if (values.len)
-            load_run(values.ptr + at, count, flipped(how, nothing), run);
-        else
-            load_run(out.ptr + at, count, flipped(how, nothing), run);
-        UNROLLED for (int i = 0; i < SCANNED; i++) {
-            number before = total;
-            total = combine(how.op, total, flipped(how, run[i]));
-            run[i] = is_exclusive ? before : total;
-        }
-        nam_scanned(number) cells = nam_tile_scan(s, how.op, total);
-        number start = combine(how.op, carry, cells.exclusive);
-        UNROLLED for (int i = 0; i < SCANNED; i++) run[i] = flipped(how, combine(how.op, start, run[i]));
-        store_run(out.ptr + at, count, run);
-        carry = combine(how.op, carry, cells.all);
-    }
+    enum { ROUND = TILE * SCANNED };
+    size_t first = chunk_start(s, chunk), end = least(first + chunk, out.len), own = s->cell_x * SCANNED;
+    const number *from = values.len ? values.ptr : out.ptr;
+    number carry = starts.len ? flipped(how, starts.ptr[s->tile_x]) : identity(how.op);
+    for (; first + ROUND <= end; first += ROUND)
+        carry = scan_round(s, how, is_exclusive, carry, from + first + own, out.ptr + first + own, SCANNED);
+    if (first < end)
+        scan_round(s, how, is_exclusive, carry, from + first + own, out.ptr + first + own,
+                   end - least(first + own, end));
 }
 
 static void record_totals(Call call, Operation how, nam_span_ totals, nam_span_ values, nam_span_ weights) {

@@ -55,7 +55,7 @@ static uint32_t add(_Atomic uint32_t *count, uint32_t more) {
 static NAM void count_digits(const nam_space *s, nam_slice(key) keys, nam_slice_mut(uint32_t) places, Pass pass,
                              NAM_TILE _Atomic uint32_t counts[DIGITS]) {
     enum { RUN = 16 / sizeof(key) };
-    size_t first = s->tile_x * pass.chunk / RUN * RUN, at = s->cell_x * RUN, len = chunk_length(pass, s->tile_x);
+    size_t first = chunk_start(s, pass.chunk), at = s->cell_x * RUN, len = chunk_length(pass, s->tile_x);
     for (size_t digit = s->cell_x; digit < DIGITS; digit += TILE) set(&counts[digit], 0);
     nam_sync(s);
     for (; at + RUN <= len; at += (size_t)TILE * RUN) {
