@@ -103,9 +103,9 @@ typedef struct {
 
 enum {
     NAM_IS_STATIC = 1 << 0,
-    NAM_IS_COLLECTIVE = 1 << 1, /* runs for whole tiles */
+    NAM_IS_COLLECTIVE = 1 << 1,   /* runs for whole tiles */
     NAM_HAS_TILE_MEMORY = 1 << 2, /* or a per-tile parameter: either needs a given tile */
-    NAM_GROWS_STACK = 1 << 3, /* needs nam_options.stack_bytes after the fixed part */
+    NAM_GROWS_STACK = 1 << 3,     /* needs nam_options.stack_bytes after the fixed part */
     NAM_MAY_FAULT = 1 << 4,
     NAM_MAY_PRINT = 1 << 5,
     /* It may follow pointers that were stored in vectors, to read or to write. */

@@ -64,7 +64,9 @@ static inline bool is_library(Value function) {
     return has_attribute(function, LLVMAttributeFunctionIndex, LIBRARY_MARK);
 }
 
-static inline bool is_subgroup_operation(Value value) { return is_call_to(value, SHUFFLE) || is_call_to(value, BALLOT); }
+static inline bool is_subgroup_operation(Value value) {
+    return is_call_to(value, SHUFFLE) || is_call_to(value, BALLOT);
+}
 
 /* Whether a call is one that all cells of a tile must reach together. */
 static inline bool is_collective(Value value) { return is_call_to(value, SYNC) || is_subgroup_operation(value); }

@@ -85,8 +85,7 @@ static nam_status resolve(const Borrow *borrow, const nam_slot *slot, uint64_t h
 }
 
 static nam_status check_shared_write(const Kernel *kernel, const nam_slot *slot) {
-    if (!is_shared(slot) || (slot->flags & (NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC)) != NAM_SLOT_WRITABLE)
-        return NAM_OK;
+    if (!is_shared(slot) || (slot->flags & (NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC)) != NAM_SLOT_WRITABLE) return NAM_OK;
     return failure(NAM_ERROR_SHARED_WRITE, "argument `%s` of `%s` is a writable %s that all cells share" UNCHECKED_HELP,
                    name_of(kernel, slot), kernel->name, slot->extent == NAM_EXTENT_SLICE ? "slice" : "pointer");
 }

@@ -204,7 +204,10 @@ AGREES(more_parameters_than_spirv_allows) { return weigh((uint32_t)x, HUNDREDS(A
 #ifdef __x86_64__
 __attribute__((target_clones("avx2", "default")))
 #endif
-static uint64_t tuned(uint64_t x) { return mix(x, 3); }
+static uint64_t
+tuned(uint64_t x) {
+    return mix(x, 3);
+}
 
 AGREES(versions_and_hints_for_the_host) {
     char code[4];

@@ -132,11 +132,11 @@ AGREES(swapping_loop_variables) {
 #define TEN(step, n) \
     step(n##0) step(n##1) step(n##2) step(n##3) step(n##4) step(n##5) step(n##6) step(n##7) step(n##8) step(n##9)
 #define TEST_TEN(n) TEN(TEST_ONCE, n)
-#define TEST_HUNDRED(n)                                                                                      \
-    TEST_TEN(n##0)                                                                                           \
-    TEST_TEN(n##1)                                                                                           \
-    TEST_TEN(n##2) TEST_TEN(n##3) TEST_TEN(n##4) TEST_TEN(n##5) TEST_TEN(n##6) TEST_TEN(n##7) TEST_TEN(n##8) \
-        TEST_TEN(n##9)
+#define TEST_HUNDRED(n) \
+    TEST_TEN(n##0)      \
+    TEST_TEN(n##1)      \
+    TEST_TEN(n##2)      \
+    TEST_TEN(n##3) TEST_TEN(n##4) TEST_TEN(n##5) TEST_TEN(n##6) TEST_TEN(n##7) TEST_TEN(n##8) TEST_TEN(n##9)
 
 AGREES(long_chain_of_early_exits) {
     uint64_t h = x;
@@ -162,11 +162,16 @@ AGREES(results_of_an_inner_loop) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_of_an_inner_loop),
-        cmocka_unit_test(short_circuits),          cmocka_unit_test(inner_loop_exits_to_outer_latch),
-        cmocka_unit_test(irreducible_loop),        cmocka_unit_test(duffs_device),
-        cmocka_unit_test(switch_in_loop),          cmocka_unit_test(switch_on_masked_and_wide_values),
-        cmocka_unit_test(computed_goto),           cmocka_unit_test(label_differences),
-        cmocka_unit_test(swapping_loop_variables), cmocka_unit_test(long_chain_of_early_exits),
+        cmocka_unit_test(short_circuits),
+        cmocka_unit_test(inner_loop_exits_to_outer_latch),
+        cmocka_unit_test(irreducible_loop),
+        cmocka_unit_test(duffs_device),
+        cmocka_unit_test(switch_in_loop),
+        cmocka_unit_test(switch_on_masked_and_wide_values),
+        cmocka_unit_test(computed_goto),
+        cmocka_unit_test(label_differences),
+        cmocka_unit_test(swapping_loop_variables),
+        cmocka_unit_test(long_chain_of_early_exits),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -43,6 +43,7 @@ static void tables_repeat_their_pointers(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(cells_do_not_share_globals), cmocka_unit_test(tables_repeat_their_pointers)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(cells_do_not_share_globals),
+                                       cmocka_unit_test(tables_repeat_their_pointers)};
     return RUN_DEVICE_TESTS(tests);
 }

@@ -66,7 +66,8 @@ static const char *pass_per_tile(buffer *before, buffer *after, const pointer_sl
     element = format("__builtin_assume_aligned(%s, %zu)", element, (size_t)slot->element_align);
     if (slot->is_const) return element;
     const char *copy = format("__nam_copy_%u", slot->offset), *if_leader = "if (nam_is_tile_leader(__nam_space()))";
-    buffer_printf(before, "char %s[%zu] __attribute__((aligned(%zu))) = {0}; ", copy, size, (size_t)slot->element_align);
+    buffer_printf(before, "char %s[%zu] __attribute__((aligned(%zu))) = {0}; ", copy, size,
+                  (size_t)slot->element_align);
     buffer_printf(before, "%s __builtin_memcpy(%s, %s, %zu); ", if_leader, copy, element, size);
     buffer_printf(after, "%s __builtin_memcpy(%s, %s, %zu); ", if_leader, element, copy, size);
     return format("(void *)%s", copy);

@@ -17,7 +17,7 @@ typedef struct {
     word_list interface; /* the global variables that the entry point uses */
     spirv_id *arrays;    /* the variable of each word array, once made */
     map functions;
-    int most_nesting;          /* for each function */
+    int most_nesting; /* for each function */
     bool uses_subgroups;
     bool orders_memory;        /* there is a barrier, a fence, or an atomic that is not relaxed */
     bool shares_device_memory; /* an atomic has device memory to order */

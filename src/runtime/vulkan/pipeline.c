@@ -23,9 +23,9 @@ EMBED(probe64);
 
 static uint64_t cache_key(const Gpu *gpu, const Source *source) {
     const Physical *physical = gpu->physical;
-    uint32_t facts[] = {physical->core.vendorID, physical->core.deviceID, physical->core.driverVersion,
-                        physical->pinned_subgroup_size, gpu->adapter->features,
-                        gpu->adapter->abilities & ABILITY_STATISTICS};
+    uint32_t facts[] = {physical->core.vendorID,      physical->core.deviceID,
+                        physical->core.driverVersion, physical->pinned_subgroup_size,
+                        gpu->adapter->features,       gpu->adapter->abilities & ABILITY_STATISTICS};
     uint64_t key = hash_bytes(HASH_START, facts, sizeof facts);
     key = hash_bytes(key, physical->core.pipelineCacheUUID, VK_UUID_SIZE);
     key = hash_bytes(key, source->constants, NAM_SPEC_COUNT * sizeof *source->constants);
