@@ -52,6 +52,20 @@ static bool run(world *w) {
     return true;
 }
 
+/* A replay with scratch and an update. */
+static bool run_kept(world *w) {
+    nam_flow *flow = nam_flow_begin(w->device);
+    if (!flow) return false;
+    nam_vec(uint32_t) scratch = nam_flow_scratch(flow, uint32_t, 1);
+    nam_fill(flow, scratch, 0);
+    nam_run(flow, triple, nam_gpu_x(1), scratch.cells);
+    nam_step tripling = nam_flow_step(flow);
+    nam_replay *replay = nam_flow_keep(flow);
+    bool done = replay && !nam_replay_run(replay) && !nam_replay_update(replay, tripling, triple, scratch.cells);
+    nam_replay_free(replay);
+    return done;
+}
+
 static bool measure(world *w) { return !isnan(nam_elapsed(w->marks[0], w->marks[1])); }
 static bool grow(world *w) { return !nam_vec_resize(&w->a, LONGER); }
 
@@ -94,7 +108,7 @@ static void assert_lost(world *w) {
 
 static void live(world start) {
     world *w = &start;
-    step *const steps[] = {open_device, make, clone, run, measure, grow, check, check_aside, wait_for_all};
+    step *const steps[] = {open_device, make, clone, run, measure, run_kept, grow, check, check_aside, wait_for_all};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         unsigned reported = test_errors.count;
         if (steps[i](w)) continue;
