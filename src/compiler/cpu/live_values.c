@@ -69,7 +69,8 @@ static void recompute_cheap_values(Value gang, block_list resumes) {
             if (set_add(&seen, *value) && is_worth_repeating(*value)) repeat_at_uses(*value);
 }
 
-static bool reaches_avoiding(Block start, Block goal, Block avoided) {
+/* The set of blocks that control can go on to from `start` before it comes to `avoided`. */
+static map blocks_after(Block start, Block avoided) {
     map seen = {0};
     block_list work = {0};
     PUSH(work, start);
@@ -77,21 +78,25 @@ static bool reaches_avoiding(Block start, Block goal, Block avoided) {
         Value end = LLVMGetBasicBlockTerminator(POP(work));
         for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++) {
             Block next = LLVMGetSuccessor(end, i);
-            if (next == goal) return true;
             if (next != avoided && set_add(&seen, next)) PUSH(work, next);
         }
     }
-    return false;
+    return seen;
 }
 
-/* Whether the phi is needed no more once `next` is made, in a later block. */
+static bool precedes(Value instruction, Value other) {
+    while (instruction && instruction != other) instruction = LLVMGetNextInstruction(instruction);
+    return instruction;
+}
+
+/* Whether `next` is made in a later block of the phi's loop, after which the phi is needed no more. */
 static bool is_dead_after(Value phi, Value next) {
-    if (block_of(next) == block_of(phi) || reaches_avoiding(block_of(next), block_of(next), block_of(phi)))
-        return false;
+    Block entry = LLVMGetEntryBasicBlock(function_of(phi)), home = block_of(next);
+    map outside = blocks_after(entry, block_of(phi)), later = blocks_after(home, block_of(phi));
+    if (home == block_of(phi) || home == entry || set_has(&outside, home)) return false;
     EACH_USER(user, phi) {
-        if (block_of(user) != block_of(next) || LLVMIsAPHINode(user)) return false;
-        while (user && user != next) user = LLVMGetNextInstruction(user);
-        if (!user) return false;
+        if (set_has(&later, block_of(user)) || (LLVMIsAPHINode(user) && block_of(user) == block_of(phi))) return false;
+        if (block_of(user) == home && !precedes(user, next)) return false;
     }
     return true;
 }

@@ -85,12 +85,16 @@ void build_row_function(executor *code) {
     describe_row(run, "dereferenceable", sizeof(nam_row));
     describe_row(run, "align", _Alignof(nam_row));
     insert_at_end(append_block(run));
+    /* Then what is hoisted out of the loop, for all the stretches between barriers, is mostly not needed. */
+    bool has_few_gangs = (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) && code->facts.lanes > 1;
     Value first = ir_i64(0);
     for (size_t i = 0; i < code->gangs.count; i++) {
         Value gang = code->gangs.at[i];
+        const char *own_name = format("%s.gang%zu", name, i);
+        LLVMSetValueName2(gang, own_name, strlen(own_name));
         LLVMSetLinkage(gang, LLVMInternalLinkage);
         remove_attribute(gang, LLVMAttributeFunctionIndex, "noinline");
-        if (code->target->kind != NAM_EXECUTOR_DEBUG) add_attribute(gang, "alwaysinline");
+        if (code->target->kind != NAM_EXECUTOR_DEBUG && !has_few_gangs) add_attribute(gang, "alwaysinline");
         bool is_last = i + 1 == code->gangs.count;
         first = loop_over_gangs(code, LLVMGetParam(run, 0), gang, first, is_last ? 1 : code->facts.lanes);
     }

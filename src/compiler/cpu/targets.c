@@ -2,7 +2,7 @@
  * for, -S and link-time optimisation included, and the user's -O and -march have no say in it. */
 #include "cpu/targets.h"
 
-#include "ir/build.h"
+#include "ir/llvm_passes.h"
 #include "support/bug.h"
 
 #include <llvm-c/BitWriter.h>
@@ -28,6 +28,7 @@ const cpu_target *find_target(Module module, unsigned kind) {
 }
 
 static LLVMTargetMachineRef create_machine(const executor *code) {
+    set_llvm_option("-enable-misched=false"); /* It takes a fifth of the time, and processors reorder by themselves. */
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     const char *triple = LLVMGetTarget(code->nam.module);

@@ -58,7 +58,7 @@ static Value access_all_in_line(widener *w, Value access) {
 
 /* A tile's rows are too short for the processor to see a stream, but the next tile usually goes on where they end. */
 static void prefetch_beyond(Value address) {
-    enum { DISTANCE = 256, READ = 0, SECOND_LEVEL = 2, DATA = 1 };
+    enum { DISTANCE = 512, READ = 0, SECOND_LEVEL = 2, DATA = 1 };
     ir_intrinsic("prefetch", pointer_type,
                  VALUES(ir_offset(address, ir_i64(DISTANCE)), ir_i32(READ), ir_i32(SECOND_LEVEL), ir_i32(DATA)));
 }

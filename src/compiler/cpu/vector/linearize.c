@@ -11,7 +11,7 @@
 /* In instructions. To skip less than this is not worth a branch that is hard to predict. */
 enum { LEAST_TO_SKIP = 12 };
 
-enum { LARGEST_UNROLLED = 300 };
+enum { MOST_UNROLLED = 12 }; /* accesses */
 
 /* As many rows of memory as any first-level cache can hold, however they lie. A power of two. */
 enum { ITERATIONS_PER_TURN = 4 };
@@ -211,19 +211,27 @@ static lane_mask cells_in_row(const widener *w) {
     return (lane_mask){keep(w, ir_compare(LLVMIntSLT, lane_steps(w, i32, 1), splat(w, present))), is_full};
 }
 
+static size_t count_scattered(const gang_shapes *shapes) {
+    size_t count = 0;
+    EACH_IN_FUNCTION(access, shapes->blocks->function)
+        count +=
+            is_access(access) && !is_contiguous(shapes, access) && !is_uniform(shape_of(shapes, address_of(access)));
+    return count;
+}
+
 Value build_gang(const gang_shapes *shapes, const cpu_target *target, bool is_full) {
     const outline *blocks = shapes->blocks;
     Value entry = blocks->function,
           gang = LLVMAddFunction(LLVMGetGlobalParent(entry), "", LLVMGlobalGetValueType(entry));
     bool has_barriers = calls_to(LLVMGetGlobalParent(entry), SYNC).count;
-    linearizer l = {.w = {shapes, target, shapes->lanes, has_barriers, instruction_count(entry) <= LARGEST_UNROLLED,
-                          .function = gang},
-                    .blocks = blocks,
-                    .shapes = shapes,
-                    .stops = NEW_ARRAY(Block, (size_t)stop_at(blocks->count)),
-                    .owed = NEW_ARRAY(node_list, (size_t)stop_at(blocks->count)),
-                    .masks = NEW_ARRAY(lane_mask, blocks->count),
-                    .waiting = NEW_ARRAY(Value, blocks->count)};
+    linearizer l = {
+        .w = {shapes, target, shapes->lanes, has_barriers, count_scattered(shapes) <= MOST_UNROLLED, .function = gang},
+        .blocks = blocks,
+        .shapes = shapes,
+        .stops = NEW_ARRAY(Block, (size_t)stop_at(blocks->count)),
+        .owed = NEW_ARRAY(node_list, (size_t)stop_at(blocks->count)),
+        .masks = NEW_ARRAY(lane_mask, blocks->count),
+        .waiting = NEW_ARRAY(Value, blocks->count)};
     for (unsigned i = 0; i < GANG_PARAMETERS; i++)
         define(&l.w, LLVMGetParam(entry, i), (wide_value){.scalar = LLVMGetParam(gang, i)});
     insert_at_end(append_block(gang));

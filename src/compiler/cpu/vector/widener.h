@@ -24,7 +24,7 @@ typedef struct {
     const cpu_target *target;
     unsigned lanes;
     bool has_barriers;
-    bool unrolls; /* the nam is small enough for run_every_lane */
+    bool unrolls; /* so few accesses need run_every_lane that they may have it */
     Value function;
     map values;
     lane_mask mask; /* of the block being written */
