@@ -13,10 +13,10 @@ call_graph call_graph_of(Module module) {
         PUSH(calls.functions, function);
     }
     calls.graph = new_graph((int)calls.functions.count);
-    for (int caller = 0; caller < calls.graph.count; caller++) {
+    for (size_t caller = 0; caller < calls.functions.count; caller++) {
         EACH_IN_FUNCTION(instruction, calls.functions.at[caller]) {
             Value callee = defined_callee(instruction);
-            if (callee) add_edge(&calls.graph, caller, (int)map_get(&calls.nodes, callee).number);
+            if (callee) add_edge(&calls.graph, (int)caller, (int)map_get(&calls.nodes, callee).number);
         }
     }
     calls.bottom_up = find_components(&calls.graph);

@@ -102,7 +102,7 @@ flow_graph flow_graph_of(Value function) {
         map_at(&flow.nodes, block)->number = flow.blocks.count;
         PUSH(flow.blocks, block);
     }
-    for (int from = 0; from < flow.graph.count; from++) {
+    for (int from = 0; from < (int)flow.blocks.count; from++) {
         Value branch = LLVMGetBasicBlockTerminator(flow.blocks.at[from]);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
             int to = node_of(&flow, LLVMGetSuccessor(branch, i));

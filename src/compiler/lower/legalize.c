@@ -99,6 +99,7 @@ static value_list choose_lane(Value index, unsigned lane, value_list there, valu
 static value_list rewrite_lanes(const rewriter *r, Value instruction) {
     Value vector = operand(instruction, 0), last = operand(instruction, operand_count(instruction) - 1);
     unsigned count = lane_count(type_of(vector));
+    EXPECT(count);
     value_list parts = {0};
     if (opcode_of(instruction) == LLVMShuffleVector) {
         for (unsigned i = 0; i < LLVMGetNumMaskElements(instruction); i++) {

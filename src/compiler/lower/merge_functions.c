@@ -10,6 +10,7 @@
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "lower/stack.h"
+#include "support/bug.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -144,6 +145,7 @@ static void merge(kernel *nam, value_list functions) {
     group g = {nam, functions, {0}, {0}};
     EACH(function, functions) set_add(&g.members, *function);
     EACH(function, functions) prepare_member(&g, *function);
+    EXPECT(g.calls.count);
     /* Splitting has moved the starts of the blocks. */
     EACH(call, g.calls) call->resume = LLVMGetSuccessor(call->jump, 0);
     EACH(call, g.calls) LLVMSetSuccessor(call->jump, 0, LLVMGetEntryBasicBlock(call->callee));

@@ -120,10 +120,11 @@ static Value like(Value original, Value access) {
 
 static void access_whole_units(const array_builder *b, Value access, Value index) {
     Type type = accessed_type(access);
+    bool stores = LLVMIsAStoreInst(access);
     value_list units = {0};
-    if (LLVMIsAStoreInst(access)) units = cut_into_units(operand(access, 0), b->unit);
+    if (stores) units = cut_into_units(operand(access, 0), b->unit);
     for (unsigned i = 0; i < size_of(type) / b->unit; i++) {
-        if (LLVMIsAStoreInst(access))
+        if (stores)
             like(access, ir_store(units.at[i], element(b, index, i), 0));
         else
             PUSH(units, like(access, ir_load(integer_type(8 * b->unit), element(b, index, i), 0)));

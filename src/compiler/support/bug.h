@@ -17,4 +17,7 @@ void set_bug_location(location at);
 _Noreturn void bug(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void bug_at(LLVMValueRef value, const char *problem);
 
+/* States what other code has made sure of, for the reader and the static analyser. */
+#define EXPECT(condition) ((condition) ? (void)0 : bug("%s: `%s` does not hold", __func__, #condition))
+
 #endif

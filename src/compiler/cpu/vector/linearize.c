@@ -7,6 +7,7 @@
 #include "cpu/vector/widener.h"
 
 #include "ir/build.h"
+#include "support/bug.h"
 
 /* In instructions. To skip less than this is not worth a branch that is hard to predict. */
 enum { LEAST_TO_SKIP = 12 };
@@ -52,6 +53,7 @@ static Block route(linearizer *l, int from, node_list targets, int loop) {
         if (stop_at(*target) <= from) return block_at(l, stop_at(*target));
         PUSH(stops, stop_at(*target));
     }
+    EXPECT(stops.count);
     int first = stops.at[0];
     EACH(stop, stops) first = MIN(first, *stop);
     EACH(stop, stops)

@@ -4,6 +4,7 @@
 
 #include "analysis/address.h"
 #include "ir/build.h"
+#include "support/bug.h"
 
 enum { VECTOR_ALIGN = 64, WIDEST_UNIT = 8 };
 
@@ -61,6 +62,7 @@ static void interleave_access(Value access, Value own_start, unsigned unit, unsi
 static void widen_object(Value object, unsigned lanes) {
     value_list accesses = {0};
     unsigned unit = find_accesses(object, &accesses) ? common_unit(accesses) : 0, align = LLVMGetAlignment(object);
+    EXPECT(align);
     uint64_t size = round_up(size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0), MAX(align, unit));
     insert_before(object);
     Value wide = ir_variable(LLVMArrayType2(i8, size * lanes));
