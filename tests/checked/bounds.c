@@ -99,7 +99,9 @@ static int sixth(const int *numbers) { return numbers[5]; }
 STRAY(a_constant_index_in_a_table, -1, "index 5 of `primes`") { *out = sixth(primes); }
 
 static const char *const words[] = {"one", "three"};
-STRAY(a_table_of_strings, 0, "index 4 of a string literal, which has 4 elements") { *out = words[s->x % 2][4]; }
+STRAY(a_table_of_strings, 1, "index 4 of a string literal, which has 4 elements") {
+    *out = (unsigned char)words[s->x % 2][4];
+}
 
 static _Thread_local int history[3];
 STRAY(a_thread_local, 0, "index 3 of `history`") { *out = ++history[s->x % 4]; }
@@ -119,7 +121,7 @@ STRAY(the_end_of_a_list, 3, "a read of 4 bytes goes through a null or unset poin
     *out = at->value;
 }
 
-STRAY(a_failed_search, 0, "null") { *out = *strchr(words[s->x % 2], 'o'); }
+STRAY(a_failed_search, 0, "null") { *out = (unsigned char)*strchr(words[s->x % 2], 'o'); }
 
 /* The library. */
 
@@ -136,7 +138,7 @@ STRAY(a_negative_length, 1, "a write of 18446744073709551615 bytes") {
 STRAY(no_room_for_the_nul, 2, "index 5 of the local `name`") {
     char name[5];
     strcpy(name, words[s->x % 2]);
-    *out = name[one];
+    *out = (unsigned char)name[one];
 }
 
 STRAY(an_unterminated_string, 2, "index 3 of the local `tag`") {

@@ -58,7 +58,8 @@ static void the_programs_rounding_mode_changes_nothing(void **state) {
 
 /* The cpu device's addresses are the host's, which lets the test end this loop. */
 static NAM void wait_for(const nam_space *s, uintptr_t flag) {
-    while (!atomic_load((_Atomic uint32_t *)flag)) continue;
+    _Atomic uint32_t *is_set = (_Atomic uint32_t *)flag;
+    while (!atomic_load(is_set)) continue;
 }
 
 static void even_one_endless_cell_trips_the_timeout(void **state) {

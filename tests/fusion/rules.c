@@ -29,7 +29,8 @@ static NAM void step_byte(const nam_space *s, uint8_t *x) { *x = (uint8_t)(*x + 
 /* Runs the statement as a flow, of which so many dispatches must be fused and widened. */
 #define assert_runs(device, fused_count, widened_count, ...) \
     do {                                                     \
-        assert_ok(RUN_FLOW(device, __VA_ARGS__));            \
+        nam_status outcome = RUN_FLOW(device, __VA_ARGS__);  \
+        assert_ok(outcome);                                  \
         counts done = take_counts(device);                   \
         assert_int_equal(done.fused, fused_count);           \
         assert_int_equal(done.widened, widened_count);       \

@@ -11,7 +11,10 @@ static NAM void rotate(const nam_space *s, nam_slice(uint32_t) from, uint32_t *t
     *to = from.ptr[(s->x + 1) % from.len];
 }
 
-static NAM void limit(const nam_space *s, uint32_t *cell, uint32_t most) { assert(++*cell <= most); }
+static NAM void limit(const nam_space *s, uint32_t *cell, uint32_t most) {
+    ++*cell;
+    assert(*cell <= most);
+}
 
 static NAM void on_the_stack(const nam_space *s, uint32_t *cell) {
     volatile uint32_t room[2000];
