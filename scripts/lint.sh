@@ -26,6 +26,9 @@ tidy() {
     fi
     case $file in
     src/device/*) flags+=(-fno-builtin -D__NO_INLINE__ -D__NO_CTYPE -DREAL_BITS=64) ;;
+    src/algorithms/*) flags+=(-DNUMBER=f32 -DKEY_BITS=64) ;;
+    # gcc's omp.h, less a form of attribute that clang lacks.
+    bench/peers/openmp.c) flags+=(-Ibench -idirafter "$(gcc -print-file-name=include)" '-D__malloc__(f)=') ;;
     bench/*) flags+=(-Ibench -Iexamples) ;;
     tests/csmith/*) flags+=(-DEXPECTED=0) ;;
     tests/install/consumer/*) flags+=(-Itests/install/consumer/settings -DSIGN=1 -DOFFSET=0) ;;
