@@ -69,6 +69,7 @@ csmith: all
 	@$(SETUP) demo test
 	@tests/csmith/sweep.sh -j $(JOBS) $(if $(KEEP),-k '$(KEEP)') $(namcc) $(BUILD)/csmith $(SEEDS)
 
+lint: SLOW = 1 # it reads every source, so it needs every header
 lint: with-tests
 	@$(SETUP) lint
 	@scripts/lint.sh $(BUILD) $(ONLY)
