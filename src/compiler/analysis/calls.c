@@ -48,3 +48,9 @@ uint64_t *expanded_sizes(const call_graph *calls) {
     }
     return sizes;
 }
+
+Value call_within(const call_graph *calls, node_list cycle) {
+    EACH_IN_FUNCTION(call, calls->functions.at[cycle.at[0]])
+        if (defined_callee(call) && list_has(cycle, (int)map_get(&calls->nodes, callee_of(call)).number)) return call;
+    return NULL;
+}

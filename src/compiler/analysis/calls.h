@@ -16,6 +16,9 @@ call_graph call_graph_of(Module module);
 /* The function that a call enters, if it has a body. */
 Value defined_callee(Value instruction);
 
+/* One of the calls that make a group of functions a cycle. */
+Value call_within(const call_graph *calls, node_list cycle);
+
 /* The set of functions that hold, or can call their way to, an instruction that passes the test. */
 map functions_reaching(Module module, bool (*test)(Value instruction));
 

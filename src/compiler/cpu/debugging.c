@@ -18,11 +18,11 @@ static uint64_t object_bytes(Value function) {
 }
 
 /* Each call takes the least that it could from the cell's stack, so endless recursion is still E3001. */
-static void count_depth(kernel *nam, Value function) {
+static void count_depth(kernel *nam, Value function, Value site) {
     Value first = first_in_function(function);
     for (Value at = first; at; at = LLVMGetNextInstruction(at))
         if (is_static_object(at)) first = LLVMGetNextInstruction(at);
-    Value on_entry = push_frame(nam, first, ir_i64(STACK_STEP), overflow_site(nam, first));
+    Value on_entry = push_frame(nam, first, ir_i64(STACK_STEP), site);
     EACH_IN_FUNCTION(exit, function) {
         if (!LLVMIsAReturnInst(exit)) continue;
         insert_before(exit);
@@ -32,9 +32,11 @@ static void count_depth(kernel *nam, Value function) {
 
 void limit_recursion(kernel *nam) {
     call_graph calls = call_graph_of(nam->module);
-    EACH(group, calls.bottom_up)
-        if (is_cycle(&calls.graph, *group))
-            EACH(node, *group) count_depth(nam, calls.functions.at[*node]);
+    EACH(group, calls.bottom_up) {
+        if (!is_cycle(&calls.graph, *group)) continue;
+        Value site = overflow_site(nam, call_within(&calls, *group));
+        EACH(node, *group) count_depth(nam, calls.functions.at[*node], site);
+    }
 }
 
 bool fits_debug_executor(const kernel *nam) {

@@ -23,8 +23,10 @@ static const cpu_target targets[NAM_EXECUTOR_KINDS] = {
     {NAM_EXECUTOR_DEBUG, "debug", "", .lanes = 1},
 };
 
+static bool is_x86(Module module) { return starts_with(LLVMGetTarget(module), "x86_64"); }
+
 const cpu_target *find_target(Module module, unsigned kind) {
-    return !targets[kind].features[0] || starts_with(LLVMGetTarget(module), "x86_64") ? &targets[kind] : NULL;
+    return !targets[kind].features[0] || is_x86(module) ? &targets[kind] : NULL;
 }
 
 static LLVMTargetMachineRef create_machine(const executor *code) {
@@ -110,6 +112,7 @@ buffer write_assembly(const executor *code) {
 
     buffer text = take_contents(written), out = {0};
     buffer_printf(&out, ".ifndef " EXECUTOR_SYMBOL "\n.pushsection .text\n");
+    if (is_x86(module)) buffer_printf(&out, ".att_syntax\n"); /* in spite of -masm=intel */
     for (char *line; (line = strsep(&text.at, "\n"));) append_line(&out, line);
     buffer_printf(&out, ".popsection\n.endif\n");
     return out;

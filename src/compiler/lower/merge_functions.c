@@ -171,12 +171,6 @@ static void merge(kernel *nam, value_list functions) {
     ir_store(ir_i32(RETURN_TO_OUTSIDE), ir_offset_by(frame, STACK_STEP - 4), 0);
 }
 
-static Value call_within(const call_graph *calls, node_list cycle) {
-    EACH_IN_FUNCTION(call, calls->functions.at[cycle.at[0]])
-        if (defined_callee(call) && list_has(cycle, (int)map_get(&calls->nodes, callee_of(call)).number)) return call;
-    return NULL;
-}
-
 /* Also strips the debug information, which merged functions cannot keep. */
 void merge_recursion(kernel *nam) {
     call_graph calls = call_graph_of(nam->module);
