@@ -144,7 +144,8 @@ string_list bitcode_command(const options *o, side s) {
         "-disable-lifetime-markers", "-fconvergent-functions", "-fno-stack-protector");
     /* Checks would make it look as if the host let the addresses of its variables out. */
     if (s == SIDE_HOST) ADD(command, "-fno-sanitize=all", "-U_FORTIFY_SOURCE", "-Xclang", "-disable-O0-optnone");
-    ADD(command, o->debug_info && s == SIDE_DEVICE ? "-g" : "-gline-tables-only");
+    /* DWARF 5 would add a checksum of the source with its appendix, which has the path in it. */
+    ADD(command, o->debug_info && s == SIDE_DEVICE ? "-gdwarf-4" : "-gline-tables-only");
     if (o->checked) ADD(command, "-fno-discard-value-names");
     /* Paths then stay as the user wrote them, and the current folder stays out of the output. */
     ADD(command, "-fdebug-compilation-dir=.");
