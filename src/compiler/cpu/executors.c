@@ -15,7 +15,7 @@
 #include <string.h>
 
 /* In instructions. A larger nam has only the baseline executor. */
-enum { MOST_FOR_MORE_EXECUTORS = 20000 };
+enum { MOST_FOR_MORE_EXECUTORS = 12000 };
 
 static void lower_for_cpu(kernel *nam) {
     PASS(nam->module, build_cpu_entry(nam));
