@@ -196,6 +196,26 @@ AGREES(overflow_built_ins) {
            __builtin_elementwise_sub_sat((uint32_t)x, (uint32_t)y);
 }
 
+static NAM_FAST void fast_space_helpers(const nam_space *s, nam_float3 *out) {
+    nam_float2 ndc = nam_ndc(s);
+    *out = (nam_float3){ndc.x, ndc.y, nam_aspect_ratio(s)};
+}
+
+static void space_helpers_stay_exact_under_nam_fast(void **state) {
+    enum { WIDTH = 97, HEIGHT = 43, COUNT = WIDTH * HEIGHT };
+    static nam_float3 got[COUNT], expected[COUNT];
+    nam_vec(nam_float3) out = nam_vec_new(test_device, nam_float3, COUNT);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, fast_space_helpers, nam_gpu_xy(WIDTH, HEIGHT), out.cells);
+    assert_ok(nam_flow_end(flow));
+    assert_ok(nam_read(out, got));
+    for (size_t i = 0; i < COUNT; i++) {
+        nam_space at = nam_cpu_xy(i % WIDTH, i / WIDTH, WIDTH, HEIGHT);
+        fast_space_helpers(&at, &expected[i]);
+    }
+    assert_memory_equal(got, expected, sizeof got);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(standard_widths),
@@ -213,6 +233,7 @@ int main(void) {
         cmocka_unit_test(vector_types),
         cmocka_unit_test(bit_built_ins),
         cmocka_unit_test(overflow_built_ins),
+        cmocka_unit_test(space_helpers_stay_exact_under_nam_fast),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -1,5 +1,5 @@
 # Parts of the runtime that need no device.
-foreach(part disk_cache float_modes grid handle heap print schedule)
+foreach(part disk_cache float_modes grid handle heap memory_types print schedule)
   nam_host_test(runtime_${part} SOURCES unit/${part}.c LIBRARIES nam_objects)
 endforeach()
 
