@@ -137,8 +137,9 @@ static void the_ingress_layout_is_pinned(void **state) {
                                  {offsetof(nam_header, tag), 40},
                                  {sizeof(nam_header), 48},
                                  {offsetof(nam_fault, cell), 16},
-                                 {offsetof(nam_status_block, print_capacity), 40},
-                                 {sizeof(nam_status_block), 56}};
+                                 {offsetof(nam_fault, finding), 40},
+                                 {offsetof(nam_status_block, print_capacity), 104},
+                                 {sizeof(nam_status_block), 120}};
     for (size_t i = 0; i < COUNT_OF(offsets); i++) assert_int_equal(offsets[i][0], offsets[i][1]);
 }
 
