@@ -63,6 +63,7 @@ bench: with-tests
 	@set -f; $(BUILD)/bench/bin/bench $(ONLY)
 
 compile-times: all
+	@$(SETUP) bench
 	@bench/compile-times.sh $(namcc) $(ONLY)
 
 csmith: all

@@ -25,7 +25,8 @@ microseconds() {
 median_of_three() { printf '%s\n' "$@" | sort -n | sed -n 2p; }
 
 names=("$@")
-if [ $# -eq 0 ]; then mapfile -t names < <(basename -s .cu "$here"/workloads/*.cu); fi
+# The twin of the algorithms is CUB, whose headers would flatter namcc.
+if [ $# -eq 0 ]; then mapfile -t names < <(basename -s .cu "$here"/workloads/*.cu | grep -vx library); fi
 
 # Wall time, the CPU time of all its processes, and the memory of the largest.
 time_large_nams() {

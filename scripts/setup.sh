@@ -8,7 +8,7 @@ packages_of() {
     case $1 in
     build) echo cmake ninja-build gcc g++ pkg-config clang-19 llvm-19-dev libclang-19-dev libclc-19 spirv-tools \
         spirv-headers libvulkan-dev libvulkan-volk-dev ;;
-    bench) echo pocl-opencl-icd ocl-icd-opencl-dev ;;
+    bench) echo pocl-opencl-icd ocl-icd-opencl-dev time ;;
     deb) echo dpkg-dev file ;;
     demo) echo libvulkan1 mesa-vulkan-drivers libstb-dev ;;
     window) echo libglfw3-dev ;;
