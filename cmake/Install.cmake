@@ -10,7 +10,7 @@ install(DIRECTORY ${NAM_LIB_DIR}/nam DESTINATION lib)
 install(DIRECTORY include DESTINATION .)
 install(DIRECTORY docs/ DESTINATION share/man/man1 FILES_MATCHING PATTERN *.1 PATTERN images EXCLUDE)
 install(DIRECTORY docs examples DESTINATION share/doc/nam PATTERN *.1 EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
-install(FILES LICENSE README.md DESTINATION share/doc/nam OPTIONAL)
+install(FILES LICENSE README.md DESTINATION share/doc/nam)
 
 write_basic_package_version_file(NamConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT Nam NAMESPACE Nam:: FILE NamTargets.cmake DESTINATION lib/cmake/Nam)

@@ -20,23 +20,16 @@ static number flipped(Operation how, number x) {
     return _Generic(x, u32: (u32)x ^ (u32)how.flips_sign << 31, u64: (u64)x ^ (u64)how.flips_sign << 63, default: x);
 }
 
-static number term(const number *values, const number *weights, size_t at, bool weighs) {
-    return weighs ? values[at] * weights[at] : values[at];
-}
-
-/* A cell's share of values[at, end). It asks for several rounds at once, which keeps the memory busy. */
+/* A cell's share of values[at, end). */
 static number cell_total(Operation how, const number *values, const number *weights, size_t at, size_t end,
                          bool weighs) {
-    enum { ROUND = TILE * REDUCED, AT_ONCE = 4 * REDUCED };
     number total = identity(how.op);
-    for (; at + (size_t)3 * ROUND + REDUCED <= end; at += (size_t)4 * ROUND) {
-        number x[AT_ONCE];
-        UNROLLED for (size_t i = 0; i < AT_ONCE; i++) x[i] =
-            term(values, weights, at + i / REDUCED * ROUND + i % REDUCED, weighs);
-        UNROLLED for (size_t i = 0; i < AT_ONCE; i++) total = combine(how.op, total, flipped(how, x[i]));
+    for (; at + REDUCED <= end; at += (size_t)TILE * REDUCED) {
+        number x[REDUCED];
+        UNROLLED for (int i = 0; i < REDUCED; i++) x[i] = weighs ? values[at + i] * weights[at + i] : values[at + i];
+        UNROLLED for (int i = 0; i < REDUCED; i++) total = combine(how.op, total, flipped(how, x[i]));
     }
-    for (; at < end; at += at % REDUCED == REDUCED - 1 ? ROUND - REDUCED + 1 : 1)
-        total = combine(how.op, total, flipped(how, term(values, weights, at, weighs)));
+    for (; at < end; at++) total = combine(how.op, total, flipped(how, weighs ? values[at] * weights[at] : values[at]));
     return total;
 }
 
@@ -48,9 +41,11 @@ static NAM void reduce_chunks(const nam_space *s, nam_slice(number) values, nam_
     *result = flipped(how, nam_tile_reduce(s, how.op, total));
 }
 
-/* Scans a round of the tile, of which this cell holds `run`, from `carry` on. Returns the next carry. */
-static number scan_round(const nam_space *s, Operation how, bool is_exclusive, number carry, number run[SCANNED]) {
-    number total = identity(how.op);
+/* Scans a round of the tile, in which this cell has `count` values, from `carry` on. Returns the next carry. */
+static number scan_round(const nam_space *s, Operation how, bool is_exclusive, number carry, const number *from,
+                         number *to, size_t count) {
+    number run[SCANNED], total = identity(how.op), padding = flipped(how, total);
+    UNROLLED for (size_t i = 0; i < SCANNED; i++) run[i] = i < count ? from[i] : padding;
     UNROLLED for (size_t i = 0; i < SCANNED; i++) {
         number before = total;
         total = combine(how.op, total, flipped(how, run[i]));
@@ -59,30 +54,22 @@ static number scan_round(const nam_space *s, Operation how, bool is_exclusive, n
     nam_scanned(number) cells = nam_tile_scan(s, how.op, total);
     number start = combine(how.op, carry, cells.exclusive);
     UNROLLED for (size_t i = 0; i < SCANNED; i++) run[i] = flipped(how, combine(how.op, start, run[i]));
+    UNROLLED for (size_t i = 0; i < SCANNED; i++) if (i < count) to[i] = run[i];
     return combine(how.op, carry, cells.all);
 }
 
-/* With no values it scans `out` in place, and with no starts from the identity. Each round is asked for one early. */
+/* With no values it scans `out` in place, and with no starts from the identity. */
 static NAM void scan_chunks(const nam_space *s, nam_slice(number) values, nam_slice_mut(number) out,
                             nam_slice(number) starts, Operation how, bool is_exclusive, size_t chunk) {
     enum { ROUND = TILE * SCANNED };
-    size_t first = chunk_start(s, chunk), own = s->cell_x * SCANNED;
-    uint32_t left = (uint32_t)least(out.len - first, chunk);
-    const number *from = (values.len ? values.ptr : out.ptr) + first + own;
-    number *to = out.ptr + first + own, run[SCANNED], next[SCANNED] = {0};
+    size_t first = chunk_start(s, chunk), end = least(first + chunk, out.len), own = s->cell_x * SCANNED;
+    const number *from = values.len ? values.ptr : out.ptr;
     number carry = starts.len ? flipped(how, starts.ptr[s->tile_x]) : identity(how.op);
-    if (left >= ROUND) UNROLLED for (size_t i = 0; i < SCANNED; i++) next[i] = from[i];
-    for (; left >= ROUND; left -= ROUND, from += ROUND, to += ROUND) {
-        UNROLLED for (size_t i = 0; i < SCANNED; i++) run[i] = next[i];
-        if (left >= 2 * ROUND) UNROLLED for (size_t i = 0; i < SCANNED; i++) next[i] = from[ROUND + i];
-        carry = scan_round(s, how, is_exclusive, carry, run);
-        UNROLLED for (size_t i = 0; i < SCANNED; i++) to[i] = run[i];
-    }
-    if (!left) return;
-    int count = (int)left - (int)own;
-    UNROLLED for (int i = 0; i < SCANNED; i++) run[i] = i < count ? from[i] : flipped(how, identity(how.op));
-    scan_round(s, how, is_exclusive, carry, run);
-    UNROLLED for (int i = 0; i < SCANNED; i++) if (i < count) to[i] = run[i];
+    for (; first + ROUND <= end; first += ROUND)
+        carry = scan_round(s, how, is_exclusive, carry, from + first + own, out.ptr + first + own, SCANNED);
+    if (first < end)
+        scan_round(s, how, is_exclusive, carry, from + first + own, out.ptr + first + own,
+                   end - least(first + own, end));
 }
 
 static void record_totals(Call call, Operation how, nam_span_ totals, nam_span_ values, nam_span_ weights) {

@@ -1,7 +1,7 @@
 /* Radix sort of keys of KEY_BITS bits, a byte at a time from the lowest. A pass counts each chunk's digits, scans the
  * counts digit by digit, which gives each chunk a place for each digit, and moves the keys there.
  *
- * With subgroups, a tile sorts its chunk in tile memory first, so that neighbours write
+ * With subgroups, a tile moves its chunk in batches, each sorted in tile memory first so that neighbours write
  * neighbouring keys. Without them, as on a processor, one cell takes a chunk key by key. */
 #include "common.h"
 
@@ -12,19 +12,20 @@ NAM_TYPE(key);
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
-/* A tile has at most this many subgroups and cells, and each cell holds this many keys of a chunk. */
+/* A tile has at most this many subgroups and cells, and each cell holds this many keys of a batch. */
 enum { GROUPS = 8, CELLS = 256, HELD = 64 / sizeof(key) };
 
-/* What move_sorted needs, with that of its scan. */
-enum { TILE_BYTES = 4 * (GROUPS * DIGITS + DIGITS + NAM_MAX_SUBGROUPS_) + CELLS * HELD * sizeof(key) };
+/* What move_batches needs, with that of its scan. */
+enum { TILE_BYTES = 4 * (GROUPS * DIGITS + 2 * DIGITS + NAM_MAX_SUBGROUPS_) + CELLS * HELD * sizeof(key) };
 
-enum { SERIAL_CHUNK = 16384 };
+/* A chunk grows by whole batches, to keep the counts small, once there are enough chunks to fill a device. */
+enum { ENOUGH_CHUNKS = 4096, MAX_BATCHES = 4, SERIAL_CHUNK = 16384 };
 
 typedef struct {
     uint32_t len, chunk, chunks;
     uint32_t shift;
     uint32_t flip, negative_flip; /* on the digit: they make signed integers and floats sort as unsigned ones */
-    uint32_t words, word;         /* in a value, and the one that move_sorted takes along */
+    uint32_t words;               /* in a value */
 } Pass;
 
 typedef struct {
@@ -40,9 +41,6 @@ typedef struct {
 static uint32_t digit_of(Pass pass, key k) {
     return ((uint32_t)(k >> pass.shift) ^ (k >> (KEY_BITS - 1) ? pass.negative_flip : pass.flip)) % DIGITS;
 }
-
-/* A key with the last digit, and no sign unless the digit holds it. */
-static key last_key(Pass pass) { return (key)(DIGITS - 1 - pass.flip) << pass.shift; }
 
 static uint32_t chunk_length(Pass pass, size_t chunk) {
     return (uint32_t)least(pass.len - chunk * pass.chunk, pass.chunk);
@@ -103,9 +101,10 @@ static uint32_t rank_in_subgroup(const nam_space *s, uint32_t digit, _Atomic uin
     return nam_shuffle(s, before, (uint32_t)__builtin_ctz(peers)) + below;
 }
 
-/* Turns each subgroup's counts into its places in the sorted chunk, and each digit's place in the target into what
- * takes a place in the chunk there. */
-static void place_digits(const nam_space *s, _Atomic uint32_t counts[GROUPS][DIGITS], uint32_t shifts[DIGITS]) {
+/* Turns each subgroup's counts into its places in the sorted batch. `shifts` gets what takes a place there to one in
+ * the target, and `next` moves on. */
+static void place_digits(const nam_space *s, _Atomic uint32_t counts[GROUPS][DIGITS], uint32_t *next,
+                         uint32_t *shifts) {
     uint32_t cells = (uint32_t)s->tile_size_x, done = 0;
     for (uint32_t first = 0; first < DIGITS; first += cells) {
         uint32_t digit = first + (uint32_t)s->cell_x, before[GROUPS], total = 0;
@@ -116,60 +115,64 @@ static void place_digits(const nam_space *s, _Atomic uint32_t counts[GROUPS][DIG
         nam_scanned(uint32_t) digits = nam_tile_scan(s, NAM_SUM, total);
         uint32_t start = done + digits.exclusive;
         UNROLLED for (int group = 0; group < GROUPS; group++) set(&counts[group][digit], start + before[group]);
-        shifts[digit] -= start;
+        shifts[digit] = next[digit] - start;
+        next[digit] += total;
         done += digits.all;
     }
 }
 
-/* Each subgroup reads a run of the chunk, a row of lanes at a time. Past the end it takes the last digit, which keeps
- * those places past the end. It has no loop over chunks or over a value's words: the addresses that compilers hoist out
- * of those cost more registers than a GPU can spare. */
-static NAM void move_sorted(const nam_space *s, Source from, Target to, nam_slice(uint32_t) places, Pass pass,
-                            NAM_TILE _Atomic uint32_t counts[GROUPS][DIGITS], NAM_TILE uint32_t shifts[DIGITS],
-                            NAM_TILE key sorted[CELLS * HELD]) {
+/* Each subgroup reads a run of the batch, a row of lanes at a time. Past the end it takes the last digit, which keeps
+ * those places past the end. */
+static NAM void move_batches(const nam_space *s, Source from, Target to, nam_slice(uint32_t) places, Pass pass,
+                             NAM_TILE _Atomic uint32_t counts[GROUPS][DIGITS], NAM_TILE uint32_t next[DIGITS],
+                             NAM_TILE uint32_t shifts[DIGITS], NAM_TILE key sorted[CELLS * HELD]) {
     uint32_t cells = (uint32_t)s->tile_size_x, cell = (uint32_t)s->cell_x, width = nam_subgroup_size(s);
     uint32_t group = cell / width, own = group * width * HELD + nam_lane(s), len = chunk_length(pass, s->tile_x);
-    size_t first = s->tile_x * pass.chunk + own;
-    /* A cell's keys lie `width` apart in the source, and `cells` apart in the sorted chunk. These bound them. */
-    int to_read = (int)(len - own), to_write = (int)(len - cell);
-    uint32_t near[HELD], far[HELD]; /* places in the chunk, and in the target */
-    key held[HELD];
+    for (size_t digit = cell; digit < DIGITS; digit += cells) next[digit] = places.ptr[digit * pass.chunks + s->tile_x];
 
-    const key *keys = from.keys.ptr + first;
-    UNROLLED for (size_t i = 0; i < HELD; i++) held[i] = (int)(i * width) < to_read ? keys[i * width] : last_key(pass);
-    for (uint32_t base = 0; base < DIGITS; base += cells) {
-        shifts[base + cell] = places.ptr[(size_t)(base + cell) * pass.chunks + s->tile_x];
-        UNROLLED for (int each = 0; each < GROUPS; each++) set(&counts[each][base + cell], 0);
+    for (uint32_t batch = 0; batch < len; batch += cells * HELD) {
+        size_t first = s->tile_x * pass.chunk + batch + own;
+        uint32_t left = len - batch, near[HELD], far[HELD]; /* places in the batch, and in the target */
+        key held[HELD];
+        UNROLLED for (uint32_t i = 0; i < HELD; i++) held[i] =
+            own + i * width < left ? from.keys.ptr[first + (size_t)i * width] : 0;
+        for (uint32_t digit = 0; digit < DIGITS; digit += cells)
+            UNROLLED for (int each = 0; each < GROUPS; each++) set(&counts[each][digit + cell], 0);
+        nam_sync(s);
+        UNROLLED for (uint32_t i = 0; i < HELD; i++) {
+            uint32_t digit = own + i * width < left ? digit_of(pass, held[i]) : DIGITS - 1;
+            near[i] = rank_in_subgroup(s, digit, counts[group]) * DIGITS + digit;
+        }
+        nam_sync(s);
+        place_digits(s, counts, next, shifts);
+        nam_sync(s);
+        UNROLLED for (uint32_t i = 0; i < HELD; i++) {
+            near[i] = get(&counts[group][near[i] % DIGITS]) + near[i] / DIGITS;
+            sorted[near[i]] = held[i];
+        }
+        nam_sync(s);
+        UNROLLED for (uint32_t i = 0; i < HELD; i++) {
+            uint32_t at = i * cells + cell;
+            key k = sorted[at];
+            far[i] = shifts[digit_of(pass, k)] + at;
+            if (at < left) to.keys.ptr[far[i]] = k;
+        }
+        for (uint32_t word = 0; word < pass.words; word++) {
+            UNROLLED for (uint32_t i = 0; i < HELD; i++) held[i] =
+                own + i * width < left ? from.values.ptr[(first + (size_t)i * width) * pass.words + word] : 0;
+            nam_sync(s);
+            UNROLLED for (uint32_t i = 0; i < HELD; i++) sorted[near[i]] = held[i];
+            nam_sync(s);
+            UNROLLED for (uint32_t i = 0; i < HELD; i++) {
+                uint32_t at = i * cells + cell;
+                if (at < left) to.values.ptr[(size_t)far[i] * pass.words + word] = (uint32_t)sorted[at];
+            }
+        }
     }
-    nam_sync(s);
-    UNROLLED for (uint32_t i = 0; i < HELD; i++) near[i] = rank_in_subgroup(s, digit_of(pass, held[i]), counts[group]);
-    nam_sync(s);
-    place_digits(s, counts, shifts);
-    nam_sync(s);
-    UNROLLED for (uint32_t i = 0; i < HELD; i++) {
-        near[i] += get(&counts[group][digit_of(pass, held[i])]);
-        sorted[near[i]] = held[i];
-    }
-    nam_sync(s);
-    UNROLLED for (uint32_t i = 0; i < HELD; i++) {
-        key k = sorted[i * cells + cell];
-        far[i] = shifts[digit_of(pass, k)] + cell + i * cells;
-        if ((int)(i * cells) < to_write) to.keys.ptr[far[i]] = k;
-    }
-    if (!pass.words) return;
-
-    const uint32_t *values = from.values.ptr + first * pass.words + pass.word;
-    UNROLLED for (size_t i = 0; i < HELD; i++) held[i] =
-        (int)(i * width) < to_read ? values[i * width * pass.words] : 0;
-    nam_sync(s);
-    UNROLLED for (uint32_t i = 0; i < HELD; i++) sorted[near[i]] = held[i];
-    nam_sync(s);
-    UNROLLED for (uint32_t i = 0; i < HELD; i++) if ((int)(i * cells) < to_write)
-        to.values.ptr[(size_t)far[i] * pass.words + pass.word] = (uint32_t)sorted[i * cells + cell];
 }
 
-/* The tile of move_sorted, or 0 if the device does not suit it. */
-static size_t sorting_tile(const nam_device_info *info) {
+/* The tile of move_batches, or 0 if the device does not suit it. */
+static size_t batch_tile(const nam_device_info *info) {
     size_t cells = GROUPS * info->subgroup_size;
     bool suits = info->subgroup_size >= 4 && cells <= least(CELLS, info->max_tile_cells) &&
                  info->tile_memory_bytes >= TILE_BYTES;
@@ -190,10 +193,12 @@ static void record_pass(Call call, size_t tile, Pass pass, Source from, Target t
     else
         nam_run_unchecked(call.flow, count_chunks, serial, from.keys, AS(nam_slice_mut(uint32_t), places), pass);
     nam_scan_u32_(call, (Operation){NAM_SUM, false}, true, places, places, totals);
-    for (pass.word = 0; tile && (!pass.word || pass.word < pass.words); pass.word++)
-        nam_run_unchecked(call.flow, move_sorted, nam_tiled(nam_gpu_x(pass.chunks * tile), tile), from, to,
-                          AS(nam_slice(uint32_t), places), pass, NAM_TILE_MEM, NAM_TILE_MEM, NAM_TILE_MEM);
-    if (!tile) nam_run_unchecked(call.flow, move_chunks, serial, from, to, AS(nam_slice(uint32_t), places), pass);
+    if (tile)
+        nam_run_unchecked(call.flow, move_batches, nam_tiled(nam_gpu_x(pass.chunks * tile), tile), from, to,
+                          AS(nam_slice(uint32_t), places), pass, NAM_TILE_MEM, NAM_TILE_MEM, NAM_TILE_MEM,
+                          NAM_TILE_MEM);
+    else
+        nam_run_unchecked(call.flow, move_chunks, serial, from, to, AS(nam_slice(uint32_t), places), pass);
 }
 
 /* In words, and a multiple of 256 bytes. */
@@ -201,7 +206,8 @@ static size_t room_for(size_t words) { return divide_up(words, 64) * 64; }
 
 void NAM_JOIN_(NAM_JOIN_(nam_sort_, KEY_BITS), _)(Call call, nam_number_ number, nam_span_ out_keys,
                                                   nam_span_ out_values, nam_span_ keys, nam_span_ values) {
-    size_t tile = sorting_tile(nam_info(nam_flow_device(call.flow))), chunk = tile ? tile * HELD : SERIAL_CHUNK;
+    size_t tile = batch_tile(nam_info(nam_flow_device(call.flow))), batch = tile * HELD;
+    size_t chunk = tile ? batch * least(keys.len / (batch * ENOUGH_CHUNKS) + 1, MAX_BATCHES) : SERIAL_CHUNK;
     size_t chunks = divide_up(keys.len, chunk), words = values.size / 4, place_count = chunks * DIGITS;
     Pass pass = {(uint32_t)keys.len, (uint32_t)chunk, (uint32_t)chunks, .words = (uint32_t)words};
 
