@@ -36,8 +36,8 @@ This package holds the compiler, the runtime, the headers and nam-info.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # What namcc runs or links against, and what programs open at run time: dpkg-shlibdeps sees neither.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${NAM_LLVM_MAJOR}, binutils, libc6-dev")
+  # dpkg-shlibdeps misses what namcc runs, what programs open at run time, and a libLLVM found through the run path.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${NAM_LLVM_MAJOR}, libllvm${NAM_LLVM_MAJOR}, binutils, libc6-dev")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, mesa-vulkan-drivers | vulkan-icd")
   include(CPack)
 endif()
