@@ -10,12 +10,13 @@ set(flags -std=gnu11 -O2 -Xclang -disable-llvm-passes -g0 -fno-builtin -fno-math
 
 # Compiles `source` with any further flags, and appends the bitcode file to the list named `list`.
 function(compile_bitcode list source suffix)
-  string(MAKE_C_IDENTIFIER ${source}${suffix} name)
+  string(REPLACE ${CMAKE_CURRENT_BINARY_DIR}/ "" name ${source}${suffix})
+  string(MAKE_C_IDENTIFIER ${name} name)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
+  cmake_path(ABSOLUTE_PATH source)
   add_custom_command(
     OUTPUT ${output}
-    COMMAND ${NAM_CLANG} ${flags} ${ARGN} -MD -MF ${output}.d -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o
-            ${output}
+    COMMAND ${NAM_CLANG} ${flags} ${ARGN} -MD -MF ${output}.d -emit-llvm -c ${source} -o ${output}
     DEPENDS ${source}
     DEPFILE ${output}.d
     VERBATIM)
@@ -26,6 +27,12 @@ file(GLOB plain_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} l
 foreach(source ${plain_sources})
   compile_bitcode(modules ${source} "")
 endforeach()
+
+add_executable(nam_write_messages write_messages.c)
+target_compile_options(nam_write_messages PRIVATE ${NAM_WARNINGS})
+set(messages ${CMAKE_CURRENT_BINARY_DIR}/messages.c)
+add_custom_command(OUTPUT ${messages} COMMAND nam_write_messages ${messages} DEPENDS nam_write_messages VERBATIM)
+compile_bitcode(modules ${messages} "")
 
 file(GLOB math_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} math/*.c)
 foreach(source ${math_sources})

@@ -153,12 +153,25 @@ static void classifies(void **state) { compare(classifying, make_words); }
 static void parses_and_divides(void **state) { compare(parsing, make_numbers); }
 static void sorts_stably(void **state) { compare(sorting, make_words); }
 
+NAM void name_error(const nam_space *space, answer *out) { strcpy(out->buffer[0], strerror((int)space->x)); }
+
+static void names_errors_as_the_host_does(void **state) {
+    static answer got[EILSEQ + 1];
+    nam_vec(answer) out = nam_vec_new(test_device, answer, EILSEQ + 1);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, name_error, nam_gpu_x(out.len), out.cells);
+    assert_ok(nam_flow_end(flow));
+    assert_ok(nam_read(out, got));
+    for (int code = 0; code <= EILSEQ; code++) assert_string_equal(got[code].buffer[0], strerror(code));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(searches_and_compares),
                                        cmocka_unit_test(copies),
                                        cmocka_unit_test(splits),
                                        cmocka_unit_test(classifies),
                                        cmocka_unit_test(parses_and_divides),
+                                       cmocka_unit_test(names_errors_as_the_host_does),
                                        cmocka_unit_test(sorts_stably)};
     return RUN_DEVICE_TESTS(tests);
 }
