@@ -4,7 +4,6 @@
 #include "ir/build.h"
 #include "support/bug.h"
 
-#include <llvm-c/Comdat.h>
 #include <llvm-c/Linker.h>
 
 static bool provides(Module library, Value global, Value (*find)(Module, const char *)) {
@@ -12,18 +11,11 @@ static bool provides(Module library, Value global, Value (*find)(Module, const c
     return offer && LLVMGetLinkage(offer) == LLVMLinkOnceODRLinkage;
 }
 
-static void make_link_once(Value global) {
-    bool is_local = LLVMGetLinkage(global) == LLVMInternalLinkage || LLVMGetLinkage(global) == LLVMPrivateLinkage;
-    if (LLVMIsDeclaration(global) || is_local) return;
-    LLVMSetComdat(global, NULL);
-    LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
-}
-
 static Module load_library(const char *path) {
     Module library = load_module(path, true);
-    EACH_GLOBAL(global, library) make_link_once(global);
+    EACH_GLOBAL(global, library) set_linkage(global, LLVMLinkOnceODRLinkage);
     EACH_FUNCTION(function, library) {
-        make_link_once(function);
+        set_linkage(function, LLVMLinkOnceODRLinkage);
         if (!LLVMIsDeclaration(function)) add_attribute(function, LIBRARY_MARK);
     }
     return library;

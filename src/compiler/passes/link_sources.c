@@ -13,7 +13,7 @@ static bool is_local(Value global) {
     return LLVMGetLinkage(global) == LLVMInternalLinkage || LLVMGetLinkage(global) == LLVMPrivateLinkage;
 }
 
-static void set_linkage(Value global, LLVMLinkage linkage) {
+void set_linkage(Value global, LLVMLinkage linkage) {
     if (LLVMIsDeclaration(global) || is_local(global)) return;
     LLVMSetComdat(global, NULL);
     LLVMSetVisibility(global, LLVMDefaultVisibility);

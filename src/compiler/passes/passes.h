@@ -35,6 +35,9 @@ Value add_fault_site(kernel *nam, Value instruction, uint32_t code, const char *
 /* Inserts a call of FAIL. */
 void build_failure(Value site);
 
+/* Changes the linkage of a definition that other modules can see, and takes it out of its comdat. */
+void set_linkage(Value global, LLVMLinkage linkage);
+
 /* Whether the function is one of the driver's entry wrappers. */
 bool is_entry_wrapper(Value function);
 

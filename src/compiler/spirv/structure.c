@@ -301,5 +301,3 @@ structure structure_within(Value function, int most_nesting) {
         shape = build_structure(forest, deepest);
     return shape;
 }
-
-structure structure_of(Value function) { return structure_within(function, DEEPEST); }

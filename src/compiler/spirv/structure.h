@@ -43,9 +43,7 @@ typedef struct {
     bool *needs_label; /* for each node */
 } structure;
 
-structure structure_of(Value function);
-
-/* The same, with guards in place of nesting that would go deeper than this, as far as its loops allow. */
+/* Uses guards in place of nesting that would go deeper than `most_nesting`, as far as the loops allow. */
 structure structure_within(Value function, int most_nesting);
 
 #endif
