@@ -19,9 +19,9 @@ static size_t count_in(Module module, bool (*test)(Value instruction)) {
     return count;
 }
 
-static uint32_t traits_read(const kernel *nam) {
+static uint32_t traits_read(const Kernel *nam) {
     uint32_t traits = NAM_TRAIT_VARYING_LOADS | NAM_TRAIT_OLD_LAVAPIPE;
-    value_list calls = calls_to(nam->module, "__nam_traits");
+    ValueList calls = calls_to(nam->module, "__nam_traits");
     EACH(call, calls) {
         EACH_USER(user, *call) {
             int64_t mask;
@@ -32,20 +32,20 @@ static uint32_t traits_read(const kernel *nam) {
     return traits;
 }
 
-static void add_variant(variant_list *variants, variant code) {
-    spirv_builder out = {0};
+static void add_variant(VariantList *variants, Variant code) {
+    SpirvBuilder out = {0};
     uint32_t features = add_entry_point(&out, &code);
-    PUSH(*variants, (emitted_variant){code, finish_module(&out), features, traits_read(&code.nam)});
+    PUSH(*variants, (EmittedVariant){code, finish_module(&out), features, traits_read(&code.nam)});
     LLVMDisposeModule(code.nam.module);
 }
 
 /* Best first: one for aligned arguments if that saves accesses, then one for each device that lacks more. */
-static variant_list build_variants(const kernel *nam) {
-    variant_list variants = {0};
+static VariantList build_variants(const Kernel *nam) {
+    VariantList variants = {0};
     uint32_t features = optional_features(nam);
-    variant general = lower_variant(nam, features, 1);
+    Variant general = lower_variant(nam, features, 1);
     if (count_in(nam->module, NULL) <= MOST_FOR_ALIGNED_VARIANT && gains_from_alignment(nam, VECTOR_ALIGN)) {
-        variant aligned = lower_variant(nam, features, VECTOR_ALIGN);
+        Variant aligned = lower_variant(nam, features, VECTOR_ALIGN);
         if (count_in(aligned.nam.module, is_access) < count_in(general.nam.module, is_access))
             add_variant(&variants, aligned);
     }
@@ -58,19 +58,19 @@ static variant_list build_variants(const kernel *nam) {
     return variants;
 }
 
-bool compile_device_code(const device_job *job, device_code *code) {
+bool compile_device_code(const DeviceJob *job, DeviceCode *code) {
     catch_crashes(job->extra.reproducer, job->extra.context);
     set_bug_location(job->nams.at[0].at);
     Module file = prepare_file(job);
     if (!file) return false;
 
-    spirv_builder whole_file = {0};
+    SpirvBuilder whole_file = {0};
     bool is_accepted = true;
-    code->descriptors = NEW_ARRAY(buffer, job->nams.count);
-    code->executors = NEW_ARRAY(cpu_code, job->nams.count);
+    code->descriptors = NEW_ARRAY(Buffer, job->nams.count);
+    code->executors = NEW_ARRAY(CpuCode, job->nams.count);
     for (size_t i = 0; i < job->nams.count; i++) {
         set_bug_location(job->nams.at[i].at);
-        kernel nam = prepare_nam(job, file, i);
+        Kernel nam = prepare_nam(job, file, i);
         is_accepted &= !nam.is_refused;
         if (is_accepted && job->format == EMIT_DESCRIPTORS) start_executors(&nam, &code->executors[i]);
         if (is_accepted && job->format == EMIT_DESCRIPTORS && job->debugs)
@@ -79,7 +79,7 @@ bool compile_device_code(const device_job *job, device_code *code) {
         if (is_accepted && job->format == EMIT_DESCRIPTORS) {
             code->descriptors[i] = write_descriptor(&nam, build_variants(&nam), build_cell_function(&nam));
         } else if (is_accepted) {
-            variant general = lower_variant(&nam, optional_features(&nam), 1);
+            Variant general = lower_variant(&nam, optional_features(&nam), 1);
             add_entry_point(&whole_file, &general);
         }
         LLVMDisposeModule(nam.module);

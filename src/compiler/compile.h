@@ -31,37 +31,37 @@ typedef struct {
     const char *(*host_view)(void *context);
     /* For E9999: the source with its headers, in a file that stays. */
     const char *(*reproducer)(void *context);
-} extra_sources;
+} ExtraSources;
 
-typedef enum { EMIT_DESCRIPTORS, EMIT_SPIRV, EMIT_SPIRV_TEXT } device_format;
+typedef enum { EMIT_DESCRIPTORS, EMIT_SPIRV, EMIT_SPIRV_TEXT } DeviceFormat;
 
 typedef struct {
     const char *bitcode; /* a path */
     const char *library; /* the path of the device library's bitcode */
-    signature_list nams;
-    extra_sources extra;
-    device_format format;
+    SignatureList nams;
+    ExtraSources extra;
+    DeviceFormat format;
     bool private_globals;
     bool checked; /* the IR then has the names of its variables too */
     bool debugs;  /* the IR has full debug information, and each nam gets an executor for debuggers */
-} device_job;
+} DeviceJob;
 
 /* A nam's executors, by NAM_EXECUTOR_* kind. */
 typedef struct {
     const char *symbols[NAM_EXECUTOR_KINDS]; /* of each nam_executor; NULL if there is none */
-    buffer assembly[NAM_EXECUTOR_KINDS];
-    buffer bitcode; /* the debug executor, in place of assembly, so that the host's compilation describes it */
-} cpu_code;
+    Buffer assembly[NAM_EXECUTOR_KINDS];
+    Buffer bitcode; /* the debug executor, in place of assembly, so that the host's compilation describes it */
+} CpuCode;
 
 typedef struct {
-    buffer *descriptors; /* for EMIT_DESCRIPTORS: one for each nam */
-    cpu_code *executors; /* likewise */
-    buffer module;       /* otherwise: one module, with an entry point for each nam */
-} device_code;
+    Buffer *descriptors; /* for EMIT_DESCRIPTORS: one for each nam */
+    CpuCode *executors;  /* likewise */
+    Buffer module;       /* otherwise: one module, with an entry point for each nam */
+} DeviceCode;
 
 /* Returns false if it reported an error. A bug in namcc is reported as E9999 and ends the process through exit(), or
  * through _exit() after `on_crash` if it was a signal. */
-bool compile_device_code(const device_job *job, device_code *code);
+bool compile_device_code(const DeviceJob *job, DeviceCode *code);
 
 /* Sets what must be cleaned up after a crash. The function runs in a signal handler. */
 void set_crash_cleanup(void (*on_crash)(void));

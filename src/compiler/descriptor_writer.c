@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static nam_array add_array(buffer *block, const void *items, size_t count, size_t item_size) {
+static nam_array add_array(Buffer *block, const void *items, size_t count, size_t item_size) {
     static const char zeros[8];
     buffer_append(block, zeros, round_up(block->count, sizeof zeros) - block->count);
     nam_array array = {(uint32_t)block->count, (uint32_t)count};
@@ -14,19 +14,19 @@ static nam_array add_array(buffer *block, const void *items, size_t count, size_
 
 #define ADD_LIST(block, list) add_array(block, (list).at, (list).count, sizeof *(list).at)
 
-static nam_string add_string(buffer *block, const char *text) {
+static nam_string add_string(Buffer *block, const char *text) {
     return add_array(block, text, strlen(text) + 1, 1).offset;
 }
 
 static uint32_t saturated(uint64_t bytes) { return (uint32_t)MIN(bytes, UINT32_MAX / 256 * 256); }
 
-static nam_array add_parameters(buffer *block, const signature *of) {
+static nam_array add_parameters(Buffer *block, const Signature *of) {
     LIST(nam_param) params = {0};
     EACH(p, of->parameters) PUSH(params, (nam_param){add_string(block, p->name), p->kind, p->offset, p->size});
     return ADD_LIST(block, params);
 }
 
-static nam_array add_slots(buffer *block, const kernel *nam) {
+static nam_array add_slots(Buffer *block, const Kernel *nam) {
     LIST(nam_slot) slots = {0};
     EACH(slot, nam->signature->slots)
         PUSH(slots, (nam_slot){add_string(block, slot->name), slot->offset, slot->extent, nam->slot_flags[slots.count],
@@ -34,7 +34,7 @@ static nam_array add_slots(buffer *block, const kernel *nam) {
     return ADD_LIST(block, slots);
 }
 
-static nam_array add_sites(buffer *block, const kernel *nam) {
+static nam_array add_sites(Buffer *block, const Kernel *nam) {
     LIST(nam_fault_site) sites = {0};
     const char *file = NULL;
     nam_string file_string = 0;
@@ -45,13 +45,13 @@ static nam_array add_sites(buffer *block, const kernel *nam) {
     return ADD_LIST(block, sites);
 }
 
-static nam_array add_objects(buffer *block, const kernel *nam) {
+static nam_array add_objects(Buffer *block, const Kernel *nam) {
     LIST(nam_object) objects = {0};
     EACH(each, nam->objects) PUSH(objects, (nam_object){add_string(block, each->name), 0, each->element_size});
     return ADD_LIST(block, objects);
 }
 
-static nam_array add_variants(buffer *block, variant_list variants) {
+static nam_array add_variants(Buffer *block, VariantList variants) {
     LIST(nam_variant) written = {0};
     EACH(each, variants) {
         nam_variant entry = {.features = each->features,
@@ -67,7 +67,7 @@ static nam_array add_variants(buffer *block, variant_list variants) {
     return ADD_LIST(block, written);
 }
 
-static nam_array add_cell_function(buffer *block, const cell_function *cell) {
+static nam_array add_cell_function(Buffer *block, const CellFunction *cell) {
     nam_cell_function head = cell->head;
     head.words = add_array(block, cell->spirv.at, cell->spirv.count / 4, 4);
     head.ids = ADD_LIST(block, cell->ids);
@@ -75,8 +75,8 @@ static nam_array add_cell_function(buffer *block, const cell_function *cell) {
     return add_array(block, &head, 1, sizeof head);
 }
 
-buffer write_descriptor(const kernel *nam, variant_list variants, const cell_function *cell) {
-    const signature *of = nam->signature;
+Buffer write_descriptor(const Kernel *nam, VariantList variants, const CellFunction *cell) {
+    const Signature *of = nam->signature;
     nam_descriptor head = {.version = NAM_DESCRIPTOR_VERSION,
                            .line = of->at.line,
                            .flags = nam->flags | (of->is_static ? NAM_IS_STATIC : 0),
@@ -85,7 +85,7 @@ buffer write_descriptor(const kernel *nam, variant_list variants, const cell_fun
                            .scratch_bytes = nam->scratch_bytes};
     EACH(p, of->parameters)
         if (p->kind == NAM_PARAM_TILE || p->kind == NAM_PARAM_PER_TILE) head.flags |= NAM_HAS_TILE_MEMORY;
-    buffer block = {0};
+    Buffer block = {0};
     buffer_append(&block, &head, sizeof head);
     head.name = add_string(&block, of->name);
     head.file = add_string(&block, of->at.file);

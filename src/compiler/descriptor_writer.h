@@ -6,13 +6,13 @@
 #include "lower/lower.h"
 
 typedef struct {
-    variant code;
-    buffer spirv;
+    Variant code;
+    Buffer spirv;
     uint32_t features, traits; /* that it needs; that it looks at */
-} emitted_variant;
+} EmittedVariant;
 
-typedef LIST(emitted_variant) variant_list;
+typedef LIST(EmittedVariant) VariantList;
 
-buffer write_descriptor(const kernel *nam, variant_list variants, const cell_function *cell);
+Buffer write_descriptor(const Kernel *nam, VariantList variants, const CellFunction *cell);
 
 #endif

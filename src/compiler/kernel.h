@@ -20,29 +20,29 @@
 
 typedef struct {
     uint32_t code;
-    location at;
+    Location at;
     const char *text;
-} fault_site;
+} FaultSite;
 
 /* See nam_object. */
 typedef struct {
     const char *name;
     uint64_t element_size;
-} checked_object;
+} CheckedObject;
 
 /* A compile error that counts only if its place turns out to be reachable. */
 typedef struct {
-    error_code code;
+    ErrorCode code;
     const char *message, *help;
-} refusal;
+} Refusal;
 
 typedef struct {
-    const signature *signature;
+    const Signature *signature;
     const char *library; /* the path of the device library */
     /* All functions but the entry are internal. A variable that is defined and not constant belongs to the cell. */
     Module module;
     Module portable; /* a copy from before the GPU's entry was built, for the cpu device */
-    LIST(refusal) refusals;
+    LIST(Refusal) refusals;
     bool is_refused;
     Module cell_source; /* see keep_cell_source; or NULL */
 
@@ -50,11 +50,11 @@ typedef struct {
     uint32_t flags;
     uint32_t *slot_flags;
     uint64_t scratch_bytes;
-    LIST(fault_site) sites;
-    LIST(checked_object) objects;
-} kernel;
+    LIST(FaultSite) sites;
+    LIST(CheckedObject) objects;
+} Kernel;
 
-static inline Value entry_of(const kernel *nam) { return LLVMGetNamedFunction(nam->module, ENTRY); }
+static inline Value entry_of(const Kernel *nam) { return LLVMGetNamedFunction(nam->module, ENTRY); }
 static inline bool is_tile(Value value) {
     return LLVMIsAGlobalVariable(value) && starts_with(name_of(value), TILE_PREFIX);
 }

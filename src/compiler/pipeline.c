@@ -22,7 +22,7 @@ static void make_registers(Module module) { run_llvm(module, "globaldce,function
 /* Unlike sroa, this cannot delete an access that is out of bounds. */
 static void promote_scalars(Module module) { run_llvm(module, "globaldce,function(mem2reg)"); }
 
-Module prepare_file(const device_job *job) {
+Module prepare_file(const DeviceJob *job) {
     if (job->checked) keep_value_names();
     Module file = link_sources(job);
     if (!file) return NULL;
@@ -54,7 +54,7 @@ Module extract_nam(Module file, size_t index) {
     return module;
 }
 
-static void enter_and_optimize(kernel *nam) {
+static void enter_and_optimize(Kernel *nam) {
     PASS(nam->module, describe_aliasing(nam));
     PASS(nam->module, anchor_collective_loops(nam));
     PASS(nam->module, keep_cell_source(nam));
@@ -64,8 +64,8 @@ static void enter_and_optimize(kernel *nam) {
     PASS(nam->module, optimize(nam));
 }
 
-static kernel prepare_unchecked(const device_job *job, Module file, size_t index) {
-    kernel nam = {&job->nams.at[index], job->library, .module = extract_nam(file, index)};
+static Kernel prepare_unchecked(const DeviceJob *job, Module file, size_t index) {
+    Kernel nam = {&job->nams.at[index], job->library, .module = extract_nam(file, index)};
     if (job->checked || job->debugs) PASS(nam.module, make_registers(nam.module));
     PASS(nam.module, allow_fast_math(&nam));
     PASS(nam.module, mark_fault_sites(&nam));
@@ -81,8 +81,8 @@ static kernel prepare_unchecked(const device_job *job, Module file, size_t index
     return nam;
 }
 
-static kernel prepare_checked(const kernel *unchecked, Module module) {
-    kernel nam = {unchecked->signature, unchecked->library, module, .flags = unchecked->flags & NAM_IS_COLLECTIVE};
+static Kernel prepare_checked(const Kernel *unchecked, Module module) {
+    Kernel nam = {unchecked->signature, unchecked->library, module, .flags = unchecked->flags & NAM_IS_COLLECTIVE};
     PASS(module, allow_fast_math(&nam));
     PASS(module, mark_fault_sites(&nam));
     PASS(module, simplify_calls(&nam));
@@ -100,8 +100,8 @@ static kernel prepare_checked(const kernel *unchecked, Module module) {
     return nam;
 }
 
-kernel prepare_nam(const device_job *job, Module file, size_t index) {
-    kernel nam = prepare_unchecked(job, file, index);
+Kernel prepare_nam(const DeviceJob *job, Module file, size_t index) {
+    Kernel nam = prepare_unchecked(job, file, index);
     if (!job->checked || nam.is_refused) return nam;
     LLVMDisposeModule(nam.module);
     return prepare_checked(&nam, extract_nam(file, index));
@@ -114,7 +114,7 @@ static void tidy(Module module) {
 
 static void fold(Module module) { run_llvm(module, "globaldce,function(instsimplify,early-cse,adce)"); }
 
-void lower_for_gpu(kernel *nam) {
+void lower_for_gpu(Kernel *nam) {
     PASS(nam->module, drop_race_events(nam));
     PASS(nam->module, relax_atomics(nam));
     PASS(nam->module, call_exact_arithmetic(nam));
@@ -136,8 +136,8 @@ void lower_for_gpu(kernel *nam) {
     PASS(nam->module, hoist_arguments(nam));
 }
 
-variant lower_variant(const kernel *nam, uint32_t features, unsigned slot_align) {
-    variant code = {*nam, features, slot_align, .tile_bytes = 0};
+Variant lower_variant(const Kernel *nam, uint32_t features, unsigned slot_align) {
+    Variant code = {*nam, features, slot_align, .tile_bytes = 0};
     Module module = code.nam.module = LLVMCloneModule(nam->module);
     PASS(module, raise_alignment(&code));
     PASS(module, expand_float_adds(&code));

@@ -20,17 +20,17 @@ void after_pass(const char *call, Module module, clock_t start);
     } while (0)
 
 /* All that the file's nams reach, with only direct calls. NULL if an error was reported. */
-Module prepare_file(const device_job *job);
+Module prepare_file(const DeviceJob *job);
 
 /* A copy of one nam's wrapper and what it reaches, under the names of kernel.h. */
 Module extract_nam(Module file, size_t index);
 
 /* One nam, checked and optimised: where every back end starts. It may turn out refused. */
-kernel prepare_nam(const device_job *job, Module file, size_t index);
+Kernel prepare_nam(const DeviceJob *job, Module file, size_t index);
 
-void lower_for_gpu(kernel *nam);
+void lower_for_gpu(Kernel *nam);
 
 /* Works on a copy of the nam's module. */
-variant lower_variant(const kernel *nam, uint32_t features, unsigned slot_align);
+Variant lower_variant(const Kernel *nam, uint32_t features, unsigned slot_align);
 
 #endif

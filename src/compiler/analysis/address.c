@@ -5,7 +5,7 @@ enum { MAX_ALIGN = 16, MAX_DEPTH = 5 };
 static int64_t wrapping_product(int64_t a, int64_t b) { return (int64_t)((uint64_t)a * (uint64_t)b); }
 
 /* With `peels`, constant factors of a 64-bit index move into the scale, where they show the stride. */
-static void add_term(address_sum *sum, Value index, int64_t scale, bool peels) {
+static void add_term(AddressSum *sum, Value index, int64_t scale, bool peels) {
     int64_t number;
     LLVMOpcode opcode = peels && type_of(index) == i64 ? opcode_of(index) : 0;
     if (integer_constant(index, &number))
@@ -15,10 +15,10 @@ static void add_term(address_sum *sum, Value index, int64_t scale, bool peels) {
     else if (opcode == LLVMShl && integer_constant(operand(index, 1), &number) && (uint64_t)number < 32)
         add_term(sum, operand(index, 0), wrapping_product(scale, (int64_t)1 << number), true);
     else if (scale)
-        PUSH(sum->terms, (address_term){index, scale});
+        PUSH(sum->terms, (AddressTerm){index, scale});
 }
 
-static void add_step(address_sum *sum, Value step, bool peels) {
+static void add_step(AddressSum *sum, Value step, bool peels) {
     Type type = LLVMGetGEPSourceElementType(step);
     sum->base = operand(step, 0);
     for (unsigned i = 1; i < operand_count(step); i++) {
@@ -33,20 +33,20 @@ static void add_step(address_sum *sum, Value step, bool peels) {
     }
 }
 
-address_sum sum_of_step(Value step) {
-    address_sum sum = {0};
+AddressSum sum_of_step(Value step) {
+    AddressSum sum = {0};
     add_step(&sum, step, true);
     return sum;
 }
 
-address_sum sum_of_operands(Value step) {
-    address_sum sum = {0};
+AddressSum sum_of_operands(Value step) {
+    AddressSum sum = {0};
     add_step(&sum, step, false);
     return sum;
 }
 
-address_sum sum_of_address(Value pointer) {
-    address_sum sum = {.base = pointer};
+AddressSum sum_of_address(Value pointer) {
+    AddressSum sum = {.base = pointer};
     while (opcode_of(sum.base) == LLVMGetElementPtr && is_pointer(type_of(sum.base))) add_step(&sum, sum.base, true);
     if (opcode_of(sum.base) == LLVMFreeze && LLVMIsAGlobalVariable(operand(sum.base, 0)))
         sum.base = operand(sum.base, 0);
@@ -58,9 +58,9 @@ unsigned align_at(unsigned align, int64_t offset) {
     return (unsigned)(bits & -bits);
 }
 
-const pointer_slot *loaded_slot(const kernel *nam, Value value) {
+const PointerSlot *loaded_slot(const Kernel *nam, Value value) {
     if (!LLVMIsALoadInst(value) || !LLVMIsAConstant(address_of(value))) return NULL;
-    address_sum from = sum_of_address(address_of(value));
+    AddressSum from = sum_of_address(address_of(value));
     if (!is_arena(from.base) || from.terms.count) return NULL;
     EACH(slot, nam->signature->slots)
         if (slot->offset == from.offset) return slot;
@@ -111,10 +111,10 @@ static bool derives_pointer(Value value) {
     return is_pointer(type_of(value)) && (opcode == LLVMGetElementPtr || opcode == LLVMPHI || opcode == LLVMSelect);
 }
 
-static unsigned derived_alignment(const alignment_rules *rules, const map *alignments, Value pointer) {
+static unsigned derived_alignment(const AlignmentRules *rules, const Map *alignments, Value pointer) {
     unsigned align = MAX_ALIGN;
     if (opcode_of(pointer) == LLVMGetElementPtr) {
-        address_sum sum = sum_of_step(pointer);
+        AddressSum sum = sum_of_step(pointer);
         align = align_at(proven_alignment(rules, alignments, sum.base), sum.offset);
         EACH(term, sum.terms) align = align_at(align, wrapping_product(term->scale, known_multiple(term->index)));
         return align;
@@ -124,7 +124,7 @@ static unsigned derived_alignment(const alignment_rules *rules, const map *align
     return align;
 }
 
-unsigned proven_alignment(const alignment_rules *rules, const map *alignments, Value pointer) {
+unsigned proven_alignment(const AlignmentRules *rules, const Map *alignments, Value pointer) {
     if (derives_pointer(pointer)) {
         if (LLVMIsAConstant(pointer)) return derived_alignment(rules, alignments, pointer);
         unsigned known = (unsigned)map_get(alignments, pointer).number;
@@ -135,14 +135,14 @@ unsigned proven_alignment(const alignment_rules *rules, const map *alignments, V
     if (LLVMIsUndef(pointer) || LLVMIsNull(pointer) || is_call_to(pointer, "__nam_scratch")) return MAX_ALIGN;
     unsigned passed = rules->passed ? (unsigned)map_get(rules->passed, pointer).number : 0;
     if (passed) return passed;
-    const pointer_slot *slot = loaded_slot(rules->nam, pointer);
+    const PointerSlot *slot = loaded_slot(rules->nam, pointer);
     if (!slot) return rules->unknown_align;
     return align_at(MAX_ALIGN, (int64_t)MAX(slot->element_align, rules->slot_align));
 }
 
 /* Starts from the best case and only ever lowers it, so that a pointer stepping through a loop keeps its stride. */
-map find_alignments(const alignment_rules *rules, Value function) {
-    map alignments = {0};
+Map find_alignments(const AlignmentRules *rules, Value function) {
+    Map alignments = {0};
     for (bool changed = true; changed;) {
         changed = false;
         EACH_IN_FUNCTION(instruction, function) {

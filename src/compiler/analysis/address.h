@@ -8,23 +8,23 @@
 typedef struct {
     Value index;
     int64_t scale;
-} address_term;
+} AddressTerm;
 
 /* base + offset + the sum of the terms, in bytes. */
 typedef struct {
     Value base;
     int64_t offset;
-    LIST(address_term) terms;
-} address_sum;
+    LIST(AddressTerm) terms;
+} AddressSum;
 
 /* One getelementptr, whose operand is the base. */
-address_sum sum_of_step(Value step);
+AddressSum sum_of_step(Value step);
 
 /* The same, with the instruction's own operands for indices. */
-address_sum sum_of_operands(Value step);
+AddressSum sum_of_operands(Value step);
 
 /* A chain of them, down to a base that is none. */
-address_sum sum_of_address(Value pointer);
+AddressSum sum_of_address(Value pointer);
 
 /* The largest power of two, up to `align`, that divides `offset` too. */
 unsigned align_at(unsigned align, int64_t offset);
@@ -33,17 +33,17 @@ unsigned align_at(unsigned align, int64_t offset);
 unsigned known_multiple(Value number);
 
 /* The slot whose pointer this load reads from the arena, or NULL. */
-const pointer_slot *loaded_slot(const kernel *nam, Value value);
+const PointerSlot *loaded_slot(const Kernel *nam, Value value);
 
 typedef struct {
-    const kernel *nam;
+    const Kernel *nam;
     unsigned slot_align;    /* assumed of every slot, beyond its type's alignment */
     unsigned unknown_align; /* assumed of pointers that come from memory, integers or calls */
-    const map *passed;      /* optional: what is known of parameters instead */
-} alignment_rules;
+    const Map *passed;      /* optional: what is known of parameters instead */
+} AlignmentRules;
 
 /* Maps each pointer instruction of a function to the alignment that its arithmetic proves. */
-map find_alignments(const alignment_rules *rules, Value function);
-unsigned proven_alignment(const alignment_rules *rules, const map *alignments, Value pointer);
+Map find_alignments(const AlignmentRules *rules, Value function);
+unsigned proven_alignment(const AlignmentRules *rules, const Map *alignments, Value pointer);
 
 #endif

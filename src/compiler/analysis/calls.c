@@ -5,8 +5,8 @@ Value defined_callee(Value instruction) {
     return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
 }
 
-call_graph call_graph_of(Module module) {
-    call_graph calls = {0};
+CallGraph call_graph_of(Module module) {
+    CallGraph calls = {0};
     EACH_FUNCTION(function, module) {
         if (LLVMIsDeclaration(function)) continue;
         map_at(&calls.nodes, function)->number = calls.functions.count;
@@ -23,20 +23,20 @@ call_graph call_graph_of(Module module) {
     return calls;
 }
 
-static void add_with_callers(map *set, Value function) {
+static void add_with_callers(Map *set, Value function) {
     if (!set_add(set, function)) return;
     EACH_USER(user, function)
         if (callee_of(user) == function) add_with_callers(set, function_of(user));
 }
 
-map functions_reaching(Module module, bool (*test)(Value instruction)) {
-    map reaching = {0};
+Map functions_reaching(Module module, bool (*test)(Value instruction)) {
+    Map reaching = {0};
     EACH_IN_MODULE(instruction, module)
         if (test(instruction)) add_with_callers(&reaching, function_of(instruction));
     return reaching;
 }
 
-uint64_t *expanded_sizes(const call_graph *calls) {
+uint64_t *expanded_sizes(const CallGraph *calls) {
     uint64_t *sizes = NEW_ARRAY(uint64_t, calls->graph.count);
     EACH(group, calls->bottom_up) {
         uint64_t size = 0;
@@ -49,7 +49,7 @@ uint64_t *expanded_sizes(const call_graph *calls) {
     return sizes;
 }
 
-Value call_within(const call_graph *calls, node_list cycle) {
+Value call_within(const CallGraph *calls, NodeList cycle) {
     EACH_IN_FUNCTION(call, calls->functions.at[cycle.at[0]])
         if (defined_callee(call) && list_has(cycle, (int)map_get(&calls->nodes, callee_of(call)).number)) return call;
     return NULL;

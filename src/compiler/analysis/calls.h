@@ -5,24 +5,24 @@
 #include "analysis/graph.h"
 
 typedef struct {
-    graph graph; /* one edge for each call */
-    value_list functions;
-    map nodes;
-    node_groups bottom_up; /* groups of functions that call each other, callees first */
-} call_graph;
+    Graph graph; /* one edge for each call */
+    ValueList functions;
+    Map nodes;
+    NodeGroups bottom_up; /* groups of functions that call each other, callees first */
+} CallGraph;
 
-call_graph call_graph_of(Module module);
+CallGraph call_graph_of(Module module);
 
 /* The function that a call enters, if it has a body. */
 Value defined_callee(Value instruction);
 
 /* One of the calls that make a group of functions a cycle. */
-Value call_within(const call_graph *calls, node_list cycle);
+Value call_within(const CallGraph *calls, NodeList cycle);
 
 /* The set of functions that hold, or can call their way to, an instruction that passes the test. */
-map functions_reaching(Module module, bool (*test)(Value instruction));
+Map functions_reaching(Module module, bool (*test)(Value instruction));
 
 /* Each function's instruction count if every call outside its own group were inlined. Saturates. */
-uint64_t *expanded_sizes(const call_graph *calls);
+uint64_t *expanded_sizes(const CallGraph *calls);
 
 #endif

@@ -1,30 +1,30 @@
 #include "analysis/graph.h"
 
-graph new_graph(int count) { return (graph){count, NEW_ARRAY(node_list, count), NEW_ARRAY(node_list, count)}; }
+Graph new_graph(int count) { return (Graph){count, NEW_ARRAY(NodeList, count), NEW_ARRAY(NodeList, count)}; }
 
-void add_edge(graph *g, int from, int to) {
+void add_edge(Graph *g, int from, int to) {
     PUSH(g->successors[from], to);
     PUSH(g->predecessors[to], from);
 }
 
-bool list_has(node_list list, int node) {
+bool list_has(NodeList list, int node) {
     EACH(member, list)
         if (*member == node) return true;
     return false;
 }
 
 /* Appends, in postorder, the nodes that `root` reaches and `seen` lacks. Iterative, since graphs can be deep. */
-static void depth_first(const node_list *edges, int root, bool *seen, node_list *order) {
+static void depth_first(const NodeList *edges, int root, bool *seen, NodeList *order) {
     typedef struct {
         int node;
         size_t edges_left;
-    } frame;
+    } Frame;
     if (seen[root]) return;
     seen[root] = true;
-    LIST(frame) path = {0};
-    PUSH(path, (frame){root, edges[root].count});
+    LIST(Frame) path = {0};
+    PUSH(path, (Frame){root, edges[root].count});
     while (path.count) {
-        frame *top = &path.at[path.count - 1];
+        Frame *top = &path.at[path.count - 1];
         if (!top->edges_left) {
             PUSH(*order, POP(path).node);
             continue;
@@ -32,18 +32,18 @@ static void depth_first(const node_list *edges, int root, bool *seen, node_list 
         int next = edges[top->node].at[--top->edges_left];
         if (seen[next]) continue;
         seen[next] = true;
-        PUSH(path, (frame){next, edges[next].count});
+        PUSH(path, (Frame){next, edges[next].count});
     }
 }
 
-node_list reverse_postorder(const graph *g, int root) {
-    node_list postorder = {0}, order = {0};
+NodeList reverse_postorder(const Graph *g, int root) {
+    NodeList postorder = {0}, order = {0};
     depth_first(g->successors, root, NEW_ARRAY(bool, g->count), &postorder);
     while (postorder.count) PUSH(order, POP(postorder));
     return order;
 }
 
-static int common_dominator(const dominator_tree *tree, int a, int b) {
+static int common_dominator(const DominatorTree *tree, int a, int b) {
     while (a != b) {
         if (tree->rank[a] > tree->rank[b])
             a = tree->parent[a];
@@ -54,9 +54,9 @@ static int common_dominator(const dominator_tree *tree, int a, int b) {
 }
 
 /* Cooper, Harvey and Kennedy's iteration. */
-dominator_tree find_dominators(const graph *g, int root) {
-    dominator_tree tree = {NEW_ARRAY(int, g->count), NEW_ARRAY(int, g->count)};
-    node_list order = reverse_postorder(g, root);
+DominatorTree find_dominators(const Graph *g, int root) {
+    DominatorTree tree = {NEW_ARRAY(int, g->count), NEW_ARRAY(int, g->count)};
+    NodeList order = reverse_postorder(g, root);
     for (int i = 0; i < g->count; i++) tree.parent[i] = tree.rank[i] = NO_NODE;
     for (size_t i = 0; i < order.count; i++) tree.rank[order.at[i]] = (int)i;
     for (bool changed = true; changed;) {
@@ -73,31 +73,31 @@ dominator_tree find_dominators(const graph *g, int root) {
     return tree;
 }
 
-bool dominates(const dominator_tree *tree, int above, int below) {
+bool dominates(const DominatorTree *tree, int above, int below) {
     while (below != NO_NODE && tree->rank[below] > tree->rank[above]) below = tree->parent[below];
     return below == above;
 }
 
 /* Kosaraju's two searches. */
-node_groups find_components(const graph *g) {
-    node_list order = {0};
+NodeGroups find_components(const Graph *g) {
+    NodeList order = {0};
     bool *seen = NEW_ARRAY(bool, g->count), *assigned = NEW_ARRAY(bool, g->count);
     for (int node = 0; node < g->count; node++) depth_first(g->predecessors, node, seen, &order);
-    node_groups components = {0};
+    NodeGroups components = {0};
     while (order.count) {
-        node_list component = {0};
+        NodeList component = {0};
         depth_first(g->successors, POP(order), assigned, &component);
         if (component.count) PUSH(components, component);
     }
     return components;
 }
 
-bool is_cycle(const graph *g, node_list component) {
+bool is_cycle(const Graph *g, NodeList component) {
     return component.count > 1 || list_has(g->successors[component.at[0]], component.at[0]);
 }
 
-flow_graph flow_graph_of(Value function) {
-    flow_graph flow = {.graph = new_graph((int)LLVMCountBasicBlocks(function))};
+FlowGraph flow_graph_of(Value function) {
+    FlowGraph flow = {.graph = new_graph((int)LLVMCountBasicBlocks(function))};
     EACH_BLOCK(block, function) {
         map_at(&flow.nodes, block)->number = flow.blocks.count;
         PUSH(flow.blocks, block);
@@ -106,15 +106,15 @@ flow_graph flow_graph_of(Value function) {
         Value branch = LLVMGetBasicBlockTerminator(flow.blocks.at[from]);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
             int to = node_of(&flow, LLVMGetSuccessor(branch, i));
-            node_list known = flow.graph.predecessors[to];
+            NodeList known = flow.graph.predecessors[to];
             if (!known.count || known.at[known.count - 1] != from) add_edge(&flow.graph, from, to);
         }
     }
     return flow;
 }
 
-bool is_irreducible(const flow_graph *flow) {
-    dominator_tree tree = find_dominators(&flow->graph, 0);
+bool is_irreducible(const FlowGraph *flow) {
+    DominatorTree tree = find_dominators(&flow->graph, 0);
     for (int from = 0; from < flow->graph.count; from++)
         EACH(to, flow->graph.successors[from])
             if (tree.rank[from] != NO_NODE && tree.rank[*to] <= tree.rank[from] && !dominates(&tree, *to, from))

@@ -9,12 +9,12 @@ static Value place_of_use(Value user, unsigned index) {
 }
 
 /* Walks back from each use to the definition. */
-value_list *live_values(Value function, block_list blocks) {
-    flow_graph flow = flow_graph_of(function);
-    value_list *live = NEW_ARRAY(value_list, blocks.count), **asked = NEW_ARRAY(value_list *, flow.graph.count);
+ValueList *live_values(Value function, BlockList blocks) {
+    FlowGraph flow = flow_graph_of(function);
+    ValueList *live = NEW_ARRAY(ValueList, blocks.count), **asked = NEW_ARRAY(ValueList *, flow.graph.count);
     for (size_t i = 0; i < blocks.count; i++) asked[node_of(&flow, blocks.at[i])] = &live[i];
     Value *last_live = NEW_ARRAY(Value, flow.graph.count);
-    node_list work = {0};
+    NodeList work = {0};
     EACH_IN_FUNCTION(value, function) {
         int home = node_of(&flow, block_of(value));
         if (home == 0 && LLVMIsAAllocaInst(value)) continue;
@@ -33,17 +33,17 @@ value_list *live_values(Value function, block_list blocks) {
 }
 
 Value demote_to_variable(Value instruction) {
-    value_list users = {0};
+    ValueList users = {0};
     EACH_USER(user, instruction) PUSH(users, user);
     insert_after(instruction);
     Value variable = ir_variable(type_of(instruction));
     ir_store(instruction, variable, 0);
-    map loads = {0}; /* One load to a place: a phi must get one value from a block that it names twice. */
+    Map loads = {0}; /* One load to a place: a phi must get one value from a block that it names twice. */
     EACH(user, users) {
         for (unsigned i = 0; i < operand_count(*user); i++) {
             if (operand(*user, i) != instruction) continue;
             Value place = place_of_use(*user, i);
-            map_value *load = map_at(&loads, place);
+            MapValue *load = map_at(&loads, place);
             insert_before(place);
             if (!load->pointer) load->pointer = ir_load(type_of(instruction), variable, 0);
             LLVMSetOperand(*user, i, load->pointer);

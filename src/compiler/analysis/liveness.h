@@ -6,7 +6,7 @@
 
 /* For each of the blocks, which have no phis: the instructions whose values are live on entry, but for the entry
  * block's allocas. */
-value_list *live_values(Value function, block_list blocks);
+ValueList *live_values(Value function, BlockList blocks);
 
 /* Gives a value a variable: it is stored there when made, and loaded at each use. sroa undoes this. */
 Value demote_to_variable(Value instruction);

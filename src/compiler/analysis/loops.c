@@ -1,21 +1,21 @@
 #include "analysis/loops.h"
 
 typedef struct {
-    loop_forest forest;
-    dominator_tree dominators; /* of the blocks, before any dispatcher */
-    LIST(int) local;           /* each node's index in the region being searched, or NO_NODE */
-} loop_finder;
+    LoopForest forest;
+    DominatorTree dominators; /* of the blocks, before any dispatcher */
+    LIST(int) local;          /* each node's index in the region being searched, or NO_NODE */
+} LoopFinder;
 
-bool loop_contains(const loop *outer, const loop *inner) {
+bool loop_contains(const Loop *outer, const Loop *inner) {
     while (inner && inner != outer) inner = inner->parent;
     return inner == outer;
 }
 
-static flow_node *node_at(const loop_finder *f, int node) { return &f->forest.nodes.at[node]; }
+static FlowNode *node_at(const LoopFinder *f, int node) { return &f->forest.nodes.at[node]; }
 
 /* The edges within a region, but for those back to its header. */
-static graph subgraph(loop_finder *f, node_list region, const loop *around) {
-    graph g = new_graph((int)region.count);
+static Graph subgraph(LoopFinder *f, NodeList region, const Loop *around) {
+    Graph g = new_graph((int)region.count);
     for (int i = 0; i < g.count; i++) f->local.at[region.at[i]] = i;
     for (int i = 0; i < g.count; i++)
         EACH(edge, node_at(f, region.at[i])->edges)
@@ -26,15 +26,15 @@ static graph subgraph(loop_finder *f, node_list region, const loop *around) {
 }
 
 /* An entry's own back edges stay, so that a loop which it heads remains a loop. */
-static void redirect_edges(loop_finder *f, int from, int entry, int dispatcher) {
+static void redirect_edges(LoopFinder *f, int from, int entry, int dispatcher) {
     if (node_at(f, from)->block && dominates(&f->dominators, entry, from)) return;
     EACH(edge, node_at(f, from)->edges)
-        if (edge->target == entry) *edge = (flow_edge){dispatcher, edge->from, edge->to, entry};
+        if (edge->target == entry) *edge = (FlowEdge){dispatcher, edge->from, edge->to, entry};
 }
 
 /* Returns the header of a cycle, given as indices into the region. */
-static int single_entry(loop_finder *f, node_list region, const graph *g, node_list cycle, const loop *inner) {
-    node_list entries = {0};
+static int single_entry(LoopFinder *f, NodeList region, const Graph *g, NodeList cycle, const Loop *inner) {
+    NodeList entries = {0};
     EACH(member, cycle) {
         bool is_entry = false;
         EACH(from, g->predecessors[*member]) is_entry |= node_at(f, region.at[*from])->loop != inner;
@@ -43,9 +43,9 @@ static int single_entry(loop_finder *f, node_list region, const graph *g, node_l
     if (entries.count == 1) return region.at[entries.at[0]];
 
     int dispatcher = (int)f->forest.nodes.count;
-    flow_node node = {0};
+    FlowNode node = {0};
     EACH(entry, entries) {
-        PUSH(node.edges, (flow_edge){region.at[*entry], NULL, NULL, NO_NODE});
+        PUSH(node.edges, (FlowEdge){region.at[*entry], NULL, NULL, NO_NODE});
         EACH(from, g->predecessors[*entry]) redirect_edges(f, region.at[*from], region.at[*entry], dispatcher);
     }
     PUSH(f->forest.nodes, node);
@@ -53,36 +53,36 @@ static int single_entry(loop_finder *f, node_list region, const graph *g, node_l
     return dispatcher;
 }
 
-static void find_loops_in(loop_finder *f, node_list region, loop *around) {
-    graph g = subgraph(f, region, around);
-    node_groups components = find_components(&g);
+static void find_loops_in(LoopFinder *f, NodeList region, Loop *around) {
+    Graph g = subgraph(f, region, around);
+    NodeGroups components = find_components(&g);
     EACH(cycle, components) {
         if (!is_cycle(&g, *cycle)) continue;
-        loop *inner = NEW(loop);
-        node_list body = {0};
+        Loop *inner = NEW(Loop);
+        NodeList body = {0};
         EACH(member, *cycle) PUSH(body, region.at[*member]);
         EACH(node, body) node_at(f, *node)->loop = inner;
-        *inner = (loop){single_entry(f, region, &g, *cycle, inner), around};
+        *inner = (Loop){single_entry(f, region, &g, *cycle, inner), around};
         if (!node_at(f, inner->header)->block) PUSH(body, inner->header);
         node_at(f, inner->header)->loop = inner;
         find_loops_in(f, body, inner);
     }
 }
 
-static node_list order_nodes(const loop_forest *forest) {
-    graph g = new_graph((int)forest->nodes.count);
+static NodeList order_nodes(const LoopForest *forest) {
+    Graph g = new_graph((int)forest->nodes.count);
     for (int from = 0; from < g.count; from++)
         EACH(edge, forest->nodes.at[from].edges) add_edge(&g, from, edge->target);
     return reverse_postorder(&g, 0);
 }
 
-loop_forest find_loops(Value function) {
-    flow_graph flow = flow_graph_of(function);
-    loop_finder f = {.dominators = find_dominators(&flow.graph, 0)};
+LoopForest find_loops(Value function) {
+    FlowGraph flow = flow_graph_of(function);
+    LoopFinder f = {.dominators = find_dominators(&flow.graph, 0)};
     for (int from = 0; from < flow.graph.count; from++) {
-        flow_node node = {.block = flow.blocks.at[from]};
+        FlowNode node = {.block = flow.blocks.at[from]};
         EACH(to, flow.graph.successors[from])
-            PUSH(node.edges, (flow_edge){*to, node.block, flow.blocks.at[*to], NO_NODE});
+            PUSH(node.edges, (FlowEdge){*to, node.block, flow.blocks.at[*to], NO_NODE});
         PUSH(f.forest.nodes, node);
         PUSH(f.local, NO_NODE);
     }

@@ -7,31 +7,31 @@
 
 #include "analysis/graph.h"
 
-typedef struct loop {
+typedef struct Loop {
     int header;
-    struct loop *parent;
-} loop;
+    struct Loop *parent;
+} Loop;
 
 typedef struct {
     int target;
     Block from, to; /* as the function has it, for the phis; NULL on a dispatcher's edge */
     int route;      /* the real target, if `target` is a dispatcher that stands in for it; else NO_NODE */
-} flow_edge;
+} FlowEdge;
 
 typedef struct {
-    Block block;           /* NULL for a dispatcher */
-    LIST(flow_edge) edges; /* one for each distinct successor */
-    loop *loop;            /* the innermost, or NULL */
-} flow_node;
+    Block block;          /* NULL for a dispatcher */
+    LIST(FlowEdge) edges; /* one for each distinct successor */
+    Loop *loop;           /* the innermost, or NULL */
+} FlowNode;
 
 typedef struct {
-    LIST(flow_node) nodes; /* node 0 is the entry */
-    node_list order;       /* reverse postorder */
-} loop_forest;
+    LIST(FlowNode) nodes; /* node 0 is the entry */
+    NodeList order;       /* reverse postorder */
+} LoopForest;
 
-loop_forest find_loops(Value function);
+LoopForest find_loops(Value function);
 
 /* NULL stands for the whole function. */
-bool loop_contains(const loop *outer, const loop *inner);
+bool loop_contains(const Loop *outer, const Loop *inner);
 
 #endif

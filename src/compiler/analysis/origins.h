@@ -22,15 +22,15 @@ enum { FIRST_SLOT_REGION = 9, SLOT_REGIONS = 48, FIRST_PRIVATE_REGION = FIRST_SL
 #define FROM_PRIVATE (~(REGION(FIRST_PRIVATE_REGION) - 1))
 #define FROM_ANY_VECTOR (FROM_STORED | FROM_HIDDEN)
 
-static inline region_set slot_region(size_t slot) { return REGION(FIRST_SLOT_REGION + slot % SLOT_REGIONS); }
+static inline RegionSet slot_region(size_t slot) { return REGION(FIRST_SLOT_REGION + slot % SLOT_REGIONS); }
 
-points_to *find_origins(const kernel *nam);
+PointsTo *find_origins(const Kernel *nam);
 
 /* The regions that hold only slots that pass the test. */
-region_set slots_where(const kernel *nam, bool (*test)(const kernel *nam, size_t slot));
+RegionSet slots_where(const Kernel *nam, bool (*test)(const Kernel *nam, size_t slot));
 
 /* The regions, with those of all slots that the borrow checks allow to overlap them though one is written. */
-region_set with_overlaps(const kernel *nam, region_set regions);
+RegionSet with_overlaps(const Kernel *nam, RegionSet regions);
 
 /* The operand through which an instruction reads or writes memory, or NULL. */
 Value read_address(Value instruction);

@@ -9,28 +9,28 @@
 
 enum { REGION_COUNT = 128 };
 
-__extension__ typedef unsigned __int128 region_set;
+__extension__ typedef unsigned __int128 RegionSet;
 
-#define REGION(index) ((region_set)1 << (index))
+#define REGION(index) ((RegionSet)1 << (index))
 
-typedef struct points_to points_to;
+typedef struct PointsTo PointsTo;
 
-struct points_to {
+struct PointsTo {
     /* The region of a global variable or an alloca, or what a call of a function with no body returns. */
-    region_set (*source)(points_to *analysis, Value value);
+    RegionSet (*source)(PointsTo *analysis, Value value);
     /* What reading `size` bytes (0: unknown) gives. `type` is NULL for a copy. Optional: the default is the contents.
      */
-    region_set (*read)(points_to *analysis, Value address, uint64_t size, Type type);
+    RegionSet (*read)(PointsTo *analysis, Value address, uint64_t size, Type type);
     void *rules;
 
-    region_set contents[REGION_COUNT]; /* what is stored in each region may point into these */
-    map values;
+    RegionSet contents[REGION_COUNT]; /* what is stored in each region may point into these */
+    Map values;
     bool changed;
 };
 
-void solve_points_to(points_to *analysis, Module module);
+void solve_points_to(PointsTo *analysis, Module module);
 
-region_set regions_of(points_to *analysis, Value value);
-region_set contents_of(const points_to *analysis, region_set regions);
+RegionSet regions_of(PointsTo *analysis, Value value);
+RegionSet contents_of(const PointsTo *analysis, RegionSet regions);
 
 #endif

@@ -6,36 +6,36 @@
 #include <nam/space.h>
 
 typedef struct {
-    flow_graph flow;
+    FlowGraph flow;
     bool *counts; /* the block can reach a return or a collective */
     int *join;    /* where the paths from a block meet again; NO_NODE if nowhere */
-} function_shape;
+} FunctionShape;
 
 typedef struct {
-    uniformity result;
-    points_to *origins;
-    map collective_functions, shapes;
-    map called_by_some;          /* functions called under divergent control */
-    region_set divergent_memory; /* the cell's own objects whose contents may differ */
+    Uniformity result;
+    PointsTo *origins;
+    Map collective_functions, shapes;
+    Map called_by_some;         /* functions called under divergent control */
+    RegionSet divergent_memory; /* the cell's own objects whose contents may differ */
     bool changed;
-} solver;
+} Solver;
 
-static bool is_divergent(const solver *s, Value value) { return set_has(&s->result.divergent, value); }
-static void mark(solver *s, Value value) { s->changed |= set_add(&s->result.divergent, value); }
+static bool is_divergent(const Solver *s, Value value) { return set_has(&s->result.divergent, value); }
+static void mark(Solver *s, Value value) { s->changed |= set_add(&s->result.divergent, value); }
 
-static bool holds_collective(const solver *s, Block block) {
+static bool holds_collective(const Solver *s, Block block) {
     EACH_INSTRUCTION(instruction, block)
         if (is_collective(instruction) || set_has(&s->collective_functions, callee_of(instruction))) return true;
     return false;
 }
 
 /* Post-dominators, on the graph without the blocks that only lead to a failure. */
-static function_shape *find_shape(const solver *s, Value function) {
-    function_shape *shape = NEW(function_shape);
+static FunctionShape *find_shape(const Solver *s, Value function) {
+    FunctionShape *shape = NEW(FunctionShape);
     shape->flow = flow_graph_of(function);
-    const graph *forward = &shape->flow.graph;
+    const Graph *forward = &shape->flow.graph;
     int exit = forward->count;
-    graph to_goals = new_graph(exit + 1), backward = new_graph(exit + 1);
+    Graph to_goals = new_graph(exit + 1), backward = new_graph(exit + 1);
     for (int node = 0; node < exit; node++) {
         Block block = shape->flow.blocks.at[node];
         EACH(next, forward->successors[node]) add_edge(&to_goals, *next, node);
@@ -43,7 +43,7 @@ static function_shape *find_shape(const solver *s, Value function) {
             add_edge(&to_goals, exit, node);
     }
     shape->counts = NEW_ARRAY(bool, exit + 1);
-    node_list counting = reverse_postorder(&to_goals, exit);
+    NodeList counting = reverse_postorder(&to_goals, exit);
     EACH(node, counting) shape->counts[*node] = true;
     for (int node = 0; node < exit; node++) {
         if (!shape->counts[node]) continue;
@@ -58,7 +58,7 @@ static function_shape *find_shape(const solver *s, Value function) {
 }
 
 /* Whether the phi gets different values along the edges that come from the region. */
-static bool merges_values(Value phi, const map *region, Block branching) {
+static bool merges_values(Value phi, const Map *region, Block branching) {
     Value first = NULL;
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         Block from = LLVMGetIncomingBlock(phi, i);
@@ -69,23 +69,23 @@ static bool merges_values(Value phi, const map *region, Block branching) {
     return false;
 }
 
-static void spread_branch(solver *s, Value branch) {
-    map_value *cached = map_at(&s->shapes, function_of(branch));
+static void spread_branch(Solver *s, Value branch) {
+    MapValue *cached = map_at(&s->shapes, function_of(branch));
     if (!cached->pointer) cached->pointer = find_shape(s, function_of(branch));
-    const function_shape *shape = cached->pointer;
+    const FunctionShape *shape = cached->pointer;
     int start = node_of(&shape->flow, block_of(branch)), join = shape->join[start];
 
-    node_list work = {0};
+    NodeList work = {0};
     EACH(next, shape->flow.graph.successors[start])
         if (shape->counts[*next]) PUSH(work, *next);
     if (work.count < 2) return;
 
-    map region = {0};
+    Map region = {0};
     while (work.count) {
         int node = POP(work);
         Block block = shape->flow.blocks.at[node];
         if (node == join || !shape->counts[node] || !set_add(&region, block)) continue;
-        map_value *decider = map_at(&s->result.deciders, block);
+        MapValue *decider = map_at(&s->result.deciders, block);
         if (!decider->pointer) decider->pointer = branch;
         EACH_PHI(phi, block) mark(s, phi);
         EACH(next, shape->flow.graph.successors[node]) PUSH(work, *next);
@@ -95,31 +95,31 @@ static void spread_branch(solver *s, Value branch) {
         if (merges_values(phi, &region, block_of(branch))) mark(s, phi);
 }
 
-static bool has_divergent_operand(const solver *s, Value instruction) {
+static bool has_divergent_operand(const Solver *s, Value instruction) {
     for (unsigned i = 0; i < operand_count(instruction); i++)
         if (!LLVMIsAFunction(operand(instruction, i)) && is_divergent(s, operand(instruction, i))) return true;
     return false;
 }
 
-static bool reads_divergent_memory(const solver *s, Value instruction) {
+static bool reads_divergent_memory(const Solver *s, Value instruction) {
     Value address = read_address(instruction);
     if (!address) return false;
     if (is_access(instruction) && is_atomic_access(instruction)) return true;
-    region_set from = regions_of(s->origins, address);
+    RegionSet from = regions_of(s->origins, address);
     if (from & s->divergent_memory) return true;
     if (!(from & FROM_SPACE)) return false;
-    address_sum place = sum_of_address(address);
+    AddressSum place = sum_of_address(address);
     return place.terms.count || place.offset < (int64_t)offsetof(nam_space, tile_x);
 }
 
-static void visit_call(solver *s, Value call, Value callee, bool reached_by_some) {
+static void visit_call(Solver *s, Value call, Value callee, bool reached_by_some) {
     for (unsigned i = 0; i < LLVMCountParams(callee); i++)
         if (is_divergent(s, operand(call, i))) mark(s, LLVMGetParam(callee, i));
     if (reached_by_some) s->changed |= set_add(&s->called_by_some, callee);
     if (is_divergent(s, callee)) mark(s, call);
 }
 
-static void visit(solver *s, Value instruction) {
+static void visit(Solver *s, Value instruction) {
     Value function = function_of(instruction), written = written_address(instruction);
     bool decided = map_get(&s->result.deciders, block_of(instruction)).pointer;
     bool reached_by_some = decided || set_has(&s->called_by_some, function);
@@ -129,7 +129,7 @@ static void visit(solver *s, Value instruction) {
     bool differs = is_call_to(instruction, "__nam_cell") || is_subgroup_operation(instruction) ||
                    has_divergent_operand(s, instruction) || reads_divergent_memory(s, instruction);
     if (written && (differs || reached_by_some)) {
-        region_set objects = regions_of(s->origins, written) & FROM_PRIVATE;
+        RegionSet objects = regions_of(s->origins, written) & FROM_PRIVATE;
         s->changed |= (objects & ~s->divergent_memory) != 0;
         s->divergent_memory |= objects;
     }
@@ -139,8 +139,8 @@ static void visit(solver *s, Value instruction) {
     if (LLVMIsATerminatorInst(instruction)) spread_branch(s, instruction);
 }
 
-uniformity find_uniformity(const kernel *nam, points_to *origins) {
-    solver s = {.origins = origins, .collective_functions = functions_reaching(nam->module, is_collective)};
+Uniformity find_uniformity(const Kernel *nam, PointsTo *origins) {
+    Solver s = {.origins = origins, .collective_functions = functions_reaching(nam->module, is_collective)};
     do {
         s.changed = false;
         EACH_IN_MODULE(instruction, nam->module) visit(&s, instruction);

@@ -9,10 +9,10 @@
 #include "analysis/origins.h"
 
 typedef struct {
-    map divergent; /* the set of values that may differ; a function stands for its result */
-    map deciders;  /* for a block that only some cells reach, the branch that makes it so */
-} uniformity;
+    Map divergent; /* the set of values that may differ; a function stands for its result */
+    Map deciders;  /* for a block that only some cells reach, the branch that makes it so */
+} Uniformity;
 
-uniformity find_uniformity(const kernel *nam, points_to *origins);
+Uniformity find_uniformity(const Kernel *nam, PointsTo *origins);
 
 #endif

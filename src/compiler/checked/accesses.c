@@ -12,7 +12,7 @@
 
 enum { DETAIL_EVENT, DETAIL_OFFSET, DETAIL_EXTENT, DETAIL_BYTES, DETAIL_COUNT };
 
-static Value build_test(bounds of, Value bytes) {
+static Value build_test(Bounds of, Value bytes) {
     Value size = ir_and(of.extent, ir_i64(NAM_SIZE_MASK));
     Value fits = ir_and(ir_compare(LLVMIntULE, bytes, size), ir_compare(LLVMIntULE, of.offset, ir_sub(size, bytes)));
     return ir_or(fits, ir_or(ir_is_negative(of.extent), ir_is_zero(bytes)));
@@ -23,8 +23,8 @@ static bool may_have_flag(Value extent, uint64_t flag) {
     return !integer_constant(extent, &known) || ((uint64_t)known & flag);
 }
 
-static void check(tracker *t, Value instruction, Value address, nam_event_kind kind) {
-    bounds of = bounds_of(t, address);
+static void check(Tracker *t, Value instruction, Value address, nam_event_kind kind) {
+    Bounds of = bounds_of(t, address);
     if (of.extent == ir_i64((int64_t)NAM_IS_UNKNOWN)) return;
     insert_before(instruction);
     Value bytes = is_access(instruction) ? ir_i64((int64_t)stored_size(accessed_type(instruction)))
@@ -49,7 +49,7 @@ static bool has_ordering(Value instruction, LLVMAtomicOrdering wanted) {
     return ordering == wanted || ordering >= LLVMAtomicOrderingAcquireRelease;
 }
 
-static void check_instruction(tracker *t, Value instruction) {
+static void check_instruction(Tracker *t, Value instruction) {
     Value read = read_address(instruction), written = written_address(instruction);
     bool is_atomic = is_access(instruction) && is_atomic_access(instruction), watches = t->objects.has_watched;
     if (watches && !LLVMIsAStoreInst(instruction) && has_ordering(instruction, LLVMAtomicOrderingAcquire)) {
@@ -69,7 +69,7 @@ static void check_instruction(tracker *t, Value instruction) {
 }
 
 static void branch_at_checks(Value function) {
-    value_list checks = {0}, details = {0};
+    ValueList checks = {0}, details = {0};
     EACH_IN_FUNCTION(call, function)
         if (is_call_to(call, CHECK)) PUSH(checks, call);
     if (!checks.count) return;
@@ -88,9 +88,9 @@ static void branch_at_checks(Value function) {
     }
 }
 
-void check_accesses(kernel *nam) {
-    tracker t = start_tracking(nam);
-    value_list original = {0};
+void check_accesses(Kernel *nam) {
+    Tracker t = start_tracking(nam);
+    ValueList original = {0};
     EACH_IN_MODULE(instruction, nam->module) PUSH(original, instruction);
     EACH(instruction, original) {
         check_instruction(&t, *instruction);
@@ -102,7 +102,7 @@ void check_accesses(kernel *nam) {
     if (t.objects.has_watched) nam->flags |= NAM_IS_WATCHING | NAM_MAY_FAULT;
 }
 
-void drop_race_events(kernel *nam) {
-    value_list events = calls_to(nam->module, WATCH);
+void drop_race_events(Kernel *nam) {
+    ValueList events = calls_to(nam->module, WATCH);
     EACH(event, events) replace(*event, NULL);
 }

@@ -6,12 +6,12 @@
 #include "analysis/address.h"
 #include "ir/build.h"
 
-int64_t slot_bounds_offset(const kernel *nam, size_t slot) {
+int64_t slot_bounds_offset(const Kernel *nam, size_t slot) {
     return (int64_t)(nam->signature->arena_bytes - (nam->signature->slots.count - slot) * sizeof(nam_slot_bounds));
 }
 
-static Value enlarge_arena(kernel *nam) {
-    signature *larger = NEW(signature);
+static Value enlarge_arena(Kernel *nam) {
+    Signature *larger = NEW(Signature);
     *larger = *nam->signature;
     larger->arena_bytes = (uint32_t)(round_up(larger->arena_bytes, sizeof(nam_slot_bounds)) +
                                      larger->slots.count * sizeof(nam_slot_bounds));
@@ -29,20 +29,20 @@ static Value enlarge_arena(kernel *nam) {
     return arena;
 }
 
-static bool lies_in(const parameter *param, int64_t offset) { return (uint64_t)offset - param->offset < param->size; }
+static bool lies_in(const Parameter *param, int64_t offset) { return (uint64_t)offset - param->offset < param->size; }
 
-static bool has_shared_pointers(const kernel *nam, const parameter *param) {
+static bool has_shared_pointers(const Kernel *nam, const Parameter *param) {
     EACH(slot, nam->signature->slots)
         if (!is_one_element(slot) && lies_in(param, slot->offset)) return true;
     return false;
 }
 
-static void redirect_reads(Value entry, const parameter *param, Value copy) {
+static void redirect_reads(Value entry, const Parameter *param, Value copy) {
     EACH_IN_FUNCTION(instruction, entry) {
         for (unsigned i = 0; i < operand_count(instruction); i++) {
             Value address = operand(instruction, i);
             if (!LLVMIsAConstant(address)) continue;
-            address_sum place = sum_of_address(address);
+            AddressSum place = sum_of_address(address);
             if (!is_arena(place.base) || !lies_in(param, place.offset)) continue;
             insert_before(instruction);
             LLVMSetOperand(instruction, i, ir_offset_by(copy, place.offset - param->offset));
@@ -50,11 +50,11 @@ static void redirect_reads(Value entry, const parameter *param, Value copy) {
     }
 }
 
-static Value mark_pointer(const kernel *nam, Value pointer, const pointer_slot *slot) {
+static Value mark_pointer(const Kernel *nam, Value pointer, const PointerSlot *slot) {
     return ir_call_pure(SLOT_POINTER, pointer_type, VALUES(pointer, ir_i64(slot - nam->signature->slots.at)));
 }
 
-static void copy_argument(const kernel *nam, Value arena, const parameter *param) {
+static void copy_argument(const Kernel *nam, Value arena, const Parameter *param) {
     unsigned align = align_at(nam->signature->arena_align, param->offset);
     insert_at_start(entry_of(nam));
     Value copy = ir_variable(LLVMArrayType2(i8, param->size));
@@ -74,16 +74,16 @@ static void copy_argument(const kernel *nam, Value arena, const parameter *param
 }
 
 /* The wrapper finds a tile's element by arithmetic on the slot. */
-static void mark_tile_elements(const kernel *nam) {
+static void mark_tile_elements(const Kernel *nam) {
     EACH_IN_FUNCTION(step, entry_of(nam)) {
-        const pointer_slot *slot = opcode_of(step) == LLVMGetElementPtr ? loaded_slot(nam, operand(step, 0)) : NULL;
+        const PointerSlot *slot = opcode_of(step) == LLVMGetElementPtr ? loaded_slot(nam, operand(step, 0)) : NULL;
         if (!slot || slot->extent != NAM_EXTENT_TILES) continue;
         insert_before(step);
         replace(step, mark_pointer(nam, ir_clone(step), slot));
     }
 }
 
-void expose_arguments(kernel *nam) {
+void expose_arguments(Kernel *nam) {
     Value arena = enlarge_arena(nam);
     mark_tile_elements(nam);
     EACH(param, nam->signature->parameters)

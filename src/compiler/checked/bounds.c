@@ -27,8 +27,8 @@ static bool carries_pointer(Type type, unsigned member) {
     return is_pointer(part) || (part == i64 && LLVMGetTypeKind(type) == LLVMArrayTypeKind);
 }
 
-static bounds whole(Value extent) { return (bounds){ir_i64(0), extent}; }
-static bounds unknown_bounds(void) { return whole(ir_i64((int64_t)NAM_IS_UNKNOWN)); }
+static Bounds whole(Value extent) { return (Bounds){ir_i64(0), extent}; }
+static Bounds unknown_bounds(void) { return whole(ir_i64((int64_t)NAM_IS_UNKNOWN)); }
 
 /* Frozen, since a program may copy a pointer that it never set, and the checks branch on it. */
 static Value pointer_in(Value value, unsigned member) {
@@ -38,33 +38,33 @@ static Value pointer_in(Value value, unsigned member) {
     return is_pointer(type_of(value)) ? value : ir_from_bits(value, pointer_type);
 }
 
-static bounds unknown_unless_null(Value value, unsigned member) {
+static Bounds unknown_unless_null(Value value, unsigned member) {
     insert_after(value);
     return whole(ir_select(ir_is_zero(pointer_in(value, member)), ir_i64(0), unknown_bounds().extent));
 }
 
-static bounds *entry_for(tracker *t, Value value, unsigned member) {
-    map_value *entry = map_at(&t->known, value);
-    if (!entry->pointer) entry->pointer = NEW_ARRAY(bounds, MOST_MEMBERS);
-    return (bounds *)entry->pointer + member;
+static Bounds *entry_for(Tracker *t, Value value, unsigned member) {
+    MapValue *entry = map_at(&t->known, value);
+    if (!entry->pointer) entry->pointer = NEW_ARRAY(Bounds, MOST_MEMBERS);
+    return (Bounds *)entry->pointer + member;
 }
 
-static bounds bounds_in(tracker *t, Value value, unsigned member);
+static Bounds bounds_in(Tracker *t, Value value, unsigned member);
 
-bounds bounds_of(tracker *t, Value pointer) { return bounds_in(t, pointer, 0); }
+Bounds bounds_of(Tracker *t, Value pointer) { return bounds_in(t, pointer, 0); }
 
-static bounds bounds_of_constant(tracker *t, Value value, unsigned member) {
+static Bounds bounds_of_constant(Tracker *t, Value value, unsigned member) {
     if (member_count(type_of(value))) value = LLVMGetAggregateElement(value, member);
     if (LLVMIsUndef(value)) return whole(ir_i64(0));
-    address_sum place = sum_of_address(value);
+    AddressSum place = sum_of_address(value);
     Value extent = LLVMIsNull(place.base) ? ir_i64(0) : map_get(&t->objects.extents, place.base).pointer;
-    return extent && !place.terms.count ? (bounds){ir_i64(place.offset), extent} : unknown_bounds();
+    return extent && !place.terms.count ? (Bounds){ir_i64(place.offset), extent} : unknown_bounds();
 }
 
-static bounds bounds_of_step(tracker *t, Value step) {
-    bounds base = bounds_of(t, operand(step, 0));
+static Bounds bounds_of_step(Tracker *t, Value step) {
+    Bounds base = bounds_of(t, operand(step, 0));
     if (base.extent == unknown_bounds().extent) return base;
-    address_sum sum = sum_of_operands(step);
+    AddressSum sum = sum_of_operands(step);
     insert_after(step);
     if (sum.offset) base.offset = ir_add(base.offset, ir_i64(sum.offset));
     EACH(term, sum.terms)
@@ -72,23 +72,23 @@ static bounds bounds_of_step(tracker *t, Value step) {
     return base;
 }
 
-static bounds bounds_of_select(tracker *t, Value choice, unsigned member) {
-    bounds yes = bounds_in(t, operand(choice, 1), member), no = bounds_in(t, operand(choice, 2), member);
+static Bounds bounds_of_select(Tracker *t, Value choice, unsigned member) {
+    Bounds yes = bounds_in(t, operand(choice, 1), member), no = bounds_in(t, operand(choice, 2), member);
     insert_after(choice);
     Value test = operand(choice, 0);
-    return (bounds){ir_select(test, yes.offset, no.offset), ir_select(test, yes.extent, no.extent)};
+    return (Bounds){ir_select(test, yes.offset, no.offset), ir_select(test, yes.extent, no.extent)};
 }
 
-static bounds bounds_of_phi(tracker *t, Value phi) {
+static Bounds bounds_of_phi(Tracker *t, Value phi) {
     PUSH(t->open_phis, phi);
     insert_before(phi);
-    return (bounds){ir_phi(i64), ir_phi(i64)};
+    return (Bounds){ir_phi(i64), ir_phi(i64)};
 }
 
-static bool may_be_shadowed(const tracker *t, Value address) { return regions_of(t->origins, address) & t->shadowed; }
+static bool may_be_shadowed(const Tracker *t, Value address) { return regions_of(t->origins, address) & t->shadowed; }
 
 /* Appends the arguments by which the library's functions find a shadow record. */
-static void add_place(value_list *arguments, Value address, bounds of_address, uint64_t bytes_on) {
+static void add_place(ValueList *arguments, Value address, Bounds of_address, uint64_t bytes_on) {
     PUSH(*arguments, ir_offset(address, ir_sub(ir_i64(0), of_address.offset)));
     PUSH(*arguments, ir_add(of_address.offset, ir_i64((int64_t)bytes_on)));
     PUSH(*arguments, of_address.extent);
@@ -96,46 +96,46 @@ static void add_place(value_list *arguments, Value address, bounds of_address, u
 
 static uint64_t offset_in(Type type, unsigned member) { return member_count(type) ? member_offset(type, member) : 0; }
 
-static bounds bounds_of_load(tracker *t, Value load, unsigned member) {
+static Bounds bounds_of_load(Tracker *t, Value load, unsigned member) {
     if (!may_be_shadowed(t, address_of(load))) return unknown_unless_null(load, member);
-    bounds from = bounds_of(t, address_of(load));
+    Bounds from = bounds_of(t, address_of(load));
     insert_after(load);
-    value_list arguments = {0};
+    ValueList arguments = {0};
     add_place(&arguments, address_of(load), from, offset_in(type_of(load), member));
     Value offset = ir_call_named("__nam_recall_offset", i64, arguments);
     PUSH(arguments, pointer_in(load, member));
     Value extent = ir_call_named("__nam_recall_extent", i64, arguments);
-    return (bounds){ir_select(ir_is_zero(extent), ir_i64(0), offset), extent};
+    return (Bounds){ir_select(ir_is_zero(extent), ir_i64(0), offset), extent};
 }
 
-static bounds bounds_of_slot(const tracker *t, Value marker) {
+static Bounds bounds_of_slot(const Tracker *t, Value marker) {
     size_t slot = constant_operand(marker, 1);
-    const pointer_slot *given_as = &t->nam->signature->slots.at[slot];
+    const PointerSlot *given_as = &t->nam->signature->slots.at[slot];
     if (is_one_element(given_as)) return whole(ir_i64((int64_t)(t->objects.of_slots[slot] | given_as->element_size)));
     insert_after(marker);
     Value given = ir_offset_by(LLVMGetNamedGlobal(t->nam->module, ARENA), slot_bounds_offset(t->nam, slot));
     Value size = ir_load(i64, ir_offset_by(given, offsetof(nam_slot_bounds, size)), 0);
     Value extent = ir_or(ir_and(size, ir_i64(NAM_SIZE_MASK)), ir_i64((int64_t)t->objects.of_slots[slot]));
     bool starts_inside = given_as->extent == NAM_EXTENT_VECTOR;
-    return (bounds){starts_inside ? ir_load(i64, given, 0) : ir_i64(0), extent};
+    return (Bounds){starts_inside ? ir_load(i64, given, 0) : ir_i64(0), extent};
 }
 
 /* The addresses of the variables in which a function returns them. */
-static bounds result_variables(const tracker *t, unsigned member) {
-    return (bounds){cell_variable(t->nam->module, format("nam.result_offset.%u", member), i64),
+static Bounds result_variables(const Tracker *t, unsigned member) {
+    return (Bounds){cell_variable(t->nam->module, format("nam.result_offset.%u", member), i64),
                     cell_variable(t->nam->module, format("nam.result_extent.%u", member), i64)};
 }
 
-static bounds bounds_of_call(tracker *t, Value call, unsigned member) {
+static Bounds bounds_of_call(Tracker *t, Value call, unsigned member) {
     if (is_call_to(call, SLOT_POINTER) || is_call_to(call, "__nam_cell")) return bounds_of_slot(t, call);
     if (is_call_to(call, "__nam_space")) return whole(ir_i64((int64_t)t->objects.of_space));
     if (!defined_callee(call)) return unknown_bounds();
-    bounds result = result_variables(t, member);
+    Bounds result = result_variables(t, member);
     insert_after(call);
-    return (bounds){ir_load(i64, result.offset, 0), ir_load(i64, result.extent, 0)};
+    return (Bounds){ir_load(i64, result.offset, 0), ir_load(i64, result.extent, 0)};
 }
 
-static bounds build_bounds(tracker *t, Value value, unsigned member) {
+static Bounds build_bounds(Tracker *t, Value value, unsigned member) {
     if (LLVMIsAConstant(value)) return bounds_of_constant(t, value, member);
     switch (opcode_of(value)) {
     case LLVMAlloca: return whole(map_get(&t->objects.extents, value).pointer);
@@ -154,26 +154,26 @@ static bounds build_bounds(tracker *t, Value value, unsigned member) {
     }
 }
 
-static bounds bounds_in(tracker *t, Value value, unsigned member) {
+static Bounds bounds_in(Tracker *t, Value value, unsigned member) {
     if (!carries_pointer(type_of(value), member)) return unknown_bounds();
-    bounds *found = entry_for(t, value, member);
+    Bounds *found = entry_for(t, value, member);
     if (found->extent) return *found;
     *found = unknown_bounds(); /* In unreachable code a value may depend on itself. */
     return *found = build_bounds(t, value, member);
 }
 
-Value site_of(tracker *t, Value instruction) {
+Value site_of(Tracker *t, Value instruction) {
     Value given = map_get(&t->site_parameters, function_of(instruction)).pointer;
     if (given && !location_of(instruction).file) return given;
     const void *place = LLVMInstructionGetDebugLoc(instruction);
-    map_value *site = map_at(&t->sites, place ? place : t);
+    MapValue *site = map_at(&t->sites, place ? place : t);
     if (!site->pointer) site->pointer = add_fault_site(t->nam, instruction, NAM_ERROR_OUT_OF_BOUNDS, "");
     return site->pointer;
 }
 
 /* Until pass_bounds_on, the extra arguments are poison. */
 static void widen_call(Value call, Value function) {
-    value_list arguments = arguments_of(call);
+    ValueList arguments = arguments_of(call);
     while (arguments.count < LLVMCountParams(function))
         PUSH(arguments, LLVMGetPoison(type_of(LLVMGetParam(function, (unsigned)arguments.count))));
     insert_before(call);
@@ -181,9 +181,9 @@ static void widen_call(Value call, Value function) {
 }
 
 /* Adds the bounds of each pointer among the parameters, in order, and for a library function then a site. */
-static void widen_function(tracker *t, Value function) {
+static void widen_function(Tracker *t, Value function) {
     unsigned count = LLVMCountParams(function), next = count, convention = LLVMGetFunctionCallConv(function);
-    type_list types = {0};
+    TypeList types = {0};
     for (unsigned i = 0; i < count; i++) PUSH(types, type_of(LLVMGetParam(function, i)));
     for (unsigned i = 0; i < count; i++) {
         remove_attribute(function, i + 1, "dereferenceable");
@@ -198,18 +198,18 @@ static void widen_function(tracker *t, Value function) {
     for (unsigned i = 0; i < count; i++) {
         EACH_CARRIER(member, types.at[i]) {
             *entry_for(t, LLVMGetParam(function, i), member) =
-                (bounds){LLVMGetParam(function, next), LLVMGetParam(function, next + 1)};
+                (Bounds){LLVMGetParam(function, next), LLVMGetParam(function, next + 1)};
             next += 2;
         }
     }
     if (is_library(function)) map_at(&t->site_parameters, function)->pointer = LLVMGetLastParam(function);
-    value_list calls = direct_calls(function);
+    ValueList calls = direct_calls(function);
     EACH(call, calls) widen_call(*call, function);
 }
 
-tracker start_tracking(kernel *nam) {
-    tracker t = {.nam = nam};
-    value_list functions = call_graph_of(nam->module).functions;
+Tracker start_tracking(Kernel *nam) {
+    Tracker t = {.nam = nam};
+    ValueList functions = call_graph_of(nam->module).functions;
     EACH(function, functions) widen_function(&t, *function);
     t.objects = describe_objects(nam);
     t.origins = find_origins(nam);
@@ -217,22 +217,22 @@ tracker start_tracking(kernel *nam) {
     return t;
 }
 
-static void pass_to_callee(tracker *t, Value call) {
+static void pass_to_callee(Tracker *t, Value call) {
     unsigned next = LLVMGetNumArgOperands(call);
     if (set_has(&t->site_parameters, callee_of(call))) LLVMSetOperand(call, --next, site_of(t, call));
     for (unsigned i = next; i--;) {
         for (unsigned member = MOST_MEMBERS; member--;) {
             if (!carries_pointer(type_of(operand(call, i)), member)) continue;
-            bounds passed = bounds_in(t, operand(call, i), member);
+            Bounds passed = bounds_in(t, operand(call, i), member);
             LLVMSetOperand(call, --next, passed.extent);
             LLVMSetOperand(call, --next, passed.offset);
         }
     }
 }
 
-static void pass_to_caller(tracker *t, Value exit) {
+static void pass_to_caller(Tracker *t, Value exit) {
     EACH_CARRIER(member, type_of(operand(exit, 0))) {
-        bounds returned = bounds_in(t, operand(exit, 0), member), result = result_variables(t, member);
+        Bounds returned = bounds_in(t, operand(exit, 0), member), result = result_variables(t, member);
         insert_before(exit);
         ir_store(returned.offset, result.offset, 0);
         ir_store(returned.extent, result.extent, 0);
@@ -240,15 +240,15 @@ static void pass_to_caller(tracker *t, Value exit) {
 }
 
 /* Whatever else is stored voids the record, lest the same address come back with another object's bounds. */
-static void shadow_access(tracker *t, Value access) {
+static void shadow_access(Tracker *t, Value access) {
     Value address = address_of(access);
     Type type = accessed_type(access);
-    bounds to = bounds_of(t, address);
+    Bounds to = bounds_of(t, address);
     bool stores_pointers = false;
     EACH_CARRIER(member, LLVMIsAStoreInst(access) ? type : i1) {
-        bounds stored = bounds_in(t, operand(access, 0), member);
+        Bounds stored = bounds_in(t, operand(access, 0), member);
         insert_before(access);
-        value_list arguments = {0};
+        ValueList arguments = {0};
         add_place(&arguments, address, to, offset_in(type, member));
         PUSH(arguments, pointer_in(operand(access, 0), member));
         PUSH(arguments, stored.offset);
@@ -258,24 +258,24 @@ static void shadow_access(tracker *t, Value access) {
     }
     for (uint64_t word = 0; !stores_pointers && word < stored_size(type); word += sizeof(void *)) {
         insert_before(access);
-        value_list arguments = {0};
+        ValueList arguments = {0};
         add_place(&arguments, address, to, word);
         ir_call_named("__nam_forget_word", void_type, arguments);
     }
 }
 
-static void shadow_range(tracker *t, Value call) {
+static void shadow_range(Tracker *t, Value call) {
     bool copies = is_memory_copy(call) && may_be_shadowed(t, operand(call, 1));
-    bounds to = bounds_of(t, operand(call, 0)), from = copies ? bounds_of(t, operand(call, 1)) : to;
+    Bounds to = bounds_of(t, operand(call, 0)), from = copies ? bounds_of(t, operand(call, 1)) : to;
     insert_before(call);
-    value_list arguments = {0};
+    ValueList arguments = {0};
     add_place(&arguments, operand(call, 0), to, 0);
     if (copies) add_place(&arguments, operand(call, 1), from, 0);
     PUSH(arguments, ir_resize(operand(call, 2), i64));
     ir_call_named(copies ? "__nam_copy_records" : "__nam_forget", void_type, arguments);
 }
 
-void pass_bounds_on(tracker *t, Value instruction) {
+void pass_bounds_on(Tracker *t, Value instruction) {
     Value written = written_address(instruction);
     if (defined_callee(instruction))
         pass_to_callee(t, instruction);
@@ -285,22 +285,22 @@ void pass_bounds_on(tracker *t, Value instruction) {
         (is_access(instruction) ? shadow_access : shadow_range)(t, instruction);
 }
 
-static void close_phi(tracker *t, Value phi, unsigned member) {
-    bounds merged = bounds_in(t, phi, member);
+static void close_phi(Tracker *t, Value phi, unsigned member) {
+    Bounds merged = bounds_in(t, phi, member);
     if (LLVMCountIncoming(merged.extent)) return;
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-        bounds incoming = bounds_in(t, LLVMGetIncomingValue(phi, i), member);
+        Bounds incoming = bounds_in(t, LLVMGetIncomingValue(phi, i), member);
         add_incoming(merged.offset, incoming.offset, LLVMGetIncomingBlock(phi, i));
         add_incoming(merged.extent, incoming.extent, LLVMGetIncomingBlock(phi, i));
     }
 }
 
-void finish_tracking(tracker *t) {
+void finish_tracking(Tracker *t) {
     while (t->open_phis.count) {
         Value phi = POP(t->open_phis);
         EACH_CARRIER(member, type_of(phi)) close_phi(t, phi, member);
     }
     clear_shadows(&t->objects);
-    value_list markers = calls_to(t->nam->module, SLOT_POINTER);
+    ValueList markers = calls_to(t->nam->module, SLOT_POINTER);
     EACH(marker, markers) replace(*marker, operand(*marker, 0));
 }

@@ -11,31 +11,31 @@
 
 typedef struct {
     Value offset, extent;
-} bounds;
+} Bounds;
 
 typedef struct {
-    kernel *nam;
-    object_table objects;
-    points_to *origins;
-    region_set shadowed;
-    map known;            /* for each value, the bounds of its members */
-    map sites;            /* by source location */
-    map site_parameters;  /* of the library's functions, which have no lines and are told their caller's */
-    value_list open_phis; /* those whose bounds lack their incoming values */
-} tracker;
+    Kernel *nam;
+    ObjectTable objects;
+    PointsTo *origins;
+    RegionSet shadowed;
+    Map known;           /* for each value, the bounds of its members */
+    Map sites;           /* by source location */
+    Map site_parameters; /* of the library's functions, which have no lines and are told their caller's */
+    ValueList open_phis; /* those whose bounds lack their incoming values */
+} Tracker;
 
 /* Gives the nam's functions their extra parameters. */
-tracker start_tracking(kernel *nam);
+Tracker start_tracking(Kernel *nam);
 
 /* Passes bounds to a call's callee, or to a return's caller, or into the shadow that an instruction writes. */
-void pass_bounds_on(tracker *t, Value instruction);
+void pass_bounds_on(Tracker *t, Value instruction);
 
-void finish_tracking(tracker *t);
+void finish_tracking(Tracker *t);
 
 /* Moves the insertion point. */
-bounds bounds_of(tracker *t, Value pointer);
+Bounds bounds_of(Tracker *t, Value pointer);
 
 /* The fault site of an instruction's line, as an i32. */
-Value site_of(tracker *t, Value instruction);
+Value site_of(Tracker *t, Value instruction);
 
 #endif

@@ -8,24 +8,24 @@
 #include "kernel.h"
 
 /* Marks each pointer among the arguments with its slot, and adds the slots' bounds to the arena. */
-void expose_arguments(kernel *nam);
+void expose_arguments(Kernel *nam);
 
 /* LLVM deletes an access that it can see to be out of bounds. Between these two it cannot, while the objects that are
  * plainly used within their bounds become registers as usual. */
-void pin_objects(kernel *nam);
-void unpin_objects(kernel *nam);
+void pin_objects(Kernel *nam);
+void unpin_objects(Kernel *nam);
 
 /* Checks each access against its pointer's bounds, and reports it to the race detector. */
-void check_accesses(kernel *nam);
+void check_accesses(Kernel *nam);
 
 /* Checks can keep the optimiser from proving host-only code unreachable. It is, so a failure takes its place. */
-void fail_at_refusals(kernel *nam);
+void fail_at_refusals(Kernel *nam);
 
 /* Takes the borrow rules from the same nam compiled without checks. */
-void adopt_borrows(kernel *nam, const kernel *unchecked);
+void adopt_borrows(Kernel *nam, const Kernel *unchecked);
 
 /* For a back end that has no race detector. */
-void drop_race_events(kernel *nam);
+void drop_race_events(Kernel *nam);
 
 #define WATCH "nam_watch_"
 
@@ -33,12 +33,12 @@ void drop_race_events(kernel *nam);
 #define SLOT_POINTER "nam.slot_pointer"
 
 /* Whether the nam sees one element of the slot, which no other cell writes. */
-static inline bool is_one_element(const pointer_slot *slot) {
+static inline bool is_one_element(const PointerSlot *slot) {
     return slot->extent == NAM_EXTENT_CELLS || slot->extent == NAM_EXTENT_TILES;
 }
 
 /* Where a slot's nam_slot_bounds lie in the arena. */
-int64_t slot_bounds_offset(const kernel *nam, size_t slot);
+int64_t slot_bounds_offset(const Kernel *nam, size_t slot);
 
 /* Whether a global was pinned: it is one of the program's own, and not the device library's. */
 static inline bool is_program_global(Value global) { return LLVMIsExternallyInitialized(global); }

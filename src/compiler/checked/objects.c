@@ -17,9 +17,9 @@ enum { WORD = sizeof(void *) };
 enum { LARGEST_SHADOWED = 4096 };
 
 /* An extent without a size or flags. */
-static uint64_t add_object(kernel *nam, const char *description, uint64_t element_size) {
+static uint64_t add_object(Kernel *nam, const char *description, uint64_t element_size) {
     if (nam->objects.count + 1 == 1u << NAM_OBJECT_BITS) return NAM_IS_UNKNOWN;
-    PUSH(nam->objects, (checked_object){description, element_size});
+    PUSH(nam->objects, (CheckedObject){description, element_size});
     return (uint64_t)nam->objects.count << NAM_SIZE_BITS;
 }
 
@@ -36,15 +36,15 @@ static bool holds_pointer(Type type) {
 }
 
 /* The type of a union, or of a variadic call's arguments, may not show the pointers that are stored in it. */
-static map pointer_stores(Module module) {
-    map targets = {0};
+static Map pointer_stores(Module module) {
+    Map targets = {0};
     EACH_IN_MODULE(store, module)
         if (LLVMIsAStoreInst(store) && holds_pointer(accessed_type(store)))
             set_add(&targets, sum_of_address(address_of(store)).base);
     return targets;
 }
 
-static bool needs_shadow(Value object, Type type, const map *stores) {
+static bool needs_shadow(Value object, Type type, const Map *stores) {
     return size_of(type) && size_of(type) <= LARGEST_SHADOWED && (holds_pointer(type) || set_has(stores, object));
 }
 
@@ -61,7 +61,7 @@ static Type with_shadow(Type type) {
     return LLVMStructTypeInContext(context, (Type[]){type, padding, shadow_type(type)}, 3, true);
 }
 
-static void set_extent(object_table *table, Value object, Value extent) {
+static void set_extent(ObjectTable *table, Value object, Value extent) {
     map_at(&table->extents, object)->pointer = extent;
 }
 
@@ -74,7 +74,7 @@ static const char *describe_local(Value object) {
 }
 
 /* The wrapper gives each cell a copy of a writable per-tile element, and names it after the slot's offset. */
-static uint64_t extent_of_local(kernel *nam, const object_table *table, Value object) {
+static uint64_t extent_of_local(Kernel *nam, const ObjectTable *table, Value object) {
     for (size_t i = 0; i < nam->signature->slots.count; i++)
         if (equal(name_of(object), format("__nam_copy_%u", nam->signature->slots.at[i].offset)))
             return table->of_slots[i];
@@ -90,7 +90,7 @@ static Value shadow_local(Value object) {
     return larger;
 }
 
-static void add_local(kernel *nam, object_table *table, Value object, const map *stores) {
+static void add_local(Kernel *nam, ObjectTable *table, Value object, const Map *stores) {
     Type type = LLVMGetAllocatedType(object);
     uint64_t extent = extent_of_local(nam, table, object);
     Value count = operand(object, 0);
@@ -130,15 +130,15 @@ static Value shadow_global(Value global) {
 }
 
 /* Records the pointers in a global's initialiser. */
-static void fill_shadow(const object_table *table, Value global) {
+static void fill_shadow(const ObjectTable *table, Value global) {
     Value data = LLVMGetAggregateElement(LLVMGetInitializer(global), DATA);
-    address_use_list addresses = {0};
+    AddressUseList addresses = {0};
     write_constant(data, pool_alloc(size_of(type_of(data))), 0, &addresses);
     Type shadow = shadow_type(type_of(data)), record = LLVMGetElementType(shadow);
     Value *records = NEW_ARRAY(Value, member_count(shadow));
     for (unsigned i = 0; i < member_count(shadow); i++) records[i] = LLVMConstNull(record);
     EACH(use, addresses) {
-        address_sum target = sum_of_address(use->expression);
+        AddressSum target = sum_of_address(use->expression);
         Value fields[] = {use->expression, ir_i64(target.offset), map_get(&table->extents, target.base).pointer};
         if (fields[2] && !target.terms.count)
             records[use->offset / WORD] = LLVMConstStructInContext(context, fields, COUNT_OF(fields), false);
@@ -146,7 +146,7 @@ static void fill_shadow(const object_table *table, Value global) {
     LLVMSetInitializer(global, shadowed_constant(data, LLVMConstArray2(record, records, member_count(shadow))));
 }
 
-static void add_global(kernel *nam, object_table *table, Value global, const map *stores) {
+static void add_global(Kernel *nam, ObjectTable *table, Value global, const Map *stores) {
     Type type = LLVMGlobalGetValueType(global);
     uint64_t extent = add_object(nam, describe_global(global), element_size_of(type)) | size_of(type);
     LLVMSetExternallyInitialized(global, false);
@@ -158,16 +158,16 @@ static void add_global(kernel *nam, object_table *table, Value global, const map
 }
 
 /* A parameter's array has a name that ends with its number. The others belong to the collectives, and are trusted. */
-static void add_tile(kernel *nam, object_table *table, Value tile) {
+static void add_tile(Kernel *nam, ObjectTable *table, Value tile) {
     const char *number = strrchr(name_of(tile), '_') + 1;
     if (!isdigit((unsigned char)*number)) return;
-    const parameter *param = &nam->signature->parameters.at[strtoul(number, NULL, 10)];
+    const Parameter *param = &nam->signature->parameters.at[strtoul(number, NULL, 10)];
     uint64_t extent = add_object(nam, format("the tile array `%s`", param->name), param->tile_element_bytes);
     set_extent(table, tile, ir_i64((int64_t)(extent | param->tile_bytes | NAM_IS_WATCHED | NAM_IS_TILE)));
     table->has_watched = true;
 }
 
-static uint64_t add_slot(kernel *nam, const pointer_slot *slot) {
+static uint64_t add_slot(Kernel *nam, const PointerSlot *slot) {
     static const char *const kinds[] = {[NAM_EXTENT_CELLS] = "this cell's element",
                                         [NAM_EXTENT_SLICE] = "the slice",
                                         [NAM_EXTENT_ONE] = "the atomic",
@@ -179,14 +179,14 @@ static uint64_t add_slot(kernel *nam, const pointer_slot *slot) {
     return slot->is_const || is_one_element(slot) ? extent : extent | NAM_IS_WATCHED;
 }
 
-object_table describe_objects(kernel *nam) {
-    object_table table = {.of_slots = NEW_ARRAY(uint64_t, nam->signature->slots.count)};
+ObjectTable describe_objects(Kernel *nam) {
+    ObjectTable table = {.of_slots = NEW_ARRAY(uint64_t, nam->signature->slots.count)};
     table.of_space = add_object(nam, "the nam_space", sizeof(nam_space)) | sizeof(nam_space);
     for (size_t i = 0; i < nam->signature->slots.count; i++) {
         table.of_slots[i] = add_slot(nam, &nam->signature->slots.at[i]);
         table.has_watched |= (table.of_slots[i] & NAM_IS_WATCHED) != 0;
     }
-    map stores = pointer_stores(nam->module);
+    Map stores = pointer_stores(nam->module);
     EACH_GLOBAL(global, nam->module) {
         if (is_tile(global))
             add_tile(nam, &table, global);
@@ -199,7 +199,7 @@ object_table describe_objects(kernel *nam) {
     return table;
 }
 
-void clear_shadows(const object_table *table) {
+void clear_shadows(const ObjectTable *table) {
     EACH(object, table->shadowed) {
         if (!LLVMIsAAllocaInst(*object)) continue;
         Value past_allocas = *object;

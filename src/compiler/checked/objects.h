@@ -5,17 +5,17 @@
 #include "kernel.h"
 
 typedef struct {
-    map extents;        /* of each variable, constant and tile array; for a variable-length array, an instruction */
+    Map extents;        /* of each variable, constant and tile array; for a variable-length array, an instruction */
     uint64_t *of_slots; /* extents without their sizes */
     uint64_t of_space;
-    value_list shadowed; /* the objects that have a shadow */
+    ValueList shadowed; /* the objects that have a shadow */
     bool has_watched;
-} object_table;
+} ObjectTable;
 
 /* Lists the nam's objects in its descriptor, gives a shadow to those that hold pointers, and unpins the globals. */
-object_table describe_objects(kernel *nam);
+ObjectTable describe_objects(Kernel *nam);
 
 /* Has each function clear the shadows of its locals. These writes must not be checked, so this comes last. */
-void clear_shadows(const object_table *table);
+void clear_shadows(const ObjectTable *table);
 
 #endif

@@ -23,7 +23,7 @@ static uint64_t bytes_reached(Value user, Value pointer) {
 static bool stays_inside(Value pointer, uint64_t offset, uint64_t size) {
     EACH_USER(user, pointer) {
         if (opcode_of(user) == LLVMGetElementPtr) {
-            address_sum step = sum_of_step(user);
+            AddressSum step = sum_of_step(user);
             if (step.terms.count || !stays_inside(user, offset + (uint64_t)step.offset, size)) return false;
         } else if (offset > size || bytes_reached(user, pointer) > size - offset) {
             return false;
@@ -51,9 +51,9 @@ static void promote_unpinned(Module module) {
     run_llvm(module, "function(sroa)");
 }
 
-void pin_objects(kernel *nam) {
-    map seen = {0};
-    value_list globals = {0};
+void pin_objects(Kernel *nam) {
+    Map seen = {0};
+    ValueList globals = {0};
     EACH_FUNCTION(function, nam->module) {
         if (is_library(function)) continue;
         EACH_IN_FUNCTION(instruction, function)
@@ -67,7 +67,7 @@ void pin_objects(kernel *nam) {
 
 /* Inlining shows more objects to be safe, and so does promoting one that held the address of another. Globals stay
  * pinned until their accesses are checked. */
-void unpin_objects(kernel *nam) {
+void unpin_objects(Kernel *nam) {
     for (int round = 0; round < 2; round++) promote_unpinned(nam->module);
     remove_pins(nam->module);
 }

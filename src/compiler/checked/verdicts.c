@@ -7,8 +7,8 @@
 
 #include <nam/error.h>
 
-void fail_at_refusals(kernel *nam) {
-    value_list markers = calls_to(nam->module, REFUSAL_MARKER);
+void fail_at_refusals(Kernel *nam) {
+    ValueList markers = calls_to(nam->module, REFUSAL_MARKER);
     EACH(marker, markers) {
         insert_before(*marker);
         build_failure(add_fault_site(nam, *marker, NAM_ERROR_ABORTED, "undefined behaviour led to host-only code"));
@@ -17,7 +17,7 @@ void fail_at_refusals(kernel *nam) {
 }
 
 /* What the code reads and writes stays its own: checks keep alive some accesses that the optimiser would drop. */
-void adopt_borrows(kernel *nam, const kernel *unchecked) {
+void adopt_borrows(Kernel *nam, const Kernel *unchecked) {
     const uint32_t rights = NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC;
     for (size_t i = 0; i < nam->signature->slots.count; i++)
         nam->slot_flags[i] = (nam->slot_flags[i] & ~rights) | (unchecked->slot_flags[i] & rights);

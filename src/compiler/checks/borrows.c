@@ -5,18 +5,18 @@
 #include "ir/source.h"
 
 typedef struct {
-    kernel *nam;
-    points_to *origins;
-    uniformity *uniform; /* found when first needed */
-} checker;
+    Kernel *nam;
+    PointsTo *origins;
+    Uniformity *uniform; /* found when first needed */
+} Checker;
 
-static bool differs_between_cells(checker *c, Value value) {
-    if (!c->uniform) *(c->uniform = NEW(uniformity)) = find_uniformity(c->nam, c->origins);
+static bool differs_between_cells(Checker *c, Value value) {
+    if (!c->uniform) *(c->uniform = NEW(Uniformity)) = find_uniformity(c->nam, c->origins);
     return set_has(&c->uniform->divergent, value);
 }
 
 /* A helper may take an array and be given one element, so there only an index that varies by cell is proof. */
-static bool leaves_cell(checker *c, Value instruction, const address_sum *place, uint64_t size) {
+static bool leaves_cell(Checker *c, Value instruction, const AddressSum *place, uint64_t size) {
     if (!place->terms.count) return place->offset < 0 || (uint64_t)place->offset >= size;
     EACH(term, place->terms) {
         bool steps_whole_elements = term->scale % (int64_t)size == 0;
@@ -26,35 +26,35 @@ static bool leaves_cell(checker *c, Value instruction, const address_sum *place,
     return false;
 }
 
-static void check_cell(checker *c, Value instruction, Value address) {
-    address_sum place = sum_of_address(address);
+static void check_cell(Checker *c, Value instruction, Value address) {
+    AddressSum place = sum_of_address(address);
     if (!is_call_to(place.base, "__nam_cell")) return;
-    const pointer_slot *slot = &c->nam->signature->slots.at[constant_operand(place.base, 1)];
+    const PointerSlot *slot = &c->nam->signature->slots.at[constant_operand(place.base, 1)];
     if (!slot->element_size || !leaves_cell(c, instruction, &place, slot->element_size)) return;
     mark_refusal(c->nam, instruction,
-                 (refusal){E_OTHER_CELL,
+                 (Refusal){E_OTHER_CELL,
                            format("`%s` points at this cell's element only, but reaches others", slot->name),
                            format("write `*%s` for the cell's own element; to index the vector, take a nam_slice or a "
                                   "nam_slice_mut",
                                   slot->name)});
 }
 
-static bool is_const(const kernel *nam, size_t slot) { return nam->signature->slots.at[slot].is_const; }
+static bool is_const(const Kernel *nam, size_t slot) { return nam->signature->slots.at[slot].is_const; }
 
-static void check_write(checker *c, Value instruction, region_set read_only) {
-    region_set to = regions_of(c->origins, written_address(instruction));
+static void check_write(Checker *c, Value instruction, RegionSet read_only) {
+    RegionSet to = regions_of(c->origins, written_address(instruction));
     if (!to || (to & ~read_only)) return;
     size_t index = 0;
     while (!(to & slot_region(index))) index++;
     const char *name = c->nam->signature->slots.at[index].name;
     mark_refusal(c->nam, instruction,
-                 (refusal){E_READ_ONLY, format("`%s` is read only, but is written through", name),
+                 (Refusal){E_READ_ONLY, format("`%s` is read only, but is written through", name),
                            "drop the const from a per-cell pointer, or take a nam_slice_mut"});
 }
 
-void mark_borrow_errors(kernel *nam) {
-    checker c = {nam, find_origins(nam), NULL};
-    region_set read_only = slots_where(nam, is_const);
+void mark_borrow_errors(Kernel *nam) {
+    Checker c = {nam, find_origins(nam), NULL};
+    RegionSet read_only = slots_where(nam, is_const);
     EACH_IN_MODULE(instruction, nam->module) {
         Value read = read_address(instruction), written = written_address(instruction);
         if (read && read != written) check_cell(&c, instruction, read);

@@ -10,20 +10,20 @@
 #include "kernel.h"
 
 /* E0001, E0002, E0004, E0006 and E0007. Afterwards a plain variable is as good as a _Thread_local. */
-void mark_host_only_code(kernel *nam);
+void mark_host_only_code(Kernel *nam);
 
 /* These two need calls inlined, and the entry not yet built. The first reports E0009 and finds whether the nam is
  * collective; the second marks E0012 and E0013. */
-void check_collectives(kernel *nam);
-void mark_borrow_errors(kernel *nam);
+void check_collectives(Kernel *nam);
+void mark_borrow_errors(Kernel *nam);
 
 #define REFUSAL_MARKER "nam.refuse"
 
-void mark_refusal(kernel *nam, Value instruction, refusal reason);
-void report_refusals(kernel *nam);
+void mark_refusal(Kernel *nam, Value instruction, Refusal reason);
+void report_refusals(Kernel *nam);
 
 /* Reports an error at an instruction, with the calls that lead there. Returns false, and prints nothing, if that
  * line has had the same error; else the caller ends the report with its help. */
-bool begin_report(kernel *nam, Value instruction, error_code code, const char *message);
+bool begin_report(Kernel *nam, Value instruction, ErrorCode code, const char *message);
 
 #endif

@@ -22,20 +22,20 @@ static bool is_host_intrinsic(const char *name) {
     return false;
 }
 
-static refusal judge_call(Value call) {
+static Refusal judge_call(Value call) {
     if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
-        return (refusal){E_ASSEMBLY, "inline assembly cannot run on a device",
+        return (Refusal){E_ASSEMBLY, "inline assembly cannot run on a device",
                          "write it in C, or keep it for the host under `#ifndef __NAM_DEVICE__`"};
     const char *name = callee_name(call);
-    if (!callee_of(call) || !LLVMIsDeclaration(callee_of(call))) return (refusal){0};
+    if (!callee_of(call) || !LLVMIsDeclaration(callee_of(call))) return (Refusal){0};
     if (is_heap_function(name))
-        return (refusal){E_HEAP, format("`%s` needs a heap, which a device does not have", name),
+        return (Refusal){E_HEAP, format("`%s` needs a heap, which a device does not have", name),
                          "use a local array, or pass working memory as a per-cell argument or a slice"};
     if (is_host_intrinsic(name))
-        return (refusal){E_HOST_FUNCTION, format("the built-in `%s` exists only on the host", name + sizeof "llvm"),
+        return (Refusal){E_HOST_FUNCTION, format("the built-in `%s` exists only on the host", name + sizeof "llvm"),
                          "choose the plain C path under `#ifdef __NAM_DEVICE__`"};
-    if (starts_with(name, "llvm.") || starts_with(name, "__nam_") || starts_with(name, "nam.")) return (refusal){0};
-    return (refusal){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
+    if (starts_with(name, "llvm.") || starts_with(name, "__nam_") || starts_with(name, "nam.")) return (Refusal){0};
+    return (Refusal){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
                      "define it in this file or name its source with --with=FILE.c; "
                      "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`"};
 }
@@ -51,53 +51,53 @@ static const char *foreign_type(Type type) {
     }
 }
 
-static refusal judge_types(Value instruction) {
+static Refusal judge_types(Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     bool divides_or_converts = opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem ||
                                (opcode >= LLVMFPToUI && opcode <= LLVMSIToFP);
     for (unsigned i = 0; i <= operand_count(instruction); i++) {
         Type type = type_of(i ? operand(instruction, i - 1) : instruction);
         if (foreign_type(type))
-            return (refusal){E_TYPE, format("no device has %s", foreign_type(type)),
+            return (Refusal){E_TYPE, format("no device has %s", foreign_type(type)),
                              "use double; a constant with the suffix L is a long double too"};
         if (is_pointer(type) && LLVMGetPointerAddressSpace(type))
-            return (refusal){E_TYPE, "no device has named address spaces", "use a plain pointer"};
+            return (Refusal){E_TYPE, "no device has named address spaces", "use a plain pointer"};
         if (divides_or_converts && is_integer(type) && bits_of(type) > 128)
-            return (refusal){E_TYPE, "a device cannot divide or convert integers wider than 128 bits",
+            return (Refusal){E_TYPE, "a device cannot divide or convert integers wider than 128 bits",
                              "cast to __int128 first"};
     }
     if (is_access(instruction) && is_atomic_access(instruction) && stored_size(accessed_type(instruction)) > 8)
-        return (refusal){E_TYPE, "no device has atomics wider than 64 bits", "split it, or use an index for a pointer"};
-    return (refusal){0};
+        return (Refusal){E_TYPE, "no device has atomics wider than 64 bits", "split it, or use an index for a pointer"};
+    return (Refusal){0};
 }
 
-static refusal judge_global(Value global) {
+static Refusal judge_global(Value global) {
     const char *name = name_of(global);
-    if (is_arena(global) || is_tile(global)) return (refusal){0};
+    if (is_arena(global) || is_tile(global)) return (Refusal){0};
     if (LLVMIsDeclaration(global) && (LLVMIsGlobalConstant(global) || LLVMIsThreadLocal(global)))
-        return (refusal){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
+        return (Refusal){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
                          "define it in this file, or name its source with --with=FILE.c"};
-    if (LLVMIsGlobalConstant(global) || LLVMIsThreadLocal(global)) return (refusal){0};
-    return (refusal){E_WRITTEN_GLOBAL, format("`%s` is a global variable that something may write", name),
+    if (LLVMIsGlobalConstant(global) || LLVMIsThreadLocal(global)) return (Refusal){0};
+    return (Refusal){E_WRITTEN_GLOBAL, format("`%s` is a global variable that something may write", name),
                      "pass it as an argument, or make it const (or static, if nothing writes it); "
                      "_Thread_local, or --private-globals, gives each cell a copy of its own"};
 }
 
 /* `verdicts` remembers the answer for each constant, since tables can be large. */
-static refusal judge_constant(Value constant, map *verdicts) {
-    if (!LLVMIsAConstant(constant) || LLVMIsAConstantInt(constant)) return (refusal){0};
-    map_value *cached = map_at(verdicts, constant);
-    if (cached->pointer) return *(refusal *)cached->pointer;
-    refusal *verdict = cached->pointer = NEW(refusal);
-    map seen = {0};
-    value_list globals = {0};
+static Refusal judge_constant(Value constant, Map *verdicts) {
+    if (!LLVMIsAConstant(constant) || LLVMIsAConstantInt(constant)) return (Refusal){0};
+    MapValue *cached = map_at(verdicts, constant);
+    if (cached->pointer) return *(Refusal *)cached->pointer;
+    Refusal *verdict = cached->pointer = NEW(Refusal);
+    Map seen = {0};
+    ValueList globals = {0};
     find_globals(constant, true, &seen, &globals);
     for (size_t i = 0; i < globals.count && !verdict->code; i++) *verdict = judge_global(globals.at[i]);
     return *verdict;
 }
 
-static refusal judge(Value instruction, map *verdicts) {
-    refusal verdict = judge_types(instruction);
+static Refusal judge(Value instruction, Map *verdicts) {
+    Refusal verdict = judge_types(instruction);
     if (!verdict.code && (opcode_of(instruction) == LLVMCall || opcode_of(instruction) == LLVMCallBr))
         verdict = judge_call(instruction);
     for (unsigned i = 0; i < operand_count(instruction) && !verdict.code; i++)
@@ -105,10 +105,10 @@ static refusal judge(Value instruction, map *verdicts) {
     return verdict;
 }
 
-void mark_host_only_code(kernel *nam) {
-    map verdicts = {0};
+void mark_host_only_code(Kernel *nam) {
+    Map verdicts = {0};
     EACH_IN_MODULE(instruction, nam->module) {
-        refusal verdict = judge(instruction, &verdicts);
+        Refusal verdict = judge(instruction, &verdicts);
         if (!verdict.code) continue;
         Value place = instruction;
         while (LLVMIsAPHINode(place)) place = LLVMGetNextInstruction(place);

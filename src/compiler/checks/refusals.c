@@ -4,11 +4,11 @@
 #include "ir/build.h"
 #include "ir/source.h"
 
-bool begin_report(kernel *nam, Value instruction, error_code code, const char *message) {
+bool begin_report(Kernel *nam, Value instruction, ErrorCode code, const char *message) {
     enum { MOST_ERRORS = 20 };
-    static string_list reported;
+    static StringList reported;
     nam->is_refused = true;
-    location at = location_of(instruction);
+    Location at = location_of(instruction);
     if (!at.file || starts_with(at.file, "<")) at = nam->signature->at;
     const char *key = format("%s:%u: %d %s", at.file, at.line, (int)code, message);
     EACH(earlier, reported)
@@ -21,17 +21,17 @@ bool begin_report(kernel *nam, Value instruction, error_code code, const char *m
     return true;
 }
 
-void mark_refusal(kernel *nam, Value instruction, refusal reason) {
+void mark_refusal(Kernel *nam, Value instruction, Refusal reason) {
     insert_before(instruction);
     Value marker = ir_call_named(REFUSAL_MARKER, void_type, VALUES(ir_i32((int64_t)nam->refusals.count)));
     add_attribute(callee_of(marker), "nomerge"); /* A merged call would lose its line. */
     PUSH(nam->refusals, reason);
 }
 
-void report_refusals(kernel *nam) {
+void report_refusals(Kernel *nam) {
     EACH_IN_MODULE(marker, nam->module) {
         if (!is_call_to(marker, REFUSAL_MARKER)) continue;
-        refusal reason = nam->refusals.at[constant_operand(marker, 0)];
+        Refusal reason = nam->refusals.at[constant_operand(marker, 0)];
         if (begin_report(nam, marker, reason.code, reason.message)) report_help("%s", reason.help);
     }
 }

@@ -14,28 +14,28 @@ enum { FRAME_ALIGN = 64 };
 typedef struct {
     Value at;
     bool is_barrier;
-} stop;
+} Stop;
 
-typedef LIST(stop) stop_list;
+typedef LIST(Stop) StopList;
 
 typedef struct {
     Value object;
     uint64_t offset, size;
-} frame_slot;
+} FrameSlot;
 
 typedef struct {
     Value gang, row, frame;
-    LIST(frame_slot) slots;
+    LIST(FrameSlot) slots;
     uint64_t size;
-} frame_layout;
+} FrameLayout;
 
-static void lay_out_frame(frame_layout *f) {
+static void lay_out_frame(FrameLayout *f) {
     uint64_t align = FRAME_ALIGN;
     EACH_INSTRUCTION(object, LLVMGetEntryBasicBlock(f->gang)) {
         if (!LLVMIsAAllocaInst(object) || has_flag(object, TEMPORARY) || !LLVMIsAConstantInt(operand(object, 0)))
             continue;
-        frame_slot slot = {object, round_up(f->size, LLVMGetAlignment(object)),
-                           size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0)};
+        FrameSlot slot = {object, round_up(f->size, LLVMGetAlignment(object)),
+                          size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0)};
         PUSH(f->slots, slot);
         f->size = slot.offset + slot.size;
         align = MAX(align, LLVMGetAlignment(object));
@@ -43,7 +43,7 @@ static void lay_out_frame(frame_layout *f) {
     f->size = round_up(f->size, align);
 }
 
-static void move_objects_to_frame(const frame_layout *f) {
+static void move_objects_to_frame(const FrameLayout *f) {
     EACH(slot, f->slots) {
         insert_before(slot->object);
         replace(slot->object, ir_offset_by(f->frame, (int64_t)slot->offset));
@@ -51,7 +51,7 @@ static void move_objects_to_frame(const frame_layout *f) {
 }
 
 /* A debugger finds variables on the thread's stack. Each call has them at the same place, so copies will do. */
-static void copy_objects(const frame_layout *f, bool to_frame) {
+static void copy_objects(const FrameLayout *f, bool to_frame) {
     EACH(slot, f->slots) {
         Value saved = ir_offset_by(f->frame, (int64_t)slot->offset);
         LLVMBuildMemCpy(builder(), to_frame ? saved : slot->object, 1, to_frame ? slot->object : saved, 1,
@@ -59,7 +59,7 @@ static void copy_objects(const frame_layout *f, bool to_frame) {
     }
 }
 
-static Value waiting_field(const frame_layout *f) { return ir_offset_by(f->row, offsetof(nam_row, waiting)); }
+static Value waiting_field(const FrameLayout *f) { return ir_offset_by(f->row, offsetof(nam_row, waiting)); }
 
 /* A new entry block, with all the objects and no terminator. Returns the old one. */
 static Block open_with_objects(Value gang) {
@@ -75,18 +75,18 @@ static Block open_with_objects(Value gang) {
 }
 
 /* Replaces each stop's call by a jump. */
-static void cut_at_stops(Value gang, stop_list stops) {
+static void cut_at_stops(Value gang, StopList stops) {
     EACH(each, stops) {
         Value call = each->at;
         each->at = ir_jump(split_before(call));
         replace(call, NULL);
     }
-    block_list resumes = {0};
+    BlockList resumes = {0};
     EACH(each, stops) PUSH(resumes, LLVMGetSuccessor(each->at, 0));
     demote_live_values(gang, resumes);
 }
 
-static Block build_suspension(const frame_layout *f, int64_t reason, bool saves_objects) {
+static Block build_suspension(const FrameLayout *f, int64_t reason, bool saves_objects) {
     Block suspend = append_block(f->gang);
     insert_at_end(suspend);
     if (saves_objects) copy_objects(f, true);
@@ -96,7 +96,7 @@ static Block build_suspension(const frame_layout *f, int64_t reason, bool saves_
 }
 
 /* Returns the switch on where the gang has stopped. */
-static Value build_resumption(const frame_layout *f, Value *others_yielded, bool restores_objects) {
+static Value build_resumption(const FrameLayout *f, Value *others_yielded, bool restores_objects) {
     Value start = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(f->gang));
     Block resume = append_block(f->gang), leave = append_block(f->gang);
     insert_before(start);
@@ -111,7 +111,7 @@ static Value build_resumption(const frame_layout *f, Value *others_yielded, bool
     return LLVMBuildSwitch(builder(), ir_load(i32, f->frame, 0), leave, 0);
 }
 
-static void connect_stops(const frame_layout *f, stop_list stops, bool keeps_objects) {
+static void connect_stops(const FrameLayout *f, StopList stops, bool keeps_objects) {
     EACH_IN_FUNCTION(exit, f->gang) {
         if (!LLVMIsAReturnInst(exit)) continue;
         insert_before(exit);
@@ -134,10 +134,10 @@ static void connect_stops(const frame_layout *f, stop_list stops, bool keeps_obj
 }
 
 uint64_t split_at_barriers(Value gang, bool keeps_objects) {
-    frame_layout f = {gang, LLVMGetParam(gang, GANG_ROW), LLVMGetParam(gang, GANG_FRAME), {0}, 0};
-    stop_list stops = {0};
+    FrameLayout f = {gang, LLVMGetParam(gang, GANG_ROW), LLVMGetParam(gang, GANG_FRAME), {0}, 0};
+    StopList stops = {0};
     EACH_IN_FUNCTION(call, gang)
-        if (is_collective(call) || is_call_to(call, YIELD)) PUSH(stops, (stop){call, is_collective(call)});
+        if (is_collective(call) || is_call_to(call, YIELD)) PUSH(stops, (Stop){call, is_collective(call)});
     if (stops.count) {
         ir_jump(open_with_objects(gang));
         cut_at_stops(gang, stops);

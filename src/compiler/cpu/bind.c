@@ -13,17 +13,17 @@ enum { LARGEST_ON_STACK = 4096 };
 
 typedef struct {
     Value row, index, shared;
-} surroundings;
+} Surroundings;
 
 typedef struct {
-    executor *code;
-    map offsets; /* plus one: of tile memory, and of shared variables */
+    Executor *code;
+    Map offsets; /* plus one: of tile memory, and of shared variables */
     uint64_t shared_bytes;
     unsigned shared_align;
-} binder;
+} Binder;
 
 /* No function is recursive, so each needs one copy of its objects for each cell. */
-static void make_large_objects_variables(const kernel *nam) {
+static void make_large_objects_variables(const Kernel *nam) {
     size_t count = 0;
     EACH_IN_MODULE(object, nam->module) {
         if (!LLVMIsAAllocaInst(object) || function_of(object) == entry_of(nam)) continue;
@@ -53,15 +53,15 @@ static unsigned alignment_of(Value global) {
     return MAX(LLVMGetAlignment(global), align_of(LLVMGlobalGetValueType(global)));
 }
 
-static void place(binder *b, Value global, uint64_t *end) {
+static void place(Binder *b, Value global, uint64_t *end) {
     if (map_get(&b->offsets, global).number) return;
     uint64_t offset = round_up(*end, alignment_of(global));
     map_at(&b->offsets, global)->number = offset + 1;
     *end = offset + size_of(LLVMGlobalGetValueType(global));
 }
 
-static void lay_out_globals(binder *b) {
-    const kernel *nam = &b->code->nam;
+static void lay_out_globals(Binder *b) {
+    const Kernel *nam = &b->code->nam;
     EACH_IN_MODULE(instruction, nam->module) {
         Value global = global_at(instruction);
         if (global && is_tile(global)) {
@@ -83,7 +83,7 @@ Value row_field(Value row, size_t offset, Type type) {
 bool is_thread_memory(Value address) {
     Value base = sum_of_address(address).base;
     if (!LLVMIsALoadInst(base)) return LLVMIsAAllocaInst(base);
-    address_sum field = sum_of_address(address_of(base));
+    AddressSum field = sum_of_address(address_of(base));
     return field.base == LLVMGetParam(function_of(base), GANG_ROW) && field.offset == offsetof(nam_row, tile_memory);
 }
 
@@ -94,14 +94,14 @@ static void set_number(Value instruction, const char *name, uint64_t number) {
 }
 
 /* What is said of it lets the arguments' loads leave the loop over gangs. */
-static Value arena_address(const signature *of, Value row) {
+static Value arena_address(const Signature *of, Value row) {
     Value arena = row_field(row, offsetof(nam_row, arena), pointer_type);
     if (of->arena_bytes) set_number(arena, "dereferenceable", of->arena_bytes);
     set_number(arena, "align", of->arena_align);
     return arena;
 }
 
-static Value address_of_global(const binder *b, Value global, surroundings at) {
+static Value address_of_global(const Binder *b, Value global, Surroundings at) {
     int64_t offset = (int64_t)map_get(&b->offsets, global).number - 1;
     if (is_arena(global)) return arena_address(b->code->nam.signature, at.row);
     if (is_tile(global)) return ir_offset_by(row_field(at.row, offsetof(nam_row, tile_memory), pointer_type), offset);
@@ -126,7 +126,7 @@ static bool tells_tiles_apart(uint64_t field) {
     return field >= offsetof(nam_row, cell) && field < offsetof(nam_row, size);
 }
 
-static void bind_instruction(const binder *b, Value instruction, surroundings at, const map *needy) {
+static void bind_instruction(const Binder *b, Value instruction, Surroundings at, const Map *needy) {
     insert_before(instruction);
     if (global_at(instruction)) {
         replace(instruction, address_of_global(b, global_at(instruction), at));
@@ -140,7 +140,7 @@ static void bind_instruction(const binder *b, Value instruction, surroundings at
         ir_call(failure_function(module_of(instruction)), VALUES(at.row, operand(instruction, 0), at.index));
         replace(instruction, NULL);
     } else if (set_has(needy, callee_of(instruction))) {
-        value_list arguments = arguments_of(instruction);
+        ValueList arguments = arguments_of(instruction);
         PUSH(arguments, at.row);
         PUSH(arguments, at.index);
         PUSH(arguments, at.shared);
@@ -159,9 +159,9 @@ static Value add_parameters(Value function) {
     return retyped;
 }
 
-static surroundings surroundings_in(const binder *b, Value function) {
+static Surroundings surroundings_in(const Binder *b, Value function) {
     unsigned first = LLVMCountParams(function) - 3;
-    surroundings at = {LLVMGetParam(function, first), LLVMGetParam(function, first + 1),
+    Surroundings at = {LLVMGetParam(function, first), LLVMGetParam(function, first + 1),
                        LLVMGetParam(function, first + 2)};
     if (function != entry_of(&b->code->nam)) return at;
     insert_at_start(function);
@@ -173,7 +173,7 @@ static surroundings surroundings_in(const binder *b, Value function) {
     return at;
 }
 
-static void describe_accesses(const kernel *nam) {
+static void describe_accesses(const Kernel *nam) {
     EACH_IN_MODULE(access, nam->module) {
         Value base = is_access(access) ? sum_of_address(address_of(access)).base : NULL;
         if (base && is_arena(base) && LLVMIsALoadInst(access)) set_flag(access, INVARIANT);
@@ -185,21 +185,21 @@ static void describe_accesses(const kernel *nam) {
     }
 }
 
-void bind_to_row(executor *code) {
-    kernel *nam = &code->nam;
+void bind_to_row(Executor *code) {
+    Kernel *nam = &code->nam;
     if (code->target->kind != NAM_EXECUTOR_DEBUG) make_large_objects_variables(nam);
     describe_accesses(nam);
     expose_constants(nam->module, true);
-    binder b = {.code = code};
+    Binder b = {.code = code};
     lay_out_globals(&b);
 
-    map reaching = functions_reaching(nam->module, needs_surroundings), needy = {0};
-    value_list functions = {0};
+    Map reaching = functions_reaching(nam->module, needs_surroundings), needy = {0};
+    ValueList functions = {0};
     EACH_FUNCTION(function, nam->module)
         if (function == entry_of(nam) || set_has(&reaching, function)) PUSH(functions, function);
     EACH(function, functions) set_add(&needy, *function = add_parameters(*function));
     EACH(function, functions) {
-        surroundings at = surroundings_in(&b, *function);
+        Surroundings at = surroundings_in(&b, *function);
         EACH_IN_FUNCTION(instruction, *function) bind_instruction(&b, instruction, at, &needy);
     }
     EACH_IN_MODULE(instruction, nam->module)

@@ -18,7 +18,7 @@ static uint64_t object_bytes(Value function) {
 }
 
 /* Each call takes the least that it could from the cell's stack, so endless recursion is still E3001. */
-static void count_depth(kernel *nam, Value function, Value site) {
+static void count_depth(Kernel *nam, Value function, Value site) {
     Value first = first_in_function(function);
     for (Value at = first; at; at = LLVMGetNextInstruction(at))
         if (is_static_object(at)) first = LLVMGetNextInstruction(at);
@@ -30,8 +30,8 @@ static void count_depth(kernel *nam, Value function, Value site) {
     }
 }
 
-void limit_recursion(kernel *nam) {
-    call_graph calls = call_graph_of(nam->module);
+void limit_recursion(Kernel *nam) {
+    CallGraph calls = call_graph_of(nam->module);
     EACH(group, calls.bottom_up) {
         if (!is_cycle(&calls.graph, *group)) continue;
         Value site = overflow_site(nam, call_within(&calls, *group));
@@ -39,10 +39,10 @@ void limit_recursion(kernel *nam) {
     }
 }
 
-bool fits_debug_executor(const kernel *nam) {
+bool fits_debug_executor(const Kernel *nam) {
     EACH_IN_MODULE(call, nam->module)
         if (is_collective(call) && function_of(call) != entry_of(nam)) return false;
-    call_graph calls = call_graph_of(nam->module);
+    CallGraph calls = call_graph_of(nam->module);
     uint64_t bytes = 0;
     EACH(group, calls.bottom_up) {
         EACH(node, *group) {

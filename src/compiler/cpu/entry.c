@@ -45,7 +45,7 @@ static Value build_space(void) {
 }
 
 /* A trailing cell's element is an object of its own, which only such a cell zeroes. */
-static Value element_or_scratch(Value call, Value element, const pointer_slot *slot) {
+static Value element_or_scratch(Value call, Value element, const PointerSlot *slot) {
     Value scratch = ir_variable(LLVMArrayType2(i8, slot->element_size)), in_bounds = ir_int(i1, 1);
     LLVMSetAlignment(scratch, (unsigned)MAX(slot->element_align, 1));
     for (int axis = 0; axis < 3; axis++)
@@ -59,8 +59,8 @@ static Value element_or_scratch(Value call, Value element, const pointer_slot *s
     return chosen;
 }
 
-static Value own_element(const kernel *nam, Value call) {
-    const pointer_slot *slot = &nam->signature->slots.at[constant_operand(call, 1)];
+static Value own_element(const Kernel *nam, Value call) {
+    const PointerSlot *slot = &nam->signature->slots.at[constant_operand(call, 1)];
     Value row = ir_add(position(1), ir_mul(position(2), domain_size(1)));
     Value index = ir_add(position(0), ir_mul(row, domain_size(0)));
     Value element = ir_offset(operand(call, 0), ir_mul(index, ir_i64((int64_t)slot->element_size)));
@@ -97,7 +97,7 @@ static Value native_arithmetic(Value call, const char *name) {
 }
 
 /* With no NAM_TRAIT_LARGE a group's number counts from the start of the space, as the row's tile does. */
-static Value meaning_of(const kernel *nam, Value call) {
+static Value meaning_of(const Kernel *nam, Value call) {
     static const char native[] = "__nam_native_";
     enum { TRAITS = NAM_TRAIT_FUSED_FMA32 | NAM_TRAIT_FUSED_FMA64 | NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 };
     const char *name = callee_name(call);
@@ -114,10 +114,10 @@ static Value meaning_of(const kernel *nam, Value call) {
     return starts_with(name, native) ? native_arithmetic(call, name + strlen(native)) : on_axis(call);
 }
 
-static void resolve_intrinsics(kernel *nam) {
+static void resolve_intrinsics(Kernel *nam) {
     for (bool changed = true; changed;) {
         link_library(nam->module, nam->library);
-        value_list calls = {0};
+        ValueList calls = {0};
         EACH_IN_MODULE(call, nam->module)
             if (callee_of(call) && LLVMIsDeclaration(callee_of(call))) PUSH(calls, call);
         changed = false;
@@ -134,8 +134,8 @@ static void resolve_intrinsics(kernel *nam) {
 }
 
 /* May run again, for what the optimiser has added. */
-void build_cpu_entry(kernel *nam) {
-    value_list spaces = calls_to(nam->module, "__nam_space");
+void build_cpu_entry(Kernel *nam) {
+    ValueList spaces = calls_to(nam->module, "__nam_space");
     insert_at_start(entry_of(nam));
     Value space = spaces.count ? build_space() : NULL;
     EACH(call, spaces) replace(*call, space);
@@ -153,7 +153,7 @@ static bool is_host_only(Value call) {
 }
 
 /* The nam was accepted, so the calls that a device cannot make are dead, even where this copy does not show it. */
-void drop_host_only_code(kernel *nam) {
+void drop_host_only_code(Kernel *nam) {
     bool traps = false;
     EACH_IN_MODULE(call, nam->module) {
         if (!is_host_only(call)) continue;
@@ -169,7 +169,7 @@ void drop_host_only_code(kernel *nam) {
     }
 }
 
-void start_cpu_stack(kernel *nam) {
+void start_cpu_stack(Kernel *nam) {
     if (!(nam->flags & NAM_GROWS_STACK)) return;
     insert_at_start(entry_of(nam));
     Value base = row_pointer(offsetof(nam_row, stacks)), bytes = row_number(offsetof(nam_row, stack_bytes), 0);

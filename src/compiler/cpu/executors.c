@@ -17,7 +17,7 @@
 /* In instructions. A larger nam has only the baseline executor. */
 enum { MOST_FOR_MORE_EXECUTORS = 12000 };
 
-static void lower_for_cpu(kernel *nam) {
+static void lower_for_cpu(Kernel *nam) {
     PASS(nam->module, build_cpu_entry(nam));
     PASS(nam->module, optimize(nam));
     PASS(nam->module, build_cpu_entry(nam));
@@ -31,8 +31,8 @@ static void lower_for_cpu(kernel *nam) {
 }
 
 static uint64_t count_steps(Value entry) {
-    flow_graph flow = flow_graph_of(entry);
-    node_groups components = find_components(&flow.graph);
+    FlowGraph flow = flow_graph_of(entry);
+    NodeGroups components = find_components(&flow.graph);
     EACH(component, components)
         if (is_cycle(&flow.graph, *component)) return 0;
     uint64_t steps = 0;
@@ -50,7 +50,7 @@ static void tidy_executor(Module module) {
 }
 
 /* The baseline calls the C library for what newer processors do in one instruction. */
-static bool gains_from_scalar_instructions(const kernel *nam) {
+static bool gains_from_scalar_instructions(const Kernel *nam) {
     EACH_IN_MODULE(call, nam->module) {
         bool is_of_floats = starts_with(callee_name(call), "llvm.") && is_float(type_of(call));
         if (is_of_floats || is_intrinsic(call, "ctpop") || type_of(call) == f16) return true;
@@ -59,11 +59,11 @@ static bool gains_from_scalar_instructions(const kernel *nam) {
 }
 
 /* Empty if the executor would be no better than a lesser one. */
-static buffer build_executor(void *argument) {
-    executor *code = argument;
+static Buffer build_executor(void *argument) {
+    Executor *code = argument;
     if (code->target->lanes == 1 || !vectorize(code)) {
-        if (code->target->kind == NAM_EXECUTOR_AVX512) return (buffer){0};
-        if (code->target->kind == NAM_EXECUTOR_AVX2 && !gains_from_scalar_instructions(&code->nam)) return (buffer){0};
+        if (code->target->kind == NAM_EXECUTOR_AVX512) return (Buffer){0};
+        if (code->target->kind == NAM_EXECUTOR_AVX2 && !gains_from_scalar_instructions(&code->nam)) return (Buffer){0};
         PASS(code->nam.module, bind_to_row(code));
     }
     Module module = code->nam.module;
@@ -71,18 +71,18 @@ static buffer build_executor(void *argument) {
     PASS(module, build_row_function(code));
     PASS(module, tidy_executor(module));
     verify_module(module, code->target->name);
-    buffer text;
+    Buffer text;
     PASS(module, text = write_assembly(code));
     return text;
 }
 
-static void adopt_sites(kernel *nam, const kernel *copy) {
+static void adopt_sites(Kernel *nam, const Kernel *copy) {
     nam->sites = copy->sites;
     if (copy->flags & NAM_GROWS_STACK) nam->flags |= NAM_MAY_FAULT;
 }
 
-void start_executors(kernel *nam, cpu_code *code) {
-    executor shared = {.nam = *nam, .facts.lanes = 1};
+void start_executors(Kernel *nam, CpuCode *code) {
+    Executor shared = {.nam = *nam, .facts.lanes = 1};
     shared.nam.module = nam->portable;
     lower_for_cpu(&shared.nam);
     adopt_sites(nam, &shared.nam);
@@ -99,13 +99,13 @@ void start_executors(kernel *nam, cpu_code *code) {
 }
 
 /* FNV-1a. */
-static const char *hash_of(buffer text) {
+static const char *hash_of(Buffer text) {
     uint64_t hash = 0xCBF29CE484222325;
     EACH(byte, text) hash = (hash ^ (unsigned char)*byte) * 0x100000001B3;
     return format("%016" PRIx64, hash);
 }
 
-static void lower_for_debugger(kernel *nam) {
+static void lower_for_debugger(Kernel *nam) {
     PASS(nam->module, allow_fast_math(nam));
     PASS(nam->module, mark_fault_sites(nam));
     PASS(nam->module, mark_host_only_code(nam));
@@ -119,8 +119,8 @@ static void lower_for_debugger(kernel *nam) {
     PASS(nam->module, start_cpu_stack(nam));
 }
 
-void add_debug_executor(kernel *nam, Module source, cpu_code *code) {
-    executor debug = {.nam = *nam, .target = find_target(source, NAM_EXECUTOR_DEBUG), .facts.lanes = 1};
+void add_debug_executor(Kernel *nam, Module source, CpuCode *code) {
+    Executor debug = {.nam = *nam, .target = find_target(source, NAM_EXECUTOR_DEBUG), .facts.lanes = 1};
     debug.nam.module = source;
     lower_for_debugger(&debug.nam);
     adopt_sites(nam, &debug.nam);
@@ -138,8 +138,8 @@ void add_debug_executor(kernel *nam, Module source, cpu_code *code) {
 }
 
 /* Data may spell the mark too. */
-static buffer fill_in_hash(buffer text, const char *hash) {
-    buffer out = {0};
+static Buffer fill_in_hash(Buffer text, const char *hash) {
+    Buffer out = {0};
     for (char *rest = text.at, *line; (line = strsep(&rest, "\n"));) {
         for (char *mark; !starts_with(line, "\t.asci") && (mark = strstr(line, HASH_MARK));
              line = mark + strlen(HASH_MARK))
@@ -149,9 +149,9 @@ static buffer fill_in_hash(buffer text, const char *hash) {
     return out;
 }
 
-void finish_executors(cpu_code *codes, size_t count) {
+void finish_executors(CpuCode *codes, size_t count) {
     finish_jobs();
-    for (cpu_code *code = codes; code < codes + count; code++) {
+    for (CpuCode *code = codes; code < codes + count; code++) {
         for (unsigned kind = 0; kind < NAM_EXECUTOR_KINDS; kind++) {
             if (!code->assembly[kind].count) continue;
             const char *hash = hash_of(code->assembly[kind]);

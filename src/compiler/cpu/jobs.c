@@ -17,14 +17,14 @@
 typedef struct {
     pid_t process;
     FILE *file;
-    buffer *result;
-} job;
+    Buffer *result;
+} Job;
 
-static LIST(job) jobs;
+static LIST(Job) jobs;
 static size_t finished;
 
 static void finish_oldest(void) {
-    const job *oldest = &jobs.at[finished++];
+    const Job *oldest = &jobs.at[finished++];
     int status = 0;
     while (waitpid(oldest->process, &status, 0) < 0 && errno == EINTR) continue;
     if (WIFSIGNALED(status)) bug("the code generator was stopped: %s", strsignal(WTERMSIG(status)));
@@ -44,22 +44,22 @@ static size_t most_jobs(void) {
     return (size_t)MIN(MAX(count, FEWEST), MOST);
 }
 
-static _Noreturn void run_job(buffer (*work)(void *argument), void *argument, FILE *file) {
+static _Noreturn void run_job(Buffer (*work)(void *argument), void *argument, FILE *file) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    buffer result = work(argument);
+    Buffer result = work(argument);
     if (result.count && (fwrite(result.at, 1, result.count, file) != result.count || fflush(file)))
         bug("cannot write the code generator's output: %s", strerror(errno));
     _exit(0);
 }
 
-void start_job(buffer (*work)(void *argument), void *argument, buffer *result) {
+void start_job(Buffer (*work)(void *argument), void *argument, Buffer *result) {
     if (jobs.count - finished == most_jobs()) finish_oldest();
     FILE *file = fdopen(memfd_create("namcc", MFD_CLOEXEC), "w");
     fflush(NULL);
     pid_t process = file ? fork() : -1;
     if (process < 0) bug("cannot start the code generator: %s", strerror(errno));
     if (process == 0) run_job(work, argument, file);
-    PUSH(jobs, (job){process, file, result});
+    PUSH(jobs, (Job){process, file, result});
 }
 
 void finish_jobs(void) {

@@ -5,7 +5,7 @@
 #include "support/text.h"
 
 /* By the next finish_jobs, `result` holds what `work` returned. Nothing else that it changes comes back. */
-void start_job(buffer (*work)(void *argument), void *argument, buffer *result);
+void start_job(Buffer (*work)(void *argument), void *argument, Buffer *result);
 
 /* Exits if a job has failed. */
 void finish_jobs(void);

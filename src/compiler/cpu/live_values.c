@@ -53,7 +53,7 @@ static Value repeat(Value value, Value before) {
 }
 
 static void repeat_at_uses(Value value) {
-    value_list users = {0};
+    ValueList users = {0};
     EACH_USER(user, value)
         if (block_of(user) != block_of(value) && !LLVMIsAPHINode(user)) PUSH(users, user);
     EACH(user, users)
@@ -61,18 +61,18 @@ static void repeat_at_uses(Value value) {
             if (operand(*user, i) == value) LLVMSetOperand(*user, i, repeat(value, *user));
 }
 
-static void recompute_cheap_values(Value gang, block_list resumes) {
-    value_list *live = live_values(gang, resumes);
-    map seen = {0};
+static void recompute_cheap_values(Value gang, BlockList resumes) {
+    ValueList *live = live_values(gang, resumes);
+    Map seen = {0};
     for (size_t i = 0; i < resumes.count; i++)
         EACH(value, live[i])
             if (set_add(&seen, *value) && is_worth_repeating(*value)) repeat_at_uses(*value);
 }
 
 /* The set of blocks that control can go on to from `start` before it comes to `avoided`. */
-static map blocks_after(Block start, Block avoided) {
-    map seen = {0};
-    block_list work = {0};
+static Map blocks_after(Block start, Block avoided) {
+    Map seen = {0};
+    BlockList work = {0};
     PUSH(work, start);
     while (work.count) {
         Value end = LLVMGetBasicBlockTerminator(POP(work));
@@ -92,7 +92,7 @@ static bool precedes(Value instruction, Value other) {
 /* Whether `next` is made in a later block of the phi's loop, after which the phi is needed no more. */
 static bool is_dead_after(Value phi, Value next) {
     Block entry = LLVMGetEntryBasicBlock(function_of(phi)), home = block_of(next);
-    map outside = blocks_after(entry, block_of(phi)), later = blocks_after(home, block_of(phi));
+    Map outside = blocks_after(entry, block_of(phi)), later = blocks_after(home, block_of(phi));
     if (home == block_of(phi) || home == entry || set_has(&outside, home)) return false;
     EACH_USER(user, phi) {
         if (set_has(&later, block_of(user)) || (LLVMIsAPHINode(user) && block_of(user) == block_of(phi))) return false;
@@ -102,7 +102,7 @@ static bool is_dead_after(Value phi, Value next) {
 }
 
 /* A sum that runs across barriers is a phi and its next value. Both take one variable, and nothing is copied. */
-static void share_variable(Value phi, map *variables) {
+static void share_variable(Value phi, Map *variables) {
     for (unsigned way = 0; way < 2 && operand_count(phi) == 2; way++) {
         Value load = LLVMIsALoadInst(operand(phi, way)), variable = load ? address_of(load) : NULL;
         Value next = variable ? map_get(variables, variable).pointer : NULL;
@@ -120,10 +120,10 @@ static void share_variable(Value phi, map *variables) {
     demote_to_variable(phi);
 }
 
-void demote_live_values(Value gang, block_list resumes) {
+void demote_live_values(Value gang, BlockList resumes) {
     recompute_cheap_values(gang, resumes);
-    value_list *live = live_values(gang, resumes), phis = {0};
-    map demoted = {0}, variables = {0};
+    ValueList *live = live_values(gang, resumes), phis = {0};
+    Map demoted = {0}, variables = {0};
     for (size_t i = 0; i < resumes.count; i++) {
         EACH(value, live[i]) {
             if (!set_add(&demoted, *value)) continue;

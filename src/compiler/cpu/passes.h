@@ -10,15 +10,15 @@ typedef struct {
     const char *name, *features;
     unsigned lanes;
     bool has_mask_registers; /* and with them scatters, and masked accesses of every width */
-} cpu_target;
+} CpuTarget;
 
 /* One executor on its way. */
 typedef struct {
-    kernel nam; /* with a module of its own */
-    const cpu_target *target;
+    Kernel nam; /* with a module of its own */
+    const CpuTarget *target;
     nam_executor facts;
-    value_list gangs; /* the functions that run a gang; of two, the first takes only full ones */
-} executor;
+    ValueList gangs; /* the functions that run a gang; of two, the first takes only full ones */
+} Executor;
 
 /* Until the module is bound, any function may call these. */
 #define ROW_NUMBER "nam.row_number"   /* i64 (i32 offset): a field of the nam_row */
@@ -44,24 +44,24 @@ bool is_thread_memory(Value address);
 #define YIELD "nam.yield" /* void (void) */
 
 /* Once for each nam. */
-void build_cpu_entry(kernel *nam);
-void drop_host_only_code(kernel *nam);
-void start_cpu_stack(kernel *nam);
+void build_cpu_entry(Kernel *nam);
+void drop_host_only_code(Kernel *nam);
+void start_cpu_stack(Kernel *nam);
 
 /* For the debug executor, which keeps the source's calls and objects. */
-void limit_recursion(kernel *nam);
-bool fits_debug_executor(const kernel *nam);
+void limit_recursion(Kernel *nam);
+bool fits_debug_executor(const Kernel *nam);
 
 /* Once for each executor. */
-void bind_to_row(executor *code);
-void finish_gangs(executor *code);
-void build_row_function(executor *code);
+void bind_to_row(Executor *code);
+void finish_gangs(Executor *code);
+void build_row_function(Executor *code);
 
 /* Splits a gang's function at its barriers, and moves its objects to its frame. Returns the frame's size. */
 uint64_t split_at_barriers(Value gang, bool keeps_objects);
 
 /* Leaves no value live at the start of these blocks, but in variables. */
-void demote_live_values(Value gang, block_list resumes);
+void demote_live_values(Value gang, BlockList resumes);
 
 /* Keeps an alloca out of the frame: it holds nothing across a barrier. */
 #define TEMPORARY "nam.temporary"

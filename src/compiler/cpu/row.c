@@ -19,9 +19,9 @@ static void define_failure(Module module) {
     LLVMBuildUnreachable(builder());
 }
 
-void finish_gangs(executor *code) {
+void finish_gangs(Executor *code) {
     Module module = code->nam.module;
-    value_list lanes = calls_to(module, LANE), plain = {0};
+    ValueList lanes = calls_to(module, LANE), plain = {0};
     EACH(call, lanes) replace(*call, ir_i64(0));
     EACH_IN_MODULE(access, module)
         if (is_access(access) && has_flag(access, TILE_UPDATE)) make_access_plain(access, &plain);
@@ -36,7 +36,7 @@ void finish_gangs(executor *code) {
 }
 
 /* Calls `gang` for as long as `fewest` cells are left from `first`. Returns where it stopped. */
-static Value loop_over_gangs(const executor *code, Value row, Value gang, Value first, uint64_t fewest) {
+static Value loop_over_gangs(const Executor *code, Value row, Value gang, Value first, uint64_t fewest) {
     Value count = row_field(row, offsetof(nam_row, count), i64);
     Value frame = row_field(row, offsetof(nam_row, frames), pointer_type);
     Value step = ir_i64((int64_t)code->facts.lanes), needed = ir_i64((int64_t)fewest);
@@ -59,7 +59,7 @@ static Value loop_over_gangs(const executor *code, Value row, Value gang, Value 
     return end;
 }
 
-static void describe_executor(const executor *code, Value run) {
+static void describe_executor(const Executor *code, Value run) {
     const nam_executor *facts = &code->facts;
     const uint64_t numbers[] = {facts->flags, facts->lanes, facts->frame_bytes, facts->tile_bytes, facts->steps};
     Value fields[1 + COUNT_OF(numbers)] = {run};
@@ -78,7 +78,7 @@ static void describe_row(Value run, const char *attribute, uint64_t number) {
     LLVMAddAttributeAtIndex(run, 1, LLVMCreateEnumAttribute(context, kind, number));
 }
 
-void build_row_function(executor *code) {
+void build_row_function(Executor *code) {
     const char *name = format("%s.%s", code->nam.signature->name, code->target->name);
     Value run = LLVMAddFunction(code->nam.module, name, LLVMFunctionType(void_type, &pointer_type, 1, false));
     LLVMSetLinkage(run, LLVMInternalLinkage);

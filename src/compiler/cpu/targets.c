@@ -16,7 +16,7 @@ enum { LARGE_EXECUTOR = 20000 };
 #define AVX2 "+avx2,+fma,+f16c,+bmi,+bmi2,+popcnt,+fast-gather"
 #define AVX512 AVX2 ",+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd,+evex512"
 
-static const cpu_target targets[NAM_EXECUTOR_KINDS] = {
+static const CpuTarget targets[NAM_EXECUTOR_KINDS] = {
     {NAM_EXECUTOR_BASELINE, "baseline", "", .lanes = 1},
     {NAM_EXECUTOR_AVX2, "avx2", AVX2, .lanes = 16},
     {NAM_EXECUTOR_AVX512, "avx512", AVX512, .lanes = 16, .has_mask_registers = true},
@@ -25,11 +25,11 @@ static const cpu_target targets[NAM_EXECUTOR_KINDS] = {
 
 static bool is_x86(Module module) { return starts_with(LLVMGetTarget(module), "x86_64"); }
 
-const cpu_target *find_target(Module module, unsigned kind) {
+const CpuTarget *find_target(Module module, unsigned kind) {
     return !targets[kind].features[0] || is_x86(module) ? &targets[kind] : NULL;
 }
 
-static LLVMTargetMachineRef create_machine(const executor *code) {
+static LLVMTargetMachineRef create_machine(const Executor *code) {
     set_llvm_option("-enable-misched=false"); /* It takes a fifth of the time, and processors reorder by themselves. */
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
@@ -74,21 +74,21 @@ static void prepare_symbols(Module module) {
 static bool is_directive(const char *line, const char *name) { return line[0] == '\t' && starts_with(line + 1, name); }
 
 /* The assembler's local labels are local only to the whole file, which has other executors and the host's code. */
-static void append_line(buffer *out, const char *line) {
+static void append_line(Buffer *out, const char *line) {
     if (is_directive(line, ".file") || is_directive(line, ".ident") || is_directive(line, ".addrsig")) return;
     for (const char *label; !is_directive(line, ".asci") && (label = strstr(line, ".L")); line = label + 2)
         buffer_printf(out, "%.*s.L" HASH_MARK "_", (int)(label - line), line);
     buffer_printf(out, "%s\n", line);
 }
 
-static buffer take_contents(LLVMMemoryBufferRef written) {
-    buffer contents = {0};
+static Buffer take_contents(LLVMMemoryBufferRef written) {
+    Buffer contents = {0};
     buffer_append(&contents, LLVMGetBufferStart(written), LLVMGetBufferSize(written));
     LLVMDisposeMemoryBuffer(written);
     return contents;
 }
 
-buffer write_bitcode(const executor *code, const char *symbol) {
+Buffer write_bitcode(const Executor *code, const char *symbol) {
     Module module = code->nam.module;
     EACH_FUNCTION(function, module) {
         if (LLVMIsDeclaration(function)) continue;
@@ -102,7 +102,7 @@ buffer write_bitcode(const executor *code, const char *symbol) {
     return take_contents(LLVMWriteBitcodeToMemoryBuffer(module));
 }
 
-buffer write_assembly(const executor *code) {
+Buffer write_assembly(const Executor *code) {
     Module module = code->nam.module;
     prepare_symbols(module);
     LLVMMemoryBufferRef written;
@@ -110,7 +110,7 @@ buffer write_assembly(const executor *code) {
     if (LLVMTargetMachineEmitToMemoryBuffer(create_machine(code), module, LLVMAssemblyFile, &message, &written))
         bug("cannot generate code for %s: %s", code->target->name, message);
 
-    buffer text = take_contents(written), out = {0};
+    Buffer text = take_contents(written), out = {0};
     buffer_printf(&out, ".ifndef " EXECUTOR_SYMBOL "\n.pushsection .text\n");
     if (is_x86(module)) buffer_printf(&out, ".att_syntax\n"); /* in spite of -masm=intel */
     for (char *line; (line = strsep(&text.at, "\n"));) append_line(&out, line);

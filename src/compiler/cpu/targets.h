@@ -5,12 +5,12 @@
 #include "cpu/passes.h"
 
 /* The target for a NAM_EXECUTOR_* kind, or NULL if the module's processor has no such thing. */
-const cpu_target *find_target(Module module, unsigned kind);
+const CpuTarget *find_target(Module module, unsigned kind);
 
 /* Assembly that can stand at the top level of any C file, even twice. HASH_MARK is in all its symbols. */
-buffer write_assembly(const executor *code);
+Buffer write_assembly(const Executor *code);
 
 /* Bitcode in which `symbol` stands for EXECUTOR_SYMBOL, and which no optimiser will touch. */
-buffer write_bitcode(const executor *code, const char *symbol);
+Buffer write_bitcode(const Executor *code, const char *symbol);
 
 #endif

@@ -9,13 +9,13 @@
 
 enum { MAX_NESTING = 32 };
 
-static void add_argument(string_list *out, const char *argument, int depth);
+static void add_argument(StringList *out, const char *argument, int depth);
 
-static void add_words(string_list *out, const char *text, int depth) {
+static void add_words(StringList *out, const char *text, int depth) {
     for (;;) {
         while (isspace((unsigned char)*text)) text++;
         if (!*text) return;
-        buffer word = {0};
+        Buffer word = {0};
         buffer_append(&word, "", 0);
         for (char quote = 0; *text && (quote || !isspace((unsigned char)*text)); text++) {
             if (*text == '\\' && text[1])
@@ -31,15 +31,15 @@ static void add_words(string_list *out, const char *text, int depth) {
     }
 }
 
-string_list split_lines(buffer text) {
-    string_list lines = {0};
+StringList split_lines(Buffer text) {
+    StringList lines = {0};
     char *rest = NULL;
     for (char *line = strtok_r(text.at, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) PUSH(lines, line);
     return lines;
 }
 
-static void add_cmake_flags(string_list *out, const char *path, int depth) {
-    string_list lines = split_lines(load_file(path));
+static void add_cmake_flags(StringList *out, const char *path, int depth) {
+    StringList lines = split_lines(load_file(path));
     EACH(line, lines) {
         if (starts_with(*line, "SHELL:"))
             add_words(out, *line + strlen("SHELL:"), depth);
@@ -48,9 +48,9 @@ static void add_cmake_flags(string_list *out, const char *path, int depth) {
     }
 }
 
-static void add_argument(string_list *out, const char *argument, int depth) {
+static void add_argument(StringList *out, const char *argument, int depth) {
     if (depth > MAX_NESTING) fail("response files include each other, at %s", argument);
-    buffer text = {0};
+    Buffer text = {0};
     if (*argument == '@' && read_file(argument + 1, &text))
         add_words(out, text.at + (starts_with(text.at, "\xEF\xBB\xBF") ? 3 : 0), depth + 1);
     else if (starts_with(argument, "--cmake-flags="))
@@ -59,8 +59,8 @@ static void add_argument(string_list *out, const char *argument, int depth) {
         PUSH(*out, argument);
 }
 
-string_list expand_arguments(int argc, char **argv) {
-    string_list arguments = {0};
+StringList expand_arguments(int argc, char **argv) {
+    StringList arguments = {0};
     for (int i = 1; i < argc; i++) add_argument(&arguments, argv[i], 0);
     return arguments;
 }

@@ -5,9 +5,9 @@
 #include "support/text.h"
 
 /* Leaves out the program's name, and expands `@FILE` and `--cmake-flags=FILE`. */
-string_list expand_arguments(int argc, char **argv);
+StringList expand_arguments(int argc, char **argv);
 
 /* Cuts the text into its lines that are not empty. */
-string_list split_lines(buffer text);
+StringList split_lines(Buffer text);
 
 #endif

@@ -10,37 +10,37 @@
 
 #include <string.h>
 
-static int run(string_list command, const char *standard_input) {
-    start_child(command, (streams){.input = standard_input});
+static int run(StringList command, const char *standard_input) {
+    start_child(command, (Streams){.input = standard_input});
     return finish_child();
 }
 
-static void add_dependencies(string_list *flags, string_list files) {
+static void add_dependencies(StringList *flags, StringList files) {
     EACH(file, files) ADD(*flags, "-Xclang", format("-fdepfile-entry=%s", *file));
 }
 
 /* What NAM leaves in preprocessed text is enough to see that there was a nam, but not to compile it. */
-static void refuse_preprocessed_nams(string_list paths) {
+static void refuse_preprocessed_nams(StringList paths) {
     EACH(path, paths) {
-        buffer text = {0};
+        Buffer text = {0};
         if (read_file(*path, &text) && strstr(text.at, "section(\"nam_text\")"))
             fail("%s has nams, and was preprocessed for the host alone; compile the source itself", *path);
     }
 }
 
 /* With this flag each source takes only what it names, and keeps that to itself. */
-static void link_bitcode(string_list *flags, buffer bitcode) {
+static void link_bitcode(StringList *flags, Buffer bitcode) {
     if (bitcode.count) ADD(*flags, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", temporary_file(bitcode));
 }
 
-static int build_objects(const options *o) {
+static int build_objects(const Options *o) {
     refuse_preprocessed_nams(o->preprocessed);
-    workspace w = load_sources(o);
-    string_list flags = {0};
+    Workspace w = load_sources(o);
+    StringList flags = {0};
     const char *standard_input = w.standard_input;
     EACH(file, w.sources) {
-        signature_list nams = {0};
-        device_code code = {0};
+        SignatureList nams = {0};
+        DeviceCode code = {0};
         if (file->is_input && !compile_nams(&w, file, &nams, &code)) return 1;
         if (nams.count) append_to_source(file, host_glue(nams, &code), &flags, &standard_input);
         for (size_t i = 0; i < nams.count; i++) link_bitcode(&flags, code.executors[i].bitcode);
@@ -49,7 +49,7 @@ static int build_objects(const options *o) {
     return run(output_command(o, flags), standard_input);
 }
 
-static const char *module_path(const options *o) {
+static const char *module_path(const Options *o) {
     if (o->output) return o->output;
     const char *path = o->sources.at[0], *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
@@ -58,13 +58,13 @@ static const char *module_path(const options *o) {
     return format("%.*s.%s", stem, name, o->format == EMIT_SPIRV ? "spv" : "spvasm");
 }
 
-static int build_module(const options *o) {
+static int build_module(const Options *o) {
     if (o->sources.count != 1) fail("--emit takes one C source; name the sources of its helpers with --with");
-    workspace w = load_sources(o);
-    signature_list nams = {0};
-    device_code code = {0};
+    Workspace w = load_sources(o);
+    SignatureList nams = {0};
+    DeviceCode code = {0};
     if (w.sources.count && w.sources.at[0].is_input && !compile_nams(&w, w.sources.at, &nams, &code)) return 1;
-    string_list flags = {0};
+    StringList flags = {0};
     add_dependencies(&flags, w.dependencies);
     int status = run(check_command(o, flags), w.standard_input);
     if (status) return status;
@@ -73,9 +73,9 @@ static int build_module(const options *o) {
     return 0;
 }
 
-int build(const options *o) {
+int build(const Options *o) {
     if (o->compiles) return o->format == EMIT_DESCRIPTORS ? build_objects(o) : build_module(o);
-    string_list flags = {0};
+    StringList flags = {0};
     add_dependencies(&flags, o->with);
     return run(output_command(o, flags), NULL);
 }

@@ -5,6 +5,6 @@
 #include "driver/options.h"
 
 /* Returns the exit status. */
-int build(const options *o);
+int build(const Options *o);
 
 #endif

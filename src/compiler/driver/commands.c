@@ -74,7 +74,7 @@ static const char *const simd_macros[] = {
     "__riscv_vector",
 };
 
-void add_strings(string_list *to, const char *const *strings, size_t count) {
+void add_strings(StringList *to, const char *const *strings, size_t count) {
     for (size_t i = 0; i < count; i++) PUSH(*to, strings[i]);
 }
 
@@ -93,28 +93,28 @@ const char *installed(const char *relative) {
     return format("%s/%s", root, relative);
 }
 
-static void add_nam_headers(string_list *command) {
+static void add_nam_headers(StringList *command) {
     const char *folder = installed("include");
     ADD(*command, "-D__NAMCC__");
     /* Naming a standard folder would move it ahead of the headers that wrap it with #include_next. */
     if (!equal(folder, "/usr/include")) ADD(*command, "-isystem", folder);
 }
 
-static bool has_flag(string_list flags, const char *patterns) {
+static bool has_flag(StringList flags, const char *patterns) {
     EACH(flag, flags)
         if (matches(*flag, patterns)) return true;
     return false;
 }
 
 /* The arithmetic that devices have, unless `flags` ask for another. */
-static void add_exact_arithmetic(string_list *command, string_list flags) {
+static void add_exact_arithmetic(StringList *command, StringList flags) {
     if (!has_flag(flags, "-ffp-contract=* -ffp-model=* -ffast-math -Ofast")) ADD(*command, "-ffp-contract=off");
     if (!has_flag(flags, "-fexcess-precision=*")) ADD(*command, "-Xclang", "-ffloat16-excess-precision=none");
 }
 
-static string_list silent_command(const options *o, side s) {
-    string_list flags = s == SIDE_HOST ? o->host_view : o->device;
-    string_list command = {0};
+static StringList silent_command(const Options *o, Side s) {
+    StringList flags = s == SIDE_HOST ? o->host_view : o->device;
+    StringList command = {0};
     ADD(command, NAM_CLANG);
     add_strings(&command, flags.at, flags.count);
     add_nam_headers(&command);
@@ -132,14 +132,14 @@ static string_list silent_command(const options *o, side s) {
     return command;
 }
 
-string_list view_command(const options *o, side s) {
-    string_list command = silent_command(o, s);
+StringList view_command(const Options *o, Side s) {
+    StringList command = silent_command(o, s);
     ADD(command, "-D__NAM_SIGNATURES__");
     return command;
 }
 
-string_list bitcode_command(const options *o, side s) {
-    string_list command = silent_command(o, s);
+StringList bitcode_command(const Options *o, Side s) {
+    StringList command = silent_command(o, s);
     ADD(command, "-c", "-emit-llvm", "-o", "-", "-Xclang", "-disable-llvm-passes", "-Xclang",
         "-disable-lifetime-markers", "-fconvergent-functions", "-fno-stack-protector");
     /* Checks would make it look as if the host let the addresses of its variables out. */
@@ -153,7 +153,7 @@ string_list bitcode_command(const options *o, side s) {
 }
 
 /* -Xlinker keeps a -x from applying to the library, and a comma in its path from splitting it. */
-static void add_runtime(string_list *command, const options *o) {
+static void add_runtime(StringList *command, const Options *o) {
     if (o->shared_runtime)
         ADD(*command, "-Wl,--push-state,--as-needed", "-Xlinker", installed("lib/libnam.so"), "-Wl,--pop-state",
             "-Xlinker", "-rpath", "-Xlinker", installed("lib"));
@@ -162,8 +162,8 @@ static void add_runtime(string_list *command, const options *o) {
     ADD(*command, "-lm", "-ldl", "-lpthread");
 }
 
-static string_list user_command(const options *o, string_list extra) {
-    string_list command = {0};
+static StringList user_command(const Options *o, StringList extra) {
+    StringList command = {0};
     ADD(command, NAM_CLANG);
     add_strings(&command, o->clang.at, o->clang.count);
     ADD(command, "--start-no-unused-arguments");
@@ -174,14 +174,14 @@ static string_list user_command(const options *o, string_list extra) {
     return command;
 }
 
-string_list output_command(const options *o, string_list extra) {
-    string_list command = user_command(o, extra);
+StringList output_command(const Options *o, StringList extra) {
+    StringList command = user_command(o, extra);
     if (o->links) add_runtime(&command, o);
     return command;
 }
 
-string_list check_command(const options *o, string_list extra) {
-    string_list command = user_command(o, extra);
+StringList check_command(const Options *o, StringList extra) {
+    StringList command = user_command(o, extra);
     ADD(command, "-fsyntax-only", "-Qunused-arguments");
     return command;
 }

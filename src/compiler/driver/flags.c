@@ -48,7 +48,7 @@ bool matches(const char *text, const char *patterns) {
 
 bool takes_value(const char *flag) { return matches(flag, with_value) && !strchr(flag, '='); }
 
-flag_reach reach_of(const char *flag, const char *value) {
+FlagReach reach_of(const char *flag, const char *value) {
     /* A precompiled header has the host's macros baked in. CMake names the header itself as well. */
     if (value && equal(flag, "-Xclang") && matches(value, "-include-pch *.pch *.gch")) return REACH_OUTPUT;
     if (matches(flag, output_only)) return REACH_OUTPUT;

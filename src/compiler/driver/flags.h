@@ -9,7 +9,7 @@ typedef enum {
     REACH_OUTPUT,    /* only the compilation that makes the user's output: warnings, files to write, linking */
     REACH_HOST_VIEW, /* it may change what the host's source means, but must not touch device code */
     REACH_DEVICE,
-} flag_reach;
+} FlagReach;
 
 /* Whether the text matches one of a list of shell patterns, separated by spaces. */
 bool matches(const char *text, const char *patterns);
@@ -17,6 +17,6 @@ bool matches(const char *text, const char *patterns);
 bool takes_value(const char *flag);
 
 /* `value` is the separate value, or NULL. */
-flag_reach reach_of(const char *flag, const char *value);
+FlagReach reach_of(const char *flag, const char *value);
 
 #endif

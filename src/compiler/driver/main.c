@@ -11,16 +11,16 @@
 /* clang's own lines follow, because build tools tell from them which flags a compiler takes. */
 static int print_version(void) {
     puts("namcc " NAM_VERSION);
-    string_list command = {0};
+    StringList command = {0};
     ADD(command, NAM_CLANG, "--version");
-    start_child(command, (streams){0});
+    start_child(command, (Streams){0});
     return finish_child();
 }
 
 int main(int argc, char **argv) {
     install_cleanup();
     set_crash_cleanup(clean_up);
-    options o = parse_options(expand_arguments(argc, argv));
+    Options o = parse_options(expand_arguments(argc, argv));
     if (o.wants_version) return print_version();
     if (o.wants_help)
         print_usage();

@@ -8,20 +8,20 @@
 #include <string.h>
 
 typedef struct {
-    options o;
+    Options o;
     const char *language; /* of the inputs that follow; NULL goes by their names */
     bool has_link_input, stops_before_compiling, stops_before_linking;
-} parser;
+} Parser;
 
 static const char *after_equals(const char *flag) { return strchr(flag, '=') + 1; }
 
-static device_format parse_format(const char *name) {
+static DeviceFormat parse_format(const char *name) {
     if (equal(name, "spirv")) return EMIT_SPIRV;
     if (equal(name, "spirv-text")) return EMIT_SPIRV_TEXT;
     fail("--emit takes spirv or spirv-text, not '%s'", name);
 }
 
-static bool take_own_flag(options *o, const char *flag) {
+static bool take_own_flag(Options *o, const char *flag) {
     if (starts_with(flag, "--emit="))
         o->format = parse_format(after_equals(flag));
     else if (starts_with(flag, "--with="))
@@ -43,7 +43,7 @@ static bool take_own_flag(options *o, const char *flag) {
     return true;
 }
 
-static void add_input(parser *p, const char *path) {
+static void add_input(Parser *p, const char *path) {
     const char *language = p->language;
     if (language ? equal(language, "c") : ends_with(path, ".c")) PUSH(p->o.sources, path);
     if (language ? equal(language, "cpp-output") : ends_with(path, ".i")) PUSH(p->o.preprocessed, path);
@@ -59,7 +59,7 @@ static const char *value_of(const char *flag, const char *value, const char *sho
     return starts_with(flag, format("%s=", long_name)) ? after_equals(flag) : NULL;
 }
 
-static void note_flag(parser *p, const char *flag, const char *value) {
+static void note_flag(Parser *p, const char *flag, const char *value) {
     const char *output = value_of(flag, value, "-o", "--output"), *language = value_of(flag, value, "-x", "--language");
     if (output) p->o.output = output;
     if (language) p->language = equal(language, "none") ? NULL : language;
@@ -74,12 +74,12 @@ static void note_flag(parser *p, const char *flag, const char *value) {
     if (matches(flag, "-ffile-prefix-map=*=* -fdebug-prefix-map=*=*")) PUSH(p->o.prefix_maps, after_equals(flag));
 }
 
-static void push_flag(string_list *to, const char *flag, const char *value) {
+static void push_flag(StringList *to, const char *flag, const char *value) {
     PUSH(*to, flag);
     if (value) PUSH(*to, value);
 }
 
-static void push_view_flag(string_list *to, const char *flag, const char *value) {
+static void push_view_flag(StringList *to, const char *flag, const char *value) {
     if (value && equal(flag, "-include")) { /* Past the driver, which would look for a precompiled header. */
         push_flag(to, "-Xclang", flag);
         flag = "-Xclang";
@@ -87,16 +87,16 @@ static void push_view_flag(string_list *to, const char *flag, const char *value)
     push_flag(to, flag, value);
 }
 
-static void add_flag(parser *p, const char *flag, const char *value) {
+static void add_flag(Parser *p, const char *flag, const char *value) {
     note_flag(p, flag, value);
     push_flag(&p->o.clang, flag, value);
-    flag_reach reach = reach_of(flag, value);
+    FlagReach reach = reach_of(flag, value);
     if (reach >= REACH_HOST_VIEW) push_view_flag(&p->o.host_view, flag, value);
     if (reach >= REACH_DEVICE) push_view_flag(&p->o.device, flag, value);
 }
 
-options parse_options(string_list arguments) {
-    parser p = {0};
+Options parse_options(StringList arguments) {
+    Parser p = {0};
     for (size_t i = 0; i < arguments.count; i++) {
         const char *argument = arguments.at[i];
         if (argument[0] != '-' || !argument[1]) {

@@ -5,24 +5,24 @@
 #include "compile.h"
 
 typedef struct {
-    string_list clang;        /* all but namcc's own flags, in order, with the inputs */
-    string_list host_view;    /* the flags that decide what the source means on the host */
-    string_list device;       /* and those that apply to device code */
-    string_list sources;      /* the C inputs; "-" is standard input */
-    string_list with;         /* --with */
-    string_list preprocessed; /* the inputs that are preprocessed C */
-    string_list prefix_maps;  /* OLD=NEW */
-    const char *output;       /* or NULL */
-    const char *explain;      /* an error code, or NULL */
+    StringList clang;        /* all but namcc's own flags, in order, with the inputs */
+    StringList host_view;    /* the flags that decide what the source means on the host */
+    StringList device;       /* and those that apply to device code */
+    StringList sources;      /* the C inputs; "-" is standard input */
+    StringList with;         /* --with */
+    StringList preprocessed; /* the inputs that are preprocessed C */
+    StringList prefix_maps;  /* OLD=NEW */
+    const char *output;      /* or NULL */
+    const char *explain;     /* an error code, or NULL */
     bool wants_help, wants_version;
-    device_format format;
+    DeviceFormat format;
     bool private_globals, checked;
     bool compiles; /* it goes further than preprocessing, and is more than a question */
     bool links;    /* a program or a shared library, with the default libraries */
     bool shared_runtime;
     bool debug_info; /* more than line tables */
-} options;
+} Options;
 
-options parse_options(string_list arguments);
+Options parse_options(StringList arguments);
 
 #endif

@@ -19,20 +19,20 @@
 /* The files that one run of clang writes. */
 typedef struct {
     const char *bitcode, *errors, *headers;
-} bitcode_run;
+} BitcodeRun;
 
 /* What the device compiler's callbacks work on. */
 typedef struct {
-    workspace *w;
-    source *file;
-    LIST(source *) helpers;
-    string_list host_files; /* all that the host's view read */
-} compilation;
+    Workspace *w;
+    Source *file;
+    LIST(Source *) helpers;
+    StringList host_files; /* all that the host's view read */
+} Compilation;
 
-static bool is_standard_input(const source *file) { return equal(file->path, "-"); }
+static bool is_standard_input(const Source *file) { return equal(file->path, "-"); }
 
-static buffer read_standard_input(void) {
-    buffer text = {0};
+static Buffer read_standard_input(void) {
+    Buffer text = {0};
     char chunk[1 << 14];
     size_t count;
     do {
@@ -43,16 +43,16 @@ static buffer read_standard_input(void) {
     return text;
 }
 
-static bool is_loaded(const workspace *w, const char *path) {
+static bool is_loaded(const Workspace *w, const char *path) {
     EACH(file, w->sources)
         if (equal(file->path, path) || same_file(file->path, path)) return true;
     return false;
 }
 
-workspace load_sources(const options *o) {
-    workspace w = {.options = o};
+Workspace load_sources(const Options *o) {
+    Workspace w = {.options = o};
     EACH(path, o->sources) {
-        source file = {.path = *path, .is_input = true};
+        Source file = {.path = *path, .is_input = true};
         struct stat status;
         if (is_loaded(&w, *path)) continue;
         if (is_standard_input(&file)) {
@@ -68,8 +68,8 @@ workspace load_sources(const options *o) {
     return w;
 }
 
-void append_to_source(const source *file, const char *appendix, string_list *flags, const char **standard_input) {
-    buffer text = {0};
+void append_to_source(const Source *file, const char *appendix, StringList *flags, const char **standard_input) {
+    Buffer text = {0};
     buffer_append(&text, file->text.at, file->text.count);
     buffer_append(&text, appendix, strlen(appendix));
     const char *copy = temporary_file(text);
@@ -83,57 +83,57 @@ void append_to_source(const source *file, const char *appendix, string_list *fla
 }
 
 /* Reports why a silent step failed; `errors` are its own. Always false. */
-static bool report_failure(const workspace *w, const source *file, side s, const char *errors) {
-    start_child(check_command(w->options, (string_list){0}), (streams){.input = w->standard_input});
+static bool report_failure(const Workspace *w, const Source *file, Side s, const char *errors) {
+    start_child(check_command(w->options, (StringList){0}), (Streams){.input = w->standard_input});
     if (finish_child()) return false;
     fputs(errors, stderr);
     if (s == SIDE_DEVICE)
-        report_note((location){0},
+        report_note((Location){0},
                     "while compiling %s as device code, with __NAM_DEVICE__ and without SIMD macros such as __SSE2__",
                     file->path);
     else
-        report_note((location){0}, "while looking for the nams in %s", file->path);
+        report_note((Location){0}, "while looking for the nams in %s", file->path);
     return false;
 }
 
-static bitcode_run start_bitcode(const workspace *w, const source *file, side s, const char *appendix) {
-    bitcode_run run = {temporary_file((buffer){0}), temporary_file((buffer){0}), temporary_file((buffer){0})};
-    streams files = {w->standard_input, run.bitcode, run.errors};
-    string_list command = bitcode_command(w->options, s);
+static BitcodeRun start_bitcode(const Workspace *w, const Source *file, Side s, const char *appendix) {
+    BitcodeRun run = {temporary_file((Buffer){0}), temporary_file((Buffer){0}), temporary_file((Buffer){0})};
+    Streams files = {w->standard_input, run.bitcode, run.errors};
+    StringList command = bitcode_command(w->options, s);
     if (appendix) append_to_source(file, appendix, &command, &files.input);
     ADD(command, "-Xclang", "-header-include-file", "-Xclang", run.headers, file->path);
     start_child(command, files);
     return run;
 }
 
-static bool finish_bitcode(const workspace *w, const source *file, side s, bitcode_run run) {
+static bool finish_bitcode(const Workspace *w, const Source *file, Side s, BitcodeRun run) {
     return finish_child() == 0 || report_failure(w, file, s, load_file(run.errors).at);
 }
 
-static bool is_listed(string_list list, const char *text) {
+static bool is_listed(StringList list, const char *text) {
     EACH(item, list)
         if (equal(*item, text)) return true;
     return false;
 }
 
-static void depend_on(compilation *c, const char *path) {
+static void depend_on(Compilation *c, const char *path) {
     if (!is_listed(c->host_files, path) && !is_listed(c->w->dependencies, path)) PUSH(c->w->dependencies, path);
 }
 
 /* clang lists the headers with a backslash before each quote and backslash. */
-static void depend_on_headers(compilation *c, const char *list) {
-    buffer escaped = load_file(list), text = {0};
+static void depend_on_headers(Compilation *c, const char *list) {
+    Buffer escaped = load_file(list), text = {0};
     buffer_append(&text, "", 0);
     for (size_t i = 0; i < escaped.count; i++) buffer_append(&text, &escaped.at[i += escaped.at[i] == '\\'], 1);
-    string_list headers = split_lines(text);
+    StringList headers = split_lines(text);
     EACH(header, headers) depend_on(c, *header);
 }
 
 static const char *helper_bitcode(void *context, size_t index) {
-    compilation *c = context;
-    source *helper = c->helpers.at[index];
+    Compilation *c = context;
+    Source *helper = c->helpers.at[index];
     if (!helper->helper_bitcode) {
-        bitcode_run run = start_bitcode(c->w, helper, SIDE_DEVICE, NULL);
+        BitcodeRun run = start_bitcode(c->w, helper, SIDE_DEVICE, NULL);
         if (!finish_bitcode(c->w, helper, SIDE_DEVICE, run)) return NULL;
         helper->helper_bitcode = run.bitcode;
         helper->helper_headers = run.headers;
@@ -144,33 +144,33 @@ static const char *helper_bitcode(void *context, size_t index) {
 }
 
 static const char *host_bitcode(void *context) {
-    const compilation *c = context;
-    bitcode_run run = start_bitcode(c->w, c->file, SIDE_HOST, NULL);
+    const Compilation *c = context;
+    BitcodeRun run = start_bitcode(c->w, c->file, SIDE_HOST, NULL);
     return finish_bitcode(c->w, c->file, SIDE_HOST, run) ? run.bitcode : NULL;
 }
 
 /* The source with its headers written in, and its macros kept. */
 static const char *save_reproducer(void *context) {
-    const compilation *c = context;
+    const Compilation *c = context;
     const char *folder = getenv("TMPDIR");
     char *path = format("%s/namcc-bug-XXXXXX.c", folder && folder[0] ? folder : "/tmp");
     int descriptor = mkstemps(path, 2);
     if (descriptor < 0) return NULL;
     close(descriptor);
-    string_list command = view_command(c->w->options, SIDE_DEVICE);
+    StringList command = view_command(c->w->options, SIDE_DEVICE);
     ADD(command, "-E", "-frewrite-includes", c->file->path);
-    start_child(command, (streams){c->w->standard_input, path, NULL});
+    start_child(command, (Streams){c->w->standard_input, path, NULL});
     return finish_child() == 0 ? path : NULL;
 }
 
-static view open_side(const workspace *w, const source *file, side s) {
+static View open_side(const Workspace *w, const Source *file, Side s) {
     return open_view(view_command(w->options, s), is_standard_input(file) ? "<stdin>" : file->path, file->text);
 }
 
 /* Returns the path of the bitcode, or NULL if it reported an error. */
-static const char *device_bitcode(compilation *c, const view *host, signature_list nams) {
-    bitcode_run run = start_bitcode(c->w, c->file, SIDE_DEVICE, device_glue(nams));
-    view device = open_side(c->w, c->file, SIDE_DEVICE);
+static const char *device_bitcode(Compilation *c, const View *host, SignatureList nams) {
+    BitcodeRun run = start_bitcode(c->w, c->file, SIDE_DEVICE, device_glue(nams));
+    View device = open_side(c->w, c->file, SIDE_DEVICE);
     const char *view_errors = device.errors;
     bool differs = !view_errors && !check_layouts(host, &device);
     close_view(&device);
@@ -188,7 +188,7 @@ static const char *device_bitcode(compilation *c, const view *host, signature_li
 }
 
 /* A descriptor names its nam's file, so -ffile-prefix-map applies. The last one that fits wins, as in clang. */
-static const char *map_prefix(string_list maps, const char *path) {
+static const char *map_prefix(StringList maps, const char *path) {
     for (size_t i = maps.count; i-- > 0;) {
         size_t length = strcspn(maps.at[i], "=");
         if (strncmp(path, maps.at[i], length) == 0) return format("%s%s", maps.at[i] + length + 1, path + length);
@@ -196,25 +196,25 @@ static const char *map_prefix(string_list maps, const char *path) {
     return path;
 }
 
-static bool compile_bitcode(compilation *c, const char *bitcode, signature_list nams, device_code *code) {
-    const options *o = c->w->options;
+static bool compile_bitcode(Compilation *c, const char *bitcode, SignatureList nams, DeviceCode *code) {
+    const Options *o = c->w->options;
     EACH(other, c->w->sources)
         if (other != c->file) PUSH(c->helpers, other);
     EACH(nam, nams) nam->at.file = map_prefix(o->prefix_maps, nam->at.file);
-    device_job job = {.bitcode = bitcode,
-                      .library = installed("lib/nam/device.bc"),
-                      .nams = nams,
-                      .extra = {c, c->helpers.count, helper_bitcode, host_bitcode, save_reproducer},
-                      .format = o->format,
-                      .checked = o->checked,
-                      .debugs = o->debug_info && !o->checked,
-                      .private_globals = o->private_globals};
+    DeviceJob job = {.bitcode = bitcode,
+                     .library = installed("lib/nam/device.bc"),
+                     .nams = nams,
+                     .extra = {c, c->helpers.count, helper_bitcode, host_bitcode, save_reproducer},
+                     .format = o->format,
+                     .checked = o->checked,
+                     .debugs = o->debug_info && !o->checked,
+                     .private_globals = o->private_globals};
     return compile_device_code(&job, code);
 }
 
-bool compile_nams(workspace *w, source *file, signature_list *nams, device_code *code) {
-    compilation c = {.w = w, .file = file};
-    view host = open_side(w, file, SIDE_HOST);
+bool compile_nams(Workspace *w, Source *file, SignatureList *nams, DeviceCode *code) {
+    Compilation c = {.w = w, .file = file};
+    View host = open_side(w, file, SIDE_HOST);
     bool has_no_nam = host.unit && !host.nams.count;
     const char *bitcode = NULL;
     if (has_no_nam) {

@@ -6,27 +6,27 @@
 
 typedef struct {
     const char *path; /* as the user wrote it; "-" is standard input */
-    buffer text;
+    Buffer text;
     bool is_input;              /* false if only --with names it */
     const char *helper_bitcode; /* once a nam has needed it */
     const char *helper_headers; /* a file that lists what that compilation included */
-} source;
+} Source;
 
 typedef struct {
-    const options *options;
-    LIST(source) sources;
+    const Options *options;
+    LIST(Source) sources;
     const char *standard_input; /* a file to give to clang in its place, once namcc has read it */
-    string_list dependencies;   /* files that went into device code, and that the host compilation does not read */
-} workspace;
+    StringList dependencies;    /* files that went into device code, and that the host compilation does not read */
+} Workspace;
 
 /* Leaves out inputs that cannot be read: clang will say why. */
-workspace load_sources(const options *o);
+Workspace load_sources(const Options *o);
 
 /* Leaves `nams` empty for a file with none. Returns false if it reported an error. */
-bool compile_nams(workspace *w, source *file, signature_list *nams, device_code *code);
+bool compile_nams(Workspace *w, Source *file, SignatureList *nams, DeviceCode *code);
 
 /* Makes clang read the source with more text after it, under its own name. Adds to the flags, or sets the file for
  * standard input. */
-void append_to_source(const source *file, const char *appendix, string_list *flags, const char **standard_input);
+void append_to_source(const Source *file, const char *appendix, StringList *flags, const char **standard_input);
 
 #endif

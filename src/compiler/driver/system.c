@@ -18,12 +18,12 @@
 /* Longer commands go through a response file. Linux promises 128 KiB for arguments and environment together. */
 enum { MAX_COMMAND_BYTES = 64 << 10 };
 
-typedef struct temporary {
+typedef struct Temporary {
     const char *path;
-    struct temporary *next;
-} temporary;
+    struct Temporary *next;
+} Temporary;
 
-static temporary *volatile temporaries;
+static Temporary *volatile temporaries;
 static volatile pid_t child;
 
 void fail(const char *pattern, ...) {
@@ -65,14 +65,14 @@ static sigset_t block_signals(void) {
     return before;
 }
 
-buffer load_file(const char *path) {
-    buffer contents = {0};
+Buffer load_file(const char *path) {
+    Buffer contents = {0};
     if (!read_file(path, &contents)) fail("cannot read %s: %s", path, strerror(errno));
     return contents;
 }
 
 /* Writes and closes a file whose opening may have failed. */
-static void write_file(int file, const char *name, buffer contents) {
+static void write_file(int file, const char *name, Buffer contents) {
     bool written = file >= 0;
     for (size_t done = 0; written && done < contents.count;) {
         ssize_t count = write(file, contents.at + done, contents.count - done);
@@ -83,10 +83,10 @@ static void write_file(int file, const char *name, buffer contents) {
 }
 
 /* `name` stands for the file in errors. */
-static const char *create_temporary(const char *prefix, const char *name, buffer contents) {
+static const char *create_temporary(const char *prefix, const char *name, Buffer contents) {
     char *path = format("%sXXXXXX", prefix);
-    temporary *entry = NEW(temporary);
-    *entry = (temporary){path, temporaries};
+    Temporary *entry = NEW(Temporary);
+    *entry = (Temporary){path, temporaries};
     sigset_t before = block_signals();
     int file = mkstemp(path);
     if (file >= 0) temporaries = entry;
@@ -95,21 +95,21 @@ static const char *create_temporary(const char *prefix, const char *name, buffer
     return path;
 }
 
-const char *temporary_file(buffer contents) {
+const char *temporary_file(Buffer contents) {
     const char *folder = getenv("TMPDIR");
     if (!folder || !*folder) folder = "/tmp";
     return create_temporary(format("%s/namcc-", folder), format("a temporary file in %s", folder), contents);
 }
 
 const char *temporary_link(const char *path) {
-    const char *link = temporary_file((buffer){0});
+    const char *link = temporary_file((Buffer){0});
     char target[PATH_MAX];
     if (!realpath(path, target) || unlink(link) || symlink(target, link))
         fail("cannot link to %s: %s", path, strerror(errno));
     return link;
 }
 
-void save_file(const char *path, buffer contents) {
+void save_file(const char *path, Buffer contents) {
     struct stat status;
     if (equal(path, "-")) {
         write_file(STDOUT_FILENO, "standard output", contents);
@@ -129,8 +129,8 @@ bool same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
-static string_list shorten(string_list command) {
-    buffer text = {0};
+static StringList shorten(StringList command) {
+    Buffer text = {0};
     for (size_t i = 1; i < command.count; i++) {
         buffer_append(&text, "\"", 1);
         for (const char *c = command.at[i]; *c; c++) {
@@ -140,13 +140,13 @@ static string_list shorten(string_list command) {
         buffer_append(&text, "\"\n", 2);
     }
     if (text.count <= MAX_COMMAND_BYTES) return command;
-    string_list short_command = {0};
+    StringList short_command = {0};
     PUSH(short_command, command.at[0]);
     PUSH(short_command, format("@%s", temporary_file(text)));
     return short_command;
 }
 
-void start_child(string_list command, streams files) {
+void start_child(StringList command, Streams files) {
     command = shorten(command);
     char **argv = NEW_ARRAY(char *, command.count + 1);
     memcpy(argv, command.at, command.count * sizeof *argv);

@@ -14,26 +14,26 @@ void install_cleanup(void);
 void clean_up(void);
 
 /* The whole file; fails if it cannot be read. */
-buffer load_file(const char *path);
+Buffer load_file(const char *path);
 
 /* The path of a new temporary file with these contents. */
-const char *temporary_file(buffer contents);
+const char *temporary_file(Buffer contents);
 
 /* The path of a new temporary symbolic link to a file. */
 const char *temporary_link(const char *path);
 
 /* Replaces a file in one step, or leaves it as it was. "-" is standard output. */
-void save_file(const char *path, buffer contents);
+void save_file(const char *path, Buffer contents);
 
 bool same_file(const char *a, const char *b);
 
 /* Existing files for a child's standard streams; NULL leaves one as namcc's own. */
 typedef struct {
     const char *input, *output, *errors;
-} streams;
+} Streams;
 
 /* One child runs at a time, beside namcc itself. finish_child waits for it, and returns its exit status. */
-void start_child(string_list command, streams files);
+void start_child(StringList command, Streams files);
 int finish_child(void);
 
 #endif

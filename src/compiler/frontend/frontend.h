@@ -7,16 +7,16 @@
 #include "frontend/view.h"
 
 /* Returns false if it reported an error. */
-bool read_signatures(const view *host, signature_list *nams);
+bool read_signatures(const View *host, SignatureList *nams);
 
 /* Checks that each nam's parameters, and all that they point at, are laid out alike in the two views. Returns false if
  * it reported an error. */
-bool check_layouts(const view *host, const view *device);
+bool check_layouts(const View *host, const View *device);
 
 /* The entry wrappers of compile.h. */
-const char *device_glue(signature_list nams);
+const char *device_glue(SignatureList nams);
 
 /* The descriptors, executors and stubs, and their registration; see the end of nam/flow.h. */
-const char *host_glue(signature_list nams, const device_code *device);
+const char *host_glue(SignatureList nams, const DeviceCode *device);
 
 #endif

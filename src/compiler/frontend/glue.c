@@ -13,7 +13,7 @@ enum { BYTES_PER_LINE = 64 };
 
 static bool is_identifier_byte(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$' || (c & 0x80); }
 
-static void undefine_identifiers(buffer *out, const char *code) {
+static void undefine_identifiers(Buffer *out, const char *code) {
     while (*code) {
         int length = 0;
         while (is_identifier_byte(code[length])) length++;
@@ -27,8 +27,8 @@ static void undefine_identifiers(buffer *out, const char *code) {
 /* The blank line ends a last line that has a backslash. The condition holds even if another source includes this one.
  *
  * The #line keeps coverage and debuggers from seeing lines past the end of the user's file. */
-static const char *appendix(buffer code) {
-    buffer out = {0};
+static const char *appendix(Buffer code) {
+    Buffer out = {0};
     buffer_printf(&out, "\n\n#if __INCLUDE_LEVEL__ == 0\n"
                         "#pragma clang diagnostic ignored \"-Weverything\"\n"
                         "#line 1 \"<namcc>\"\n");
@@ -38,29 +38,29 @@ static const char *appendix(buffer code) {
 }
 
 /* An inline definition alone gives no function to call or to take the address of. */
-static void force_definition(buffer *code, const signature *nam) {
+static void force_definition(Buffer *code, const Signature *nam) {
     if (nam->is_inline && !nam->is_static) buffer_printf(code, "extern __typeof__(%s) %s;\n", nam->name, nam->name);
 }
 
-static size_t slot_at(const signature *nam, uint32_t offset) {
+static size_t slot_at(const Signature *nam, uint32_t offset) {
     size_t slot = 0;
     while (nam->slots.at[slot].offset != offset) slot++;
     return slot;
 }
 
-static void write_escaped(buffer *code, unsigned char byte) {
+static void write_escaped(Buffer *code, unsigned char byte) {
     char escape[] = {'\\', (char)('0' + (byte >> 6)), (char)('0' + (byte >> 3 & 7)), (char)('0' + (byte & 7))};
     buffer_append(code, escape, sizeof escape);
 }
 
-static void write_line_directive(buffer *code, location at) {
+static void write_line_directive(Buffer *code, Location at) {
     buffer_printf(code, "#line %u \"", at.line);
     for (const char *c = at.file; *c; c++) write_escaped(code, (unsigned char)*c);
     buffer_printf(code, "\"\n");
 }
 
 /* Statements around the call, and the argument. Each cell works on a copy of a writable element, so none can race. */
-static const char *pass_per_tile(buffer *before, buffer *after, const pointer_slot *slot, const char *place) {
+static const char *pass_per_tile(Buffer *before, Buffer *after, const PointerSlot *slot, const char *place) {
     size_t size = slot->element_size;
     const char *element = format("*(char *const *)%s + nam_tile_index(__nam_space()) * %zu", place, size);
     element = format("__builtin_assume_aligned(%s, %zu)", element, (size_t)slot->element_align);
@@ -73,22 +73,22 @@ static const char *pass_per_tile(buffer *before, buffer *after, const pointer_sl
     return format("(void *)%s", copy);
 }
 
-static void write_entry(buffer *code, const signature *nam, size_t index) {
-    buffer arguments = {0}, before = {0}, after = {0};
+static void write_entry(Buffer *code, const Signature *nam, size_t index) {
+    Buffer arguments = {0}, before = {0}, after = {0};
     buffer_printf(&before, "{ ");
     buffer_printf(&after, "; ");
     buffer_printf(&arguments, "__nam_space()");
     buffer_printf(code, "extern const char __nam_arena_%zu[%u] __attribute__((aligned(%u)));\n", index,
                   nam->arena_bytes, nam->arena_align);
     for (size_t p = 0; p < nam->parameters.count; p++) {
-        const parameter *param = &nam->parameters.at[p];
+        const Parameter *param = &nam->parameters.at[p];
         const char *place = format("(__nam_arena_%zu + %u)", index, param->offset);
         if (param->kind == NAM_PARAM_TILE) {
             buffer_printf(code, "extern char __nam_tile_%zu_%zu[%zu] __attribute__((aligned(%zu)));\n", index, p,
                           (size_t)param->tile_bytes, (size_t)param->tile_align);
             buffer_printf(&arguments, ", (void *)__nam_tile_%zu_%zu", index, p);
         } else if (param->kind == NAM_PARAM_PER_TILE) {
-            const pointer_slot *slot = &nam->slots.at[slot_at(nam, param->offset)];
+            const PointerSlot *slot = &nam->slots.at[slot_at(nam, param->offset)];
             buffer_printf(&arguments, ", %s", pass_per_tile(&before, &after, slot, place));
         } else if (param->kind == NAM_PARAM_CELL) {
             buffer_printf(&arguments, ", __nam_cell(*(void *const *)%s, %zu)", place, slot_at(nam, param->offset));
@@ -101,8 +101,8 @@ static void write_entry(buffer *code, const signature *nam, size_t index) {
                   after.at);
 }
 
-const char *device_glue(signature_list nams) {
-    buffer code = {0};
+const char *device_glue(SignatureList nams) {
+    Buffer code = {0};
     buffer_printf(&code, "const struct nam_space *__nam_space(void);\n"
                          "void *__nam_cell(void *, unsigned long);\n");
     for (size_t i = 0; i < nams.count; i++) {
@@ -113,7 +113,7 @@ const char *device_glue(signature_list nams) {
 }
 
 /* A string parses many times faster than a list of numbers. Every byte is escaped, so none is read as an identifier. */
-static void write_descriptor(buffer *code, buffer bytes, size_t index) {
+static void write_descriptor(Buffer *code, Buffer bytes, size_t index) {
     buffer_printf(code, "__attribute__((aligned(8), nodebug)) static const char __nam_descriptor_%zu[%zu] = \"", index,
                   bytes.count);
     for (size_t i = 0; i < bytes.count; i++) {
@@ -123,7 +123,7 @@ static void write_descriptor(buffer *code, buffer bytes, size_t index) {
     buffer_printf(code, "\";\n");
 }
 
-static void write_stub(buffer *code, const signature *nam, size_t index) {
+static void write_stub(Buffer *code, const Signature *nam, size_t index) {
     buffer_printf(code, "__attribute__((nodebug, no_profile_instrument_function))\n");
     buffer_printf(code, "static void __nam_stub_%zu(const struct nam_space *__nam_launch", index);
     for (size_t p = 0; p < nam->parameters.count; p++)
@@ -135,14 +135,14 @@ static void write_stub(buffer *code, const signature *nam, size_t index) {
 
 /* These two keep their line information: a file without a checksum makes clang leave out all checksums, and that of
  * the user's file would be wrong, since it covers this text too. */
-static void write_registration(buffer *code, const char *attribute, const char *function, size_t count) {
+static void write_registration(Buffer *code, const char *attribute, const char *function, size_t count) {
     buffer_printf(code, "__attribute__((%s(%d), no_profile_instrument_function))\n", attribute, REGISTRATION_PRIORITY);
     buffer_printf(code, "static void __nam_%s(void) { %s(__nam_entries, %zu); }\n", attribute, function, count);
 }
 
 /* Returns the initialiser of nam_entry_.executors. */
-static const char *declare_executors(buffer *code, const cpu_code *executors) {
-    buffer list = {0};
+static const char *declare_executors(Buffer *code, const CpuCode *executors) {
+    Buffer list = {0};
     for (size_t kind = 0; kind < NAM_EXECUTOR_KINDS; kind++) {
         const char *symbol = executors->symbols[kind];
         if (symbol) buffer_printf(code, "extern __attribute__((visibility(\"hidden\"))) const char %s[];\n", symbol);
@@ -152,8 +152,8 @@ static const char *declare_executors(buffer *code, const cpu_code *executors) {
 }
 
 /* This is too long to search for identifiers, and has none but the keyword. */
-static const char *executor_assembly(signature_list nams, const cpu_code *executors) {
-    buffer code = {0};
+static const char *executor_assembly(SignatureList nams, const CpuCode *executors) {
+    Buffer code = {0};
     buffer_printf(&code, "#if __INCLUDE_LEVEL__ == 0\n__asm__(\"");
     for (size_t i = 0; i < nams.count; i++) {
         for (size_t kind = 0; kind < NAM_EXECUTOR_KINDS; kind++) {
@@ -169,12 +169,12 @@ static const char *executor_assembly(signature_list nams, const cpu_code *execut
     return code.at;
 }
 
-const char *host_glue(signature_list nams, const device_code *device) {
-    buffer code = {0}, entries = {0};
+const char *host_glue(SignatureList nams, const DeviceCode *device) {
+    Buffer code = {0}, entries = {0};
     const char *table = format("__attribute__((nodebug)) static const nam_entry_ __nam_entries[%zu]", nams.count);
     buffer_printf(&code, "%s;\n", table);
     for (size_t i = 0; i < nams.count; i++) {
-        const signature *nam = &nams.at[i];
+        const Signature *nam = &nams.at[i];
         /* Each file that includes an inline nam's header defines it. */
         if (nam->is_inline && !nam->is_static) buffer_printf(&code, "#pragma weak %s\n", nam->name);
         force_definition(&code, nam);

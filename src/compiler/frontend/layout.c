@@ -5,11 +5,11 @@
 #include "frontend/types.h"
 
 /* Each comparison returns the first difference as a sentence, or NULL. */
-static const char *compare(cursor_list *seen, const char *path, CXType host, CXType device);
+static const char *compare(CursorList *seen, const char *path, CXType host, CXType device);
 
-typedef enum { SHAPE_INTEGER, SHAPE_FLOAT, SHAPE_POINTER, SHAPE_SEQUENCE, SHAPE_STRUCT, SHAPE_UNION } shape;
+typedef enum { SHAPE_INTEGER, SHAPE_FLOAT, SHAPE_POINTER, SHAPE_SEQUENCE, SHAPE_STRUCT, SHAPE_UNION } Shape;
 
-static shape shape_of(CXType type) {
+static Shape shape_of(CXType type) {
     switch (kind_of(type)) {
     case CXType_Record: return is_union(type) ? SHAPE_UNION : SHAPE_STRUCT;
     case CXType_BFloat16:
@@ -28,7 +28,7 @@ static const char *compare_numbers(const char *what, const char *path, uint64_t 
     return format("the %s of `%s` is %zu on the host and %zu on the device", what, path, (size_t)host, (size_t)device);
 }
 
-static const char *compare_fields(cursor_list *seen, const char *outer, CXCursor host, CXCursor device) {
+static const char *compare_fields(CursorList *seen, const char *outer, CXCursor host, CXCursor device) {
     const char *path = member_path(outer, host);
     if (clang_Cursor_isBitField(host) || clang_Cursor_isBitField(device)) {
         if (bit_offset_of(host) != bit_offset_of(device) ||
@@ -40,14 +40,14 @@ static const char *compare_fields(cursor_list *seen, const char *outer, CXCursor
 }
 
 /* The n-th declaration with this name: only anonymous fields share theirs. */
-static const CXCursor *find_named(cursor_list declarations, const char *name, size_t n) {
+static const CXCursor *find_named(CursorList declarations, const char *name, size_t n) {
     EACH(declaration, declarations)
         if (equal(cursor_name(*declaration), name) && n-- == 0) return declaration;
     return NULL;
 }
 
 /* Members are matched by name. A union may have more of them on one side, as for a SIMD register. */
-static const char *compare_records(cursor_list *seen, const char *path, CXType host, CXType device) {
+static const char *compare_records(CursorList *seen, const char *path, CXType host, CXType device) {
     CXCursor pair[] = {clang_getTypeDeclaration(clang_getCanonicalType(host)),
                        clang_getTypeDeclaration(clang_getCanonicalType(device))};
     for (size_t i = 0; i < seen->count; i += 2)
@@ -55,7 +55,7 @@ static const char *compare_records(cursor_list *seen, const char *path, CXType h
     PUSH(*seen, pair[0]);
     PUSH(*seen, pair[1]);
 
-    cursor_list host_fields = fields_of(host), device_fields = fields_of(device);
+    CursorList host_fields = fields_of(host), device_fields = fields_of(device);
     bool must_pair = !is_union(host);
     const char *difference =
         must_pair ? compare_numbers("number of members", path, host_fields.count, device_fields.count) : NULL;
@@ -69,7 +69,7 @@ static const char *compare_records(cursor_list *seen, const char *path, CXType h
     return difference;
 }
 
-static const char *compare(cursor_list *seen, const char *path, CXType host, CXType device) {
+static const char *compare(CursorList *seen, const char *path, CXType host, CXType device) {
     const char *difference = compare_numbers("size", path, c_size_of(host), c_size_of(device));
     if (!difference) difference = compare_numbers("alignment", path, c_align_of(host), c_align_of(device));
     if (difference) return difference;
@@ -93,14 +93,14 @@ static bool refuse(CXCursor at, CXCursor nam, const char *difference) {
     return false;
 }
 
-static bool check_nam(CXCursor host, const view *device_view) {
+static bool check_nam(CXCursor host, const View *device_view) {
     const char *name = cursor_name(host);
     const CXCursor *device = find_named(device_view->nams, name, 0);
     if (!device) return refuse(host, host, "it is defined only for the host");
     int count = clang_Cursor_getNumArguments(host);
     if (count != clang_Cursor_getNumArguments(*device)) return refuse(host, host, "the number of parameters");
     bool same = true;
-    cursor_list seen = {0};
+    CursorList seen = {0};
     for (unsigned i = 1; i < (unsigned)count; i++) {
         CXCursor parameter_cursor = clang_Cursor_getArgument(host, i);
         const char *difference = compare(&seen, cursor_name(parameter_cursor), clang_getCursorType(parameter_cursor),
@@ -110,7 +110,7 @@ static bool check_nam(CXCursor host, const view *device_view) {
     return same;
 }
 
-bool check_layouts(const view *host, const view *device) {
+bool check_layouts(const View *host, const View *device) {
     bool same = true;
     EACH(nam, host->nams) same &= check_nam(*nam, device);
     return same;

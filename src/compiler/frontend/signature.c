@@ -9,17 +9,17 @@ enum { POINTER_BYTES = 8, MIN_ARENA_ALIGN = 16, MAX_ARENA_BYTES = 1 << 30 };
 
 /* The parameter being read. */
 typedef struct {
-    signature *nam;
-    parameter *param;
-} reader;
+    Signature *nam;
+    Parameter *param;
+} Reader;
 
-static bool refuse(location at, const char *problem, const char *help) {
+static bool refuse(Location at, const char *problem, const char *help) {
     report_error(at, E_SIGNATURE, "%s", problem);
     report_help("%s", help);
     return false;
 }
 
-static bool refuse_part(reader r, const char *path, const char *problem, const char *help) {
+static bool refuse_part(Reader r, const char *path, const char *problem, const char *help) {
     return refuse(r.param->at, format("`%s` of nam `%s` %s", path, r.nam->name, problem), help);
 }
 
@@ -54,14 +54,14 @@ static enum CXChildVisitResult find_tag_definition(CXCursor child, CXCursor pare
     return found ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 
-static bool refuse_wide_float(reader r, const char *path) {
+static bool refuse_wide_float(Reader r, const char *path) {
     report_error(r.param->at, E_TYPE, "`%s` of nam `%s` involves `long double` or `__float128`, which no device has",
                  path, r.nam->name);
     report_help("use `double`");
     return false;
 }
 
-static bool add_slot(reader r, const char *path, uint64_t offset, CXType pointer, nam_extent extent) {
+static bool add_slot(Reader r, const char *path, uint64_t offset, CXType pointer, nam_extent extent) {
     CXType element = inner_type(pointer);
     bool is_atomic = kind_of(element) == CXType_Atomic;
     if (is_function(element))
@@ -87,7 +87,7 @@ static bool add_slot(reader r, const char *path, uint64_t offset, CXType pointer
 }
 
 /* Adds a slot for each pointer in a value that lies at `offset` in the arena. */
-static bool add_slots(reader r, const char *path, uint64_t offset, CXType type) {
+static bool add_slots(Reader r, const char *path, uint64_t offset, CXType type) {
     if (!contains(type, is_pointer)) return true;
     if (is_pointer(type)) return add_slot(r, path, offset, type, NAM_EXTENT_VECTOR);
     if (kind_of(type) == CXType_Atomic) return add_slots(r, path, offset, inner_type(type));
@@ -104,7 +104,7 @@ static bool add_slots(reader r, const char *path, uint64_t offset, CXType type) 
                 return false;
         return true;
     }
-    cursor_list fields = fields_of(type);
+    CursorList fields = fields_of(type);
     if (is_slice(type)) return add_slot(r, path, offset, clang_getCursorType(fields.at[0]), NAM_EXTENT_SLICE);
     EACH(field, fields)
         if (!add_slots(r, member_path(path, *field), offset + bit_offset_of(*field) / 8, clang_getCursorType(*field)))
@@ -118,7 +118,7 @@ static const char *type_text(CXType type) {
     return strstr(text, "typeof") ? spelling_of(clang_getCanonicalType(type)) : text;
 }
 
-static bool read_tile(reader r, CXType type) {
+static bool read_tile(Reader r, CXType type) {
     if (kind_of(type) != CXType_ConstantArray || !c_size_of(type))
         return refuse_part(r, r.param->name, "is marked NAM_TILE, but is no array of a constant size",
                            format("declare it as `NAM_TILE T %s[N]`", r.param->name));
@@ -134,8 +134,8 @@ static bool read_tile(reader r, CXType type) {
     return true;
 }
 
-static bool read_argument(reader r, CXType type) {
-    parameter *param = r.param;
+static bool read_argument(Reader r, CXType type) {
+    Parameter *param = r.param;
     if (is_array(type))
         return refuse_part(r, param->name, "is an array, which C would silently make a pointer",
                            "wrap it in a struct to pass it by value, take a `T *` for this cell's element, or mark it "
@@ -163,7 +163,7 @@ static bool read_argument(reader r, CXType type) {
     return add_slot(r, param->name, offset, type, is_atomic ? NAM_EXTENT_ONE : NAM_EXTENT_CELLS);
 }
 
-static bool read_per_tile(reader r, CXType type) {
+static bool read_per_tile(Reader r, CXType type) {
     if (!is_pointer(type) || kind_of(inner_type(type)) == CXType_Atomic)
         return refuse_part(r, r.param->name, "is marked NAM_PER_TILE, but is no pointer to a plain element",
                            format("declare it as `NAM_PER_TILE T *%s`", r.param->name));
@@ -173,7 +173,7 @@ static bool read_per_tile(reader r, CXType type) {
     return true;
 }
 
-static bool read_parameter(reader r, CXCursor declaration) {
+static bool read_parameter(Reader r, CXCursor declaration) {
     CXType type = clang_getCursorType(declaration); /* as written: an array has not decayed */
     if (contains(type, is_wide_float)) return refuse_wide_float(r, r.param->name);
     if (clang_visitChildren(declaration, find_tag_definition, NULL))
@@ -196,7 +196,7 @@ static bool is_old_style(CXCursor function) {
     return strstr(take_string(clang_getCursorPrettyPrinted(function, NULL)), format(" %s()", cursor_name(function)));
 }
 
-static bool check_shape(CXCursor function, const signature *nam) {
+static bool check_shape(CXCursor function, const Signature *nam) {
     const char *form = format("declare it as `NAM void %s(const nam_space *space, ...)`", nam->name);
     if (kind_of(clang_getCursorResultType(function)) != CXType_Void)
         return refuse(nam->at, format("nam `%s` returns a value", nam->name),
@@ -220,8 +220,8 @@ static bool check_shape(CXCursor function, const signature *nam) {
     return true;
 }
 
-static bool read_signature(CXCursor function, signature *nam) {
-    *nam = (signature){.name = cursor_name(function),
+static bool read_signature(CXCursor function, Signature *nam) {
+    *nam = (Signature){.name = cursor_name(function),
                        .at = cursor_location(function),
                        .is_static = clang_getCursorLinkage(function) == CXLinkage_Internal,
                        .is_inline = clang_Cursor_isFunctionInlined(function),
@@ -231,18 +231,18 @@ static bool read_signature(CXCursor function, signature *nam) {
     bool valid = true;
     for (int i = 1; i < clang_Cursor_getNumArguments(function); i++) {
         CXCursor declaration = clang_Cursor_getArgument(function, (unsigned)i);
-        parameter param = {.name = cursor_name(declaration), .at = cursor_location(declaration)};
+        Parameter param = {.name = cursor_name(declaration), .at = cursor_location(declaration)};
         if (!*param.name) param.name = format("parameter %d", i + 1);
-        valid &= read_parameter((reader){nam, &param}, declaration);
+        valid &= read_parameter((Reader){nam, &param}, declaration);
         PUSH(nam->parameters, param);
     }
     return valid;
 }
 
-bool read_signatures(const view *host, signature_list *nams) {
+bool read_signatures(const View *host, SignatureList *nams) {
     bool valid = true;
     EACH(function, host->nams) {
-        signature nam;
+        Signature nam;
         valid &= read_signature(*function, &nam);
         PUSH(*nams, nam);
     }

@@ -10,12 +10,12 @@
 typedef struct {
     const char *name;
     const char *type; /* as C text that __typeof__ takes */
-    location at;
+    Location at;
     nam_param_kind kind;
     uint32_t offset, size;           /* in the arena */
     uint64_t tile_bytes, tile_align; /* of a NAM_PARAM_TILE */
     uint64_t tile_element_bytes;     /* of its innermost array */
-} parameter;
+} Parameter;
 
 /* A pointer among the arguments; see nam_slot. */
 typedef struct {
@@ -25,17 +25,17 @@ typedef struct {
     uint64_t element_size, element_align;
     bool is_const, is_atomic;
     bool holds_pointers; /* the element type has a pointer in it, or is void or incomplete */
-} pointer_slot;
+} PointerSlot;
 
 typedef struct {
     const char *name;
-    location at;
+    Location at;
     bool is_static, is_inline, is_fast;
     uint32_t arena_bytes, arena_align; /* the alignment is at least 16 */
-    LIST(parameter) parameters;
-    LIST(pointer_slot) slots; /* by rising offset */
-} signature;
+    LIST(Parameter) parameters;
+    LIST(PointerSlot) slots; /* by rising offset */
+} Signature;
 
-typedef LIST(signature) signature_list;
+typedef LIST(Signature) SignatureList;
 
 #endif

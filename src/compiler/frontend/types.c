@@ -45,12 +45,12 @@ CXType inner_type(CXType type) {
 }
 
 static enum CXVisitorResult collect_field(CXCursor field, CXClientData fields) {
-    PUSH(*(cursor_list *)fields, field);
+    PUSH(*(CursorList *)fields, field);
     return CXVisit_Continue;
 }
 
-cursor_list fields_of(CXType type) {
-    cursor_list fields = {0};
+CursorList fields_of(CXType type) {
+    CursorList fields = {0};
     if (kind_of(type) == CXType_Record) clang_Type_visitFields(clang_getCanonicalType(type), collect_field, &fields);
     return fields;
 }
@@ -65,7 +65,7 @@ const char *member_path(const char *path, CXCursor field) {
 bool contains(CXType type, bool (*test)(CXType)) {
     if (type.kind == CXType_Invalid) return false;
     if (test(type)) return true;
-    cursor_list fields = fields_of(type);
+    CursorList fields = fields_of(type);
     EACH(field, fields)
         if (contains(clang_getCursorType(*field), test)) return true;
     return !is_pointer(type) && contains(inner_type(type), test);

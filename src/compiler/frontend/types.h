@@ -26,7 +26,7 @@ bool has_tag_prefix(CXType type, const char *prefix);
 CXType inner_type(CXType type);
 
 /* Empty for a type that is no struct or union. */
-cursor_list fields_of(CXType type);
+CursorList fields_of(CXType type);
 uint64_t bit_offset_of(CXCursor field);
 
 /* The path of a member: an anonymous one adds nothing. */

@@ -16,9 +16,9 @@ const char *cursor_name(CXCursor declaration) {
     return strchr(name, '(') ? "" : name; /* "(anonymous struct at ...)" */
 }
 
-location cursor_location(CXCursor cursor) {
+Location cursor_location(CXCursor cursor) {
     CXString file;
-    location at = {0};
+    Location at = {0};
     clang_getPresumedLocation(clang_getCursorLocation(cursor), &file, &at.line, &at.column);
     at.file = take_string(file);
     return at;
@@ -37,7 +37,7 @@ bool has_mark(CXCursor declaration, const char *mark) {
 static void collect_nam(CXClientData nams, const CXIdxDeclInfo *declaration) {
     CXCursor cursor = declaration->cursor;
     if (cursor.kind != CXCursor_FunctionDecl || !declaration->isDefinition) return;
-    if (has_mark(cursor, "nam") || has_mark(cursor, "nam_fast")) PUSH(*(cursor_list *)nams, cursor);
+    if (has_mark(cursor, "nam") || has_mark(cursor, "nam_fast")) PUSH(*(CursorList *)nams, cursor);
 }
 
 static CXIndex shared_index(void) {
@@ -50,7 +50,7 @@ static CXIndex shared_index(void) {
 }
 
 static const char *collect_errors(CXTranslationUnit unit) {
-    buffer text = {0};
+    Buffer text = {0};
     for (unsigned i = 0; i < clang_getNumDiagnostics(unit); i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
         if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
@@ -62,12 +62,12 @@ static const char *collect_errors(CXTranslationUnit unit) {
     return text.at;
 }
 
-view open_view(string_list command, const char *path, buffer text) {
-    view v = {0};
+View open_view(StringList command, const char *path, Buffer text) {
+    View v = {0};
     struct CXUnsavedFile file = {path, text.at, text.count};
     if (clang_parseTranslationUnit2FullArgv(shared_index(), path, command.at, (int)command.count, &file, 1,
                                             CXTranslationUnit_SkipFunctionBodies, &v.unit) != CXError_Success)
-        return (view){.errors = format("namcc: error: libclang cannot read %s with these flags\n", path)};
+        return (View){.errors = format("namcc: error: libclang cannot read %s with these flags\n", path)};
     v.errors = collect_errors(v.unit);
 
     IndexerCallbacks callbacks = {.indexDeclaration = collect_nam};
@@ -78,19 +78,19 @@ view open_view(string_list command, const char *path, buffer text) {
     return v;
 }
 
-void close_view(view *v) {
+void close_view(View *v) {
     clang_disposeTranslationUnit(v->unit);
-    *v = (view){0};
+    *v = (View){0};
 }
 
 static void collect_file(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData files) {
     (void)stack;
     (void)depth;
-    PUSH(*(string_list *)files, take_string(clang_getFileName(file)));
+    PUSH(*(StringList *)files, take_string(clang_getFileName(file)));
 }
 
-string_list included_files(const view *v) {
-    string_list files = {0};
+StringList included_files(const View *v) {
+    StringList files = {0};
     clang_getInclusions(v->unit, collect_file, &files);
     return files;
 }

@@ -7,26 +7,26 @@
 
 #include <clang-c/Index.h>
 
-typedef LIST(CXCursor) cursor_list;
+typedef LIST(CXCursor) CursorList;
 
 typedef struct {
     CXTranslationUnit unit; /* NULL if libclang refused the command */
     const char *errors;     /* as clang would print them; NULL if there are none */
-    cursor_list nams;       /* their definitions, in order */
-} view;
+    CursorList nams;        /* their definitions, in order */
+} View;
 
 /* Reads `text` as the file `path`. `command` is clang and its flags. Function bodies are skipped. */
-view open_view(string_list command, const char *path, buffer text);
-void close_view(view *v);
+View open_view(StringList command, const char *path, Buffer text);
+void close_view(View *v);
 
-string_list included_files(const view *v);
+StringList included_files(const View *v);
 
 /* Whether a declaration, or an earlier one of the same thing, has this annotation of nam/mark.h. */
 bool has_mark(CXCursor declaration, const char *mark);
 
 /* Empty for what has no name. */
 const char *cursor_name(CXCursor declaration);
-location cursor_location(CXCursor cursor);
+Location cursor_location(CXCursor cursor);
 
 /* Moves one of libclang's strings into the pool. */
 const char *take_string(CXString string);

@@ -28,15 +28,15 @@ static size_t module_size(Module module) {
 static bool has_loop(Module module) {
     EACH_FUNCTION(function, module) {
         if (LLVMIsDeclaration(function)) continue;
-        flow_graph flow = flow_graph_of(function);
-        node_groups components = find_components(&flow.graph);
+        FlowGraph flow = flow_graph_of(function);
+        NodeGroups components = find_components(&flow.graph);
         EACH(component, components)
             if (is_cycle(&flow.graph, *component)) return true;
     }
     return false;
 }
 
-static bool has_small_elements(const signature *of) {
+static bool has_small_elements(const Signature *of) {
     size_t per_cell = 0;
     EACH(slot, of->slots) {
         if (slot->extent != NAM_EXTENT_CELLS) continue;
@@ -46,7 +46,7 @@ static bool has_small_elements(const signature *of) {
     return per_cell && of->slots.count <= NAM_CELL_MAX_SLOTS;
 }
 
-void keep_cell_source(kernel *nam) {
+void keep_cell_source(Kernel *nam) {
     if (nam->flags || !has_small_elements(nam->signature) || module_size(nam->module) > MOST_IN_SOURCE) return;
     if (nam->signature->is_fast && (has_loop(nam->module) || !settle_contraction(nam->module))) return;
     nam->cell_source = LLVMCloneModule(nam->module);
@@ -69,12 +69,12 @@ static Value build_space(void) {
     return space;
 }
 
-static bool is_own_element(const kernel *nam, Value call) {
+static bool is_own_element(const Kernel *nam, Value call) {
     return is_call_to(call, "__nam_cell") &&
            nam->signature->slots.at[constant_operand(call, 1)].extent == NAM_EXTENT_CELLS;
 }
 
-static void build_cell_entry(const kernel *nam) {
+static void build_cell_entry(const Kernel *nam) {
     insert_at_start(entry_of(nam));
     Value space = build_space();
     EACH_IN_MODULE(call, nam->module) {
@@ -105,7 +105,7 @@ static bool is_self_contained(Module module) {
     return true;
 }
 
-static bool needs_memory(const variant *code) {
+static bool needs_memory(const Variant *code) {
     EACH(array, code->arrays)
         if (!array->owner) return true;
     return code->stack_bytes || code->constants.count;
@@ -125,11 +125,11 @@ static void describe_work(Module module, nam_cell_function *head) {
 }
 
 /* Returns the number of ports, or 0. */
-static unsigned optimize_for_one_cell(kernel *nam, cell_function *made) {
+static unsigned optimize_for_one_cell(Kernel *nam, CellFunction *made) {
     build_cell_entry(nam);
     guard_alignment(nam);
     optimize(nam);
-    value_list assumptions = calls_to(nam->module, "llvm.assume");
+    ValueList assumptions = calls_to(nam->module, "llvm.assume");
     EACH(call, assumptions) replace(*call, NULL);
     run_llvm(nam->module, "function(adce),globaldce");
     if (!is_self_contained(nam->module)) return 0;
@@ -138,12 +138,12 @@ static unsigned optimize_for_one_cell(kernel *nam, cell_function *made) {
     return pass_elements_by_value(nam, made->elements.at);
 }
 
-static Value port_address(const variant *code, Value port) {
+static Value port_address(const Variant *code, Value port) {
     return ir_call_pure(ELEMENT, pointer_type, VALUES(ir_i32((int64_t)code->arrays.count - 1), port));
 }
 
-static void connect_ports(variant *code, unsigned ports) {
-    PUSH(code->arrays, (word_array){.unit = 4, .length = ports, .needs_no_pin = !has_loop(code->nam.module)});
+static void connect_ports(Variant *code, unsigned ports) {
+    PUSH(code->arrays, (WordArray){.unit = 4, .length = ports, .needs_no_pin = !has_loop(code->nam.module)});
     EACH_IN_MODULE(call, code->nam.module) {
         if (!LLVMIsACallInst(call)) continue;
         insert_before(call);
@@ -159,37 +159,37 @@ static void connect_ports(variant *code, unsigned ports) {
     }
 }
 
-static bool emit_cell_function(variant *code, unsigned ports, cell_function *made) {
+static bool emit_cell_function(Variant *code, unsigned ports, CellFunction *made) {
     Module module = code->nam.module;
     if (code->nam.flags || needs_memory(code) || !is_self_contained(module)) return false;
     made->head.size = (uint32_t)module_size(module);
     connect_ports(code, ports);
-    spirv_builder out = {0};
+    SpirvBuilder out = {0};
     made->head.features = add_entry_point(&out, code);
     made->spirv = finish_module(&out);
     made->ids = find_ids(made->spirv);
     return true;
 }
 
-static const cell_function *compile_copy(kernel *copy) {
-    cell_function *made = NEW(cell_function);
+static const CellFunction *compile_copy(Kernel *copy) {
+    CellFunction *made = NEW(CellFunction);
     made->elements.count = copy->signature->slots.count;
     made->elements.at = NEW_ARRAY(nam_cell_element, made->elements.count);
     unsigned ports = optimize_for_one_cell(copy, made);
     if (!ports) return NULL;
     lower_for_gpu(copy);
-    variant code = lower_variant(copy, optional_features(copy), 1);
+    Variant code = lower_variant(copy, optional_features(copy), 1);
     bool is_made = emit_cell_function(&code, ports, made);
     LLVMDisposeModule(code.nam.module);
     return is_made ? made : NULL;
 }
 
-const cell_function *build_cell_function(const kernel *nam) {
+const CellFunction *build_cell_function(const Kernel *nam) {
     if (!nam->cell_source) return NULL;
-    kernel copy = *nam;
+    Kernel copy = *nam;
     copy.module = nam->cell_source;
     bool is_plain = !nam->flags && module_size(nam->module) <= MOST_WHEN_LOWERED;
-    const cell_function *made = is_plain ? compile_copy(&copy) : NULL;
+    const CellFunction *made = is_plain ? compile_copy(&copy) : NULL;
     LLVMDisposeModule(copy.module);
     return made;
 }

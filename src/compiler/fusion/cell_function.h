@@ -8,15 +8,15 @@
 
 typedef struct {
     nam_cell_function head; /* but for its arrays */
-    buffer spirv;
-    word_list ids;
+    Buffer spirv;
+    WordList ids;
     LIST(nam_cell_element) elements;
-} cell_function;
+} CellFunction;
 
 /* Before the entry is built: sets a copy of the module aside, if the nam may turn out to have a cell function. */
-void keep_cell_source(kernel *nam);
+void keep_cell_source(Kernel *nam);
 
 /* After the nam is lowered. NULL if it cannot have one. */
-const cell_function *build_cell_function(const kernel *nam);
+const CellFunction *build_cell_function(const Kernel *nam);
 
 #endif

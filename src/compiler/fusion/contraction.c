@@ -35,15 +35,15 @@ static void forbid_contraction(Value operation) {
     replace(operation, strict);
 }
 
-static value_list loose_operations(Module module) {
-    value_list found = {0};
+static ValueList loose_operations(Module module) {
+    ValueList found = {0};
     EACH_IN_MODULE(instruction, module)
         if (LLVMIsABinaryOperator(instruction) && is_loose(instruction)) PUSH(found, instruction);
     return found;
 }
 
 bool settle_contraction(Module module) {
-    value_list loose = loose_operations(module);
+    ValueList loose = loose_operations(module);
     if (loose.count > MOST_OPERATIONS) return false;
     EACH(operation, loose)
         if (opcode_of(*operation) == LLVMFAdd || opcode_of(*operation) == LLVMFSub) contract(*operation);

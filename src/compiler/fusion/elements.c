@@ -9,39 +9,39 @@
 typedef struct {
     size_t slot;
     uint64_t bytes;
-} element_part;
+} ElementPart;
 
 /* Of each slot, on the way to some point. */
 typedef struct {
     uint64_t maybe[NAM_CELL_MAX_SLOTS], surely[NAM_CELL_MAX_SLOTS];
     bool is_reached;
-} written_bytes;
+} WrittenBytes;
 
 typedef struct {
-    const kernel *nam;
+    const Kernel *nam;
     nam_cell_element *elements;
-    value_list bases;  /* the loads of per-cell slots */
-    map reads, writes; /* from an instruction to its element_part */
-} survey;
+    ValueList bases;   /* the loads of per-cell slots */
+    Map reads, writes; /* from an instruction to its element_part */
+} Survey;
 
-static const pointer_slot *slot_at(const survey *s, size_t slot) { return &s->nam->signature->slots.at[slot]; }
-static size_t slot_count(const survey *s) { return s->nam->signature->slots.count; }
-static size_t slot_of(const survey *s, Value base) { return (size_t)(loaded_slot(s->nam, base) - slot_at(s, 0)); }
+static const PointerSlot *slot_at(const Survey *s, size_t slot) { return &s->nam->signature->slots.at[slot]; }
+static size_t slot_count(const Survey *s) { return s->nam->signature->slots.count; }
+static size_t slot_of(const Survey *s, Value base) { return (size_t)(loaded_slot(s->nam, base) - slot_at(s, 0)); }
 
-static bool note_part(survey *s, map *parts, Value instruction, size_t slot, int64_t offset, int64_t size) {
+static bool note_part(Survey *s, Map *parts, Value instruction, size_t slot, int64_t offset, int64_t size) {
     int64_t element_size = (int64_t)slot_at(s, slot)->element_size;
     if (offset < 0 || size < 0 || size > element_size || offset > element_size - size) return false;
-    element_part *part = map_at(parts, instruction)->pointer = NEW(element_part);
-    *part = (element_part){slot, nam_byte_mask((uint64_t)offset, (uint64_t)size)};
+    ElementPart *part = map_at(parts, instruction)->pointer = NEW(ElementPart);
+    *part = (ElementPart){slot, nam_byte_mask((uint64_t)offset, (uint64_t)size)};
     return true;
 }
 
-static bool follow_pointer(survey *s, Value pointer, size_t slot, int64_t offset);
+static bool follow_pointer(Survey *s, Value pointer, size_t slot, int64_t offset);
 
-static bool follow_use(survey *s, Value user, Value pointer, size_t slot, int64_t offset) {
+static bool follow_use(Survey *s, Value user, Value pointer, size_t slot, int64_t offset) {
     int64_t size;
     if (opcode_of(user) == LLVMGetElementPtr) {
-        address_sum step = sum_of_step(user);
+        AddressSum step = sum_of_step(user);
         bool is_near = step.offset >= -NAM_CELL_MAX_BYTES && step.offset <= NAM_CELL_MAX_BYTES;
         return is_near && !step.terms.count && follow_pointer(s, user, slot, offset + step.offset);
     }
@@ -55,15 +55,15 @@ static bool follow_use(survey *s, Value user, Value pointer, size_t slot, int64_
     return operand(user, 0) != pointer && note_part(s, &s->writes, user, slot, offset, size);
 }
 
-static bool follow_pointer(survey *s, Value pointer, size_t slot, int64_t offset) {
+static bool follow_pointer(Survey *s, Value pointer, size_t slot, int64_t offset) {
     EACH_USER(user, pointer)
         if (!follow_use(s, user, pointer, slot, offset)) return false;
     return is_pointer(type_of(pointer));
 }
 
-static bool find_accesses(survey *s) {
+static bool find_accesses(Survey *s) {
     EACH_IN_MODULE(base, s->nam->module) {
-        const pointer_slot *slot = loaded_slot(s->nam, base);
+        const PointerSlot *slot = loaded_slot(s->nam, base);
         if (!slot || slot->extent != NAM_EXTENT_CELLS) continue;
         if (function_of(base) != entry_of(s->nam) || !follow_pointer(s, base, slot_of(s, base), 0)) return false;
         PUSH(s->bases, base);
@@ -72,7 +72,7 @@ static bool find_accesses(survey *s) {
 }
 
 /* Returns whether `into` changed. */
-static bool join(written_bytes *into, const written_bytes *from) {
+static bool join(WrittenBytes *into, const WrittenBytes *from) {
     bool changed = !into->is_reached;
     if (changed) *into = *from;
     for (size_t i = 0; i < NAM_CELL_MAX_SLOTS; i++) {
@@ -83,17 +83,17 @@ static bool join(written_bytes *into, const written_bytes *from) {
     return changed;
 }
 
-static void note_read(survey *s, const element_part *part, const written_bytes *so_far) {
+static void note_read(Survey *s, const ElementPart *part, const WrittenBytes *so_far) {
     nam_cell_element *element = &s->elements[part->slot];
     element->read |= part->bytes & ~so_far->surely[part->slot];
     for (size_t other = 0; other < slot_count(s); other++)
         if (other != part->slot && (so_far->maybe[other] & part->bytes)) element->apart |= 1u << other;
 }
 
-static void pass_through(survey *s, Block block, written_bytes *so_far) {
+static void pass_through(Survey *s, Block block, WrittenBytes *so_far) {
     EACH_INSTRUCTION(instruction, block) {
-        const element_part *read = map_get(&s->reads, instruction).pointer;
-        const element_part *write = map_get(&s->writes, instruction).pointer;
+        const ElementPart *read = map_get(&s->reads, instruction).pointer;
+        const ElementPart *write = map_get(&s->writes, instruction).pointer;
         if (read) note_read(s, read, so_far);
         if (!write) continue;
         so_far->maybe[write->slot] |= write->bytes;
@@ -101,15 +101,15 @@ static void pass_through(survey *s, Block block, written_bytes *so_far) {
     }
 }
 
-static written_bytes written_at_return(survey *s) {
-    flow_graph flow = flow_graph_of(entry_of(s->nam));
-    node_list order = reverse_postorder(&flow.graph, 0);
-    written_bytes *at_start = NEW_ARRAY(written_bytes, flow.graph.count), at_return = {0};
+static WrittenBytes written_at_return(Survey *s) {
+    FlowGraph flow = flow_graph_of(entry_of(s->nam));
+    NodeList order = reverse_postorder(&flow.graph, 0);
+    WrittenBytes *at_start = NEW_ARRAY(WrittenBytes, flow.graph.count), at_return = {0};
     at_start[0].is_reached = true;
     for (bool changed = true; changed;) {
         changed = false;
         EACH(node, order) {
-            written_bytes so_far = at_start[*node];
+            WrittenBytes so_far = at_start[*node];
             pass_through(s, flow.blocks.at[*node], &so_far);
             EACH(next, flow.graph.successors[*node]) changed |= join(&at_start[*next], &so_far);
             if (!flow.graph.successors[*node].count) join(&at_return, &so_far);
@@ -118,8 +118,8 @@ static written_bytes written_at_return(survey *s) {
     return at_return;
 }
 
-static void describe_elements(survey *s) {
-    written_bytes written = written_at_return(s);
+static void describe_elements(Survey *s) {
+    WrittenBytes written = written_at_return(s);
     for (size_t i = 0; i < slot_count(s); i++) {
         s->elements[i].written = written.maybe[i];
         s->elements[i].overwritten = written.surely[i];
@@ -140,7 +140,7 @@ static void write_outputs(Value variable, unsigned first_port, unsigned words) {
 }
 
 /* Takes ports from `*ports` on. */
-static void move_to_variable(survey *s, size_t slot, unsigned *ports) {
+static void move_to_variable(Survey *s, size_t slot, unsigned *ports) {
     nam_cell_element *element = &s->elements[slot];
     unsigned words = (unsigned)round_up(slot_at(s, slot)->element_size, 4) / 4;
     insert_at_start(entry_of(s->nam));
@@ -158,8 +158,8 @@ static void move_to_variable(survey *s, size_t slot, unsigned *ports) {
     *ports += words;
 }
 
-unsigned pass_elements_by_value(const kernel *nam, nam_cell_element *elements) {
-    survey s = {nam, elements, .bases = {0}};
+unsigned pass_elements_by_value(const Kernel *nam, nam_cell_element *elements) {
+    Survey s = {nam, elements, .bases = {0}};
     if (!find_accesses(&s)) return 0;
     describe_elements(&s);
     unsigned ports = NAM_PORT_ELEMENTS;

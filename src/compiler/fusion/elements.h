@@ -11,6 +11,6 @@
 /* Needs optimised code in which each per-cell slot points at the cell's own element. Describes every slot, and moves
  * the elements to variables that are filled from ports and emptied into them. Returns the number of ports, or 0 if
  * some pointer is used for anything but plain accesses at fixed places in its element. */
-unsigned pass_elements_by_value(const kernel *nam, nam_cell_element *elements);
+unsigned pass_elements_by_value(const Kernel *nam, nam_cell_element *elements);
 
 #endif

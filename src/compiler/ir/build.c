@@ -41,7 +41,7 @@ Block append_block(Value function) { return LLVMAppendBasicBlockInContext(contex
 /* The C API cannot change a phi's incoming block. So the head moves, and the successors' phis stay right. */
 Block split_before(Value instruction) {
     Block tail = block_of(instruction), head = block_before(tail);
-    value_list branches = {0};
+    ValueList branches = {0};
     EACH_USER(user, LLVMBasicBlockAsValue(tail))
         if (LLVMIsATerminatorInst(user)) PUSH(branches, user);
     EACH(branch, branches)
@@ -114,17 +114,17 @@ Value cell_variable(Module module, const char *name, Type type) {
 
 static Module current_module(void) { return LLVMGetGlobalParent(LLVMGetBasicBlockParent(current_block())); }
 
-Value ir_call(Value function, value_list arguments) {
+Value ir_call(Value function, ValueList arguments) {
     Value call = LLVMBuildCall2(builder(), LLVMGlobalGetValueType(function), function, arguments.at,
                                 (unsigned)arguments.count, "");
     LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
     return call;
 }
 
-Value ir_call_named(const char *name, Type result, value_list arguments) {
+Value ir_call_named(const char *name, Type result, ValueList arguments) {
     Value function = LLVMGetNamedFunction(current_module(), name);
     if (!function) {
-        type_list types = {0};
+        TypeList types = {0};
         EACH(argument, arguments) PUSH(types, type_of(*argument));
         function =
             LLVMAddFunction(current_module(), name, LLVMFunctionType(result, types.at, (unsigned)types.count, 0));
@@ -133,7 +133,7 @@ Value ir_call_named(const char *name, Type result, value_list arguments) {
     return ir_call(function, arguments);
 }
 
-Value ir_call_pure(const char *name, Type result, value_list arguments) {
+Value ir_call_pure(const char *name, Type result, ValueList arguments) {
     Value call = ir_call_named(name, result, arguments), function = callee_of(call);
     if (LLVMIsDeclaration(function) && !has_attribute(function, LLVMAttributeFunctionIndex, "speculatable")) {
         add_attribute(function, "memory"); /* The value 0 is memory(none). */
@@ -143,7 +143,7 @@ Value ir_call_pure(const char *name, Type result, value_list arguments) {
     return call;
 }
 
-Value ir_intrinsic(const char *name, Type overload, value_list arguments) {
+Value ir_intrinsic(const char *name, Type overload, ValueList arguments) {
     const char *full_name = format("llvm.%s", name);
     unsigned id = LLVMLookupIntrinsicID(full_name, strlen(full_name));
     return ir_call(LLVMGetIntrinsicDeclaration(current_module(), id, &overload, 1), arguments);

@@ -36,14 +36,14 @@ Value ir_variable(Type type);
 /* A variable that each cell has for itself, uninitialised; found by name, or added. */
 Value cell_variable(Module module, const char *name, Type type);
 
-#define VALUES(...) ((value_list){(Value[]){__VA_ARGS__}, COUNT_OF(((Value[]){__VA_ARGS__})), 0})
-#define NO_VALUES ((value_list){0})
+#define VALUES(...) ((ValueList){(Value[]){__VA_ARGS__}, COUNT_OF(((Value[]){__VA_ARGS__})), 0})
+#define NO_VALUES ((ValueList){0})
 
-Value ir_call(Value function, value_list arguments);
+Value ir_call(Value function, ValueList arguments);
 /* Calls a function by name, declaring it if need be. A pure one reads no memory and can be moved or dropped. */
-Value ir_call_named(const char *name, Type result, value_list arguments);
-Value ir_call_pure(const char *name, Type result, value_list arguments);
-Value ir_intrinsic(const char *name, Type overload, value_list arguments);
+Value ir_call_named(const char *name, Type result, ValueList arguments);
+Value ir_call_pure(const char *name, Type result, ValueList arguments);
+Value ir_intrinsic(const char *name, Type overload, ValueList arguments);
 
 static inline Value ir_int(Type type, int64_t number) { return LLVMConstInt(type, (uint64_t)number, true); }
 static inline Value ir_i32(int64_t number) { return ir_int(i32, (int32_t)number); }

@@ -18,7 +18,7 @@ static void write_number(Value number, unsigned char *bytes) {
     }
 }
 
-void write_constant(Value constant, unsigned char *bytes, uint64_t offset, address_use_list *addresses) {
+void write_constant(Value constant, unsigned char *bytes, uint64_t offset, AddressUseList *addresses) {
     Type type = type_of(constant);
     if (LLVMIsUndef(constant) || LLVMIsNull(constant)) return;
     if (LLVMIsAConstantInt(constant) || LLVMIsAConstantFP(constant)) {
@@ -30,14 +30,14 @@ void write_constant(Value constant, unsigned char *bytes, uint64_t offset, addre
         const char *text = LLVMGetAsString(constant, &length);
         memcpy(bytes + offset, text, length);
     } else if (LLVMIsAConstantExpr(constant) || LLVMIsAGlobalValue(constant)) {
-        PUSH(*addresses, (address_use){offset, constant});
+        PUSH(*addresses, (AddressUse){offset, constant});
     } else {
         for (unsigned i = 0; i < member_count(type); i++)
             write_constant(LLVMGetAggregateElement(constant, i), bytes, offset + member_offset(type, i), addresses);
     }
 }
 
-void find_globals(Value constant, bool deep, map *seen, value_list *globals) {
+void find_globals(Value constant, bool deep, Map *seen, ValueList *globals) {
     if (!LLVMIsAConstant(constant) || LLVMIsAFunction(constant) || LLVMIsABlockAddress(constant)) return;
     bool is_variable = LLVMIsAGlobalVariable(constant);
     if ((!is_variable && !operand_count(constant)) || !set_add(seen, constant)) return;

@@ -8,18 +8,18 @@
 typedef struct {
     uint64_t offset;
     Value expression;
-} address_use;
+} AddressUse;
 
-typedef LIST(address_use) address_use_list;
+typedef LIST(AddressUse) AddressUseList;
 
 /* Writes a constant over zeroed `bytes`, at `offset`. What depends on an address is left zero, and listed. */
-void write_constant(Value constant, unsigned char *bytes, uint64_t offset, address_use_list *addresses);
+void write_constant(Value constant, unsigned char *bytes, uint64_t offset, AddressUseList *addresses);
 
 /* The bits of an integer or floating-point constant of at most 64 bits. */
 uint64_t constant_bits(Value constant);
 
 /* Appends the global variables that a constant names and `seen` lacks; with `deep`, those in their initialisers too. */
-void find_globals(Value constant, bool deep, map *seen, value_list *globals);
+void find_globals(Value constant, bool deep, Map *seen, ValueList *globals);
 
 /* The text of a constant string, or NULL. */
 const char *constant_string(Value pointer);

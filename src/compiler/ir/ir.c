@@ -149,23 +149,23 @@ bool is_intrinsic(Value value, const char *family) {
     return after == 0 || after == '.';
 }
 
-value_list arguments_of(Value call) {
-    value_list arguments = {0};
+ValueList arguments_of(Value call) {
+    ValueList arguments = {0};
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) PUSH(arguments, operand(call, i));
     return arguments;
 }
 
-value_list direct_calls(Value function) {
-    value_list calls = {0};
-    map seen = {0};
+ValueList direct_calls(Value function) {
+    ValueList calls = {0};
+    Map seen = {0};
     EACH_USER(user, function)
         if (callee_of(user) == function && set_add(&seen, user)) PUSH(calls, user);
     return calls;
 }
 
-value_list calls_to(Module module, const char *name) {
+ValueList calls_to(Module module, const char *name) {
     Value function = LLVMGetNamedFunction(module, name);
-    return function ? direct_calls(function) : (value_list){0};
+    return function ? direct_calls(function) : (ValueList){0};
 }
 
 static unsigned attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }

@@ -13,9 +13,9 @@ typedef LLVMBasicBlockRef Block;
 typedef LLVMValueRef Value;
 typedef LLVMTypeRef Type;
 
-typedef LIST(Value) value_list;
-typedef LIST(Block) block_list;
-typedef LIST(Type) type_list;
+typedef LIST(Value) ValueList;
+typedef LIST(Block) BlockList;
+typedef LIST(Type) TypeList;
 
 extern LLVMContextRef context;
 extern Type void_type, i1, i8, i16, i32, i64, f16, f32, f64, pointer_type;
@@ -90,9 +90,9 @@ Value callee_of(Value value);         /* the function that a direct call calls; 
 const char *callee_name(Value value); /* "" unless it is a direct call */
 bool is_call_to(Value value, const char *name);
 bool is_intrinsic(Value value, const char *family); /* "fabs" matches llvm.fabs and llvm.fabs.f32 */
-value_list arguments_of(Value call);
-value_list calls_to(Module module, const char *name);
-value_list direct_calls(Value function);
+ValueList arguments_of(Value call);
+ValueList calls_to(Module module, const char *name);
+ValueList direct_calls(Value function);
 
 bool has_attribute(Value function, unsigned index, const char *name);
 void add_attribute(Value function, const char *name);

@@ -13,13 +13,13 @@ static const char *path_of(LLVMMetadataRef file) {
     return format("%.*s/%s", (int)directory_length, directory, path);
 }
 
-static location location_at(LLVMMetadataRef place) {
+static Location location_at(LLVMMetadataRef place) {
     LLVMMetadataRef file = place ? LLVMDIScopeGetFile(LLVMDILocationGetScope(place)) : NULL;
-    if (!file || !LLVMDILocationGetLine(place)) return (location){0};
-    return (location){path_of(file), LLVMDILocationGetLine(place), LLVMDILocationGetColumn(place)};
+    if (!file || !LLVMDILocationGetLine(place)) return (Location){0};
+    return (Location){path_of(file), LLVMDILocationGetLine(place), LLVMDILocationGetColumn(place)};
 }
 
-location location_of(Value instruction) { return location_at(LLVMInstructionGetDebugLoc(instruction)); }
+Location location_of(Value instruction) { return location_at(LLVMInstructionGetDebugLoc(instruction)); }
 
 unsigned inline_depth(Value instruction) {
     unsigned depth = 0;
@@ -49,9 +49,9 @@ static const char *function_name_at(LLVMMetadataRef place) {
 }
 
 /* Maps each function to the call through which a breadth-first search from `entry` finds it. */
-static map first_calls(Value entry) {
-    map found_by = {0};
-    value_list queue = {0};
+static Map first_calls(Value entry) {
+    Map found_by = {0};
+    ValueList queue = {0};
     PUSH(queue, entry);
     for (size_t i = 0; i < queue.count; i++) {
         EACH_IN_FUNCTION(instruction, queue.at[i]) {
@@ -65,7 +65,7 @@ static map first_calls(Value entry) {
 }
 
 void report_call_chain(Value instruction, Value entry) {
-    map found_by = first_calls(entry);
+    Map found_by = first_calls(entry);
     LIST(LLVMMetadataRef) chain = {0};
     for (Value at = instruction; at; at = map_get(&found_by, function_of(at)).pointer)
         for (LLVMMetadataRef place = LLVMInstructionGetDebugLoc(at); place; place = LLVMDILocationGetInlinedAt(place))

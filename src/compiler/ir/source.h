@@ -6,7 +6,7 @@
 #include "support/diagnostic.h"
 
 /* The file is NULL if the instruction has no line. */
-location location_of(Value instruction);
+Location location_of(Value instruction);
 
 /* How many inlined calls lie between the instruction and its function. */
 unsigned inline_depth(Value instruction);

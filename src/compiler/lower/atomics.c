@@ -43,7 +43,7 @@ static void replace_with_old(Value access, Value old) {
     replace(access, old);
 }
 
-void make_access_plain(Value access, value_list *plain) {
+void make_access_plain(Value access, ValueList *plain) {
     insert_before(access);
     Value old = LLVMIsAStoreInst(access) ? NULL : ir_load(accessed_type(access), address_of(access), 0);
     if (old) PUSH(*plain, old);
@@ -125,7 +125,7 @@ static bool is_update(Value access, LLVMAtomicRMWBinOp operation) {
     return LLVMIsAAtomicRMWInst(access) && LLVMGetAtomicRMWBinOp(access) == operation;
 }
 
-void expand_atomics(kernel *nam) {
+void expand_atomics(Kernel *nam) {
     EACH_IN_MODULE(access, nam->module) {
         if (!is_access(access) || !is_atomic_access(access)) continue;
         Type type = accessed_type(access);
@@ -146,17 +146,17 @@ static uint32_t feature_for(Value add) {
     return type_of(add) == f32 ? NAM_FEATURE_ATOMIC_ADD_FLOAT32 : NAM_FEATURE_ATOMIC_ADD_FLOAT64;
 }
 
-uint32_t optional_features(const kernel *nam) {
+uint32_t optional_features(const Kernel *nam) {
     uint32_t features = 0;
     EACH_IN_MODULE(access, nam->module)
         if (is_update(access, LLVMAtomicRMWBinOpFAdd)) features |= feature_for(access);
     return features;
 }
 
-void expand_float_adds(variant *code) {
+void expand_float_adds(Variant *code) {
     if (!optional_features(&code->nam)) return;
-    points_to *origins = find_origins(&code->nam);
-    value_list emulated = {0};
+    PointsTo *origins = find_origins(&code->nam);
+    ValueList emulated = {0};
     EACH_IN_MODULE(add, code->nam.module)
         if (is_update(add, LLVMAtomicRMWBinOpFAdd) &&
             (!(code->features & feature_for(add)) || (regions_of(origins, address_of(add)) & FROM_TILE)))

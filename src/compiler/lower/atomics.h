@@ -9,6 +9,6 @@
 void emulate_atomic(Value access, Value word, Type word_type, Value shift);
 
 /* Replaces an atomic access to the cell's own memory by plain ones, which it appends to `plain`. */
-void make_access_plain(Value access, value_list *plain);
+void make_access_plain(Value access, ValueList *plain);
 
 #endif

@@ -10,24 +10,24 @@
 typedef struct {
     uint64_t number;
     int bases;
-} linear_value;
+} LinearValue;
 
-static linear_value evaluate(Value expression, const map *offsets) {
-    if (LLVMIsAGlobalVariable(expression)) return (linear_value){map_get(offsets, expression).number, 1};
-    if (!LLVMIsAConstantExpr(expression)) return (linear_value){constant_bits(expression), 0};
+static LinearValue evaluate(Value expression, const Map *offsets) {
+    if (LLVMIsAGlobalVariable(expression)) return (LinearValue){map_get(offsets, expression).number, 1};
+    if (!LLVMIsAConstantExpr(expression)) return (LinearValue){constant_bits(expression), 0};
     LLVMOpcode opcode = opcode_of(expression);
-    linear_value a = evaluate(operand(expression, 0), offsets);
+    LinearValue a = evaluate(operand(expression, 0), offsets);
     if (opcode == LLVMGetElementPtr && !sum_of_step(expression).terms.count)
-        return (linear_value){a.number + (uint64_t)sum_of_step(expression).offset, a.bases};
+        return (LinearValue){a.number + (uint64_t)sum_of_step(expression).offset, a.bases};
     if (operand_count(expression) == 1) return a;
     if (opcode != LLVMAdd && opcode != LLVMSub) bug_at(expression, "constant data that no linker could fill in");
-    linear_value b = evaluate(operand(expression, 1), offsets);
-    return opcode == LLVMAdd ? (linear_value){a.number + b.number, a.bases + b.bases}
-                             : (linear_value){a.number - b.number, a.bases - b.bases};
+    LinearValue b = evaluate(operand(expression, 1), offsets);
+    return opcode == LLVMAdd ? (LinearValue){a.number + b.number, a.bases + b.bases}
+                             : (LinearValue){a.number - b.number, a.bases - b.bases};
 }
 
-static void fill_in(variant *code, const address_use *use, const map *offsets) {
-    linear_value value = evaluate(use->expression, offsets);
+static void fill_in(Variant *code, const AddressUse *use, const Map *offsets) {
+    LinearValue value = evaluate(use->expression, offsets);
     uint64_t size = stored_size(type_of(use->expression));
     if (size > 8 || (value.bases && (value.bases != 1 || size != 8)))
         bug_at(use->expression, "a truncated address in constant data");
@@ -35,9 +35,9 @@ static void fill_in(variant *code, const address_use *use, const map *offsets) {
     if (value.bases) PUSH(code->relocations, (uint32_t)use->offset);
 }
 
-map lay_out_constants(variant *code) {
-    map seen = {0}, offsets = {0};
-    value_list constants = {0};
+Map lay_out_constants(Variant *code) {
+    Map seen = {0}, offsets = {0};
+    ValueList constants = {0};
     EACH_IN_MODULE(use, code->nam.module) {
         Value global = opcode_of(use) == LLVMFreeze ? LLVMIsAGlobalVariable(operand(use, 0)) : NULL;
         if (global && LLVMIsGlobalConstant(global) && !is_arena(global)) find_globals(global, true, &seen, &constants);
@@ -52,8 +52,8 @@ map lay_out_constants(variant *code) {
     if (!constants.count) return offsets;
 
     size = round_up(size + 1, 16);
-    code->constants = (buffer){pool_alloc(size), size, size};
-    address_use_list addresses = {0};
+    code->constants = (Buffer){pool_alloc(size), size, size};
+    AddressUseList addresses = {0};
     EACH(constant, constants)
         write_constant(LLVMGetInitializer(*constant), (unsigned char *)code->constants.at,
                        map_get(&offsets, *constant).number, &addresses);

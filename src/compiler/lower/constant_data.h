@@ -5,6 +5,6 @@
 #include "lower/lower.h"
 
 /* Fills in the variant's constants and relocations. Returns each constant's offset. */
-map lay_out_constants(variant *code);
+Map lay_out_constants(Variant *code);
 
 #endif

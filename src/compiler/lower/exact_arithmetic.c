@@ -11,7 +11,7 @@ static bool may_approximate(Value instruction) { return LLVMGetFastMathFlags(ins
 /* Halves go through float, which has enough bits for rounding twice to do no harm. */
 static Value call_for_type(const char *name, Value instruction, unsigned count) {
     Type type = type_of(instruction), working = type == f64 ? f64 : f32;
-    value_list arguments = {0};
+    ValueList arguments = {0};
     for (unsigned i = 0; i < count; i++)
         PUSH(arguments, LLVMBuildFPCast(builder(), operand(instruction, i), working, ""));
     Value result = ir_call_pure(format("%s%s", name, working == f64 ? "" : "f"), working, arguments);
@@ -57,14 +57,14 @@ static Value negate_if(Value test, Value number) {
     return ir_select(test, LLVMBuildNeg(builder(), number, ""), number);
 }
 
-static void push_halves(value_list *arguments, Value number) {
+static void push_halves(ValueList *arguments, Value number) {
     Value wide = ir_resize(number, integer_type(128));
     PUSH(*arguments, ir_resize(wide, i64));
     PUSH(*arguments, ir_resize(ir_lshr(wide, 64), i64));
 }
 
 /* Calls a function that stores 128-bit results, and returns one of them. */
-static Value call_for_wide(const char *name, value_list arguments, int index, Type type) {
+static Value call_for_wide(const char *name, ValueList arguments, int index, Type type) {
     Type wide = integer_type(128);
     Value results = ir_variable(LLVMArrayType2(wide, 2));
     PUSH(arguments, results);
@@ -74,10 +74,10 @@ static Value call_for_wide(const char *name, value_list arguments, int index, Ty
 
 /* Granlund and Montgomery's multiplication by a rounded-up reciprocal of 65 bits. The divisor is at least 2. */
 static Value divide_by_constant(Value number, uint64_t divisor) {
-    __extension__ typedef unsigned __int128 u128;
+    __extension__ typedef unsigned __int128 U128;
     Type wide = integer_type(128);
     unsigned bits = 64 - (unsigned)__builtin_clzll(divisor - 1);
-    uint64_t factor = (uint64_t)(((((u128)1 << bits) - divisor) << 64) / divisor) + 1;
+    uint64_t factor = (uint64_t)(((((U128)1 << bits) - divisor) << 64) / divisor) + 1;
     Value high = ir_resize(ir_lshr(ir_mul(ir_resize(number, wide), LLVMConstInt(wide, factor, false)), 64), i64);
     return ir_lshr(ir_add(high, ir_lshr(ir_sub(number, high), 1)), bits - 1);
 }
@@ -93,7 +93,7 @@ static Value divide_64(Value a, Value b, bool wants_remainder) {
 static Value divide_unsigned(Value a, Value b, bool wants_remainder) {
     Type type = type_of(a);
     if (bits_of(type) <= 64) return ir_resize(divide_64(ir_resize(a, i64), ir_resize(b, i64), wants_remainder), type);
-    value_list arguments = {0};
+    ValueList arguments = {0};
     push_halves(&arguments, a);
     push_halves(&arguments, b);
     return call_for_wide("__nam_divide128", arguments, wants_remainder, type);
@@ -109,7 +109,7 @@ static Value divide_wide(Value instruction, bool is_signed, bool wants_remainder
 
 static Value wide_to_float(Value number, bool is_signed, Type to) {
     Value negative = is_signed ? ir_is_negative(number) : ir_int(i1, 0);
-    value_list arguments = {0};
+    ValueList arguments = {0};
     push_halves(&arguments, negate_if(negative, number));
     Value size =
         ir_call_pure(to == f64 ? "__nam_u128_to_double" : "__nam_u128_to_float", to == f64 ? f64 : f32, arguments);
@@ -119,7 +119,7 @@ static Value wide_to_float(Value number, bool is_signed, Type to) {
 static Value float_to_wide(Value x, Type to) {
     bool is_double = type_of(x) == f64;
     if (!is_double) x = LLVMBuildFPCast(builder(), x, f32, "");
-    value_list arguments = {0};
+    ValueList arguments = {0};
     PUSH(arguments, ir_intrinsic("fabs", type_of(x), VALUES(x)));
     Value size = call_for_wide(is_double ? "__nam_double_to_u128" : "__nam_float_to_u128", arguments, 0, to);
     return negate_if(ir_is_negative(ir_to_bits(x)), size);
@@ -141,7 +141,7 @@ static Value exact_operation(Value instruction) {
     return NULL;
 }
 
-void call_exact_arithmetic(kernel *nam) {
+void call_exact_arithmetic(Kernel *nam) {
     call_math_library(nam->module); /* The optimiser makes a few intrinsics of its own. */
     for (bool changed = true; changed;) {
         link_library(nam->module, nam->library);

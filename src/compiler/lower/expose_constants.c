@@ -15,7 +15,7 @@ static bool needs_instructions(Value constant) {
 static Value opaque(Value value) { return LLVMIsAConstant(value) ? LLVMBuildFreeze(builder(), value, "") : value; }
 
 /* The first operand is kept opaque, or the builder would fold the expression up again. */
-static Value rebuild(Value constant, map *built) {
+static Value rebuild(Value constant, Map *built) {
     if (!needs_instructions(constant)) return constant;
     Value result = map_get(built, constant).pointer;
     if (result) return result;
@@ -47,7 +47,7 @@ static Value rebuild(Value constant, map *built) {
 void expose_constants(Module module, bool bare_globals) {
     EACH_FUNCTION(function, module) {
         if (LLVMIsDeclaration(function)) continue;
-        map built = {0};
+        Map built = {0};
         insert_at_start(function);
         EACH_IN_FUNCTION(instruction, function) {
             for (unsigned i = 0; i < operand_count(instruction); i++) {

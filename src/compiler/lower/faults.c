@@ -9,7 +9,7 @@
 
 static bool fails(Value instruction) { return is_call_to(instruction, FAIL); }
 
-static Block build_failure_exit(kernel *nam, Value function, Value failure) {
+static Block build_failure_exit(Kernel *nam, Value function, Value failure) {
     Block exit = append_block(function);
     insert_at_end(exit);
     if (function == entry_of(nam)) {
@@ -24,8 +24,8 @@ static Block build_failure_exit(kernel *nam, Value function, Value failure) {
 }
 
 /* The failure variable holds the site plus one. */
-static void lower_function(kernel *nam, Value function, const map *failing, Value failure) {
-    value_list calls = {0};
+static void lower_function(Kernel *nam, Value function, const Map *failing, Value failure) {
+    ValueList calls = {0};
     EACH_IN_FUNCTION(call, function)
         if (fails(call) || set_has(failing, callee_of(call))) PUSH(calls, call);
     Block exit = build_failure_exit(nam, function, failure);
@@ -42,8 +42,8 @@ static void lower_function(kernel *nam, Value function, const map *failing, Valu
 }
 
 /* Merged functions may hold barriers, which must be in the entry before the code is cut at them. */
-void inline_collectives(kernel *nam) {
-    map collective = functions_reaching(nam->module, is_collective);
+void inline_collectives(Kernel *nam) {
+    Map collective = functions_reaching(nam->module, is_collective);
     EACH_FUNCTION(function, nam->module) {
         if (function == entry_of(nam) || !set_has(&collective, function)) continue;
         remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
@@ -52,11 +52,11 @@ void inline_collectives(kernel *nam) {
     run_llvm(nam->module, "always-inline,globaldce");
 }
 
-void lower_faults(kernel *nam) {
+void lower_faults(Kernel *nam) {
     if (!calls_to(nam->module, FAIL).count) return;
     inline_collectives(nam);
     nam->flags |= NAM_MAY_FAULT;
-    map failing = functions_reaching(nam->module, fails);
+    Map failing = functions_reaching(nam->module, fails);
     Value failure = cell_variable(nam->module, "nam.failure", i32);
     insert_at_start(entry_of(nam));
     ir_store(ir_i32(0), failure, 0);

@@ -17,10 +17,10 @@ typedef struct {
     Value next, round;
     Value failed; /* two flags in tile memory, or NULL */
     Block top;
-} hub;
+} Hub;
 
 /* Rounds use the flags in turn, so that a quick cell does not set one while a slow cell has yet to read it. */
-static Value flag_of_round(const hub *h) {
+static Value flag_of_round(const Hub *h) {
     return ir_offset(h->failed, ir_resize(ir_shl(ir_and(ir_load(i32, h->round, 0), ir_i32(1)), 2), i64));
 }
 
@@ -30,7 +30,7 @@ static Value atomically(Value access) {
 }
 
 /* Replaces a terminator. */
-static void go_to_hub(const hub *h, Value terminator, size_t next) {
+static void go_to_hub(const Hub *h, Value terminator, size_t next) {
     insert_before(terminator);
     if (has_flag(terminator, FAILED)) atomically(ir_store(ir_i32(1), flag_of_round(h), 0));
     ir_store(ir_i32((int64_t)next), h->next, 0);
@@ -38,7 +38,7 @@ static void go_to_hub(const hub *h, Value terminator, size_t next) {
     replace(terminator, NULL);
 }
 
-static void build_hub(const hub *h, Value entry, block_list resumes) {
+static void build_hub(const Hub *h, Value entry, BlockList resumes) {
     Block leave = append_block(entry), choose = append_block(entry);
     insert_at_end(leave);
     LLVMBuildRetVoid(builder());
@@ -52,10 +52,10 @@ static void build_hub(const hub *h, Value entry, block_list resumes) {
     for (size_t i = 0; i < resumes.count; i++) LLVMAddCase(choice, ir_i32((int64_t)i + 1), resumes.at[i]);
 }
 
-static void gather(kernel *nam, value_list barriers) {
+static void gather(Kernel *nam, ValueList barriers) {
     Value entry = entry_of(nam);
     insert_at_start(entry);
-    hub h = {ir_variable(i32), ir_variable(i32), NULL, NULL};
+    Hub h = {ir_variable(i32), ir_variable(i32), NULL, NULL};
     ir_store(ir_i32(0), h.round, 0);
     if (nam->flags & NAM_MAY_FAULT) {
         h.failed = LLVMAddGlobal(nam->module, LLVMArrayType2(i32, 2), TILE_PREFIX "failed");
@@ -65,16 +65,16 @@ static void gather(kernel *nam, value_list barriers) {
     /* The first stretch starts from the hub too, which makes the hub the loop's only entry. */
     PUSH(barriers, ir_call_named(SYNC, void_type, NO_VALUES));
 
-    value_list jumps = {0};
-    block_list resumes = {0};
+    ValueList jumps = {0};
+    BlockList resumes = {0};
     EACH(barrier, barriers) {
         Block resume = split_before(*barrier);
         PUSH(jumps, ir_jump(resume));
         replace(*barrier, NULL);
     }
     EACH(jump, jumps) PUSH(resumes, LLVMGetSuccessor(*jump, 0));
-    value_list *live = live_values(entry, resumes);
-    map demoted = {0};
+    ValueList *live = live_values(entry, resumes);
+    Map demoted = {0};
     for (size_t i = 0; i < resumes.count; i++)
         EACH(value, live[i])
             if (set_add(&demoted, *value)) demote_to_variable(*value);
@@ -87,9 +87,9 @@ static void gather(kernel *nam, value_list barriers) {
     run_llvm(nam->module, "function(sroa)");
 }
 
-void gather_barriers(kernel *nam) {
+void gather_barriers(Kernel *nam) {
     if (!(nam->flags & NAM_IS_COLLECTIVE)) return;
-    flow_graph flow = flow_graph_of(entry_of(nam));
+    FlowGraph flow = flow_graph_of(entry_of(nam));
     if (!(nam->flags & NAM_MAY_FAULT) && !is_irreducible(&flow)) return;
     /* A subgroup operation needs its cells in step too, and gets a barrier to bring them there. */
     EACH_IN_MODULE(call, nam->module) {
@@ -97,6 +97,6 @@ void gather_barriers(kernel *nam) {
         insert_before(call);
         ir_call_named(SYNC, void_type, NO_VALUES);
     }
-    value_list barriers = calls_to(nam->module, SYNC);
+    ValueList barriers = calls_to(nam->module, SYNC);
     if (barriers.count) gather(nam, barriers);
 }

@@ -3,61 +3,61 @@
 #include "ir/build.h"
 #include "support/bug.h"
 
-static value_list new_limbs(size_t count) { return (value_list){NEW_ARRAY(Value, count), count, count}; }
+static ValueList new_limbs(size_t count) { return (ValueList){NEW_ARRAY(Value, count), count, count}; }
 
-static value_list copy_limbs(value_list limbs) {
-    value_list copy = new_limbs(limbs.count);
+static ValueList copy_limbs(ValueList limbs) {
+    ValueList copy = new_limbs(limbs.count);
     for (size_t i = 0; i < limbs.count; i++) copy.at[i] = limbs.at[i];
     return copy;
 }
 
 static unsigned spare_bits(unsigned bits) { return limb_count(bits) * bits_of(limb_type(bits)) - bits; }
 
-integer integer_from_limbs(unsigned bits, value_list limbs) {
+Integer integer_from_limbs(unsigned bits, ValueList limbs) {
     Type type = limb_type(bits);
     Value *top = &limbs.at[limbs.count - 1];
     if (spare_bits(bits)) *top = ir_and(*top, ir_low_bits(type, bits_of(type) - spare_bits(bits)));
-    return (integer){bits, limbs};
+    return (Integer){bits, limbs};
 }
 
 /* A copy of the limbs; if `is_signed`, the spare bits repeat the sign. */
-static value_list extended(integer a, bool is_signed) {
-    value_list limbs = copy_limbs(a.limbs);
+static ValueList extended(Integer a, bool is_signed) {
+    ValueList limbs = copy_limbs(a.limbs);
     Value *top = &limbs.at[limbs.count - 1];
     if (is_signed) *top = ir_ashr(ir_shl(*top, spare_bits(a.bits)), spare_bits(a.bits));
     return limbs;
 }
 
-Value integer_scalar(integer a, bool is_signed) {
+Value integer_scalar(Integer a, bool is_signed) {
     if (a.limbs.count != 1) bug("an integer of %u bits where at most 64 can be", a.bits);
     return extended(a, is_signed).at[0];
 }
 
-integer integer_constant_of(Value constant) {
+Integer integer_constant_of(Value constant) {
     unsigned bits = bits_of(type_of(constant));
-    value_list limbs = new_limbs(limb_count(bits));
+    ValueList limbs = new_limbs(limb_count(bits));
     for (unsigned i = 0; i < limbs.count; i++) limbs.at[i] = ir_resize(ir_lshr(constant, 64 * i), limb_type(bits));
-    return (integer){bits, limbs};
+    return (Integer){bits, limbs};
 }
 
 /* What lies above the top limb. */
 static Value fill_above(Value top, bool is_signed) { return is_signed ? ir_ashr(top, 63) : ir_i64(0); }
 
-integer integer_resize(integer a, unsigned bits, bool is_signed) {
-    value_list from = extended(a, is_signed), to = new_limbs(limb_count(bits));
+Integer integer_resize(Integer a, unsigned bits, bool is_signed) {
+    ValueList from = extended(a, is_signed), to = new_limbs(limb_count(bits));
     for (size_t i = 0; i < to.count; i++) {
         if (i < from.count)
             to.at[i] = (is_signed ? ir_resize_signed : ir_resize)(from.at[i], limb_type(bits));
         else
             to.at[i] = fill_above(to.at[from.count - 1], is_signed);
     }
-    return bits > a.bits && !is_signed ? (integer){bits, to} : integer_from_limbs(bits, to);
+    return bits > a.bits && !is_signed ? (Integer){bits, to} : integer_from_limbs(bits, to);
 }
 
 static Value is_below(Value a, Value b) { return ir_resize(ir_compare(LLVMIntULT, a, b), i64); }
 
-static value_list add_limbs(value_list a, value_list b, bool subtracts) {
-    value_list sum = new_limbs(a.count);
+static ValueList add_limbs(ValueList a, ValueList b, bool subtracts) {
+    ValueList sum = new_limbs(a.count);
     Value carry = ir_i64(0);
     for (size_t i = 0; i < a.count; i++) {
         Value partial = subtracts ? ir_sub(a.at[i], b.at[i]) : ir_add(a.at[i], b.at[i]);
@@ -77,8 +77,8 @@ static Value high_product(Value a, Value b) {
     return ir_add(ir_mul(a1, b1), ir_add(ir_lshr(middle, 32), ir_lshr(other, 32)));
 }
 
-static value_list multiply_limbs(value_list a, value_list b) {
-    value_list product = new_limbs(a.count);
+static ValueList multiply_limbs(ValueList a, ValueList b) {
+    ValueList product = new_limbs(a.count);
     for (size_t i = 0; i < a.count; i++) product.at[i] = ir_i64(0);
     for (size_t i = 0; i < a.count; i++) {
         Value carry = ir_i64(0);
@@ -94,7 +94,7 @@ static value_list multiply_limbs(value_list a, value_list b) {
 }
 
 /* Whole limbs move in steps of powers of two, and then bits move between neighbours. */
-static value_list shift_limbs(value_list limbs, Value amount, LLVMOpcode opcode) {
+static ValueList shift_limbs(ValueList limbs, Value amount, LLVMOpcode opcode) {
     bool left = opcode == LLVMShl;
     size_t count = limbs.count;
     Value fill = fill_above(limbs.at[count - 1], opcode == LLVMAShr);
@@ -114,10 +114,10 @@ static value_list shift_limbs(value_list limbs, Value amount, LLVMOpcode opcode)
     return limbs;
 }
 
-integer integer_binary(LLVMOpcode opcode, integer a, integer b) {
+Integer integer_binary(LLVMOpcode opcode, Integer a, Integer b) {
     bool divides_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
     bool is_bitwise = opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor;
-    value_list limbs = extended(a, divides_signed || opcode == LLVMAShr), other = extended(b, divides_signed);
+    ValueList limbs = extended(a, divides_signed || opcode == LLVMAShr), other = extended(b, divides_signed);
     if (limbs.count == 1 || is_bitwise)
         for (size_t i = 0; i < limbs.count; i++) limbs.at[i] = ir_binary(opcode, limbs.at[i], other.at[i]);
     else if (opcode == LLVMAdd || opcode == LLVMSub)
@@ -129,14 +129,14 @@ integer integer_binary(LLVMOpcode opcode, integer a, integer b) {
     else
         bug("a division of %u bits", a.bits);
     bool stays_in_range = is_bitwise || opcode == LLVMLShr || opcode == LLVMUDiv || opcode == LLVMURem;
-    return stays_in_range ? (integer){a.bits, limbs} : integer_from_limbs(a.bits, limbs);
+    return stays_in_range ? (Integer){a.bits, limbs} : integer_from_limbs(a.bits, limbs);
 }
 
 /* The highest limb that differs decides; only the top one has a sign. */
-Value integer_compare(LLVMIntPredicate predicate, integer a, integer b) {
+Value integer_compare(LLVMIntPredicate predicate, Integer a, Integer b) {
     bool is_signed = predicate >= LLVMIntSGT;
     LLVMIntPredicate without_sign = is_signed ? predicate - (LLVMIntSGT - LLVMIntUGT) : predicate;
-    value_list x = extended(a, is_signed), y = extended(b, is_signed);
+    ValueList x = extended(a, is_signed), y = extended(b, is_signed);
     Value answer = NULL;
     for (size_t i = 0; i < x.count; i++) {
         Value here = ir_compare(i + 1 == x.count ? predicate : without_sign, x.at[i], y.at[i]);

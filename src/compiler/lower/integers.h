@@ -7,23 +7,23 @@
 /* Up to 32 bits lie in one i32, and more in i64 limbs, lowest first. The bits above the width are zero. */
 typedef struct {
     unsigned bits;
-    value_list limbs;
-} integer;
+    ValueList limbs;
+} Integer;
 
 static inline Type limb_type(unsigned bits) { return bits <= 32 ? i32 : i64; }
 static inline unsigned limb_count(unsigned bits) { return (bits + 63) / 64; }
 
 /* Clears the bits above the width. */
-integer integer_from_limbs(unsigned bits, value_list limbs);
+Integer integer_from_limbs(unsigned bits, ValueList limbs);
 
-integer integer_constant_of(Value constant);
-integer integer_resize(integer a, unsigned bits, bool is_signed);
+Integer integer_constant_of(Value constant);
+Integer integer_resize(Integer a, unsigned bits, bool is_signed);
 
 /* Division needs a single limb. */
-integer integer_binary(LLVMOpcode opcode, integer a, integer b);
-Value integer_compare(LLVMIntPredicate predicate, integer a, integer b);
+Integer integer_binary(LLVMOpcode opcode, Integer a, Integer b);
+Value integer_compare(LLVMIntPredicate predicate, Integer a, Integer b);
 
 /* A single limb, with the sign extended over all of it if `is_signed`. */
-Value integer_scalar(integer a, bool is_signed);
+Value integer_scalar(Integer a, bool is_signed);
 
 #endif

@@ -156,7 +156,7 @@ static Value round_double(Value x, bool to_nearest) {
 
 static Value through_float(Value call) {
     const char *name = callee_name(call) + sizeof "llvm";
-    value_list arguments = arguments_of(call);
+    ValueList arguments = arguments_of(call);
     EACH(argument, arguments) *argument = ir_cast(LLVMFPExt, *argument, f32);
     return ir_cast(LLVMFPTrunc, ir_intrinsic(format("%.*s", (int)strcspn(name, "."), name), f32, arguments), f16);
 }
@@ -219,7 +219,7 @@ static Value expansion_of(Value instruction) {
     return is_float(type_of(first)) ? float_intrinsic(instruction) : NULL;
 }
 
-void expand_intrinsics(kernel *nam) {
+void expand_intrinsics(Kernel *nam) {
     EACH_IN_MODULE(instruction, nam->module) {
         if (opcode_of(instruction) != LLVMBitCast && !starts_with(callee_name(instruction), "llvm.")) continue;
         if (among(instruction, "assume lifetime experimental.noalias donothing sideeffect fake.use")) {

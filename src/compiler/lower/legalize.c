@@ -8,30 +8,30 @@
 #include "support/bug.h"
 
 typedef struct {
-    map functions, blocks; /* from old to new */
-    map parts;             /* from an old value to a value_list */
+    Map functions, blocks; /* from old to new */
+    Map parts;             /* from an old value to a value_list */
     Module module;
-} rewriter;
+} Rewriter;
 
-static value_list append(value_list to, value_list more) {
+static ValueList append(ValueList to, ValueList more) {
     EACH(part, more) PUSH(to, *part);
     return to;
 }
 
-static value_list only(Value part) { return append((value_list){0}, VALUES(part)); }
+static ValueList only(Value part) { return append((ValueList){0}, VALUES(part)); }
 
-static type_list part_types(Type type) {
-    type_list types = {0};
+static TypeList part_types(Type type) {
+    TypeList types = {0};
     append_part_types(type, &types);
     return types;
 }
 
-static value_list parts_of(const rewriter *r, Value value) {
-    const value_list *known = map_get(&r->parts, value).pointer;
+static ValueList parts_of(const Rewriter *r, Value value) {
+    const ValueList *known = map_get(&r->parts, value).pointer;
     if (known) return *known;
     if (!LLVMIsAConstant(value)) bug_at(value, "a value is used before it is made");
     Type type = type_of(value);
-    value_list parts = {0};
+    ValueList parts = {0};
     if (LLVMIsUndef(value)) {
         /* Limbs rely on their spare bits, so only a legal type stays undefined. */
         if (is_legal(type)) return only(LLVMGetUndef(type));
@@ -44,22 +44,20 @@ static value_list parts_of(const rewriter *r, Value value) {
     return parts;
 }
 
-static void define(rewriter *r, Value value, value_list parts) {
-    value_list *stored = map_at(&r->parts, value)->pointer = NEW(value_list);
+static void define(Rewriter *r, Value value, ValueList parts) {
+    ValueList *stored = map_at(&r->parts, value)->pointer = NEW(ValueList);
     *stored = parts;
 }
 
-static Value scalar_of(const rewriter *r, Value value) { return parts_of(r, value).at[0]; }
-static integer integer_of(const rewriter *r, Value value) {
+static Value scalar_of(const Rewriter *r, Value value) { return parts_of(r, value).at[0]; }
+static Integer integer_of(const Rewriter *r, Value value) {
     return integer_of_parts(type_of(value), parts_of(r, value));
 }
-static Block new_block(const rewriter *r, Block old) { return map_get(&r->blocks, old).pointer; }
-static value_list slice(value_list parts, size_t start, size_t count) {
-    return (value_list){parts.at + start, count, 0};
-}
+static Block new_block(const Rewriter *r, Block old) { return map_get(&r->blocks, old).pointer; }
+static ValueList slice(ValueList parts, size_t start, size_t count) { return (ValueList){parts.at + start, count, 0}; }
 
-static value_list select_parts(Value test, value_list yes, value_list no) {
-    value_list parts = {0};
+static ValueList select_parts(Value test, ValueList yes, ValueList no) {
+    ValueList parts = {0};
     for (size_t i = 0; i < yes.count; i++) PUSH(parts, ir_select(test, yes.at[i], no.at[i]));
     return parts;
 }
@@ -77,30 +75,30 @@ static size_t first_part_of_member(Value instruction) {
     return start;
 }
 
-static value_list insert_member(const rewriter *r, Value instruction) {
-    value_list parts = append((value_list){0}, parts_of(r, operand(instruction, 0)));
-    value_list member = parts_of(r, operand(instruction, 1));
+static ValueList insert_member(const Rewriter *r, Value instruction) {
+    ValueList parts = append((ValueList){0}, parts_of(r, operand(instruction, 0)));
+    ValueList member = parts_of(r, operand(instruction, 1));
     for (size_t i = 0, start = first_part_of_member(instruction); i < member.count; i++)
         parts.at[start + i] = member.at[i];
     return parts;
 }
 
-static value_list lane_of(const rewriter *r, Value vector, unsigned lane) {
+static ValueList lane_of(const Rewriter *r, Value vector, unsigned lane) {
     size_t count = part_count(lane_type(type_of(vector)));
     return slice(parts_of(r, vector), lane * count, count);
 }
 
 /* `there` if the index is `lane`, else `elsewhere`. */
-static value_list choose_lane(Value index, unsigned lane, value_list there, value_list elsewhere) {
+static ValueList choose_lane(Value index, unsigned lane, ValueList there, ValueList elsewhere) {
     Value test = ir_compare(LLVMIntEQ, index, ir_like(index, lane));
     return !LLVMIsAConstantInt(test) ? select_parts(test, there, elsewhere) : LLVMIsNull(test) ? elsewhere : there;
 }
 
-static value_list rewrite_lanes(const rewriter *r, Value instruction) {
+static ValueList rewrite_lanes(const Rewriter *r, Value instruction) {
     Value vector = operand(instruction, 0), last = operand(instruction, operand_count(instruction) - 1);
     unsigned count = lane_count(type_of(vector));
     EXPECT(count);
-    value_list parts = {0};
+    ValueList parts = {0};
     if (opcode_of(instruction) == LLVMShuffleVector) {
         for (unsigned i = 0; i < LLVMGetNumMaskElements(instruction); i++) {
             unsigned from = (unsigned)MAX(0, LLVMGetMaskValue(instruction, i));
@@ -110,7 +108,7 @@ static value_list rewrite_lanes(const rewriter *r, Value instruction) {
     }
     Value index = integer_of(r, last).limbs.at[0];
     for (unsigned lane = 0; lane < count; lane++) {
-        value_list here = lane_of(r, vector, lane);
+        ValueList here = lane_of(r, vector, lane);
         if (opcode_of(instruction) == LLVMInsertElement)
             parts = append(parts, choose_lane(index, lane, parts_of(r, operand(instruction, 1)), here));
         else
@@ -121,12 +119,12 @@ static value_list rewrite_lanes(const rewriter *r, Value instruction) {
 
 /* Numbers. */
 
-static integer from_scalar(Value scalar, unsigned bits) {
-    return integer_resize((integer){bits_of(type_of(scalar)), only(scalar)}, bits, false);
+static Integer from_scalar(Value scalar, unsigned bits) {
+    return integer_resize((Integer){bits_of(type_of(scalar)), only(scalar)}, bits, false);
 }
 
 /* Conversions between halves and integers go through float, which drivers handle better. */
-static value_list rewrite_cast(const rewriter *r, Value cast) {
+static ValueList rewrite_cast(const Rewriter *r, Value cast) {
     LLVMOpcode opcode = opcode_of(cast);
     Value from = operand(cast, 0);
     Type to = type_of(cast);
@@ -153,7 +151,7 @@ static value_list rewrite_cast(const rewriter *r, Value cast) {
     }
 }
 
-static Value clone_with_parts(const rewriter *r, Value instruction) {
+static Value clone_with_parts(const Rewriter *r, Value instruction) {
     Value copy = LLVMInstructionClone(instruction);
     for (unsigned i = 0; i < operand_count(copy); i++)
         if (!LLVMIsAConstant(operand(copy, i))) LLVMSetOperand(copy, i, scalar_of(r, operand(copy, i)));
@@ -169,18 +167,18 @@ static bool has_legal_types(Value instruction, bool allows_booleans) {
     return true;
 }
 
-static value_list rewrite_arithmetic(const rewriter *r, Value instruction) {
+static ValueList rewrite_arithmetic(const Rewriter *r, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     if (has_legal_types(instruction, opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor))
         return only(clone_with_parts(r, instruction));
     if (!is_integer(type_of(operand(instruction, 0)))) bug_at(instruction, "arithmetic on an unknown type");
-    integer a = integer_of(r, operand(instruction, 0)), b = integer_of(r, operand(instruction, 1));
+    Integer a = integer_of(r, operand(instruction, 0)), b = integer_of(r, operand(instruction, 1));
     if (opcode == LLVMICmp) return only(integer_compare(LLVMGetICmpPredicate(instruction), a, b));
     return parts_of_integer(integer_binary(opcode, a, b));
 }
 
-static Value rewrite_address(const rewriter *r, Value step) {
-    value_list indices = {0};
+static Value rewrite_address(const Rewriter *r, Value step) {
+    ValueList indices = {0};
     for (unsigned i = 1; i < operand_count(step); i++) {
         Value index = operand(step, i);
         PUSH(indices,
@@ -190,7 +188,7 @@ static Value rewrite_address(const rewriter *r, Value step) {
                                        indices.at, (unsigned)indices.count, "", LLVMGEPGetNoWrapFlags(step));
 }
 
-static value_list rewrite_access(const rewriter *r, Value access) {
+static ValueList rewrite_access(const Rewriter *r, Value access) {
     if (is_atomic_access(access)) {
         Value copy = clone_with_parts(r, access);
         if (!LLVMIsAAtomicCmpXchgInst(access)) return only(copy);
@@ -205,21 +203,21 @@ static value_list rewrite_access(const rewriter *r, Value access) {
 
 /* Calls and control. */
 
-static Value result_variable(const rewriter *r, size_t index, Type type) {
+static Value result_variable(const Rewriter *r, size_t index, Type type) {
     return cell_variable(r->module, format("nam.result.%zu.%s", index, LLVMPrintTypeToString(type)), type);
 }
 
-static value_list rewrite_call(const rewriter *r, Value call) {
+static ValueList rewrite_call(const Rewriter *r, Value call) {
     Value callee = map_get(&r->functions, callee_of(call)).pointer;
     if (!callee) {
         if (!callee_of(call) || !has_legal_types(call, true)) bug_at(call, "a call that no device can make");
         return only(clone_with_parts(r, call));
     }
-    value_list arguments = {0}, parts = {0};
+    ValueList arguments = {0}, parts = {0};
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
         arguments = append(arguments, parts_of(r, operand(call, i)));
     Value first = ir_call(callee, arguments);
-    type_list types = part_types(type_of(call));
+    TypeList types = part_types(type_of(call));
     for (size_t i = 0; i < types.count; i++) {
         Type stored = types.at[i] == i1 ? i32 : types.at[i];
         Value part = i ? ir_load(stored, result_variable(r, i, stored), 0) : first;
@@ -228,8 +226,8 @@ static value_list rewrite_call(const rewriter *r, Value call) {
     return parts;
 }
 
-static void rewrite_return(const rewriter *r, Value exit) {
-    value_list parts = operand_count(exit) ? parts_of(r, operand(exit, 0)) : NO_VALUES;
+static void rewrite_return(const Rewriter *r, Value exit) {
+    ValueList parts = operand_count(exit) ? parts_of(r, operand(exit, 0)) : NO_VALUES;
     for (size_t i = 1; i < parts.count; i++) {
         Value part = type_of(parts.at[i]) == i1 ? ir_resize(parts.at[i], i32) : parts.at[i];
         ir_store(part, result_variable(r, i, type_of(part)), 0);
@@ -238,8 +236,8 @@ static void rewrite_return(const rewriter *r, Value exit) {
 }
 
 /* A selector of more than 32 bits becomes the index of its case: drivers are shaky on wide switches. */
-static void rewrite_switch(const rewriter *r, Value old) {
-    integer selector = integer_of(r, operand(old, 0));
+static void rewrite_switch(const Rewriter *r, Value old) {
+    Integer selector = integer_of(r, operand(old, 0));
     unsigned count = LLVMGetNumSuccessors(old);
     bool is_wide = selector.bits > 32;
     Value narrow = is_wide ? ir_i32(0) : selector.limbs.at[0];
@@ -251,7 +249,7 @@ static void rewrite_switch(const rewriter *r, Value old) {
                     new_block(r, LLVMGetSuccessor(old, i)));
 }
 
-static void rewrite_terminator(const rewriter *r, Value old) {
+static void rewrite_terminator(const Rewriter *r, Value old) {
     if (LLVMIsAReturnInst(old)) return rewrite_return(r, old);
     if (LLVMIsASwitchInst(old)) return rewrite_switch(r, old);
     if (LLVMIsAUnreachableInst(old))
@@ -265,20 +263,20 @@ static void rewrite_terminator(const rewriter *r, Value old) {
                   new_block(r, LLVMGetSuccessor(old, 1)));
 }
 
-static value_list new_phis(Type type) {
-    type_list types = part_types(type);
-    value_list phis = {0};
+static ValueList new_phis(Type type) {
+    TypeList types = part_types(type);
+    ValueList phis = {0};
     EACH(part, types) PUSH(phis, ir_phi(*part));
     return phis;
 }
 
-static value_list freeze_parts(value_list parts) {
-    value_list frozen = {0};
+static ValueList freeze_parts(ValueList parts) {
+    ValueList frozen = {0};
     EACH(part, parts) PUSH(frozen, LLVMIsUndef(*part) ? LLVMConstNull(type_of(*part)) : *part);
     return frozen;
 }
 
-static value_list rewrite(const rewriter *r, Value old) {
+static ValueList rewrite(const Rewriter *r, Value old) {
     if (is_access(old)) return rewrite_access(r, old);
     if (LLVMIsACastInst(old)) return rewrite_cast(r, old);
     switch (opcode_of(old)) {
@@ -300,24 +298,24 @@ static value_list rewrite(const rewriter *r, Value old) {
     }
 }
 
-static void fill_phi(const rewriter *r, Value old) {
-    value_list phis = parts_of(r, old);
+static void fill_phi(const Rewriter *r, Value old) {
+    ValueList phis = parts_of(r, old);
     for (unsigned i = 0; i < LLVMCountIncoming(old); i++) {
         Block from = new_block(r, LLVMGetIncomingBlock(old, i));
         if (!from) continue; /* unreachable */
-        value_list parts = parts_of(r, LLVMGetIncomingValue(old, i));
+        ValueList parts = parts_of(r, LLVMGetIncomingValue(old, i));
         for (size_t part = 0; part < phis.count; part++) add_incoming(phis.at[part], parts.at[part], from);
     }
 }
 
-static void rewrite_function(rewriter *r, Value old, Value function) {
+static void rewrite_function(Rewriter *r, Value old, Value function) {
     for (unsigned i = 0, next = 0; i < LLVMCountParams(old); i++) {
-        value_list parts = {0};
+        ValueList parts = {0};
         while (parts.count < part_count(type_of(LLVMGetParam(old, i)))) PUSH(parts, LLVMGetParam(function, next++));
         define(r, LLVMGetParam(old, i), parts);
     }
-    flow_graph flow = flow_graph_of(old);
-    node_list order = reverse_postorder(&flow.graph, 0);
+    FlowGraph flow = flow_graph_of(old);
+    NodeList order = reverse_postorder(&flow.graph, 0);
     EACH(node, order) map_at(&r->blocks, flow.blocks.at[*node])->pointer = append_block(function);
     EACH(node, order) {
         insert_at_end(new_block(r, flow.blocks.at[*node]));
@@ -334,7 +332,7 @@ static void rewrite_function(rewriter *r, Value old, Value function) {
 
 /* Takes the old function's name and linkage, and leaves it for globaldce. */
 static Value declare_legal(Module module, Value old) {
-    type_list parameters = {0}, results = part_types(return_type(old));
+    TypeList parameters = {0}, results = part_types(return_type(old));
     for (unsigned i = 0; i < LLVMCountParams(old); i++) append_part_types(type_of(LLVMGetParam(old, i)), &parameters);
     Type type =
         LLVMFunctionType(results.count ? results.at[0] : void_type, parameters.at, (unsigned)parameters.count, 0);
@@ -348,10 +346,10 @@ static Value declare_legal(Module module, Value old) {
     return function;
 }
 
-void legalize(kernel *nam) {
+void legalize(Kernel *nam) {
     expose_constants(nam->module, false);
-    rewriter r = {.module = nam->module};
-    value_list old_functions = {0};
+    Rewriter r = {.module = nam->module};
+    ValueList old_functions = {0};
     EACH_FUNCTION(function, nam->module)
         if (!LLVMIsDeclaration(function)) PUSH(old_functions, function);
     EACH(old, old_functions) map_at(&r.functions, *old)->pointer = declare_legal(nam->module, *old);

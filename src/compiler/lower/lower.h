@@ -13,46 +13,46 @@ typedef struct {
     /* Its elements are stored in parts. NVIDIA's driver takes any result from an undefined one for undefined. */
     bool starts_zeroed;
     bool needs_no_pin; /* no loop ever stores to it; see write_false_exit */
-} word_array;
+} WordArray;
 
 /* One SPIR-V module's worth of a nam. */
 typedef struct {
-    kernel nam;          /* with a module of its own */
+    Kernel nam;          /* with a module of its own */
     uint32_t features;   /* the optional ones that it may use where there is a choice */
     unsigned slot_align; /* what it may assume of the arguments' addresses */
 
     /* Set by place_objects. */
-    LIST(word_array) arrays;
+    LIST(WordArray) arrays;
     uint64_t tile_bytes, stack_bytes;
-    buffer constants;
+    Buffer constants;
     LIST(uint32_t) relocations;
-} variant;
+} Variant;
 
 /* Once for each nam. */
-void relax_atomics(kernel *nam);
-void call_exact_arithmetic(kernel *nam);
-void simplify_calls(kernel *nam);
-void lower_dynamic_frames(kernel *nam);
-void merge_recursion(kernel *nam);
-void roll_calls(kernel *nam);
-void merge_large_functions(kernel *nam);
-void start_stack(kernel *nam);
-void inline_collectives(kernel *nam);
-void lower_faults(kernel *nam);
-void gather_barriers(kernel *nam);
-void expand_memory_intrinsics(kernel *nam);
-void expand_intrinsics(kernel *nam);
-void expand_atomics(kernel *nam);
-void legalize(kernel *nam);
-void hoist_arguments(kernel *nam);
+void relax_atomics(Kernel *nam);
+void call_exact_arithmetic(Kernel *nam);
+void simplify_calls(Kernel *nam);
+void lower_dynamic_frames(Kernel *nam);
+void merge_recursion(Kernel *nam);
+void roll_calls(Kernel *nam);
+void merge_large_functions(Kernel *nam);
+void start_stack(Kernel *nam);
+void inline_collectives(Kernel *nam);
+void lower_faults(Kernel *nam);
+void gather_barriers(Kernel *nam);
+void expand_memory_intrinsics(Kernel *nam);
+void expand_intrinsics(Kernel *nam);
+void expand_atomics(Kernel *nam);
+void legalize(Kernel *nam);
+void hoist_arguments(Kernel *nam);
 
 /* Once for each variant. */
-bool gains_from_alignment(const kernel *nam, unsigned slot_align);
-uint32_t optional_features(const kernel *nam);
-void raise_alignment(variant *code);
-void expand_float_adds(variant *code);
-void place_objects(variant *code);
-void vectorize_accesses(variant *code);
+bool gains_from_alignment(const Kernel *nam, unsigned slot_align);
+uint32_t optional_features(const Kernel *nam);
+void raise_alignment(Variant *code);
+void expand_float_adds(Variant *code);
+void place_objects(Variant *code);
+void vectorize_accesses(Variant *code);
 
 /* What is left for the emitter, besides the intrinsics of src/device/intrinsics.h. */
 #define ARENA_ADDRESS "nam.arena_address" /* ptr (void) */

@@ -34,7 +34,7 @@ static void write_piece(Value call, Value offset, Value piece) {
 
 /* All loads come first, which is right for memmove too. */
 static void expand_in_line(Value call, uint64_t start, uint64_t end, unsigned align) {
-    value_list pieces = {0};
+    ValueList pieces = {0};
     for (uint64_t offset = start; offset < end; offset += align) {
         while (align > end - offset) align /= 2;
         PUSH(pieces, read_piece(call, ir_i64((int64_t)offset), align));
@@ -90,7 +90,7 @@ static bool is_initialiser(Value call) {
     return is_defined_variable(operand(call, 0)) || (is_memory_copy(call) && is_defined_variable(operand(call, 1)));
 }
 
-void expand_memory_intrinsics(kernel *nam) {
+void expand_memory_intrinsics(Kernel *nam) {
     uint64_t pieces = 0;
     EACH_IN_MODULE(call, nam->module)
         if (is_memory_intrinsic(call) && is_initialiser(call)) pieces += MIN(piece_count(call), MOST_IN_LINE);

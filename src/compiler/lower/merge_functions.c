@@ -23,41 +23,41 @@ typedef struct {
     Value callee, site;
     Value jump; /* leads to `resume` until the functions are merged */
     Block resume;
-} jump_call;
+} JumpCall;
 
 typedef struct {
-    kernel *nam;
-    value_list functions;
-    map members;
-    LIST(jump_call) calls; /* a call's return number is its index plus one */
-} group;
+    Kernel *nam;
+    ValueList functions;
+    Map members;
+    LIST(JumpCall) calls; /* a call's return number is its index plus one */
+} Group;
 
 /* Index -1 is the result. All functions share these, since each is read as soon as control arrives. */
-static Value register_for(const kernel *nam, int index, Type type) {
+static Value register_for(const Kernel *nam, int index, Type type) {
     return cell_variable(nam->module, format("nam.register.%d.%s", index, LLVMPrintTypeToString(type)), type);
 }
 
-static void pass_arguments(const kernel *nam, value_list arguments) {
+static void pass_arguments(const Kernel *nam, ValueList arguments) {
     for (size_t i = 0; i < arguments.count; i++)
         ir_store(arguments.at[i], register_for(nam, (int)i, type_of(arguments.at[i])), 0);
 }
 
-static Value take_register(const kernel *nam, int index, Type type) {
+static Value take_register(const Kernel *nam, int index, Type type) {
     return type == void_type ? NULL : ir_load(type, register_for(nam, index, type), 0);
 }
 
-static void cut_at_call(group *g, Value call) {
+static void cut_at_call(Group *g, Value call) {
     Value site = overflow_site(g->nam, call);
     Block resume = split_before(call);
     pass_arguments(g->nam, arguments_of(call));
-    PUSH(g->calls, (jump_call){callee_of(call), site, ir_jump(resume), resume});
+    PUSH(g->calls, (JumpCall){callee_of(call), site, ir_jump(resume), resume});
     insert_before(call);
     replace(call, take_register(g->nam, -1, type_of(call)));
 }
 
 /* The frame ends with the return number, so that the callee finds it just below the top. */
-static void save_across(group *g, size_t index, value_list variables) {
-    const jump_call *call = &g->calls.at[index];
+static void save_across(Group *g, size_t index, ValueList variables) {
+    const JumpCall *call = &g->calls.at[index];
     uint64_t size = 0, *offsets = NEW_ARRAY(uint64_t, variables.count);
     for (size_t i = 0; i < variables.count; i++) {
         Type type = LLVMGetAllocatedType(variables.at[i]);
@@ -80,7 +80,7 @@ static void save_across(group *g, size_t index, value_list variables) {
                  variables.at[i], 0);
 }
 
-static void prepare_member(group *g, Value function) {
+static void prepare_member(Group *g, Value function) {
     insert_at_start(function);
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         Value formal = LLVMGetParam(function, i);
@@ -90,13 +90,13 @@ static void prepare_member(group *g, Value function) {
     EACH_IN_FUNCTION(call, function)
         if (set_has(&g->members, callee_of(call))) cut_at_call(g, call);
 
-    block_list resumes = {0};
+    BlockList resumes = {0};
     for (size_t i = first; i < g->calls.count; i++) PUSH(resumes, LLVMGetSuccessor(g->calls.at[i].jump, 0));
-    value_list *live = live_values(function, resumes);
-    map variables = {0};
+    ValueList *live = live_values(function, resumes);
+    Map variables = {0};
     for (size_t i = 0; i < resumes.count; i++) {
         EACH(value, live[i]) {
-            map_value *variable = map_at(&variables, *value);
+            MapValue *variable = map_at(&variables, *value);
             if (!variable->pointer) variable->pointer = demote_to_variable(*value);
             *value = variable->pointer;
         }
@@ -104,7 +104,7 @@ static void prepare_member(group *g, Value function) {
     for (size_t i = 0; i < resumes.count; i++) save_across(g, first + i, live[i]);
 }
 
-static void redirect_returns(const group *g, Value function, Block outside) {
+static void redirect_returns(const Group *g, Value function, Block outside) {
     Block back = append_block(function);
     EACH_IN_FUNCTION(exit, function) {
         if (!LLVMIsAReturnInst(exit)) continue;
@@ -120,9 +120,9 @@ static void redirect_returns(const group *g, Value function, Block outside) {
 }
 
 /* What is left of a member, for its callers outside the group. */
-static void build_stub(const kernel *nam, Value function, Value merged, size_t index) {
+static void build_stub(const Kernel *nam, Value function, Value merged, size_t index) {
     insert_at_end(append_block(function));
-    value_list parameters = {0};
+    ValueList parameters = {0};
     for (unsigned i = 0; i < LLVMCountParams(function); i++) PUSH(parameters, LLVMGetParam(function, i));
     pass_arguments(nam, parameters);
     ir_call(merged, VALUES(ir_i32((int64_t)index)));
@@ -141,8 +141,8 @@ static void move_objects(Value from, Value before) {
     }
 }
 
-static void merge(kernel *nam, value_list functions) {
-    group g = {nam, functions, {0}, {0}};
+static void merge(Kernel *nam, ValueList functions) {
+    Group g = {nam, functions, {0}, {0}};
     EACH(function, functions) set_add(&g.members, *function);
     EACH(function, functions) prepare_member(&g, *function);
     EXPECT(g.calls.count);
@@ -172,12 +172,12 @@ static void merge(kernel *nam, value_list functions) {
 }
 
 /* Also strips the debug information, which merged functions cannot keep. */
-void merge_recursion(kernel *nam) {
-    call_graph calls = call_graph_of(nam->module);
+void merge_recursion(Kernel *nam) {
+    CallGraph calls = call_graph_of(nam->module);
     EACH(cycle, calls.bottom_up) {
         if (!is_cycle(&calls.graph, *cycle)) continue;
         Value site = overflow_site(nam, call_within(&calls, *cycle));
-        value_list functions = {0};
+        ValueList functions = {0};
         EACH(node, *cycle) PUSH(functions, calls.functions.at[*node]);
         EACH(function, functions) move_frame_to_stack(nam, *function, site);
         merge(nam, functions);
@@ -187,7 +187,7 @@ void merge_recursion(kernel *nam) {
 }
 
 /* Moves the entry's body to a function of its own, which can join a group. */
-static void outline_entry(kernel *nam) {
+static void outline_entry(Kernel *nam) {
     Value body = entry_of(nam);
     LLVMSetValueName2(body, "", 0);
     LLVMSetLinkage(body, LLVMInternalLinkage);
@@ -197,14 +197,14 @@ static void outline_entry(kernel *nam) {
 }
 
 /* The large functions include all their callers, so merging them makes no new cycle. */
-void merge_large_functions(kernel *nam) {
-    call_graph calls = call_graph_of(nam->module);
+void merge_large_functions(Kernel *nam) {
+    CallGraph calls = call_graph_of(nam->module);
     const uint64_t *sizes = expanded_sizes(&calls);
     uint64_t written = 0, expanded = sizes[map_get(&calls.nodes, entry_of(nam)).number];
     EACH(function, calls.functions) written += instruction_count(*function);
     if (expanded <= DRIVER_LIMIT || expanded <= 4 * written) return;
 
-    value_list large = {0};
+    ValueList large = {0};
     for (size_t i = 0; i < calls.functions.count; i++)
         if (sizes[i] > LARGE_FUNCTION) PUSH(large, calls.functions.at[i]);
     if (large.count < 2) return;

@@ -4,7 +4,7 @@
 #include "ir/build.h"
 #include "support/bug.h"
 
-void append_part_types(Type type, type_list *types) {
+void append_part_types(Type type, TypeList *types) {
     if (is_legal(type))
         PUSH(*types, type);
     else if (is_integer(type))
@@ -21,26 +21,26 @@ size_t part_count(Type type) {
     return count;
 }
 
-static value_list one(Value value) {
+static ValueList one(Value value) {
     Value *at = NEW(Value);
     *at = value;
-    return (value_list){at, 1, 1};
+    return (ValueList){at, 1, 1};
 }
 
-integer integer_of_parts(Type type, value_list parts) {
-    return (integer){bits_of(type), type == i1 ? one(ir_resize(parts.at[0], i32)) : parts};
+Integer integer_of_parts(Type type, ValueList parts) {
+    return (Integer){bits_of(type), type == i1 ? one(ir_resize(parts.at[0], i32)) : parts};
 }
 
-value_list parts_of_integer(integer number) {
+ValueList parts_of_integer(Integer number) {
     return number.bits == 1 ? one(ir_is_nonzero(number.limbs.at[0])) : number.limbs;
 }
 
-integer integer_of_bits(Value scalar) {
+Integer integer_of_bits(Value scalar) {
     unsigned bits = bits_of(type_of(scalar));
-    return (integer){bits, one(ir_resize(ir_to_bits(scalar), limb_type(bits)))};
+    return (Integer){bits, one(ir_resize(ir_to_bits(scalar), limb_type(bits)))};
 }
 
-Value scalar_of_bits(integer bits, Type type) {
+Value scalar_of_bits(Integer bits, Type type) {
     return ir_from_bits(ir_resize(bits.limbs.at[0], integer_type(bits_of(type))), type);
 }
 
@@ -48,34 +48,34 @@ Value scalar_of_bits(integer bits, Type type) {
 typedef struct {
     Value original, base;
     int64_t offset;
-} cursor;
+} Cursor;
 
-static cursor advance(cursor at, uint64_t bytes) { return (cursor){at.original, at.base, at.offset + (int64_t)bytes}; }
-static unsigned alignment_of(cursor at) { return align_at(LLVMGetAlignment(at.original), at.offset); }
+static Cursor advance(Cursor at, uint64_t bytes) { return (Cursor){at.original, at.base, at.offset + (int64_t)bytes}; }
+static unsigned alignment_of(Cursor at) { return align_at(LLVMGetAlignment(at.original), at.offset); }
 
-static Value like_original(cursor at, Value access) {
+static Value like_original(Cursor at, Value access) {
     copy_aliasing(at.original, access);
     LLVMSetVolatile(access, LLVMGetVolatile(at.original));
     return access;
 }
 
-static Value load_at(cursor at, Type type) {
+static Value load_at(Cursor at, Type type) {
     return like_original(at, ir_load(type, ir_offset_by(at.base, at.offset), alignment_of(at)));
 }
 
-static void store_at(cursor at, Value value) {
+static void store_at(Cursor at, Value value) {
     like_original(at, ir_store(value, ir_offset_by(at.base, at.offset), alignment_of(at)));
 }
 
 /* The largest naturally aligned piece that can start here. */
-static unsigned piece_size(cursor at, unsigned bytes_left) {
+static unsigned piece_size(Cursor at, unsigned bytes_left) {
     unsigned size = MIN(8, alignment_of(at));
     while (size > bytes_left) size /= 2;
     return size;
 }
 
 /* Reads the aligned words that hold the bytes, and no other, and shifts them together. */
-static Value load_through_words(cursor at, unsigned words, Type type) {
+static Value load_through_words(Cursor at, unsigned words, Type type) {
     Value address = ir_offset_by(at.base, at.offset), skew = ir_and(ir_to_bits(address), ir_i64(3));
     Value first = ir_offset(address, ir_sub(ir_i64(0), skew)), by = ir_shl(ir_resize(skew, i32), 3);
     Value low = like_original(at, ir_load(i32, first, 4)), result = LLVMConstNull(type);
@@ -89,7 +89,7 @@ static Value load_through_words(cursor at, unsigned words, Type type) {
     return result;
 }
 
-static Value load_limb(cursor at, unsigned bytes, Type type) {
+static Value load_limb(Cursor at, unsigned bytes, Type type) {
     if (bytes % 4 == 0 && alignment_of(at) < 4 && bytes / alignment_of(at) > 2)
         return load_through_words(at, bytes / 4, type);
     Value limb = NULL;
@@ -103,32 +103,32 @@ static Value load_limb(cursor at, unsigned bytes, Type type) {
 
 static unsigned limb_bytes(unsigned bits, unsigned limb) { return MIN(8, (bits + 7) / 8 - 8 * limb); }
 
-static integer load_integer(cursor at, unsigned bits) {
-    value_list limbs = {0};
+static Integer load_integer(Cursor at, unsigned bits) {
+    ValueList limbs = {0};
     for (unsigned i = 0; i < limb_count(bits); i++)
         PUSH(limbs, load_limb(advance(at, 8UL * i), limb_bytes(bits, i), limb_type(bits)));
-    return bits % 8 ? integer_from_limbs(bits, limbs) : (integer){bits, limbs};
+    return bits % 8 ? integer_from_limbs(bits, limbs) : (Integer){bits, limbs};
 }
 
-static void store_integer(cursor at, integer number) {
+static void store_integer(Cursor at, Integer number) {
     for (unsigned i = 0; i < number.limbs.count; i++) {
         for (unsigned done = 0, size, bytes = limb_bytes(number.bits, i); done < bytes; done += size) {
-            cursor here = advance(at, 8UL * i + done);
+            Cursor here = advance(at, 8UL * i + done);
             size = piece_size(here, bytes - done);
             store_at(here, ir_resize(ir_lshr(number.limbs.at[i], 8 * done), integer_type(8 * size)));
         }
     }
 }
 
-static cursor at_member(cursor at, Type type, unsigned index) {
+static Cursor at_member(Cursor at, Type type, unsigned index) {
     if (is_vector(type) && bits_of(lane_type(type)) != 8 * size_of(lane_type(type)))
         bug_at(at.original, "a vector in memory whose lanes are no whole bytes");
     return advance(at, member_offset(type, index));
 }
 
-static void load_value(cursor at, Type type, value_list *parts) {
+static void load_value(Cursor at, Type type, ValueList *parts) {
     if (is_integer(type)) {
-        value_list limbs = parts_of_integer(load_integer(at, bits_of(type)));
+        ValueList limbs = parts_of_integer(load_integer(at, bits_of(type)));
         EACH(limb, limbs) PUSH(*parts, *limb);
     } else if (is_legal(type)) {
         bool is_aligned = alignment_of(at) >= size_of(type);
@@ -139,9 +139,9 @@ static void load_value(cursor at, Type type, value_list *parts) {
     }
 }
 
-static void store_value(cursor at, Type type, Value *parts) {
+static void store_value(Cursor at, Type type, Value *parts) {
     if (is_integer(type)) {
-        store_integer(at, integer_of_parts(type, (value_list){parts, part_count(type), 0}));
+        store_integer(at, integer_of_parts(type, (ValueList){parts, part_count(type), 0}));
     } else if (is_legal(type) && alignment_of(at) >= size_of(type)) {
         store_at(at, parts[0]);
     } else if (is_legal(type)) {
@@ -154,12 +154,12 @@ static void store_value(cursor at, Type type, Value *parts) {
     }
 }
 
-value_list load_parts(Value original, Value address) {
-    value_list parts = {0};
-    load_value((cursor){original, address, 0}, type_of(original), &parts);
+ValueList load_parts(Value original, Value address) {
+    ValueList parts = {0};
+    load_value((Cursor){original, address, 0}, type_of(original), &parts);
     return parts;
 }
 
-void store_parts(Value original, Value address, value_list parts) {
-    store_value((cursor){original, address, 0}, accessed_type(original), parts.at);
+void store_parts(Value original, Value address, ValueList parts) {
+    store_value((Cursor){original, address, 0}, accessed_type(original), parts.at);
 }

@@ -11,19 +11,19 @@ static inline bool is_legal(Type type) {
     return type == i1 || type == i32 || type == i64 || is_float(type) || is_pointer(type);
 }
 
-void append_part_types(Type type, type_list *types);
+void append_part_types(Type type, TypeList *types);
 size_t part_count(Type type);
 
 /* An i1 is an integer of one i32 limb while it is computed with. */
-integer integer_of_parts(Type type, value_list parts);
-value_list parts_of_integer(integer number);
+Integer integer_of_parts(Type type, ValueList parts);
+ValueList parts_of_integer(Integer number);
 
 /* A legal scalar that is no integer, as an integer of its width; and back. */
-integer integer_of_bits(Value scalar);
-Value scalar_of_bits(integer bits, Type type);
+Integer integer_of_bits(Value scalar);
+Value scalar_of_bits(Integer bits, Type type);
 
 /* Build what the plain load or store `original` does, at `address`, with accesses that are naturally aligned. */
-value_list load_parts(Value original, Value address);
-void store_parts(Value original, Value address, value_list parts);
+ValueList load_parts(Value original, Value address);
+void store_parts(Value original, Value address, ValueList parts);
 
 #endif

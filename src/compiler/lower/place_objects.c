@@ -22,32 +22,32 @@ enum { LARGEST_PRIVATE_ARRAY = 4096, ALL_PRIVATE_ARRAYS = 16384 };
 enum { TILE_TAG = 0x40000000 };
 
 typedef struct {
-    variant *code;
-    points_to *origins;
-    map offsets;     /* of each object, in its array or in the stack */
-    map high_halves; /* of each object in an array */
-    value_list on_stack;
-    array_plan tagged;
-    LIST(array_plan) plans;
-    value_list unresolved; /* the accesses of open classes */
+    Variant *code;
+    PointsTo *origins;
+    Map offsets;     /* of each object, in its array or in the stack */
+    Map high_halves; /* of each object in an array */
+    ValueList on_stack;
+    ArrayPlan tagged;
+    LIST(ArrayPlan) plans;
+    ValueList unresolved; /* the accesses of open classes */
     uint64_t private_bytes;
-} placement;
+} Placement;
 
 static unsigned object_align(Value object) { return MAX(4, LLVMGetAlignment(object)); }
 
-static void append_object(placement *p, Value object, uint64_t *size) {
+static void append_object(Placement *p, Value object, uint64_t *size) {
     *size = round_up(*size, object_align(object));
     map_at(&p->offsets, object)->number = *size;
     *size += round_up(MAX(1, object_size(object)), 4);
 }
 
-static void add_to_array(placement *p, array_plan *plan, Value object, size_t high_half) {
+static void add_to_array(Placement *p, ArrayPlan *plan, Value object, size_t high_half) {
     append_object(p, object, &plan->bytes);
     plan->strides |= map_get(&p->offsets, object).number;
     map_at(&p->high_halves, object)->number = high_half;
 }
 
-static bool gets_own_array(placement *p, const pointer_class *class) {
+static bool gets_own_array(Placement *p, const PointerClass *class) {
     uint64_t bytes = 0;
     size_t tiles = 0;
     EACH(object, class->objects) bytes += object_size(*object), tiles += is_tile(*object);
@@ -58,7 +58,7 @@ static bool gets_own_array(placement *p, const pointer_class *class) {
     return true;
 }
 
-static void place_class(placement *p, const pointer_class *class) {
+static void place_class(Placement *p, const PointerClass *class) {
     if (!gets_own_array(p, class)) {
         EACH(object, class->objects) {
             if (is_tile(*object))
@@ -69,7 +69,7 @@ static void place_class(placement *p, const pointer_class *class) {
         EACH(access, class->accesses) PUSH(p->unresolved, *access);
         return;
     }
-    array_plan plan = {is_tile(class->objects.at[0]), class->function, 0, class->accesses, &p->offsets, class->strides};
+    ArrayPlan plan = {is_tile(class->objects.at[0]), class->function, 0, class->accesses, &p->offsets, class->strides};
     EACH(object, class->objects) {
         add_to_array(p, &plan, *object, TILE_TAG + 1 + p->plans.count);
         bool outlives_call = !LLVMIsAAllocaInst(*object) && class->function != entry_of(&p->code->nam);
@@ -78,16 +78,16 @@ static void place_class(placement *p, const pointer_class *class) {
     PUSH(p->plans, plan);
 }
 
-static bool is_per_cell(const kernel *nam, size_t slot) {
+static bool is_per_cell(const Kernel *nam, size_t slot) {
     return nam->signature->slots.at[slot].extent == NAM_EXTENT_CELLS;
 }
-static bool is_unwritten(const kernel *nam, size_t slot) { return !(nam->slot_flags[slot] & NAM_SLOT_WRITTEN); }
+static bool is_unwritten(const Kernel *nam, size_t slot) { return !(nam->slot_flags[slot] & NAM_SLOT_WRITTEN); }
 
 /* The memory that keeps its contents during the dispatch. */
-static region_set unwritten_regions(const kernel *nam) {
-    region_set fixed = FROM_ARENA | FROM_CONSTANT | FROM_HEADER;
+static RegionSet unwritten_regions(const Kernel *nam) {
+    RegionSet fixed = FROM_ARENA | FROM_CONSTANT | FROM_HEADER;
     if (nam->flags & NAM_WRITES_STORED) return fixed;
-    region_set unwritten = slots_where(nam, is_unwritten), written = 0;
+    RegionSet unwritten = slots_where(nam, is_unwritten), written = 0;
     for (size_t i = 0; i < nam->signature->slots.count; i++) written |= slot_region(i) & ~unwritten;
     return fixed | (unwritten & ~with_overlaps(nam, written)) | (written ? 0 : FROM_ANY_VECTOR);
 }
@@ -108,13 +108,13 @@ static Value fork_access(Value access, Value test) {
     return copy;
 }
 
-static void resolve_accesses(placement *p) {
-    const kernel *nam = &p->code->nam;
-    region_set unwritten = unwritten_regions(nam);
-    region_set unshared = unwritten | slots_where(nam, is_per_cell) | FROM_PRIVATE | FROM_STACK | FROM_RUNTIME;
-    value_list to_test = {0};
+static void resolve_accesses(Placement *p) {
+    const Kernel *nam = &p->code->nam;
+    RegionSet unwritten = unwritten_regions(nam);
+    RegionSet unshared = unwritten | slots_where(nam, is_per_cell) | FROM_PRIVATE | FROM_STACK | FROM_RUNTIME;
+    ValueList to_test = {0};
     EACH(access, p->unresolved) {
-        region_set from = regions_of(p->origins, address_of(*access));
+        RegionSet from = regions_of(p->origins, address_of(*access));
         bool is_plain = !is_atomic_access(*access);
         LLVMSetMetadata(*access, metadata_kind(UNSHARED), NULL);
         if (from && !(from & ~unwritten) && is_plain && LLVMIsALoadInst(*access)) set_flag(*access, NEVER_WRITTEN);
@@ -132,12 +132,12 @@ static void resolve_accesses(placement *p) {
 }
 
 /* A function's frame starts where the deepest of its callers' ends. */
-static void lay_out_stack(placement *p) {
+static void lay_out_stack(Placement *p) {
     uint64_t total = 0;
     EACH(object, p->on_stack)
         if (!LLVMIsAAllocaInst(*object)) append_object(p, *object, &total);
-    call_graph calls = call_graph_of(p->code->nam.module);
-    value_list *frames = NEW_ARRAY(value_list, calls.graph.count);
+    CallGraph calls = call_graph_of(p->code->nam.module);
+    ValueList *frames = NEW_ARRAY(ValueList, calls.graph.count);
     EACH(object, p->on_stack)
         if (LLVMIsAAllocaInst(*object)) PUSH(frames[map_get(&calls.nodes, function_of(*object)).number], *object);
     uint64_t *ends = NEW_ARRAY(uint64_t, calls.graph.count), variables = total;
@@ -158,7 +158,7 @@ static Value header_pointer(int64_t field) {
     return pointer;
 }
 
-static Value address_of_object(const placement *p, Value object, const map *constant_offsets) {
+static Value address_of_object(const Placement *p, Value object, const Map *constant_offsets) {
     if (is_arena(object)) return ir_call_pure(ARENA_ADDRESS, pointer_type, NO_VALUES);
     if (LLVMIsAGlobalVariable(object) && LLVMIsGlobalConstant(object))
         return ir_offset_by(header_pointer(offsetof(nam_header, constants)),
@@ -169,8 +169,8 @@ static Value address_of_object(const placement *p, Value object, const map *cons
                 : ir_offset_by(build_stack_base(), offset);
 }
 
-static void replace_objects(placement *p) {
-    map constant_offsets = lay_out_constants(p->code);
+static void replace_objects(Placement *p) {
+    Map constant_offsets = lay_out_constants(p->code);
     EACH_IN_MODULE(instruction, p->code->nam.module) {
         Value object = opcode_of(instruction) == LLVMFreeze ? LLVMIsAGlobalVariable(operand(instruction, 0))
                                                             : LLVMIsAAllocaInst(instruction);
@@ -185,10 +185,10 @@ static void replace_objects(placement *p) {
     }
 }
 
-void place_objects(variant *code) {
+void place_objects(Variant *code) {
     expose_constants(code->nam.module, true);
-    placement p = {code, find_origins(&code->nam), .tagged = {.is_tile = true}};
-    class_list classes = find_pointer_classes(&code->nam);
+    Placement p = {code, find_origins(&code->nam), .tagged = {.is_tile = true}};
+    ClassList classes = find_pointer_classes(&code->nam);
     EACH(class, classes) place_class(&p, *class);
     resolve_accesses(&p);
     if (p.tagged.bytes) PUSH(p.plans, p.tagged);

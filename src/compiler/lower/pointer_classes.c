@@ -4,22 +4,22 @@
 #include "analysis/calls.h"
 
 typedef struct {
-    map classes; /* a function's own entry is the class of what it returns */
-    class_list all;
-} sorter;
+    Map classes; /* a function's own entry is the class of what it returns */
+    ClassList all;
+} Sorter;
 
 uint64_t object_size(Value object) {
     if (!LLVMIsAAllocaInst(object)) return size_of(LLVMGlobalGetValueType(object));
     return size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0);
 }
 
-static pointer_class *class_of(sorter *s, Value pointer) {
-    map_value *entry = map_at(&s->classes, pointer);
+static PointerClass *class_of(Sorter *s, Value pointer) {
+    MapValue *entry = map_at(&s->classes, pointer);
     if (!entry->pointer) {
-        entry->pointer = NEW(pointer_class);
+        entry->pointer = NEW(PointerClass);
         PUSH(s->all, entry->pointer);
     }
-    pointer_class *class = entry->pointer;
+    PointerClass *class = entry->pointer;
     for (; class->merged_into; class = class->merged_into)
         if (class->merged_into->merged_into) class->merged_into = class->merged_into->merged_into;
     return class;
@@ -30,13 +30,13 @@ static bool is_classless(Value value) {
     return !is_pointer(type_of(value)) || LLVMIsUndef(value) || LLVMIsAConstantPointerNull(value);
 }
 
-static void unite(sorter *s, Value a, Value b) {
+static void unite(Sorter *s, Value a, Value b) {
     if (is_classless(a) || is_classless(b)) return;
-    pointer_class *kept = class_of(s, a), *merged = class_of(s, b);
+    PointerClass *kept = class_of(s, a), *merged = class_of(s, b);
     if (kept != merged) merged->merged_into = kept;
 }
 
-static void unite_flows(sorter *s, Value instruction) {
+static void unite_flows(Sorter *s, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     Value callee = defined_callee(instruction);
     if (callee) {
@@ -67,7 +67,7 @@ static bool stays_a_number(Value number, int depth) {
     return true;
 }
 
-static void note_source(pointer_class *class, Value pointer, map *seen) {
+static void note_source(PointerClass *class, Value pointer, Map *seen) {
     LLVMOpcode opcode = opcode_of(pointer);
     Value global = opcode == LLVMFreeze ? LLVMIsAGlobalVariable(operand(pointer, 0)) : NULL;
     if (opcode == LLVMAlloca) {
@@ -75,7 +75,7 @@ static void note_source(pointer_class *class, Value pointer, map *seen) {
     } else if (global && !LLVMIsGlobalConstant(global)) {
         if (set_add(seen, global)) PUSH(class->objects, global);
     } else if (opcode == LLVMGetElementPtr) {
-        address_sum step = sum_of_step(pointer);
+        AddressSum step = sum_of_step(pointer);
         class->strides |= (uint64_t)step.offset;
         EACH(term, step.terms) class->strides |= (uint64_t)term->scale;
         class->is_open |= LLVMIsAConstantPointerNull(step.base) != NULL;
@@ -85,9 +85,9 @@ static void note_source(pointer_class *class, Value pointer, map *seen) {
     }
 }
 
-static void note_use(sorter *s, Value instruction) {
+static void note_use(Sorter *s, Value instruction) {
     if (is_access(instruction)) {
-        pointer_class *class = class_of(s, address_of(instruction));
+        PointerClass *class = class_of(s, address_of(instruction));
         PUSH(class->accesses, instruction);
     }
     bool leaves =
@@ -95,16 +95,16 @@ static void note_use(sorter *s, Value instruction) {
     if (leaves && !is_classless(operand(instruction, 0))) class_of(s, operand(instruction, 0))->is_open = true;
 }
 
-static void note_function(pointer_class *class, Value function, map *seen) {
+static void note_function(PointerClass *class, Value function, Map *seen) {
     if (set_add(seen, class))
         class->function = function;
     else if (class->function != function)
         class->function = NULL;
 }
 
-class_list find_pointer_classes(const kernel *nam) {
-    sorter s = {0};
-    map seen = {0};
+ClassList find_pointer_classes(const Kernel *nam) {
+    Sorter s = {0};
+    Map seen = {0};
     EACH_IN_MODULE(instruction, nam->module) unite_flows(&s, instruction);
     EACH_FUNCTION(function, nam->module) {
         for (unsigned i = 0; i < LLVMCountParams(function) && !LLVMIsDeclaration(function); i++)
@@ -117,7 +117,7 @@ class_list find_pointer_classes(const kernel *nam) {
             note_function(class_of(&s, instruction), function, &seen);
         }
     }
-    class_list roots = {0};
+    ClassList roots = {0};
     EACH(class, s.all)
         if (!(*class)->merged_into) PUSH(roots, *class);
     return roots;

@@ -5,20 +5,20 @@
 
 #include "kernel.h"
 
-typedef struct pointer_class {
-    struct pointer_class *merged_into;
-    value_list objects; /* the allocas, cell variables and tile variables that its pointers start from */
-    value_list accesses;
+typedef struct PointerClass {
+    struct PointerClass *merged_into;
+    ValueList objects; /* the allocas, cell variables and tile variables that its pointers start from */
+    ValueList accesses;
     /* Some pointer comes from elsewhere, or goes where the class cannot follow: to memory, or into an integer. */
     bool is_open;
     Value function;   /* that holds all its pointers; NULL if there are several */
     uint64_t strides; /* the `or` of all constants that its arithmetic adds or multiplies by */
-} pointer_class;
+} PointerClass;
 
-typedef LIST(pointer_class *) class_list;
+typedef LIST(PointerClass *) ClassList;
 
 /* In the order of the module. */
-class_list find_pointer_classes(const kernel *nam);
+ClassList find_pointer_classes(const Kernel *nam);
 
 uint64_t object_size(Value object);
 

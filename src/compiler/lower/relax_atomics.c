@@ -5,11 +5,11 @@
 #include "analysis/graph.h"
 #include "analysis/origins.h"
 
-static bool is_per_cell_or_const(const kernel *nam, size_t slot) {
+static bool is_per_cell_or_const(const Kernel *nam, size_t slot) {
     return nam->signature->slots.at[slot].extent == NAM_EXTENT_CELLS || nam->signature->slots.at[slot].is_const;
 }
 
-static bool may_touch_shared(points_to *origins, region_set shared, Value instruction) {
+static bool may_touch_shared(PointsTo *origins, RegionSet shared, Value instruction) {
     if (callee_of(instruction) && !LLVMIsDeclaration(callee_of(instruction))) return true;
     if (is_access(instruction) && is_atomic_access(instruction)) return false;
     Value read = read_address(instruction), written = written_address(instruction);
@@ -17,12 +17,12 @@ static bool may_touch_shared(points_to *origins, region_set shared, Value instru
 }
 
 /* The blocks that can run before the start of one that holds an atomic. */
-static bool *blocks_before(const flow_graph *flow, value_list atomics) {
+static bool *blocks_before(const FlowGraph *flow, ValueList atomics) {
     bool *before = NEW_ARRAY(bool, flow->graph.count);
-    node_list work = {0};
+    NodeList work = {0};
     EACH(atomic, atomics) PUSH(work, node_of(flow, block_of(*atomic)));
     while (work.count) {
-        node_list sources = flow->graph.predecessors[POP(work)];
+        NodeList sources = flow->graph.predecessors[POP(work)];
         EACH(from, sources) {
             if (!before[*from]) PUSH(work, *from);
             before[*from] = true;
@@ -33,17 +33,17 @@ static bool *blocks_before(const flow_graph *flow, value_list atomics) {
 
 /* Each cell uses one atomic, and touches no shared memory until it is done with it: a release has nothing to publish.
  */
-static bool publishes_nothing(const kernel *nam, value_list atomics) {
+static bool publishes_nothing(const Kernel *nam, ValueList atomics) {
     Value entry = entry_of(nam), address = address_of(atomics.at[0]);
     EACH(atomic, atomics)
         if (function_of(*atomic) != entry || address_of(*atomic) != address) return false;
-    flow_graph flow = flow_graph_of(entry);
+    FlowGraph flow = flow_graph_of(entry);
     if (LLVMIsAInstruction(address) &&
-        blocks_before(&flow, (value_list){&address, 1, 0})[node_of(&flow, block_of(address))])
+        blocks_before(&flow, (ValueList){&address, 1, 0})[node_of(&flow, block_of(address))])
         return false;
 
-    points_to *origins = find_origins(nam);
-    region_set shared = (FROM_SLOTS & ~slots_where(nam, is_per_cell_or_const)) | FROM_ANY_VECTOR | FROM_TILE;
+    PointsTo *origins = find_origins(nam);
+    RegionSet shared = (FROM_SLOTS & ~slots_where(nam, is_per_cell_or_const)) | FROM_ANY_VECTOR | FROM_TILE;
     const bool *before = blocks_before(&flow, atomics);
     for (int node = 0; node < flow.graph.count; node++) {
         bool touched = false;
@@ -56,8 +56,8 @@ static bool publishes_nothing(const kernel *nam, value_list atomics) {
     return true;
 }
 
-void relax_atomics(kernel *nam) {
-    value_list atomics = {0};
+void relax_atomics(Kernel *nam) {
+    ValueList atomics = {0};
     bool observes = false;
     EACH_IN_MODULE(instruction, nam->module) {
         if (!is_access(instruction) || !is_atomic_access(instruction) || is_library(function_of(instruction))) continue;

@@ -17,26 +17,26 @@ enum { TURN_COST = 16, LEAST_SAVING = 64 };
 enum { LONGEST_RUN = 48 };
 
 typedef struct {
-    call_graph calls;
+    CallGraph calls;
     const uint64_t *sizes;
-    block_list blocks; /* yet to be searched */
-} roller;
+    BlockList blocks; /* yet to be searched */
+} Roller;
 
-static int64_t saving(const roller *r, value_list run) {
+static int64_t saving(const Roller *r, ValueList run) {
     int64_t size = (int64_t)r->sizes[map_get(&r->calls.nodes, callee_of(run.at[0])).number];
     return ((int64_t)run.count - 1) * size - (int64_t)run.count * TURN_COST;
 }
 
 /* Collectives and objects must stay outside the loop, so a block is searched up to the first that follows a call. */
-static value_list best_run(const roller *r, Block block) {
-    map runs = {0};
-    value_list best = {0};
+static ValueList best_run(const Roller *r, Block block) {
+    Map runs = {0};
+    ValueList best = {0};
     int64_t most = LEAST_SAVING;
     EACH_INSTRUCTION(instruction, block) {
         if (runs.count && (is_collective(instruction) || LLVMIsAAllocaInst(instruction))) break;
         if (!defined_callee(instruction)) continue;
-        map_value *entry = map_at(&runs, callee_of(instruction));
-        value_list *run = entry->pointer = entry->pointer ? entry->pointer : NEW(value_list);
+        MapValue *entry = map_at(&runs, callee_of(instruction));
+        ValueList *run = entry->pointer = entry->pointer ? entry->pointer : NEW(ValueList);
         if (run->count < LONGEST_RUN) PUSH(*run, instruction);
         if (saving(r, *run) > most) best = *run, most = saving(r, best);
     }
@@ -61,14 +61,14 @@ static void move_between(Value first, Value last) {
     }
 }
 
-static void roll(roller *r, value_list run) {
+static void roll(Roller *r, ValueList run) {
     Value callee = callee_of(run.at[0]);
     Block after = split_before(run.at[0]), before = current_block();
     Block header = block_before(after), latch = block_before(after);
     ir_jump(header);
 
     insert_at_end(latch);
-    value_list arguments = {0};
+    ValueList arguments = {0};
     for (unsigned i = 0; i < LLVMCountParams(callee); i++) PUSH(arguments, ir_phi(type_of(LLVMGetParam(callee, i))));
     Value call = ir_call(callee, arguments);
     LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(callee));
@@ -78,7 +78,7 @@ static void roll(roller *r, value_list run) {
     Value choice = LLVMBuildSwitch(builder(), turn, latch, 0);
     for (size_t i = 0; i < arguments.count; i++) add_incoming(arguments.at[i], operand(run.at[0], (unsigned)i), header);
 
-    block_list arms = {0};
+    BlockList arms = {0};
     for (size_t k = 1; k < run.count; k++) {
         Block arm = block_before(latch);
         PUSH(arms, arm);
@@ -109,13 +109,13 @@ static void roll(roller *r, value_list run) {
     PUSH(r->blocks, after);
 }
 
-void roll_calls(kernel *nam) {
-    roller r = {.calls = call_graph_of(nam->module)};
+void roll_calls(Kernel *nam) {
+    Roller r = {.calls = call_graph_of(nam->module)};
     r.sizes = expanded_sizes(&r.calls);
     EACH(function, r.calls.functions)
         EACH_BLOCK(block, *function) PUSH(r.blocks, block);
     while (r.blocks.count) {
-        value_list run = best_run(&r, r.blocks.at[--r.blocks.count]);
+        ValueList run = best_run(&r, r.blocks.at[--r.blocks.count]);
         if (run.count) roll(&r, run);
     }
 }

@@ -31,7 +31,7 @@ static void strip_attributes(Value function_or_call, unsigned parameter_count) {
         for (size_t i = 0; i < COUNT_OF(of_value); i++) remove_attribute(function_or_call, index, of_value[i]);
 }
 
-void simplify_calls(kernel *nam) {
+void simplify_calls(Kernel *nam) {
     EACH_FUNCTION(function, nam->module) {
         if (LLVMIsDeclaration(function)) continue;
         for (unsigned i = 0; i < LLVMCountParams(function); i++) copy_by_value_parameter(function, i);

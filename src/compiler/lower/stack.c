@@ -26,14 +26,14 @@ Value build_stack_base(void) {
     return ir_offset(buffer_start, ir_mul(ir_resize(slot, i64), build_stride()));
 }
 
-static Value top_variable(const kernel *nam) { return cell_variable(nam->module, "nam.stack_top", pointer_type); }
-static Value limit_variable(const kernel *nam) { return cell_variable(nam->module, "nam.stack_limit", i64); }
+static Value top_variable(const Kernel *nam) { return cell_variable(nam->module, "nam.stack_top", pointer_type); }
+static Value limit_variable(const Kernel *nam) { return cell_variable(nam->module, "nam.stack_limit", i64); }
 
-Value build_stack_top(kernel *nam) { return ir_load(pointer_type, top_variable(nam), 0); }
-void set_stack_top(kernel *nam, Value top) { ir_store(top, top_variable(nam), 0); }
-void set_stack_limit(kernel *nam, Value limit) { ir_store(limit, limit_variable(nam), 0); }
+Value build_stack_top(Kernel *nam) { return ir_load(pointer_type, top_variable(nam), 0); }
+void set_stack_top(Kernel *nam, Value top) { ir_store(top, top_variable(nam), 0); }
+void set_stack_limit(Kernel *nam, Value limit) { ir_store(limit, limit_variable(nam), 0); }
 
-void start_stack(kernel *nam) {
+void start_stack(Kernel *nam) {
     if (!(nam->flags & NAM_GROWS_STACK)) return;
     insert_at_start(entry_of(nam));
     Value base = build_stack_base();
@@ -41,12 +41,12 @@ void start_stack(kernel *nam) {
     set_stack_limit(nam, ir_add(ir_to_bits(base), build_stride()));
 }
 
-Value overflow_site(kernel *nam, Value instruction) {
+Value overflow_site(Kernel *nam, Value instruction) {
     nam->flags |= NAM_GROWS_STACK;
     return add_fault_site(nam, instruction, NAM_ERROR_STACK_OVERFLOW, "the cell's stack overflowed");
 }
 
-Value push_frame(kernel *nam, Value instruction, Value bytes, Value site) {
+Value push_frame(Kernel *nam, Value instruction, Value bytes, Value site) {
     Block fits = split_before(instruction), overflows = block_before(fits);
     Value top = build_stack_top(nam);
     Value room = ir_sub(ir_load(i64, limit_variable(nam), 0), ir_to_bits(top));
@@ -59,7 +59,7 @@ Value push_frame(kernel *nam, Value instruction, Value bytes, Value site) {
     return top;
 }
 
-static void move_object(kernel *nam, Value object, Value before, Value site) {
+static void move_object(Kernel *nam, Value object, Value before, Value site) {
     insert_before(before);
     /* A count that is cut down here still overflows any stack, but not the product. */
     Value count = ir_resize(operand(object, 0), i64), most = ir_i64(UINT32_MAX);
@@ -85,9 +85,9 @@ static void hoist_static_objects(Value function) {
     }
 }
 
-void move_frame_to_stack(kernel *nam, Value function, Value site) {
+void move_frame_to_stack(Kernel *nam, Value function, Value site) {
     hoist_static_objects(function);
-    value_list fixed = {0}, dynamic = {0};
+    ValueList fixed = {0}, dynamic = {0};
     EACH_IN_FUNCTION(object, function) {
         if (LLVMIsAAllocaInst(object) && is_dynamic(object))
             PUSH(dynamic, object);
@@ -107,7 +107,7 @@ void move_frame_to_stack(kernel *nam, Value function, Value site) {
     }
 }
 
-void lower_dynamic_frames(kernel *nam) {
+void lower_dynamic_frames(Kernel *nam) {
     EACH_FUNCTION(function, nam->module)
         if (!LLVMIsDeclaration(function)) move_frame_to_stack(nam, function, NULL);
     EACH_IN_MODULE(call, nam->module) {

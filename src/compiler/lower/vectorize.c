@@ -9,10 +9,10 @@
 static bool is_plain_access(Value instruction) { return is_access(instruction) && !is_atomic_access(instruction); }
 
 /* Whether assuming more of the arguments would let some access start a wider one. */
-bool gains_from_alignment(const kernel *nam, unsigned slot_align) {
-    alignment_rules plain = {nam, 1, 1, NULL}, assuming = {nam, slot_align, 1, NULL};
+bool gains_from_alignment(const Kernel *nam, unsigned slot_align) {
+    AlignmentRules plain = {nam, 1, 1, NULL}, assuming = {nam, slot_align, 1, NULL};
     EACH_FUNCTION(function, nam->module) {
-        map without = find_alignments(&plain, function), with = find_alignments(&assuming, function);
+        Map without = find_alignments(&plain, function), with = find_alignments(&assuming, function);
         EACH_IN_FUNCTION(access, function) {
             if (!is_plain_access(access)) continue;
             unsigned known = MAX(LLVMGetAlignment(access), proven_alignment(&plain, &without, address_of(access)));
@@ -23,12 +23,12 @@ bool gains_from_alignment(const kernel *nam, unsigned slot_align) {
 }
 
 /* The first arguments are read before anything else: the loads merge, and overlap with finding the cell's place. */
-void hoist_arguments(kernel *nam) {
+void hoist_arguments(Kernel *nam) {
     enum { HOISTED_BYTES = 96 };
     Value entry = entry_of(nam);
     EACH_IN_FUNCTION(load, entry) {
         if (!LLVMIsALoadInst(load) || !LLVMIsAConstant(address_of(load))) continue;
-        address_sum from = sum_of_address(address_of(load));
+        AddressSum from = sum_of_address(address_of(load));
         uint64_t end = (uint64_t)from.offset + size_of(type_of(load));
         if (!is_arena(from.base) || from.offset < 0 || end > MIN(HOISTED_BYTES, nam->signature->arena_bytes)) continue;
         insert_at_start(entry);
@@ -36,10 +36,10 @@ void hoist_arguments(kernel *nam) {
     }
 }
 
-void raise_alignment(variant *code) {
-    alignment_rules rules = {&code->nam, code->slot_align, 1, NULL};
+void raise_alignment(Variant *code) {
+    AlignmentRules rules = {&code->nam, code->slot_align, 1, NULL};
     EACH_FUNCTION(function, code->nam.module) {
-        map alignments = find_alignments(&rules, function);
+        Map alignments = find_alignments(&rules, function);
         EACH_IN_FUNCTION(access, function) {
             if (!is_plain_access(access)) continue;
             unsigned proven = proven_alignment(&rules, &alignments, address_of(access));
@@ -63,7 +63,7 @@ static void use_words(Value access) {
     replace(access, join_units(cut_into_units(load, unit), type));
 }
 
-void vectorize_accesses(variant *code) {
+void vectorize_accesses(Variant *code) {
     run_llvm(code->nam.module, "function(early-cse,adce,load-store-vectorizer)");
     EACH_IN_MODULE(access, code->nam.module)
         if (is_plain_access(access) && is_vector(accessed_type(access))) use_words(access);

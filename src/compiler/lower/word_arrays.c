@@ -7,11 +7,11 @@
 /* Shifts are done at a legal width. */
 static Type working_type(unsigned a_bits, unsigned b_bits) { return MAX(a_bits, b_bits) > 32 ? i64 : i32; }
 
-static value_list regroup(value_list from, unsigned to_bits) {
+static ValueList regroup(ValueList from, unsigned to_bits) {
     unsigned from_bits = bits_of(type_of(from.at[0]));
     Type working = working_type(from_bits, to_bits);
     if (from_bits == to_bits) return from;
-    value_list to = {0};
+    ValueList to = {0};
     for (size_t bit = 0; bit < from.count * from_bits; bit += to_bits) {
         Value piece = ir_lshr(ir_resize(from.at[bit / from_bits], working), bit % from_bits);
         for (unsigned more = from_bits; more < to_bits; more += from_bits)
@@ -21,25 +21,25 @@ static value_list regroup(value_list from, unsigned to_bits) {
     return to;
 }
 
-value_list cut_into_units(Value value, unsigned unit) {
-    value_list lanes = {0};
+ValueList cut_into_units(Value value, unsigned unit) {
+    ValueList lanes = {0};
     for (unsigned i = 0; i < lane_count(type_of(value)); i++) PUSH(lanes, ir_to_bits(ir_lane(value, i)));
     return regroup(lanes, 8 * unit);
 }
 
-Value join_units(value_list units, Type type) {
-    value_list lanes = regroup(units, bits_of(lane_type(type)));
+Value join_units(ValueList units, Type type) {
+    ValueList lanes = regroup(units, bits_of(lane_type(type)));
     EACH(lane, lanes) *lane = ir_from_bits(*lane, lane_type(type));
     return ir_gather(type, lanes.at);
 }
 
 typedef struct {
-    const array_plan *plan;
+    const ArrayPlan *plan;
     Value number; /* of the array */
     unsigned unit;
     unsigned grain; /* the bytes that a position counts: the unit if all pointers keep to it, else 1 */
-    map positions;
-} array_builder;
+    Map positions;
+} ArrayBuilder;
 
 /* The low 32 bits of an index, computed in 32 bits as far back as that is cheap. */
 static Value narrow(Value index, int depth) {
@@ -58,18 +58,18 @@ static Value narrow(Value index, int depth) {
     return ir_resize(index, i32);
 }
 
-static Value position_of(array_builder *b, Value pointer);
+static Value position_of(ArrayBuilder *b, Value pointer);
 
 /* Constants are kept outermost, where drivers see that neighbouring accesses can merge. */
-static Value position_of_step(array_builder *b, Value step) {
-    address_sum sum = sum_of_address(step);
+static Value position_of_step(ArrayBuilder *b, Value step) {
+    AddressSum sum = sum_of_address(step);
     Value position = position_of(b, sum.base);
     insert_after(step);
     EACH(term, sum.terms) position = ir_add(position, ir_mul(narrow(term->index, 0), ir_i32(term->scale / b->grain)));
     return ir_add(position, ir_i32(sum.offset / b->grain));
 }
 
-static Value position_of_phi(array_builder *b, Value phi) {
+static Value position_of_phi(ArrayBuilder *b, Value phi) {
     insert_before(phi);
     Value position = map_at(&b->positions, phi)->pointer = ir_phi(i32);
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
@@ -77,17 +77,17 @@ static Value position_of_phi(array_builder *b, Value phi) {
     return position;
 }
 
-static Value position_of_select(array_builder *b, Value select) {
+static Value position_of_select(ArrayBuilder *b, Value select) {
     Value yes = position_of(b, operand(select, 1)), no = position_of(b, operand(select, 2));
     insert_after(select);
     return ir_select(operand(select, 0), yes, no);
 }
 
-static Value low_half(const array_builder *b, Value pointer) {
+static Value low_half(const ArrayBuilder *b, Value pointer) {
     return ir_ashr(ir_resize(ir_to_bits(pointer), i32), (unsigned)__builtin_ctz(b->grain));
 }
 
-static Value find_position(array_builder *b, Value pointer) {
+static Value find_position(ArrayBuilder *b, Value pointer) {
     switch (opcode_of(pointer)) {
     case LLVMGetElementPtr: return position_of_step(b, pointer);
     case LLVMPHI: return position_of_phi(b, pointer);
@@ -101,7 +101,7 @@ static Value find_position(array_builder *b, Value pointer) {
     return low_half(b, pointer);
 }
 
-static Value position_of(array_builder *b, Value pointer) {
+static Value position_of(ArrayBuilder *b, Value pointer) {
     Value position = map_get(&b->positions, pointer).pointer;
     if (position) return position;
     position = find_position(b, pointer);
@@ -109,7 +109,7 @@ static Value position_of(array_builder *b, Value pointer) {
     return position;
 }
 
-static Value element(const array_builder *b, Value index, unsigned later) {
+static Value element(const ArrayBuilder *b, Value index, unsigned later) {
     return ir_call_pure(ELEMENT, pointer_type, VALUES(b->number, later ? ir_add(index, ir_i32(later)) : index));
 }
 
@@ -118,10 +118,10 @@ static Value like(Value original, Value access) {
     return access;
 }
 
-static void access_whole_units(const array_builder *b, Value access, Value index) {
+static void access_whole_units(const ArrayBuilder *b, Value access, Value index) {
     Type type = accessed_type(access);
     bool stores = LLVMIsAStoreInst(access);
-    value_list units = {0};
+    ValueList units = {0};
     if (stores) units = cut_into_units(operand(access, 0), b->unit);
     for (unsigned i = 0; i < size_of(type) / b->unit; i++) {
         if (stores)
@@ -133,7 +133,7 @@ static void access_whole_units(const array_builder *b, Value access, Value index
 }
 
 /* In tile memory another cell may be storing to the rest of the element. */
-static void access_part_of_unit(const array_builder *b, Value access, Value address, Value shift) {
+static void access_part_of_unit(const ArrayBuilder *b, Value access, Value address, Value shift) {
     Type type = accessed_type(access), unit_type = integer_type(8 * b->unit);
     shift = ir_resize(shift, unit_type);
     if (LLVMIsALoadInst(access)) {
@@ -151,7 +151,7 @@ static void access_part_of_unit(const array_builder *b, Value access, Value addr
     replace(access, NULL);
 }
 
-static void rewrite_access(array_builder *b, Value access) {
+static void rewrite_access(ArrayBuilder *b, Value access) {
     Value position = b->plan->offsets ? position_of(b, address_of(access)) : NULL;
     insert_before(access);
     if (!position) position = low_half(b, address_of(access));
@@ -169,7 +169,7 @@ static void rewrite_access(array_builder *b, Value access) {
 }
 
 /* The size of all accesses if they agree; else a word, which an atomic of 8 bytes makes wider. */
-static unsigned choose_unit(value_list accesses) {
+static unsigned choose_unit(ValueList accesses) {
     unsigned sizes = 0, atomic_sizes = 0;
     EACH(access, accesses) {
         sizes |= (unsigned)size_of(accessed_type(*access));
@@ -179,8 +179,8 @@ static unsigned choose_unit(value_list accesses) {
     return sizes && sizes < 4 ? sizes & -sizes : 4;
 }
 
-void build_word_array(variant *code, const array_plan *plan) {
-    value_list accesses = {0};
+void build_word_array(Variant *code, const ArrayPlan *plan) {
+    ValueList accesses = {0};
     EACH(access, plan->accesses) {
         if (!plan->is_tile && is_atomic_access(*access))
             make_access_plain(*access, &accesses);
@@ -188,16 +188,16 @@ void build_word_array(variant *code, const array_plan *plan) {
             PUSH(accesses, *access);
     }
     unsigned unit = choose_unit(accesses);
-    array_builder b = {plan,
-                       ir_i32((int64_t)code->arrays.count),
-                       unit,
-                       plan->offsets ? align_at(unit, (int64_t)plan->strides) : 1,
-                       {0}};
+    ArrayBuilder b = {plan,
+                      ir_i32((int64_t)code->arrays.count),
+                      unit,
+                      plan->offsets ? align_at(unit, (int64_t)plan->strides) : 1,
+                      {0}};
     uint64_t length = MAX(1, round_up(plan->bytes, unit) / unit);
     bool stores_parts = false;
     EACH(access, accesses) stores_parts |= LLVMIsAStoreInst(*access) && size_of(accessed_type(*access)) < unit;
     PUSH(code->arrays,
-         (word_array){plan->is_tile, plan->owner, unit, length, .starts_zeroed = stores_parts && !plan->is_tile});
+         (WordArray){plan->is_tile, plan->owner, unit, length, .starts_zeroed = stores_parts && !plan->is_tile});
     if (plan->is_tile) code->tile_bytes += length * unit;
     EACH(access, accesses) rewrite_access(&b, *access);
 }

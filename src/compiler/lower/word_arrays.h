@@ -8,17 +8,17 @@ typedef struct {
     bool is_tile;
     Value owner;
     uint64_t bytes;
-    value_list accesses;
+    ValueList accesses;
     /* With it, indices are computed from the objects' offsets in 32 bits. Without, from the low half of the pointer. */
-    const map *offsets;
+    const Map *offsets;
     uint64_t strides; /* the `or` of every offset and step of the pointers */
-} array_plan;
+} ArrayPlan;
 
 /* Adds the array to the variant, and rewrites the accesses. */
-void build_word_array(variant *code, const array_plan *plan);
+void build_word_array(Variant *code, const ArrayPlan *plan);
 
 /* A scalar or a vector as integers of `unit` bytes, lowest first; and back. Its size must be a multiple of the unit. */
-value_list cut_into_units(Value value, unsigned unit);
-Value join_units(value_list units, Type type);
+ValueList cut_into_units(Value value, unsigned unit);
+Value join_units(ValueList units, Type type);
 
 #endif

@@ -11,7 +11,7 @@ static LLVMMetadataRef named_node(const char *name, LLVMMetadataRef parent) {
     return LLVMMDNodeInContext2(context, fields, parent ? 2 : 1);
 }
 
-static Value scope_list(region_set regions) {
+static Value scope_list(RegionSet regions) {
     static LLVMMetadataRef scopes[REGION_COUNT];
     LLVMMetadataRef members[REGION_COUNT];
     size_t count = 0;
@@ -23,17 +23,17 @@ static Value scope_list(region_set regions) {
     return LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, members, count));
 }
 
-void describe_aliasing(kernel *nam) {
-    const region_set own = REGION(FIRST_PRIVATE_REGION); /* LLVM tells the cell's objects apart by itself. */
-    region_set slots = 0;
+void describe_aliasing(Kernel *nam) {
+    const RegionSet own = REGION(FIRST_PRIVATE_REGION); /* LLVM tells the cell's objects apart by itself. */
+    RegionSet slots = 0;
     for (size_t i = 0; i < nam->signature->slots.count; i++) slots |= slot_region(i);
-    const region_set all = slots | FROM_STORED | FROM_TILE | own;
+    const RegionSet all = slots | FROM_STORED | FROM_TILE | own;
     unsigned scope_kind = metadata_kind("alias.scope"), exclusion_kind = metadata_kind("noalias");
 
-    points_to *origins = find_origins(nam);
+    PointsTo *origins = find_origins(nam);
     EACH_IN_MODULE(instruction, nam->module) {
         Value read = read_address(instruction), written = written_address(instruction);
-        region_set from = (read ? regions_of(origins, read) : 0) | (written ? regions_of(origins, written) : 0);
+        RegionSet from = (read ? regions_of(origins, read) : 0) | (written ? regions_of(origins, written) : 0);
         if (!from || (from & (FROM_HEADER | FROM_RUNTIME))) continue;
         if (from & FROM_ANY_VECTOR) from |= slots | FROM_STORED;
         if (from & FROM_PRIVATE) from |= own;

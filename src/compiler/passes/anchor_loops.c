@@ -13,9 +13,9 @@ static bool holds_collective(Block block) {
 }
 
 /* Searches the loop of one back edge, backwards from its source. */
-static bool loop_has_collective(const flow_graph *flow, int header, int latch) {
-    map seen = {0};
-    node_list work = {0};
+static bool loop_has_collective(const FlowGraph *flow, int header, int latch) {
+    Map seen = {0};
+    NodeList work = {0};
     PUSH(work, latch);
     while (work.count) {
         int node = POP(work);
@@ -34,10 +34,10 @@ static void anchor(Block header) {
     add_attribute(function, "convergent");
 }
 
-void anchor_collective_loops(kernel *nam) {
+void anchor_collective_loops(Kernel *nam) {
     if (!(nam->flags & NAM_IS_COLLECTIVE)) return;
-    flow_graph flow = flow_graph_of(entry_of(nam));
-    dominator_tree tree = find_dominators(&flow.graph, 0);
+    FlowGraph flow = flow_graph_of(entry_of(nam));
+    DominatorTree tree = find_dominators(&flow.graph, 0);
     for (int header = 0; header < flow.graph.count; header++) {
         bool needs_anchor = false;
         EACH(latch, flow.graph.predecessors[header])

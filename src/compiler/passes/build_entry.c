@@ -6,8 +6,8 @@
 
 #include <nam/space.h>
 
-static Value own_element(kernel *nam, Value space, Value call, value_list *scratch_sizes) {
-    const pointer_slot *slot = &nam->signature->slots.at[constant_operand(call, 1)];
+static Value own_element(Kernel *nam, Value space, Value call, ValueList *scratch_sizes) {
+    const PointerSlot *slot = &nam->signature->slots.at[constant_operand(call, 1)];
     Value base = operand(call, 0), size = ir_i64((int64_t)slot->element_size);
     if (!(nam->flags & NAM_IS_COLLECTIVE))
         return ir_call_named("__nam_own_element", pointer_type, VALUES(space, base, size));
@@ -20,8 +20,8 @@ static Value own_element(kernel *nam, Value space, Value call, value_list *scrat
     return element;
 }
 
-static void place_elements(kernel *nam, Value space) {
-    value_list calls = calls_to(nam->module, "__nam_cell"), scratch_users = {0};
+static void place_elements(Kernel *nam, Value space) {
+    ValueList calls = calls_to(nam->module, "__nam_cell"), scratch_users = {0};
     uint64_t align = 16;
     EACH(call, calls) {
         align = MAX(align, nam->signature->slots.at[constant_operand(*call, 1)].element_align);
@@ -32,7 +32,7 @@ static void place_elements(kernel *nam, Value space) {
     EACH(call, scratch_users) LLVMSetOperand(*call, 4, ir_i64((int64_t)nam->scratch_bytes));
 }
 
-void build_entry(kernel *nam) {
+void build_entry(Kernel *nam) {
     bool collective = nam->flags & NAM_IS_COLLECTIVE;
     Value entry = entry_of(nam);
     insert_at_start(entry);
@@ -43,7 +43,7 @@ void build_entry(kernel *nam) {
     insert_at_end(leave);
     LLVMBuildRetVoid(builder());
 
-    value_list spaces = calls_to(nam->module, "__nam_space"), vouched = calls_to(nam->module, "__nam_uniform");
+    ValueList spaces = calls_to(nam->module, "__nam_space"), vouched = calls_to(nam->module, "__nam_uniform");
     EACH(call, spaces) replace(*call, space);
     EACH(call, vouched) replace(*call, operand(*call, 0));
     place_elements(nam, space);

@@ -6,11 +6,11 @@
 #include "ir/build.h"
 #include "ir/constants.h"
 
-typedef LIST(uint64_t) offset_list;
+typedef LIST(uint64_t) OffsetList;
 
 static bool points_at_cell_variable(Value constant) {
-    map seen = {0};
-    value_list named = {0};
+    Map seen = {0};
+    ValueList named = {0};
     find_globals(LLVMGetInitializer(constant), true, &seen, &named);
     EACH(global, named)
         if (!LLVMIsGlobalConstant(*global)) return true;
@@ -28,7 +28,7 @@ static Value add_constant(Module module, const unsigned char *bytes, uint64_t si
 }
 
 /* Stores one address at each of the offsets: by a loop over a table of them, unless they are few. */
-static void store_address(Value variable, Value address, offset_list offsets, Value next) {
+static void store_address(Value variable, Value address, OffsetList offsets, Value next) {
     enum { FEW = 3 };
     unsigned align = LLVMGetAlignment(variable), common = align;
     EACH(offset, offsets) common = align_at(common, (int64_t)*offset);
@@ -51,19 +51,19 @@ static void store_address(Value variable, Value address, offset_list offsets, Va
     insert_before(next);
 }
 
-static void store_addresses(Value variable, address_use_list uses, Value next) {
-    map offsets = {0};
-    value_list addresses = {0};
+static void store_addresses(Value variable, AddressUseList uses, Value next) {
+    Map offsets = {0};
+    ValueList addresses = {0};
     EACH(use, uses) {
-        map_value *entry = map_at(&offsets, use->expression);
+        MapValue *entry = map_at(&offsets, use->expression);
         if (!entry->pointer) {
-            entry->pointer = NEW(offset_list);
+            entry->pointer = NEW(OffsetList);
             PUSH(addresses, use->expression);
         }
-        PUSH(*(offset_list *)entry->pointer, use->offset);
+        PUSH(*(OffsetList *)entry->pointer, use->offset);
     }
     EACH(address, addresses)
-        store_address(variable, *address, *(offset_list *)map_get(&offsets, *address).pointer, next);
+        store_address(variable, *address, *(OffsetList *)map_get(&offsets, *address).pointer, next);
 }
 
 /* `next` is the instruction that this code goes before. */
@@ -79,7 +79,7 @@ static void initialize(Value variable, Value next) {
         LLVMBuildMemSet(builder(), variable, ir_int(i8, 0), ir_i64((int64_t)size), align);
     } else {
         unsigned char *bytes = pool_alloc(size);
-        address_use_list addresses = {0};
+        AddressUseList addresses = {0};
         write_constant(initial, bytes, 0, &addresses);
         Value image = add_constant(LLVMGetGlobalParent(variable), bytes, size, align);
         LLVMBuildMemCpy(builder(), variable, align, image, align, ir_i64((int64_t)size));
@@ -88,8 +88,8 @@ static void initialize(Value variable, Value next) {
     LLVMSetInitializer(variable, LLVMGetUndef(type_of(initial)));
 }
 
-void initialize_cell_variables(kernel *nam) {
-    value_list variables = {0};
+void initialize_cell_variables(Kernel *nam) {
+    ValueList variables = {0};
     EACH_GLOBAL(global, nam->module)
         if (!LLVMIsDeclaration(global) && (!LLVMIsGlobalConstant(global) || points_at_cell_variable(global)))
             PUSH(variables, global);

@@ -3,7 +3,7 @@
 
 #include "ir/build.h"
 
-static void lower_goto(Value jump, map *numbers) {
+static void lower_goto(Value jump, Map *numbers) {
     Value function = function_of(jump);
     Block nowhere = append_block(function);
     insert_at_end(nowhere);
@@ -11,10 +11,10 @@ static void lower_goto(Value jump, map *numbers) {
     insert_before(jump);
     Value target = ir_cast(LLVMPtrToInt, operand(jump, 0), i32);
     Value choice = LLVMBuildSwitch(builder(), target, nowhere, LLVMGetNumSuccessors(jump));
-    map listed = {0};
+    Map listed = {0};
     for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++) {
         Block label = LLVMGetSuccessor(jump, i);
-        map_value *number = map_at(numbers, label);
+        MapValue *number = map_at(numbers, label);
         if (!number->number) number->number = numbers->count;
         /* A label that is listed again keeps its edge, for the phis, under a number that nothing holds. */
         LLVMAddCase(choice, ir_i32(set_add(&listed, label) ? (int64_t)number->number : -(int64_t)i), label);
@@ -25,7 +25,7 @@ static void lower_goto(Value jump, map *numbers) {
 }
 
 void lower_computed_gotos(Module module) {
-    map numbers = {0};
+    Map numbers = {0};
     EACH_IN_MODULE(instruction, module)
         if (opcode_of(instruction) == LLVMIndirectBr) lower_goto(instruction, &numbers);
 }

@@ -4,11 +4,11 @@
 #include "analysis/origins.h"
 
 typedef struct {
-    region_set read, written, written_plainly;
+    RegionSet read, written, written_plainly;
     bool writes_stored_plainly;
-} effects;
+} Effects;
 
-static void note_write(effects *found, Value instruction, region_set to) {
+static void note_write(Effects *found, Value instruction, RegionSet to) {
     found->written |= to;
     if (is_access(instruction) && is_atomic_access(instruction)) return;
     found->written_plainly |= to;
@@ -16,7 +16,7 @@ static void note_write(effects *found, Value instruction, region_set to) {
     found->writes_stored_plainly |= (to & FROM_STORED) || (to & ~FROM_RUNTIME) == FROM_HIDDEN;
 }
 
-static uint32_t flags_of_slot(const pointer_slot *slot, region_set region, const effects *found) {
+static uint32_t flags_of_slot(const PointerSlot *slot, RegionSet region, const Effects *found) {
     uint32_t flags = found->read & region ? NAM_SLOT_READ : 0;
     if (slot->is_const) return flags;
     if (found->written & region) flags |= NAM_SLOT_WRITTEN;
@@ -25,15 +25,15 @@ static uint32_t flags_of_slot(const pointer_slot *slot, region_set region, const
     return found->written & region ? flags | NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC : flags;
 }
 
-void find_effects(kernel *nam) {
-    points_to *origins = find_origins(nam);
-    effects found = {0};
+void find_effects(Kernel *nam) {
+    PointsTo *origins = find_origins(nam);
+    Effects found = {0};
     EACH_IN_MODULE(instruction, nam->module) {
         if (read_address(instruction)) found.read |= regions_of(origins, read_address(instruction));
         if (written_address(instruction))
             note_write(&found, instruction, regions_of(origins, written_address(instruction)));
     }
-    region_set escaping = contents_of(origins, FROM_SLOTS | FROM_ANY_VECTOR);
+    RegionSet escaping = contents_of(origins, FROM_SLOTS | FROM_ANY_VECTOR);
     nam->slot_flags = NEW_ARRAY(uint32_t, nam->signature->slots.count);
     for (size_t i = 0; i < nam->signature->slots.count; i++) {
         nam->slot_flags[i] = flags_of_slot(&nam->signature->slots.at[i], slot_region(i), &found);

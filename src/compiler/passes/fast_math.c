@@ -8,7 +8,7 @@ static bool stays_exact(Value function) {
 }
 
 /* The fast twin is only declared; if the library does not define it, the exact function takes its place again. */
-static void use_fast_functions(kernel *nam) {
+static void use_fast_functions(Kernel *nam) {
     static const char prefix[] = "__nam_fast_";
     EACH_IN_MODULE(call, nam->module) {
         Value callee = callee_of(call);
@@ -24,7 +24,7 @@ static void use_fast_functions(kernel *nam) {
             LLVMReplaceAllUsesWith(twin, LLVMGetNamedFunction(nam->module, name_of(twin) + sizeof prefix - 1));
 }
 
-void allow_fast_math(kernel *nam) {
+void allow_fast_math(Kernel *nam) {
     if (!nam->signature->is_fast) return;
     use_fast_functions(nam);
     LLVMFastMathFlags flags = LLVMFastMathAllowContract | LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal;

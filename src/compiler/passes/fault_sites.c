@@ -7,9 +7,9 @@
 
 #include <nam/error.h>
 
-Value add_fault_site(kernel *nam, Value instruction, uint32_t code, const char *text) {
-    location at = location_of(instruction);
-    PUSH(nam->sites, (fault_site){code, at.file ? at : nam->signature->at, text});
+Value add_fault_site(Kernel *nam, Value instruction, uint32_t code, const char *text) {
+    Location at = location_of(instruction);
+    PUSH(nam->sites, (FaultSite){code, at.file ? at : nam->signature->at, text});
     return ir_i32((int64_t)nam->sites.count - 1);
 }
 
@@ -29,7 +29,7 @@ static const char *describe_failure(Value call) {
     return condition ? format("assertion `%s` failed", condition) : "an assertion failed";
 }
 
-void mark_fault_sites(kernel *nam) {
+void mark_fault_sites(Kernel *nam) {
     EACH_IN_MODULE(call, nam->module) {
         const char *text = describe_failure(call);
         if (!text) continue;

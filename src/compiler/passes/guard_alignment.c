@@ -23,7 +23,7 @@ static void guard_access(Value access) {
 }
 
 /* A copy that assumes less is only slower, so it needs no test. */
-static void limit_copy(const alignment_rules *rules, const map *alignments, Value copy) {
+static void limit_copy(const AlignmentRules *rules, const Map *alignments, Value copy) {
     for (unsigned i = 0; i < (is_memory_copy(copy) ? 2 : 1); i++) {
         LLVMAttributeRef claim = call_attribute(copy, i, "align");
         unsigned proven = proven_alignment(rules, alignments, operand(copy, i));
@@ -40,7 +40,7 @@ static bool holds_packed_struct(Type type) {
 }
 
 /* Whether a value is, or holds, a pointer into an object with a packed struct. `seen` ends cycles and repeats. */
-static bool points_into_packed(Value value, map *seen) {
+static bool points_into_packed(Value value, Map *seen) {
     if (!set_add(seen, value)) return false;
     if (LLVMIsAGlobalVariable(value)) return holds_packed_struct(LLVMGlobalGetValueType(value));
     if (LLVMIsAAllocaInst(value)) return holds_packed_struct(LLVMGetAllocatedType(value));
@@ -55,14 +55,14 @@ static bool points_into_packed(Value value, map *seen) {
         Value function = LLVMGetParamParent(value);
         unsigned index = 0;
         while (LLVMGetParam(function, index) != value) index++;
-        value_list calls = direct_calls(function);
+        ValueList calls = direct_calls(function);
         EACH(call, calls) found = found || points_into_packed(operand(*call, index), seen);
     }
     return found;
 }
 
 static bool keeps_packed_address(Module module) {
-    map seen = {0};
+    Map seen = {0};
     EACH_GLOBAL(global, module)
         if (LLVMGetInitializer(global) && points_into_packed(LLVMGetInitializer(global), &seen)) return true;
     EACH_IN_MODULE(instruction, module) {
@@ -74,15 +74,15 @@ static bool keeps_packed_address(Module module) {
 }
 
 /* Lowers what is known of the callees' parameters. Returns whether that changed any. */
-static bool pass_alignments(const alignment_rules *rules, map *passed, Value function) {
-    map alignments = find_alignments(rules, function);
+static bool pass_alignments(const AlignmentRules *rules, Map *passed, Value function) {
+    Map alignments = find_alignments(rules, function);
     bool changed = false;
     EACH_IN_FUNCTION(call, function) {
         Value callee = defined_callee(call);
         for (unsigned i = 0; callee && i < LLVMCountParams(callee); i++) {
             if (!is_pointer(type_of(operand(call, i))) || call_attribute(call, i, "byval")) continue;
             unsigned align = proven_alignment(rules, &alignments, operand(call, i));
-            map_value *known = map_at(passed, LLVMGetParam(callee, i));
+            MapValue *known = map_at(passed, LLVMGetParam(callee, i));
             if (known->number && known->number <= align) continue;
             known->number = align;
             changed = true;
@@ -91,10 +91,10 @@ static bool pass_alignments(const alignment_rules *rules, map *passed, Value fun
     return changed;
 }
 
-static void find_passed_alignments(const alignment_rules *rules, map *passed, Module module) {
-    call_graph calls = call_graph_of(module);
+static void find_passed_alignments(const AlignmentRules *rules, Map *passed, Module module) {
+    CallGraph calls = call_graph_of(module);
     for (size_t i = calls.bottom_up.count; i--;) {
-        node_list group = calls.bottom_up.at[i];
+        NodeList group = calls.bottom_up.at[i];
         for (bool changed = true; changed; changed &= is_cycle(&calls.graph, group)) {
             changed = false;
             EACH(node, group) changed |= pass_alignments(rules, passed, calls.functions.at[*node]);
@@ -102,13 +102,13 @@ static void find_passed_alignments(const alignment_rules *rules, map *passed, Mo
     }
 }
 
-void guard_alignment(kernel *nam) {
-    map passed = {0};
-    alignment_rules rules = {nam, .slot_align = 1, keeps_packed_address(nam->module) ? 1 : 16, &passed};
+void guard_alignment(Kernel *nam) {
+    Map passed = {0};
+    AlignmentRules rules = {nam, .slot_align = 1, keeps_packed_address(nam->module) ? 1 : 16, &passed};
     find_passed_alignments(&rules, &passed, nam->module);
     EACH_FUNCTION(function, nam->module) {
-        map alignments = find_alignments(&rules, function);
-        value_list doubtful = {0};
+        Map alignments = find_alignments(&rules, function);
+        ValueList doubtful = {0};
         EACH_IN_FUNCTION(instruction, function) {
             if (is_memory_intrinsic(instruction)) limit_copy(&rules, &alignments, instruction);
             if (is_access(instruction) && !is_atomic_access(instruction) &&

@@ -6,9 +6,9 @@
 
 typedef struct {
     Value function, number;
-} target;
+} Target;
 
-typedef LIST(target) target_list;
+typedef LIST(Target) TargetList;
 
 static bool has_address_taken(Value function) {
     EACH_USER(user, function) {
@@ -20,22 +20,22 @@ static bool has_address_taken(Value function) {
 }
 
 /* Made from the name, so that a pointer that another file's nam stored faults, or calls the function it meant. */
-static Value number_of(Value function, map *taken) {
+static Value number_of(Value function, Map *taken) {
     uint32_t hash = 2166136261u;
     for (const char *c = name_of(function); *c; c++) hash = (hash ^ (unsigned char)*c) * 16777619u;
     while (!hash || !set_add(taken, ir_i32(hash))) hash++;
     return ir_i32(hash);
 }
 
-static void replace_address(target pointed) {
-    value_list calls = direct_calls(pointed.function);
+static void replace_address(Target pointed) {
+    ValueList calls = direct_calls(pointed.function);
     LLVMReplaceAllUsesWith(pointed.function, LLVMConstIntToPtr(ir_resize(pointed.number, i64), pointer_type));
     EACH(call, calls) LLVMSetOperand(*call, operand_count(*call) - 1, pointed.function);
 }
 
 /* A function with the very same type is what C allows. Others are tried only if there is none. */
-static target_list targets_for(Value call, target_list all) {
-    target_list exact = {0}, loose = {0};
+static TargetList targets_for(Value call, TargetList all) {
+    TargetList exact = {0}, loose = {0};
     EACH(each, all) {
         if (LLVMGlobalGetValueType(each->function) == LLVMGetCalledFunctionType(call))
             PUSH(exact, *each);
@@ -45,7 +45,7 @@ static target_list targets_for(Value call, target_list all) {
     return exact.count ? exact : loose;
 }
 
-static void lower_call(Value call, target_list targets) {
+static void lower_call(Value call, TargetList targets) {
     Block join = split_before(call), stray = block_before(join);
     Value number = ir_cast(LLVMPtrToInt, LLVMGetCalledValue(call), i32);
     Value choice = LLVMBuildSwitch(builder(), number, stray, (unsigned)targets.count);
@@ -68,10 +68,10 @@ static void lower_call(Value call, target_list targets) {
 }
 
 void lower_indirect_calls(Module module) {
-    target_list targets = {0};
-    map taken = {0};
+    TargetList targets = {0};
+    Map taken = {0};
     EACH_FUNCTION(function, module)
-        if (has_address_taken(function)) PUSH(targets, (target){function, number_of(function, &taken)});
+        if (has_address_taken(function)) PUSH(targets, (Target){function, number_of(function, &taken)});
     EACH(each, targets) replace_address(*each);
     EACH_IN_MODULE(call, module)
         if (LLVMIsACallInst(call) && !callee_of(call) && !LLVMIsAInlineAsm(LLVMGetCalledValue(call)))

@@ -17,7 +17,7 @@ static bool has_function_attribute(Value function, const char *name) {
 static void decide(Value function, bool inlines) {
     remove_attribute(function, LLVMAttributeFunctionIndex, inlines ? "noinline" : "alwaysinline");
     add_attribute(function, inlines ? "alwaysinline" : "noinline");
-    value_list calls = direct_calls(function);
+    ValueList calls = direct_calls(function);
     EACH(call, calls) remove_attribute(*call, LLVMAttributeFunctionIndex, "noinline");
 }
 
@@ -27,9 +27,9 @@ static void forget_restrict(Module module) {
         for (unsigned i = 0; i < LLVMCountParams(function); i++) remove_attribute(function, i + 1, "noalias");
 }
 
-void inline_calls(kernel *nam) {
-    call_graph calls = call_graph_of(nam->module);
-    map collective = functions_reaching(nam->module, is_collective);
+void inline_calls(Kernel *nam) {
+    CallGraph calls = call_graph_of(nam->module);
+    Map collective = functions_reaching(nam->module, is_collective);
     int entry = (int)map_get(&calls.nodes, entry_of(nam)).number;
     if (set_has(&collective, entry_of(nam))) forget_restrict(nam->module);
     bool inlines_all = expanded_sizes(&calls)[entry] <= WHOLE_PROGRAM_LIMIT;
@@ -39,7 +39,7 @@ void inline_calls(kernel *nam) {
     EACH(group, calls.bottom_up) {
         int node = group->at[0];
         Value function = calls.functions.at[node];
-        node_list callers = calls.graph.predecessors[node];
+        NodeList callers = calls.graph.predecessors[node];
         if (!callers.count || is_cycle(&calls.graph, *group)) {
             EACH(member, *group)
                 remove_attribute(calls.functions.at[*member], LLVMAttributeFunctionIndex, "alwaysinline");

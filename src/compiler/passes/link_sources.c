@@ -57,7 +57,7 @@ static bool can_use(Module module, Module provider) {
 }
 
 /* Merges all the helpers first, so that each static variable is linked once however they call each other. */
-static Module load_helpers(const device_job *job) {
+static Module load_helpers(const DeviceJob *job) {
     Module merged = NULL;
     for (size_t i = 0; i < job->extra.helper_count; i++) {
         const char *path = job->extra.helper(job->extra.context, i);
@@ -77,7 +77,7 @@ static Module load_helpers(const device_job *job) {
 }
 
 /* Returns NULL if a helper source does not compile. */
-Module link_sources(const device_job *job) {
+Module link_sources(const DeviceJob *job) {
     Module module = load_module(job->bitcode, false);
     make_optional(module, true);
     /* With helpers, the file's functions that only they call must still be there. */

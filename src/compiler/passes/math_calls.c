@@ -31,7 +31,7 @@ static Value call_with_outputs(const char *name, Type pair, Value x) {
 
 static Value call_for_lane(const char *name, Value instruction, unsigned lane) {
     unsigned count = LLVMIsACallInst(instruction) ? LLVMGetNumArgOperands(instruction) : 2;
-    value_list arguments = {0};
+    ValueList arguments = {0};
     for (unsigned i = 0; i < count; i++) {
         Value argument = ir_lane(operand(instruction, i), lane);
         PUSH(arguments, type_of(argument) == f16 ? ir_cast(LLVMFPExt, argument, f32) : argument);

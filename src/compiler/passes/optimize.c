@@ -18,7 +18,7 @@ static void prefer_32_bits(Module module) {
 
 static bool indexes_local_array(Module module) {
     EACH_IN_MODULE(access, module) {
-        address_sum place = is_access(access) ? sum_of_address(address_of(access)) : (address_sum){0};
+        AddressSum place = is_access(access) ? sum_of_address(address_of(access)) : (AddressSum){0};
         if (place.terms.count && LLVMIsAAllocaInst(place.base)) return true;
     }
     return false;
@@ -28,13 +28,13 @@ static bool indexes_local_array(Module module) {
 static bool links_local_elements(Module module) {
     EACH_IN_MODULE(store, module) {
         if (!LLVMIsAStoreInst(store) || !is_pointer(type_of(operand(store, 0)))) continue;
-        address_sum stored = sum_of_address(operand(store, 0));
+        AddressSum stored = sum_of_address(operand(store, 0));
         if (stored.terms.count && LLVMIsAAllocaInst(stored.base)) return true;
     }
     return false;
 }
 
-void optimize(kernel *nam) {
+void optimize(Kernel *nam) {
     size_t size = 0;
     EACH_FUNCTION(function, nam->module) size += instruction_count(function);
     bool is_heavy = size > SMALL_KERNEL || links_local_elements(nam->module);
@@ -45,6 +45,6 @@ void optimize(kernel *nam) {
     if (nam->flags & NAM_IS_CHECKED) set_llvm_option("-unroll-threshold=40");
     run_llvm(nam->module, "always-inline,globaldce,default<O2>,function(" SCALARIZER ")");
 
-    value_list anchors = calls_to(nam->module, ANCHOR);
+    ValueList anchors = calls_to(nam->module, ANCHOR);
     EACH(call, anchors) LLVMInstructionEraseFromParent(*call);
 }

@@ -6,8 +6,8 @@
 #include "kernel.h"
 
 /* On a whole file. */
-Module link_sources(const device_job *job);
-void settle_globals(Module module, const device_job *job, const char *path, bool is_helper);
+Module link_sources(const DeviceJob *job);
+void settle_globals(Module module, const DeviceJob *job, const char *path, bool is_helper);
 void normalize(Module module);
 void call_math_library(Module module);
 void link_library(Module module, const char *path);
@@ -17,21 +17,21 @@ void lower_variadics(Module module);
 void lower_indirect_calls(Module module);
 
 /* On one nam. */
-void mark_fault_sites(kernel *nam);
-void allow_fast_math(kernel *nam);
-void inline_calls(kernel *nam);
-void guard_alignment(kernel *nam);
-void describe_aliasing(kernel *nam);
-void anchor_collective_loops(kernel *nam);
-void build_entry(kernel *nam);
-void optimize(kernel *nam);
-void find_effects(kernel *nam);
-void initialize_cell_variables(kernel *nam);
+void mark_fault_sites(Kernel *nam);
+void allow_fast_math(Kernel *nam);
+void inline_calls(Kernel *nam);
+void guard_alignment(Kernel *nam);
+void describe_aliasing(Kernel *nam);
+void anchor_collective_loops(Kernel *nam);
+void build_entry(Kernel *nam);
+void optimize(Kernel *nam);
+void find_effects(Kernel *nam);
+void initialize_cell_variables(Kernel *nam);
 
 /* What passes share. */
 
 /* A new fault site at the instruction's line, as the i32 that FAIL takes. */
-Value add_fault_site(kernel *nam, Value instruction, uint32_t code, const char *text);
+Value add_fault_site(Kernel *nam, Value instruction, uint32_t code, const char *text);
 /* Inserts a call of FAIL. */
 void build_failure(Value site);
 

@@ -22,7 +22,7 @@ bool can_stand_in(Value function, Value call) {
 }
 
 Value call_instead(Value function, Value call) {
-    value_list arguments = {0};
+    ValueList arguments = {0};
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         PUSH(arguments, convert(operand(call, i), type_of(LLVMGetParam(function, i))));
     Value direct = ir_call(function, arguments);

@@ -11,14 +11,14 @@ enum { OUTSIDE, OTHER_STATICS, FIRST_LOCAL, LOCAL_REGIONS = 46, FIRST_STUDIED = 
 enum { STUDIED_AT_ONCE = REGION_COUNT - FIRST_STUDIED };
 
 typedef struct {
-    map *regions;
+    Map *regions;
     bool is_closed; /* no other file can touch this one's variables */
-} write_rules;
+} WriteRules;
 
-static region_set source_region(points_to *analysis, Value value) {
-    const write_rules *rules = analysis->rules;
+static RegionSet source_region(PointsTo *analysis, Value value) {
+    const WriteRules *rules = analysis->rules;
     if (LLVMIsACallInst(value)) return 0;
-    map_value *region = map_at(rules->regions, value);
+    MapValue *region = map_at(rules->regions, value);
     if (region->number) return REGION(region->number);
     if (LLVMIsAAllocaInst(value)) return REGION(region->number = FIRST_LOCAL + rules->regions->count % LOCAL_REGIONS);
     bool is_shared = !rules->is_closed && LLVMGetLinkage(value) != LLVMInternalLinkage && !LLVMIsGlobalConstant(value);
@@ -46,9 +46,9 @@ static bool only_reads(Value call, unsigned argument) {
 }
 
 /* What an instruction hands to code that the analysis cannot see, or stores where it cannot follow. */
-static region_set handed_out(points_to *analysis, Value instruction) {
-    const write_rules *rules = analysis->rules;
-    region_set regions = 0;
+static RegionSet handed_out(PointsTo *analysis, Value instruction) {
+    const WriteRules *rules = analysis->rules;
+    RegionSet regions = 0;
     if (LLVMIsACallInst(instruction)) {
         Value callee = defined_callee(instruction);
         for (unsigned i = callee ? LLVMCountParams(callee) : 0; i < LLVMGetNumArgOperands(instruction); i++)
@@ -67,8 +67,8 @@ static region_set handed_out(points_to *analysis, Value instruction) {
     return regions;
 }
 
-static region_set written_regions(points_to *analysis, Module module) {
-    region_set written = 0, exposed = REGION(OUTSIDE);
+static RegionSet written_regions(PointsTo *analysis, Module module) {
+    RegionSet written = 0, exposed = REGION(OUTSIDE);
     EACH_IN_MODULE(instruction, module) {
         if (written_address(instruction)) written |= regions_of(analysis, written_address(instruction));
         exposed |= handed_out(analysis, instruction);
@@ -78,19 +78,19 @@ static region_set written_regions(points_to *analysis, Module module) {
 }
 
 /* Returns those of the variables that the view, another copy of their module, does not write. Consumes the view. */
-static value_list keep_unwritten(value_list variables, Module view, bool is_closed) {
+static ValueList keep_unwritten(ValueList variables, Module view, bool is_closed) {
     run_llvm(view, "inferattrs,function(sroa)");
-    value_list unwritten = {0};
+    ValueList unwritten = {0};
     for (size_t first = 0; first < variables.count; first += STUDIED_AT_ONCE) {
         size_t count = MIN(variables.count - first, (size_t)STUDIED_AT_ONCE);
-        write_rules rules = {NEW(map), is_closed};
+        WriteRules rules = {NEW(Map), is_closed};
         for (size_t i = 0; i < count; i++) {
             Value twin = LLVMGetNamedGlobal(view, name_of(variables.at[first + i]));
             if (twin) map_at(rules.regions, twin)->number = FIRST_STUDIED + i;
         }
-        points_to analysis = {.source = source_region, .rules = &rules};
+        PointsTo analysis = {.source = source_region, .rules = &rules};
         solve_points_to(&analysis, view);
-        region_set written = written_regions(&analysis, view);
+        RegionSet written = written_regions(&analysis, view);
         for (size_t i = 0; i < count; i++)
             if (!(written & REGION(FIRST_STUDIED + i))) PUSH(unwritten, variables.at[first + i]);
     }
@@ -103,9 +103,9 @@ static bool is_plain_definition(Value global) {
 }
 
 /* `module` may have lost its host code already; the file at `path` has not. */
-void settle_globals(Module module, const device_job *job, const char *path, bool is_helper) {
+void settle_globals(Module module, const DeviceJob *job, const char *path, bool is_helper) {
     bool is_closed = job->private_globals && !job->extra.helper_count;
-    value_list candidates = {0};
+    ValueList candidates = {0};
     EACH_GLOBAL(global, module)
         if (is_plain_definition(global) && (is_closed || LLVMGetLinkage(global) == LLVMInternalLinkage))
             PUSH(candidates, global);
@@ -114,7 +114,7 @@ void settle_globals(Module module, const device_job *job, const char *path, bool
             keep_unwritten(candidates, is_closed ? LLVMCloneModule(module) : load_module(path, false), is_closed);
     if (candidates.count && !is_helper && !job->private_globals) {
         const char *host_view = job->extra.host_view(job->extra.context);
-        candidates = host_view ? keep_unwritten(candidates, load_module(host_view, false), false) : (value_list){0};
+        candidates = host_view ? keep_unwritten(candidates, load_module(host_view, false), false) : (ValueList){0};
     }
     EACH(global, candidates) LLVMSetGlobalConstant(*global, true);
 

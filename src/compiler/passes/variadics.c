@@ -12,10 +12,10 @@ typedef struct {
     unsigned size, memory_field;
     unsigned counter_fields[2];
     int spent_counters[2];
-} va_list_layout;
+} VaListLayout;
 
-static const va_list_layout *layout_for(Module module) {
-    static const va_list_layout layouts[] = {
+static const VaListLayout *layout_for(Module module) {
+    static const VaListLayout layouts[] = {
         {"x86_64", 24, 8, {0, 4}, {48, 176}},
         {"aarch64", 32, 0, {24, 28}, {0, 0}},
     };
@@ -36,7 +36,7 @@ static Type with_extra_pointer(Type variadic) {
 static unsigned argument_alignment(Value argument) {
     if (!LLVMIsALoadInst(argument) || opcode_of(address_of(argument)) != LLVMGetElementPtr)
         return align_of(type_of(argument));
-    address_sum from = sum_of_address(address_of(argument));
+    AddressSum from = sum_of_address(address_of(argument));
     Type halves = LLVMGetGEPSourceElementType(address_of(argument));
     bool is_first_half = LLVMGetTypeKind(halves) == LLVMStructTypeKind && LLVMIsLiteralStruct(halves) &&
                          LLVMIsAAllocaInst(from.base) && from.offset == 0;
@@ -73,7 +73,7 @@ static void lower_call(Value call) {
     Type type = LLVMGetCalledFunctionType(call);
     unsigned fixed = LLVMCountParamTypes(type);
     insert_before(call);
-    value_list arguments = arguments_of(call);
+    ValueList arguments = arguments_of(call);
     arguments.count = fixed;
     PUSH(arguments, pack_arguments(call, fixed));
     Value packed =
@@ -84,7 +84,7 @@ static void lower_call(Value call) {
 }
 
 static void lower_list_operation(Value call) {
-    const va_list_layout *layout = layout_for(module_of(call));
+    const VaListLayout *layout = layout_for(module_of(call));
     Value list = operand(call, 0);
     insert_before(call);
     if (is_intrinsic(call, "va_copy")) {

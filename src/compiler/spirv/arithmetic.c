@@ -5,9 +5,9 @@
 #include "ir/build.h"
 #include "support/bug.h"
 
-spirv_id emit_extended(translator *t, enum GLSLstd450 instruction, spirv_id type, word_list operands) {
-    spirv_id *set = spirv_intern(t->out, SpvOpExtInstImport, NO_WORDS);
-    word_list words = {0};
+SpirvId emit_extended(Translator *t, enum GLSLstd450 instruction, SpirvId type, WordList operands) {
+    SpirvId *set = spirv_intern(t->out, SpvOpExtInstImport, NO_WORDS);
+    WordList words = {0};
     if (!*set) {
         PUSH(words, *set = spirv_new_id(t->out));
         spirv_append_string(&words, "GLSL.std.450");
@@ -19,7 +19,7 @@ spirv_id emit_extended(translator *t, enum GLSLstd450 instruction, spirv_id type
     return emit(t, SpvOpExtInst, type, words);
 }
 
-spirv_id exactly(translator *t, spirv_id result) {
+SpirvId exactly(Translator *t, SpirvId result) {
     decorate(t, WORDS(result, SpvDecorationNoContraction));
     return result;
 }
@@ -28,33 +28,33 @@ static bool has_math_flag(Value instruction, LLVMFastMathFlags flag) {
     return LLVMIsAInstruction(instruction) && (LLVMGetFastMathFlags(instruction) & flag);
 }
 
-static spirv_id emit_binary(translator *t, SpvOp op, Value instruction) {
-    spirv_id a = operand_id(t, instruction, 0), b = operand_id(t, instruction, 1);
+static SpirvId emit_binary(Translator *t, SpvOp op, Value instruction) {
+    SpirvId a = operand_id(t, instruction, 0), b = operand_id(t, instruction, 1);
     return emit(t, op, type_id(t, type_of(instruction)), WORDS(a, b));
 }
 
-static spirv_id float_operation(translator *t, SpvOp op, Value instruction) {
-    spirv_id result = emit_binary(t, op, instruction);
+static SpirvId float_operation(Translator *t, SpvOp op, Value instruction) {
+    SpirvId result = emit_binary(t, op, instruction);
     return has_math_flag(instruction, LLVMFastMathAllowContract) ? result : exactly(t, result);
 }
 
 /* Any division that is left may be approximate. */
-static spirv_id divide(translator *t, Value division) {
+static SpirvId divide(Translator *t, Value division) {
     Value root = operand(division, 1);
     bool by_root = is_intrinsic(root, "sqrt") && type_of(root) == f32 && block_of(root) == block_of(division) &&
                    has_math_flag(division, LLVMFastMathAllowReciprocal) && map_get(&t->ids, operand(root, 0)).number;
     if (!by_root) return emit_binary(t, SpvOpFDiv, division);
-    spirv_id type = type_id(t, f32),
-             reciprocal = emit_extended(t, GLSLstd450InverseSqrt, type, WORDS(operand_id(t, root, 0)));
+    SpirvId type = type_id(t, f32),
+            reciprocal = emit_extended(t, GLSLstd450InverseSqrt, type, WORDS(operand_id(t, root, 0)));
     if (operand(division, 0) == LLVMConstReal(f32, 1)) return reciprocal;
     return emit(t, SpvOpFMul, type, WORDS(operand_id(t, division, 0), reciprocal));
 }
 
 /* Vulkan leaves OpSRem undefined for negative operands. */
-static spirv_id signed_remainder(translator *t, Value instruction) {
-    spirv_id type = type_id(t, type_of(instruction)), a = operand_id(t, instruction, 0),
-             b = operand_id(t, instruction, 1);
-    spirv_id multiple = emit(t, SpvOpIMul, type, WORDS(emit(t, SpvOpSDiv, type, WORDS(a, b)), b));
+static SpirvId signed_remainder(Translator *t, Value instruction) {
+    SpirvId type = type_id(t, type_of(instruction)), a = operand_id(t, instruction, 0),
+            b = operand_id(t, instruction, 1);
+    SpirvId multiple = emit(t, SpvOpIMul, type, WORDS(emit(t, SpvOpSDiv, type, WORDS(a, b)), b));
     return emit(t, SpvOpISub, type, WORDS(a, multiple));
 }
 
@@ -81,16 +81,16 @@ static bool is_zero_or_one(Value number, int depth) {
 
 /* `a` has been converted to the type of `b`. NVIDIA's driver turns a product with a single bit into a select by itself,
  * but where the bit came from 64 bits it compares with a zero whose upper half is garbage. */
-static spirv_id multiply(translator *t, Value a, spirv_id a_id, Value b) {
-    spirv_id type = type_id(t, type_of(b)), b_id = value_id(t, b);
+static SpirvId multiply(Translator *t, Value a, SpirvId a_id, Value b) {
+    SpirvId type = type_id(t, type_of(b)), b_id = value_id(t, b);
     bool a_is_bit = is_zero_or_one(a, 0);
     if (!a_is_bit && !is_zero_or_one(b, 0)) return emit(t, SpvOpIMul, type, WORDS(a_id, b_id));
-    spirv_id zero = value_id(t, ir_like(b, 0));
-    spirv_id is_set = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(a_is_bit ? a_id : b_id, zero));
+    SpirvId zero = value_id(t, ir_like(b, 0));
+    SpirvId is_set = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(a_is_bit ? a_id : b_id, zero));
     return emit(t, SpvOpSelect, type, WORDS(is_set, a_is_bit ? b_id : a_id, zero));
 }
 
-static spirv_id compare_integers(translator *t, Value comparison) {
+static SpirvId compare_integers(Translator *t, Value comparison) {
     static const SpvOp ops[] = {SpvOpIEqual,    SpvOpINotEqual,      SpvOpUGreaterThan, SpvOpUGreaterThanEqual,
                                 SpvOpULessThan, SpvOpULessThanEqual, SpvOpSGreaterThan, SpvOpSGreaterThanEqual,
                                 SpvOpSLessThan, SpvOpSLessThanEqual};
@@ -99,7 +99,7 @@ static spirv_id compare_integers(translator *t, Value comparison) {
 
 /* The low three bits of a predicate are its ordered form; the fourth adds "or unordered". Drivers are dependable on
  * the ordered comparisons and on unordered inequality, so the rest are negations of those. */
-static spirv_id compare_floats(translator *t, Value comparison) {
+static SpirvId compare_floats(Translator *t, Value comparison) {
     static const SpvOp ordered[] = {[LLVMRealOEQ] = SpvOpFOrdEqual,
                                     [LLVMRealOGT] = SpvOpFOrdGreaterThan,
                                     [LLVMRealOGE] = SpvOpFOrdGreaterThanEqual,
@@ -110,15 +110,15 @@ static spirv_id compare_floats(translator *t, Value comparison) {
     bool negates = predicate >= LLVMRealUNO;
     if (negates) predicate = LLVMRealPredicateTrue - predicate;
 
-    spirv_id type = type_id(t, i1), a = operand_id(t, comparison, 0), b = operand_id(t, comparison, 1), result;
+    SpirvId type = type_id(t, i1), a = operand_id(t, comparison, 0), b = operand_id(t, comparison, 1), result;
     if (predicate == LLVMRealPredicateFalse) {
         result = value_id(t, ir_int(i1, 0));
     } else if (predicate == LLVMRealORD) {
-        spirv_id a_is_nan = emit(t, SpvOpIsNan, type, WORDS(a)), b_is_nan = emit(t, SpvOpIsNan, type, WORDS(b));
+        SpirvId a_is_nan = emit(t, SpvOpIsNan, type, WORDS(a)), b_is_nan = emit(t, SpvOpIsNan, type, WORDS(b));
         result = emit(t, SpvOpLogicalOr, type, WORDS(a_is_nan, b_is_nan));
         negates = !negates;
     } else if (predicate == LLVMRealONE) {
-        spirv_id less = emit(t, SpvOpFOrdLessThan, type, WORDS(a, b));
+        SpirvId less = emit(t, SpvOpFOrdLessThan, type, WORDS(a, b));
         result = emit(t, SpvOpLogicalOr, type, WORDS(less, emit(t, SpvOpFOrdLessThan, type, WORDS(b, a))));
     } else {
         result = emit(t, ordered[predicate], type, WORDS(a, b));
@@ -126,8 +126,8 @@ static spirv_id compare_floats(translator *t, Value comparison) {
     return negates ? emit(t, SpvOpLogicalNot, type, WORDS(result)) : result;
 }
 
-static spirv_id resize(translator *t, spirv_id id, Type from, Type to) {
-    spirv_id type = type_id(t, to);
+static SpirvId resize(Translator *t, SpirvId id, Type from, Type to) {
+    SpirvId type = type_id(t, to);
     if (from == i1)
         return emit(t, SpvOpSelect, type, WORDS(id, value_id(t, ir_int(to, 1)), value_id(t, ir_int(to, 0))));
     if (type_id(t, from) != type) id = emit(t, SpvOpUConvert, type, WORDS(id));
@@ -136,18 +136,18 @@ static spirv_id resize(translator *t, spirv_id id, Type from, Type to) {
 }
 
 /* A half is cast as the first of a pair, which needs no 16-bit integers. */
-static spirv_id cast_bits(translator *t, spirv_id id, Type from, Type to) {
+static SpirvId cast_bits(Translator *t, SpirvId id, Type from, Type to) {
     if (from != f16 && to != f16) return emit(t, SpvOpBitcast, type_id(t, to), WORDS(id));
-    spirv_id pair = type_id(t, LLVMVectorType(f16, 2));
+    SpirvId pair = type_id(t, LLVMVectorType(f16, 2));
     if (to == f16)
         return emit(t, SpvOpCompositeExtract, type_id(t, f16), WORDS(emit(t, SpvOpBitcast, pair, WORDS(id)), 0));
-    spirv_id with_zero = emit(t, SpvOpCompositeConstruct, pair, WORDS(id, value_id(t, LLVMConstNull(f16))));
+    SpirvId with_zero = emit(t, SpvOpCompositeConstruct, pair, WORDS(id, value_id(t, LLVMConstNull(f16))));
     return emit(t, SpvOpBitcast, type_id(t, to), WORDS(with_zero));
 }
 
-static spirv_id translate_cast(translator *t, Value cast) {
+static SpirvId translate_cast(Translator *t, Value cast) {
     Type from = type_of(operand(cast, 0)), to = type_of(cast);
-    spirv_id id = operand_id(t, cast, 0), type = type_id(t, to);
+    SpirvId id = operand_id(t, cast, 0), type = type_id(t, to);
     switch (opcode_of(cast)) {
     case LLVMBitCast: return cast_bits(t, id, from, to);
     case LLVMSExt: return emit(t, SpvOpSConvert, type, WORDS(id));
@@ -161,11 +161,11 @@ static spirv_id translate_cast(translator *t, Value cast) {
     }
 }
 
-static spirv_id translate_address(translator *t, Value step) {
-    address_sum sum = sum_of_operands(step);
-    spirv_id type = type_id(t, i64), address = value_id(t, sum.base);
+static SpirvId translate_address(Translator *t, Value step) {
+    AddressSum sum = sum_of_operands(step);
+    SpirvId type = type_id(t, i64), address = value_id(t, sum.base);
     EACH(term, sum.terms) {
-        spirv_id index = value_id(t, term->index);
+        SpirvId index = value_id(t, term->index);
         if (type_of(term->index) != i64) index = emit(t, SpvOpSConvert, type, WORDS(index));
         if (term->scale != 1) index = multiply(t, term->index, index, ir_i64(term->scale));
         address = emit(t, SpvOpIAdd, type, WORDS(address, index));
@@ -191,18 +191,18 @@ static SpvOp integer_op(LLVMOpcode opcode, bool on_booleans) {
     }
 }
 
-static spirv_id translate_select(translator *t, Value select) {
-    spirv_id test = operand_id(t, select, 0), yes = operand_id(t, select, 1), no = operand_id(t, select, 2);
+static SpirvId translate_select(Translator *t, Value select) {
+    SpirvId test = operand_id(t, select, 0), yes = operand_id(t, select, 1), no = operand_id(t, select, 2);
     return emit(t, SpvOpSelect, type_id(t, type_of(select)), WORDS(test, yes, no));
 }
 
-static spirv_id insert_lane(translator *t, Value insertion) {
-    spirv_id vector = operand_id(t, insertion, 0), lane = operand_id(t, insertion, 1);
+static SpirvId insert_lane(Translator *t, Value insertion) {
+    SpirvId vector = operand_id(t, insertion, 0), lane = operand_id(t, insertion, 1);
     return emit(t, SpvOpCompositeInsert, type_id(t, type_of(insertion)),
                 WORDS(lane, vector, (uint32_t)constant_operand(insertion, 2)));
 }
 
-spirv_id translate_instruction(translator *t, Value instruction) {
+SpirvId translate_instruction(Translator *t, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     Type type = type_of(instruction);
     if (is_access(instruction)) return translate_access(t, instruction);

@@ -7,8 +7,8 @@
 
 #include <spirv/unified1/spirv.h>
 
-typedef uint32_t spirv_id;
-typedef LIST(uint32_t) word_list;
+typedef uint32_t SpirvId;
+typedef LIST(uint32_t) WordList;
 
 /* In the order of a module, and then the two halves of the function being built. */
 typedef enum {
@@ -23,42 +23,42 @@ typedef enum {
     SECTION_FUNCTIONS, /* also the current function's opening and variables */
     SECTION_BODY,      /* the rest of it */
     SECTION_COUNT
-} spirv_section;
+} SpirvSection;
 
 typedef struct {
-    word_list sections[SECTION_COUNT];
-    spirv_id last_id;
-    map interned;
-} spirv_builder;
+    WordList sections[SECTION_COUNT];
+    SpirvId last_id;
+    Map interned;
+} SpirvBuilder;
 
-#define WORDS(...) ((word_list){(uint32_t[]){__VA_ARGS__}, COUNT_OF(((uint32_t[]){__VA_ARGS__})), 0})
-#define NO_WORDS ((word_list){0})
+#define WORDS(...) ((WordList){(uint32_t[]){__VA_ARGS__}, COUNT_OF(((uint32_t[]){__VA_ARGS__})), 0})
+#define NO_WORDS ((WordList){0})
 
-static inline spirv_id spirv_new_id(spirv_builder *b) { return ++b->last_id; }
+static inline SpirvId spirv_new_id(SpirvBuilder *b) { return ++b->last_id; }
 
-void spirv_append_words(word_list *words, word_list more);
-void spirv_append_string(word_list *words, const char *text);
+void spirv_append_words(WordList *words, WordList more);
+void spirv_append_string(WordList *words, const char *text);
 
-void spirv_write(spirv_builder *b, spirv_section section, SpvOp op, word_list operands);
+void spirv_write(SpirvBuilder *b, SpirvSection section, SpvOp op, WordList operands);
 
 /* Writes an instruction unless the module has the same one. */
-void spirv_write_once(spirv_builder *b, spirv_section section, SpvOp op, word_list operands);
+void spirv_write_once(SpirvBuilder *b, SpirvSection section, SpvOp op, WordList operands);
 
 /* An instruction of the body, with a result. */
-spirv_id spirv_value(spirv_builder *b, SpvOp op, spirv_id type, word_list operands);
+SpirvId spirv_value(SpirvBuilder *b, SpvOp op, SpirvId type, WordList operands);
 
 /* The id that a key stands for: 0 until the caller sets it. */
-spirv_id *spirv_intern(spirv_builder *b, SpvOp op, word_list key);
+SpirvId *spirv_intern(SpirvBuilder *b, SpvOp op, WordList key);
 
-spirv_id spirv_type(spirv_builder *b, SpvOp op, word_list operands);
-spirv_id spirv_constant(spirv_builder *b, SpvOp op, spirv_id type, word_list operands);
+SpirvId spirv_type(SpirvBuilder *b, SpvOp op, WordList operands);
+SpirvId spirv_constant(SpirvBuilder *b, SpvOp op, SpirvId type, WordList operands);
 
-void spirv_capability(spirv_builder *b, SpvCapability capability);
-void spirv_extension(spirv_builder *b, const char *name);
+void spirv_capability(SpirvBuilder *b, SpvCapability capability);
+void spirv_extension(SpirvBuilder *b, const char *name);
 
 /* Moves the body behind the function's variables, and ends the function. */
-void spirv_end_function(spirv_builder *b);
+void spirv_end_function(SpirvBuilder *b);
 
-buffer spirv_finish(const spirv_builder *b);
+Buffer spirv_finish(const SpirvBuilder *b);
 
 #endif

@@ -3,27 +3,27 @@
 
 #include "support/bug.h"
 
-static word_list argument_ids(translator *t, Value call, unsigned count) {
-    word_list ids = {0};
+static WordList argument_ids(Translator *t, Value call, unsigned count) {
+    WordList ids = {0};
     for (unsigned i = 0; i < count; i++) PUSH(ids, operand_id(t, call, i));
     return ids;
 }
 
 /* FindUMsb and FindILsb give -1 for zero, where LLVM wants 32. */
-static spirv_id translate_bit_operation(translator *t, Value call) {
-    spirv_id word = unsigned_type(t, 32);
+static SpirvId translate_bit_operation(Translator *t, Value call) {
+    SpirvId word = unsigned_type(t, 32);
     if (is_intrinsic(call, "ctpop")) return emit(t, SpvOpBitCount, word, argument_ids(t, call, 1));
     if (is_intrinsic(call, "bitreverse")) return emit(t, SpvOpBitReverse, word, argument_ids(t, call, 1));
     if (is_intrinsic(call, "ctlz")) {
-        spirv_id highest = emit_extended(t, GLSLstd450FindUMsb, word, argument_ids(t, call, 1));
+        SpirvId highest = emit_extended(t, GLSLstd450FindUMsb, word, argument_ids(t, call, 1));
         return emit(t, SpvOpISub, word, WORDS(word_constant(t, 31), highest));
     }
     if (!is_intrinsic(call, "cttz")) return 0;
-    spirv_id lowest = emit_extended(t, GLSLstd450FindILsb, word, argument_ids(t, call, 1));
+    SpirvId lowest = emit_extended(t, GLSLstd450FindILsb, word, argument_ids(t, call, 1));
     return emit_extended(t, GLSLstd450UMin, word, WORDS(lowest, word_constant(t, 32)));
 }
 
-static spirv_id translate_math(translator *t, Value call) {
+static SpirvId translate_math(Translator *t, Value call) {
     static const struct {
         const char *prefix;
         enum GLSLstd450 instruction;
@@ -40,17 +40,17 @@ static spirv_id translate_math(translator *t, Value call) {
     };
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         if (!starts_with(callee_name(call), functions[i].prefix)) continue;
-        word_list arguments = argument_ids(t, call, LLVMGetNumArgOperands(call));
-        spirv_id result = emit_extended(t, functions[i].instruction, type_id(t, type_of(call)), arguments);
+        WordList arguments = argument_ids(t, call, LLVMGetNumArgOperands(call));
+        SpirvId result = emit_extended(t, functions[i].instruction, type_id(t, type_of(call)), arguments);
         return functions[i].instruction == GLSLstd450Fma ? exactly(t, result) : result;
     }
     return 0;
 }
 
-spirv_id translate_call(translator *t, Value call) {
+SpirvId translate_call(Translator *t, Value call) {
     Value callee = callee_of(call);
     if (!LLVMIsDeclaration(callee)) {
-        word_list words = {0};
+        WordList words = {0};
         PUSH(words, function_id(t, callee));
         spirv_append_words(&words, argument_ids(t, call, LLVMGetNumArgOperands(call)));
         return emit(t, SpvOpFunctionCall, type_id(t, type_of(call)), words);
@@ -60,7 +60,7 @@ spirv_id translate_call(translator *t, Value call) {
         translate_barrier(t);
         return 0;
     }
-    spirv_id result = translate_math(t, call);
+    SpirvId result = translate_math(t, call);
     if (!result) result = translate_bit_operation(t, call);
     if (!result) result = translate_ingress(t, call);
     if (!result) result = translate_subgroup(t, call);

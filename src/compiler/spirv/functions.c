@@ -5,42 +5,42 @@
 #include "spirv/structure.h"
 
 typedef struct {
-    spirv_id label;
+    SpirvId label;
     bool is_reached;
-} target;
+} Target;
 
 /* A store to a variable, whose value is read in `reader` if that is a node, else wherever it is used. */
 typedef struct {
-    spirv_id variable;
+    SpirvId variable;
     Type type;
     int reader;
-} variable_store;
+} VariableStore;
 
 typedef struct {
-    translator *t;
+    Translator *t;
     Value function;
-    structure shape;
-    map phi_variables;
-    map spans; /* for each block, the stretch of the output in which its values can be seen */
+    Structure shape;
+    Map phi_variables;
+    Map spans; /* for each block, the stretch of the output in which its values can be seen */
     size_t blocks_seen;
-    LIST(variable_store) stores; /* so far */
-    spirv_id label_variable, route_variable;
-    target *merge, *next_iteration; /* of the innermost loop */
+    LIST(VariableStore) stores; /* so far */
+    SpirvId label_variable, route_variable;
+    Target *merge, *next_iteration; /* of the innermost loop */
     bool is_open;                   /* the current block has no terminator yet */
-} writer;
+} Writer;
 
 typedef struct {
     size_t first, last;
-} span;
+} Span;
 
-static Block block_at(const writer *w, int node) { return w->shape.forest.nodes.at[node].block; }
+static Block block_at(const Writer *w, int node) { return w->shape.forest.nodes.at[node].block; }
 
 /* A value can be seen from its block to the end of the sequence that holds it. */
-static void find_spans(writer *w, sequence code) {
-    LIST(span *) opened = {0};
-    for (const statement *s = code.first; s; s = s->next) {
+static void find_spans(Writer *w, Sequence code) {
+    LIST(Span *) opened = {0};
+    for (const Statement *s = code.first; s; s = s->next) {
         if (s->kind == STATEMENT_CODE && block_at(w, s->node)) {
-            span *seen = map_at(&w->spans, block_at(w, s->node))->pointer = NEW(span);
+            Span *seen = map_at(&w->spans, block_at(w, s->node))->pointer = NEW(Span);
             seen->first = ++w->blocks_seen;
             PUSH(opened, seen);
         }
@@ -49,52 +49,51 @@ static void find_spans(writer *w, sequence code) {
     EACH(seen, opened) (*seen)->last = w->blocks_seen;
 }
 
-static bool is_used_out_of_sight(const writer *w, Value value) {
-    const span *home = map_get(&w->spans, block_of(value)).pointer;
+static bool is_used_out_of_sight(const Writer *w, Value value) {
+    const Span *home = map_get(&w->spans, block_of(value)).pointer;
     EACH_USER(user, value) {
         bool is_phi = LLVMIsAPHINode(user);
         for (unsigned i = 0; i < (is_phi ? operand_count(user) : 1); i++) {
             if (is_phi && operand(user, i) != value) continue;
-            const span *place = map_get(&w->spans, is_phi ? LLVMGetIncomingBlock(user, i) : block_of(user)).pointer;
+            const Span *place = map_get(&w->spans, is_phi ? LLVMGetIncomingBlock(user, i) : block_of(user)).pointer;
             if (place && (place->first < home->first || place->first > home->last)) return true;
         }
     }
     return false;
 }
 
-static spirv_id variable_for(const writer *w, map *variables, Value value) {
-    map_value *variable = map_at(variables, value);
+static SpirvId variable_for(const Writer *w, Map *variables, Value value) {
+    MapValue *variable = map_at(variables, value);
     if (!variable->number) variable->number = function_variable(w->t, type_id(w->t, result_type(value)));
-    return (spirv_id)variable->number;
+    return (SpirvId)variable->number;
 }
 
-static spirv_id word_variable(const writer *w, spirv_id *variable) {
+static SpirvId word_variable(const Writer *w, SpirvId *variable) {
     if (!*variable) *variable = function_variable(w->t, unsigned_type(w->t, 32));
     return *variable;
 }
 
-static void store_variable(writer *w, variable_store store, spirv_id value) {
+static void store_variable(Writer *w, VariableStore store, SpirvId value) {
     PUSH(w->stores, store);
     emit_void(w->t, SpvOpStore, WORDS(store.variable, value));
 }
 
-static void write_code(writer *w, Block block) {
-    translator *t = w->t;
+static void write_code(Writer *w, Block block) {
+    Translator *t = w->t;
     EACH_INSTRUCTION(instruction, block) {
         if (LLVMIsATerminatorInst(instruction)) break;
-        spirv_id id = LLVMIsAPHINode(instruction) ? emit(t, SpvOpLoad, type_id(t, type_of(instruction)),
-                                                         WORDS(variable_for(w, &w->phi_variables, instruction)))
-                                                  : translate_instruction(t, instruction);
+        SpirvId id = LLVMIsAPHINode(instruction) ? emit(t, SpvOpLoad, type_id(t, type_of(instruction)),
+                                                        WORDS(variable_for(w, &w->phi_variables, instruction)))
+                                                 : translate_instruction(t, instruction);
         if (type_of(instruction) == void_type) continue;
         map_at(&t->ids, instruction)->number = id;
         if (is_used_out_of_sight(w, instruction))
             store_variable(
-                w, (variable_store){variable_for(w, &t->variables, instruction), result_type(instruction), NO_NODE},
-                id);
+                w, (VariableStore){variable_for(w, &t->variables, instruction), result_type(instruction), NO_NODE}, id);
     }
 }
 
-static void write_edge(writer *w, const flow_edge *edge) {
+static void write_edge(Writer *w, const FlowEdge *edge) {
     if (edge->route != NO_NODE)
         emit_void(w->t, SpvOpStore,
                   WORDS(word_variable(w, &w->route_variable), word_constant(w->t, (uint32_t)edge->route)));
@@ -102,45 +101,45 @@ static void write_edge(writer *w, const flow_edge *edge) {
     EACH_PHI(phi, edge->to) {
         unsigned i = 0;
         while (LLVMGetIncomingBlock(phi, i) != edge->from) i++;
-        spirv_id variable = variable_for(w, &w->phi_variables, phi);
+        SpirvId variable = variable_for(w, &w->phi_variables, phi);
         if (!LLVMIsUndef(operand(phi, i)))
-            store_variable(w, (variable_store){variable, type_of(phi), edge->target}, operand_id(w->t, phi, i));
+            store_variable(w, (VariableStore){variable, type_of(phi), edge->target}, operand_id(w->t, phi, i));
     }
 }
 
-static target new_target(const writer *w) { return (target){spirv_new_id(w->t->out), false}; }
+static Target new_target(const Writer *w) { return (Target){spirv_new_id(w->t->out), false}; }
 
-static void end_block(writer *w, SpvOp op, word_list operands) {
+static void end_block(Writer *w, SpvOp op, WordList operands) {
     emit_void(w->t, op, operands);
     w->is_open = false;
 }
 
-static void jump(writer *w, target *to) {
+static void jump(Writer *w, Target *to) {
     to->is_reached = true;
     end_block(w, SpvOpBranch, WORDS(to->label));
 }
 
-static void begin_block(writer *w, spirv_id label) {
+static void begin_block(Writer *w, SpirvId label) {
     emit_void(w->t, SpvOpLabel, WORDS(label));
     w->is_open = true;
 }
 
-static void begin_merge(writer *w, target merge) {
+static void begin_merge(Writer *w, Target merge) {
     begin_block(w, merge.label);
     if (!merge.is_reached) end_block(w, SpvOpUnreachable, NO_WORDS);
 }
 
-static void write_sequence(writer *w, sequence code);
+static void write_sequence(Writer *w, Sequence code);
 
-static void write_arm(writer *w, spirv_id label, sequence arm, target *merge) {
+static void write_arm(Writer *w, SpirvId label, Sequence arm, Target *merge) {
     begin_block(w, label);
     write_sequence(w, arm);
     if (w->is_open) jump(w, merge);
 }
 
-static void write_if(writer *w, spirv_id test, sequence yes, sequence no) {
-    target merge = new_target(w);
-    spirv_id labels[2] = {yes.first ? new_target(w).label : merge.label, no.first ? new_target(w).label : merge.label};
+static void write_if(Writer *w, SpirvId test, Sequence yes, Sequence no) {
+    Target merge = new_target(w);
+    SpirvId labels[2] = {yes.first ? new_target(w).label : merge.label, no.first ? new_target(w).label : merge.label};
     merge.is_reached = !yes.first || !no.first;
     emit_void(w->t, SpvOpSelectionMerge, WORDS(merge.label, SpvSelectionControlMaskNone));
     end_block(w, SpvOpBranchConditional, WORDS(test, labels[0], labels[1]));
@@ -149,46 +148,46 @@ static void write_if(writer *w, spirv_id test, sequence yes, sequence no) {
     begin_merge(w, merge);
 }
 
-static spirv_id load_word(writer *w, spirv_id *variable) {
+static SpirvId load_word(Writer *w, SpirvId *variable) {
     return emit(w->t, SpvOpLoad, unsigned_type(w->t, 32), WORDS(word_variable(w, variable)));
 }
 
-static void write_guard(writer *w, const statement *guard) {
-    spirv_id label = load_word(w, &w->label_variable), wanted = word_constant(w->t, (uint32_t)guard->node);
-    write_if(w, emit(w->t, SpvOpIEqual, type_id(w->t, i1), WORDS(label, wanted)), guard->arms.at[0], (sequence){0});
+static void write_guard(Writer *w, const Statement *guard) {
+    SpirvId label = load_word(w, &w->label_variable), wanted = word_constant(w->t, (uint32_t)guard->node);
+    write_if(w, emit(w->t, SpvOpIEqual, type_id(w->t, i1), WORDS(label, wanted)), guard->arms.at[0], (Sequence){0});
 }
 
 /* The first edge is the default. Arms have consecutive labels. */
-static void write_switch(writer *w, const statement *choice) {
-    const flow_node *node = &w->shape.forest.nodes.at[choice->node];
+static void write_switch(Writer *w, const Statement *choice) {
+    const FlowNode *node = &w->shape.forest.nodes.at[choice->node];
     Value original = node->block ? LLVMGetBasicBlockTerminator(node->block) : NULL;
-    word_list words = {0};
+    WordList words = {0};
     PUSH(words, original ? operand_id(w->t, original, 0) : load_word(w, &w->route_variable));
-    target merge = new_target(w);
-    map labels = {0};
+    Target merge = new_target(w);
+    Map labels = {0};
     for (size_t i = 0; i < node->edges.count; i++) {
-        spirv_id label = new_target(w).label;
+        SpirvId label = new_target(w).label;
         if (original) map_at(&labels, node->edges.at[i].to)->number = label;
         if (i && !original) PUSH(words, (uint32_t)node->edges.at[i].target);
         if (!i || !original) PUSH(words, label);
     }
     for (unsigned i = 1; original && i < LLVMGetNumSuccessors(original); i++) {
-        spirv_id label = (spirv_id)map_get(&labels, LLVMGetSuccessor(original, i)).number;
+        SpirvId label = (SpirvId)map_get(&labels, LLVMGetSuccessor(original, i)).number;
         if (label != words.at[1])
             spirv_append_words(&words, WORDS((uint32_t)LLVMConstIntGetZExtValue(case_value(original, i)), label));
     }
     emit_void(w->t, SpvOpSelectionMerge, WORDS(merge.label, SpvSelectionControlMaskNone));
     end_block(w, SpvOpSwitch, words);
-    for (size_t i = 0; i < choice->arms.count; i++) write_arm(w, words.at[1] + (spirv_id)i, choice->arms.at[i], &merge);
+    for (size_t i = 0; i < choice->arms.count; i++) write_arm(w, words.at[1] + (SpirvId)i, choice->arms.at[i], &merge);
     begin_merge(w, merge);
 }
 
 /* Older lavapipe keeps a value for a lane that has left a loop only if the value passes through a real phi at the
  * exit. So each loop has a second exit, never taken, at which its results are different. Other drivers fold it away. */
-static void write_false_exit(writer *w, const statement *repeat, size_t first_store) {
-    const flow_node *nodes = w->shape.forest.nodes.at;
-    map cleared = {0};
-    for (const variable_store *store = w->stores.at + first_store; store < w->stores.at + w->stores.count; store++) {
+static void write_false_exit(Writer *w, const Statement *repeat, size_t first_store) {
+    const FlowNode *nodes = w->shape.forest.nodes.at;
+    Map cleared = {0};
+    for (const VariableStore *store = w->stores.at + first_store; store < w->stores.at + w->stores.count; store++) {
         bool stays_inside =
             store->reader != NO_NODE && loop_contains(nodes[repeat->node].loop, nodes[store->reader].loop);
         if (!stays_inside && set_add(&cleared, LLVMConstInt(i32, store->variable, false)))
@@ -197,10 +196,10 @@ static void write_false_exit(writer *w, const statement *repeat, size_t first_st
     jump(w, w->merge);
 }
 
-static void write_loop_body(writer *w, const statement *repeat) {
-    spirv_id rest = new_target(w).label, false_exit = new_target(w).label;
+static void write_loop_body(Writer *w, const Statement *repeat) {
+    SpirvId rest = new_target(w).label, false_exit = new_target(w).label;
     /* Each loop has a test of its own: the driver would know the outcome of an outer loop's. */
-    spirv_id never = emit(w->t, SpvOpIEqual, type_id(w->t, i1), WORDS(w->t->pin, word_constant(w->t, rest)));
+    SpirvId never = emit(w->t, SpvOpIEqual, type_id(w->t, i1), WORDS(w->t->pin, word_constant(w->t, rest)));
     emit_void(w->t, SpvOpSelectionMerge, WORDS(rest, SpvSelectionControlMaskNone));
     end_block(w, SpvOpBranchConditional, WORDS(never, false_exit, rest));
     size_t first_store = w->stores.count;
@@ -209,9 +208,9 @@ static void write_loop_body(writer *w, const statement *repeat) {
     write_false_exit(w, repeat, first_store);
 }
 
-static void write_loop(writer *w, const statement *repeat) {
-    target header = new_target(w), body = new_target(w), merge = new_target(w), next_iteration = new_target(w);
-    target *outer_merge = w->merge, *outer_next = w->next_iteration;
+static void write_loop(Writer *w, const Statement *repeat) {
+    Target header = new_target(w), body = new_target(w), merge = new_target(w), next_iteration = new_target(w);
+    Target *outer_merge = w->merge, *outer_next = w->next_iteration;
     w->merge = &merge, w->next_iteration = &next_iteration;
     jump(w, &header);
     begin_block(w, header.label);
@@ -226,14 +225,14 @@ static void write_loop(writer *w, const statement *repeat) {
 }
 
 /* Unreachable code returns too: a driver would take OpUnreachable as leave to drop the branch, barriers and all. */
-static void write_return(writer *w, Value exit) {
+static void write_return(Writer *w, Value exit) {
     Type type = return_type(w->function);
     if (type == void_type) return end_block(w, SpvOpReturn, NO_WORDS);
     end_block(w, SpvOpReturnValue,
               WORDS(value_id(w->t, exit && operand_count(exit) ? operand(exit, 0) : LLVMConstNull(type))));
 }
 
-static void write_statement(writer *w, const statement *s) {
+static void write_statement(Writer *w, const Statement *s) {
     Block block = block_at(w, s->node);
     Value terminator = block ? LLVMGetBasicBlockTerminator(block) : NULL;
     switch (s->kind) {
@@ -253,38 +252,38 @@ static void write_statement(writer *w, const statement *s) {
     }
 }
 
-static void write_sequence(writer *w, sequence code) {
-    for (const statement *s = code.first; s; s = s->next) write_statement(w, s);
-    for (const statement *s = code.first; s; s = s->next)
+static void write_sequence(Writer *w, Sequence code) {
+    for (const Statement *s = code.first; s; s = s->next) write_statement(w, s);
+    for (const Statement *s = code.first; s; s = s->next)
         if (s->kind == STATEMENT_CODE && block_at(w, s->node))
             EACH_INSTRUCTION(instruction, block_at(w, s->node)) map_at(&w->t->ids, instruction)->number = 0;
 }
 
-spirv_id function_id(translator *t, Value function) {
-    map_value *id = map_at(&t->functions, function);
+SpirvId function_id(Translator *t, Value function) {
+    MapValue *id = map_at(&t->functions, function);
     if (!id->number) id->number = spirv_new_id(t->out);
-    return (spirv_id)id->number;
+    return (SpirvId)id->number;
 }
 
-static void open_function(translator *t, Value function) {
-    word_list types = {0};
+static void open_function(Translator *t, Value function) {
+    WordList types = {0};
     PUSH(types, type_id(t, return_type(function)));
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         PUSH(types, type_id(t, type_of(LLVMGetParam(function, i))));
-    spirv_id type = spirv_type(t->out, SpvOpTypeFunction, types);
+    SpirvId type = spirv_type(t->out, SpvOpTypeFunction, types);
     spirv_write(t->out, SECTION_FUNCTIONS, SpvOpFunction,
                 WORDS(types.at[0], function_id(t, function), SpvFunctionControlMaskNone, type));
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
-        spirv_id formal = spirv_new_id(t->out);
+        SpirvId formal = spirv_new_id(t->out);
         map_at(&t->ids, LLVMGetParam(function, i))->number = formal;
         spirv_write(t->out, SECTION_FUNCTIONS, SpvOpFunctionParameter, WORDS(types.at[i + 1], formal));
     }
     spirv_write(t->out, SECTION_FUNCTIONS, SpvOpLabel, WORDS(spirv_new_id(t->out)));
 }
 
-void translate_function(translator *t, Value function) {
-    writer w = {t, function, structure_within(function, t->most_nesting), .is_open = true};
-    t->ids = t->variables = (map){0};
+void translate_function(Translator *t, Value function) {
+    Writer w = {t, function, structure_within(function, t->most_nesting), .is_open = true};
+    t->ids = t->variables = (Map){0};
     find_spans(&w, w.shape.body);
     open_function(t, function);
     t->load_skew = emit(t, SpvOpUConvert, unsigned_type(t, 64), WORDS(emit_hidden_zero(t, NAM_TRAIT_VARYING_LOADS)));

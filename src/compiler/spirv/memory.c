@@ -6,14 +6,14 @@
 #include "support/bug.h"
 
 typedef struct {
-    spirv_id pointer;
-    spirv_id type;  /* as it is in memory */
+    SpirvId pointer;
+    SpirvId type;   /* as it is in memory */
     SpvScope scope; /* of the cells that can reach it */
     bool is_in_device;
-} location_in_memory;
+} LocationInMemory;
 
 /* Halves are moved as they are; narrow integers are converted next to the access. */
-static spirv_id memory_type(translator *t, Type type, bool is_in_device) {
+static SpirvId memory_type(Translator *t, Type type, bool is_in_device) {
     if (bits_of(type) == 8 && is_in_device) need_feature(t, NAM_FEATURE_STORAGE8, SpvCapabilityStorageBuffer8BitAccess);
     if (bits_of(type) == 16 && is_in_device)
         need_feature(t, NAM_FEATURE_STORAGE16, SpvCapabilityStorageBuffer16BitAccess);
@@ -23,36 +23,36 @@ static spirv_id memory_type(translator *t, Type type, bool is_in_device) {
 }
 
 /* NVIDIA's driver takes the index of a private array apart as if its arithmetic never wrapped. A mask stops it. */
-static spirv_id bounded_index(translator *t, Value element, const word_array *array) {
-    spirv_id index = value_id(t, element);
+static SpirvId bounded_index(Translator *t, Value element, const WordArray *array) {
+    SpirvId index = value_id(t, element);
     if (array->is_tile || LLVMIsAConstant(operand(element, 1))) return index;
     uint32_t mask = UINT32_MAX >> __builtin_clz((uint32_t)array->length);
     return emit(t, SpvOpBitwiseAnd, unsigned_type(t, 32), WORDS(index, word_constant(t, mask)));
 }
 
-static location_in_memory locate_element(translator *t, Value element) {
+static LocationInMemory locate_element(Translator *t, Value element) {
     size_t number = constant_operand(element, 0);
-    const word_array *array = &t->code->arrays.at[number];
+    const WordArray *array = &t->code->arrays.at[number];
     SpvStorageClass storage = array->is_tile ? SpvStorageClassWorkgroup
                               : array->owner ? SpvStorageClassFunction
                                              : SpvStorageClassPrivate;
-    spirv_id type = memory_type(t, integer_type(8 * array->unit), false);
+    SpirvId type = memory_type(t, integer_type(8 * array->unit), false);
     if (!t->arrays[number]) {
-        spirv_id whole =
+        SpirvId whole =
             spirv_type(t->out, SpvOpTypeArray, WORDS(type, word_constant(t, (uint32_t)MIN(array->length, INT32_MAX))));
-        spirv_id zeros = array->starts_zeroed ? spirv_constant(t->out, SpvOpConstantNull, whole, NO_WORDS) : 0;
+        SpirvId zeros = array->starts_zeroed ? spirv_constant(t->out, SpvOpConstantNull, whole, NO_WORDS) : 0;
         t->arrays[number] = add_variable(t, storage, whole, zeros);
     }
     /* An array that the driver turned into registers would escape write_false_exit. */
-    spirv_id index = bounded_index(t, element, array);
+    SpirvId index = bounded_index(t, element, array);
     if (!array->is_tile && !array->needs_no_pin) index = emit(t, SpvOpIAdd, unsigned_type(t, 32), WORDS(index, t->pin));
-    spirv_id pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(t->arrays[number], index));
-    return (location_in_memory){pointer, type, array->is_tile ? SpvScopeWorkgroup : SpvScopeInvocation, false};
+    SpirvId pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(t->arrays[number], index));
+    return (LocationInMemory){pointer, type, array->is_tile ? SpvScopeWorkgroup : SpvScopeInvocation, false};
 }
 
 /* Only a member of a block can be marked read only. */
-static spirv_id block_around(translator *t, spirv_id type, bool is_read_only) {
-    spirv_id *block = spirv_intern(t->out, SpvOpTypeStruct, WORDS(type, is_read_only));
+static SpirvId block_around(Translator *t, SpirvId type, bool is_read_only) {
+    SpirvId *block = spirv_intern(t->out, SpvOpTypeStruct, WORDS(type, is_read_only));
     if (*block) return *block;
     *block = spirv_new_id(t->out);
     spirv_write(t->out, SECTION_GLOBALS, SpvOpTypeStruct, WORDS(*block, type));
@@ -64,23 +64,23 @@ static spirv_id block_around(translator *t, spirv_id type, bool is_read_only) {
 }
 
 static bool is_always_mapped(Value address) {
-    address_sum sum = sum_of_address(address);
+    AddressSum sum = sum_of_address(address);
     return !sum.terms.count && (is_call_to(sum.base, ARENA_ADDRESS) || is_call_to(sum.base, "__nam_header"));
 }
 
-static location_in_memory locate(translator *t, Value access) {
+static LocationInMemory locate(Translator *t, Value access) {
     const SpvStorageClass storage = SpvStorageClassPhysicalStorageBuffer;
     if (is_call_to(address_of(access), ELEMENT)) return locate_element(t, address_of(access));
-    spirv_id type = memory_type(t, accessed_type(access), true), address = value_id(t, address_of(access));
+    SpirvId type = memory_type(t, accessed_type(access), true), address = value_id(t, address_of(access));
     if (LLVMIsALoadInst(access) && !is_always_mapped(address_of(access)))
         address = emit(t, SpvOpIAdd, unsigned_type(t, 64), WORDS(address, t->load_skew));
-    spirv_id block = block_around(t, type, has_flag(access, NEVER_WRITTEN));
-    spirv_id whole = emit(t, SpvOpConvertUToPtr, pointer_to(t, storage, block), WORDS(address));
-    spirv_id pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(whole, word_constant(t, 0)));
-    return (location_in_memory){pointer, type, SpvScopeQueueFamily, true};
+    SpirvId block = block_around(t, type, has_flag(access, NEVER_WRITTEN));
+    SpirvId whole = emit(t, SpvOpConvertUToPtr, pointer_to(t, storage, block), WORDS(address));
+    SpirvId pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(whole, word_constant(t, 0)));
+    return (LocationInMemory){pointer, type, SpvScopeQueueFamily, true};
 }
 
-static void append_memory_operands(translator *t, word_list *words, Value access, location_in_memory at) {
+static void append_memory_operands(Translator *t, WordList *words, Value access, LocationInMemory at) {
     bool is_shared = at.is_in_device ? !has_flag(access, UNSHARED) && !has_flag(access, NEVER_WRITTEN)
                                      : at.scope != SpvScopeInvocation;
     bool is_volatile = is_shared && LLVMGetVolatile(access);
@@ -94,12 +94,12 @@ static void append_memory_operands(translator *t, word_list *words, Value access
     if (is_volatile) PUSH(*words, word_constant(t, at.scope));
 }
 
-static spirv_id translate_plain(translator *t, Value access, location_in_memory at) {
-    spirv_id held_as = type_id(t, accessed_type(access));
-    word_list words = {0};
+static SpirvId translate_plain(Translator *t, Value access, LocationInMemory at) {
+    SpirvId held_as = type_id(t, accessed_type(access));
+    WordList words = {0};
     PUSH(words, at.pointer);
     if (LLVMIsAStoreInst(access)) {
-        spirv_id value = operand_id(t, access, 0);
+        SpirvId value = operand_id(t, access, 0);
         PUSH(words, held_as == at.type ? value : emit(t, SpvOpUConvert, at.type, WORDS(value)));
     }
     append_memory_operands(t, &words, access, at);
@@ -107,12 +107,12 @@ static spirv_id translate_plain(translator *t, Value access, location_in_memory 
         emit_void(t, SpvOpStore, words);
         return 0;
     }
-    spirv_id value = emit(t, SpvOpLoad, at.type, words);
+    SpirvId value = emit(t, SpvOpLoad, at.type, words);
     return held_as == at.type ? value : emit(t, SpvOpUConvert, held_as, WORDS(value));
 }
 
 /* seq_cst acts as acq_rel. */
-static spirv_id semantics(translator *t, LLVMAtomicOrdering order, bool may_acquire, bool may_release, bool in_device) {
+static SpirvId semantics(Translator *t, LLVMAtomicOrdering order, bool may_acquire, bool may_release, bool in_device) {
     bool both = order == LLVMAtomicOrderingAcquireRelease || order == LLVMAtomicOrderingSequentiallyConsistent;
     bool acquires = may_acquire && (both || order == LLVMAtomicOrderingAcquire);
     bool releases = may_release && (both || order == LLVMAtomicOrderingRelease);
@@ -126,7 +126,7 @@ static spirv_id semantics(translator *t, LLVMAtomicOrdering order, bool may_acqu
     return word_constant(t, mask);
 }
 
-static SpvOp update_op(translator *t, Value update) {
+static SpvOp update_op(Translator *t, Value update) {
     switch (LLVMGetAtomicRMWBinOp(update)) {
     case LLVMAtomicRMWBinOpXchg: return SpvOpAtomicExchange;
     case LLVMAtomicRMWBinOpAdd: return SpvOpAtomicIAdd;
@@ -149,10 +149,10 @@ static SpvOp update_op(translator *t, Value update) {
     }
 }
 
-static spirv_id translate_atomic(translator *t, Value access, location_in_memory at) {
+static SpirvId translate_atomic(Translator *t, Value access, LocationInMemory at) {
     if (accessed_type(access) == i64)
         need_feature(t, at.is_in_device ? NAM_FEATURE_ATOMIC64 : NAM_FEATURE_TILE_ATOMIC64, SpvCapabilityInt64Atomics);
-    spirv_id scope = word_constant(t, at.scope);
+    SpirvId scope = word_constant(t, at.scope);
     bool in_device = t->shares_device_memory;
     if (LLVMIsAAtomicCmpXchgInst(access)) {
         LLVMAtomicOrdering on_failure = LLVMGetCmpXchgFailureOrdering(access),
@@ -160,31 +160,31 @@ static spirv_id translate_atomic(translator *t, Value access, location_in_memory
         /* Vulkan wants success to order at least as much as failure. */
         if (on_failure != LLVMAtomicOrderingMonotonic && order != LLVMAtomicOrderingAcquire)
             order = LLVMAtomicOrderingAcquireRelease;
-        spirv_id equal = semantics(t, order, true, true, in_device),
-                 unequal = semantics(t, on_failure, true, false, in_device);
-        spirv_id desired = operand_id(t, access, 2), expected = operand_id(t, access, 1);
+        SpirvId equal = semantics(t, order, true, true, in_device),
+                unequal = semantics(t, on_failure, true, false, in_device);
+        SpirvId desired = operand_id(t, access, 2), expected = operand_id(t, access, 1);
         return emit(t, SpvOpAtomicCompareExchange, at.type,
                     WORDS(at.pointer, scope, equal, unequal, desired, expected));
     }
-    spirv_id order =
+    SpirvId order =
         semantics(t, LLVMGetOrdering(access), !LLVMIsAStoreInst(access), !LLVMIsALoadInst(access), in_device);
     if (LLVMIsALoadInst(access)) return emit(t, SpvOpAtomicLoad, at.type, WORDS(at.pointer, scope, order));
-    spirv_id value = operand_id(t, access, 1 - address_index(access));
+    SpirvId value = operand_id(t, access, 1 - address_index(access));
     if (!LLVMIsAStoreInst(access))
         return emit(t, update_op(t, access), at.type, WORDS(at.pointer, scope, order, value));
     emit_void(t, SpvOpAtomicStore, WORDS(at.pointer, scope, order, value));
     return 0;
 }
 
-static spirv_id translate_at(translator *t, Value access, location_in_memory at) {
+static SpirvId translate_at(Translator *t, Value access, LocationInMemory at) {
     return (is_atomic_access(access) ? translate_atomic : translate_plain)(t, access, at);
 }
 
 /* Older lavapipe takes any ordering at the tile's scope for a nam_sync, and then miscounts the real ones. So it gets a
  * wider scope, in a branch that every driver folds away. */
-static spirv_id translate_ordered_in_tile(translator *t, Value access, location_in_memory at) {
-    spirv_id labels[] = {spirv_new_id(t->out), spirv_new_id(t->out)}, merge = spirv_new_id(t->out), results[2];
-    spirv_id is_old = emit_has_trait(t, NAM_TRAIT_OLD_LAVAPIPE);
+static SpirvId translate_ordered_in_tile(Translator *t, Value access, LocationInMemory at) {
+    SpirvId labels[] = {spirv_new_id(t->out), spirv_new_id(t->out)}, merge = spirv_new_id(t->out), results[2];
+    SpirvId is_old = emit_has_trait(t, NAM_TRAIT_OLD_LAVAPIPE);
     emit_void(t, SpvOpSelectionMerge, WORDS(merge, SpvSelectionControlMaskNone));
     emit_void(t, SpvOpBranchConditional, WORDS(is_old, labels[1], labels[0]));
     for (int i = 0; i < 2; i++) {
@@ -198,20 +198,20 @@ static spirv_id translate_ordered_in_tile(translator *t, Value access, location_
     return emit(t, SpvOpPhi, type_id(t, result_type(access)), WORDS(results[0], labels[0], results[1], labels[1]));
 }
 
-spirv_id translate_access(translator *t, Value access) {
-    location_in_memory at = locate(t, access);
+SpirvId translate_access(Translator *t, Value access) {
+    LocationInMemory at = locate(t, access);
     bool orders = is_atomic_access(access) ? !is_relaxed(access) : LLVMGetVolatile(access);
     return (orders && at.scope == SpvScopeWorkgroup ? translate_ordered_in_tile : translate_at)(t, access, at);
 }
 
-void translate_barrier(translator *t) {
-    spirv_id tile = word_constant(t, SpvScopeWorkgroup);
-    spirv_id order = semantics(t, LLVMAtomicOrderingAcquireRelease, true, true, t->barriers_order_device);
+void translate_barrier(Translator *t) {
+    SpirvId tile = word_constant(t, SpvScopeWorkgroup);
+    SpirvId order = semantics(t, LLVMAtomicOrderingAcquireRelease, true, true, t->barriers_order_device);
     emit_void(t, SpvOpControlBarrier, WORDS(tile, tile, order));
 }
 
-void translate_fence(translator *t, Value fence) {
+void translate_fence(Translator *t, Value fence) {
     if (LLVMIsAtomicSingleThread(fence)) return;
-    spirv_id scope = word_constant(t, SpvScopeQueueFamily);
+    SpirvId scope = word_constant(t, SpvScopeQueueFamily);
     emit_void(t, SpvOpMemoryBarrier, WORDS(scope, semantics(t, LLVMGetOrdering(fence), true, true, true)));
 }

@@ -19,9 +19,9 @@ static bool is_shared_device_access(Value instruction) {
 }
 
 /* Whether a cell can touch shared device memory and then reach a barrier. Often it only stores a result at the end. */
-static bool barrier_follows_sharing(const kernel *nam) {
-    map sharing = functions_reaching(nam->module, is_shared_device_access), seen = {0};
-    value_list work = {0};
+static bool barrier_follows_sharing(const Kernel *nam) {
+    Map sharing = functions_reaching(nam->module, is_shared_device_access), seen = {0};
+    ValueList work = {0};
     EACH_IN_FUNCTION(instruction, entry_of(nam))
         if (is_shared_device_access(instruction) || set_has(&sharing, callee_of(instruction))) PUSH(work, instruction);
     while (work.count) {
@@ -35,7 +35,7 @@ static bool barrier_follows_sharing(const kernel *nam) {
     return false;
 }
 
-static void survey_memory(translator *t) {
+static void survey_memory(Translator *t) {
     t->barriers_order_device = calls_to(t->code->nam.module, SYNC).count && barrier_follows_sharing(&t->code->nam);
     EACH_IN_MODULE(instruction, t->code->nam.module) {
         t->orders_memory |= is_call_to(instruction, SYNC) || opcode_of(instruction) == LLVMFence;
@@ -49,7 +49,7 @@ static void survey_memory(translator *t) {
 /* Lavapipe silently ignores conditions that are nested more than 80 deep once it has inlined all calls. */
 static int nesting_allowed(Module module) {
     enum { IN_ALL = 60, LEAST = 6 };
-    call_graph calls = call_graph_of(module);
+    CallGraph calls = call_graph_of(module);
     int *heights = NEW_ARRAY(int, calls.graph.count), highest = 1;
     EACH(group, calls.bottom_up) {
         int node = group->at[0];
@@ -60,7 +60,7 @@ static int nesting_allowed(Module module) {
     return MAX(IN_ALL / highest, LEAST);
 }
 
-static void ask_for_ieee_arithmetic(translator *t, spirv_id entry, uint32_t width) {
+static void ask_for_ieee_arithmetic(Translator *t, SpirvId entry, uint32_t width) {
     spirv_capability(t->out, SpvCapabilityRoundingModeRTE);
     spirv_capability(t->out, SpvCapabilitySignedZeroInfNanPreserve);
     spirv_write(t->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
@@ -69,15 +69,15 @@ static void ask_for_ieee_arithmetic(translator *t, spirv_id entry, uint32_t widt
                 WORDS(entry, SpvExecutionModeSignedZeroInfNanPreserve, width));
 }
 
-uint32_t add_entry_point(spirv_builder *out, const variant *code) {
-    translator t = {out, code, .arrays = NEW_ARRAY(spirv_id, code->arrays.count)};
+uint32_t add_entry_point(SpirvBuilder *out, const Variant *code) {
+    Translator t = {out, code, .arrays = NEW_ARRAY(SpirvId, code->arrays.count)};
     t.most_nesting = nesting_allowed(code->nam.module);
     survey_memory(&t);
     EACH_FUNCTION(function, code->nam.module)
         if (!LLVMIsDeclaration(function)) translate_function(&t, function);
 
-    spirv_id entry = function_id(&t, entry_of(&code->nam));
-    word_list words = {0};
+    SpirvId entry = function_id(&t, entry_of(&code->nam));
+    WordList words = {0};
     spirv_append_words(&words, WORDS(SpvExecutionModelGLCompute, entry));
     spirv_append_string(&words, code->nam.signature->name);
     spirv_append_words(&words, t.interface);
@@ -100,13 +100,13 @@ static spv_context tools(void) {
     return shared;
 }
 
-buffer finish_module(spirv_builder *out) {
+Buffer finish_module(SpirvBuilder *out) {
     static const SpvCapability always[] = {SpvCapabilityShader, SpvCapabilityInt64, SpvCapabilityVulkanMemoryModel,
                                            SpvCapabilityPhysicalStorageBufferAddresses};
     for (size_t i = 0; i < COUNT_OF(always); i++) spirv_capability(out, always[i]);
     spirv_write(out, SECTION_MEMORY_MODEL, SpvOpMemoryModel,
                 WORDS(SpvAddressingModelPhysicalStorageBuffer64, SpvMemoryModelVulkan));
-    buffer module = spirv_finish(out);
+    Buffer module = spirv_finish(out);
     spv_diagnostic problem = NULL;
     if (spvValidateBinary(tools(), (const uint32_t *)module.at, module.count / 4, &problem) != SPV_SUCCESS)
         bug("its SPIR-V is invalid: %.500s", problem ? problem->error : "");
@@ -114,12 +114,12 @@ buffer finish_module(spirv_builder *out) {
 }
 
 typedef struct {
-    word_list *ids;
+    WordList *ids;
     size_t position; /* of the next instruction */
-} id_marker;
+} IdMarker;
 
 static spv_result_t mark_ids(void *state, const spv_parsed_instruction_t *instruction) {
-    id_marker *marker = state;
+    IdMarker *marker = state;
     for (unsigned i = 0; i < instruction->num_operands; i++) {
         spv_operand_type_t type = instruction->operands[i].type;
         size_t word = marker->position + instruction->operands[i].offset;
@@ -131,22 +131,22 @@ static spv_result_t mark_ids(void *state, const spv_parsed_instruction_t *instru
     return SPV_SUCCESS;
 }
 
-word_list find_ids(buffer module) {
+WordList find_ids(Buffer module) {
     enum { HEADER_WORDS = 5 };
     size_t words = module.count / 4, items = round_up(words, 32) / 32;
-    word_list ids = {NEW_ARRAY(uint32_t, items), items, items};
-    id_marker marker = {&ids, HEADER_WORDS};
+    WordList ids = {NEW_ARRAY(uint32_t, items), items, items};
+    IdMarker marker = {&ids, HEADER_WORDS};
     if (spvBinaryParse(tools(), &marker, (const uint32_t *)module.at, words, NULL, mark_ids, NULL) != SPV_SUCCESS)
         bug("its SPIR-V cannot be parsed");
     return ids;
 }
 
-buffer disassemble(buffer module) {
+Buffer disassemble(Buffer module) {
     spv_text text = NULL;
     uint32_t options = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
     if (spvBinaryToText(tools(), (const uint32_t *)module.at, module.count / 4, options, &text, NULL) != SPV_SUCCESS)
         bug("its SPIR-V cannot be disassembled");
-    buffer copy = {0};
+    Buffer copy = {0};
     buffer_append(&copy, text->str, text->length);
     spvTextDestroy(text);
     return copy;

@@ -6,14 +6,14 @@
 #include "spirv/builder.h"
 
 /* Adds the variant as an entry point named after its nam. Returns the features that it needs. */
-uint32_t add_entry_point(spirv_builder *out, const variant *code);
+uint32_t add_entry_point(SpirvBuilder *out, const Variant *code);
 
 /* The module's bytes, once the Khronos validator has accepted them; else E9999. */
-buffer finish_module(spirv_builder *out);
+Buffer finish_module(SpirvBuilder *out);
 
 /* A bit for each word of a finished module, set where it is an id. */
-word_list find_ids(buffer module);
+WordList find_ids(Buffer module);
 
-buffer disassemble(buffer module);
+Buffer disassemble(Buffer module);
 
 #endif

@@ -20,30 +20,30 @@ typedef enum {
     STATEMENT_BREAK,
     STATEMENT_CONTINUE,
     STATEMENT_RETURN, /* as the node's terminator does */
-} statement_kind;
+} StatementKind;
 
-typedef struct statement statement;
+typedef struct Statement Statement;
 
 typedef struct {
-    statement *first, *last;
+    Statement *first, *last;
     size_t weight; /* statements, the nested ones too */
-} sequence;
+} Sequence;
 
-struct statement {
-    statement_kind kind;
+struct Statement {
+    StatementKind kind;
     int node;
-    const flow_edge *edge;
-    LIST(sequence) arms;
-    statement *next;
+    const FlowEdge *edge;
+    LIST(Sequence) arms;
+    Statement *next;
 };
 
 typedef struct {
-    loop_forest forest;
-    sequence body;
+    LoopForest forest;
+    Sequence body;
     bool *needs_label; /* for each node */
-} structure;
+} Structure;
 
 /* Uses guards in place of nesting that would go deeper than `most_nesting`, as far as the loops allow. */
-structure structure_within(Value function, int most_nesting);
+Structure structure_within(Value function, int most_nesting);
 
 #endif

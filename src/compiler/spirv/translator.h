@@ -11,12 +11,12 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 typedef struct {
-    spirv_builder *out;
-    const variant *code;
+    SpirvBuilder *out;
+    const Variant *code;
     uint32_t features;
-    word_list interface; /* the global variables that the entry point uses */
-    spirv_id *arrays;    /* the variable of each word array, once made */
-    map functions;
+    WordList interface; /* the global variables that the entry point uses */
+    SpirvId *arrays;    /* the variable of each word array, once made */
+    Map functions;
     int most_nesting; /* for each function */
     bool uses_subgroups;
     bool orders_memory;        /* there is a barrier, a fence, or an atomic that is not relaxed */
@@ -24,12 +24,12 @@ typedef struct {
     bool barriers_order_device;
 
     /* Of the current function. */
-    map ids;            /* of values; 0 where the definition is out of sight */
-    map variables;      /* of the values that need one */
-    spirv_id load_skew; /* a hidden zero of 64 bits, under NAM_TRAIT_VARYING_LOADS */
-    spirv_id pin;       /* a hidden zero, under NAM_TRAIT_OLD_LAVAPIPE */
-    spirv_id never;     /* pin != 0 */
-} translator;
+    Map ids;           /* of values; 0 where the definition is out of sight */
+    Map variables;     /* of the values that need one */
+    SpirvId load_skew; /* a hidden zero of 64 bits, under NAM_TRAIT_VARYING_LOADS */
+    SpirvId pin;       /* a hidden zero, under NAM_TRAIT_OLD_LAVAPIPE */
+    SpirvId never;     /* pin != 0 */
+} Translator;
 
 /* The type of the id that stands for a value. That of a compare-and-swap is the old value; that of an ELEMENT, the
  * index. */
@@ -38,63 +38,63 @@ static inline Type result_type(Value value) {
 }
 
 /* values.c */
-spirv_id type_id(translator *t, Type type);
-spirv_id unsigned_type(translator *t, unsigned bits);
-spirv_id pointer_to(translator *t, SpvStorageClass storage, spirv_id type);
-spirv_id word_constant(translator *t, uint32_t number);
-spirv_id hide_float(translator *t, spirv_id value, Type type);
-spirv_id value_id(translator *t, Value value);
-spirv_id operand_id(translator *t, Value user, unsigned index);
-spirv_id add_variable(translator *t, SpvStorageClass storage, spirv_id type, spirv_id initial); /* or 0 */
-spirv_id function_variable(translator *t, spirv_id type);
-spirv_id global_variable(translator *t, SpvStorageClass storage, spirv_id type);
-void use_global(translator *t, spirv_id variable);
-void need_feature(translator *t, uint32_t feature, SpvCapability capability);
+SpirvId type_id(Translator *t, Type type);
+SpirvId unsigned_type(Translator *t, unsigned bits);
+SpirvId pointer_to(Translator *t, SpvStorageClass storage, SpirvId type);
+SpirvId word_constant(Translator *t, uint32_t number);
+SpirvId hide_float(Translator *t, SpirvId value, Type type);
+SpirvId value_id(Translator *t, Value value);
+SpirvId operand_id(Translator *t, Value user, unsigned index);
+SpirvId add_variable(Translator *t, SpvStorageClass storage, SpirvId type, SpirvId initial); /* or 0 */
+SpirvId function_variable(Translator *t, SpirvId type);
+SpirvId global_variable(Translator *t, SpvStorageClass storage, SpirvId type);
+void use_global(Translator *t, SpirvId variable);
+void need_feature(Translator *t, uint32_t feature, SpvCapability capability);
 
-static inline spirv_id emit(translator *t, SpvOp op, spirv_id type, word_list operands) {
+static inline SpirvId emit(Translator *t, SpvOp op, SpirvId type, WordList operands) {
     return spirv_value(t->out, op, type, operands);
 }
 
-static inline void emit_void(translator *t, SpvOp op, word_list operands) {
+static inline void emit_void(Translator *t, SpvOp op, WordList operands) {
     spirv_write(t->out, SECTION_BODY, op, operands);
 }
 
-static inline void decorate(translator *t, word_list operands) {
+static inline void decorate(Translator *t, WordList operands) {
     spirv_write(t->out, SECTION_DECORATIONS, SpvOpDecorate, operands);
 }
 
 /* These return the result's id, or 0 if there is none. */
-spirv_id translate_instruction(translator *t, Value instruction); /* arithmetic.c */
-spirv_id translate_access(translator *t, Value access);           /* memory.c */
-spirv_id translate_call(translator *t, Value call);               /* calls.c */
+SpirvId translate_instruction(Translator *t, Value instruction); /* arithmetic.c */
+SpirvId translate_access(Translator *t, Value access);           /* memory.c */
+SpirvId translate_call(Translator *t, Value call);               /* calls.c */
 
 /* arithmetic.c: an instruction of GLSL.std.450; and keeping the driver from fusing or reordering an operation. */
-spirv_id emit_extended(translator *t, enum GLSLstd450 instruction, spirv_id type, word_list operands);
-spirv_id exactly(translator *t, spirv_id result);
+SpirvId emit_extended(Translator *t, enum GLSLstd450 instruction, SpirvId type, WordList operands);
+SpirvId exactly(Translator *t, SpirvId result);
 
 /* module.c */
 bool is_relaxed(Value atomic);
 
 /* memory.c */
-void translate_barrier(translator *t);
-void translate_fence(translator *t, Value fence);
+void translate_barrier(Translator *t);
+void translate_fence(Translator *t, Value fence);
 
 /* ingress.c: 0 if the call is not one that reads the dispatch's state. */
-spirv_id translate_ingress(translator *t, Value call);
-spirv_id spec_constant(translator *t, uint32_t number);
-spirv_id built_in_variable(translator *t, SpvBuiltIn which, spirv_id type);
-spirv_id emit_has_trait(translator *t, uint32_t trait);
+SpirvId translate_ingress(Translator *t, Value call);
+SpirvId spec_constant(Translator *t, uint32_t number);
+SpirvId built_in_variable(Translator *t, SpvBuiltIn which, SpirvId type);
+SpirvId emit_has_trait(Translator *t, uint32_t trait);
 /* A 32-bit zero. If the trait is set, the driver can see neither that it is one, nor that it is uniform. */
-spirv_id emit_hidden_zero(translator *t, uint32_t trait);
+SpirvId emit_hidden_zero(Translator *t, uint32_t trait);
 
 /* subgroups.c: 0 if the call has nothing to do with them; and, for a nam that uses them, a cell's position in its tile
  * and the size of the workgroup. */
-spirv_id translate_subgroup(translator *t, Value call);
-spirv_id cell_id_from_lane(translator *t, uint32_t axis);
-spirv_id row_of_cells(translator *t, uint32_t axis);
+SpirvId translate_subgroup(Translator *t, Value call);
+SpirvId cell_id_from_lane(Translator *t, uint32_t axis);
+SpirvId row_of_cells(Translator *t, uint32_t axis);
 
 /* functions.c */
-spirv_id function_id(translator *t, Value function);
-void translate_function(translator *t, Value function);
+SpirvId function_id(Translator *t, Value function);
+void translate_function(Translator *t, Value function);
 
 #endif

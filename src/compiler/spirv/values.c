@@ -4,18 +4,18 @@
 #include "ir/constants.h"
 #include "support/bug.h"
 
-void need_feature(translator *t, uint32_t feature, SpvCapability capability) {
+void need_feature(Translator *t, uint32_t feature, SpvCapability capability) {
     t->features |= feature;
     spirv_capability(t->out, capability);
 }
 
-spirv_id unsigned_type(translator *t, unsigned bits) { return spirv_type(t->out, SpvOpTypeInt, WORDS(bits, 0)); }
+SpirvId unsigned_type(Translator *t, unsigned bits) { return spirv_type(t->out, SpvOpTypeInt, WORDS(bits, 0)); }
 
-spirv_id pointer_to(translator *t, SpvStorageClass storage, spirv_id type) {
+SpirvId pointer_to(Translator *t, SpvStorageClass storage, SpirvId type) {
     return spirv_type(t->out, SpvOpTypePointer, WORDS(storage, type));
 }
 
-spirv_id type_id(translator *t, Type type) {
+SpirvId type_id(Translator *t, Type type) {
     if (type == i32 || type == i16 || type == i8) return unsigned_type(t, 32);
     if (type == i64 || is_pointer(type)) return unsigned_type(t, 64);
     if (type == i1) return spirv_type(t->out, SpvOpTypeBool, NO_WORDS);
@@ -27,31 +27,31 @@ spirv_id type_id(translator *t, Type type) {
     return spirv_type(t->out, SpvOpTypeVector, WORDS(type_id(t, lane_type(type)), lane_count(type)));
 }
 
-spirv_id word_constant(translator *t, uint32_t number) {
+SpirvId word_constant(Translator *t, uint32_t number) {
     return spirv_constant(t->out, SpvOpConstant, unsigned_type(t, 32), WORDS(number));
 }
 
-static spirv_id number_constant(translator *t, Type type, uint64_t bits) {
+static SpirvId number_constant(Translator *t, Type type, uint64_t bits) {
     uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
-    return spirv_constant(t->out, SpvOpConstant, type_id(t, type), (word_list){words, bits_of(type) > 32 ? 2 : 1, 0});
+    return spirv_constant(t->out, SpvOpConstant, type_id(t, type), (WordList){words, bits_of(type) > 32 ? 2 : 1, 0});
 }
 
 /* Older lavapipe folds x + 0 and x * 0 whatever the module asks for, so it must never know a float's value. Other
  * drivers fold the choice away. */
-spirv_id hide_float(translator *t, spirv_id value, Type type) {
-    spirv_id not_a_number = number_constant(t, type, UINT64_MAX >> (65 - bits_of(type)));
+SpirvId hide_float(Translator *t, SpirvId value, Type type) {
+    SpirvId not_a_number = number_constant(t, type, UINT64_MAX >> (65 - bits_of(type)));
     return emit(t, SpvOpSelect, type_id(t, type), WORDS(t->never, not_a_number, value));
 }
 
 /* Undefined values are zero: drivers assume more of OpUndef than LLVM's `freeze` allows. */
-static spirv_id constant_id(translator *t, Value constant) {
+static SpirvId constant_id(Translator *t, Value constant) {
     Type type = type_of(constant);
     if (opcode_of(constant) == LLVMIntToPtr && LLVMIsAConstantInt(operand(constant, 0)))
         constant = LLVMConstInt(i64, LLVMConstIntGetZExtValue(operand(constant, 0)), false);
     if (LLVMIsAConstantExpr(constant)) return translate_instruction(t, constant);
     if (LLVMIsAGlobalValue(constant)) bug_at(constant, "a global reached the emitter");
     if (is_vector(type)) {
-        word_list lanes = {0};
+        WordList lanes = {0};
         for (unsigned i = 0; i < lane_count(type); i++)
             PUSH(lanes, constant_id(t, LLVMGetAggregateElement(constant, i)));
         return emit(t, SpvOpCompositeConstruct, type_id(t, type), lanes);
@@ -59,37 +59,37 @@ static spirv_id constant_id(translator *t, Value constant) {
     uint64_t bits = constant_bits(constant);
     if (type == i1)
         return spirv_constant(t->out, bits ? SpvOpConstantTrue : SpvOpConstantFalse, type_id(t, type), NO_WORDS);
-    spirv_id number = number_constant(t, type, bits);
+    SpirvId number = number_constant(t, type, bits);
     return is_float(type) ? hide_float(t, number, type) : number;
 }
 
-spirv_id value_id(translator *t, Value value) {
+SpirvId value_id(Translator *t, Value value) {
     if (LLVMIsAConstant(value)) return constant_id(t, value);
-    spirv_id id = (spirv_id)map_get(&t->ids, value).number;
+    SpirvId id = (SpirvId)map_get(&t->ids, value).number;
     if (id) return id;
-    spirv_id variable = (spirv_id)map_get(&t->variables, value).number;
+    SpirvId variable = (SpirvId)map_get(&t->variables, value).number;
     if (!variable) bug_at(value, "a value is used out of sight of its definition");
     return emit(t, SpvOpLoad, type_id(t, result_type(value)), WORDS(variable));
 }
 
-spirv_id operand_id(translator *t, Value user, unsigned index) { return value_id(t, operand(user, index)); }
+SpirvId operand_id(Translator *t, Value user, unsigned index) { return value_id(t, operand(user, index)); }
 
-spirv_id add_variable(translator *t, SpvStorageClass storage, spirv_id type, spirv_id initial) {
+SpirvId add_variable(Translator *t, SpvStorageClass storage, SpirvId type, SpirvId initial) {
     bool is_local = storage == SpvStorageClassFunction;
-    spirv_id pointer = pointer_to(t, storage, type), variable = spirv_new_id(t->out);
+    SpirvId pointer = pointer_to(t, storage, type), variable = spirv_new_id(t->out);
     uint32_t words[] = {pointer, variable, storage, initial};
     spirv_write(t->out, is_local ? SECTION_FUNCTIONS : SECTION_GLOBALS, SpvOpVariable,
-                (word_list){words, initial ? 4 : 3, 0});
+                (WordList){words, initial ? 4 : 3, 0});
     if (!is_local) PUSH(t->interface, variable);
     return variable;
 }
 
-spirv_id function_variable(translator *t, spirv_id type) { return add_variable(t, SpvStorageClassFunction, type, 0); }
-spirv_id global_variable(translator *t, SpvStorageClass storage, spirv_id type) {
+SpirvId function_variable(Translator *t, SpirvId type) { return add_variable(t, SpvStorageClassFunction, type, 0); }
+SpirvId global_variable(Translator *t, SpvStorageClass storage, SpirvId type) {
     return add_variable(t, storage, type, 0);
 }
 
-void use_global(translator *t, spirv_id variable) {
+void use_global(Translator *t, SpirvId variable) {
     EACH(used, t->interface)
         if (*used == variable) return;
     PUSH(t->interface, variable);

@@ -11,12 +11,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static location blamed;
+static Location blamed;
 static void (*crash_cleanup)(void);
 static const char *(*reproduce)(void *context);
 static void *reproduce_context;
 
-void set_bug_location(location at) { blamed = at; }
+void set_bug_location(Location at) { blamed = at; }
 void set_crash_cleanup(void (*on_crash)(void)) { crash_cleanup = on_crash; }
 
 static void report_bug(const char *problem) {

@@ -11,7 +11,7 @@
 void catch_crashes(const char *(*save_reproducer)(void *context), void *context);
 
 /* The nam to blame. */
-void set_bug_location(location at);
+void set_bug_location(Location at);
 
 /* Report, and exit. */
 _Noreturn void bug(const char *pattern, ...) __attribute__((format(printf, 1, 2)));

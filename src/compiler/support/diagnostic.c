@@ -17,8 +17,8 @@ static const char *find_line(const char *text, unsigned line) {
     return text;
 }
 
-static void show_source(location at) {
-    buffer source = {0};
+static void show_source(Location at) {
+    Buffer source = {0};
     if (!at.file || !at.line || !read_file(at.file, &source)) return;
     const char *line = find_line(source.at, at.line);
     if (!line) return;
@@ -31,7 +31,7 @@ static void show_source(location at) {
     fputs("^\n", stderr);
 }
 
-__attribute__((format(printf, 3, 0))) static void report(location at, const char *label, const char *pattern,
+__attribute__((format(printf, 3, 0))) static void report(Location at, const char *label, const char *pattern,
                                                          va_list arguments) {
     if (at.file) fprintf(stderr, "%s:%u:%u: ", at.file, at.line, at.column);
     fprintf(stderr, "%s: ", label);
@@ -40,7 +40,7 @@ __attribute__((format(printf, 3, 0))) static void report(location at, const char
     show_source(at);
 }
 
-void report_error(location at, error_code code, const char *pattern, ...) {
+void report_error(Location at, ErrorCode code, const char *pattern, ...) {
     error_count++;
     va_list arguments;
     va_start(arguments, pattern);
@@ -48,7 +48,7 @@ void report_error(location at, error_code code, const char *pattern, ...) {
     va_end(arguments);
 }
 
-void report_note(location at, const char *pattern, ...) {
+void report_note(Location at, const char *pattern, ...) {
     va_list arguments;
     va_start(arguments, pattern);
     report(at, "note", pattern, arguments);
@@ -58,7 +58,7 @@ void report_note(location at, const char *pattern, ...) {
 void report_help(const char *pattern, ...) {
     va_list arguments;
     va_start(arguments, pattern);
-    report((location){0}, "help", pattern, arguments);
+    report((Location){0}, "help", pattern, arguments);
     va_end(arguments);
 }
 

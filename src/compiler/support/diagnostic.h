@@ -13,16 +13,16 @@ typedef enum {
     E_OTHER_CELL = 12,
     E_READ_ONLY = 13,
     E_INTERNAL = 9999,
-} error_code;
+} ErrorCode;
 
 typedef struct {
     const char *file; /* NULL if unknown */
     unsigned line, column;
-} location;
+} Location;
 
 /* An error is one report_error, any number of notes, and one report_help. */
-void report_error(location at, error_code code, const char *pattern, ...) __attribute__((format(printf, 3, 4)));
-void report_note(location at, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
+void report_error(Location at, ErrorCode code, const char *pattern, ...) __attribute__((format(printf, 3, 4)));
+void report_note(Location at, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 void report_help(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 
 unsigned reported_errors(void);

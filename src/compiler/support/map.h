@@ -7,20 +7,20 @@
 typedef union {
     void *pointer;
     size_t number;
-} map_value;
+} MapValue;
 
 typedef struct {
-    struct map_entry *entries;
+    struct MapEntry *entries;
     size_t count, room;
-} map;
+} Map;
 
-map_value map_get(const map *table, const void *key);
+MapValue map_get(const Map *table, const void *key);
 
 /* The key's value, added if absent. Valid until the next addition. */
-map_value *map_at(map *table, const void *key) __attribute__((returns_nonnull));
+MapValue *map_at(Map *table, const void *key) __attribute__((returns_nonnull));
 
 /* A map as a set. Adding returns whether the key is new. */
-bool set_add(map *set, const void *key);
-bool set_has(const map *set, const void *key);
+bool set_add(Map *set, const void *key);
+bool set_has(const Map *set, const void *key);
 
 #endif

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Returns room for `count` more bytes and a NUL. */
-static char *extend(buffer *to, size_t count) {
+static char *extend(Buffer *to, size_t count) {
     if (!to->at || to->count + count >= to->room) {
         to->room = 2 * to->count + count + 1;
         char *grown = pool_alloc(to->room);
@@ -17,12 +17,12 @@ static char *extend(buffer *to, size_t count) {
     return to->at + to->count - count;
 }
 
-void buffer_append(buffer *to, const void *bytes, size_t count) {
+void buffer_append(Buffer *to, const void *bytes, size_t count) {
     char *end = extend(to, count);
     if (count) memcpy(end, bytes, count);
 }
 
-__attribute__((format(printf, 2, 0))) static void append_formatted(buffer *to, const char *pattern, va_list arguments) {
+__attribute__((format(printf, 2, 0))) static void append_formatted(Buffer *to, const char *pattern, va_list arguments) {
     va_list copy;
     va_copy(copy, arguments);
     int length = vsnprintf(NULL, 0, pattern, copy);
@@ -31,7 +31,7 @@ __attribute__((format(printf, 2, 0))) static void append_formatted(buffer *to, c
     vsnprintf(extend(to, count), count + 1, pattern, arguments);
 }
 
-void buffer_printf(buffer *to, const char *pattern, ...) {
+void buffer_printf(Buffer *to, const char *pattern, ...) {
     va_list arguments;
     va_start(arguments, pattern);
     append_formatted(to, pattern, arguments);
@@ -39,7 +39,7 @@ void buffer_printf(buffer *to, const char *pattern, ...) {
 }
 
 char *format(const char *pattern, ...) {
-    buffer text = {0};
+    Buffer text = {0};
     va_list arguments;
     va_start(arguments, pattern);
     append_formatted(&text, pattern, arguments);
@@ -56,7 +56,7 @@ bool ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && equal(text + length - suffix_length, suffix);
 }
 
-bool read_file(const char *path, buffer *to) {
+bool read_file(const char *path, Buffer *to) {
     FILE *file = fopen(path, "rb");
     if (!file) return false;
     char chunk[1 << 14];

@@ -5,11 +5,11 @@
 #include "support/pool.h"
 
 /* Zero is empty. Once anything was appended, a NUL follows the last byte. */
-typedef LIST(char) buffer;
-typedef LIST(const char *) string_list;
+typedef LIST(char) Buffer;
+typedef LIST(const char *) StringList;
 
-void buffer_append(buffer *to, const void *bytes, size_t count);
-void buffer_printf(buffer *to, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
+void buffer_append(Buffer *to, const void *bytes, size_t count);
+void buffer_printf(Buffer *to, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 
 char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
@@ -18,6 +18,6 @@ bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 
 /* Appends a whole file. False, with errno set, if it cannot be read. */
-bool read_file(const char *path, buffer *to);
+bool read_file(const char *path, Buffer *to);
 
 #endif

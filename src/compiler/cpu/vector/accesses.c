@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static Value call_masked(const widener *w, const char *name, Value access, Value address) {
+static Value call_masked(const Widener *w, const char *name, Value access, Value address) {
     Type vector = LLVMVectorType(accessed_type(access), w->lanes), overloads[] = {vector, type_of(address)};
     Module module = LLVMGetGlobalParent(w->function);
     Value function = LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, strlen(name)), overloads, 2);
@@ -20,35 +20,35 @@ static Value call_masked(const widener *w, const char *name, Value access, Value
 
 static bool is_word(Value access) { return size_of(accessed_type(access)) >= 4; }
 
-static Value is_mask_full(const widener *w) {
+static Value is_mask_full(const Widener *w) {
     if (!w->mask.lanes || w->mask.is_full) return w->mask.is_full;
     return ir_not(any_lane(w, ir_not(w->mask.lanes)));
 }
 
-static Value access_anywhere(widener *w, Value access) {
+static Value access_anywhere(Widener *w, Value access) {
     bool loads = LLVMIsALoadInst(access);
     if (!is_word(access) || (!loads && !w->target->has_mask_registers)) return run_each_lane(w, access);
     return call_masked(w, loads ? "llvm.masked.gather" : "llvm.masked.scatter", access,
                        vector_of(w, address_of(access)));
 }
 
-static Value access_each(widener *w, Value access, widening *otherwise) {
+static Value access_each(Widener *w, Value access, Widening *otherwise) {
     return w->unrolls ? widen_either(w, access, is_mask_full(w), run_every_lane, otherwise) : otherwise(w, access);
 }
 
 /* Loads at fixed offsets beat the processor's gather. */
-static Value access_apart(widener *w, Value access) {
+static Value access_apart(Widener *w, Value access) {
     bool gathers =
         LLVMIsALoadInst(access) && is_word(access) && shape_of(w->shapes, address_of(access)).kind != SHAPE_EXACT;
     return gathers ? access_anywhere(w, access) : access_each(w, access, access_anywhere);
 }
 
-static Value access_some_in_line(widener *w, Value access) {
+static Value access_some_in_line(Widener *w, Value access) {
     return call_masked(w, LLVMIsALoadInst(access) ? "llvm.masked.load" : "llvm.masked.store", access,
                        wide_of(w, address_of(access)).scalar);
 }
 
-static Value access_all_in_line(widener *w, Value access) {
+static Value access_all_in_line(Widener *w, Value access) {
     Value address = wide_of(w, address_of(access)).scalar;
     Value wide = LLVMIsALoadInst(access) ? ir_load(kept_type(w, type_of(access)), address, 1)
                                          : ir_store(vector_of(w, operand(access, 0)), address, 1);
@@ -64,7 +64,7 @@ static void prefetch_beyond(Value address) {
 }
 
 /* AVX2 masks only words, and some of its processors are slow at that, and do not prefetch for it. */
-static Value access_in_line(widener *w, Value access) {
+static Value access_in_line(Widener *w, Value access) {
     Value holds = wide_of(w, address_of(access)).holds;
     if (LLVMIsALoadInst(access) && is_thread_memory(address_of(access)))
         return widen_either(w, access, holds, access_all_in_line, access_anywhere);
@@ -76,7 +76,7 @@ static Value access_in_line(widener *w, Value access) {
 }
 
 /* Of a value that differs, any lane's may win. */
-static Value access_once(widener *w, Value access) {
+static Value access_once(Widener *w, Value access) {
     Value stored = NULL;
     if (!LLVMIsALoadInst(access) && is_uniform(shape_of(w->shapes, operand(access, 0)))) {
         stored = wide_of(w, operand(access, 0)).scalar;
@@ -93,7 +93,7 @@ static Value access_once(widener *w, Value access) {
 }
 
 /* Cells that only count on one atomic add up among themselves first. */
-static bool combine_additions(widener *w, Value update) {
+static bool combine_additions(Widener *w, Value update) {
     if (!LLVMIsAAtomicRMWInst(update) || LLVMGetFirstUse(update)) return false;
     LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(update);
     if (operation != LLVMAtomicRMWBinOpAdd && operation != LLVMAtomicRMWBinOpSub) return false;
@@ -105,16 +105,16 @@ static bool combine_additions(widener *w, Value update) {
     return true;
 }
 
-void widen_access(widener *w, Value access) {
+void widen_access(Widener *w, Value access) {
     bool loads = LLVMIsALoadInst(access), moves = loads || LLVMIsAStoreInst(access);
     if (loads && !LLVMGetFirstUse(access)) return;
     bool shares_address = is_uniform(shape_of(w->shapes, address_of(access)));
-    if (shares_address && moves) return define(w, access, (wide_value){.scalar = access_once(w, access)});
+    if (shares_address && moves) return define(w, access, (WideValue){.scalar = access_once(w, access)});
     if (shares_address && combine_additions(w, access)) return;
     Value vector;
     if (!moves || is_atomic_access(access) || LLVMGetVolatile(access))
         vector = access_each(w, access, run_each_lane);
     else
         vector = is_contiguous(w->shapes, access) ? access_in_line(w, access) : access_apart(w, access);
-    define(w, access, (wide_value){.vector = vector});
+    define(w, access, (WideValue){.vector = vector});
 }

@@ -4,18 +4,18 @@
 
 #include "ir/build.h"
 
-static Value compare_vectors(widener *w, Value comparison) {
+static Value compare_vectors(Widener *w, Value comparison) {
     return keep(w, ir_compare(LLVMGetICmpPredicate(comparison), vector_of(w, operand(comparison, 0)),
                               vector_of(w, operand(comparison, 1))));
 }
 
-static bool counts_lanes(const widener *w, Value value) {
-    shape s = shape_of(w->shapes, value);
+static bool counts_lanes(const Widener *w, Value value) {
+    Shape s = shape_of(w->shapes, value);
     return type_of(value) == i64 && s.kind == SHAPE_EXACT && s.stride == 1;
 }
 
 /* Lanes are to the bound's lane as their values are to the bound, unless those wrap. */
-static Value compare_lanes(widener *w, Value comparison) {
+static Value compare_lanes(Widener *w, Value comparison) {
     LLVMIntPredicate how = LLVMGetICmpPredicate(comparison);
     unsigned side = !counts_lanes(w, operand(comparison, 0));
     Value first = wide_of(w, operand(comparison, side)).scalar, bound = wide_of(w, operand(comparison, !side)).scalar;
@@ -28,7 +28,7 @@ static Value compare_lanes(widener *w, Value comparison) {
     return keep(w, ir_compare(how, sides[side], sides[!side]));
 }
 
-Value widen_comparison(widener *w, Value comparison) {
+Value widen_comparison(Widener *w, Value comparison) {
     LLVMIntPredicate how = LLVMGetICmpPredicate(comparison);
     unsigned side = !counts_lanes(w, operand(comparison, 0));
     if (how >= LLVMIntSGT || w->target->has_mask_registers || !counts_lanes(w, operand(comparison, side)) ||

@@ -19,7 +19,7 @@ static double scalar_cost(Value instruction) {
     return opcode != LLVMPHI && opcode != LLVMGetElementPtr && opcode != LLVMZExt && opcode != LLVMTrunc;
 }
 
-static double gang_cost(const gang_shapes *shapes, Value instruction) {
+static double gang_cost(const GangShapes *shapes, Value instruction) {
     double alone = scalar_cost(instruction), lanes = shapes->lanes;
     if (defined_callee(instruction)) return (alone + 2) * lanes;
     if (!is_access(instruction)) return shape_of(shapes, instruction).kind == SHAPE_EXACT ? alone : alone * VECTOR_COST;
@@ -29,8 +29,8 @@ static double gang_cost(const gang_shapes *shapes, Value instruction) {
     return (shape_of(shapes, address_of(instruction)).kind == SHAPE_EXACT ? 1.5 : 3) * lanes;
 }
 
-bool vectors_pay(const gang_shapes *shapes) {
-    const outline *blocks = shapes->blocks;
+bool vectors_pay(const GangShapes *shapes) {
+    const Outline *blocks = shapes->blocks;
     double cells = 0, gang = 0;
     for (int place = 0; place < blocks->count; place++) {
         double runs = 1, waste = 1;

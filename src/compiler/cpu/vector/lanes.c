@@ -9,8 +9,8 @@ static Type result_type(Value instruction) {
 
 /* Memory through which a loop reaches the lanes of a vector. The first few operands of all instructions share theirs.
  */
-static Value spill_slot(widener *w, unsigned index, Type vector) {
-    map_value own = {0}, *slot = index < SPILL_SLOTS ? map_at(&w->spills[index], vector) : &own;
+static Value spill_slot(Widener *w, unsigned index, Type vector) {
+    MapValue own = {0}, *slot = index < SPILL_SLOTS ? map_at(&w->spills[index], vector) : &own;
     if (!slot->pointer) set_flag(slot->pointer = ir_variable(vector), TEMPORARY);
     return slot->pointer;
 }
@@ -24,7 +24,7 @@ static Value lane_in(Value slot, Type scalar, Value lane) {
 
 static Value convert(Value value, Type to) { return type_of(value) == to ? value : ir_resize(value, to); }
 
-static Value *spill_operands(widener *w, Value instruction) {
+static Value *spill_operands(Widener *w, Value instruction) {
     Value *slots = NEW_ARRAY(Value, operand_count(instruction));
     for (unsigned i = 0; i < operand_count(instruction); i++) {
         Value value = operand(instruction, i);
@@ -36,7 +36,7 @@ static Value *spill_operands(widener *w, Value instruction) {
     return slots;
 }
 
-static Value exact_lane(const widener *w, Value value, Value lane) {
+static Value exact_lane(const Widener *w, Value value, Value lane) {
     int64_t stride = shape_of(w->shapes, value).stride;
     return stride ? add_offset(wide_of(w, value).scalar, ir_mul(lane, ir_i64(stride))) : wide_of(w, value).scalar;
 }
@@ -49,7 +49,7 @@ static Value copy_with(Value instruction, const Value *operands) {
     return LLVMBuildExtractValue(builder(), copy, 0, "");
 }
 
-static void run_lane(const widener *w, Value instruction, const Value *slots, Value results, Value lane) {
+static void run_lane(const Widener *w, Value instruction, const Value *slots, Value results, Value lane) {
     Value *operands = NEW_ARRAY(Value, operand_count(instruction));
     for (unsigned i = 0; i < operand_count(instruction); i++) {
         Type type = type_of(operand(instruction, i));
@@ -60,7 +60,7 @@ static void run_lane(const widener *w, Value instruction, const Value *slots, Va
     if (results) ir_store(convert(copy, spilled_type(type_of(copy))), lane_in(results, type_of(copy), lane), 0);
 }
 
-Value run_each_lane(widener *w, Value instruction) {
+Value run_each_lane(Widener *w, Value instruction) {
     Type type = result_type(instruction);
     Type vector = LLVMGetFirstUse(instruction) ? LLVMVectorType(spilled_type(type), w->lanes) : NULL;
     Value *slots = spill_operands(w, instruction), results = vector ? spill_slot(w, 0, vector) : NULL;
@@ -78,7 +78,7 @@ Value run_each_lane(widener *w, Value instruction) {
 }
 
 /* An address is cheaper to compute again from its index than to take out of a vector of 64-bit lanes. */
-static Value fixed_lane(const widener *w, Value value, unsigned lane) {
+static Value fixed_lane(const Widener *w, Value value, unsigned lane) {
     if (shape_of(w->shapes, value).kind == SHAPE_EXACT) return exact_lane(w, value, ir_i64(lane));
     LLVMOpcode opcode = opcode_of(value);
     if (opcode != LLVMGetElementPtr && opcode != LLVMZExt && opcode != LLVMSExt)
@@ -88,7 +88,7 @@ static Value fixed_lane(const widener *w, Value value, unsigned lane) {
     return copy_with(value, operands);
 }
 
-Value run_every_lane(widener *w, Value instruction) {
+Value run_every_lane(Widener *w, Value instruction) {
     Value *results = NEW_ARRAY(Value, w->lanes), *operands = NEW_ARRAY(Value, operand_count(instruction));
     for (unsigned lane = 0; lane < w->lanes; lane++) {
         for (unsigned i = 0; i < operand_count(instruction); i++)

@@ -22,30 +22,30 @@ static int stop_at(int place) { return 2 * place; }
 static int stop_after(int latch) { return 2 * latch + 1; }
 
 typedef struct {
-    widener w;
-    const outline *blocks;
-    const gang_shapes *shapes;
+    Widener w;
+    const Outline *blocks;
+    const GangShapes *shapes;
     Block *stops;
-    node_list *owed;   /* for each stop */
-    lane_mask *masks;  /* for each block, once it is written */
+    NodeList *owed;    /* for each stop */
+    LaneMask *masks;   /* for each block, once it is written */
     Value *waiting;    /* for each block that inherits no mask: a variable with the lanes bound for it */
-    map phi_variables; /* a wide_value of variables for each phi */
+    Map phi_variables; /* a wide_value of variables for each phi */
     Value iterations;  /* a variable, if the gang can yield */
-} linearizer;
+} Linearizer;
 
-static Block block_at(linearizer *l, int stop) {
+static Block block_at(Linearizer *l, int stop) {
     if (!l->stops[stop]) l->stops[stop] = append_block(l->w.function);
     return l->stops[stop];
 }
 
-static int diverging_loop(const linearizer *l, int header) {
+static int diverging_loop(const Linearizer *l, int header) {
     while (header != NO_NODE && !l->shapes->at[header].diverges) header = l->blocks->at[header].outer;
     return header;
 }
 
 /* Where to go for `targets` from inside `loop`. Lanes that leave a diverging loop, or go round it, wait for its end. */
-static Block route(linearizer *l, int from, node_list targets, int loop) {
-    node_list stops = {0};
+static Block route(Linearizer *l, int from, NodeList targets, int loop) {
+    NodeList stops = {0};
     EACH(stop, l->owed[from]) PUSH(stops, *stop);
     loop = diverging_loop(l, loop);
     EACH(target, targets) {
@@ -61,11 +61,11 @@ static Block route(linearizer *l, int from, node_list targets, int loop) {
     return block_at(l, first);
 }
 
-static wide_value variables_of(linearizer *l, Value phi) {
-    map_value *known = map_at(&l->phi_variables, phi);
-    if (known->pointer) return *(wide_value *)known->pointer;
-    wide_value *variables = known->pointer = NEW(wide_value);
-    shape_kind kind = shape_of(l->shapes, phi).kind;
+static WideValue variables_of(Linearizer *l, Value phi) {
+    MapValue *known = map_at(&l->phi_variables, phi);
+    if (known->pointer) return *(WideValue *)known->pointer;
+    WideValue *variables = known->pointer = NEW(WideValue);
+    ShapeKind kind = shape_of(l->shapes, phi).kind;
     if (kind <= SHAPE_GUESSED) variables->scalar = ir_variable(type_of(phi));
     if (kind == SHAPE_GUESSED) variables->holds = ir_variable(i1);
     if (kind != SHAPE_EXACT) variables->vector = ir_variable(kept_type(&l->w, type_of(phi)));
@@ -82,20 +82,20 @@ static Value take_variable(Value variable) {
     return value;
 }
 
-static void read_phi(linearizer *l, Value phi) {
-    wide_value variables = variables_of(l, phi);
-    wide_value value = {take_variable(variables.scalar), take_variable(variables.holds),
-                        take_variable(variables.vector)};
+static void read_phi(Linearizer *l, Value phi) {
+    WideValue variables = variables_of(l, phi);
+    WideValue value = {take_variable(variables.scalar), take_variable(variables.holds),
+                       take_variable(variables.vector)};
     if (value.scalar)
         define(&l->w, phi, value);
     else
         define_by_vector(&l->w, phi, value.vector);
 }
 
-static void write_phi(linearizer *l, Value phi, Block from, Value lanes) {
+static void write_phi(Linearizer *l, Value phi, Block from, Value lanes) {
     unsigned way = 0;
     while (LLVMGetIncomingBlock(phi, way) != from) way++;
-    wide_value variables = variables_of(l, phi), value = wide_of(&l->w, operand(phi, way));
+    WideValue variables = variables_of(l, phi), value = wide_of(&l->w, operand(phi, way));
     if (variables.scalar) ir_store(value.scalar, variables.scalar, 0);
     if (variables.holds) ir_store(value.holds ? value.holds : ir_int(i1, 1), variables.holds, 0);
     if (!variables.vector) return;
@@ -103,14 +103,14 @@ static void write_phi(linearizer *l, Value phi, Block from, Value lanes) {
     ir_store(lanes ? ir_select(test_of(lanes), vector, read_variable(variables.vector)) : vector, variables.vector, 0);
 }
 
-static void take_edge(linearizer *l, int from, int to, Value lanes) {
+static void take_edge(Linearizer *l, int from, int to, Value lanes) {
     EACH_PHI(phi, l->blocks->at[to].block)
         write_phi(l, phi, l->blocks->at[from].block, l->shapes->at[to].is_join ? lanes : NULL);
     if (l->waiting[to]) ir_store(ir_or(read_variable(l->waiting[to]), lanes), l->waiting[to], 0);
 }
 
-static void leave_block(linearizer *l, int place) {
-    const outline_block *block = &l->blocks->at[place];
+static void leave_block(Linearizer *l, int place) {
+    const OutlineBlock *block = &l->blocks->at[place];
     Value end = LLVMGetBasicBlockTerminator(block->block);
     if (!block->successors.count) {
         LLVMBuildRetVoid(builder());
@@ -129,7 +129,7 @@ static void leave_block(linearizer *l, int place) {
             int to = place_of(l->blocks, LLVMGetSuccessor(end, way));
             insert_at_end(way ? no : yes);
             take_edge(l, place, to, active_lanes(&l->w));
-            ir_jump(route(l, stop_at(place), (node_list){&to, 1, 0}, block->loop));
+            ir_jump(route(l, stop_at(place), (NodeList){&to, 1, 0}, block->loop));
         }
     }
 }
@@ -141,8 +141,8 @@ static bool is_harmless(Value instruction) {
 }
 
 /* Whether the block had better run even with no lane active. It can if all that comes of it is blended away. */
-static bool always_runs(const linearizer *l, int place) {
-    const outline_block *block = &l->blocks->at[place];
+static bool always_runs(const Linearizer *l, int place) {
+    const OutlineBlock *block = &l->blocks->at[place];
     if (block->successors.count != 1) return false;
     int to = block->successors.at[0], count = 0;
     if (!l->shapes->at[to].is_join && !(l->shapes->at[to].diverges && to <= place)) return false;
@@ -151,8 +151,8 @@ static bool always_runs(const linearizer *l, int place) {
     return true;
 }
 
-static void enter_block(linearizer *l, int place) {
-    const outline_block *block = &l->blocks->at[place];
+static void enter_block(Linearizer *l, int place) {
+    const OutlineBlock *block = &l->blocks->at[place];
     if (!l->waiting[place]) {
         l->masks[place] = l->masks[block->source];
         return;
@@ -163,13 +163,13 @@ static void enter_block(linearizer *l, int place) {
         PUSH(l->owed[stop_at(place)], stop_after(block->latch));
     } else if (l->owed[stop_at(place)].count && !always_runs(l, place)) {
         Block body = following_block();
-        ir_branch(any_lane(&l->w, lanes), body, route(l, stop_at(place), (node_list){0}, block->loop));
+        ir_branch(any_lane(&l->w, lanes), body, route(l, stop_at(place), (NodeList){0}, block->loop));
         insert_at_end(body);
     }
 }
 
-static void close_loop(linearizer *l, int header) {
-    const outline_block *block = &l->blocks->at[header];
+static void close_loop(Linearizer *l, int header) {
+    const OutlineBlock *block = &l->blocks->at[header];
     insert_at_end(block_at(l, stop_after(block->latch)));
     Block onward = route(l, stop_after(block->latch), loop_exits(l->blocks, header), block->outer);
     branch_mostly(any_lane(&l->w, read_variable(l->waiting[header])), block_at(l, stop_at(header)), onward);
@@ -186,8 +186,8 @@ static void yield_at_times(Value counter) {
     insert_at_end(onward);
 }
 
-static void write_block(linearizer *l, int place) {
-    const outline_block *block = &l->blocks->at[place];
+static void write_block(Linearizer *l, int place) {
+    const OutlineBlock *block = &l->blocks->at[place];
     if (place) {
         insert_at_end(block_at(l, stop_at(place)));
         if (l->iterations && block->loop == place && takes_turns(l->shapes, place)) yield_at_times(l->iterations);
@@ -206,14 +206,14 @@ static void write_block(linearizer *l, int place) {
         close_loop(l, header);
 }
 
-static lane_mask cells_in_row(const widener *w) {
+static LaneMask cells_in_row(const Widener *w) {
     Value count = row_field(LLVMGetParam(w->function, GANG_ROW), offsetof(nam_row, count), i64);
     Value left = ir_sub(count, LLVMGetParam(w->function, GANG_FIRST)), gang = ir_i64(w->lanes);
     Value is_full = ir_compare(LLVMIntUGE, left, gang), present = ir_resize(ir_select(is_full, gang, left), i32);
-    return (lane_mask){keep(w, ir_compare(LLVMIntSLT, lane_steps(w, i32, 1), splat(w, present))), is_full};
+    return (LaneMask){keep(w, ir_compare(LLVMIntSLT, lane_steps(w, i32, 1), splat(w, present))), is_full};
 }
 
-static size_t count_scattered(const gang_shapes *shapes) {
+static size_t count_scattered(const GangShapes *shapes) {
     size_t count = 0;
     EACH_IN_FUNCTION(access, shapes->blocks->function)
         count +=
@@ -221,21 +221,21 @@ static size_t count_scattered(const gang_shapes *shapes) {
     return count;
 }
 
-Value build_gang(const gang_shapes *shapes, const cpu_target *target, bool is_full) {
-    const outline *blocks = shapes->blocks;
+Value build_gang(const GangShapes *shapes, const CpuTarget *target, bool is_full) {
+    const Outline *blocks = shapes->blocks;
     Value entry = blocks->function,
           gang = LLVMAddFunction(LLVMGetGlobalParent(entry), "", LLVMGlobalGetValueType(entry));
     bool has_barriers = calls_to(LLVMGetGlobalParent(entry), SYNC).count;
-    linearizer l = {
+    Linearizer l = {
         .w = {shapes, target, shapes->lanes, has_barriers, count_scattered(shapes) <= MOST_UNROLLED, .function = gang},
         .blocks = blocks,
         .shapes = shapes,
         .stops = NEW_ARRAY(Block, (size_t)stop_at(blocks->count)),
-        .owed = NEW_ARRAY(node_list, (size_t)stop_at(blocks->count)),
-        .masks = NEW_ARRAY(lane_mask, blocks->count),
+        .owed = NEW_ARRAY(NodeList, (size_t)stop_at(blocks->count)),
+        .masks = NEW_ARRAY(LaneMask, blocks->count),
         .waiting = NEW_ARRAY(Value, blocks->count)};
     for (unsigned i = 0; i < GANG_PARAMETERS; i++)
-        define(&l.w, LLVMGetParam(entry, i), (wide_value){.scalar = LLVMGetParam(gang, i)});
+        define(&l.w, LLVMGetParam(entry, i), (WideValue){.scalar = LLVMGetParam(gang, i)});
     insert_at_end(append_block(gang));
     for (int place = 1; place < blocks->count; place++) {
         if (inherits_mask(shapes, place)) continue;

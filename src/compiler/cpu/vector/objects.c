@@ -9,7 +9,7 @@
 enum { VECTOR_ALIGN = 64, WIDEST_UNIT = 8 };
 
 /* False if the pointer has some other use. */
-static bool find_accesses(Value pointer, value_list *accesses) {
+static bool find_accesses(Value pointer, ValueList *accesses) {
     EACH_USER(user, pointer) {
         bool is_plain = is_access(user) && !is_atomic_access(user) && !LLVMGetVolatile(user) &&
                         !(LLVMIsAStoreInst(user) && operand(user, 0) == pointer) && accessed_type(user) != i1;
@@ -22,10 +22,10 @@ static bool find_accesses(Value pointer, value_list *accesses) {
 }
 
 /* The size of the narrowest access, if all are made of whole units of that size; else 0. */
-static unsigned common_unit(value_list accesses) {
+static unsigned common_unit(ValueList accesses) {
     unsigned narrowest = WIDEST_UNIT, unit = WIDEST_UNIT;
     EACH(access, accesses) {
-        address_sum sum = sum_of_address(address_of(*access));
+        AddressSum sum = sum_of_address(address_of(*access));
         uint64_t size = stored_size(accessed_type(*access));
         narrowest = (unsigned)MIN(narrowest, size);
         unit = align_at(align_at(unit, (int64_t)size), sum.offset);
@@ -35,7 +35,7 @@ static unsigned common_unit(value_list accesses) {
 }
 
 static void interleave_access(Value access, Value own_start, unsigned unit, unsigned lanes) {
-    address_sum sum = sum_of_address(address_of(access));
+    AddressSum sum = sum_of_address(address_of(access));
     insert_before(access);
     Value offset = ir_i64(sum.offset);
     EACH(term, sum.terms) offset = ir_add(ir_mul(ir_resize_signed(term->index, i64), ir_i64(term->scale)), offset);
@@ -60,7 +60,7 @@ static void interleave_access(Value access, Value own_start, unsigned unit, unsi
 }
 
 static void widen_object(Value object, unsigned lanes) {
-    value_list accesses = {0};
+    ValueList accesses = {0};
     unsigned unit = find_accesses(object, &accesses) ? common_unit(accesses) : 0, align = LLVMGetAlignment(object);
     EXPECT(align);
     uint64_t size = round_up(size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0), MAX(align, unit));
@@ -74,7 +74,7 @@ static void widen_object(Value object, unsigned lanes) {
 }
 
 void widen_objects(Value gang, unsigned lanes) {
-    value_list objects = {0};
+    ValueList objects = {0};
     EACH_IN_FUNCTION(object, gang)
         if (LLVMIsAAllocaInst(object)) PUSH(objects, object);
     EACH(object, objects) widen_object(*object, lanes);

@@ -8,31 +8,31 @@
 /* Blocks go by their places in the order. */
 typedef struct {
     Block block;
-    node_list successors;
+    NodeList successors;
     int source; /* the nearest dominator that is in no loop which this block is outside of */
     int sink;   /* the immediate post-dominator */
     int loop;   /* the header of the innermost loop that holds it, or NO_NODE */
     int outer;  /* for a header: the same of the loop around its own */
     int latch;  /* for a header: the loop's last block, which has the back edge */
-} outline_block;
+} OutlineBlock;
 
 typedef struct {
     Value function;
-    outline_block *at;
+    OutlineBlock *at;
     int count;
-    map places;
-} outline;
+    Map places;
+} Outline;
 
 /* Needs prepare_control_flow. False if the function has a loop with several entries, several ways back or no exit. */
-bool find_outline(Value function, outline *result);
+bool find_outline(Value function, Outline *result);
 
-static inline int place_of(const outline *blocks, Block block) { return (int)map_get(&blocks->places, block).number; }
+static inline int place_of(const Outline *blocks, Block block) { return (int)map_get(&blocks->places, block).number; }
 
-static inline bool is_in_loop(const outline *blocks, int place, int header) {
+static inline bool is_in_loop(const Outline *blocks, int place, int header) {
     return place >= header && place <= blocks->at[header].latch;
 }
 
 /* The blocks that the loop's edges lead out to. */
-node_list loop_exits(const outline *blocks, int header);
+NodeList loop_exits(const Outline *blocks, int header);
 
 #endif

@@ -25,8 +25,8 @@ static bool does_nothing_else(Value failure) {
 
 static void fail_in_predecessors(Value failure) {
     Block block = block_of(failure);
-    value_list branches = {0};
-    map seen = {0};
+    ValueList branches = {0};
+    Map seen = {0};
     EACH_USER(user, LLVMBasicBlockAsValue(block))
         if (set_add(&seen, user)) PUSH(branches, user);
     EACH(branch, branches) {
@@ -41,7 +41,7 @@ static void fail_in_predecessors(Value failure) {
 }
 
 static void straighten_failures(Value gang) {
-    value_list failures = calls_to(LLVMGetGlobalParent(gang), FAIL_CELL);
+    ValueList failures = calls_to(LLVMGetGlobalParent(gang), FAIL_CELL);
     EACH(failure, failures) {
         if (function_of(*failure) != gang) continue;
         if (does_nothing_else(*failure)) {

@@ -4,18 +4,18 @@
 
 #include "analysis/address.h"
 
-static const shape uniform = {SHAPE_EXACT, 0}, varying = {SHAPE_VARYING, 0};
+static const Shape uniform = {SHAPE_EXACT, 0}, varying = {SHAPE_VARYING, 0};
 
 /* A larger stride is of no use, and a gang's span could overflow. */
 enum { LARGEST_STRIDE = 1 << 24 };
 
-shape shape_of(const gang_shapes *shapes, Value value) {
+Shape shape_of(const GangShapes *shapes, Value value) {
     if (!LLVMIsAInstruction(value)) return uniform;
-    const shape *known = map_get(&shapes->values, value).pointer;
-    return known ? *known : (shape){SHAPE_UNSEEN, 0};
+    const Shape *known = map_get(&shapes->values, value).pointer;
+    return known ? *known : (Shape){SHAPE_UNSEEN, 0};
 }
 
-bool inherits_mask(const gang_shapes *shapes, int place) {
+bool inherits_mask(const GangShapes *shapes, int place) {
     return !shapes->at[place].diverges && shapes->at[place].decider < shapes->blocks->at[place].source;
 }
 
@@ -24,19 +24,19 @@ bool is_pure_call(Value instruction) {
            has_attribute(callee_of(instruction), LLVMAttributeFunctionIndex, "speculatable");
 }
 
-bool is_contiguous(const gang_shapes *shapes, Value access) {
-    shape address = shape_of(shapes, address_of(access));
+bool is_contiguous(const GangShapes *shapes, Value access) {
+    Shape address = shape_of(shapes, address_of(access));
     Type type = accessed_type(access);
     return has_stride(address) && type != i1 && (uint64_t)address.stride == size_of(type);
 }
 
-static shape meet(shape a, shape b) {
+static Shape meet(Shape a, Shape b) {
     if (a.kind == SHAPE_UNSEEN || b.kind == SHAPE_UNSEEN) return a.kind == SHAPE_UNSEEN ? b : a;
-    return has_stride(a) && has_stride(b) && a.stride == b.stride ? (shape){MAX(a.kind, b.kind), a.stride} : varying;
+    return has_stride(a) && has_stride(b) && a.stride == b.stride ? (Shape){MAX(a.kind, b.kind), a.stride} : varying;
 }
 
 /* What is computed from a measured value is only guessed. */
-static shape derived(shape s) { return s.kind == SHAPE_MEASURED ? (shape){SHAPE_GUESSED, s.stride} : s; }
+static Shape derived(Shape s) { return s.kind == SHAPE_MEASURED ? (Shape){SHAPE_GUESSED, s.stride} : s; }
 
 static bool is_number_or_pointer(Type type) { return is_pointer(type) || (is_integer(type) && type != i1); }
 
@@ -46,35 +46,35 @@ static bool shifts_right(Value instruction, int64_t *by) {
            (uint64_t)*by < bits_of(type_of(instruction));
 }
 
-wrap_rule wrap_rule_of(const gang_shapes *shapes, Value instruction) {
+WrapRule wrap_rule_of(const GangShapes *shapes, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     int64_t stride = shape_of(shapes, operand(instruction, 0)).stride, number;
-    if (!stride) return (wrap_rule){0};
+    if (!stride) return (WrapRule){0};
     unsigned width = bits_of(type_of(operand(instruction, 0)));
-    if (opcode == LLVMZExt || opcode == LLVMSExt) return (wrap_rule){width, opcode == LLVMSExt};
+    if (opcode == LLVMZExt || opcode == LLVMSExt) return (WrapRule){width, opcode == LLVMSExt};
     if (shifts_right(instruction, &number))
-        return (uint64_t)stride % (UINT64_C(1) << number) ? (wrap_rule){(unsigned)number, false}
-                                                          : (wrap_rule){width, opcode == LLVMAShr};
-    if (opcode != LLVMAnd || !integer_constant(operand(instruction, 1), &number)) return (wrap_rule){0};
+        return (uint64_t)stride % (UINT64_C(1) << number) ? (WrapRule){(unsigned)number, false}
+                                                          : (WrapRule){width, opcode == LLVMAShr};
+    if (opcode != LLVMAnd || !integer_constant(operand(instruction, 1), &number)) return (WrapRule){0};
     /* The bits below the stride's lowest are the same in all lanes, so the mask may do as it likes with them. */
     int64_t below = (stride & -stride) - 1, kept = number | below, dropped = ~number | below;
     uint64_t change = (uint64_t)(number & (below + 1) ? ~kept : ~dropped);
-    return (wrap_rule){change ? MIN((unsigned)__builtin_ctzll(change), width) : width, false};
+    return (WrapRule){change ? MIN((unsigned)__builtin_ctzll(change), width) : width, false};
 }
 
 /* Of an instruction that has a wrap_rule. */
-static shape guess(const gang_shapes *shapes, Value instruction, wrap_rule rule) {
+static Shape guess(const GangShapes *shapes, Value instruction, WrapRule rule) {
     int64_t stride = shape_of(shapes, operand(instruction, 0)).stride, number;
     if (stride < 0 || (uint64_t)stride * (shapes->lanes - 1) >> MIN(rule.bits - rule.is_signed, 63)) return varying;
     if (shifts_right(instruction, &number))
         stride = (uint64_t)stride % (UINT64_C(1) << number) ? 0 : stride >> number;
     else if (opcode_of(instruction) == LLVMAnd && !(constant_operand(instruction, 1) & (uint64_t)(stride & -stride)))
         stride = 0;
-    return (shape){SHAPE_GUESSED, stride};
+    return (Shape){SHAPE_GUESSED, stride};
 }
 
-static bool stride_of_address(const gang_shapes *shapes, Value step, uint64_t *stride) {
-    address_sum sum = sum_of_operands(step);
+static bool stride_of_address(const GangShapes *shapes, Value step, uint64_t *stride) {
+    AddressSum sum = sum_of_operands(step);
     *stride = (uint64_t)shape_of(shapes, sum.base).stride;
     EACH(term, sum.terms) {
         int64_t own = shape_of(shapes, term->index).stride;
@@ -85,7 +85,7 @@ static bool stride_of_address(const gang_shapes *shapes, Value step, uint64_t *s
 }
 
 /* For arithmetic that keeps strides even when it wraps. All operands have strides. */
-static bool stride_of(const gang_shapes *shapes, Value instruction, uint64_t *stride) {
+static bool stride_of(const GangShapes *shapes, Value instruction, uint64_t *stride) {
     LLVMOpcode opcode = opcode_of(instruction);
     uint64_t a = (uint64_t)shape_of(shapes, operand(instruction, 0)).stride;
     Value second = operand_count(instruction) > 1 ? operand(instruction, 1) : NULL;
@@ -113,38 +113,38 @@ static bool stride_of(const gang_shapes *shapes, Value instruction, uint64_t *st
     }
 }
 
-static shape shape_of_arithmetic(const gang_shapes *shapes, Value instruction) {
-    shape_kind kind = SHAPE_EXACT;
+static Shape shape_of_arithmetic(const GangShapes *shapes, Value instruction) {
+    ShapeKind kind = SHAPE_EXACT;
     bool all_uniform = true;
     for (unsigned i = 0; i < operand_count(instruction); i++) {
-        shape s = derived(shape_of(shapes, operand(instruction, i)));
+        Shape s = derived(shape_of(shapes, operand(instruction, i)));
         kind = MAX(kind, s.kind);
         all_uniform &= is_uniform(s);
     }
     if (all_uniform) return uniform;
     if (kind == SHAPE_VARYING || !is_number_or_pointer(type_of(instruction))) return varying;
-    wrap_rule rule = wrap_rule_of(shapes, instruction);
+    WrapRule rule = wrap_rule_of(shapes, instruction);
     if (rule.bits) return guess(shapes, instruction, rule);
     uint64_t stride;
     if (!stride_of(shapes, instruction, &stride)) return varying;
     unsigned unused = 64 - MIN(bits_of(type_of(instruction)), 64);
     int64_t wrapped = (int64_t)(stride << unused) >> unused;
-    return wrapped >= -LARGEST_STRIDE && wrapped <= LARGEST_STRIDE ? (shape){kind, wrapped} : varying;
+    return wrapped >= -LARGEST_STRIDE && wrapped <= LARGEST_STRIDE ? (Shape){kind, wrapped} : varying;
 }
 
 /* A phi or a select. If the lanes choose differently, most gangs may still agree: an index is clamped only at an edge.
  */
-static shape shape_of_choice(const gang_shapes *shapes, Value choice, bool lanes_agree, bool may_measure) {
-    shape all = {SHAPE_UNSEEN, 0}, hope = varying;
+static Shape shape_of_choice(const GangShapes *shapes, Value choice, bool lanes_agree, bool may_measure) {
+    Shape all = {SHAPE_UNSEEN, 0}, hope = varying;
     for (unsigned i = LLVMIsASelectInst(choice) ? 1 : 0; i < operand_count(choice); i++) {
-        shape s = derived(shape_of(shapes, operand(choice, i)));
+        Shape s = derived(shape_of(shapes, operand(choice, i)));
         all = meet(all, s);
-        if (has_stride(s) && s.stride && !has_stride(hope)) hope = (shape){SHAPE_MEASURED, s.stride};
+        if (has_stride(s) && s.stride && !has_stride(hope)) hope = (Shape){SHAPE_MEASURED, s.stride};
     }
     return lanes_agree && has_stride(all) ? all : may_measure ? hope : varying;
 }
 
-static shape shape_of_instruction(const gang_shapes *shapes, int place, Value instruction) {
+static Shape shape_of_instruction(const GangShapes *shapes, int place, Value instruction) {
     switch (opcode_of(instruction)) {
     case LLVMPHI:
         return shape_of_choice(shapes, instruction, !shapes->at[place].is_join,
@@ -154,7 +154,7 @@ static shape shape_of_instruction(const gang_shapes *shapes, int place, Value in
     case LLVMAtomicRMW:
     case LLVMAtomicCmpXchg: return varying;
     case LLVMCall:
-        if (is_call_to(instruction, LANE)) return (shape){SHAPE_EXACT, 1};
+        if (is_call_to(instruction, LANE)) return (Shape){SHAPE_EXACT, 1};
         return is_pure_call(instruction) ? shape_of_arithmetic(shapes, instruction) : varying;
     default: return shape_of_arithmetic(shapes, instruction);
     }
@@ -163,24 +163,24 @@ static shape shape_of_instruction(const gang_shapes *shapes, int place, Value in
 /* Follows the lanes from a branch at which they part to the block where all meet again. Each path bears a label, and
  * where labels differ is a join. */
 typedef struct {
-    gang_shapes *shapes;
+    GangShapes *shapes;
     int *labels; /* a place, plus one */
     int meeting;
-} parting;
+} Parting;
 
-static void arrive(parting *p, int place, int label) {
+static void arrive(Parting *p, int place, int label) {
     bool joins = p->labels[place] && p->labels[place] != label;
     p->shapes->at[place].is_join |= joins;
     p->labels[place] = joins ? place + 1 : label;
 }
 
 /* Some lanes go round a loop without the others, so all meet only after it. Returns false if that is news. */
-static bool go_round(parting *p, int header) {
-    const outline *blocks = p->shapes->blocks;
+static bool go_round(Parting *p, int header) {
+    const Outline *blocks = p->shapes->blocks;
     p->shapes->at[header].diverges = true;
     bool is_known = !is_in_loop(blocks, p->meeting, header);
     while (is_in_loop(blocks, p->meeting, header)) p->meeting = blocks->at[p->meeting].sink;
-    node_list exits = loop_exits(blocks, header);
+    NodeList exits = loop_exits(blocks, header);
     EACH(exit, exits) {
         p->shapes->at[*exit].is_join = true;
         p->labels[*exit] = *exit + 1;
@@ -188,8 +188,8 @@ static bool go_round(parting *p, int header) {
     return is_known;
 }
 
-static bool follow_lanes(parting *p, int branch) {
-    const outline *blocks = p->shapes->blocks;
+static bool follow_lanes(Parting *p, int branch) {
+    const Outline *blocks = p->shapes->blocks;
     for (int place = branch; place < blocks->count; place++) p->labels[place] = 0;
     for (int place = branch; place < blocks->count; place++) {
         if (place != branch && (!p->labels[place] || place == p->meeting)) continue;
@@ -204,27 +204,27 @@ static bool follow_lanes(parting *p, int branch) {
     return true;
 }
 
-static bool update_branch(gang_shapes *shapes, int place, int *labels) {
-    const outline_block *block = &shapes->blocks->at[place];
+static bool update_branch(GangShapes *shapes, int place, int *labels) {
+    const OutlineBlock *block = &shapes->blocks->at[place];
     if (block->successors.count < 2 || shapes->at[place].parts) return false;
     if (is_uniform(shape_of(shapes, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->block))))) return false;
     shapes->at[place].parts = true;
-    parting p = {shapes, labels, block->sink};
+    Parting p = {shapes, labels, block->sink};
     while (!follow_lanes(&p, place)) continue;
     return true;
 }
 
-static bool update_value(gang_shapes *shapes, int place, Value instruction) {
+static bool update_value(GangShapes *shapes, int place, Value instruction) {
     if (type_of(instruction) == void_type) return false;
-    shape old = shape_of(shapes, instruction), now = meet(old, shape_of_instruction(shapes, place, instruction));
+    Shape old = shape_of(shapes, instruction), now = meet(old, shape_of_instruction(shapes, place, instruction));
     if (now.kind == old.kind) return false;
-    shape *kept = map_at(&shapes->values, instruction)->pointer = NEW(shape);
+    Shape *kept = map_at(&shapes->values, instruction)->pointer = NEW(Shape);
     *kept = now;
     return true;
 }
 
-gang_shapes find_shapes(const outline *blocks, unsigned lanes) {
-    gang_shapes shapes = {blocks, lanes, NEW_ARRAY(block_shape, blocks->count), {0}};
+GangShapes find_shapes(const Outline *blocks, unsigned lanes) {
+    GangShapes shapes = {blocks, lanes, NEW_ARRAY(BlockShape, blocks->count), {0}};
     int *labels = NEW_ARRAY(int, blocks->count);
     for (int place = 0; place < blocks->count; place++) shapes.at[place].decider = NO_NODE;
     for (bool changed = true; changed;) {

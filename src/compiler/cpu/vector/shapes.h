@@ -13,56 +13,56 @@ typedef enum {
     SHAPE_GUESSED,  /* the stride holds if nothing wraps within the gang, which scalar tests tell */
     SHAPE_MEASURED, /* a choice between values: comparing the lanes tells whether the stride holds */
     SHAPE_VARYING,
-} shape_kind;
+} ShapeKind;
 
 typedef struct {
-    shape_kind kind;
+    ShapeKind kind;
     int64_t stride;
-} shape;
+} Shape;
 
 typedef struct {
     int decider;   /* the last block before this one at whose branch lanes may part without all coming here */
     bool is_join;  /* lanes may arrive by different edges, or in different iterations */
     bool diverges; /* for a loop's header: lanes may leave at different times */
     bool parts;    /* its own branch may send lanes both ways */
-} block_shape;
+} BlockShape;
 
 typedef struct {
-    const outline *blocks;
+    const Outline *blocks;
     unsigned lanes;
-    block_shape *at;
-    map values;
-} gang_shapes;
+    BlockShape *at;
+    Map values;
+} GangShapes;
 
-gang_shapes find_shapes(const outline *blocks, unsigned lanes);
+GangShapes find_shapes(const Outline *blocks, unsigned lanes);
 
-shape shape_of(const gang_shapes *shapes, Value value);
+Shape shape_of(const GangShapes *shapes, Value value);
 
-static inline bool is_uniform(shape s) { return s.kind == SHAPE_EXACT && s.stride == 0; }
-static inline bool has_stride(shape s) { return s.kind != SHAPE_UNSEEN && s.kind != SHAPE_VARYING; }
+static inline bool is_uniform(Shape s) { return s.kind == SHAPE_EXACT && s.stride == 0; }
+static inline bool has_stride(Shape s) { return s.kind != SHAPE_UNSEEN && s.kind != SHAPE_VARYING; }
 
 /* Whether the block runs for just the lanes that ran its source. */
-bool inherits_mask(const gang_shapes *shapes, int place);
+bool inherits_mask(const GangShapes *shapes, int place);
 
 /* What must not happen within a gang for an instruction to have a stride, if its first operand has one: a carry out of
  * that operand's lowest `bits` bits, or with `is_signed` into the highest of them. 0 bits mean no condition. */
 typedef struct {
     unsigned bits;
     bool is_signed;
-} wrap_rule;
+} WrapRule;
 
-wrap_rule wrap_rule_of(const gang_shapes *shapes, Value instruction);
+WrapRule wrap_rule_of(const GangShapes *shapes, Value instruction);
 
 /* A call of an intrinsic with no effect but its result. */
 bool is_pure_call(Value instruction);
 
 /* Whether the lanes of an access lie side by side, or are expected to. */
-bool is_contiguous(const gang_shapes *shapes, Value access);
+bool is_contiguous(const GangShapes *shapes, Value access);
 
 /* turns.c: whether a loop of a collective nam should YIELD now and then. */
-bool takes_turns(const gang_shapes *shapes, int header);
+bool takes_turns(const GangShapes *shapes, int header);
 
 /* cost.c */
-bool vectors_pay(const gang_shapes *shapes);
+bool vectors_pay(const GangShapes *shapes);
 
 #endif

@@ -4,18 +4,18 @@
 
 enum { DEEPEST = 8 };
 
-static bool is_made_in_loop(const outline *blocks, Value value, int header) {
+static bool is_made_in_loop(const Outline *blocks, Value value, int header) {
     return LLVMIsAInstruction(value) && is_in_loop(blocks, place_of(blocks, block_of(value)), header);
 }
 
-static bool is_far_step(const outline *blocks, Value step, Value phi, int header) {
+static bool is_far_step(const Outline *blocks, Value step, Value phi, int header) {
     if (opcode_of(step) != LLVMAdd && (opcode_of(step) != LLVMGetElementPtr || operand_count(step) != 2)) return false;
     unsigned own = operand(step, 1) == phi;
     Value distance = operand(step, !own);
     return operand(step, own) == phi && !LLVMIsAConstant(distance) && !is_made_in_loop(blocks, distance, header);
 }
 
-static bool strides_far(const outline *blocks, Value value, int header, int depth) {
+static bool strides_far(const Outline *blocks, Value value, int header, int depth) {
     if (depth == DEEPEST || !is_made_in_loop(blocks, value, header) || is_access(value)) return false;
     for (unsigned i = 0; i < operand_count(value); i++)
         if (LLVMIsAPHINode(value) ? is_far_step(blocks, operand(value, i), value, header)
@@ -24,8 +24,8 @@ static bool strides_far(const outline *blocks, Value value, int header, int dept
     return false;
 }
 
-bool takes_turns(const gang_shapes *shapes, int header) {
-    const outline *blocks = shapes->blocks;
+bool takes_turns(const GangShapes *shapes, int header) {
+    const Outline *blocks = shapes->blocks;
     bool streams = false;
     for (int place = header; place <= blocks->at[header].latch; place++) {
         EACH_INSTRUCTION(instruction, blocks->at[place].block) {

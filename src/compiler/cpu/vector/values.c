@@ -19,7 +19,7 @@ void branch_mostly(Value test, Block usual, Block rare) {
                     LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, COUNT_OF(fields))));
 }
 
-Value widen_either(widener *w, Value instruction, Value test, widening *usual, widening *rare) {
+Value widen_either(Widener *w, Value instruction, Value test, Widening *usual, Widening *rare) {
     if (!test) return usual(w, instruction);
     Block after = following_block(), rarely = following_block(), usually = following_block();
     branch_mostly(test, usually, rarely);
@@ -38,21 +38,21 @@ Value widen_either(widener *w, Value instruction, Value test, widening *usual, w
     return phi;
 }
 
-wide_value wide_of(const widener *w, Value value) {
-    const wide_value *known = map_get(&w->values, value).pointer;
-    return known ? *known : (wide_value){.scalar = value};
+WideValue wide_of(const Widener *w, Value value) {
+    const WideValue *known = map_get(&w->values, value).pointer;
+    return known ? *known : (WideValue){.scalar = value};
 }
 
-void define(widener *w, Value value, wide_value wide) {
-    wide_value *kept = map_at(&w->values, value)->pointer = NEW(wide_value);
+void define(Widener *w, Value value, WideValue wide) {
+    WideValue *kept = map_at(&w->values, value)->pointer = NEW(WideValue);
     *kept = wide;
 }
 
-Type kept_type(const widener *w, Type scalar) {
+Type kept_type(const Widener *w, Type scalar) {
     return LLVMVectorType(scalar == i1 && !w->target->has_mask_registers ? i32 : scalar, w->lanes);
 }
 
-Value keep(const widener *w, Value vector) {
+Value keep(const Widener *w, Value vector) {
     return lane_type(type_of(vector)) == i1 ? ir_resize_signed(vector, kept_type(w, i1)) : vector;
 }
 
@@ -61,13 +61,13 @@ Value test_of(Value truths) {
     return ir_compare(LLVMIntSLT, truths, LLVMConstNull(type_of(truths)));
 }
 
-Value splat(const widener *w, Value scalar) {
+Value splat(const Widener *w, Value scalar) {
     Value poison = LLVMGetPoison(LLVMVectorType(type_of(scalar), w->lanes));
     Value first = LLVMBuildInsertElement(builder(), poison, scalar, ir_i32(0), "");
     return LLVMBuildShuffleVector(builder(), first, poison, LLVMConstNull(LLVMVectorType(i32, w->lanes)), "");
 }
 
-Value lane_steps(const widener *w, Type type, int64_t stride) {
+Value lane_steps(const Widener *w, Type type, int64_t stride) {
     Value *steps = NEW_ARRAY(Value, w->lanes);
     for (unsigned lane = 0; lane < w->lanes; lane++) steps[lane] = ir_resize_signed(ir_i64(stride * lane), type);
     return LLVMConstVector(steps, w->lanes);
@@ -78,36 +78,36 @@ Value add_offset(Value number_or_pointer, Value offset) {
     return ir_add(number_or_pointer, ir_resize_signed(offset, type_of(number_or_pointer)));
 }
 
-static Value spread(const widener *w, Value scalar, int64_t stride) {
+static Value spread(const Widener *w, Value scalar, int64_t stride) {
     Type type = type_of(scalar);
     if (!stride) return splat(w, scalar);
     if (is_pointer(type)) return ir_offset(scalar, lane_steps(w, i32, stride));
     return ir_add(splat(w, scalar), lane_steps(w, type, stride));
 }
 
-Value kept_vector(const widener *w, Value value) {
-    wide_value wide = wide_of(w, value);
+Value kept_vector(const Widener *w, Value value) {
+    WideValue wide = wide_of(w, value);
     if (wide.vector) return wide.vector;
     if (type_of(value) == i1) return splat(w, ir_resize_signed(wide.scalar, lane_type(kept_type(w, i1))));
     return spread(w, wide.scalar, shape_of(w->shapes, value).stride);
 }
 
-Value vector_of(const widener *w, Value value) {
+Value vector_of(const Widener *w, Value value) {
     return type_of(value) == i1 ? test_of(kept_vector(w, value)) : kept_vector(w, value);
 }
 
-Value active_lanes(const widener *w) { return w->mask.lanes ? w->mask.lanes : LLVMConstAllOnes(kept_type(w, i1)); }
+Value active_lanes(const Widener *w) { return w->mask.lanes ? w->mask.lanes : LLVMConstAllOnes(kept_type(w, i1)); }
 
 /* An idle lane's truth may be poison. */
-Value active_and(const widener *w, Value truths) {
+Value active_and(const Widener *w, Value truths) {
     return w->mask.lanes ? ir_and(w->mask.lanes, LLVMBuildFreeze(builder(), truths, "")) : truths;
 }
 
-Value lane_bits(const widener *w, Value truths) {
+Value lane_bits(const Widener *w, Value truths) {
     return ir_cast(LLVMBitCast, test_of(truths), integer_type(w->lanes));
 }
 
-Value any_lane(const widener *w, Value truths) {
+Value any_lane(const Widener *w, Value truths) {
     if (w->target->has_mask_registers) return ir_is_nonzero(lane_bits(w, truths));
     unsigned half = w->lanes / 2;
     Value halves[2], *picks = NEW_ARRAY(Value, half);
@@ -120,9 +120,9 @@ Value any_lane(const widener *w, Value truths) {
 
 Value both(Value test, Value other) { return test && other ? ir_and(test, other) : test ? test : other; }
 
-void define_by_vector(widener *w, Value value, Value vector) {
-    shape s = shape_of(w->shapes, value);
-    wide_value wide = {.vector = vector};
+void define_by_vector(Widener *w, Value value, Value vector) {
+    Shape s = shape_of(w->shapes, value);
+    WideValue wide = {.vector = vector};
     if (s.kind == SHAPE_MEASURED) {
         wide.scalar = LLVMBuildFreeze(builder(), ir_lane(vector, 0), "");
         Value differs = keep(w, ir_compare(LLVMIntNE, vector, spread(w, wide.scalar, s.stride)));
@@ -131,11 +131,11 @@ void define_by_vector(widener *w, Value value, Value vector) {
     define(w, value, wide);
 }
 
-static Value scalar_operand(const widener *w, Value user, unsigned index) {
+static Value scalar_operand(const Widener *w, Value user, unsigned index) {
     return wide_of(w, operand(user, index)).scalar;
 }
 
-static Value copy_as_scalar(const widener *w, Value instruction) {
+static Value copy_as_scalar(const Widener *w, Value instruction) {
     Value copy = ir_clone(instruction);
     for (unsigned i = 0; i < operand_count(copy); i++) LLVMSetOperand(copy, i, scalar_operand(w, instruction, i));
     return copy;
@@ -143,8 +143,8 @@ static Value copy_as_scalar(const widener *w, Value instruction) {
 
 /* Uniform terms come first, and a narrow index stays narrow: both make gathers cheaper. A scalar's constant offset
  * comes last, where it is free. */
-static Value build_address(const widener *w, Value step, bool as_vector) {
-    address_sum sum = sum_of_operands(step);
+static Value build_address(const Widener *w, Value step, bool as_vector) {
+    AddressSum sum = sum_of_operands(step);
     bool has_scalar_base = !as_vector || is_uniform(shape_of(w->shapes, sum.base));
     Value address = has_scalar_base ? wide_of(w, sum.base).scalar : vector_of(w, sum.base);
     if (sum.offset && as_vector) address = ir_offset(address, ir_i64(sum.offset));
@@ -159,7 +159,7 @@ static Value build_address(const widener *w, Value step, bool as_vector) {
     return sum.offset ? ir_offset(address, ir_i64(sum.offset)) : address;
 }
 
-static Value first_lane(const widener *w, Value instruction) {
+static Value first_lane(const Widener *w, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     if (opcode == LLVMGetElementPtr) return build_address(w, instruction, false);
     if (opcode == LLVMSelect) return copy_as_scalar(w, instruction);
@@ -170,11 +170,11 @@ static Value first_lane(const widener *w, Value instruction) {
     return ir_binary(adds ? LLVMAdd : opcode, a, scalar_operand(w, instruction, 1));
 }
 
-static Value stride_holds(const widener *w, Value instruction) {
+static Value stride_holds(const Widener *w, Value instruction) {
     Value holds = NULL;
     for (unsigned i = 0; i < operand_count(instruction); i++)
         holds = both(holds, wide_of(w, operand(instruction, i)).holds);
-    wrap_rule rule = wrap_rule_of(w->shapes, instruction);
+    WrapRule rule = wrap_rule_of(w->shapes, instruction);
     if (!rule.bits) return holds ? holds : ir_int(i1, 1);
     Type low = integer_type(rule.bits);
     Value highest = ir_low_bits(low, rule.bits - rule.is_signed);
@@ -184,20 +184,20 @@ static Value stride_holds(const widener *w, Value instruction) {
 }
 
 /* NULL if it has no vector form. */
-static Value widen_intrinsic(const widener *w, Value call) {
+static Value widen_intrinsic(const Widener *w, Value call) {
     static const char *const families[] = {"fma",        "sqrt",      "fabs",      "floor",  "ceil",
                                            "trunc",      "rint",      "minnum",    "maxnum", "ctpop",
                                            "bitreverse", "nearbyint", "roundeven", "ctlz",   "cttz"};
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         if (!is_intrinsic(call, families[i])) continue;
-        value_list arguments = arguments_of(call);
+        ValueList arguments = arguments_of(call);
         EACH(argument, arguments) *argument = type_of(*argument) == i1 ? ir_int(i1, 0) : vector_of(w, *argument);
         return ir_intrinsic(families[i], kept_type(w, type_of(call)), arguments);
     }
     return NULL;
 }
 
-static Value widen_binary(const widener *w, Value instruction) {
+static Value widen_binary(const Widener *w, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     Value a = operand(instruction, 0), b = operand(instruction, 1);
     if (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor)
@@ -210,19 +210,19 @@ static Value widen_binary(const widener *w, Value instruction) {
     return keep(w, ir_binary(opcode, vector_of(w, a), second));
 }
 
-static Value widen_select(const widener *w, Value select) {
+static Value widen_select(const Widener *w, Value select) {
     Value test = operand(select, 0);
     return ir_select(is_uniform(shape_of(w->shapes, test)) ? wide_of(w, test).scalar : vector_of(w, test),
                      kept_vector(w, operand(select, 1)), kept_vector(w, operand(select, 2)));
 }
 
 /* A compare-and-swap stands for the value that it found. */
-static Value widen_swap_result(const widener *w, Value extract) {
+static Value widen_swap_result(const Widener *w, Value extract) {
     Value swap = operand(extract, 0), found = wide_of(w, swap).vector;
     return LLVMGetIndices(extract)[0] ? keep(w, ir_compare(LLVMIntEQ, found, vector_of(w, operand(swap, 1)))) : found;
 }
 
-static Value widen_operation(widener *w, Value instruction) {
+static Value widen_operation(Widener *w, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     if (LLVMIsABinaryOperator(instruction)) return widen_binary(w, instruction);
     Value a = operand(instruction, 0);
@@ -244,7 +244,7 @@ static Value widen_operation(widener *w, Value instruction) {
     return result ? result : run_each_lane(w, instruction);
 }
 
-static void widen_failure(widener *w, Value call) {
+static void widen_failure(Widener *w, Value call) {
     Value failing = active_and(w, kept_vector(w, operand(call, 0))), bits = lane_bits(w, failing);
     Block goes_on = following_block(), fails = following_block();
     branch_mostly(ir_is_zero(bits), goes_on, fails);
@@ -257,13 +257,13 @@ static void widen_failure(widener *w, Value call) {
     insert_at_end(goes_on);
 }
 
-static void widen_value(widener *w, Value instruction) {
-    shape s = shape_of(w->shapes, instruction);
+static void widen_value(Widener *w, Value instruction) {
+    Shape s = shape_of(w->shapes, instruction);
     bool is_linear = opcode_of(instruction) == LLVMGetElementPtr || LLVMIsACastInst(instruction) ||
                      LLVMIsABinaryOperator(instruction); /* whose operands' strides may cancel */
     if (is_uniform(s) && !is_linear)
-        return define(w, instruction, (wide_value){.scalar = copy_as_scalar(w, instruction)});
-    wide_value wide = {0};
+        return define(w, instruction, (WideValue){.scalar = copy_as_scalar(w, instruction)});
+    WideValue wide = {0};
     if (s.kind <= SHAPE_GUESSED) wide.scalar = first_lane(w, instruction);
     if (s.kind == SHAPE_GUESSED) wide.holds = stride_holds(w, instruction);
     if (s.kind != SHAPE_EXACT) wide.vector = widen_operation(w, instruction);
@@ -277,11 +277,11 @@ static void widen_value(widener *w, Value instruction) {
         define(w, instruction, wide);
 }
 
-void widen_instruction(widener *w, Value instruction) {
+void widen_instruction(Widener *w, Value instruction) {
     if (is_access(instruction)) {
         widen_access(w, instruction);
     } else if (is_call_to(instruction, LANE)) {
-        define(w, instruction, (wide_value){.scalar = ir_i64(0)});
+        define(w, instruction, (WideValue){.scalar = ir_i64(0)});
     } else if (is_call_to(instruction, FAIL_IF)) {
         widen_failure(w, instruction);
     } else if (is_collective(instruction)) {

@@ -10,8 +10,8 @@
 /* In instructions: the most that is vectorised, and the most that gets a second version for full gangs. */
 enum { LARGEST_GANG = 6000, LARGEST_COPIED_GANG = 200 };
 
-static void prepare(executor *code) {
-    kernel *nam = &code->nam;
+static void prepare(Executor *code) {
+    Kernel *nam = &code->nam;
     run_llvm(nam->module, "function(" INSTCOMBINE "," SCALARIZER ")");
     PASS(nam->module, expand_memory_intrinsics(nam));
     PASS(nam->module, expand_atomics(nam));
@@ -23,11 +23,11 @@ static void prepare(executor *code) {
     PASS(nam->module, prepare_control_flow(entry_of(nam)));
 }
 
-static bool widen_entry(executor *code, bool is_forced) {
+static bool widen_entry(Executor *code, bool is_forced) {
     Value entry = entry_of(&code->nam);
-    outline blocks;
+    Outline blocks;
     if (!find_outline(entry, &blocks)) return false;
-    gang_shapes shapes = find_shapes(&blocks, code->target->lanes);
+    GangShapes shapes = find_shapes(&blocks, code->target->lanes);
     if (!is_forced && !vectors_pay(&shapes)) return false;
     code->facts.lanes = code->target->lanes;
     code->gangs.count = 0;
@@ -49,11 +49,11 @@ static bool needs_wide_arithmetic(Module module) {
     return false;
 }
 
-bool vectorize(executor *code) {
+bool vectorize(Executor *code) {
     bool is_forced = getenv("NAMCC_ALWAYS_VECTORIZE");
     if ((code->nam.flags & NAM_GROWS_STACK) || needs_wide_arithmetic(code->nam.module)) return false;
     if (!is_forced && instruction_count(entry_of(&code->nam)) > LARGEST_GANG) return false;
-    executor attempt = *code;
+    Executor attempt = *code;
     Module module = attempt.nam.module = LLVMCloneModule(code->nam.module);
     prepare(&attempt);
     bool is_wide;

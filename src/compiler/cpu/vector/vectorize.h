@@ -14,7 +14,7 @@
 #include "cpu/passes.h"
 
 /* Takes the place of bind_to_row. False, with nothing changed, if the nam is better left scalar. */
-bool vectorize(executor *code);
+bool vectorize(Executor *code);
 
 /* Leaves two-way branches, one return, loops with one way in and one way back, and a phi for each value that leaves a
  * loop. A cell fails by a call of FAIL_IF, which is no branch: the first lane to fail ends the gang. */
