@@ -10,6 +10,7 @@ nam_test_on_devices(example_nbody sh -c "out=$(\"$0\" /dev/null 300 20) && echo 
                     $<TARGET_FILE:example_nbody>)
 nam_test_on_devices(bench bench --tiny)
 
-set(NAM_TEST_DEVICES cpu) # reading files does not depend on the device
+set(NAM_TEST_DEVICES cpu) # what these test does not depend on the device
+nam_test_on_devices(bench_scale bench_scale --tiny)
 nam_test_on_devices(example_inputs ${CMAKE_CURRENT_SOURCE_DIR}/inputs.sh $<TARGET_FILE:namcc> ${NAM_CLANG}
                     ${CMAKE_COMMAND})
