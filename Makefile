@@ -9,6 +9,7 @@
 #   make bench             ONLY='triad *_fast' picks workloads
 #   make compile-times     namcc against nvcc
 #   make csmith            SEEDS=1-2000 picks programs; KEEP=folder leaves them there, built, for another machine
+#   make fuzz              DURATION=60 seconds for each target; ONLY=calls.cpu picks some
 #   make lint              ONLY=src/runtime picks files
 #   make clean
 BUILD ?= build
@@ -17,13 +18,14 @@ SETUP ?= scripts/setup.sh
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 SEEDS ?= 1-100
+DURATION ?= 60
 
 configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)}" \
             cmake -S . -B $(BUILD) --log-level=NOTICE $(CMAKE_FLAGS)
 build = cmake --build $(BUILD) --parallel $(JOBS)
 namcc = $(BUILD)/bin/namcc
 
-.PHONY: all install deb with-tests demo orbit test bench compile-times csmith lint clean
+.PHONY: all install deb with-tests demo orbit test bench compile-times csmith fuzz lint clean
 .NOTPARALLEL:
 
 all:
@@ -69,6 +71,11 @@ compile-times: all
 csmith: all
 	@$(SETUP) demo test
 	@tests/csmith/sweep.sh -j $(JOBS) $(if $(KEEP),-k '$(KEEP)') $(namcc) $(BUILD)/csmith $(SEEDS)
+
+fuzz: with-tests
+	@$(SETUP) fuzz
+	@$(build) --target fuzzers
+	@tests/fuzz/run.sh $(BUILD)/tests/fuzz $(DURATION) $(ONLY)
 
 lint: SLOW = 1 # it reads every source, so it needs every header
 lint: with-tests

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs whichever packages of the named groups are missing, on Debian and Ubuntu. Elsewhere it names them.
 #
-#     setup.sh bench|build|deb|demo|window|test|extras|lint...
+#     setup.sh bench|build|deb|demo|window|test|extras|fuzz|lint...
 set -eu
 
 packages_of() {
@@ -15,6 +15,7 @@ packages_of() {
     test) echo vulkan-validationlayers libcmocka-dev libmpfr-dev csmith libcsmith-dev libxxhash-dev libqoi-dev \
         libcglm-dev libjsmn-dev uthash-dev gdb ;;
     extras) echo git clangd-19 libx11-dev xvfb xauth xdotool libopenmpi-dev openmpi-bin ;;
+    fuzz) echo libclang-rt-19-dev ;;
     lint) echo git clang-format-19 clang-tidy-19 shellcheck opencl-c-headers ;;
     *) echo "setup.sh: no group of packages is called $1" >&2 && exit 2 ;;
     esac

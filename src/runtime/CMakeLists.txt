@@ -15,8 +15,7 @@ foreach(WIDTH 32 64)
                      COMMAND ${NAM_SPIRV_AS} --target-env vulkan1.3 ${probe}.spvasm -o ${probe}.spv VERBATIM)
   list(APPEND probes ${probe}.spv)
 endforeach()
-set_source_files_properties(vulkan/pipeline.c PROPERTIES OBJECT_DEPENDS "${probes}"
-                            COMPILE_DEFINITIONS PROBE_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+set_source_files_properties(vulkan/pipeline.c PROPERTIES OBJECT_DEPENDS "${probes}")
 
 # Unit tests link these objects, whose internal names are still visible.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
@@ -25,7 +24,7 @@ set_target_properties(nam_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISI
                                              INTERPROCEDURAL_OPTIMIZATION OFF)
 target_compile_options(nam_objects PRIVATE ${NAM_WARNINGS} -fno-lto -fno-semantic-interposition)
 set_source_files_properties(${NAM_VOLK_DIR}/volk.c PROPERTIES COMPILE_OPTIONS -w)
-target_compile_definitions(nam_objects PUBLIC _GNU_SOURCE)
+target_compile_definitions(nam_objects PUBLIC _GNU_SOURCE PRIVATE PROBE_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 target_include_directories(nam_objects PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(nam_objects SYSTEM PUBLIC ${NAM_VOLK_DIR} ${NAM_SPIRV_HEADERS})
 target_link_libraries(nam_objects PUBLIC ${CMAKE_DL_LIBS} Threads::Threads m)
