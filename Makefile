@@ -12,6 +12,8 @@
 #   make fuzz              DURATION=60 seconds for each target; ONLY=calls.cpu picks some
 #   make lint              ONLY=src/runtime picks files
 #   make clean
+#
+# LLVM=22 builds with that version. The default is 19, unless only 22 is installed.
 BUILD ?= build
 JOBS ?= $(shell nproc)
 SETUP ?= scripts/setup.sh
@@ -21,7 +23,8 @@ SEEDS ?= 1-100
 DURATION ?= 60
 
 configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)}" \
-            cmake -S . -B $(BUILD) --log-level=NOTICE $(CMAKE_FLAGS)
+            cmake -S . -B $(BUILD) --log-level=NOTICE $(if $(LLVM),-DNAM_LLVM_CONFIG=llvm-config-$(LLVM)) \
+                  $(CMAKE_FLAGS)
 build = cmake --build $(BUILD) --parallel $(JOBS)
 namcc = $(BUILD)/bin/namcc
 

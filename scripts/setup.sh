@@ -1,21 +1,31 @@
 #!/bin/sh
 # Installs whichever packages of the named groups are missing, on Debian and Ubuntu. Elsewhere it names them.
 #
-#     setup.sh bench|build|deb|demo|window|test|extras|fuzz|lint...
+#     [LLVM=19|22] setup.sh bench|build|deb|demo|window|test|extras|fuzz|lint...
 set -eu
+
+is_installed() { dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed; }
+
+llvm=19
+if is_installed llvm-22-dev && ! is_installed llvm-19-dev; then llvm=22; fi
+llvm=${LLVM:-$llvm}
+
+# The versions of libclc exclude each other, and the older one serves both LLVMs.
+libclc=libclc-$llvm
+if is_installed libclc-19; then libclc='libclc-19'; fi
 
 packages_of() {
     case $1 in
-    build) echo cmake ninja-build gcc g++ pkg-config clang-19 llvm-19-dev libclang-19-dev libclc-19 spirv-tools \
-        spirv-headers libvulkan-dev libvulkan-volk-dev ;;
+    build) echo cmake ninja-build gcc g++ pkg-config "clang-$llvm" "llvm-$llvm-dev" "libclang-$llvm-dev" "$libclc" \
+        spirv-tools spirv-headers libvulkan-dev libvulkan-volk-dev ;;
     bench) echo pocl-opencl-icd ocl-icd-opencl-dev time ;;
     deb) echo dpkg-dev file ;;
     demo) echo libvulkan1 mesa-vulkan-drivers libstb-dev ;;
     window) echo libglfw3-dev ;;
     test) echo vulkan-validationlayers libcmocka-dev libmpfr-dev csmith libcsmith-dev libxxhash-dev libqoi-dev \
         libcglm-dev libjsmn-dev uthash-dev gdb ;;
-    extras) echo git clangd-19 libx11-dev xvfb xauth xdotool libopenmpi-dev openmpi-bin ;;
-    fuzz) echo libclang-rt-19-dev ;;
+    extras) echo git "clangd-$llvm" libx11-dev xvfb xauth xdotool libopenmpi-dev openmpi-bin ;;
+    fuzz) echo "libclang-rt-$llvm-dev" ;;
     lint) echo git clang-format-19 clang-tidy-19 shellcheck opencl-c-headers ;;
     *) echo "setup.sh: no group of packages is called $1" >&2 && exit 2 ;;
     esac
@@ -31,7 +41,7 @@ fi
 
 set --
 for package in $wanted; do
-    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || set -- "$@" "$package"
+    is_installed "$package" || set -- "$@" "$package"
 done
 [ $# -gt 0 ] || exit 0
 

@@ -1,7 +1,4 @@
 # device.bc: the C library that namcc links into device code, as one bitcode module for the host's triple.
-find_file(NAM_LIBCLC nvptx64--.bc HINTS ${NAM_LLVM_LIBDIR}/clc PATHS /usr/lib/clc /usr/lib64/clc /usr/share/clc REQUIRED)
-find_program(NAM_LLVM_LINK llvm-link HINTS ${NAM_LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
-find_program(NAM_LLVM_OPT opt HINTS ${NAM_LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
 
 # __NO_INLINE__ and __NO_CTYPE keep glibc's headers from defining what is defined here.
 set(flags -std=gnu11 -O2 -Xclang -disable-llvm-passes -g0 -fno-builtin -fno-math-errno -ffp-contract=off
