@@ -24,7 +24,7 @@ packages_of() {
     window) echo libglfw3-dev ;;
     test) echo vulkan-validationlayers libcmocka-dev libmpfr-dev csmith libcsmith-dev libxxhash-dev libqoi-dev \
         libcglm-dev libjsmn-dev uthash-dev gdb ;;
-    extras) echo git "clangd-$llvm" libx11-dev xvfb xauth xdotool libopenmpi-dev openmpi-bin ;;
+    extras) echo git "clangd-$llvm" libx11-dev libsdl2-dev xvfb xauth xdotool libopenmpi-dev openmpi-bin ;;
     fuzz) echo "libclang-rt-$llvm-dev" ;;
     lint) echo git clang-format-19 clang-tidy-19 shellcheck opencl-c-headers ;;
     *) echo "setup.sh: no group of packages is called $1" >&2 && exit 2 ;;

@@ -17,3 +17,7 @@ set(mpiexec ${CMAKE_COMMAND} -E env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_R
             OMPI_MCA_btl=self,vader ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
 nam_test_on_devices(mpi_halos ${mpiexec} 3 $<TARGET_FILE:mpi_halos>)
 nam_test_on_devices(mpi_heat ${CMAKE_CURRENT_SOURCE_DIR}/heat.sh $<TARGET_FILE:example_heat> ${mpiexec})
+
+set(NAM_TEST_DEVICES cpu)
+nam_test_on_devices(mpi_listings ${mpiexec} 1 ${PROJECT_SOURCE_DIR}/tests/docs/listings.sh $<TARGET_FILE:namcc>
+                    ${PROJECT_SOURCE_DIR}/docs/mpi.md)

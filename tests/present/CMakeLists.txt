@@ -19,8 +19,14 @@ nam_add_sources(present_pictures pictures.c)
 set(NAM_TEST_ENV_cpu ${NAM_TEST_ENV_lavapipe} NAM_DEVICE=cpu)
 nam_test_on_devices(present_pictures ${xvfb} $<TARGET_FILE:present_pictures>)
 
+list(GET NAM_TEST_DEVICES 0 NAM_TEST_DEVICES) # the rest test toolkits, not devices
+pkg_check_modules(TOOLKITS QUIET glfw3 sdl2)
+if(TOOLKITS_FOUND)
+  nam_test_on_devices(present_listings ${xvfb} ${PROJECT_SOURCE_DIR}/tests/docs/listings.sh $<TARGET_FILE:namcc>
+                      ${PROJECT_SOURCE_DIR}/docs/windows.md)
+endif()
+
 if(TARGET example_orbit AND NAM_XDOTOOL)
-  list(GET NAM_TEST_DEVICES 0 NAM_TEST_DEVICES) # it uses two devices itself
   nam_test_on_devices(present_orbit ${xvfb} ${CMAKE_CURRENT_SOURCE_DIR}/orbit.sh $<TARGET_FILE:example_orbit>)
 endif()
 
