@@ -59,7 +59,16 @@ Block split_before(Value instruction) {
     return tail;
 }
 
+/* Lifetime markers may name only an alloca, or poison. Erasing them would upset the caller's loop. */
+static void detach_lifetime_markers(Value object) {
+    ValueList markers = {0};
+    EACH_USER(user, object)
+        if (is_intrinsic(user, "lifetime")) PUSH(markers, user);
+    EACH(marker, markers) LLVMSetOperand(*marker, LLVMGetNumArgOperands(*marker) - 1, LLVMGetPoison(pointer_type));
+}
+
 void replace(Value instruction, Value with) {
+    if (LLVMIsAAllocaInst(instruction)) detach_lifetime_markers(instruction);
     if (with && type_of(instruction) != void_type) LLVMReplaceAllUsesWith(instruction, with);
     LLVMInstructionEraseFromParent(instruction);
 }

@@ -3,7 +3,6 @@
 #include "support/bug.h"
 
 #include <llvm-c/BitReader.h>
-#include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 LLVMContextRef context;
@@ -123,14 +122,6 @@ size_t instruction_count(Value function) {
     size_t count = 0;
     EACH_IN_FUNCTION(instruction, function) count++;
     return count;
-}
-
-Value case_value(Value choice, unsigned successor) {
-#if LLVM_VERSION_MAJOR >= 22
-    return LLVMGetSwitchCaseValue(choice, successor);
-#else
-    return operand(choice, 2 * successor);
-#endif
 }
 
 Value callee_of(Value value) { return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL; }

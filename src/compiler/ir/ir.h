@@ -83,7 +83,6 @@ LLVMOpcode opcode_of(Value value);                   /* of an instruction or a c
 bool integer_constant(Value value, int64_t *number); /* sign-extended; false if it is none, or wider than 64 bits */
 uint64_t constant_operand(Value user, unsigned index);
 size_t instruction_count(Value function);
-Value case_value(Value choice, unsigned successor); /* of a switch; successor 0 is the default, and has none */
 
 /* Calls. */
 Value callee_of(Value value);         /* the function that a direct call calls; else NULL */

@@ -14,8 +14,8 @@ static LLVMPassBuilderOptionsRef pass_options(void) {
     set_llvm_option("-vectorize-slp=false");
     set_llvm_option("-vectorize-loops=false");
     set_llvm_option("-replexitval=never"); /* Closed forms bring wide integers and divisions. */
-#if LLVM_VERSION_MAJOR < 20
-    set_llvm_option("-scalarize-load-store");
+#ifdef SCALARIZER_OPTION
+    set_llvm_option(SCALARIZER_OPTION);
 #endif
     options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetLoopVectorization(options, false);

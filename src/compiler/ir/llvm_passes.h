@@ -2,16 +2,7 @@
 #ifndef NAM_IR_LLVM_PASSES_H
 #define NAM_IR_LLVM_PASSES_H
 
-#include "ir/ir.h"
-
-#include <llvm/Config/llvm-config.h>
-
-/* Splits vector arithmetic, loads and stores into lanes. */
-#if LLVM_VERSION_MAJOR >= 20
-#define SCALARIZER "scalarizer<load-store>"
-#else
-#define SCALARIZER "scalarizer"
-#endif
+#include "ir/versions.h"
 
 /* instcombine aborts if one run leaves it more to do, unless told not to check. */
 #define INSTCOMBINE "instcombine<no-verify-fixpoint>"

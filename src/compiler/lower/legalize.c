@@ -4,6 +4,7 @@
 
 #include "analysis/graph.h"
 #include "ir/build.h"
+#include "ir/versions.h"
 #include "lower/parts.h"
 #include "support/bug.h"
 

@@ -22,9 +22,9 @@ static void copy_by_value_parameter(Value function, unsigned index) {
 static void strip_attributes(Value function_or_call, unsigned parameter_count) {
     static const char *const of_function[] = {"memory",       "nosync",   "willreturn",
                                               "speculatable", "noreturn", "norecurse"};
-    static const char *const of_value[] = {"byval",    "sret",      "noalias",     "nocapture", "captures",
-                                           "readonly", "writeonly", "readnone",    "returned",  "noundef",
-                                           "nonnull",  "range",     "initializes", "writable",  "dead_on_unwind"};
+    static const char *const of_value[] = {
+        "byval",    "sret",    "noalias", "nocapture", "captures",    "readonly", "writeonly",      "readnone",
+        "returned", "noundef", "nonnull", "range",     "initializes", "writable", "dead_on_unwind", "dead_on_return"};
     for (size_t i = 0; i < COUNT_OF(of_function); i++)
         remove_attribute(function_or_call, LLVMAttributeFunctionIndex, of_function[i]);
     for (unsigned index = 0; index <= parameter_count; index++)

@@ -2,6 +2,7 @@
 #include "spirv/translator.h"
 
 #include "abi/ingress.h"
+#include "ir/versions.h"
 #include "spirv/structure.h"
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "cpu/vector/widener.h"
 
 #include "ir/build.h"
+#include "ir/versions.h"
 
 #include <string.h>
 
@@ -10,10 +11,11 @@ static Value call_masked(const Widener *w, const char *name, Value access, Value
     Type vector = LLVMVectorType(accessed_type(access), w->lanes), overloads[] = {vector, type_of(address)};
     Module module = LLVMGetGlobalParent(w->function);
     Value function = LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, strlen(name)), overloads, 2);
-    Value align = ir_i32((int64_t)size_of(accessed_type(access))), test = test_of(active_lanes(w));
+    unsigned align = (unsigned)size_of(accessed_type(access));
+    Value test = test_of(active_lanes(w));
     Value call = LLVMIsALoadInst(access)
-                     ? ir_call(function, VALUES(address, align, test, LLVMConstNull(vector)))
-                     : ir_call(function, VALUES(vector_of(w, operand(access, 0)), address, align, test));
+                     ? ir_masked_call(function, VALUES(address, test, LLVMConstNull(vector)), 0, align)
+                     : ir_masked_call(function, VALUES(vector_of(w, operand(access, 0)), address, test), 1, align);
     copy_aliasing(access, call);
     return call;
 }

@@ -2,6 +2,7 @@
  * follows it would run under a mask. */
 #include "cpu/vector/vectorize.h"
 
+#include "analysis/graph.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 
@@ -68,7 +69,9 @@ static void join_exits(Value gang) {
 
 void prepare_control_flow(Value gang) {
     Module module = LLVMGetGlobalParent(gang);
-    run_llvm(module, "function(simplifycfg,lower-switch,fix-irreducible)");
+    run_llvm(module, "function(simplifycfg,lower-switch)");
+    FlowGraph flow = flow_graph_of(gang);
+    if (is_irreducible(&flow)) run_llvm(module, "function(" FIX_IRREDUCIBLE ")");
     straighten_failures(gang);
     join_exits(gang);
     run_llvm(module, "function(loop-simplify,lcssa)");
