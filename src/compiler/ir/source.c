@@ -9,7 +9,8 @@ static const char *path_of(LLVMMetadataRef file) {
     const char *name = LLVMDIFileGetFilename(file, &name_length);
     const char *directory = LLVMDIFileGetDirectory(file, &directory_length);
     const char *path = format("%.*s", (int)name_length, name);
-    if (path[0] == '/' || !directory_length || access(path, F_OK) == 0) return path;
+    bool is_here = !directory_length || (directory_length == 1 && directory[0] == '.');
+    if (path[0] == '/' || is_here || access(path, F_OK) == 0) return path;
     return format("%.*s/%s", (int)directory_length, directory, path);
 }
 
