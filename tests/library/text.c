@@ -92,6 +92,18 @@ NAM void parsing(const nam_space *space, const problem *in, answer *out) {
            unsigned_error, decimal, abs(in->c), labs(as_signed / 2), small.quot, small.rem, large.quot, large.rem);
 }
 
+NAM void drawing(const nam_space *space, const problem *in, answer *out) {
+    unsigned seed = (unsigned)in->c * 2654435761u;
+    unsigned short state[3];
+    memcpy(state, in->a, sizeof state);
+    for (int i = 0; i < NUMBERS; i += 4) {
+        out->number[i] = rand_r(&seed);
+        out->number[i + 1] = (int64_t)(erand48(state) * 0x1p60);
+        out->number[i + 2] = nrand48(state);
+        out->number[i + 3] = jrand48(state);
+    }
+}
+
 /* By the first byte alone, so that there are ties to keep in order. */
 static int by_first_byte(const void *a, const void *b) { return *(const char *)a - *(const char *)b; }
 
@@ -151,6 +163,7 @@ static void copies(void **state) { compare(copying, make_words); }
 static void splits(void **state) { compare(splitting, make_words); }
 static void classifies(void **state) { compare(classifying, make_words); }
 static void parses_and_divides(void **state) { compare(parsing, make_numbers); }
+static void draws_the_hosts_random_numbers(void **state) { compare(drawing, make_words); }
 static void sorts_stably(void **state) { compare(sorting, make_words); }
 
 NAM void name_error(const nam_space *space, answer *out) { strcpy(out->buffer[0], strerror((int)space->x)); }
@@ -171,6 +184,7 @@ int main(void) {
                                        cmocka_unit_test(splits),
                                        cmocka_unit_test(classifies),
                                        cmocka_unit_test(parses_and_divides),
+                                       cmocka_unit_test(draws_the_hosts_random_numbers),
                                        cmocka_unit_test(names_errors_as_the_host_does),
                                        cmocka_unit_test(sorts_stably)};
     return RUN_DEVICE_TESTS(tests);

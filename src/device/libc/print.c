@@ -2,16 +2,11 @@
  *
  * A record is walked twice by the same code: once to measure it, and once to write it into the room reserved. */
 #include "abi/print.h"
+#include "conversion.h"
 #include "device/intrinsics.h"
 
-#include <ctype.h>
-#include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <wchar.h>
-
-#define INLINE static inline __attribute__((always_inline))
 
 /* A stream is its number. glibc's header declares these two as variables, hence the labels. */
 FILE *const constant_stdout __asm__("stdout") = (FILE *)NAM_PRINT_STDOUT;
@@ -64,12 +59,11 @@ INLINE void put_word(writer *out, uint64_t word) {
     out->count++;
 }
 
-/* Wide characters beyond ASCII, which the C locale cannot print, become question marks. */
-INLINE void put_string(writer *out, const void *text, size_t limit, bool is_wide) {
+INLINE void put_string(writer *out, string text) {
     uint64_t word = 0;
     for (size_t i = 0;; i++) {
-        uint32_t c = i == limit ? 0 : is_wide ? (uint32_t)((const wchar_t *)text)[i] : ((const uint8_t *)text)[i];
-        word |= (uint64_t)(is_wide && c > 127 ? '?' : c) << i % 8 * 8;
+        uint8_t c = character_at(text, i);
+        word |= (uint64_t)c << i % 8 * 8;
         if (!c || i % 8 == 7) put_word(out, word), word = 0;
         if (!c) return;
     }
@@ -84,44 +78,9 @@ INLINE bool needs_writing(writer *out, const FILE *stream) {
     return out->words;
 }
 
-typedef struct {
-    size_t precision; /* SIZE_MAX if there is none */
-    int bits;         /* of an integer argument */
-    char letter;
-} conversion;
-
-/* Reads a conversion from just after its %, and writes the items of its stars. */
-INLINE conversion read_conversion(writer *out, const char **format, va_list *arguments) {
-    conversion result = {SIZE_MAX, 32, 0};
-    for (bool in_precision = false;; ++*format) {
-        char c = **format;
-        if (c == '*') {
-            int value = va_arg(*arguments, int);
-            put_word(out, (uint64_t)value);
-            if (in_precision) result.precision = value < 0 ? SIZE_MAX : (size_t)value;
-        } else if (c == '.') {
-            in_precision = true, result.precision = 0;
-        } else if (isdigit(c)) {
-            if (in_precision) result.precision = result.precision * 10 + (size_t)(c - '0');
-        } else if (c == 'h') {
-            result.bits = result.bits == 16 ? 8 : 16;
-        } else if (c == 'l' || c == 'j' || c == 'z' || c == 't' || c == 'q' || c == 'L') {
-            result.bits = 64;
-        } else if (c != '-' && c != '+' && c != ' ' && c != '#' && c != '\'') {
-            result.letter = c;
-            *format += c != 0;
-            return result;
-        }
-    }
-}
-
-INLINE uint64_t next_integer(va_list *arguments, int bits, bool is_signed) {
-    uint64_t top = (bits == 64 ? va_arg(*arguments, uint64_t) : va_arg(*arguments, unsigned)) << (64 - bits);
-    return is_signed ? (uint64_t)((int64_t)top >> (64 - bits)) : top >> (64 - bits);
-}
-
 INLINE void put_argument(writer *out, conversion c, va_list *arguments) {
-    static const char null_text[] = "(null)";
+    if (c.flags & WIDTH_IS_ARGUMENT) put_word(out, (uint64_t)c.width);
+    if (c.flags & PRECISION_IS_ARGUMENT) put_word(out, (uint64_t)c.precision);
     switch (c.letter) {
     case 'd':
     case 'i': put_word(out, next_integer(arguments, c.bits, true)); break;
@@ -141,20 +100,8 @@ INLINE void put_argument(writer *out, conversion c, va_list *arguments) {
     case 'f':
     case 'F':
     case 'g':
-    case 'G': {
-        union {
-            double value;
-            uint64_t bits;
-        } number = {va_arg(*arguments, double)};
-        put_word(out, number.bits);
-        break;
-    }
-    case 's': {
-        const void *text = va_arg(*arguments, const void *);
-        size_t limit = text || c.precision >= sizeof null_text - 1 ? c.precision : 0;
-        put_string(out, text ? text : null_text, limit, text && c.bits == 64);
-        break;
-    }
+    case 'G': put_word(out, next_double_bits(arguments)); break;
+    case 's': put_string(out, next_string(arguments, c)); break;
     default: break;
     }
 }
@@ -166,9 +113,9 @@ __attribute__((noinline)) int vfprintf(FILE *stream, const char *format, va_list
     do {
         va_list arguments;
         va_copy(arguments, list);
-        put_string(&out, format, SIZE_MAX, false);
+        put_string(&out, (string){format, SIZE_MAX, false});
         for (const char *at = format; *at;)
-            if (*at++ == '%') put_argument(&out, read_conversion(&out, &at, &arguments), &arguments);
+            if (*at++ == '%') put_argument(&out, read_conversion(&at, &arguments), &arguments);
         va_end(arguments);
     } while (needs_writing(&out, stream));
     return out.words ? 0 : EOF;
@@ -194,7 +141,7 @@ static int print_text(FILE *stream, const char *text, size_t limit, char ending)
     writer out = {.count = HEADER_WORDS};
     do {
         put_word(&out, (uint64_t)SHORT_FORMAT('s', ending));
-        put_string(&out, text, limit, false);
+        put_string(&out, (string){text, limit, false});
     } while (needs_writing(&out, stream));
     return out.words ? 0 : EOF;
 }
