@@ -1,4 +1,4 @@
-foreach(topic control_flow calls pointers types tiles atomics faults)
+foreach(topic control_flow calls pointers shared_writes types tiles atomics faults)
   nam_device_test(compiler_${topic} SOURCES ${topic}.c)
 endforeach()
 nam_device_test(compiler_private_globals SOURCES private_globals.c OPTIONS --private-globals)

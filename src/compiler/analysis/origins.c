@@ -1,6 +1,9 @@
 #include "analysis/origins.h"
 
 #include "analysis/address.h"
+#include "analysis/fields.h"
+
+#define FROM_OWN (FROM_PRIVATE | FROM_STACK)
 
 typedef struct {
     const Kernel *nam;
@@ -8,7 +11,19 @@ typedef struct {
     RegionSet holding_pointers; /* the slots whose element types do */
     bool may_pun;               /* a pointer may be read from a vector whose type holds none */
     bool is_solved;             /* all that an address can point into is known, but for FROM_STORED */
+    Fields *fields;             /* if the fields of the cell's own objects are told apart */
 } OriginRules;
+
+/* `size` bytes (0: unknown), `shift` past the address. */
+typedef struct {
+    Value address;
+    int64_t shift;
+    uint64_t size;
+    Type type;
+    int copies; /* that the read has been followed back through */
+} Read;
+
+enum { MOST_COPIES = 3 };
 
 static RegionSet private_region(const OriginRules *rules, Value object) {
     MapValue *region = map_at(rules->private_regions, object);
@@ -32,8 +47,10 @@ static RegionSet origin_of_source(PointsTo *analysis, Value value) {
 }
 
 /* The slots that a read of the arena may touch: if it is indexed, all that its strides can reach. */
-static RegionSet slots_read(const Kernel *nam, Value address, uint64_t size) {
-    AddressSum from = sum_of_address(address);
+static RegionSet slots_read(const Kernel *nam, Read read) {
+    AddressSum from = sum_of_address(read.address);
+    from.offset += read.shift;
+    uint64_t size = read.size;
     bool is_known = is_arena(from.base) && size;
     uint64_t stride = 0;
     EACH(term, from.terms) stride |= (uint64_t)term->scale;
@@ -51,26 +68,60 @@ static RegionSet slots_read(const Kernel *nam, Value address, uint64_t size) {
  * address may be in the cell's own memory too, that is the likelier reason: a library keeps the pointer to its input
  * in one struct with those to its own state, and the analysis cannot tell them apart. */
 static bool is_punned(OriginRules *rules, RegionSet from) {
-    if (!(from & FROM_SLOTS) || (from & (FROM_PRIVATE | FROM_STACK))) return false;
+    if (!(from & FROM_SLOTS) || (from & FROM_OWN)) return false;
     rules->may_pun = true;
     return rules->is_solved;
 }
 
-static RegionSet origin_of_read(PointsTo *analysis, Value address, uint64_t size, Type type) {
+static RegionSet origin_of(PointsTo *analysis, Read read);
+
+static RegionSet origin_of_write(PointsTo *analysis, const FieldWrite *write, Read read, Field field) {
+    Value instruction = write->instruction;
+    if (LLVMIsAStoreInst(instruction)) return regions_of(analysis, operand(instruction, 0));
+    if (is_access(instruction) || write->to.kind != FIELD_FIXED || read.copies == MOST_COPIES)
+        return contents_of(analysis, field.objects & write->to.objects);
+    return origin_of(
+        analysis, (Read){operand(instruction, 1), field.offset - write->to.offset, read.size, NULL, read.copies + 1});
+}
+
+/* What the writes to that field stored; or, if none is found, all that the objects hold. */
+static RegionSet contents_of_field(PointsTo *analysis, Read read, RegionSet objects) {
+    Fields *fields = ((OriginRules *)analysis->rules)->fields;
+    if (!fields || !objects) return contents_of(analysis, objects);
+    Field field = field_at(fields, read.address, read.size);
+    if (field.kind != FIELD_FIXED) return contents_of(analysis, objects);
+    field.offset += read.shift;
+    RegionSet found = 0;
+    bool is_written = false;
+    EACH(write, fields->writes) {
+        if (!sees(field, write->to)) continue;
+        found |= origin_of_write(analysis, write, read, field);
+        is_written = true;
+    }
+    return is_written ? found : contents_of(analysis, objects);
+}
+
+static RegionSet origin_of(PointsTo *analysis, Read read) {
     OriginRules *rules = analysis->rules;
-    RegionSet from = regions_of(analysis, address), found = contents_of(analysis, from);
+    Type type = read.type;
+    RegionSet from = regions_of(analysis, read.address);
+    RegionSet found = contents_of(analysis, from & ~FROM_OWN) | contents_of_field(analysis, read, from & FROM_OWN);
     bool as_pointer = type && is_pointer(lane_type(type));
     if ((from & FROM_ARENA) && !(type && is_float(type))) {
-        RegionSet slots = slots_read(rules->nam, address, size);
+        RegionSet slots = slots_read(rules->nam, read);
         found |= slots ? slots : FROM_HIDDEN;
     }
     if (from & FROM_HEADER) found |= FROM_RUNTIME;
     if (from & (FROM_SLOTS | FROM_ANY_VECTOR)) {
-        bool fits_pointer = !size || size >= sizeof(void *);
+        bool fits_pointer = !read.size || read.size >= sizeof(void *);
         bool declared = fits_pointer && (from & (rules->holding_pointers | FROM_STORED)) && !(type && is_float(type));
         found |= declared || (as_pointer && is_punned(rules, from)) ? FROM_STORED : FROM_HIDDEN;
     }
     return found;
+}
+
+static RegionSet origin_of_read(PointsTo *analysis, Value address, uint64_t size, Type type) {
+    return origin_of(analysis, (Read){address, .size = size, .type = type});
 }
 
 RegionSet slots_where(const Kernel *nam, bool (*test)(const Kernel *nam, size_t slot)) {
@@ -94,9 +145,9 @@ RegionSet with_overlaps(const Kernel *nam, RegionSet regions) {
     return found;
 }
 
-PointsTo *find_origins(const Kernel *nam) {
+static PointsTo *solve_origins(const Kernel *nam, Map *private_regions, Fields *fields) {
     OriginRules *rules = NEW(OriginRules);
-    *rules = (OriginRules){.nam = nam, .private_regions = NEW(Map)};
+    *rules = (OriginRules){.nam = nam, .private_regions = private_regions, .fields = fields};
     for (size_t i = 0; i < nam->signature->slots.count; i++)
         if (nam->signature->slots.at[i].holds_pointers) rules->holding_pointers |= slot_region(i);
     PointsTo *analysis = NEW(PointsTo);
@@ -105,6 +156,15 @@ PointsTo *find_origins(const Kernel *nam) {
     rules->is_solved = true;
     if (rules->may_pun) solve_points_to(analysis, nam->module);
     return analysis;
+}
+
+PointsTo *find_origins(const Kernel *nam) { return solve_origins(nam, NEW(Map), NULL); }
+
+PointsTo *guess_origins(PointsTo *origins) {
+    const OriginRules *rules = origins->rules;
+    Fields *fields = NEW(Fields);
+    *fields = find_fields(origins, rules->nam->module, FROM_OWN);
+    return solve_origins(rules->nam, rules->private_regions, fields);
 }
 
 Value read_address(Value instruction) {

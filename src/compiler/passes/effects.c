@@ -25,14 +25,34 @@ static uint32_t flags_of_slot(const PointerSlot *slot, RegionSet region, const E
     return found->written & region ? flags | NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC : flags;
 }
 
-void find_effects(Kernel *nam) {
-    PointsTo *origins = find_origins(nam);
+static Effects effects_of(const Kernel *nam, PointsTo *origins) {
     Effects found = {0};
     EACH_IN_MODULE(instruction, nam->module) {
         if (read_address(instruction)) found.read |= regions_of(origins, read_address(instruction));
         if (written_address(instruction))
             note_write(&found, instruction, regions_of(origins, written_address(instruction)));
     }
+    return found;
+}
+
+static bool is_bare_pointer(const Kernel *nam, size_t slot) {
+    const PointerSlot *pointer = &nam->signature->slots.at[slot];
+    return pointer->extent == NAM_EXTENT_VECTOR && !pointer->is_const;
+}
+
+/* A local struct may hold shared pointers that are only read, beside others that are written through. The scheduler
+ * must allow for the worst, but E1009 should not. */
+static void doubt_shared_writes(const Kernel *nam, PointsTo *origins, Effects *found) {
+    if (!found->writes_stored_plainly && !(found->written_plainly & slots_where(nam, is_bare_pointer))) return;
+    Effects likely = effects_of(nam, guess_origins(origins));
+    found->written_plainly &= likely.written_plainly;
+    found->writes_stored_plainly &= likely.writes_stored_plainly;
+}
+
+void find_effects(Kernel *nam) {
+    PointsTo *origins = find_origins(nam);
+    Effects found = effects_of(nam, origins);
+    doubt_shared_writes(nam, origins, &found);
     RegionSet escaping = contents_of(origins, FROM_SLOTS | FROM_ANY_VECTOR);
     nam->slot_flags = NEW_ARRAY(uint32_t, nam->signature->slots.count);
     for (size_t i = 0; i < nam->signature->slots.count; i++) {

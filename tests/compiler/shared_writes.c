@@ -1,0 +1,101 @@
+/* E1009 for local structs that hold shared pointers beside private ones: only a write through the first needs
+ * nam_run_unchecked. The helpers stay calls, so that the structs stay in memory. */
+#include "oracle.h"
+
+typedef struct node {
+    struct node *next;
+    int value;
+} node;
+NAM_TYPE(node);
+
+typedef struct {
+    int *weights;
+    int scale;
+} scene;
+
+typedef struct {
+    int *sum;
+    int count;
+} tally;
+
+typedef struct {
+    node *at;
+    tally result;
+    scene world;
+    node *pending[4];
+    int *out;
+} search;
+
+enum { CELLS = 4 };
+
+static NOINLINE void add_to(tally *t, int value) { *t->sum += value, t->count++; }
+
+static NOINLINE void walk(search *s, int depth) {
+    if (!s->at) return;
+    s->pending[depth & 3] = s->at;
+    s->at = s->at->next;
+    walk(s, depth + 1);
+    add_to(&s->result, s->pending[depth & 3]->value * s->world.weights[depth] * s->world.scale);
+    *s->out = *s->result.sum;
+}
+
+#define SEARCH(name, ...)                                                                    \
+    static NOINLINE void name##_ending(search *s, int which) { __VA_ARGS__; }                \
+    static NAM void name(const nam_space *space, const node *start, scene world, int *out) { \
+        int sum = 0;                                                                         \
+        search first = {start->next, {&sum, 0}, world, .out = out};                          \
+        walk(&first, 0);                                                                     \
+        search copy = first;                                                                 \
+        name##_ending(&copy, (int)space->x & 3);                                             \
+    }
+
+SEARCH(reads, *s->result.sum += s->pending[which] != NULL, *s->out = *s->result.sum)
+SEARCH(writes_a_node, s->at->value = which)
+SEARCH(writes_a_pending_node, s->pending[which]->value = 1)
+SEARCH(writes_the_first_pending_node, s->pending[0]->value = which)
+SEARCH(writes_a_weight, s->world.weights[which] = 1)
+SEARCH(writes_either, *(which ? s->result.sum : &s->at->value) = 1)
+
+static NAM void writes_after_replacing(const nam_space *space, const node *start, scene world, int *out) {
+    int sum = 0;
+    search s = {start->next, {&sum, 0}, world, .out = out};
+    walk(&s, 0);
+    s.result.sum = &start->next->value;
+    add_to(&s.result, 1);
+}
+
+typedef void search_nam(const nam_space *, const node *, scene, int *);
+
+/* On the list 1, 2, 3, 4 with the weights 1, 10, 100. */
+static nam_status run(search_nam *nam, int *results) {
+    nam_vec(node) nodes = nam_vec_new(test_device, node, CELLS);
+    node host[CELLS];
+    for (int i = 0; i < CELLS; i++) host[i] = (node){i + 1 < CELLS ? nam_address(nodes.ptr + i + 1) : NULL, i + 1};
+    assert_ok(nam_write(nodes, host));
+    int factors[CELLS] = {1, 10, 100};
+    nam_vec(int) weights = nam_vec_from(test_device, int, factors, CELLS), out = nam_vec_new(test_device, int, CELLS);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, nam, nam_gpu_x(CELLS), nodes.cells, (scene){weights.ptr, 2}, out.cells);
+    nam_status status = nam_flow_end(flow);
+    return status ? status : nam_read(out, results);
+}
+
+static void writes_to_the_cells_own_memory_pass(void **state) {
+    int results[CELLS];
+    assert_ok(run(reads, results));
+    assert_memory_equal(results, ((int[]){865, 87, 8, 0}), sizeof results);
+}
+
+static void writes_through_the_shared_pointers_do_not(void **state) {
+    search_nam *const nams[] = {writes_a_node,   writes_a_pending_node, writes_the_first_pending_node,
+                                writes_a_weight, writes_either,         writes_after_replacing};
+    int results[CELLS];
+    for (size_t i = 0; i < sizeof nams / sizeof *nams; i++)
+        if (run(nams[i], results) != NAM_ERROR_SHARED_WRITE) fail_msg("nam %zu is not refused", i);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(writes_to_the_cells_own_memory_pass),
+                                       cmocka_unit_test(writes_through_the_shared_pointers_do_not)};
+    return RUN_DEVICE_TESTS(tests);
+}
