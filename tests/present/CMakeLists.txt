@@ -10,16 +10,19 @@ endif()
 
 set(xvfb ${NAM_XVFB_RUN} --auto-servernum "--server-args=-screen 0 320x240x24 -nolisten tcp")
 
-add_executable(present_pictures)
-target_compile_options(present_pictures PRIVATE ${NAM_TEST_FLAGS})
-target_link_libraries(present_pictures PRIVATE nam_test_harness X11::X11 ${CMAKE_DL_LIBS})
-nam_add_sources(present_pictures pictures.c)
+foreach(name pictures swapchains)
+  add_executable(present_${name})
+  target_compile_options(present_${name} PRIVATE ${NAM_TEST_FLAGS})
+  target_link_libraries(present_${name} PRIVATE nam_test_harness X11::X11 ${CMAKE_DL_LIBS})
+  nam_add_sources(present_${name} ${name}.c)
+endforeach()
+target_link_options(present_swapchains PRIVATE LINKER:--wrap=dlsym)
 
 # Showing a window takes a Vulkan driver, whichever device draws.
 set(NAM_TEST_ENV_cpu ${NAM_TEST_ENV_lavapipe} NAM_DEVICE=cpu)
 nam_test_on_devices(present_pictures ${xvfb} $<TARGET_FILE:present_pictures>)
 
-list(GET NAM_TEST_DEVICES 0 NAM_TEST_DEVICES) # the rest test toolkits, not devices
+list(GET NAM_TEST_DEVICES 0 NAM_TEST_DEVICES) # the rest do not depend on the device
 pkg_check_modules(TOOLKITS QUIET glfw3 sdl2)
 if(TOOLKITS_FOUND)
   nam_test_on_devices(present_listings ${xvfb} ${PROJECT_SOURCE_DIR}/tests/docs/listings.sh $<TARGET_FILE:namcc>
@@ -29,6 +32,10 @@ endif()
 if(TARGET example_orbit AND NAM_XDOTOOL)
   nam_test_on_devices(present_orbit ${xvfb} ${CMAKE_CURRENT_SOURCE_DIR}/orbit.sh $<TARGET_FILE:example_orbit>)
 endif()
+
+# The validation layer knows that the surface does not really offer these formats.
+list(FILTER NAM_TEST_ENV_lavapipe EXCLUDE REGEX ^VK_INSTANCE_LAYERS=)
+nam_test_on_devices(present_swapchains ${xvfb} $<TARGET_FILE:present_swapchains>)
 
 # Two servers that start at once may pick the same number.
 get_property(tests DIRECTORY PROPERTY TESTS)
