@@ -16,6 +16,15 @@ test_help_and_version() {
     has log "no input files"
 }
 
+test_the_man_page_has_every_flag() {
+    local flag page=$here/../../docs/namcc.1
+    sed 's/\\-/-/g' "$page" >text
+    "$namcc" --help | grep -oE '^  -[a-z-]+(=spirv[a-z-]*)?' >flags
+    has flags --explain
+    while read -r flag; do has text "$flag"; done <flags
+    if command -v groff >/dev/null; then quietly groff -man -ww -z "$page" "$here/../../docs/nam-info.1"; fi
+}
+
 test_explains_every_code() {
     local codes code
     codes=$(grep -hoE '(NAM_ERROR|E)_[A-Z_]+ = [0-9]+' "$here/../../include/nam/error.h" \

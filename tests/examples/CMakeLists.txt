@@ -12,5 +12,7 @@ nam_test_on_devices(bench bench --tiny)
 
 set(NAM_TEST_DEVICES cpu) # what these test does not depend on the device
 nam_test_on_devices(bench_scale bench_scale --tiny)
-nam_test_on_devices(example_inputs ${CMAKE_CURRENT_SOURCE_DIR}/inputs.sh $<TARGET_FILE:namcc> ${NAM_CLANG}
-                    ${CMAKE_COMMAND})
+foreach(script inputs progress)
+  nam_test_on_devices(example_${script} ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE:namcc> ${NAM_CLANG}
+                      ${CMAKE_COMMAND})
+endforeach()
