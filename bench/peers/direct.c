@@ -1,9 +1,9 @@
 /* Direct calls as a peer: the oracle, in host memory. It needs no opening, and is never timed. */
+#include "host_memory.h"
 #include "roster.h"
 #include "support.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static void *allocate(peer *self, size_t bytes) {
     (void)self;
@@ -15,23 +15,11 @@ static void release(peer *self, void *data, size_t bytes) {
     free(data);
 }
 
-static bool copy(peer *self, void *to, const void *from, size_t bytes) {
-    (void)self;
-    memcpy(to, from, bytes);
-    return true;
-}
-
-static bool run(peer *self, launcher *launch, const job *work) {
-    (void)self;
-    launch(work);
-    return true;
-}
-
 peer direct_peer = {
     .name = "direct calls",
     .allocate = allocate,
     .release = release,
-    .upload = copy,
-    .download = copy,
-    .run = run,
+    .upload = copy_on_host,
+    .download = copy_on_host,
+    .run = run_on_host,
 };

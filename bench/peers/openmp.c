@@ -3,7 +3,6 @@
 #include "peer.h"
 
 #include <omp.h>
-#include <string.h>
 
 static bool open_peer(peer *self) {
     snprintf(self->device, sizeof self->device, "gcc %s -O3 -march=native -fopenmp, %d threads", __VERSION__,
@@ -23,16 +22,5 @@ static void release(peer *self, void *data, size_t bytes) {
     munmap(data, bytes);
 }
 
-static bool copy(peer *self, void *to, const void *from, size_t bytes) {
-    (void)self;
-    memcpy(to, from, bytes);
-    return true;
-}
-
-static bool run(peer *self, launcher *launch, const job *work) {
-    (void)self;
-    launch(work);
-    return true;
-}
-
-peer bench_peer = {"OpenMP", open_peer, close_peer, allocate, release, copy, copy, run, .time = NULL};
+peer bench_peer = {"OpenMP",     open_peer,    close_peer,  allocate,    release,
+                   copy_on_host, copy_on_host, run_on_host, .time = NULL};
