@@ -104,7 +104,7 @@ static bool has_divergent_operand(const Solver *s, Value instruction) {
 static bool reads_divergent_memory(const Solver *s, Value instruction) {
     Value address = read_address(instruction);
     if (!address) return false;
-    if (is_access(instruction) && is_atomic_access(instruction)) return true;
+    if (is_atomic_access(instruction)) return true;
     RegionSet from = regions_of(s->origins, address);
     if (from & s->divergent_memory) return true;
     if (!(from & FROM_SPACE)) return false;

@@ -51,7 +51,7 @@ static bool has_ordering(Value instruction, LLVMAtomicOrdering wanted) {
 
 static void check_instruction(Tracker *t, Value instruction) {
     Value read = read_address(instruction), written = written_address(instruction);
-    bool is_atomic = is_access(instruction) && is_atomic_access(instruction), watches = t->objects.has_watched;
+    bool is_atomic = is_atomic_access(instruction), watches = t->objects.has_watched;
     if (watches && !LLVMIsAStoreInst(instruction) && has_ordering(instruction, LLVMAtomicOrderingAcquire)) {
         insert_after(instruction);
         watch_order(NAM_EVENT_ACQUIRE);

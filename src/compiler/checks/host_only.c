@@ -66,7 +66,7 @@ static Refusal judge_types(Value instruction) {
             return (Refusal){E_TYPE, "a device cannot divide or convert integers wider than 128 bits",
                              "cast to __int128 first"};
     }
-    if (is_access(instruction) && is_atomic_access(instruction) && stored_size(accessed_type(instruction)) > 8)
+    if (is_atomic_access(instruction) && stored_size(accessed_type(instruction)) > 8)
         return (Refusal){E_TYPE, "no device has atomics wider than 64 bits", "split it, or use an index for a pointer"};
     return (Refusal){0};
 }

@@ -49,7 +49,7 @@ static bool follow_use(Survey *s, Value user, Value pointer, size_t slot, int64_
         return integer_constant(operand(user, 2), &size) &&
                (operand(user, 0) != pointer || note_part(s, &s->writes, user, slot, offset, size)) &&
                (operand(user, 1) != pointer || note_part(s, &s->reads, user, slot, offset, size));
-    if (!is_access(user) || is_atomic_access(user) || LLVMGetVolatile(user)) return false;
+    if (!is_plain_access(user) || LLVMGetVolatile(user)) return false;
     size = (int64_t)stored_size(accessed_type(user));
     if (LLVMIsALoadInst(user)) return note_part(s, &s->reads, user, slot, offset, size);
     return operand(user, 0) != pointer && note_part(s, &s->writes, user, slot, offset, size);

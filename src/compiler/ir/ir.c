@@ -193,9 +193,12 @@ bool is_access(Value value) {
     return opcode == LLVMLoad || opcode == LLVMStore || opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
 }
 
-bool is_atomic_access(Value access) {
-    return LLVMIsAAtomicCmpXchgInst(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
+bool is_atomic_access(Value value) {
+    return is_access(value) &&
+           (LLVMIsAAtomicCmpXchgInst(value) || LLVMGetOrdering(value) != LLVMAtomicOrderingNotAtomic);
 }
+
+bool is_plain_access(Value value) { return is_access(value) && !is_atomic_access(value); }
 
 unsigned address_index(Value access) { return LLVMIsAStoreInst(access) ? 1 : 0; }
 

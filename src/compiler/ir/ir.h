@@ -100,7 +100,8 @@ LLVMAttributeRef call_attribute(Value call, unsigned argument, const char *name)
 
 /* Accesses: loads, stores and the two kinds of atomic update. */
 bool is_access(Value value);
-bool is_atomic_access(Value access);
+bool is_atomic_access(Value value);
+bool is_plain_access(Value value); /* a load or a store that is not atomic */
 unsigned address_index(Value access);
 static inline Value address_of(Value access) { return operand(access, address_index(access)); }
 Type accessed_type(Value access);

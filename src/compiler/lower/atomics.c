@@ -127,7 +127,7 @@ static bool is_update(Value access, LLVMAtomicRMWBinOp operation) {
 
 void expand_atomics(Kernel *nam) {
     EACH_IN_MODULE(access, nam->module) {
-        if (!is_access(access) || !is_atomic_access(access)) continue;
+        if (!is_atomic_access(access)) continue;
         Type type = accessed_type(access);
         if (is_update(access, LLVMAtomicRMWBinOpFSub)) {
             insert_before(access);

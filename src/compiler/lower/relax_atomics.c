@@ -11,7 +11,7 @@ static bool is_per_cell_or_const(const Kernel *nam, size_t slot) {
 
 static bool may_touch_shared(PointsTo *origins, RegionSet shared, Value instruction) {
     if (callee_of(instruction) && !LLVMIsDeclaration(callee_of(instruction))) return true;
-    if (is_access(instruction) && is_atomic_access(instruction)) return false;
+    if (is_atomic_access(instruction)) return false;
     Value read = read_address(instruction), written = written_address(instruction);
     return ((read ? regions_of(origins, read) : 0) | (written ? regions_of(origins, written) : 0)) & shared;
 }
@@ -48,7 +48,7 @@ static bool publishes_nothing(const Kernel *nam, ValueList atomics) {
     for (int node = 0; node < flow.graph.count; node++) {
         bool touched = false;
         EACH_INSTRUCTION(instruction, flow.blocks.at[node]) {
-            if (touched && is_access(instruction) && is_atomic_access(instruction)) return false;
+            if (touched && is_atomic_access(instruction)) return false;
             touched |= may_touch_shared(origins, shared, instruction);
         }
         if (touched && before[node]) return false;
@@ -60,7 +60,7 @@ void relax_atomics(Kernel *nam) {
     ValueList atomics = {0};
     bool observes = false;
     EACH_IN_MODULE(instruction, nam->module) {
-        if (!is_access(instruction) || !is_atomic_access(instruction) || is_library(function_of(instruction))) continue;
+        if (!is_atomic_access(instruction) || is_library(function_of(instruction))) continue;
         PUSH(atomics, instruction);
         observes |= LLVMGetFirstUse(instruction) != NULL;
     }

@@ -6,8 +6,6 @@
 #include "ir/llvm_passes.h"
 #include "lower/word_arrays.h"
 
-static bool is_plain_access(Value instruction) { return is_access(instruction) && !is_atomic_access(instruction); }
-
 /* Whether assuming more of the arguments would let some access start a wider one. */
 bool gains_from_alignment(const Kernel *nam, unsigned slot_align) {
     AlignmentRules plain = {nam, 1, 1, NULL}, assuming = {nam, slot_align, 1, NULL};

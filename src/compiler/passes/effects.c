@@ -10,7 +10,7 @@ typedef struct {
 
 static void note_write(Effects *found, Value instruction, RegionSet to) {
     found->written |= to;
-    if (is_access(instruction) && is_atomic_access(instruction)) return;
+    if (is_atomic_access(instruction)) return;
     found->written_plainly |= to;
     /* Plain numbers count as pointers only where nothing else explains the address. */
     found->writes_stored_plainly |= (to & FROM_STORED) || (to & ~FROM_RUNTIME) == FROM_HIDDEN;

@@ -111,7 +111,7 @@ void guard_alignment(Kernel *nam) {
         ValueList doubtful = {0};
         EACH_IN_FUNCTION(instruction, function) {
             if (is_memory_intrinsic(instruction)) limit_copy(&rules, &alignments, instruction);
-            if (is_access(instruction) && !is_atomic_access(instruction) &&
+            if (is_plain_access(instruction) &&
                 proven_alignment(&rules, &alignments, address_of(instruction)) < claimed_alignment(instruction))
                 PUSH(doubtful, instruction);
         }

@@ -11,7 +11,7 @@ enum { VECTOR_ALIGN = 64, WIDEST_UNIT = 8 };
 /* False if the pointer has some other use. */
 static bool find_accesses(Value pointer, ValueList *accesses) {
     EACH_USER(user, pointer) {
-        bool is_plain = is_access(user) && !is_atomic_access(user) && !LLVMGetVolatile(user) &&
+        bool is_plain = is_plain_access(user) && !LLVMGetVolatile(user) &&
                         !(LLVMIsAStoreInst(user) && operand(user, 0) == pointer) && accessed_type(user) != i1;
         if (is_plain)
             PUSH(*accesses, user);
