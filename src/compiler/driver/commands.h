@@ -6,7 +6,7 @@
 
 typedef enum { SIDE_HOST, SIDE_DEVICE } Side;
 
-/* Appends any number of strings to a string_list. */
+/* Appends any number of strings to a StringList. */
 #define ADD(list, ...) \
     add_strings(&(list), (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
 void add_strings(StringList *to, const char *const *strings, size_t count);

@@ -21,7 +21,7 @@ typedef struct {
     const Kernel *nam;
     nam_cell_element *elements;
     ValueList bases;   /* the loads of per-cell slots */
-    Map reads, writes; /* from an instruction to its element_part */
+    Map reads, writes; /* from an instruction to its ElementPart */
 } Survey;
 
 static const PointerSlot *slot_at(const Survey *s, size_t slot) { return &s->nam->signature->slots.at[slot]; }

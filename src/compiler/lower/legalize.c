@@ -10,7 +10,7 @@
 
 typedef struct {
     Map functions, blocks; /* from old to new */
-    Map parts;             /* from an old value to a value_list */
+    Map parts;             /* from an old value to a ValueList */
     Module module;
 } Rewriter;
 

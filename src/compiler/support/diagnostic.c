@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static unsigned error_count;
-
 static const char *find_line(const char *text, unsigned line) {
     if (starts_with(text, "\xEF\xBB\xBF")) text += 3;
     for (; text && line > 1; line--) {
@@ -41,7 +39,6 @@ __attribute__((format(printf, 3, 0))) static void report(Location at, const char
 }
 
 void report_error(Location at, ErrorCode code, const char *pattern, ...) {
-    error_count++;
     va_list arguments;
     va_start(arguments, pattern);
     report(at, format("error[E%04d]", (int)code), pattern, arguments);
@@ -61,5 +58,3 @@ void report_help(const char *pattern, ...) {
     report((Location){0}, "help", pattern, arguments);
     va_end(arguments);
 }
-
-unsigned reported_errors(void) { return error_count; }

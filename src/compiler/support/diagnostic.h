@@ -25,6 +25,4 @@ void report_error(Location at, ErrorCode code, const char *pattern, ...) __attri
 void report_note(Location at, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 void report_help(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 
-unsigned reported_errors(void);
-
 #endif

@@ -29,7 +29,7 @@ typedef struct {
     NodeList *owed;    /* for each stop */
     LaneMask *masks;   /* for each block, once it is written */
     Value *waiting;    /* for each block that inherits no mask: a variable with the lanes bound for it */
-    Map phi_variables; /* a wide_value of variables for each phi */
+    Map phi_variables; /* a WideValue of variables for each phi */
     Value iterations;  /* a variable, if the gang can yield */
 } Linearizer;
 

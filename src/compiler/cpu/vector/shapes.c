@@ -62,7 +62,7 @@ WrapRule wrap_rule_of(const GangShapes *shapes, Value instruction) {
     return (WrapRule){change ? MIN((unsigned)__builtin_ctzll(change), width) : width, false};
 }
 
-/* Of an instruction that has a wrap_rule. */
+/* Of an instruction that has a WrapRule. */
 static Shape guess(const GangShapes *shapes, Value instruction, WrapRule rule) {
     int64_t stride = shape_of(shapes, operand(instruction, 0)).stride, number;
     if (stride < 0 || (uint64_t)stride * (shapes->lanes - 1) >> MIN(rule.bits - rule.is_signed, 63)) return varying;

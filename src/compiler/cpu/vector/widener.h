@@ -43,7 +43,7 @@ void define(Widener *w, Value value, WideValue wide);
 void define_by_vector(Widener *w, Value value, Value vector);
 
 Type kept_type(const Widener *w, Type scalar);
-Value kept_vector(const Widener *w, Value value); /* as wide_value has it */
+Value kept_vector(const Widener *w, Value value); /* as WideValue has it */
 Value vector_of(const Widener *w, Value value);   /* as LLVM's instructions take it */
 Value keep(const Widener *w, Value vector);       /* from the second form to the first */
 Value test_of(Value truths);                      /* and back, for truths */
