@@ -31,17 +31,22 @@ struct nam_row {
     void (*fail)(const nam_row *row, uint32_t site, uint64_t index); /* the row's index-th cell; it does not return */
 
     uint64_t count;
-    uint64_t position[3], cell[3], tile[3]; /* of the first cell */
+    uint64_t position[3], cell[3], tile[3]; /* of the first cell, whose cell[0] is 0 */
     uint64_t size[3], tile_size[3], tile_count[3];
 
     uint64_t resumes; /* what `waiting` was after the last round of the tile; 0 at its start */
     uint64_t waiting; /* the executor adds the reason when a gang stops */
+
+    uint64_t has_tallies; /* whether the atomic arguments point at copies that are the thread's own */
 };
 
 enum {
     NAM_EXECUTOR_SEES_TILES = 1 << 0,  /* otherwise a row may span tiles, and `cell` and `tile` are not read */
     NAM_EXECUTOR_WHOLE_TILES = 1 << 1, /* the nam is collective */
     NAM_EXECUTOR_GROWS_STACK = 1 << 2,
+    /* Outside tile memory its only atomic operations add whole integers to its atomic arguments, and ignore the result.
+     * So the cells cannot tell if each thread counts for itself. */
+    NAM_EXECUTOR_ONLY_COUNTS = 1 << 3,
 };
 
 typedef struct {

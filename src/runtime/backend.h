@@ -37,6 +37,7 @@ enum {
     ABILITY_FUSION = 1 << 16,
     ABILITY_WIDENING = 1 << 17,
     ABILITY_FUSION_THRESHOLDS = 1 << 18, /* they are made only where that should pay */
+    ABILITY_CHAINS = 1 << 19,            /* it fuses dispatches by itself; see cpu/chain.h */
 };
 
 /* A device that could be opened. */

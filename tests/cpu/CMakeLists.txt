@@ -1,4 +1,5 @@
 nam_device_test(cpu_lanes SOURCES lanes.c)
+nam_device_test(cpu_blocks SOURCES blocks.c)
 nam_host_test(cpu_quota SOURCES quota.c LIBRARIES nam_objects)
 
 add_test(NAME cpu_debugger COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/debugger.sh $<TARGET_FILE:namcc>)
@@ -6,11 +7,12 @@ set_tests_properties(cpu_debugger PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIM
 
 set(NAM_TEST_DEVICES cpu)
 nam_device_test(cpu_device SOURCES device.c LIBRARIES m)
+nam_device_test(cpu_chains SOURCES chains.c LIBRARIES nam_test_fusion)
 
 # The suite runs on the best instruction set. These run on the others too, with more threads than cores.
 set(NAM_TEST_DEVICES cpu_baseline cpu_avx2)
 set(NAM_TEST_ENV_cpu_baseline ${NAM_TEST_ENV_cpu} NAM_CPU=baseline NAM_THREADS=7)
 set(NAM_TEST_ENV_cpu_avx2 ${NAM_TEST_ENV_cpu} NAM_CPU=avx2 NAM_THREADS=7)
-foreach(test cpu_lanes compiler_tiles compiler_atomics compiler_types library_exact32 library_approximate32)
+foreach(test cpu_lanes cpu_blocks cpu_chains compiler_tiles compiler_atomics compiler_types library_exact32 library_approximate32)
   nam_test_on_devices(${test} ${test})
 endforeach()

@@ -97,6 +97,52 @@ ROW_TEST(each_lane_has_its_arrays) {
     return counts[x % 12] + (uint32_t)(pair >> 16);
 }
 
+/* A gang hopes that none of these changes within it, and declines if one does. */
+ROW_TEST(edges_are_noticed) {
+    uint32_t low = (uint32_t)x, down = 40 - low;
+    if (s->x == 0 || s->x == s->size_x - 1 || x == 3 || 3 * s->x == 111) return table[s->x];
+    if ((int32_t)low < 0) return table[s->x + 1] + (uint32_t)((int64_t)(int32_t)(low + 19) >> 32);
+    if (down > 17 + s->y) return table[s->x - 1] + (uint32_t)(((uint64_t)(low + 4) * 3) >> 32);
+    return (int64_t)x >= 45 ? 5 : table + 2 * s->x < table + 100 + s->y ? 6 : 7;
+}
+
+ROW_TEST(one_edge_at_a_time) {
+    uint32_t low = (uint32_t)x;
+    return (low < 9 + s->y) + 2 * (s->y - s->x > UINT64_MAX - 50) + (uint32_t)((int64_t)(int32_t)low * 5 >> 32);
+}
+
+ROW_TEST(ints_are_clamped) {
+    int at = (int)s->x, last = (int)s->size_x - 1;
+    uint32_t sum = 0;
+    for (int step = -2; step <= 2; step++)
+        sum = 3 * sum + table[at + step < 0 ? 0 : at + step > last ? last : at + step];
+    return sum + table[s->y == 1 ? 7 : s->x];
+}
+
+/* These run with no mask for as long as all lanes go round. */
+ROW_TEST(loops_start_in_lockstep) {
+    uint32_t h = 1;
+    for (size_t i = s->x; i < 300 + s->y; i += 5 + 20 * s->y)
+        h = h * 3 + (table[i] & 1 ? table[i + 1] : table[table[i] % 9]);
+    for (int i = 200 - (int)s->x; i >= -7; i -= 11 + (int)s->y) h = h * 5 + table[i + 7];
+    if (table[s->x] % 32 || s->y)
+        for (const uint32_t *p = table + s->x; p < table + 150; p += 9 + s->y) h = h * 7 + *p;
+    for (uint64_t i = x; i > 30 + s->y; i += UINT64_C(1) << 61) {
+        h = h * 9 + (uint32_t)(i >> 60);
+        if (i >> 61 == 7) break;
+    }
+    for (uint32_t i = (uint32_t)x % 64 + UINT32_MAX - 400; i > 1000; i += 50 + s->y) h = h * 11 + i;
+    for (uint32_t i = (uint32_t)s->x - 500; i > 1000; i += 50 + (uint32_t)s->y) h = h * 13 + i;
+    return h;
+}
+
+ROW_TEST(addresses_follow_patterns) {
+    uint32_t low = (uint32_t)x;
+    const uint8_t *bytes = (const uint8_t *)table;
+    return table[x / 4 % 16 * (s->y + 2) + x % 4] + 3 * table[(low * 3 + 1) >> 2 & 63] + 5 * table[s->x * (s->y + 3)] +
+           7 * (table + 200)[(int8_t)(low * 24)] + 11 * bytes[bytes[s->x + 1]];
+}
+
 /* Gangs take turns in the first loop, and some are done with it long before others. */
 static NAM void stride_then_share(const nam_space *s, nam_slice(uint32_t) table, uint32_t *out,
                                   NAM_TILE uint32_t sums[128]) {
@@ -149,6 +195,11 @@ int main(void) {
         cmocka_unit_test(idle_lanes_do_no_harm),
         cmocka_unit_test(lanes_leave_loops_apart),
         cmocka_unit_test(each_lane_has_its_arrays),
+        cmocka_unit_test(edges_are_noticed),
+        cmocka_unit_test(one_edge_at_a_time),
+        cmocka_unit_test(ints_are_clamped),
+        cmocka_unit_test(loops_start_in_lockstep),
+        cmocka_unit_test(addresses_follow_patterns),
         cmocka_unit_test(turns_wait_for_barriers),
     };
     return RUN_DEVICE_TESTS(tests);

@@ -107,6 +107,8 @@ static void check_plan(const plan *p, rng *r) {
 
 static bool is_among(const char *name, const char *names) { return strstr(names, name); }
 
+static bool is_cpu_device(void) { return strstr(nam_info(eager)->driver, " cpu,"); }
+
 static void each_nam_twice(void **state) {
     rng r = {1};
     for (const operation *op = operations; op < operations + operation_count; op++) {
@@ -115,6 +117,7 @@ static void each_nam_twice(void **state) {
         counts done = take_counts(eager);
         bool fuses = !is_among(op->name, "by_tile index_triple");
         bool widens = fuses && !is_among(op->name, "in_a_loop copy_block sum_block");
+        if (is_cpu_device()) fuses = !is_among(op->name, "by_tile"), widens = false;
         if (done.fused != 2 * fuses || done.widened != 2 * widens)
             fail_msg("%s: %d fused and %d widened", op->name, (int)done.fused, (int)done.widened);
     }
@@ -129,7 +132,7 @@ static void random_flows(void **state) {
         steps += p.step_count;
     }
     counts done = take_counts(eager), not_done = take_counts(plain);
-    assert_true(done.fused > steps / 5 && done.widened > steps / 5);
+    assert_true(done.fused > steps / 5 && (done.widened > steps / 5 || is_cpu_device()));
     assert_int_equal(not_done.fused + not_done.widened, 0);
 }
 

@@ -59,8 +59,6 @@ static void copy_objects(const FrameLayout *f, bool to_frame) {
     }
 }
 
-static Value waiting_field(const FrameLayout *f) { return ir_offset_by(f->row, offsetof(nam_row, waiting)); }
-
 /* A new entry block, with all the objects and no terminator. Returns the old one. */
 static Block open_with_objects(Value gang) {
     Block body = LLVMGetEntryBasicBlock(gang), start = block_before(body);
@@ -90,8 +88,7 @@ static Block build_suspension(const FrameLayout *f, int64_t reason, bool saves_o
     Block suspend = append_block(f->gang);
     insert_at_end(suspend);
     if (saves_objects) copy_objects(f, true);
-    ir_store(ir_or(ir_load(i64, waiting_field(f), 0), ir_i64(reason)), waiting_field(f), 0);
-    LLVMBuildRetVoid(builder());
+    LLVMBuildRet(builder(), ir_i64(reason));
     return suspend;
 }
 
@@ -105,10 +102,24 @@ static Value build_resumption(const FrameLayout *f, Value *others_yielded, bool 
     ir_branch(ir_is_zero(reasons), LLVMGetSuccessor(start, 0), resume);
     replace(start, NULL);
     insert_at_end(leave);
-    LLVMBuildRetVoid(builder());
+    LLVMBuildRet(builder(), ir_i64(0));
     insert_at_end(resume);
     if (restores_objects) copy_objects(f, false);
     return LLVMBuildSwitch(builder(), ir_load(i32, f->frame, 0), leave, 0);
+}
+
+/* Turns are short, and mostly end where the last one did. */
+static void skip_if_unchanged(Value store) {
+    insert_before(store);
+    Value is_new = ir_compare(LLVMIntNE, ir_load(i32, address_of(store), 0), operand(store, 0));
+    fork_instruction(store, is_new);
+    replace(store, NULL);
+}
+
+static Value return_reason(Value gang) {
+    Type types[GANG_PARAMETERS];
+    LLVMGetParamTypes(LLVMGlobalGetValueType(gang), types);
+    return retype_function(gang, LLVMFunctionType(i64, types, GANG_PARAMETERS, false));
 }
 
 static void connect_stops(const FrameLayout *f, StopList stops, bool keeps_objects) {
@@ -116,6 +127,8 @@ static void connect_stops(const FrameLayout *f, StopList stops, bool keeps_objec
         if (!LLVMIsAReturnInst(exit)) continue;
         insert_before(exit);
         ir_store(ir_i32(FINISHED), f->frame, 0);
+        LLVMBuildRet(builder(), ir_i64(0));
+        replace(exit, NULL);
     }
     Value others_yielded, choice = build_resumption(f, &others_yielded, keeps_objects);
     Block wait = build_suspension(f, NAM_AT_BARRIER, keeps_objects), yield = NULL;
@@ -128,16 +141,18 @@ static void connect_stops(const FrameLayout *f, StopList stops, bool keeps_objec
         insert_at_end(resume);
         each->is_barrier &&yield ? ir_branch(others_yielded, wait, onward) : ir_jump(onward);
         insert_before(each->at);
-        ir_store(number, f->frame, 0);
+        Value note = ir_store(number, f->frame, 0);
+        if (!each->is_barrier) skip_if_unchanged(note);
         LLVMSetSuccessor(each->at, 0, each->is_barrier ? wait : yield);
     }
 }
 
-uint64_t split_at_barriers(Value gang, bool keeps_objects) {
-    FrameLayout f = {gang, LLVMGetParam(gang, GANG_ROW), LLVMGetParam(gang, GANG_FRAME), {0}, 0};
+uint64_t split_at_barriers(Value *function, bool keeps_objects) {
     StopList stops = {0};
-    EACH_IN_FUNCTION(call, gang)
+    EACH_IN_FUNCTION(call, *function)
         if (is_collective(call) || is_call_to(call, YIELD)) PUSH(stops, (Stop){call, is_collective(call)});
+    Value gang = *function = stops.count ? return_reason(*function) : *function;
+    FrameLayout f = {gang, LLVMGetParam(gang, GANG_ROW), LLVMGetParam(gang, GANG_FRAME), {0}, 0};
     if (stops.count) {
         ir_jump(open_with_objects(gang));
         cut_at_stops(gang, stops);

@@ -80,11 +80,15 @@ Value row_field(Value row, size_t offset, Type type) {
     return load;
 }
 
+bool is_row_field(Value value, size_t offset) {
+    if (!LLVMIsALoadInst(value)) return false;
+    AddressSum field = sum_of_address(address_of(value));
+    return field.base == LLVMGetParam(function_of(value), GANG_ROW) && field.offset == (int64_t)offset;
+}
+
 bool is_thread_memory(Value address) {
     Value base = sum_of_address(address).base;
-    if (!LLVMIsALoadInst(base)) return LLVMIsAAllocaInst(base);
-    AddressSum field = sum_of_address(address_of(base));
-    return field.base == LLVMGetParam(function_of(base), GANG_ROW) && field.offset == offsetof(nam_row, tile_memory);
+    return LLVMIsAAllocaInst(base) || is_row_field(base, offsetof(nam_row, tile_memory));
 }
 
 static void set_number(Value instruction, const char *name, uint64_t number) {
@@ -133,7 +137,8 @@ static void bind_instruction(const Binder *b, Value instruction, Surroundings at
     } else if (is_call_to(instruction, ROW_NUMBER) || is_call_to(instruction, ROW_POINTER)) {
         uint64_t field = constant_operand(instruction, 0);
         if (tells_tiles_apart(field)) b->code->facts.flags |= NAM_EXECUTOR_SEES_TILES;
-        replace(instruction, row_field(at.row, field, type_of(instruction)));
+        bool is_zero = field == offsetof(nam_row, cell); /* a row starts at its tile's edge */
+        replace(instruction, is_zero ? ir_i64(0) : row_field(at.row, field, type_of(instruction)));
     } else if (is_call_to(instruction, CELL_INDEX)) {
         replace(instruction, at.index);
     } else if (is_call_to(instruction, FAIL)) {
@@ -181,7 +186,7 @@ static void describe_accesses(const Kernel *nam) {
         if (LLVMIsALoadInst(access) || LLVMIsAStoreInst(access))
             LLVMSetOrdering(access, LLVMAtomicOrderingNotAtomic);
         else
-            set_flag(access, TILE_UPDATE);
+            set_flag(access, OWN_UPDATE);
     }
 }
 

@@ -45,8 +45,15 @@ static uint64_t count_steps(Value entry) {
     return steps;
 }
 
-static void tidy_executor(Module module) {
-    run_llvm(module, "always-inline,globaldce,function(instsimplify,early-cse,simplifycfg,loop-mssa(licm),adce)");
+#define SIMPLIFY "function(mem2reg,instsimplify,early-cse,simplifycfg)"
+#define HOIST "function(loop-mssa(licm),adce)"
+#define INLINE "always-inline,globaldce"
+
+/* A tile's row has few gangs, which run one stretch between barriers. What is hoisted out of the loop over them would
+ * mostly not be needed. */
+static void tidy_executor(const Executor *code) {
+    bool has_few_gangs = (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) && code->facts.lanes > 1;
+    run_llvm(code->nam.module, has_few_gangs ? SIMPLIFY "," HOIST "," INLINE : INLINE "," SIMPLIFY "," HOIST);
 }
 
 /* The baseline calls the C library for what newer processors do in one instruction. */
@@ -69,7 +76,7 @@ static Buffer build_executor(void *argument) {
     Module module = code->nam.module;
     PASS(module, finish_gangs(code));
     PASS(module, build_row_function(code));
-    PASS(module, tidy_executor(module));
+    PASS(module, tidy_executor(code));
     verify_module(module, code->target->name);
     Buffer text;
     PASS(module, text = write_assembly(code));
@@ -85,6 +92,7 @@ void start_executors(Kernel *nam, CpuCode *code) {
     Executor shared = {.nam = *nam, .facts.lanes = 1};
     shared.nam.module = nam->portable;
     lower_for_cpu(&shared.nam);
+    PASS(shared.nam.module, count_in_tallies(&shared));
     adopt_sites(nam, &shared.nam);
     shared.facts.steps = count_steps(entry_of(&shared.nam));
 

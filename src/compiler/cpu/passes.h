@@ -17,7 +17,9 @@ typedef struct {
     Kernel nam; /* with a module of its own */
     const CpuTarget *target;
     nam_executor facts;
-    ValueList gangs; /* the functions that run a gang; of two, the first takes only full ones */
+    /* The functions that run a gang. Of two, the first takes only full ones, and if it returns an i1 it may decline. */
+    ValueList gangs;
+    unsigned full_lanes; /* the first one's: a multiple of facts.lanes, and it takes that many gangs' frames */
 } Executor;
 
 /* Until the module is bound, any function may call these. */
@@ -30,12 +32,14 @@ enum { GANG_ROW, GANG_FIRST, GANG_FRAME, GANG_PARAMETERS };
 #define LANE "nam.lane"
 #define FAIL_CELL "nam.fail_cell" /* void (ptr row, i32 site, i64 index), which does not return */
 
-/* On an atomic update of tile memory. One thread runs the whole tile, so it need be atomic only among lanes. */
-#define TILE_UPDATE "nam.tile_update"
+/* On an atomic update of tile memory or of a tally. One thread has those, so it need be atomic only among lanes. */
+#define OWN_UPDATE "nam.own_update"
 
 /* A field of a nam_row that stays the same during a call. */
 Value row_field(Value row, size_t offset, Type type);
 #define INVARIANT "invariant.load" /* on those loads, and on the arguments' */
+
+bool is_row_field(Value value, size_t offset);
 
 /* Whether an address lies in tile memory or in a gang's objects, beside which is NAM_EXECUTOR_MARGIN. */
 bool is_thread_memory(Value address);
@@ -47,6 +51,7 @@ bool is_thread_memory(Value address);
 void build_cpu_entry(Kernel *nam);
 void drop_host_only_code(Kernel *nam);
 void start_cpu_stack(Kernel *nam);
+void count_in_tallies(Executor *code);
 
 /* For the debug executor, which keeps the source's calls and objects. */
 void limit_recursion(Kernel *nam);
@@ -57,8 +62,9 @@ void bind_to_row(Executor *code);
 void finish_gangs(Executor *code);
 void build_row_function(Executor *code);
 
-/* Splits a gang's function at its barriers, and moves its objects to its frame. Returns the frame's size. */
-uint64_t split_at_barriers(Value gang, bool keeps_objects);
+/* Splits a gang's function at its barriers, and moves its objects to its frame. Returns the frame's size. A function
+ * that can stop is replaced by one that returns an i64: NAM_AT_BARRIER, NAM_YIELDED or 0. */
+uint64_t split_at_barriers(Value *function, bool keeps_objects);
 
 /* Leaves no value live at the start of these blocks, but in variables. */
 void demote_live_values(Value gang, BlockList resumes);

@@ -24,39 +24,69 @@ void finish_gangs(Executor *code) {
     ValueList lanes = calls_to(module, LANE), plain = {0};
     EACH(call, lanes) replace(*call, ir_i64(0));
     EACH_IN_MODULE(access, module)
-        if (is_access(access) && has_flag(access, TILE_UPDATE)) make_access_plain(access, &plain);
+        if (is_access(access) && has_flag(access, OWN_UPDATE)) make_access_plain(access, &plain);
     define_failure(module);
     /* A value that a loop hands on is then saved after the loop, not in it. */
     bool keeps_objects = code->target->kind == NAM_EXECUTOR_DEBUG;
     if (!keeps_objects && (code->nam.flags & NAM_IS_COLLECTIVE)) run_llvm(module, "function(loop-simplify,lcssa)");
     EACH(gang, code->gangs) {
-        uint64_t bytes = split_at_barriers(*gang, keeps_objects);
+        uint64_t bytes = split_at_barriers(gang, keeps_objects);
+        bool is_wide = gang == code->gangs.at && code->full_lanes > code->facts.lanes;
+        /* It has no objects, so nothing is more aligned than a vector of pointers. */
+        if (is_wide)
+            bytes = round_up(bytes * code->facts.lanes / code->full_lanes, code->full_lanes * sizeof(uint64_t));
         code->facts.frame_bytes = MAX(code->facts.frame_bytes, bytes);
     }
 }
 
-/* Calls `gang` for as long as `fewest` cells are left from `first`. Returns where it stopped. */
-static Value loop_over_gangs(const Executor *code, Value row, Value gang, Value first, uint64_t fewest) {
-    Value count = row_field(row, offsetof(nam_row, count), i64);
+/* `waiting` is a variable that gathers the reasons why gangs have stopped. */
+static Value call_gang(const Executor *code, Value row, Value waiting, Value gang, Value first) {
     Value frame = row_field(row, offsetof(nam_row, frames), pointer_type);
-    Value step = ir_i64((int64_t)code->facts.lanes), needed = ir_i64((int64_t)fewest);
-    Value function = LLVMGetBasicBlockParent(current_block());
-    Block before = current_block(), body = append_block(function), after = append_block(function);
-    ir_branch(ir_compare(LLVMIntULE, ir_add(first, needed), count), body, after);
+    if (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES)
+        frame = ir_offset(frame, ir_mul(first, ir_i64((int64_t)(code->facts.frame_bytes / code->facts.lanes))));
+    Value result = ir_call(gang, VALUES(row, first, frame));
+    if (type_of(result) == i64) ir_store(ir_or(ir_load(i64, waiting, 0), result), waiting, 0);
+    return result;
+}
+
+/* Runs full gangs from `first` on, until one declines or too few cells are left. Returns where it stopped. */
+static Value loop_over_full_gangs(const Executor *code, Value row, Value waiting, Value first, Value count) {
+    Value function = LLVMGetBasicBlockParent(current_block()), step = ir_i64(code->full_lanes);
+    Block before = current_block(), body = append_block(function), done = append_block(function);
+    Block after = append_block(function);
+    ir_branch(ir_compare(LLVMIntULE, ir_add(first, step), count), body, after);
     insert_at_end(body);
-    Value at = ir_phi(i64);
-    if (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) {
-        Value number = ir_lshr(at, (unsigned)__builtin_ctzll(code->facts.lanes));
-        frame = ir_offset(frame, ir_mul(number, ir_i64((int64_t)code->facts.frame_bytes)));
-    }
-    ir_call(gang, VALUES(row, at, frame));
-    Value next = ir_add(at, step), starts[] = {first, next};
-    ir_branch(ir_compare(LLVMIntULE, ir_add(next, needed), count), body, after);
+    Value at = ir_phi(i64), has_run = call_gang(code, row, waiting, code->gangs.at[0], at);
+    ir_branch(type_of(has_run) == i1 ? has_run : ir_int(i1, 1), done, after);
+    insert_at_end(done);
+    Value next = ir_add(at, step);
+    ir_branch(ir_compare(LLVMIntULE, ir_add(next, step), count), body, after);
     insert_at_end(after);
     Value end = ir_phi(i64);
-    LLVMAddIncoming(at, starts, (Block[]){before, body}, 2);
-    LLVMAddIncoming(end, starts, (Block[]){before, body}, 2);
+    LLVMAddIncoming(at, (Value[]){first, next}, (Block[]){before, done}, 2);
+    LLVMAddIncoming(end, (Value[]){first, next, at}, (Block[]){before, done, body}, 3);
     return end;
+}
+
+/* A row is never empty. */
+static void loop_over_gangs(const Executor *code, Value row, Value waiting) {
+    Value function = LLVMGetBasicBlockParent(current_block()), count = row_field(row, offsetof(nam_row, count), i64);
+    Block before = current_block(), loop = append_block(function), after = append_block(function);
+    ir_jump(loop);
+    insert_at_end(loop);
+    Value first = ir_phi(i64), at = first;
+    if (code->gangs.count > 1) {
+        at = loop_over_full_gangs(code, row, waiting, first, count);
+        Block other = append_block(function);
+        ir_branch(ir_compare(LLVMIntULT, at, count), other, after);
+        insert_at_end(other);
+    }
+    call_gang(code, row, waiting, code->gangs.at[code->gangs.count - 1], at);
+    Value next = ir_add(at, ir_i64((int64_t)code->facts.lanes));
+    LLVMAddIncoming(first, (Value[]){ir_i64(0), next}, (Block[]){before, current_block()}, 2);
+    bool goes_on = code->full_lanes != code->facts.lanes || return_type(code->gangs.at[0]) == i1;
+    ir_branch(goes_on ? ir_compare(LLVMIntULT, next, count) : ir_int(i1, 0), loop, after);
+    insert_at_end(after);
 }
 
 static void describe_executor(const Executor *code, Value run) {
@@ -73,31 +103,36 @@ static void describe_executor(const Executor *code, Value run) {
     LLVMSetVisibility(global, LLVMHiddenVisibility);
 }
 
-static void describe_row(Value run, const char *attribute, uint64_t number) {
+static void add_row_attribute(Value function, const char *attribute, uint64_t number) {
     unsigned kind = LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
-    LLVMAddAttributeAtIndex(run, 1, LLVMCreateEnumAttribute(context, kind, number));
+    LLVMAddAttributeAtIndex(function, 1, LLVMCreateEnumAttribute(context, kind, number));
+}
+
+/* Lets the loads of its fields leave loops. */
+static void describe_row(Value function) {
+    add_row_attribute(function, "dereferenceable", sizeof(nam_row));
+    add_row_attribute(function, "align", _Alignof(nam_row));
 }
 
 void build_row_function(Executor *code) {
     const char *name = format("%s.%s", code->nam.signature->name, code->target->name);
     Value run = LLVMAddFunction(code->nam.module, name, LLVMFunctionType(void_type, &pointer_type, 1, false));
     LLVMSetLinkage(run, LLVMInternalLinkage);
-    describe_row(run, "dereferenceable", sizeof(nam_row));
-    describe_row(run, "align", _Alignof(nam_row));
+    describe_row(run);
     insert_at_end(append_block(run));
-    /* Then what is hoisted out of the loop, for all the stretches between barriers, is mostly not needed. */
-    bool has_few_gangs = (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) && code->facts.lanes > 1;
-    Value first = ir_i64(0);
     for (size_t i = 0; i < code->gangs.count; i++) {
         Value gang = code->gangs.at[i];
         const char *own_name = format("%s.gang%zu", name, i);
         LLVMSetValueName2(gang, own_name, strlen(own_name));
         LLVMSetLinkage(gang, LLVMInternalLinkage);
+        describe_row(gang);
         remove_attribute(gang, LLVMAttributeFunctionIndex, "noinline");
-        if (code->target->kind != NAM_EXECUTOR_DEBUG && !has_few_gangs) add_attribute(gang, "alwaysinline");
-        bool is_last = i + 1 == code->gangs.count;
-        first = loop_over_gangs(code, LLVMGetParam(run, 0), gang, first, is_last ? 1 : code->facts.lanes);
+        if (code->target->kind != NAM_EXECUTOR_DEBUG) add_attribute(gang, "alwaysinline");
     }
+    Value row = LLVMGetParam(run, 0), waiting = ir_variable(i64), field = ir_offset_by(row, offsetof(nam_row, waiting));
+    ir_store(ir_load(i64, field, 0), waiting, 0);
+    loop_over_gangs(code, row, waiting);
+    if (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) ir_store(ir_load(i64, waiting, 0), field, 0);
     LLVMBuildRetVoid(builder());
     describe_executor(code, run);
 }

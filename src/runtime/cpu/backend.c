@@ -21,7 +21,8 @@ static nam_status cpu_list(Adapter *adapters, size_t *count) {
                                   .max_tile_size = {MAX_TILE_CELLS, MAX_TILE_CELLS, MAX_TILE_CELLS},
                                   .subgroup_size = 1},
                          .features = UINT32_MAX,
-                         .abilities = ABILITY_UNIFIED_MEMORY | ABILITY_COHERENT_MEMORY | ABILITY_LARGE_LIMITS,
+                         .abilities = ABILITY_UNIFIED_MEMORY | ABILITY_COHERENT_MEMORY | ABILITY_LARGE_LIMITS |
+                                      ABILITY_CHAINS | ABILITY_FUSION_THRESHOLDS,
                          .max_tiles = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
                          .max_allocation_bytes = memory,
                          .workspace_bytes = MIB};
@@ -32,11 +33,10 @@ static nam_status cpu_list(Adapter *adapters, size_t *count) {
 }
 
 static nam_status cpu_open(const Adapter *adapter, void **state) {
-    (void)adapter;
     Cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu) return no_host_memory();
     cpu->executor_kind = host_executor_kind();
-    stream_open(cpu, host_thread_count());
+    stream_open(cpu, host_thread_count(), adapter->abilities);
     *state = cpu;
     return NAM_OK;
 }

@@ -3,23 +3,30 @@
 
 #include "../checked/races.h"
 #include "abi/checked.h"
+#include "tally.h"
 
 #include <setjmp.h>
+#include <string.h>
+
+enum { STRIP_CELLS = 512, LEAST_STRIP_TILES = 8 };
 
 typedef struct {
     nam_row row; /* first, so that `fail` finds the rest */
     const CpuProgram *program;
     char *memory;
+    uint64_t unit_cells;
     uint64_t origin[3], extent[3]; /* of the cells in bounds, in this piece of the space */
     jmp_buf *escape;
 } Run;
 
 static bool has_flag(const CpuProgram *program, uint64_t flag) { return program->executor.flags & flag; }
 
+static bool is_watched(const CpuProgram *program) { return program->descriptor->flags & NAM_IS_WATCHING; }
+
 void program_lay_out(CpuProgram *program, const nam_executor *executor, const ProgramRequest *request) {
     const uint32_t *tile = &request->constants[NAM_SPEC_TILE_X];
-    *program = (CpuProgram){.executor = *executor, .tile = {tile[0], tile[1], tile[2]}};
-    if (request->descriptor->flags & NAM_IS_WATCHING) program->watched = request->descriptor;
+    *program =
+        (CpuProgram){.executor = *executor, .tile = {tile[0], tile[1], tile[2]}, .descriptor = request->descriptor};
     bool keeps_tile = has_flag(program, NAM_EXECUTOR_WHOLE_TILES);
     uint64_t rows = keeps_tile ? (uint64_t)tile[1] * tile[2] : 1, row_cells = keeps_tile ? tile[0] : 1;
     uint64_t factor = request->descriptor->flags & NAM_IS_CHECKED ? NAM_CHECKED_STACK_FACTOR : 1;
@@ -28,8 +35,10 @@ void program_lay_out(CpuProgram *program, const nam_executor *executor, const Pr
     program->row_frame_bytes = divide_up(row_cells, executor->lanes) * executor->frame_bytes;
     program->frames_offset = align_up(executor->tile_bytes, NAM_EXECUTOR_ALIGN);
     program->stacks_offset = align_up(program->frames_offset + rows * program->row_frame_bytes, NAM_EXECUTOR_ALIGN);
-    program->thread_bytes =
+    program->thread_bytes = program->tally_offset =
         align_up(program->stacks_offset + rows * row_cells * program->stack_bytes, NAM_EXECUTOR_ALIGN);
+    if (has_flag(program, NAM_EXECUTOR_ONLY_COUNTS))
+        program->thread_bytes += align_up(tally_bytes(program->descriptor), NAM_EXECUTOR_ALIGN);
 }
 
 static const nam_header *header_before(const char *arena) { return (const nam_header *)arena - 1; }
@@ -43,14 +52,29 @@ static uint64_t cells_in_bounds(const Dispatch *dispatch, int axis) {
                  dispatch->size[axis] - first_cell(dispatch, axis));
 }
 
+uint64_t space_cells(const Dispatch *dispatch) {
+    return times((uint64_t)dispatch->size[0] * dispatch->size[1], dispatch->size[2]);
+}
+
+uint64_t dispatch_cells(const Dispatch *dispatch) {
+    return cells_in_bounds(dispatch, 0) * cells_in_bounds(dispatch, 1) * cells_in_bounds(dispatch, 2);
+}
+
+Stretch dispatch_stretch(const Dispatch *dispatch, const nam_slot *slot) {
+    uint64_t address, count = slot->extent == NAM_EXTENT_CELLS ? space_cells(dispatch) : 1;
+    memcpy(&address, dispatch->arena + slot->offset, sizeof address);
+    if (slot->extent == NAM_EXTENT_SLICE) memcpy(&count, dispatch->arena + slot->offset + sizeof address, sizeof count);
+    return (Stretch){address, count * slot->element_size};
+}
+
 static uint64_t count_units(const Dispatch *dispatch) {
     if (has_flag(dispatch->program, NAM_EXECUTOR_SEES_TILES))
         return (uint64_t)dispatch->tiles[0] * dispatch->tiles[1] * dispatch->tiles[2];
-    return divide_up(cells_in_bounds(dispatch, 0), dispatch->program->executor.lanes) * cells_in_bounds(dispatch, 1) *
+    return divide_up(cells_in_bounds(dispatch, 0), dispatch->unit_cells) * cells_in_bounds(dispatch, 1) *
            cells_in_bounds(dispatch, 2);
 }
 
-uint64_t dispatch_units(const Dispatch *dispatch) { return dispatch->program->watched ? 1 : count_units(dispatch); }
+uint64_t dispatch_units(const Dispatch *dispatch) { return is_watched(dispatch->program) ? 1 : count_units(dispatch); }
 
 uint64_t dispatch_cost(const Dispatch *dispatch) {
     const CpuProgram *program = dispatch->program;
@@ -75,16 +99,16 @@ static void fail(const nam_row *row, uint32_t site, uint64_t index) {
 
 static void run_gangs(Run *run, uint64_t begin, uint64_t end) {
     nam_row *row = &run->row;
-    uint64_t lanes = run->program->executor.lanes, in_row = divide_up(run->extent[0], lanes);
-    uint64_t gang = begin % in_row, y = begin / in_row % run->extent[1], z = begin / in_row / run->extent[1];
-    for (uint64_t left = end - begin; left; gang = 0) {
-        uint64_t gangs = least(left, in_row - gang);
-        row->position[0] = run->origin[0] + gang * lanes;
+    uint64_t in_row = divide_up(run->extent[0], run->unit_cells);
+    uint64_t unit = begin % in_row, y = begin / in_row % run->extent[1], z = begin / in_row / run->extent[1];
+    for (uint64_t left = end - begin; left; unit = 0) {
+        uint64_t units = least(left, in_row - unit), x = unit * run->unit_cells;
+        row->position[0] = run->origin[0] + x;
         row->position[1] = run->origin[1] + y;
         row->position[2] = run->origin[2] + z;
-        row->count = least(gangs * lanes, run->extent[0] - gang * lanes);
+        row->count = least(units * run->unit_cells, run->extent[0] - x);
         run->program->executor.run(row);
-        left -= gangs;
+        left -= units;
         if (++y == run->extent[1]) y = 0, z++;
     }
 }
@@ -124,15 +148,29 @@ static void run_tile(Run *run) {
     } while (row->waiting);
 }
 
+/* Tiles that work together on blocks of a matrix go down it in strips, where rows and columns both stay in the caches.
+ */
+static uint32_t strip_width(const Run *run) {
+    const CpuProgram *program = run->program;
+    bool has_strips = has_flag(program, NAM_EXECUTOR_WHOLE_TILES) && program->executor.lanes > 1;
+    return (uint32_t)least(has_strips ? most(STRIP_CELLS / program->tile[0], LEAST_STRIP_TILES) : UINT32_MAX,
+                           run->row.tile_count[0]);
+}
+
+/* A piece of a space has at most 2^31 cells. */
 static void run_tiles(Run *run, uint64_t begin, uint64_t end) {
     nam_row *row = &run->row;
-    for (uint64_t unit = begin; unit < end; unit++) {
-        uint32_t rest = (uint32_t)unit; /* a piece has at most 2^31 cells */
-        for (int axis = 0; axis < 3; axis++) {
-            row->tile[axis] = header_before(row->arena)->origin[axis] + rest % (uint32_t)row->tile_count[axis];
-            rest /= (uint32_t)row->tile_count[axis];
+    const uint32_t *origin = header_before(row->arena)->origin;
+    uint32_t across = (uint32_t)row->tile_count[0], down = (uint32_t)row->tile_count[1], widest = strip_width(run);
+    for (uint32_t unit = (uint32_t)begin; unit < end;) {
+        uint32_t in_plane = unit % (across * down), left = in_plane / (widest * down) * widest;
+        uint32_t width = (uint32_t)least(widest, across - left), in_strip = in_plane - left * down;
+        row->tile[1] = origin[1] + in_strip / width;
+        row->tile[2] = origin[2] + unit / (across * down);
+        for (uint32_t x = in_strip % width; x < width && unit < end; x++, unit++) {
+            row->tile[0] = origin[0] + left + x;
+            run_tile(run);
         }
-        run_tile(run);
     }
 }
 
@@ -141,19 +179,30 @@ static void run_until_failure(Run *run, uint64_t begin, uint64_t end) {
     (has_flag(run->program, NAM_EXECUTOR_SEES_TILES) ? run_tiles : run_gangs)(run, begin, end);
 }
 
+static char *memory_of(const CpuProgram *program, unsigned thread) {
+    return program->memory + NAM_EXECUTOR_MARGIN + thread * program->thread_bytes;
+}
+
+static Tally *tally_of(const CpuProgram *program, unsigned thread) {
+    return (Tally *)(memory_of(program, thread) + program->tally_offset);
+}
+
 static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsigned thread) {
     const CpuProgram *program = dispatch->program;
-    char *memory = program->memory + NAM_EXECUTOR_MARGIN + thread * program->thread_bytes;
+    char *memory = memory_of(program, thread);
     jmp_buf escape;
-    Run run = {.row = {.arena = dispatch->arena,
-                       .tile_memory = memory,
-                       .frames = memory + program->frames_offset,
-                       .stacks = memory + program->stacks_offset,
-                       .stack_bytes = program->stack_bytes,
-                       .fail = fail},
-               .program = program,
-               .memory = memory,
-               .escape = &escape};
+    Run run = {
+        .row = {.arena = dispatch->has_tallies ? tally_open(tally_of(program, thread), dispatch) : dispatch->arena,
+                .tile_memory = memory,
+                .frames = memory + program->frames_offset,
+                .stacks = memory + program->stacks_offset,
+                .stack_bytes = program->stack_bytes,
+                .fail = fail,
+                .has_tallies = dispatch->has_tallies},
+        .program = program,
+        .memory = memory,
+        .unit_cells = dispatch->unit_cells,
+        .escape = &escape};
     for (int axis = 0; axis < 3; axis++) {
         run.row.size[axis] = dispatch->size[axis];
         run.row.tile_size[axis] = program->tile[axis];
@@ -166,8 +215,13 @@ static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, un
 
 void dispatch_run(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsigned thread) {
     const CpuProgram *program = dispatch->program;
-    if (!program->watched) return run_units(dispatch, begin, end, thread);
-    watch_begin((Watched){program->watched, header_before(dispatch->arena), dispatch->size, program->tile});
+    if (!is_watched(program)) return run_units(dispatch, begin, end, thread);
+    watch_begin((Watched){program->descriptor, header_before(dispatch->arena), dispatch->size, program->tile});
     run_units(dispatch, 0, count_units(dispatch), thread);
     watch_end();
+}
+
+void dispatch_finish(const Dispatch *dispatch, unsigned threads) {
+    for (unsigned thread = 0; dispatch->has_tallies && thread < threads; thread++)
+        tally_close(tally_of(dispatch->program, thread));
 }

@@ -5,26 +5,45 @@
 #include "../backend.h"
 #include "abi/executor.h"
 
-/* An executor with its tile, and the memory in which each thread runs it: tile memory, then frames, then stacks. */
+/* An executor with its tile, and the memory in which each thread runs it: tile memory, then frames, stacks and a tally.
+ */
 typedef struct {
     nam_executor executor;
     uint32_t tile[3];
     uint64_t row_frame_bytes, stack_bytes;
-    uint64_t frames_offset, stacks_offset, thread_bytes;
+    uint64_t frames_offset, stacks_offset, tally_offset, thread_bytes;
     char *memory;
-    const nam_descriptor *watched; /* NULL unless the nam looks for races */
+    const nam_descriptor *descriptor;
 } CpuProgram;
 
 typedef struct {
     const CpuProgram *program;
     const char *arena;
     uint32_t size[3], tiles[3];
+    uint32_t unit_cells; /* whole gangs, if the nam cannot see tiles */
+    bool has_tallies;
 } Dispatch;
+
+#define EACH_SLOT(slot, descriptor)                                                    \
+    for (const nam_slot *slot = nam_descriptor_array(descriptor, (descriptor)->slots), \
+                        *slot##_end = slot + (descriptor)->slots.count;                \
+         slot < slot##_end; slot++)
+
+typedef struct {
+    uint64_t address, bytes;
+} Stretch;
+
+/* The memory that a slot covers, if its extent is cells, a slice or one element. */
+Stretch dispatch_stretch(const Dispatch *dispatch, const nam_slot *slot);
+
+/* In the whole space, and in bounds in the piece of it that the dispatch runs. */
+uint64_t space_cells(const Dispatch *dispatch);
+uint64_t dispatch_cells(const Dispatch *dispatch);
 
 /* Sets all but the memory. */
 void program_lay_out(CpuProgram *program, const nam_executor *executor, const ProgramRequest *request);
 
-/* A unit is a tile, or a gang if the nam cannot see tiles. A dispatch that is watched for races is one unit. */
+/* A unit is a tile, or part of a row if the nam cannot see tiles. A dispatch that is watched for races is one unit. */
 uint64_t dispatch_units(const Dispatch *dispatch);
 
 /* An upper bound on the instructions that it takes, or UINT64_MAX if there is none. */
@@ -32,5 +51,8 @@ uint64_t dispatch_cost(const Dispatch *dispatch);
 
 /* Runs the units from `begin` up to `end`. A cell that fails ends them all. */
 void dispatch_run(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsigned thread);
+
+/* Once all its units have run, and while none of the program's are running. */
+void dispatch_finish(const Dispatch *dispatch, unsigned threads);
 
 #endif

@@ -1,5 +1,8 @@
 /* A thread owns a piece once it has drawn its ticket, and the job cannot end before that piece does. So the job's
- * description needs no lock. Jobs often come in quick series, so a thread spins for a moment before it sleeps. */
+ * description needs no lock. Jobs often come in quick series, so a thread spins for a moment before it sleeps.
+ *
+ * Which piece a ticket stands for is another matter. Each thread has a share of neighbouring pieces, so that it reads
+ * memory in long runs, and finds in its cache what it left there in the last job. Then it helps with the others'. */
 #include "pool.h"
 
 #include <fenv.h>
@@ -15,6 +18,10 @@ static const double SPIN_SECONDS = 100e-6;
 struct Worker {
     Pool *pool;
     pthread_t thread;
+    _Atomic uint64_t next_piece; /* of its share */
+    uint64_t end;
+    Worker *helped; /* whose share it is working on */
+    char apart[CACHE_LINE];
 };
 
 /* Yielding lets the thread that is awaited have this core, if there are too few. */
@@ -27,9 +34,30 @@ bool spin_until_past(const _Atomic uint64_t *counter, uint64_t value, double sec
     }
 }
 
+static void deal_shares(Pool *pool, uint64_t pieces) {
+    pool->has_shares = pieces > pool->size;
+    for (unsigned i = 0; pool->has_shares && i < pool->started; i++) {
+        Worker *worker = &pool->workers[i];
+        atomic_store_explicit(&worker->next_piece, pieces * i / pool->started, memory_order_relaxed);
+        worker->end = pieces * (i + 1) / pool->started;
+        worker->helped = worker;
+    }
+}
+
+/* There are as many pieces as tickets, so some share has one left. */
+static uint64_t take_piece(Pool *pool, uint64_t ticket, Worker *self) {
+    if (!pool->has_shares) return ticket - pool->first_ticket;
+    for (;;) {
+        uint64_t piece = atomic_fetch_add_explicit(&self->helped->next_piece, 1, memory_order_relaxed);
+        if (piece < self->helped->end) return piece;
+        if (++self->helped == pool->workers + pool->started) self->helped = pool->workers;
+    }
+}
+
 /* `wanted` is how many more threads could help. */
 static void offer(Pool *pool, uint64_t first_ticket, uint64_t pieces, uint64_t wanted) {
     pool->first_ticket = first_ticket;
+    deal_shares(pool, pieces);
     atomic_store_explicit(&pool->unfinished, pieces, memory_order_relaxed);
     atomic_fetch_add(&pool->ticket_limit, pieces);
     if (!wanted || !atomic_load(&pool->sleepers)) return;
@@ -44,7 +72,8 @@ static void offer(Pool *pool, uint64_t first_ticket, uint64_t pieces, uint64_t w
 void pool_rouse(Pool *pool) { offer(pool, NO_JOB, 1, 1); }
 
 static void serve(Pool *pool, uint64_t ticket, unsigned thread) {
-    if (pool->first_ticket != NO_JOB) pool->run_piece(pool->context, ticket - pool->first_ticket, thread);
+    if (pool->first_ticket != NO_JOB)
+        pool->run_piece(pool->context, take_piece(pool, ticket, &pool->workers[thread]), thread);
     if (atomic_fetch_sub(&pool->unfinished, 1) != 1) return;
     uint64_t pieces = pool->next_job(pool->context, thread);
     if (pieces) offer(pool, atomic_load(&pool->ticket_limit), pieces, pieces - 1);

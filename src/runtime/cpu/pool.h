@@ -28,6 +28,7 @@ typedef struct {
 
     /* Tickets count the pieces of all jobs. */
     uint64_t first_ticket;
+    bool has_shares;
     _Atomic uint64_t ticket_limit;
     char apart[CACHE_LINE]; /* from what idle threads watch */
     _Atomic uint64_t next_ticket, unfinished;

@@ -1,10 +1,11 @@
 /* A command that is known to be short runs at once on the calling thread, if nothing is ahead of it. The others wait in
  * lists for the pool. The commands between two barriers make a stage, which is one job: each is cut into many more
- * pieces than there are threads, so that uneven cells even out. */
+ * pieces than there are threads, so that uneven cells even out. Stages that make a chain are one job too. */
 #include "stream.h"
 
 #include "../support/containers.h"
 #include "host.h"
+#include "tally.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,17 +15,21 @@
 /* Costs are instructions, counted for each cell. */
 enum { SMALL_COST = 16384, LEAST_PIECE_COST = 4 * SMALL_COST, PIECES_PER_THREAD = 64 };
 
+/* Fewer stay in the cache anyway. */
+enum { LEAST_CHAIN_CELLS = 1 << 14 };
+
 static const double SPIN_SECONDS = 50e-6, LONGEST_SLEEP_SECONDS = 3600;
 
 _Static_assert(sizeof(wchar_t) == sizeof(uint32_t), "wmemset fills words");
 
-typedef enum { COMMAND_DISPATCH, COMMAND_COPY, COMMAND_FILL, COMMAND_MARK } CommandKind;
+typedef enum { COMMAND_DISPATCH, COMMAND_CHAIN, COMMAND_COPY, COMMAND_FILL, COMMAND_MARK } CommandKind;
 
 struct Command {
     CommandKind kind;
     bool opens_stage;
     union {
         Dispatch dispatch;
+        const Chain *chain;
         struct {
             char *to;
             const char *from;
@@ -45,10 +50,15 @@ struct List {
 static void run_units(const Command *command, uint64_t begin, uint64_t end, unsigned thread) {
     switch (command->kind) {
     case COMMAND_DISPATCH: dispatch_run(&command->dispatch, begin, end, thread); break;
+    case COMMAND_CHAIN: chain_run(command->chain, begin, end, thread); break;
     case COMMAND_COPY: memcpy(command->to + begin, command->from + begin, end - begin); break;
     case COMMAND_MARK: *command->mark = seconds_now(); break;
     case COMMAND_FILL: wmemset((wchar_t *)command->to + begin, (wchar_t)command->word, end - begin); break;
     }
+}
+
+static void finish(const Cpu *cpu, const Command *command) {
+    if (command->kind == COMMAND_DISPATCH) dispatch_finish(&command->dispatch, cpu->pool.size);
 }
 
 static uint64_t start_of_piece(const Command *command, uint64_t piece) {
@@ -64,8 +74,27 @@ static void run_piece(void *state, uint64_t piece, unsigned thread) {
     run_units(command, start_of_piece(command, piece), start_of_piece(command, piece + 1), thread);
 }
 
+/* If the list's next stages make a chain, puts that in place of their last command, as a stage, and skips to it. */
+static void form_chain(Cpu *cpu, const List *list) {
+    Command *first = list->commands.at + cpu->position;
+    size_t left = list->commands.count - cpu->position, links = 0, stages = 0;
+    cpu->chain.count = 0;
+    for (size_t i = 0; i < left && first[i].kind == COMMAND_DISPATCH; i++) {
+        if (!chain_add(&cpu->chain, &first[i].dispatch, cpu->least_chain_cells)) break;
+        if (i + 1 == left || first[i + 1].opens_stage) links = i + 1, stages++;
+    }
+    if (stages < 2) return;
+    cpu->chain.count = links;
+    uint64_t cost = 0;
+    for (size_t i = 0; i < links; i++) cost += least(first[i].cost, UINT64_MAX / MOST_LINKS);
+    first[links - 1] = (Command){COMMAND_CHAIN, .chain = &cpu->chain, .units = chain_units(&cpu->chain), .cost = cost};
+    cpu->position += links - 1;
+    cpu->chained += links;
+}
+
 /* Makes the list's next stage the current one, and returns its number of pieces: 0 if it is not worth sharing. */
 static uint64_t take_stage(Cpu *cpu, const List *list) {
+    form_chain(cpu, list);
     Command *stage = list->commands.at + cpu->position;
     uint64_t pieces = 0, cost = 0;
     size_t length = 0;
@@ -96,19 +125,28 @@ static const List *complete_oldest(Cpu *cpu) {
     return next;
 }
 
+static void finish_stage(Cpu *cpu) {
+    for (size_t i = 0; i < cpu->stage_length; i++) finish(cpu, &cpu->stage[i]);
+    cpu->stage_length = 0;
+}
+
 static uint64_t next_job(void *state, unsigned thread) {
     Cpu *cpu = state;
+    finish_stage(cpu);
     for (const List *list = cpu->oldest; list; list = complete_oldest(cpu)) {
         while (cpu->position < list->commands.count) {
             uint64_t pieces = take_stage(cpu, list);
             if (pieces) return pieces;
             for (size_t i = 0; i < cpu->stage_length; i++) run_units(&cpu->stage[i], 0, cpu->stage[i].units, thread);
+            finish_stage(cpu);
         }
     }
     return 0;
 }
 
-void stream_open(Cpu *cpu, unsigned threads) {
+void stream_open(Cpu *cpu, unsigned threads, uint32_t abilities) {
+    cpu->least_chain_cells = abilities & ABILITY_FUSION_THRESHOLDS ? LEAST_CHAIN_CELLS : 0;
+    if (!(abilities & ABILITY_CHAINS)) cpu->least_chain_cells = UINT64_MAX;
     cpu->pool = (Pool){.size = threads,
                        .context = cpu,
                        .run_piece = run_piece,
@@ -150,7 +188,7 @@ nam_status cpu_begin(void *state, uint64_t completed) {
     cpu->open->next = NULL;
     cpu->open->commands.count = 0;
     cpu->out_of_memory = false;
-    cpu->runs_at_once = cpu->completed == cpu->submitted && has_default_arithmetic();
+    cpu->runs_at_once = cpu->completed == cpu->submitted && cpu->least_chain_cells && has_default_arithmetic();
     return NAM_OK;
 }
 
@@ -161,19 +199,23 @@ static void add(Cpu *cpu, Command command) {
     cpu->runs_at_once &= command.cost <= SMALL_COST;
     command.opens_stage = cpu->barrier_due;
     cpu->barrier_due = false;
-    if (cpu->runs_at_once)
+    if (cpu->runs_at_once) {
         run_units(&command, 0, command.units, 0);
-    else if (RESERVE(cpu->open->commands, 1))
+        finish(cpu, &command);
+    } else if (RESERVE(cpu->open->commands, 1)) {
         cpu->out_of_memory = true;
-    else
+    } else {
         cpu->open->commands.at[cpu->open->commands.count++] = command;
+    }
 }
 
 void cpu_dispatch(void *state, void *program, const nam_ingress *ingress, const uint32_t tiles[3]) {
     Dispatch dispatch = {program,
                          (const char *)(uintptr_t)ingress->arena,
                          {ingress->size[0], ingress->size[1], ingress->size[2]},
-                         {tiles[0], tiles[1], tiles[2]}};
+                         {tiles[0], tiles[1], tiles[2]},
+                         .unit_cells = (uint32_t)((const CpuProgram *)program)->executor.lanes};
+    dispatch.has_tallies = tallies_pay(&dispatch, ((const Cpu *)state)->pool.size);
     add(state, (Command){COMMAND_DISPATCH, .dispatch = dispatch, .units = dispatch_units(&dispatch),
                          .cost = dispatch_cost(&dispatch)});
 }

@@ -2,7 +2,7 @@
 #ifndef NAM_RUNTIME_CPU_STREAM_H
 #define NAM_RUNTIME_CPU_STREAM_H
 
-#include "dispatch.h"
+#include "chain.h"
 #include "pool.h"
 
 typedef struct Command Command;
@@ -11,6 +11,7 @@ typedef struct List List;
 typedef struct {
     Pool pool;
     unsigned executor_kind;
+    uint64_t least_chain_cells; /* with 0, even small dispatches wait, so that they can be chained */
     double marks[MARK_SLOTS];
 
     /* Under the device's lock. */
@@ -22,6 +23,8 @@ typedef struct {
     /* Of the thread that looks for the next job, and then read by all. */
     const Command *stage;
     size_t stage_length, position; /* in the oldest list */
+    Chain chain;
+    uint64_t chained; /* dispatches so far, for the tests */
 
     pthread_mutex_t lock;
     pthread_cond_t progress;
@@ -29,7 +32,7 @@ typedef struct {
     _Atomic uint64_t completed;
 } Cpu;
 
-void stream_open(Cpu *cpu, unsigned threads);
+void stream_open(Cpu *cpu, unsigned threads, uint32_t abilities);
 void cpu_stop(void *state);
 
 nam_status cpu_begin(void *state, uint64_t completed);

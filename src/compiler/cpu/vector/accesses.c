@@ -22,11 +22,6 @@ static Value call_masked(const Widener *w, const char *name, Value access, Value
 
 static bool is_word(Value access) { return size_of(accessed_type(access)) >= 4; }
 
-static Value is_mask_full(const Widener *w) {
-    if (!w->mask.lanes || w->mask.is_full) return w->mask.is_full;
-    return ir_not(any_lane(w, ir_not(w->mask.lanes)));
-}
-
 static Value access_anywhere(Widener *w, Value access) {
     bool loads = LLVMIsALoadInst(access);
     if (!is_word(access) || (!loads && !w->target->has_mask_registers)) return run_each_lane(w, access);
@@ -40,8 +35,7 @@ static Value access_each(Widener *w, Value access, Widening *otherwise) {
 
 /* Loads at fixed offsets beat the processor's gather. */
 static Value access_apart(Widener *w, Value access) {
-    bool gathers =
-        LLVMIsALoadInst(access) && is_word(access) && shape_of(w->shapes, address_of(access)).kind != SHAPE_EXACT;
+    bool gathers = LLVMIsALoadInst(access) && is_word(access) && !follows_pattern(w->shapes, address_of(access));
     return gathers ? access_anywhere(w, access) : access_each(w, access, access_anywhere);
 }
 
@@ -58,19 +52,12 @@ static Value access_all_in_line(Widener *w, Value access) {
     return wide;
 }
 
-/* A tile's rows are too short for the processor to see a stream, but the next tile usually goes on where they end. */
-static void prefetch_beyond(Value address) {
-    enum { DISTANCE = 512, READ = 0, SECOND_LEVEL = 2, DATA = 1 };
-    ir_intrinsic("prefetch", pointer_type,
-                 VALUES(ir_offset(address, ir_i64(DISTANCE)), ir_i32(READ), ir_i32(SECOND_LEVEL), ir_i32(DATA)));
-}
-
 /* AVX2 masks only words, and some of its processors are slow at that, and do not prefetch for it. */
 static Value access_in_line(Widener *w, Value access) {
     Value holds = wide_of(w, address_of(access)).holds;
     if (LLVMIsALoadInst(access) && is_thread_memory(address_of(access)))
         return widen_either(w, access, holds, access_all_in_line, access_anywhere);
-    if (w->has_barriers && LLVMIsALoadInst(access)) prefetch_beyond(wide_of(w, address_of(access)).scalar);
+    if (w->prefetches && !is_thread_memory(address_of(access))) prefetch_for_next_tile(w, access);
     if (w->mask.lanes && w->target->has_mask_registers)
         return widen_either(w, access, holds, access_some_in_line, access_anywhere);
     return widen_either(w, access, both(holds, is_mask_full(w)), access_all_in_line,

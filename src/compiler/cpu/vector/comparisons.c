@@ -38,3 +38,53 @@ Value widen_comparison(Widener *w, Value comparison) {
     Value fits = ir_compare(LLVMIntULE, wide_of(w, operand(comparison, side)).scalar, ir_i64(-(int64_t)w->lanes));
     return widen_either(w, comparison, fits, compare_lanes, compare_vectors);
 }
+
+/* A comparison that has a stepping_operand, over the whole gang. */
+typedef struct {
+    Value lowest, highest, bound; /* the first two are so if the lanes do not wrap */
+    int64_t span;
+    unsigned side; /* of the stepping operand */
+    LLVMIntPredicate how;
+} Range;
+
+static Range range_of(const Widener *w, Value comparison) {
+    Value stepping = stepping_operand(w->shapes, comparison);
+    int64_t span = shape_of(w->shapes, stepping).stride * (w->lanes - 1);
+    Range r = {.span = span < 0 ? -span : span,
+               .side = operand(comparison, 1) == stepping,
+               .how = LLVMGetICmpPredicate(comparison)};
+    Value first = ir_to_bits(wide_of(w, stepping).scalar), last = ir_add(first, ir_like(first, span));
+    r.lowest = span < 0 ? last : first;
+    r.highest = span < 0 ? first : last;
+    r.bound = ir_to_bits(wide_of(w, operand(comparison, !r.side)).scalar);
+    return r;
+}
+
+static Value compare_end(Range r, Value end) {
+    return r.side ? ir_compare(r.how, r.bound, end) : ir_compare(r.how, end, r.bound);
+}
+
+static Value misses_bound(Range r) {
+    return ir_compare(LLVMIntUGT, ir_sub(r.bound, r.lowest), ir_like(r.bound, r.span));
+}
+
+static Value does_not_wrap(Range r) {
+    return ir_compare(r.how >= LLVMIntSGT ? LLVMIntSLT : LLVMIntULT, r.lowest, r.highest);
+}
+
+Value lanes_agree(const Widener *w, Value comparison) {
+    Range r = range_of(w, comparison);
+    if (r.how == LLVMIntEQ || r.how == LLVMIntNE) return misses_bound(r);
+    return ir_and(does_not_wrap(r), ir_compare(LLVMIntEQ, compare_end(r, r.lowest), compare_end(r, r.highest)));
+}
+
+Value holds_in_every_lane(const Widener *w, Value comparison) {
+    Value stepping = stepping_operand(w->shapes, comparison);
+    if (!stepping || LLVMGetICmpPredicate(comparison) == LLVMIntEQ) return ir_int(i1, 0);
+    Range r = range_of(w, comparison);
+    bool is_less = r.how == LLVMIntULT || r.how == LLVMIntULE || r.how == LLVMIntSLT || r.how == LLVMIntSLE;
+    Value holds = r.how == LLVMIntNE
+                      ? misses_bound(r)
+                      : ir_and(does_not_wrap(r), compare_end(r, is_less != r.side ? r.highest : r.lowest));
+    return both(wide_of(w, stepping).holds, holds);
+}

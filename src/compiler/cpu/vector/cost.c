@@ -7,7 +7,7 @@
 enum { TRIPS = 8, DEEPEST = 6, VECTOR_COST = 2, BARRIER_COST = 24, LIBRARY_CALL_COST = 10 };
 
 /* In a loop that lanes leave at different times, some are idle. */
-static const double IDLING = 1.5, LEAST_GAIN = 1.1;
+static const double IDLING = 1.5;
 
 /* The library's calls are mostly rare slow paths. */
 static double scalar_cost(Value instruction) {
@@ -29,7 +29,7 @@ static double gang_cost(const GangShapes *shapes, Value instruction) {
     return (shape_of(shapes, address_of(instruction)).kind == SHAPE_EXACT ? 1.5 : 3) * lanes;
 }
 
-bool vectors_pay(const GangShapes *shapes) {
+double gain_from_vectors(const GangShapes *shapes) {
     const Outline *blocks = shapes->blocks;
     double cells = 0, gang = 0;
     for (int place = 0; place < blocks->count; place++) {
@@ -43,5 +43,5 @@ bool vectors_pay(const GangShapes *shapes) {
             gang += runs * waste * gang_cost(shapes, instruction);
         }
     }
-    return gang * LEAST_GAIN < cells;
+    return cells / gang;
 }

@@ -77,22 +77,11 @@ Value run_each_lane(Widener *w, Value instruction) {
     return vector ? keep(w, convert(ir_load(vector, results, 0), LLVMVectorType(type, w->lanes))) : NULL;
 }
 
-/* An address is cheaper to compute again from its index than to take out of a vector of 64-bit lanes. */
-static Value fixed_lane(const Widener *w, Value value, unsigned lane) {
-    if (shape_of(w->shapes, value).kind == SHAPE_EXACT) return exact_lane(w, value, ir_i64(lane));
-    LLVMOpcode opcode = opcode_of(value);
-    if (opcode != LLVMGetElementPtr && opcode != LLVMZExt && opcode != LLVMSExt)
-        return ir_lane(vector_of(w, value), lane);
-    Value *operands = NEW_ARRAY(Value, operand_count(value));
-    for (unsigned i = 0; i < operand_count(value); i++) operands[i] = fixed_lane(w, operand(value, i), lane);
-    return copy_with(value, operands);
-}
-
 Value run_every_lane(Widener *w, Value instruction) {
     Value *results = NEW_ARRAY(Value, w->lanes), *operands = NEW_ARRAY(Value, operand_count(instruction));
     for (unsigned lane = 0; lane < w->lanes; lane++) {
         for (unsigned i = 0; i < operand_count(instruction); i++)
-            operands[i] = fixed_lane(w, operand(instruction, i), lane);
+            operands[i] = scalar_lane(w, instruction, operand(instruction, i), lane);
         results[lane] = copy_with(instruction, operands);
     }
     if (!LLVMGetFirstUse(instruction)) return NULL;

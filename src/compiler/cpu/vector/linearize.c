@@ -12,10 +12,7 @@
 /* In instructions. To skip less than this is not worth a branch that is hard to predict. */
 enum { LEAST_TO_SKIP = 12 };
 
-enum { MOST_UNROLLED = 12 }; /* accesses */
-
-/* As many rows of memory as any first-level cache can hold, however they lie. A power of two. */
-enum { ITERATIONS_PER_TURN = 4 };
+enum { MOST_UNROLLED = 12, MOST_PREFETCHED = 32 }; /* accesses */
 
 /* Stops are the blocks, and after its latch the end of each loop that diverges. */
 static int stop_at(int place) { return 2 * place; }
@@ -113,7 +110,7 @@ static void leave_block(Linearizer *l, int place) {
     const OutlineBlock *block = &l->blocks->at[place];
     Value end = LLVMGetBasicBlockTerminator(block->block);
     if (!block->successors.count) {
-        LLVMBuildRetVoid(builder());
+        l->w.declines ? LLVMBuildRet(builder(), ir_int(i1, 1)) : LLVMBuildRetVoid(builder());
     } else if (block->successors.count == 1) {
         take_edge(l, place, block->successors.at[0], active_lanes(&l->w));
         ir_jump(route(l, stop_at(place), block->successors, block->loop));
@@ -151,10 +148,16 @@ static bool always_runs(const Linearizer *l, int place) {
     return true;
 }
 
+static bool is_only_for_full_gangs(const Linearizer *l, const OutlineBlock *block) {
+    Value end = LLVMGetBasicBlockTerminator(l->blocks->at[block->source].block);
+    return LLVMIsConditional(end) && is_call_to(LLVMGetCondition(end), IS_FULL) &&
+           LLVMGetSuccessor(end, 0) == block->block;
+}
+
 static void enter_block(Linearizer *l, int place) {
     const OutlineBlock *block = &l->blocks->at[place];
     if (!l->waiting[place]) {
-        l->masks[place] = l->masks[block->source];
+        if (!is_only_for_full_gangs(l, block)) l->masks[place] = l->masks[block->source];
         return;
     }
     Value lanes = l->masks[place].lanes = read_variable(l->waiting[place]);
@@ -213,6 +216,13 @@ static LaneMask cells_in_row(const Widener *w) {
     return (LaneMask){keep(w, ir_compare(LLVMIntSLT, lane_steps(w, i32, 1), splat(w, present))), is_full};
 }
 
+static size_t count_streams(const GangShapes *shapes) {
+    size_t count = 0;
+    EACH_IN_FUNCTION(access, shapes->blocks->function)
+        count += is_access(access) && is_contiguous(shapes, access) && !is_thread_memory(address_of(access));
+    return count;
+}
+
 static size_t count_scattered(const GangShapes *shapes) {
     size_t count = 0;
     EACH_IN_FUNCTION(access, shapes->blocks->function)
@@ -223,20 +233,28 @@ static size_t count_scattered(const GangShapes *shapes) {
 
 Value build_gang(const GangShapes *shapes, const CpuTarget *target, bool is_full) {
     const Outline *blocks = shapes->blocks;
-    Value entry = blocks->function,
-          gang = LLVMAddFunction(LLVMGetGlobalParent(entry), "", LLVMGlobalGetValueType(entry));
+    Type types[GANG_PARAMETERS];
+    Value entry = blocks->function;
+    LLVMGetParamTypes(LLVMGlobalGetValueType(entry), types);
+    Type type = LLVMFunctionType(shapes->hopes.count ? i1 : void_type, types, GANG_PARAMETERS, false);
+    Value gang = LLVMAddFunction(LLVMGetGlobalParent(entry), "", type);
     bool has_barriers = calls_to(LLVMGetGlobalParent(entry), SYNC).count;
-    Linearizer l = {
-        .w = {shapes, target, shapes->lanes, has_barriers, count_scattered(shapes) <= MOST_UNROLLED, .function = gang},
-        .blocks = blocks,
-        .shapes = shapes,
-        .stops = NEW_ARRAY(Block, (size_t)stop_at(blocks->count)),
-        .owed = NEW_ARRAY(NodeList, (size_t)stop_at(blocks->count)),
-        .masks = NEW_ARRAY(LaneMask, blocks->count),
-        .waiting = NEW_ARRAY(Value, blocks->count)};
+    Linearizer l = {.w = {shapes, target, shapes->lanes, has_barriers && count_streams(shapes) <= MOST_PREFETCHED,
+                          count_scattered(shapes) <= MOST_UNROLLED, .function = gang},
+                    .blocks = blocks,
+                    .shapes = shapes,
+                    .stops = NEW_ARRAY(Block, (size_t)stop_at(blocks->count)),
+                    .owed = NEW_ARRAY(NodeList, (size_t)stop_at(blocks->count)),
+                    .masks = NEW_ARRAY(LaneMask, blocks->count),
+                    .waiting = NEW_ARRAY(Value, blocks->count)};
     for (unsigned i = 0; i < GANG_PARAMETERS; i++)
         define(&l.w, LLVMGetParam(entry, i), (WideValue){.scalar = LLVMGetParam(gang, i)});
-    insert_at_end(append_block(gang));
+    Block start = append_block(gang);
+    if (shapes->hopes.count) {
+        insert_at_end(l.w.declines = append_block(gang));
+        LLVMBuildRet(builder(), ir_int(i1, 0));
+    }
+    insert_at_end(start);
     for (int place = 1; place < blocks->count; place++) {
         if (inherits_mask(shapes, place)) continue;
         l.waiting[place] = ir_variable(kept_type(&l.w, i1));

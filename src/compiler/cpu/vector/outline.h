@@ -32,6 +32,10 @@ static inline bool is_in_loop(const Outline *blocks, int place, int header) {
     return place >= header && place <= blocks->at[header].latch;
 }
 
+static inline bool is_made_in_loop(const Outline *blocks, Value value, int header) {
+    return LLVMIsAInstruction(value) && is_in_loop(blocks, place_of(blocks, block_of(value)), header);
+}
+
 /* The blocks that the loop's edges lead out to. */
 NodeList loop_exits(const Outline *blocks, int header);
 

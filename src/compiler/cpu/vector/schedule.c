@@ -5,7 +5,7 @@
 
 #include "ir/build.h"
 
-enum { MOST_RESULTS = 16 };
+enum { MOST_RESULTS = 16, LONGEST_UNUSED = 32 /* instructions */ };
 
 static size_t count_results(Block block) {
     size_t count = 0;
@@ -35,7 +35,47 @@ static void shorten_in_block(Block block) {
     }
 }
 
+/* The load that gives a vector, by itself or spread over the lanes; or NULL. */
+static Value load_behind(Value value) {
+    if (LLVMIsAShuffleVectorInst(value) && LLVMIsAInsertElementInst(operand(value, 0)))
+        return LLVMIsALoadInst(operand(operand(value, 0), 1));
+    return is_vector(type_of(value)) ? LLVMIsALoadInst(value) : NULL;
+}
+
+static Value load_again(Value value, Value before) {
+    insert_before(before);
+    Value copy = ir_clone(value);
+    unsigned from = LLVMIsAInsertElementInst(value) != NULL;
+    if (!LLVMIsALoadInst(value)) LLVMSetOperand(copy, from, load_again(operand(value, from), copy));
+    return copy;
+}
+
+/* The chains' operands do not fit either. One that has lain unused is loaded again, which saves copying it to the
+ * stack. */
+static void reload_in_block(Block block) {
+    Map loads = {0}, copies = {0}, last_uses = {0};
+    size_t time = LONGEST_UNUSED;
+    EACH_INSTRUCTION(user, block) {
+        time++;
+        if (may_write(user))
+            loads = (Map){0};
+        else if (LLVMIsALoadInst(user))
+            set_add(&loads, user);
+        for (unsigned i = 0; (LLVMIsABinaryOperator(user) || is_pure_call(user)) && i < operand_count(user); i++) {
+            Value value = operand(user, i), load = load_behind(value);
+            if (!load || !set_has(&loads, load)) continue;
+            if (time - map_get(&last_uses, value).number > LONGEST_UNUSED)
+                map_at(&copies, value)->pointer = load_again(value, user);
+            map_at(&last_uses, value)->number = time;
+            LLVMSetOperand(user, i, map_get(&copies, value).pointer);
+        }
+    }
+}
+
 void shorten_chains(Value gang) {
-    EACH_BLOCK(block, gang)
-        if (count_results(block) > MOST_RESULTS) shorten_in_block(block);
+    EACH_BLOCK(block, gang) {
+        if (count_results(block) <= MOST_RESULTS) continue;
+        shorten_in_block(block);
+        reload_in_block(block);
+    }
 }

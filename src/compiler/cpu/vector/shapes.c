@@ -24,6 +24,12 @@ bool is_pure_call(Value instruction) {
            has_attribute(callee_of(instruction), LLVMAttributeFunctionIndex, "speculatable");
 }
 
+bool may_write(Value instruction) {
+    if (LLVMIsALoadInst(instruction)) return LLVMGetVolatile(instruction) || is_atomic_access(instruction);
+    if (LLVMIsACallInst(instruction)) return !is_pure_call(instruction) && !is_call_to(instruction, LANE);
+    return is_access(instruction) || LLVMIsAFenceInst(instruction);
+}
+
 bool is_contiguous(const GangShapes *shapes, Value access) {
     Shape address = shape_of(shapes, address_of(access));
     Type type = accessed_type(access);
@@ -62,15 +68,55 @@ WrapRule wrap_rule_of(const GangShapes *shapes, Value instruction) {
     return (WrapRule){change ? MIN((unsigned)__builtin_ctzll(change), width) : width, false};
 }
 
+static unsigned zeros_within(const GangShapes *shapes, Value value, int depth) {
+    int64_t number;
+    if (integer_constant(value, &number)) return number ? (unsigned)__builtin_ctzll((uint64_t)number) : 64;
+    if (value == LLVMGetParam(shapes->blocks->function, GANG_FIRST)) return (unsigned)__builtin_ctz(shapes->lanes);
+    if (is_call_to(value, LANE)) return 64;
+    LLVMOpcode opcode = opcode_of(value);
+    if (!depth || !(LLVMIsABinaryOperator(value) || opcode == LLVMTrunc || opcode == LLVMZExt || opcode == LLVMSExt))
+        return 0;
+    unsigned a = zeros_within(shapes, operand(value, 0), depth - 1);
+    if (LLVMIsACastInst(value)) return a;
+    unsigned b = zeros_within(shapes, operand(value, 1), depth - 1);
+    switch (opcode) {
+    case LLVMAdd:
+    case LLVMSub:
+    case LLVMOr: return MIN(a, b);
+    case LLVMAnd: return MAX(a, b);
+    case LLVMMul: return MIN(a + b, 64);
+    case LLVMShl: return integer_constant(operand(value, 1), &number) ? MIN(a + (number & 63), 64) : 0;
+    default: return 0;
+    }
+}
+
+unsigned first_lane_zeros(const GangShapes *shapes, Value value) {
+    enum { DEEPEST = 8 };
+    return MIN(zeros_within(shapes, value, DEEPEST), 62);
+}
+
+Value stepping_operand(const GangShapes *shapes, Value comparison) {
+    if (opcode_of(comparison) != LLVMICmp) return NULL;
+    unsigned side = is_uniform(shape_of(shapes, operand(comparison, 0)));
+    Value value = operand(comparison, side);
+    Shape s = shape_of(shapes, value);
+    bool is_wide = is_pointer(type_of(value)) || type_of(value) == i64 || type_of(value) == i32;
+    return is_wide && has_stride(s) && s.stride && is_uniform(shape_of(shapes, operand(comparison, !side))) ? value
+                                                                                                            : NULL;
+}
+
 /* Of an instruction that has a WrapRule. */
-static Shape guess(const GangShapes *shapes, Value instruction, WrapRule rule) {
-    int64_t stride = shape_of(shapes, operand(instruction, 0)).stride, number;
-    if (stride < 0 || (uint64_t)stride * (shapes->lanes - 1) >> MIN(rule.bits - rule.is_signed, 63)) return varying;
+static Shape guess(const GangShapes *shapes, Value instruction, WrapRule rule, ShapeKind kind) {
+    Value from = operand(instruction, 0);
+    int64_t stride = shape_of(shapes, from).stride, number;
+    uint64_t span = (uint64_t)stride * (shapes->lanes - 1);
+    if (stride < 0 || span >> MIN(rule.bits - rule.is_signed, 63)) return varying;
+    bool never_carries = kind == SHAPE_EXACT && !(span >> first_lane_zeros(shapes, from));
     if (shifts_right(instruction, &number))
         stride = (uint64_t)stride % (UINT64_C(1) << number) ? 0 : stride >> number;
     else if (opcode_of(instruction) == LLVMAnd && !(constant_operand(instruction, 1) & (uint64_t)(stride & -stride)))
         stride = 0;
-    return (Shape){SHAPE_GUESSED, stride};
+    return (Shape){never_carries ? SHAPE_EXACT : SHAPE_GUESSED, stride};
 }
 
 static bool stride_of_address(const GangShapes *shapes, Value step, uint64_t *stride) {
@@ -124,7 +170,7 @@ static Shape shape_of_arithmetic(const GangShapes *shapes, Value instruction) {
     if (all_uniform) return uniform;
     if (kind == SHAPE_VARYING || !is_number_or_pointer(type_of(instruction))) return varying;
     WrapRule rule = wrap_rule_of(shapes, instruction);
-    if (rule.bits) return guess(shapes, instruction, rule);
+    if (rule.bits) return guess(shapes, instruction, rule, kind);
     uint64_t stride;
     if (!stride_of(shapes, instruction, &stride)) return varying;
     unsigned unused = 64 - MIN(bits_of(type_of(instruction)), 64);
@@ -155,6 +201,7 @@ static Shape shape_of_instruction(const GangShapes *shapes, int place, Value ins
     case LLVMAtomicCmpXchg: return varying;
     case LLVMCall:
         if (is_call_to(instruction, LANE)) return (Shape){SHAPE_EXACT, 1};
+        if (is_call_to(instruction, IN_EVERY_LANE) || is_call_to(instruction, IS_FULL)) return uniform;
         return is_pure_call(instruction) ? shape_of_arithmetic(shapes, instruction) : varying;
     default: return shape_of_arithmetic(shapes, instruction);
     }
@@ -217,14 +264,19 @@ static bool update_branch(GangShapes *shapes, int place, int *labels) {
 static bool update_value(GangShapes *shapes, int place, Value instruction) {
     if (type_of(instruction) == void_type) return false;
     Shape old = shape_of(shapes, instruction), now = meet(old, shape_of_instruction(shapes, place, instruction));
-    if (now.kind == old.kind) return false;
+    if (now.kind == old.kind || set_has(&shapes->hopes, instruction)) return false;
     Shape *kept = map_at(&shapes->values, instruction)->pointer = NEW(Shape);
     *kept = now;
+    /* What is early is in no loop, so its operands' shapes are final. */
+    Shape hope =
+        now.kind != SHAPE_EXACT && set_has(&shapes->early, instruction) ? hoped_shape(shapes, instruction) : varying;
+    if (hope.kind == SHAPE_EXACT && set_add(&shapes->hopes, instruction)) *kept = hope;
     return true;
 }
 
-GangShapes find_shapes(const Outline *blocks, unsigned lanes) {
-    GangShapes shapes = {blocks, lanes, NEW_ARRAY(BlockShape, blocks->count), {0}};
+GangShapes find_shapes(const Outline *blocks, unsigned lanes, bool may_decline) {
+    GangShapes shapes = {blocks, lanes, .at = NEW_ARRAY(BlockShape, blocks->count)};
+    if (may_decline) shapes.early = find_early_instructions(blocks);
     int *labels = NEW_ARRAY(int, blocks->count);
     for (int place = 0; place < blocks->count; place++) shapes.at[place].decider = NO_NODE;
     for (bool changed = true; changed;) {

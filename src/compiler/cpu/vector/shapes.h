@@ -32,9 +32,12 @@ typedef struct {
     unsigned lanes;
     BlockShape *at;
     Map values;
+    Map early; /* the instructions at which the gang may decline to run */
+    Map hopes; /* those of them whose shape is exact only because it then would */
 } GangShapes;
 
-GangShapes find_shapes(const Outline *blocks, unsigned lanes);
+/* If `may_decline`, the shapes are those of a gang away from the edges of its space: see hopes.c. */
+GangShapes find_shapes(const Outline *blocks, unsigned lanes, bool may_decline);
 
 Shape shape_of(const GangShapes *shapes, Value value);
 
@@ -53,16 +56,37 @@ typedef struct {
 
 WrapRule wrap_rule_of(const GangShapes *shapes, Value instruction);
 
+/* How many of the lowest bits are known to be 0 in lane 0, for a value whose stride is exact. */
+unsigned first_lane_zeros(const GangShapes *shapes, Value value);
+
+/* For an integer comparison of a value that steps from lane to lane with a uniform one, the former; else NULL. */
+Value stepping_operand(const GangShapes *shapes, Value comparison);
+
 /* A call of an intrinsic with no effect but its result. */
 bool is_pure_call(Value instruction);
+
+/* Or may be ordered with what others write. */
+bool may_write(Value instruction);
 
 /* Whether the lanes of an access lie side by side, or are expected to. */
 bool is_contiguous(const GangShapes *shapes, Value access);
 
+/* hopes.c */
+Map find_early_instructions(const Outline *blocks);
+Shape hoped_shape(const GangShapes *shapes, Value instruction); /* exact, or varying if there is nothing to hope for */
+
+/* lockstep.c. Changes the function, if it returns true, so that its outline and shapes must be found again. */
+bool add_lockstep_loops(const GangShapes *shapes);
+#define IN_EVERY_LANE "nam.in_every_lane" /* i1 (i1), uniform: true only if its comparison is in all the lanes */
+#define IS_FULL "nam.is_full"             /* i1 (void), uniform: whether all lanes are active */
+
 /* turns.c: whether a loop of a collective nam should YIELD now and then. */
 bool takes_turns(const GangShapes *shapes, int header);
 
-/* cost.c */
-bool vectors_pay(const GangShapes *shapes);
+/* As many rows of memory as any first-level cache can hold, however they lie. A power of two. */
+enum { ITERATIONS_PER_TURN = 4 };
+
+/* cost.c: how many times as fast as single cells a gang should be. */
+double gain_from_vectors(const GangShapes *shapes);
 
 #endif

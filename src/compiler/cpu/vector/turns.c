@@ -4,10 +4,6 @@
 
 enum { DEEPEST = 8 };
 
-static bool is_made_in_loop(const Outline *blocks, Value value, int header) {
-    return LLVMIsAInstruction(value) && is_in_loop(blocks, place_of(blocks, block_of(value)), header);
-}
-
 static bool is_far_step(const Outline *blocks, Value step, Value phi, int header) {
     if (opcode_of(step) != LLVMAdd && (opcode_of(step) != LLVMGetElementPtr || operand_count(step) != 2)) return false;
     unsigned own = operand(step, 1) == phi;
@@ -29,7 +25,8 @@ bool takes_turns(const GangShapes *shapes, int header) {
     bool streams = false;
     for (int place = header; place <= blocks->at[header].latch; place++) {
         EACH_INSTRUCTION(instruction, blocks->at[place].block) {
-            if (is_collective(instruction) || blocks->at[place].loop != header) return false;
+            bool has_own_turns = is_call_to(instruction, IN_EVERY_LANE);
+            if (has_own_turns || is_collective(instruction) || blocks->at[place].loop != header) return false;
             streams |= is_access(instruction) && is_contiguous(shapes, instruction) &&
                        !is_thread_memory(address_of(instruction)) &&
                        strides_far(blocks, address_of(instruction), header, 0);

@@ -118,6 +118,11 @@ Value any_lane(const Widener *w, Value truths) {
     return ir_is_nonzero(ir_cast(LLVMBitCast, test_of(ir_or(halves[0], halves[1])), integer_type(half)));
 }
 
+Value is_mask_full(const Widener *w) {
+    if (!w->mask.lanes || w->mask.is_full) return w->mask.is_full;
+    return ir_not(any_lane(w, ir_not(w->mask.lanes)));
+}
+
 Value both(Value test, Value other) { return test && other ? ir_and(test, other) : test ? test : other; }
 
 void define_by_vector(Widener *w, Value value, Value vector) {
@@ -164,13 +169,14 @@ static Value first_lane(const Widener *w, Value instruction) {
     if (opcode == LLVMGetElementPtr) return build_address(w, instruction, false);
     if (opcode == LLVMSelect) return copy_as_scalar(w, instruction);
     Value a = scalar_operand(w, instruction, 0);
+    if (opcode == LLVMICmp) return ir_compare(LLVMGetICmpPredicate(instruction), a, scalar_operand(w, instruction, 1));
     if (LLVMIsACastInst(instruction)) return ir_cast(opcode, a, type_of(instruction));
     /* An idle lane 0 need not have disjoint bits. */
     bool adds = opcode == LLVMOr && LLVMGetIsDisjoint(instruction);
     return ir_binary(adds ? LLVMAdd : opcode, a, scalar_operand(w, instruction, 1));
 }
 
-static Value stride_holds(const Widener *w, Value instruction) {
+Value stride_holds(const Widener *w, Value instruction) {
     Value holds = NULL;
     for (unsigned i = 0; i < operand_count(instruction); i++)
         holds = both(holds, wide_of(w, operand(instruction, i)).holds);
@@ -259,6 +265,10 @@ static void widen_failure(Widener *w, Value call) {
 
 static void widen_value(Widener *w, Value instruction) {
     Shape s = shape_of(w->shapes, instruction);
+    if (set_has(&w->shapes->hopes, instruction)) {
+        check_hope(w, instruction);
+        return define(w, instruction, (WideValue){.scalar = first_lane(w, instruction)});
+    }
     bool is_linear = opcode_of(instruction) == LLVMGetElementPtr || LLVMIsACastInst(instruction) ||
                      LLVMIsABinaryOperator(instruction); /* whose operands' strides may cancel */
     if (is_uniform(s) && !is_linear)
@@ -284,7 +294,11 @@ void widen_instruction(Widener *w, Value instruction) {
         define(w, instruction, (WideValue){.scalar = ir_i64(0)});
     } else if (is_call_to(instruction, FAIL_IF)) {
         widen_failure(w, instruction);
-    } else if (is_collective(instruction)) {
+    } else if (is_call_to(instruction, IS_FULL)) {
+        define(w, instruction, (WideValue){.scalar = w->mask.lanes ? is_mask_full(w) : ir_int(i1, 1)});
+    } else if (is_call_to(instruction, IN_EVERY_LANE)) {
+        define(w, instruction, (WideValue){.scalar = holds_in_every_lane(w, operand(instruction, 0))});
+    } else if (is_collective(instruction) || is_call_to(instruction, YIELD)) {
         ir_clone(instruction);
     } else if (type_of(instruction) == void_type) {
         run_each_lane(w, instruction);

@@ -4,9 +4,10 @@
  *     prepare.c, objects.c   bring the bound entry to a normal form
  *     outline.c              puts its blocks in order
  *     shapes.c               finds what the lanes share, and where they part and meet
+ *     hopes.c, lockstep.c    find more to share in the usual gang, and in most iterations of a loop
  *     cost.c                 says whether vectors would pay
  *     linearize.c            writes the new function's control flow
- *     values.c               writes its instructions, with comparisons.c, accesses.c and lanes.c
+ *     values.c               writes its instructions, with comparisons.c, accesses.c, lanes.c and patterns.c
  *     turns.c, schedule.c    adapt two habits of GPU code to a CPU's caches and registers */
 #ifndef NAM_CPU_VECTOR_VECTORIZE_H
 #define NAM_CPU_VECTOR_VECTORIZE_H

@@ -23,9 +23,10 @@ typedef struct {
     const GangShapes *shapes;
     const CpuTarget *target;
     unsigned lanes;
-    bool has_barriers;
+    bool prefetches;
     bool unrolls; /* so few accesses need run_every_lane that they may have it */
     Value function;
+    Block declines; /* if the shapes have hopes */
     Map values;
     LaneMask mask; /* of the block being written */
     Map spills[SPILL_SLOTS];
@@ -56,6 +57,8 @@ Value active_lanes(const Widener *w); /* truths */
 Value active_and(const Widener *w, Value truths);
 Value lane_bits(const Widener *w, Value truths); /* an integer with a bit for each lane */
 Value any_lane(const Widener *w, Value truths);
+Value is_mask_full(const Widener *w); /* an i1; NULL if it always is */
+Value stride_holds(const Widener *w, Value instruction);
 Value both(Value test, Value other); /* either may be NULL, for true */
 
 /* A block right after the current one. */
@@ -69,6 +72,17 @@ Value widen_either(Widener *w, Value instruction, Value test, Widening *usual, W
 
 /* comparisons.c */
 Value widen_comparison(Widener *w, Value comparison);
+/* Scalar tests for a comparison that has a stepping_operand. They may be false for no reason. */
+Value lanes_agree(const Widener *w, Value comparison);
+Value holds_in_every_lane(const Widener *w, Value comparison);
+
+/* hopes.c */
+void check_hope(const Widener *w, Value instruction);
+
+/* patterns.c. One lane's value as scalar code, for an access whose lanes are all active. */
+Value scalar_lane(const Widener *w, Value access, Value value, unsigned lane);
+/* Whether that takes no vector. */
+bool follows_pattern(const GangShapes *shapes, Value value);
 
 /* lanes.c. Runs a copy of an instruction for each active lane in turn, and returns the results. */
 Value run_each_lane(Widener *w, Value instruction);
@@ -77,6 +91,9 @@ Value run_every_lane(Widener *w, Value instruction);
 
 /* schedule.c */
 void shorten_chains(Value gang);
+
+/* prefetch.c. Fetches what a contiguous access will need in the next tile. */
+void prefetch_for_next_tile(const Widener *w, Value access);
 
 /* accesses.c */
 void widen_access(Widener *w, Value access);

@@ -1,0 +1,67 @@
+/* A tile's rows are too short for the processor to see a stream. But the thread goes on to the next tile along x, and
+ * how far an address moves from tile to tile can be read from the arithmetic that makes it. A wrong guess is harmless.
+ */
+#include "cpu/vector/widener.h"
+
+#include "analysis/address.h"
+#include "ir/build.h"
+
+enum { DEEPEST = 10, CACHE_LINE = 64 };
+
+static Value add_moves(Value a, Value b) { return a && b ? ir_add(a, b) : a ? a : b; }
+
+static Value scale_move(const Widener *w, Value move, Value factor) {
+    if (!move || !is_uniform(shape_of(w->shapes, factor))) return NULL;
+    return ir_mul(move, ir_resize_signed(wide_of(w, factor).scalar, i64));
+}
+
+/* What a loop's variable starts as, or NULL if the phi is none. */
+static Value start_of(const Outline *blocks, Value phi) {
+    int place = place_of(blocks, block_of(phi));
+    if (operand_count(phi) == 1) return operand(phi, 0);
+    for (unsigned way = 0; way < operand_count(phi); way++) {
+        int from = place_of(blocks, LLVMGetIncomingBlock(phi, way));
+        if (blocks->at[place].loop == place && from < place) return operand(phi, way);
+    }
+    return NULL;
+}
+
+/* An i64, or NULL for no move. */
+static Value move_of(const Widener *w, Value value, int depth) {
+    if (!depth-- || !LLVMIsAInstruction(value)) return NULL;
+    if (is_row_field(value, offsetof(nam_row, tile))) return ir_i64(1);
+    if (is_row_field(value, offsetof(nam_row, position)))
+        return row_field(LLVMGetParam(w->function, GANG_ROW), offsetof(nam_row, tile_size), i64);
+    int64_t by;
+    switch (opcode_of(value)) {
+    case LLVMTrunc:
+    case LLVMZExt:
+    case LLVMSExt: return move_of(w, operand(value, 0), depth);
+    case LLVMPHI:
+        return start_of(w->shapes->blocks, value) ? move_of(w, start_of(w->shapes->blocks, value), depth) : NULL;
+    case LLVMOr:
+    case LLVMAdd: return add_moves(move_of(w, operand(value, 0), depth), move_of(w, operand(value, 1), depth));
+    case LLVMMul:
+        return add_moves(scale_move(w, move_of(w, operand(value, 0), depth), operand(value, 1)),
+                         scale_move(w, move_of(w, operand(value, 1), depth), operand(value, 0)));
+    case LLVMShl:
+        if (!integer_constant(operand(value, 1), &by)) return NULL;
+        return scale_move(w, move_of(w, operand(value, 0), depth), ir_i64((int64_t)(UINT64_C(1) << (by & 63))));
+    case LLVMGetElementPtr: break;
+    default: return NULL;
+    }
+    AddressSum sum = sum_of_operands(value);
+    Value move = move_of(w, sum.base, depth);
+    EACH(term, sum.terms) move = add_moves(move, scale_move(w, move_of(w, term->index, depth), ir_i64(term->scale)));
+    return move;
+}
+
+void prefetch_for_next_tile(const Widener *w, Value access) {
+    enum { READ = 0, SECOND_LEVEL = 2, DATA = 1 };
+    Value move = move_of(w, address_of(access), DEEPEST);
+    if (!move) return;
+    Value next = ir_offset(wide_of(w, address_of(access)).scalar, move);
+    for (uint64_t at = 0; at < w->lanes * size_of(accessed_type(access)); at += CACHE_LINE)
+        ir_intrinsic("prefetch", pointer_type,
+                     VALUES(ir_offset_by(next, (int64_t)at), ir_i32(READ), ir_i32(SECOND_LEVEL), ir_i32(DATA)));
+}

@@ -1,0 +1,50 @@
+#include "chain.h"
+
+#include <string.h>
+
+/* A unit is whole gangs of any executor. A block of several vectors fits the second-level cache. */
+enum { UNIT_CELLS = 16, BLOCK_UNITS = 256 };
+
+/* Its cells do nothing whose order could show, or that the slots do not tell. */
+static bool can_be_link(const Dispatch *dispatch) {
+    enum { ORDERED = NAM_MAY_FAULT | NAM_MAY_PRINT | NAM_READS_STORED | NAM_WRITES_STORED | NAM_IS_CHECKED };
+    const CpuProgram *program = dispatch->program;
+    if ((program->descriptor->flags & ORDERED) || (program->executor.flags & NAM_EXECUTOR_SEES_TILES) ||
+        UNIT_CELLS % program->executor.lanes || dispatch_cells(dispatch) != space_cells(dispatch))
+        return false;
+    EACH_SLOT(slot, program->descriptor)
+    if (slot->extent == NAM_EXTENT_VECTOR || slot->extent == NAM_EXTENT_TILES || (slot->flags & NAM_SLOT_ATOMIC))
+        return false;
+    return true;
+}
+
+static bool conflict(const Dispatch *a, const Dispatch *b) {
+    EACH_SLOT(first, a->program->descriptor) {
+        EACH_SLOT(second, b->program->descriptor) {
+            if (!((first->flags | second->flags) & NAM_SLOT_WRITTEN)) continue;
+            Stretch s = dispatch_stretch(a, first), t = dispatch_stretch(b, second);
+            bool are_same_elements = first->extent == NAM_EXTENT_CELLS && second->extent == NAM_EXTENT_CELLS &&
+                                     s.address == t.address && s.bytes == t.bytes;
+            if (!are_same_elements && most(s.address, t.address) < least(s.address + s.bytes, t.address + t.bytes))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool chain_add(Chain *chain, const Dispatch *dispatch, uint64_t least_cells) {
+    if (chain->count == MOST_LINKS || space_cells(dispatch) < least_cells || !can_be_link(dispatch)) return false;
+    for (const Dispatch *link = chain->links; link < chain->links + chain->count; link++)
+        if (memcmp(link->size, dispatch->size, sizeof link->size) != 0 || conflict(link, dispatch)) return false;
+    chain->links[chain->count] = *dispatch;
+    chain->links[chain->count++].unit_cells = UNIT_CELLS;
+    return true;
+}
+
+uint64_t chain_units(const Chain *chain) { return dispatch_units(chain->links); }
+
+void chain_run(const Chain *chain, uint64_t begin, uint64_t end, unsigned thread) {
+    for (; begin < end; begin += BLOCK_UNITS)
+        for (size_t i = 0; i < chain->count; i++)
+            dispatch_run(&chain->links[i], begin, least(begin + BLOCK_UNITS, end), thread);
+}

@@ -1,0 +1,23 @@
+/* The cpu device's fusion. A chain is a run of dispatches on one space, in which whatever one writes is seen by the
+ * others only as the same cell's element. Each block of cells can then go through all of them while it is in the cache.
+ */
+#ifndef NAM_RUNTIME_CPU_CHAIN_H
+#define NAM_RUNTIME_CPU_CHAIN_H
+
+#include "dispatch.h"
+
+enum { MOST_LINKS = 16 };
+
+typedef struct {
+    Dispatch links[MOST_LINKS];
+    size_t count;
+} Chain;
+
+/* False, with nothing changed, if the dispatch cannot go next, or has fewer cells than `least_cells`. */
+bool chain_add(Chain *chain, const Dispatch *dispatch, uint64_t least_cells);
+
+/* As dispatch_units and dispatch_run. */
+uint64_t chain_units(const Chain *chain);
+void chain_run(const Chain *chain, uint64_t begin, uint64_t end, unsigned thread);
+
+#endif
