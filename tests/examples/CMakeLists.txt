@@ -16,3 +16,4 @@ foreach(script inputs progress)
   nam_test_on_devices(example_${script} ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE:namcc> ${NAM_CLANG}
                       ${CMAKE_COMMAND})
 endforeach()
+set_tests_properties(example_progress.cpu PROPERTIES SKIP_RETURN_CODE 77)

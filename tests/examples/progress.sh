@@ -3,6 +3,8 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../driver/cases.sh"
 
+script --quiet --return --command true /dev/null </dev/null || exit 77 # there are no terminals, as in a bare chroot
+
 # shows TEXT EXAMPLE ARGUMENT...
 shows() {
     local command=("$root/examples/$2" "${@:3}")
