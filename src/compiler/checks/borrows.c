@@ -2,12 +2,19 @@
 #include "checks/checks.h"
 
 #include "analysis/address.h"
+#include "ir/build.h"
 #include "ir/source.h"
+
+typedef struct {
+    Value instruction, address, cell;
+    const PointerSlot *slot;
+} Suspect;
 
 typedef struct {
     Kernel *nam;
     PointsTo *origins;
     Uniformity *uniform; /* found when first needed */
+    LIST(Suspect) suspects;
 } Checker;
 
 static bool differs_between_cells(Checker *c, Value value) {
@@ -30,8 +37,18 @@ static void check_cell(Checker *c, Value instruction, Value address) {
     AddressSum place = sum_of_address(address);
     if (!is_call_to(place.base, "__nam_cell")) return;
     const PointerSlot *slot = &c->nam->signature->slots.at[constant_operand(place.base, 1)];
-    if (!slot->element_size || !leaves_cell(c, instruction, &place, slot->element_size)) return;
-    mark_refusal(c->nam, instruction,
+    if (slot->element_size && leaves_cell(c, instruction, &place, slot->element_size))
+        PUSH(c->suspects, (Suspect){instruction, address, place.base, slot});
+}
+
+/* The marker lies behind a test, which the optimiser settles for a loop over one channel. */
+static void mark_other_cell(Kernel *nam, Suspect suspect) {
+    const PointerSlot *slot = suspect.slot;
+    Block onward = split_before(suspect.instruction), outside = block_before(onward);
+    Value distance = ir_sub(ir_to_bits(suspect.address), ir_to_bits(suspect.cell));
+    ir_branch(ir_compare(LLVMIntULT, distance, ir_i64((int64_t)slot->element_size)), onward, outside);
+    insert_at_end(outside);
+    mark_refusal(nam, ir_jump(onward),
                  (Refusal){E_OTHER_CELL,
                            format("`%s` points at this cell's element only, but reaches others", slot->name),
                            format("write `*%s` for the cell's own element; to index the vector, take a nam_slice or a "
@@ -53,7 +70,7 @@ static void check_write(Checker *c, Value instruction, RegionSet read_only) {
 }
 
 void mark_borrow_errors(Kernel *nam) {
-    Checker c = {nam, find_origins(nam), NULL};
+    Checker c = {nam, .origins = find_origins(nam)};
     RegionSet read_only = slots_where(nam, is_const);
     EACH_IN_MODULE(instruction, nam->module) {
         Value read = read_address(instruction), written = written_address(instruction);
@@ -62,4 +79,5 @@ void mark_borrow_errors(Kernel *nam) {
         check_cell(&c, instruction, written);
         check_write(&c, instruction, read_only);
     }
+    EACH(suspect, c.suspects) mark_other_cell(nam, *suspect);
 }

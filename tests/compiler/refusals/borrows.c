@@ -35,3 +35,13 @@ NAM void stays_inside(const nam_space *s, quad *q, const float *one) {
     q->parts[s->x % 4] = sum(one, 1);
     ((unsigned char *)q)[s->x % sizeof *q] ^= 1;
 }
+
+enum { CHANNELS = 1 };
+
+NAM void one_channel(const nam_space *s, const quad *in, float *out) {
+    for (int c = 0; c < CHANNELS; c++) out[c] = in[c].parts[2];
+}
+
+NAM void two_channels(const nam_space *s, float *out) {
+    for (int c = 0; c < 2 * CHANNELS; c++) out[c] = 0; // error: E0012
+}
