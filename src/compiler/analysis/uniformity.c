@@ -112,6 +112,24 @@ static bool reads_divergent_memory(const Solver *s, Value instruction) {
     return place.terms.count || place.offset < (int64_t)offsetof(nam_space, tile_x);
 }
 
+/* The offset of the field of nam_space that this value is, perhaps narrowed; or -1. */
+static int64_t space_field(Value value, bool may_narrow) {
+    if (may_narrow && LLVMIsATruncInst(value)) value = operand(value, 0);
+    if (!LLVMIsALoadInst(value) || type_of(value) != i64) return -1;
+    AddressSum place = sum_of_address(address_of(value));
+    return is_call_to(place.base, "__nam_space") && !place.terms.count ? place.offset : -1;
+}
+
+/* x - cell_x is where the tile starts, and x / tile_size_x is tile_x. */
+static bool describes_tile(Value instruction) {
+    bool subtracts = opcode_of(instruction) == LLVMSub;
+    if (!subtracts && opcode_of(instruction) != LLVMUDiv) return false;
+    int64_t position = space_field(operand(instruction, 0), subtracts);
+    size_t distance = subtracts ? offsetof(nam_space, cell_x) : offsetof(nam_space, tile_size_x);
+    return position >= 0 && position <= (int64_t)offsetof(nam_space, z) &&
+           space_field(operand(instruction, 1), subtracts) == position + (int64_t)distance;
+}
+
 static void visit_call(Solver *s, Value call, Value callee, bool reached_by_some) {
     for (unsigned i = 0; i < LLVMCountParams(callee); i++)
         if (is_divergent(s, operand(call, i))) mark(s, LLVMGetParam(callee, i));
@@ -124,7 +142,7 @@ static void visit(Solver *s, Value instruction) {
     bool decided = map_get(&s->result.deciders, block_of(instruction)).pointer;
     bool reached_by_some = decided || set_has(&s->called_by_some, function);
     if (defined_callee(instruction)) return visit_call(s, instruction, callee_of(instruction), reached_by_some);
-    if (is_call_to(instruction, "__nam_uniform")) return;
+    if (is_call_to(instruction, "__nam_uniform") || describes_tile(instruction)) return;
 
     bool differs = is_call_to(instruction, "__nam_cell") || is_subgroup_operation(instruction) ||
                    has_divergent_operand(s, instruction) || reads_divergent_memory(s, instruction);

@@ -52,3 +52,14 @@ NAM void uniform_conditions(const nam_space *s, nam_slice(int) counts, int n, in
     }
     if (nam_uniform(*out)) nam_sync(s);
 }
+
+NAM void tile_from_the_position(const nam_space *s, int n) {
+    int y = (int)s->y, cell_y = (int)s->cell_y;
+    if (s->x - s->cell_x >= 1000 || y - cell_y >= n) return;
+    for (size_t k = 0; k <= s->z / s->tile_size_z; k++) nam_sync(s);
+}
+
+NAM void mixed_axes(const nam_space *s) {
+    if (s->x - s->cell_y) nam_sync(s);      // error: E0009
+    if (s->y / s->tile_size_x) nam_sync(s); // error: E0009
+}
