@@ -49,10 +49,11 @@ static NAM void formatting(const nam_space *space, const problem *in, answer *ou
     else
         out->number[0] = snprintf(out->text, in->room, in->text, in->width, in->precision,
                                   in->kind == 's' && in->bits ? (uintptr_t)word : in->bits);
-    short before = 0;
-    out->number[1] =
-        sprintf((char *)&out->number[3], "%-4d|%hn%05.1f|%.2ls", in->width, &before, in->width / 4.0, L"abc");
-    out->number[2] = before;
+}
+
+/* No pointer is among the arguments. */
+static NAM void labelling(const nam_space *space, const problem *in, answer *out) {
+    out->number[0] = sprintf(out->text, "%-4d|%05.1f|%lx", in->width, in->precision / 4.0, in->bits);
 }
 
 static void make_format(rng *r, problem *p) {
@@ -113,10 +114,12 @@ static void compare(void (*nam)(const nam_space *, const problem *, answer *), v
 }
 
 static void formats_as_the_host_does(void **state) { compare(formatting, make_format); }
+static void needs_no_unchecked_run(void **state) { compare(labelling, make_format); }
 static void parses_as_the_host_does(void **state) { compare(parsing, make_numeral); }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(formats_as_the_host_does),
+                                       cmocka_unit_test(needs_no_unchecked_run),
                                        cmocka_unit_test(parses_as_the_host_does)};
     return RUN_DEVICE_TESTS(tests);
 }

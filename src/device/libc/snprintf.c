@@ -171,11 +171,8 @@ static void convert_float(field *f, uint64_t bits, decimal *digits) {
     if (f->style == 'g') choose_style(f);
 }
 
-static void store_length(void *to, int bits, size_t length) {
-    for (int i = 0; i < bits / 8; i++) ((uint8_t *)to)[i] = (uint8_t)(length >> 8 * i);
-}
-
-static void convert(field *f, va_list *arguments, decimal *digits, size_t length) {
+/* %n stores nothing: namcc would have to assume that any number from a vector is a pointer that is written through. */
+static void convert(field *f, va_list *arguments, decimal *digits) {
     switch (tolower(f->c.letter)) {
     case 'd':
     case 'i':
@@ -190,7 +187,7 @@ static void convert(field *f, va_list *arguments, decimal *digits, size_t length
     case 'g': convert_float(f, next_double_bits(arguments), digits); break;
     case 's': f->style = 's', f->text = next_string(arguments, f->c); break;
     case 'c': f->style = 'c', f->number = next_integer(arguments, 32, false); break;
-    case 'n': store_length(va_arg(*arguments, void *), f->c.bits, length), f->c.width = 0; break;
+    case 'n': next_integer(arguments, 64, false), f->c.width = 0; break;
     default: f->style = f->c.letter ? 'c' : 0, f->number = (uint64_t)f->c.letter, f->c.width = 0;
     }
 }
@@ -207,7 +204,7 @@ __attribute__((noinline)) int vsnprintf(char *text, size_t size, const char *for
             continue;
         }
         field f = {read_conversion(&format, &arguments), .digits = &digits};
-        convert(&f, &arguments, &digits, out.length);
+        convert(&f, &arguments, &digits);
         put_field(&out, &f);
     }
     va_end(arguments);
