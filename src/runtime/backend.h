@@ -129,8 +129,8 @@ struct Backend {
     void (*describe_program)(void *state, void *program, char *text, size_t size);
 
     /* Commands come in lists: `begin`, commands, then `submit` or `discard`, with the lock held throughout. All lists
-     * form one stream, in which commands may overlap or swap unless a `barrier` lies between them. A back end may run
-     * a command at once, since a list is discarded only when the host or the back end has failed.
+     * form one stream, in which commands may overlap or swap unless a `barrier` lies between them. Nothing in a list
+     * runs before it is submitted.
      *
      * Lists have the serials 1, 2, 3..., and one is complete when it and all before it have run. The front has seen
      * those up to `completed` complete. */

@@ -1,6 +1,6 @@
-/* A command that is known to be short runs at once on the calling thread, if nothing is ahead of it. The others wait in
- * lists for the pool. The commands between two barriers make a stage, which is one job: each is cut into many more
- * pieces than there are threads, so that uneven cells even out. Stages that make a chain are one job too. */
+/* A list of commands that are known to be short runs on the thread that submits it, if nothing is ahead of it. The
+ * others wait for the pool. The commands between two barriers make a stage, which is one job: each is cut into many
+ * more pieces than there are threads, so that uneven cells even out. Stages that make a chain are one job too. */
 #include "stream.h"
 
 #include "../support/containers.h"
@@ -199,14 +199,10 @@ static void add(Cpu *cpu, Command command) {
     cpu->runs_at_once &= command.cost <= SMALL_COST;
     command.opens_stage = cpu->barrier_due;
     cpu->barrier_due = false;
-    if (cpu->runs_at_once) {
-        run_units(&command, 0, command.units, 0);
-        finish(cpu, &command);
-    } else if (RESERVE(cpu->open->commands, 1)) {
+    if (RESERVE(cpu->open->commands, 1))
         cpu->out_of_memory = true;
-    } else {
+    else
         cpu->open->commands.at[cpu->open->commands.count++] = command;
-    }
 }
 
 void cpu_dispatch(void *state, void *program, const nam_ingress *ingress, const uint32_t tiles[3]) {
@@ -241,6 +237,11 @@ nam_status cpu_submit(void *state, uint64_t serial, bool for_host) {
     Cpu *cpu = state;
     if (cpu->out_of_memory) return no_host_memory();
     if (cpu->runs_at_once) {
+        for (size_t i = 0; i < cpu->open->commands.count; i++) {
+            const Command *command = &cpu->open->commands.at[i];
+            run_units(command, 0, command->units, 0);
+            finish(cpu, command);
+        }
         cpu->completed = cpu->submitted = serial;
         return NAM_OK;
     }

@@ -17,7 +17,7 @@ typedef struct {
     /* Under the device's lock. */
     List *open;
     uint64_t submitted;
-    bool runs_at_once; /* all earlier commands have run, and the calling thread may run small ones */
+    bool runs_at_once; /* all earlier lists have run, and the open one is of small commands */
     bool barrier_due, out_of_memory;
 
     /* Of the thread that looks for the next job, and then read by all. */
