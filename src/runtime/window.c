@@ -16,6 +16,7 @@ enum { MAX_REBUILDS = 3 };
 static void close_window(nam_device *device) {
     Window *window = &device->window;
     device_lock(device);
+    if (window->screen) queue_wait(device, device->queue.submitted); /* in which other threads may use the device */
     if (window->screen) window->presenter->close(window->screen);
     window->is_open = false;
     device_unlock(device);

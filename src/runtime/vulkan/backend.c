@@ -101,8 +101,7 @@ static nam_status gpu_open(const Adapter *adapter, void **state) {
 
 static void gpu_stop(void *state) {
     const Gpu *gpu = state;
-    for (int tries = 0; tries < WAIT_TRIES; tries++)
-        if (!is_out_of_memory(gpu->vk.vkDeviceWaitIdle(gpu->device))) return;
+    wait_until_idle(gpu, gpu->queue); /* work on the side has been waited for */
 }
 
 const Backend vulkan_backend = {

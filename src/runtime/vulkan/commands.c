@@ -233,7 +233,7 @@ static nam_status end_and_submit(Gpu *gpu, uint64_t serial) {
                          .pCommandBuffers = &gpu->open->buffer,
                          .signalSemaphoreCount = 1,
                          .pSignalSemaphores = &gpu->timeline};
-    return CALL(gpu, vkQueueSubmit, gpu->queue, 1, &info, VK_NULL_HANDLE);
+    return SUBMIT(gpu, vkQueueSubmit, gpu->queue, 1, &info, VK_NULL_HANDLE);
 }
 
 nam_status gpu_submit(void *state, uint64_t serial, bool for_host) {

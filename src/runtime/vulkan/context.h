@@ -63,6 +63,8 @@ typedef struct {
     VkQueryPool marks;                  /* made at the first */
     uint32_t families[2], family_count; /* that share the buffers */
     Side side;
+    uint32_t allocation_count; /* this and the next have limits that a driver need not check */
+    uint64_t sparse_bytes;
 
     CommandList *oldest, *newest; /* submitted, and reused once complete */
     CommandList *open;
@@ -76,6 +78,7 @@ typedef struct {
 /* A block of memory, which is one buffer. */
 typedef struct {
     VkBuffer buffer;
+    uint64_t sparse_bytes;
     uint32_t count; /* more than one only if sparse */
     VkDeviceMemory parts[];
 } Block;
@@ -102,12 +105,13 @@ static inline nam_status vulkan_check(VkResult result, const char *call) {
         (handle) = made_;                                            \
     } while (0)
 
-/* A wait that fails for want of memory is repeated where memory must not be freed before it has ended. */
-enum { WAIT_TRIES = 1000 };
+/* nam_status SUBMIT(gpu, vkFunction, queue, arguments...): a submission that finds the device lost still counts as
+ * pending, so this one waits until what it refers to may be destroyed. */
+#define SUBMIT(gpu, function, queue, ...) settle_submission(gpu, queue, CALL(gpu, function, queue, __VA_ARGS__))
 
-static inline bool is_out_of_memory(VkResult result) {
-    return result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
-}
+nam_status settle_submission(const Gpu *gpu, VkQueue queue, nam_status status);
+void wait_until_idle(const Gpu *gpu, VkQueue queue);
+nam_status wait_for_fence(const Gpu *gpu, VkFence fence);
 
 void features_chain(Features *features, bool with_atomic_float);
 /* The name of a feature that all nams need and that is absent, or NULL. */

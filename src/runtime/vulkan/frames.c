@@ -18,7 +18,7 @@ static nam_status acquire_image(Screen *screen, FrameState *frame) {
         return NAM_OK;
     }
     if (result != VK_SUBOPTIMAL_KHR) TRY(vulkan_check(result, "vkAcquireNextImageKHR"));
-    TRY(CALL(gpu, vkWaitForFences, gpu->device, 1, &screen->acquired, VK_TRUE, UINT64_MAX));
+    TRY(wait_for_fence(gpu, screen->acquired));
     screen->image = (int)image;
     return NAM_OK;
 }
@@ -81,7 +81,7 @@ static nam_status screen_show(void *state) {
     uint32_t image = (uint32_t)screen->image;
     VkSubmitInfo signal = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .signalSemaphoreCount = 1, .pSignalSemaphores = &chain->drawn[image]};
-    TRY(CALL(gpu, vkQueueSubmit, gpu->queue, 1, &signal, VK_NULL_HANDLE));
+    TRY(SUBMIT(gpu, vkQueueSubmit, gpu->queue, 1, &signal, VK_NULL_HANDLE));
     VkPresentInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
                              .waitSemaphoreCount = 1,
                              .pWaitSemaphores = &chain->drawn[image],

@@ -51,11 +51,15 @@ static int find_type(const Gpu *gpu, Choice choice, uint32_t types, uint64_t siz
 }
 
 static nam_status add_part(Gpu *gpu, Block *block, uint32_t type, uint64_t size) {
+    /* One is left for a window's canvas. */
+    if (gpu->allocation_count + 1 >= gpu->physical->core.limits.maxMemoryAllocationCount)
+        return NAM_ERROR_OUT_OF_MEMORY;
     VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, size, type};
     CREATE(gpu, vkAllocateMemory, &info, block->parts[block->count]);
     block->count++;
+    gpu->allocation_count++;
     return NAM_OK;
 }
 
@@ -93,10 +97,17 @@ static nam_status bind_whole(Gpu *gpu, Block *block, MemoryKind kind, const VkMe
     return NAM_ERROR_OUT_OF_MEMORY;
 }
 
+static nam_status claim_sparse(Gpu *gpu, Block *block, MemoryKind kind, uint64_t size) {
+    if (kind != MEMORY_DEVICE || size > gpu->adapter->info.max_vector_bytes ||
+        size > gpu->physical->core.limits.sparseAddressSpaceSize - gpu->sparse_bytes)
+        return NAM_ERROR_OUT_OF_MEMORY;
+    gpu->sparse_bytes += block->sparse_bytes = size;
+    return NAM_OK;
+}
+
 static nam_status build(Gpu *gpu, Block *block, MemoryKind kind, Memory *memory) {
     bool is_sparse = memory->size > gpu->adapter->max_allocation_bytes;
-    if (is_sparse && (kind != MEMORY_DEVICE || memory->size > gpu->adapter->info.max_vector_bytes))
-        return NAM_ERROR_OUT_OF_MEMORY;
+    if (is_sparse) TRY(claim_sparse(gpu, block, kind, memory->size));
     VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                .flags = is_sparse ? VK_BUFFER_CREATE_SPARSE_BINDING_BIT : 0,
                                .size = memory->size,
@@ -133,8 +144,10 @@ nam_status gpu_allocate(void *state, MemoryKind kind, uint64_t size, Memory *mem
 }
 
 void gpu_release(void *state, const Memory *memory) {
-    const Gpu *gpu = state;
+    Gpu *gpu = state;
     Block *block = memory->native;
+    gpu->allocation_count -= block->count;
+    gpu->sparse_bytes -= block->sparse_bytes;
     gpu->vk.vkDestroyBuffer(gpu->device, block->buffer, NULL);
     for (uint32_t i = 0; i < block->count; i++) gpu->vk.vkFreeMemory(gpu->device, block->parts[i], NULL);
     free(block);

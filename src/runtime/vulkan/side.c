@@ -9,13 +9,9 @@ static nam_status create_fence(const Gpu *gpu, VkFence *fence) {
 
 /* Waits unless the submission failed, and destroys the fence. */
 static nam_status finish(const Gpu *gpu, VkFence fence, nam_status submitted) {
-    VkResult result = VK_SUCCESS;
-    for (int tries = 0; !submitted && tries < WAIT_TRIES; tries++) {
-        result = gpu->vk.vkWaitForFences(gpu->device, 1, &fence, VK_TRUE, UINT64_MAX);
-        if (!is_out_of_memory(result)) break;
-    }
+    nam_status status = submitted ? submitted : wait_for_fence(gpu, fence);
     gpu->vk.vkDestroyFence(gpu->device, fence, NULL);
-    return submitted ? submitted : vulkan_check(result, "vkWaitForFences");
+    return status;
 }
 
 /* The main queue is free to use, for allocation happens under the device's lock. */
@@ -26,7 +22,7 @@ nam_status side_bind(Gpu *gpu, VkBuffer buffer, const VkSparseMemoryBind *bind) 
     VkFence fence;
     TRY(create_fence(gpu, &fence));
     pthread_mutex_lock(&gpu->side.lock);
-    nam_status status = CALL(gpu, vkQueueBindSparse, queue, 1, &info, fence);
+    nam_status status = SUBMIT(gpu, vkQueueBindSparse, queue, 1, &info, fence);
     pthread_mutex_unlock(&gpu->side.lock);
     return finish(gpu, fence, status);
 }
@@ -50,7 +46,7 @@ static nam_status run_copy(Gpu *gpu, VkCommandBuffer buffer, Place to, Place fro
                          .pCommandBuffers = &buffer};
     VkFence fence;
     TRY(create_fence(gpu, &fence));
-    return finish(gpu, fence, CALL(gpu, vkQueueSubmit, gpu->side.queue, 1, &info, fence));
+    return finish(gpu, fence, SUBMIT(gpu, vkQueueSubmit, gpu->side.queue, 1, &info, fence));
 }
 
 nam_status gpu_copy_aside(void *state, Place to, Place from, uint64_t size, uint64_t after) {

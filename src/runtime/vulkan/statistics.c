@@ -15,6 +15,10 @@ static bool is_about_registers(const char *name) {
 
 void gpu_describe_program(void *state, void *program, char *text, size_t size) {
     const Gpu *gpu = state;
+    VkPipelineInfoKHR pipeline = {VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR, NULL, program};
+    uint32_t executables = 0;
+    if (gpu->vk.vkGetPipelineExecutablePropertiesKHR(gpu->device, &pipeline, &executables, NULL) || !executables)
+        return;
     VkPipelineExecutableInfoKHR info = {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, NULL, program, 0};
     VkPipelineExecutableStatisticKHR found[MAX_STATISTICS];
     uint32_t count = MAX_STATISTICS;

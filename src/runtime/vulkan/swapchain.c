@@ -34,7 +34,9 @@ static nam_status choose_format(Screen *screen) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         screen->format = formats[i].swapchain;
         screen->canvas_format = formats[i].canvas;
-        for (uint32_t j = 0; j < count; j++)
+        VkFormatProperties can;
+        vkGetPhysicalDeviceFormatProperties(screen->gpu->physical->handle, screen->format, &can);
+        for (uint32_t j = 0; j < count && (can.optimalTilingFeatures & VK_FORMAT_FEATURE_BLIT_DST_BIT); j++)
             if (offered[j].format == screen->format && offered[j].colorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR)
                 return NAM_OK;
     }
@@ -112,8 +114,7 @@ nam_status screen_open(void *state, const nam_window *window, void **opened) {
 
 void screen_close(void *state) {
     Screen *screen = state;
-    for (int tries = 0; tries < WAIT_TRIES; tries++)
-        if (!is_out_of_memory(screen->gpu->vk.vkQueueWaitIdle(screen->gpu->queue))) break;
+    wait_until_idle(screen->gpu, screen->gpu->queue);
     destroy_screen(screen);
 }
 
