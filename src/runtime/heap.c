@@ -53,18 +53,21 @@ static Range *find_free(const Heap *heap, uint64_t size) {
     return NULL;
 }
 
-/* Blocks grow with the heap. A large request gets a block of its own size, and so does any when memory is short. */
+/* Blocks grow with the heap, and a large request gets one of its own size. When memory is short they shrink by steps,
+ * for a device has room for only so many. */
+static nam_status allocate_block(Heap *heap, uint64_t size, Memory *memory) {
+    uint64_t usual = least(most(heap->held_bytes, FIRST_BLOCK_BYTES), LAST_BLOCK_BYTES);
+    for (; size <= usual / 4; usual = align_up(usual / 2, MEMORY_ALIGN)) {
+        nam_status status = heap->backend->allocate(heap->state, heap->kind, usual, memory);
+        if (status != NAM_ERROR_OUT_OF_MEMORY) return status;
+    }
+    return heap->backend->allocate(heap->state, heap->kind, size, memory);
+}
+
 static nam_status add_block(Heap *heap, uint64_t size, Range **whole) {
     Memory *memory = malloc(sizeof *memory);
     Range *range = malloc(sizeof *range);
-    nam_status status = memory && range ? NAM_OK : no_host_memory();
-    if (!status) {
-        uint64_t usual = least(most(heap->held_bytes, FIRST_BLOCK_BYTES), LAST_BLOCK_BYTES);
-        bool shared = size <= usual / 4;
-        status = heap->backend->allocate(heap->state, heap->kind, shared ? usual : size, memory);
-        if (status == NAM_ERROR_OUT_OF_MEMORY && shared)
-            status = heap->backend->allocate(heap->state, heap->kind, size, memory);
-    }
+    nam_status status = memory && range ? allocate_block(heap, size, memory) : no_host_memory();
     if (status) {
         free(memory);
         free(range);

@@ -75,9 +75,19 @@ static void the_last_bytes_can_be_had(void **state) {
     assert_all_comes_back(&heap);
 }
 
+static void blocks_stay_few_when_memory_is_short(void **state) {
+    enum { COUNT = 7 * MIB / 256 };
+    static Range *ranges[COUNT];
+    Heap heap = new_heap(7 * MIB);
+    for (int i = 0; i < COUNT; i++) assert_int_equal(heap_allocate(&heap, 256, &ranges[i]), NAM_OK);
+    assert_true(allocations < 20);
+    for (int i = 0; i < COUNT; i++) heap_free(ranges[i]);
+    assert_all_comes_back(&heap);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(ranges_never_overlap),
-                                       cmocka_unit_test(small_ranges_share_few_blocks),
-                                       cmocka_unit_test(the_last_bytes_can_be_had)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranges_never_overlap), cmocka_unit_test(small_ranges_share_few_blocks),
+        cmocka_unit_test(the_last_bytes_can_be_had), cmocka_unit_test(blocks_stay_few_when_memory_is_short)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
