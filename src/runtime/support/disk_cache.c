@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -113,9 +114,15 @@ static void make_folders(char *path) {
     }
 }
 
+/* Writing past `ulimit -f` would raise a signal that ends the process. */
+static bool may_write(uint64_t bytes) {
+    struct rlimit limit;
+    return !getrlimit(RLIMIT_FSIZE, &limit) && bytes <= limit.rlim_cur;
+}
+
 void disk_cache_store(uint64_t key, const void *blob, size_t size) {
     char path[PATH_MAX], draft[PATH_MAX + 8];
-    if (size > BLOB_BYTES || !find_path(path, key)) return;
+    if (size > BLOB_BYTES || !may_write(sizeof(FileHeader) + size) || !find_path(path, key)) return;
     make_folders(path);
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);
     int file = mkostemp(draft, O_CLOEXEC);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -72,6 +73,16 @@ static void old_files_go_when_it_is_full(void **state) {
     assert_true(access(path_of(4), F_OK) != 0 && access(other, F_OK) == 0 && hits(5));
 }
 
+static void a_limit_on_file_sizes_is_a_miss(void **state) {
+    if (!fork()) {
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0});
+        disk_cache_store(7, blob, sizeof blob);
+        _exit(0);
+    }
+    int status;
+    assert_true(wait(&status) > 0 && status == 0 && !hits(7));
+}
+
 static void a_folder_that_cannot_be_made_is_a_miss(void **state) {
     setenv("XDG_CACHE_HOME", path_of(5), true); /* a file */
     disk_cache_store(6, blob, sizeof blob);
@@ -87,7 +98,8 @@ int main(void) {
     setenv("XDG_CACHE_HOME", folder, true);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_damage_is_a_miss), cmocka_unit_test(a_reader_never_sees_half_a_file),
-        cmocka_unit_test(old_files_go_when_it_is_full), cmocka_unit_test(a_folder_that_cannot_be_made_is_a_miss)};
+        cmocka_unit_test(old_files_go_when_it_is_full), cmocka_unit_test(a_limit_on_file_sizes_is_a_miss),
+        cmocka_unit_test(a_folder_that_cannot_be_made_is_a_miss)};
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     return nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS) || failed;
 }
