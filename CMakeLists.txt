@@ -3,6 +3,7 @@ project(Nam VERSION 0.1.0 DESCRIPTION "Plain C on any GPU" LANGUAGES C)
 
 option(NAM_WERROR "Treat warnings as errors" OFF)
 option(NAM_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(NAM_SANITIZE "Build namcc and the runtime of the tests with sanitizers" OFF)
 option(NAM_INSTALL "Install Nam" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

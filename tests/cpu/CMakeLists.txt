@@ -1,6 +1,6 @@
 nam_device_test(cpu_lanes SOURCES lanes.c)
 nam_device_test(cpu_blocks SOURCES blocks.c)
-nam_host_test(cpu_quota SOURCES quota.c LIBRARIES nam_objects)
+nam_host_test(cpu_quota SOURCES quota.c LIBRARIES nam_test_objects)
 
 add_test(NAME cpu_debugger COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/debugger.sh $<TARGET_FILE:namcc>)
 set_tests_properties(cpu_debugger PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIMEOUT 120)

@@ -2,8 +2,8 @@
 set(calls_sources calls.c views.c work.c)
 set(cache_sources cache.c)
 
-nam_device_test(fuzz_calls SOURCES ${calls_sources} seeded.c)
-list(REMOVE_ITEM NAM_TEST_DEVICES cpu) # which caches nothing
+nam_device_test(fuzz_calls SOURCES ${calls_sources} seeded.c THREADED)
+set(NAM_TEST_DEVICES lavapipe) # cpu caches nothing
 nam_device_test(fuzz_cache SOURCES ${cache_sources} seeded.c)
 
 # libFuzzer is clang's, whichever compiler builds the rest.

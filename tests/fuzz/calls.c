@@ -334,12 +334,19 @@ static void call_reopen(void) {
     }
 }
 
+static void close_devices(void) {
+    for (int device = 0; device < DEVICES; device++) nam_close(devices[device]);
+}
+
 static void start(Input input) {
+    if (!devices[0]) {
+        for (int device = 0; device < DEVICES; device++) open_device(device);
+        atexit(close_devices);
+    }
     model = (Model){.input = input};
     memset(marks, 0, sizeof marks);
     spent = 0;
     for (int device = 0; device < DEVICES; device++) {
-        if (!devices[device]) open_device(device);
         for (int slot = 0; slot < SLOTS; slot++) make_in(device, &model.slots[device][slot]);
     }
 }

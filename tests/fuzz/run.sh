@@ -4,15 +4,16 @@
 #     run.sh FOLDER SECONDS [calls.cpu|calls.vulkan|cache.vulkan]...
 set -eu
 
+LSAN_OPTIONS=suppressions=$(realpath "$(dirname "$0")/../support/leaks.supp")
 cd "$1"
 seconds=$2
 shift 2
 (($#)) || set -- calls.cpu calls.vulkan cache.vulkan
 
-export XDG_CACHE_HOME=$PWD/cache-home
+export LSAN_OPTIONS XDG_CACHE_HOME=$PWD/cache-home
 for run in "$@"; do
     target=${run%.*}
     mkdir -p "$target.corpus"
     NAM_DEVICE=${run#*.} "./$target" -max_total_time="$seconds" -max_len=2000 -len_control=0 -timeout=120 \
-        -artifact_prefix="$run." -print_final_stats=1 "$target.corpus"
+        -rss_limit_mb=6000 -artifact_prefix="$run." -print_final_stats=1 "$target.corpus"
 done

@@ -8,7 +8,7 @@ endif()
 
 add_executable(mpi_halos)
 target_compile_options(mpi_halos PRIVATE ${NAM_TEST_FLAGS})
-target_link_libraries(mpi_halos PRIVATE nam_test_harness MPI::MPI_C)
+target_link_libraries(mpi_halos PRIVATE nam_test_harness nam_test_runtime MPI::MPI_C)
 nam_add_sources(mpi_halos halos.c)
 
 # Open MPI may then run as root and with more ranks than cores, and keeps to shared memory.

@@ -10,17 +10,23 @@ endif()
 
 set(xvfb ${NAM_XVFB_RUN} --auto-servernum "--server-args=-screen 0 320x240x24 -nolisten tcp")
 
-foreach(name pictures swapchains)
+foreach(name pictures swapchains faults)
   add_executable(present_${name})
   target_compile_options(present_${name} PRIVATE ${NAM_TEST_FLAGS})
   target_link_libraries(present_${name} PRIVATE nam_test_harness X11::X11 ${CMAKE_DL_LIBS})
   nam_add_sources(present_${name} ${name}.c)
 endforeach()
+target_link_libraries(present_pictures PRIVATE nam_test_runtime)
+target_link_libraries(present_faults PRIVATE nam_test_spy)
+target_link_libraries(present_swapchains PRIVATE nam_test_runtime)
 target_link_options(present_swapchains PRIVATE LINKER:--wrap=dlsym)
 
 # Showing a window takes a Vulkan driver, whichever device draws.
 set(NAM_TEST_ENV_cpu ${NAM_TEST_ENV_lavapipe} NAM_DEVICE=cpu)
 nam_test_on_devices(present_pictures ${xvfb} $<TARGET_FILE:present_pictures>)
+
+list(REMOVE_ITEM NAM_TEST_DEVICES extra)
+nam_test_on_devices(present_faults ${xvfb} $<TARGET_FILE:present_faults>)
 
 list(GET NAM_TEST_DEVICES 0 NAM_TEST_DEVICES) # the rest do not depend on the device
 pkg_check_modules(TOOLKITS QUIET glfw3 sdl2)

@@ -35,33 +35,37 @@ static bool create_surface(void *user, VkInstance instance, VkSurfaceKHR *surfac
     return create(instance, &info, NULL, surface) == VK_SUCCESS;
 }
 
-static nam_status open_window(bool no_vsync) {
+static inline nam_status open_window(bool no_vsync) {
     return nam_window_open(test_device, &(nam_window){create_surface, display, WIDTH, HEIGHT, no_vsync});
 }
 
-static int set_up(void **state) {
+static void create_window(void) {
     window = XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, WIDTH, HEIGHT, 0, 0, 0);
     XMapWindow(display, window);
     XSync(display, False);
+}
+
+static inline int set_up(void **state) {
+    create_window();
     pixels = nam_vec_new(test_device, uint32_t, ROOM);
     return open_window(false);
 }
 
-static int tear_down(void **state) {
+static inline int tear_down(void **state) {
     nam_window_close(test_device);
     XDestroyWindow(display, window);
     nam_vec_free(&pixels);
     return 0;
 }
 
-static void draw(size_t width, size_t height, uint32_t frame) {
+static inline void draw(size_t width, size_t height, uint32_t frame) {
     nam_flow *flow = nam_flow_begin(test_device);
     nam_run(flow, pattern, nam_gpu_xy(width, height), pixels.cells, frame);
     nam_present(flow, pixels);
     assert_ok(nam_flow_end(flow));
 }
 
-static size_t count_wrong(size_t width, size_t height, size_t zoom, uint32_t frame) {
+static inline size_t count_wrong(size_t width, size_t height, size_t zoom, uint32_t frame) {
     XImage *shot = XGetImage(display, window, 0, 0, width * zoom, height * zoom, AllPlanes, ZPixmap);
     size_t wrong = 0;
     for (int y = 0; y < shot->height; y++) {
@@ -78,7 +82,7 @@ static size_t count_wrong(size_t width, size_t height, size_t zoom, uint32_t fra
 }
 
 /* A picture reaches the server some time after its flow has ended. */
-static void assert_shown(size_t width, size_t height, size_t zoom, uint32_t frame) {
+static inline void assert_shown(size_t width, size_t height, size_t zoom, uint32_t frame) {
     for (int waited = 0; waited < PATIENCE_MS && count_wrong(width, height, zoom, frame); waited += 10) usleep(10000);
     assert_int_equal(count_wrong(width, height, zoom, frame), 0);
 }

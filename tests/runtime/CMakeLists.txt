@@ -1,38 +1,25 @@
 # Parts of the runtime that need no device.
 foreach(part disk_cache float_modes grid handle heap memory_types print schedule)
-  nam_host_test(runtime_${part} SOURCES unit/${part}.c LIBRARIES nam_objects)
+  nam_host_test(runtime_${part} SOURCES unit/${part}.c LIBRARIES nam_test_objects)
 endforeach()
 
-foreach(part flows launches threads vectors)
+foreach(part flows launches vectors)
   nam_device_test(runtime_${part} SOURCES ${part}.c)
 endforeach()
+nam_device_test(runtime_threads SOURCES threads.c THREADED)
+nam_device_test(runtime_faults SOURCES faults.c LIBRARIES nam_test_spy)
 
-foreach(function malloc calloc realloc free dlopen dlsym)
-  list(APPEND renames --redefine-sym ${function}=spy_${function})
-endforeach()
-get_target_property(members nam SOURCES)
-list(GET members 0 runtime_object)
-set(spied ${CMAKE_CURRENT_BINARY_DIR}/libnam_spied.o)
-add_custom_command(OUTPUT ${spied} DEPENDS nam
-                   COMMAND ${CMAKE_OBJCOPY} ${renames} ${runtime_object} ${spied} VERBATIM)
-add_custom_target(nam_spied DEPENDS ${spied})
-add_library(nam_test_spy OBJECT spy.c)
-target_compile_options(nam_test_spy PRIVATE ${NAM_WARNINGS})
-target_sources(nam_test_spy INTERFACE ${spied})
-add_dependencies(nam_test_spy nam_spied)
-# These watch the calls of Vulkan, which the cpu device does not make.
-function(add_spying_tests)
+# It watches the calls of Vulkan, which the cpu device does not make.
+function(add_queue_test)
   list(REMOVE_ITEM NAM_TEST_DEVICES cpu)
-  foreach(part ${ARGN})
-    nam_device_test(runtime_${part} SOURCES ${part}.c LIBRARIES nam_test_spy)
-  endforeach()
+  nam_device_test(runtime_queue SOURCES queue.c LIBRARIES nam_test_spy THREADED)
 endfunction()
-add_spying_tests(faults queue)
+add_queue_test()
 
 # This one needs its libraries where they were built, so it stays out of the folder of prebuilt programs.
 add_executable(runtime_unloading unloading.c)
 target_compile_options(runtime_unloading PRIVATE ${NAM_TEST_FLAGS})
-target_link_libraries(runtime_unloading PRIVATE nam_test_harness nam_shared ${CMAKE_DL_LIBS})
+target_link_libraries(runtime_unloading PRIVATE nam_test_harness nam_test_shared ${CMAKE_DL_LIBS})
 foreach(amount 1 20)
   set(plugin runtime_plugin_${amount})
   add_library(${plugin} MODULE)

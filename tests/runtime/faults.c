@@ -1,11 +1,11 @@
-/* Every host allocation and every Vulkan call fails in turn: once, for good, and as the loss of the device. */
-#include "common.h"
-#include "spy.h"
+/* Every host allocation, thread and Vulkan call fails in turn: once, for good, and as the loss of the device. */
+#include "sweep.h"
 
 #include <assert.h>
 #include <math.h>
+#include <stdio.h>
 
-enum { LEN = 100, LONGER = 300 };
+enum { LARGE = 300000 };
 
 NAM void triple(const nam_space *s, uint32_t *cell) { *cell *= 3; }
 
@@ -18,26 +18,7 @@ NAM void triple_the_hard_way(const nam_space *s, uint32_t *cell) {
     *cell = (uint32_t)fmaf((float)*cell, (float)room[s->x], 0.25f);
 }
 
-typedef struct {
-    const char *disable;
-    void (*nam)(const nam_space *s, uint32_t *cell);
-    nam_device *device;
-    nam_vec(uint32_t) a, b;
-    nam_mark marks[2];
-    uint32_t model[LONGER]; /* of a */
-} world;
-
-/* A step that fails leaves the world so that it can be tried again. */
-typedef bool step(world *w);
-
-static bool open_device(world *w) {
-    return (w->device = open_lesser(w->disable, (nam_options){.stack_bytes = 1024, .timeout_seconds = 0.003}));
-}
-
-static bool make(world *w) {
-    for (uint32_t i = 0; i < LEN; i++) w->model[i] = i;
-    return (w->a = nam_vec_from(w->device, uint32_t, w->model, LEN)).ptr;
-}
+NAM void print_nothing(const nam_space *s, const uint32_t *cell) { printf("%.0s", *cell ? "a" : "b"); }
 
 static bool clone(world *w) { return (w->b = nam_vec_clone(w->a)).ptr; }
 
@@ -52,12 +33,13 @@ static bool run(world *w) {
     return true;
 }
 
-/* A replay with scratch and an update. */
+/* A replay with scratch and an update, whose two dispatches are fused. */
 static bool run_kept(world *w) {
     nam_flow *flow = nam_flow_begin(w->device);
     if (!flow) return false;
     nam_vec(uint32_t) scratch = nam_flow_scratch(flow, uint32_t, 1);
     nam_fill(flow, scratch, 0);
+    nam_run(flow, triple, nam_gpu_x(1), scratch.cells);
     nam_run(flow, triple, nam_gpu_x(1), scratch.cells);
     nam_step tripling = nam_flow_step(flow);
     nam_replay *replay = nam_flow_keep(flow);
@@ -76,90 +58,80 @@ static bool fill_often(world *w) {
     return flow && !nam_flow_end(flow);
 }
 
-static bool check(world *w) {
-    uint32_t got[LONGER];
-    if (nam_read(w->a, got)) return false;
-    assert_memory_equal(got, w->model, w->a.len * sizeof *got);
-    return true;
-}
-
 /* Behind a flow that has nothing to do with it, a read takes the copy queue. */
 static bool check_aside(world *w) {
     if (nam_wait(w->device)) return false;
+    w->holds_work = true;
     spy_hold();
     bool done = fill_often(w) && check(w);
     spy_release();
     return done;
 }
 
-static bool wait_for_all(world *w) { return !nam_wait(w->device); }
-
-static void assert_lost(world *w) {
-    unsigned reported = test_errors.count;
-    assert_int_equal(nam_last_error()->code, NAM_ERROR_DEVICE_LOST);
-    if (!w->device) return;
-    assert_int_equal(nam_wait(w->device), NAM_ERROR_DEVICE_LOST);
-    assert_null(nam_flow_begin(w->device));
-    assert_null(nam_vec_new(w->device, int, 1).ptr);
-    if (w->a.ptr) assert_true(!check(w) && nam_last_error()->code == NAM_ERROR_DEVICE_LOST);
-    nam_vec_free(&w->a);
-    assert_int_equal(test_errors.count, reported);
+/* Large enough for the pool of the cpu device, the threads that copy, and several chunks of staging memory. */
+static bool make_large(world *w) {
+    static uint32_t ones[LARGE];
+    for (int i = 0; i < LARGE; i++) ones[i] = 1;
+    return (w->b = nam_vec_from(w->device, uint32_t, ones, LARGE)).ptr;
 }
 
-static void live(world start) {
-    world *w = &start;
-    step *const steps[] = {open_device, make, clone, run, measure, run_kept, grow, check, check_aside, wait_for_all};
-    for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        unsigned reported = test_errors.count;
-        if (steps[i](w)) continue;
-        spy.fail_in = 0;
-        assert_int_equal(test_errors.count, reported + 1);
-        if (spy.lose_device) {
-            assert_lost(w);
-            break;
-        }
-        /* When memory is short the runtime waits for pending work, which that step holds back. */
-        if (steps[i] != check_aside || test_errors.code != NAM_ERROR_TIMEOUT)
-            assert_int_equal(test_errors.code, NAM_ERROR_OUT_OF_MEMORY);
-        assert_true(!w->a.ptr || check(w));
-        assert_true(steps[i](w) && (!w->a.ptr || check(w)));
-        break;
-    }
-    nam_close(w->device);
+/* The small fill comes first, and must not have run if the flow fails. */
+static bool add_up(world *w) {
+    nam_flow *flow = nam_flow_begin(w->device);
+    nam_fill(flow, w->a, 7);
+    nam_reduce(flow, nam_sub(w->a.slice_mut, 0, 1), NAM_SUM, w->b);
+    if (!flow || nam_flow_end(flow)) return false;
+    for (int i = 0; i < LEN; i++) w->model[i] = i ? 7 : LARGE;
+    return true;
 }
 
-static bool has_gpu(void) {
-    nam_device *device = nam_open(NULL);
-    bool is_gpu = nam_info(device)->is_gpu;
-    nam_close(device);
-    return is_gpu;
+static bool append(world *w) {
+    if (nam_vec_append(&w->a, w->model, LEN)) return false;
+    memcpy(w->model + LEN, w->model, LEN * sizeof *w->model);
+    return true;
 }
 
-static void sweep(world start, bool keep_failing, bool lose_device) {
-    live(start); /* what the process keeps for good is made now */
-    long blocks = spy.host_blocks, n = 0;
-    long stride = has_gpu() ? 17 : 1; /* opening a GPU is slow */
-    spy.keep_failing = keep_failing;
-    spy.lose_device = lose_device;
-    do {
-        spy.failures = 0;
-        spy.fail_in = n += stride;
-        live(start);
-        spy.fail_in = 0;
-        assert_int_equal(spy.host_blocks, blocks);
-        assert_int_equal(spy.vulkan_objects, 0);
-    } while (spy.failures);
-    assert_true(n > 30);
+static bool read_large(world *w) {
+    static uint32_t got[LARGE];
+    got[LARGE - 1] = 0;
+    if (nam_read(w->b, got)) return false;
+    assert_int_equal(got[LARGE - 1], 1);
+    return true;
 }
 
-static void one_call_fails(void **state) { sweep((world){.disable = STAGED_MEMORY, .nam = triple}, false, false); }
+static bool run_printing(world *w) {
+    nam_flow *flow = nam_flow_begin(w->device);
+    nam_run(flow, print_nothing, nam_gpu_x(1), w->a.cells);
+    return flow && !nam_flow_end(flow);
+}
+
+static world everyday(const char *disable, void (*nam)(const nam_space *s, uint32_t *cell)) {
+    return (world){disable,
+                   {open_device, make, clone, run, measure, run_kept, grow, check, check_aside, wait_for_all},
+                   .nam = nam};
+}
+
+static void one_call_fails(void **state) { sweep(everyday(STAGED_MEMORY, triple), FAIL_ONCE); }
 static void all_calls_fail_from_one_on(void **state) {
-    sweep((world){.disable = STAGED_MEMORY, .nam = triple_the_hard_way}, true, false);
+    sweep(everyday(STAGED_MEMORY, triple_the_hard_way), FAIL_FOR_GOOD);
 }
-static void the_device_is_lost(void **state) { sweep((world){.disable = "", .nam = triple}, true, true); }
+static void the_device_is_lost(void **state) { sweep(everyday("", triple), LOSE_DEVICE); }
+
+static void in_an_algorithm_on_large_data(void **state) {
+    sweep((world){STAGED_MEMORY, {open_device, make, make_large, add_up, append, check, read_large}, .safe_steps = 2},
+          FAIL_ONCE);
+}
+
+static void while_profiling_and_printing(void **state) {
+    setenv("NAM_PROFILE", "1", true);
+    sweep((world){"", {open_device, make, clone, run, run_printing, check, wait_for_all}, .nam = triple}, FAIL_ONCE);
+    unsetenv("NAM_PROFILE");
+}
 
 /* Must come first: the devices are listed once. */
 static void starting_says_what_is_missing(void **state) {
+    if (on_cpu()) skip();
+    setenv("NAM_DEVICE", "vulkan", false);
     world w = {.disable = ""};
     spy_allow_leaks(true); /* Mesa leaks each time that it is loaded */
     spy.hide_loader = true;
@@ -181,8 +153,9 @@ static void starting_says_what_is_missing(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(starting_says_what_is_missing),
-                                       cmocka_unit_test(one_call_fails), cmocka_unit_test(all_calls_fail_from_one_on),
-                                       cmocka_unit_test(the_device_is_lost)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(starting_says_what_is_missing), cmocka_unit_test(one_call_fails),
+        cmocka_unit_test(all_calls_fail_from_one_on),    cmocka_unit_test(the_device_is_lost),
+        cmocka_unit_test(in_an_algorithm_on_large_data), cmocka_unit_test(while_profiling_and_printing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

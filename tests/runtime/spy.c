@@ -3,9 +3,10 @@
 #include "spy.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #define VK_NO_PROTOTYPES
@@ -54,13 +55,28 @@ void spy_free(void *block) {
     free(block);
 }
 
+void *spy_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset) {
+    void *pages = allocation_fails() ? MAP_FAILED : mmap(address, size, protection, flags, file, offset);
+    if (pages != MAP_FAILED) spy.mapped_bytes += (long)size;
+    return pages;
+}
+
+int spy_munmap(void *pages, size_t size) {
+    spy.mapped_bytes -= (long)size;
+    return munmap(pages, size);
+}
+
+int spy_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
+    return allocation_fails() ? EAGAIN : pthread_create(thread, attributes, run, argument);
+}
+
 /* Vulkan. */
 
 // clang-format off
 #define FUNCTIONS(X)                                                                                                  \
     X(GetInstanceProcAddr) X(GetDeviceProcAddr) X(CreateInstance) X(EnumeratePhysicalDevices)                        \
     X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceQueueFamilyProperties)    \
-    X(CreateDevice) X(DestroyDevice) X(GetDeviceQueue) X(DeviceWaitIdle) X(CreateSemaphore) X(DestroySemaphore)      \
+    X(CreateDevice) X(DestroyDevice) X(GetDeviceQueue) X(QueueWaitIdle)  X(CreateSemaphore) X(DestroySemaphore)      \
     X(CreateFence) X(DestroyFence) X(WaitForFences) X(CreateQueryPool) X(DestroyQueryPool) X(GetQueryPoolResults)    \
     X(CreatePipelineLayout) X(DestroyPipelineLayout) X(CreateShaderModule) X(DestroyShaderModule)                    \
     X(CreatePipelineCache) X(DestroyPipelineCache) X(GetPipelineCacheData) X(CreateComputePipelines)                 \
@@ -68,7 +84,11 @@ void spy_free(void *block) {
     X(EndCommandBuffer) X(CreateBuffer) X(DestroyBuffer) X(AllocateMemory) X(FreeMemory) X(BindBufferMemory)         \
     X(MapMemory) X(GetBufferDeviceAddress) X(FlushMappedMemoryRanges) X(InvalidateMappedMemoryRanges) X(QueueSubmit) \
     X(QueueBindSparse) X(GetSemaphoreCounterValue) X(WaitSemaphores) X(CmdPipelineBarrier) X(CmdBindPipeline)        \
-    X(CmdPushConstants) X(CmdDispatch)
+    X(CmdPushConstants) X(CmdDispatch) X(EnumerateInstanceExtensionProperties)                                       \
+    X(CreateImage) X(DestroyImage) X(BindImageMemory) X(ResetFences) X(CreateSwapchainKHR) X(DestroySwapchainKHR)    \
+    X(GetSwapchainImagesKHR) X(AcquireNextImageKHR) X(QueuePresentKHR) X(GetPhysicalDeviceSurfaceSupportKHR)         \
+    X(GetPhysicalDeviceSurfaceCapabilitiesKHR) X(GetPhysicalDeviceSurfaceFormatsKHR)                                 \
+    X(GetPhysicalDeviceSurfacePresentModesKHR)
 // clang-format on
 
 #define DECLARE(name) static PFN_vk##name real_##name;
@@ -106,8 +126,8 @@ static VkResult created(VkResult result) {
     }
 
 // clang-format off
-OBJECT(Semaphore) OBJECT(Fence) OBJECT(QueryPool) OBJECT(PipelineLayout) OBJECT(ShaderModule)
-DESTROYER(PipelineCache) DESTROYER(Pipeline) DESTROYER(CommandPool) DESTROYER(Buffer)
+OBJECT(Semaphore) OBJECT(Fence) OBJECT(QueryPool) OBJECT(PipelineLayout) OBJECT(ShaderModule) OBJECT(Image)
+DESTROYER(PipelineCache) DESTROYER(Pipeline) DESTROYER(CommandPool) DESTROYER(Buffer) DESTROYER(SwapchainKHR)
 FALLIBLE(CreateInstance, (const VkInstanceCreateInfo *i, const VkAllocationCallbacks *a, VkInstance *o), (i, a, o))
 FALLIBLE(EnumeratePhysicalDevices, (VkInstance i, uint32_t *n, VkPhysicalDevice *o), (i, n, o))
 FALLIBLE(EnumerateDeviceExtensionProperties, (VkPhysicalDevice p, const char *l, uint32_t *n, VkExtensionProperties *o),
@@ -120,9 +140,29 @@ FALLIBLE(BeginCommandBuffer, (VkCommandBuffer b, const VkCommandBufferBeginInfo 
 FALLIBLE(EndCommandBuffer, (VkCommandBuffer b), (b))
 FALLIBLE(FlushMappedMemoryRanges, (VkDevice d, uint32_t n, const VkMappedMemoryRange *r), (d, n, r))
 FALLIBLE(InvalidateMappedMemoryRanges, (VkDevice d, uint32_t n, const VkMappedMemoryRange *r), (d, n, r))
-    // clang-format on
+FALLIBLE(EnumerateInstanceExtensionProperties, (const char *l, uint32_t *n, VkExtensionProperties *o), (l, n, o))
+FALLIBLE(BindImageMemory, (VkDevice d, VkImage i, VkDeviceMemory m, VkDeviceSize at), (d, i, m, at))
+FALLIBLE(ResetFences, (VkDevice d, uint32_t n, const VkFence *f), (d, n, f))
+FALLIBLE(GetSwapchainImagesKHR, (VkDevice d, VkSwapchainKHR s, uint32_t *n, VkImage *o), (d, s, n, o))
+FALLIBLE(AcquireNextImageKHR, (VkDevice d, VkSwapchainKHR s, uint64_t t, VkSemaphore e, VkFence f, uint32_t *o),
+         (d, s, t, e, f, o))
+FALLIBLE(QueuePresentKHR, (VkQueue q, const VkPresentInfoKHR *i), (q, i))
+FALLIBLE(GetPhysicalDeviceSurfaceSupportKHR, (VkPhysicalDevice p, uint32_t q, VkSurfaceKHR s, VkBool32 *o), (p, q, s, o))
+FALLIBLE(GetPhysicalDeviceSurfaceCapabilitiesKHR, (VkPhysicalDevice p, VkSurfaceKHR s, VkSurfaceCapabilitiesKHR *o),
+         (p, s, o))
+FALLIBLE(GetPhysicalDeviceSurfaceFormatsKHR, (VkPhysicalDevice p, VkSurfaceKHR s, uint32_t *n, VkSurfaceFormatKHR *o),
+         (p, s, n, o))
+FALLIBLE(GetPhysicalDeviceSurfacePresentModesKHR, (VkPhysicalDevice p, VkSurfaceKHR s, uint32_t *n, VkPresentModeKHR *o),
+         (p, s, n, o))
 
-    static void spy_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features) {
+static VkResult spy_CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoKHR *info,
+                                       const VkAllocationCallbacks *a, VkSwapchainKHR *made) {
+    // clang-format on
+    MAY_FAIL;
+    return created(real_CreateSwapchainKHR(device, info, a, made));
+}
+
+static void spy_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *features) {
     real_GetPhysicalDeviceFeatures2(physical, features);
     if (spy.hide_int64) features->features.shaderInt64 = false;
 }
@@ -183,15 +223,17 @@ static _Atomic uint64_t last_signalled, held_after = UINT64_MAX;
 void spy_hold(void) { held_after = last_signalled; }
 void spy_release(void) { held_after = UINT64_MAX; }
 
+/* A submission that finds the device lost is pending all the same. */
 static VkResult spy_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence) {
-    MAY_FAIL;
+    bool fails = fails_now();
+    if (fails && !spy.lose_device) return VK_ERROR_OUT_OF_HOST_MEMORY;
     const VkTimelineSemaphoreSubmitInfo *timeline = info->pNext;
     pthread_mutex_lock(&queue_lock);
-    if (info->signalSemaphoreCount) last_signalled = timeline->pSignalSemaphoreValues[0];
+    if (timeline && info->signalSemaphoreCount) last_signalled = timeline->pSignalSemaphoreValues[0];
     spy.submits++;
     VkResult result = real_QueueSubmit(queue, count, info, fence);
     pthread_mutex_unlock(&queue_lock);
-    return result;
+    return fails ? VK_ERROR_DEVICE_LOST : result;
 }
 
 static VkResult spy_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *info, VkFence fence) {
@@ -204,8 +246,10 @@ static VkResult spy_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindS
 }
 
 /* These two fail after they have waited: a device that is really lost has stopped too. */
-static VkResult spy_DeviceWaitIdle(VkDevice device) {
-    VkResult result = real_DeviceWaitIdle(device);
+static VkResult spy_QueueWaitIdle(VkQueue queue) {
+    pthread_mutex_lock(&queue_lock);
+    VkResult result = real_QueueWaitIdle(queue);
+    pthread_mutex_unlock(&queue_lock);
     MAY_FAIL;
     return result;
 }
@@ -269,6 +313,7 @@ static VkResult spy_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *
 }
 
 static void spy_FreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks *a) {
+    if (!memory) return;
     spy.device_bytes -= (long)find(memory, memory)->size;
     find(memory, NULL);
     spy.vulkan_objects--;

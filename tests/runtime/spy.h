@@ -4,21 +4,23 @@
 #ifndef NAM_TEST_RUNTIME_SPY_H
 #define NAM_TEST_RUNTIME_SPY_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 typedef struct {
     /* Orders. */
-    atomic_long fail_in;      /* the fallible call, of malloc or of Vulkan, that fails: 1 is the next, 0 none */
+    atomic_long fail_in;      /* the fallible call, of libc or of Vulkan, that fails: 1 is the next, 0 none */
     atomic_bool keep_failing; /* and all after it */
     atomic_bool lose_device;  /* Vulkan calls fail with a lost device, and allocations do not fail or count */
     atomic_bool hide_loader, hide_int64;
 
     /* Counts. */
     atomic_long failures;
-    atomic_long host_blocks, vulkan_objects, device_bytes; /* alive */
+    atomic_long host_blocks, mapped_bytes, vulkan_objects, device_bytes; /* alive */
     atomic_long submits, dispatches, binds, compute_barriers, pipelines, warm_caches, sparse_binds, blocked_waits;
 
     unsigned char pushed[32]; /* the last push constants */
@@ -41,6 +43,9 @@ void *spy_malloc(size_t size);
 void *spy_calloc(size_t count, size_t size);
 void *spy_realloc(void *block, size_t size);
 void spy_free(void *block);
+void *spy_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset);
+int spy_munmap(void *pages, size_t size);
+int spy_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument);
 void *spy_dlopen(const char *name, int flags);
 void *spy_dlsym(void *library, const char *name);
 

@@ -1,10 +1,11 @@
 # The kinds of test:
 #
-#   nam_device_test(<name> SOURCES ... [OPTIONS <namcc flag>...] [LIBRARIES ...])
+#   nam_device_test(<name> SOURCES ... [OPTIONS <namcc flag>...] [LIBRARIES ...] [THREADED])
 #   nam_host_test(<name> SOURCES ... [LIBRARIES ...])
 #   nam_refusal_tests(<folder>)
 #
-# <name> is the target too. Device tests land in tests/bin, a folder that runs as it is on another machine.
+# <name> is the target too. Device tests land in tests/bin, a folder that runs as it is on another machine. With
+# NAM_SANITIZE, a THREADED test runs under ThreadSanitizer too.
 set(NAM_TEST_SUPPORT ${CMAKE_CURRENT_LIST_DIR})
 set(NAM_TEST_BIN ${PROJECT_BINARY_DIR}/tests/bin)
 set(NAM_TEST_FLAGS -UNDEBUG -Wall -Wextra -Wshadow -Wno-unused-parameter $<$<BOOL:${NAM_WERROR}>:-Werror>)
@@ -14,7 +15,8 @@ find_file(NAM_LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.
 set(NAM_EXTRA_ICD "" CACHE FILEPATH "The manifest of a second Vulkan driver for the device tests")
 
 # Each device test runs once in each of these configurations, with the environment NAM_TEST_ENV_<configuration>.
-set(validated_vulkan NAM_DEVICE=vulkan VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation)
+set(validated_vulkan NAM_DEVICE=vulkan VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+                     LSAN_OPTIONS=suppressions=${NAM_TEST_SUPPORT}/leaks.supp:print_suppressions=0)
 set(NAM_TEST_DEVICES lavapipe cpu)
 set(NAM_TEST_ENV_cpu NAM_DEVICE=cpu)
 set(NAM_TEST_ENV_lavapipe ${validated_vulkan} VK_ICD_FILENAMES=${NAM_LAVAPIPE_ICD})
@@ -28,6 +30,8 @@ file(REAL_PATH ${CMOCKA_LINK_LIBRARIES} cmocka_file)
 file(MAKE_DIRECTORY ${NAM_TEST_BIN})
 file(COPY_FILE ${cmocka_file} ${NAM_TEST_BIN}/libcmocka.so.0 ONLY_IF_DIFFERENT)
 configure_file(${NAM_TEST_SUPPORT}/run-prebuilt.sh ${NAM_TEST_BIN}/run-prebuilt.sh COPYONLY)
+
+include(${NAM_TEST_SUPPORT}/Runtimes.cmake)
 
 add_library(nam_test_harness STATIC EXCLUDE_FROM_ALL ${NAM_TEST_SUPPORT}/harness.c)
 target_compile_options(nam_test_harness PRIVATE ${NAM_WARNINGS})
@@ -46,14 +50,37 @@ function(nam_test_on_devices name)
   endforeach()
 endfunction()
 
+# The same objects with the other runtime. The sanitizer cannot see the locks of drivers and layers, so it overlooks the
+# first, and runs without the second.
+function(add_threads_twin name libraries)
+  list(TRANSFORM libraries REPLACE "^nam_test_(runtime|spy)$" "nam_threads_\\1")
+  get_target_property(objects ${name} SOURCES)
+  add_executable(${name}_threads ${objects})
+  target_link_libraries(${name}_threads PRIVATE ${libraries} nam m)
+  add_dependencies(${name}_threads ${name})
+  list(REMOVE_ITEM NAM_TEST_DEVICES extra)
+  foreach(device ${NAM_TEST_DEVICES})
+    list(FILTER NAM_TEST_ENV_${device} EXCLUDE REGEX "^VK_INSTANCE_LAYERS=")
+    list(APPEND NAM_TEST_ENV_${device} NAM_THREADS=4 TSAN_OPTIONS=ignore_noninstrumented_modules=1)
+  endforeach()
+  nam_test_on_devices(${name}_threads ${name}_threads)
+endfunction()
+
 function(nam_device_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg THREADED "" "SOURCES;OPTIONS;LIBRARIES")
   add_executable(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${NAM_TEST_BIN} BUILD_RPATH $ORIGIN)
   target_compile_options(${name} PRIVATE ${NAM_TEST_FLAGS})
-  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} nam_test_harness)
+  set(libraries ${arg_LIBRARIES} nam_test_harness)
+  if(NOT nam_test_spy IN_LIST libraries)
+    list(APPEND libraries nam_test_runtime)
+  endif()
+  target_link_libraries(${name} PRIVATE ${libraries})
   nam_add_sources(${name} ${arg_SOURCES} OPTIONS ${arg_OPTIONS})
   nam_test_on_devices(${name} ${name})
+  if(arg_THREADED AND NAM_SANITIZE)
+    add_threads_twin(${name} "${libraries}")
+  endif()
 endfunction()
 
 function(nam_host_test name)
