@@ -7,11 +7,14 @@
 
 UNARY(acos, 4)
 UNARY(acosh, 5)
-UNARY(asin, 4)
 UNARY(asinh, 5)
 UNARY(atanh, 5)
 UNARY(cbrt, 4)
 UNARY(log1p, 5)
+
+/* libclc 22 drops the sign of a double zero. */
+real clc_asin(real) __asm__("_Z4asin" PICK("f", "d"));
+real F(asin)(real x) { return COPYSIGN(clc_asin(x), x); }
 
 real clc_hypot(real, real) __asm__("_Z5hypot" PICK("ff", "dd"));
 real F(hypot)(real x, real y) { return clc_hypot(x, y); }
