@@ -22,6 +22,18 @@ static bool is_host_intrinsic(const char *name) {
     return false;
 }
 
+/* The help for a function of the C library that has a counterpart on the device, or NULL. */
+static const char *counterpart_of(const char *name) {
+    static const char random[] = "all callers share its state; give each cell a seed, and use rand_r or erand48";
+    static const char leaving[] = "a nam cannot end the process; use assert or abort, which the next wait reports";
+    static const char *const pairs[][2] = {{"rand", random},    {"srand", random},   {"random", random},
+                                           {"drand48", random}, {"lrand48", random}, {"exit", leaving},
+                                           {"_Exit", leaving},  {"_exit", leaving}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (equal(name, pairs[i][0])) return pairs[i][1];
+    return NULL;
+}
+
 static Refusal judge_call(Value call) {
     if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
         return (Refusal){E_ASSEMBLY, "inline assembly cannot run on a device",
@@ -36,8 +48,9 @@ static Refusal judge_call(Value call) {
                          "choose the plain C path under `#ifdef __NAM_DEVICE__`"};
     if (starts_with(name, "llvm.") || starts_with(name, "__nam_") || starts_with(name, "nam.")) return (Refusal){0};
     return (Refusal){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
-                     "define it in this file or name its source with --with=FILE.c; "
-                     "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`"};
+                     counterpart_of(name)
+                         ?: "define it in this file or name its source with --with=FILE.c; "
+                            "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`"};
 }
 
 static const char *foreign_type(Type type) {

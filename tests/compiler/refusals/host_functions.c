@@ -12,6 +12,14 @@ NAM void undefined(const nam_space *s, float *out) { *out = outer(*out); } // no
 
 NAM void opens(const nam_space *s, int *out) { *out = fopen("data", "r") != NULL; } // error: E0001
 
+NAM void draws(const nam_space *s, int *out) {
+    *out = rand(); // error: E0001
+} // note: use rand_r
+
+NAM void quits(const nam_space *s, int *out) {
+    if (*out) exit(1); // error: E0001
+} // note: use assert or abort
+
 NAM void looks_up(const nam_space *s, float *out) { *out = table_elsewhere[s->x & 3]; } // error: E0001
 
 NAM void allocates(const nam_space *s, float *out) {
