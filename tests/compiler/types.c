@@ -216,8 +216,21 @@ static void space_helpers_stay_exact_under_nam_fast(void **state) {
     assert_memory_equal(got, expected, sizeof got);
 }
 
+/* clang 19 lacks these. They pass over NaN, and take -0 for less than +0. */
+#if __has_builtin(__builtin_fminimum_numf)
+AGREES(least_and_greatest_number) {
+    const float values[] = {0.0f, -0.0f, __builtin_nanf(""), (float)(x >> 40), -3};
+    float a = values[x % 5], b = values[x / 5 % 5];
+    float both[] = {__builtin_fminimum_numf(a, b), __builtin_fmaximum_numf(a, b)};
+    return both[0] != both[0] ? 1 : __builtin_bit_cast(uint64_t, both);
+}
+#endif
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+#if __has_builtin(__builtin_fminimum_numf)
+        cmocka_unit_test(least_and_greatest_number),
+#endif
         cmocka_unit_test(standard_widths),
         cmocka_unit_test(odd_widths),
         cmocka_unit_test(three_shorts_in_one_register),

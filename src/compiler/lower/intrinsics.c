@@ -146,6 +146,10 @@ static Value ordered_extreme(Value a, Value b, bool least) {
     return ir_select(LLVMBuildFCmp(builder(), LLVMRealUNO, a, b, ""), ir_binary(LLVMFAdd, a, b), chosen);
 }
 
+static Value unless_nan(Value x, Value otherwise) {
+    return ir_select(LLVMBuildFCmp(builder(), LLVMRealUNO, x, x, ""), otherwise, x);
+}
+
 /* Lavapipe's own Trunc and RoundEven are wrong for doubles, but its Floor is right. */
 static Value round_double(Value x, bool to_nearest) {
     Value size = ir_intrinsic("fabs", f64, VALUES(x)), shifter = LLVMConstReal(f64, 0x1p52);
@@ -168,6 +172,8 @@ static Value float_intrinsic(Value call) {
     if (among(call, "copysign")) return copy_sign(a, operand(call, 1));
     if (among(call, "canonicalize arithmetic.fence")) return a;
     if ((name = among(call, "minimum maximum"))) return ordered_extreme(a, operand(call, 1), name[1] == 'i');
+    if ((name = among(call, "minimumnum maximumnum")))
+        return ordered_extreme(unless_nan(a, operand(call, 1)), unless_nan(operand(call, 1), a), name[1] == 'i');
     if (type_of(a) == f64 && (name = among(call, "trunc rint nearbyint roundeven")))
         return round_double(a, name[0] != 't');
     return type_of(call) == f16 ? through_float(call) : NULL;
