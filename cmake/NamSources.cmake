@@ -4,6 +4,9 @@
 # The target's other sources keep the project's own compiler. Shared libraries and modules get libnam.so, and so does a
 # program with -shared-libnam among its OPTIONS.
 include_guard(GLOBAL)
+cmake_policy(VERSION 3.22) # whatever the project asks for
+
+set(_NAM_HEADER_PATTERN "\\.(h|inc|inl|def)$" CACHE INTERNAL "")
 
 # Writes the target's C flags one to a line, which spares them a shell's quoting, and lets $<COMPILE_LANGUAGE> work.
 function(_nam_write_flags target language file)
@@ -65,8 +68,46 @@ function(_nam_list_for_editors target files options)
   set_target_properties(${listed} PROPERTIES LINKER_LANGUAGE C EXPORT_COMPILE_COMMANDS ON)
 endfunction()
 
+# CMake makes these before it compiles a target's own sources, but does not order its custom commands.
+function(_nam_generated_headers target result)
+  get_target_property(headers ${target} SOURCES)
+  list(FILTER headers INCLUDE REGEX ${_NAM_HEADER_PATTERN})
+  set(found "")
+  foreach(header ${headers})
+    get_source_file_property(is_generated ${header} GENERATED)
+    if(is_generated)
+      get_source_file_property(path ${header} LOCATION)
+      list(APPEND found ${path})
+    endif()
+  endforeach()
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# A custom command has a rule only for the targets of its own folder.
+function(_nam_add_objects target objects)
+  target_sources(${target} PRIVATE ${objects})
+  get_target_property(home ${target} BINARY_DIR)
+  if(NOT home STREQUAL CMAKE_CURRENT_BINARY_DIR)
+    string(MD5 hash "${objects}")
+    add_custom_target(${target}.nam-${hash} DEPENDS ${objects})
+    add_dependencies(${target} ${target}.nam-${hash})
+    set_source_files_properties(${objects} TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON)
+  endif()
+endfunction()
+
 function(nam_add_sources target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" OPTIONS)
+  get_target_property(type ${target} TYPE)
+  if(type MATCHES "^(OBJECT|INTERFACE)_LIBRARY$")
+    message(FATAL_ERROR "nam_add_sources: CMake would link no object of ${target}; make it a STATIC library")
+  endif()
+  set(sources ${arg_UNPARSED_ARGUMENTS})
+  set(headers ${arg_UNPARSED_ARGUMENTS})
+  list(FILTER sources EXCLUDE REGEX ${_NAM_HEADER_PATTERN})
+  list(FILTER headers INCLUDE REGEX ${_NAM_HEADER_PATTERN})
+  target_sources(${target} PRIVATE ${headers})
+  _nam_generated_headers(${target} generated)
+
   if(TARGET namcc)
     set(compiler namcc)
     get_target_property(bin namcc RUNTIME_OUTPUT_DIRECTORY)
@@ -88,7 +129,8 @@ function(nam_add_sources target)
   endif()
   _nam_write_flags(${target} ${language} ${folder}/flags.txt)
 
-  foreach(file ${arg_UNPARSED_ARGUMENTS})
+  set(objects "")
+  foreach(file ${sources})
     cmake_path(ABSOLUTE_PATH file NORMALIZE OUTPUT_VARIABLE source)
     cmake_path(GET source FILENAME name)
     string(MD5 hash ${source})
@@ -97,16 +139,18 @@ function(nam_add_sources target)
     add_custom_command(
       OUTPUT ${object}
       COMMAND ${compiler} --cmake-flags=${folder}/flags.txt ${arg_OPTIONS} -MD -MF ${object}.d -c ${source} -o ${object}
-      DEPENDS ${source} ${folder}/flags.txt ${tools}
+      DEPENDS ${source} ${folder}/flags.txt ${tools} ${generated}
       DEPFILE ${object}.d
       COMMENT "Building ${name} with namcc"
       VERBATIM COMMAND_EXPAND_LISTS)
     if(NOT multi_config)
       # The language tells CMake how to link a target that has no other source.
-      set_source_files_properties(${object} PROPERTIES EXTERNAL_OBJECT ON LANGUAGE ${language})
+      set_source_files_properties(${object} TARGET_DIRECTORY ${target}
+                                  PROPERTIES EXTERNAL_OBJECT ON LANGUAGE ${language})
     endif()
-    target_sources(${target} PRIVATE ${object})
+    list(APPEND objects ${object})
   endforeach()
+  _nam_add_objects(${target} "${objects}")
   _nam_link_runtime(${target} "${arg_OPTIONS}")
-  _nam_list_for_editors(${target} "${arg_UNPARSED_ARGUMENTS}" "${arg_OPTIONS}")
+  _nam_list_for_editors(${target} "${sources}" "${arg_OPTIONS}")
 endfunction()

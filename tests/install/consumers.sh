@@ -35,6 +35,37 @@ test_find_package() {
     prints "60 63" build/from_cxx
 }
 
+test_an_old_project_with_folders_and_a_generated_header() {
+    install_at nam
+    copy_consumer
+    mkdir part
+    echo "nam_add_sources(apart ../gain.c ../gain.h OPTIONS -I$PWD/settings)" >part/CMakeLists.txt
+    cat >CMakeLists.txt <<'EOF'
+cmake_minimum_required(VERSION 3.10)
+project(Consumer C)
+find_package(Nam REQUIRED)
+add_definitions(-DSIGN=1 -DOFFSET=0)
+add_executable(apart main.c)
+add_subdirectory(part)
+
+add_custom_command(OUTPUT factor.h COMMAND sleep 1 COMMAND echo "#define FACTOR 3" > factor.h VERBATIM)
+add_executable(generated main.c)
+target_include_directories(generated PRIVATE ${PROJECT_BINARY_DIR})
+nam_add_sources(generated gain.c ${PROJECT_BINARY_DIR}/factor.h)
+if(OBJECTS)
+  add_library(objects OBJECT)
+  nam_add_sources(objects gain.c)
+endif()
+EOF
+    "$cmake" -B build -DCMAKE_PREFIX_PATH="$PWD/nam" -G Ninja >log 2>&1
+    lacks log CMP0
+    "$cmake" --build build --parallel 4 >log 2>&1
+    prints 42 build/apart
+    prints 63 build/generated
+    refused "$cmake" -B build -DOBJECTS=ON
+    has log STATIC
+}
+
 test_pkg_config() {
     install_at nam
     copy_consumer
