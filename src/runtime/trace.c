@@ -8,10 +8,24 @@
 #include <stdatomic.h>
 #include <string.h>
 
+/* The bytes of the UTF-8 character at `at`, or 0 if there is no whole one. */
+static int character_bytes(const unsigned char *at) {
+    int bytes = *at < 0x80 ? 1 : *at < 0xC2 ? 0 : *at < 0xE0 ? 2 : *at < 0xF0 ? 3 : *at < 0xF5 ? 4 : 0;
+    for (int i = 1; i < bytes; i++)
+        if ((at[i] & 0xC0) != 0x80) return 0;
+    return bytes;
+}
+
 static void write_name(FILE *trace, const char *name) {
     fputs("\"name\":\"", trace);
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
-        fprintf(trace, *at < ' ' || *at == '"' || *at == '\\' ? "\\u%04x" : "%c", *at);
+    for (const unsigned char *at = (const unsigned char *)name; *at;) {
+        int bytes = character_bytes(at);
+        if (!bytes || *at < ' ' || *at == '"' || *at == '\\')
+            fprintf(trace, "\\u%04x", bytes ? *at : 0xFFFD);
+        else
+            fwrite(at, 1, (size_t)bytes, trace);
+        at += bytes ? bytes : 1;
+    }
     fputc('"', trace);
 }
 
