@@ -160,6 +160,7 @@ nam_device *nam_open_(NAM_SITE_, size_t options_size, const nam_options *given) 
     device->next = devices;
     devices = device;
     pthread_mutex_unlock(&devices_lock);
+    exit_watch(device);
     return device;
 }
 

@@ -106,4 +106,8 @@ nam_status device_invalidate(nam_device *device, Place place, uint64_t size);
 /* Calls `visit` for each open device, with its lock held. */
 void devices_visit(void (*visit)(nam_device *device, const void *context), const void *context);
 
+/* For each device that is opened. */
+void exit_watch(const nam_device *device);
+bool exit_has_begun(void);
+
 #endif

@@ -4,6 +4,7 @@
 #include "checked/report.h"
 #include "registry.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +56,17 @@ static void destroy(Kernel *kernel) {
     free(kernel);
 }
 
+/* Its code is about to go, so a timeout cannot end this wait. */
+static void outwait(const Kernel *kernel) {
+    const nam_device *device = kernel->device;
+    uint64_t completed = 0;
+    device->backend->wait(device->state, kernel->last_use, device->timeout_seconds, &completed);
+    if (completed >= kernel->last_use) return;
+    warning("dlclose has waited %g s for `%s`, and must wait until it ends" HELP "look for an endless loop",
+            device->timeout_seconds, kernel->name);
+    device->backend->wait(device->state, kernel->last_use, INFINITY, &completed);
+}
+
 void kernels_unload(nam_device *device, const nam_entry_ *entries, size_t count, bool is_unmapped) {
     for (Kernel **link = &device->kernels, *kernel; (kernel = *link);) {
         if ((uintptr_t)kernel->entry - (uintptr_t)entries >= count * sizeof *entries) {
@@ -65,9 +77,7 @@ void kernels_unload(nam_device *device, const nam_entry_ *entries, size_t count,
         kernel->next = device->unloaded_kernels;
         device->unloaded_kernels = kernel;
         kernel->unloaded = true;
-        uint64_t completed;
-        if (device->backend->runs_host_code && is_unmapped)
-            device->backend->wait(device->state, kernel->last_use, device->timeout_seconds, &completed);
+        if (device->backend->runs_host_code && is_unmapped) outwait(kernel);
         map_set(&device->kernel_of, (uintptr_t)kernel->function, 0);
     }
 }

@@ -52,12 +52,12 @@ void nam_register_(const nam_entry_ *entries, size_t count) {
 typedef struct {
     const nam_entry_ *entries;
     size_t count;
-    bool is_library;
+    bool is_unmapped; /* not so the program, nor a library at exit */
 } Departure;
 
 static void unload(nam_device *device, const void *context) {
     const Departure *departure = context;
-    kernels_unload(device, departure->entries, departure->count, departure->is_library);
+    kernels_unload(device, departure->entries, departure->count, departure->is_unmapped);
 }
 
 void nam_unregister_(const nam_entry_ *entries, size_t count) {
@@ -69,7 +69,7 @@ void nam_unregister_(const nam_entry_ *entries, size_t count) {
     pthread_mutex_unlock(&lock);
     free(module);
     const void *program = origin_of((const void *)getauxval(AT_PHDR)).object;
-    devices_visit(unload, &(Departure){entries, count, origin_of(entries).object != program});
+    devices_visit(unload, &(Departure){entries, count, origin_of(entries).object != program && !exit_has_begun()});
 }
 
 static bool is_exported_as(const nam_descriptor *descriptor, const char *symbol) {

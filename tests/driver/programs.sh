@@ -87,6 +87,30 @@ EOF
     lacks needed libnam
 }
 
+# A program that is not position-independent knows the nam by another address than its library does.
+test_a_linked_librarys_nam_with_and_without_pie() {
+    nam_source twice.c
+    quietly "$namcc" -shared -fPIC twice.c -o libtwice.so
+    { echo '#include <nam.h>' && echo 'void twice(const nam_space *, int *);' && main_running twice; } >a.c
+    quietly "$namcc" -shared-libnam -fpie -pie a.c ./libtwice.so
+    prints 42 ./a.out
+    quietly "$namcc" -shared-libnam -fno-pie -no-pie a.c ./libtwice.so
+    prints 42 ./a.out
+}
+
+test_a_program_may_exit_with_work_in_flight() {
+    nam_source a.c <<<'int main(void) {
+    nam_device *device = nam_open(NULL);
+    nam_vec(int) v = nam_vec_new(device, int, 1 << 20);
+    nam_flow *flow = nam_flow_begin(device);
+    for (int i = 0; i < 100; i++) nam_run(flow, twice, nam_gpu_x(v.len), v.cells);
+    return nam_flow_end(flow);
+}'
+    quietly "$namcc" a.c
+    MESA_SHADER_CACHE_DISABLE=true ./a.out >log 2>&1
+    NAM_DEVICE=cpu ./a.out >log 2>&1
+}
+
 test_constructors_can_launch_under_the_sanitizer() {
     nam_source a.c <<<"#include \"$here/launch.h\"
 static int table[2] = {3, 5}; /* nothing writes it, which the sanitizer's checks must not obscure */

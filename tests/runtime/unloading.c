@@ -2,6 +2,10 @@
 #include "common.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 typedef void adder(const nam_space *s, uint32_t *cell);
 
@@ -48,9 +52,51 @@ static void a_fault_still_has_its_source(void **state) {
     assert_true(strstr(nam_last_error()->file, "plugin.c") && strstr(test_errors.message, "`plugin_add`"));
 }
 
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(recorded_work_still_runs),
-                                       cmocka_unit_test(submitted_work_still_runs),
-                                       cmocka_unit_test(a_fault_still_has_its_source)};
+/* The cpu device's addresses are the host's, which lets the test end this nam. */
+static _Atomic uint32_t may_end;
+
+static void *start_spinning(nam_device *device) {
+    void *library = dlopen(PLUGIN_1, RTLD_NOW);
+    void (*spin)(const nam_space *, uintptr_t) = (__typeof__(spin))dlsym(library, "plugin_spin");
+    may_end = false;
+    assert_ok(RUN_FLOW(device, nam_run_unchecked(flow, spin, nam_gpu_x(1), (uintptr_t)&may_end)));
+    return library;
+}
+
+static void *end_later(void *nothing) {
+    usleep(100000);
+    may_end = true;
+    return NULL;
+}
+
+static void a_timeout_does_not_take_running_code_away(void **state) {
+    if (!runs_library_code()) skip();
+    nam_device *device = open_lesser("", (nam_options){.timeout_seconds = 0.001});
+    void *library = start_spinning(device);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, end_later, NULL), 0);
+    dlclose(library);
+    assert_true(may_end);
+    pthread_join(thread, NULL);
+    nam_close(device);
+}
+
+static void exit_does_not_wait_for_an_endless_nam(void **state) {
+    if (!runs_library_code()) skip();
+    fflush(NULL);
+    if (!fork()) {
+        execl("/proc/self/exe", "unloading", "--exit-while-spinning", NULL);
+        _exit(1);
+    }
+    int status;
+    assert_true(wait(&status) > 0 && status == 0);
+}
+
+int main(int argc, char **argv) {
+    if (argc > 1) return alarm(60), !start_spinning(nam_open(NULL));
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(recorded_work_still_runs), cmocka_unit_test(submitted_work_still_runs),
+        cmocka_unit_test(a_fault_still_has_its_source), cmocka_unit_test(a_timeout_does_not_take_running_code_away),
+        cmocka_unit_test(exit_does_not_wait_for_an_endless_nam)};
     return RUN_DEVICE_TESTS(tests);
 }
