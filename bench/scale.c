@@ -1,5 +1,5 @@
 /* How time and memory grow with the load, and what the pipeline cache saves, on the default device. Every result is
- * checked. With --tiny the loads are a hundredth, for the tests. */
+ * checked. */
 #include "support.h"
 
 #include <ftw.h>
@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CELLS = 32, MAX_REPEATS = 5, SOAK_STAGES = 5, STARTS = 3 };
+enum { CELLS = 32, MAX_REPEATS = 5, SOAK_ROUNDS = 50000, SOAK_STAGES = 5, STARTS = 3 };
 
 static NAM void add(const nam_space *s, uint32_t *cell, nam_slice(uint32_t) amounts) { *cell += amounts.ptr[s->x % 2]; }
 
@@ -163,9 +163,9 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
     return remove(path);
 }
 
-static void compare_starts(size_t repeats) {
+static void compare_starts(void) {
     double times[2][2][STARTS]; /* cold and warm; opening and running */
-    for (size_t i = 0; i < repeats; i++) {
+    for (size_t i = 0; i < STARTS; i++) {
         char cache[] = "/tmp/nam-scale-XXXXXX";
         require(mkdtemp(cache), "making a folder");
         for (int warm = 0; warm < 2; warm++) {
@@ -177,27 +177,21 @@ static void compare_starts(size_t repeats) {
     }
     printf("| cache |   nam_open | first scan and sort |\n|-------|-----------:|--------------------:|\n");
     for (int warm = 0; warm < 2; warm++)
-        printf("| %-5s | %7.1f ms | %16.1f ms |\n", warm ? "warm" : "cold", 1e3 * median(times[warm][0], repeats),
-               1e3 * median(times[warm][1], repeats));
+        printf("| %-5s | %7.1f ms | %16.1f ms |\n", warm ? "warm" : "cold", 1e3 * median(times[warm][0], STARTS),
+               1e3 * median(times[warm][1], STARTS));
 }
 
-int main(int argc, char **argv) {
-    bool is_tiny = argc == 2 && !strcmp(argv[1], "--tiny");
-    if (argc > 1 && !is_tiny) {
-        fputs("usage: scale [--tiny]\n", stderr);
-        return 2;
-    }
-    size_t count = is_tiny ? 1000 : 100000, repeats = is_tiny ? 1 : MAX_REPEATS;
+int main(void) {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    compare_starts(is_tiny ? 1 : STARTS); /* first, since a driver does not survive fork */
+    compare_starts(); /* first, since a driver does not survive fork */
 
     open_device();
     printf("\n%s, %s\n", nam_info(device)->name, nam_info(device)->driver);
-    soak(count / 2);
+    soak(SOAK_ROUNDS);
     printf("\n| load                  |   count |      a tenth |          all | ratio |\n"
            "|-----------------------|--------:|-------------:|-------------:|------:|\n");
-    compare_loads("live vectors", live_vectors, count, is_tiny ? 1 : 3);
-    compare_loads("dispatches in a flow", dispatches_in_a_flow, count, repeats);
-    compare_loads("flows without a wait", flows_without_a_wait, 10 * count, 1);
+    compare_loads("live vectors", live_vectors, 100000, 3);
+    compare_loads("dispatches in a flow", dispatches_in_a_flow, 100000, MAX_REPEATS);
+    compare_loads("flows without a wait", flows_without_a_wait, 1000000, 1);
     nam_close(device);
 }

@@ -11,7 +11,7 @@ nam_test_on_devices(example_nbody sh -c "out=$(\"$0\" /dev/null 300 20) && echo 
 nam_test_on_devices(bench bench --tiny)
 
 set(NAM_TEST_DEVICES cpu) # what these test does not depend on the device
-nam_test_on_devices(bench_scale bench_scale --tiny)
+nam_test_on_devices(bench_scale bench_scale)
 foreach(script inputs progress)
   nam_test_on_devices(example_${script} ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE:namcc> ${NAM_CLANG}
                       ${CMAKE_COMMAND})

@@ -1,9 +1,9 @@
 # Parts of the runtime that need no device.
-foreach(part disk_cache float_modes grid handle heap memory_types print schedule)
+foreach(part disk_cache float_modes grid handle heap memory_types print schedule trace)
   nam_host_test(runtime_${part} SOURCES unit/${part}.c LIBRARIES nam_test_objects)
 endforeach()
 
-foreach(part flows launches vectors)
+foreach(part flows launches lesser vectors)
   nam_device_test(runtime_${part} SOURCES ${part}.c)
 endforeach()
 nam_device_test(runtime_threads SOURCES threads.c THREADED)

@@ -1,4 +1,4 @@
-/* Many threads on one device, and on two. Worth running under ThreadSanitizer. */
+/* Many threads on one device, and on two. */
 #include "common.h"
 
 #include <pthread.h>
@@ -26,6 +26,24 @@ static bool all_equal(nam_vec(uint32_t) v, uint32_t *host, uint32_t expected) {
     return equal;
 }
 
+/* Threads race to fuse the same two dispatches. */
+static bool replay_and_add_up(nam_device *device, nam_vec(uint32_t) v) {
+    nam_vec(uint32_t) sum = nam_vec_new(device, uint32_t, 1);
+    nam_flow *flow = nam_flow_begin(device);
+    nam_run(flow, add, nam_gpu_x(v.len), v.cells, 0);
+    nam_step step = nam_flow_step(flow);
+    nam_run(flow, add, nam_gpu_x(v.len), v.cells, 1);
+    nam_reduce(flow, sum, NAM_SUM, v);
+    nam_replay *replay = nam_flow_keep(flow);
+    uint32_t first = 0, second = 0;
+    bool right = !nam_replay_run(replay) && !nam_read(sum, &first) &&
+                 !nam_replay_update(replay, step, add, v.cells, 2) && !nam_replay_run(replay) &&
+                 !nam_read(sum, &second);
+    nam_replay_free(replay);
+    nam_vec_free(&sum);
+    return right && second - first == 3 * v.len;
+}
+
 static bool one_round(const worker *w, uint32_t round, uint32_t *host) {
     size_t len = round % 10 ? LEN : LARGE;
     for (size_t i = 0; i < len; i++) host[i] = w->id;
@@ -39,6 +57,7 @@ static bool one_round(const worker *w, uint32_t round, uint32_t *host) {
     nam_mark end = nam_flow_mark(flow);
     bool right = !nam_flow_end(flow) && all_equal(own, host, w->id + round) && nam_elapsed(start, end) >= 0;
     if (round % 8 == 0) right = right && !nam_vec_resize(&own, 2 * len) && !nam_wait(w->device);
+    if (round % 4 == 1) right = right && replay_and_add_up(w->device, own);
     nam_vec_free(&own);
     /* Each thread has its own last error. */
     nam_read(nam_sub(w->shared.slice, w->id + 1, 0), host);
