@@ -64,7 +64,7 @@ test: with-tests
 
 bench: with-tests
 	@$(SETUP) bench
-	@$(build) --target bench bench_peers
+	@$(build) --target bench bench_peers bench_scale
 	@set -f; $(BUILD)/bench/bin/bench $(ONLY)
 
 compile-times: all
