@@ -49,11 +49,10 @@ static uint64_t count_steps(Value entry) {
 #define HOIST "function(loop-mssa(licm),adce)"
 #define INLINE "always-inline,globaldce"
 
-/* A tile's row has few gangs, which run one stretch between barriers. What is hoisted out of the loop over them would
- * mostly not be needed. */
+/* What is hoisted out of a loop over few gangs would mostly not be needed. */
 static void tidy_executor(const Executor *code) {
-    bool has_few_gangs = (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) && code->facts.lanes > 1;
-    run_llvm(code->nam.module, has_few_gangs ? SIMPLIFY "," HOIST "," INLINE : INLINE "," SIMPLIFY "," HOIST);
+    run_llvm(code->nam.module, has_few_gangs(code) ? SIMPLIFY ",function(slsr,early-cse)," HOIST "," INLINE
+                                                   : INLINE "," SIMPLIFY "," HOIST);
 }
 
 /* The baseline calls the C library for what newer processors do in one instruction. */

@@ -22,6 +22,11 @@ typedef struct {
     unsigned full_lanes; /* the first one's: a multiple of facts.lanes, and it takes that many gangs' frames */
 } Executor;
 
+/* A tile's row has few gangs, and a call runs them only from one barrier to the next. */
+static inline bool has_few_gangs(const Executor *code) {
+    return (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) && code->facts.lanes > 1;
+}
+
 /* Until the module is bound, any function may call these. */
 #define ROW_NUMBER "nam.row_number"   /* i64 (i32 offset): a field of the nam_row */
 #define ROW_POINTER "nam.row_pointer" /* ptr (i32 offset) */

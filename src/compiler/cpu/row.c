@@ -1,6 +1,7 @@
 /* The last steps to an executor: the loop over a row's gangs, and the nam_executor that names it. */
 #include "cpu/passes.h"
 
+#include "cpu/targets.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "lower/atomics.h"
@@ -42,6 +43,8 @@ void finish_gangs(Executor *code) {
 /* `waiting` is a variable that gathers the reasons why gangs have stopped. */
 static Value call_gang(const Executor *code, Value row, Value waiting, Value gang, Value first) {
     Value frame = row_field(row, offsetof(nam_row, frames), pointer_type);
+    /* Strength reduction would take each address apart, for a loop that hardly goes round. */
+    if (has_few_gangs(code)) first = opaque_copy(first);
     if (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES)
         frame = ir_offset(frame, ir_mul(first, ir_i64((int64_t)(code->facts.frame_bytes / code->facts.lanes))));
     Value result = ir_call(gang, VALUES(row, first, frame));

@@ -2,6 +2,7 @@
  * for, -S and link-time optimisation included, and the user's -O and -march have no say in it. */
 #include "cpu/targets.h"
 
+#include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "support/bug.h"
 
@@ -27,6 +28,14 @@ static bool is_x86(Module module) { return starts_with(LLVMGetTarget(module), "x
 
 const CpuTarget *find_target(Module module, unsigned kind) {
     return !targets[kind].features[0] || is_x86(module) ? &targets[kind] : NULL;
+}
+
+Value opaque_copy(Value value) {
+    static const char constraints[] = "=r,0";
+    Type own = type_of(value), type = LLVMFunctionType(own, &own, 1, false);
+    Value nothing =
+        LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), false, false, LLVMInlineAsmDialectATT, false);
+    return LLVMBuildCall2(builder(), type, nothing, &value, 1, "");
 }
 
 static LLVMTargetMachineRef create_machine(const Executor *code) {

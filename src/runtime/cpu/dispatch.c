@@ -116,17 +116,21 @@ static void run_gangs(Run *run, uint64_t begin, uint64_t end) {
 static void run_rows(Run *run, const uint64_t box[3]) {
     const CpuProgram *program = run->program;
     nam_row *row = &run->row;
-    bool keeps_tile = has_flag(program, NAM_EXECUTOR_WHOLE_TILES);
+    void (*run_row)(nam_row *) = program->executor.run;
+    uint64_t keeps_tile = has_flag(program, NAM_EXECUTOR_WHOLE_TILES), top = row->tile[1] * row->tile_size[1];
+    uint64_t frame_step = keeps_tile * program->row_frame_bytes,
+             stack_step = keeps_tile * row->count * program->stack_bytes;
     row->frames = run->memory + program->frames_offset;
     row->stacks = run->memory + program->stacks_offset;
-    for (row->cell[2] = 0; row->cell[2] < box[2]; row->cell[2]++) {
-        row->position[2] = row->tile[2] * row->tile_size[2] + row->cell[2];
-        for (row->cell[1] = 0; row->cell[1] < box[1]; row->cell[1]++) {
-            row->position[1] = row->tile[1] * row->tile_size[1] + row->cell[1];
-            program->executor.run(row);
-            if (!keeps_tile) continue;
-            row->frames += program->row_frame_bytes;
-            row->stacks += row->count * program->stack_bytes;
+    for (uint64_t z = 0; z < box[2]; z++) {
+        row->cell[2] = z;
+        row->position[2] = row->tile[2] * row->tile_size[2] + z;
+        for (uint64_t y = 0; y < box[1]; y++) {
+            row->cell[1] = y;
+            row->position[1] = top + y;
+            run_row(row);
+            row->frames += frame_step;
+            if (stack_step) row->stacks += stack_step;
         }
     }
 }

@@ -3,6 +3,7 @@
  * once. */
 #include "cpu/vector/widener.h"
 
+#include "cpu/targets.h"
 #include "ir/build.h"
 
 enum { MOST_RESULTS = 16, LONGEST_UNUSED = 32 /* instructions */ };
@@ -72,10 +73,27 @@ static void reload_in_block(Block block) {
     }
 }
 
+/* With its base in one register and no index, each of the many loads takes less room in the cache of decoded code. */
+static void simplify_addresses(Block block) {
+    Map bases = {0};
+    EACH_INSTRUCTION(load, block) {
+        if (!LLVMIsALoadInst(load) || !is_vector(type_of(load)) || !LLVMGetFirstUse(load)) continue;
+        Value step = LLVMIsAGetElementPtrInst(address_of(load));
+        if (!step || operand_count(step) != 2 || !LLVMIsAConstant(operand(step, 1))) continue;
+        insert_before(load);
+        MapValue *base = map_at(&bases, operand(step, 0));
+        if (!base->pointer) base->pointer = opaque_copy(operand(step, 0));
+        Value address = ir_clone(step);
+        LLVMSetOperand(address, 0, base->pointer);
+        LLVMSetOperand(load, 0, address);
+    }
+}
+
 void shorten_chains(Value gang) {
     EACH_BLOCK(block, gang) {
         if (count_results(block) <= MOST_RESULTS) continue;
         shorten_in_block(block);
         reload_in_block(block);
+        simplify_addresses(block);
     }
 }
