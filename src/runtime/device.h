@@ -60,9 +60,10 @@ struct nam_device {
     Error loss;  /* for good */
 
     Vector *vectors;
-    Vector *limbo;                     /* freed, but open flows may reach them through stored pointers */
-    uint64_t stored_use, stored_write; /* the last serials that followed stored pointers */
-    uint64_t follower_count;           /* flows that have come to follow them, ever */
+    Vector *limbo;                            /* freed, but open flows may reach them through stored pointers */
+    uint64_t stored_use, stored_write;        /* the last serials that followed stored pointers */
+    uint64_t follower_count;                  /* flows that have come to follow them, ever */
+    nam_flow *first_follower, *last_follower; /* of those that still do */
 
     Kernel *kernels, *unloaded_kernels;
     Map kernel_of; /* by the function's address */

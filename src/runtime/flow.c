@@ -65,7 +65,7 @@ static void recycle(nam_flow *flow) {
     flow->last_kernel = NULL;
     flow->scratch = (nam_view_){0};
     flow->nam_flags = 0;
-    flow->follower = flow->last_step = 0;
+    flow->last_step = 0;
     flow->needs_workspace = flow->has_marks = false;
     flow->error.code = NAM_OK;
     flow->next = device->spare_flows;
@@ -78,6 +78,7 @@ static void close_flow(nam_flow *flow, uint64_t serial) {
     if (flow->replay) serial = replay_dissolve(flow);
     *flow->link = flow->next;
     if (flow->next) flow->next->link = flow->link;
+    flow_stop_following(flow);
     if (flow->has_marks) marks_close(flow, serial);
     for (size_t i = 0; i < flow->uses.count; i++) {
         const Use *use = &flow->uses.at[i];
@@ -87,7 +88,6 @@ static void close_flow(nam_flow *flow, uint64_t serial) {
         vector_release(use->vector);
     }
     for (size_t i = 0; i < flow->kernels.count; i++) flow->kernels.at[i]->open_uses--;
-    if (flow->follower) vectors_collect(flow->device);
     recycle(flow);
 }
 
@@ -122,18 +122,30 @@ void flows_free_all(nam_device *device) {
     }
 }
 
-uint64_t flows_first_follower(const nam_device *device) {
-    uint64_t first = UINT64_MAX;
-    for (const nam_flow *flow = device->open_flows; flow; flow = flow->next)
-        if (flow->follower) first = least(first, flow->follower);
-    return first;
+void flow_start_following(nam_flow *flow) {
+    nam_device *device = flow->device;
+    flow->follower = ++device->follower_count;
+    flow->earlier_follower = device->last_follower;
+    flow->later_follower = NULL;
+    *(device->last_follower ? &device->last_follower->later_follower : &device->first_follower) = flow;
+    device->last_follower = flow;
+}
+
+void flow_stop_following(nam_flow *flow) {
+    if (!flow->follower) return;
+    nam_device *device = flow->device;
+    nam_flow *earlier = flow->earlier_follower, *later = flow->later_follower;
+    *(earlier ? &earlier->later_follower : &device->first_follower) = later;
+    *(later ? &later->earlier_follower : &device->last_follower) = earlier;
+    flow->follower = 0;
+    if (!earlier) vectors_collect(device, later ? later->follower : UINT64_MAX);
 }
 
 void flow_note_flags(nam_flow *flow, uint32_t flags) {
     flow->nam_flags |= flags;
     if (flow->follower || !(flags & (NAM_READS_STORED | NAM_WRITES_STORED))) return;
     device_lock(flow->device);
-    flow->follower = ++flow->device->follower_count;
+    flow_start_following(flow);
     device_unlock(flow->device);
 }
 

@@ -70,6 +70,7 @@ struct nam_flow {
     /* Under the device's lock. */
     nam_flow *next, **link;
     uint64_t follower; /* its number among the flows that follow stored pointers, or 0 */
+    nam_flow *earlier_follower, *later_follower;
 
     nam_view_ scratch;         /* the largest so far, in bytes */
     struct nam_replay *replay; /* that it has become, or NULL */
@@ -122,8 +123,10 @@ void flow_resolve_arguments(const nam_flow *flow, const Task *task, const Access
 /* Tells the flow's marks their serial, or with 0 that they will never run. */
 void marks_close(const nam_flow *flow, uint64_t serial);
 
-/* The least `follower` of the open flows, or UINT64_MAX. */
-uint64_t flows_first_follower(const nam_device *device);
+/* Between these two, a freed vector whose address was taken stays in limbo. The second takes any flow. */
+void flow_start_following(nam_flow *flow);
+void flow_stop_following(nam_flow *flow);
+
 void flows_free_all(nam_device *device);
 
 #endif

@@ -17,19 +17,13 @@ static void count_as_open(const nam_flow *flow, bool is_open) {
     }
 }
 
-static void stop_following(nam_flow *flow) {
-    if (!flow->follower) return;
-    flow->follower = 0;
-    vectors_collect(flow->device);
-}
-
 static nam_status make_replay(nam_flow *flow) {
     nam_replay *replay = flow->replay = calloc(1, sizeof *replay + flow->tasks.count);
     if (!replay) return no_host_memory();
     replay->flow = flow;
     replay->follows_pointers = flow->follower;
     count_as_open(flow, false);
-    stop_following(flow);
+    flow_stop_following(flow);
     return NAM_OK;
 }
 
@@ -155,9 +149,9 @@ static nam_status submit_kept(nam_replay *replay) {
 
 static nam_status submit(nam_flow *flow) {
     nam_replay *replay = flow->replay;
-    if (replay->follows_pointers) flow->follower = ++flow->device->follower_count;
+    if (replay->follows_pointers) flow_start_following(flow);
     nam_status status = can_keep_commands(replay) ? submit_kept(replay) : flow_submit(flow);
-    stop_following(flow);
+    flow_stop_following(flow);
     if (status) return status;
     replay->last_run = flow->device->queue.submitted;
     if (flow->has_marks) marks_close(flow, replay->last_run);

@@ -2,8 +2,6 @@
  * vector whose address was taken: those wait for all such work, and outlive the open flows that hold some. */
 #include "vector.h"
 
-#include "flow.h"
-
 #include <stdlib.h>
 
 static void join(Vector **list, Vector *vector) {
@@ -41,7 +39,7 @@ static void destroy(Vector *vector) {
 void vector_release(Vector *vector) {
     if (!vector || --vector->named.references) return;
     nam_device *device = vector->named.device;
-    if (!vector->addressed || flows_first_follower(device) == UINT64_MAX) {
+    if (!vector->addressed || !device->first_follower) {
         destroy(vector);
         return;
     }
@@ -73,11 +71,10 @@ nam_status vector_check_range(const Vector *vector, uint64_t handle, uint64_t co
                    SUBJECT_TEXT(subject), count, element_size, offset, vector->bytes);
 }
 
-void vectors_collect(nam_device *device) {
-    uint64_t first = flows_first_follower(device);
+void vectors_collect(nam_device *device, uint64_t first_follower) {
     for (Vector *vector = device->limbo, *next; vector; vector = next) {
         next = vector->next;
-        if (vector->followers_at_free < first) destroy(vector);
+        if (vector->followers_at_free < first_follower) destroy(vector);
     }
 }
 
