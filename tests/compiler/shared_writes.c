@@ -64,6 +64,67 @@ static NAM void writes_after_replacing(const nam_space *space, const node *start
     add_to(&s.result, 1);
 }
 
+typedef struct {
+    node *at;
+    int *sum;
+} task;
+
+/* Adds up the values that follow an even one and an odd one, with a stack of tasks. */
+static int add_with_stack(node *first, bool writes_nodes) {
+    int sums[2] = {0}, count = 1;
+    task stack[8] = {{first, sums}};
+    while (count) {
+        task top = stack[--count];
+        if (!top.at) continue;
+        *(writes_nodes ? &top.at->value : top.sum) += top.at->value;
+        stack[count++] = (task){NULL, sums};
+        stack[count++] = (task){top.at->next, &sums[top.at->value & 1]};
+    }
+    return 10 * sums[0] + sums[1];
+}
+
+typedef struct candidate {
+    node *at;
+    struct candidate *next;
+    int rank;
+} candidate;
+
+/* The values from the largest down, as digits, by way of a sorted list. */
+static int sort_in_list(node *first, bool writes_nodes) {
+    candidate pool[8], *head = NULL, *fresh = pool;
+    for (node *at = first; at; at = at->next, fresh++) {
+        candidate **link = &head;
+        while (*link && (*link)->rank > at->value) link = &(*link)->next;
+        *fresh = (candidate){at, *link, at->value};
+        *link = fresh;
+    }
+    int digits = 0;
+    for (candidate *each = head; each; each = each->next) {
+        if (each->next) *(writes_nodes ? &each->at->value : &each->next->rank) = each->rank - 1;
+        digits = 10 * digits + each->rank;
+    }
+    return digits;
+}
+
+/* The array is filled in pairs and read singly. */
+static NAM void writes_a_paired_node(const nam_space *space, const node *start, scene world, int *out) {
+    node *found[16];
+    node **end = found + 1;
+    found[0] = NULL;
+    for (node *at = start->next; at; at = at->next, end += 2) end[0] = at, end[1] = at->next;
+    if (found[world.scale]) found[world.scale]->value = 0;
+}
+
+#define CALLING(name, function, writes_nodes)                                                \
+    static NAM void name(const nam_space *space, const node *start, scene world, int *out) { \
+        *out = function(start->next, writes_nodes);                                          \
+    }
+
+CALLING(stacks, add_with_stack, false)
+CALLING(writes_a_stacked_node, add_with_stack, true)
+CALLING(sorts, sort_in_list, false)
+CALLING(writes_a_listed_node, sort_in_list, true)
+
 typedef void search_nam(const nam_space *, const node *, scene, int *);
 
 /* On the list 1, 2, 3, 4 with the weights 1, 10, 100. */
@@ -84,11 +145,16 @@ static void writes_to_the_cells_own_memory_pass(void **state) {
     int results[CELLS];
     assert_ok(run(reads, results));
     assert_memory_equal(results, ((int[]){865, 87, 8, 0}), sizeof results);
+    assert_ok(run(stacks, results));
+    assert_memory_equal(results, ((int[]){54, 34, 40, 0}), sizeof results);
+    assert_ok(run(sorts, results));
+    assert_memory_equal(results, ((int[]){432, 43, 4, 0}), sizeof results);
 }
 
 static void writes_through_the_shared_pointers_do_not(void **state) {
-    search_nam *const nams[] = {writes_a_node,   writes_a_pending_node, writes_the_first_pending_node,
-                                writes_a_weight, writes_either,         writes_after_replacing};
+    search_nam *const nams[] = {writes_a_node,         writes_a_pending_node, writes_the_first_pending_node,
+                                writes_a_weight,       writes_either,         writes_after_replacing,
+                                writes_a_stacked_node, writes_a_listed_node,  writes_a_paired_node};
     int results[CELLS];
     for (size_t i = 0; i < sizeof nams / sizeof *nams; i++)
         if (run(nams[i], results) != NAM_ERROR_SHARED_WRITE) fail_msg("nam %zu is not refused", i);

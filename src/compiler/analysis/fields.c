@@ -2,31 +2,49 @@
 
 #include "analysis/address.h"
 
-/* A parameter points at a field if all calls pass the same one. */
-static Field field_of_parameter(Fields *fields, Value parameter) {
-    Field *known = map_get(&fields->parameters, parameter).pointer;
-    if (known) return *known;
-    known = map_at(&fields->parameters, parameter)->pointer = NEW(Field); /* what recursive calls find */
+#include <stdlib.h>
 
-    Value function = LLVMGetParamParent(parameter);
-    unsigned index = 0;
-    while (LLVMGetParam(function, index) != parameter) index++;
-    ValueList calls = direct_calls(function);
-    Field agreed = {.kind = FIELD_UNKNOWN};
-    EACH(call, calls) {
-        Field passed = field_at(fields, operand(*call, index), 1);
-        if (call == calls.at) agreed = passed;
-        if (passed.kind != agreed.kind || passed.offset != agreed.offset) agreed.kind = FIELD_UNKNOWN;
+static uint64_t common_divisor(uint64_t a, uint64_t b) { return b ? common_divisor(b, a % b) : a; }
+
+/* The pointers that a parameter, a phi or a select may be. */
+static ValueList sources_of(Value pointer) {
+    ValueList sources = {0};
+    if (LLVMIsAArgument(pointer)) {
+        Value function = LLVMGetParamParent(pointer);
+        unsigned index = 0;
+        while (LLVMGetParam(function, index) != pointer) index++;
+        ValueList calls = direct_calls(function);
+        EACH(call, calls) PUSH(sources, operand(*call, index));
+    } else {
+        for (unsigned i = LLVMIsASelectInst(pointer) ? 1 : 0; i < operand_count(pointer); i++)
+            PUSH(sources, operand(pointer, i));
     }
-    return *known = agreed;
+    return sources;
+}
+
+static Field field_of_base(Fields *fields, Value base) {
+    if (!LLVMIsAArgument(base) && !LLVMIsAPHINode(base) && !LLVMIsASelectInst(base)) return (Field){0};
+    Field *merged = map_get(&fields->merged, base).pointer;
+    if (merged) return *merged;
+    merged = map_at(&fields->merged, base)->pointer = NEW(Field); /* a cycle finds what is known so far */
+    bool is_first = true;
+    ValueList sources = sources_of(base);
+    EACH(source, sources) {
+        if (LLVMIsNull(*source) || LLVMIsUndef(*source)) continue;
+        Field next = field_at(fields, *source, 1);
+        if (is_first) *merged = next;
+        is_first = false;
+        merged->stride =
+            common_divisor(common_divisor(merged->stride, next.stride), (uint64_t)labs(next.offset - merged->offset));
+    }
+    return *merged;
 }
 
 Field field_at(Fields *fields, Value address, uint64_t size) {
     AddressSum sum = sum_of_address(address);
-    Field field = LLVMIsAArgument(sum.base) ? field_of_parameter(fields, sum.base) : (Field){.kind = FIELD_FIXED};
-    bool steps = sum.terms.count || LLVMIsAPHINode(sum.base) || LLVMIsASelectInst(sum.base);
-    if (field.kind == FIELD_FIXED && (steps || !size)) field.kind = FIELD_INDEXED;
-    return (Field){field.kind, regions_of(fields->origins, address), field.offset + sum.offset, size};
+    Field base = field_of_base(fields, sum.base);
+    EACH(term, sum.terms) base.stride = common_divisor(base.stride, (uint64_t)labs(term->scale));
+    return (Field){regions_of(fields->origins, address), base.offset + sum.offset, base.stride, size};
 }
 
 Fields find_fields(PointsTo *origins, Module module, RegionSet regions) {
@@ -44,7 +62,13 @@ Fields find_fields(PointsTo *origins, Module module, RegionSet regions) {
 
 bool sees(Field read, Field written) {
     if (!(read.objects & written.objects)) return false;
-    if (written.kind == FIELD_UNKNOWN) return true;
-    return written.offset < read.offset + (int64_t)read.size &&
-           read.offset < written.offset + (int64_t)MAX(written.size, 1);
+    int64_t distance = read.offset - written.offset, stride = (int64_t)MAX(read.stride, written.stride);
+    bool are_both_arrays = read.stride && written.stride;
+    if (are_both_arrays && read.stride != written.stride) return false;
+    /* An array of pointers would cover every field, so only its first element is matched with a fixed one. */
+    if (are_both_arrays || stride > (int64_t)sizeof(void *)) {
+        distance = (distance % stride + stride) % stride;
+        if (distance + (int64_t)read.size > stride) return true;
+    }
+    return -distance < (int64_t)read.size && (!written.size || distance < (int64_t)written.size);
 }

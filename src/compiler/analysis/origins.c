@@ -78,25 +78,26 @@ static RegionSet origin_of(PointsTo *analysis, Read read);
 static RegionSet origin_of_write(PointsTo *analysis, const FieldWrite *write, Read read, Field field) {
     Value instruction = write->instruction;
     if (LLVMIsAStoreInst(instruction)) return regions_of(analysis, operand(instruction, 0));
-    if (is_access(instruction) || write->to.kind != FIELD_FIXED || read.copies == MOST_COPIES)
+    if (is_access(instruction) || write->to.stride || field.stride || read.copies == MOST_COPIES)
         return contents_of(analysis, field.objects & write->to.objects);
     return origin_of(
         analysis, (Read){operand(instruction, 1), field.offset - write->to.offset, read.size, NULL, read.copies + 1});
 }
 
-/* What the writes to that field stored; or, if none is found, all that the objects hold. */
+/* What the writes to that field stored; or, if none is found but of NULL, all that the objects hold. */
 static RegionSet contents_of_field(PointsTo *analysis, Read read, RegionSet objects) {
     Fields *fields = ((OriginRules *)analysis->rules)->fields;
-    if (!fields || !objects) return contents_of(analysis, objects);
+    if (!fields || !objects || !read.size) return contents_of(analysis, objects);
     Field field = field_at(fields, read.address, read.size);
-    if (field.kind != FIELD_FIXED) return contents_of(analysis, objects);
     field.offset += read.shift;
     RegionSet found = 0;
     bool is_written = false;
     EACH(write, fields->writes) {
         if (!sees(field, write->to)) continue;
         found |= origin_of_write(analysis, write, read, field);
-        is_written = true;
+        bool is_null = LLVMIsAStoreInst(write->instruction) && is_pointer(accessed_type(write->instruction)) &&
+                       LLVMIsNull(operand(write->instruction, 0));
+        is_written |= !is_null;
     }
     return is_written ? found : contents_of(analysis, objects);
 }
