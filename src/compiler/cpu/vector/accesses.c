@@ -57,7 +57,7 @@ static Value access_in_line(Widener *w, Value access) {
     Value holds = wide_of(w, address_of(access)).holds;
     if (LLVMIsALoadInst(access) && is_thread_memory(address_of(access)))
         return widen_either(w, access, holds, access_all_in_line, access_anywhere);
-    if (w->prefetches && !is_thread_memory(address_of(access))) prefetch_for_next_tile(w, access);
+    if (w->prefetches && !is_thread_memory(address_of(access))) prefetch_ahead(w, access);
     if (w->mask.lanes && w->target->has_mask_registers)
         return widen_either(w, access, holds, access_some_in_line, access_anywhere);
     return widen_either(w, access, both(holds, is_mask_full(w)), access_all_in_line,

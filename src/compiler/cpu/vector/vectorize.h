@@ -8,7 +8,8 @@
  *     cost.c                 says whether vectors would pay
  *     linearize.c            writes the new function's control flow
  *     values.c               writes its instructions, with comparisons.c, accesses.c, lanes.c and patterns.c
- *     turns.c, schedule.c    adapt two habits of GPU code to a CPU's caches and registers */
+ *     turns.c, prefetch.c    adapt the habits of GPU code to a CPU's caches,
+ *     schedule.c             and to its registers */
 #ifndef NAM_CPU_VECTOR_VECTORIZE_H
 #define NAM_CPU_VECTOR_VECTORIZE_H
 

@@ -92,8 +92,8 @@ Value run_every_lane(Widener *w, Value instruction);
 /* schedule.c */
 void shorten_chains(Value gang);
 
-/* prefetch.c. Fetches what a contiguous access will need in the next tile. */
-void prefetch_for_next_tile(const Widener *w, Value access);
+/* prefetch.c. Fetches what a contiguous access will need in the next row and in the next tile. */
+void prefetch_ahead(const Widener *w, Value access);
 
 /* accesses.c */
 void widen_access(Widener *w, Value access);
