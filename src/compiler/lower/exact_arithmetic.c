@@ -3,6 +3,7 @@
  */
 #include "lower/lower.h"
 
+#include "analysis/float_bounds.h"
 #include "ir/build.h"
 #include "passes/passes.h"
 
@@ -37,11 +38,26 @@ static Value fuse_doubles(Value sum) {
     return NULL;
 }
 
+static Value float_root(Value x) {
+    return ir_call_pure("__nam_rootf", f32, VALUES(x, ir_i32(lower_bound(x) >= 0x1p-99)));
+}
+
+/* A root that only this division uses has been replaced by now, and goes. */
+static Value float_reciprocal(Value division) {
+    Value root = operand(division, 1);
+    if (!is_call_to(root, "__nam_rootf") || LLVMGetNextUse(LLVMGetFirstUse(root)))
+        return ir_call_pure("__nam_reciprocalf", f32, VALUES(root));
+    insert_before(root);
+    Value both = ir_call_pure("__nam_reciprocal_rootf", f32, arguments_of(root));
+    replace(root, both);
+    return both;
+}
+
 static Value exact_float(Value instruction) {
     if (opcode_of(instruction) == LLVMFAdd || opcode_of(instruction) == LLVMFSub) return fuse_doubles(instruction);
     if (opcode_of(instruction) == LLVMFDiv && !may_approximate(instruction) &&
         operand(instruction, 0) == LLVMConstReal(f32, 1))
-        return ir_call_pure("__nam_reciprocalf", f32, VALUES(operand(instruction, 1)));
+        return float_reciprocal(instruction);
     if (opcode_of(instruction) == LLVMFPTrunc && type_of(instruction) == f16 && type_of(operand(instruction, 0)) == f64)
         return ir_cast(LLVMFPTrunc, ir_call_pure("__nam_narrow_to_odd", f32, VALUES(operand(instruction, 0))), f16);
     if (is_intrinsic(instruction, "fma") || is_intrinsic(instruction, "fmuladd"))
@@ -49,7 +65,8 @@ static Value exact_float(Value instruction) {
     if (opcode_of(instruction) == LLVMFDiv && !may_approximate(instruction))
         return call_for_type("__nam_div", instruction, 2);
     if (is_intrinsic(instruction, "sqrt") && !may_approximate(instruction))
-        return call_for_type("__nam_sqrt", instruction, 1);
+        return type_of(instruction) == f32 ? float_root(operand(instruction, 0))
+                                           : call_for_type("__nam_sqrt", instruction, 1);
     return NULL;
 }
 

@@ -81,19 +81,43 @@ INLINE float short_divide(float a, float b) {
     return LIKELY((ABS(a) >= SAFE_RESIDUAL) & (ABS(q) >= power_of_two(MIN_EXPONENT + 1))) ? q : divide_scaled(a, b);
 }
 
-INLINE float short_root(float x) {
-    float r = __nam_native_rsqrtf(x), guess = x * r;
-    return native_fma(native_fma(guess, guess, -x), r * -0.5f, guess);
+/* Square roots and reciprocals need no branch at all. The estimate is exact for zero and infinity, where Newton's step
+ * gives NaN. */
+
+/* NaN for zero and infinity. Below 2^-100 the residual would be flushed. */
+INLINE float short_root(float x, float estimate) {
+    float guess = x * estimate;
+    return native_fma(native_fma(-guess, guess, x), estimate * 0.5f, guess);
 }
 
-SLOW_PATH float root_scaled(float x) {
-    return x > 0 && x < 1 ? short_root(x * 0x1p64f) * 0x1p-32f : __nam_native_sqrtf(x);
+INLINE float large_root(float x) {
+    float r = __nam_native_rsqrtf(x);
+    return r == r * 0.5f ? x : short_root(x, r);
+}
+
+INLINE float large_reciprocal_root(float x) {
+    float r = __nam_native_rsqrtf(x);
+    return __builtin_fmaxf(short_reciprocal(short_root(x, r)), r * 0.5f);
+}
+
+INLINE float scaled_if(bool scales, float x, float factor) { return scales ? x * factor : x; }
+
+float __nam_rootf(float x, uint32_t is_large) {
+    if (!has_nvidia_estimates()) return __nam_sqrtf(x);
+    bool is_tiny = !is_large && x < 0x1p-100f;
+    return scaled_if(is_tiny, large_root(scaled_if(is_tiny, x, 0x1p64f)), 0x1p-32f);
+}
+
+float __nam_reciprocal_rootf(float x, uint32_t is_large) {
+    if (!has_nvidia_estimates()) return __nam_divf(1, __nam_sqrtf(x));
+    bool is_tiny = !is_large && x < 0x1p-100f;
+    return scaled_if(is_tiny, large_reciprocal_root(scaled_if(is_tiny, x, 0x1p64f)), 0x1p32f);
 }
 
 float __nam_reciprocalf(float b) {
     if (!has_nvidia_estimates()) return __nam_divf(1, b);
     float r = short_reciprocal(b);
-    return LIKELY(ABS(r) >= power_of_two(MIN_EXPONENT + 1)) ? r : divide_scaled(1, b);
+    return r == r ? r : __nam_native_divf(1, b);
 }
 #endif
 
@@ -130,12 +154,6 @@ SLOW_PATH real root_by_bits(real x) {
 }
 
 real F(__nam_sqrt)(real x) {
-#if REAL_BITS == 32
-    if (has_nvidia_estimates()) {
-        float root = short_root(x);
-        return LIKELY(root >= 0x1p-50f) ? root : root_scaled(x);
-    }
-#endif
     if (has_exact_division()) return F(__nam_native_sqrt)(x);
     if (has_fused_fma()) {
         real r = F(__nam_native_rsqrt)(x);
