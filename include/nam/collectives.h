@@ -21,6 +21,9 @@ typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
 #define nam_subgroup_size(space) ((void)(space), NAM_WIDTH_)
 #define nam_lane(space) ((uint32_t)nam_cell_index(space) & (NAM_WIDTH_ - 1))
 
+/* Waits for the subgroup, and orders its accesses to tile memory. */
+#define nam_subgroup_sync(space) ((void)(space), NAM_SUBGROUP_SYNC_)
+
 /* uint64_t nam_ballot(s, condition): a bit for each lane whose condition holds. nam_any and nam_all give a bool. */
 #define nam_ballot(space, ...) ((void)(space), nam_ballot_(__VA_ARGS__))
 #define nam_any(space, ...) (nam_ballot(space, __VA_ARGS__) != 0)
@@ -67,11 +70,13 @@ enum { NAM_MAX_SUBGROUPS_ = 1024 }; /* in a tile */
 uint32_t __nam_subgroup_size(void) __attribute__((const, nothrow));
 uint32_t __nam_subgroup_shuffle(uint32_t bits, uint32_t lane) __attribute__((convergent, nothrow));
 uint32_t __nam_subgroup_ballot(uint32_t condition, uint32_t word) __attribute__((convergent, nothrow));
+void __nam_subgroup_sync(void) __attribute__((convergent, nothrow));
 /* Tile memory, which only the nams that use it have. */
 extern uint32_t __nam_tile_totals32[NAM_MAX_SUBGROUPS_];
 extern uint64_t __nam_tile_totals64[NAM_MAX_SUBGROUPS_];
 
 #define NAM_WIDTH_ __nam_subgroup_size()
+#define NAM_SUBGROUP_SYNC_ __nam_subgroup_sync()
 
 NAM_SEAMLESS_ uint32_t nam_shuffle32_(uint32_t bits, uint32_t lane) {
     return __nam_subgroup_shuffle(bits, lane & (NAM_WIDTH_ - 1));
@@ -105,6 +110,7 @@ NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) {
 #define NAM_UNROLLED_ NAM_PRAGMA_(unroll)
 #else
 #define NAM_WIDTH_ 1u
+#define NAM_SUBGROUP_SYNC_ (void)0
 NAM_SEAMLESS_ uint32_t nam_shuffle32_(uint32_t bits, uint32_t lane) { return (void)lane, bits; }
 NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) { return condition; }
 #define NAM_ACROSS_SUBGROUPS_(name, bits)

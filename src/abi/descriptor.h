@@ -112,6 +112,8 @@ enum {
     NAM_READS_STORED = 1 << 6,
     NAM_WRITES_STORED = 1 << 7,
     NAM_NEEDS_UNCHECKED = 1 << 8, /* it writes through such a pointer, and not atomically: E1009 in nam_run */
+    NAM_IS_RAGGED = 1 << 9,       /* cells leave some loop at different times, the more so the further apart they lie */
+    NAM_IS_COARSENED = 1 << 10,   /* it has `coarse_variants` */
     /* Built with --checked; see abi/checked.h. */
     NAM_IS_CHECKED = 1 << 16,
     NAM_IS_WATCHING = 1 << 17, /* its code for the CPU calls nam_watch_ */
@@ -133,6 +135,12 @@ typedef struct {
     nam_array variants;     /* nam_variant, best first; the last needs the least */
     /* One nam_cell_function (see abi/cell_function.h), or none. */
     nam_array cell_function;
+
+    /* These exist only with NAM_IS_COARSENED. In such a variant, each workgroup runs several tiles in a row along x.
+     * It needs no stack, and does not take NAM_TRAIT_LARGE. */
+    nam_array coarse_variants;
+    uint32_t coarse_tiles;
+    uint32_t padding;
 } nam_descriptor;
 
 static inline const char *nam_descriptor_string(const nam_descriptor *descriptor, nam_string string) {

@@ -7,6 +7,7 @@
 #include "pipeline.h"
 #include "spirv/module.h"
 #include "support/bug.h"
+#include "tune/tune.h"
 
 enum { VECTOR_ALIGN = 16 };
 
@@ -58,6 +59,25 @@ static VariantList build_variants(const Kernel *nam) {
     return variants;
 }
 
+static VariantList build_coarse_variants(Kernel *nam, uint32_t *tiles) {
+    Kernel coarse;
+    PASS(coarse.module ?: nam->module, coarsen(nam, &coarse, tiles));
+    if (!coarse.module) return (VariantList){0};
+    lower_for_gpu(&coarse);
+    VariantList variants = build_variants(&coarse);
+    LLVMDisposeModule(coarse.module);
+    return variants.at[0].code.stack_bytes ? (VariantList){0} : variants;
+}
+
+static Buffer describe(Kernel *nam) {
+    GpuCode code = {.is_ragged = has_ragged_loop(nam)};
+    code.coarse_variants = build_coarse_variants(nam, &code.coarse_tiles);
+    lower_for_gpu(nam);
+    code.variants = build_variants(nam);
+    code.cell = build_cell_function(nam);
+    return write_descriptor(nam, &code);
+}
+
 bool compile_device_code(const DeviceJob *job, DeviceCode *code) {
     catch_crashes(job->extra.reproducer, job->extra.context);
     set_bug_location(job->nams.at[0].at);
@@ -75,10 +95,10 @@ bool compile_device_code(const DeviceJob *job, DeviceCode *code) {
         if (is_accepted && job->format == EMIT_DESCRIPTORS) start_executors(&nam, &code->executors[i]);
         if (is_accepted && job->format == EMIT_DESCRIPTORS && job->debugs)
             add_debug_executor(&nam, extract_nam(file, i), &code->executors[i]);
-        if (is_accepted) lower_for_gpu(&nam);
         if (is_accepted && job->format == EMIT_DESCRIPTORS) {
-            code->descriptors[i] = write_descriptor(&nam, build_variants(&nam), build_cell_function(&nam));
+            code->descriptors[i] = describe(&nam);
         } else if (is_accepted) {
+            lower_for_gpu(&nam);
             Variant general = lower_variant(&nam, optional_features(&nam), 1);
             add_entry_point(&whole_file, &general);
         }

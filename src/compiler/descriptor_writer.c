@@ -75,7 +75,7 @@ static nam_array add_cell_function(Buffer *block, const CellFunction *cell) {
     return add_array(block, &head, 1, sizeof head);
 }
 
-Buffer write_descriptor(const Kernel *nam, VariantList variants, const CellFunction *cell) {
+Buffer write_descriptor(const Kernel *nam, const GpuCode *code) {
     const Signature *of = nam->signature;
     nam_descriptor head = {.version = NAM_DESCRIPTOR_VERSION,
                            .line = of->at.line,
@@ -93,8 +93,12 @@ Buffer write_descriptor(const Kernel *nam, VariantList variants, const CellFunct
     head.slots = add_slots(&block, nam);
     head.sites = add_sites(&block, nam);
     head.objects = add_objects(&block, nam);
-    head.variants = add_variants(&block, variants);
-    if (cell) head.cell_function = add_cell_function(&block, cell);
+    head.variants = add_variants(&block, code->variants);
+    head.coarse_variants = add_variants(&block, code->coarse_variants);
+    head.coarse_tiles = code->coarse_tiles;
+    if (code->coarse_variants.count) head.flags |= NAM_IS_COARSENED;
+    if (code->is_ragged) head.flags |= NAM_IS_RAGGED;
+    if (code->cell) head.cell_function = add_cell_function(&block, code->cell);
     if (block.count > UINT32_MAX) bug("its code and constants take more than 4 GiB");
     head.size = (uint32_t)block.count;
     memcpy(block.at, &head, sizeof head);

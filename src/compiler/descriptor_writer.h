@@ -13,6 +13,14 @@ typedef struct {
 
 typedef LIST(EmittedVariant) VariantList;
 
-Buffer write_descriptor(const Kernel *nam, VariantList variants, const CellFunction *cell);
+/* All of a nam's code for GPUs. */
+typedef struct {
+    VariantList variants, coarse_variants;
+    uint32_t coarse_tiles;
+    bool is_ragged;
+    const CellFunction *cell; /* or NULL */
+} GpuCode;
+
+Buffer write_descriptor(const Kernel *nam, const GpuCode *code);
 
 #endif

@@ -14,9 +14,11 @@
 #define LIBRARY_MARK "nam.library" /* an attribute of the device library's functions */
 
 /* What <nam/collectives.h> is made of. */
-#define SUBGROUP_SIZE "__nam_subgroup_size" /* i32 (void) */
-#define SHUFFLE "__nam_subgroup_shuffle"    /* i32 (i32 value, i32 lane) */
-#define BALLOT "__nam_subgroup_ballot"      /* i32 (i32 0 or 1, i32 which word of the mask) */
+#define SUBGROUP_SIZE "__nam_subgroup_size"             /* i32 (void) */
+#define SHUFFLE "__nam_subgroup_shuffle"                /* i32 (i32 value, i32 lane) */
+#define BALLOT "__nam_subgroup_ballot"                  /* i32 (i32 0 or 1, i32 which word of the mask) */
+#define SUBGROUP_SYNC "__nam_subgroup_sync"             /* void (void) */
+#define SUBGROUP_TOTALS TILE_PREFIX "__nam_tile_totals" /* and a width: NAM_MAX_SUBGROUPS_ elements, one for each */
 
 typedef struct {
     uint32_t code;
@@ -65,7 +67,7 @@ static inline bool is_library(Value function) {
 }
 
 static inline bool is_subgroup_operation(Value value) {
-    return is_call_to(value, SHUFFLE) || is_call_to(value, BALLOT);
+    return is_call_to(value, SHUFFLE) || is_call_to(value, BALLOT) || is_call_to(value, SUBGROUP_SYNC);
 }
 
 /* Whether a call is one that all cells of a tile must reach together. */

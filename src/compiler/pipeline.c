@@ -5,6 +5,7 @@
 #include "fusion/cell_function.h"
 #include "ir/llvm_passes.h"
 #include "passes/passes.h"
+#include "tune/tune.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -116,6 +117,7 @@ static void fold(Module module) { run_llvm(module, "globaldce,function(instsimpl
 
 void lower_for_gpu(Kernel *nam) {
     PASS(nam->module, drop_race_events(nam));
+    PASS(nam->module, tune_loops(nam));
     PASS(nam->module, relax_atomics(nam));
     PASS(nam->module, call_exact_arithmetic(nam));
     PASS(nam->module, inline_calls(nam));
@@ -128,6 +130,7 @@ void lower_for_gpu(Kernel *nam) {
     PASS(nam->module, lower_faults(nam));
     PASS(nam->module, gather_barriers(nam));
     PASS(nam->module, tidy(nam->module));
+    PASS(nam->module, split_addresses(nam));
     PASS(nam->module, expand_memory_intrinsics(nam));
     PASS(nam->module, expand_atomics(nam));
     PASS(nam->module, expand_intrinsics(nam));

@@ -25,26 +25,30 @@ static uint64_t padded_cells(const uint32_t size[3], const uint32_t shape[3]) {
     return cells;
 }
 
+/* A subgroup waits for its slowest cell, so where loops are ragged a patch does better than a row. */
+static const uint32_t patch[3] = {8, 16, 1};
+
 /* The first shape that runs at most a quarter more cells than the tightest. */
-static const uint32_t *fitting_shape(const uint32_t size[3]) {
+static const uint32_t *fitting_shape(const uint32_t size[3], bool prefers_patch) {
     uint64_t cells[COUNT_OF(shapes)], fewest = UINT64_MAX;
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         cells[i] = padded_cells(size, shapes[i]);
         fewest = least(fewest, cells[i]);
     }
+    if (prefers_patch && padded_cells(size, patch) <= fewest + fewest / 4) return patch;
     size_t chosen = 0;
     while (chosen + 1 < COUNT_OF(shapes) && cells[chosen] - fewest > fewest / 4) chosen++;
     return shapes[chosen];
 }
 
-static void derive_tile(Grid *grid, const nam_device_info *info) {
+static void derive_tile(Grid *grid, const nam_device_info *info, bool is_ragged) {
     uint32_t *tile = grid->tile;
     if (grid->size[1] <= 1 && grid->size[2] <= 1) {
         uint32_t small = (uint32_t)most(SMALL_TILE, info->subgroup_size);
         tile[0] = grid->size[0] <= small ? small : 256;
         tile[1] = tile[2] = 1;
     } else {
-        memcpy(tile, fitting_shape(grid->size), sizeof grid->tile);
+        memcpy(tile, fitting_shape(grid->size, is_ragged && info->is_gpu), sizeof grid->tile);
     }
     for (int axis = 0; axis < 3; axis++)
         while (tile[axis] > info->max_tile_size[axis]) tile[axis] /= 2;
@@ -75,7 +79,7 @@ static bool is_on_edges(const nam_space *part, uint32_t tile) {
 static void derive_part_tile(Grid *grid, const nam_space *part, const nam_device_info *info) {
     int axis = nam_layer_axis_(part);
     if (axis) grid->size[axis] = 1;
-    derive_tile(grid, info);
+    derive_tile(grid, info, false);
     while (!is_on_edges(part, grid->tile[axis])) grid->tile[axis] /= 2;
 }
 
@@ -99,8 +103,9 @@ static nam_status take_part(Grid *grid, const nam_space *part, const nam_device_
     return NAM_OK;
 }
 
-nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter, const char *name) {
-    *grid = (Grid){.size = {(uint32_t)space->size_x, (uint32_t)space->size_y, (uint32_t)space->size_z}};
+nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter, uint32_t flags, const char *name) {
+    *grid =
+        (Grid){.size = {(uint32_t)space->size_x, (uint32_t)space->size_y, (uint32_t)space->size_z}, .joined_tiles = 1};
     if ((space->size_x | space->size_y | space->size_z) > UINT32_MAX || grid_volume(grid->size) > INT64_MAX)
         return failure(
             NAM_ERROR_LIMIT,
@@ -111,7 +116,7 @@ nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter
     if (tile[0] || tile[1] || tile[2])
         TRY(take_tile(grid, tile, &adapter->info, name));
     else
-        derive_tile(grid, &adapter->info);
+        derive_tile(grid, &adapter->info, flags & NAM_IS_RAGGED);
     memcpy(grid->domain, grid->size, sizeof grid->domain);
     bool is_whole = nam_part_begin(space) == 0 && nam_part_end(space) == nam_layer_count(space);
     return is_whole ? NAM_OK : take_part(grid, space, &adapter->info, name);
@@ -175,6 +180,14 @@ uint32_t grid_traits(const Grid *grid) {
     if (is_split(grid) || grid_is_part(grid) || whole_cells(grid, grid->tiles) >= UINT64_C(1) << 31)
         traits |= NAM_TRAIT_LARGE;
     return traits;
+}
+
+bool grid_may_coarsen(const Grid *grid, const Adapter *adapter, uint32_t joined_tiles) {
+    if (!(adapter->abilities & ABILITY_WIDENING) || (grid_traits(grid) & NAM_TRAIT_LARGE) || grid->workspace_bytes)
+        return false;
+    uint64_t idle_tiles = align_up(grid->tiles[0], joined_tiles) - grid->tiles[0];
+    return !(adapter->abilities & ABILITY_FUSION_THRESHOLDS) ||
+           (grid_volume(grid->size) >= LEAST_WIDE_CELLS && idle_tiles <= grid->tiles[0] / 2);
 }
 
 static void measure(const Grid *grid, Piece *piece) {

@@ -8,10 +8,13 @@
 
 #include "backend.h"
 
+#define LEAST_WIDE_CELLS (UINT64_C(1) << 19) /* fewer do not fill a large GPU with several to an invocation */
+
 typedef struct {
     uint32_t size[3], tile[3]; /* in cells */
     uint32_t tiles[3];         /* in the whole grid */
     uint32_t step[3];          /* in a full piece */
+    uint32_t joined_tiles;     /* that each workgroup runs, along x */
     uint32_t stack_stride;     /* for each cell */
     uint64_t scratch_bytes;    /* for each trailing cell */
     uint64_t workspace_bytes;  /* no piece needs more */
@@ -27,8 +30,8 @@ typedef struct {
     uint64_t stack_bytes, scratch_bytes; /* multiples of MEMORY_ALIGN */
 } Piece;
 
-/* Checks a space against the limits, and takes or derives its tile. `name` is the nam's. */
-nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter, const char *name);
+/* Checks a space against the limits, and takes or derives its tile. `flags` and `name` are the nam's. */
+nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter, uint32_t flags, const char *name);
 
 static inline uint64_t grid_volume(const uint32_t box[3]) { return times((uint64_t)box[0] * box[1], box[2]); }
 
@@ -41,6 +44,9 @@ static inline uint64_t grid_bytes_before(const Grid *grid, const nam_slot *slot)
 
 /* Plans the pieces of a grid that has its shape, its stride and its scratch, and is not empty. */
 nam_status grid_split(Grid *grid, const Adapter *adapter, const char *name);
+
+/* Whether a planned grid can run with so many tiles to a workgroup, and would gain by it. */
+bool grid_may_coarsen(const Grid *grid, const Adapter *adapter, uint32_t joined_tiles);
 
 /* The NAM_TRAIT_* bits of the dispatch. */
 uint32_t grid_traits(const Grid *grid);

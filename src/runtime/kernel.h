@@ -3,6 +3,7 @@
 #ifndef NAM_RUNTIME_KERNEL_H
 #define NAM_RUNTIME_KERNEL_H
 
+#include "grid.h"
 #include "vector.h"
 
 typedef struct Program {
@@ -37,6 +38,9 @@ nam_status kernel_acquire(nam_device *device, nam_function_ function, const char
 
 /* The best variant for the device, given the bitwise or of the slots' offsets. Needs no lock. */
 nam_status kernel_choose_variant(const Kernel *kernel, uint64_t offsets, const nam_variant **variant);
+
+/* Changes to a coarse variant, if the nam has one and the planned grid suits it. Needs no lock. */
+void kernel_coarsen(const Kernel *kernel, uint64_t offsets, Grid *grid, const nam_variant **variant);
 
 /* Unlocked. Compiles it on first use. `traits` are those of the dispatch. */
 nam_status kernel_program(Kernel *kernel, const nam_variant *variant, const uint32_t tile[3], uint32_t traits,

@@ -102,7 +102,7 @@ static nam_status record(nam_flow *flow, const nam_launch_ *launch, const nam_en
     Grid *grid = &task->grid;
     char *arguments = flow->data.at + flow->data.count;
 
-    TRY(grid_shape(grid, &launch->space, adapter, kernel->name));
+    TRY(grid_shape(grid, &launch->space, adapter, descriptor->flags, kernel->name));
     TRY(check_tile_given(kernel, &launch->space));
     TRY(pack_arguments(kernel, values, arguments));
     uint64_t cells = grid_volume(grid->size), offsets;
@@ -117,6 +117,7 @@ static nam_status record(nam_flow *flow, const nam_launch_ *launch, const nam_en
     flow->last_step = cells ? flow->tasks.count + 1 : 0;
     if (!cells) return NAM_OK;
     TRY(grid_split(grid, adapter, kernel->name));
+    kernel_coarsen(kernel, offsets, grid, &variant);
     TRY(kernel_program(kernel, variant, grid->tile, grid_traits(grid), &task->program));
 
     task->kernel = kernel;

@@ -30,18 +30,33 @@ static nam_status refuse(const Kernel *kernel, const nam_variant *variant, uint6
                    kernel->name, variant->tile_bytes, adapter->name, adapter->info.tile_memory_bytes);
 }
 
-nam_status kernel_choose_variant(const Kernel *kernel, uint64_t offsets, const nam_variant **variant) {
+/* Whether one will do. If none does, `variant` is the one that came nearest. */
+static bool find_variant(const Kernel *kernel, nam_array variants, uint64_t offsets, const nam_variant **variant) {
     const Adapter *adapter = &kernel->device->adapter;
-    const nam_variant *first = nam_descriptor_array(kernel->descriptor, kernel->descriptor->variants);
-    const nam_variant *end = first + kernel->descriptor->variants.count, *nearest = end - 1;
+    const nam_variant *first = nam_descriptor_array(kernel->descriptor, variants), *end = first + variants.count;
+    *variant = end - 1;
     for (const nam_variant *at = first; at < end; at++) {
         if (!is_aligned_for(at, offsets)) continue;
-        nearest = at;
-        if ((at->features & ~adapter->features) || at->tile_bytes > adapter->info.tile_memory_bytes) continue;
         *variant = at;
-        return NAM_OK;
+        if (!(at->features & ~adapter->features) && at->tile_bytes <= adapter->info.tile_memory_bytes) return true;
     }
-    return refuse(kernel, nearest, offsets);
+    return false;
+}
+
+nam_status kernel_choose_variant(const Kernel *kernel, uint64_t offsets, const nam_variant **variant) {
+    return find_variant(kernel, kernel->descriptor->variants, offsets, variant) ? NAM_OK
+                                                                                : refuse(kernel, *variant, offsets);
+}
+
+void kernel_coarsen(const Kernel *kernel, uint64_t offsets, Grid *grid, const nam_variant **variant) {
+    const nam_descriptor *descriptor = kernel->descriptor;
+    const nam_variant *coarse;
+    if (!(descriptor->flags & NAM_IS_COARSENED) ||
+        !grid_may_coarsen(grid, &kernel->device->adapter, descriptor->coarse_tiles) ||
+        !find_variant(kernel, descriptor->coarse_variants, offsets, &coarse))
+        return;
+    grid->joined_tiles = descriptor->coarse_tiles;
+    *variant = coarse;
 }
 
 static nam_status write_relocated(Vector *data, const nam_descriptor *descriptor, const nam_variant *variant) {

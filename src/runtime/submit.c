@@ -80,7 +80,8 @@ static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *
     memcpy(place_host(arena) - sizeof header, encoder->flow->resolved.at, sizeof header + descriptor->arena_bytes);
     if (encoder->flow->replay) TRY(replay_note_arguments(encoder->flow->replay, task, arena));
     ingress.arena = place_address(arena);
-    device->backend->dispatch(device->state, task->program->native, &ingress, piece->tiles);
+    uint32_t groups[3] = {(uint32_t)divide_up(piece->tiles[0], grid->joined_tiles), piece->tiles[1], piece->tiles[2]};
+    device->backend->dispatch(device->state, task->program->native, &ingress, groups);
     return NAM_OK;
 }
 

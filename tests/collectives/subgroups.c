@@ -134,11 +134,27 @@ static void a_failing_cell_takes_its_tile_out(void **state) {
     assert_int_equal(element(v, 63), nam_info(test_device)->subgroup_size);
 }
 
+static NAM void pass_on(const nam_space *s, uint32_t *cell, NAM_TILE uint32_t shelf[64]) {
+    *cell = (uint32_t)s->x;
+    for (int round = 0; round < 3; round++) {
+        shelf[s->cell_x] = *cell;
+        nam_subgroup_sync(s);
+        *cell = shelf[s->cell_x - nam_lane(s) + (nam_lane(s) + 1) % nam_subgroup_size(s)];
+        nam_subgroup_sync(s);
+    }
+}
+
+static void a_subgroup_shares_tile_memory(void **state) {
+    nam_vec(uint32_t) v = nam_vec_new(test_device, uint32_t, 128);
+    assert_ok(RUN_FLOW(test_device, nam_run(flow, pass_on, nam_tiled(nam_gpu_x(128), 64), v.cells, NAM_TILE_MEM)));
+    size_t width = nam_info(test_device)->subgroup_size;
+    for (size_t i = 0; i < v.len; i++) assert_int_equal(element(v, i), i / width * width + (i + 3) % width);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_operation_matches_the_model),
-        cmocka_unit_test(a_direct_call_is_a_subgroup_of_one),
-        cmocka_unit_test(a_reduction_may_steer_a_loop),
+        cmocka_unit_test(every_operation_matches_the_model), cmocka_unit_test(a_direct_call_is_a_subgroup_of_one),
+        cmocka_unit_test(a_reduction_may_steer_a_loop),      cmocka_unit_test(a_subgroup_shares_tile_memory),
         cmocka_unit_test(a_failing_cell_takes_its_tile_out),
     };
     return RUN_DEVICE_TESTS(tests);

@@ -96,21 +96,25 @@ bool is_cycle(const Graph *g, NodeList component) {
     return component.count > 1 || list_has(g->successors[component.at[0]], component.at[0]);
 }
 
-FlowGraph flow_graph_of(Value function) {
-    FlowGraph flow = {.graph = new_graph((int)LLVMCountBasicBlocks(function))};
-    EACH_BLOCK(block, function) {
-        map_at(&flow.nodes, block)->number = flow.blocks.count;
-        PUSH(flow.blocks, block);
-    }
+FlowGraph flow_graph_among(BlockList blocks) {
+    FlowGraph flow = {.graph = new_graph((int)blocks.count), .blocks = blocks};
+    for (size_t i = 0; i < blocks.count; i++) map_at(&flow.nodes, blocks.at[i])->number = i;
     for (int from = 0; from < (int)flow.blocks.count; from++) {
         Value branch = LLVMGetBasicBlockTerminator(flow.blocks.at[from]);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
+            if (!has_node(&flow, LLVMGetSuccessor(branch, i))) continue;
             int to = node_of(&flow, LLVMGetSuccessor(branch, i));
             NodeList known = flow.graph.predecessors[to];
             if (!known.count || known.at[known.count - 1] != from) add_edge(&flow.graph, from, to);
         }
     }
     return flow;
+}
+
+FlowGraph flow_graph_of(Value function) {
+    BlockList blocks = {0};
+    EACH_BLOCK(block, function) PUSH(blocks, block);
+    return flow_graph_among(blocks);
 }
 
 bool is_irreducible(const FlowGraph *flow) {

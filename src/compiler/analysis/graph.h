@@ -41,7 +41,11 @@ typedef struct {
 } FlowGraph;
 
 FlowGraph flow_graph_of(Value function);
+FlowGraph flow_graph_among(BlockList blocks); /* without the edges to others */
 static inline int node_of(const FlowGraph *flow, Block block) { return (int)map_get(&flow->nodes, block).number; }
+static inline bool has_node(const FlowGraph *flow, Block block) {
+    return flow->blocks.at[node_of(flow, block)] == block;
+}
 
 /* Whether some cycle can be entered in more than one place. */
 bool is_irreducible(const FlowGraph *flow);

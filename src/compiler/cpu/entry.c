@@ -105,6 +105,7 @@ static Value meaning_of(const Kernel *nam, Value call) {
     if (equal(name, "__nam_uniform")) return operand(call, 0);
     /* A subgroup is one cell. */
     if (equal(name, SUBGROUP_SIZE)) return ir_i32(1);
+    if (equal(name, SUBGROUP_SYNC)) return ir_i32(0); /* anything, since it has no users */
     if (equal(name, SHUFFLE)) return operand(call, 0);
     if (equal(name, BALLOT)) return ir_select(ir_is_zero(operand(call, 1)), operand(call, 0), ir_i32(0));
     if (equal(name, "__nam_traits")) return ir_i32(TRAITS);

@@ -3,6 +3,7 @@
 #include "fusion/cell_function.h"
 
 #include "analysis/graph.h"
+#include "analysis/speculation.h"
 #include "fusion/contraction.h"
 #include "fusion/elements.h"
 #include "ir/build.h"
@@ -15,6 +16,9 @@
 
 /* In instructions, before optimising and after lowering. A larger nam gains too little to be compiled twice. */
 enum { MOST_IN_SOURCE = 3000, MOST_WHEN_LOWERED = 1500 };
+
+/* With more NAM_FAST operations, the driver's freedom to fuse them is worth more than a cell function. */
+enum { MOST_LOOSE = 24 };
 
 /* Stands for the fields of the space that depend on the tile. */
 #define OF_TILE "nam.of_tile"
@@ -48,7 +52,7 @@ static bool has_small_elements(const Signature *of) {
 
 void keep_cell_source(Kernel *nam) {
     if (nam->flags || !has_small_elements(nam->signature) || module_size(nam->module) > MOST_IN_SOURCE) return;
-    if (nam->signature->is_fast && (has_loop(nam->module) || !settle_contraction(nam->module))) return;
+    if (nam->signature->is_fast && (has_loop(nam->module) || !settle_contraction(nam->module, MOST_LOOSE))) return;
     nam->cell_source = LLVMCloneModule(nam->module);
 }
 
@@ -115,12 +119,7 @@ static bool uses_position(Module module) { return calls_to(module, READ_PORT).co
 
 /* Before lowering, which adds the seldom taken paths of exact arithmetic. */
 static void describe_work(Module module, nam_cell_function *head) {
-    enum { COST_OF_DIVISION = 12 };
-    EACH_IN_MODULE(instruction, module) {
-        LLVMOpcode opcode = opcode_of(instruction);
-        bool divides = (opcode >= LLVMUDiv && opcode <= LLVMFRem) || is_intrinsic(instruction, "sqrt");
-        head->cost += divides ? COST_OF_DIVISION : 1;
-    }
+    EACH_IN_MODULE(instruction, module) head->cost += cost_of(instruction);
     head->flags = (has_loop(module) ? NAM_CELL_LOOPS : 0) | (uses_position(module) ? NAM_CELL_USES_POSITION : 0);
 }
 

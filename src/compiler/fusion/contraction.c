@@ -2,8 +2,6 @@
 
 #include "ir/build.h"
 
-enum { MOST_OPERATIONS = 24 };
-
 static bool is_loose(Value value) {
     return LLVMIsAInstruction(value) && LLVMCanValueUseFastMathFlags(value) &&
            (LLVMGetFastMathFlags(value) & LLVMFastMathAllowContract);
@@ -42,9 +40,9 @@ static ValueList loose_operations(Module module) {
     return found;
 }
 
-bool settle_contraction(Module module) {
+bool settle_contraction(Module module, size_t most) {
     ValueList loose = loose_operations(module);
-    if (loose.count > MOST_OPERATIONS) return false;
+    if (loose.count > most) return false;
     EACH(operation, loose)
         if (opcode_of(*operation) == LLVMFAdd || opcode_of(*operation) == LLVMFSub) contract(*operation);
     loose = loose_operations(module);

@@ -3,6 +3,7 @@
 #include "support/bug.h"
 
 #include <llvm-c/BitReader.h>
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 LLVMContextRef context;
@@ -208,6 +209,34 @@ Type accessed_type(Value access) {
 
 bool is_memory_copy(Value value) { return is_intrinsic(value, "memcpy") || is_intrinsic(value, "memmove"); }
 bool is_memory_intrinsic(Value value) { return is_memory_copy(value) || is_intrinsic(value, "memset"); }
+
+bool is_relaxed(Value access) {
+    if (!LLVMIsAAtomicCmpXchgInst(access)) return LLVMGetOrdering(access) <= LLVMAtomicOrderingMonotonic;
+    return LLVMGetCmpXchgSuccessOrdering(access) == LLVMAtomicOrderingMonotonic &&
+           LLVMGetCmpXchgFailureOrdering(access) == LLVMAtomicOrderingMonotonic;
+}
+
+static const char no_unrolling[] = "llvm.loop.unroll.disable";
+
+void keep_rolled(Block latch) {
+    LLVMMetadataRef name = LLVMMDStringInContext2(context, no_unrolling, sizeof no_unrolling - 1);
+    LLVMMetadataRef fields[] = {LLVMTemporaryMDNode(context, NULL, 0), LLVMMDNodeInContext2(context, &name, 1)};
+    LLVMMetadataRef loop = LLVMMDNodeInContext2(context, fields, 2);
+    LLVMMetadataReplaceAllUsesWith(fields[0], loop); /* LLVM knows a loop's node by its naming itself */
+    LLVMSetMetadata(LLVMGetBasicBlockTerminator(latch), metadata_kind("llvm.loop"), LLVMMetadataAsValue(context, loop));
+}
+
+bool is_kept_rolled(Block latch) {
+    Value loop = LLVMGetMetadata(LLVMGetBasicBlockTerminator(latch), metadata_kind("llvm.loop"));
+    for (unsigned i = 1; loop && i < operand_count(loop); i++) {
+        Value field = operand(loop, i);
+        Value name = field && LLVMIsAMDNode(field) && operand_count(field) == 1 ? operand(field, 0) : NULL;
+        unsigned length;
+        const char *text = name ? LLVMGetMDString(name, &length) : NULL;
+        if (text && length == sizeof no_unrolling - 1 && !memcmp(text, no_unrolling, length)) return true;
+    }
+    return false;
+}
 
 unsigned metadata_kind(const char *name) { return LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name)); }
 

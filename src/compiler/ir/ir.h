@@ -113,6 +113,13 @@ bool is_memory_intrinsic(Value value);
 /* Copies what describe_aliasing said of one access to another. */
 void copy_aliasing(Value from, Value to);
 
+/* Whether an access, atomic or not, orders no other. */
+bool is_relaxed(Value access);
+
+/* `#pragma nounroll`, on the block that leads back to a loop's header. */
+void keep_rolled(Block latch);
+bool is_kept_rolled(Block latch);
+
 /* Metadata with no content, as a flag on an instruction. */
 unsigned metadata_kind(const char *name);
 void set_flag(Value instruction, const char *name);

@@ -10,6 +10,7 @@ typedef struct {
     Value owner;   /* the one function that uses a private array; NULL if there are several */
     unsigned unit; /* bytes in an element */
     uint64_t length;
+    bool is_per_subgroup; /* it needs only an element for each. On NVIDIA, spare tile memory keeps other tiles out. */
     /* Its elements are stored in parts. NVIDIA's driver takes any result from an undefined one for undefined. */
     bool starts_zeroed;
     bool needs_no_pin; /* no loop ever stores to it; see write_false_exit */
@@ -61,6 +62,9 @@ void vectorize_accesses(Variant *code);
 /* Flags on accesses to device memory. They borrow metadata that LLVM's vectoriser keeps when all parts have it. */
 #define NEVER_WRITTEN "invariant.load" /* during the dispatch */
 #define UNSHARED "nontemporal"         /* no other cell writes it, or reads what this one writes */
+
+/* On a barrier that need not order device memory. */
+#define TILE_ONLY "nam.tile_only"
 
 /* On the entry's return after a failure. */
 #define FAILED "nam.failed"

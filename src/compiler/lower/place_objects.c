@@ -8,8 +8,9 @@
 
 #include "abi/ingress.h"
 #include "analysis/calls.h"
-#include "analysis/origins.h"
+#include "analysis/speculation.h"
 #include "ir/build.h"
+#include "lower/barrier_scopes.h"
 #include "lower/constant_data.h"
 #include "lower/pointer_classes.h"
 #include "lower/stack.h"
@@ -69,27 +70,20 @@ static void place_class(Placement *p, const PointerClass *class) {
         EACH(access, class->accesses) PUSH(p->unresolved, *access);
         return;
     }
-    ArrayPlan plan = {is_tile(class->objects.at[0]), class->function, 0, class->accesses, &p->offsets, class->strides};
+    ArrayPlan plan = {is_tile(class->objects.at[0]),
+                      class->function,
+                      0,
+                      class->accesses,
+                      &p->offsets,
+                      class->strides,
+                      .is_per_subgroup =
+                          class->objects.count == 1 && starts_with(name_of(class->objects.at[0]), SUBGROUP_TOTALS)};
     EACH(object, class->objects) {
         add_to_array(p, &plan, *object, TILE_TAG + 1 + p->plans.count);
         bool outlives_call = !LLVMIsAAllocaInst(*object) && class->function != entry_of(&p->code->nam);
         if (plan.is_tile || outlives_call) plan.owner = NULL;
     }
     PUSH(p->plans, plan);
-}
-
-static bool is_per_cell(const Kernel *nam, size_t slot) {
-    return nam->signature->slots.at[slot].extent == NAM_EXTENT_CELLS;
-}
-static bool is_unwritten(const Kernel *nam, size_t slot) { return !(nam->slot_flags[slot] & NAM_SLOT_WRITTEN); }
-
-/* The memory that keeps its contents during the dispatch. */
-static RegionSet unwritten_regions(const Kernel *nam) {
-    RegionSet fixed = FROM_ARENA | FROM_CONSTANT | FROM_HEADER;
-    if (nam->flags & NAM_WRITES_STORED) return fixed;
-    RegionSet unwritten = slots_where(nam, is_unwritten), written = 0;
-    for (size_t i = 0; i < nam->signature->slots.count; i++) written |= slot_region(i) & ~unwritten;
-    return fixed | (unwritten & ~with_overlaps(nam, written)) | (written ? 0 : FROM_ANY_VECTOR);
 }
 
 /* The emitter has no phi of a compare-and-swap's pair, so there the old value is merged in its place. */
@@ -111,7 +105,7 @@ static Value fork_access(Value access, Value test) {
 static void resolve_accesses(Placement *p) {
     const Kernel *nam = &p->code->nam;
     RegionSet unwritten = unwritten_regions(nam);
-    RegionSet unshared = unwritten | slots_where(nam, is_per_cell) | FROM_PRIVATE | FROM_STACK | FROM_RUNTIME;
+    RegionSet unshared = unwritten | per_cell_regions(nam) | FROM_PRIVATE | FROM_STACK | FROM_RUNTIME;
     ValueList to_test = {0};
     EACH(access, p->unresolved) {
         RegionSet from = regions_of(p->origins, address_of(*access));
@@ -191,6 +185,7 @@ void place_objects(Variant *code) {
     ClassList classes = find_pointer_classes(&code->nam);
     EACH(class, classes) place_class(&p, *class);
     resolve_accesses(&p);
+    narrow_barriers(&code->nam, p.origins);
     if (p.tagged.bytes) PUSH(p.plans, p.tagged);
     EACH(plan, p.plans) build_word_array(code, plan);
     lay_out_stack(&p);

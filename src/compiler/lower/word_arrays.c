@@ -4,6 +4,8 @@
 #include "ir/build.h"
 #include "lower/atomics.h"
 
+#include <nam/collectives.h>
+
 /* Shifts are done at a legal width. */
 static Type working_type(unsigned a_bits, unsigned b_bits) { return MAX(a_bits, b_bits) > 32 ? i64 : i32; }
 
@@ -197,7 +199,8 @@ void build_word_array(Variant *code, const ArrayPlan *plan) {
     bool stores_parts = false;
     EACH(access, accesses) stores_parts |= LLVMIsAStoreInst(*access) && size_of(accessed_type(*access)) < unit;
     PUSH(code->arrays,
-         (WordArray){plan->is_tile, plan->owner, unit, length, .starts_zeroed = stores_parts && !plan->is_tile});
+         (WordArray){plan->is_tile, plan->owner, unit, length, plan->is_per_subgroup && length == NAM_MAX_SUBGROUPS_,
+                     .starts_zeroed = stores_parts && !plan->is_tile});
     if (plan->is_tile) code->tile_bytes += length * unit;
     EACH(access, accesses) rewrite_access(&b, *access);
 }

@@ -12,6 +12,7 @@ typedef struct {
     /* With it, indices are computed from the objects' offsets in 32 bits. Without, from the low half of the pointer. */
     const Map *offsets;
     uint64_t strides; /* the `or` of every offset and step of the pointers */
+    bool is_per_subgroup;
 } ArrayPlan;
 
 /* Adds the array to the variant, and rewrites the accesses. */

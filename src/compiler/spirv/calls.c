@@ -56,8 +56,8 @@ SpirvId translate_call(Translator *t, Value call) {
         return emit(t, SpvOpFunctionCall, type_id(t, type_of(call)), words);
     }
     if (is_call_to(call, ELEMENT)) return operand_id(t, call, 1);
-    if (is_call_to(call, SYNC)) {
-        translate_barrier(t);
+    if (is_call_to(call, SYNC) || is_call_to(call, SUBGROUP_SYNC)) {
+        translate_barrier(t, call);
         return 0;
     }
     SpirvId result = translate_math(t, call);

@@ -209,13 +209,20 @@ static void write_loop_body(Writer *w, const Statement *repeat) {
     write_false_exit(w, repeat, first_store);
 }
 
+static SpvLoopControlMask loop_control(Block header) {
+    if (!header) return SpvLoopControlMaskNone;
+    EACH_USER(branch, LLVMBasicBlockAsValue(header))
+        if (LLVMIsATerminatorInst(branch) && is_kept_rolled(block_of(branch))) return SpvLoopControlDontUnrollMask;
+    return SpvLoopControlMaskNone;
+}
+
 static void write_loop(Writer *w, const Statement *repeat) {
     Target header = new_target(w), body = new_target(w), merge = new_target(w), next_iteration = new_target(w);
     Target *outer_merge = w->merge, *outer_next = w->next_iteration;
     w->merge = &merge, w->next_iteration = &next_iteration;
     jump(w, &header);
     begin_block(w, header.label);
-    emit_void(w->t, SpvOpLoopMerge, WORDS(merge.label, next_iteration.label, SpvLoopControlMaskNone));
+    emit_void(w->t, SpvOpLoopMerge, WORDS(merge.label, next_iteration.label, loop_control(block_at(w, repeat->node))));
     jump(w, &body);
     begin_block(w, body.label);
     write_loop_body(w, repeat);

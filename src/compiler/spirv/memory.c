@@ -38,8 +38,9 @@ static LocationInMemory locate_element(Translator *t, Value element) {
                                              : SpvStorageClassPrivate;
     SpirvId type = memory_type(t, integer_type(8 * array->unit), false);
     if (!t->arrays[number]) {
-        SpirvId whole =
-            spirv_type(t->out, SpvOpTypeArray, WORDS(type, word_constant(t, (uint32_t)MIN(array->length, INT32_MAX))));
+        SpirvId length =
+            array->is_per_subgroup ? subgroup_count(t) : word_constant(t, (uint32_t)MIN(array->length, INT32_MAX));
+        SpirvId whole = spirv_type(t->out, SpvOpTypeArray, WORDS(type, length));
         SpirvId zeros = array->starts_zeroed ? spirv_constant(t->out, SpvOpConstantNull, whole, NO_WORDS) : 0;
         t->arrays[number] = add_variable(t, storage, whole, zeros);
     }
@@ -204,10 +205,12 @@ SpirvId translate_access(Translator *t, Value access) {
     return (orders && at.scope == SpvScopeWorkgroup ? translate_ordered_in_tile : translate_at)(t, access, at);
 }
 
-void translate_barrier(Translator *t) {
-    SpirvId tile = word_constant(t, SpvScopeWorkgroup);
-    SpirvId order = semantics(t, LLVMAtomicOrderingAcquireRelease, true, true, t->barriers_order_device);
-    emit_void(t, SpvOpControlBarrier, WORDS(tile, tile, order));
+void translate_barrier(Translator *t, Value barrier) {
+    bool is_of_tile = is_call_to(barrier, SYNC);
+    bool in_device = is_of_tile && t->shares_device_memory && !has_flag(barrier, TILE_ONLY);
+    SpirvId scope = word_constant(t, is_of_tile ? SpvScopeWorkgroup : SpvScopeSubgroup);
+    SpirvId order = semantics(t, LLVMAtomicOrderingAcquireRelease, true, true, in_device);
+    emit_void(t, SpvOpControlBarrier, WORDS(scope, scope, order));
 }
 
 void translate_fence(Translator *t, Value fence) {

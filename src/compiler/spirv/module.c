@@ -7,38 +7,15 @@
 
 #include <spirv-tools/libspirv.h>
 
-bool is_relaxed(Value atomic) {
-    if (!LLVMIsAAtomicCmpXchgInst(atomic)) return LLVMGetOrdering(atomic) <= LLVMAtomicOrderingMonotonic;
-    return LLVMGetCmpXchgSuccessOrdering(atomic) == LLVMAtomicOrderingMonotonic &&
-           LLVMGetCmpXchgFailureOrdering(atomic) == LLVMAtomicOrderingMonotonic;
-}
-
 static bool is_shared_device_access(Value instruction) {
     return is_access(instruction) && !is_call_to(address_of(instruction), ELEMENT) &&
            !has_flag(instruction, UNSHARED) && !has_flag(instruction, NEVER_WRITTEN);
 }
 
-/* Whether a cell can touch shared device memory and then reach a barrier. Often it only stores a result at the end. */
-static bool barrier_follows_sharing(const Kernel *nam) {
-    Map sharing = functions_reaching(nam->module, is_shared_device_access), seen = {0};
-    ValueList work = {0};
-    EACH_IN_FUNCTION(instruction, entry_of(nam))
-        if (is_shared_device_access(instruction) || set_has(&sharing, callee_of(instruction))) PUSH(work, instruction);
-    while (work.count) {
-        Value at = POP(work);
-        if (!set_add(&seen, at)) continue;
-        if (is_call_to(at, SYNC)) return true;
-        if (!LLVMIsATerminatorInst(at)) PUSH(work, LLVMGetNextInstruction(at));
-        for (unsigned i = 0; LLVMIsATerminatorInst(at) && i < LLVMGetNumSuccessors(at); i++)
-            PUSH(work, LLVMGetFirstInstruction(LLVMGetSuccessor(at, i)));
-    }
-    return false;
-}
-
 static void survey_memory(Translator *t) {
-    t->barriers_order_device = calls_to(t->code->nam.module, SYNC).count && barrier_follows_sharing(&t->code->nam);
     EACH_IN_MODULE(instruction, t->code->nam.module) {
-        t->orders_memory |= is_call_to(instruction, SYNC) || opcode_of(instruction) == LLVMFence;
+        t->orders_memory |= is_call_to(instruction, SYNC) || is_call_to(instruction, SUBGROUP_SYNC) ||
+                            opcode_of(instruction) == LLVMFence;
         t->uses_subgroups |= is_subgroup_operation(instruction);
         if (!is_access(instruction)) continue;
         t->orders_memory |= !is_relaxed(instruction);

@@ -31,13 +31,33 @@ SpirvId cell_id_from_lane(Translator *t, uint32_t axis) {
     return emit(t, SpvOpUMod, word, WORDS(index, spec_constant(t, NAM_SPEC_TILE_X + axis)));
 }
 
+static SpirvId specialized(Translator *t, SpvOp op, SpirvId a, SpirvId b) {
+    return spirv_constant(t->out, SpvOpSpecConstantOp, unsigned_type(t, 32), WORDS(op, a, b));
+}
+
 SpirvId row_of_cells(Translator *t, uint32_t axis) {
     if (axis) return word_constant(t, 1);
-    SpirvId cells = spec_constant(t, NAM_SPEC_TILE_X);
-    for (uint32_t id = NAM_SPEC_TILE_Y; id <= NAM_SPEC_TILE_Z; id++)
-        cells = spirv_constant(t->out, SpvOpSpecConstantOp, unsigned_type(t, 32),
-                               WORDS(SpvOpIMul, cells, spec_constant(t, id)));
-    return cells;
+    SpirvId layer = specialized(t, SpvOpIMul, spec_constant(t, NAM_SPEC_TILE_X), spec_constant(t, NAM_SPEC_TILE_Y));
+    return specialized(t, SpvOpIMul, layer, spec_constant(t, NAM_SPEC_TILE_Z));
+}
+
+SpirvId subgroup_count(Translator *t) {
+    SpirvId one = word_constant(t, 1), last = specialized(t, SpvOpISub, row_of_cells(t, 0), one);
+    SpirvId shift =
+        specialized(t, SpvOpShiftRightLogical, spec_constant(t, NAM_SPEC_TRAITS), word_constant(t, NAM_SUBGROUP_SHIFT));
+    return specialized(t, SpvOpIAdd, specialized(t, SpvOpShiftRightLogical, last, shift), one);
+}
+
+/* LLVM makes `(x & 8) != 0` into `x >> 3 & 1`, which costs a GPU a shift. */
+static SpirvId is_set(Translator *t, Value flag) {
+    SpirvId word = unsigned_type(t, 32), bits = value_id(t, flag);
+    int64_t mask, place;
+    bool picks_bit = opcode_of(flag) == LLVMAnd && integer_constant(operand(flag, 1), &mask) && mask == 1 &&
+                     opcode_of(operand(flag, 0)) == LLVMLShr && integer_constant(operand(operand(flag, 0), 1), &place);
+    Value whole = picks_bit ? operand(operand(flag, 0), 0) : NULL;
+    if (whole && map_get(&t->ids, whole).number && (uint64_t)place < 32)
+        bits = emit(t, SpvOpBitwiseAnd, word, WORDS(value_id(t, whole), word_constant(t, 1u << place)));
+    return emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bits, word_constant(t, 0)));
 }
 
 SpirvId translate_subgroup(Translator *t, Value call) {
@@ -49,7 +69,7 @@ SpirvId translate_subgroup(Translator *t, Value call) {
         return emit(t, SpvOpGroupNonUniformShuffle, word, WORDS(scope, value, operand_id(t, call, 1)));
     }
     need_subgroups(t, SpvCapabilityGroupNonUniformBallot);
-    SpirvId holds = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(value, word_constant(t, 0)));
+    SpirvId holds = is_set(t, operand(call, 0));
     SpirvId words = emit(t, SpvOpGroupNonUniformBallot, type_id(t, LLVMVectorType(i32, 4)), WORDS(scope, holds));
     return emit(t, SpvOpVectorExtractDynamic, word, WORDS(words, operand_id(t, call, 1)));
 }

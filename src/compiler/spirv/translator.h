@@ -21,7 +21,6 @@ typedef struct {
     bool uses_subgroups;
     bool orders_memory;        /* there is a barrier, a fence, or an atomic that is not relaxed */
     bool shares_device_memory; /* an atomic has device memory to order */
-    bool barriers_order_device;
 
     /* Of the current function. */
     Map ids;           /* of values; 0 where the definition is out of sight */
@@ -73,10 +72,9 @@ SpirvId emit_extended(Translator *t, enum GLSLstd450 instruction, SpirvId type, 
 SpirvId exactly(Translator *t, SpirvId result);
 
 /* module.c */
-bool is_relaxed(Value atomic);
 
 /* memory.c */
-void translate_barrier(Translator *t);
+void translate_barrier(Translator *t, Value barrier);
 void translate_fence(Translator *t, Value fence);
 
 /* ingress.c: 0 if the call is not one that reads the dispatch's state. */
@@ -89,6 +87,7 @@ SpirvId emit_hidden_zero(Translator *t, uint32_t trait);
 
 /* subgroups.c: 0 if the call has nothing to do with them; and, for a nam that uses them, a cell's position in its tile
  * and the size of the workgroup. */
+SpirvId subgroup_count(Translator *t); /* in a tile: a constant */
 SpirvId translate_subgroup(Translator *t, Value call);
 SpirvId cell_id_from_lane(Translator *t, uint32_t axis);
 SpirvId row_of_cells(Translator *t, uint32_t axis);

@@ -6,8 +6,7 @@
 
 #include <string.h>
 
-#define MAX_CELLS (UINT64_C(1) << 31)        /* so that a program can count in 32 bits */
-#define LEAST_WIDE_CELLS (UINT64_C(1) << 19) /* fewer do not fill a large GPU once widened */
+#define MAX_CELLS (UINT64_C(1) << 31) /* so that a program can count in 32 bits */
 
 /* For guessing the savings. */
 #define BYTES_PER_SECOND 1e12

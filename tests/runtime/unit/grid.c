@@ -13,7 +13,7 @@ static const Adapter small = {
 
 static Grid plan(const Adapter *adapter, nam_space space, uint32_t stack_stride, uint64_t scratch_bytes) {
     Grid grid;
-    assert_int_equal(grid_shape(&grid, &space, adapter, "test"), NAM_OK);
+    assert_int_equal(grid_shape(&grid, &space, adapter, 0, "test"), NAM_OK);
     grid.stack_stride = stack_stride;
     grid.scratch_bytes = scratch_bytes;
     assert_int_equal(grid_split(&grid, adapter, "test"), NAM_OK);
@@ -34,6 +34,30 @@ static void derived_tiles_suit_the_domain(void **state) {
     assert_tile(nam_gpu_xyz(256, 256, 256), 32, 4, 2);
     assert_tile(nam_gpu_xyz(8, 100, 100), 8, 8, 4);
     assert_tile(nam_gpu_xyz(1, 1, 100000), 1, 1, 64);
+}
+
+static void a_gpu_runs_ragged_nams_in_patches(void **state) {
+    Adapter gpu = large;
+    gpu.info.is_gpu = true;
+    const nam_space spaces[] = {nam_gpu_xy(1920, 1080), nam_gpu_xy(100000, 2), nam_gpu_x(100000)};
+    const uint32_t tiles[][3] = {{8, 16, 1}, {256, 1, 1}, {256, 1, 1}};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
+        Grid grid;
+        assert_int_equal(grid_shape(&grid, &spaces[i], &gpu, NAM_IS_RAGGED, "test"), NAM_OK);
+        assert_memory_equal(grid.tile, tiles[i], sizeof grid.tile);
+    }
+}
+
+static void only_large_whole_grids_are_coarsened(void **state) {
+    Adapter gpu = large;
+    gpu.abilities = ABILITY_WIDENING | ABILITY_FUSION_THRESHOLDS;
+    const nam_space spaces[] = {nam_gpu_xy(1920, 1080), nam_gpu_x(100000), nam_gpu_xy(32, 100000),
+                                nam_gpu_xy(65536, 65536), nam_split(nam_gpu_xy(4096, 4096), 1, 2)};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
+        Grid grid = plan(&gpu, spaces[i], 0, 0);
+        assert_int_equal(grid_may_coarsen(&grid, &gpu, 4), i == 0);
+        assert_false(grid_may_coarsen(&grid, &large, 4));
+    }
 }
 
 /* Marks each cell of the piece, and returns how many of them are trailing. */
@@ -116,9 +140,9 @@ static void what_is_beyond_the_limits_is_refused(void **state) {
                                 nam_tiled(line, 1, 1, 65),  nam_tiled(line, (size_t)1 << 32, (size_t)1 << 32)};
     Grid grid;
     for (size_t i = 0; i < COUNT_OF(spaces); i++)
-        assert_int_equal(grid_shape(&grid, &spaces[i], &large, "test"), NAM_ERROR_LIMIT);
+        assert_int_equal(grid_shape(&grid, &spaces[i], &large, 0, "test"), NAM_ERROR_LIMIT);
     nam_space endless = nam_gpu_xy(UINT32_MAX, 1 << 30);
-    assert_int_equal(grid_shape(&grid, &endless, &large, "test"), NAM_OK);
+    assert_int_equal(grid_shape(&grid, &endless, &large, 0, "test"), NAM_OK);
     assert_int_equal(grid_split(&grid, &large, "test"), NAM_ERROR_LIMIT);
 }
 
@@ -146,6 +170,8 @@ static void the_ingress_layout_is_pinned(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(derived_tiles_suit_the_domain),
+        cmocka_unit_test(a_gpu_runs_ragged_nams_in_patches),
+        cmocka_unit_test(only_large_whole_grids_are_coarsened),
         cmocka_unit_test(pieces_cover_each_cell_once_and_fit_the_workspace),
         cmocka_unit_test(huge_spaces_are_split),
         cmocka_unit_test(traits_follow_the_domain_and_the_tile),

@@ -1,0 +1,159 @@
+/* Loops that run in batches, at every length around a batch's, and loops that must not. */
+#include "readers.h"
+
+#include <assert.h>
+#include <math.h>
+
+READS(strides_over_a_slice) {
+    uint32_t sum = 0;
+    for (size_t i = *own % TABLE; i < table.len; i += s->size_x % 50) sum = sum * 3 + table.ptr[i];
+    *own = sum;
+}
+
+READS(walks_a_row_of_its_own) {
+    uint32_t sum = 0, first = *own % 900;
+    for (uint32_t i = first; i < first + s->x % 21; i++) sum = sum * 5 + table.ptr[table.ptr[i] % TABLE];
+    *own = sum;
+}
+
+READS(walks_backwards_with_a_pointer) {
+    const uint8_t *start = (const uint8_t *)table.ptr + *own % 999;
+    for (const uint8_t *at = start + s->x % 37; at != start;) *own = *own * 7 + *--at;
+}
+
+READS(reads_nothing_past_its_last_iteration) {
+    uint32_t length = *own % 19 + 1;
+    for (uint32_t i = 0; i < length; i++) *own += table.ptr[only_below(i, length)];
+}
+
+READS(counts_between_its_loads) {
+    for (size_t i = *own % TABLE; i < TABLE; i += s->size_x % 97) count(bins, table.ptr[i]);
+}
+
+READS(leaves_guarded_loads_where_they_are) {
+    for (uint32_t i = 0; i < s->x % 23; i++) {
+        uint32_t number = table.ptr[i + s->x % 500];
+        if (number < 1u << 31) count(bins, table.ptr[only_below(number, 1u << 31)]);
+    }
+}
+
+READS(has_several_exits) {
+    uint32_t i = 0, sum = 1, stop = *own % 29;
+    for (; i < s->x % 31; i++) {
+        sum += table.ptr[only_below(i, stop + 1) + 3];
+        if (i == stop) return (void)(*own = ~sum);
+        assert(i < table.len);
+        if (i * i > *own >> 22) break;
+        sum *= 3;
+    }
+    *own = sum + i;
+}
+
+READS(ends_on_what_it_reads) {
+    uint32_t i = *own % 900, end = i + 40;
+    while (i < end && table.ptr[i] % 9) i++;
+    *own = i;
+}
+
+READS(swaps_its_variables) {
+    uint32_t a = *own % 50, b = 1, c = 2;
+    for (uint32_t i = 0; i < s->x % 17; i++) {
+        uint32_t next = a + table.ptr[(b + i) % TABLE];
+        a = b, b = c, c = next;
+    }
+    *own = a ^ b << 1 ^ c << 2;
+}
+
+READS(divides_only_while_it_may) {
+    for (uint32_t left = s->x % 14; left && 1000 / left < 400; left--) *own += table.ptr[left];
+}
+
+READS(counts_up_to_the_largest_int) {
+    for (int i = INT32_MAX - (int)(s->x % 13); i < INT32_MAX; i++) *own = *own * 3 + table.ptr[i % TABLE];
+}
+
+READS(nests_and_follows_loops) {
+    uint32_t sum = 0, j = 0;
+    for (uint32_t i = 0; i < s->x % 4; i++) {
+        for (j = 0; j < (*own >> i) % 11; j++) sum = sum * 3 + table.ptr[i * 16 + j];
+        for (; j < (*own >> 8) % 19; j++) sum = sum * 5 + table.ptr[j + 99];
+    }
+    *own = sum + j;
+}
+
+READS(stops_at_each_kind_of_bound) {
+    uint32_t sum = 0, length = s->x % 27;
+    for (int i = -9; i < (int)length - 9; i += 2) sum = sum * 3 + table.ptr[only_below((uint32_t)(i + 9), length)];
+    for (uint32_t i = UINT32_MAX - 5; i != length; i++) sum = sum * 5 + table.ptr[i % TABLE];
+    for (size_t i = 3; i <= length && i < s->size_x; i += 3) sum = sum * 7 + table.ptr[only_below(i, length + 1)];
+    *own = sum;
+}
+
+READS(iterates_until_it_escapes) {
+    float x = 0, c = 0.25f + 1.0f / (float)(1 + s->x * 19);
+    uint32_t steps = 0;
+    for (uint32_t limit = *own % 500; steps < limit && x <= 2; steps++) x = x * x + c;
+    *own = steps ^ (uint32_t)(x * 1e6f) << 8;
+}
+
+READS(iterates_until_it_converges) {
+    float x = (float)(*own % 100000), rate = 0.5f + (float)(s->x % 48) / 100;
+    for (*own = 0; fabsf(x) > 0.01f; ++*own) x *= -rate;
+}
+
+/* Each tile goes through blocks of the table. They are loaded ahead, whichever end of the loop has the test. */
+static NAM void mix_blocks(const nam_space *s, nam_slice(uint32_t) table, uint32_t *own, uint32_t blocks,
+                           NAM_TILE uint32_t block[32]) {
+    uint32_t sum = 0, i = 0;
+    for (; i < blocks; i++) {
+        block[s->cell_x] = table.ptr[only_below(i, blocks) * 32 + s->cell_x];
+        nam_sync(s);
+        sum = sum * 3 + block[31 - s->cell_x];
+        nam_sync(s);
+    }
+    do {
+        block[s->cell_x] = table.ptr[only_below(i, blocks + 1) * 32 + s->cell_x];
+        nam_sync(s);
+        sum = sum * 5 + block[(s->cell_x + 1) % 32];
+        nam_sync(s);
+    } while (i--);
+    *own = sum;
+}
+
+static void loads_blocks_ahead_of_barriers(void **state) {
+    uint32_t numbers[TABLE];
+    for (uint32_t i = 0; i < TABLE; i++) numbers[i] = i * 2654435761u;
+    nam_vec(uint32_t) table = nam_vec_from(test_device, uint32_t, numbers, TABLE);
+    nam_vec(uint32_t) sums = nam_vec_new(test_device, uint32_t, 32);
+    for (uint32_t blocks = 0; blocks < 4; blocks++) {
+        nam_space space = nam_tiled(nam_gpu_x(32), 32);
+        assert_ok(
+            RUN_FLOW(test_device, nam_run(flow, mix_blocks, space, table.slice, sums.cells, blocks, NAM_TILE_MEM)));
+        for (uint32_t cell = 0; cell < 32; cell++) {
+            uint32_t sum = 0;
+            for (uint32_t i = 0; i < blocks; i++) sum = sum * 3 + numbers[i * 32 + 31 - cell];
+            for (uint32_t i = blocks + 1; i--;) sum = sum * 5 + numbers[i * 32 + (cell + 1) % 32];
+            assert_int_equal(element(sums, cell), sum);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(strides_over_a_slice),
+                                       cmocka_unit_test(walks_a_row_of_its_own),
+                                       cmocka_unit_test(walks_backwards_with_a_pointer),
+                                       cmocka_unit_test(reads_nothing_past_its_last_iteration),
+                                       cmocka_unit_test(counts_between_its_loads),
+                                       cmocka_unit_test(leaves_guarded_loads_where_they_are),
+                                       cmocka_unit_test(has_several_exits),
+                                       cmocka_unit_test(ends_on_what_it_reads),
+                                       cmocka_unit_test(swaps_its_variables),
+                                       cmocka_unit_test(divides_only_while_it_may),
+                                       cmocka_unit_test(counts_up_to_the_largest_int),
+                                       cmocka_unit_test(nests_and_follows_loops),
+                                       cmocka_unit_test(stops_at_each_kind_of_bound),
+                                       cmocka_unit_test(iterates_until_it_escapes),
+                                       cmocka_unit_test(iterates_until_it_converges),
+                                       cmocka_unit_test(loads_blocks_ahead_of_barriers)};
+    return RUN_READERS(tests);
+}
