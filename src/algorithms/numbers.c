@@ -20,32 +20,41 @@ static number flipped(Operation how, number x) {
     return _Generic(x, u32: (u32)x ^ (u32)how.flips_sign << 31, u64: (u64)x ^ (u64)how.flips_sign << 63, default: x);
 }
 
-/* A cell's share of values[at, end). */
-static number cell_total(Operation how, const number *values, const number *weights, size_t at, size_t end,
-                         bool weighs) {
+/* A cell's share of the `count` values from its own first on. */
+static number cell_total(Operation how, const number *values, const number *weights, int count, bool weighs) {
     number total = identity(how.op);
-    for (; at + REDUCED <= end; at += (size_t)TILE * REDUCED) {
-        number x[REDUCED];
-        UNROLLED for (int i = 0; i < REDUCED; i++) x[i] = weighs ? values[at + i] * weights[at + i] : values[at + i];
-        UNROLLED for (int i = 0; i < REDUCED; i++) total = combine(how.op, total, flipped(how, x[i]));
+    int at = 0;
+    for (; at <= count - REDUCED; at += TILE * REDUCED) {
+        const number *run = values + at, *factors = weighs ? weights + at : NULL;
+        UNROLLED for (int i = 0; i < REDUCED; i++) total =
+            combine(how.op, total, flipped(how, weighs ? run[i] * factors[i] : run[i]));
     }
-    for (; at < end; at++) total = combine(how.op, total, flipped(how, weighs ? values[at] * weights[at] : values[at]));
+    UNROLLED for (int i = at; i < at + REDUCED - 1; i++) if (i < count) total =
+        combine(how.op, total, flipped(how, weighs ? values[i] * weights[i] : values[i]));
     return total;
 }
 
+/* Each operation has a loop of its own. */
 static NAM void reduce_chunks(const nam_space *s, nam_slice(number) values, nam_slice(number) weights, Operation how,
                               size_t chunk, NAM_PER_TILE number *result) {
-    size_t first = chunk_start(s, chunk), at = first + s->cell_x * REDUCED, end = least(first + chunk, values.len);
-    number total = weights.len ? cell_total((Operation){NAM_SUM, false}, values.ptr, weights.ptr, at, end, true)
-                               : cell_total(how, values.ptr, NULL, at, end, false);
+    size_t first = chunk_start(s, chunk), own = s->cell_x * REDUCED;
+    int count = (int)least(chunk, values.len - first) - (int)own;
+    const number *from = values.ptr + first + own;
+    number total;
+    if (weights.len)
+        total = cell_total((Operation){NAM_SUM, false}, from, weights.ptr + first + own, count, true);
+    else if (how.op == NAM_SUM)
+        total = cell_total((Operation){NAM_SUM, false}, from, NULL, count, false);
+    else if (how.op == NAM_MIN)
+        total = cell_total((Operation){NAM_MIN, how.flips_sign}, from, NULL, count, false);
+    else
+        total = cell_total((Operation){NAM_MAX, how.flips_sign}, from, NULL, count, false);
     *result = flipped(how, nam_tile_reduce(s, how.op, total));
 }
 
-/* Scans a round of the tile, in which this cell has `count` values, from `carry` on. Returns the next carry. */
-static number scan_round(const nam_space *s, Operation how, bool is_exclusive, number carry, const number *from,
-                         number *to, size_t count) {
-    number run[SCANNED], total = identity(how.op), padding = flipped(how, total);
-    UNROLLED for (size_t i = 0; i < SCANNED; i++) run[i] = i < count ? from[i] : padding;
+/* Scans a round of the tile, of which this cell holds `run`, from `carry` on. Returns the next carry. */
+static number scan_round(const nam_space *s, Operation how, bool is_exclusive, number carry, number run[SCANNED]) {
+    number total = identity(how.op);
     UNROLLED for (size_t i = 0; i < SCANNED; i++) {
         number before = total;
         total = combine(how.op, total, flipped(how, run[i]));
@@ -54,22 +63,30 @@ static number scan_round(const nam_space *s, Operation how, bool is_exclusive, n
     nam_scanned(number) cells = nam_tile_scan(s, how.op, total);
     number start = combine(how.op, carry, cells.exclusive);
     UNROLLED for (size_t i = 0; i < SCANNED; i++) run[i] = flipped(how, combine(how.op, start, run[i]));
-    UNROLLED for (size_t i = 0; i < SCANNED; i++) if (i < count) to[i] = run[i];
     return combine(how.op, carry, cells.all);
 }
 
-/* With no values it scans `out` in place, and with no starts from the identity. */
+/* With no values it scans `out` in place, and with no starts from the identity. Each round is asked for one early. */
 static NAM void scan_chunks(const nam_space *s, nam_slice(number) values, nam_slice_mut(number) out,
                             nam_slice(number) starts, Operation how, bool is_exclusive, size_t chunk) {
     enum { ROUND = TILE * SCANNED };
-    size_t first = chunk_start(s, chunk), end = least(first + chunk, out.len), own = s->cell_x * SCANNED;
-    const number *from = values.len ? values.ptr : out.ptr;
+    size_t first = chunk_start(s, chunk), own = s->cell_x * SCANNED;
+    uint32_t left = (uint32_t)least(out.len - first, chunk);
+    const number *from = (values.len ? values.ptr : out.ptr) + first + own;
+    number *to = out.ptr + first + own, run[SCANNED], next[SCANNED] = {0};
     number carry = starts.len ? flipped(how, starts.ptr[s->tile_x]) : identity(how.op);
-    for (; first + ROUND <= end; first += ROUND)
-        carry = scan_round(s, how, is_exclusive, carry, from + first + own, out.ptr + first + own, SCANNED);
-    if (first < end)
-        scan_round(s, how, is_exclusive, carry, from + first + own, out.ptr + first + own,
-                   end - least(first + own, end));
+    if (left >= ROUND) UNROLLED for (size_t i = 0; i < SCANNED; i++) next[i] = from[i];
+    for (; left >= ROUND; left -= ROUND, from += ROUND, to += ROUND) {
+        UNROLLED for (size_t i = 0; i < SCANNED; i++) run[i] = next[i];
+        if (left >= 2 * ROUND) UNROLLED for (size_t i = 0; i < SCANNED; i++) next[i] = from[ROUND + i];
+        carry = scan_round(s, how, is_exclusive, carry, run);
+        UNROLLED for (size_t i = 0; i < SCANNED; i++) to[i] = run[i];
+    }
+    if (!left) return;
+    int count = (int)left - (int)own;
+    UNROLLED for (int i = 0; i < SCANNED; i++) run[i] = i < count ? from[i] : flipped(how, identity(how.op));
+    scan_round(s, how, is_exclusive, carry, run);
+    UNROLLED for (int i = 0; i < SCANNED; i++) if (i < count) to[i] = run[i];
 }
 
 static void record_totals(Call call, Operation how, nam_span_ totals, nam_span_ values, nam_span_ weights) {
