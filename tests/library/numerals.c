@@ -57,7 +57,8 @@ static NAM void labelling(const nam_space *space, const problem *in, answer *out
 }
 
 static void make_format(rng *r, problem *p) {
-    char letter = ANY(r, (char[21]){"diuoxXpcsaAeEfFgGefg%"}), *at = stpcpy(p->text, "<%");
+    static const char letters[] = "diuoxXpcsaAeEfFgGefg%";
+    char letter = letters[rng_below(r, sizeof letters - 1)], *at = stpcpy(p->text, "<%");
     /* glibc drops digits from a %#g that rounds up to a power of ten. */
     for (const char *flag = (letter | 32) == 'g' ? "-+ 0" : "-+ 0#"; *flag; flag++)
         if (!rng_below(r, 4)) *at++ = *flag;
