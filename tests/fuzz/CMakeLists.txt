@@ -32,7 +32,8 @@ file(GLOB headers *.h)
 foreach(target calls cache)
   list(TRANSFORM ${target}_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   add_custom_command(OUTPUT ${target} DEPENDS ${${target}_sources} ${headers} ${objects} namcc nam
-                     COMMAND namcc ${flags} ${${target}_sources} ${objects} -o ${target} VERBATIM)
+                     COMMAND namcc ${flags} -fsanitize-link-c++-runtime ${${target}_sources} ${objects} -o ${target}
+                     VERBATIM)
 endforeach()
 add_custom_target(fuzzers DEPENDS calls cache)
 add_dependencies(fuzzers nam_objects)

@@ -82,6 +82,7 @@ NAM void parsing(const nam_space *space, const problem *in, answer *out) {
     errno = 0;
     long as_signed = strtol(in->a, &signed_end, base);
     int signed_error = errno;
+    if (base > 36) signed_end = NULL; /* unspecified: glibc leaves it, and AddressSanitizer's strtol does not */
     errno = 0;
     unsigned long long as_unsigned = strtoull(in->a, &unsigned_end, base);
     int unsigned_error = errno;

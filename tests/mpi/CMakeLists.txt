@@ -11,10 +11,10 @@ target_compile_options(mpi_halos PRIVATE ${NAM_TEST_FLAGS})
 target_link_libraries(mpi_halos PRIVATE nam_test_harness nam_test_runtime MPI::MPI_C)
 nam_add_sources(mpi_halos halos.c)
 
-# Open MPI may then run as root and with more ranks than cores, and keeps to shared memory.
+# Open MPI may then run as root and with more ranks than cores, and keeps to shared memory. It leaks at exit.
 set(mpiexec ${CMAKE_COMMAND} -E env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
             OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_pml=ob1
-            OMPI_MCA_btl=self,vader ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
+            OMPI_MCA_btl=self,vader ASAN_OPTIONS=detect_leaks=0 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
 nam_test_on_devices(mpi_halos ${mpiexec} 3 $<TARGET_FILE:mpi_halos>)
 nam_test_on_devices(mpi_heat ${CMAKE_CURRENT_SOURCE_DIR}/heat.sh $<TARGET_FILE:example_heat> ${mpiexec})
 

@@ -4,7 +4,7 @@
 #   nam_test_objects, nam_test_shared     with its internal names visible, and as a shared library
 #
 # With NAM_SANITIZE these four and namcc run under AddressSanitizer and UBSan, and nam_threads_runtime and
-# nam_threads_spy under ThreadSanitizer. libnam itself stays plain, so that namcc links ordinary programs.
+# nam_threads_spy under ThreadSanitizer. nam_plain_runtime, nam_plain_spy and libnam itself stay plain.
 find_package(Threads REQUIRED)
 
 foreach(function malloc calloc realloc free mmap munmap pthread_create dlopen dlsym)
@@ -44,10 +44,12 @@ function(add_test_runtimes prefix objects)
   endforeach()
 endfunction()
 
+add_test_runtimes(nam_plain nam_objects)
 if(NOT NAM_SANITIZE)
+  add_library(nam_test_runtime ALIAS nam_plain_runtime)
+  add_library(nam_test_spy ALIAS nam_plain_spy)
   add_library(nam_test_objects ALIAS nam_objects)
   add_library(nam_test_shared ALIAS nam_shared)
-  add_test_runtimes(nam_test nam_objects)
   return()
 endif()
 
@@ -64,7 +66,7 @@ target_link_libraries(nam_test_shared PUBLIC nam_test_objects)
 set(threads -O1 -g1 -fsanitize=thread)
 add_instrumented_objects(nam_threads_objects ${threads})
 add_test_runtimes(nam_threads nam_threads_objects ${threads})
-set_target_properties(nam_threads_spy PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(nam_test_spy nam_threads_spy PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 target_compile_options(namcc PRIVATE ${address} -Wno-error)
 target_link_options(namcc PRIVATE ${address})

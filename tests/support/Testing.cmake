@@ -4,8 +4,11 @@
 #   nam_host_test(<name> SOURCES ... [LIBRARIES ...])
 #   nam_refusal_tests(<folder>)
 #
-# <name> is the target too. Device tests land in tests/bin, a folder that runs as it is on another machine. With
-# NAM_SANITIZE, a THREADED test runs under ThreadSanitizer too.
+# <name> is the target too. Device tests land in tests/bin, a folder that runs as it is on another machine.
+#
+# With NAM_SANITIZE, a device test runs under AddressSanitizer and UBSan on cpu, and on Debian's lavapipe too if it is a
+# test of the runtime: the others would only make the driver's compiler three times slower. A THREADED test also runs
+# under ThreadSanitizer.
 set(NAM_TEST_SUPPORT ${CMAKE_CURRENT_LIST_DIR})
 set(NAM_TEST_BIN ${PROJECT_BINARY_DIR}/tests/bin)
 set(NAM_TEST_FLAGS -UNDEBUG -Wall -Wextra -Wshadow -Wno-unused-parameter $<$<BOOL:${NAM_WERROR}>:-Werror>)
@@ -50,20 +53,48 @@ function(nam_test_on_devices name)
   endforeach()
 endfunction()
 
-# The same objects with the other runtime. The sanitizer cannot see the locks of drivers and layers, so it overlooks the
-# first, and runs without the second.
-function(add_threads_twin name libraries)
-  list(TRANSFORM libraries REPLACE "^nam_test_(runtime|spy)$" "nam_threads_\\1")
+# Links a test's objects with one of the runtimes of Runtimes.cmake.
+function(link_test target runtime libraries)
+  list(TRANSFORM libraries REPLACE "^nam_test_spy$" ${runtime}_spy)
+  if(NOT ${runtime}_spy IN_LIST libraries)
+    list(APPEND libraries ${runtime}_runtime)
+  endif()
+  target_link_libraries(${target} PRIVATE ${libraries} nam_test_harness)
+endfunction()
+
+function(add_twin twin name runtime libraries)
   get_target_property(objects ${name} SOURCES)
-  add_executable(${name}_threads ${objects})
-  target_link_libraries(${name}_threads PRIVATE ${libraries} nam m)
-  add_dependencies(${name}_threads ${name})
+  add_executable(${twin} ${objects})
+  link_test(${twin} ${runtime} "${libraries}")
+  target_link_libraries(${twin} PRIVATE nam m)
+  add_dependencies(${twin} ${name})
+endfunction()
+
+# The sanitizer cannot see the locks of drivers and layers, so it overlooks the first, and runs without the second.
+function(add_threads_test name libraries)
+  add_twin(${name}_tsan ${name} nam_threads "${libraries}")
   list(REMOVE_ITEM NAM_TEST_DEVICES extra)
   foreach(device ${NAM_TEST_DEVICES})
     list(FILTER NAM_TEST_ENV_${device} EXCLUDE REGEX "^VK_INSTANCE_LAYERS=")
     list(APPEND NAM_TEST_ENV_${device} NAM_THREADS=4 TSAN_OPTIONS=ignore_noninstrumented_modules=1)
   endforeach()
-  nam_test_on_devices(${name}_threads ${name}_threads)
+  nam_test_on_devices(${name}_tsan ${name}_tsan)
+endfunction()
+
+function(add_sanitized_tests name libraries)
+  add_twin(${name}_asan ${name} nam_test "${libraries}")
+  set(sanitized cpu)
+  if(name MATCHES "^(acceptance|runtime|replay|profiling|fusion|fuzz)")
+    list(APPEND sanitized lavapipe)
+  endif()
+  foreach(device ${NAM_TEST_DEVICES})
+    set(NAM_TEST_DEVICES ${device})
+    if(device IN_LIST sanitized)
+      nam_test_on_devices(${name} ${name}_asan)
+    else()
+      nam_test_on_devices(${name} ${name})
+    endif()
+  endforeach()
 endfunction()
 
 function(nam_device_test name)
@@ -71,15 +102,15 @@ function(nam_device_test name)
   add_executable(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${NAM_TEST_BIN} BUILD_RPATH $ORIGIN)
   target_compile_options(${name} PRIVATE ${NAM_TEST_FLAGS})
-  set(libraries ${arg_LIBRARIES} nam_test_harness)
-  if(NOT nam_test_spy IN_LIST libraries)
-    list(APPEND libraries nam_test_runtime)
-  endif()
-  target_link_libraries(${name} PRIVATE ${libraries})
+  link_test(${name} nam_plain "${arg_LIBRARIES}")
   nam_add_sources(${name} ${arg_SOURCES} OPTIONS ${arg_OPTIONS})
-  nam_test_on_devices(${name} ${name})
-  if(arg_THREADED AND NAM_SANITIZE)
-    add_threads_twin(${name} "${libraries}")
+  if(NOT NAM_SANITIZE)
+    nam_test_on_devices(${name} ${name})
+    return()
+  endif()
+  add_sanitized_tests(${name} "${arg_LIBRARIES}")
+  if(arg_THREADED)
+    add_threads_test(${name} "${arg_LIBRARIES}")
   endif()
 endfunction()
 
