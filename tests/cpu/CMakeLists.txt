@@ -7,7 +7,7 @@ set_tests_properties(cpu_debugger PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIM
 
 set(NAM_TEST_DEVICES cpu)
 nam_device_test(cpu_device SOURCES device.c LIBRARIES m)
-nam_device_test(cpu_chains SOURCES chains.c LIBRARIES nam_test_fusion)
+nam_device_test(cpu_chains SOURCES chains.c LIBRARIES nam_test_fusion THREADED)
 
 # The suite runs on the best instruction set. These run on the others too, with more threads than cores.
 set(NAM_TEST_DEVICES cpu_baseline cpu_avx2)
