@@ -9,7 +9,6 @@
 
 #include "abi/checked.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Arena memory may be write-combined: whole lines, written in order, cross the bus fastest. */
@@ -119,16 +118,6 @@ static nam_status encode_task(Encoder *encoder, const Task *task, const Access *
     return NAM_OK;
 }
 
-/* A composite goes by the names of its members: "blur + sharpen (4 cells wide)". */
-static void name_composite(const Task *first, char name[NAMES_BYTES]) {
-    const Recipe *recipe = &first->composite->recipe;
-    size_t used = 0;
-    for (size_t i = 0; i < recipe->member_count && used < NAMES_BYTES; i++)
-        used += (size_t)snprintf(name + used, NAMES_BYTES - used, "%s%s", i ? " + " : "", first[i].kernel->name);
-    if (recipe->width > 1 && used < NAMES_BYTES)
-        snprintf(name + used, NAMES_BYTES - used, " (%d cells wide)", recipe->width);
-}
-
 static bool has_commands_to_time(const Task *task) {
     return task->kind == TASK_DISPATCH ? task->role != ROLE_ABSORBED : task->kind != TASK_MARK;
 }
@@ -138,15 +127,8 @@ static nam_status encode_profiled(Encoder *encoder, const Task *task, const Step
     Work work = {task->kind == TASK_COPY ? "nam_copy" : "nam_fill", .follows_barrier = follows_barrier};
     if (task->kind == TASK_DISPATCH)
         work = (Work){task->kernel->name, task->kernel->tag, 0, &task->grid, task->program->native, follows_barrier};
-    char name[NAMES_BYTES];
-    if (task->kind == TASK_DISPATCH && task->role == ROLE_FIRST) {
-        name_composite(task, name);
-        work.name = name;
-        work.program = task->composite->program;
-    }
     for (const Access *access = accesses; access < accesses + step->access_count; access++)
         work.bytes += (access->end - access->begin) * (uint64_t)__builtin_popcount(access->mode);
-    if (task->kind == TASK_DISPATCH && task->role == ROLE_ABSORBED) return NAM_OK;
     if (task->kind == TASK_DISPATCH && task->role == ROLE_FIRST) composite_describe(task, &work);
     TRY(profile_before(encoder->device));
     TRY(encode_task(encoder, task, accesses));
