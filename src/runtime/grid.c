@@ -26,7 +26,7 @@ static uint64_t padded_cells(const uint32_t size[3], const uint32_t shape[3]) {
 }
 
 /* A subgroup waits for its slowest cell, so where loops are ragged a patch does better than a row. */
-static const uint32_t patch[3] = {8, 16, 1};
+static const uint32_t patch[3] = {8, 32, 1};
 
 /* The first shape that runs at most a quarter more cells than the tightest. */
 static const uint32_t *fitting_shape(const uint32_t size[3], bool prefers_patch) {

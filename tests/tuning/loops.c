@@ -98,7 +98,12 @@ READS(iterates_until_it_escapes) {
 
 READS(iterates_until_it_converges) {
     float x = (float)(*own % 100000), rate = 0.5f + (float)(s->x % 48) / 100;
-    for (*own = 0; fabsf(x) > 0.01f; ++*own) x *= -rate;
+    int steps = (int)(s->x % 7) - 100;
+    for (int limit = (int)(*own % 900); fabsf(x) > 0.01f && steps < limit; steps++) x *= -rate;
+    uint32_t count = UINT32_MAX - s->x % 200;
+    float y = 1e30f;
+    for (; count != *own % 300 && y > 1; count++) y *= rate;
+    *own = (uint32_t)steps ^ count << 10 ^ (uint32_t)ilogbf(x * y + 1) << 20;
 }
 
 /* Each tile goes through blocks of the table. They are loaded ahead, whichever end of the loop has the test. */

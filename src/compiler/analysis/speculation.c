@@ -38,11 +38,6 @@ bool is_speculatable(Value instruction) {
     }
 }
 
-bool is_ingress_load(Value instruction) {
-    Value base = LLVMIsALoadInst(instruction) ? sum_of_address(address_of(instruction)).base : NULL;
-    return base && (is_arena(base) || is_call_to(base, "__nam_header"));
-}
-
 static bool is_unwritten(const Kernel *nam, size_t slot) { return !(nam->slot_flags[slot] & NAM_SLOT_WRITTEN); }
 
 RegionSet unwritten_regions(const Kernel *nam) {

@@ -7,9 +7,6 @@
 /* Whether an instruction has no effect and cannot fault, whatever its operands. No phi is. */
 bool is_speculatable(Value instruction);
 
-/* Whether it reads the arguments or the header. */
-bool is_ingress_load(Value instruction);
-
 /* The memory that keeps its contents during the dispatch. Needs the nam's effects. */
 RegionSet unwritten_regions(const Kernel *nam);
 

@@ -3,8 +3,6 @@
 #include "analysis/graph.h"
 #include "lower/lower.h"
 
-#define IN_VECTORS (FROM_SLOTS | FROM_ANY_VECTOR)
-
 typedef struct {
     RegionSet touched, written;
 } Footprint;
@@ -18,7 +16,7 @@ static bool join(Footprint *into, Footprint more) {
 static Footprint footprint_of_access(const Kernel *nam, PointsTo *origins, Value access) {
     if (!is_access(access) || has_flag(access, UNSHARED) || has_flag(access, NEVER_WRITTEN)) return (Footprint){0};
     RegionSet from = regions_of(origins, address_of(access));
-    RegionSet shared = !from || (from & FROM_ANY_VECTOR) ? IN_VECTORS : with_overlaps(nam, from) & IN_VECTORS;
+    RegionSet shared = !from || (from & FROM_ANY_VECTOR) ? FROM_VECTORS : with_overlaps(nam, from) & FROM_VECTORS;
     return (Footprint){shared, LLVMIsALoadInst(access) ? 0 : shared};
 }
 

@@ -53,7 +53,7 @@ void find_effects(Kernel *nam) {
     PointsTo *origins = find_origins(nam);
     Effects found = effects_of(nam, origins);
     doubt_shared_writes(nam, origins, &found);
-    RegionSet escaping = contents_of(origins, FROM_SLOTS | FROM_ANY_VECTOR);
+    RegionSet escaping = contents_of(origins, FROM_VECTORS);
     nam->slot_flags = NEW_ARRAY(uint32_t, nam->signature->slots.count);
     for (size_t i = 0; i < nam->signature->slots.count; i++) {
         nam->slot_flags[i] = flags_of_slot(&nam->signature->slots.at[i], slot_region(i), &found);

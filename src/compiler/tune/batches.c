@@ -6,11 +6,12 @@
  *
  * A loop that reads memory gains because all of a batch's loads start together. A short loop of arithmetic, such as an
  * iteration to convergence, gains from its fewer branches, but the test for a batch that it cannot run is wasted work.
- * So it starts to batch only once it has proved long. */
+ * So it starts to batch only once its counter shows it to be long. */
 #include "tune/batches.h"
 
 #include "analysis/speculation.h"
 #include "ir/build.h"
+#include "tune/exit_tests.h"
 #include "tune/foresight.h"
 #include "tune/tune.h"
 
@@ -21,7 +22,6 @@ enum {
     LAST_BATCH = 4,
     ARITHMETIC_BATCH = 16,
     WARM_UP = 128,
-    WARM_UP_BATCH = 4,
 };
 
 enum {
@@ -61,7 +61,7 @@ typedef struct {
     const InnerLoop *loop;
     Map *copies;
     Map blocks; /* of all the copies */
-    Value passes;
+    Value may_run;
 } Batch;
 
 /* Moves a copy's value, and what it needs, to the insertion point. */
@@ -75,60 +75,32 @@ static Value move_here(Batch *batch, Value value) {
 
 /* An iteration that never comes may overflow, hence the freeze. */
 static void require(Batch *batch, Value test) {
-    batch->passes = ir_and(LLVMBuildFreeze(builder(), test, ""), batch->passes);
+    batch->may_run = ir_and(LLVMBuildFreeze(builder(), test, ""), batch->may_run);
 }
 
-/* One test for all of them, if `condition` holds a rising counter below a bound. */
-static bool require_room(Batch *batch, Value condition, bool wanted, unsigned iterations) {
-    enum { LARGEST_STEP = 1 << 20 };
-    if (opcode_of(condition) != LLVMICmp || is_inside(batch->loop, operand(condition, 1))) return false;
-    Value counter = operand(condition, 0), bound = operand(condition, 1);
-    int64_t step = type_of(counter) == i32 || type_of(counter) == i64 ? step_of(batch->loop, counter) : 0;
-    LLVMIntPredicate how = LLVMGetICmpPredicate(condition);
-    bool is_below = wanted ? how == LLVMIntULT || how == LLVMIntSLT || how == LLVMIntNE
-                           : how == LLVMIntUGE || how == LLVMIntSGE || how == LLVMIntEQ;
-    if (!is_below || step <= 0 || step > LARGEST_STEP) return false;
-    Value first = move_here(batch, copy_of(&batch->copies[0], counter));
-    if (how != LLVMIntNE && how != LLVMIntEQ)
-        require(batch, ir_compare(how == LLVMIntULT || how == LLVMIntUGE ? LLVMIntULT : LLVMIntSLT, first, bound));
-    require(batch, ir_compare(LLVMIntUGT, ir_sub(bound, first), ir_like(first, (iterations - 1) * step)));
-    return true;
-}
-
-/* Whether it is `a && b`, or with `is_and` false `a || b`. */
-static bool joins(Value condition, bool is_and, Value *second) {
-    bool is_select = opcode_of(condition) == LLVMSelect && operand(condition, 1 + is_and) == ir_int(i1, -!is_and);
-    if (!is_select && opcode_of(condition) != (is_and ? LLVMAnd : LLVMOr)) return false;
-    *second = operand(condition, is_select && !is_and ? 2 : 1);
-    return true;
-}
-
-/* Tests at the gate that a condition of the loop is as wanted in the first few copies. */
-static void require_in_copies(Batch *batch, Value condition, bool wanted, unsigned iterations) {
-    Value second;
-    if (is_inside(batch->loop, condition) && joins(condition, wanted, &second)) {
-        require_in_copies(batch, operand(condition, 0), wanted, iterations);
-        require_in_copies(batch, second, wanted, iterations);
-    } else if (!require_room(batch, condition, wanted, iterations)) {
-        for (unsigned i = 0; i < iterations; i++) {
-            Value copy = move_here(batch, copy_of(&batch->copies[i], condition));
-            require(batch, wanted ? copy : ir_not(copy));
-        }
-    }
+/* Tests at the gate that the first few copies pass. A counter needs only room for them all. */
+static void require_of_copies(Batch *batch, const ExitTest *test, unsigned iterations) {
+    for (unsigned i = 0; !test->step && i < iterations; i++)
+        require(batch, passes(test, move_here(batch, copy_of(&batch->copies[i], test->condition))));
+    if (!test->step) return;
+    Value first = move_here(batch, copy_of(&batch->copies[0], operand(test->condition, 0)));
+    Value bound = operand(test->condition, 1);
+    if (test->below != LLVMIntNE) require(batch, ir_compare(test->below, first, bound));
+    require(batch, ir_compare(LLVMIntUGT, ir_sub(bound, first), ir_like(first, (iterations - 1) * test->step)));
 }
 
 static void move_exit_to_gate(Batch *batch, Block from, Block gate, unsigned iterations) {
-    Value branch = LLVMGetBasicBlockTerminator(from);
-    Block exit = exit_of(batch->loop, from);
+    ExitTestList tests = tests_at(batch->loop, from);
     insert_at_end(gate);
-    require_in_copies(batch, LLVMGetCondition(branch), LLVMGetSuccessor(branch, 1) == exit, iterations);
-    for (unsigned i = 0; i < iterations; i++) cut_edge(copy_of_block(&batch->copies[i], from), exit);
+    EACH(test, tests) require_of_copies(batch, test, iterations);
+    for (unsigned i = 0; i < iterations; i++)
+        cut_edge(copy_of_block(&batch->copies[i], from), exit_of(batch->loop, from));
 }
 
 /* With `keeps_last_exit` a batch may be the loop's last iterations. */
 static void add_whole_batch(const InnerLoop *loop, unsigned count, ValueList loads, bool keeps_last_exit) {
     Block gate;
-    Batch batch = {loop, unroll_in_front(loop, count, &gate), .passes = ir_int(i1, 1)};
+    Batch batch = {loop, unroll_in_front(loop, count, &gate), .may_run = ir_int(i1, 1)};
     for (unsigned i = 0; i < count; i++)
         EACH(block, loop->blocks) set_add(&batch.blocks, copy_of_block(&batch.copies[i], *block));
     EACH(block, loop->blocks)
@@ -136,7 +108,7 @@ static void add_whole_batch(const InnerLoop *loop, unsigned count, ValueList loa
             move_exit_to_gate(&batch, *block, gate, count - (keeps_last_exit && *block == loop->latch));
     Block first = copy_of_block(&batch.copies[0], header_of(loop)), start = block_before(first);
     insert_at_end(gate);
-    ir_branch(batch.passes, start, header_of(loop));
+    ir_branch(batch.may_run, start, header_of(loop));
     insert_at_end(start);
     EACH(load, loads)
         for (unsigned i = 0; i < count; i++) move_here(&batch, copy_of(&batch.copies[i], *load));
@@ -162,19 +134,57 @@ static unsigned add_guarded_batch(const InnerLoop *loop, unsigned count, ValueLi
     return count;
 }
 
-/* A loop in front that runs the first iterations, with all their exits. */
-static void add_warm_up(const InnerLoop *loop) {
-    Block gate;
-    Map *copies = unroll_in_front(loop, WARM_UP_BATCH, &gate);
-    Block latch = copy_of_block(&copies[WARM_UP_BATCH - 1], loop->latch);
+/* A bound for the counter that is no further off than the real one, or than the warm-up is long. */
+static Value nearer_bound(const InnerLoop *loop, const ExitTest *test, const Map *starts) {
+    Value counter = operand(test->condition, 0), bound = operand(test->condition, 1);
+    Value start = copy_of(starts, is_header_phi(loop, counter) ? counter : operand(counter, 0));
+    Value length = ir_like(start, WARM_UP), end = ir_add(start, length);
+    Value is_nearer = test->below == LLVMIntNE ? ir_compare(LLVMIntULT, length, ir_sub(bound, start))
+                                               : ir_compare(test->below, end, bound);
+    return ir_select(is_nearer, end, bound);
+}
+
+/* Puts a copy of a loop of one block in front, which differs only in that bound, and so costs a short loop nothing. */
+static void add_warm_up(const InnerLoop *loop, size_t counted) {
+    Block header = header_of(loop), exit = exit_of(loop, header), gate;
+    Map starts = {0};
+    insert_at_end(open_gate(loop, &starts));
+    ExitTestList tests = tests_at(loop, header);
+    Value bound = nearer_bound(loop, &tests.at[counted], &starts), goes_on = ir_int(i1, 1);
+    ir_jump(header);
+
+    Map *copy = unroll_in_front(loop, 1, &gate);
+    Block body = copy_of_block(copy, header), after = block_before(header);
     insert_at_end(gate);
-    Value done = ir_phi(i32), next = ir_add(done, ir_i32(WARM_UP_BATCH));
-    EACH_USER(entry, LLVMBasicBlockAsValue(gate))
-        if (LLVMIsATerminatorInst(entry))
-            add_incoming(done, block_of(entry) == latch ? next : ir_i32(0), block_of(entry));
-    ir_branch(ir_compare(LLVMIntULT, done, ir_i32(WARM_UP)), copy_of_block(&copies[0], header_of(loop)),
-              header_of(loop));
-    keep_rolled(latch);
+    ir_branch(ir_int(i1, 1), body, header);
+    Value branch = LLVMGetBasicBlockTerminator(body);
+    insert_before(branch);
+    EACH(test, tests) {
+        Value passed = test == &tests.at[counted]
+                           ? ir_compare(test->below, copy_of(copy, operand(test->condition, 0)), bound)
+                           : passes(test, copy_of(copy, test->condition));
+        goes_on = ir_select(goes_on, passed, ir_int(i1, 0));
+    }
+    ir_branch(goes_on, gate, after);
+    insert_at_end(after);
+    LLVMInstructionRemoveFromParent(branch);
+    LLVMInsertIntoBuilder(builder(), branch);
+    LLVMSetSuccessor(branch, LLVMGetSuccessor(branch, 0) == exit, header);
+    EACH_PHI(phi, exit) move_incoming(phi, body, after);
+    EACH_PHI(phi, header) add_incoming(phi, copy_of(copy, incoming_from(phi, header)), after);
+}
+
+/* Returns the copies made. */
+static unsigned batch_arithmetic(const InnerLoop *loop) {
+    ExitTestList tests = tests_at(loop, header_of(loop));
+    EACH(test, tests) {
+        int64_t bound;
+        if (test->step != 1 || (integer_constant(operand(test->condition, 1), &bound) && bound < 2 * WARM_UP)) continue;
+        add_warm_up(loop, (size_t)(test - tests.at));
+        add_whole_batch(loop, ARITHMETIC_BATCH, NO_VALUES, false);
+        return 1 + ARITHMETIC_BATCH;
+    }
+    return 0;
 }
 
 /* Where cells have lengths of their own, whole batches would leave each a different rest to wait for. Short steps
@@ -196,8 +206,6 @@ unsigned batch_loop(const InnerLoop *loop) {
     if (exits.is_unknown || exits.needs_loads || !exits.varies || !is_plain_loop(loop, false)) return 0;
     Survey found = survey(loop);
     if (found.loads.count) return exits.needs_floats ? 0 : found.cost * batch_loads(loop, &found);
-    if (!found.is_arithmetic || !exits.needs_floats || found.cost > MOST_ARITHMETIC) return 0;
-    add_warm_up(loop);
-    add_whole_batch(loop, ARITHMETIC_BATCH, NO_VALUES, false);
-    return (WARM_UP_BATCH + ARITHMETIC_BATCH) * found.cost;
+    bool suits = found.is_arithmetic && exits.needs_floats && found.cost <= MOST_ARITHMETIC;
+    return suits ? found.cost * batch_arithmetic(loop) : 0;
 }

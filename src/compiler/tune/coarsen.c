@@ -52,10 +52,11 @@ static void mark_movable_loads(const Kernel *nam) {
 }
 
 static uint32_t tiles_worth_joining(const Kernel *nam) {
+    PointsTo *origins = find_origins(nam);
     uint64_t cost = 0, bytes = 0, words = 0;
     EACH_IN_FUNCTION(instruction, entry_of(nam)) {
         cost += cost_of(instruction);
-        if (!is_access(instruction) || is_ingress_load(instruction)) continue;
+        if (!is_access(instruction) || !(regions_of(origins, address_of(instruction)) & FROM_VECTORS)) continue;
         bytes += stored_size(accessed_type(instruction));
         if (LLVMIsALoadInst(instruction)) words += words_of(type_of(instruction));
     }

@@ -1,5 +1,6 @@
 #include "tune/foresight.h"
 
+#include "analysis/address.h"
 #include "analysis/speculation.h"
 
 #define EARLY "nam.early"
@@ -62,9 +63,14 @@ Needs needs_of_exits(const InnerLoop *loop) {
     return needs;
 }
 
+static bool is_in_ingress(Value address) {
+    Value base = sum_of_address(address).base;
+    return is_arena(base) || is_call_to(base, "__nam_header");
+}
+
 static bool comes_from_vector(Value value, Map *seen) {
     if (!LLVMIsAInstruction(value) || !set_add(seen, value)) return false;
-    if (LLVMIsALoadInst(value)) return !is_ingress_load(value);
+    if (LLVMIsALoadInst(value)) return !is_in_ingress(address_of(value));
     for (unsigned i = 0; i < operand_count(value); i++)
         if (comes_from_vector(operand(value, i), seen)) return true;
     return false;

@@ -40,7 +40,7 @@ static void a_gpu_runs_ragged_nams_in_patches(void **state) {
     Adapter gpu = large;
     gpu.info.is_gpu = true;
     const nam_space spaces[] = {nam_gpu_xy(1920, 1080), nam_gpu_xy(100000, 2), nam_gpu_x(100000)};
-    const uint32_t tiles[][3] = {{8, 16, 1}, {256, 1, 1}, {256, 1, 1}};
+    const uint32_t tiles[][3] = {{8, 32, 1}, {256, 1, 1}, {256, 1, 1}};
     for (size_t i = 0; i < COUNT_OF(spaces); i++) {
         Grid grid;
         assert_int_equal(grid_shape(&grid, &spaces[i], &gpu, NAM_IS_RAGGED, "test"), NAM_OK);
