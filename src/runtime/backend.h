@@ -12,8 +12,8 @@
 
 #include "abi/descriptor.h"
 #include "abi/ingress.h"
-#include "error.h"
 #include "nam/flow.h"
+#include "runtime/support/error.h"
 
 typedef struct Backend Backend;
 typedef struct Presenter Presenter;

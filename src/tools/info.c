@@ -1,6 +1,6 @@
 /* nam-info: lists the devices as nam_open would find them, and says what is missing when none is a GPU. */
 #include "cards.h"
-#include "runtime/adapter.h"
+#include "runtime/device/adapter.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "counts.h"
 
 #include "runtime/cpu/stream.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 
 counts take_counts(nam_device *device) {
     counts taken = {device->fusion.fused, device->fusion.widened};

@@ -4,7 +4,7 @@
 
 #include "abi/descriptor.h"
 #include "abi/ingress.h"
-#include "runtime/error.h"
+#include "runtime/support/error.h"
 
 /* For a fault with a finding. Returns false, and drafts nothing, if its numbers are not this nam's. */
 bool describe_finding(const nam_descriptor *descriptor, const nam_fault *fault, Error *error);

@@ -1,8 +1,8 @@
 /* Cuts units into the rows that an executor takes, and takes a tile's rows from barrier to barrier. */
 #include "dispatch.h"
 
-#include "../checked/races.h"
 #include "abi/checked.h"
+#include "runtime/checked/races.h"
 #include "tally.h"
 
 #include <setjmp.h>

@@ -2,8 +2,8 @@
 #ifndef NAM_RUNTIME_CPU_DISPATCH_H
 #define NAM_RUNTIME_CPU_DISPATCH_H
 
-#include "../backend.h"
 #include "abi/executor.h"
+#include "runtime/backend.h"
 
 /* An executor with its tile, and the memory in which each thread runs it: tile memory, then frames, stacks and a tally.
  */

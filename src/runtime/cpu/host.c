@@ -1,8 +1,8 @@
 /* The only file of the runtime that knows a processor's or the system's particulars. */
 #include "host.h"
 
-#include "../error.h"
 #include "abi/executor.h"
+#include "runtime/support/error.h"
 
 #include <float.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #ifndef NAM_RUNTIME_CPU_HOST_H
 #define NAM_RUNTIME_CPU_HOST_H
 
-#include "../support/base.h"
+#include "runtime/support/base.h"
 
 /* $NAM_THREADS, or as many as the affinity mask and the cgroup's quota allow. */
 unsigned host_thread_count(void);

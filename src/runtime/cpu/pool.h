@@ -3,7 +3,7 @@
 #ifndef NAM_RUNTIME_CPU_POOL_H
 #define NAM_RUNTIME_CPU_POOL_H
 
-#include "../error.h"
+#include "runtime/support/error.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -3,8 +3,8 @@
  * more pieces than there are threads, so that uneven cells even out. Stages that make a chain are one job too. */
 #include "stream.h"
 
-#include "../support/containers.h"
 #include "host.h"
+#include "runtime/support/containers.h"
 #include "tally.h"
 
 #include <math.h>

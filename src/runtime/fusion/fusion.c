@@ -2,7 +2,7 @@
  * adds up what each recipe would have saved, and a flow that runs once pays only if it gains more by itself. */
 #include "fusion.h"
 
-#include "runtime/replay.h"
+#include "runtime/flow/replay.h"
 #include "runtime/support/disk_cache.h"
 
 #include <stdio.h>

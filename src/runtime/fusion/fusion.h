@@ -4,7 +4,7 @@
 #define NAM_RUNTIME_FUSION_FUSION_H
 
 #include "group.h"
-#include "runtime/profile.h"
+#include "runtime/reports/profile.h"
 
 /* A recipe that a device has met. It lasts until the device closes. */
 struct Composite {

@@ -3,7 +3,7 @@
 #define NAM_RUNTIME_FUSION_GROUP_H
 
 #include "abi/cell_function.h"
-#include "runtime/flow.h"
+#include "runtime/flow/flow.h"
 
 enum { MAX_MEMBERS = 16, MAX_STREAMS = 16, NO_STREAM = UINT8_MAX };
 

@@ -3,7 +3,7 @@
  * merged with what is there. Globals go first, because decorations precede what they name. */
 #include "module.h"
 
-#include "runtime/error.h"
+#include "runtime/support/error.h"
 
 #include <stdlib.h>
 

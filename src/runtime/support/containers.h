@@ -2,7 +2,7 @@
 #ifndef NAM_RUNTIME_CONTAINERS_H
 #define NAM_RUNTIME_CONTAINERS_H
 
-#include "runtime/error.h"
+#include "error.h"
 
 #define LIST(T)             \
     struct {                \

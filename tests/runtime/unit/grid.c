@@ -1,5 +1,5 @@
 /* Derived tiles, and the splitting of grids into pieces. */
-#include "runtime/grid.h"
+#include "runtime/flow/grid.h"
 #include "harness.h"
 
 static const Adapter large = {

@@ -1,5 +1,5 @@
 /* Handles: what they look like, and what is refused. */
-#include "runtime/handle.h"
+#include "runtime/memory/handle.h"
 #include "harness.h"
 
 #include <string.h>

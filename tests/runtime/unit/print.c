@@ -1,5 +1,5 @@
 /* Print records, against the host's printf. */
-#include "runtime/print.h"
+#include "runtime/reports/print.h"
 #include "harness.h"
 
 #include <stdlib.h>

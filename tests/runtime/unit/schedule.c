@@ -1,5 +1,5 @@
 /* The scheduler against a model that compares every step with every earlier one. */
-#include "runtime/schedule.h"
+#include "runtime/flow/schedule.h"
 #include "harness.h"
 
 enum { RESOURCES = 4, READ = ACCESS_READ, WRITE = ACCESS_WRITE };

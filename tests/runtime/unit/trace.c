@@ -1,5 +1,5 @@
 /* Whatever a name holds, the trace is JSON. */
-#include "runtime/trace.h"
+#include "runtime/reports/trace.h"
 #include "harness.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #ifndef NAM_RUNTIME_PROFILE_H
 #define NAM_RUNTIME_PROFILE_H
 
-#include "grid.h"
+#include "runtime/flow/grid.h"
 
 typedef struct Profile Profile;
 

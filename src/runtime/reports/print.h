@@ -3,7 +3,7 @@
 #ifndef NAM_RUNTIME_PRINT_H
 #define NAM_RUNTIME_PRINT_H
 
-#include "support/containers.h"
+#include "runtime/support/containers.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

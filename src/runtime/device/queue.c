@@ -2,7 +2,7 @@
  * back to the heaps. */
 #include "queue.h"
 
-#include "kernel.h"
+#include "runtime/nams/kernel.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* A relay needs nothing of the front: it is a bare back end with one block of mapped memory. */
-#include "adapter.h"
+#include "runtime/device/adapter.h"
 #include "window.h"
 
 #include <math.h>

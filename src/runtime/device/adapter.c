@@ -1,7 +1,7 @@
 /* The list of devices is made once, and lives as long as the process. A failure to make it is not remembered. */
 #include "adapter.h"
 
-#include "handle.h"
+#include "runtime/memory/handle.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -6,13 +6,13 @@
 #ifndef NAM_RUNTIME_DEVICE_H
 #define NAM_RUNTIME_DEVICE_H
 
-#include "heap.h"
-#include "print.h"
-#include "profile.h"
 #include "queue.h"
-#include "support/containers.h"
-#include "support/copier.h"
-#include "window.h"
+#include "runtime/memory/heap.h"
+#include "runtime/reports/print.h"
+#include "runtime/reports/profile.h"
+#include "runtime/support/containers.h"
+#include "runtime/support/copier.h"
+#include "runtime/window/window.h"
 
 typedef struct Vector Vector;
 typedef struct Kernel Kernel;

@@ -3,7 +3,7 @@
  * theirs. Otherwise each run submits the recorded tasks afresh, which still skips all checks of the arguments. */
 #include "replay.h"
 
-#include "fusion/fusion.h"
+#include "runtime/fusion/fusion.h"
 
 #include <stdlib.h>
 #include <string.h>

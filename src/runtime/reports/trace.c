@@ -1,7 +1,7 @@
 /* Numbers are written as integers, so that the program's locale cannot put a comma in them. */
 #include "trace.h"
 
-#include "error.h"
+#include "runtime/support/error.h"
 
 #include <errno.h>
 #include <limits.h>

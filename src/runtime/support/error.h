@@ -4,8 +4,8 @@
 #ifndef NAM_RUNTIME_ERROR_H
 #define NAM_RUNTIME_ERROR_H
 
+#include "base.h"
 #include "nam/error.h"
-#include "support/base.h"
 
 /* The user's call. */
 typedef struct {

@@ -4,8 +4,8 @@
  * The workspace is dealt out afresh after each barrier, so the dispatches of a level get separate parts of it, and it
  * adds a barrier only when it runs out. */
 #include "flow.h"
-#include "fusion/fusion.h"
 #include "replay.h"
+#include "runtime/fusion/fusion.h"
 
 #include "abi/checked.h"
 

@@ -3,8 +3,8 @@
 #ifndef NAM_RUNTIME_KERNEL_H
 #define NAM_RUNTIME_KERNEL_H
 
-#include "grid.h"
-#include "vector.h"
+#include "runtime/flow/grid.h"
+#include "runtime/memory/vector.h"
 
 typedef struct Program {
     struct Program *next;

@@ -6,7 +6,7 @@
 #define NAM_RUNTIME_FLOW_H
 
 #include "grid.h"
-#include "kernel.h"
+#include "runtime/nams/kernel.h"
 #include "schedule.h"
 
 /* The resource of an access that stands for a NULL pointer. */

@@ -3,7 +3,7 @@
  * picture. */
 #include "window.h"
 
-#include "flow.h"
+#include "runtime/flow/flow.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * slot is marked when the device opens, and ties its clock to the host's. */
 #include "profile.h"
 
-#include "device.h"
+#include "runtime/device/device.h"
 #include "trace.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef NAM_RUNTIME_ADAPTER_H
 #define NAM_RUNTIME_ADAPTER_H
 
-#include "backend.h"
+#include "runtime/backend.h"
 
 /* Fills `chosen`, which must then not move, for nam_options.device. */
 nam_status adapter_choose(const char *request, Adapter *chosen);

@@ -1,8 +1,8 @@
 /* A device's kernels, from their first launch to the unloading of their library. */
 #include "kernel.h"
 
-#include "checked/report.h"
 #include "registry.h"
+#include "runtime/checked/report.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef NAM_RUNTIME_REGISTRY_H
 #define NAM_RUNTIME_REGISTRY_H
 
-#include "error.h"
 #include "nam/flow.h"
+#include "runtime/support/error.h"
 
 /* Slow: devices remember the answer. `name` is how the user spelt the function. Call it with no lock held. */
 nam_status registry_find(nam_function_ function, const char *name, const nam_entry_ **entry);

@@ -6,7 +6,7 @@
 #ifndef NAM_RUNTIME_GRID_H
 #define NAM_RUNTIME_GRID_H
 
-#include "backend.h"
+#include "runtime/backend.h"
 
 #define LEAST_WIDE_CELLS (UINT64_C(1) << 19) /* fewer do not fill a large GPU with several to an invocation */
 

@@ -4,8 +4,8 @@
 #ifndef NAM_RUNTIME_VECTOR_H
 #define NAM_RUNTIME_VECTOR_H
 
-#include "device.h"
 #include "handle.h"
+#include "runtime/device/device.h"
 
 struct Vector {
     Named named;

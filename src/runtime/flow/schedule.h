@@ -3,7 +3,7 @@
 #ifndef NAM_RUNTIME_SCHEDULE_H
 #define NAM_RUNTIME_SCHEDULE_H
 
-#include "support/containers.h"
+#include "runtime/support/containers.h"
 
 enum { ACCESS_READ = 1 << 0, ACCESS_WRITE = 1 << 1 };
 

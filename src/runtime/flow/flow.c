@@ -1,8 +1,8 @@
 /* Beginning and ending flows, the vectors that they hold, and recording copies and fills. */
 #include "flow.h"
 
-#include "fusion/fusion.h"
 #include "replay.h"
+#include "runtime/fusion/fusion.h"
 
 #include <stdlib.h>
 #include <string.h>

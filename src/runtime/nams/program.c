@@ -1,7 +1,7 @@
 /* From a kernel to a program: the choice of a variant, its constant data, and compiling it for a tile and traits. Only
  * threads that want the same kernel wait while it compiles. */
-#include "adapter.h"
 #include "kernel.h"
+#include "runtime/device/adapter.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef NAM_RUNTIME_WINDOW_H
 #define NAM_RUNTIME_WINDOW_H
 
-#include "presenter.h"
+#include "runtime/presenter.h"
 
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
 #ifndef NAM_RUNTIME_HEAP_H
 #define NAM_RUNTIME_HEAP_H
 
-#include "backend.h"
+#include "runtime/backend.h"
 
 typedef struct Heap Heap;
 

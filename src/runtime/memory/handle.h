@@ -9,8 +9,8 @@
 #ifndef NAM_RUNTIME_HANDLE_H
 #define NAM_RUNTIME_HANDLE_H
 
-#include "error.h"
 #include "nam/device.h"
+#include "runtime/support/error.h"
 
 #include <stdatomic.h>
 

@@ -4,7 +4,7 @@
 #ifndef NAM_RUNTIME_QUEUE_H
 #define NAM_RUNTIME_QUEUE_H
 
-#include "heap.h"
+#include "runtime/memory/heap.h"
 
 #define MAX_STAGED_BYTES (32 * MIB)
 

@@ -2,8 +2,8 @@
 #include "device.h"
 
 #include "adapter.h"
-#include "flow.h"
-#include "fusion/fusion.h"
+#include "runtime/flow/flow.h"
+#include "runtime/fusion/fusion.h"
 
 #include <math.h>
 #include <stdlib.h>
