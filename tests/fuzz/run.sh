@@ -4,7 +4,7 @@
 #     run.sh FOLDER SECONDS [calls.cpu|calls.vulkan|cache.vulkan]...
 set -eu
 
-LSAN_OPTIONS=suppressions=$(realpath "$(dirname "$0")/../support/leaks.supp")
+LSAN_OPTIONS=suppressions=$(realpath "$(dirname "$0")/../support/leaks.supp"):print_suppressions=0
 cd "$1"
 seconds=$2
 shift 2
