@@ -11,9 +11,10 @@ shift 2
 (($#)) || set -- calls.cpu calls.vulkan cache.vulkan
 
 export LSAN_OPTIONS XDG_CACHE_HOME=$PWD/cache-home
+# Leaks are looked for at the end only: a driver keeps memory after most inputs, and each search takes seconds.
 for run in "$@"; do
     target=${run%.*}
     mkdir -p "$target.corpus"
     NAM_DEVICE=${run#*.} "./$target" -max_total_time="$seconds" -max_len=2000 -len_control=0 -timeout=120 \
-        -rss_limit_mb=6000 -artifact_prefix="$run." -print_final_stats=1 "$target.corpus"
+        -rss_limit_mb=6000 -detect_leaks=0 -artifact_prefix="$run." -print_final_stats=1 "$target.corpus"
 done
