@@ -89,6 +89,37 @@ READS(stops_at_each_kind_of_bound) {
     *own = sum;
 }
 
+/* The inner loop leaves straight for the outer one's header, and tests a phi of that header at its next exit. */
+READS(leaves_for_the_outer_header) {
+    uint32_t sum = 0, round = 0, length = s->x % 19;
+    bool goes_on, later = *own & 1, was;
+outer:
+    goes_on = length & 1, was = later;
+    later = round * round < *own % 31;
+    if (round++ == 9) return;
+#pragma nounroll
+    for (uint32_t i = 0;; i++) {
+        for (uint32_t j = 0; j < 8; j++) sum = (sum ^ sum >> 7) * 3 + j;
+        sum += table.ptr[i * (s->size_x % 50) + round];
+        if (i >= length) goto outer;
+        count(bins, sum);
+        if (!goes_on) return (void)(*own = sum);
+        count(bins, i);
+        goes_on = was;
+    }
+}
+
+READS(iterates_while_a_late_flag_holds) {
+    float x = (float)(*own % 1000);
+    bool was_large = true, goes_on;
+    uint32_t steps = 0;
+    do {
+        goes_on = was_large, was_large = x > 0.5f;
+        x *= 0.97f;
+    } while ((++steps < s->x % 400) & goes_on);
+    *own = steps;
+}
+
 READS(iterates_until_it_escapes) {
     float x = 0, c = 0.25f + 1.0f / (float)(1 + s->x * 19);
     uint32_t steps = 0;
@@ -157,6 +188,8 @@ int main(void) {
                                        cmocka_unit_test(counts_up_to_the_largest_int),
                                        cmocka_unit_test(nests_and_follows_loops),
                                        cmocka_unit_test(stops_at_each_kind_of_bound),
+                                       cmocka_unit_test(leaves_for_the_outer_header),
+                                       cmocka_unit_test(iterates_while_a_late_flag_holds),
                                        cmocka_unit_test(iterates_until_it_escapes),
                                        cmocka_unit_test(iterates_until_it_converges),
                                        cmocka_unit_test(loads_blocks_ahead_of_barriers)};

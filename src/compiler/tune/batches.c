@@ -89,30 +89,27 @@ static void require_of_copies(Batch *batch, const ExitTest *test, unsigned itera
     require(batch, ir_compare(LLVMIntUGT, ir_sub(bound, first), ir_like(first, (iterations - 1) * test->step)));
 }
 
-static void move_exit_to_gate(Batch *batch, Block from, Block gate, unsigned iterations) {
-    ExitTestList tests = tests_at(batch->loop, from);
-    insert_at_end(gate);
-    EACH(test, tests) require_of_copies(batch, test, iterations);
-    for (unsigned i = 0; i < iterations; i++)
-        cut_edge(copy_of_block(&batch->copies[i], from), exit_of(batch->loop, from));
-}
-
 /* With `keeps_last_exit` a batch may be the loop's last iterations. */
 static void add_whole_batch(const InnerLoop *loop, unsigned count, ValueList loads, bool keeps_last_exit) {
-    Block gate;
+    Block gate, kept = keeps_last_exit ? loop->latch : NULL;
     Batch batch = {loop, unroll_in_front(loop, count, &gate), .may_run = ir_int(i1, 1)};
     for (unsigned i = 0; i < count; i++)
         EACH(block, loop->blocks) set_add(&batch.blocks, copy_of_block(&batch.copies[i], *block));
-    EACH(block, loop->blocks)
-        if (exit_of(loop, *block))
-            move_exit_to_gate(&batch, *block, gate, count - (keeps_last_exit && *block == loop->latch));
     Block first = copy_of_block(&batch.copies[0], header_of(loop)), start = block_before(first);
     insert_at_end(gate);
+    EACH(block, loop->blocks) {
+        ExitTestList tests = exit_of(loop, *block) ? tests_at(loop, *block) : (ExitTestList){0};
+        EACH(test, tests) require_of_copies(&batch, test, count - (*block == kept));
+    }
     ir_branch(batch.may_run, start, header_of(loop));
     insert_at_end(start);
     EACH(load, loads)
         for (unsigned i = 0; i < count; i++) move_here(&batch, copy_of(&batch.copies[i], *load));
     ir_jump(first);
+    /* Last, since it replaces phis that the copies' maps may hold. */
+    EACH(block, loop->blocks)
+        for (unsigned i = 0; exit_of(loop, *block) && i < count - (*block == kept); i++)
+            cut_edge(copy_of_block(&batch.copies[i], *block), exit_of(loop, *block));
     keep_rolled(copy_of_block(&batch.copies[count - 1], loop->latch));
     keep_rolled(loop->latch);
 }
@@ -149,11 +146,11 @@ static void add_warm_up(const InnerLoop *loop, size_t counted) {
     Block header = header_of(loop), exit = exit_of(loop, header), gate;
     Map starts = {0};
     insert_at_end(open_gate(loop, &starts));
-    ExitTestList tests = tests_at(loop, header);
-    Value bound = nearer_bound(loop, &tests.at[counted], &starts), goes_on = ir_int(i1, 1);
+    Value bound = nearer_bound(loop, &tests_at(loop, header).at[counted], &starts), goes_on = ir_int(i1, 1);
     ir_jump(header);
 
     Map *copy = unroll_in_front(loop, 1, &gate);
+    ExitTestList tests = tests_at(loop, header); /* a gate replaces the header's phis */
     Block body = copy_of_block(copy, header), after = block_before(header);
     insert_at_end(gate);
     ir_branch(ir_int(i1, 1), body, header);
@@ -202,6 +199,7 @@ static unsigned batch_loads(const InnerLoop *loop, const Survey *found) {
 }
 
 unsigned batch_loop(const InnerLoop *loop) {
+    if (loop->size > MOST_IN_BATCH / 2) return 0;
     Needs exits = needs_of_exits(loop);
     if (exits.is_unknown || exits.needs_loads || !exits.varies || !is_plain_loop(loop, false)) return 0;
     Survey found = survey(loop);

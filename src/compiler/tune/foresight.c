@@ -69,7 +69,8 @@ static bool is_in_ingress(Value address) {
 }
 
 static bool comes_from_vector(Value value, Map *seen) {
-    if (!LLVMIsAInstruction(value) || !set_add(seen, value)) return false;
+    enum { MOST_EXAMINED = 500 };
+    if (!LLVMIsAInstruction(value) || seen->count > MOST_EXAMINED || !set_add(seen, value)) return false;
     if (LLVMIsALoadInst(value)) return !is_in_ingress(address_of(value));
     for (unsigned i = 0; i < operand_count(value); i++)
         if (comes_from_vector(operand(value, i), seen)) return true;

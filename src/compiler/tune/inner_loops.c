@@ -3,6 +3,8 @@
 #include "analysis/loops.h"
 #include "ir/build.h"
 
+enum { LARGEST_LOOP = 4000 };
+
 static bool describe(const LoopForest *forest, const DominatorTree *tree, const Loop *of, InnerLoop *loop) {
     size_t latches = 0;
     int latch = NO_NODE;
@@ -12,10 +14,11 @@ static bool describe(const LoopForest *forest, const DominatorTree *tree, const 
         if (at->loop != of || !at->block) return false;
         PUSH(loop->blocks, at->block);
         set_add(&loop->members, at->block);
+        EACH_INSTRUCTION(instruction, at->block) loop->size++;
         EACH(edge, at->edges)
             if (edge->target == of->header) latches++, latch = *node;
     }
-    if (latches != 1) return false;
+    if (latches != 1 || loop->size > LARGEST_LOOP) return false;
     loop->latch = forest->nodes.at[latch].block;
     for (int node = latch; node != tree->parent[of->header]; node = tree->parent[node])
         set_add(&loop->certain, forest->nodes.at[node].block);

@@ -8,6 +8,7 @@
 typedef struct {
     BlockList blocks; /* the header first, and each before its successors */
     Block latch;
+    size_t size; /* in instructions */
     bool is_nested;
     Map members; /* the set of its blocks */
     Map certain; /* and of those that every whole iteration runs */
@@ -15,6 +16,7 @@ typedef struct {
 
 typedef LIST(InnerLoop) InnerLoopList;
 
+/* Leaves out those that are too large to be worth tuning. */
 InnerLoopList find_inner_loops(Module module);
 
 static inline Block header_of(const InnerLoop *loop) { return loop->blocks.at[0]; }

@@ -7,7 +7,7 @@
 #include "ir/build.h"
 #include "tune/foresight.h"
 
-enum { MOST_WORDS = 16 }; /* they take registers throughout */
+enum { MOST_WORDS = 16, MOST_EXAMINED = 64 }; /* of loads, which take registers throughout */
 
 /* Computes a value of the loop again at the insertion point. `copies` has what stands for the header's phis. */
 static Value compute(const InnerLoop *loop, Value value, Map *copies) {
@@ -72,12 +72,13 @@ static Block load_first(const InnerLoop *loop, Block exiting, ValueList loads, M
 
 /* Returns the first barrier that every iteration reaches after some loads that suit, or NULL. */
 static Value find_loads(const InnerLoop *loop, Block exiting, ValueList *loads) {
-    unsigned words = 0;
+    unsigned words = 0, examined = 0;
     EACH(block, loop->blocks) {
         if (*block == exiting && exiting != loop->latch) continue;
         EACH_INSTRUCTION(instruction, *block) {
             if (is_call_to(instruction, SYNC) && loads->count && set_has(&loop->certain, *block)) return instruction;
             if (!is_early_load(loop, instruction)) continue;
+            if (++examined > MOST_EXAMINED) return NULL;
             Needs needs = needs_of(loop, address_of(instruction));
             if (needs.is_unknown || needs.needs_loads || !needs.varies) continue;
             if ((words += words_of(type_of(instruction))) > MOST_WORDS) return NULL;
