@@ -51,19 +51,25 @@ static void work(void) {
     nam_close(device);
 }
 
-static int run_observed(void **state) {
-    char profile_path[] = "/tmp/nam-profile-XXXXXX", trace_path[] = "/tmp/nam-trace-XXXXXX";
-    int saved = dup(STDERR_FILENO), captured = mkstemp(profile_path);
-    close(mkstemp(trace_path));
-    setenv("NAM_PROFILE", "1", true);
-    setenv("NAM_TRACE", trace_path, true);
+/* Returns what the action wrote to stderr. */
+static char *stderr_of(void (*action)(void)) {
+    char path[] = "/tmp/nam-stderr-XXXXXX";
+    int saved = dup(STDERR_FILENO), captured = mkstemp(path);
     dup2(captured, STDERR_FILENO);
-    work();
+    action();
     dup2(saved, STDERR_FILENO);
     close(saved);
     close(captured);
+    return take_file(path);
+}
+
+static int run_observed(void **state) {
+    char trace_path[] = "/tmp/nam-trace-XXXXXX";
+    close(mkstemp(trace_path));
+    setenv("NAM_PROFILE", "1", true);
+    setenv("NAM_TRACE", trace_path, true);
+    profile = stderr_of(work);
     unsetenv("NAM_PROFILE");
-    profile = take_file(profile_path);
     trace = take_file(trace_path);
     return 0;
 }
@@ -114,13 +120,21 @@ static void the_trace_has_every_task_in_order(void **state) {
     assert_true(last > 0);
 }
 
-static void a_trace_that_cannot_be_written_costs_a_warning(void **state) {
-    setenv("NAM_TRACE", "/nonexistent/trace.json", true);
+static void fill_with_three(void) {
     nam_device *device = open_lesser("", (nam_options){0});
     nam_vec(uint32_t) v = nam_vec_new(device, uint32_t, 1);
-    assert_ok(RUN_FLOW(device, nam_fill(flow, v, 3)));
-    assert_int_equal(element(v, 0), 3);
+    RUN_FLOW(device, nam_fill(flow, v, 3));
+    nam_read(v, &result);
     nam_close(device);
+}
+
+static void a_trace_that_cannot_be_written_costs_a_warning(void **state) {
+    setenv("NAM_TRACE", "/nonexistent/trace.json", true);
+    char *said = stderr_of(fill_with_three);
+    assert_non_null(strstr(said, "/nonexistent/trace.json, which cannot be written"));
+    free(said);
+    assert_int_equal(test_errors.count, 0);
+    assert_int_equal(result, 3);
 }
 
 int main(void) {
