@@ -1,12 +1,13 @@
 # bench/bin holds the program and its peers/, and runs as it is on another machine. The target `bench` builds the
-# program, and `bench_peers` the peers that this machine has a compiler for.
+# program, `bench_peers` the peers that this machine has a compiler for, and `bench_scale` the load tests of scale.c.
 set(kernels triad chain stencil transpose reduce histogram spmv nbody sgemm black_scholes mandelbrot raymarch hash)
 set(fast_kernels nbody sgemm black_scholes mandelbrot raymarch)
 set(bin ${CMAKE_CURRENT_BINARY_DIR}/bin)
 set(include_paths ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
 
 set(table "")
-foreach(name ${kernels} triad_tuned library_reduce library_scan library_sort library_sort_pairs dependent replayed independent round_trip)
+foreach(name ${kernels} triad_tuned library_reduce library_scan library_sort library_sort_pairs
+             dependent replayed independent round_trip)
   string(APPEND table "X(${name})\n")
   if(name IN_LIST fast_kernels)
     string(APPEND table "X(${name}_fast)\n")

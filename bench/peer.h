@@ -1,4 +1,4 @@
-/* A peer is one way to run the workloads: Nam itself, direct calls, CUDA.
+/* A peer is one way to run the workloads: Nam itself, direct calls, CUDA, OpenMP or PoCL.
  *
  * Those that need more than libnam are modules, peers/NAME.so beside the program, so that it runs without them. A
  * module exports `peer bench_peer`, and a launcher `twin_WORKLOAD` for each workload that it has. */

@@ -21,7 +21,7 @@ typedef struct {
 
 extern peer nam_peer, direct_peer;
 
-/* Opens the module at `path`, or Nam if that is NULL. */
+/* Opens the module at `path`. NULL stands for Nam, and "lavapipe" for Nam on that driver. */
 bool entrant_open(entrant *who, const char *path);
 void entrant_close(entrant *who);
 /* NULL if the peer does not have the workload. */

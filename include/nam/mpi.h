@@ -1,8 +1,8 @@
 /* Nam under MPI: a device for each rank, and halos between the parts of a space. <nam.h> does not include this header,
  * and libnam knows nothing of MPI. Data cross the host, so any MPI will do.
  *
- * The int results are 0, a nam_status, or an MPI error code negated. The calls are collective, and a rank whose device
- * has failed still takes part in them, so that the others do not hang. */
+ * The int results are 0, a nam_status, or an MPI error code negated. All calls but nam_halo_pack are collective, and
+ * a rank whose device has failed still takes part in them, so that the others do not hang. */
 #ifndef NAM_MPI_H
 #define NAM_MPI_H
 

@@ -304,9 +304,7 @@ AGREES(stored_address_of_a_packed_member) {
     return mix(mix(record.before, record.members[0]), mix(record.members[1], record.after + plain));
 }
 
-typedef uint32_t __attribute__((may_alias)) any_word;
-
-static NOINLINE uint32_t word_at(const void *bytes) { return *(const any_word *)bytes; }
+static NOINLINE uint32_t word_at(const void *bytes) { return *(const any_u32 *)bytes; }
 
 AGREES(misaligned_argument) {
     uint64_t words[] = {x, mix(x, 1), mix(x, 2)};

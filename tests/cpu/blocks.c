@@ -209,7 +209,7 @@ static void a_failing_cell_has_counted(void **state) {
     nam_flow *flow = nam_flow_begin(test_device);
     nam_run(flow, count_then_fail, nam_gpu_x(NUMBERS), counter.atomic);
     assert_ok(nam_flow_end(flow));
-    assert_int_equal(nam_wait(test_device), 4001);
+    assert_int_equal(nam_wait(test_device), NAM_ERROR_ABORTED);
     check_vector(counter, (uint32_t[]){9});
 }
 

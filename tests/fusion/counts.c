@@ -1,3 +1,4 @@
+/* Reads the runtime's private counters, so it is built apart from the tests, with the internal headers. */
 #include "counts.h"
 
 #include "runtime/cpu/stream.h"

@@ -1,3 +1,4 @@
+/* The nams of nams.h. They lie in a file of their own so that the tests fuse nams of different files. */
 #include "nams.h"
 
 #include <math.h>

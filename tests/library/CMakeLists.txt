@@ -1,4 +1,5 @@
-# The C library of device code. The numerical tests are built once for float and once for double.
+# The C library of device code; other people's libraries are in ../libraries.
+# The numerical tests are built once for float and once for double.
 # MPFR is linked statically, so that the programs run on a machine without it.
 find_library(NAM_MPFR libmpfr.a REQUIRED)
 find_library(NAM_GMP libgmp.a REQUIRED)
