@@ -1,13 +1,13 @@
 /* Draws clouds with stb_perlin, as it comes, on the device, and checks them against direct calls.
  *
  *     clouds [FILE.png] */
+#include "example.h"
+
 #include <nam.h>
 #include <stdio.h>
 
 #define STB_PERLIN_IMPLEMENTATION
 #include <stb/stb_perlin.h>
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#include <stb/stb_image_write.h>
 
 enum { WIDTH = 640, HEIGHT = 360, PIXELS = WIDTH * HEIGHT };
 
@@ -42,10 +42,7 @@ int main(int argc, char **argv) {
     }
 
     const char *path = argc > 1 ? argv[1] : "clouds.png";
-    if (!stbi_write_png(path, WIDTH, HEIGHT, 3, image, 0)) {
-        perror(path);
-        return 1;
-    }
+    save_png(path, image, WIDTH, HEIGHT, 3);
     printf("%s: %zu pixels differ from direct calls\n", path, wrong);
     return wrong != 0;
 }

@@ -1,15 +1,13 @@
 /* Draws a scene on the device, draws it again by calling the same function directly, and compares the two.
  *
  *     raymarch [FILE.png [WIDTH]] */
+#include "../example.h"
 #include "scene.h"
 
 #include <nam.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
-
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#include <stb/stb_image_write.h>
 
 /* Averages four rays to a pixel. */
 static NAM void render(const nam_space *space, uint32_t *pixel) {
@@ -58,16 +56,14 @@ static double now(void) {
 }
 
 /* Turns the pixels from 0xAARRGGBB into bytes of red, green and blue, in place, and writes those. */
-static bool save(const char *path, uint32_t *pixels, size_t width, size_t height) {
+static void save(const char *path, uint32_t *pixels, size_t width, size_t height) {
     uint8_t *bytes = (uint8_t *)pixels;
     for (size_t i = 0; i < width * height; i++) {
         uint32_t pixel = pixels[i];
         for (size_t channel = 0; channel < 3; channel++)
             bytes[3 * i + channel] = (uint8_t)(pixel >> (16 - 8 * channel));
     }
-    if (stbi_write_png(path, (int)width, (int)height, 3, bytes, 0)) return true;
-    perror(path);
-    return false;
+    save_png(path, bytes, width, height, 3);
 }
 
 static bool demonstrate(nam_device *device, const char *path, uint32_t *pixels, size_t width, size_t height) {
@@ -80,7 +76,7 @@ static bool demonstrate(nam_device *device, const char *path, uint32_t *pixels, 
     size_t wrong = check_directly(pixels, width, height);
     printf("%10.2f ms in direct calls, on one core\n", (now() - start) * 1e3);
 
-    if (!save(path, pixels, width, height)) return false;
+    save(path, pixels, width, height);
     printf("%s: %zu x %zu pixels, of which %zu differ between the two\n", path, width, height, wrong);
     return wrong == 0;
 }

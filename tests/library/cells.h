@@ -16,6 +16,4 @@
         nam_vec_free(&to);                                               \
     } while (0)
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-
 #endif

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-
 /* How a discrete GPU's memory behaves, at its worst. */
 #define STAGED_MEMORY "unified-memory,coherent-memory"
 

@@ -17,6 +17,8 @@
 #include <cmocka.h>
 #include <nam.h>
 
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
 /* Open during RUN_DEVICE_TESTS, and each test's `*state` too. */
 extern nam_device *test_device;
 

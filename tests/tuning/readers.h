@@ -55,7 +55,7 @@ static inline void read_on_device(reader *nam, nam_space space, reader_data *dat
 static inline void check_reader(reader *nam) {
     const nam_space spaces[] = {nam_tiled(nam_gpu_x(1301), 64), nam_tiled(nam_gpu_xyz(37, 9, 3), 4, 4, 2)};
     rng r = {5};
-    for (size_t i = 0; i < sizeof spaces / sizeof *spaces; i++) {
+    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
         reader_data expected = {0};
         for (size_t k = 0; k < TABLE; k++) expected.table[k] = (uint32_t)rng_next(&r);
         for (size_t k = 0; k < MOST_CELLS; k++) expected.cells[k] = (uint32_t)rng_next(&r);
