@@ -13,7 +13,7 @@
 typedef struct {
     uint64_t arena;   /* aligned to nam_descriptor.arena_align */
     uint32_t size[3]; /* of the whole domain */
-    uint32_t padding; /* zero */
+    uint32_t padding; /* zero; code uses it where the driver must not know a value */
     uint64_t stack;   /* the stack buffer, aligned to NAM_STACK_ALIGN, or 0 */
 } nam_ingress;
 
@@ -35,7 +35,7 @@ typedef struct {
 /* Specialisation constants, all uint32_t. */
 enum { NAM_SPEC_TILE_X, NAM_SPEC_TILE_Y, NAM_SPEC_TILE_Z, NAM_SPEC_TRAITS, NAM_SPEC_COUNT };
 
-/* The bits of NAM_SPEC_TRAITS. Code is right with none of the device's set; they only make it faster. */
+/* The bits of NAM_SPEC_TRAITS. Those that are not marked as required only make the code faster. */
 enum {
     /* Of the dispatch. */
     NAM_TRAIT_FLAT_Y = 1 << 0, /* the domain and the tile are one cell high */
@@ -55,6 +55,9 @@ enum {
     NAM_TRAIT_OLD_LAVAPIPE = 1 << 17,
 };
 
+/* The bits of NAM_SPEC_TRAITS from here up hold the base-2 logarithm of the subgroup size. */
+enum { NAM_SUBGROUP_SHIFT = 28 };
+
 /* What a nam built with --checked adds to a fault. abi/checked.h explains events and extents. */
 typedef struct {
     uint32_t code; /* a nam_status, or 0 if no check failed */
@@ -64,9 +67,6 @@ typedef struct {
     uint32_t padding;
     uint64_t earlier_cell[3];
 } nam_finding;
-
-/* The bits of NAM_SPEC_TRAITS from here up hold the base-2 logarithm of the subgroup size. */
-enum { NAM_SUBGROUP_SHIFT = 28 };
 
 /* The first fault. The cell that changes `claimed` from 0 writes the rest. */
 typedef struct {

@@ -31,6 +31,7 @@ set(messages ${CMAKE_CURRENT_BINARY_DIR}/messages.c)
 add_custom_command(OUTPUT ${messages} COMMAND nam_write_messages ${messages} DEPENDS nam_write_messages VERBATIM)
 compile_bitcode(modules ${messages} "")
 
+# Each of these is compiled for float and for double (see math/real.h), so what only floats have lies in libc/.
 file(GLOB math_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} math/*.c)
 foreach(source ${math_sources})
   foreach(bits 32 64)
