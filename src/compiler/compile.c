@@ -6,6 +6,7 @@
 #include "descriptor_writer.h"
 #include "pipeline.h"
 #include "spirv/module.h"
+#include "spirv/tools.h"
 #include "support/bug.h"
 #include "tune/tune.h"
 

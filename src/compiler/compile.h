@@ -60,10 +60,7 @@ typedef struct {
 } DeviceCode;
 
 /* Returns false if it reported an error. A bug in namcc is reported as E9999 and ends the process through exit(), or
- * through _exit() after `on_crash` if it was a signal. */
+ * through _exit() if it was a signal; see support/bug.h. */
 bool compile_device_code(const DeviceJob *job, DeviceCode *code);
-
-/* Sets what must be cleaned up after a crash. The function runs in a signal handler. */
-void set_crash_cleanup(void (*on_crash)(void));
 
 #endif

@@ -5,6 +5,15 @@ Value defined_callee(Value instruction) {
     return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
 }
 
+ValueList arguments_for(Value parameter) {
+    Value function = LLVMGetParamParent(parameter);
+    unsigned index = 0;
+    while (LLVMGetParam(function, index) != parameter) index++;
+    ValueList calls = direct_calls(function), arguments = {0};
+    EACH(call, calls) PUSH(arguments, operand(*call, index));
+    return arguments;
+}
+
 CallGraph call_graph_of(Module module) {
     CallGraph calls = {0};
     EACH_FUNCTION(function, module) {

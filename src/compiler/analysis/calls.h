@@ -16,6 +16,9 @@ CallGraph call_graph_of(Module module);
 /* The function that a call enters, if it has a body. */
 Value defined_callee(Value instruction);
 
+/* What each call of its function passes for a parameter. */
+ValueList arguments_for(Value parameter);
+
 /* One of the calls that make a group of functions a cycle. */
 Value call_within(const CallGraph *calls, NodeList cycle);
 

@@ -1,6 +1,7 @@
 #include "analysis/fields.h"
 
 #include "analysis/address.h"
+#include "analysis/calls.h"
 
 #include <stdlib.h>
 
@@ -8,17 +9,10 @@ static uint64_t common_divisor(uint64_t a, uint64_t b) { return b ? common_divis
 
 /* The pointers that a parameter, a phi or a select may be. */
 static ValueList sources_of(Value pointer) {
+    if (LLVMIsAArgument(pointer)) return arguments_for(pointer);
     ValueList sources = {0};
-    if (LLVMIsAArgument(pointer)) {
-        Value function = LLVMGetParamParent(pointer);
-        unsigned index = 0;
-        while (LLVMGetParam(function, index) != pointer) index++;
-        ValueList calls = direct_calls(function);
-        EACH(call, calls) PUSH(sources, operand(*call, index));
-    } else {
-        for (unsigned i = LLVMIsASelectInst(pointer) ? 1 : 0; i < operand_count(pointer); i++)
-            PUSH(sources, operand(pointer, i));
-    }
+    for (unsigned i = LLVMIsASelectInst(pointer) ? 1 : 0; i < operand_count(pointer); i++)
+        PUSH(sources, operand(pointer, i));
     return sources;
 }
 

@@ -7,9 +7,7 @@ static bool is_heap_function(const char *name) {
     static const char *const names[] = {"malloc",   "calloc", "realloc",       "reallocarray",
                                         "free",     "valloc", "aligned_alloc", "posix_memalign",
                                         "memalign", "strdup", "strndup"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (equal(name, names[i])) return true;
-    return false;
+    return ANY_OF(equal, name, names);
 }
 
 static bool is_host_intrinsic(const char *name) {
@@ -17,9 +15,7 @@ static bool is_host_intrinsic(const char *name) {
                                            "llvm.frameaddress",  "llvm.returnaddress", "llvm.readcyclecounter",
                                            "llvm.get.rounding",  "llvm.set.rounding",  "llvm.experimental.constrained.",
                                            "llvm.read_register", "llvm.thread.pointer"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(name, prefixes[i])) return true;
-    return false;
+    return ANY_OF(starts_with, name, prefixes);
 }
 
 /* The help for a function of the C library that has a counterpart on the device, or NULL. */

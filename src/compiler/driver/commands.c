@@ -100,7 +100,7 @@ static void add_nam_headers(StringList *command) {
     if (!equal(folder, "/usr/include")) ADD(*command, "-isystem", folder);
 }
 
-static bool has_flag(StringList flags, const char *patterns) {
+static bool any_matches(StringList flags, const char *patterns) {
     EACH(flag, flags)
         if (matches(*flag, patterns)) return true;
     return false;
@@ -108,8 +108,8 @@ static bool has_flag(StringList flags, const char *patterns) {
 
 /* The arithmetic that devices have, unless `flags` ask for another. */
 static void add_exact_arithmetic(StringList *command, StringList flags) {
-    if (!has_flag(flags, "-ffp-contract=* -ffp-model=* -ffast-math -Ofast")) ADD(*command, "-ffp-contract=off");
-    if (!has_flag(flags, "-fexcess-precision=*")) ADD(*command, "-Xclang", "-ffloat16-excess-precision=none");
+    if (!any_matches(flags, "-ffp-contract=* -ffp-model=* -ffast-math -Ofast")) ADD(*command, "-ffp-contract=off");
+    if (!any_matches(flags, "-fexcess-precision=*")) ADD(*command, "-Xclang", "-ffloat16-excess-precision=none");
 }
 
 static StringList silent_command(const Options *o, Side s) {
@@ -125,7 +125,7 @@ static StringList silent_command(const Options *o, Side s) {
         /* __NO_INLINE__ keeps the C library's headers from replacing functions with their own inline versions. */
         ADD(command, "-O2", "-fno-math-errno", "-D__NAM_DEVICE__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE");
         /* The flag itself would turn the built-in functions off. */
-        if (has_flag(o->host_view, "-ffreestanding")) ADD(command, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=0");
+        if (any_matches(o->host_view, "-ffreestanding")) ADD(command, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=0");
         for (size_t i = 0; i < COUNT_OF(simd_macros); i++) ADD(command, format("-U%s", simd_macros[i]));
     }
     ADD(command, "-x", "c");

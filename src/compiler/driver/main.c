@@ -4,6 +4,7 @@
 #include "driver/commands.h"
 #include "driver/help.h"
 #include "driver/system.h"
+#include "support/bug.h"
 
 #include <nam/base.h>
 #include <stdio.h>

@@ -110,11 +110,7 @@ static bool finish_bitcode(const Workspace *w, const Source *file, Side s, Bitco
     return finish_child() == 0 || report_failure(w, file, s, load_file(run.errors).at);
 }
 
-static bool is_listed(StringList list, const char *text) {
-    EACH(item, list)
-        if (equal(*item, text)) return true;
-    return false;
-}
+static bool is_listed(StringList list, const char *text) { return holds_for_any(equal, text, list.at, list.count); }
 
 static void depend_on(Compilation *c, const char *path) {
     if (!is_listed(c->host_files, path) && !is_listed(c->w->dependencies, path)) PUSH(c->w->dependencies, path);
@@ -152,8 +148,7 @@ static const char *host_bitcode(void *context) {
 /* The source with its headers written in, and its macros kept. */
 static const char *save_reproducer(void *context) {
     const Compilation *c = context;
-    const char *folder = getenv("TMPDIR");
-    char *path = format("%s/namcc-bug-XXXXXX.c", folder && folder[0] ? folder : "/tmp");
+    char *path = format("%s/namcc-bug-XXXXXX.c", temporary_folder());
     int descriptor = mkstemps(path, 2);
     if (descriptor < 0) return NULL;
     close(descriptor);

@@ -95,9 +95,13 @@ static const char *create_temporary(const char *prefix, const char *name, Buffer
     return path;
 }
 
-const char *temporary_file(Buffer contents) {
+const char *temporary_folder(void) {
     const char *folder = getenv("TMPDIR");
-    if (!folder || !*folder) folder = "/tmp";
+    return folder && *folder ? folder : "/tmp";
+}
+
+const char *temporary_file(Buffer contents) {
+    const char *folder = temporary_folder();
     return create_temporary(format("%s/namcc-", folder), format("a temporary file in %s", folder), contents);
 }
 

@@ -16,6 +16,8 @@ void clean_up(void);
 /* The whole file; fails if it cannot be read. */
 Buffer load_file(const char *path);
 
+const char *temporary_folder(void);
+
 /* The path of a new temporary file with these contents. */
 const char *temporary_file(Buffer contents);
 

@@ -48,8 +48,7 @@ static const CXCursor *find_named(CursorList declarations, const char *name, siz
 
 /* Members are matched by name. A union may have more of them on one side, as for a SIMD register. */
 static const char *compare_records(CursorList *seen, const char *path, CXType host, CXType device) {
-    CXCursor pair[] = {clang_getTypeDeclaration(clang_getCanonicalType(host)),
-                       clang_getTypeDeclaration(clang_getCanonicalType(device))};
+    CXCursor pair[] = {declaration_of(host), declaration_of(device)};
     for (size_t i = 0; i < seen->count; i += 2)
         if (clang_equalCursors(seen->at[i], pair[0]) && clang_equalCursors(seen->at[i + 1], pair[1])) return NULL;
     PUSH(*seen, pair[0]);

@@ -25,7 +25,7 @@ bool is_array(CXType type) {
 
 bool is_pointer(CXType type) { return kind_of(type) == CXType_Pointer || kind_of(type) == CXType_BlockPointer; }
 
-static CXCursor declaration_of(CXType type) { return clang_getTypeDeclaration(clang_getCanonicalType(type)); }
+CXCursor declaration_of(CXType type) { return clang_getTypeDeclaration(clang_getCanonicalType(type)); }
 
 bool is_union(CXType type) { return declaration_of(type).kind == CXCursor_UnionDecl; }
 

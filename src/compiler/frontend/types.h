@@ -6,6 +6,7 @@
 
 enum CXTypeKind kind_of(CXType type);
 const char *spelling_of(CXType type);
+CXCursor declaration_of(CXType type);
 
 /* 0 and 1 for void, a function and an incomplete type. */
 uint64_t c_size_of(CXType type);

@@ -11,6 +11,7 @@
 #include "passes/passes.h"
 #include "pipeline.h"
 #include "spirv/module.h"
+#include "spirv/tools.h"
 
 #include <nam/space.h>
 
@@ -22,12 +23,6 @@ enum { MOST_LOOSE = 24 };
 
 /* Stands for the fields of the space that depend on the tile. */
 #define OF_TILE "nam.of_tile"
-
-static size_t module_size(Module module) {
-    size_t size = 0;
-    EACH_FUNCTION(function, module) size += instruction_count(function);
-    return size;
-}
 
 static bool has_loop(Module module) {
     EACH_FUNCTION(function, module) {
@@ -92,9 +87,7 @@ static void build_cell_entry(const Kernel *nam) {
 static bool is_available(const char *name) {
     static const char *const prefixes[] = {"llvm.",   "__nam_native_", "__nam_traits", "__nam_domain_size",
                                            READ_PORT, WRITE_PORT,      ARENA,          ELEMENT};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(name, prefixes[i])) return true;
-    return false;
+    return ANY_OF(starts_with, name, prefixes);
 }
 
 static bool is_missing(Value global) {

@@ -125,6 +125,12 @@ size_t instruction_count(Value function) {
     return count;
 }
 
+size_t module_size(Module module) {
+    size_t size = 0;
+    EACH_FUNCTION(function, module) size += instruction_count(function);
+    return size;
+}
+
 Value callee_of(Value value) { return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL; }
 
 const char *callee_name(Value value) {

@@ -83,6 +83,7 @@ LLVMOpcode opcode_of(Value value);                   /* of an instruction or a c
 bool integer_constant(Value value, int64_t *number); /* sign-extended; false if it is none, or wider than 64 bits */
 uint64_t constant_operand(Value user, unsigned index);
 size_t instruction_count(Value function);
+size_t module_size(Module module); /* in instructions */
 
 /* Calls. */
 Value callee_of(Value value);         /* the function that a direct call calls; else NULL */

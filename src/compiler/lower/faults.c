@@ -41,17 +41,6 @@ static void lower_function(Kernel *nam, Value function, const Map *failing, Valu
     }
 }
 
-/* Merged functions may hold barriers, which must be in the entry before the code is cut at them. */
-void inline_collectives(Kernel *nam) {
-    Map collective = functions_reaching(nam->module, is_collective);
-    EACH_FUNCTION(function, nam->module) {
-        if (function == entry_of(nam) || !set_has(&collective, function)) continue;
-        remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
-        add_attribute(function, "alwaysinline");
-    }
-    run_llvm(nam->module, "always-inline,globaldce");
-}
-
 void lower_faults(Kernel *nam) {
     if (!calls_to(nam->module, FAIL).count) return;
     inline_collectives(nam);

@@ -1,4 +1,5 @@
-/* The passes that bring an optimised nam down to what SPIR-V can say. pipeline.c has their order. */
+/* The passes that bring an optimised nam down to what SPIR-V can say. pipeline.c has their order.
+ * cpu/executors.c borrows some of them. */
 #ifndef NAM_LOWER_LOWER_H
 #define NAM_LOWER_LOWER_H
 
@@ -13,7 +14,7 @@ typedef struct {
     bool is_per_subgroup; /* it needs only an element for each. On NVIDIA, spare tile memory keeps other tiles out. */
     /* Its elements are stored in parts. NVIDIA's driver takes any result from an undefined one for undefined. */
     bool starts_zeroed;
-    bool needs_no_pin; /* no loop ever stores to it; see write_false_exit */
+    bool needs_no_pin; /* no loop ever stores to it; see write_false_exit in spirv/functions.c */
 } WordArray;
 
 /* One SPIR-V module's worth of a nam. */
@@ -38,7 +39,6 @@ void merge_recursion(Kernel *nam);
 void roll_calls(Kernel *nam);
 void merge_large_functions(Kernel *nam);
 void start_stack(Kernel *nam);
-void inline_collectives(Kernel *nam);
 void lower_faults(Kernel *nam);
 void gather_barriers(Kernel *nam);
 void expand_memory_intrinsics(Kernel *nam);

@@ -27,7 +27,6 @@ typedef struct {
 
 typedef struct {
     Kernel *nam;
-    ValueList functions;
     Map members;
     LIST(JumpCall) calls; /* a call's return number is its index plus one */
 } Group;
@@ -142,7 +141,7 @@ static void move_objects(Value from, Value before) {
 }
 
 static void merge(Kernel *nam, ValueList functions) {
-    Group g = {nam, functions, {0}, {0}};
+    Group g = {.nam = nam};
     EACH(function, functions) set_add(&g.members, *function);
     EACH(function, functions) prepare_member(&g, *function);
     EXPECT(g.calls.count);

@@ -2,7 +2,7 @@
  * or only draw tickets. Where no cell could observe the order, all atomics become relaxed. */
 #include "lower/lower.h"
 
-#include "analysis/graph.h"
+#include "analysis/calls.h"
 #include "analysis/origins.h"
 
 static bool is_per_cell_or_const(const Kernel *nam, size_t slot) {
@@ -10,7 +10,7 @@ static bool is_per_cell_or_const(const Kernel *nam, size_t slot) {
 }
 
 static bool may_touch_shared(PointsTo *origins, RegionSet shared, Value instruction) {
-    if (callee_of(instruction) && !LLVMIsDeclaration(callee_of(instruction))) return true;
+    if (defined_callee(instruction)) return true;
     if (is_atomic_access(instruction)) return false;
     Value read = read_address(instruction), written = written_address(instruction);
     return ((read ? regions_of(origins, read) : 0) | (written ? regions_of(origins, written) : 0)) & shared;

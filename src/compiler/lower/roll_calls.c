@@ -71,7 +71,6 @@ static void roll(Roller *r, ValueList run) {
     ValueList arguments = {0};
     for (unsigned i = 0; i < LLVMCountParams(callee); i++) PUSH(arguments, ir_phi(type_of(LLVMGetParam(callee, i))));
     Value call = ir_call(callee, arguments);
-    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(callee));
 
     insert_at_end(header);
     Value turn = ir_phi(i32), previous = type_of(call) == void_type ? NULL : ir_phi(type_of(call));

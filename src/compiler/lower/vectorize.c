@@ -20,20 +20,6 @@ bool gains_from_alignment(const Kernel *nam, unsigned slot_align) {
     return false;
 }
 
-/* The first arguments are read before anything else: the loads merge, and overlap with finding the cell's place. */
-void hoist_arguments(Kernel *nam) {
-    enum { HOISTED_BYTES = 96 };
-    Value entry = entry_of(nam);
-    EACH_IN_FUNCTION(load, entry) {
-        if (!LLVMIsALoadInst(load) || !LLVMIsAConstant(address_of(load))) continue;
-        AddressSum from = sum_of_address(address_of(load));
-        uint64_t end = (uint64_t)from.offset + size_of(type_of(load));
-        if (!is_arena(from.base) || from.offset < 0 || end > MIN(HOISTED_BYTES, nam->signature->arena_bytes)) continue;
-        insert_at_start(entry);
-        replace(load, ir_clone(load));
-    }
-}
-
 void raise_alignment(Variant *code) {
     AlignmentRules rules = {&code->nam, code->slot_align, 1, NULL};
     EACH_FUNCTION(function, code->nam.module) {

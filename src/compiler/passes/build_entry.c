@@ -6,7 +6,7 @@
 
 #include <nam/space.h>
 
-static Value own_element(Kernel *nam, Value space, Value call, ValueList *scratch_sizes) {
+static Value own_element(Kernel *nam, Value space, Value call, ValueList *scratch_users) {
     const PointerSlot *slot = &nam->signature->slots.at[constant_operand(call, 1)];
     Value base = operand(call, 0), size = ir_i64((int64_t)slot->element_size);
     if (!(nam->flags & NAM_IS_COLLECTIVE))
@@ -16,7 +16,7 @@ static Value own_element(Kernel *nam, Value space, Value call, ValueList *scratc
     nam->scratch_bytes = offset + round_up(slot->element_size, 4);
     Value element = ir_call_named("__nam_element_or_scratch", pointer_type,
                                   VALUES(space, base, size, ir_i64((int64_t)offset), ir_i64(0)));
-    PUSH(*scratch_sizes, element);
+    PUSH(*scratch_users, element);
     return element;
 }
 

@@ -52,11 +52,8 @@ static bool points_into_packed(Value value, Map *seen) {
         for (unsigned i = 0; i < operand_count(value) && !found; i++)
             found = points_into_packed(operand(value, i), seen);
     if (LLVMIsAArgument(value)) {
-        Value function = LLVMGetParamParent(value);
-        unsigned index = 0;
-        while (LLVMGetParam(function, index) != value) index++;
-        ValueList calls = direct_calls(function);
-        EACH(call, calls) found = found || points_into_packed(operand(*call, index), seen);
+        ValueList arguments = arguments_for(value);
+        EACH(argument, arguments) found = found || points_into_packed(*argument, seen);
     }
     return found;
 }

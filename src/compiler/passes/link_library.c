@@ -1,4 +1,5 @@
-/* Links what the module needs of the device library, as internal definitions that bear LIBRARY_MARK. */
+/* Links what the module needs of the device library, as internal definitions that bear LIBRARY_MARK. Their
+ * code is prepared as the file's own was, and LLVM is told what it can know of the intrinsics that they call. */
 #include "passes/passes.h"
 
 #include "ir/build.h"

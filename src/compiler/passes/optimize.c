@@ -35,14 +35,12 @@ static bool links_local_elements(Module module) {
 }
 
 void optimize(Kernel *nam) {
-    size_t size = 0;
-    EACH_FUNCTION(function, nam->module) size += instruction_count(function);
-    bool is_heavy = size > SMALL_KERNEL || links_local_elements(nam->module);
+    bool is_heavy = module_size(nam->module) > SMALL_KERNEL || links_local_elements(nam->module);
     int unrolling = is_heavy ? 100 : indexes_local_array(nam->module) ? 2000 : 300;
+    /* Checks put a bound on most loops, and LLVM would unroll them all, checks included. */
+    if (nam->flags & NAM_IS_CHECKED) unrolling = 40;
     set_llvm_option(format("-unroll-threshold=%d", unrolling));
     prefer_32_bits(nam->module);
-    /* Checks put a bound on most loops, and LLVM would unroll them all, checks included. */
-    if (nam->flags & NAM_IS_CHECKED) set_llvm_option("-unroll-threshold=40");
     run_llvm(nam->module, "always-inline,globaldce,default<O2>,function(" SCALARIZER ")");
 
     ValueList anchors = calls_to(nam->module, ANCHOR);

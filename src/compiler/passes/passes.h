@@ -20,6 +20,7 @@ void lower_indirect_calls(Module module);
 void mark_fault_sites(Kernel *nam);
 void allow_fast_math(Kernel *nam);
 void inline_calls(Kernel *nam);
+void inline_collectives(Kernel *nam);
 void guard_alignment(Kernel *nam);
 void describe_aliasing(Kernel *nam);
 void anchor_collective_loops(Kernel *nam);

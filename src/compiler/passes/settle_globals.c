@@ -30,18 +30,14 @@ static bool only_reads(Value call, unsigned argument) {
     static const char *const readers[] = {"nam_vec_from_", "nam_vec_append_", "nam_write_", "nam_fill_", "printf",
                                           "fprintf",       "dprintf",         "memcmp",     "bcmp",      "fwrite"};
     static const char *const writers_of_first[] = {"sprintf", "snprintf", "memcpy", "memmove"};
+    static const char *const searches[] = {"strlen", "strnlen", "strcmp", "strncmp", "strchr",  "strrchr",
+                                           "strstr", "memchr",  "strspn", "strcspn", "strpbrk", "bsearch"};
     Value callee = callee_of(call);
     if (!callee) return false;
     const char *name = name_of(callee);
     if (starts_with(name, "llvm.") || starts_with(name, "__nam_")) return true;
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if (equal(name, readers[i])) return true;
-    for (size_t i = 0; i < COUNT_OF(writers_of_first); i++)
-        if (equal(name, writers_of_first[i])) return argument > 0;
-    static const char *const searches[] = {"strlen", "strnlen", "strcmp", "strncmp", "strchr",  "strrchr",
-                                           "strstr", "memchr",  "strspn", "strcspn", "strpbrk", "bsearch"};
-    for (size_t i = 0; i < COUNT_OF(searches); i++)
-        if (equal(name, searches[i])) return true;
+    if (ANY_OF(equal, name, readers) || ANY_OF(equal, name, searches)) return true;
+    if (ANY_OF(equal, name, writers_of_first)) return argument > 0;
     return argument < LLVMCountParams(callee) && has_attribute(callee, argument + 1, "readonly");
 }
 

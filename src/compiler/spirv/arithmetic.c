@@ -1,4 +1,4 @@
-/* Instructions that compute a value from their operands. */
+/* Instructions that compute a value from their operands. translate_instruction hands the others on. */
 #include "spirv/translator.h"
 
 #include "analysis/address.h"

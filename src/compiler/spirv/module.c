@@ -2,10 +2,8 @@
 
 #include "abi/ingress.h"
 #include "analysis/calls.h"
+#include "spirv/tools.h"
 #include "spirv/translator.h"
-#include "support/bug.h"
-
-#include <spirv-tools/libspirv.h>
 
 static bool is_shared_device_access(Value instruction) {
     return is_access(instruction) && !is_call_to(address_of(instruction), ELEMENT) &&
@@ -71,12 +69,6 @@ uint32_t add_entry_point(SpirvBuilder *out, const Variant *code) {
     return t.features;
 }
 
-static spv_context tools(void) {
-    static spv_context shared;
-    if (!shared) shared = spvContextCreate(SPV_ENV_VULKAN_1_3);
-    return shared;
-}
-
 Buffer finish_module(SpirvBuilder *out) {
     static const SpvCapability always[] = {SpvCapabilityShader, SpvCapabilityInt64, SpvCapabilityVulkanMemoryModel,
                                            SpvCapabilityPhysicalStorageBufferAddresses};
@@ -84,47 +76,6 @@ Buffer finish_module(SpirvBuilder *out) {
     spirv_write(out, SECTION_MEMORY_MODEL, SpvOpMemoryModel,
                 WORDS(SpvAddressingModelPhysicalStorageBuffer64, SpvMemoryModelVulkan));
     Buffer module = spirv_finish(out);
-    spv_diagnostic problem = NULL;
-    if (spvValidateBinary(tools(), (const uint32_t *)module.at, module.count / 4, &problem) != SPV_SUCCESS)
-        bug("its SPIR-V is invalid: %.500s", problem ? problem->error : "");
+    validate(module);
     return module;
-}
-
-typedef struct {
-    WordList *ids;
-    size_t position; /* of the next instruction */
-} IdMarker;
-
-static spv_result_t mark_ids(void *state, const spv_parsed_instruction_t *instruction) {
-    IdMarker *marker = state;
-    for (unsigned i = 0; i < instruction->num_operands; i++) {
-        spv_operand_type_t type = instruction->operands[i].type;
-        size_t word = marker->position + instruction->operands[i].offset;
-        if (type == SPV_OPERAND_TYPE_ID || type == SPV_OPERAND_TYPE_TYPE_ID || type == SPV_OPERAND_TYPE_RESULT_ID ||
-            type == SPV_OPERAND_TYPE_SCOPE_ID || type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID)
-            marker->ids->at[word / 32] |= 1u << word % 32;
-    }
-    marker->position += instruction->num_words;
-    return SPV_SUCCESS;
-}
-
-WordList find_ids(Buffer module) {
-    enum { HEADER_WORDS = 5 };
-    size_t words = module.count / 4, items = round_up(words, 32) / 32;
-    WordList ids = {NEW_ARRAY(uint32_t, items), items, items};
-    IdMarker marker = {&ids, HEADER_WORDS};
-    if (spvBinaryParse(tools(), &marker, (const uint32_t *)module.at, words, NULL, mark_ids, NULL) != SPV_SUCCESS)
-        bug("its SPIR-V cannot be parsed");
-    return ids;
-}
-
-Buffer disassemble(Buffer module) {
-    spv_text text = NULL;
-    uint32_t options = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
-    if (spvBinaryToText(tools(), (const uint32_t *)module.at, module.count / 4, options, &text, NULL) != SPV_SUCCESS)
-        bug("its SPIR-V cannot be disassembled");
-    Buffer copy = {0};
-    buffer_append(&copy, text->str, text->length);
-    spvTextDestroy(text);
-    return copy;
 }

@@ -11,9 +11,4 @@ uint32_t add_entry_point(SpirvBuilder *out, const Variant *code);
 /* The module's bytes, once the Khronos validator has accepted them; else E9999. */
 Buffer finish_module(SpirvBuilder *out);
 
-/* A bit for each word of a finished module, set where it is an id. */
-WordList find_ids(Buffer module);
-
-Buffer disassemble(Buffer module);
-
 #endif

@@ -71,8 +71,6 @@ SpirvId translate_call(Translator *t, Value call);               /* calls.c */
 SpirvId emit_extended(Translator *t, enum GLSLstd450 instruction, SpirvId type, WordList operands);
 SpirvId exactly(Translator *t, SpirvId result);
 
-/* module.c */
-
 /* memory.c */
 void translate_barrier(Translator *t, Value barrier);
 void translate_fence(Translator *t, Value fence);
@@ -85,12 +83,13 @@ SpirvId emit_has_trait(Translator *t, uint32_t trait);
 /* A 32-bit zero. If the trait is set, the driver can see neither that it is one, nor that it is uniform. */
 SpirvId emit_hidden_zero(Translator *t, uint32_t trait);
 
-/* subgroups.c: 0 if the call has nothing to do with them; and, for a nam that uses them, a cell's position in its tile
- * and the size of the workgroup. */
-SpirvId subgroup_count(Translator *t); /* in a tile: a constant */
+/* subgroups.c: 0 if the call has nothing to do with them. */
 SpirvId translate_subgroup(Translator *t, Value call);
+/* For a nam that uses them: a cell's position in its tile; and, as constants, the workgroup's size and its subgroups.
+ */
 SpirvId cell_id_from_lane(Translator *t, uint32_t axis);
 SpirvId row_of_cells(Translator *t, uint32_t axis);
+SpirvId subgroup_count(Translator *t);
 
 /* functions.c */
 SpirvId function_id(Translator *t, Value function);

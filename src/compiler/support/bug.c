@@ -1,6 +1,6 @@
 #include "support/bug.h"
 
-#include "compile.h"
+#include "support/pool.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/ErrorHandling.h>

@@ -10,6 +10,9 @@
  * that shows the bug, or NULL. */
 void catch_crashes(const char *(*save_reproducer)(void *context), void *context);
 
+/* Sets what must be cleaned up after a crash. The function runs in a signal handler. */
+void set_crash_cleanup(void (*on_crash)(void));
+
 /* The nam to blame. */
 void set_bug_location(Location at);
 

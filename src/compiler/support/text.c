@@ -56,6 +56,13 @@ bool ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && equal(text + length - suffix_length, suffix);
 }
 
+bool holds_for_any(bool (*test)(const char *, const char *), const char *text, const char *const *others,
+                   size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (test(text, others[i])) return true;
+    return false;
+}
+
 bool read_file(const char *path, Buffer *to) {
     FILE *file = fopen(path, "rb");
     if (!file) return false;

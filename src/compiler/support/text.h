@@ -17,6 +17,10 @@ bool equal(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 
+/* Whether `test`, which is one of those three, holds for the text and any string of an array. */
+#define ANY_OF(test, text, array) holds_for_any(test, text, array, COUNT_OF(array))
+bool holds_for_any(bool (*test)(const char *, const char *), const char *text, const char *const *others, size_t count);
+
 /* Appends a whole file. False, with errno set, if it cannot be read. */
 bool read_file(const char *path, Buffer *to);
 
