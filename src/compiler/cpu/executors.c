@@ -95,8 +95,7 @@ void start_executors(Kernel *nam, CpuCode *code) {
     adopt_sites(nam, &shared.nam);
     shared.facts.steps = count_steps(entry_of(&shared.nam));
 
-    size_t size = 0;
-    EACH_FUNCTION(function, shared.nam.module) size += instruction_count(function);
+    size_t size = module_size(shared.nam.module);
     for (unsigned kind = 0; kind <= (size <= MOST_FOR_MORE_EXECUTORS ? NAM_EXECUTOR_AVX512 : 0); kind++) {
         shared.target = find_target(shared.nam.module, kind);
         /* Cells that run one by one finish their reports, and meet the same race first on every processor. */

@@ -46,8 +46,7 @@ static LLVMTargetMachineRef create_machine(const Executor *code) {
     LLVMTargetRef target;
     char *message;
     if (LLVMGetTargetFromTriple(triple, &target, &message)) bug("no code generator for %s: %s", triple, message);
-    size_t size = 0;
-    EACH_FUNCTION(function, code->nam.module) size += instruction_count(function);
+    size_t size = module_size(code->nam.module);
     return LLVMCreateTargetMachine(target, triple, "", code->target->features,
                                    size > LARGE_EXECUTOR ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault, LLVMRelocPIC,
                                    LLVMCodeModelDefault);

@@ -2,13 +2,13 @@
 #ifndef NAM_DEVICE_CONVERSION_H
 #define NAM_DEVICE_CONVERSION_H
 
+#include "device/inline.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#define INLINE static inline __attribute__((always_inline))
 
 enum {
     PADS_RIGHT = 1, /* the flags "-+ #0" */

@@ -1,13 +1,13 @@
 /* What stands on a CPU for a GPU's approximate instructions: short polynomials with no branch and no table, so that
  * they vectorise. Like those instructions, they are accurate to about 2^-22, and take subnormals for zero. */
+#include "device/inline.h"
+
 #include <math.h>
 #include <stdint.h>
 
 #define STAND_IN(name)               \
     float __nam_cpu_##name(float x); \
     __attribute__((always_inline)) float __nam_cpu_##name(float x)
-
-#define INLINE static inline __attribute__((always_inline))
 
 typedef union {
     float real;

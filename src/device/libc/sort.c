@@ -1,11 +1,11 @@
 /* qsort and bsearch. The sort is stable, as glibc's is, so that ties fall as they do on the host. It needs neither heap
  * nor recursion: a bottom-up merge sort whose merges rotate in place (Kim and Kutzner's SymMerge), O(n log^2 n) swaps.
  */
+#include "device/inline.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
-
-#define INLINE static inline __attribute__((always_inline))
 
 typedef uint32_t __attribute__((may_alias)) chunk;
 

@@ -4,6 +4,8 @@
 #ifndef NAM_DEVICE_MATH_REAL_H
 #define NAM_DEVICE_MATH_REAL_H
 
+#include "device/inline.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
@@ -27,7 +29,6 @@ typedef unsigned __int128 double_word;
 #define PICK(for_float, for_double) for_double
 #endif
 
-#define INLINE static inline __attribute__((always_inline, unused))
 #define SLOW_PATH static __attribute__((noinline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 

@@ -2,12 +2,12 @@
 #ifndef NAM_DEVICE_SUPPORT_H
 #define NAM_DEVICE_SUPPORT_H
 
+#include "device/inline.h"
 #include "device/intrinsics.h"
 
 #include <nam/space.h>
 
 #define ALWAYS_INLINED __attribute__((always_inline))
-#define INLINE static inline ALWAYS_INLINED
 
 /* entry.c */
 uint32_t __nam_locate(nam_space *s, uint32_t whole_tiles);
