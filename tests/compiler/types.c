@@ -226,8 +226,35 @@ AGREES(least_and_greatest_number) {
 }
 #endif
 
+/* Each form limits a loop in a function of its own, where a driver looks hardest at it. */
+#define SATURATING(name, ...)                                                             \
+    static NOINLINE uint64_t name(uint64_t a, uint64_t b) {                               \
+        uint64_t limit = __VA_ARGS__, h = a == 0;                                         \
+        for (uint64_t i = 0; i < b % 7 + 2; i++) h = mix(h, i < limit ? i : limit >> 20); \
+        return mix(h, limit);                                                             \
+    }
+SATURATING(one_less, a ? a - 1 : 0)
+SATURATING(one_less_by_test, a - (a != 0))
+SATURATING(one_more, a + 1 ? a + 1 : a)
+SATURATING(five_less, a > 5 ? a - 5 : 0)
+SATURATING(floored_difference, a > b ? a - b : 0)
+SATURATING(past_maximum, (a > b ? a : b) - b)
+SATURATING(capped_sum, a + b < a ? UINT64_MAX : a + b)
+SATURATING(up_to_minimum, (a < ~b ? a : ~b) + b)
+SATURATING(signed_sum, (uint64_t)__builtin_elementwise_add_sat((int64_t)a, (int64_t)b))
+SATURATING(signed_difference, (uint64_t)__builtin_elementwise_sub_sat((int64_t)a, (int64_t)b))
+
+AGREES(saturates_in_64_bits) {
+    uint64_t y = mix(x, 1) >> (x & 32), h = mix(one_less(x, y), one_less_by_test(x, y));
+    h = mix(mix(h, one_more(x, y)), five_less(x, y));
+    h = mix(mix(h, floored_difference(x, y)), past_maximum(x, y));
+    h = mix(mix(h, capped_sum(x, y)), up_to_minimum(x, y));
+    return mix(mix(h, signed_sum(x, y)), signed_difference(x, y));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(saturates_in_64_bits),
 #if __has_builtin(__builtin_fminimum_numf)
         cmocka_unit_test(least_and_greatest_number),
 #endif

@@ -191,8 +191,20 @@ static SpvOp integer_op(LLVMOpcode opcode, bool on_booleans) {
     }
 }
 
+/* NVIDIA's driver may see a saturating sum in `a > b ? a - b : 0` and its kin, and does those of 64 bits in 32. So it
+ * is not told the limit. */
+static SpirvId arm_of_select(Translator *t, Value select, unsigned arm) {
+    int64_t limit;
+    LLVMOpcode other = opcode_of(operand(select, 3 - arm));
+    bool may_saturate = type_of(select) == i64 && (other == LLVMAdd || other == LLVMSub) &&
+                        integer_constant(operand(select, arm), &limit) && (limit == 0 || limit == -1);
+    SpirvId id = operand_id(t, select, arm), type = type_id(t, type_of(select));
+    if (!may_saturate) return id;
+    return emit(t, SpvOpBitwiseXor, type, WORDS(id, emit(t, SpvOpUConvert, type, WORDS(emit_opaque_zero(t)))));
+}
+
 static SpirvId translate_select(Translator *t, Value select) {
-    SpirvId test = operand_id(t, select, 0), yes = operand_id(t, select, 1), no = operand_id(t, select, 2);
+    SpirvId test = operand_id(t, select, 0), yes = arm_of_select(t, select, 1), no = arm_of_select(t, select, 2);
     return emit(t, SpvOpSelect, type_id(t, type_of(select)), WORDS(test, yes, no));
 }
 

@@ -61,10 +61,12 @@ SpirvId emit_has_trait(Translator *t, uint32_t trait) {
     return emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bit, word_constant(t, 0)));
 }
 
+SpirvId emit_opaque_zero(Translator *t) { return push_constant(t, PUSH_PADDING); }
+
 SpirvId emit_hidden_zero(Translator *t, uint32_t trait) {
     SpirvId word = unsigned_type(t, 32), zero = word_constant(t, 0), is_needed = emit_has_trait(t, trait);
     SpirvId lane = built_in(t, SpvBuiltInLocalInvocationId, 0);
-    SpirvId hidden = emit(t, SpvOpBitwiseAnd, word, WORDS(lane, push_constant(t, PUSH_PADDING)));
+    SpirvId hidden = emit(t, SpvOpBitwiseAnd, word, WORDS(lane, emit_opaque_zero(t)));
     return emit(t, SpvOpSelect, word, WORDS(is_needed, hidden, zero));
 }
 

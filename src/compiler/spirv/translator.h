@@ -79,6 +79,7 @@ void translate_fence(Translator *t, Value fence);
 SpirvId translate_ingress(Translator *t, Value call);
 SpirvId spec_constant(Translator *t, uint32_t number);
 SpirvId built_in_variable(Translator *t, SpvBuiltIn which, SpirvId type);
+SpirvId emit_opaque_zero(Translator *t); /* a word that no driver can know */
 SpirvId emit_has_trait(Translator *t, uint32_t trait);
 /* A 32-bit zero. If the trait is set, the driver can see neither that it is one, nor that it is uniform. */
 SpirvId emit_hidden_zero(Translator *t, uint32_t trait);
