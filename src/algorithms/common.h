@@ -28,7 +28,7 @@ static inline size_t chunk_size(size_t len) {
     return len ? divide_up(len, (size_t)CHUNK_UNIT * MAX_CHUNKS) * CHUNK_UNIT : CHUNK_UNIT;
 }
 /* Says of the chunk's start what the compiler cannot know, so that it may merge accesses. */
-static inline size_t chunk_start(const nam_space *s, size_t chunk) { return s->tile_x * chunk & ~(size_t)15; }
+static inline size_t chunk_start(size_t index, size_t chunk) { return index * chunk & ~(size_t)15; }
 static inline size_t chunk_count(size_t len) { return len ? divide_up(len, chunk_size(len)) : 1; }
 static inline nam_space chunk_space(size_t len) { return nam_tiled(nam_gpu_x(chunk_count(len) * TILE), TILE); }
 

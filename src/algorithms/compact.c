@@ -11,7 +11,7 @@ static uint32_t kept_in_run(const uint8_t *keep, size_t at, size_t end) {
 }
 
 static NAM void count_kept(const nam_space *s, nam_slice(uint8_t) keep, size_t chunk, NAM_PER_TILE uint64_t *count) {
-    size_t first = chunk_start(s, chunk), end = least(first + chunk, keep.len);
+    size_t first = chunk_start(s->tile_x, chunk), end = least(first + chunk, keep.len);
     uint32_t kept = 0;
     for (size_t at = first + s->cell_x * RUN; at < end; at += (size_t)TILE * RUN)
         kept += (uint32_t)__builtin_popcount(kept_in_run(keep.ptr, at, end));
@@ -29,7 +29,7 @@ static void copy_element(uint8_t *to, const uint8_t *from, uint32_t size, bool b
 static NAM void copy_kept(const nam_space *s, nam_slice(uint8_t) values, nam_slice_mut(uint8_t) out,
                           nam_slice_mut(uint64_t) count, nam_slice(uint8_t) keep, NAM_PER_TILE const uint64_t *start,
                           size_t chunk, uint32_t size, bool by_words) {
-    size_t first = chunk_start(s, chunk), end = least(first + chunk, keep.len), done = *start;
+    size_t first = chunk_start(s->tile_x, chunk), end = least(first + chunk, keep.len), done = *start;
     for (size_t round = first; round < end; round += (size_t)TILE * RUN) {
         size_t at = round + s->cell_x * RUN;
         uint32_t kept = kept_in_run(keep.ptr, at, end);

@@ -13,7 +13,7 @@ static void add(_Atomic uint32_t *count, uint32_t amount) {
 /* One of the two slices of keys is empty. */
 static NAM void count_keys(const nam_space *s, nam_slice(uint8_t) bytes, nam_slice(uint32_t) words,
                            nam_slice_atomic(uint32_t) counts, size_t chunk, NAM_TILE _Atomic uint32_t own[TILE_BINS]) {
-    size_t first = chunk_start(s, chunk), end = least(first + chunk, bytes.len + words.len);
+    size_t first = chunk_start(s->tile_x, chunk), end = least(first + chunk, bytes.len + words.len);
     size_t own_bins = least(counts.len, TILE_BINS);
     for (size_t bin = s->cell_x; bin < own_bins; bin += TILE) atomic_store_explicit(&own[bin], 0, memory_order_relaxed);
     nam_sync(s);

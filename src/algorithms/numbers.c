@@ -35,21 +35,23 @@ static number cell_total(Operation how, const number *values, const number *weig
 }
 
 /* Each operation has a loop of its own. */
+static number share_of_chunk(Operation how, nam_slice(number) values, nam_slice(number) weights, size_t first,
+                             int count) {
+    const number *from = values.ptr + first;
+    if (weights.len) return cell_total((Operation){NAM_SUM, false}, from, weights.ptr + first, count, true);
+    if (how.op == NAM_SUM) return cell_total((Operation){NAM_SUM, false}, from, NULL, count, false);
+    if (how.op == NAM_MIN) return cell_total((Operation){NAM_MIN, how.flips_sign}, from, NULL, count, false);
+    return cell_total((Operation){NAM_MAX, how.flips_sign}, from, NULL, count, false);
+}
+
 static NAM void reduce_chunks(const nam_space *s, nam_slice(number) values, nam_slice(number) weights, Operation how,
-                              size_t chunk, NAM_PER_TILE number *result) {
-    size_t first = chunk_start(s, chunk), own = s->cell_x * REDUCED;
-    int count = (int)least(chunk, values.len - first) - (int)own;
-    const number *from = values.ptr + first + own;
-    number total;
-    if (weights.len)
-        total = cell_total((Operation){NAM_SUM, false}, from, weights.ptr + first + own, count, true);
-    else if (how.op == NAM_SUM)
-        total = cell_total((Operation){NAM_SUM, false}, from, NULL, count, false);
-    else if (how.op == NAM_MIN)
-        total = cell_total((Operation){NAM_MIN, how.flips_sign}, from, NULL, count, false);
-    else
-        total = cell_total((Operation){NAM_MAX, how.flips_sign}, from, NULL, count, false);
-    *result = flipped(how, nam_tile_reduce(s, how.op, total));
+                              size_t chunk, nam_slice_mut(number) totals) {
+    for (size_t index = s->tile_x; index < totals.len; index += s->size_x / TILE) {
+        size_t first = chunk_start(index, chunk), own = s->cell_x * REDUCED;
+        int count = (int)least(chunk, values.len - first) - (int)own;
+        number total = nam_tile_reduce(s, how.op, share_of_chunk(how, values, weights, first + own, count));
+        if (s->cell_x == 0) totals.ptr[index] = flipped(how, total);
+    }
 }
 
 /* Scans a round of the tile, of which this cell holds `run`, from `carry` on. Returns the next carry. */
@@ -70,7 +72,7 @@ static number scan_round(const nam_space *s, Operation how, bool is_exclusive, n
 static NAM void scan_chunks(const nam_space *s, nam_slice(number) values, nam_slice_mut(number) out,
                             nam_slice(number) starts, Operation how, bool is_exclusive, size_t chunk) {
     enum { ROUND = TILE * SCANNED };
-    size_t first = chunk_start(s, chunk), own = s->cell_x * SCANNED;
+    size_t first = chunk_start(s->tile_x, chunk), own = s->cell_x * SCANNED;
     uint32_t left = (uint32_t)least(out.len - first, chunk);
     const number *from = (values.len ? values.ptr : out.ptr) + first + own;
     number *to = out.ptr + first + own, run[SCANNED], next[SCANNED] = {0};
@@ -90,8 +92,10 @@ static NAM void scan_chunks(const nam_space *s, nam_slice(number) values, nam_sl
 }
 
 static void record_totals(Call call, Operation how, nam_span_ totals, nam_span_ values, nam_span_ weights) {
-    nam_run(call.flow, reduce_chunks, chunk_space(values.len), AS(nam_slice(number), values),
-            AS(nam_slice(number), weights), how, chunk_size(values.len), (number *)totals.handle);
+    enum { MOST_TILES = 1024 }; /* a large GPU holds them all at once, so that none starts late */
+    nam_space space = nam_tiled(nam_gpu_x(least(chunk_count(values.len), MOST_TILES) * TILE), TILE);
+    nam_run_unchecked(call.flow, reduce_chunks, space, AS(nam_slice(number), values), AS(nam_slice(number), weights),
+                      how, chunk_size(values.len), AS(nam_slice_mut(number), totals));
 }
 
 void FOR_NUMBER(nam_reduce_)(Call call, Operation how, nam_span_ result, nam_span_ values, nam_span_ weights,

@@ -109,7 +109,7 @@ static NAM void count_stretches(const nam_space *s, nam_slice(key) keys, nam_sli
         for (size_t i = 0; i < STRETCH; i++) set(&counts[i][digit], 0);
     nam_sync(s);
     _Pragma("nounroll") for (size_t i = 0; i < STRETCH; i++) count_run(
-        s, keys.ptr + ((first + i) * pass.chunk & ~(size_t)15), (int)chunk_length(pass, first + i), pass, counts[i]);
+        s, keys.ptr + chunk_start(first + i, pass.chunk), (int)chunk_length(pass, first + i), pass, counts[i]);
     nam_sync(s);
     for (size_t digit = s->cell_x; digit < DIGITS; digit += TILE) {
         uint32_t total = 0;
