@@ -102,6 +102,7 @@ static void it_can_be_disabled(void **state) {
 }
 
 int main(void) {
+    setenv("NAM_DEVICE", "cpu", true);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_are_chained),           cmocka_unit_test(other_cells_elements_are_not),
         cmocka_unit_test(other_element_sizes_are_not), cmocka_unit_test(nams_that_may_fail_are_not),

@@ -8,6 +8,7 @@
 #endif
 
 NAM void plugin_spin(const nam_space *s, uintptr_t flag) {
+    /* NOLINTNEXTLINE(bugprone-infinite-loop): another thread raises it */
     while (!atomic_load((_Atomic uint32_t *)flag)) continue;
 }
 
