@@ -12,6 +12,9 @@
 
 enum { ROUNDS = 5, SAMPLES = 5, START_UPS = 3 };
 
+/* A processor's times vary most, so there a workload gets more rounds for as long as they are cheap. */
+enum { MOST_ROUNDS = 41, SECONDS_FOR_ROUNDS = 5 };
+
 static bool check_directly(const roster *peers, const workload *load, scale size) {
     problem task = problem_pose(load, size);
     trial oracle, subject;
@@ -42,12 +45,12 @@ static bool sample(const trial *subject, const workload *load, double *seconds, 
 
 /* A trial with no peer takes no part. */
 static bool time_trials(const trial *trials, const workload *load, scale size, double *medians) {
-    size_t rounds = size == SCALE_TINY ? 1 : ROUNDS;
+    size_t least = size == SCALE_TINY ? 1 : ROUNDS, most = size == SCALE_CPU ? MOST_ROUNDS : least, rounds = 0;
     size_t samples = size == SCALE_GPU || (size == SCALE_CPU && load->dispatches) ? SAMPLES : 1;
-    double seconds[MAX_PEERS][ROUNDS * SAMPLES];
-    for (size_t round = 0; round < rounds; round++)
+    double seconds[MAX_PEERS][MOST_ROUNDS * SAMPLES], until = wall_seconds() + SECONDS_FOR_ROUNDS;
+    for (; rounds < least || (rounds < most && wall_seconds() < until); rounds++)
         for (size_t p = 0; p < MAX_PEERS; p++)
-            if (trials[p].peer && !sample(&trials[p], load, &seconds[p][round * samples], samples)) return false;
+            if (trials[p].peer && !sample(&trials[p], load, &seconds[p][rounds * samples], samples)) return false;
     for (size_t p = 0; p < MAX_PEERS; p++)
         if (trials[p].peer) medians[p] = median(seconds[p], rounds * samples);
     return true;

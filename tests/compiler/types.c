@@ -226,7 +226,7 @@ AGREES(least_and_greatest_number) {
 }
 #endif
 
-/* Each form limits a loop in a function of its own, where a driver looks hardest at it. */
+/* Each form limits a loop in a function of its own, as the size does in snprintf. */
 #define SATURATING(name, ...)                                                             \
     static NOINLINE uint64_t name(uint64_t a, uint64_t b) {                               \
         uint64_t limit = __VA_ARGS__, h = a == 0;                                         \
