@@ -9,7 +9,8 @@
 
 #define ARENA_CHUNK_BYTES (32 * KIB)
 
-/* A submission costs the host as much as ten commands. Lists double, which keeps the device fed. */
+/* A submission costs the host as much as ten commands, so lists grow. They grow slowly, since the device may have
+ * finished one while the host writes the next, and runs the last with nothing beside it. */
 enum { MAX_BATCHES = 64, FIRST_LIST_COMMANDS = 32, LAST_LIST_COMMANDS = 1024 };
 
 static nam_status examine_status(nam_device *device, const Range *range) {
@@ -176,7 +177,7 @@ nam_status batch_end(nam_device *device, nam_status status) {
 nam_status batch_pace(nam_device *device) {
     Queue *queue = &device->queue;
     if (queue->commands++ < queue->command_limit) return NAM_OK;
-    queue->command_limit = (uint32_t)least(2 * (uint64_t)queue->command_limit, LAST_LIST_COMMANDS);
+    queue->command_limit = (uint32_t)least(queue->command_limit + queue->command_limit / 4, LAST_LIST_COMMANDS);
     TRY(submit_list(device));
     return begin_list(device);
 }
