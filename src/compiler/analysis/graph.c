@@ -111,6 +111,14 @@ FlowGraph flow_graph_among(BlockList blocks) {
     return flow;
 }
 
+bool has_cycle(Value function) {
+    FlowGraph flow = flow_graph_of(function);
+    NodeGroups components = find_components(&flow.graph);
+    EACH(component, components)
+        if (is_cycle(&flow.graph, *component)) return true;
+    return false;
+}
+
 FlowGraph flow_graph_of(Value function) {
     BlockList blocks = {0};
     EACH_BLOCK(block, function) PUSH(blocks, block);

@@ -47,6 +47,8 @@ static inline bool has_node(const FlowGraph *flow, Block block) {
     return flow->blocks.at[node_of(flow, block)] == block;
 }
 
+bool has_cycle(Value function);
+
 /* Whether some cycle can be entered in more than one place. */
 bool is_irreducible(const FlowGraph *flow);
 

@@ -25,13 +25,8 @@ enum { MOST_LOOSE = 24 };
 #define OF_TILE "nam.of_tile"
 
 static bool has_loop(Module module) {
-    EACH_FUNCTION(function, module) {
-        if (LLVMIsDeclaration(function)) continue;
-        FlowGraph flow = flow_graph_of(function);
-        NodeGroups components = find_components(&flow.graph);
-        EACH(component, components)
-            if (is_cycle(&flow.graph, *component)) return true;
-    }
+    EACH_FUNCTION(function, module)
+        if (!LLVMIsDeclaration(function) && has_cycle(function)) return true;
     return false;
 }
 

@@ -28,11 +28,7 @@ static bool is_simple(const Kernel *nam) {
         if (!LLVMIsGlobalConstant(global)) return false;
     EACH_IN_FUNCTION(instruction, entry)
         if (LLVMIsAAllocaInst(instruction) || is_call_to(instruction, FAIL)) return false;
-    FlowGraph flow = flow_graph_of(entry);
-    NodeGroups components = find_components(&flow.graph);
-    EACH(component, components)
-        if (is_cycle(&flow.graph, *component)) return false;
-    return true;
+    return !has_cycle(entry);
 }
 
 /* A load may move up if nothing writes its memory, or if that is the cell's own and it has not written there yet. */

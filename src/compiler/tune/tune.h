@@ -14,8 +14,7 @@ void split_addresses(Kernel *nam); /* after the last instcombine, which would un
 /* Whether some loop ends on data, so that cells leave it at different times. */
 bool has_ragged_loop(const Kernel *nam);
 
-/* Makes a copy in which a workgroup runs `*tiles` neighbouring tiles along x; without a module if that would not pay.
- */
+/* Makes a copy in which a workgroup runs `*tiles` neighbouring tiles along x. It has no module if that cannot pay. */
 void coarsen(Kernel *nam, Kernel *copy, uint32_t *tiles);
 
 /* Moves the loads that have this flag to new blocks before a region, under their conditions, and returns the first. The
