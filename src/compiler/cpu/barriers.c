@@ -66,8 +66,7 @@ static Block open_with_objects(Value gang) {
     insert_at_end(start);
     EACH_INSTRUCTION(object, body) {
         if (!LLVMIsAAllocaInst(object) || !LLVMIsAConstantInt(operand(object, 0))) continue;
-        LLVMInstructionRemoveFromParent(object);
-        LLVMInsertIntoBuilder(builder(), object);
+        ir_move(object);
     }
     return body;
 }

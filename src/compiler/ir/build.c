@@ -38,21 +38,23 @@ void insert_at_start(Value function) {
 Block block_before(Block next) { return LLVMInsertBasicBlockInContext(context, next, ""); }
 Block append_block(Value function) { return LLVMAppendBasicBlockInContext(context, function, ""); }
 
+void redirect(Value terminator, Block from, Block to) {
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+        if (LLVMGetSuccessor(terminator, i) == from) LLVMSetSuccessor(terminator, i, to);
+}
+
 /* The C API cannot change a phi's incoming block. So the head moves, and the successors' phis stay right. */
 Block split_before(Value instruction) {
     Block tail = block_of(instruction), head = block_before(tail);
     ValueList branches = {0};
     EACH_USER(user, LLVMBasicBlockAsValue(tail))
         if (LLVMIsATerminatorInst(user)) PUSH(branches, user);
-    EACH(branch, branches)
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(*branch); i++)
-            if (LLVMGetSuccessor(*branch, i) == tail) LLVMSetSuccessor(*branch, i, head);
+    EACH(branch, branches) redirect(*branch, tail, head);
 
     LLVMPositionBuilderAtEnd(builder(), head);
     LLVMSetCurrentDebugLocation2(builder(), NULL);
     for (Value first; (first = LLVMGetFirstInstruction(tail)) != instruction;) {
-        LLVMInstructionRemoveFromParent(first);
-        LLVMInsertIntoBuilder(builder(), first);
+        ir_move(first);
     }
     insert_before(instruction);
     insert_at_end(head);
@@ -200,6 +202,11 @@ Value ir_store(Value value, Value address, unsigned align) {
     return store;
 }
 
+void ir_move(Value instruction) {
+    LLVMInstructionRemoveFromParent(instruction);
+    LLVMInsertIntoBuilder(builder(), instruction);
+}
+
 Value ir_clone(Value instruction) {
     Value copy = LLVMInstructionClone(instruction);
     LLVMInsertIntoBuilder(builder(), copy);
@@ -219,9 +226,8 @@ Value fork_instruction(Value instruction, Value test) {
         phi = ir_phi(type_of(instruction));
         LLVMReplaceAllUsesWith(instruction, phi);
     }
-    LLVMInstructionRemoveFromParent(instruction);
     insert_at_end(no);
-    LLVMInsertIntoBuilder(builder(), instruction);
+    ir_move(instruction);
     ir_jump(join);
     if (phi) {
         add_incoming(phi, copy, yes);

@@ -21,6 +21,9 @@ Block append_block(Value function);
  * Inserts at the end of that block, and returns the one that `instruction` now opens. */
 Block split_before(Value instruction);
 
+/* Makes a terminator lead to another block. The phis of both stay as they are. */
+void redirect(Value terminator, Block from, Block to);
+
 /* Replaces the uses of an instruction, unless `with` is NULL, and erases it. */
 void replace(Value instruction, Value with);
 
@@ -96,6 +99,9 @@ static inline Value ir_branch(Value test, Block yes, Block no) { return LLVMBuil
 static inline Value ir_phi(Type type) { return LLVMBuildPhi(builder(), type, ""); }
 static inline void add_incoming(Value phi, Value value, Block from) { LLVMAddIncoming(phi, &value, &from, 1); }
 static inline Block current_block(void) { return LLVMGetInsertBlock(builder()); }
+
+/* Moves an instruction to the insertion point. */
+void ir_move(Value instruction);
 
 /* Inserts a copy of an instruction. */
 Value ir_clone(Value instruction);

@@ -125,6 +125,12 @@ size_t instruction_count(Value function) {
     return count;
 }
 
+Value incoming_from(Value phi, Block from) {
+    for (unsigned i = 0; i < operand_count(phi); i++)
+        if (LLVMGetIncomingBlock(phi, i) == from) return operand(phi, i);
+    return NULL;
+}
+
 size_t module_size(Module module) {
     size_t size = 0;
     EACH_FUNCTION(function, module) size += instruction_count(function);

@@ -82,6 +82,7 @@ void rename_value(Value value, const char *name);
 LLVMOpcode opcode_of(Value value);                   /* of an instruction or a constant expression; else 0 */
 bool integer_constant(Value value, int64_t *number); /* sign-extended; false if it is none, or wider than 64 bits */
 uint64_t constant_operand(Value user, unsigned index);
+Value incoming_from(Value phi, Block from);
 size_t instruction_count(Value function);
 size_t module_size(Module module); /* in instructions */
 

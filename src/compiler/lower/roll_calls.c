@@ -56,8 +56,7 @@ static bool is_used_elsewhere(Value value) {
 static void move_between(Value first, Value last) {
     LLVMSetCurrentDebugLocation2(builder(), NULL);
     for (Value moved; (moved = LLVMGetNextInstruction(first)) != last;) {
-        LLVMInstructionRemoveFromParent(moved);
-        LLVMInsertIntoBuilder(builder(), moved);
+        ir_move(moved);
     }
 }
 

@@ -100,11 +100,10 @@ static void write_edge(Writer *w, const FlowEdge *edge) {
                   WORDS(word_variable(w, &w->route_variable), word_constant(w->t, (uint32_t)edge->route)));
     if (!edge->to) return;
     EACH_PHI(phi, edge->to) {
-        unsigned i = 0;
-        while (LLVMGetIncomingBlock(phi, i) != edge->from) i++;
+        Value incoming = incoming_from(phi, edge->from);
         SpirvId variable = variable_for(w, &w->phi_variables, phi);
-        if (!LLVMIsUndef(operand(phi, i)))
-            store_variable(w, (VariableStore){variable, type_of(phi), edge->target}, operand_id(w->t, phi, i));
+        if (!LLVMIsUndef(incoming))
+            store_variable(w, (VariableStore){variable, type_of(phi), edge->target}, value_id(w->t, incoming));
     }
 }
 

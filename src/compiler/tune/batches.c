@@ -68,8 +68,7 @@ typedef struct {
 static Value move_here(Batch *batch, Value value) {
     if (!LLVMIsAInstruction(value) || !set_has(&batch->blocks, block_of(value))) return value;
     for (unsigned i = 0; i < operand_count(value); i++) move_here(batch, operand(value, i));
-    LLVMInstructionRemoveFromParent(value);
-    LLVMInsertIntoBuilder(builder(), value);
+    ir_move(value);
     return value;
 }
 
@@ -164,8 +163,7 @@ static void add_warm_up(const InnerLoop *loop, size_t counted) {
     }
     ir_branch(goes_on, gate, after);
     insert_at_end(after);
-    LLVMInstructionRemoveFromParent(branch);
-    LLVMInsertIntoBuilder(builder(), branch);
+    ir_move(branch);
     LLVMSetSuccessor(branch, LLVMGetSuccessor(branch, 0) == exit, header);
     EACH_PHI(phi, exit) move_incoming(phi, body, after);
     EACH_PHI(phi, header) add_incoming(phi, copy_of(copy, incoming_from(phi, header)), after);

@@ -117,8 +117,7 @@ static Value bring(Gatherer *g, Value value) {
         return choice;
     }
     for (unsigned i = 0; i < operand_count(value); i++) bring(g, operand(value, i));
-    LLVMInstructionRemoveFromParent(value);
-    LLVMInsertIntoBuilder(builder(), value);
+    ir_move(value);
     return value;
 }
 

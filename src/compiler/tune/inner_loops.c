@@ -51,12 +51,6 @@ Block exit_of(const InnerLoop *loop, Block block) {
     return NULL;
 }
 
-Value incoming_from(Value phi, Block from) {
-    for (unsigned i = 0; i < operand_count(phi); i++)
-        if (LLVMGetIncomingBlock(phi, i) == from) return operand(phi, i);
-    return NULL;
-}
-
 Value copy_of(const Map *copies, Value value) { return map_get(copies, value).pointer ?: value; }
 
 Block copy_of_block(const Map *copies, Block block) {
@@ -85,11 +79,6 @@ void cut_edge(Block from, Block to) {
     ir_jump(LLVMGetSuccessor(branch, LLVMGetSuccessor(branch, 0) == to));
     replace(branch, NULL);
     EACH_PHI(phi, to) keep_incoming(phi, from, false);
-}
-
-static void redirect(Value terminator, Block from, Block to) {
-    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
-        if (LLVMGetSuccessor(terminator, i) == from) LLVMSetSuccessor(terminator, i, to);
 }
 
 Block open_gate(const InnerLoop *loop, Map *starts) {

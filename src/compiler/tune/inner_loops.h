@@ -31,8 +31,6 @@ static inline bool is_header_phi(const InnerLoop *loop, Value value) {
 /* The successor by which a block leaves the loop, or NULL. */
 Block exit_of(const InnerLoop *loop, Block block);
 
-Value incoming_from(Value phi, Block from);
-
 /* Puts a phi in the place of this one, whose value from one block comes from another. */
 void move_incoming(Value phi, Block from, Block to);
 

@@ -29,9 +29,8 @@ static void shorten_in_block(Block block) {
          user = LLVMGetPreviousInstruction(user)) {
         for (unsigned i = 0; i < operand_count(user); i++) {
             if (!is_step(operand(user, i), block)) continue;
-            LLVMInstructionRemoveFromParent(operand(user, i));
             insert_before(user);
-            LLVMInsertIntoBuilder(builder(), operand(user, i));
+            ir_move(operand(user, i));
         }
     }
 }
