@@ -147,13 +147,14 @@ FALLIBLE(GetSwapchainImagesKHR, (VkDevice d, VkSwapchainKHR s, uint32_t *n, VkIm
 FALLIBLE(AcquireNextImageKHR, (VkDevice d, VkSwapchainKHR s, uint64_t t, VkSemaphore e, VkFence f, uint32_t *o),
          (d, s, t, e, f, o))
 FALLIBLE(QueuePresentKHR, (VkQueue q, const VkPresentInfoKHR *i), (q, i))
-FALLIBLE(GetPhysicalDeviceSurfaceSupportKHR, (VkPhysicalDevice p, uint32_t q, VkSurfaceKHR s, VkBool32 *o), (p, q, s, o))
+FALLIBLE(GetPhysicalDeviceSurfaceSupportKHR, (VkPhysicalDevice p, uint32_t q, VkSurfaceKHR s, VkBool32 *o),
+         (p, q, s, o))
 FALLIBLE(GetPhysicalDeviceSurfaceCapabilitiesKHR, (VkPhysicalDevice p, VkSurfaceKHR s, VkSurfaceCapabilitiesKHR *o),
          (p, s, o))
 FALLIBLE(GetPhysicalDeviceSurfaceFormatsKHR, (VkPhysicalDevice p, VkSurfaceKHR s, uint32_t *n, VkSurfaceFormatKHR *o),
          (p, s, n, o))
-FALLIBLE(GetPhysicalDeviceSurfacePresentModesKHR, (VkPhysicalDevice p, VkSurfaceKHR s, uint32_t *n, VkPresentModeKHR *o),
-         (p, s, n, o))
+FALLIBLE(GetPhysicalDeviceSurfacePresentModesKHR,
+         (VkPhysicalDevice p, VkSurfaceKHR s, uint32_t *n, VkPresentModeKHR *o), (p, s, n, o))
 
 static VkResult spy_CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoKHR *info,
                                        const VkAllocationCallbacks *a, VkSwapchainKHR *made) {
