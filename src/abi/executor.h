@@ -16,6 +16,12 @@ enum { NAM_EXECUTOR_ALIGN = 4096 }; /* of tile memory, the stacks and the first 
 /* An executor may load this far before and after them. */
 enum { NAM_EXECUTOR_MARGIN = NAM_EXECUTOR_ALIGN };
 
+/* In bytes. Stores can stream only in a row whose elements start at a multiple of this. */
+enum { NAM_EXECUTOR_LINE = 64 };
+
+/* Cells are best handed out in multiples of this. */
+enum { NAM_EXECUTOR_WIDEST = 64 };
+
 /* Why gangs have stopped. While any has only yielded, those at a barrier stay there. */
 enum { NAM_AT_BARRIER = 1 << 0, NAM_YIELDED = 1 << 1 };
 
@@ -38,6 +44,7 @@ struct nam_row {
     uint64_t waiting; /* the executor adds the reason when a gang stops */
 
     uint64_t has_tallies; /* whether the atomic arguments point at copies that are the thread's own */
+    uint64_t streams;     /* whether stores may bypass the caches. The runtime then orders them with later ones. */
 };
 
 enum {
@@ -47,6 +54,8 @@ enum {
     /* Outside tile memory its only atomic operations add whole integers to its atomic arguments, and ignore the result.
      * So the cells cannot tell if each thread counts for itself. */
     NAM_EXECUTOR_ONLY_COUNTS = 1 << 3,
+    NAM_EXECUTOR_CAN_STREAM = 1 << 4,
+    NAM_EXECUTOR_NEEDS_LANES = 1 << 5, /* its vectors are all that it has over the baseline */
 };
 
 typedef struct {

@@ -1,6 +1,6 @@
 nam_device_test(cpu_lanes SOURCES lanes.c)
 nam_device_test(cpu_blocks SOURCES blocks.c)
-nam_host_test(cpu_quota SOURCES quota.c LIBRARIES nam_test_objects)
+nam_host_test(cpu_host SOURCES host.c LIBRARIES nam_test_objects)
 
 add_test(NAME cpu_debugger COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/debugger.sh $<TARGET_FILE:namcc>)
 set_tests_properties(cpu_debugger PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIMEOUT 120)
@@ -9,10 +9,26 @@ set(NAM_TEST_DEVICES cpu)
 nam_device_test(cpu_device SOURCES device.c LIBRARIES m)
 nam_device_test(cpu_chains SOURCES chains.c LIBRARIES nam_test_fusion THREADED)
 
+add_executable(write_rows write_rows.c)
+target_include_directories(write_rows PRIVATE ${NAM_TEST_SUPPORT} ${PROJECT_SOURCE_DIR}/include)
+add_custom_command(OUTPUT generated.c COMMAND write_rows 1 60 generated.c DEPENDS write_rows)
+nam_device_test(cpu_generated SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated.c
+                OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR} -fno-strict-aliasing)
+nam_device_test(cpu_runs SOURCES runs.c OPTIONS -fno-strict-aliasing)
+
+# With no cache, every store that can do so streams.
+set(NAM_TEST_DEVICES cpu_streaming cpu_streaming_avx2)
+set(NAM_TEST_ENV_cpu_streaming ${NAM_TEST_ENV_cpu} NAM_CACHE_MIB=0)
+set(NAM_TEST_ENV_cpu_streaming_avx2 ${NAM_TEST_ENV_cpu_streaming} NAM_CPU=avx2)
+foreach(test cpu_generated cpu_runs)
+  nam_test_on_devices(${test} ${test})
+endforeach()
+
 # The suite runs on the best instruction set. These run on the others too, with more threads than cores.
 set(NAM_TEST_DEVICES cpu_baseline cpu_avx2)
 set(NAM_TEST_ENV_cpu_baseline ${NAM_TEST_ENV_cpu} NAM_CPU=baseline NAM_THREADS=7)
 set(NAM_TEST_ENV_cpu_avx2 ${NAM_TEST_ENV_cpu} NAM_CPU=avx2 NAM_THREADS=7)
-foreach(test cpu_lanes cpu_blocks cpu_chains compiler_tiles compiler_atomics compiler_types library_exact32 library_approximate32)
+foreach(test cpu_lanes cpu_blocks cpu_chains cpu_generated cpu_runs algorithms
+             compiler_tiles compiler_atomics compiler_types library_exact32 library_approximate32)
   nam_test_on_devices(${test} ${test})
 endforeach()

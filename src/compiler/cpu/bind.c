@@ -91,17 +91,20 @@ bool is_thread_memory(Value address) {
     return LLVMIsAAllocaInst(base) || is_row_field(base, offsetof(nam_row, tile_memory));
 }
 
-static void set_number(Value instruction, const char *name, uint64_t number) {
-    LLVMMetadataRef field = LLVMValueAsMetadata(ir_i64((int64_t)number));
-    LLVMSetMetadata(instruction, metadata_kind(name),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &field, 1)));
+const PointerSlot *slot_behind(const Kernel *nam, Value pointer) {
+    if (!LLVMIsALoadInst(pointer)) return NULL;
+    AddressSum from = sum_of_address(address_of(pointer));
+    if (from.terms.count || !is_row_field(from.base, offsetof(nam_row, arena))) return NULL;
+    EACH(slot, nam->signature->slots)
+        if (slot->offset == from.offset) return slot;
+    return NULL;
 }
 
 /* What is said of it lets the arguments' loads leave the loop over gangs. */
 static Value arena_address(const Signature *of, Value row) {
     Value arena = row_field(row, offsetof(nam_row, arena), pointer_type);
-    if (of->arena_bytes) set_number(arena, "dereferenceable", of->arena_bytes);
-    set_number(arena, "align", of->arena_align);
+    if (of->arena_bytes) set_number(arena, "dereferenceable", ir_i64(of->arena_bytes));
+    set_number(arena, "align", ir_i64(of->arena_align));
     return arena;
 }
 

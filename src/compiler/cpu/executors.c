@@ -67,9 +67,10 @@ static bool gains_from_scalar_instructions(const Kernel *nam) {
 /* Empty if the executor would be no better than a lesser one. */
 static Buffer build_executor(void *argument) {
     Executor *code = argument;
+    bool needs_lanes = code->target->lanes > 1 && !gains_from_scalar_instructions(&code->nam);
+    if (needs_lanes) code->facts.flags |= NAM_EXECUTOR_NEEDS_LANES;
     if (code->target->lanes == 1 || !vectorize(code)) {
-        if (code->target->kind == NAM_EXECUTOR_AVX512) return (Buffer){0};
-        if (code->target->kind == NAM_EXECUTOR_AVX2 && !gains_from_scalar_instructions(&code->nam)) return (Buffer){0};
+        if (code->target->kind == NAM_EXECUTOR_AVX512 || needs_lanes) return (Buffer){0};
         PASS(code->nam.module, bind_to_row(code));
     }
     Module module = code->nam.module;

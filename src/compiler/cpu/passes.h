@@ -8,8 +8,8 @@
 typedef struct {
     unsigned kind; /* NAM_EXECUTOR_* */
     const char *name, *features;
-    unsigned lanes;
-    bool has_mask_registers; /* and with them scatters, and masked accesses of every width */
+    unsigned lanes, registers, register_bytes; /* the vector ones */
+    bool has_mask_registers;                   /* and with them scatters, and masked accesses of every width */
 } CpuTarget;
 
 /* One executor on its way. */
@@ -17,9 +17,10 @@ typedef struct {
     Kernel nam; /* with a module of its own */
     const CpuTarget *target;
     nam_executor facts;
-    /* The functions that run a gang. Of two, the first takes only full ones, and if it returns an i1 it may decline. */
+    /* The functions that run gangs. The last takes any one. Before it, a collective nam may have one for a full gang.
+     * Any other nam may have some for runs of full gangs, the widest first, which return where they have stopped. */
     ValueList gangs;
-    unsigned full_lanes; /* the first one's: a multiple of facts.lanes, and it takes that many gangs' frames */
+    unsigned full_lanes; /* of a collective nam's full gang, which takes the frames of the gangs that it stands for */
 } Executor;
 
 /* A tile's row has few gangs, and a call runs them only from one barrier to the next. */
@@ -45,6 +46,9 @@ Value row_field(Value row, size_t offset, Type type);
 #define INVARIANT "invariant.load" /* on those loads, and on the arguments' */
 
 bool is_row_field(Value value, size_t offset);
+
+/* The slot whose pointer a bound entry has loaded there, or NULL. */
+const PointerSlot *slot_behind(const Kernel *nam, Value pointer);
 
 /* Whether an address lies in tile memory or in a gang's objects, beside which is NAM_EXECUTOR_MARGIN. */
 bool is_thread_memory(Value address);

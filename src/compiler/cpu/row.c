@@ -41,7 +41,7 @@ void finish_gangs(Executor *code) {
 }
 
 /* `waiting` is a variable that gathers the reasons why gangs have stopped. */
-static Value call_gang(const Executor *code, Value row, Value waiting, Value gang, Value first) {
+static void call_gang(const Executor *code, Value row, Value waiting, Value gang, Value first) {
     Value frame = row_field(row, offsetof(nam_row, frames), pointer_type);
     /* Strength reduction would take each address apart, for a loop that hardly goes round. */
     if (has_few_gangs(code)) first = opaque_copy(first);
@@ -49,46 +49,41 @@ static Value call_gang(const Executor *code, Value row, Value waiting, Value gan
         frame = ir_offset(frame, ir_mul(first, ir_i64((int64_t)(code->facts.frame_bytes / code->facts.lanes))));
     Value result = ir_call(gang, VALUES(row, first, frame));
     if (type_of(result) == i64) ir_store(ir_or(ir_load(i64, waiting, 0), result), waiting, 0);
-    return result;
 }
 
-/* Runs full gangs from `first` on, until one declines or too few cells are left. Returns where it stopped. */
-static Value loop_over_full_gangs(const Executor *code, Value row, Value waiting, Value first, Value count) {
+/* Runs a collective nam's full gangs from the row's start. Returns where they end. */
+static Value loop_over_full_gangs(const Executor *code, Value row, Value waiting, Value count) {
     Value function = LLVMGetBasicBlockParent(current_block()), step = ir_i64(code->full_lanes);
-    Block before = current_block(), body = append_block(function), done = append_block(function);
-    Block after = append_block(function);
-    ir_branch(ir_compare(LLVMIntULE, ir_add(first, step), count), body, after);
+    Value end = ir_and(count, ir_i64(-(int64_t)code->full_lanes));
+    Block before = current_block(), body = append_block(function), after = append_block(function);
+    ir_branch(ir_is_nonzero(end), body, after);
     insert_at_end(body);
-    Value at = ir_phi(i64), has_run = call_gang(code, row, waiting, code->gangs.at[0], at);
-    ir_branch(type_of(has_run) == i1 ? has_run : ir_int(i1, 1), done, after);
-    insert_at_end(done);
+    Value at = ir_phi(i64);
+    call_gang(code, row, waiting, code->gangs.at[0], at);
     Value next = ir_add(at, step);
-    ir_branch(ir_compare(LLVMIntULE, ir_add(next, step), count), body, after);
+    LLVMAddIncoming(at, (Value[]){ir_i64(0), next}, (Block[]){before, body}, 2);
+    ir_branch(ir_compare(LLVMIntULT, next, end), body, after);
     insert_at_end(after);
-    Value end = ir_phi(i64);
-    LLVMAddIncoming(at, (Value[]){first, next}, (Block[]){before, done}, 2);
-    LLVMAddIncoming(end, (Value[]){first, next, at}, (Block[]){before, done, body}, 3);
     return end;
 }
 
-/* A row is never empty. */
 static void loop_over_gangs(const Executor *code, Value row, Value waiting) {
     Value function = LLVMGetBasicBlockParent(current_block()), count = row_field(row, offsetof(nam_row, count), i64);
-    Block before = current_block(), loop = append_block(function), after = append_block(function);
+    Value start = code->full_lanes ? loop_over_full_gangs(code, row, waiting, count) : ir_i64(0);
+    Block before = current_block(), loop = append_block(function), general = append_block(function);
+    Block after = append_block(function);
     ir_jump(loop);
     insert_at_end(loop);
     Value first = ir_phi(i64), at = first;
-    if (code->gangs.count > 1) {
-        at = loop_over_full_gangs(code, row, waiting, first, count);
-        Block other = append_block(function);
-        ir_branch(ir_compare(LLVMIntULT, at, count), other, after);
-        insert_at_end(other);
-    }
+    for (size_t run = 0; !code->full_lanes && run + 1 < code->gangs.count; run++)
+        at = ir_call(code->gangs.at[run], VALUES(row, at, row_field(row, offsetof(nam_row, frames), pointer_type)));
+    /* A row is never empty. */
+    ir_branch(code->gangs.count > 1 ? ir_compare(LLVMIntULT, at, count) : ir_int(i1, 1), general, after);
+    insert_at_end(general);
     call_gang(code, row, waiting, code->gangs.at[code->gangs.count - 1], at);
     Value next = ir_add(at, ir_i64((int64_t)code->facts.lanes));
-    LLVMAddIncoming(first, (Value[]){ir_i64(0), next}, (Block[]){before, current_block()}, 2);
-    bool goes_on = code->full_lanes != code->facts.lanes || return_type(code->gangs.at[0]) == i1;
-    ir_branch(goes_on ? ir_compare(LLVMIntULT, next, count) : ir_int(i1, 0), loop, after);
+    LLVMAddIncoming(first, (Value[]){start, next}, (Block[]){before, current_block()}, 2);
+    ir_branch(code->full_lanes == code->facts.lanes ? ir_int(i1, 0) : ir_compare(LLVMIntULT, next, count), loop, after);
     insert_at_end(after);
 }
 

@@ -19,8 +19,9 @@ enum { LARGE_EXECUTOR = 20000 };
 
 static const CpuTarget targets[NAM_EXECUTOR_KINDS] = {
     {NAM_EXECUTOR_BASELINE, "baseline", "", .lanes = 1},
-    {NAM_EXECUTOR_AVX2, "avx2", AVX2, .lanes = 16},
-    {NAM_EXECUTOR_AVX512, "avx512", AVX512, .lanes = 16, .has_mask_registers = true},
+    {NAM_EXECUTOR_AVX2, "avx2", AVX2, .lanes = 16, .registers = 16, .register_bytes = 32},
+    {NAM_EXECUTOR_AVX512, "avx512", AVX512, .lanes = 16, .registers = 32, .register_bytes = 64,
+     .has_mask_registers = true},
     {NAM_EXECUTOR_DEBUG, "debug", "", .lanes = 1},
 };
 

@@ -76,6 +76,8 @@ static inline Value ir_is_nonzero(Value a) { return LLVMBuildIsNotNull(builder()
 static inline Value ir_is_negative(Value a) { return ir_compare(LLVMIntSLT, a, ir_like(a, 0)); }
 static inline Value ir_select(Value test, Value yes, Value no) { return LLVMBuildSelect(builder(), test, yes, no, ""); }
 
+static inline Value ir_freeze(Value a) { return LLVMBuildFreeze(builder(), a, ""); }
+
 static inline Value ir_cast(LLVMOpcode opcode, Value a, Type to) { return LLVMBuildCast(builder(), opcode, a, to, ""); }
 static inline Value ir_resize(Value a, Type to) { return LLVMBuildIntCast2(builder(), a, to, false, ""); }
 static inline Value ir_resize_signed(Value a, Type to) { return LLVMBuildIntCast2(builder(), a, to, true, ""); }

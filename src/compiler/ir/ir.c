@@ -258,6 +258,28 @@ void copy_aliasing(Value from, Value to) {
     for (size_t i = 0; i < COUNT_OF(kinds); i++) LLVMSetMetadata(to, kinds[i], LLVMGetMetadata(from, kinds[i]));
 }
 
+static ValueList scopes_of(Value access, const char *kind) {
+    Value node = LLVMGetMetadata(access, metadata_kind(kind));
+    size_t count = node ? LLVMGetMDNodeNumOperands(node) : 0;
+    ValueList scopes = {NEW_ARRAY(Value, count), count, 0};
+    if (count) LLVMGetMDNodeOperands(node, scopes.at);
+    return scopes;
+}
+
+bool are_known_apart(Value access, Value other) {
+    ValueList own = scopes_of(access, "alias.scope"), excluded = scopes_of(other, "noalias");
+    size_t found = 0;
+    EACH(scope, own)
+        EACH(each, excluded) found += *each == *scope;
+    return own.count && found == own.count;
+}
+
+void set_number(Value instruction, const char *name, Value number) {
+    LLVMMetadataRef field = LLVMValueAsMetadata(number);
+    LLVMSetMetadata(instruction, metadata_kind(name),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &field, 1)));
+}
+
 void set_flag(Value instruction, const char *name) {
     LLVMSetMetadata(instruction, metadata_kind(name),
                     LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, 0, 0)));

@@ -86,6 +86,15 @@ Value incoming_from(Value phi, Block from);
 size_t instruction_count(Value function);
 size_t module_size(Module module); /* in instructions */
 
+/* Integer division, for the quotient or for the remainder. */
+static inline bool is_remainder(Value value) { return opcode_of(value) == LLVMURem || opcode_of(value) == LLVMSRem; }
+static inline bool is_signed_division(Value value) {
+    return opcode_of(value) == LLVMSDiv || opcode_of(value) == LLVMSRem;
+}
+static inline bool is_division(Value value) {
+    return is_remainder(value) || is_signed_division(value) || opcode_of(value) == LLVMUDiv;
+}
+
 /* Calls. */
 Value callee_of(Value value);         /* the function that a direct call calls; else NULL */
 const char *callee_name(Value value); /* "" unless it is a direct call */
@@ -114,6 +123,8 @@ bool is_memory_intrinsic(Value value);
 
 /* Copies what describe_aliasing said of one access to another. */
 void copy_aliasing(Value from, Value to);
+/* Whether it said that two accesses cannot overlap. */
+bool are_known_apart(Value access, Value other);
 
 /* Whether an access, atomic or not, orders no other. */
 bool is_relaxed(Value access);
@@ -126,5 +137,7 @@ bool is_kept_rolled(Block latch);
 unsigned metadata_kind(const char *name);
 void set_flag(Value instruction, const char *name);
 bool has_flag(Value instruction, const char *name);
+/* And with one integer constant. */
+void set_number(Value instruction, const char *name, Value number);
 
 #endif

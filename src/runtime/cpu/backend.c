@@ -9,6 +9,9 @@
 
 enum { MAX_TILE_CELLS = 1024, TILE_MEMORY_BYTES = 256 << 10 };
 
+/* A narrower tile leaves so many lanes idle that scalar code is faster. */
+enum { LEAST_LANES = 3 };
+
 static nam_status cpu_list(Adapter *adapters, size_t *count) {
     uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     Adapter *adapter = &adapters[(*count)++];
@@ -37,6 +40,7 @@ static nam_status cpu_open(const Adapter *adapter, void **state) {
     if (!cpu) return no_host_memory();
     cpu->executor_kind = host_executor_kind();
     stream_open(cpu, host_thread_count(), adapter->abilities);
+    cpu->cache_bytes = host_cache_bytes(cpu->pool.size);
     *state = cpu;
     return NAM_OK;
 }
@@ -66,10 +70,14 @@ static void cpu_release(void *state, const Memory *memory) {
 }
 
 /* A nam has a debug executor only if it was compiled with -g, and one for a wider instruction set only if that pays. */
-static const nam_executor *choose_executor(const nam_entry_ *entry, unsigned kind) {
+static const nam_executor *choose_executor(const ProgramRequest *request, unsigned kind) {
+    enum { IDLING = NAM_EXECUTOR_SEES_TILES | NAM_EXECUTOR_NEEDS_LANES };
+    const nam_entry_ *entry = request->entry;
     if (kind == NAM_EXECUTOR_DEBUG && !entry->executors[kind]) kind = host_instruction_set();
     while (!entry->executors[kind]) kind--;
-    return entry->executors[kind];
+    const nam_executor *best = entry->executors[kind];
+    bool idles = (best->flags & IDLING) == IDLING && request->constants[NAM_SPEC_TILE_X] < LEAST_LANES;
+    return idles ? entry->executors[NAM_EXECUTOR_BASELINE] : best;
 }
 
 static uint64_t memory_bytes(const Cpu *cpu, const CpuProgram *program) {
@@ -80,7 +88,7 @@ static nam_status cpu_create_program(void *state, const ProgramRequest *request,
     const Cpu *cpu = state;
     CpuProgram *made = malloc(sizeof *made);
     if (!made) return no_host_memory();
-    program_lay_out(made, choose_executor(request->entry, cpu->executor_kind), request);
+    program_lay_out(made, choose_executor(request, cpu->executor_kind), request);
     uint64_t bytes = memory_bytes(cpu, made);
     made->memory = map_pages(bytes, MAP_NORESERVE);
     if (made->memory) {

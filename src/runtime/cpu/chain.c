@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* A unit is whole gangs of any executor. A block of several vectors fits the second-level cache. */
-enum { UNIT_CELLS = 16, BLOCK_UNITS = 256 };
+enum { UNIT_CELLS = NAM_EXECUTOR_WIDEST, BLOCK_UNITS = 64 };
 
 /* Its cells do nothing whose order could show, or that the slots do not tell. */
 static bool can_be_link(const Dispatch *dispatch) {
@@ -37,6 +37,7 @@ bool chain_add(Chain *chain, const Dispatch *dispatch, uint64_t least_cells) {
     for (const Dispatch *link = chain->links; link < chain->links + chain->count; link++)
         if (memcmp(link->size, dispatch->size, sizeof link->size) != 0 || conflict(link, dispatch)) return false;
     chain->links[chain->count] = *dispatch;
+    chain->links[chain->count].streams = false;
     chain->links[chain->count++].unit_cells = UNIT_CELLS;
     return true;
 }

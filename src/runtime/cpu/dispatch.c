@@ -2,6 +2,7 @@
 #include "dispatch.h"
 
 #include "abi/checked.h"
+#include "host.h"
 #include "runtime/checked/races.h"
 #include "tally.h"
 
@@ -10,11 +11,23 @@
 
 enum { STRIP_CELLS = 512, LEAST_STRIP_TILES = 8 };
 
+/* Units are made wide only if each thread then has this many. */
+enum { LEAST_WIDE_UNITS = 4 };
+
+/* In cells. In a shorter row, most lines would be at its ends. */
+enum { SHORTEST_STREAM = 4 * NAM_EXECUTOR_WIDEST };
+
+/* The cells whose index is `phase`, modulo `period`, have streamed elements that start a line. */
+typedef struct {
+    uint64_t phase, period;
+} Grain;
+
 typedef struct {
     nam_row row; /* first, so that `fail` finds the rest */
     const CpuProgram *program;
     char *memory;
     uint64_t unit_cells;
+    Grain grain;
     uint64_t origin[3], extent[3]; /* of the cells in bounds, in this piece of the space */
     jmp_buf *escape;
 } Run;
@@ -67,6 +80,36 @@ Stretch dispatch_stretch(const Dispatch *dispatch, const nam_slot *slot) {
     return (Stretch){address, count * slot->element_size};
 }
 
+static uint64_t bytes_in_use(const Dispatch *dispatch) {
+    uint64_t bytes = 0;
+    EACH_SLOT(slot, dispatch->program->descriptor)
+    if (slot->flags & (NAM_SLOT_READ | NAM_SLOT_WRITTEN) && slot->extent != NAM_EXTENT_VECTOR)
+        bytes += least(dispatch_stretch(dispatch, slot).bytes, times(space_cells(dispatch), NAM_EXECUTOR_LINE));
+    return bytes;
+}
+
+/* What is written would be gone from the cache before its next use, if the dispatch nearly fills that. */
+void dispatch_plan(Dispatch *dispatch, unsigned threads, uint64_t cache_bytes) {
+    const CpuProgram *program = dispatch->program;
+    bool is_large = dispatch_cells(dispatch) >= (uint64_t)threads * LEAST_WIDE_UNITS * NAM_EXECUTOR_WIDEST;
+    dispatch->unit_cells =
+        is_large && program->executor.lanes > 1 ? NAM_EXECUTOR_WIDEST : (uint32_t)program->executor.lanes;
+    dispatch->has_tallies = tallies_pay(dispatch, threads);
+    dispatch->streams = has_flag(program, NAM_EXECUTOR_CAN_STREAM) && !has_flag(program, NAM_EXECUTOR_SEES_TILES) &&
+                        dispatch->size[0] >= SHORTEST_STREAM && bytes_in_use(dispatch) > cache_bytes / 4 * 3;
+}
+
+static Grain grain_of(const Dispatch *dispatch) {
+    EACH_SLOT(slot, dispatch->program->descriptor) {
+        if (slot->extent != NAM_EXTENT_CELLS || (slot->flags & NAM_SLOT_READ) || !(slot->flags & NAM_SLOT_WRITTEN))
+            continue;
+        uint64_t address = dispatch_stretch(dispatch, slot).address, bits = slot->element_size | NAM_EXECUTOR_LINE;
+        for (Grain grain = {0, NAM_EXECUTOR_LINE / (bits & -bits)}; grain.phase < grain.period; grain.phase++)
+            if ((address + grain.phase * slot->element_size) % NAM_EXECUTOR_LINE == 0) return grain;
+    }
+    return (Grain){0, 1};
+}
+
 static uint64_t count_units(const Dispatch *dispatch) {
     if (has_flag(dispatch->program, NAM_EXECUTOR_SEES_TILES))
         return (uint64_t)dispatch->tiles[0] * dispatch->tiles[1] * dispatch->tiles[2];
@@ -97,6 +140,18 @@ static void fail(const nam_row *row, uint32_t site, uint64_t index) {
     _longjmp(*((const Run *)row)->escape, 1);
 }
 
+/* Runs the cells before the first whole line by themselves, so that the rest can stream. */
+static void run_ragged_start(Run *run) {
+    nam_row *row = &run->row;
+    uint64_t index = row->position[0] + (row->position[1] + row->position[2] * row->size[1]) * row->size[0];
+    uint64_t ragged = (run->grain.phase - index) & (run->grain.period - 1), count = row->count;
+    if (!ragged || ragged >= count) return;
+    row->count = ragged;
+    run->program->executor.run(row);
+    row->position[0] += ragged;
+    row->count = count - ragged;
+}
+
 static void run_gangs(Run *run, uint64_t begin, uint64_t end) {
     nam_row *row = &run->row;
     uint64_t in_row = divide_up(run->extent[0], run->unit_cells);
@@ -107,6 +162,7 @@ static void run_gangs(Run *run, uint64_t begin, uint64_t end) {
         row->position[1] = run->origin[1] + y;
         row->position[2] = run->origin[2] + z;
         row->count = least(units * run->unit_cells, run->extent[0] - x);
+        if (row->streams) run_ragged_start(run);
         run->program->executor.run(row);
         left -= units;
         if (++y == run->extent[1]) y = 0, z++;
@@ -202,7 +258,8 @@ static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, un
                 .stacks = memory + program->stacks_offset,
                 .stack_bytes = program->stack_bytes,
                 .fail = fail,
-                .has_tallies = dispatch->has_tallies},
+                .has_tallies = dispatch->has_tallies,
+                .streams = dispatch->streams},
         .program = program,
         .memory = memory,
         .unit_cells = dispatch->unit_cells,
@@ -214,7 +271,9 @@ static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, un
         run.origin[axis] = first_cell(dispatch, axis);
         run.extent[axis] = cells_in_bounds(dispatch, axis);
     }
+    if (dispatch->streams) run.grain = grain_of(dispatch);
     run_until_failure(&run, begin, end);
+    if (dispatch->streams) host_finish_streaming();
 }
 
 void dispatch_run(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsigned thread) {

@@ -21,7 +21,7 @@ typedef struct {
     const char *arena;
     uint32_t size[3], tiles[3];
     uint32_t unit_cells; /* whole gangs, if the nam cannot see tiles */
-    bool has_tallies;
+    bool has_tallies, streams;
 } Dispatch;
 
 #define EACH_SLOT(slot, descriptor)                                                    \
@@ -42,6 +42,9 @@ uint64_t dispatch_cells(const Dispatch *dispatch);
 
 /* Sets all but the memory. */
 void program_lay_out(CpuProgram *program, const nam_executor *executor, const ProgramRequest *request);
+
+/* Sets the rest of a dispatch whose program, arena, size and tiles are known. */
+void dispatch_plan(Dispatch *dispatch, unsigned threads, uint64_t cache_bytes);
 
 /* A unit is a tile, or part of a row if the nam cannot see tiles. A dispatch that is watched for races is one unit. */
 uint64_t dispatch_units(const Dispatch *dispatch);

@@ -6,13 +6,12 @@
 
 #include <float.h>
 #include <limits.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_THREADS = 4096, LINE_BYTES = 512 };
+enum { MAX_CACHE_MIB = 1 << 20, LINE_BYTES = 512, LAST_CACHE_INDEX = 3 };
 
 /* Copies the rest of the first line that holds `key`. */
 static bool find_in_file(const char *path, const char *key, char rest[LINE_BYTES]) {
@@ -61,18 +60,76 @@ static uint64_t quota_in_cores(void) {
     return find_in_file(own, "0::", path) ? cgroup_core_limit("/sys/fs/cgroup", path) : UINT64_MAX;
 }
 
+static bool is_set_to_number(const char *variable, long lowest, long highest, long *number) {
+    const char *asked = getenv(variable);
+    if (!asked || !asked[0]) return false;
+    char *end;
+    *number = strtol(asked, &end, 10);
+    if (!*end && *number >= lowest && *number <= highest) return true;
+    warning("%s is \"%.40s\", which is not a number from %ld to %ld", variable, asked, lowest, highest);
+    return false;
+}
+
+/* The calling thread's affinity mask. Returns its number of cores, or 0. */
+static unsigned read_cores(CoreSet *cores) {
+    return sched_getaffinity(0, sizeof *cores, cores->masks) ? 0 : (unsigned)CPU_COUNT_S(sizeof *cores, cores->masks);
+}
+
 unsigned host_thread_count(void) {
-    const char *asked = getenv("NAM_THREADS");
-    if (asked && asked[0]) {
-        char *end;
-        long count = strtol(asked, &end, 10);
-        if (!*end && count >= 1 && count <= MAX_THREADS) return (unsigned)count;
-        warning("NAM_THREADS is \"%.40s\", which is not a number from 1 to %d", asked, MAX_THREADS);
-    }
-    cpu_set_t masks[MAX_THREADS / CPU_SETSIZE];
-    long cores =
-        sched_getaffinity(0, sizeof masks, masks) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT_S(sizeof masks, masks);
+    long asked;
+    if (is_set_to_number("NAM_THREADS", 1, MAX_THREADS, &asked)) return (unsigned)asked;
+    CoreSet allowed;
+    long cores = read_cores(&allowed);
+    if (!cores) cores = sysconf(_SC_NPROCESSORS_ONLN);
     return (unsigned)least(least(cores > 0 ? (uint64_t)cores : 1, quota_in_cores()), MAX_THREADS);
+}
+
+bool host_bind_to_core(unsigned thread, unsigned threads, CoreSet *before) {
+    if (threads < 2 || read_cores(before) != threads) return false;
+    size_t core = 0;
+    while (!CPU_ISSET_S(core, sizeof *before, before->masks) || thread--) core++;
+    CoreSet own = {0};
+    CPU_SET_S(core, sizeof own, own.masks);
+    return sched_setaffinity(0, sizeof own, own.masks) == 0;
+}
+
+void host_unbind(const CoreSet *before) {
+    CoreSet now;
+    if (read_cores(&now) == 1) sched_setaffinity(0, sizeof *before, before->masks);
+}
+
+/* In a list such as "0-7,64-71". */
+static uint64_t count_listed(char *list) {
+    uint64_t count = 0;
+    do {
+        uint64_t first = strtoull(list, &list, 10);
+        count += (*list == '-' ? strtoull(list + 1, &list, 10) : first) - first + 1;
+    } while (*list++ == ',');
+    return most(count, 1);
+}
+
+/* More threads than share one cache have several. */
+uint64_t cache_bytes_in(const char *folder, unsigned threads) {
+    char level[PATH_MAX], size[LINE_BYTES], sharers[LINE_BYTES];
+    for (int index = LAST_CACHE_INDEX; index >= 0; index--) {
+        snprintf(level, sizeof level, "%s/index%d", folder, index);
+        if (read_setting(level, "size", size) && read_setting(level, "shared_cpu_list", sharers))
+            return times(strtoull(size, NULL, 10), KIB * divide_up(threads, count_listed(sharers)));
+    }
+    return UINT64_MAX;
+}
+
+/* In a virtual machine, sysconf gives the whole socket's. */
+uint64_t host_cache_bytes(unsigned threads) {
+    long asked;
+    if (is_set_to_number("NAM_CACHE_MIB", 0, MAX_CACHE_MIB, &asked)) return (uint64_t)asked * MIB;
+    return cache_bytes_in("/sys/devices/system/cpu/cpu0/cache", threads);
+}
+
+void host_finish_streaming(void) {
+#ifdef __x86_64__
+    __builtin_ia32_sfence();
+#endif
 }
 
 /* These are the features that src/compiler/cpu/targets.c asks for. Every processor with AVX2 and FMA has F16C. */

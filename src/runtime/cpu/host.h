@@ -4,12 +4,34 @@
 
 #include "runtime/support/base.h"
 
+#include <sched.h>
+
+enum { MAX_THREADS = 4096 };
+
+typedef struct {
+    cpu_set_t masks[MAX_THREADS / CPU_SETSIZE];
+} CoreSet;
+
+/* If the calling thread may use just as many cores as there are threads, notes them and keeps it to the one with its
+ * number. Returns whether it has. */
+bool host_bind_to_core(unsigned thread, unsigned threads, CoreSet *before);
+/* Undoes that, unless someone has given the thread other cores since. */
+void host_unbind(const CoreSet *before);
+
 /* $NAM_THREADS, or as many as the affinity mask and the cgroup's quota allow. */
 unsigned host_thread_count(void);
 
 /* The cores' worth of time that the cgroup at `path` below `root`, and those above it, allow; UINT64_MAX if no limit.
  */
 uint64_t cgroup_core_limit(const char *root, const char *path);
+
+/* $NAM_CACHE_MIB, or how much last-level cache that many threads have. */
+uint64_t host_cache_bytes(unsigned threads);
+/* The same for the processor whose caches are described in `folder`; UINT64_MAX if there is nothing to read. */
+uint64_t cache_bytes_in(const char *folder, unsigned threads);
+
+/* Orders this thread's streamed stores before its later ones. */
+void host_finish_streaming(void);
 
 /* The best NAM_EXECUTOR_* kind to use: the debug one under a debugger, unless $NAM_CPU says otherwise. */
 unsigned host_executor_kind(void);

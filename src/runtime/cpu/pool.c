@@ -1,9 +1,11 @@
-/* A thread owns a piece once it has drawn its ticket, and the job cannot end before that piece does. So the job's
+/* A thread joins a job by drawing a ticket, and the job cannot end before all its tickets are handed back. So the job's
  * description needs no lock. Jobs often come in quick series, so a thread spins for a moment before it sleeps.
  *
- * Which piece a ticket stands for is another matter. Each thread has a share of neighbouring pieces, so that it reads
- * memory in long runs, and finds in its cache what it left there in the last job. Then it helps with the others'. */
+ * Each thread has a share of neighbouring pieces, so that it reads memory in long runs, finds in its cache what it left
+ * there in the last job, and counts on a line that no other thread wants. Then it helps with the others'. */
 #include "pool.h"
+
+#include "host.h"
 
 #include <fenv.h>
 #include <sched.h>
@@ -11,7 +13,6 @@
 #include <stdlib.h>
 
 #define THREAD_STACK_BYTES (16 * MIB)
-#define NO_JOB UINT64_MAX /* as the first ticket: the one piece only asks for a job */
 
 static const double SPIN_SECONDS = 100e-6;
 
@@ -20,7 +21,6 @@ struct Worker {
     pthread_t thread;
     _Atomic uint64_t next_piece; /* of its share */
     uint64_t end;
-    Worker *helped; /* whose share it is working on */
     char apart[CACHE_LINE];
 };
 
@@ -35,31 +35,34 @@ bool spin_until_past(const _Atomic uint64_t *counter, uint64_t value, double sec
 }
 
 static void deal_shares(Pool *pool, uint64_t pieces) {
-    pool->has_shares = pieces > pool->size;
-    for (unsigned i = 0; pool->has_shares && i < pool->started; i++) {
-        Worker *worker = &pool->workers[i];
-        atomic_store_explicit(&worker->next_piece, pieces * i / pool->started, memory_order_relaxed);
-        worker->end = pieces * (i + 1) / pool->started;
-        worker->helped = worker;
+    pool->shares = (unsigned)least(pieces, pool->started);
+    for (unsigned i = 0; i < pool->shares; i++) {
+        atomic_store_explicit(&pool->workers[i].next_piece, pieces * i / pool->shares, memory_order_relaxed);
+        pool->workers[i].end = pieces * (i + 1) / pool->shares;
+    }
+    atomic_store_explicit(&pool->is_shared_out, false, memory_order_relaxed);
+}
+
+static void run_share(Pool *pool, Worker *owner, unsigned thread) {
+    while (atomic_load_explicit(&owner->next_piece, memory_order_relaxed) < owner->end) {
+        uint64_t piece = atomic_fetch_add_explicit(&owner->next_piece, 1, memory_order_relaxed);
+        if (piece < owner->end) pool->run_piece(pool->context, piece, thread);
     }
 }
 
-/* There are as many pieces as tickets, so some share has one left. */
-static uint64_t take_piece(Pool *pool, uint64_t ticket, Worker *self) {
-    if (!pool->has_shares) return ticket - pool->first_ticket;
-    for (;;) {
-        uint64_t piece = atomic_fetch_add_explicit(&self->helped->next_piece, 1, memory_order_relaxed);
-        if (piece < self->helped->end) return piece;
-        if (++self->helped == pool->workers + pool->started) self->helped = pool->workers;
+/* Once one thread has been through all the shares, no other need look. */
+static void run_shares(Pool *pool, unsigned thread) {
+    for (unsigned i = 0; i < pool->shares; i++) {
+        if (atomic_load_explicit(&pool->is_shared_out, memory_order_relaxed)) return;
+        run_share(pool, &pool->workers[(thread + i) % pool->shares], thread);
     }
+    atomic_store_explicit(&pool->is_shared_out, true, memory_order_relaxed);
 }
 
 /* `wanted` is how many more threads could help. */
-static void offer(Pool *pool, uint64_t first_ticket, uint64_t pieces, uint64_t wanted) {
-    pool->first_ticket = first_ticket;
-    deal_shares(pool, pieces);
-    atomic_store_explicit(&pool->unfinished, pieces, memory_order_relaxed);
-    atomic_fetch_add(&pool->ticket_limit, pieces);
+static void offer(Pool *pool, unsigned tickets, unsigned wanted) {
+    atomic_store_explicit(&pool->unfinished, tickets, memory_order_relaxed);
+    atomic_fetch_add(&pool->ticket_limit, tickets);
     if (!wanted || !atomic_load(&pool->sleepers)) return;
     pthread_mutex_lock(&pool->lock);
     if (wanted >= pool->sleepers)
@@ -69,23 +72,33 @@ static void offer(Pool *pool, uint64_t first_ticket, uint64_t pieces, uint64_t w
     pthread_mutex_unlock(&pool->lock);
 }
 
-void pool_rouse(Pool *pool) { offer(pool, NO_JOB, 1, 1); }
-
-static void serve(Pool *pool, uint64_t ticket, unsigned thread) {
-    if (pool->first_ticket != NO_JOB)
-        pool->run_piece(pool->context, take_piece(pool, ticket, &pool->workers[thread]), thread);
-    if (atomic_fetch_sub(&pool->unfinished, 1) != 1) return;
-    uint64_t pieces = pool->next_job(pool->context, thread);
-    if (pieces) offer(pool, atomic_load(&pool->ticket_limit), pieces, pieces - 1);
+/* The one ticket is for a job of no pieces. Of two sleepers, one is not on the caller's core. */
+void pool_rouse(Pool *pool) {
+    deal_shares(pool, 0);
+    offer(pool, 1, 2);
 }
 
-static void await_ticket(Pool *pool, uint64_t ticket) {
+static void serve(Pool *pool, unsigned thread) {
+    run_shares(pool, thread);
+    if (atomic_fetch_sub(&pool->unfinished, 1) != 1) return;
+    uint64_t pieces = pool->next_job(pool->context, thread);
+    if (!pieces) return;
+    deal_shares(pool, pieces);
+    offer(pool, pool->shares, pool->shares - 1);
+}
+
+/* A thread sleeps on a core of its own. Otherwise, woken while the program's thread has a core, it would join another
+ * worker on one, and stay there for milliseconds after the program's thread has gone to sleep. */
+static void await_ticket(Pool *pool, uint64_t ticket, unsigned thread) {
     if (spin_until_past(&pool->ticket_limit, ticket, SPIN_SECONDS)) return;
+    CoreSet usual;
+    bool is_bound = host_bind_to_core(thread, pool->size, &usual);
     pthread_mutex_lock(&pool->lock);
     pool->sleepers++;
     while (!pool->stopping && pool->next_ticket >= pool->ticket_limit) pthread_cond_wait(&pool->wake, &pool->lock);
     pool->sleepers--;
     pthread_mutex_unlock(&pool->lock);
+    if (is_bound) host_unbind(&usual);
 }
 
 static void *work(void *argument) {
@@ -95,9 +108,9 @@ static void *work(void *argument) {
     while (!pool->stopping) {
         uint64_t ticket = pool->next_ticket;
         if (ticket >= pool->ticket_limit)
-            await_ticket(pool, ticket);
+            await_ticket(pool, ticket, (unsigned)(self - pool->workers));
         else if (atomic_compare_exchange_weak(&pool->next_ticket, &ticket, ticket + 1))
-            serve(pool, ticket, (unsigned)(self - pool->workers));
+            serve(pool, (unsigned)(self - pool->workers));
     }
     return NULL;
 }

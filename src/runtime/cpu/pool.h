@@ -1,5 +1,5 @@
-/* Threads that share out the numbered pieces of one job at a time. There is no leader: the thread that finishes a job's
- * last piece looks for the next job. */
+/* Threads that share out the numbered pieces of one job at a time. There is no leader: the last thread to finish a
+ * job looks for the next job. */
 #ifndef NAM_RUNTIME_CPU_POOL_H
 #define NAM_RUNTIME_CPU_POOL_H
 
@@ -26,12 +26,12 @@ typedef struct {
     atomic_uint sleepers;
     atomic_bool stopping;
 
-    /* Tickets count the pieces of all jobs. */
-    uint64_t first_ticket;
-    bool has_shares;
+    /* A job has a ticket for each of its shares. Their numbers run on from job to job. */
+    unsigned shares;
     _Atomic uint64_t ticket_limit;
     char apart[CACHE_LINE]; /* from what idle threads watch */
     _Atomic uint64_t next_ticket, unfinished;
+    atomic_bool is_shared_out; /* every piece has a thread */
 } Pool;
 
 /* Starts the threads, unless they run already. Fewer than `size` will do; none is an error. */

@@ -5,7 +5,6 @@
 
 #include "host.h"
 #include "runtime/support/containers.h"
-#include "tally.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,7 +12,9 @@
 #include <wchar.h>
 
 /* Costs are instructions, counted for each cell. */
-enum { SMALL_COST = 16384, LEAST_PIECE_COST = 4 * SMALL_COST, PIECES_PER_THREAD = 64 };
+enum { SMALL_COST = 16384, LEAST_PIECE_COST = 4 * SMALL_COST, USUAL_PIECE_COST = 64 * SMALL_COST };
+
+enum { MOST_PIECES_PER_THREAD = 64 };
 
 /* Fewer stay in the cache anyway. */
 enum { LEAST_CHAIN_CELLS = 1 << 14 };
@@ -92,6 +93,12 @@ static void form_chain(Cpu *cpu, const List *list) {
     cpu->chained += links;
 }
 
+/* Short work is cut only to give each thread a piece. */
+static uint64_t count_pieces(const Command *command, uint64_t threads) {
+    uint64_t each = least(divide_up(command->cost / threads + 1, USUAL_PIECE_COST), MOST_PIECES_PER_THREAD);
+    return least(least(command->units, each * threads), divide_up(command->cost, LEAST_PIECE_COST));
+}
+
 /* Makes the list's next stage the current one, and returns its number of pieces: 0 if it is not worth sharing. */
 static uint64_t take_stage(Cpu *cpu, const List *list) {
     form_chain(cpu, list);
@@ -101,8 +108,7 @@ static uint64_t take_stage(Cpu *cpu, const List *list) {
     do {
         Command *command = &stage[length++];
         command->first_piece = pieces;
-        command->pieces = least(least(command->units, (uint64_t)cpu->pool.size * PIECES_PER_THREAD),
-                                divide_up(command->cost, LEAST_PIECE_COST));
+        command->pieces = count_pieces(command, cpu->pool.size);
         pieces += command->pieces;
         cost += least(command->cost, LEAST_PIECE_COST);
     } while (++cpu->position < list->commands.count && !stage[length].opens_stage);
@@ -209,9 +215,9 @@ void cpu_dispatch(void *state, void *program, const nam_ingress *ingress, const 
     Dispatch dispatch = {program,
                          (const char *)(uintptr_t)ingress->arena,
                          {ingress->size[0], ingress->size[1], ingress->size[2]},
-                         {tiles[0], tiles[1], tiles[2]},
-                         .unit_cells = (uint32_t)((const CpuProgram *)program)->executor.lanes};
-    dispatch.has_tallies = tallies_pay(&dispatch, ((const Cpu *)state)->pool.size);
+                         .tiles = {tiles[0], tiles[1], tiles[2]}};
+    const Cpu *cpu = state;
+    dispatch_plan(&dispatch, cpu->pool.size, cpu->cache_bytes);
     add(state, (Command){COMMAND_DISPATCH, .dispatch = dispatch, .units = dispatch_units(&dispatch),
                          .cost = dispatch_cost(&dispatch)});
 }

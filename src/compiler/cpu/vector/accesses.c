@@ -29,8 +29,13 @@ static Value access_anywhere(Widener *w, Value access) {
                        vector_of(w, address_of(access)));
 }
 
+static Value access_every_lane(Widener *w, Value access) {
+    if (follows_pattern(w->shapes, address_of(access))) prefetch_pattern(w, access);
+    return run_every_lane(w, access);
+}
+
 static Value access_each(Widener *w, Value access, Widening *otherwise) {
-    return w->unrolls ? widen_either(w, access, is_mask_full(w), run_every_lane, otherwise) : otherwise(w, access);
+    return w->unrolls ? widen_either(w, access, is_mask_full(w), access_every_lane, otherwise) : otherwise(w, access);
 }
 
 /* Loads at fixed offsets beat the processor's gather. */
@@ -46,8 +51,9 @@ static Value access_some_in_line(Widener *w, Value access) {
 
 static Value access_all_in_line(Widener *w, Value access) {
     Value address = wide_of(w, address_of(access)).scalar;
-    Value wide = LLVMIsALoadInst(access) ? ir_load(kept_type(w, type_of(access)), address, 1)
-                                         : ir_store(vector_of(w, operand(access, 0)), address, 1);
+    if (!LLVMIsALoadInst(access))
+        return store_vectors(w, access, VALUES(vector_of(w, operand(access, 0))), address), NULL;
+    Value wide = ir_load(kept_type(w, type_of(access)), address, 1);
     copy_aliasing(access, wide);
     return wide;
 }
@@ -57,8 +63,8 @@ static Value access_in_line(Widener *w, Value access) {
     Value holds = wide_of(w, address_of(access)).holds;
     if (LLVMIsALoadInst(access) && is_thread_memory(address_of(access)))
         return widen_either(w, access, holds, access_all_in_line, access_anywhere);
-    if (w->prefetches && !is_thread_memory(address_of(access))) prefetch_ahead(w, access);
-    if (w->mask.lanes && w->target->has_mask_registers)
+    prefetch_ahead(w, access);
+    if (w->mask.lanes && w->target->has_mask_registers && !may_stream(w, access))
         return widen_either(w, access, holds, access_some_in_line, access_anywhere);
     return widen_either(w, access, both(holds, is_mask_full(w)), access_all_in_line,
                         !holds && is_word(access) ? access_some_in_line : access_anywhere);
@@ -96,7 +102,7 @@ static bool combine_additions(Widener *w, Value update) {
 
 void widen_access(Widener *w, Value access) {
     bool loads = LLVMIsALoadInst(access), moves = loads || LLVMIsAStoreInst(access);
-    if (loads && !LLVMGetFirstUse(access)) return;
+    if (widen_in_bundle(w, access) || (loads && !LLVMGetFirstUse(access))) return;
     bool shares_address = is_uniform(shape_of(w->shapes, address_of(access)));
     if (shares_address && moves) return define(w, access, (WideValue){.scalar = access_once(w, access)});
     if (shares_address && combine_additions(w, access)) return;

@@ -6,6 +6,7 @@
  * Masks and phis are variables here, which LLVM turns into registers. */
 #include "cpu/vector/widener.h"
 
+#include "cpu/vector/records.h"
 #include "ir/build.h"
 #include "support/bug.h"
 
@@ -110,7 +111,7 @@ static void leave_block(Linearizer *l, int place) {
     const OutlineBlock *block = &l->blocks->at[place];
     Value end = LLVMGetBasicBlockTerminator(block->block);
     if (!block->successors.count) {
-        l->w.declines ? LLVMBuildRet(builder(), ir_int(i1, 1)) : LLVMBuildRetVoid(builder());
+        end_gang(&l->w);
     } else if (block->successors.count == 1) {
         take_edge(l, place, block->successors.at[0], active_lanes(&l->w));
         ir_jump(route(l, stop_at(place), block->successors, block->loop));
@@ -226,8 +227,8 @@ static size_t count_streams(const GangShapes *shapes) {
 static size_t count_scattered(const GangShapes *shapes) {
     size_t count = 0;
     EACH_IN_FUNCTION(access, shapes->blocks->function)
-        count +=
-            is_access(access) && !is_contiguous(shapes, access) && !is_uniform(shape_of(shapes, address_of(access)));
+        count += is_access(access) && !is_contiguous(shapes, access) && !bundle_of(shapes, access) &&
+                 !is_uniform(shape_of(shapes, address_of(access)));
     return count;
 }
 
@@ -236,7 +237,7 @@ Value build_gang(const GangShapes *shapes, const CpuTarget *target, bool is_full
     Type types[GANG_PARAMETERS];
     Value entry = blocks->function;
     LLVMGetParamTypes(LLVMGlobalGetValueType(entry), types);
-    Type type = LLVMFunctionType(shapes->hopes.count ? i1 : void_type, types, GANG_PARAMETERS, false);
+    Type type = LLVMFunctionType(shapes->is_run ? i64 : void_type, types, GANG_PARAMETERS, false);
     Value gang = LLVMAddFunction(LLVMGetGlobalParent(entry), "", type);
     bool has_barriers = calls_to(LLVMGetGlobalParent(entry), SYNC).count;
     Linearizer l = {.w = {shapes, target, shapes->lanes, has_barriers && count_streams(shapes) <= MOST_PREFETCHED,
@@ -249,12 +250,12 @@ Value build_gang(const GangShapes *shapes, const CpuTarget *target, bool is_full
                     .waiting = NEW_ARRAY(Value, blocks->count)};
     for (unsigned i = 0; i < GANG_PARAMETERS; i++)
         define(&l.w, LLVMGetParam(entry, i), (WideValue){.scalar = LLVMGetParam(gang, i)});
-    Block start = append_block(gang);
-    if (shapes->hopes.count) {
-        insert_at_end(l.w.declines = append_block(gang));
-        LLVMBuildRet(builder(), ir_int(i1, 0));
+    insert_at_end(append_block(gang));
+    l.w.streamed_slots = find_streamed_slots(shapes);
+    if (shapes->is_run) {
+        l.w.stencil_rows = find_stencil_rows(shapes);
+        open_run(&l.w);
     }
-    insert_at_end(start);
     for (int place = 1; place < blocks->count; place++) {
         if (inherits_mask(shapes, place)) continue;
         l.waiting[place] = ir_variable(kept_type(&l.w, i1));

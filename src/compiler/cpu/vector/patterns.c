@@ -17,8 +17,9 @@ typedef struct {
 } Sum;
 
 typedef struct {
-    const Widener *w;
+    Widener *w;
     Value access;
+    Map *spilled; /* for this access, by all its lanes */
     unsigned lane;
 } Lane;
 
@@ -70,18 +71,26 @@ static bool can_load_again(Value load, Value access) {
     return true;
 }
 
-/* A load is faster than taking an integer out of a vector. */
+static Sum sum_of(const Lane *at, Value value);
+
+static Value through_memory(const Lane *at, Value value) {
+    MapValue *slot = map_at(at->spilled, value);
+    if (!slot->pointer) slot->pointer = spill_value(at->w, (unsigned)at->spilled->count, value);
+    return lane_of(at->w, value, slot->pointer, ir_i64(at->lane));
+}
+
+/* A load is faster than taking an integer out of a vector, and far faster on AMD's processors if it is an index for
+ * updates. */
 static Value extract(const Lane *at, Value value) {
     const GangShapes *shapes = at->w->shapes;
+    if (is_float(type_of(value))) return ir_lane(vector_of(at->w, value), at->lane);
     bool loads = LLVMIsALoadInst(value) && is_integer(type_of(value)) && is_contiguous(shapes, value) &&
                  is_exact(shapes, address_of(value)) && can_load_again(value, at->access);
-    if (!loads) return ir_lane(vector_of(at->w, value), at->lane);
-    Value address = scalar_lane(at->w, at->access, address_of(value), at->lane), copy = ir_clone(value);
+    if (!loads) return through_memory(at, value);
+    Value address = total(sum_of(at, address_of(value))), copy = ir_clone(value);
     LLVMSetOperand(copy, 0, address);
     return copy;
 }
-
-static Sum sum_of(const Lane *at, Value value);
 
 static Sum sum_of_pointer(const Lane *at, Value step) {
     AddressSum parts = sum_of_operands(step);
@@ -127,6 +136,6 @@ static Sum sum_of(const Lane *at, Value value) {
     return extends || follows_pattern(shapes, value) ? sum_of_arithmetic(at, value) : (Sum){extract(at, value), 0, 0};
 }
 
-Value scalar_lane(const Widener *w, Value access, Value value, unsigned lane) {
-    return total(sum_of(&(Lane){w, access, lane}, value));
+Value scalar_lane(Widener *w, Value access, Map *spilled, Value value, unsigned lane) {
+    return total(sum_of(&(Lane){w, access, spilled, lane}, value));
 }

@@ -1,14 +1,25 @@
-/* A tile's rows are too short for the processor to see a stream. But the thread goes on to the tile's next row, and
- * then to the next tile along x, and how far that moves an address can be read from the arithmetic that makes it. A
- * wrong guess is harmless. */
+/* Fetching early what the processor's own prefetcher would miss.
+ *
+ * A tile's rows are too short for the processor to see a stream. But the thread goes on to the tile's next row, and
+ * then to the next tile along x, or to the next round of a loop with barriers. How far that moves an address can be
+ * read from the arithmetic that makes it. A wrong guess is harmless.
+ *
+ * A stencil's rows are long, but the one that comes from memory is hidden among those that are in the cache. */
 #include "cpu/vector/widener.h"
 
 #include "analysis/address.h"
+#include "cpu/vector/places.h"
 #include "ir/build.h"
 
-enum { DEEPEST = 10, CACHE_LINE = 64 };
+#include <stdlib.h>
 
-typedef enum { TO_NEXT_ROW, TO_NEXT_TILE } Step;
+enum { DEEPEST = 10, MOST_STENCIL_ROWS = 7, STENCIL_LEAD = 2048 /* bytes */ };
+
+typedef enum { SECOND_LEVEL = 2, FIRST_LEVEL } CacheLevel;
+
+/* One of these, or the place of a loop's header: to its next round. */
+typedef int Step;
+enum { TO_NEXT_ROW = -1, TO_NEXT_TILE = -2 };
 
 static Value add_moves(Value a, Value b) { return a && b ? ir_add(a, b) : a ? a : b; }
 
@@ -24,6 +35,21 @@ static Value start_of(const Outline *blocks, Value phi) {
     for (unsigned way = 0; way < operand_count(phi); way++) {
         int from = place_of(blocks, LLVMGetIncomingBlock(phi, way));
         if (blocks->at[place].loop == place && from < place) return operand(phi, way);
+    }
+    return NULL;
+}
+
+/* What a loop adds to its variable in each round, if that is a constant or was made before the loop. */
+static Value move_of_variable(const Widener *w, Value phi, int header) {
+    for (unsigned way = 0; way < operand_count(phi); way++) {
+        Value next = operand(phi, way);
+        if (opcode_of(next) != LLVMAdd && opcode_of(next) != LLVMGetElementPtr) continue;
+        Value by = operand(next, operand(next, 0) == phi);
+        if (operand_count(next) != 2 || operand(next, operand(next, 0) != phi) != phi || is_pointer(type_of(by)) ||
+            is_made_in_loop(w->shapes->blocks, by, header))
+            continue;
+        return scale_move(w, ir_i64(is_pointer(type_of(phi)) ? (int64_t)size_of(LLVMGetGEPSourceElementType(next)) : 1),
+                          by);
     }
     return NULL;
 }
@@ -49,6 +75,7 @@ static Value move_of(const Widener *w, Step step, Value value, int depth) {
     case LLVMZExt:
     case LLVMSExt: return move_of(w, step, operand(value, 0), depth);
     case LLVMPHI:
+        if (place_of(w->shapes->blocks, block_of(value)) == step) return move_of_variable(w, value, step);
         return start_of(w->shapes->blocks, value) ? move_of(w, step, start_of(w->shapes->blocks, value), depth) : NULL;
     case LLVMOr:
     case LLVMAdd:
@@ -69,18 +96,73 @@ static Value move_of(const Widener *w, Step step, Value value, int depth) {
     return move;
 }
 
-static void prefetch(const Widener *w, Step step, Value access) {
-    enum { READ = 0, FIRST_LEVEL = 3, SECOND_LEVEL = 2, DATA = 1 };
-    Value move = move_of(w, step, address_of(access), DEEPEST);
+static void fetch_line(Value address, CacheLevel level) {
+    enum { READ = 0, DATA = 1 };
+    ir_intrinsic("prefetch", pointer_type, VALUES(address, ir_i32(READ), ir_i32(level), ir_i32(DATA)));
+}
+
+static void prefetch(const Widener *w, Value access, Value move, CacheLevel level) {
     if (!move) return;
     Value next = ir_offset(wide_of(w, address_of(access)).scalar, move);
-    Value level = ir_i32(step == TO_NEXT_ROW ? FIRST_LEVEL : SECOND_LEVEL);
-    for (uint64_t at = 0; at < w->lanes * size_of(accessed_type(access)); at += CACHE_LINE)
-        ir_intrinsic("prefetch", pointer_type,
-                     VALUES(ir_offset_by(next, (int64_t)at), ir_i32(READ), level, ir_i32(DATA)));
+    for (uint64_t at = 0; at < w->lanes * size_of(accessed_type(access)); at += NAM_EXECUTOR_LINE)
+        fetch_line(ir_offset(next, ir_i64((int64_t)at)), level);
+}
+
+static bool has_barrier(const Outline *blocks, int header) {
+    for (int place = header; place <= blocks->at[header].latch; place++)
+        EACH_INSTRUCTION(instruction, blocks->at[place].block)
+            if (is_collective(instruction)) return true;
+    return false;
+}
+
+/* For a load with which a tile stages its next piece of work; else NULL. */
+static Value move_to_next_round(const Widener *w, Value access) {
+    const Outline *blocks = w->shapes->blocks;
+    if (!LLVMIsALoadInst(access) || is_thread_memory(address_of(access))) return NULL;
+    int header =
+        w->shapes->nam->flags & NAM_IS_COLLECTIVE ? blocks->at[place_of(blocks, block_of(access))].loop : NO_NODE;
+    while (header != NO_NODE && !has_barrier(blocks, header)) header = blocks->at[header].outer;
+    return header == NO_NODE ? NULL : move_of(w, header, address_of(access), DEEPEST);
 }
 
 void prefetch_ahead(const Widener *w, Value access) {
-    prefetch(w, TO_NEXT_ROW, access);
-    prefetch(w, TO_NEXT_TILE, access);
+    if (set_has(&w->stencil_rows, access)) prefetch(w, access, ir_i64(STENCIL_LEAD), FIRST_LEVEL);
+    Value to_next_round = move_to_next_round(w, access);
+    prefetch(w, access, to_next_round, SECOND_LEVEL);
+    if (to_next_round || !w->prefetches || is_thread_memory(address_of(access))) return;
+    prefetch(w, access, move_of(w, TO_NEXT_ROW, address_of(access), DEEPEST), FIRST_LEVEL);
+    prefetch(w, access, move_of(w, TO_NEXT_TILE, address_of(access), DEEPEST), SECOND_LEVEL);
+}
+
+void prefetch_pattern(Widener *w, Value access) {
+    Value move = move_to_next_round(w, access);
+    for (unsigned lane = 0; move && lane < w->lanes; lane += w->lanes - 1)
+        fetch_line(ir_offset(scalar_lane(w, access, &(Map){0}, address_of(access), lane), move), SECOND_LEVEL);
+}
+
+/* Of a slot's loads that move along with the run, the first in each row. */
+static ValueList rows_of(const GangShapes *shapes, const PointerSlot *slot) {
+    ValueList rows = {0};
+    EACH_IN_FUNCTION(load, shapes->blocks->function) {
+        if (!LLVMIsALoadInst(load) || !is_contiguous(shapes, load) || !is_steady(shapes, address_of(load))) continue;
+        Place place = place_of_access(load);
+        bool is_new = slot_behind(shapes->nam, place.base) == slot && rows.count <= MOST_STENCIL_ROWS;
+        EACH(row, rows) {
+            Place known = place_of_access(*row);
+            is_new &= !are_near(known, place) || llabs(known.offset - place.offset) > STENCIL_LEAD ||
+                      block_of(*row) != block_of(load);
+        }
+        if (is_new) PUSH(rows, load);
+    }
+    return rows;
+}
+
+Map find_stencil_rows(const GangShapes *shapes) {
+    Map all = {0};
+    EACH(slot, shapes->nam->signature->slots) {
+        ValueList rows = rows_of(shapes, slot);
+        if (rows.count < 3 || rows.count > MOST_STENCIL_ROWS) continue;
+        EACH(row, rows) set_add(&all, *row);
+    }
+    return all;
 }

@@ -1,21 +1,23 @@
 /* A GPU's cell has hundreds of registers, and code written for it advances many sums in turn. A CPU would load and
- * store each at every step. So where a block has more results than fit, each result's whole chain of steps runs at
- * once. */
+ * store each at every step. So where a block has more results than fit, a few results' whole chains of steps run
+ * at once: enough of them to keep the processor busy. */
 #include "cpu/vector/widener.h"
 
 #include "cpu/targets.h"
 #include "ir/build.h"
 
-enum { MOST_RESULTS = 16, LONGEST_UNUSED = 32 /* instructions */ };
+enum { MOST_RESULTS = 16, BUSY_REGISTERS = 8, LONGEST_UNUSED = 32 /* instructions */ };
 
-static size_t count_results(Block block) {
-    size_t count = 0;
+static ValueList results_of(Block block) {
+    ValueList results = {0};
     EACH_INSTRUCTION(instruction, block) {
         bool leaves = false;
         EACH_USER(user, instruction) leaves |= block_of(user) != block || LLVMIsAPHINode(user);
-        count += leaves && is_vector(type_of(instruction)) && LLVMIsABinaryOperator(instruction);
+        if (leaves && is_vector(type_of(instruction)) &&
+            (LLVMIsABinaryOperator(instruction) || is_pure_call(instruction)))
+            PUSH(results, instruction);
     }
-    return count;
+    return results;
 }
 
 static bool is_step(Value value, Block block) {
@@ -31,6 +33,41 @@ static void shorten_in_block(Block block) {
             if (!is_step(operand(user, i), block)) continue;
             insert_before(user);
             ir_move(operand(user, i));
+        }
+    }
+}
+
+/* The steps that only this result needs, which shorten_in_block has put right before it; the last first. Empty if the
+ * block itself uses the result. */
+static ValueList chain_of(Value result) {
+    ValueList chain = {0};
+    EACH_USER(user, result)
+        if (block_of(user) == block_of(result) && !LLVMIsAPHINode(user)) return chain;
+    Map members = {0};
+    Value step = result;
+    do {
+        PUSH(chain, step);
+        set_add(&members, step);
+        step = LLVMGetPreviousInstruction(step);
+    } while (step && LLVMGetFirstUse(step) && is_step(step, block_of(result)) &&
+             set_has(&members, LLVMGetUser(LLVMGetFirstUse(step))));
+    return chain;
+}
+
+/* Has the chains take turns where the last of them stood. A turn ends with a step of the result's own kind, so
+ * that a product stays beside its sum. */
+static void interleave(const Value *results, size_t count) {
+    ValueList *chains = NEW_ARRAY(ValueList, count);
+    for (size_t i = 0; i < count; i++) chains[i] = chain_of(results[i]);
+    insert_before(LLVMGetNextInstruction(results[count - 1]));
+    for (bool has_moved = true; has_moved;) {
+        has_moved = false;
+        for (size_t i = 0; i < count; i++) {
+            for (bool goes_on = true; goes_on && chains[i].count; has_moved = true) {
+                Value step = POP(chains[i]);
+                ir_move(step);
+                goes_on = opcode_of(step) != opcode_of(results[i]);
+            }
         }
     }
 }
@@ -88,10 +125,15 @@ static void simplify_addresses(Block block) {
     }
 }
 
-void shorten_chains(Value gang) {
+void shorten_chains(Value gang, const CpuTarget *target) {
     EACH_BLOCK(block, gang) {
-        if (count_results(block) <= MOST_RESULTS) continue;
+        ValueList results = results_of(block);
+        if (results.count <= MOST_RESULTS) continue;
         shorten_in_block(block);
+        results = results_of(block);
+        size_t together = MAX(BUSY_REGISTERS * target->register_bytes / size_of(type_of(results.at[0])), 1);
+        for (size_t i = 0; i < results.count; i += together)
+            interleave(results.at + i, MIN(together, results.count - i));
         reload_in_block(block);
         simplify_addresses(block);
     }

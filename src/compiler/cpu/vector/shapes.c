@@ -3,6 +3,7 @@
 #include "cpu/vector/shapes.h"
 
 #include "analysis/address.h"
+#include "cpu/vector/records.h"
 
 static const Shape uniform = {SHAPE_EXACT, 0}, varying = {SHAPE_VARYING, 0};
 
@@ -71,7 +72,8 @@ WrapRule wrap_rule_of(const GangShapes *shapes, Value instruction) {
 static unsigned zeros_within(const GangShapes *shapes, Value value, int depth) {
     int64_t number;
     if (integer_constant(value, &number)) return number ? (unsigned)__builtin_ctzll((uint64_t)number) : 64;
-    if (value == LLVMGetParam(shapes->blocks->function, GANG_FIRST)) return (unsigned)__builtin_ctz(shapes->lanes);
+    if (value == LLVMGetParam(shapes->blocks->function, GANG_FIRST))
+        return (unsigned)__builtin_ctz(shapes->is_run ? NARROWEST : shapes->lanes);
     if (is_call_to(value, LANE)) return 64;
     LLVMOpcode opcode = opcode_of(value);
     if (!depth || !(LLVMIsABinaryOperator(value) || opcode == LLVMTrunc || opcode == LLVMZExt || opcode == LLVMSExt))
@@ -267,16 +269,13 @@ static bool update_value(GangShapes *shapes, int place, Value instruction) {
     if (now.kind == old.kind || set_has(&shapes->hopes, instruction)) return false;
     Shape *kept = map_at(&shapes->values, instruction)->pointer = NEW(Shape);
     *kept = now;
-    /* What is early is in no loop, so its operands' shapes are final. */
-    Shape hope =
-        now.kind != SHAPE_EXACT && set_has(&shapes->early, instruction) ? hoped_shape(shapes, instruction) : varying;
-    if (hope.kind == SHAPE_EXACT && set_add(&shapes->hopes, instruction)) *kept = hope;
+    if (shapes->is_run) *kept = hoped_shape(shapes, instruction);
     return true;
 }
 
-GangShapes find_shapes(const Outline *blocks, unsigned lanes, bool may_decline) {
-    GangShapes shapes = {blocks, lanes, .at = NEW_ARRAY(BlockShape, blocks->count)};
-    if (may_decline) shapes.early = find_early_instructions(blocks);
+GangShapes find_shapes(const Kernel *nam, const Outline *blocks, unsigned lanes, bool is_run) {
+    GangShapes shapes = {nam, blocks, lanes, is_run, .at = NEW_ARRAY(BlockShape, blocks->count)};
+    if (is_run) shapes.early = find_early_instructions(blocks);
     int *labels = NEW_ARRAY(int, blocks->count);
     for (int place = 0; place < blocks->count; place++) shapes.at[place].decider = NO_NODE;
     for (bool changed = true; changed;) {
@@ -286,5 +285,6 @@ GangShapes find_shapes(const Outline *blocks, unsigned lanes, bool may_decline) 
             changed |= update_branch(&shapes, place, labels);
         }
     }
+    shapes.bundles = find_bundles(&shapes);
     return shapes;
 }

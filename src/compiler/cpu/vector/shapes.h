@@ -28,16 +28,23 @@ typedef struct {
 } BlockShape;
 
 typedef struct {
+    const Kernel *nam;
     const Outline *blocks;
     unsigned lanes;
+    /* A run is a loop over full gangs that lie away from the edges of their space: see hopes.c. It may start at any
+     * multiple of NARROWEST, however wide its gangs are. */
+    bool is_run;
     BlockShape *at;
     Map values;
-    Map early; /* the instructions at which the gang may decline to run */
-    Map hopes; /* those of them whose shape is exact only because it then would */
+    Map early;   /* the instructions at which a run may yet end before its gang */
+    Map steady;  /* those that step from gang to gang as from lane to lane, and can be computed before the run */
+    Map hopes;   /* those of either kind whose shape is exact only because the run would end otherwise */
+    Map bundles; /* see records.h */
 } GangShapes;
 
-/* If `may_decline`, the shapes are those of a gang away from the edges of its space: see hopes.c. */
-GangShapes find_shapes(const Outline *blocks, unsigned lanes, bool may_decline);
+enum { NARROWEST = 16 };
+
+GangShapes find_shapes(const Kernel *nam, const Outline *blocks, unsigned lanes, bool is_run);
 
 Shape shape_of(const GangShapes *shapes, Value value);
 
@@ -73,7 +80,11 @@ bool is_contiguous(const GangShapes *shapes, Value access);
 
 /* hopes.c */
 Map find_early_instructions(const Outline *blocks);
-Shape hoped_shape(const GangShapes *shapes, Value instruction); /* exact, or varying if there is nothing to hope for */
+/* The shape that an instruction has in a run, given what is known of it. Adds to `steady` and `hopes`. */
+Shape hoped_shape(GangShapes *shapes, Value instruction);
+bool is_steady(const GangShapes *shapes, Value value);
+/* Of a select between a value that steps and a uniform one, such as a clamp: the former's place; else 0. */
+unsigned stepping_choice(const GangShapes *shapes, Value select);
 
 /* lockstep.c. Changes the function, if it returns true, so that its outline and shapes must be found again. */
 bool add_lockstep_loops(const GangShapes *shapes);
@@ -88,5 +99,9 @@ enum { ITERATIONS_PER_TURN = 4 };
 
 /* cost.c: how many times as fast as single cells a gang should be. */
 double gain_from_vectors(const GangShapes *shapes);
+double expected_runs(const Outline *blocks, int place); /* of a block, in one gang */
+
+/* widths.c: how many lanes the gangs of this run had better have. */
+unsigned best_lanes(const GangShapes *shapes, const CpuTarget *target);
 
 #endif

@@ -78,7 +78,7 @@ Value add_offset(Value number_or_pointer, Value offset) {
     return ir_add(number_or_pointer, ir_resize_signed(offset, type_of(number_or_pointer)));
 }
 
-static Value spread(const Widener *w, Value scalar, int64_t stride) {
+Value spread(const Widener *w, Value scalar, int64_t stride) {
     Type type = type_of(scalar);
     if (!stride) return splat(w, scalar);
     if (is_pointer(type)) return ir_offset(scalar, lane_steps(w, i32, stride));
@@ -100,7 +100,7 @@ Value active_lanes(const Widener *w) { return w->mask.lanes ? w->mask.lanes : LL
 
 /* An idle lane's truth may be poison. */
 Value active_and(const Widener *w, Value truths) {
-    return w->mask.lanes ? ir_and(w->mask.lanes, LLVMBuildFreeze(builder(), truths, "")) : truths;
+    return w->mask.lanes ? ir_and(w->mask.lanes, ir_freeze(truths)) : truths;
 }
 
 Value lane_bits(const Widener *w, Value truths) {
@@ -129,7 +129,7 @@ void define_by_vector(Widener *w, Value value, Value vector) {
     Shape s = shape_of(w->shapes, value);
     WideValue wide = {.vector = vector};
     if (s.kind == SHAPE_MEASURED) {
-        wide.scalar = LLVMBuildFreeze(builder(), ir_lane(vector, 0), "");
+        wide.scalar = ir_freeze(ir_lane(vector, 0));
         Value differs = keep(w, ir_compare(LLVMIntNE, vector, spread(w, wide.scalar, s.stride)));
         wide.holds = ir_not(any_lane(w, active_and(w, differs)));
     }
@@ -164,10 +164,11 @@ static Value build_address(const Widener *w, Value step, bool as_vector) {
     return sum.offset ? ir_offset(address, ir_i64(sum.offset)) : address;
 }
 
-static Value first_lane(const Widener *w, Value instruction) {
+Value first_lane(const Widener *w, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     if (opcode == LLVMGetElementPtr) return build_address(w, instruction, false);
-    if (opcode == LLVMSelect) return copy_as_scalar(w, instruction);
+    bool is_arithmetic = LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction) || opcode == LLVMICmp;
+    if (!is_arithmetic) return copy_as_scalar(w, instruction);
     Value a = scalar_operand(w, instruction, 0);
     if (opcode == LLVMICmp) return ir_compare(LLVMGetICmpPredicate(instruction), a, scalar_operand(w, instruction, 1));
     if (LLVMIsACastInst(instruction)) return ir_cast(opcode, a, type_of(instruction));
@@ -208,12 +209,7 @@ static Value widen_binary(const Widener *w, Value instruction) {
     Value a = operand(instruction, 0), b = operand(instruction, 1);
     if (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor)
         return ir_binary(opcode, kept_vector(w, a), kept_vector(w, b));
-    Value second = vector_of(w, b);
-    bool divides = opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
-    int64_t divisor;
-    if (divides && w->mask.lanes && !(integer_constant(b, &divisor) && divisor > 0))
-        second = ir_select(test_of(w->mask.lanes), second, splat(w, ir_like(b, 1)));
-    return keep(w, ir_binary(opcode, vector_of(w, a), second));
+    return keep(w, ir_binary(opcode, vector_of(w, a), vector_of(w, b)));
 }
 
 static Value widen_select(const Widener *w, Value select) {
@@ -230,16 +226,16 @@ static Value widen_swap_result(const Widener *w, Value extract) {
 
 static Value widen_operation(Widener *w, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
+    if (is_division(instruction)) return widen_division(w, instruction);
     if (LLVMIsABinaryOperator(instruction)) return widen_binary(w, instruction);
+    if (LLVMIsACastInst(instruction)) return widen_cast(w, instruction);
     Value a = operand(instruction, 0);
-    if (LLVMIsACastInst(instruction))
-        return keep(w, ir_cast(opcode, vector_of(w, a), LLVMVectorType(type_of(instruction), w->lanes)));
     switch (opcode) {
     case LLVMGetElementPtr: return build_address(w, instruction, true);
     case LLVMSelect: return widen_select(w, instruction);
     case LLVMExtractValue: return widen_swap_result(w, instruction);
     case LLVMFNeg: return LLVMBuildFNeg(builder(), vector_of(w, a), "");
-    case LLVMFreeze: return LLVMBuildFreeze(builder(), kept_vector(w, a), "");
+    case LLVMFreeze: return ir_freeze(kept_vector(w, a));
     case LLVMICmp: return widen_comparison(w, instruction);
     case LLVMFCmp:
         return keep(w, LLVMBuildFCmp(builder(), LLVMGetFCmpPredicate(instruction), vector_of(w, a),
@@ -265,15 +261,8 @@ static void widen_failure(Widener *w, Value call) {
 
 static void widen_value(Widener *w, Value instruction) {
     Shape s = shape_of(w->shapes, instruction);
-    if (set_has(&w->shapes->hopes, instruction)) {
-        check_hope(w, instruction);
-        return define(w, instruction, (WideValue){.scalar = first_lane(w, instruction)});
-    }
-    bool is_linear = opcode_of(instruction) == LLVMGetElementPtr || LLVMIsACastInst(instruction) ||
-                     LLVMIsABinaryOperator(instruction); /* whose operands' strides may cancel */
-    if (is_uniform(s) && !is_linear)
-        return define(w, instruction, (WideValue){.scalar = copy_as_scalar(w, instruction)});
-    WideValue wide = {0};
+    WideValue wide = {.scalar = w->run ? known_in_run(w, instruction) : NULL};
+    if (wide.scalar) return define(w, instruction, wide);
     if (s.kind <= SHAPE_GUESSED) wide.scalar = first_lane(w, instruction);
     if (s.kind == SHAPE_GUESSED) wide.holds = stride_holds(w, instruction);
     if (s.kind != SHAPE_EXACT) wide.vector = widen_operation(w, instruction);
@@ -290,6 +279,10 @@ static void widen_value(Widener *w, Value instruction) {
 void widen_instruction(Widener *w, Value instruction) {
     if (is_access(instruction)) {
         widen_access(w, instruction);
+    } else if (LLVMIsAAllocaInst(instruction)) {
+        Value object = ir_variable(LLVMGetAllocatedType(instruction));
+        LLVMSetAlignment(object, LLVMGetAlignment(instruction));
+        define(w, instruction, (WideValue){.scalar = object});
     } else if (is_call_to(instruction, LANE)) {
         define(w, instruction, (WideValue){.scalar = ir_i64(0)});
     } else if (is_call_to(instruction, FAIL_IF)) {

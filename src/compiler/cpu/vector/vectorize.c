@@ -11,9 +11,6 @@
  * it has hopes. */
 enum { LARGEST_GANG = 6000, LARGEST_COPIED_GANG = 200, LARGEST_HOPEFUL_GANG = 600 };
 
-/* Gangs that take turns in a small loop are this wide where the row allows, so that a turn outweighs its overhead. */
-enum { WIDE_LANES = 64 };
-
 static const double LEAST_GAIN = 1.1;
 
 static void prepare(Executor *code) {
@@ -35,38 +32,51 @@ static bool has_objects(Value entry) {
     return false;
 }
 
-/* The shapes for a second version that takes only full gangs, if there should be one. */
-static const GangShapes *shapes_when_full(const Executor *code, const GangShapes *general, size_t size) {
-    Value entry = general->blocks->function;
-    GangShapes *full = NEW(GangShapes);
-    /* A collective nam cannot decline, since a gang that is resumed must find the function that it left. */
-    if (!(code->nam.flags & NAM_IS_COLLECTIVE) && size <= LARGEST_HOPEFUL_GANG) {
-        *full = find_shapes(general->blocks, general->lanes, true);
-        if (full->hopes.count) return full;
+/* A collective nam has no runs, since a gang that is resumed must find the function that it left. */
+static void add_full_gang(Executor *code, const GangShapes *general, size_t size) {
+    if (size > LARGEST_COPIED_GANG) return;
+    const GangShapes *full = general;
+    if (calls_to(code->nam.module, YIELD).count && !has_objects(general->blocks->function)) {
+        GangShapes *wide = NEW(GangShapes);
+        *wide = find_shapes(&code->nam, general->blocks, NAM_EXECUTOR_WIDEST, false);
+        if (gain_from_vectors(wide) >= gain_from_vectors(general)) full = wide;
     }
-    if (size > LARGEST_COPIED_GANG) return NULL;
-    if (!calls_to(code->nam.module, YIELD).count || has_objects(entry)) return general;
-    *full = find_shapes(general->blocks, WIDE_LANES, false);
-    return gain_from_vectors(full) >= gain_from_vectors(general) ? full : general;
+    code->full_lanes = full->lanes;
+    PUSH(code->gangs, build_gang(full, code->target, true));
+}
+
+static void add_runs(Executor *code, const GangShapes *narrow, size_t size) {
+    unsigned lanes = has_objects(narrow->blocks->function) ? narrow->lanes : best_lanes(narrow, code->target);
+    if (lanes > narrow->lanes) {
+        GangShapes wide = find_shapes(&code->nam, narrow->blocks, lanes, true);
+        PUSH(code->gangs, build_gang(&wide, code->target, true));
+    }
+    if (narrow->hopes.count || (lanes == narrow->lanes && size <= LARGEST_COPIED_GANG))
+        PUSH(code->gangs, build_gang(narrow, code->target, true));
 }
 
 static bool widen_entry(Executor *code, bool is_forced) {
     Value entry = entry_of(&code->nam);
     size_t size = instruction_count(entry);
+    bool has_runs = !(code->nam.flags & NAM_IS_COLLECTIVE) && size <= LARGEST_HOPEFUL_GANG;
     Outline blocks;
     if (!find_outline(entry, &blocks)) return false;
-    GangShapes general = find_shapes(&blocks, code->target->lanes, false);
-    const GangShapes *full = shapes_when_full(code, &general, size);
-    if (!is_forced && gain_from_vectors(full ? full : &general) < LEAST_GAIN) return false;
+    unsigned lanes = code->target->lanes;
+    GangShapes general = find_shapes(&code->nam, &blocks, lanes, false);
+    GangShapes usual = has_runs ? find_shapes(&code->nam, &blocks, lanes, true) : general;
+    if (!is_forced && gain_from_vectors(&usual) < LEAST_GAIN) return false;
     if (add_lockstep_loops(&general)) {
         if (!find_outline(entry, &blocks)) return false;
-        general = find_shapes(&blocks, code->target->lanes, false);
-        full = shapes_when_full(code, &general, size);
+        general = find_shapes(&code->nam, &blocks, lanes, false);
+        usual = has_runs ? find_shapes(&code->nam, &blocks, lanes, true) : general;
     }
-    code->facts.lanes = general.lanes;
-    code->full_lanes = full ? full->lanes : 0;
+    code->facts.lanes = lanes;
+    if (find_streamed_slots(&usual).count) code->facts.flags |= NAM_EXECUTOR_CAN_STREAM;
     code->gangs = (ValueList){0};
-    if (full) PUSH(code->gangs, build_gang(full, code->target, true));
+    if (has_runs)
+        add_runs(code, &usual, size);
+    else
+        add_full_gang(code, &general, size);
     PUSH(code->gangs, build_gang(&general, code->target, false));
     LLVMDeleteFunction(entry);
     return true;
@@ -95,7 +105,7 @@ bool vectorize(Executor *code) {
     PASS(module, is_wide = widen_entry(&attempt, is_forced));
     if (!is_wide) return false;
     PASS(module, tidy_gangs(module));
-    EACH(gang, attempt.gangs) shorten_chains(*gang);
+    EACH(gang, attempt.gangs) shorten_chains(*gang, code->target);
     *code = attempt;
     return true;
 }

@@ -19,6 +19,8 @@ typedef struct {
 
 enum { SPILL_SLOTS = 8 };
 
+typedef struct Run Run;
+
 typedef struct {
     const GangShapes *shapes;
     const CpuTarget *target;
@@ -26,14 +28,15 @@ typedef struct {
     bool prefetches;
     bool unrolls; /* so few accesses need run_every_lane that they may have it */
     Value function;
-    Block declines; /* if the shapes have hopes */
+    Run *run; /* or NULL */
+    Map streamed_slots, stencil_rows;
     Map values;
     LaneMask mask; /* of the block being written */
     Map spills[SPILL_SLOTS];
 } Widener;
 
 /* linearize.c. A new function like the entry, which runs the cells from GANG_FIRST on: a whole gang, or those of one
- * that are in the row. */
+ * that are in the row. With a run's shapes it runs whole gangs for as long as it can, and returns the next cell. */
 Value build_gang(const GangShapes *shapes, const CpuTarget *target, bool is_full);
 
 /* values.c */
@@ -49,6 +52,10 @@ Value vector_of(const Widener *w, Value value);   /* as LLVM's instructions take
 Value keep(const Widener *w, Value vector);       /* from the second form to the first */
 Value test_of(Value truths);                      /* and back, for truths */
 
+/* An instruction's value in lane 0, from its operands'. */
+Value first_lane(const Widener *w, Value instruction);
+
+Value spread(const Widener *w, Value scalar, int64_t stride);
 Value splat(const Widener *w, Value scalar);
 Value lane_steps(const Widener *w, Type type, int64_t stride); /* 0, stride, 2 * stride... */
 Value add_offset(Value number_or_pointer, Value offset);
@@ -76,11 +83,20 @@ Value widen_comparison(Widener *w, Value comparison);
 Value lanes_agree(const Widener *w, Value comparison);
 Value holds_in_every_lane(const Widener *w, Value comparison);
 
-/* hopes.c */
-void check_hope(const Widener *w, Value instruction);
+/* narrowing.c */
+Value widen_division(Widener *w, Value division);
+Value widen_cast(Widener *w, Value cast);
 
-/* patterns.c. One lane's value as scalar code, for an access whose lanes are all active. */
-Value scalar_lane(const Widener *w, Value access, Value value, unsigned lane);
+/* runs.c. Opens the loop over a run's gangs, and goes on in its body. */
+void open_run(Widener *w);
+void end_gang(const Widener *w); /* in a run or not */
+/* Lane 0's value of a hope, or of what was computed before the run; else NULL. */
+Value known_in_run(const Widener *w, Value instruction);
+Value value_at_start(const Widener *w, Value steady);
+
+/* patterns.c. One lane's value as scalar code, for an access whose lanes are all active. Its calls share `spilled`,
+ * which starts empty. */
+Value scalar_lane(Widener *w, Value access, Map *spilled, Value value, unsigned lane);
 /* Whether that takes no vector. */
 bool follows_pattern(const GangShapes *shapes, Value value);
 
@@ -89,13 +105,39 @@ Value run_each_lane(Widener *w, Value instruction);
 /* The same with no loop, for when all lanes are active. */
 Value run_every_lane(Widener *w, Value instruction);
 
-/* schedule.c */
-void shorten_chains(Value gang);
+/* A loop over the active lanes. */
+typedef struct {
+    Value lane, rest;
+    Block body;
+} LaneLoop;
 
-/* prefetch.c. Fetches what a contiguous access will need in the next row and in the next tile. */
+LaneLoop open_lane_loop(const Widener *w);
+void close_lane_loop(LaneLoop loop);
+/* A variable that holds nothing from one instruction to the next. Calls with the same small index and type share it. */
+Value spill_slot(Widener *w, unsigned index, Type type);
+/* Puts a value where lane_of can reach its lanes. */
+Value spill_value(Widener *w, unsigned index, Value value);
+Value lane_of(const Widener *w, Value value, Value spilled, Value lane);
+
+/* schedule.c */
+void shorten_chains(Value gang, const CpuTarget *target);
+
+/* prefetch.c. Fetches what a contiguous access will need later, if it is in a tile or among a run's stencil rows. */
 void prefetch_ahead(const Widener *w, Value access);
+/* The same for the first and the last lane of one that follows_pattern, when all are active. */
+void prefetch_pattern(Widener *w, Value access);
+Map find_stencil_rows(const GangShapes *shapes);
 
 /* accesses.c */
 void widen_access(Widener *w, Value access);
+
+/* bundles.c. False if the access is in no bundle. */
+bool widen_in_bundle(Widener *w, Value access);
+
+/* streams.c. The set of slots whose stores may bypass the caches. */
+Map find_streamed_slots(const GangShapes *shapes);
+bool may_stream(const Widener *w, Value access);
+/* Writes vectors end to end, in place of a store whose lanes are all active, or of its bundle. */
+void store_vectors(const Widener *w, Value store, ValueList vectors, Value address);
 
 #endif

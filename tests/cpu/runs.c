@@ -1,0 +1,108 @@
+/* What the seeded tests of write_rows.c would seldom or never meet. */
+#include "rows.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct {
+    float x, y, z;
+} Point;
+
+/* A run computes these before its first gang, whether or not any cell does. */
+ROW_NAM(skipped_divisions_do_not_trap, uint64_t) {
+    int32_t lowest = (int32_t)(base >> 63 << 31), divisor = (int32_t)s->y - 1;
+    *own = 0;
+    if (divisor && (divisor > 0 || !lowest)) *own = (uint64_t)(lowest / divisor) + s->x % (uint32_t)divisor;
+    if (n > 1) *own += s->x / (n - 1);
+}
+
+ROW_NAM(quotients_are_exact, uint64_t) {
+    static const uint32_t edges[] = {1, 2, 3, 7, INT32_MAX - 1, INT32_MAX, 1u << 31, UINT32_MAX - 1, UINT32_MAX, 65537};
+    const uint32_t *words = (const uint32_t *)read.ptr + nam_index(s);
+    uint32_t b = s->y ? edges[words[0] % COUNT_OF(edges)] : words[0] >> words[1] % 32 | 1;
+    uint32_t a = s->x % 3 ? words[1] / b * b - s->x % 2 : edges[words[1] % COUNT_OF(edges)];
+    uint64_t h = a / b + 3 * (a % b), wide = (uint64_t)a << (s->x == 40) >> 1;
+    if (b != UINT32_MAX) h = h * 5 + (uint64_t)((int32_t)a / (int32_t)b) + 7 * (uint64_t)((int32_t)a % (int32_t)b);
+    *own = h * 9 + wide / (b / 2 + 1) + 11 * (uint64_t)((int64_t)(base + s->x) % (b / 2 + 1));
+}
+
+ROW_NAM(positions_become_floats, Point) {
+    uint64_t at = base + s->x;
+    *own = (Point){(float)at, (float)(int64_t)(base - 3 * s->x), (float)(double)(at * read.ptr[s->x])};
+}
+
+/* Each access in the middle reaches a field by another way. */
+ROW_NAM(fields_keep_their_order, uint32_t) {
+    uint32_t *record = (uint32_t *)written.ptr + 3 * nam_index(s), *field = record + read.ptr[s->x] % 3;
+    uint32_t before = record[0];
+    *field = n;
+    uint32_t after = record[1];
+    record[0] = before + 1;
+    record[2] = after * 3;
+    *own = *field + record[n % 3];
+    record[1] = before ^ after;
+}
+
+ROW_NAM(pointers_are_fields, uint64_t) {
+    struct {
+        const uint8_t *byte;
+        uint32_t scale, unused;
+    } *record = (void *)(written.ptr + 16 * nam_index(s));
+    *record = (__typeof__(*record)){read.ptr + s->x, n, 0};
+    *own = record[n >> 20].byte[1] * record[n >> 20].scale;
+    record->byte = NULL;
+}
+
+static NAM void tell_address(const nam_space *s, nam_slice(uint8_t) bytes, uint64_t *address) {
+    *address = (uintptr_t)bytes.ptr;
+}
+
+enum { CELLS = 128 };
+
+static uint32_t sum_of_records(const uint8_t *end, size_t x) {
+    size_t left = CELLS - 1 - x;
+    const uint32_t *words = (const uint32_t *)end;
+    return (end - 3 - 4 * left)[0] + (end - 3 - 4 * left)[2] * 3 + (end - 1 - 3 * left)[0] * 5 +
+           *(words - 1 - 2 * left) * 7 + *(words - 1 - 3 * x) * 9 + *(words - 2 - 8 * left) * *(words - 1 - 8 * left);
+}
+
+static NAM void read_up_to(const nam_space *s, nam_slice(uint8_t) bytes, uint32_t *sum) {
+    *sum = sum_of_records(bytes.ptr + bytes.len, s->x);
+}
+
+/* Each last record lacks the fields that are not read. */
+static void nothing_is_read_past_the_last_field(void **state) {
+    if (!strstr(nam_info(test_device)->driver, " cpu, ")) skip(); /* only there is a device address the host's */
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    uint8_t *host = malloc(4 * page);
+    for (size_t i = 0; i < 4 * page; i++) host[i] = (uint8_t)(i * i >> 3);
+    nam_vec(uint8_t) bytes = nam_vec_from(test_device, uint8_t, host, 4 * page);
+    nam_vec(uint64_t) told = nam_vec_new(test_device, uint64_t, 1);
+    nam_vec(uint32_t) sums = nam_vec_new(test_device, uint32_t, CELLS);
+    uint64_t address;
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, tell_address, nam_gpu_x(1), bytes.slice, told.cells);
+    assert_ok(nam_flow_end(flow));
+    assert_ok(nam_read(told, &address));
+
+    size_t len = 3 * page - address % page;
+    void *guard = (void *)(uintptr_t)(address + len);
+    assert_int_equal(mprotect(guard, page, PROT_NONE), 0);
+    flow = nam_flow_begin(test_device);
+    nam_run(flow, read_up_to, nam_gpu_x(CELLS), nam_sub(bytes.slice, 0, len), sums.cells);
+    assert_ok(nam_flow_end(flow));
+    uint32_t got[CELLS];
+    assert_ok(nam_read(sums, got));
+    assert_int_equal(mprotect(guard, page, PROT_READ | PROT_WRITE), 0);
+    for (size_t x = 0; x < CELLS; x++) assert_int_equal(got[x], sum_of_records(host + len, x));
+    free(host);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(skipped_divisions_do_not_trap), cmocka_unit_test(quotients_are_exact),
+        cmocka_unit_test(positions_become_floats),       cmocka_unit_test(fields_keep_their_order),
+        cmocka_unit_test(pointers_are_fields),           cmocka_unit_test(nothing_is_read_past_the_last_field),
+    };
+    return RUN_DEVICE_TESTS(tests);
+}
