@@ -32,6 +32,10 @@ static inline size_t chunk_start(size_t index, size_t chunk) { return index * ch
 static inline size_t chunk_count(size_t len) { return len ? divide_up(len, chunk_size(len)) : 1; }
 static inline nam_space chunk_space(size_t len) { return nam_tiled(nam_gpu_x(chunk_count(len) * TILE), TILE); }
 
+/* Where a subgroup is one cell, as on a processor, cells gain nothing by working together: one takes a whole chunk. */
+static inline bool is_serial(Call call) { return nam_info(nam_flow_device(call.flow))->subgroup_size == 1; }
+static inline nam_space serial_space(size_t len) { return nam_tiled(nam_gpu_x(chunk_count(len)), 1); }
+
 /* Fails the flow unless the view has this length. */
 static inline void require_length(Call call, const char *what, nam_span_ view, size_t len) {
     if (view.len != len)

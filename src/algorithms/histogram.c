@@ -31,10 +31,23 @@ static NAM void count_keys(const nam_space *s, nam_slice(uint8_t) bytes, nam_sli
     }
 }
 
+/* On a processor, the runtime has each thread count in a copy of its own. */
+static NAM void count_key(const nam_space *s, nam_slice(uint8_t) bytes, nam_slice(uint32_t) words,
+                          nam_slice_atomic(uint32_t) counts) {
+    size_t at = nam_index(s);
+    if (at >= bytes.len + words.len) return;
+    uint32_t key = bytes.len ? bytes.ptr[at] : words.ptr[at];
+    if (key < counts.len) add(&counts.ptr[key], 1);
+}
+
 void nam_histogram_(NAM_SITE_, nam_flow *flow, nam_span_ counts, nam_span_ keys) {
     Call call = {file, line, flow};
     nam_span_ none = part_of(counts, 0, 0), bytes = keys.size == 1 ? keys : none, words = keys.size == 1 ? none : keys;
     nam_fill(flow, AS(nam_slice_mut(uint32_t), counts), 0);
-    nam_run(flow, count_keys, chunk_space(keys.len), AS(nam_slice(uint8_t), bytes), AS(nam_slice(uint32_t), words),
-            AS(nam_slice_atomic(uint32_t), counts), chunk_size(keys.len), NAM_TILE_MEM);
+    if (is_serial(call))
+        nam_run(flow, count_key, nam_gpu_xy(least(keys.len, CHUNK_UNIT), divide_up(keys.len, CHUNK_UNIT)),
+                AS(nam_slice(uint8_t), bytes), AS(nam_slice(uint32_t), words), AS(nam_slice_atomic(uint32_t), counts));
+    else
+        nam_run(flow, count_keys, chunk_space(keys.len), AS(nam_slice(uint8_t), bytes), AS(nam_slice(uint32_t), words),
+                AS(nam_slice_atomic(uint32_t), counts), chunk_size(keys.len), NAM_TILE_MEM);
 }

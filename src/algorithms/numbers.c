@@ -14,7 +14,7 @@ NAM_TYPE(number);
 #define combine FOR_NUMBER(nam_combine_)
 
 /* The neighbours that a cell takes in each round: one 16-byte access in a reduction, and two in a scan. */
-enum { REDUCED = 16 / sizeof(number), SCANNED = 32 / sizeof(number) };
+enum { REDUCED = 16 / sizeof(number), SCANNED = 32 / sizeof(number), ROUND = TILE * SCANNED };
 
 static number flipped(Operation how, number x) {
     return _Generic(x, u32: (u32)x ^ (u32)how.flips_sign << 31, u64: (u64)x ^ (u64)how.flips_sign << 63, default: x);
@@ -71,7 +71,6 @@ static number scan_round(const nam_space *s, Operation how, bool is_exclusive, n
 /* With no values it scans `out` in place, and with no starts from the identity. Each round is asked for one early. */
 static NAM void scan_chunks(const nam_space *s, nam_slice(number) values, nam_slice_mut(number) out,
                             nam_slice(number) starts, Operation how, bool is_exclusive, size_t chunk) {
-    enum { ROUND = TILE * SCANNED };
     size_t first = chunk_start(s->tile_x, chunk), own = s->cell_x * SCANNED;
     uint32_t left = (uint32_t)least(out.len - first, chunk);
     const number *from = (values.len ? values.ptr : out.ptr) + first + own;
@@ -91,6 +90,55 @@ static NAM void scan_chunks(const nam_space *s, nam_slice(number) values, nam_sl
     UNROLLED for (int i = 0; i < SCANNED; i++) if (i < count) to[i] = run[i];
 }
 
+#define INLINED inline __attribute__((always_inline))
+
+/* What a tile's scan_round does, in the same order, for `cells` whole runs. */
+static INLINED number scan_runs(Operation how, bool is_exclusive, number carry, const number *from, number *to,
+                                size_t cells) {
+    number totals[TILE];
+    for (size_t cell = 0; cell < cells; cell++) {
+        number total = identity(how.op);
+        UNROLLED for (size_t i = 0; i < SCANNED; i++) {
+            number before = total;
+            total = combine(how.op, total, flipped(how, from[cell * SCANNED + i]));
+            to[cell * SCANNED + i] = is_exclusive ? before : total;
+        }
+        totals[cell] = total;
+    }
+    /* Sklansky's scan, as in nam_tile_scan. */
+    for (size_t step = 1; step < cells; step *= 2)
+        for (size_t middle = step; middle < cells; middle += 2 * step)
+            for (size_t cell = middle; cell < least(middle + step, cells); cell++)
+                totals[cell] = combine(how.op, totals[middle - 1], totals[cell]);
+    for (size_t cell = 0; cell < cells; cell++) {
+        number start = combine(how.op, carry, cell ? totals[cell - 1] : identity(how.op));
+        UNROLLED for (size_t i = 0; i < SCANNED; i++) to[cell * SCANNED + i] =
+            flipped(how, combine(how.op, start, to[cell * SCANNED + i]));
+    }
+    return combine(how.op, carry, totals[cells - 1]);
+}
+
+/* Each operation has loops of its own. */
+static number scan_runs_by(Operation how, bool is_exclusive, number carry, const number *from, number *to,
+                           size_t cells) {
+    if (how.op == NAM_SUM) return scan_runs((Operation){NAM_SUM, false}, is_exclusive, carry, from, to, cells);
+    if (how.op == NAM_MIN) return scan_runs((Operation){NAM_MIN, how.flips_sign}, is_exclusive, carry, from, to, cells);
+    return scan_runs((Operation){NAM_MAX, how.flips_sign}, is_exclusive, carry, from, to, cells);
+}
+
+/* As scan_chunks. A last round that is not whole runs goes through a copy. */
+static NAM void scan_chunks_serially(const nam_space *s, nam_slice(number) values, nam_slice_mut(number) out,
+                                     nam_slice(number) starts, Operation how, bool is_exclusive, size_t chunk) {
+    const number *from = values.len ? values.ptr : out.ptr;
+    number carry = starts.len ? flipped(how, starts.ptr[s->tile_x]) : identity(how.op), copy[ROUND];
+    for (size_t at = s->tile_x * chunk, end = least(at + chunk, out.len); at < end; at += ROUND) {
+        size_t count = least(end - at, ROUND), cells = divide_up(count, SCANNED), ragged = count % SCANNED;
+        for (size_t i = 0; ragged && i < cells * SCANNED; i++) copy[i] = i < count ? from[at + i] : 0;
+        carry = scan_runs_by(how, is_exclusive, carry, ragged ? copy : from + at, ragged ? copy : out.ptr + at, cells);
+        for (size_t i = 0; ragged && i < count; i++) out.ptr[at + i] = copy[i];
+    }
+}
+
 static void record_totals(Call call, Operation how, nam_span_ totals, nam_span_ values, nam_span_ weights) {
     enum { MOST_TILES = 1024 }; /* a large GPU holds them all at once, so that none starts late */
     nam_space space = nam_tiled(nam_gpu_x(least(chunk_count(values.len), MOST_TILES) * TILE), TILE);
@@ -107,7 +155,9 @@ void FOR_NUMBER(nam_reduce_)(Call call, Operation how, nam_span_ result, nam_spa
 static void record_scan(Call call, Operation how, bool is_exclusive, nam_span_ out, nam_span_ values,
                         nam_span_ starts) {
     if (values.handle == out.handle) values.len = 0;
-    nam_run_unchecked(call.flow, scan_chunks, chunk_space(out.len), AS(nam_slice(number), values),
+    bool serial = is_serial(call);
+    nam_run_unchecked(call.flow, serial ? scan_chunks_serially : scan_chunks,
+                      serial ? serial_space(out.len) : chunk_space(out.len), AS(nam_slice(number), values),
                       AS(nam_slice_mut(number), out), AS(nam_slice(number), starts), how, is_exclusive,
                       chunk_size(out.len));
 }

@@ -73,15 +73,15 @@ static uint32_t add(_Atomic uint32_t *count, uint32_t more) {
 
 static NAM void count_chunks(const nam_space *s, nam_slice(key) keys, nam_slice_mut(uint32_t) totals, Pass pass) {
     uint32_t counts[DIGITS] = {0};
-    for (size_t at = s->x * pass.chunk, end = at + chunk_length(pass, s->x); at < end; at++)
+    for (size_t at = s->tile_x * pass.chunk, end = at + chunk_length(pass, s->tile_x); at < end; at++)
         counts[digit_of(pass, flipped(pass.on_reading, keys.ptr[at]))]++;
-    for (size_t digit = 0; digit < DIGITS; digit++) totals.ptr[digit * pass.stretches + s->x] = counts[digit];
+    for (size_t digit = 0; digit < DIGITS; digit++) totals.ptr[digit * pass.stretches + s->tile_x] = counts[digit];
 }
 
 static NAM void move_chunks(const nam_space *s, Source from, Target to, nam_slice(uint32_t) places, Pass pass) {
     uint32_t next[DIGITS];
-    for (size_t digit = 0; digit < DIGITS; digit++) next[digit] = places.ptr[digit * pass.stretches + s->x];
-    for (size_t at = s->x * pass.chunk, end = at + chunk_length(pass, s->x); at < end; at++) {
+    for (size_t digit = 0; digit < DIGITS; digit++) next[digit] = places.ptr[digit * pass.stretches + s->tile_x];
+    for (size_t at = s->tile_x * pass.chunk, end = at + chunk_length(pass, s->tile_x); at < end; at++) {
         key k = flipped(pass.on_reading, from.keys.ptr[at]);
         size_t place = next[digit_of(pass, k)]++;
         to.keys.ptr[place] = flipped(pass.on_writing, k);
