@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { ROUNDS = 5, SAMPLES = 5, START_UPS = 3 };
@@ -30,9 +31,23 @@ static bool check_directly(const roster *peers, const workload *load, scale size
     return right;
 }
 
+static double busy_seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }
+
+/* OpenMP's threads spin for milliseconds after their work, on cores that the next peer needs. The system counts a
+ * running thread's time only at its ticks, so a look lasts longer than one. */
+static void await_idle_threads(void) {
+    enum { MOST_LOOKS = 10, MICROSECONDS = 10000 };
+    for (int look = 0; look < MOST_LOOKS; look++) {
+        double before = busy_seconds();
+        usleep(MICROSECONDS);
+        if (busy_seconds() - before < MICROSECONDS * 1e-6 / 10) return;
+    }
+}
+
 /* One round's samples, after a launch that is not timed. */
 static bool sample(const trial *subject, const workload *load, double *seconds, size_t count) {
     peer *who = subject->peer;
+    if (subject->task->scale == SCALE_CPU) await_idle_threads();
     if (who->time && !load->dispatches) return who->time(who, subject->launch, &subject->work, seconds, count);
     if (!trial_run(subject)) return false;
     for (size_t i = 0; i < count; i++) {
