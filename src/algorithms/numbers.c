@@ -90,12 +90,19 @@ static NAM void scan_chunks(const nam_space *s, nam_slice(number) values, nam_sl
     UNROLLED for (int i = 0; i < SCANNED; i++) if (i < count) to[i] = run[i];
 }
 
-#define INLINED inline __attribute__((always_inline))
+/* Up to TILE whole runs, and room for their totals. */
+typedef struct {
+    const number *from;
+    number *to, *totals;
+    size_t cells;
+} Runs;
 
-/* What a tile's scan_round does, in the same order, for `cells` whole runs. */
-static INLINED number scan_runs(Operation how, bool is_exclusive, number carry, const number *from, number *to,
-                                size_t cells) {
-    number totals[TILE];
+/* What a tile's scan_round does, in the same order. */
+static inline __attribute__((always_inline)) number scan_runs(Operation how, bool is_exclusive, number carry,
+                                                              Runs runs) {
+    const number *from = runs.from;
+    number *to = runs.to, *totals = runs.totals;
+    size_t cells = runs.cells;
     for (size_t cell = 0; cell < cells; cell++) {
         number total = identity(how.op);
         UNROLLED for (size_t i = 0; i < SCANNED; i++) {
@@ -119,23 +126,28 @@ static INLINED number scan_runs(Operation how, bool is_exclusive, number carry, 
 }
 
 /* Each operation has loops of its own. */
-static number scan_runs_by(Operation how, bool is_exclusive, number carry, const number *from, number *to,
-                           size_t cells) {
-    if (how.op == NAM_SUM) return scan_runs((Operation){NAM_SUM, false}, is_exclusive, carry, from, to, cells);
-    if (how.op == NAM_MIN) return scan_runs((Operation){NAM_MIN, how.flips_sign}, is_exclusive, carry, from, to, cells);
-    return scan_runs((Operation){NAM_MAX, how.flips_sign}, is_exclusive, carry, from, to, cells);
+static number scan_runs_by(Operation how, bool is_exclusive, number carry, Runs runs) {
+    if (how.op == NAM_SUM) return scan_runs((Operation){NAM_SUM, false}, is_exclusive, carry, runs);
+    if (how.op == NAM_MIN) return scan_runs((Operation){NAM_MIN, how.flips_sign}, is_exclusive, carry, runs);
+    return scan_runs((Operation){NAM_MAX, how.flips_sign}, is_exclusive, carry, runs);
 }
 
-/* As scan_chunks. A last round that is not whole runs goes through a copy. */
+/* As scan_chunks. A last round that is not whole runs goes through a copy. Local arrays would count against the
+ * program's stack_bytes. */
 static NAM void scan_chunks_serially(const nam_space *s, nam_slice(number) values, nam_slice_mut(number) out,
-                                     nam_slice(number) starts, Operation how, bool is_exclusive, size_t chunk) {
+                                     nam_slice(number) starts, Operation how, bool is_exclusive, size_t chunk,
+                                     NAM_TILE number totals[TILE], NAM_TILE number copy[ROUND]) {
     const number *from = values.len ? values.ptr : out.ptr;
-    number carry = starts.len ? flipped(how, starts.ptr[s->tile_x]) : identity(how.op), copy[ROUND];
+    number carry = starts.len ? flipped(how, starts.ptr[s->tile_x]) : identity(how.op);
     for (size_t at = s->tile_x * chunk, end = least(at + chunk, out.len); at < end; at += ROUND) {
-        size_t count = least(end - at, ROUND), cells = divide_up(count, SCANNED), ragged = count % SCANNED;
-        for (size_t i = 0; ragged && i < cells * SCANNED; i++) copy[i] = i < count ? from[at + i] : 0;
-        carry = scan_runs_by(how, is_exclusive, carry, ragged ? copy : from + at, ragged ? copy : out.ptr + at, cells);
-        for (size_t i = 0; ragged && i < count; i++) out.ptr[at + i] = copy[i];
+        size_t count = least(end - at, ROUND);
+        Runs runs = {from + at, out.ptr + at, totals, divide_up(count, SCANNED)};
+        if (count % SCANNED) {
+            for (size_t i = 0; i < runs.cells * SCANNED; i++) copy[i] = i < count ? from[at + i] : 0;
+            runs.from = runs.to = copy;
+        }
+        carry = scan_runs_by(how, is_exclusive, carry, runs);
+        for (size_t i = 0; count % SCANNED && i < count; i++) out.ptr[at + i] = copy[i];
     }
 }
 
@@ -155,11 +167,14 @@ void FOR_NUMBER(nam_reduce_)(Call call, Operation how, nam_span_ result, nam_spa
 static void record_scan(Call call, Operation how, bool is_exclusive, nam_span_ out, nam_span_ values,
                         nam_span_ starts) {
     if (values.handle == out.handle) values.len = 0;
-    bool serial = is_serial(call);
-    nam_run_unchecked(call.flow, serial ? scan_chunks_serially : scan_chunks,
-                      serial ? serial_space(out.len) : chunk_space(out.len), AS(nam_slice(number), values),
-                      AS(nam_slice_mut(number), out), AS(nam_slice(number), starts), how, is_exclusive,
-                      chunk_size(out.len));
+    nam_slice(number) from = AS(nam_slice(number), values), carries = AS(nam_slice(number), starts);
+    nam_slice_mut(number) to = AS(nam_slice_mut(number), out);
+    size_t chunk = chunk_size(out.len);
+    if (is_serial(call))
+        nam_run_unchecked(call.flow, scan_chunks_serially, serial_space(out.len), from, to, carries, how, is_exclusive,
+                          chunk, NAM_TILE_MEM, NAM_TILE_MEM);
+    else
+        nam_run_unchecked(call.flow, scan_chunks, chunk_space(out.len), from, to, carries, how, is_exclusive, chunk);
 }
 
 void FOR_NUMBER(nam_scan_)(Call call, Operation how, bool is_exclusive, nam_span_ out, nam_span_ values,
