@@ -44,6 +44,17 @@ static void write_edge(void) {
     fprintf(out, ");\n    }\n");
 }
 
+/* LLVM does most of these in the small type itself. */
+static void write_small_arithmetic(void) {
+    const char *type = ONE_OF("uint8_t", "int8_t", "uint16_t", "int16_t");
+    fprintf(out, "    {\n        %s a = ((const %s *)read.ptr)[i], b = (%s)(%s);\n", type, type, type,
+            ONE_OF("read.ptr[i + 1] * 259", "base + s->x", "n - s->x", "n"));
+    fprintf(out, "        h = h * 7 + (uint64_t)(%s)(%s);\n    }\n", type,
+            ONE_OF("a + b > 255 ? 255 : a + b", "a > b ? a - b : 0", "(a ^ b) * 5 + 1", "(a + b + 1) >> 1",
+                   "a / (b | 1)", "a % (b | 1) - b", "(a >> 3) + (b >> (a & 7))",
+                   "a < b ? a + 9 : read.ptr[(uint8_t)(b + 3)]"));
+}
+
 static const char *index_of_cell(void) { return ONE_OF("i", "i", "(int)i", "(uint32_t)i", "count - 1 - i"); }
 
 /* Mostly each field once, in a turned order. */
@@ -63,7 +74,7 @@ static void write_test(unsigned test) {
     fprintf(out, "    const In%u *in = (const In%u *)read.ptr + (%s) + %u;\n", test, test, index_of_cell(), below(3));
     fprintf(out, "    To%u *to = (To%u *)written.ptr + (%s);\n    uint64_t h = count;\n", test, test, index_of_cell());
     for (unsigned steps = 2 + below(5); steps; steps--) {
-        switch (below(8)) {
+        switch (below(9)) {
         case 0: write_fields("h = h * 5 ^ (uint64_t)in->", "", in); break;
         case 1: write_fields("h = h * 3 + (uint64_t)own->", "", own); break;
         case 2: write_fields("own->", ONE_OF(" = h", " ^= h"), own); break;
@@ -74,6 +85,7 @@ static void write_test(unsigned test) {
                     steps, steps);
             fprintf(out, "    h ^= c%u;\n", steps);
             break;
+        case 5: write_small_arithmetic(); break;
         default: write_edge();
         }
     }

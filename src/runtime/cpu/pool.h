@@ -31,6 +31,7 @@ typedef struct {
     _Atomic uint64_t ticket_limit;
     char apart[CACHE_LINE]; /* from what idle threads watch */
     _Atomic uint64_t next_ticket, unfinished;
+    char also_apart[CACHE_LINE];
     atomic_bool is_shared_out; /* every piece has a thread */
 } Pool;
 

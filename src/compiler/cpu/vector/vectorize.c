@@ -19,7 +19,7 @@ static void prepare(Executor *code) {
     PASS(nam->module, expand_memory_intrinsics(nam));
     PASS(nam->module, expand_atomics(nam));
     PASS(nam->module, expand_intrinsics(nam));
-    PASS(nam->module, legalize(nam));
+    if (!keep_small_integers(nam)) PASS(nam->module, legalize(nam));
     PASS(nam->module, bind_to_row(code));
     run_llvm(nam->module, "function(mem2reg,instsimplify,early-cse,adce)");
     PASS(nam->module, widen_objects(entry_of(nam), code->target->lanes));

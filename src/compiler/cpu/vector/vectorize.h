@@ -18,6 +18,9 @@
 /* Takes the place of bind_to_row. False, with nothing changed, if the nam is better left scalar. */
 bool vectorize(Executor *code);
 
+/* Takes the place of `legalize`, if it returns true. */
+bool keep_small_integers(Kernel *nam);
+
 /* Leaves two-way branches, one return, loops with one way in and one way back, and a phi for each value that leaves a
  * loop. A cell fails by a call of FAIL_IF, which is no branch: the first lane to fail ends the gang. */
 void prepare_control_flow(Value gang);

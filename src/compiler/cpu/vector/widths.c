@@ -10,7 +10,7 @@ enum { SHORT_LATENCY = 1, USUAL_LATENCY = 4, LONG_LATENCY = 14, VECTOR_RATE = 2,
 /* In instructions: how far a processor looks ahead, into the next gang. */
 enum { WINDOW = 128 };
 
-/* For each value of 32 bits: fewer where lanes wait for each other to leave a loop. */
+/* For each value of the usual size: fewer where lanes wait for each other to leave a loop. */
 enum { MOST_REGISTERS = 4, MOST_IF_DIVERGING = 2 };
 
 /* The wide run and the narrow one each settle all their hopes, at every edge. */
@@ -27,7 +27,8 @@ typedef struct {
 static unsigned registers_for(Trial t, Value value) {
     if (type_of(value) == void_type || shape_of(t.shapes, value).kind == SHAPE_EXACT) return 0;
     if (type_of(value) == i1 && t.target->has_mask_registers) return 0;
-    return (unsigned)MAX(size_of(type_of(value)), 4) * t.lanes / t.target->register_bytes;
+    uint64_t bytes = (type_of(value) == i1 ? 4 : size_of(type_of(value))) * t.lanes;
+    return (unsigned)MAX(bytes / t.target->register_bytes, 1);
 }
 
 /* The time, counted in instructions, of a value's last use. One made before a loop lasts through it. */
@@ -117,12 +118,21 @@ static double cycles_for_each_cell(Trial t) {
     return total / t.lanes;
 }
 
+/* That of a word, unless all that differs between the lanes is smaller. */
+static uint64_t usual_size(const GangShapes *shapes) {
+    uint64_t size = 1;
+    EACH_IN_FUNCTION(value, shapes->blocks->function)
+        if (shape_of(shapes, value).kind > SHAPE_EXACT) size = MAX(size, size_of(type_of(value)));
+    return MIN(size, 4);
+}
+
 unsigned best_lanes(const GangShapes *shapes, const CpuTarget *target) {
     unsigned most = shapes->hopes.count > MOST_HOPES ? 1 : MOST_REGISTERS;
     for (int place = 0; place < shapes->blocks->count; place++)
         if (shapes->at[place].diverges) most = MIN(most, MOST_IF_DIVERGING);
     Trial best = {shapes, target, shapes->lanes};
-    for (Trial wider = best; (wider.lanes *= 2) <= MIN(most * target->register_bytes / 4, NAM_EXECUTOR_WIDEST);)
+    for (Trial wider = best;
+         (wider.lanes *= 2) <= MIN(most * target->register_bytes / usual_size(shapes), NAM_EXECUTOR_WIDEST);)
         if (most_live_registers(wider) <= target->registers &&
             cycles_for_each_cell(wider) * LEAST_GAIN <= cycles_for_each_cell(best))
             best = wider;
