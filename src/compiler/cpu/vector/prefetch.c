@@ -1,8 +1,8 @@
-/* Fetching early what the processor's own prefetcher would miss.
+/* Fetches early what the processor's own prefetcher would miss. A wrong guess is harmless.
  *
- * A tile's rows are too short for the processor to see a stream. But the thread goes on to the tile's next row, and
- * then to the next tile along x, or to the next round of a loop with barriers. How far that moves an address can be
- * read from the arithmetic that makes it. A wrong guess is harmless.
+ * A tile's rows are too short for it to see a stream. But the thread goes on to the tile's next row, to the next round
+ * of a loop and to the next tile along x, and how far each moves an address can be read from the arithmetic that makes
+ * it.
  *
  * A stencil's rows are long, but the one that comes from memory is hidden among those that are in the cache. */
 #include "cpu/vector/widener.h"
@@ -125,12 +125,20 @@ static Value move_to_next_round(const Widener *w, Value access) {
     return header == NO_NODE ? NULL : move_of(w, header, address_of(access), DEEPEST);
 }
 
+/* For a load in a loop that strides far, and in which the gangs therefore take turns; else NULL. */
+static Value move_to_next_turn(const Widener *w, Value access) {
+    int header = w->shapes->blocks->at[place_of(w->shapes->blocks, block_of(access))].loop;
+    Value move = header == NO_NODE ? NULL : move_of(w, header, address_of(access), DEEPEST);
+    return move && !LLVMIsAConstant(move) ? ir_mul(move, ir_i64(ITERATIONS_PER_TURN)) : NULL;
+}
+
 void prefetch_ahead(const Widener *w, Value access) {
     if (set_has(&w->stencil_rows, access)) prefetch(w, access, ir_i64(STENCIL_LEAD), FIRST_LEVEL);
     Value to_next_round = move_to_next_round(w, access);
     prefetch(w, access, to_next_round, SECOND_LEVEL);
     if (to_next_round || !w->prefetches || is_thread_memory(address_of(access))) return;
     prefetch(w, access, move_of(w, TO_NEXT_ROW, address_of(access), DEEPEST), FIRST_LEVEL);
+    prefetch(w, access, move_to_next_turn(w, access), SECOND_LEVEL);
     prefetch(w, access, move_of(w, TO_NEXT_TILE, address_of(access), DEEPEST), SECOND_LEVEL);
 }
 
