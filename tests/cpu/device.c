@@ -90,11 +90,43 @@ static void it_is_the_default_without_vulkan(void **state) {
     nam_close(device);
 }
 
+static NAM void count_digits(const nam_space *s, uint32_t *digits) {
+    for (size_t rest = s->x; rest; rest /= 10) ++*digits;
+}
+
+static NAM void add_position(const nam_space *s, uint32_t *cell) { *cell += (uint32_t)s->x; }
+
+/* The cost of the first has no bound, and the others' are from a few pieces' worth to more than the most. */
+static void every_command_of_a_stage_runs_once(void **state) {
+    enum { MOST = 1 << 21 };
+    static const char *const threads[] = {"1", "2", "3", "17"};
+    static const size_t counts[] = {1000, 5000, 70001, MOST};
+    static uint32_t got[MOST];
+    for (size_t t = 0; t < COUNT_OF(threads); t++) {
+        nam_device *cpu = open_cpu(threads[t], 0);
+        nam_vec(uint32_t) vectors[COUNT_OF(counts)];
+        nam_flow *flow = nam_flow_begin(cpu);
+        for (size_t v = 0; v < COUNT_OF(counts); v++) {
+            vectors[v] = nam_vec_new(cpu, uint32_t, counts[v]);
+            nam_run(flow, v ? add_position : count_digits, nam_gpu_x(counts[v]), vectors[v].cells);
+        }
+        assert_ok(nam_flow_end(flow));
+        for (size_t v = 0; v < COUNT_OF(counts); v++) {
+            assert_ok(nam_read(vectors[v], got));
+            size_t wrong = 0;
+            for (size_t x = 0; x < counts[v]; x++) wrong += got[x] != (v ? x : (size_t)((x > 0) + (x > 9) + (x > 99)));
+            assert_int_equal(wrong, 0);
+        }
+        nam_close(cpu);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_large_work_starts_the_threads),
         cmocka_unit_test(the_programs_rounding_mode_changes_nothing),
         cmocka_unit_test(even_one_endless_cell_trips_the_timeout),
+        cmocka_unit_test(every_command_of_a_stage_runs_once),
         cmocka_unit_test(it_is_the_default_without_vulkan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -65,17 +65,23 @@ static void each_thread_has_a_core_to_sleep_on(void **state) {
     cpu_set_t all, now, seen = {0};
     assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
     unsigned cores = (unsigned)CPU_COUNT(&all);
-    CoreSet before;
-    assert_false(host_bind_to_core(0, cores + 1, &before));
+    Binding binding;
+    assert_false(host_bind_to_core(0, cores + 1, &binding));
     if (cores == 1) skip();
     for (unsigned thread = 0; thread < cores; thread++) {
-        assert_true(host_bind_to_core(thread, cores, &before));
+        assert_true(host_bind_to_core(thread, cores, &binding));
         assert_true(!sched_getaffinity(0, sizeof now, &now) && CPU_COUNT(&now) == 1);
         CPU_OR(&seen, &seen, &now);
-        host_unbind(&before);
+        host_unbind(&binding);
         assert_true(!sched_getaffinity(0, sizeof now, &now) && CPU_EQUAL(&now, &all));
     }
     assert_true(CPU_EQUAL(&seen, &all));
+
+    /* As taskset would, while the thread sleeps. */
+    Binding other = binding;
+    assert_true(host_bind_to_core(0, cores, &binding) && !sched_setaffinity(0, sizeof(CoreSet), other.own.masks));
+    host_unbind(&binding);
+    assert_true(!sched_getaffinity(0, sizeof now, &now) && CPU_EQUAL(&now, other.own.masks));
 }
 
 int main(void) {

@@ -13,8 +13,8 @@ static bool can_be_link(const Dispatch *dispatch) {
         UNIT_CELLS % program->executor.lanes || dispatch_cells(dispatch) != space_cells(dispatch))
         return false;
     EACH_SLOT(slot, program->descriptor)
-    if (slot->extent == NAM_EXTENT_VECTOR || slot->extent == NAM_EXTENT_TILES || (slot->flags & NAM_SLOT_ATOMIC))
-        return false;
+        if (slot->extent == NAM_EXTENT_VECTOR || slot->extent == NAM_EXTENT_TILES || (slot->flags & NAM_SLOT_ATOMIC))
+            return false;
     return true;
 }
 

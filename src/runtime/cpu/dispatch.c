@@ -2,6 +2,7 @@
 #include "dispatch.h"
 
 #include "abi/checked.h"
+#include "bypass.h"
 #include "host.h"
 #include "runtime/checked/races.h"
 #include "tally.h"
@@ -13,14 +14,6 @@ enum { STRIP_CELLS = 512, LEAST_STRIP_TILES = 8 };
 
 /* Units are made wide only if each thread then has this many. */
 enum { LEAST_WIDE_UNITS = 4 };
-
-/* In cells. In a shorter row, most lines would be at its ends. */
-enum { SHORTEST_STREAM = 4 * NAM_EXECUTOR_WIDEST };
-
-/* The cells whose index is `phase`, modulo `period`, have streamed elements that start a line. */
-typedef struct {
-    uint64_t phase, period;
-} Grain;
 
 typedef struct {
     nam_row row; /* first, so that `fail` finds the rest */
@@ -80,34 +73,13 @@ Stretch dispatch_stretch(const Dispatch *dispatch, const nam_slot *slot) {
     return (Stretch){address, count * slot->element_size};
 }
 
-static uint64_t bytes_in_use(const Dispatch *dispatch) {
-    uint64_t bytes = 0;
-    EACH_SLOT(slot, dispatch->program->descriptor)
-    if (slot->flags & (NAM_SLOT_READ | NAM_SLOT_WRITTEN) && slot->extent != NAM_EXTENT_VECTOR)
-        bytes += least(dispatch_stretch(dispatch, slot).bytes, times(space_cells(dispatch), NAM_EXECUTOR_LINE));
-    return bytes;
-}
-
-/* What is written would be gone from the cache before its next use, if the dispatch nearly fills that. */
 void dispatch_plan(Dispatch *dispatch, unsigned threads, uint64_t cache_bytes) {
     const CpuProgram *program = dispatch->program;
     bool is_large = dispatch_cells(dispatch) >= (uint64_t)threads * LEAST_WIDE_UNITS * NAM_EXECUTOR_WIDEST;
     dispatch->unit_cells =
         is_large && program->executor.lanes > 1 ? NAM_EXECUTOR_WIDEST : (uint32_t)program->executor.lanes;
     dispatch->has_tallies = tallies_pay(dispatch, threads);
-    dispatch->streams = has_flag(program, NAM_EXECUTOR_CAN_STREAM) && !has_flag(program, NAM_EXECUTOR_SEES_TILES) &&
-                        dispatch->size[0] >= SHORTEST_STREAM && bytes_in_use(dispatch) > cache_bytes / 4 * 3;
-}
-
-static Grain grain_of(const Dispatch *dispatch) {
-    EACH_SLOT(slot, dispatch->program->descriptor) {
-        if (slot->extent != NAM_EXTENT_CELLS || (slot->flags & NAM_SLOT_READ) || !(slot->flags & NAM_SLOT_WRITTEN))
-            continue;
-        uint64_t address = dispatch_stretch(dispatch, slot).address, bits = slot->element_size | NAM_EXECUTOR_LINE;
-        for (Grain grain = {0, NAM_EXECUTOR_LINE / (bits & -bits)}; grain.phase < grain.period; grain.phase++)
-            if ((address + grain.phase * slot->element_size) % NAM_EXECUTOR_LINE == 0) return grain;
-    }
-    return (Grain){0, 1};
+    dispatch->streams = bypass_pays(dispatch, cache_bytes);
 }
 
 static uint64_t count_units(const Dispatch *dispatch) {

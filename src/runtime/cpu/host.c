@@ -84,18 +84,20 @@ unsigned host_thread_count(void) {
     return (unsigned)least(least(cores > 0 ? (uint64_t)cores : 1, quota_in_cores()), MAX_THREADS);
 }
 
-bool host_bind_to_core(unsigned thread, unsigned threads, CoreSet *before) {
-    if (threads < 2 || read_cores(before) != threads) return false;
+static bool write_cores(const CoreSet *cores) { return sched_setaffinity(0, sizeof *cores, cores->masks) == 0; }
+
+bool host_bind_to_core(unsigned thread, unsigned threads, Binding *binding) {
+    if (threads < 2 || read_cores(&binding->before) != threads) return false;
     size_t core = 0;
-    while (!CPU_ISSET_S(core, sizeof *before, before->masks) || thread--) core++;
-    CoreSet own = {0};
-    CPU_SET_S(core, sizeof own, own.masks);
-    return sched_setaffinity(0, sizeof own, own.masks) == 0;
+    while (!CPU_ISSET_S(core, sizeof(CoreSet), binding->before.masks) || thread--) core++;
+    binding->own = (CoreSet){0};
+    CPU_SET_S(core, sizeof(CoreSet), binding->own.masks);
+    return write_cores(&binding->own);
 }
 
-void host_unbind(const CoreSet *before) {
+void host_unbind(const Binding *binding) {
     CoreSet now;
-    if (read_cores(&now) == 1) sched_setaffinity(0, sizeof *before, before->masks);
+    if (read_cores(&now) && CPU_EQUAL_S(sizeof now, now.masks, binding->own.masks)) write_cores(&binding->before);
 }
 
 /* In a list such as "0-7,64-71". */

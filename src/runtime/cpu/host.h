@@ -12,11 +12,15 @@ typedef struct {
     cpu_set_t masks[MAX_THREADS / CPU_SETSIZE];
 } CoreSet;
 
+typedef struct {
+    CoreSet before, own;
+} Binding;
+
 /* If the calling thread may use just as many cores as there are threads, notes them and keeps it to the one with its
  * number. Returns whether it has. */
-bool host_bind_to_core(unsigned thread, unsigned threads, CoreSet *before);
+bool host_bind_to_core(unsigned thread, unsigned threads, Binding *binding);
 /* Undoes that, unless someone has given the thread other cores since. */
-void host_unbind(const CoreSet *before);
+void host_unbind(const Binding *binding);
 
 /* $NAM_THREADS, or as many as the affinity mask and the cgroup's quota allow. */
 unsigned host_thread_count(void);

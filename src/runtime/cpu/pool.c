@@ -91,14 +91,14 @@ static void serve(Pool *pool, unsigned thread) {
  * worker on one, and stay there for milliseconds after the program's thread has gone to sleep. */
 static void await_ticket(Pool *pool, uint64_t ticket, unsigned thread) {
     if (spin_until_past(&pool->ticket_limit, ticket, SPIN_SECONDS)) return;
-    CoreSet usual;
-    bool is_bound = host_bind_to_core(thread, pool->size, &usual);
+    Binding binding;
+    bool is_bound = host_bind_to_core(thread, pool->size, &binding);
     pthread_mutex_lock(&pool->lock);
     pool->sleepers++;
     while (!pool->stopping && pool->next_ticket >= pool->ticket_limit) pthread_cond_wait(&pool->wake, &pool->lock);
     pool->sleepers--;
     pthread_mutex_unlock(&pool->lock);
-    if (is_bound) host_unbind(&usual);
+    if (is_bound) host_unbind(&binding);
 }
 
 static void *work(void *argument) {

@@ -95,7 +95,7 @@ static void form_chain(Cpu *cpu, const List *list) {
 
 /* Short work is cut only to give each thread a piece. */
 static uint64_t count_pieces(const Command *command, uint64_t threads) {
-    uint64_t each = least(divide_up(command->cost / threads + 1, USUAL_PIECE_COST), MOST_PIECES_PER_THREAD);
+    uint64_t each = least(divide_up(command->cost, threads * USUAL_PIECE_COST), MOST_PIECES_PER_THREAD);
     return least(least(command->units, each * threads), divide_up(command->cost, LEAST_PIECE_COST));
 }
 

@@ -13,7 +13,7 @@ struct Tally {
 
 #define EACH_ATOMIC(slot, descriptor) \
     EACH_SLOT(slot, descriptor)       \
-    if ((slot->flags & NAM_SLOT_ATOMIC) && slot->extent != NAM_EXTENT_VECTOR)
+        if ((slot->flags & NAM_SLOT_ATOMIC) && slot->extent != NAM_EXTENT_VECTOR)
 
 static uint64_t arena_offset(const nam_descriptor *descriptor) {
     return align_up(sizeof(Tally) + sizeof(nam_header), descriptor->arena_align);

@@ -42,14 +42,10 @@ static Value start_of(const Outline *blocks, Value phi) {
 /* What a loop adds to its variable in each round, if that is a constant or was made before the loop. */
 static Value move_of_variable(const Widener *w, Value phi, int header) {
     for (unsigned way = 0; way < operand_count(phi); way++) {
-        Value next = operand(phi, way);
-        if (opcode_of(next) != LLVMAdd && opcode_of(next) != LLVMGetElementPtr) continue;
-        Value by = operand(next, operand(next, 0) == phi);
-        if (operand_count(next) != 2 || operand(next, operand(next, 0) != phi) != phi || is_pointer(type_of(by)) ||
-            is_made_in_loop(w->shapes->blocks, by, header))
-            continue;
-        return scale_move(w, ir_i64(is_pointer(type_of(phi)) ? (int64_t)size_of(LLVMGetGEPSourceElementType(next)) : 1),
-                          by);
+        Value next = operand(phi, way), by = increment_of(next, phi);
+        if (!by || is_made_in_loop(w->shapes->blocks, by, header)) continue;
+        uint64_t unit = is_pointer(type_of(phi)) ? size_of(LLVMGetGEPSourceElementType(next)) : 1;
+        return scale_move(w, ir_i64((int64_t)unit), by);
     }
     return NULL;
 }
@@ -125,7 +121,7 @@ static Value move_to_next_round(const Widener *w, Value access) {
     return header == NO_NODE ? NULL : move_of(w, header, address_of(access), DEEPEST);
 }
 
-/* For a load in a loop that strides far, and in which the gangs therefore take turns; else NULL. */
+/* For an access in a loop that strides far, and in which the gangs therefore take turns; else NULL. */
 static Value move_to_next_turn(const Widener *w, Value access) {
     int header = w->shapes->blocks->at[place_of(w->shapes->blocks, block_of(access))].loop;
     Value move = header == NO_NODE ? NULL : move_of(w, header, address_of(access), DEEPEST);

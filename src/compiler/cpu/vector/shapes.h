@@ -93,6 +93,8 @@ bool add_lockstep_loops(const GangShapes *shapes);
 
 /* turns.c: whether a loop of a collective nam should YIELD now and then. */
 bool takes_turns(const GangShapes *shapes, int header);
+/* If `next` is the phi plus a number, or plus a number of elements, that number; else NULL. */
+Value increment_of(Value next, Value phi);
 
 /* As many rows of memory as any first-level cache can hold, however they lie. A power of two. */
 enum { ITERATIONS_PER_TURN = 4 };

@@ -4,11 +4,15 @@
 
 enum { DEEPEST = 8 };
 
+Value increment_of(Value next, Value phi) {
+    if (opcode_of(next) != LLVMAdd && (opcode_of(next) != LLVMGetElementPtr || operand_count(next) != 2)) return NULL;
+    unsigned own = operand(next, 1) == phi;
+    return operand(next, own) == phi && is_integer(type_of(operand(next, !own))) ? operand(next, !own) : NULL;
+}
+
 static bool is_far_step(const Outline *blocks, Value step, Value phi, int header) {
-    if (opcode_of(step) != LLVMAdd && (opcode_of(step) != LLVMGetElementPtr || operand_count(step) != 2)) return false;
-    unsigned own = operand(step, 1) == phi;
-    Value distance = operand(step, !own);
-    return operand(step, own) == phi && !LLVMIsAConstant(distance) && !is_made_in_loop(blocks, distance, header);
+    Value distance = increment_of(step, phi);
+    return distance && !LLVMIsAConstant(distance) && !is_made_in_loop(blocks, distance, header);
 }
 
 static bool strides_far(const Outline *blocks, Value value, int header, int depth) {

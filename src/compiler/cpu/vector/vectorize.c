@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* In instructions: the most that is vectorised, and the most that gets a second version for full gangs: always, and if
- * it has hopes. */
+ * it has hopes or gains from wider gangs. */
 enum { LARGEST_GANG = 6000, LARGEST_COPIED_GANG = 200, LARGEST_HOPEFUL_GANG = 600 };
 
 static const double LEAST_GAIN = 1.1;
@@ -32,9 +32,9 @@ static bool has_objects(Value entry) {
     return false;
 }
 
-/* A collective nam has no runs, since a gang that is resumed must find the function that it left. */
-static void add_full_gang(Executor *code, const GangShapes *general, size_t size) {
-    if (size > LARGEST_COPIED_GANG) return;
+/* A collective nam has no runs, since a gang that is resumed must find the function that it left. Gangs that take turns
+ * in a loop are wide where the row allows, so that a turn outweighs its overhead. */
+static void add_full_gang(Executor *code, const GangShapes *general) {
     const GangShapes *full = general;
     if (calls_to(code->nam.module, YIELD).count && !has_objects(general->blocks->function)) {
         GangShapes *wide = NEW(GangShapes);
@@ -45,6 +45,7 @@ static void add_full_gang(Executor *code, const GangShapes *general, size_t size
     PUSH(code->gangs, build_gang(full, code->target, true));
 }
 
+/* A narrow run takes what the edges leave over from a wide one. */
 static void add_runs(Executor *code, const GangShapes *narrow, size_t size) {
     unsigned lanes = has_objects(narrow->blocks->function) ? narrow->lanes : best_lanes(narrow, code->target);
     if (lanes > narrow->lanes) {
@@ -75,8 +76,8 @@ static bool widen_entry(Executor *code, bool is_forced) {
     code->gangs = (ValueList){0};
     if (has_runs)
         add_runs(code, &usual, size);
-    else
-        add_full_gang(code, &general, size);
+    else if (size <= LARGEST_COPIED_GANG)
+        add_full_gang(code, &general);
     PUSH(code->gangs, build_gang(&general, code->target, false));
     LLVMDeleteFunction(entry);
     return true;

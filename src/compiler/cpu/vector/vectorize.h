@@ -1,13 +1,15 @@
 /* Makes a nam run a gang of cells at once, one in each lane of the vector instructions, whatever its loops and
  * branches.
  *
- *     prepare.c, objects.c   bring the bound entry to a normal form
+ *     prepare.c, objects.c   bring the bound entry to a normal form, with small_integers.c
  *     outline.c              puts its blocks in order
  *     shapes.c               finds what the lanes share, and where they part and meet
  *     hopes.c, lockstep.c    find more to share in the usual gang, and in most iterations of a loop
- *     cost.c                 says whether vectors would pay
- *     linearize.c            writes the new function's control flow
- *     values.c               writes its instructions, with comparisons.c, accesses.c, lanes.c and patterns.c
+ *     records.c              finds the accesses to small structs that lie side by side
+ *     cost.c, widths.c       say whether vectors would pay, and how many lanes
+ *     linearize.c, runs.c    write the new function's control flow, and its loop over gangs
+ *     values.c               writes its arithmetic, with comparisons.c and narrowing.c
+ *     accesses.c             and its accesses, with bundles.c, lanes.c, patterns.c and streams.c
  *     turns.c, prefetch.c    adapt the habits of GPU code to a CPU's caches,
  *     schedule.c             and to its registers */
 #ifndef NAM_CPU_VECTOR_VECTORIZE_H

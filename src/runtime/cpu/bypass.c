@@ -1,0 +1,31 @@
+#include "bypass.h"
+
+/* In cells. In a shorter row, most lines would be at its ends. */
+enum { SHORTEST_STREAM = 4 * NAM_EXECUTOR_WIDEST };
+
+/* A cell is taken to use at most a line of each argument. */
+static uint64_t bytes_in_use(const Dispatch *dispatch) {
+    uint64_t bytes = 0;
+    EACH_SLOT(slot, dispatch->program->descriptor)
+        if (slot->flags & (NAM_SLOT_READ | NAM_SLOT_WRITTEN) && slot->extent != NAM_EXTENT_VECTOR)
+            bytes += least(dispatch_stretch(dispatch, slot).bytes, times(space_cells(dispatch), NAM_EXECUTOR_LINE));
+    return bytes;
+}
+
+/* What is written would be gone from the cache before its next use, if the dispatch nearly fills that. */
+bool bypass_pays(const Dispatch *dispatch, uint64_t cache_bytes) {
+    uint64_t flags = dispatch->program->executor.flags;
+    return (flags & NAM_EXECUTOR_CAN_STREAM) && !(flags & NAM_EXECUTOR_SEES_TILES) &&
+           dispatch->size[0] >= SHORTEST_STREAM && bytes_in_use(dispatch) > cache_bytes / 4 * 3;
+}
+
+Grain grain_of(const Dispatch *dispatch) {
+    EACH_SLOT(slot, dispatch->program->descriptor) {
+        if (slot->extent != NAM_EXTENT_CELLS || (slot->flags & NAM_SLOT_READ) || !(slot->flags & NAM_SLOT_WRITTEN))
+            continue;
+        uint64_t address = dispatch_stretch(dispatch, slot).address, bits = slot->element_size | NAM_EXECUTOR_LINE;
+        for (Grain grain = {0, NAM_EXECUTOR_LINE / (bits & -bits)}; grain.phase < grain.period; grain.phase++)
+            if ((address + grain.phase * slot->element_size) % NAM_EXECUTOR_LINE == 0) return grain;
+    }
+    return (Grain){0, 1};
+}
