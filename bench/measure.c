@@ -47,7 +47,8 @@ static void await_idle_threads(void) {
 /* One round's samples, after a launch that is not timed. */
 static bool sample(const trial *subject, const workload *load, double *seconds, size_t count) {
     peer *who = subject->peer;
-    if (subject->task->scale == SCALE_CPU) await_idle_threads();
+    /* Overheads are timed warm: one short launch would not bring a peer's threads back to cores of their own. */
+    if (subject->task->scale == SCALE_CPU && !load->dispatches) await_idle_threads();
     if (who->time && !load->dispatches) return who->time(who, subject->launch, &subject->work, seconds, count);
     if (!trial_run(subject)) return false;
     for (size_t i = 0; i < count; i++) {
