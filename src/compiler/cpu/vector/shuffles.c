@@ -33,7 +33,7 @@ static unsigned ways_for(unsigned count) { return count % 2 ? count : 2; }
 
 /* Unit i of the `count` goes to `units[i * step]`. */
 static void unzip(Sorting s, const Value *mixed, unsigned count, Value *units, size_t step) {
-    if (count == 1) return (void)(*units = *mixed);
+    if (count < 2) return (void)(*units = *mixed);
     unsigned ways = ways_for(count), *sources = NEW_ARRAY(unsigned, s.group);
     for (unsigned way = 0; way < ways; way++) {
         Value *part = NEW_ARRAY(Value, count / ways);
@@ -44,7 +44,7 @@ static void unzip(Sorting s, const Value *mixed, unsigned count, Value *units, s
 }
 
 static const Value *zip(Sorting s, const Value *units, unsigned count, size_t step) {
-    if (count == 1) return units;
+    if (count < 2) return units;
     unsigned ways = ways_for(count), *sources = NEW_ARRAY(unsigned, s.group);
     const Value **parts = NEW_ARRAY(const Value *, ways);
     Value *mixed = NEW_ARRAY(Value, count), *row = NEW_ARRAY(Value, ways);
