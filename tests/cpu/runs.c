@@ -53,6 +53,55 @@ ROW_NAM(pointers_are_fields, uint64_t) {
     record->byte = NULL;
 }
 
+/* These can stream only in the rows that happen to start a line. */
+ROW_NAM(records_start_anywhere, uint32_t) {
+    size_t i = nam_index(s), count = nam_cell_count(s);
+    Point *points = (Point *)written.ptr + n;
+    points[i] = (Point){(float)i, 1, (float)n};
+    points[2 * count - i] = (Point){2, (float)i, 3};
+}
+
+/* More sums than registers, of which some are needed at once. */
+ROW_NAM(chains_feed_each_other, uint32_t) {
+    uint32_t sums[24];
+    for (uint32_t j = 0; j < COUNT_OF(sums); j++) sums[j] = *own + j;
+    for (uint32_t round = 0; round < n; round++) {
+        _Pragma("unroll") for (uint32_t j = 0; j < COUNT_OF(sums); j++) {
+            sums[j] = (sums[j] ^ round) * 5 + (j % 3 ? sums[j - 1] : j);
+            if (j % 5 == 1) ((uint32_t *)written.ptr)[j * nam_cell_count(s) + nam_index(s)] = sums[j];
+        }
+    }
+    for (uint32_t j = 0; j < COUNT_OF(sums); j++) *own = *own * 31 + sums[j];
+}
+
+/* A tile's gangs start at multiples of 16, so some of these cannot change within one. They do from one to the next, and
+ * within a wide gang that starts after an edge. The loop makes gangs wide. */
+static NAM void look_at_cell(const nam_space *s, uint32_t n, uint32_t *out) {
+    size_t x = s->cell_x;
+    uint32_t h = (uint32_t)x + (x == 0) + (uint32_t)((x >> 6) * 1000 + (x & 63) * 7);
+    for (uint32_t round = 0; round < n; round++) h = (h ^ h >> 15) * 0x2C1B3C6Du;
+    *out = h;
+}
+
+static NAM void divide_gang(const nam_space *s, uint32_t n, uint32_t *out) { *out += (uint32_t)((s->cell_x >> 4) / n); }
+
+static void places_in_a_tile_change_between_gangs(void **state) {
+    enum { TILE = 128, COUNT = 3 * TILE - 5, N = 3 };
+    nam_vec(uint32_t) out = nam_vec_new(test_device, uint32_t, COUNT);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, look_at_cell, nam_tiled(nam_gpu_x(COUNT), TILE), N, out.cells);
+    nam_run(flow, divide_gang, nam_tiled(nam_gpu_x(COUNT), TILE), N, out.cells);
+    assert_ok(nam_flow_end(flow));
+    uint32_t got[COUNT], wanted[COUNT];
+    assert_ok(nam_read(out, got));
+    for (size_t x = 0; x < COUNT; x++) {
+        nam_space at = nam_tiled(nam_cpu_x(x, COUNT), TILE);
+        look_at_cell(&at, N, &wanted[x]);
+        divide_gang(&at, N, &wanted[x]);
+    }
+    assert_memory_equal(got, wanted, sizeof got);
+}
+
 static NAM void tell_address(const nam_space *s, nam_slice(uint8_t) bytes, uint64_t *address) {
     *address = (uintptr_t)bytes.ptr;
 }
@@ -100,9 +149,15 @@ static void nothing_is_read_past_the_last_field(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(skipped_divisions_do_not_trap), cmocka_unit_test(quotients_are_exact),
-        cmocka_unit_test(positions_become_floats),       cmocka_unit_test(fields_keep_their_order),
-        cmocka_unit_test(pointers_are_fields),           cmocka_unit_test(nothing_is_read_past_the_last_field),
+        cmocka_unit_test(skipped_divisions_do_not_trap),
+        cmocka_unit_test(quotients_are_exact),
+        cmocka_unit_test(positions_become_floats),
+        cmocka_unit_test(fields_keep_their_order),
+        cmocka_unit_test(pointers_are_fields),
+        cmocka_unit_test(records_start_anywhere),
+        cmocka_unit_test(chains_feed_each_other),
+        cmocka_unit_test(places_in_a_tile_change_between_gangs),
+        cmocka_unit_test(nothing_is_read_past_the_last_field),
     };
     return RUN_DEVICE_TESTS(tests);
 }
