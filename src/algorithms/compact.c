@@ -46,8 +46,8 @@ static NAM void count_serially(const nam_space *s, nam_slice(uint8_t) keep, size
     size_t at = s->tile_x * chunk, end = least(at + chunk, keep.len), kept = 0;
     for (uint64_t flags; at + sizeof flags <= end; at += sizeof flags) {
         __builtin_memcpy(&flags, keep.ptr + at, sizeof flags);
-        uint64_t ones =
-            ((((flags & low_bits) + low_bits) | flags) & ~low_bits) >> 7; /* one in each byte that is not 0 */
+        /* A 1 in each byte that is not 0. The product adds them up in its highest byte. */
+        uint64_t ones = ((((flags & low_bits) + low_bits) | flags) & ~low_bits) >> 7;
         kept += ones * 0x0101010101010101 >> 56;
     }
     for (; at < end; at++) kept += keep.ptr[at] != 0;

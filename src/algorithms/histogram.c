@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-enum { TILE_BINS = 2048 };
+enum { TILE_BINS = 2048, THREAD_BINS = 1 << 16 };
 
 static void add(_Atomic uint32_t *count, uint32_t amount) {
     atomic_fetch_add_explicit(count, amount, memory_order_relaxed);
@@ -31,7 +31,7 @@ static NAM void count_keys(const nam_space *s, nam_slice(uint8_t) bytes, nam_sli
     }
 }
 
-/* On a processor, the runtime has each thread count in a copy of its own. */
+/* On a processor, the runtime has each thread count in a copy of its own, of up to THREAD_BINS. */
 static NAM void count_key(const nam_space *s, nam_slice(uint8_t) bytes, nam_slice(uint32_t) words,
                           nam_slice_atomic(uint32_t) counts) {
     size_t at = nam_index(s);
@@ -44,7 +44,7 @@ void nam_histogram_(NAM_SITE_, nam_flow *flow, nam_span_ counts, nam_span_ keys)
     Call call = {file, line, flow};
     nam_span_ none = part_of(counts, 0, 0), bytes = keys.size == 1 ? keys : none, words = keys.size == 1 ? none : keys;
     nam_fill(flow, AS(nam_slice_mut(uint32_t), counts), 0);
-    if (is_serial(call))
+    if (is_serial(call) && counts.len <= THREAD_BINS)
         nam_run(flow, count_key, nam_gpu_xy(least(keys.len, CHUNK_UNIT), divide_up(keys.len, CHUNK_UNIT)),
                 AS(nam_slice(uint8_t), bytes), AS(nam_slice(uint32_t), words), AS(nam_slice_atomic(uint32_t), counts));
     else

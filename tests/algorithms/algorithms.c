@@ -117,6 +117,7 @@ COMPACTION_TEST(uint64_t)
 
 HISTOGRAM_TEST(uint8_t, 200)
 HISTOGRAM_TEST(int32_t, 3000)
+HISTOGRAM_TEST(uint32_t, 70000)
 
 /* The values are the keys' first places, so rising keys with rising places among equals prove it a stable sort. */
 #define SORT_TEST(T, V, random)                                                                                \
@@ -197,6 +198,7 @@ int main(void) {
         cmocka_unit_test(compacts_uint64_t),
         cmocka_unit_test(counts_uint8_t),
         cmocka_unit_test(counts_int32_t),
+        cmocka_unit_test(counts_uint32_t),
         cmocka_unit_test(sorts_uint32_t),
         cmocka_unit_test(sorts_int32_t),
         cmocka_unit_test(sorts_float),

@@ -1,4 +1,4 @@
-/* What the seeded tests of write_rows.c would seldom or never meet. */
+/* Corners of the vectoriser that the seeded tests of write_rows.c would seldom or never meet. */
 #include "rows.h"
 
 #include <sys/mman.h>

@@ -13,7 +13,7 @@
 enum { STRIP_CELLS = 512, LEAST_STRIP_TILES = 8 };
 
 /* Units are made wide only if each thread then has this many. */
-enum { LEAST_WIDE_UNITS = 4 };
+enum { LEAST_WIDE_UNITS = 16 };
 
 typedef struct {
     nam_row row; /* first, so that `fail` finds the rest */

@@ -27,10 +27,11 @@ static const PointerSlot *slot_of(const GangShapes *shapes, Value access) {
     return slot_behind(shapes->nam, sum_of_address(address_of(access)).base);
 }
 
-/* Any other access to a line that is being streamed would cost more than streaming saves. */
+/* Any other access to a line that is being streamed would cost more than streaming saves, and another cell's
+ * might not see the store. */
 Map find_streamed_slots(const GangShapes *shapes) {
     Map streamed = {0}, others = {0};
-    if (shapes->nam->flags & NAM_IS_COLLECTIVE) return streamed;
+    if (shapes->nam->flags & (NAM_IS_COLLECTIVE | NAM_READS_STORED)) return streamed;
     EACH_IN_FUNCTION(access, shapes->blocks->function)
         if (is_access(access) && slot_of(shapes, access) && !fills_lines(shapes, access))
             set_add(&others, slot_of(shapes, access));
