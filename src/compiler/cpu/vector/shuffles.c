@@ -49,11 +49,12 @@ static const Value *zip(Sorting s, const Value *units, unsigned count, size_t st
     const Value **parts = NEW_ARRAY(const Value *, ways);
     Value *mixed = NEW_ARRAY(Value, count), *row = NEW_ARRAY(Value, ways);
     for (unsigned way = 0; way < ways; way++) parts[way] = zip(s, units + way * step, count / ways, ways * step);
-    for (unsigned made = 0; made < count; made++) {
-        for (unsigned way = 0; way < ways; way++) row[way] = parts[way][made / ways];
-        for (unsigned i = 0, at = made % ways * s.group; i < s.group; i++, at++)
-            sources[i] = at % ways * s.group + at / ways;
-        mixed[made] = collect(s, row, ways, sources);
+    for (unsigned made = 0, taken = 0; made < count; made += ways, taken++) {
+        for (unsigned way = 0; way < ways; way++) row[way] = parts[way][taken];
+        for (unsigned piece = 0, at = 0; piece < ways; piece++) {
+            for (unsigned i = 0; i < s.group; i++, at++) sources[i] = at % ways * s.group + at / ways;
+            mixed[made + piece] = collect(s, row, ways, sources);
+        }
     }
     return mixed;
 }
