@@ -58,13 +58,17 @@ unsigned align_at(unsigned align, int64_t offset) {
     return (unsigned)(bits & -bits);
 }
 
+const PointerSlot *slot_at_offset(const Kernel *nam, int64_t offset) {
+    EACH(slot, nam->signature->slots)
+        if (slot->offset == offset) return slot;
+    return NULL;
+}
+
 const PointerSlot *loaded_slot(const Kernel *nam, Value value) {
     if (!LLVMIsALoadInst(value) || !LLVMIsAConstant(address_of(value))) return NULL;
     AddressSum from = sum_of_address(address_of(value));
     if (!is_arena(from.base) || from.terms.count) return NULL;
-    EACH(slot, nam->signature->slots)
-        if (slot->offset == from.offset) return slot;
-    return NULL;
+    return slot_at_offset(nam, from.offset);
 }
 
 /* The largest power of two, up to MAX_ALIGN, that is known to divide an integer. `assumed` is a phi being proved. */

@@ -34,7 +34,7 @@ static Bounds unknown_bounds(void) { return whole(ir_i64((int64_t)NAM_IS_UNKNOWN
 static Value pointer_in(Value value, unsigned member) {
     if (member_count(type_of(value))) value = LLVMBuildExtractValue(builder(), value, member, "");
     if (LLVMIsUndef(value)) return LLVMConstNull(pointer_type);
-    if (!LLVMIsAConstant(value)) value = LLVMBuildFreeze(builder(), value, "");
+    if (!LLVMIsAConstant(value)) value = ir_freeze(value);
     return is_pointer(type_of(value)) ? value : ir_from_bits(value, pointer_type);
 }
 

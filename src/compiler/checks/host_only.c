@@ -62,8 +62,7 @@ static const char *foreign_type(Type type) {
 
 static Refusal judge_types(Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
-    bool divides_or_converts = opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem ||
-                               (opcode >= LLVMFPToUI && opcode <= LLVMSIToFP);
+    bool divides_or_converts = is_division(instruction) || (opcode >= LLVMFPToUI && opcode <= LLVMSIToFP);
     for (unsigned i = 0; i <= operand_count(instruction); i++) {
         Type type = type_of(i ? operand(instruction, i - 1) : instruction);
         if (foreign_type(type))

@@ -95,9 +95,7 @@ const PointerSlot *slot_behind(const Kernel *nam, Value pointer) {
     if (!LLVMIsALoadInst(pointer)) return NULL;
     AddressSum from = sum_of_address(address_of(pointer));
     if (from.terms.count || !is_row_field(from.base, offsetof(nam_row, arena))) return NULL;
-    EACH(slot, nam->signature->slots)
-        if (slot->offset == from.offset) return slot;
-    return NULL;
+    return slot_at_offset(nam, from.offset);
 }
 
 /* What is said of it lets the arguments' loads leave the loop over gangs. */

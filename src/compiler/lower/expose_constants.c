@@ -12,7 +12,7 @@ static bool needs_instructions(Value constant) {
     return false;
 }
 
-static Value opaque(Value value) { return LLVMIsAConstant(value) ? LLVMBuildFreeze(builder(), value, "") : value; }
+static Value opaque(Value value) { return LLVMIsAConstant(value) ? ir_freeze(value) : value; }
 
 /* The first operand is kept opaque, or the builder would fold the expression up again. */
 static Value rebuild(Value constant, Map *built) {

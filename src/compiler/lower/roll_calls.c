@@ -82,7 +82,7 @@ static void roll(Roller *r, ValueList run) {
         PUSH(arms, arm);
         LLVMAddCase(choice, ir_i32((int64_t)k), arm);
         insert_at_end(arm);
-        Value result = previous ? LLVMBuildFreeze(builder(), previous, "") : NULL;
+        Value result = previous ? ir_freeze(previous) : NULL;
         move_between(run.at[k - 1], run.at[k]);
         ir_jump(latch);
         replace(run.at[k - 1], result);

@@ -73,9 +73,7 @@ static Value move_here(Batch *batch, Value value) {
 }
 
 /* An iteration that never comes may overflow, hence the freeze. */
-static void require(Batch *batch, Value test) {
-    batch->may_run = ir_and(LLVMBuildFreeze(builder(), test, ""), batch->may_run);
-}
+static void require(Batch *batch, Value test) { batch->may_run = ir_and(ir_freeze(test), batch->may_run); }
 
 /* Tests at the gate that the first few copies pass. A counter needs only room for them all. */
 static void require_of_copies(Batch *batch, const ExitTest *test, unsigned iterations) {

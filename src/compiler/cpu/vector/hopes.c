@@ -54,8 +54,6 @@ static bool has_steady_operands(const GangShapes *shapes, Value instruction) {
     return is_harmless(instruction);
 }
 
-static bool is_exact(const GangShapes *shapes, Value value) { return shape_of(shapes, value).kind == SHAPE_EXACT; }
-
 unsigned stepping_choice(const GangShapes *shapes, Value select) {
     unsigned way = is_uniform(shape_of(shapes, operand(select, 1))) ? 2 : 1;
     bool fits = is_uniform(shape_of(shapes, operand(select, 0))) && is_exact(shapes, operand(select, way)) &&

@@ -23,8 +23,6 @@ typedef struct {
     unsigned lane;
 } Lane;
 
-static bool is_exact(const GangShapes *shapes, Value value) { return shape_of(shapes, value).kind == SHAPE_EXACT; }
-
 static bool is_step(Value value) {
     int64_t number;
     if (bits_of(type_of(value)) > 64 || type_of(value) == i1) return false;

@@ -48,6 +48,9 @@ GangShapes find_shapes(const Kernel *nam, const Outline *blocks, unsigned lanes,
 
 Shape shape_of(const GangShapes *shapes, Value value);
 
+static inline bool is_exact(const GangShapes *shapes, Value value) {
+    return shape_of(shapes, value).kind == SHAPE_EXACT;
+}
 static inline bool is_uniform(Shape s) { return s.kind == SHAPE_EXACT && s.stride == 0; }
 static inline bool has_stride(Shape s) { return s.kind != SHAPE_UNSEEN && s.kind != SHAPE_VARYING; }
 

@@ -3,6 +3,7 @@
 #include "cpu/vector/widener.h"
 
 #include "analysis/address.h"
+#include "cpu/vector/shuffles.h"
 #include "cpu/vector/vectorize.h"
 #include "ir/build.h"
 
@@ -110,12 +111,8 @@ Value lane_bits(const Widener *w, Value truths) {
 Value any_lane(const Widener *w, Value truths) {
     if (w->target->has_mask_registers) return ir_is_nonzero(lane_bits(w, truths));
     unsigned half = w->lanes / 2;
-    Value halves[2], *picks = NEW_ARRAY(Value, half);
-    for (unsigned side = 0; side < 2; side++) {
-        for (unsigned lane = 0; lane < half; lane++) picks[lane] = ir_i32(side * half + lane);
-        halves[side] = LLVMBuildShuffleVector(builder(), truths, truths, LLVMConstVector(picks, half), "");
-    }
-    return ir_is_nonzero(ir_cast(LLVMBitCast, test_of(ir_or(halves[0], halves[1])), integer_type(half)));
+    Value low = take_lanes(truths, truths, half, 0, 1), high = take_lanes(truths, truths, half, (int)half, 1);
+    return ir_is_nonzero(ir_cast(LLVMBitCast, test_of(ir_or(low, high)), integer_type(half)));
 }
 
 Value is_mask_full(const Widener *w) {
