@@ -55,7 +55,8 @@ enum {
      * So the cells cannot tell if each thread counts for itself. */
     NAM_EXECUTOR_ONLY_COUNTS = 1 << 3,
     NAM_EXECUTOR_CAN_STREAM = 1 << 4,
-    NAM_EXECUTOR_NEEDS_LANES = 1 << 5, /* its vectors are all that it has over the baseline */
+    NAM_EXECUTOR_NEEDS_LANES = 1 << 5,   /* its vectors are all that it has over the baseline */
+    NAM_EXECUTOR_MOSTLY_SCALAR = 1 << 6, /* its time goes into what runs lane by lane */
 };
 
 typedef struct {

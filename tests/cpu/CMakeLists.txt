@@ -1,6 +1,8 @@
 nam_device_test(cpu_lanes SOURCES lanes.c)
 nam_device_test(cpu_blocks SOURCES blocks.c)
 nam_host_test(cpu_host SOURCES host.c LIBRARIES nam_test_objects)
+nam_host_test(cpu_facts LIBRARIES nam_test_objects)
+nam_add_sources(cpu_facts facts.c)
 
 add_test(NAME cpu_debugger COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/debugger.sh $<TARGET_FILE:namcc>)
 set_tests_properties(cpu_debugger PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIMEOUT 120)

@@ -75,7 +75,8 @@ static const nam_executor *choose_executor(const ProgramRequest *request, unsign
     const nam_entry_ *entry = request->entry;
     if (kind == NAM_EXECUTOR_DEBUG && !entry->executors[kind]) kind = host_instruction_set();
     while (!entry->executors[kind]) kind--;
-    const nam_executor *best = entry->executors[kind];
+    const nam_executor *best = entry->executors[kind], *narrower = entry->executors[NAM_EXECUTOR_AVX2];
+    if (narrower && (best->flags & NAM_EXECUTOR_MOSTLY_SCALAR) && host_slows_for_avx512()) best = narrower;
     bool idles = (best->flags & IDLING) == IDLING && request->constants[NAM_SPEC_TILE_X] < LEAST_LANES;
     return idles ? entry->executors[NAM_EXECUTOR_BASELINE] : best;
 }

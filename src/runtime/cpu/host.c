@@ -147,6 +147,15 @@ unsigned host_instruction_set(void) {
     return NAM_EXECUTOR_BASELINE;
 }
 
+/* Skylake, Cascade Lake and Cooper Lake lower their clock. They are the ones with no VBMI. */
+bool host_slows_for_avx512(void) {
+#ifdef __x86_64__
+    return host_instruction_set() == NAM_EXECUTOR_AVX512 && !HAS("avx512vbmi");
+#else
+    return false;
+#endif
+}
+
 const char *executor_kind_name(unsigned kind) {
     static const char *const names[NAM_EXECUTOR_KINDS] = {"baseline", "avx2", "avx512", "debug"};
     return names[kind];

@@ -41,6 +41,8 @@ void host_finish_streaming(void);
 unsigned host_executor_kind(void);
 /* The best that the processor can run. */
 unsigned host_instruction_set(void);
+/* Whether even a few AVX-512 instructions slow down the code around them. */
+bool host_slows_for_avx512(void);
 const char *executor_kind_name(unsigned kind);
 
 void host_processor_name(char *name, size_t size);

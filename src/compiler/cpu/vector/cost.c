@@ -20,6 +20,10 @@ static double scalar_cost(Value instruction) {
     return opcode != LLVMPHI && opcode != LLVMGetElementPtr && opcode != LLVMZExt && opcode != LLVMTrunc;
 }
 
+static bool is_update(Value instruction) {
+    return is_access(instruction) && !LLVMIsALoadInst(instruction) && !LLVMIsAStoreInst(instruction);
+}
+
 static double gang_cost(const GangShapes *shapes, Value instruction) {
     double alone = scalar_cost(instruction), lanes = shapes->lanes;
     if (defined_callee(instruction)) return (alone + 2) * lanes;
@@ -27,9 +31,8 @@ static double gang_cost(const GangShapes *shapes, Value instruction) {
     const Bundle *bundle = bundle_of(shapes, instruction);
     if (bundle)
         return (double)(SORTING_COST * unit_count(bundle) * (1 + bundle->has_gaps)) / (double)bundle->fields.count;
-    bool is_update = !LLVMIsALoadInst(instruction) && !LLVMIsAStoreInst(instruction);
-    if (!is_update && is_uniform(shape_of(shapes, address_of(instruction)))) return alone;
-    if (!is_update && is_contiguous(shapes, instruction)) return VECTOR_COST;
+    if (!is_update(instruction) && is_uniform(shape_of(shapes, address_of(instruction)))) return alone;
+    if (!is_update(instruction) && is_contiguous(shapes, instruction)) return VECTOR_COST;
     return (shape_of(shapes, address_of(instruction)).kind == SHAPE_EXACT ? 1.5 : 3) * lanes;
 }
 
@@ -54,4 +57,19 @@ double gain_from_vectors(const GangShapes *shapes) {
         }
     }
     return cells / gang;
+}
+
+/* Calls are not counted, since most are never made, nor are updates of one address, which are mostly combined. */
+double scalar_share(const GangShapes *shapes) {
+    const Outline *blocks = shapes->blocks;
+    double scalar = 0, all = 0;
+    for (int place = 0; place < blocks->count; place++) {
+        EACH_INSTRUCTION(instruction, blocks->at[place].block) {
+            if (is_collective(instruction)) continue; /* as dear at any width */
+            double cost = expected_runs(blocks, place) * gang_cost(shapes, instruction);
+            if (is_update(instruction) && !is_uniform(shape_of(shapes, address_of(instruction)))) scalar += cost;
+            all += cost;
+        }
+    }
+    return scalar / MAX(all, 1);
 }

@@ -104,6 +104,7 @@ enum { ITERATIONS_PER_TURN = 4 };
 
 /* cost.c: how many times as fast as single cells a gang should be. */
 double gain_from_vectors(const GangShapes *shapes);
+double scalar_share(const GangShapes *shapes);          /* of its time, for updates that run lane by lane */
 double expected_runs(const Outline *blocks, int place); /* of a block, in one gang */
 
 /* widths.c: how many lanes the gangs of this run had better have. */

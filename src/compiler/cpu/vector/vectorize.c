@@ -11,7 +11,7 @@
  * it has hopes or gains from wider gangs. */
 enum { LARGEST_GANG = 6000, LARGEST_COPIED_GANG = 200, LARGEST_HOPEFUL_GANG = 600 };
 
-static const double LEAST_GAIN = 1.1;
+static const double LEAST_GAIN = 1.1, MOSTLY = 2.0 / 3;
 
 static void prepare(Executor *code) {
     Kernel *nam = &code->nam;
@@ -66,6 +66,7 @@ static bool widen_entry(Executor *code, bool is_forced) {
     GangShapes general = find_shapes(&code->nam, &blocks, lanes, false);
     GangShapes usual = has_runs ? find_shapes(&code->nam, &blocks, lanes, true) : general;
     if (!is_forced && gain_from_vectors(&usual) < LEAST_GAIN) return false;
+    if (scalar_share(&usual) > MOSTLY) code->facts.flags |= NAM_EXECUTOR_MOSTLY_SCALAR;
     if (add_lockstep_loops(&general)) {
         if (!find_outline(entry, &blocks)) return false;
         general = find_shapes(&code->nam, &blocks, lanes, false);
