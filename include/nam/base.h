@@ -82,6 +82,20 @@ template <class P> using nam_element_ = typename nam_plain_<typename std::remove
 
 #endif
 
+/* The most bytes that can follow a pointer in its object, or SIZE_MAX. The pointer is not evaluated. A NAM_SEES_ROOM_
+ * function may ask this of a parameter that is marked NAM_WITH_ROOM_. */
+#if defined(__clang__) || __GNUC__ >= 12
+#define NAM_ROOM_(p) __builtin_dynamic_object_size(p, 0)
+#else
+#define NAM_ROOM_(p) __builtin_object_size(p, 0)
+#endif
+#define NAM_SEES_ROOM_ NAM_INLINE_ __attribute__((always_inline))
+#ifdef __clang__
+#define NAM_WITH_ROOM_ __attribute__((pass_dynamic_object_size(0)))
+#else
+#define NAM_WITH_ROOM_
+#endif
+
 /* Checks, without evaluating them, that the arguments are a `const T *` and a count. */
 #define NAM_CHECK_HOST_(T, ...) NAM_STRICT_((void)sizeof(((int (*)(const T *, size_t))0)(__VA_ARGS__));)
 

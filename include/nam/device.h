@@ -29,8 +29,9 @@ typedef struct nam_device_info {
     size_t max_tile_cells;
     size_t max_tile_size[3];
     size_t subgroup_size;
-    size_t max_loop_iterations; /* nonzero if the driver silently cuts longer loops short */
+    size_t max_loop_iterations; /* nonzero if the driver cuts longer loops short, which is a fault (E3003) */
     bool flushes_subnormals;    /* float subnormals may become zero */
+    bool is_integrated;         /* a GPU that shares the host's memory */
 } nam_device_info;
 
 /* nam_device *nam_open(const nam_options *options): NULL on failure. Options may be NULL. */
@@ -39,7 +40,8 @@ typedef struct nam_device_info {
 /* nam_status nam_wait(nam_device *): waits for all that was submitted, and returns and clears a fault. */
 #define nam_wait(device) nam_wait_(NAM_HERE_, device)
 
-/* Waits, then frees the device with all its vectors and open flows. Takes NULL. */
+/* Waits, then frees the device with all its vectors and replays. It reports a fault that no wait has returned, and a
+ * flow with recorded work that is still open. Takes NULL. */
 NAM_API void nam_close(nam_device *device);
 
 /* Valid until the device is closed. Never NULL: a NULL device has an empty name and zero limits. */

@@ -1,7 +1,8 @@
 /* Flows: batches of dispatches and transfers. Work behaves as if run in order: within a flow as recorded, across flows
  * as ended. Any number of flows may be open, one thread to each.
  *
- * The first error in recording sticks: nothing in that flow runs, and nam_flow_end returns the code. */
+ * The first error in recording sticks: nothing in that flow runs, and nam_flow_end returns the code. Using a flow after
+ * its end is E1011. */
 #ifndef NAM_FLOW_H
 #define NAM_FLOW_H
 

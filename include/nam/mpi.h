@@ -14,8 +14,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Opens one of this machine's GPUs, dealt out in turn to the ranks that share it; with none, the default device. A
- * device that the options or $NAM_DEVICE name comes first. NULL on failure. */
+/* Opens one of this machine's discrete GPUs, else of its integrated ones, dealt out in turn to the ranks that share it;
+ * with neither, the default device. A device that the options or $NAM_DEVICE name comes first. NULL on failure. */
 #define nam_mpi_open(comm, ...) nam_mpi_open_(NAM_HERE_, comm, __VA_ARGS__)
 
 /* A rank holds its part of a field in one view, with `len` elements of each neighbour's on either side:
@@ -62,12 +62,18 @@ NAM_INLINE_ void nam_halo_free(nam_halo *halo) {
     if (halo->comm_ != MPI_COMM_NULL) MPI_Comm_free(&halo->comm_);
 }
 
+/* Integrated GPUs count only on a machine with no discrete one, since the slowest rank sets the pace. */
+NAM_INLINE_ int nam_gpu_rank_(const nam_device_info *info) { return !info->is_gpu ? 0 : info->is_integrated ? 1 : 2; }
+
 /* The index of the GPU whose turn it is, or SIZE_MAX. */
 NAM_INLINE_ size_t nam_gpu_in_turn_(size_t turn, size_t devices, const nam_device_info *(*info_at)(size_t)) {
+    int best = 1;
     size_t gpus = 0;
-    for (size_t i = 0; i < devices; i++) gpus += info_at(i)->is_gpu;
+    for (size_t i = 0; i < devices; i++)
+        if (nam_gpu_rank_(info_at(i)) > best) best = nam_gpu_rank_(info_at(i));
+    for (size_t i = 0; i < devices; i++) gpus += nam_gpu_rank_(info_at(i)) == best;
     for (size_t i = 0, seen = 0; i < devices; i++)
-        if (info_at(i)->is_gpu && seen++ == turn % gpus) return i;
+        if (nam_gpu_rank_(info_at(i)) == best && seen++ == turn % gpus) return i;
     return SIZE_MAX;
 }
 
@@ -134,13 +140,13 @@ NAM_INLINE_ int nam_halo_exchange_(NAM_SITE_, nam_halo *halo, uintptr_t view, si
     const int neighbours[2] = {halo->below, halo->above};
     size_t bytes = halo->bytes_;
     uint8_t *out = halo->host_, *in = out + 2 * bytes;
-    int status = nam_read_(file, line, NAM_VIEW_(halo->out_), out);
+    int status = nam_read_(file, line, NAM_VIEW_(halo->out_), nam_host_target_(out, SIZE_MAX));
     for (int side = 0; side < 2; side++) { /* all send downwards, and then all upwards */
         int error = MPI_Sendrecv(out + side * bytes, (int)bytes, MPI_BYTE, neighbours[side], side, in + !side * bytes,
                                  (int)bytes, MPI_BYTE, neighbours[!side], side, halo->comm_, MPI_STATUS_IGNORE);
         if (!status) status = -error;
     }
-    if (!status) status = nam_write_(file, line, NAM_VIEW_(halo->in_), in);
+    if (!status) status = nam_write_(file, line, NAM_VIEW_(halo->in_), nam_host_source_(in, SIZE_MAX));
     if (status) return status;
     nam_flow *flow = nam_flow_begin_(file, line, halo->device_);
     for (int side = 0; side < 2; side++)

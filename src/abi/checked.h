@@ -15,6 +15,13 @@ enum { NAM_SIZE_BITS = 40, NAM_OBJECT_BITS = 20 };
 #define NAM_IS_TILE (UINT64_C(1) << 62)     /* each tile has its own */
 #define NAM_IS_UNKNOWN (UINT64_C(1) << 63)  /* the pointer's origin is lost, and every access passes */
 
+/* The whole extent of a pointer that was read from a vector: each access must lie in one of the device's vectors. */
+#define NAM_IS_STORED (NAM_IS_UNKNOWN | 1)
+
+typedef struct {
+    uint64_t address, size;
+} nam_range;
+
 static inline uint64_t nam_extent_size(uint64_t extent) { return extent & NAM_SIZE_MASK; }
 
 /* An index into nam_descriptor.objects, plus one. */

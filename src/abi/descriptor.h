@@ -46,6 +46,7 @@ enum {
     NAM_SLOT_READ = 1 << 2,
     NAM_SLOT_WRITTEN = 1 << 3,
     NAM_SLOT_ESCAPES = 1 << 4, /* the nam may store this address in a vector */
+    NAM_SLOT_CONST = 1 << 5,   /* as declared */
 };
 
 /* A pointer among the arguments: a parameter itself, or a member of one. The runtime checks the handle found there,
@@ -114,6 +115,11 @@ enum {
     NAM_NEEDS_UNCHECKED = 1 << 8, /* it writes through such a pointer, and not atomically: E1009 in nam_run */
     NAM_IS_RAGGED = 1 << 9,       /* cells leave some loop at different times, the more so the further apart they lie */
     NAM_IS_COARSENED = 1 << 10,   /* it has `coarse_variants` */
+    NAM_STORES_CONSTANTS = 1 << 11, /* it may store the address of its own constant data in a vector */
+    /* These two check what a driver does not promise, and fault if it fails them. So they need a status block where the
+     * driver caps loops, and where the tile is no multiple of the subgroup. */
+    NAM_CHECKS_LOOP_CAP = 1 << 12,
+    NAM_CHECKS_LANES = 1 << 13,
     /* Built with --checked; see abi/checked.h. */
     NAM_IS_CHECKED = 1 << 16,
     NAM_IS_WATCHING = 1 << 17, /* its code for the CPU calls nam_watch_ */

@@ -78,13 +78,15 @@ typedef struct {
     nam_finding finding;
 } nam_fault;
 
-/* Zeroed by the runtime, but for the capacity. `print_capacity` bytes of print records follow it. */
+/* What a flow's nams report. `print_capacity` bytes of print records follow it. */
 typedef struct {
     nam_fault fault;
     uint32_t print_capacity;
     uint32_t print_used;    /* never past the capacity */
     uint32_t print_dropped; /* calls that found no room */
-    uint32_t padding;
+    /* For checked nams that follow stored pointers: the address of nam_range items, sorted, that cover every vector. */
+    uint32_t range_count;
+    uint64_t ranges;
 } nam_status_block;
 
 #endif

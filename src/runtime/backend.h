@@ -31,8 +31,10 @@ enum {
     ABILITY_COPY_ASIDE = 1 << 3,      /* it has `copy_aside` */
     ABILITY_LARGE_LIMITS = 1 << 4,    /* limits beyond the least that Vulkan promises */
     ABILITY_DISK_CACHE = 1 << 5,
-    ABILITY_STATISTICS = 1 << 12,  /* it has `describe_program`, which may cost time in compiling */
-    ABILITY_MAPPED_ARENA = 1 << 6, /* the arena may lie in the device's own memory */
+    ABILITY_MAPPED_ARENA = 1 << 6,  /* the arena may lie in the device's own memory */
+    ABILITY_LONG_RUNS = 1 << 7,     /* no watchdog limits the time of a list; see device/pace.h */
+    ABILITY_COMPUTE_QUEUE = 1 << 8, /* its work goes to a queue that cannot draw */
+    ABILITY_STATISTICS = 1 << 12,   /* it has `describe_program`, which may cost time in compiling */
     /* It takes programs that the runtime has composed in SPIR-V; see fusion/fusion.h. */
     ABILITY_FUSION = 1 << 16,
     ABILITY_WIDENING = 1 << 17,
@@ -156,6 +158,9 @@ struct Backend {
     /* Unlocked. Waits until `serial` is complete or `seconds` (0 to INFINITY) have passed; neither is a failure. Gives
      * a complete serial: the latest, or at least `serial`. */
     nam_status (*wait)(void *state, uint64_t serial, double seconds, uint64_t *completed);
+    /* For a GPU, whose driver may report a list that a reset has killed as complete, or never, and tell the truth only
+     * when it is given more work. Gives it some, outside the stream, and does not wait. */
+    nam_status (*check_health)(void *state);
     /* For two marks whose lists are complete. */
     nam_status (*elapsed)(void *state, uint32_t from_slot, uint32_t to_slot, double *seconds);
     /* Unlocked. Copies outside the stream, without waiting for it, and returns when the host and later lists can see

@@ -18,15 +18,15 @@ static void the_tightest_quota_counts(void **state) {
     char root[] = "/tmp/nam-cgroup-XXXXXX";
     assert_true(mkdtemp(root) && !chdir(root) && !mkdir("outer", 0700) && !mkdir("outer/inner", 0700));
     write_file("outer/inner/cpu.max", "max 100000\n");
-    assert_true(cgroup_core_limit(root, "/outer/inner") == UINT64_MAX);
+    assert_true(cgroup_limit(CGROUP_CORES, root, "/outer/inner") == UINT64_MAX);
     write_file("outer/cpu.max", "250000 100000\n");
-    assert_int_equal(cgroup_core_limit(root, "/outer/inner"), 3);
+    assert_int_equal(cgroup_limit(CGROUP_CORES, root, "/outer/inner"), 3);
     write_file("cpu.cfs_period_us", "50000\n");
     write_file("cpu.cfs_quota_us", "-1\n");
-    assert_int_equal(cgroup_core_limit(root, "/outer/inner"), 3);
+    assert_int_equal(cgroup_limit(CGROUP_CORES, root, "/outer/inner"), 3);
     write_file("cpu.cfs_quota_us", "100000\n");
-    assert_int_equal(cgroup_core_limit(root, "/outer/inner"), 2);
-    assert_int_equal(cgroup_core_limit(root, "/not/mounted/here"), 2);
+    assert_int_equal(cgroup_limit(CGROUP_CORES, root, "/outer/inner"), 2);
+    assert_int_equal(cgroup_limit(CGROUP_CORES, root, "/not/mounted/here"), 2);
 
     const char *made[] = {"outer/inner/cpu.max", "outer/inner", "outer/cpu.max", "outer", "cpu.cfs_period_us",
                           "cpu.cfs_quota_us",    root};

@@ -230,7 +230,7 @@ static VkResult spy_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInf
     if (fails && !spy.lose_device) return VK_ERROR_OUT_OF_HOST_MEMORY;
     const VkTimelineSemaphoreSubmitInfo *timeline = info->pNext;
     pthread_mutex_lock(&queue_lock);
-    if (timeline && info->signalSemaphoreCount) last_signalled = timeline->pSignalSemaphoreValues[0];
+    if (timeline && timeline->signalSemaphoreValueCount) last_signalled = timeline->pSignalSemaphoreValues[0];
     spy.submits++;
     VkResult result = real_QueueSubmit(queue, count, info, fence);
     pthread_mutex_unlock(&queue_lock);

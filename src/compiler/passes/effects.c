@@ -18,7 +18,7 @@ static void note_write(Effects *found, Value instruction, RegionSet to) {
 
 static uint32_t flags_of_slot(const PointerSlot *slot, RegionSet region, const Effects *found) {
     uint32_t flags = found->read & region ? NAM_SLOT_READ : 0;
-    if (slot->is_const) return flags;
+    if (slot->is_const) return flags | NAM_SLOT_CONST;
     if (found->written & region) flags |= NAM_SLOT_WRITTEN;
     if (slot->is_atomic) return flags | NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC;
     if (slot->extent != NAM_EXTENT_VECTOR || (found->written_plainly & region)) return flags | NAM_SLOT_WRITABLE;

@@ -2,6 +2,7 @@
 #include "report.h"
 
 #include "abi/checked.h"
+#include "runtime/memory/handle.h"
 
 #include <stdio.h>
 
@@ -60,6 +61,19 @@ static void describe_bounds(const nam_descriptor *descriptor, const nam_fault *f
                          : "check the index against the length of what the pointer came from, in trailing cells too");
 }
 
+/* The finding's offset is the address. */
+static void describe_stray(const nam_descriptor *descriptor, const nam_fault *fault, Error *error) {
+    const nam_finding *found = &fault->finding;
+    error_format(error, NAM_ERROR_OUT_OF_BOUNDS,
+                 "%s of %" PRIu64 " byte%s through a stored pointer reaches %#" PRIx64
+                 ", which is %s, at %s, in `%s`, in %s" HELP
+                 "a pointer in a vector must come from nam_address, and stay inside a vector that is still alive",
+                 name_of_access(found->event), found->bytes, found->bytes == 1 ? "" : "s", found->offset,
+                 is_handle(found->offset) ? "a vector's handle and not its address" : "in none of the device's vectors",
+                 place_in_source(descriptor, found->event).at, nam_descriptor_string(descriptor, descriptor->name),
+                 name_of_cell(fault->cell).at);
+}
+
 static void describe_race(const nam_descriptor *descriptor, const nam_fault *fault, Error *error) {
     const nam_finding *found = &fault->finding;
     error_format(
@@ -80,7 +94,9 @@ bool describe_finding(const nam_descriptor *descriptor, const nam_fault *fault, 
     if (most(found->event, found->earlier_event) / NAM_EVENT_KINDS >= descriptor->sites.count ||
         object > descriptor->objects.count)
         return false;
-    if (found->code == NAM_ERROR_OUT_OF_BOUNDS)
+    if (found->code == NAM_ERROR_OUT_OF_BOUNDS && found->extent == NAM_IS_STORED)
+        describe_stray(descriptor, fault, error);
+    else if (found->code == NAM_ERROR_OUT_OF_BOUNDS)
         describe_bounds(descriptor, fault, error);
     else if (found->code == NAM_ERROR_DATA_RACE && object)
         describe_race(descriptor, fault, error);

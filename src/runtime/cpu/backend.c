@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { MAX_TILE_CELLS = 1024, TILE_MEMORY_BYTES = 256 << 10 };
 
@@ -13,7 +12,7 @@ enum { MAX_TILE_CELLS = 1024, TILE_MEMORY_BYTES = 256 << 10 };
 enum { LEAST_LANES = 3 };
 
 static nam_status cpu_list(Adapter *adapters, size_t *count) {
-    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t memory = host_memory_bytes();
     Adapter *adapter = &adapters[(*count)++];
     *adapter = (Adapter){.backend = &cpu_backend,
                          .kind = ADAPTER_CPU,
@@ -25,7 +24,7 @@ static nam_status cpu_list(Adapter *adapters, size_t *count) {
                                   .subgroup_size = 1},
                          .features = UINT32_MAX,
                          .abilities = ABILITY_UNIFIED_MEMORY | ABILITY_COHERENT_MEMORY | ABILITY_LARGE_LIMITS |
-                                      ABILITY_CHAINS | ABILITY_FUSION_THRESHOLDS,
+                                      ABILITY_LONG_RUNS | ABILITY_CHAINS | ABILITY_FUSION_THRESHOLDS,
                          .max_tiles = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
                          .max_allocation_bytes = memory,
                          .workspace_bytes = MIB};
@@ -39,6 +38,7 @@ static nam_status cpu_open(const Adapter *adapter, void **state) {
     Cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu) return no_host_memory();
     cpu->executor_kind = host_executor_kind();
+    cpu->memory_left = adapter->info.memory_bytes;
     stream_open(cpu, host_thread_count(), adapter->abilities);
     cpu->cache_bytes = host_cache_bytes(cpu->pool.size);
     *state = cpu;
@@ -53,19 +53,21 @@ static char *map_pages(uint64_t size, int flags) {
     return pages == MAP_FAILED ? NULL : pages;
 }
 
+/* Linux grants more than it has, and kills the process when the pages are touched. So the device keeps count. */
 static nam_status cpu_allocate(void *state, MemoryKind kind, uint64_t size, Memory *memory) {
-    (void)state;
-    char *host = map_pages(size, 0);
+    Cpu *cpu = state;
+    char *host = size <= cpu->memory_left ? map_pages(size, 0) : NULL;
     if (!host)
         return failure(NAM_ERROR_OUT_OF_MEMORY,
                        "the host has no room for %" PRIu64 " more bytes" HELP "free some vectors", size);
+    cpu->memory_left -= size;
     if (kind == MEMORY_DEVICE) madvise(host, size, MADV_HUGEPAGE);
     *memory = (Memory){.address = (uintptr_t)host, .size = size, .host = host};
     return NAM_OK;
 }
 
 static void cpu_release(void *state, const Memory *memory) {
-    (void)state;
+    ((Cpu *)state)->memory_left += memory->size;
     munmap(memory->host, memory->size);
 }
 

@@ -4,7 +4,6 @@
 #include "abi/executor.h"
 #include "runtime/support/error.h"
 
-#include <float.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,23 +40,37 @@ static uint64_t core_limit_in(const char *folder) {
     return quota > 0 && period > 0 ? divide_up((uint64_t)quota, (uint64_t)period) : UINT64_MAX;
 }
 
-uint64_t cgroup_core_limit(const char *root, const char *path) {
+/* Version 2 says "max" for no limit, and version 1 a huge number. */
+static uint64_t memory_limit_in(const char *folder) {
+    char limit[LINE_BYTES];
+    bool is_set = read_setting(folder, "memory.max", limit) || read_setting(folder, "memory.limit_in_bytes", limit);
+    return (is_set ? strtoull(limit, NULL, 10) : 0) ?: UINT64_MAX;
+}
+
+uint64_t cgroup_limit(CgroupResource resource, const char *root, const char *path) {
+    uint64_t (*limit_in)(const char *folder) = resource == CGROUP_CORES ? core_limit_in : memory_limit_in;
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s%s", root, path);
-    uint64_t limit = core_limit_in(folder);
+    uint64_t limit = limit_in(folder);
     for (char *slash; (slash = strrchr(folder + strlen(root), '/'));) {
         *slash = 0;
-        limit = least(limit, core_limit_in(folder));
+        limit = least(limit, limit_in(folder));
     }
     return limit;
 }
 
-static uint64_t quota_in_cores(void) {
+static uint64_t own_cgroup_limit(CgroupResource resource) {
     static const char own[] = "/proc/self/cgroup";
     char path[LINE_BYTES];
-    if (find_in_file(own, ":cpu,cpuacct:", path) || find_in_file(own, ":cpu:", path))
-        return cgroup_core_limit("/sys/fs/cgroup/cpu", path);
-    return find_in_file(own, "0::", path) ? cgroup_core_limit("/sys/fs/cgroup", path) : UINT64_MAX;
+    if (resource == CGROUP_CORES && (find_in_file(own, ":cpu,cpuacct:", path) || find_in_file(own, ":cpu:", path)))
+        return cgroup_limit(resource, "/sys/fs/cgroup/cpu", path);
+    if (resource == CGROUP_MEMORY && find_in_file(own, ":memory:", path))
+        return cgroup_limit(resource, "/sys/fs/cgroup/memory", path);
+    return find_in_file(own, "0::", path) ? cgroup_limit(resource, "/sys/fs/cgroup", path) : UINT64_MAX;
+}
+
+uint64_t host_memory_bytes(void) {
+    return least((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE), own_cgroup_limit(CGROUP_MEMORY));
 }
 
 static bool is_set_to_number(const char *variable, long lowest, long highest, long *number) {
@@ -81,7 +94,7 @@ unsigned host_thread_count(void) {
     CoreSet allowed;
     long cores = read_cores(&allowed);
     if (!cores) cores = sysconf(_SC_NPROCESSORS_ONLN);
-    return (unsigned)least(least(cores > 0 ? (uint64_t)cores : 1, quota_in_cores()), MAX_THREADS);
+    return (unsigned)least(least(cores > 0 ? (uint64_t)cores : 1, own_cgroup_limit(CGROUP_CORES)), MAX_THREADS);
 }
 
 static bool write_cores(const CoreSet *cores) { return sched_setaffinity(0, sizeof *cores, cores->masks) == 0; }
@@ -181,9 +194,4 @@ void host_processor_name(char *name, size_t size) {
     char model[LINE_BYTES];
     bool is_known = find_in_file("/proc/cpuinfo", "model name", model);
     snprintf(name, size, "%s", is_known ? model + strspn(model, "\t :") : "cpu");
-}
-
-bool has_default_arithmetic(void) {
-    volatile float one = 1, subnormal = FLT_MIN / 2;
-    return one + FLT_EPSILON / 4 == 1 && one - FLT_EPSILON / 8 == 1 && subnormal + FLT_MIN > FLT_MIN;
 }

@@ -25,9 +25,14 @@ void host_unbind(const Binding *binding);
 /* $NAM_THREADS, or as many as the affinity mask and the cgroup's quota allow. */
 unsigned host_thread_count(void);
 
-/* The cores' worth of time that the cgroup at `path` below `root`, and those above it, allow; UINT64_MAX if no limit.
- */
-uint64_t cgroup_core_limit(const char *root, const char *path);
+/* The machine's memory, or the cgroup's limit if that is less. */
+uint64_t host_memory_bytes(void);
+
+typedef enum { CGROUP_CORES, CGROUP_MEMORY } CgroupResource;
+
+/* The cores' worth of time, or the bytes, that the cgroup at `path` below `root` and those above it allow; UINT64_MAX
+ * if there is no limit. */
+uint64_t cgroup_limit(CgroupResource resource, const char *root, const char *path);
 
 /* $NAM_CACHE_MIB, or how much last-level cache that many threads have. */
 uint64_t host_cache_bytes(unsigned threads);
@@ -46,8 +51,5 @@ bool host_slows_for_avx512(void);
 const char *executor_kind_name(unsigned kind);
 
 void host_processor_name(char *name, size_t size);
-
-/* Whether the calling thread rounds to nearest and keeps subnormals. */
-bool has_default_arithmetic(void);
 
 #endif

@@ -7,7 +7,6 @@
 
 #include "host.h"
 
-#include <fenv.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -104,7 +103,6 @@ static void await_ticket(Pool *pool, uint64_t ticket, unsigned thread) {
 static void *work(void *argument) {
     Worker *self = argument;
     Pool *pool = self->pool;
-    fesetenv(FE_DFL_ENV); /* whatever rounding and flushing the program has chosen for itself */
     while (!pool->stopping) {
         uint64_t ticket = pool->next_ticket;
         if (ticket >= pool->ticket_limit)

@@ -3,7 +3,6 @@
  * more pieces than there are threads, so that uneven cells even out. Stages that make a chain are one job too. */
 #include "stream.h"
 
-#include "host.h"
 #include "runtime/support/containers.h"
 
 #include <math.h>
@@ -194,7 +193,7 @@ nam_status cpu_begin(void *state, uint64_t completed) {
     cpu->open->next = NULL;
     cpu->open->commands.count = 0;
     cpu->out_of_memory = false;
-    cpu->runs_at_once = cpu->completed == cpu->submitted && cpu->least_chain_cells && has_default_arithmetic();
+    cpu->runs_at_once = cpu->completed == cpu->submitted && cpu->least_chain_cells;
     return NAM_OK;
 }
 

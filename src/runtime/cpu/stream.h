@@ -11,6 +11,7 @@ typedef struct List List;
 typedef struct {
     Pool pool;
     unsigned executor_kind;
+    uint64_t memory_left; /* for vectors, in bytes */
     uint64_t cache_bytes;
     uint64_t least_chain_cells; /* with 0, even small dispatches wait, so that they can be chained */
     double marks[MARK_SLOTS];

@@ -2,6 +2,7 @@
 #include "adapter.h"
 
 #include "runtime/memory/handle.h"
+#include "runtime/support/float_environment.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -11,6 +12,12 @@
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static Adapter vulkan_adapters[MAX_ADAPTERS], cpu_adapter;
 static size_t vulkan_count, cpu_count;
+static atomic_bool has_loaded_vulkan, has_inherited_vulkan;
+
+IN_FORKED_CHILD {
+    pthread_mutex_init(&list_lock, NULL);
+    has_inherited_vulkan = has_loaded_vulkan;
+}
 
 static void point_at_strings(Adapter *adapter) {
     adapter->info.name = adapter->name;
@@ -38,7 +45,13 @@ static nam_status list_adapters(const Backend *backend, Adapter *adapters, size_
 static nam_status count_adapters(bool with_vulkan, size_t *count) {
     *count = 0;
     TRY(list_adapters(&cpu_backend, &cpu_adapter, &cpu_count, count));
-    return with_vulkan ? list_adapters(&vulkan_backend, vulkan_adapters, &vulkan_count, count) : NAM_OK;
+    if (!with_vulkan) return NAM_OK;
+    if (has_inherited_vulkan)
+        return failure(NAM_ERROR_NO_DEVICE,
+                       "the parent of this process has loaded Vulkan, which does not survive a fork" HELP
+                       "fork before nam_open, or use the cpu device in the child");
+    has_loaded_vulkan = true;
+    return list_adapters(&vulkan_backend, vulkan_adapters, &vulkan_count, count);
 }
 
 static const Adapter *adapter_at(size_t index, size_t count) {
@@ -46,6 +59,7 @@ static const Adapter *adapter_at(size_t index, size_t count) {
 }
 
 size_t nam_device_count(void) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     size_t count;
     count_adapters(true, &count);
     return count;

@@ -27,6 +27,21 @@ void devices_visit(void (*visit)(nam_device *device, const void *context), const
     pthread_mutex_unlock(&devices_lock);
 }
 
+/* The parent's devices stay as they are, unlisted, and refuse every call. */
+IN_FORKED_CHILD {
+    pthread_mutex_init(&devices_lock, NULL);
+    for (nam_device *device = devices; device; device = device->next) {
+        pthread_mutex_init(&device->lock, NULL);
+        device->output = (Output)OUTPUT_INITIALIZER;
+        device->is_inherited = true;
+        error_format(&device->loss, NAM_ERROR_DEVICE_LOST,
+                     "%s was opened by the parent process, and its threads did not survive the fork" HELP
+                     "open a device in the child, or fork before nam_open",
+                     device->adapter.name);
+    }
+    devices = NULL;
+}
+
 static Handler thread_handler(void) {
     pthread_mutex_lock(&devices_lock);
     const nam_device *device = devices;
@@ -115,14 +130,6 @@ static nam_status take_options(nam_device *device, const nam_options *options) {
     return NAM_OK;
 }
 
-static void warn_of_loop_limit(const nam_device_info *info) {
-    static atomic_flag warned = ATOMIC_FLAG_INIT;
-    if (!info->max_loop_iterations || atomic_flag_test_and_set(&warned)) return;
-    warning("%s silently ends a nam's loops after %zu iterations in all, so a longer nam gives wrong results" HELP
-            "use a GPU, or lavapipe from Mesa 26 or later",
-            info->driver, info->max_loop_iterations);
-}
-
 static nam_status start(nam_device *device, const nam_options *options) {
     TRY(take_options(device, options));
     TRY(adapter_choose(options->device, &device->adapter));
@@ -140,7 +147,6 @@ static nam_status start(nam_device *device, const nam_options *options) {
     pthread_mutex_init(&device->window.lock, NULL);
     device->copier = (Copier)COPIER_INITIALIZER;
     device->output = (Output)OUTPUT_INITIALIZER;
-    warn_of_loop_limit(&device->adapter.info);
     device_lock(device);
     if (profile_is_wanted()) profile_start(device);
     device_unlock(device);
@@ -148,6 +154,7 @@ static nam_status start(nam_device *device, const nam_options *options) {
 }
 
 nam_device *nam_open_(NAM_SITE_, size_t options_size, const nam_options *given) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     nam_options options = {0};
     if (given) memcpy(&options, given, least(options_size, sizeof options));
     nam_device *device = calloc(1, sizeof *device);
@@ -170,6 +177,7 @@ const nam_device_info *nam_info(const nam_device *device) {
 }
 
 nam_status nam_wait_(NAM_SITE_, nam_device *device) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     Site site = {file, line};
     if (!device) return report_null(site, "nam_wait", "device");
     nam_status status = device_enter(device);
@@ -204,8 +212,11 @@ static void abandon(nam_device *device) {
 }
 
 void nam_close(nam_device *device) {
-    if (!device) return;
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
+    if (!device || device->is_inherited) return;
     nam_status status = nam_wait_(NULL, 0, device);
+    device_lock(device);
+    device_leave(device, (Site){0}, flows_check_ended(device, false));
     pthread_mutex_lock(&devices_lock);
     nam_device **link = &devices;
     while (*link != device) link = &(*link)->next;

@@ -12,6 +12,7 @@
 #include "runtime/reports/profile.h"
 #include "runtime/support/containers.h"
 #include "runtime/support/copier.h"
+#include "runtime/support/float_environment.h"
 #include "runtime/window/window.h"
 
 typedef struct Vector Vector;
@@ -41,6 +42,7 @@ struct nam_device {
     uint64_t stack_bytes, print_bytes;
     bool stack_was_given;
     pthread_t opener;
+    bool is_inherited; /* from the parent of this process */
 
     /* With locks of their own. */
     nam_device *next;
@@ -58,19 +60,20 @@ struct nam_device {
     uint64_t workspace_version;
     Error fault; /* until a nam_wait has returned it */
     Error loss;  /* for good */
+    bool has_seen_exit;
 
     Vector *vectors;
-    Vector *limbo;                            /* freed, but open flows may reach them through stored pointers */
-    uint64_t stored_use, stored_write;        /* the last serials that followed stored pointers */
-    uint64_t follower_count;                  /* flows that have come to follow them, ever */
-    nam_flow *first_follower, *last_follower; /* of those that still do */
+    Vector *limbo;                        /* freed, but open flows may reach them through stored pointers */
+    uint64_t stored_use, stored_write;    /* the last serials that followed stored pointers */
+    uint64_t follower_count;              /* flows that have come to follow them, ever */
+    Flow *first_follower, *last_follower; /* of those that still do */
 
     Kernel *kernels, *unloaded_kernels;
     Map kernel_of; /* by the function's address */
     uint32_t last_tag;
     Fusion fusion;
 
-    nam_flow *open_flows, *spare_flows;
+    Flow *open_flows, *spare_flows;
     unsigned spare_flow_count;
 
     uint64_t mark_count;

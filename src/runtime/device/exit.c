@@ -1,33 +1,53 @@
-/* A program may exit with devices open and work in flight. */
+/* A program may exit with devices open and work in flight. What its nams have printed, their faults and a flow that it
+ * never ended are then reported. They go to stderr, since an error handler's data may have gone with main's frame. */
 #include "device.h"
+
+#include "runtime/flow/flow.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+/* A nam may never end, and the process must. */
 static const double GRACE_SECONDS = 5;
 
 static atomic_bool has_begun;
-static _Atomic pid_t process; /* a child of fork has none of the driver's threads to wait for */
 
-/* A software driver compiles on threads of its own, which crash once exit has destroyed its compiler's globals. */
-static void let_finish(nam_device *device, const void *unused) {
+/* A software driver compiles on threads of its own, which crash once exit has destroyed its compiler's globals. So all
+ * of its work is awaited; elsewhere, only work that may have something to report. */
+static void finish_work(nam_device *device) {
+    uint64_t reporting = queue_last_report(&device->queue), completed;
+    uint64_t serial = device->adapter.kind == ADAPTER_SOFTWARE ? device->queue.submitted : reporting;
+    if (serial <= device->queue.completed) return;
+    nam_status status =
+        device->backend->wait(device->state, serial, fmin(device->timeout_seconds, GRACE_SECONDS), &completed);
+    if (status || queue_poll(device))
+        error_publish((Handler){0}, (Site){0}, NULL);
+    else if (device->queue.completed < reporting)
+        warning("the program exits with %s still running, whose output and faults are lost" HELP
+                "call nam_wait or nam_close first",
+                NAMS_IN_FLIGHT(device));
+}
+
+static void report_leftovers(nam_device *device, const void *unused) {
     (void)unused;
-    uint64_t completed;
-    if (device->adapter.kind != ADAPTER_SOFTWARE || device->queue.completed == device->queue.submitted) return;
-    device->backend->wait(device->state, device->queue.submitted, fmin(device->timeout_seconds, GRACE_SECONDS),
-                          &completed);
+    if (device->has_seen_exit || device->loss.code) return;
+    device->has_seen_exit = true;
+    finish_work(device);
+    output_print(&device->output);
+    if (device->fault.code && error_repeat(&device->fault)) error_publish((Handler){0}, (Site){0}, NULL);
+    if (flows_check_ended(device, true)) error_publish((Handler){0}, (Site){0}, NULL);
 }
 
 static void note_exit(void) {
-    if (!atomic_exchange(&has_begun, true) && process == getpid()) devices_visit(let_finish, NULL);
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
+    has_begun = true;
+    devices_visit(report_leftovers, NULL);
 }
 
 /* Handlers run in reverse order, so one is added again once a driver has been loaded and has added its own. */
 void exit_watch(const nam_device *device) {
-    static atomic_bool is_watched[2];
-    process = getpid();
-    if (!atomic_exchange(&is_watched[device->adapter.kind == ADAPTER_SOFTWARE], true)) atexit(note_exit);
+    static atomic_bool is_watched[ADAPTER_SOFTWARE + 1];
+    if (!atomic_exchange(&is_watched[device->adapter.kind], true)) atexit(note_exit);
 }
 
 bool exit_has_begun(void) { return has_begun; }

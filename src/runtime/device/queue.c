@@ -4,6 +4,7 @@
 
 #include "runtime/nams/kernel.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,10 @@
 /* A submission costs the host as much as ten commands, so lists grow. They grow slowly, since the device may have
  * finished one while the host writes the next, and runs the last with nothing beside it. */
 enum { MAX_BATCHES = 64, FIRST_LIST_COMMANDS = 32, LAST_LIST_COMMANDS = 1024 };
+
+/* No reset of a GPU is quicker than the first. A wait asks after the GPU's health at doubling intervals, up to the
+ * second. */
+static const double SUSPECT_SECONDS = 0.1, LONGEST_SLICE_SECONDS = 60;
 
 static nam_status examine_status(nam_device *device, const Range *range) {
     TRY(device_invalidate(device, range->place, range->size));
@@ -44,6 +49,9 @@ static void retire_oldest(Queue *queue) {
 /* A batch counts as complete only once its status is read, so that a failure here cannot hide a fault. */
 static nam_status advance(nam_device *device, uint64_t completed) {
     Queue *queue = &device->queue;
+    if (device->adapter.info.is_gpu && queue->oldest && completed > queue->completed &&
+        seconds_now() - queue->oldest->start > SUSPECT_SECONDS)
+        TRY(device->backend->check_health(device->state));
     while (queue->oldest && queue->oldest->serial <= completed) {
         if (queue->oldest->status) TRY(examine_status(device, queue->oldest->status));
         queue->completed = queue->oldest->serial;
@@ -70,13 +78,21 @@ static nam_status timed_out(const nam_device *device) {
         device->timeout_seconds, NAMS_IN_FLIGHT(device));
 }
 
+static nam_status wait_for_slice(nam_device *device, uint64_t serial, double seconds) {
+    uint64_t completed = 0;
+    device_unlock(device);
+    nam_status status = device->backend->wait(device->state, serial, seconds, &completed);
+    TRY(device_enter(device));
+    TRY(status ? status : advance(device, completed));
+    return device->adapter.info.is_gpu && completed < serial ? device->backend->check_health(device->state) : NAM_OK;
+}
+
 nam_status queue_wait(nam_device *device, uint64_t serial) {
-    if (serial > device->queue.completed) {
-        uint64_t completed = 0;
-        device_unlock(device);
-        nam_status status = device->backend->wait(device->state, serial, device->timeout_seconds, &completed);
-        TRY(device_enter(device));
-        TRY(status ? status : advance(device, completed));
+    double left = device->timeout_seconds, slice = device->adapter.info.is_gpu ? SUSPECT_SECONDS : left;
+    while (serial > device->queue.completed && left > 0) {
+        TRY(wait_for_slice(device, serial, fmin(slice, left)));
+        left = slice < left ? left - slice : 0;
+        slice = fmin(2 * slice, LONGEST_SLICE_SECONDS);
     }
     output_set_due(&device->output);
     return serial <= device->queue.completed ? NAM_OK : timed_out(device);
@@ -88,6 +104,13 @@ nam_status queue_make_room(nam_device *device) {
     while (queue->batch_count >= MAX_BATCHES || queue->staged_bytes >= MAX_STAGED_BYTES)
         TRY(queue_wait(device, queue->oldest->serial));
     return NAM_OK;
+}
+
+uint64_t queue_last_report(const Queue *queue) {
+    uint64_t serial = 0;
+    for (const Batch *batch = queue->oldest; batch; batch = batch->next)
+        if (batch->status) serial = batch->serial;
+    return serial;
 }
 
 static void add_garbage(Batch *batch, Range *range) {
@@ -124,6 +147,7 @@ static nam_status begin_list(nam_device *device) {
     TRY(device->backend->begin(device->state, device->queue.completed));
     device->queue.recording = true;
     device->queue.commands = 0;
+    device->queue.seconds = 0;
     return NAM_OK;
 }
 
@@ -147,6 +171,7 @@ nam_status batch_begin(nam_device *device) {
     if (!queue->open) return no_host_memory();
     queue->spare = queue->open->next;
     queue->open->next = NULL;
+    if (device->adapter.info.is_gpu) queue->open->start = seconds_now();
     queue->arena = NULL;
     queue->command_limit = FIRST_LIST_COMMANDS;
     queue->for_host = device->adapter.abilities & ABILITY_UNIFIED_MEMORY;
@@ -174,12 +199,17 @@ nam_status batch_end(nam_device *device, nam_status status) {
     return status;
 }
 
-nam_status batch_pace(nam_device *device) {
+nam_status batch_pace(nam_device *device, double seconds) {
     Queue *queue = &device->queue;
-    if (queue->commands++ < queue->command_limit) return NAM_OK;
-    queue->command_limit = (uint32_t)least(queue->command_limit + queue->command_limit / 4, LAST_LIST_COMMANDS);
-    TRY(submit_list(device));
-    return begin_list(device);
+    bool is_full = queue->commands >= queue->command_limit;
+    if (is_full) queue->command_limit = (uint32_t)least(queue->command_limit * 5 / 4, LAST_LIST_COMMANDS);
+    if (!queue->is_keeping && (is_full || (queue->seconds && queue->seconds + seconds > SECONDS_IN_LIST))) {
+        TRY(submit_list(device));
+        TRY(begin_list(device));
+    }
+    queue->commands++;
+    queue->seconds += seconds;
+    return NAM_OK;
 }
 
 nam_status batch_drain(nam_device *device) {
@@ -195,14 +225,14 @@ nam_status kept_begin(nam_device *device, Kept *kept) {
     TRY(device->backend->begin_kept(device->state));
     queue->open = &kept->batch;
     queue->arena = NULL;
-    queue->commands = 0;
-    queue->command_limit = UINT32_MAX;
+    queue->is_keeping = true;
     return NAM_OK;
 }
 
 nam_status kept_end(nam_device *device, Kept *kept, nam_status status) {
     if (!status) status = flush_arena(device);
     device->queue.open = NULL;
+    device->queue.is_keeping = false;
     if (!status) return device->backend->end_kept(device->state, &kept->commands);
     device->backend->discard(device->state);
     return status;
@@ -242,13 +272,12 @@ nam_status batch_arena(nam_device *device, uint64_t before, uint64_t size, uint6
 }
 
 /* It lies in the arena's kind of memory, where the cells' atomics are fast and the host needs no copy to read it. */
-nam_status batch_add_status(nam_device *device, uint64_t print_bytes, uint64_t *address) {
-    nam_status_block block = {.print_capacity = (uint32_t)print_bytes};
+nam_status batch_add_status(nam_device *device, const nam_status_block *block, uint64_t *address) {
     Range *range;
-    TRY(take_from_arena_heap(device, sizeof block + print_bytes, &range));
-    memcpy(place_host(range->place), &block, sizeof block);
+    TRY(take_from_arena_heap(device, sizeof *block + block->print_capacity, &range));
+    memcpy(place_host(range->place), block, sizeof *block);
     device->queue.open->status = range;
     device->queue.for_host = true;
     *address = place_address(range->place);
-    return device_flush(device, range->place, sizeof block);
+    return device_flush(device, range->place, sizeof *block);
 }

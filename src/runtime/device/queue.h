@@ -14,6 +14,7 @@ typedef struct Batch {
     Range *garbage;        /* freed when it has run */
     Range *status;         /* its nam_status_block, or NULL */
     uint64_t staged_bytes; /* of its garbage */
+    double start;          /* when it was begun, on a GPU */
 } Batch;
 
 typedef struct {
@@ -27,6 +28,8 @@ typedef struct {
     Range *arena; /* its current chunk, which is also among its garbage */
     uint64_t arena_used;
     uint32_t commands, command_limit; /* in the current list */
+    double seconds;                   /* that those are estimated to take */
+    bool is_keeping;                  /* the list is to be kept, and so cannot be submitted in parts */
     bool recording;                   /* the back end has a list open */
     bool for_host;                    /* the host will read what it writes */
 } Queue;
@@ -37,6 +40,9 @@ nam_status queue_make_room(nam_device *device);
 
 /* Catches up with what has completed, without waiting. */
 nam_status queue_poll(nam_device *device);
+
+/* The serial of the last batch in flight that may print or fault, or 0. */
+uint64_t queue_last_report(const Queue *queue);
 
 /* Frees a range, or NULL, once `serial` is complete. */
 void queue_free_after(nam_device *device, Range *range, uint64_t serial);
@@ -56,10 +62,11 @@ nam_status batch_end(nam_device *device, nam_status status);
 nam_status batch_arena(nam_device *device, uint64_t before, uint64_t size, uint64_t align, Place *place);
 
 /* Gives the batch a status block, which is examined when it has run. */
-nam_status batch_add_status(nam_device *device, uint64_t print_bytes, uint64_t *address);
+nam_status batch_add_status(nam_device *device, const nam_status_block *block, uint64_t *address);
 
-/* Call before a command: submits the list so far if it is long enough. */
-nam_status batch_pace(nam_device *device);
+/* Call before a command: submits the list so far if it is long enough. `seconds` is the command's estimated time on a
+ * device with a watchdog, and otherwise 0. */
+nam_status batch_pace(nam_device *device, double seconds);
 
 /* Submits the list so far and waits for it, with the lock held: for profiling only. */
 nam_status batch_drain(nam_device *device);

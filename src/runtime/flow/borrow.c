@@ -9,7 +9,8 @@
     HELP "use per-cell arguments or atomics, or keep the cells' writes apart and use nam_run_unchecked"
 
 typedef struct {
-    nam_flow *flow;
+    Flow *flow;
+    const Task *task;
     const Kernel *kernel;
     const char *arguments;
     const nam_space *space;
@@ -74,8 +75,9 @@ static nam_status resolve(const Borrow *borrow, const nam_slot *slot, uint64_t h
     Subject subject = {"argument", name_of(borrow->kernel, slot), borrow->kernel->name};
     access->mode =
         (slot->flags & NAM_SLOT_READ ? ACCESS_READ : 0) | (slot->flags & NAM_SLOT_WRITTEN ? ACCESS_WRITE : 0);
-    uint32_t escapes = slot->flags & NAM_SLOT_ESCAPES ? USE_ESCAPES : 0;
-    TRY(flow_use(borrow->flow, handle, access->mode | escapes, &subject, &access->resource));
+    uint32_t mode = access->mode | (slot->flags & NAM_SLOT_ESCAPES ? USE_ESCAPES : 0);
+    if ((borrow->task->flags & NAM_MAY_FAULT) && !(slot->flags & NAM_SLOT_CONST)) mode |= USE_AWAITS_FAULT;
+    TRY(flow_use(borrow->flow, handle, mode, &subject, &access->resource));
     if (handle_offset(handle) & (most(slot->element_align, 1) - 1))
         return failure(NAM_ERROR_BAD_ARGUMENT,
                        "%s starts at byte %" PRIu64 " of its vector, but its type is aligned to %" PRIu64 " bytes" HELP
@@ -99,17 +101,21 @@ static nam_status check_overlap(const Kernel *kernel, const nam_slot *a, const A
     return failure(NAM_ERROR_OVERLAP,
                    "arguments `%s` and `%s` of `%s` overlap, and `%s` is writable: they are bytes [%" PRIu64
                    ", %" PRIu64 ") and [%" PRIu64 ", %" PRIu64 ") of one vector" HELP
-                   "one cell could write what another reads; write to a second vector, or part the ranges with nam_sub",
+                   "one cell could write what another reads; write to a second vector, or %s",
                    name_of(kernel, a), name_of(kernel, b), kernel->name,
                    name_of(kernel, b->flags & NAM_SLOT_WRITABLE ? b : a), at_a->begin, at_a->end, at_b->begin,
-                   at_b->end);
+                   at_b->end,
+                   a->extent == NAM_EXTENT_VECTOR || b->extent == NAM_EXTENT_VECTOR
+                       ? "take slices and part them with nam_sub: a bare pointer counts as its whole vector"
+                       : "part the ranges with nam_sub");
 }
 
-nam_status borrow_arguments(nam_flow *flow, const Kernel *kernel, const char *arguments, const nam_space *space,
-                            bool unchecked, Access *accesses, uint64_t *offsets) {
+nam_status borrow_arguments(Flow *flow, const Task *task, const char *arguments, const nam_space *space, bool unchecked,
+                            Access *accesses, uint64_t *offsets) {
+    const Kernel *kernel = task->kernel;
     const nam_descriptor *descriptor = kernel->descriptor;
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
-    Borrow borrow = {flow, kernel, arguments, space};
+    Borrow borrow = {flow, task, kernel, arguments, space};
     *offsets = 0;
     for (uint32_t i = 0; i < descriptor->slots.count; i++) {
         uint64_t handle = word_at(&borrow, slots[i].offset);

@@ -11,18 +11,31 @@
 
 enum { MAX_SPARE_FLOWS = 8, MAX_SPARE_TASKS = 1 << 17 };
 
-static nam_status open_flow(nam_device *device, nam_flow **opened) {
-    nam_flow *flow = device->spare_flows ? device->spare_flows : calloc(1, sizeof *flow);
-    if (!flow) return no_host_memory();
-    if (device->spare_flows) {
-        device->spare_flows = flow->next;
-        device->spare_flow_count--;
+static nam_status add_spare_flow(nam_device *device) {
+    Flow *flow = calloc(1, sizeof *flow);
+    nam_status status = flow ? flow_slot_new(flow, &flow->slot) : no_host_memory();
+    if (status) {
+        free(flow);
+        return status;
     }
     flow->device = device;
+    device->spare_flows = flow;
+    device->spare_flow_count++;
+    return NAM_OK;
+}
+
+static nam_status open_flow(nam_device *device, Site site, nam_flow **handle) {
+    if (!device->spare_flows) TRY(add_spare_flow(device));
+    Flow *flow = device->spare_flows;
+    device->spare_flows = flow->next;
+    device->spare_flow_count--;
+    site_save(&flow->begun, site);
+    flow->thread = pthread_self();
     flow->next = device->open_flows;
     flow->link = &device->open_flows;
     if (flow->next) flow->next->link = &flow->next;
-    *opened = device->open_flows = flow;
+    device->open_flows = flow;
+    *handle = flow_handle_issue(flow->slot, HANDLE_OF_FLOW);
     return NAM_OK;
 }
 
@@ -32,13 +45,25 @@ nam_flow *nam_flow_begin_(NAM_SITE_, nam_device *device) {
         report_null(site, "nam_flow_begin", "device");
         return NULL;
     }
-    nam_flow *flow = NULL;
+    nam_flow *handle = NULL;
     nam_status status = device_enter(device);
-    device_leave(device, site, status ? status : open_flow(device, &flow));
-    return flow;
+    device_leave(device, site, status ? status : open_flow(device, site, &handle));
+    return handle;
 }
 
-static void destroy(nam_flow *flow) {
+Flow *flow_find(const nam_flow *handle, Site site, const char *call) {
+    Flow *flow = flow_handle_find(handle, HANDLE_OF_FLOW);
+    if (flow || !handle) return flow;
+    nam_status status = failure(NAM_ERROR_BAD_ARGUMENT,
+                                "the flow of %s has already ended, or is the parent process's" HELP
+                                "nam_flow_end, nam_flow_keep, nam_flow_cancel and nam_close end a flow; begin another",
+                                call);
+    device_report(NULL, site, status, NULL);
+    return NULL;
+}
+
+static void destroy(Flow *flow) {
+    flow_slot_free(flow->slot);
     free(flow->tasks.at);
     free(flow->data.at);
     schedule_free(&flow->schedule);
@@ -50,7 +75,7 @@ static void destroy(nam_flow *flow) {
     free(flow);
 }
 
-static void recycle(nam_flow *flow) {
+static void recycle(Flow *flow) {
     nam_device *device = flow->device;
     if (device->spare_flow_count == MAX_SPARE_FLOWS || flow->tasks.room > MAX_SPARE_TASKS ||
         flow->data.room > MAX_SPARE_DATA_BYTES) {
@@ -74,7 +99,8 @@ static void recycle(nam_flow *flow) {
 }
 
 /* Locked. Lets go of all that the flow holds. */
-static void close_flow(nam_flow *flow, uint64_t serial) {
+static void close_flow(Flow *flow, uint64_t serial) {
+    flow_handle_revoke(flow->slot);
     if (flow->replay) serial = replay_dissolve(flow);
     *flow->link = flow->next;
     if (flow->next) flow->next->link = flow->link;
@@ -91,9 +117,12 @@ static void close_flow(nam_flow *flow, uint64_t serial) {
     recycle(flow);
 }
 
-nam_status nam_flow_end_(NAM_SITE_, nam_flow *flow) {
+nam_status nam_flow_end_(NAM_SITE_, nam_flow *handle) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     Site site = {file, line};
-    if (!flow) return report_null(site, "nam_flow_end", "flow");
+    if (!handle) return report_null(site, "nam_flow_end", "flow");
+    Flow *flow = flow_find(handle, site, "nam_flow_end");
+    if (!flow) return NAM_ERROR_BAD_ARGUMENT;
     fuse_flow(flow, false);
     nam_device *device = flow->device;
     nam_status status = device_enter(device);
@@ -103,26 +132,44 @@ nam_status nam_flow_end_(NAM_SITE_, nam_flow *flow) {
     return device_leave(device, site, status);
 }
 
-void nam_flow_cancel(nam_flow *flow) {
-    if (!flow) return;
+void flow_cancel(Flow *flow) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     nam_device *device = flow->device;
     device_lock(device);
     close_flow(flow, 0);
     device_unlock(device);
 }
 
+void nam_flow_cancel(nam_flow *handle) {
+    Flow *flow = flow_find(handle, (Site){0}, "nam_flow_cancel");
+    if (flow) flow_cancel(flow);
+}
+
+nam_status flows_check_ended(const nam_device *device, bool only_of_this_thread) {
+    for (const Flow *flow = device->open_flows; flow; flow = flow->next) {
+        if (only_of_this_thread && !pthread_equal(flow->thread, pthread_self())) continue;
+        if (flow->replay || !flow->tasks.count || flow->error.code) continue;
+        nam_status status =
+            failure(NAM_ERROR_OPEN_FLOW, "the flow that began here was never ended, so its work has not run" HELP
+                                         "call nam_flow_end to run it, or nam_flow_cancel to discard it");
+        error_locate(error_draft(), (Site){flow->begun.file, flow->begun.line});
+        return status;
+    }
+    return NAM_OK;
+}
+
 void flows_free_all(nam_device *device) {
-    for (nam_flow *flow = device->open_flows, *next; flow; flow = next) {
+    for (Flow *flow = device->open_flows, *next; flow; flow = next) {
         next = flow->next;
         close_flow(flow, 0);
     }
-    for (nam_flow *flow = device->spare_flows, *next; flow; flow = next) {
+    for (Flow *flow = device->spare_flows, *next; flow; flow = next) {
         next = flow->next;
         destroy(flow);
     }
 }
 
-void flow_start_following(nam_flow *flow) {
+void flow_start_following(Flow *flow) {
     nam_device *device = flow->device;
     flow->follower = ++device->follower_count;
     flow->earlier_follower = device->last_follower;
@@ -131,17 +178,17 @@ void flow_start_following(nam_flow *flow) {
     device->last_follower = flow;
 }
 
-void flow_stop_following(nam_flow *flow) {
+void flow_stop_following(Flow *flow) {
     if (!flow->follower) return;
     nam_device *device = flow->device;
-    nam_flow *earlier = flow->earlier_follower, *later = flow->later_follower;
+    Flow *earlier = flow->earlier_follower, *later = flow->later_follower;
     *(earlier ? &earlier->later_follower : &device->first_follower) = later;
     *(later ? &later->earlier_follower : &device->last_follower) = earlier;
     flow->follower = 0;
     if (!earlier) vectors_collect(device, later ? later->follower : UINT64_MAX);
 }
 
-void flow_note_flags(nam_flow *flow, uint32_t flags) {
+void flow_note_flags(Flow *flow, uint32_t flags) {
     flow->nam_flags |= flags;
     if (flow->follower || !(flags & (NAM_READS_STORED | NAM_WRITES_STORED))) return;
     device_lock(flow->device);
@@ -149,18 +196,18 @@ void flow_note_flags(nam_flow *flow, uint32_t flags) {
     device_unlock(flow->device);
 }
 
-void flow_check(nam_flow *flow, Site site, nam_status status) {
+void flow_check(Flow *flow, Site site, nam_status status) {
     if (status) device_report(flow->device, site, status, &flow->error);
 }
 
-nam_status flow_reserve(nam_flow *flow, size_t accesses, size_t data_bytes) {
+nam_status flow_reserve(Flow *flow, size_t accesses, size_t data_bytes) {
     TRY(RESERVE(flow->tasks, 1));
     TRY(RESERVE(flow->schedule.steps, 1));
     TRY(RESERVE(flow->schedule.accesses, accesses + 1)); /* never empty, so that the lists have ends to point at */
     return RESERVE(flow->data, data_bytes + 1);
 }
 
-Step *flow_commit(nam_flow *flow, TaskKind kind, size_t accesses, size_t data_bytes) {
+Step *flow_commit(Flow *flow, TaskKind kind, size_t accesses, size_t data_bytes) {
     Schedule *schedule = &flow->schedule;
     Task *task = &flow->tasks.at[flow->tasks.count++];
     task->kind = kind;
@@ -179,7 +226,7 @@ static void widen(Use *use, uint32_t mode) {
     use->mode |= mode;
 }
 
-static nam_status add_use(nam_flow *flow, uint64_t handle, uint32_t mode, const Subject *subject, uint32_t *index) {
+static nam_status add_use(Flow *flow, uint64_t handle, uint32_t mode, const Subject *subject, uint32_t *index) {
     TRY(RESERVE(flow->uses, 1));
     TRY(RESERVE(flow->schedule.resources, 1));
     TRY(map_reserve(&flow->use_of));
@@ -197,7 +244,7 @@ static nam_status add_use(nam_flow *flow, uint64_t handle, uint32_t mode, const 
     return NAM_OK;
 }
 
-nam_status flow_use(nam_flow *flow, uint64_t handle, uint32_t mode, const Subject *subject, uint32_t *index) {
+nam_status flow_use(Flow *flow, uint64_t handle, uint32_t mode, const Subject *subject, uint32_t *index) {
     uintptr_t known = map_get(&flow->use_of, handle_base(handle));
     Use *use = known ? &flow->uses.at[known - 1] : NULL;
     if (!use || use->vector->named.base != handle_base(handle) || handle_offset(handle) > HANDLE_MAX_BYTES)
@@ -216,7 +263,7 @@ nam_status flow_use(nam_flow *flow, uint64_t handle, uint32_t mode, const Subjec
     return NAM_OK;
 }
 
-static nam_status access_view(nam_flow *flow, uint64_t handle, size_t len, size_t size, uint32_t mode,
+static nam_status access_view(Flow *flow, uint64_t handle, size_t len, size_t size, uint32_t mode,
                               const Subject *subject, Access *access) {
     uint64_t bytes;
     TRY(flow_use(flow, handle, mode, subject, &access->resource));
@@ -227,7 +274,7 @@ static nam_status access_view(nam_flow *flow, uint64_t handle, size_t len, size_
     return NAM_OK;
 }
 
-static nam_status record_copy(nam_flow *flow, uint64_t target, size_t target_len, size_t size, uint64_t source,
+static nam_status record_copy(Flow *flow, uint64_t target, size_t target_len, size_t size, uint64_t source,
                               size_t source_len) {
     TRY(flow_reserve(flow, 2, 0));
     Access *to = flow_next_accesses(flow), *from = to + 1;
@@ -248,12 +295,13 @@ static nam_status record_copy(nam_flow *flow, uint64_t target, size_t target_len
     return NAM_OK;
 }
 
-void nam_copy_(NAM_SITE_, nam_flow *flow, uintptr_t to, size_t to_len, size_t size, uintptr_t from, size_t from_len) {
-    if (flow && !flow->error.code)
-        flow_check(flow, (Site){file, line}, record_copy(flow, to, to_len, size, from, from_len));
+void nam_copy_(NAM_SITE_, nam_flow *handle, uintptr_t to, size_t to_len, size_t size, uintptr_t from, size_t from_len) {
+    Site site = {file, line};
+    Flow *flow = flow_to_record(handle, site, "nam_copy");
+    if (flow) flow_check(flow, site, record_copy(flow, to, to_len, size, from, from_len));
 }
 
-static nam_status record_fill(nam_flow *flow, uint64_t target, size_t len, size_t size, const void *element) {
+static nam_status record_fill(Flow *flow, uint64_t target, size_t len, size_t size, const void *element) {
     if (!element)
         return failure(NAM_ERROR_BAD_ARGUMENT, "the value of nam_fill is NULL" HELP "pass an array of %zu bytes", size);
     TRY(flow_reserve(flow, 1, size));
@@ -266,7 +314,9 @@ static nam_status record_fill(nam_flow *flow, uint64_t target, size_t len, size_
     return NAM_OK;
 }
 
-void nam_fill_(NAM_SITE_, nam_flow *flow, uintptr_t to, size_t len, size_t size, const void *value, bool indirect) {
+void nam_fill_(NAM_SITE_, nam_flow *handle, uintptr_t to, size_t len, size_t size, const void *value, bool indirect) {
+    Site site = {file, line};
     if (indirect) memcpy(&value, value, sizeof value);
-    if (flow && !flow->error.code) flow_check(flow, (Site){file, line}, record_fill(flow, to, len, size, value));
+    Flow *flow = flow_to_record(handle, site, "nam_fill");
+    if (flow) flow_check(flow, site, record_fill(flow, to, len, size, value));
 }

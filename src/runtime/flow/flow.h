@@ -5,6 +5,7 @@
 #ifndef NAM_RUNTIME_FLOW_H
 #define NAM_RUNTIME_FLOW_H
 
+#include "flow_handle.h"
 #include "grid.h"
 #include "runtime/nams/kernel.h"
 #include "schedule.h"
@@ -12,8 +13,15 @@
 /* The resource of an access that stands for a NULL pointer. */
 #define NO_USE UINT32_MAX
 
-/* Besides ACCESS_*: its address may be stored; nam_present has been given it; it is the flow's own scratch. */
-enum { USE_ESCAPES = 1 << 2, USE_PRESENTED = 1 << 3, USE_OWNED = 1 << 4 };
+/* The bits of Use.mode, besides ACCESS_*. */
+enum {
+    USE_ESCAPES = 1 << 2,   /* its address may be stored */
+    USE_PRESENTED = 1 << 3, /* nam_present has been given it */
+    USE_OWNED = 1 << 4,     /* it is the flow's own scratch */
+    /* A nam that may fault has it as an argument that is not const. The optimiser drops the stores that follow a
+     * certain fault, but a read must still wait for the nam, to report that. */
+    USE_AWAITS_FAULT = 1 << 5,
+};
 
 /* A vector that the flow holds a reference to. */
 typedef struct {
@@ -30,16 +38,18 @@ typedef enum {
 } TaskKind;
 
 typedef struct Composite Composite;
+typedef struct Replay Replay;
 
 /* A dispatch's part in a composite; see fusion/fusion.h. */
 typedef enum { ROLE_ALONE, ROLE_FIRST, ROLE_ABSORBED } Role;
 
 typedef struct {
     TaskKind kind;
-    uint32_t data; /* an offset into nam_flow.data */
+    uint32_t data; /* an offset into Flow.data */
     union {
         struct {
-            const Kernel *kernel;
+            Kernel *kernel;
+            uint32_t flags; /* the descriptor's, with NAM_MAY_FAULT if it checks the driver in this dispatch */
             const Program *program;
             Grid grid;
             Role role;
@@ -50,8 +60,11 @@ typedef struct {
     };
 } Task;
 
-struct nam_flow {
+struct Flow {
     nam_device *device;
+    FlowSlot *slot;
+    SavedSite begun;
+    pthread_t thread; /* that began it */
     LIST(Task) tasks;
     LIST(char) data;
     Schedule schedule;
@@ -68,64 +81,82 @@ struct nam_flow {
     LIST(char) resolved; /* room for a header and the largest arguments */
 
     /* Under the device's lock. */
-    nam_flow *next, **link;
+    Flow *next, **link;
     uint64_t follower; /* its number among the flows that follow stored pointers, or 0 */
-    nam_flow *earlier_follower, *later_follower;
+    Flow *earlier_follower, *later_follower;
 
-    nam_view_ scratch;         /* the largest so far, in bytes */
-    struct nam_replay *replay; /* that it has become, or NULL */
-    size_t last_step;          /* the index of its latest dispatch plus 1, or 0 if that ran nothing */
+    nam_view_ scratch; /* the largest so far, in bytes */
+    Replay *replay;    /* that it has become, or NULL */
+    size_t last_step;  /* the index of its latest dispatch plus 1, or 0 if that ran nothing */
 
     Error error; /* the first */
 };
 
+/* The flow behind a handle that the user passed to `call`. If the handle is stale, it reports that and gives NULL. */
+Flow *flow_find(const nam_flow *handle, Site site, const char *call);
+
+/* The same for a call that records, which does nothing once the flow has failed: it gives NULL then too. */
+static inline Flow *flow_to_record(const nam_flow *handle, Site site, const char *call) {
+    Flow *flow = flow_find(handle, site, call);
+    return flow && !flow->error.code ? flow : NULL;
+}
+
+/* Unlocked. Discards a flow or a replay. */
+void flow_cancel(Flow *flow);
+
 /* Reports a failure in recording, and makes it stick. Does nothing for NAM_OK. */
-void flow_check(nam_flow *flow, Site site, nam_status status);
+void flow_check(Flow *flow, Site site, nam_status status);
 
 /* Makes room for a task, its accesses and its data, which the caller may then write past the ends of the lists. */
-nam_status flow_reserve(nam_flow *flow, size_t accesses, size_t data_bytes);
+nam_status flow_reserve(Flow *flow, size_t accesses, size_t data_bytes);
 
-static inline Access *flow_next_accesses(nam_flow *flow) {
+static inline Access *flow_next_accesses(Flow *flow) {
     return flow->schedule.accesses.at + flow->schedule.accesses.count;
 }
 
-static inline const Access *flow_accesses_of(const nam_flow *flow, size_t task) {
+static inline const Access *flow_accesses_of(const Flow *flow, size_t task) {
     return flow->schedule.accesses.at + flow->schedule.steps.at[task].first_access;
 }
 
 /* Adds the task that was written there, and returns its step. */
-Step *flow_commit(nam_flow *flow, TaskKind kind, size_t accesses, size_t data_bytes);
+Step *flow_commit(Flow *flow, TaskKind kind, size_t accesses, size_t data_bytes);
 
 /* Gives the index of the use for a handle's vector, and adds `mode` to it. */
-nam_status flow_use(nam_flow *flow, uint64_t handle, uint32_t mode, const Subject *subject, uint32_t *index);
+nam_status flow_use(Flow *flow, uint64_t handle, uint32_t mode, const Subject *subject, uint32_t *index);
 
 /* Notes a dispatch of a nam with these NAM_* flags. */
-void flow_note_flags(nam_flow *flow, uint32_t flags);
+void flow_note_flags(Flow *flow, uint32_t flags);
 
 /* Resolves the pointers among a dispatch's arguments to one access each, and applies the borrow rules. `offsets` gets
  * the bitwise or of their offsets. */
-nam_status borrow_arguments(nam_flow *flow, const Kernel *kernel, const char *arguments, const nam_space *space,
-                            bool unchecked, Access *accesses, uint64_t *offsets);
+nam_status borrow_arguments(Flow *flow, const Task *task, const char *arguments, const nam_space *space, bool unchecked,
+                            Access *accesses, uint64_t *offsets);
 
 /* The rest need the device's lock. */
 
 /* Schedules the flow and hands it to the device. May give up the lock before the first command. */
-nam_status flow_submit(nam_flow *flow);
+nam_status flow_submit(Flow *flow);
 
 /* Its stages: planning, which may give up the lock; the commands; and a batch that holds what `encode` records. */
-nam_status flow_plan(nam_flow *flow);
-nam_status flow_encode(nam_flow *flow);
-nam_status flow_send(nam_flow *flow, nam_status (*encode)(nam_flow *flow));
+nam_status flow_plan(Flow *flow);
+nam_status flow_encode(Flow *flow);
+nam_status flow_send(Flow *flow, nam_status (*encode)(Flow *flow));
+
+/* Whether the whole flow is known to stay clear of the device's watchdog. */
+bool flow_fits_one_list(const Flow *flow);
 
 /* Writes a dispatch's arguments with addresses in place of handles. */
-void flow_resolve_arguments(const nam_flow *flow, const Task *task, const Access *accesses, char *resolved);
+void flow_resolve_arguments(const Flow *flow, const Task *task, const Access *accesses, char *resolved);
 
 /* Tells the flow's marks their serial, or with 0 that they will never run. */
-void marks_close(const nam_flow *flow, uint64_t serial);
+void marks_close(const Flow *flow, uint64_t serial);
 
 /* Between these two, a freed vector whose address was taken stays in limbo. The second takes any flow. */
-void flow_start_following(nam_flow *flow);
-void flow_stop_following(nam_flow *flow);
+void flow_start_following(Flow *flow);
+void flow_stop_following(Flow *flow);
+
+/* Drafts E2001 for a flow with recorded work that was neither ended nor cancelled, if the device has one. */
+nam_status flows_check_ended(const nam_device *device, bool only_of_this_thread);
 
 void flows_free_all(nam_device *device);
 

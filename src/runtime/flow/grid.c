@@ -173,11 +173,16 @@ nam_status grid_split(Grid *grid, const Adapter *adapter, const char *name) {
                    name, grid->size[0], grid->size[1], grid->size[2], grid->stack_stride, pieces, MAX_PIECES);
 }
 
+void grid_limit_pieces(Grid *grid, const Adapter *adapter, uint64_t cells) {
+    uint64_t tiles = cells / grid_volume(grid->tile);
+    if (tiles < grid_volume(grid->step)) take_step(grid, adapter, tiles);
+}
+
 uint32_t grid_traits(const Grid *grid) {
     uint32_t traits = 0;
     if (grid->domain[1] == 1 && grid->tile[1] == 1) traits |= NAM_TRAIT_FLAT_Y;
     if (grid->domain[2] == 1 && grid->tile[2] == 1) traits |= NAM_TRAIT_FLAT_Z;
-    if (is_split(grid) || grid_is_part(grid) || whole_cells(grid, grid->tiles) >= UINT64_C(1) << 31)
+    if (is_split(grid) || grid->is_paced || grid_is_part(grid) || whole_cells(grid, grid->tiles) >= UINT64_C(1) << 31)
         traits |= NAM_TRAIT_LARGE;
     return traits;
 }

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t tiles[3];         /* in the whole grid */
     uint32_t step[3];          /* in a full piece */
     uint32_t joined_tiles;     /* that each workgroup runs, along x */
+    bool is_paced;             /* it may be cut further as it is submitted; see device/pace.h */
     uint32_t stack_stride;     /* for each cell */
     uint64_t scratch_bytes;    /* for each trailing cell */
     uint64_t workspace_bytes;  /* no piece needs more */
@@ -44,6 +45,9 @@ static inline uint64_t grid_bytes_before(const Grid *grid, const nam_slot *slot)
 
 /* Plans the pieces of a grid that has its shape, its stride and its scratch, and is not empty. */
 nam_status grid_split(Grid *grid, const Adapter *adapter, const char *name);
+
+/* Makes the pieces of a planned grid that `is_paced` no larger than this, or one tile. */
+void grid_limit_pieces(Grid *grid, const Adapter *adapter, uint64_t cells);
 
 /* Whether a planned grid can run with so many tiles to a workgroup, and would gain by it. */
 bool grid_may_coarsen(const Grid *grid, const Adapter *adapter, uint32_t joined_tiles);

@@ -16,7 +16,7 @@ static void
 do_nothing(void) {
 }
 
-static nam_status find_kernel(nam_flow *flow, nam_function_ function, const char *name) {
+static nam_status find_kernel(Flow *flow, nam_function_ function, const char *name) {
     Kernel *kernel = flow->last_kernel;
     if (!kernel || kernel->function != function) kernel = (Kernel *)map_get(&flow->kernel_of, (uintptr_t)function);
     if (!kernel || kernel->unloaded) {
@@ -31,10 +31,11 @@ static nam_status find_kernel(nam_flow *flow, nam_function_ function, const char
 }
 
 nam_function_ nam_find_stub_(const nam_launch_ *launch, nam_function_ function, const char *name) {
-    nam_flow *flow = launch->flow;
-    if (!flow || flow->error.code) return do_nothing;
+    Site site = {launch->file, launch->line};
+    Flow *flow = flow_to_record(launch->flow, site, "nam_run");
+    if (!flow) return do_nothing;
     nam_status status = find_kernel(flow, function, name);
-    flow_check(flow, (Site){launch->file, launch->line}, status);
+    flow_check(flow, site, status);
     return status ? do_nothing : flow->last_kernel->stub;
 }
 
@@ -88,8 +89,13 @@ static nam_status size_workspace(const Kernel *kernel, const nam_variant *varian
                    kernel->name, stride, grid_volume(grid->tile), device->adapter.name);
 }
 
-static nam_status record(nam_flow *flow, const nam_launch_ *launch, const nam_entry_ *entry,
-                         const void *const *values) {
+static uint32_t flags_of_dispatch(const nam_descriptor *descriptor, const Grid *grid, const Adapter *adapter) {
+    uint32_t checks = adapter->info.max_loop_iterations ? NAM_CHECKS_LOOP_CAP : 0;
+    if (grid_volume(grid->tile) & (adapter->info.subgroup_size - 1)) checks |= NAM_CHECKS_LANES;
+    return descriptor->flags | (descriptor->flags & checks ? NAM_MAY_FAULT : 0);
+}
+
+static nam_status record(Flow *flow, const nam_launch_ *launch, const nam_entry_ *entry, const void *const *values) {
     /* Evaluating the arguments may have launched another nam since the stub was found. */
     if (!flow->last_kernel || flow->last_kernel->entry != entry)
         TRY(find_kernel(flow, entry->function, "the function"));
@@ -106,8 +112,9 @@ static nam_status record(nam_flow *flow, const nam_launch_ *launch, const nam_en
     TRY(check_tile_given(kernel, &launch->space));
     TRY(pack_arguments(kernel, values, arguments));
     uint64_t cells = grid_volume(grid->size), offsets;
-    TRY(borrow_arguments(flow, kernel, arguments, &launch->space, launch->unchecked, flow_next_accesses(flow),
-                         &offsets));
+    task->kernel = kernel;
+    task->flags = flags_of_dispatch(descriptor, grid, adapter);
+    TRY(borrow_arguments(flow, task, arguments, &launch->space, launch->unchecked, flow_next_accesses(flow), &offsets));
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     for (uint32_t i = 0; grid->first_cell && i < descriptor->slots.count; i++)
         offsets |= grid_bytes_before(grid, &slots[i]);
@@ -117,10 +124,10 @@ static nam_status record(nam_flow *flow, const nam_launch_ *launch, const nam_en
     flow->last_step = cells ? flow->tasks.count + 1 : 0;
     if (!cells) return NAM_OK;
     TRY(grid_split(grid, adapter, kernel->name));
+    grid->is_paced = has_watchdog(adapter) && cells > pace_cells_in_list(&kernel->pace, adapter);
     kernel_coarsen(kernel, offsets, grid, &variant);
     TRY(kernel_program(kernel, variant, grid->tile, grid_traits(grid), &task->program));
 
-    task->kernel = kernel;
     task->role = ROLE_ALONE;
     task->composite = NULL;
     Step *step = flow_commit(flow, TASK_DISPATCH, descriptor->slots.count, descriptor->arena_bytes);
@@ -128,13 +135,14 @@ static nam_status record(nam_flow *flow, const nam_launch_ *launch, const nam_en
     if (descriptor->flags & NAM_WRITES_STORED) step->stored |= ACCESS_WRITE;
     step->prints = descriptor->flags & NAM_MAY_PRINT;
     if (grid->workspace_bytes) flow->needs_workspace = true;
-    flow_note_flags(flow, descriptor->flags);
+    flow_note_flags(flow, task->flags);
     return NAM_OK;
 }
 
 void nam_record_(const nam_space *space, const nam_entry_ *entry, const void *const *arguments) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     const nam_launch_ *launch = (const nam_launch_ *)space;
-    nam_flow *flow = launch->flow;
-    if (flow && !flow->error.code)
-        flow_check(flow, (Site){launch->file, launch->line}, record(flow, launch, entry, arguments));
+    Site site = {launch->file, launch->line};
+    Flow *flow = flow_to_record(launch->flow, site, "nam_run");
+    if (flow) flow_check(flow, site, record(flow, launch, entry, arguments));
 }

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-nam_mark nam_flow_mark_(NAM_SITE_, nam_flow *flow) {
+nam_mark nam_flow_mark_(NAM_SITE_, nam_flow *handle) {
+    Flow *flow = flow_find(handle, (Site){file, line}, "nam_flow_mark");
     if (!flow) return (nam_mark){0};
     nam_device *device = flow->device;
     if (!flow->error.code) flow_check(flow, (Site){file, line}, flow_reserve(flow, 0, 0));
@@ -18,7 +19,7 @@ nam_mark nam_flow_mark_(NAM_SITE_, nam_flow *flow) {
     return (nam_mark){device, number};
 }
 
-void marks_close(const nam_flow *flow, uint64_t serial) {
+void marks_close(const Flow *flow, uint64_t serial) {
     for (const Task *task = flow->tasks.at; task < flow->tasks.at + flow->tasks.count; task++) {
         if (task->kind != TASK_MARK) continue;
         Mark *mark = &flow->device->marks[task->mark_number % VALID_MARKS];
@@ -61,6 +62,7 @@ static nam_status measure(nam_device *device, nam_mark from, nam_mark to, double
 }
 
 double nam_elapsed_(NAM_SITE_, nam_mark from, nam_mark to) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     Site site = {file, line};
     nam_device *device = from.device_;
     double seconds = NAN;

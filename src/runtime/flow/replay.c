@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Counts the flow's uses of its vectors as open, or takes them out of the count. */
-static void count_as_open(const nam_flow *flow, bool is_open) {
+static void count_as_open(const Flow *flow, bool is_open) {
     uint32_t change = is_open ? 1 : UINT32_MAX;
     for (const Use *use = flow->uses.at; use < flow->uses.at + flow->uses.count; use++) {
         use->vector->open_uses += change;
@@ -17,8 +17,8 @@ static void count_as_open(const nam_flow *flow, bool is_open) {
     }
 }
 
-static nam_status make_replay(nam_flow *flow) {
-    nam_replay *replay = flow->replay = calloc(1, sizeof *replay + flow->tasks.count);
+static nam_status make_replay(Flow *flow) {
+    Replay *replay = flow->replay = calloc(1, sizeof *replay + flow->tasks.count);
     if (!replay) return no_host_memory();
     replay->flow = flow;
     replay->follows_pointers = flow->follower;
@@ -27,29 +27,45 @@ static nam_status make_replay(nam_flow *flow) {
     return NAM_OK;
 }
 
-nam_replay *nam_flow_keep_(NAM_SITE_, nam_flow *flow) {
+nam_replay *nam_flow_keep_(NAM_SITE_, nam_flow *handle) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     Site site = {file, line};
-    if (!flow) {
-        report_null(site, "nam_flow_keep", "flow");
-        return NULL;
-    }
+    if (!handle) report_null(site, "nam_flow_keep", "flow");
+    Flow *flow = flow_find(handle, site, "nam_flow_keep");
+    if (!flow) return NULL;
     fuse_flow(flow, true);
     nam_status status = device_enter(flow->device);
     if (flow->error.code) status = error_repeat(&flow->error);
-    if (!device_leave(flow->device, site, status ? status : make_replay(flow))) return flow->replay;
-    nam_flow_cancel(flow);
+    if (!device_leave(flow->device, site, status ? status : make_replay(flow)))
+        return flow_handle_issue(flow->slot, HANDLE_OF_REPLAY);
+    flow_cancel(flow);
     return NULL;
 }
 
-static void forget_commands(nam_replay *replay) {
+Replay *replay_find(const nam_replay *handle, Site site, const char *call) {
+    const Flow *flow = flow_handle_find(handle, HANDLE_OF_REPLAY);
+    if (flow) return flow->replay;
+    if (handle)
+        device_report(NULL, site,
+                      failure(NAM_ERROR_BAD_ARGUMENT,
+                              "the replay of %s has been freed, or is the parent process's" HELP
+                              "nam_replay_free and nam_close free a replay; record it again",
+                              call),
+                      NULL);
+    else
+        report_null(site, call, "replay");
+    return NULL;
+}
+
+static void forget_commands(Replay *replay) {
     kept_free(replay->flow->device, &replay->kept, replay->last_run);
     replay->sites.count = 0;
     replay->is_updated = false;
     memset(replay->tasks, 0, replay->flow->tasks.count);
 }
 
-uint64_t replay_dissolve(nam_flow *flow) {
-    nam_replay *replay = flow->replay;
+uint64_t replay_dissolve(Flow *flow) {
+    Replay *replay = flow->replay;
     uint64_t last_run = replay->last_run;
     forget_commands(replay);
     count_as_open(flow, true);
@@ -59,11 +75,12 @@ uint64_t replay_dissolve(nam_flow *flow) {
     return last_run;
 }
 
-void nam_replay_free(nam_replay *replay) {
-    if (replay) nam_flow_cancel(replay->flow);
+void nam_replay_free(nam_replay *handle) {
+    const Replay *replay = handle ? replay_find(handle, (Site){0}, "nam_replay_free") : NULL;
+    if (replay) flow_cancel(replay->flow);
 }
 
-static nam_status check_alive(const nam_flow *flow) {
+static nam_status check_alive(const Flow *flow) {
     for (const Use *use = flow->uses.at; use < flow->uses.at + flow->uses.count; use++)
         if (use->vector->named.base != use->base)
             return failure(NAM_ERROR_BAD_ARGUMENT,
@@ -80,14 +97,16 @@ static nam_status check_alive(const nam_flow *flow) {
     return NAM_OK;
 }
 
-/* Each run needs a status block and marks of its own, and what stored pointers reach may change between runs. */
-static bool can_keep_commands(const nam_replay *replay) {
-    const nam_flow *flow = replay->flow;
+/* Each run needs a status block and marks of its own, what stored pointers reach may change between runs, and kept
+ * commands are one submission. */
+static bool can_keep_commands(const Replay *replay) {
+    const Flow *flow = replay->flow;
     return flow->device->backend->begin_kept && !flow->device->profile && !flow->has_marks &&
-           !replay->follows_pointers && !(flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT));
+           !replay->follows_pointers && !(flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT)) &&
+           (replay->kept.commands || flow_fits_one_list(flow));
 }
 
-nam_status replay_note_arguments(nam_replay *replay, const Task *task, Place arguments) {
+nam_status replay_note_arguments(Replay *replay, const Task *task, Place arguments) {
     size_t index = ((uintptr_t)task - (uintptr_t)replay->flow->tasks.at) / sizeof *task;
     if (!replay->is_keeping || index >= replay->flow->tasks.count) return NAM_OK;
     TRY(RESERVE(replay->sites, 1));
@@ -96,12 +115,12 @@ nam_status replay_note_arguments(nam_replay *replay, const Task *task, Place arg
     return NAM_OK;
 }
 
-static uint64_t workspace_version(const nam_flow *flow) {
+static uint64_t workspace_version(const Flow *flow) {
     return flow->needs_workspace ? flow->device->workspace_version : 0;
 }
 
-static nam_status keep_commands(nam_replay *replay) {
-    nam_flow *flow = replay->flow;
+static nam_status keep_commands(Replay *replay) {
+    Flow *flow = replay->flow;
     forget_commands(replay);
     TRY(flow_plan(flow));
     TRY(kept_begin(flow->device, &replay->kept));
@@ -112,14 +131,14 @@ static nam_status keep_commands(nam_replay *replay) {
     return status;
 }
 
-static bool has_usable_commands(const nam_replay *replay) {
+static bool has_usable_commands(const Replay *replay) {
     if (!replay->kept.commands || replay->workspace != workspace_version(replay->flow)) return false;
     for (size_t i = 0; replay->is_updated && i < replay->flow->tasks.count; i++)
         if (replay->tasks[i] == TASK_IS_UPDATED) return false; /* its arguments have no place of their own */
     return true;
 }
 
-static nam_status encode_update(nam_flow *flow, const ArgumentSite *site) {
+static nam_status encode_update(Flow *flow, const ArgumentSite *site) {
     const Task *task = &flow->tasks.at[site->task];
     uint32_t bytes = task->kernel->descriptor->arena_bytes;
     Place fresh;
@@ -130,15 +149,15 @@ static nam_status encode_update(nam_flow *flow, const ArgumentSite *site) {
     return NAM_OK;
 }
 
-static nam_status encode_kept(nam_flow *flow) {
-    const nam_replay *replay = flow->replay;
+static nam_status encode_kept(Flow *flow) {
+    const Replay *replay = flow->replay;
     for (size_t i = 0; replay->is_updated && i < replay->sites.count; i++)
         if (replay->tasks[replay->sites.at[i].task] & TASK_IS_UPDATED) TRY(encode_update(flow, &replay->sites.at[i]));
     flow->device->backend->run_kept(flow->device->state, replay->kept.commands);
     return NAM_OK;
 }
 
-static nam_status submit_kept(nam_replay *replay) {
+static nam_status submit_kept(Replay *replay) {
     TRY(queue_make_room(replay->flow->device));
     if (!has_usable_commands(replay)) TRY(keep_commands(replay));
     TRY(flow_send(replay->flow, encode_kept));
@@ -147,8 +166,8 @@ static nam_status submit_kept(nam_replay *replay) {
     return NAM_OK;
 }
 
-static nam_status submit(nam_flow *flow) {
-    nam_replay *replay = flow->replay;
+static nam_status submit(Flow *flow) {
+    Replay *replay = flow->replay;
     if (replay->follows_pointers) flow_start_following(flow);
     nam_status status = can_keep_commands(replay) ? submit_kept(replay) : flow_submit(flow);
     flow_stop_following(flow);
@@ -158,14 +177,16 @@ static nam_status submit(nam_flow *flow) {
     return NAM_OK;
 }
 
-static nam_status run(nam_replay *replay) {
+static nam_status run(Replay *replay) {
     TRY(check_alive(replay->flow));
     return window_submit(replay->flow, submit);
 }
 
-nam_status nam_replay_run_(NAM_SITE_, nam_replay *replay) {
+nam_status nam_replay_run_(NAM_SITE_, nam_replay *handle) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     Site site = {file, line};
-    if (!replay) return report_null(site, "nam_replay_run", "replay");
+    Replay *replay = replay_find(handle, site, "nam_replay_run");
+    if (!replay) return NAM_ERROR_BAD_ARGUMENT;
     nam_status status = device_enter(replay->flow->device);
     return device_leave(replay->flow->device, site, status ? status : run(replay));
 }

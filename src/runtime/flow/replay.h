@@ -12,11 +12,11 @@ typedef struct {
     Place arguments;
 } ArgumentSite;
 
-/* Bits of nam_replay.tasks. */
+/* Bits of Replay.tasks. */
 enum { TASK_HAS_SITE = 1 << 0, TASK_IS_UPDATED = 1 << 1 };
 
-struct nam_replay {
-    nam_flow *flow;
+struct Replay {
+    Flow *flow;
     bool follows_pointers;
     uint64_t last_run; /* a serial */
 
@@ -28,12 +28,15 @@ struct nam_replay {
     uint8_t tasks[];
 };
 
+/* The replay behind a handle that the user passed to `call`. If there is none, it reports that and gives NULL. */
+Replay *replay_find(const nam_replay *handle, Site site, const char *call);
+
 /* These need the device's lock. */
 
 /* For the encoder to call with the arguments of each piece of a replay's dispatch. */
-nam_status replay_note_arguments(nam_replay *replay, const Task *task, Place arguments);
+nam_status replay_note_arguments(Replay *replay, const Task *task, Place arguments);
 
 /* Frees the flow's replay, and leaves an ordinary open flow. Returns the serial of its last run. */
-uint64_t replay_dissolve(nam_flow *flow);
+uint64_t replay_dissolve(Flow *flow);
 
 #endif

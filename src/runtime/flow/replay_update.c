@@ -3,21 +3,24 @@
 
 #include <string.h>
 
-nam_step nam_flow_step(const nam_flow *flow) { return (nam_step){flow ? flow->last_step : 0}; }
+nam_step nam_flow_step(const nam_flow *handle) {
+    const Flow *flow = flow_find(handle, (Site){0}, "nam_flow_step");
+    return (nam_step){flow ? flow->last_step : 0};
+}
 
-/* NULL if the step is none of the replay's dispatches. */
-static const Task *task_of(const nam_update_ *update) {
-    const nam_flow *flow = update->replay->flow;
-    size_t index = update->step.number_ - 1;
+/* NULL if the step is none of the flow's dispatches. */
+static const Task *task_of(const Flow *flow, nam_step step) {
+    size_t index = step.number_ - 1;
     return index < flow->tasks.count && flow->tasks.at[index].kind == TASK_DISPATCH ? &flow->tasks.at[index] : NULL;
 }
 
 void nam_update_begin_(NAM_SITE_, nam_update_ *update) {
-    const Task *task = update->replay ? task_of(update) : NULL;
+    const Flow *flow = flow_handle_find(update->replay, HANDLE_OF_REPLAY);
+    const Task *task = flow ? task_of(flow, update->step) : NULL;
     if (!task) return;
     const uint32_t *size = task->grid.size, *tile = task->grid.tile;
     update->space = nam_tiled(nam_gpu_xyz(size[0], size[1], size[2]), tile[0], tile[1], tile[2]);
-    update->trial = nam_flow_begin_(file, line, update->replay->flow->device);
+    update->trial = nam_flow_begin_(file, line, flow->device);
 }
 
 static nam_status check_same_pointers(const Kernel *kernel, const char *old, const char *new) {
@@ -34,9 +37,7 @@ static nam_status check_same_pointers(const Kernel *kernel, const char *old, con
     return NAM_OK;
 }
 
-static nam_status take_arguments(const nam_update_ *update, const Task *task) {
-    nam_replay *replay = update->replay;
-    nam_flow *trial = update->trial;
+static nam_status take_arguments(Replay *replay, const Task *task, Flow *trial) {
     if (trial->error.code) return error_repeat(&trial->error);
     if (trial->last_kernel != task->kernel)
         return failure(NAM_ERROR_BAD_ARGUMENT,
@@ -48,21 +49,23 @@ static nam_status take_arguments(const nam_update_ *update, const Task *task) {
     TRY(check_same_pointers(task->kernel, old, trial->data.at));
     if (!memcmp(old, trial->data.at, bytes)) return NAM_OK;
     memcpy(old, trial->data.at, bytes);
-    replay->tasks[update->step.number_ - 1] |= TASK_IS_UPDATED;
+    replay->tasks[task - replay->flow->tasks.at] |= TASK_IS_UPDATED;
     replay->is_updated = true;
     return NAM_OK;
 }
 
 nam_status nam_update_end_(NAM_SITE_, nam_update_ *update) {
     Site site = {file, line};
-    if (!update->replay) return report_null(site, "nam_replay_update", "replay");
+    Replay *replay = replay_find(update->replay, site, "nam_replay_update");
+    if (!replay) return NAM_ERROR_BAD_ARGUMENT;
     if (!update->step.number_) return NAM_OK; /* its space was empty */
-    const Task *task = task_of(update);
-    if (task && !update->trial) return nam_last_error()->code;
+    const Task *task = task_of(replay->flow, update->step);
+    Flow *trial = flow_handle_find(update->trial, HANDLE_OF_FLOW);
+    if (task && !trial) return nam_last_error()->code;
     nam_status status = task
-                            ? take_arguments(update, task)
+                            ? take_arguments(replay, task, trial)
                             : failure(NAM_ERROR_BAD_ARGUMENT, "the step of nam_replay_update is not of this replay" HELP
                                                               "take it from the flow that the replay was made from");
-    nam_flow_cancel(update->trial);
-    return status ? device_report(update->replay->flow->device, site, status, NULL) : NAM_OK;
+    if (trial) flow_cancel(trial);
+    return status ? device_report(replay->flow->device, site, status, NULL) : NAM_OK;
 }

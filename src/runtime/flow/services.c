@@ -4,10 +4,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-nam_device *nam_flow_device(const nam_flow *flow) { return flow ? flow->device : NULL; }
+nam_device *nam_flow_device(const nam_flow *handle) {
+    const Flow *flow = flow_handle_find(handle, HANDLE_OF_FLOW);
+    return flow ? flow->device : NULL;
+}
 
-void nam_flow_fail_(NAM_SITE_, nam_flow *flow, nam_status code, const char *format, ...) {
-    if (!flow || flow->error.code || !code) return;
+void nam_flow_fail_(NAM_SITE_, nam_flow *handle, nam_status code, const char *format, ...) {
+    Flow *flow = flow_to_record(handle, (Site){file, line}, "nam_flow_fail");
+    if (!flow || !code) return;
     char message[sizeof flow->error.message];
     va_list arguments;
     va_start(arguments, format);
@@ -27,7 +31,8 @@ static nam_status make_vector(nam_device *device, uint64_t bytes, Vector **vecto
 }
 
 /* Closing the flow drops the handle, as nam_vec_free would. */
-static nam_status replace_scratch(nam_flow *flow, uint64_t bytes) {
+static nam_status replace_scratch(Flow *flow, uint64_t bytes) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     nam_device *device = flow->device;
     Vector *vector = NULL;
     uint32_t index;
@@ -44,9 +49,10 @@ static nam_status replace_scratch(nam_flow *flow, uint64_t bytes) {
     return status;
 }
 
-nam_view_ nam_flow_scratch_(NAM_SITE_, nam_flow *flow, size_t size, size_t len) {
+nam_view_ nam_flow_scratch_(NAM_SITE_, nam_flow *handle, size_t size, size_t len) {
+    Site site = {file, line};
     uint64_t bytes = times(size, len);
-    if (flow && !flow->error.code && (!flow->scratch.ptr || flow->scratch.len < bytes))
-        flow_check(flow, (Site){file, line}, replace_scratch(flow, bytes));
+    Flow *flow = flow_to_record(handle, site, "nam_flow_scratch");
+    if (flow && (!flow->scratch.ptr || flow->scratch.len < bytes)) flow_check(flow, site, replace_scratch(flow, bytes));
     return flow && !flow->error.code ? (nam_view_){flow->scratch.ptr, len} : (nam_view_){0};
 }

@@ -5,6 +5,7 @@
  * adds a barrier only when it runs out. */
 #include "flow.h"
 #include "replay.h"
+#include "runtime/checked/ranges.h"
 #include "runtime/fusion/fusion.h"
 
 #include "abi/checked.h"
@@ -15,13 +16,13 @@
 enum { ARENA_LINE = 64 };
 
 typedef struct {
-    nam_flow *flow;
+    Flow *flow;
     nam_device *device;
     uint64_t status; /* the block's address */
     uint64_t workspace_used;
 } Encoder;
 
-static Place place_of(const nam_flow *flow, const Access *access) {
+static Place place_of(const Flow *flow, const Access *access) {
     return vector_place(flow->uses.at[access->resource].vector, access->begin);
 }
 
@@ -44,7 +45,7 @@ static uint64_t take_workspace(Encoder *encoder, uint64_t bytes) {
     return place_address(workspace->place) + encoder->workspace_used - bytes;
 }
 
-void flow_resolve_arguments(const nam_flow *flow, const Task *task, const Access *accesses, char *resolved) {
+void flow_resolve_arguments(const Flow *flow, const Task *task, const Access *accesses, char *resolved) {
     const nam_descriptor *descriptor = task->kernel->descriptor;
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     memcpy(resolved, flow->data.at + task->data, descriptor->arena_bytes);
@@ -59,7 +60,7 @@ void flow_resolve_arguments(const nam_flow *flow, const Task *task, const Access
     }
 }
 
-/* The resolved arguments lie in nam_flow.resolved, after room for the header. */
+/* The resolved arguments lie in Flow.resolved, after room for the header. */
 static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *piece) {
     nam_device *device = encoder->device;
     const nam_descriptor *descriptor = task->kernel->descriptor;
@@ -84,16 +85,54 @@ static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *
     return NAM_OK;
 }
 
-static nam_status encode_dispatch(Encoder *encoder, const Task *task, const Access *accesses) {
-    if (task->role != ROLE_ALONE) return task->role == ROLE_FIRST ? composite_encode(encoder->flow, task) : NAM_OK;
-    flow_resolve_arguments(encoder->flow, task, accesses, encoder->flow->resolved.at + sizeof(nam_header));
-    Piece piece = grid_first_piece(&task->grid);
-    TRY(encode_piece(encoder, task, &piece));
-    while (grid_next_piece(&task->grid, &piece)) {
-        TRY(batch_pace(encoder->device));
-        TRY(encode_piece(encoder, task, &piece));
+/* The estimated time of a task, or of its first or next piece. */
+static double seconds_of(const Flow *flow, const Task *task, const Access *accesses) {
+    const Adapter *adapter = &flow->device->adapter;
+    if (!has_watchdog(adapter) || task->kind == TASK_MARK) return 0;
+    if (task->kind != TASK_DISPATCH) return transfer_seconds(accesses->end - accesses->begin);
+    const Grid *grid = &task->grid;
+    uint64_t cells = times(grid_volume(grid->step), grid_volume(grid->tile));
+    if (grid->is_paced) cells = least(cells, pace_cells_in_list(&task->kernel->pace, adapter));
+    return pace_seconds(&task->kernel->pace, cells);
+}
+
+bool flow_fits_one_list(const Flow *flow) {
+    double seconds = 0;
+    for (size_t i = 0; has_watchdog(&flow->device->adapter) && i < flow->tasks.count; i++) {
+        const Task *task = &flow->tasks.at[i];
+        if (task->kind == TASK_DISPATCH) pace_update(&task->kernel->pace, flow->device);
+        seconds += task->kind == TASK_DISPATCH ? pace_seconds(&task->kernel->pace, grid_volume(task->grid.size))
+                                               : seconds_of(flow, task, flow_accesses_of(flow, i));
     }
-    return NAM_OK;
+    return seconds < SECONDS_IN_LIST;
+}
+
+static void time_cells(nam_device *device, const Task *task, const uint32_t tiles[3]) {
+    if (has_watchdog(&device->adapter))
+        pace_note_cells(&task->kernel->pace, device, grid_volume(tiles) * grid_volume(task->grid.tile));
+}
+
+static nam_status encode_pieces(Encoder *encoder, const Task *task, const Grid *grid) {
+    Piece piece = grid_first_piece(grid);
+    for (;;) {
+        TRY(encode_piece(encoder, task, &piece));
+        time_cells(encoder->device, task, piece.tiles);
+        if (!grid_next_piece(grid, &piece)) return NAM_OK;
+        TRY(batch_pace(encoder->device, seconds_of(encoder->flow, task, NULL)));
+    }
+}
+
+static nam_status encode_dispatch(Encoder *encoder, const Task *task, const Access *accesses) {
+    if (task->role != ROLE_ALONE) {
+        time_cells(encoder->device, task, task->grid.tiles);
+        return task->role == ROLE_FIRST ? composite_encode(encoder->flow, task) : NAM_OK;
+    }
+    flow_resolve_arguments(encoder->flow, task, accesses, encoder->flow->resolved.at + sizeof(nam_header));
+    if (!task->grid.is_paced) return encode_pieces(encoder, task, &task->grid);
+    const Adapter *adapter = &encoder->device->adapter;
+    Grid paced = task->grid;
+    grid_limit_pieces(&paced, adapter, pace_cells_in_list(&task->kernel->pace, adapter));
+    return encode_pieces(encoder, task, &paced);
 }
 
 /* A mark whose slot a later one has taken is no longer valid, and is left out. */
@@ -103,7 +142,7 @@ static nam_status encode_mark(nam_device *device, uint64_t number) {
 }
 
 static nam_status encode_task(Encoder *encoder, const Task *task, const Access *accesses) {
-    const nam_flow *flow = encoder->flow;
+    const Flow *flow = encoder->flow;
     nam_device *device = encoder->device;
     switch (task->kind) {
     case TASK_DISPATCH: return encode_dispatch(encoder, task, accesses);
@@ -135,29 +174,39 @@ static nam_status encode_profiled(Encoder *encoder, const Task *task, const Step
     return profile_after(encoder->device, &work);
 }
 
-nam_status flow_encode(nam_flow *flow) {
+static nam_status add_status(const Flow *flow, uint64_t *address) {
+    nam_device *device = flow->device;
+    nam_status_block block = {.print_capacity = flow->nam_flags & NAM_MAY_PRINT ? (uint32_t)device->print_bytes : 0};
+    if ((flow->nam_flags & NAM_IS_CHECKED) && (flow->nam_flags & (NAM_READS_STORED | NAM_WRITES_STORED)))
+        TRY(list_vector_ranges(device, &block));
+    return batch_add_status(device, &block, address);
+}
+
+nam_status flow_encode(Flow *flow) {
     nam_device *device = flow->device;
     const Schedule *schedule = &flow->schedule;
     Encoder encoder = {.flow = flow, .device = device};
-    if (flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT))
-        TRY(batch_add_status(device, flow->nam_flags & NAM_MAY_PRINT ? device->print_bytes : 0, &encoder.status));
+    if (flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT)) TRY(add_status(flow, &encoder.status));
     uint32_t level = 1;
     for (size_t i = 0; i < schedule->order.count; i++) {
         uint32_t index = schedule->order.at[i];
         const Step *step = &schedule->steps.at[index];
-        TRY(batch_pace(device));
+        const Task *task = &flow->tasks.at[index];
+        const Access *accesses = flow_accesses_of(flow, index);
+        if (task->kind == TASK_DISPATCH) pace_update(&task->kernel->pace, device);
+        TRY(batch_pace(device, seconds_of(flow, task, accesses)));
         if (step->level != level) barrier(&encoder);
-        if (device->profile && has_commands_to_time(&flow->tasks.at[index]))
-            TRY(encode_profiled(&encoder, &flow->tasks.at[index], step, step->level != level));
+        if (device->profile && has_commands_to_time(task))
+            TRY(encode_profiled(&encoder, task, step, step->level != level));
         else
-            TRY(encode_task(&encoder, &flow->tasks.at[index], schedule->accesses.at + step->first_access));
+            TRY(encode_task(&encoder, task, accesses));
         level = step->level;
     }
     return NAM_OK;
 }
 
 /* Enough for the hungriest level, up to the device's allowance, and for any one piece. */
-static uint64_t workspace_wanted(const nam_flow *flow) {
+static uint64_t workspace_wanted(const Flow *flow) {
     const Schedule *schedule = &flow->schedule;
     uint64_t wanted = 0, in_level = 0;
     uint32_t level = 0;
@@ -182,17 +231,17 @@ static nam_status provide_workspace(nam_device *device, uint64_t bytes) {
     return NAM_OK;
 }
 
-static void note_submitted(const nam_flow *flow) {
+static void note_submitted(const Flow *flow) {
     nam_device *device = flow->device;
     uint64_t serial = device->queue.last_flow = device->queue.submitted;
     for (size_t i = 0; i < flow->uses.count; i++)
-        vector_touch(flow->uses.at[i].vector, flow->uses.at[i].mode & ACCESS_WRITE);
+        vector_touch(flow->uses.at[i].vector, flow->uses.at[i].mode & (ACCESS_WRITE | USE_AWAITS_FAULT));
     for (size_t i = 0; i < flow->kernels.count; i++) flow->kernels.at[i]->last_use = serial;
-    if (flow->follower) device->stored_use = serial;
-    if (flow->nam_flags & NAM_WRITES_STORED) device->stored_write = serial;
+    if (flow->follower || (flow->nam_flags & NAM_MAY_FAULT)) device->stored_use = serial;
+    if (flow->nam_flags & (NAM_WRITES_STORED | NAM_MAY_FAULT)) device->stored_write = serial;
 }
 
-static nam_status check_still_loaded(const nam_flow *flow) {
+static nam_status check_still_loaded(const Flow *flow) {
     for (size_t i = 0; i < flow->kernels.count; i++)
         if (flow->kernels.at[i]->unloaded)
             return failure(NAM_ERROR_NOT_A_NAM,
@@ -202,7 +251,7 @@ static nam_status check_still_loaded(const nam_flow *flow) {
     return NAM_OK;
 }
 
-nam_status flow_plan(nam_flow *flow) {
+nam_status flow_plan(Flow *flow) {
     if (flow->device->backend->runs_host_code) TRY(check_still_loaded(flow));
     for (size_t i = 0; i < flow->uses.count; i++)
         flow->schedule.resources.at[i].addressed = flow->uses.at[i].vector->addressed;
@@ -210,7 +259,7 @@ nam_status flow_plan(nam_flow *flow) {
     return flow->needs_workspace ? provide_workspace(flow->device, workspace_wanted(flow)) : NAM_OK;
 }
 
-nam_status flow_send(nam_flow *flow, nam_status (*encode)(nam_flow *flow)) {
+nam_status flow_send(Flow *flow, nam_status (*encode)(Flow *flow)) {
     nam_device *device = flow->device;
     uint64_t before = device->queue.submitted;
     nam_status status = batch_begin(device);
@@ -219,7 +268,7 @@ nam_status flow_send(nam_flow *flow, nam_status (*encode)(nam_flow *flow)) {
     return status;
 }
 
-nam_status flow_submit(nam_flow *flow) {
+nam_status flow_submit(Flow *flow) {
     TRY(queue_make_room(flow->device));
     TRY(flow_plan(flow));
     return flow_send(flow, flow_encode);

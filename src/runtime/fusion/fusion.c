@@ -53,7 +53,7 @@ static Composite *note_group(Fusion *fusion, const Group *group, uint64_t flow_n
 }
 
 /* Gives the first dispatch of each group its composite. Returns whether there may be any. */
-static bool find_composites(nam_flow *flow) {
+static bool find_composites(Flow *flow) {
     nam_device *device = flow->device;
     uint64_t flow_number = 0;
     Group group;
@@ -74,7 +74,7 @@ static bool is_worth_compiling(const Composite *composite, const Adapter *adapte
 }
 
 /* Gives up the lock meanwhile. Other flows do not wait for it, but run their nams one by one. */
-static void compile(nam_flow *flow, size_t first, Composite *composite) {
+static void compile(Flow *flow, size_t first, Composite *composite) {
     composite->was_tried = true;
     device_unlock(flow->device);
     Group group;
@@ -84,7 +84,7 @@ static void compile(nam_flow *flow, size_t first, Composite *composite) {
     composite->program = program;
 }
 
-static void substitute(nam_flow *flow, size_t first, const Recipe *recipe) {
+static void substitute(Flow *flow, size_t first, const Recipe *recipe) {
     Step *steps = &flow->schedule.steps.at[first];
     flow->tasks.at[first].role = ROLE_FIRST;
     for (size_t i = 1; i < recipe->member_count; i++) {
@@ -96,7 +96,7 @@ static void substitute(nam_flow *flow, size_t first, const Recipe *recipe) {
     if (recipe->width > 1) flow->device->fusion.widened += recipe->member_count;
 }
 
-void fuse_flow(nam_flow *flow, bool is_kept) {
+void fuse_flow(Flow *flow, bool is_kept) {
     nam_device *device = flow->device;
     bool is_able = device->adapter.abilities & (ABILITY_FUSION | ABILITY_WIDENING);
     if (!is_able || flow->error.code || !find_composites(flow)) return;
@@ -111,13 +111,13 @@ void fuse_flow(nam_flow *flow, bool is_kept) {
     device_unlock(device);
 }
 
-static nam_status write_arguments(nam_flow *flow, const Task *task, Place place) {
+static nam_status write_arguments(Flow *flow, const Task *task, Place place) {
     flow_resolve_arguments(flow, task, flow_accesses_of(flow, (size_t)(task - flow->tasks.at)), flow->resolved.at);
     memcpy(place_host(place), flow->resolved.at, task->kernel->descriptor->arena_bytes);
     return flow->replay ? replay_note_arguments(flow->replay, task, place) : NAM_OK;
 }
 
-nam_status composite_encode(nam_flow *flow, const Task *first) {
+nam_status composite_encode(Flow *flow, const Task *first) {
     nam_device *device = flow->device;
     const Composite *composite = first->composite;
     const uint32_t *size = first->grid.size;

@@ -24,10 +24,10 @@ struct Composite {
 
 /* Unlocked, since it may compile. Gives the dispatches their roles; the step of a composite's first takes over the
  * accesses of the rest. A flow that `is_kept` is expected to run many times. */
-void fuse_flow(nam_flow *flow, bool is_kept);
+void fuse_flow(Flow *flow, bool is_kept);
 
 /* Locked. The command for a task with ROLE_FIRST, and for those that it has absorbed. */
-nam_status composite_encode(nam_flow *flow, const Task *first);
+nam_status composite_encode(Flow *flow, const Task *first);
 
 /* Locked. Makes the report of a task with ROLE_FIRST that of the whole composite. */
 void composite_describe(const Task *first, Work *work);

@@ -31,13 +31,13 @@ typedef struct {
     uint32_t slot_count;
 } Member;
 
-static const nam_cell_function *cell_of(const nam_flow *flow, size_t index) {
+static const nam_cell_function *cell_of(const Flow *flow, size_t index) {
     const Task *task = &flow->tasks.at[index];
     return index < flow->tasks.count && task->kind == TASK_DISPATCH ? nam_cell_function_of(task->kernel->descriptor)
                                                                     : NULL;
 }
 
-static Member member_at(const nam_flow *flow, size_t index) {
+static Member member_at(const Flow *flow, size_t index) {
     const Task *task = &flow->tasks.at[index];
     const nam_descriptor *descriptor = task->kernel->descriptor;
     return (Member){task,
@@ -92,6 +92,8 @@ static bool can_be_member(const Member *member, const Group *group, const Adapte
     const Grid *grid = &member->task->grid;
     bool keeps_tile = grid->size[1] == 1 && grid->size[2] == 1 &&
                       least(grid->tile[0], grid->size[0]) == least(group->tile, grid->size[0]);
+    /* A composite has no header, and so can be neither cut into pieces nor report a loop that was cut short. */
+    if (grid->is_paced || (adapter->info.max_loop_iterations && (member->cell->flags & NAM_CELL_LOOPS))) return false;
     if (grid_is_part(grid) || memcmp(grid->size, group->tasks->grid.size, sizeof grid->size) != 0 ||
         (member->cell->features & ~adapter->features) ||
         member->task->kernel->descriptor->arena_bytes > MAX_ARENA_BYTES ||
@@ -120,7 +122,7 @@ static Relation relate(const Member *a, const Member *b) {
 }
 
 /* Whether one of the next few tasks starts where one of the member's elements do. It is quick, and rules most out. */
-static bool shares_ahead(const nam_flow *flow, size_t index, const Member *member) {
+static bool shares_ahead(const Flow *flow, size_t index, const Member *member) {
     const Step *last = &flow->schedule.steps.at[least(index + 1 + REACH, flow->tasks.count - 1)];
     const Access *end = flow->schedule.accesses.at + last->first_access + last->access_count;
     for (uint32_t i = 0; i < member->slot_count; i++) {
@@ -133,7 +135,7 @@ static bool shares_ahead(const nam_flow *flow, size_t index, const Member *membe
 }
 
 /* Fills `members` with the longest run whose last member shares elements with an earlier one; returns its length. */
-static uint32_t find_members(const nam_flow *flow, size_t first, uint32_t limit, const Group *group, Member *members) {
+static uint32_t find_members(const Flow *flow, size_t first, uint32_t limit, const Group *group, Member *members) {
     uint32_t count = 1, size = members->cell->size;
     for (uint32_t next = 1; next < limit && next <= count + REACH && cell_of(flow, first + next); next++) {
         members[next] = member_at(flow, first + next);
@@ -256,7 +258,7 @@ static uint32_t traits_for(uint32_t of_members, const uint32_t size[3]) {
            (size[1] == 1 ? NAM_TRAIT_FLAT_Y : 0) | (size[2] == 1 ? NAM_TRAIT_FLAT_Z : 0);
 }
 
-bool group_form(const nam_flow *flow, size_t first, Group *group) {
+bool group_form(const Flow *flow, size_t first, Group *group) {
     if (!cell_of(flow, first)) return false;
     const Adapter *adapter = &flow->device->adapter;
     Member members[MAX_MEMBERS];

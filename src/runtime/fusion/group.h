@@ -55,7 +55,7 @@ static inline const nam_cell_element *elements_of(const nam_descriptor *descript
 static inline uint32_t unit_for(uint64_t bytes) { return 1u << __builtin_ctzll(bytes | WIDEST_ACCESS); }
 
 /* The longest group that starts at a task. False if there is none that would gain from a program of its own. */
-bool group_form(const nam_flow *flow, size_t first, Group *group);
+bool group_form(const Flow *flow, size_t first, Group *group);
 
 /* In bytes for each cell. Memory moves in sectors, so a part of an element counts as all of it. */
 uint32_t group_traffic(const Group *group);

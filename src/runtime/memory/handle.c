@@ -21,6 +21,7 @@ static Named **table;
 static uint32_t room, count, last_id;
 static BadSlice bad_slices[BAD_SLICES]; /* the latest */
 static uint32_t bad_slice_count;
+static bool has_parent_handles;
 
 static uint64_t base_of(uint64_t id) {
     return HANDLE_BITS | id >> LOW_ID_BITS << 56 | (id & ((1 << LOW_ID_BITS) - 1)) << HANDLE_OFFSET_BITS;
@@ -128,9 +129,9 @@ static nam_status refuse(uint64_t handle, const Subject *subject) {
                        what, handle);
     if (!id_of(handle) && handle_offset(handle) <= UINT32_MAX) return refuse_bad_slice(handle, what);
     return failure(NAM_ERROR_BAD_ARGUMENT,
-                   "%s points into a vector that was freed or resized, or before the start of one" HELP
+                   "%s points into a vector that %swas freed or resized, or before the start of one" HELP
                    "nam_vec_free, nam_vec_resize, nam_vec_append and nam_close invalidate earlier copies and slices",
-                   what);
+                   what, has_parent_handles ? "belongs to the parent process or " : "");
 }
 
 nam_status handle_acquire(uint64_t handle, const nam_device *device, const Subject *subject, Named **named) {
@@ -149,4 +150,12 @@ nam_status handle_acquire(uint64_t handle, const nam_device *device, const Subje
     }
     pthread_mutex_unlock(&lock);
     return status;
+}
+
+/* Ids go on from where the parent left off, so its handles are stale. */
+IN_FORKED_CHILD {
+    pthread_mutex_init(&lock, NULL);
+    has_parent_handles |= count > 0;
+    table = NULL;
+    room = count = 0;
 }

@@ -38,7 +38,7 @@ uint64_t vector_busy_until(const Vector *vector, bool to_write);
 nam_status vector_check_range(const Vector *vector, uint64_t handle, uint64_t count, uint64_t element_size,
                               const Subject *subject, uint64_t *bytes);
 
-/* Frees the vectors in limbo that no flow from this nam_flow.follower on can reach. */
+/* Frees the vectors in limbo that no flow from this Flow.follower on can reach. */
 void vectors_collect(nam_device *device, uint64_t first_follower);
 void vectors_revoke_all(nam_device *device);
 void vectors_free_all(nam_device *device);

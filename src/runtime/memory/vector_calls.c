@@ -27,12 +27,17 @@ static nam_view_ view_of(const Vector *vector, size_t len) {
     return (nam_view_){(void *)(uintptr_t)vector->named.base, len};
 }
 
-static nam_status check_host(const void *host, uint64_t bytes, const char *call) {
-    if (!bytes || (host && !is_handle((uintptr_t)host))) return NAM_OK;
-    return failure(NAM_ERROR_BAD_ARGUMENT,
-                   "the host pointer of %s is %s" HELP "pass %" PRIu64
-                   " bytes of host memory; nam_copy copies between vectors",
-                   call, host ? "a vector's handle" : "NULL", bytes);
+static nam_status check_host(nam_host_ host, uint64_t bytes, const char *call) {
+    if (bytes && (!host.ptr || is_handle((uintptr_t)host.ptr)))
+        return failure(NAM_ERROR_BAD_ARGUMENT,
+                       "the host pointer of %s is %s" HELP "pass %" PRIu64
+                       " bytes of host memory; nam_copy copies between vectors",
+                       call, host.ptr ? "a vector's handle" : "NULL", bytes);
+    if (bytes <= host.room) return NAM_OK;
+    return failure(NAM_ERROR_RANGE,
+                   "%s copies %" PRIu64 " bytes, but the host's object has only %zu" HELP
+                   "make the array longer, or copy fewer elements: nam_sub(v.slice, begin, end) is a part of a vector",
+                   call, bytes, host.room);
 }
 
 static nam_status check_closed(const Call *call, bool to_write) {
@@ -92,8 +97,8 @@ static nam_status build(nam_device *device, uint64_t bytes, uint64_t capacity, V
     return status;
 }
 
-static nam_view_ make(Site site, const char *call, nam_device *device, size_t size, size_t len,
-                      const void *const *host) {
+static nam_view_ make(Site site, const char *call, nam_device *device, size_t size, size_t len, const nam_host_ *host) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     if (!device) {
         report_null(site, call, "device");
         return (nam_view_){0};
@@ -102,7 +107,7 @@ static nam_view_ make(Site site, const char *call, nam_device *device, size_t si
     nam_status status = device_enter(device);
     if (!status) status = check_size(device, len, size);
     if (!status && host) status = check_host(*host, len * size, call);
-    if (!status) status = build(device, len * size, len * size, NULL, host ? *host : NULL, &vector);
+    if (!status) status = build(device, len * size, len * size, NULL, host ? host->ptr : NULL, &vector);
     device_leave(device, site, status);
     return vector ? view_of(vector, len) : (nam_view_){0};
 }
@@ -111,11 +116,12 @@ nam_view_ nam_vec_new_(NAM_SITE_, nam_device *device, size_t size, size_t len) {
     return make((Site){file, line}, "nam_vec_new", device, size, len, NULL);
 }
 
-nam_view_ nam_vec_from_(NAM_SITE_, nam_device *device, size_t size, const void *host, size_t len) {
+nam_view_ nam_vec_from_(NAM_SITE_, nam_device *device, size_t size, nam_host_ host, size_t len) {
     return make((Site){file, line}, "nam_vec_from", device, size, len, &host);
 }
 
 nam_view_ nam_vec_clone_(NAM_SITE_, nam_view_ vec, size_t size) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     Call call = {{file, line}, {"the vector", NULL, "nam_vec_clone"}, NULL};
     Vector *clone = NULL;
     uint64_t bytes = 0;
@@ -164,23 +170,25 @@ static nam_status resize(const Call *call, nam_view_ *vec, size_t size, uint64_t
 }
 
 nam_status nam_vec_resize_(NAM_SITE_, nam_view_ *vec, size_t size, size_t len) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     if (!vec) return report_null((Site){file, line}, "nam_vec_resize", "vector");
     Call call = {{file, line}, {"the vector", NULL, "nam_vec_resize"}, NULL};
     nam_status status = enter(&call, (uintptr_t)vec->ptr);
     return leave(&call, status ? status : resize(&call, vec, size, len, NULL));
 }
 
-static nam_status append(const Call *call, nam_view_ *vec, size_t size, const void *host, size_t count) {
+static nam_status append(const Call *call, nam_view_ *vec, size_t size, nam_host_ host, size_t count) {
     if (times(vec->len, size) != call->vector->bytes)
         return failure(NAM_ERROR_RANGE,
                        "%s says that it has %zu elements of %zu bytes, but has %" PRIu64 " bytes" HELP
                        "change a vector's length with nam_vec_resize only",
                        SUBJECT_TEXT(&call->subject), vec->len, size, call->vector->bytes);
     TRY(check_host(host, times(count, size), "nam_vec_append"));
-    return resize(call, vec, size, count > SIZE_MAX - vec->len ? SIZE_MAX : vec->len + count, host);
+    return resize(call, vec, size, count > SIZE_MAX - vec->len ? SIZE_MAX : vec->len + count, host.ptr);
 }
 
-nam_status nam_vec_append_(NAM_SITE_, nam_view_ *vec, size_t size, const void *host, size_t count) {
+nam_status nam_vec_append_(NAM_SITE_, nam_view_ *vec, size_t size, nam_host_ host, size_t count) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     if (!vec) return report_null((Site){file, line}, "nam_vec_append", "vector");
     Call call = {{file, line}, {"the vector", NULL, "nam_vec_append"}, NULL};
     nam_status status = enter(&call, (uintptr_t)vec->ptr);
@@ -188,6 +196,7 @@ nam_status nam_vec_append_(NAM_SITE_, nam_view_ *vec, size_t size, const void *h
 }
 
 void nam_vec_free_(NAM_SITE_, nam_view_ *vec) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     if (!vec || !vec->ptr) return;
     Call call = {{file, line}, {"the vector", NULL, "nam_vec_free"}, NULL};
     nam_status status = enter(&call, (uintptr_t)vec->ptr);
@@ -197,7 +206,7 @@ void nam_vec_free_(NAM_SITE_, nam_view_ *vec) {
     leave(&call, status);
 }
 
-static nam_status check_transfer(const Call *call, uint64_t handle, size_t len, size_t size, const void *host,
+static nam_status check_transfer(const Call *call, uint64_t handle, size_t len, size_t size, nam_host_ host,
                                  bool to_write) {
     uint64_t bytes;
     TRY(vector_check_range(call->vector, handle, len, size, &call->subject, &bytes));
@@ -205,20 +214,22 @@ static nam_status check_transfer(const Call *call, uint64_t handle, size_t len, 
     return check_closed(call, to_write);
 }
 
-nam_status nam_read_(NAM_SITE_, uintptr_t handle, size_t len, size_t size, void *host) {
+nam_status nam_read_(NAM_SITE_, uintptr_t handle, size_t len, size_t size, nam_host_ host) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     Call call = {{file, line}, {"the view", NULL, "nam_read"}, NULL};
     nam_status status = enter(&call, handle);
     if (!status) status = check_transfer(&call, handle, len, size, host, false);
-    if (!status) status = transfer(call.vector, handle_offset(handle), NULL, host, len * size);
+    if (!status) status = transfer(call.vector, handle_offset(handle), NULL, (void *)host.ptr, len * size);
     if (!status && call.vector->named.device->fault.code) status = error_repeat(&call.vector->named.device->fault);
     return leave(&call, status);
 }
 
-nam_status nam_write_(NAM_SITE_, uintptr_t handle, size_t len, size_t size, const void *host) {
+nam_status nam_write_(NAM_SITE_, uintptr_t handle, size_t len, size_t size, nam_host_ host) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     Call call = {{file, line}, {"the view", NULL, "nam_write"}, NULL};
     nam_status status = enter(&call, handle);
     if (!status) status = check_transfer(&call, handle, len, size, host, true);
-    if (!status) status = set_bytes(call.vector, handle_offset(handle), handle_offset(handle) + len * size, host);
+    if (!status) status = set_bytes(call.vector, handle_offset(handle), handle_offset(handle) + len * size, host.ptr);
     return leave(&call, status);
 }
 

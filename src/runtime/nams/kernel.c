@@ -1,6 +1,7 @@
 /* A device's kernels, from their first launch to the unloading of their library. */
 #include "kernel.h"
 
+#include "abi/executor.h"
 #include "registry.h"
 #include "runtime/checked/report.h"
 
@@ -21,6 +22,7 @@ static nam_status add_kernel(nam_device *device, nam_function_ function, const n
                      .descriptor = descriptor,
                      .name = nam_descriptor_string(descriptor, descriptor->name),
                      .tag = ++device->last_tag,
+                     .pace = pace_from_steps(((const nam_executor *)entry->executors[NAM_EXECUTOR_BASELINE])->steps),
                      .compile_lock = PTHREAD_MUTEX_INITIALIZER,
                      .next = device->kernels};
     map_set(&device->kernel_of, (uintptr_t)function, (uintptr_t)made);

@@ -3,6 +3,7 @@
 #ifndef NAM_RUNTIME_KERNEL_H
 #define NAM_RUNTIME_KERNEL_H
 
+#include "runtime/device/pace.h"
 #include "runtime/flow/grid.h"
 #include "runtime/memory/vector.h"
 
@@ -26,6 +27,7 @@ struct Kernel {
     atomic_bool unloaded;
     _Atomic(Program *) programs; /* only grows, under `compile_lock`, so reading takes no lock */
     pthread_mutex_t compile_lock;
+    Pace pace;
 
     /* Under the device's lock. */
     Kernel *next;

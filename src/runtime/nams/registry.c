@@ -28,6 +28,14 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Module *modules;
 static atomic_bool incomplete;
 
+static void lock_modules(void) { pthread_mutex_lock(&lock); }
+static void unlock_modules(void) { pthread_mutex_unlock(&lock); }
+
+/* A forked child keeps the list, so a fork waits until no thread is changing it. */
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(lock_modules, unlock_modules, unlock_modules);
+}
+
 /* Takes the loader's lock, under which objects register: never call it with ours. */
 static Origin origin_of(const void *address) {
     Dl_info info;
@@ -61,6 +69,7 @@ static void unload(nam_device *device, const void *context) {
 }
 
 void nam_unregister_(const nam_entry_ *entries, size_t count) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     pthread_mutex_lock(&lock);
     Module **link = &modules;
     while (*link && (*link)->entries != entries) link = &(*link)->next;

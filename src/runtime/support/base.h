@@ -1,8 +1,9 @@
-/* Arithmetic and time, as the whole runtime uses them. */
+/* Arithmetic, time and forks, as the whole runtime uses them. */
 #ifndef NAM_RUNTIME_BASE_H
 #define NAM_RUNTIME_BASE_H
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <time.h>
@@ -12,6 +13,13 @@
 #define KIB (UINT64_C(1) << 10)
 #define MIB (UINT64_C(1) << 20)
 #define GIB (UINT64_C(1) << 30)
+
+/* Defines the body that runs in the child of each fork. The child has none of the parent's other threads, so a lock
+ * that one of them held is never released, and what that lock guarded may be half changed. */
+#define IN_FORKED_CHILD                                                                                         \
+    static void in_forked_child(void);                                                                          \
+    __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, in_forked_child); } \
+    static void in_forked_child(void)
 
 static inline uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t most(uint64_t a, uint64_t b) { return a > b ? a : b; }

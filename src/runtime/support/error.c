@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static _Thread_local Error draft, last;
 static _Thread_local nam_error last_view = {NAM_OK, "", "", 0};
@@ -22,6 +23,13 @@ void error_format(Error *error, nam_status code, const char *format, ...) {
 void error_locate(Error *error, Site site) {
     snprintf(error->file, sizeof error->file, "%s", site.file ? site.file : "");
     error->line = site.line;
+}
+
+void site_save(SavedSite *saved, Site site) {
+    const char *file = site.file ? site.file : "";
+    size_t size = strlen(file) + 1, kept = least(size, sizeof saved->file);
+    memcpy(saved->file, file + size - kept, kept);
+    saved->line = site.line;
 }
 
 nam_status error_repeat(Error *error) {

@@ -13,6 +13,14 @@ typedef struct {
     int line;
 } Site;
 
+/* A site that outlives the library that it is in. A long path loses its start. */
+typedef struct {
+    int line;
+    char file[252];
+} SavedSite;
+
+void site_save(SavedSite *saved, Site site);
+
 typedef struct {
     nam_status code;
     bool reported; /* a lasting error is returned many times, and reported once */

@@ -4,52 +4,71 @@
 
 #include <stdlib.h>
 
-static nam_status create_device(Gpu *gpu) {
+enum { MAX_QUEUES = 3 }; /* the main one, the side's and the display's */
+
+/* Returns how many there are. */
+static uint32_t describe_queues(const Gpu *gpu, VkDeviceQueueCreateInfo queues[MAX_QUEUES]) {
+    static const float priority = 1;
     const Physical *physical = gpu->physical;
-    uint32_t abilities = gpu->adapter->abilities;
-    gpu->families[gpu->family_count++] = physical->main_family;
-    if ((abilities & ABILITY_COPY_ASIDE) || ((abilities & ABILITY_SPARSE_BINDING) && !physical->main_binds))
-        gpu->families[gpu->family_count++] = physical->side_family;
-    float priority = 1;
-    VkDeviceQueueCreateInfo queues[COUNT_OF(gpu->families)];
-    for (uint32_t i = 0; i < gpu->family_count; i++)
+    uint32_t families[MAX_QUEUES] = {gpu->families[0], gpu->families[1]}, count = gpu->family_count;
+    if (physical->has[EXTENSION_SWAPCHAIN] && physical->graphics.index != gpu->family->index)
+        families[count++] = physical->graphics.index;
+    for (uint32_t i = 0; i < count; i++)
         queues[i] = (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                              .queueFamilyIndex = gpu->families[i],
+                                              .queueFamilyIndex = families[i],
                                               .queueCount = 1,
                                               .pQueuePriorities = &priority};
+    return count;
+}
+
+/* Returns how many there are. */
+static uint32_t name_extensions(const Gpu *gpu, const char *names[EXTENSION_COUNT]) {
+    uint32_t count = 0;
+    for (int i = 0; i < EXTENSION_COUNT; i++)
+        if (i == EXTENSION_STATISTICS ? gpu->adapter->abilities & ABILITY_STATISTICS : gpu->physical->has[i])
+            names[count++] = extension_names[i];
+    return count;
+}
+
+static nam_status create_device(Gpu *gpu) {
+    const Physical *physical = gpu->physical;
     Features features;
-    features_chain(&features, physical->has_atomic_float);
+    features_chain(&features, physical);
     features_enable(&features, gpu->adapter->features);
-    features.core.features.sparseBinding = (abilities & ABILITY_SPARSE_BINDING) != 0;
-    const char *extensions[3];
-    uint32_t extension_count = 0;
-    if (physical->has_atomic_float) extensions[extension_count++] = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
-    if (physical->has_swapchain) extensions[extension_count++] = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+    features.core.features.sparseBinding = (gpu->adapter->abilities & ABILITY_SPARSE_BINDING) != 0;
+    features.v12.vulkanMemoryModelAvailabilityVisibilityChains = physical->has_visibility_chains;
+    features.float_controls2.is_enabled = true;
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, features.core.pNext, true};
-    if (abilities & ABILITY_STATISTICS) {
-        extensions[extension_count++] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
-        features.core.pNext = &statistics;
-    }
+    if (gpu->adapter->abilities & ABILITY_STATISTICS) features.core.pNext = &statistics;
+    /* AMD's drivers otherwise let vectors spill into system memory. */
+    VkDeviceMemoryOverallocationCreateInfoAMD no_spills = {
+        VK_STRUCTURE_TYPE_DEVICE_MEMORY_OVERALLOCATION_CREATE_INFO_AMD, &features.core,
+        VK_MEMORY_OVERALLOCATION_BEHAVIOR_DISALLOWED_AMD};
+    VkDeviceQueueCreateInfo queues[MAX_QUEUES];
+    const char *extensions[EXTENSION_COUNT];
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                               .pNext = &features.core,
-                               .queueCreateInfoCount = gpu->family_count,
+                               .pNext = physical->has[EXTENSION_OVERALLOCATION] ? &no_spills : no_spills.pNext,
+                               .queueCreateInfoCount = describe_queues(gpu, queues),
                                .pQueueCreateInfos = queues,
-                               .enabledExtensionCount = extension_count,
+                               .enabledExtensionCount = name_extensions(gpu, extensions),
                                .ppEnabledExtensionNames = extensions};
     TRY(vulkan_check(vkCreateDevice(physical->handle, &info, NULL, &gpu->device), "vkCreateDevice"));
     volkLoadDeviceTable(&gpu->vk, gpu->device);
-    gpu->vk.vkGetDeviceQueue(gpu->device, physical->main_family, 0, &gpu->queue);
-    if (gpu->family_count > 1) gpu->vk.vkGetDeviceQueue(gpu->device, physical->side_family, 0, &gpu->side.queue);
+    gpu->vk.vkGetDeviceQueue(gpu->device, gpu->family->index, 0, &gpu->queue);
+    if (gpu->family_count > 1) gpu->vk.vkGetDeviceQueue(gpu->device, physical->transfer.index, 0, &gpu->side.queue);
+    if (physical->has[EXTENSION_SWAPCHAIN])
+        gpu->vk.vkGetDeviceQueue(gpu->device, physical->graphics.index, 0, &gpu->display_queue);
     return NAM_OK;
 }
 
-static nam_status create_pool(Gpu *gpu, uint32_t family, VkCommandPool *pool) {
-    VkCommandPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                    .queueFamilyIndex = family};
-    CREATE(gpu, vkCreateCommandPool, &info, *pool);
-    return NAM_OK;
+static void choose_families(Gpu *gpu) {
+    const Physical *physical = gpu->physical;
+    uint32_t abilities = gpu->adapter->abilities;
+    gpu->family = abilities & ABILITY_COMPUTE_QUEUE ? &physical->compute : &physical->general;
+    gpu->families[gpu->family_count++] = gpu->family->index;
+    if ((abilities & ABILITY_COPY_ASIDE) || ((abilities & ABILITY_SPARSE_BINDING) && !gpu->family->binds))
+        gpu->families[gpu->family_count++] = physical->transfer.index;
 }
 
 static nam_status create_objects(Gpu *gpu) {
@@ -62,8 +81,8 @@ static nam_status create_objects(Gpu *gpu) {
                                          .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &ingress};
     CREATE(gpu, vkCreatePipelineLayout, &layout, gpu->layout);
-    TRY(create_pool(gpu, gpu->physical->main_family, &gpu->pool));
-    return gpu->side.queue ? create_pool(gpu, gpu->physical->side_family, &gpu->side.pool) : NAM_OK;
+    TRY(commands_create_pool(gpu, gpu->family->index, &gpu->pool));
+    return gpu->side.queue ? commands_create_pool(gpu, gpu->physical->transfer.index, &gpu->side.pool) : NAM_OK;
 }
 
 static void gpu_close(void *state) {
@@ -86,6 +105,7 @@ static nam_status gpu_open(const Adapter *adapter, void **state) {
     Gpu *gpu = malloc(sizeof *gpu);
     if (!gpu) return no_host_memory();
     *gpu = (Gpu){.adapter = adapter, .physical = adapter->native, .side.lock = PTHREAD_MUTEX_INITIALIZER};
+    choose_families(gpu);
     nam_status status = create_device(gpu);
     if (status) {
         free(gpu);
@@ -132,6 +152,7 @@ const Backend vulkan_backend = {
     .run_kept = gpu_run_kept,
     .free_kept = gpu_free_kept,
     .wait = gpu_wait,
+    .check_health = gpu_check_health,
     .elapsed = gpu_elapsed,
     .copy_aside = gpu_copy_aside,
 };

@@ -3,14 +3,10 @@
  * waits for nothing. */
 #include "context.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #define ALL_STAGES (VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT)
 #define MAX_TRANSFER_BYTES GIB /* some drivers count a command's bytes in 32 bits */
-
-/* Waking from a blocking wait takes a GPU's driver some 30 microseconds. */
-static const double SPIN_SECONDS = 2e-3;
 
 static const struct {
     VkPipelineStageFlags stage;
@@ -59,10 +55,17 @@ nam_status commands_allocate(Gpu *gpu, VkCommandPool pool, VkCommandBuffer *buff
     return CALL(gpu, vkAllocateCommandBuffers, gpu->device, &info, buffer);
 }
 
-nam_status commands_begin(Gpu *gpu, VkCommandBuffer buffer) {
-    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                     .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+nam_status commands_begin(Gpu *gpu, VkCommandBuffer buffer, VkCommandBufferUsageFlags usage) {
+    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, .flags = usage};
     return CALL(gpu, vkBeginCommandBuffer, buffer, &info);
+}
+
+nam_status commands_create_pool(Gpu *gpu, uint32_t family, VkCommandPool *pool) {
+    VkCommandPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                    .queueFamilyIndex = family};
+    CREATE(gpu, vkCreateCommandPool, &info, *pool);
+    return NAM_OK;
 }
 
 static nam_status open_list(Gpu *gpu, uint64_t completed) {
@@ -88,7 +91,7 @@ nam_status gpu_begin(void *state, uint64_t completed) {
     /* The semaphore has made all earlier writes available, and a submission makes them visible. */
     if (completed == gpu->submitted) assume_unsynced(gpu, 0);
     gpu->bound = VK_NULL_HANDLE;
-    nam_status status = commands_begin(gpu, gpu->open->buffer);
+    nam_status status = commands_begin(gpu, gpu->open->buffer, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     if (status) gpu_discard(gpu);
     return status;
 }
@@ -192,7 +195,7 @@ void gpu_fill(void *state, Place to, uint64_t size, uint32_t word) {
 
 nam_status gpu_mark(void *state, uint32_t slot) {
     Gpu *gpu = state;
-    if (!gpu->physical->timestamp_bits) return NAM_OK; /* only measuring is refused */
+    if (!gpu->family->timestamp_bits) return NAM_OK; /* only measuring is refused */
     VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                   .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                   .queryCount = MARK_SLOTS};
@@ -209,14 +212,14 @@ static nam_status read_mark(const Gpu *gpu, uint32_t slot, uint64_t *ticks) {
 
 nam_status gpu_elapsed(void *state, uint32_t from_slot, uint32_t to_slot, double *seconds) {
     const Gpu *gpu = state;
-    if (!gpu->physical->timestamp_bits)
+    if (!gpu->family->timestamp_bits)
         return failure(NAM_ERROR_MISSING_FEATURE,
                        "nam_elapsed needs timestamps, which %s lacks" HELP "time nam_wait on the host's clock",
                        gpu->adapter->name);
     uint64_t from, to;
     TRY(read_mark(gpu, from_slot, &from));
     TRY(read_mark(gpu, to_slot, &to));
-    unsigned unused = 64 - gpu->physical->timestamp_bits; /* the clock wraps */
+    unsigned unused = 64 - gpu->family->timestamp_bits; /* the clock wraps */
     int64_t ticks = (int64_t)((to - from) << unused) >> unused;
     *seconds = 1e-9 * gpu->physical->core.limits.timestampPeriod * (double)ticks;
     return NAM_OK;
@@ -251,36 +254,4 @@ nam_status gpu_submit(void *state, uint64_t serial, bool for_host) {
     gpu->newest = list;
     gpu->open = NULL;
     return NAM_OK;
-}
-
-static nam_status block_until(const Gpu *gpu, uint64_t serial, double seconds, uint64_t *completed) {
-    VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
-                                .semaphoreCount = 1,
-                                .pSemaphores = &gpu->timeline,
-                                .pValues = &serial};
-    VkResult result =
-        gpu->vk.vkWaitSemaphores(gpu->device, &info, seconds < 1e9 ? (uint64_t)(seconds * 1e9) : UINT64_MAX);
-    if (result == VK_SUCCESS) *completed = serial;
-    return result == VK_TIMEOUT ? NAM_OK : vulkan_check(result, "vkWaitSemaphores");
-}
-
-/* Some drivers tell of a lost device only by a counter of all ones. */
-static nam_status read_timeline(const Gpu *gpu, uint64_t *completed) {
-    VkResult result = gpu->vk.vkGetSemaphoreCounterValue(gpu->device, gpu->timeline, completed);
-    if (result == VK_SUCCESS && *completed == UINT64_MAX) result = VK_ERROR_DEVICE_LOST;
-    return vulkan_check(result, "vkGetSemaphoreCounterValue");
-}
-
-/* A software device needs the core that spinning would take. */
-nam_status gpu_wait(void *state, uint64_t serial, double seconds, uint64_t *completed) {
-    const Gpu *gpu = state;
-    TRY(read_timeline(gpu, completed));
-    if (*completed >= serial || seconds <= 0) return NAM_OK;
-    double spin = gpu->adapter->info.is_gpu ? fmin(seconds, SPIN_SECONDS) : 0;
-    for (double until = seconds_now() + spin; *completed < serial && seconds_now() < until;)
-        TRY(read_timeline(gpu, completed));
-    if (*completed >= serial) return NAM_OK;
-    TRY(block_until(gpu, serial, seconds - spin, completed));
-    uint64_t latest;
-    return read_timeline(gpu, &latest);
 }

@@ -9,6 +9,35 @@
 
 #define NO_FAMILY UINT32_MAX
 
+/* VK_KHR_shader_float_controls2 is newer than some distributions' headers. */
+#define FLOAT_CONTROLS_2_EXTENSION "VK_KHR_shader_float_controls2"
+#define FLOAT_CONTROLS_2_FEATURES ((VkStructureType)1000528000)
+
+typedef struct {
+    VkStructureType type;
+    void *next;
+    VkBool32 is_enabled;
+} FloatControls2Features;
+
+/* The device extensions that Nam uses if they are there. */
+typedef enum {
+    EXTENSION_ATOMIC_FLOAT,
+    EXTENSION_FLOAT_CONTROLS_2,
+    EXTENSION_OVERALLOCATION, /* only of a discrete GPU */
+    EXTENSION_STATISTICS,
+    EXTENSION_SWAPCHAIN, /* only if the instance has surfaces */
+    EXTENSION_COUNT,
+} Extension;
+
+extern const char *const extension_names[EXTENSION_COUNT];
+
+/* A family of queues. */
+typedef struct {
+    uint32_t index; /* or NO_FAMILY */
+    bool binds;     /* sparse memory */
+    uint32_t timestamp_bits;
+} Family;
+
 /* What a physical device says of itself. Lives as long as the process. */
 typedef struct {
     VkPhysicalDevice handle;
@@ -17,14 +46,12 @@ typedef struct {
     VkPhysicalDeviceVulkan12Properties v12;
     VkPhysicalDeviceVulkan13Properties v13;
     VkPhysicalDeviceMemoryProperties memory;
-    bool has_atomic_float;         /* the extension */
-    bool has_swapchain;            /* the extension, and an instance with surfaces */
-    bool main_blits;               /* between images */
-    uint32_t main_family;          /* for all work */
-    uint32_t side_family;          /* for copies alone, or NO_FAMILY */
-    bool main_binds, side_binds;   /* sparse memory */
-    uint32_t timestamp_bits;       /* of the main family */
-    uint32_t pinned_subgroup_size; /* 0 if it cannot vary, or cannot be pinned */
+    bool has[EXTENSION_COUNT];
+    bool has_visibility_chains;
+    /* The first family that computes, the first that computes and cannot draw, the first that draws, and the first
+     * that is a copy engine and nothing else. */
+    Family general, compute, graphics, transfer;
+    uint32_t pinned_subgroup_size; /* for nams that can tell the size; 0 if it cannot vary, or cannot be pinned */
 } Physical;
 
 /* A chain of feature structs, to ask a device with or to make one from. */
@@ -34,6 +61,7 @@ typedef struct {
     VkPhysicalDeviceVulkan12Features v12;
     VkPhysicalDeviceVulkan13Features v13;
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
+    FloatControls2Features float_controls2;
 } Features;
 
 typedef struct CommandList {
@@ -56,8 +84,12 @@ typedef struct {
     const Physical *physical;
     VkDevice device;
     struct VolkDeviceTable vk;
+    const Family *family; /* of the main queue */
     VkQueue queue;
+    VkQueue display_queue; /* for windows; it may be the main one, or NULL */
     VkSemaphore timeline;
+    _Atomic uint64_t confirmed; /* the last serial that the driver has vouched for */
+    VkCommandBuffer empty_list; /* for check_health; made at the first */
     VkPipelineLayout layout;
     VkCommandPool pool;
     VkQueryPool marks;                  /* made at the first */
@@ -113,7 +145,7 @@ nam_status settle_submission(const Gpu *gpu, VkQueue queue, nam_status status);
 void wait_until_idle(const Gpu *gpu, VkQueue queue);
 nam_status wait_for_fence(const Gpu *gpu, VkFence fence);
 
-void features_chain(Features *features, bool with_atomic_float);
+void features_chain(Features *features, const Physical *physical);
 /* The name of a feature that all nams need and that is absent, or NULL. */
 const char *features_missing(Features *features);
 /* NAM_FEATURE_* */
@@ -158,15 +190,17 @@ nam_status gpu_end_kept(void *state, void **kept);
 void gpu_run_kept(void *state, void *kept);
 void gpu_free_kept(void *state, void *kept, uint64_t serial);
 nam_status gpu_wait(void *state, uint64_t serial, double seconds, uint64_t *completed);
+nam_status gpu_check_health(void *state);
 nam_status gpu_elapsed(void *state, uint32_t from_slot, uint32_t to_slot, double *seconds);
 nam_status gpu_copy_aside(void *state, Place to, Place from, uint64_t size, uint64_t after);
 
 /* Frees the forgotten lists up to a serial. */
 void commands_collect(Gpu *gpu, uint64_t completed);
 
-/* Shared by the main queue and the side. */
+/* For all queues. */
 nam_status commands_allocate(Gpu *gpu, VkCommandPool pool, VkCommandBuffer *buffer);
-nam_status commands_begin(Gpu *gpu, VkCommandBuffer buffer);
+nam_status commands_begin(Gpu *gpu, VkCommandBuffer buffer, VkCommandBufferUsageFlags usage);
+nam_status commands_create_pool(Gpu *gpu, uint32_t family, VkCommandPool *pool);
 void commands_release_to_host(Gpu *gpu, VkCommandBuffer buffer, VkPipelineStageFlags from);
 
 #endif

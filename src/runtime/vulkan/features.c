@@ -36,15 +36,21 @@ static VkBool32 *value_of(Features *features, const Flag *flag) {
     return (VkBool32 *)((char *)features + flag->offset);
 }
 
-void features_chain(Features *features, bool with_atomic_float) {
+void features_chain(Features *features, const Physical *physical) {
     *features = (Features){
         .core = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &features->v11},
         .v11 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &features->v12},
         .v12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &features->v13},
-        .v13 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-                .pNext = with_atomic_float ? &features->atomic_float : NULL},
+        .v13 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES},
         .atomic_float = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT},
+        .float_controls2 = {.type = FLOAT_CONTROLS_2_FEATURES},
     };
+    void **last = &features->v13.pNext;
+    if (physical->has[EXTENSION_ATOMIC_FLOAT]) {
+        *last = &features->atomic_float;
+        last = &features->atomic_float.pNext;
+    }
+    if (physical->has[EXTENSION_FLOAT_CONTROLS_2]) *last = &features->float_controls2;
 }
 
 const char *features_missing(Features *features) {

@@ -1,11 +1,21 @@
-/* One frame: acquire, draw, show. The host waits for the image on a fence, and a submission of its own signals the
- * semaphore that the display waits for, so the stream of lists knows nothing of windows. */
+/* One frame: acquire, draw, show. The host waits for the image on a fence, and the blit waits for the stream's
+ * timeline, so the stream of lists knows nothing of windows. */
 #include "screen.h"
 
 /* A compositor may give a window that nobody sees no images at all. */
 #define ACQUIRE_NANOSECONDS 1000000000
 
-static const VkImageSubresourceLayers whole_image = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+#define SOURCE_LAYOUT VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
+#define TARGET_LAYOUT VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
+
+typedef struct {
+    VkImage image;
+    uint32_t layer;
+} Layer;
+
+static VkImageSubresourceLayers all_of(Layer layer) {
+    return (VkImageSubresourceLayers){VK_IMAGE_ASPECT_COLOR_BIT, 0, layer.layer, 1};
+}
 
 static nam_status acquire_image(Screen *screen, FrameState *frame) {
     const Gpu *gpu = screen->gpu;
@@ -37,7 +47,7 @@ static nam_status screen_acquire(void *state, nam_size2 size, FrameState *frame)
 }
 
 /* A full barrier, of which a frame can afford a few. */
-static void change_layout(const Gpu *gpu, VkImage image, VkImageLayout from, VkImageLayout to) {
+static void change_layout(const Gpu *gpu, VkCommandBuffer buffer, Layer layer, VkImageLayout from, VkImageLayout to) {
     const VkAccessFlags any = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
     VkMemoryBarrier memory = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT, any};
     VkImageMemoryBarrier layout = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
@@ -47,31 +57,61 @@ static void change_layout(const Gpu *gpu, VkImage image, VkImageLayout from, VkI
                                    .newLayout = to,
                                    .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                    .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                   .image = image,
-                                   .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-    gpu->vk.vkCmdPipelineBarrier(gpu->open->buffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                                 VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &memory, 0, NULL, 1, &layout);
+                                   .image = layer.image,
+                                   .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, layer.layer, 1}};
+    gpu->vk.vkCmdPipelineBarrier(buffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1,
+                                 &memory, 0, NULL, 1, &layout);
 }
 
 static void screen_draw(void *state, Place pixels) {
-    const VkImageLayout source = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, target = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
     const Screen *screen = state;
     const Gpu *gpu = screen->gpu;
     const Chain *chain = &screen->chain;
-    VkImage image = chain->images[screen->image];
+    VkCommandBuffer buffer = gpu->open->buffer;
+    Layer canvas = {chain->canvas, (uint32_t)screen->image};
     VkBufferImageCopy copy = {.bufferOffset = pixels.offset,
-                              .imageSubresource = whole_image,
+                              .imageSubresource = all_of(canvas),
                               .imageExtent = {(uint32_t)chain->size.x, (uint32_t)chain->size.y, 1}};
-    VkImageBlit blit = {.srcSubresource = whole_image,
-                        .srcOffsets[1] = {(int32_t)chain->size.x, (int32_t)chain->size.y, 1},
-                        .dstSubresource = whole_image,
-                        .dstOffsets[1] = {(int32_t)chain->extent.width, (int32_t)chain->extent.height, 1}};
-    change_layout(gpu, chain->canvas, VK_IMAGE_LAYOUT_UNDEFINED, target);
-    gpu->vk.vkCmdCopyBufferToImage(gpu->open->buffer, buffer_of(pixels), chain->canvas, target, 1, &copy);
-    change_layout(gpu, chain->canvas, target, source);
-    change_layout(gpu, image, VK_IMAGE_LAYOUT_UNDEFINED, target);
-    gpu->vk.vkCmdBlitImage(gpu->open->buffer, chain->canvas, source, image, target, 1, &blit, VK_FILTER_NEAREST);
-    change_layout(gpu, image, target, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+    change_layout(gpu, buffer, canvas, VK_IMAGE_LAYOUT_UNDEFINED, TARGET_LAYOUT);
+    gpu->vk.vkCmdCopyBufferToImage(buffer, buffer_of(pixels), canvas.image, TARGET_LAYOUT, 1, &copy);
+    change_layout(gpu, buffer, canvas, TARGET_LAYOUT, SOURCE_LAYOUT);
+}
+
+nam_status record_blits(Gpu *gpu, Chain *chain, nam_size2 size) {
+    TRY(commands_create_pool(gpu, gpu->physical->graphics.index, &chain->pool));
+    for (uint32_t i = 0; i < chain->image_count; i++) {
+        Layer canvas = {chain->canvas, i}, shown = {chain->images[i], 0};
+        VkImageBlit blit = {.srcSubresource = all_of(canvas),
+                            .srcOffsets[1] = {(int32_t)size.x, (int32_t)size.y, 1},
+                            .dstSubresource = all_of(shown),
+                            .dstOffsets[1] = {(int32_t)chain->extent.width, (int32_t)chain->extent.height, 1}};
+        TRY(commands_allocate(gpu, chain->pool, &chain->blits[i]));
+        VkCommandBuffer buffer = chain->blits[i];
+        TRY(commands_begin(gpu, buffer, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT));
+        change_layout(gpu, buffer, shown, VK_IMAGE_LAYOUT_UNDEFINED, TARGET_LAYOUT);
+        gpu->vk.vkCmdBlitImage(buffer, canvas.image, SOURCE_LAYOUT, shown.image, TARGET_LAYOUT, 1, &blit,
+                               VK_FILTER_NEAREST);
+        change_layout(gpu, buffer, shown, TARGET_LAYOUT, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
+        TRY(CALL(gpu, vkEndCommandBuffer, buffer));
+    }
+    return NAM_OK;
+}
+
+static nam_status submit_blit(const Gpu *gpu, const Chain *chain, uint32_t image) {
+    VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    VkTimelineSemaphoreSubmitInfo timeline = {.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                              .waitSemaphoreValueCount = 1,
+                                              .pWaitSemaphoreValues = &gpu->submitted};
+    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                         .pNext = &timeline,
+                         .waitSemaphoreCount = 1,
+                         .pWaitSemaphores = &gpu->timeline,
+                         .pWaitDstStageMask = &stage,
+                         .commandBufferCount = 1,
+                         .pCommandBuffers = &chain->blits[image],
+                         .signalSemaphoreCount = 1,
+                         .pSignalSemaphores = &chain->drawn[image]};
+    return SUBMIT(gpu, vkQueueSubmit, gpu->display_queue, 1, &info, VK_NULL_HANDLE);
 }
 
 static nam_status screen_show(void *state) {
@@ -79,16 +119,14 @@ static nam_status screen_show(void *state) {
     const Gpu *gpu = screen->gpu;
     Chain *chain = &screen->chain;
     uint32_t image = (uint32_t)screen->image;
-    VkSubmitInfo signal = {
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .signalSemaphoreCount = 1, .pSignalSemaphores = &chain->drawn[image]};
-    TRY(SUBMIT(gpu, vkQueueSubmit, gpu->queue, 1, &signal, VK_NULL_HANDLE));
+    TRY(submit_blit(gpu, chain, image));
     VkPresentInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
                              .waitSemaphoreCount = 1,
                              .pWaitSemaphores = &chain->drawn[image],
                              .swapchainCount = 1,
                              .pSwapchains = &chain->swapchain,
                              .pImageIndices = &image};
-    VkResult result = gpu->vk.vkQueuePresentKHR(gpu->queue, &info);
+    VkResult result = gpu->vk.vkQueuePresentKHR(gpu->display_queue, &info);
     screen->image = NO_IMAGE;
     if (result >= VK_SUCCESS) return NAM_OK;
     chain->size = (nam_size2){0, 0};

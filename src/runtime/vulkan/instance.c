@@ -3,6 +3,7 @@
 #include "context.h"
 #include "nam/collectives.h"
 
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +12,15 @@
     HELP "install your GPU's Vulkan driver; on Debian and Ubuntu, libvulkan1 and mesa-vulkan-drivers also give one " \
          "that needs no GPU"
 
-enum { MAX_FAMILIES = 16, FIRST_UNCAPPED_MESA = 26 };
+enum { MAX_FAMILIES = 16, FIRST_UNCAPPED_MESA = 26, WIDEST_SUBGROUP = 64 };
+
+const char *const extension_names[EXTENSION_COUNT] = {
+    [EXTENSION_ATOMIC_FLOAT] = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
+    [EXTENSION_FLOAT_CONTROLS_2] = FLOAT_CONTROLS_2_EXTENSION,
+    [EXTENSION_OVERALLOCATION] = VK_AMD_MEMORY_OVERALLOCATION_BEHAVIOR_EXTENSION_NAME,
+    [EXTENSION_STATISTICS] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
+    [EXTENSION_SWAPCHAIN] = VK_KHR_SWAPCHAIN_EXTENSION_NAME,
+};
 
 static Physical physicals[MAX_ADAPTERS];
 static bool has_surfaces; /* the instance */
@@ -35,7 +44,18 @@ nam_status vulkan_failure(VkResult result, const char *call) {
     }
 }
 
+/* The first object is the program. Gives 1 if it has an interpreter, and otherwise -1. */
+static int has_interpreter(struct dl_phdr_info *program, size_t size, void *unused) {
+    (void)size, (void)unused;
+    for (size_t i = 0; i < program->dlpi_phnum; i++)
+        if (program->dlpi_phdr[i].p_type == PT_INTERP) return 1;
+    return -1;
+}
+
 static nam_status create_instance(VkInstance *instance) {
+    if (dl_iterate_phdr(has_interpreter, NULL) < 0)
+        return failure(NAM_ERROR_NO_DEVICE, "a static program cannot load a Vulkan driver" HELP
+                                            "link without -static, or use the cpu device");
     if (!vkGetInstanceProcAddr && volkInitialize() != VK_SUCCESS)
         return failure(NAM_ERROR_NO_DEVICE, "the Vulkan loader, libvulkan.so.1, is missing" INSTALL_HELP);
     VkApplicationInfo application = {
@@ -53,15 +73,20 @@ static nam_status create_instance(VkInstance *instance) {
     return NAM_OK;
 }
 
-static nam_status find_extension(VkPhysicalDevice handle, const char *name, bool *found) {
+static nam_status find_extensions(Physical *physical) {
     uint32_t count = 0;
     const char *call = "vkEnumerateDeviceExtensionProperties";
-    TRY(vulkan_check(vkEnumerateDeviceExtensionProperties(handle, NULL, &count, NULL), call));
-    VkExtensionProperties *extensions = calloc((size_t)count + 1, sizeof *extensions);
-    if (!extensions) return no_host_memory();
-    nam_status status = vulkan_check(vkEnumerateDeviceExtensionProperties(handle, NULL, &count, extensions), call);
-    for (uint32_t i = 0; i < count; i++) *found = *found || !strcmp(extensions[i].extensionName, name);
-    free(extensions);
+    TRY(vulkan_check(vkEnumerateDeviceExtensionProperties(physical->handle, NULL, &count, NULL), call));
+    VkExtensionProperties *offered = calloc((size_t)count + 1, sizeof *offered);
+    if (!offered) return no_host_memory();
+    nam_status status =
+        vulkan_check(vkEnumerateDeviceExtensionProperties(physical->handle, NULL, &count, offered), call);
+    for (uint32_t i = 0; i < count; i++)
+        for (int known = 0; known < EXTENSION_COUNT; known++)
+            physical->has[known] |= !strcmp(offered[i].extensionName, extension_names[known]);
+    free(offered);
+    physical->has[EXTENSION_SWAPCHAIN] &= has_surfaces && physical->graphics.index != NO_FAMILY;
+    physical->has[EXTENSION_OVERALLOCATION] &= physical->core.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     return status;
 }
 
@@ -78,35 +103,43 @@ static void read_properties(Physical *physical) {
     vkGetPhysicalDeviceMemoryProperties(physical->handle, &physical->memory);
     if (physical->v13.minSubgroupSize != physical->v13.maxSubgroupSize &&
         (physical->v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT))
-        physical->pinned_subgroup_size = physical->v11.subgroupSize;
+        physical->pinned_subgroup_size =
+            (uint32_t)most(least(physical->v11.subgroupSize, WIDEST_SUBGROUP), physical->v13.minSubgroupSize);
 }
 
-/* The first family that computes, and the first that is a copy engine and nothing else. */
-static void choose_families(Physical *physical) {
+static void find_families(Physical *physical) {
     VkQueueFamilyProperties families[MAX_FAMILIES];
     uint32_t count = MAX_FAMILIES;
     vkGetPhysicalDeviceQueueFamilyProperties(physical->handle, &count, families);
-    physical->main_family = physical->side_family = NO_FAMILY;
+    physical->general = physical->compute = physical->graphics = physical->transfer = (Family){.index = NO_FAMILY};
     for (uint32_t i = count; i-- > 0;) {
         VkQueueFlags flags = families[i].queueFlags;
-        if (flags & VK_QUEUE_COMPUTE_BIT) {
-            physical->main_family = i;
-            physical->main_blits = flags & VK_QUEUE_GRAPHICS_BIT;
-            physical->main_binds = flags & VK_QUEUE_SPARSE_BINDING_BIT;
-            physical->timestamp_bits = families[i].timestampValidBits;
-        } else if ((flags & ~(VkQueueFlags)VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT) {
-            physical->side_family = i;
-            physical->side_binds = flags & VK_QUEUE_SPARSE_BINDING_BIT;
-        }
+        Family family = {i, flags & VK_QUEUE_SPARSE_BINDING_BIT, families[i].timestampValidBits};
+        if (flags & VK_QUEUE_GRAPHICS_BIT) physical->graphics = family;
+        if (flags & VK_QUEUE_COMPUTE_BIT) physical->general = family;
+        if ((flags & VK_QUEUE_COMPUTE_BIT) && !(flags & VK_QUEUE_GRAPHICS_BIT)) physical->compute = family;
+        if ((flags & ~(VkQueueFlags)VK_QUEUE_SPARSE_BINDING_BIT) == VK_QUEUE_TRANSFER_BIT) physical->transfer = family;
     }
+}
+
+/* On a queue that cannot draw, NVIDIA's multiprocessors have all of their tile memory in place of 48 KiB, and amdgpu's
+ * watchdog waits longer. */
+static void note_queues(const Physical *physical, Adapter *adapter) {
+    if (physical->transfer.index != NO_FAMILY) adapter->abilities |= ABILITY_COPY_ASIDE;
+    const Family *compute = &physical->compute, *general = &physical->general;
+    if (compute->index != NO_FAMILY && (compute->timestamp_bits || !general->timestamp_bits) &&
+        (compute->binds || physical->transfer.binds || !general->binds))
+        adapter->abilities |= ABILITY_COMPUTE_QUEUE;
 }
 
 static void note_driver(const Physical *physical, Adapter *adapter) {
     const uint32_t fused = NAM_TRAIT_FUSED_FMA32 | NAM_TRAIT_FUSED_FMA64;
     adapter->unknown_traits = fused;
+    if (!adapter->info.is_gpu) adapter->abilities |= ABILITY_LONG_RUNS;
     if (physical->v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) {
         adapter->traits = fused | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_NVIDIA_ESTIMATES;
         adapter->unknown_traits = 0;
+        adapter->abilities |= ABILITY_LONG_RUNS; /* it preempts a long job */
     } else if (physical->v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) {
         adapter->traits = NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_VARYING_LOADS;
         /* Mesa 22 caps loops and 26 does not; those between count as capped. Older ones all give driverVersion 1. */
@@ -126,7 +159,7 @@ static void note_memory(const Physical *physical, bool has_sparse, Adapter *adap
     adapter->max_allocation_bytes = least(largest, physical->v11.maxMemoryAllocationSize) / MEMORY_ALIGN * MEMORY_ALIGN;
     adapter->info.memory_bytes = bytes;
     adapter->info.max_vector_bytes = adapter->max_allocation_bytes;
-    if (has_sparse && (physical->main_binds || physical->side_binds)) {
+    if (has_sparse && (physical->general.binds || physical->transfer.binds)) {
         adapter->abilities |= ABILITY_SPARSE_BINDING;
         largest = least(largest, physical->core.limits.sparseAddressSpaceSize) / MEMORY_ALIGN * MEMORY_ALIGN;
         adapter->info.max_vector_bytes = most(adapter->max_allocation_bytes, largest);
@@ -141,26 +174,26 @@ static void note_limits(const Physical *physical, Adapter *adapter) {
     nam_device_info *info = &adapter->info;
     info->tile_memory_bytes = limits->maxComputeSharedMemorySize;
     info->max_tile_cells = limits->maxComputeWorkGroupInvocations;
-    if (physical->pinned_subgroup_size)
-        info->max_tile_cells = least(info->max_tile_cells, (uint64_t)physical->pinned_subgroup_size *
-                                                               physical->v13.maxComputeWorkgroupSubgroups);
     for (int axis = 0; axis < 3; axis++) {
         info->max_tile_size[axis] = limits->maxComputeWorkGroupSize[axis];
         adapter->max_tiles[axis] = limits->maxComputeWorkGroupCount[axis];
     }
-    info->subgroup_size = physical->v11.subgroupSize;
     info->flushes_subnormals = !physical->v12.shaderDenormPreserveFloat32;
 }
 
+/* A nam that uses subgroups runs its tile as one row, which may cost the device its largest tiles. */
 static void note_subgroups(const Physical *physical, Adapter *adapter) {
     const VkSubgroupFeatureFlags needed = VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
-    const nam_device_info *info = &adapter->info;
+    nam_device_info *info = &adapter->info;
+    info->subgroup_size = physical->pinned_subgroup_size ?: physical->v11.subgroupSize;
+    adapter->traits |= (uint32_t)__builtin_ctzll(info->subgroup_size) << NAM_SUBGROUP_SHIFT;
     bool is_fixed = physical->pinned_subgroup_size || physical->v13.minSubgroupSize == physical->v13.maxSubgroupSize;
     bool has_operations = (physical->v11.subgroupSupportedOperations & needed) == needed;
-    bool fits = info->subgroup_size <= 64 && info->max_tile_cells <= info->max_tile_size[0] &&
-                info->max_tile_cells <= info->subgroup_size * NAM_MAX_SUBGROUPS_;
-    if (is_fixed && has_operations && fits) adapter->features |= NAM_FEATURE_SUBGROUPS;
-    adapter->traits |= (uint32_t)__builtin_ctzll(info->subgroup_size) << NAM_SUBGROUP_SHIFT;
+    if (!is_fixed || !has_operations || info->subgroup_size > WIDEST_SUBGROUP) return;
+    adapter->features |= NAM_FEATURE_SUBGROUPS;
+    uint64_t subgroups = NAM_MAX_SUBGROUPS_;
+    if (physical->pinned_subgroup_size) subgroups = least(subgroups, physical->v13.maxComputeWorkgroupSubgroups);
+    info->max_tile_cells = least(least(info->max_tile_cells, info->max_tile_size[0]), info->subgroup_size * subgroups);
 }
 
 static void describe(Physical *physical, Features *features, Adapter *adapter) {
@@ -172,13 +205,15 @@ static void describe(Physical *physical, Features *features, Adapter *adapter) {
                 : type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU ? ADAPTER_INTEGRATED
                                                                  : ADAPTER_DISCRETE,
         .info.is_gpu = type != VK_PHYSICAL_DEVICE_TYPE_CPU,
+        .info.is_integrated = type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
         .features = features_optional(features),
         .abilities = ABILITY_COHERENT_MEMORY | ABILITY_LARGE_LIMITS | ABILITY_DISK_CACHE | ABILITY_MAPPED_ARENA,
     };
     snprintf(adapter->name, sizeof adapter->name, "%s", physical->core.deviceName);
     snprintf(adapter->driver, sizeof adapter->driver, "%s %s", physical->v12.driverName, physical->v12.driverInfo);
     adapter->abilities |= ABILITY_FUSION | ABILITY_WIDENING | ABILITY_FUSION_THRESHOLDS;
-    if (physical->side_family != NO_FAMILY) adapter->abilities |= ABILITY_COPY_ASIDE;
+    if (physical->has[EXTENSION_STATISTICS]) adapter->abilities |= ABILITY_STATISTICS;
+    note_queues(physical, adapter);
     note_driver(physical, adapter);
     note_memory(physical, features->core.features.sparseBinding, adapter);
     note_limits(physical, adapter);
@@ -192,21 +227,18 @@ static nam_status examine(VkPhysicalDevice handle, Physical *physical, Adapter *
     const char *missing = physical->core.apiVersion < VK_API_VERSION_1_3 ? "Vulkan 1.3" : NULL;
     Features features;
     if (!missing) {
-        TRY(find_extension(handle, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, &physical->has_atomic_float));
-        if (has_surfaces) TRY(find_extension(handle, VK_KHR_SWAPCHAIN_EXTENSION_NAME, &physical->has_swapchain));
-        features_chain(&features, physical->has_atomic_float);
+        find_families(physical);
+        TRY(find_extensions(physical));
+        features_chain(&features, physical);
         vkGetPhysicalDeviceFeatures2(handle, &features.core);
-        choose_families(physical);
-        missing = physical->main_family == NO_FAMILY ? "a compute queue" : features_missing(&features);
+        physical->has_visibility_chains = features.v12.vulkanMemoryModelAvailabilityVisibilityChains;
+        missing = physical->general.index == NO_FAMILY ? "a compute queue" : features_missing(&features);
     }
     if (missing)
         return failure(NAM_ERROR_MISSING_FEATURE, "%s cannot run nams: it lacks %s" HELP "update its driver",
                        physical->core.deviceName, missing);
     read_properties(physical);
     describe(physical, &features, adapter);
-    bool has_statistics = false;
-    TRY(find_extension(handle, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME, &has_statistics));
-    if (has_statistics) adapter->abilities |= ABILITY_STATISTICS;
     return NAM_OK;
 }
 

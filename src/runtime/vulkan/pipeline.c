@@ -10,6 +10,7 @@ typedef struct {
     size_t count;
     const char *name;
     const uint32_t *constants;
+    uint32_t subgroup_size; /* or 0, which lets a driver choose one by the registers that the code needs */
 } Source;
 
 #define EMBED(name)                                                                                             \
@@ -23,9 +24,8 @@ EMBED(probe64);
 
 static uint64_t cache_key(const Gpu *gpu, const Source *source) {
     const Physical *physical = gpu->physical;
-    uint32_t facts[] = {physical->core.vendorID,      physical->core.deviceID,
-                        physical->core.driverVersion, physical->pinned_subgroup_size,
-                        gpu->adapter->features,       gpu->adapter->abilities & ABILITY_STATISTICS};
+    uint32_t facts[] = {physical->core.vendorID, physical->core.deviceID, physical->core.driverVersion,
+                        source->subgroup_size,   gpu->adapter->features,  gpu->adapter->abilities & ABILITY_STATISTICS};
     uint64_t key = hash_bytes(HASH_START, facts, sizeof facts);
     key = hash_bytes(key, physical->core.pipelineCacheUUID, VK_UUID_SIZE);
     key = hash_bytes(key, source->constants, NAM_SPEC_COUNT * sizeof *source->constants);
@@ -64,7 +64,7 @@ static nam_status compile(const Gpu *gpu, const Source *source, VkPipelineCache 
                                       source->constants};
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfo pin = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
-        .requiredSubgroupSize = gpu->physical->pinned_subgroup_size};
+        .requiredSubgroupSize = source->subgroup_size};
     VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                                   .pNext = pin.requiredSubgroupSize ? &pin : NULL,
@@ -103,7 +103,8 @@ nam_status gpu_create_program(void *state, const ProgramRequest *request, void *
     size_t count;
     TRY(float_modes_adapt(&gpu->physical->v12, nam_descriptor_array(descriptor, original), original.count, &words,
                           &count));
-    Source source = {words, count, nam_descriptor_string(descriptor, descriptor->name), request->constants};
+    Source source = {words, count, nam_descriptor_string(descriptor, descriptor->name), request->constants, 0};
+    if (request->variant->features & NAM_FEATURE_SUBGROUPS) source.subgroup_size = gpu->physical->pinned_subgroup_size;
     nam_status status = create(gpu, &source, program);
     free(words);
     return status;
@@ -112,7 +113,7 @@ nam_status gpu_create_program(void *state, const ProgramRequest *request, void *
 nam_status gpu_create_probe(void *state, unsigned width, void **program) {
     const uint32_t *start = width == 32 ? probe32_start : probe64_start, *end = width == 32 ? probe32_end : probe64_end;
     const uint32_t constants[NAM_SPEC_COUNT] = {0};
-    return create(state, &(Source){start, ((uintptr_t)end - (uintptr_t)start) / sizeof *start, "probe", constants},
+    return create(state, &(Source){start, ((uintptr_t)end - (uintptr_t)start) / sizeof *start, "probe", constants, 0},
                   program);
 }
 

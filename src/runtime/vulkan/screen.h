@@ -1,5 +1,8 @@
-/* A window as Vulkan holds it. A picture is copied to a canvas of its own size and channel order, and blitted from
- * there to the swapchain, which converts both. */
+/* A window as Vulkan holds it. The main queue copies a picture to a canvas of its own size and channel order. A queue
+ * that can draw blits it from there to the swapchain, which converts both.
+ *
+ * Each image of the swapchain has a layer of the canvas, a blit and a semaphore, which are all free again once that
+ * image has been acquired again. */
 #ifndef NAM_RUNTIME_VULKAN_SCREEN_H
 #define NAM_RUNTIME_VULKAN_SCREEN_H
 
@@ -15,8 +18,11 @@ typedef struct {
     VkDeviceMemory canvas_memory;
     VkExtent2D extent;
     VkSwapchainKHR swapchain;
+    uint32_t image_count;
     VkImage images[MAX_SWAPCHAIN_IMAGES];
-    VkSemaphore drawn[MAX_SWAPCHAIN_IMAGES]; /* free again once their image has been acquired again */
+    VkCommandPool pool;
+    VkCommandBuffer blits[MAX_SWAPCHAIN_IMAGES];
+    VkSemaphore drawn[MAX_SWAPCHAIN_IMAGES];
 } Chain;
 
 typedef struct {
@@ -31,6 +37,9 @@ typedef struct {
 
 /* The size that a swapchain must have now: zero in a minimised window. */
 nam_status screen_extent(const Screen *screen, nam_size2 size, VkSurfaceCapabilitiesKHR *surface, VkExtent2D *extent);
+
+/* Records the blits of a chain that has its images and its canvas. */
+nam_status record_blits(Gpu *gpu, Chain *chain, nam_size2 size);
 
 nam_status screen_open(void *state, const nam_window *window, void **opened);
 void screen_close(void *state);

@@ -18,7 +18,7 @@ static nam_status finish(const Gpu *gpu, VkFence fence, nam_status submitted) {
 nam_status side_bind(Gpu *gpu, VkBuffer buffer, const VkSparseMemoryBind *bind) {
     VkSparseBufferMemoryBindInfo binds = {buffer, 1, bind};
     VkBindSparseInfo info = {.sType = VK_STRUCTURE_TYPE_BIND_SPARSE_INFO, .bufferBindCount = 1, .pBufferBinds = &binds};
-    VkQueue queue = gpu->side.queue && gpu->physical->side_binds ? gpu->side.queue : gpu->queue;
+    VkQueue queue = gpu->side.queue && gpu->physical->transfer.binds ? gpu->side.queue : gpu->queue;
     VkFence fence;
     TRY(create_fence(gpu, &fence));
     pthread_mutex_lock(&gpu->side.lock);
@@ -29,7 +29,7 @@ nam_status side_bind(Gpu *gpu, VkBuffer buffer, const VkSparseMemoryBind *bind) 
 
 /* The wait for `after` ends at once, and is what makes the main queue's writes visible here. */
 static nam_status run_copy(Gpu *gpu, VkCommandBuffer buffer, Place to, Place from, uint64_t size, uint64_t after) {
-    TRY(commands_begin(gpu, buffer));
+    TRY(commands_begin(gpu, buffer, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT));
     gpu->vk.vkCmdCopyBuffer(buffer, buffer_of(from), buffer_of(to), 1, &(VkBufferCopy){from.offset, to.offset, size});
     commands_release_to_host(gpu, buffer, VK_PIPELINE_STAGE_TRANSFER_BIT);
     TRY(CALL(gpu, vkEndCommandBuffer, buffer));

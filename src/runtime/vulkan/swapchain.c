@@ -66,7 +66,7 @@ static nam_status attach(Screen *screen, const nam_window *window) {
     screen->surface = surface;
     VkBool32 reaches = VK_FALSE;
     TRY(vulkan_check(
-        vkGetPhysicalDeviceSurfaceSupportKHR(gpu->physical->handle, gpu->physical->main_family, surface, &reaches),
+        vkGetPhysicalDeviceSurfaceSupportKHR(gpu->physical->handle, gpu->physical->graphics.index, surface, &reaches),
         "vkGetPhysicalDeviceSurfaceSupportKHR"));
     if (!reaches) return refuse(gpu, "it has no way to that display");
     VkSurfaceCapabilitiesKHR abilities;
@@ -80,6 +80,7 @@ static nam_status attach(Screen *screen, const nam_window *window) {
 
 static void destroy_chain(const Gpu *gpu, Chain *chain) {
     for (int i = 0; i < MAX_SWAPCHAIN_IMAGES; i++) gpu->vk.vkDestroySemaphore(gpu->device, chain->drawn[i], NULL);
+    gpu->vk.vkDestroyCommandPool(gpu->device, chain->pool, NULL);
     gpu->vk.vkDestroySwapchainKHR(gpu->device, chain->swapchain, NULL);
     gpu->vk.vkDestroyImage(gpu->device, chain->canvas, NULL);
     gpu->vk.vkFreeMemory(gpu->device, chain->canvas_memory, NULL);
@@ -100,7 +101,7 @@ nam_status screen_open(void *state, const nam_window *window, void **opened) {
         return failure(NAM_ERROR_NO_DISPLAY,
                        "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set" HELP
                        "run in a desktop session or under xvfb-run, or write the pixels to a file");
-    if (!gpu->physical->has_swapchain || !gpu->physical->main_blits) return refuse(gpu, "its driver shows no windows");
+    if (!gpu->display_queue) return refuse(gpu, "its driver shows no windows");
     Screen *screen = malloc(sizeof *screen);
     if (!screen) return no_host_memory();
     *screen = (Screen){.gpu = gpu, .image = NO_IMAGE};
@@ -115,6 +116,7 @@ nam_status screen_open(void *state, const nam_window *window, void **opened) {
 void screen_close(void *state) {
     Screen *screen = state;
     wait_until_idle(screen->gpu, screen->gpu->queue);
+    wait_until_idle(screen->gpu, screen->gpu->display_queue);
     destroy_screen(screen);
 }
 
@@ -131,14 +133,19 @@ nam_status screen_extent(const Screen *screen, nam_size2 size, VkSurfaceCapabili
 static nam_status create_canvas(Screen *screen, nam_size2 size) {
     const Gpu *gpu = screen->gpu;
     Chain *chain = &screen->chain;
+    uint32_t families[] = {gpu->family->index, gpu->physical->graphics.index};
     VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                               .imageType = VK_IMAGE_TYPE_2D,
                               .format = screen->canvas_format,
                               .extent = {(uint32_t)size.x, (uint32_t)size.y, 1},
                               .mipLevels = 1,
-                              .arrayLayers = 1,
+                              .arrayLayers = chain->image_count,
                               .samples = VK_SAMPLE_COUNT_1_BIT,
-                              .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+                              .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+                              .sharingMode =
+                                  families[0] == families[1] ? VK_SHARING_MODE_EXCLUSIVE : VK_SHARING_MODE_CONCURRENT,
+                              .queueFamilyIndexCount = COUNT_OF(families),
+                              .pQueueFamilyIndices = families};
     CREATE(gpu, vkCreateImage, &info, chain->canvas);
     VkMemoryRequirements needs;
     gpu->vk.vkGetImageMemoryRequirements(gpu->device, chain->canvas, &needs);
@@ -175,6 +182,7 @@ static nam_status create_swapchain(Screen *screen, const VkSurfaceCapabilitiesKH
     TRY(CALL(gpu, vkGetSwapchainImagesKHR, gpu->device, chain->swapchain, &count, NULL));
     if (count > MAX_SWAPCHAIN_IMAGES) return refuse(gpu, "its swapchain has too many images");
     TRY(CALL(gpu, vkGetSwapchainImagesKHR, gpu->device, chain->swapchain, &count, chain->images));
+    chain->image_count = count;
     VkSemaphoreCreateInfo semaphore = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
     for (uint32_t i = 0; i < count; i++) CREATE(gpu, vkCreateSemaphore, &semaphore, chain->drawn[i]);
     return NAM_OK;
@@ -182,7 +190,7 @@ static nam_status create_swapchain(Screen *screen, const VkSurfaceCapabilitiesKH
 
 nam_status screen_rebuild(void *state, nam_size2 size) {
     Screen *screen = state;
-    const Gpu *gpu = screen->gpu;
+    Gpu *gpu = screen->gpu;
     uint32_t limit = gpu->physical->core.limits.maxImageDimension2D;
     if (size.x > limit || size.y > limit)
         return failure(NAM_ERROR_LIMIT,
@@ -192,6 +200,7 @@ nam_status screen_rebuild(void *state, nam_size2 size) {
     VkSurfaceCapabilitiesKHR surface;
     VkExtent2D extent;
     TRY(CALL(gpu, vkQueueWaitIdle, gpu->queue));
+    TRY(CALL(gpu, vkQueueWaitIdle, gpu->display_queue));
     TRY(screen_extent(screen, size, &surface, &extent));
     if (!extent.width || !extent.height) return NAM_OK;
 
@@ -201,6 +210,7 @@ nam_status screen_rebuild(void *state, nam_size2 size) {
     nam_status status = create_swapchain(screen, &surface, old.swapchain);
     destroy_chain(gpu, &old);
     TRY(status ? status : create_canvas(screen, size));
+    TRY(record_blits(gpu, &screen->chain, size));
     screen->chain.size = size;
     return NAM_OK;
 }

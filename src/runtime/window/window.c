@@ -25,7 +25,8 @@ static void close_window(nam_device *device) {
 }
 
 void nam_window_close(nam_device *device) {
-    if (!device) return;
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
+    if (!device || device->is_inherited) return;
     pthread_mutex_lock(&device->window.lock);
     close_window(device);
     pthread_mutex_unlock(&device->window.lock);
@@ -49,8 +50,10 @@ static nam_status open_window(nam_device *device, const nam_window *given) {
 }
 
 nam_status nam_window_open_(NAM_SITE_, nam_device *device, size_t window_size, const nam_window *window) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
     Site site = {file, line};
     if (!device) return report_null(site, "nam_window_open", "device");
+    if (device->is_inherited) return device_report(device, site, device->loss.code, NULL);
     nam_window given = {0};
     if (window) memcpy(&given, window, least(window_size, sizeof given));
     pthread_mutex_lock(&device->window.lock);
@@ -72,7 +75,7 @@ nam_status nam_window_resize_(NAM_SITE_, nam_device *device, size_t width, size_
     return device_leave(device, site, status ? status : check_open(device, "nam_window_resize"));
 }
 
-static nam_status record_picture(nam_flow *flow, uint64_t pixels, size_t len) {
+static nam_status record_picture(Flow *flow, uint64_t pixels, size_t len) {
     nam_device *device = flow->device;
     device_lock(device);
     nam_status status = check_open(device, "nam_present");
@@ -98,8 +101,10 @@ static nam_status record_picture(nam_flow *flow, uint64_t pixels, size_t len) {
     return NAM_OK;
 }
 
-void nam_present_(NAM_SITE_, nam_flow *flow, uintptr_t pixels, size_t len) {
-    if (flow && !flow->error.code) flow_check(flow, (Site){file, line}, record_picture(flow, pixels, len));
+void nam_present_(NAM_SITE_, nam_flow *handle, uintptr_t pixels, size_t len) {
+    Site site = {file, line};
+    Flow *flow = flow_to_record(handle, site, "nam_present");
+    if (flow) flow_check(flow, site, record_picture(flow, pixels, len));
 }
 
 /* Waiting in the front first lets a timeout apply. */
@@ -126,7 +131,7 @@ static nam_status acquire(nam_device *device, nam_size2 size, FrameState *frame)
     return window->relay ? relay_prepare(window->relay, size.x * size.y * sizeof(uint32_t)) : NAM_OK;
 }
 
-static nam_status show(nam_flow *flow) {
+static nam_status show(Flow *flow) {
     nam_device *device = flow->device;
     const Window *window = &device->window;
     const Picture *picture = &flow->picture;
@@ -146,7 +151,7 @@ static nam_status show(nam_flow *flow) {
     return window->presenter->show(window->screen);
 }
 
-nam_status window_submit(nam_flow *flow, nam_status (*submit)(nam_flow *flow)) {
+nam_status window_submit(Flow *flow, nam_status (*submit)(Flow *flow)) {
     nam_device *device = flow->device;
     nam_size2 size = flow->picture.size;
     if (!size.x || !size.y) return flow->tasks.count ? submit(flow) : NAM_OK;

@@ -6,6 +6,8 @@
 
 #include <pthread.h>
 
+typedef struct Flow Flow;
+
 /* Another device, which shows the pictures of one that cannot: the CPU, or a GPU with no way to the display. */
 typedef struct {
     Adapter adapter;
@@ -33,7 +35,7 @@ typedef struct {
 } Picture;
 
 /* Locked, but gives up the lock. Calls `submit`, and shows the flow's picture if it has one. */
-nam_status window_submit(nam_flow *flow, nam_status (*submit)(nam_flow *flow));
+nam_status window_submit(Flow *flow, nam_status (*submit)(Flow *flow));
 
 /* Gives the window a relay and a screen, on the first device that can reach it. */
 nam_status relay_open(Window *window, const nam_window *given);

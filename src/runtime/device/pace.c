@@ -1,0 +1,46 @@
+#include "pace.h"
+
+#include "device.h"
+
+#include <math.h>
+
+/* Those of a small integrated GPU. */
+static const double STEPS_PER_SECOND = 1e11, BYTES_PER_SECOND = 1e10;
+
+enum { FILLS_INTEGRATED = 1 << 16, FILLS_DISCRETE = 1 << 18 }; /* cells */
+
+Pace pace_from_steps(uint64_t steps) {
+    return (Pace){.seconds_per_cell = (double)steps / STEPS_PER_SECOND, .is_fixed = steps != 0};
+}
+
+uint64_t pace_cells_in_list(const Pace *pace, const Adapter *adapter) {
+    double each = pace->seconds_per_cell;
+    uint64_t cells = each ? (uint64_t)fmin(SECONDS_IN_LIST / each, 0x1p63) : 0;
+    return most(cells, adapter->kind == ADAPTER_DISCRETE ? FILLS_DISCRETE : FILLS_INTEGRATED);
+}
+
+double pace_seconds(const Pace *pace, uint64_t cells) {
+    double each = pace->seconds_per_cell;
+    return each ? each * (double)cells : SECONDS_IN_LIST;
+}
+
+double transfer_seconds(uint64_t bytes) { return (double)bytes / BYTES_PER_SECOND; }
+
+/* Only a nam of unknown speed is worth a call of the driver. A failure there will come again at the next wait. */
+void pace_update(Pace *pace, nam_device *device) {
+    if (!pace->serial || pace->serial > device->queue.submitted) return;
+    uint64_t completed = device->queue.completed;
+    if (!pace->seconds_per_cell && device->backend->wait(device->state, pace->serial, 0, &completed)) return;
+    if (completed < pace->serial) return;
+    pace->seconds_per_cell = (seconds_now() - pace->start) / (double)pace->cells;
+    pace->serial = pace->cells = 0;
+}
+
+void pace_note_cells(Pace *pace, const nam_device *device, uint64_t cells) {
+    if (pace->is_fixed) return;
+    if (!pace->serial) {
+        pace->serial = device->queue.submitted + 1;
+        pace->start = seconds_now();
+    }
+    if (pace->serial == device->queue.submitted + 1) pace->cells += cells;
+}
