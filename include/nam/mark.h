@@ -11,6 +11,8 @@
  *     NAM_PER_TILE T *p          v.cells           this tile's element; only the leader's writes count
  *     NAM_TILE T name[N]         NAM_TILE_MEM      memory that a tile shares, not initialised
  *
+ * NAM_TILE also marks a local or static variable that a tile shares. It takes no initialiser.
+ *
  * NAM gives IEEE 754 arithmetic, bit for bit as on the host. NAM_FAST allows fused and approximate instructions. */
 #ifndef NAM_MARK_H
 #define NAM_MARK_H
@@ -22,7 +24,12 @@
 #define NAM_FAST __attribute__((annotate("nam_fast")))
 #define NAM_TILE __attribute__((annotate("nam_tile")))
 #define NAM_PER_TILE __attribute__((annotate("nam_per_tile")))
-#elif defined(__NAMCC__) && !defined(__NAM_DEVICE__)
+#elif defined(__NAM_DEVICE__)
+#define NAM
+#define NAM_FAST
+#define NAM_TILE __attribute__((annotate("nam_tile")))
+#define NAM_PER_TILE __attribute__((annotate("nam_per_tile")))
+#elif defined(__NAMCC__)
 /* A nam is known by its address, and linkers fold identical functions only in .text. */
 #define NAM __attribute__((section("nam_text")))
 #define NAM_FAST NAM

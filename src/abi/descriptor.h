@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-enum { NAM_DESCRIPTOR_VERSION = 1 };
+enum { NAM_DESCRIPTOR_VERSION = 2 };
 
 typedef uint32_t nam_string;
 
@@ -20,6 +20,7 @@ typedef enum {
     NAM_PARAM_ATOMIC, /* one shared atomic */
     NAM_PARAM_TILE,   /* takes no room in the arena */
     NAM_PARAM_PER_TILE,
+    NAM_PARAM_GLOBAL, /* within namcc only: see nam_global */
 } nam_param_kind;
 
 /* A parameter after the space. */
@@ -47,7 +48,24 @@ enum {
     NAM_SLOT_WRITTEN = 1 << 3,
     NAM_SLOT_ESCAPES = 1 << 4, /* the nam may store this address in a vector */
     NAM_SLOT_CONST = 1 << 5,   /* as declared */
+    /* Of a pointer that lies in a global. */
+    NAM_SLOT_IN_GLOBAL = 1 << 6,
+    NAM_SLOT_PRESET = 1 << 7,   /* its initialiser is an address; see NAM_PRESET_POINTER */
+    NAM_SLOT_FUNCTION = 1 << 8, /* it points at a function */
+    NAM_SLOT_IN_UNION = 1 << 9, /* so it may be no pointer just now */
 };
+
+/* Stands in the arena for a pointer that still has its initialiser's value. The nam has its own address for that. */
+enum { NAM_PRESET_POINTER = 1 };
+
+/* A global variable whose value the runtime takes from the host at each launch. A small one is copied to the arena. For
+ * a large one, the arena has a slice of a vector that holds a copy. */
+typedef struct {
+    nam_string name;
+    uint32_t offset; /* in the arena */
+    uint64_t size;
+    uint64_t length; /* of that slice; 0 for a small one */
+} nam_global;
 
 /* A pointer among the arguments: a parameter itself, or a member of one. The runtime checks the handle found there,
  * and puts the device address in its place. */
@@ -136,6 +154,7 @@ typedef struct {
     uint64_t scratch_bytes; /* for each trailing cell of a collective nam */
     nam_array params;       /* nam_param */
     nam_array slots;        /* nam_slot, by rising offset */
+    nam_array globals;      /* nam_global, by rising offset, after all parameters */
     nam_array sites;        /* nam_fault_site */
     nam_array objects;      /* nam_object */
     nam_array variants;     /* nam_variant, best first; the last needs the least */

@@ -46,8 +46,11 @@ enum {
     NAM_TRAIT_FUSED_FMA64 = 1 << 9,
     NAM_TRAIT_EXACT_DIV32 = 1 << 10, /* its division and square root are correctly rounded */
     NAM_TRAIT_EXACT_DIV64 = 1 << 11,
-    /* Its float estimates are NVIDIA's, for which one Newton step is known to round right; it fuses, and flushes. */
+    /* Its float estimates are NVIDIA's, for which one Newton step is known to round right; it fuses. */
     NAM_TRAIT_NVIDIA_ESTIMATES = 1 << 12,
+    /* It keeps float subnormals in all but GLSL.std.450's Fma, and fuses a dot product; see device/math/exact.c. */
+    NAM_TRAIT_FUSED_DOT = 1 << 13,
+    NAM_TRAIT_EXACT_CONVERSION = 1 << 14, /* it rounds a 64-bit integer to float once, and not by way of double */
     /* Required for lavapipe, which performs a load from a uniform address even when no lane is active. */
     NAM_TRAIT_VARYING_LOADS = 1 << 16,
     /* Required for older lavapipe, which goes on computing a loop's values for the lanes that have left it, loses
@@ -67,6 +70,9 @@ typedef struct {
     uint32_t padding;
     uint64_t earlier_cell[3];
 } nam_finding;
+
+/* The sites of faults that are the driver's; see NAM_CHECKS_LOOP_CAP. */
+enum { NAM_SITE_LOOP_CAP = INT32_MAX - 1, NAM_SITE_LANES };
 
 /* The first fault. The cell that changes `claimed` from 0 writes the rest. */
 typedef struct {

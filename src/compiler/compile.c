@@ -82,16 +82,19 @@ static Buffer describe(Kernel *nam) {
 bool compile_device_code(const DeviceJob *job, DeviceCode *code) {
     catch_crashes(job->extra.reproducer, job->extra.context);
     set_bug_location(job->nams.at[0].at);
-    Module file = prepare_file(job);
+    GlobalList globals = {0};
+    Module file = prepare_file(job, &globals);
     if (!file) return false;
 
     SpirvBuilder whole_file = {0};
     bool is_accepted = true;
     code->descriptors = NEW_ARRAY(Buffer, job->nams.count);
+    code->signatures = NEW_ARRAY(Signature, job->nams.count);
     code->executors = NEW_ARRAY(CpuCode, job->nams.count);
     for (size_t i = 0; i < job->nams.count; i++) {
         set_bug_location(job->nams.at[i].at);
-        Kernel nam = prepare_nam(job, file, i);
+        Kernel nam = prepare_nam(job, file, globals, i);
+        code->signatures[i] = *nam.signature;
         is_accepted &= !nam.is_refused;
         if (is_accepted && job->format == EMIT_DESCRIPTORS) start_executors(&nam, &code->executors[i]);
         if (is_accepted && job->format == EMIT_DESCRIPTORS && job->debugs)

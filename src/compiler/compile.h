@@ -27,8 +27,11 @@ typedef struct {
     /* The other sources in which a nam's helpers may be defined, compiled as device code. */
     size_t helper_count;
     const char *(*helper)(void *context, size_t index);
-    /* The file itself as the host sees it, without __NAM_DEVICE__: it shows who writes a static variable. */
-    const char *(*host_view)(void *context);
+    /* A source as the host sees it, without __NAM_DEVICE__: it shows who writes a static variable. Files are numbered as
+     * in GlobalVariable. */
+    const char *(*host_view)(void *context, size_t file);
+    /* Fills in the variable's slots, from its type in the source. */
+    void (*find_slots)(void *context, GlobalVariable *variable);
     /* For E9999: the source with its headers, in a file that stays. */
     const char *(*reproducer)(void *context);
 } ExtraSources;
@@ -56,11 +59,15 @@ typedef struct {
 typedef struct {
     Buffer *descriptors; /* for EMIT_DESCRIPTORS: one for each nam */
     CpuCode *executors;  /* likewise */
+    Signature *signatures; /* likewise, with their globals */
     Buffer module;       /* otherwise: one module, with an entry point for each nam */
 } DeviceCode;
 
 /* Returns false if it reported an error. A bug in namcc is reported as E9999 and ends the process through exit(), or
  * through _exit() if it was a signal; see support/bug.h. */
 bool compile_device_code(const DeviceJob *job, DeviceCode *code);
+
+/* The names of the static variables that a file may write, given the path of its bitcode as the host sees it. */
+StringList written_statics(const char *host_view);
 
 #endif

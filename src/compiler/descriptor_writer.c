@@ -22,16 +22,27 @@ static uint32_t saturated(uint64_t bytes) { return (uint32_t)MIN(bytes, UINT32_M
 
 static nam_array add_parameters(Buffer *block, const Signature *of) {
     LIST(nam_param) params = {0};
-    EACH(p, of->parameters) PUSH(params, (nam_param){add_string(block, p->name), p->kind, p->offset, p->size});
+    EACH(p, of->parameters)
+ if (p->kind != NAM_PARAM_GLOBAL) PUSH(params, (nam_param){add_string(block, p->name), p->kind, p->offset, p->size});
     return ADD_LIST(block, params);
 }
 
 static nam_array add_slots(Buffer *block, const Kernel *nam) {
     LIST(nam_slot) slots = {0};
     EACH(slot, nam->signature->slots)
-        PUSH(slots, (nam_slot){add_string(block, slot->name), slot->offset, slot->extent, nam->slot_flags[slots.count],
+        PUSH(slots, (nam_slot){add_string(block, slot->name), slot->offset, slot->extent, nam->slot_flags[slots.count] | slot->global_flags,
                                slot->element_size, slot->element_align});
     return ADD_LIST(block, slots);
+}
+
+static nam_array add_globals(Buffer *block, const Signature *of) {
+    LIST(nam_global) globals = {0};
+    EACH(use, of->globals) {
+        if (!use->variable->is_sent) continue;
+        PUSH(globals, use->sent);
+        globals.at[globals.count - 1].name = add_string(block, use->variable->name);
+    }
+    return ADD_LIST(block, globals);
 }
 
 static nam_array add_sites(Buffer *block, const Kernel *nam) {
@@ -79,7 +90,7 @@ Buffer write_descriptor(const Kernel *nam, const GpuCode *code) {
     const Signature *of = nam->signature;
     nam_descriptor head = {.version = NAM_DESCRIPTOR_VERSION,
                            .line = of->at.line,
-                           .flags = nam->flags | (of->is_static ? NAM_IS_STATIC : 0),
+                           .flags = nam->flags | nam->driver_checks | (of->is_static ? NAM_IS_STATIC : 0),
                            .arena_bytes = of->arena_bytes,
                            .arena_align = of->arena_align,
                            .scratch_bytes = nam->scratch_bytes};
@@ -91,6 +102,7 @@ Buffer write_descriptor(const Kernel *nam, const GpuCode *code) {
     head.file = add_string(&block, of->at.file);
     head.params = add_parameters(&block, of);
     head.slots = add_slots(&block, nam);
+    head.globals = add_globals(&block, of);
     head.sites = add_sites(&block, nam);
     head.objects = add_objects(&block, nam);
     head.variants = add_variants(&block, code->variants);

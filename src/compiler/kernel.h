@@ -9,8 +9,10 @@
 #define ENTRY "nam.entry"          /* void (void) */
 #define ARENA "nam.arena"          /* the arguments: a constant that is declared only */
 #define TILE_PREFIX "nam.tile."    /* tile memory: variables that are declared only */
+#define TILE_VARIABLE TILE_PREFIX "variable." /* those that are no parameters: then a number, a dot and the name */
 #define FAIL "nam.fail"            /* void (i32 site), which does not return */
 #define SYNC "__nam_sync"          /* void (void) */
+#define WAIT "nam.wait"            /* void (void): the cell is in a busy wait, and must let the others run */
 #define LIBRARY_MARK "nam.library" /* an attribute of the device library's functions */
 
 /* What <nam/collectives.h> is made of. */
@@ -44,12 +46,15 @@ typedef struct {
     /* All functions but the entry are internal. A variable that is defined and not constant belongs to the cell. */
     Module module;
     Module portable; /* a copy from before the GPU's entry was built, for the cpu device */
+    GlobalList globals; /* of the whole file */
+    bool has_private_globals;
     LIST(Refusal) refusals;
     bool is_refused;
     Module cell_source; /* see keep_cell_source; or NULL */
+    bool is_cell_function;
 
     /* What the descriptor will say. */
-    uint32_t flags;
+    uint32_t flags, driver_checks; /* the second has NAM_CHECKS_* */
     uint32_t *slot_flags;
     uint64_t scratch_bytes;
     LIST(FaultSite) sites;
@@ -61,6 +66,14 @@ static inline bool is_tile(Value value) {
     return LLVMIsAGlobalVariable(value) && starts_with(name_of(value), TILE_PREFIX);
 }
 static inline bool is_arena(Value value) { return LLVMIsAGlobalVariable(value) && equal(name_of(value), ARENA); }
+
+/* The record of a variable that is neither const nor thread-local, or NULL. */
+static inline GlobalVariable *variable_of(const Kernel *nam, Value global) {
+    if (LLVMIsGlobalConstant(global)) return NULL;
+    EACH(variable, nam->globals)
+        if (equal(variable->symbol, name_of(global))) return variable;
+    return NULL;
+}
 
 static inline bool is_library(Value function) {
     return has_attribute(function, LLVMAttributeFunctionIndex, LIBRARY_MARK);

@@ -23,10 +23,10 @@ static void make_registers(Module module) { run_llvm(module, "globaldce,function
 /* Unlike sroa, this cannot delete an access that is out of bounds. */
 static void promote_scalars(Module module) { run_llvm(module, "globaldce,function(mem2reg)"); }
 
-Module prepare_file(const DeviceJob *job) {
+Module prepare_file(const DeviceJob *job, GlobalList *globals) {
     if (job->checked) keep_value_names();
     Module file = link_sources(job);
-    if (!file) return NULL;
+    if (!file || !settle_globals(file, job, globals)) return NULL;
     PASS(file, normalize(file));
     PASS(file, call_math_library(file));
     PASS(file, link_library(file, job->library));
@@ -65,13 +65,17 @@ static void enter_and_optimize(Kernel *nam) {
     PASS(nam->module, optimize(nam));
 }
 
-static Kernel prepare_unchecked(const DeviceJob *job, Module file, size_t index) {
-    Kernel nam = {&job->nams.at[index], job->library, .module = extract_nam(file, index)};
+static Kernel prepare_unchecked(const DeviceJob *job, Module file, GlobalList globals, size_t index) {
+    Kernel nam = {&job->nams.at[index], job->library, .module = extract_nam(file, index), .globals = globals,
+ .has_private_globals = job->private_globals};
     if (job->checked || job->debugs) PASS(nam.module, make_registers(nam.module));
     PASS(nam.module, allow_fast_math(&nam));
     PASS(nam.module, mark_fault_sites(&nam));
     PASS(nam.module, mark_host_only_code(&nam));
     PASS(nam.module, inline_calls(&nam));
+    PASS(nam.module, plan_globals(&nam, job));
+    PASS(nam.module, guard_globals(&nam));
+    PASS(nam.module, bind_globals(&nam, false));
     PASS(nam.module, check_collectives(&nam));
     PASS(nam.module, mark_borrow_errors(&nam));
     enter_and_optimize(&nam);
@@ -83,13 +87,16 @@ static Kernel prepare_unchecked(const DeviceJob *job, Module file, size_t index)
 }
 
 static Kernel prepare_checked(const Kernel *unchecked, Module module) {
-    Kernel nam = {unchecked->signature, unchecked->library, module, .flags = unchecked->flags & NAM_IS_COLLECTIVE};
+    Kernel nam = {unchecked->signature, unchecked->library, module, .flags = unchecked->flags & NAM_IS_COLLECTIVE,
+                  .globals = unchecked->globals, .has_private_globals = unchecked->has_private_globals};
     PASS(module, allow_fast_math(&nam));
     PASS(module, mark_fault_sites(&nam));
     PASS(module, simplify_calls(&nam));
+    PASS(module, mark_host_only_code(&nam));
+    PASS(module, guard_globals(&nam));
+    PASS(module, bind_globals(&nam, true));
     PASS(module, expose_arguments(&nam));
     PASS(module, pin_objects(&nam));
-    PASS(module, mark_host_only_code(&nam));
     PASS(module, fail_at_refusals(&nam));
     PASS(module, inline_calls(&nam));
     PASS(module, unpin_objects(&nam));
@@ -101,8 +108,8 @@ static Kernel prepare_checked(const Kernel *unchecked, Module module) {
     return nam;
 }
 
-Kernel prepare_nam(const DeviceJob *job, Module file, size_t index) {
-    Kernel nam = prepare_unchecked(job, file, index);
+Kernel prepare_nam(const DeviceJob *job, Module file, GlobalList globals, size_t index) {
+    Kernel nam = prepare_unchecked(job, file, globals, index);
     if (!job->checked || nam.is_refused) return nam;
     LLVMDisposeModule(nam.module);
     return prepare_checked(&nam, extract_nam(file, index));
@@ -119,6 +126,7 @@ void lower_for_gpu(Kernel *nam) {
     PASS(nam->module, drop_race_events(nam));
     PASS(nam->module, tune_loops(nam));
     PASS(nam->module, relax_atomics(nam));
+    PASS(nam->module, mark_busy_waits(nam));
     PASS(nam->module, call_exact_arithmetic(nam));
     PASS(nam->module, inline_calls(nam));
     PASS(nam->module, simplify_calls(nam));
@@ -129,6 +137,7 @@ void lower_for_gpu(Kernel *nam) {
     PASS(nam->module, start_stack(nam));
     PASS(nam->module, lower_faults(nam));
     PASS(nam->module, gather_barriers(nam));
+    PASS(nam->module, add_driver_checks(nam));
     PASS(nam->module, tidy(nam->module));
     PASS(nam->module, split_addresses(nam));
     PASS(nam->module, expand_memory_intrinsics(nam));

@@ -20,13 +20,13 @@ void after_pass(const char *call, Module module, clock_t start);
     } while (0)
 
 /* All that the file's nams reach, with only direct calls. NULL if an error was reported. */
-Module prepare_file(const DeviceJob *job);
+Module prepare_file(const DeviceJob *job, GlobalList *globals);
 
 /* A copy of one nam's wrapper and what it reaches, under the names of kernel.h. */
 Module extract_nam(Module file, size_t index);
 
 /* One nam, checked and optimised: where every back end starts. It may turn out refused. */
-Kernel prepare_nam(const DeviceJob *job, Module file, size_t index);
+Kernel prepare_nam(const DeviceJob *job, Module file, GlobalList globals, size_t index);
 
 void lower_for_gpu(Kernel *nam);
 

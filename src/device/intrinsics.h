@@ -17,6 +17,9 @@ INTRINSIC const nam_header *__nam_header(void);
 INTRINSIC char *__nam_stack_buffer(void);
 INTRINSIC char *__nam_scratch(void); /* nam_header.scratch, as a pointer whose alignment the compiler knows */
 
+INTRINSIC uint32_t __nam_subgroup_size(void);
+__attribute__((convergent, nothrow)) uint32_t __nam_subgroup_shuffle(uint32_t bits, uint32_t lane);
+
 /* NAM_TRAIT_* bits: a constant by the time the driver compiles, so that a branch on it costs nothing. */
 INTRINSIC uint32_t __nam_traits(void);
 
@@ -33,5 +36,9 @@ INTRINSIC float __nam_native_exp2f(float x);
 INTRINSIC float __nam_native_log2f(float x);
 INTRINSIC float __nam_native_sinf(float x);
 INTRINSIC float __nam_native_cosf(float x);
+INTRINSIC float __nam_native_dotf(float a, float b, float c); /* (c, a) . (1, b) */
+
+/* A zero that no compiler can know. */
+INTRINSIC uint32_t __nam_native_zero(void);
 
 #endif

@@ -3,18 +3,19 @@ find_path(NAM_VOLK_DIR volk.c REQUIRED)
 find_path(NAM_SPIRV_HEADERS spirv/unified1/spirv.h REQUIRED)
 find_program(NAM_SPIRV_AS spirv-as REQUIRED)
 
-# The fma probe, once for each width.
-foreach(WIDTH 32 64)
-  set(probe ${CMAKE_CURRENT_BINARY_DIR}/probe${WIDTH})
-  set(CAPABILITY "")
-  if(WIDTH EQUAL 64)
-    set(CAPABILITY "OpCapability Float64")
-  endif()
+# Assembles one form of the probe, and appends its file to `probes`.
+function(add_probe name WIDTH CAPABILITY MODE OPERATION)
+  set(probe ${CMAKE_CURRENT_BINARY_DIR}/${name})
   configure_file(vulkan/probe.spvasm.in ${probe}.spvasm @ONLY)
   add_custom_command(OUTPUT ${probe}.spv DEPENDS ${probe}.spvasm
                      COMMAND ${NAM_SPIRV_AS} --target-env vulkan1.3 ${probe}.spvasm -o ${probe}.spv VERBATIM)
-  list(APPEND probes ${probe}.spv)
-endforeach()
+  set(probes ${probes} ${probe}.spv PARENT_SCOPE)
+endfunction()
+
+add_probe(probe32 32 "" "" "OpExtInst %real %glsl Fma %a %b %c")
+add_probe(probe64 64 "OpCapability Float64" "" "OpExtInst %real %glsl Fma %a %b %c")
+add_probe(probe_dot 32 "OpCapability DenormPreserve" "OpExecutionMode %main DenormPreserve 16"
+          "OpDot %real %left %right")
 set_source_files_properties(vulkan/pipeline.c PROPERTIES OBJECT_DEPENDS "${probes}")
 
 # Unit tests link these objects, whose internal names are still visible.

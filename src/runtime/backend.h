@@ -51,7 +51,7 @@ typedef struct {
     AdapterKind kind;
     uint32_t features;       /* NAM_FEATURE_* */
     uint32_t traits;         /* NAM_TRAIT_* that it is known to have */
-    uint32_t unknown_traits; /* NAM_TRAIT_FUSED_FMA* that only `create_probe` can settle */
+    uint32_t unknown_traits; /* NAM_TRAIT_FUSED_* that only `create_probe` can settle */
     uint32_t abilities;
     uint32_t max_tiles[3];         /* in one `dispatch` */
     uint64_t max_allocation_bytes; /* without sparse binding */
@@ -123,9 +123,9 @@ struct Backend {
 
     /* Unlocked. */
     nam_status (*create_program)(void *state, const ProgramRequest *request, void **program);
-    /* Unlocked, and only for unknown traits. A program whose one cell reads floats a, b and c of `width` bits from
-     * bytes 0, 8 and 16 of its arena, and writes the hardware's fma(a, b, c) over a. */
-    nam_status (*create_probe)(void *state, unsigned width, void **program);
+    /* Unlocked, and only for an unknown trait. A program whose one cell reads a, b and c from bytes 0, 8 and 16 of its
+     * arena, and writes a * b + c over a, by the type and the instruction that the trait is about. */
+    nam_status (*create_probe)(void *state, uint32_t trait, void **program);
     void (*destroy_program)(void *state, void *program);
     /* Writes what the driver says of its registers and spills, if anything. */
     void (*describe_program)(void *state, void *program, char *text, size_t size);

@@ -40,6 +40,8 @@ uint32_t __nam_traits(void) { return traits; }
 real F(__nam_native_div)(real a, real b) { return estimate((long double)a / b, 2.5); }
 real F(__nam_native_sqrt)(real x) { return estimate(sqrtl(x), 3); }
 real F(__nam_native_rsqrt)(real x) { return estimate(1 / sqrtl(x), 2); }
+float __nam_native_dotf(float a, float b, float c) { return fmaf(a, b, c); }
+uint32_t __nam_native_zero(void) { return 0; }
 real F(__nam_native_fma)(real a, real b, real c) { return traits ? F(fma)(a, b, c) : a * b + c; }
 
 static void check(uint32_t device_traits, bool flushes) {

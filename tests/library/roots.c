@@ -17,25 +17,25 @@ static uint32_t bits_of(float x) {
 
 static bool is_subnormal(double x) { return x != 0 && fabs(x) < FLT_MIN; }
 
-static bool agrees(float got, double exact) {
-    return isnan(exact) ? isnan(got) : bits_of(got) == bits_of((float)exact) || (is_subnormal(exact) && got == 0);
+static bool agrees(float got, double exact, bool flushes) {
+    return isnan(exact) ? isnan(got) : bits_of(got) == bits_of((float)exact) || (flushes && is_subnormal(exact) && got == 0);
 }
 
 /* The optimiser cannot know `one` or `zero`, so it neither narrows the doubles nor shares the roots. */
 static NAM void try_floats(const nam_space *s, nam_slice_atomic(uint32_t) wrong, uint32_t step, double one,
-                           uint32_t zero) {
+                           uint32_t zero, bool flushes) {
     uint32_t bits = (uint32_t)nam_index(s) * step, same_bits = bits ^ zero;
     float x, y;
     memcpy(&x, &bits, sizeof x);
     memcpy(&y, &same_bits, sizeof y);
-    if (!(bits << 1 >> 24) && bits << 1) return; /* subnormal */
+    if (flushes && !(bits << 1 >> 24) && bits << 1) return; /* subnormal */
     float soft_x = fabsf(x) + 0x1p-99f, soft_y = fabsf(y) + 0x1p-99f;
     bool is_right[FORMS] = {
-        [ROOT] = agrees(sqrtf(x), sqrt(x * one)),
-        [RECIPROCAL] = agrees(1 / x, one / x),
-        [RECIPROCAL_ROOT] = agrees(1 / sqrtf(y), one / (float)sqrt(x * one)),
-        [SOFT_ROOT] = agrees(sqrtf(soft_x), sqrt(soft_x * one)),
-        [SOFT_RECIPROCAL_ROOT] = agrees(1 / sqrtf(soft_y), one / (float)sqrt(soft_x * one)),
+        [ROOT] = agrees(sqrtf(x), sqrt(x * one), flushes),
+        [RECIPROCAL] = agrees(1 / x, one / x, flushes),
+        [RECIPROCAL_ROOT] = agrees(1 / sqrtf(y), one / (float)sqrt(x * one), flushes),
+        [SOFT_ROOT] = agrees(sqrtf(soft_x), sqrt(soft_x * one), flushes),
+        [SOFT_RECIPROCAL_ROOT] = agrees(1 / sqrtf(soft_y), one / (float)sqrt(soft_x * one), flushes),
     };
     for (int form = 0; form < FORMS; form++)
         if (!is_right[form]) atomic_store(&wrong.ptr[form], bits | (bits == 0));
@@ -43,10 +43,11 @@ static NAM void try_floats(const nam_space *s, nam_slice_atomic(uint32_t) wrong,
 
 static void rounds_every_float_correctly(void **state) {
     nam_vec(uint32_t) wrong = nam_vec_new(test_device, uint32_t, FORMS);
+    bool flushes = nam_info(test_device)->flushes_subnormals;
     nam_flow *flow = nam_flow_begin(test_device);
-    if (nam_info(test_device)->is_gpu) nam_run(flow, try_floats, nam_gpu_xy(65536, 65536), wrong.slice_atomic, 1, 1, 0);
-    nam_run(flow, try_floats, nam_gpu_x(65536), wrong.slice_atomic, 65536, 1, 0);
-    nam_run(flow, try_floats, nam_gpu_x(65536), wrong.slice_atomic, 65521, 1, 0);
+    if (nam_info(test_device)->is_gpu) nam_run(flow, try_floats, nam_gpu_xy(65536, 65536), wrong.slice_atomic, 1, 1, 0, flushes);
+    nam_run(flow, try_floats, nam_gpu_x(65536), wrong.slice_atomic, 65536, 1, 0, flushes);
+    nam_run(flow, try_floats, nam_gpu_x(65536), wrong.slice_atomic, 65521, 1, 0, flushes);
     assert_ok(nam_flow_end(flow));
     uint32_t found[FORMS];
     assert_ok(nam_read(wrong, found));

@@ -1,68 +1,198 @@
 #include "analysis/fields.h"
 
-#include "analysis/address.h"
 #include "analysis/calls.h"
 
 #include <stdlib.h>
 
+/* No object is larger, so an interval can stop here. */
+#define FAR (INT64_C(1) << 40)
+
+static const Offsets NOWHERE = {1, 0, 0}, START = {0, 0, 0}, ANYWHERE = {-FAR, FAR, 1};
+
 static uint64_t common_divisor(uint64_t a, uint64_t b) { return b ? common_divisor(b, a % b) : a; }
 
-/* The pointers that a parameter, a phi or a select may be. */
-static ValueList sources_of(Value pointer) {
-    if (LLVMIsAArgument(pointer)) return arguments_for(pointer);
-    ValueList sources = {0};
-    for (unsigned i = LLVMIsASelectInst(pointer) ? 1 : 0; i < operand_count(pointer); i++)
-        PUSH(sources, operand(pointer, i));
-    return sources;
+/* Those of the offsets that lie between two bounds. */
+static Offsets clip(Offsets of, int64_t low, int64_t high) {
+    if (is_empty(of) || of.high < low || of.low > high) return NOWHERE;
+    if (of.low < low) of.low += (int64_t)round_up((uint64_t)(low - of.low), of.stride);
+    if (of.high > high) of.high -= (int64_t)round_up((uint64_t)(of.high - high), of.stride);
+    return of.low == of.high ? (Offsets){of.low, of.low, 0} : of;
 }
 
-static Field field_of_base(Fields *fields, Value base) {
-    if (!LLVMIsAArgument(base) && !LLVMIsAPHINode(base) && !LLVMIsASelectInst(base)) return (Field){0};
-    Field *merged = map_get(&fields->merged, base).pointer;
-    if (merged) return *merged;
-    merged = map_at(&fields->merged, base)->pointer = NEW(Field); /* a cycle finds what is known so far */
-    bool is_first = true;
-    ValueList sources = sources_of(base);
-    EACH(source, sources) {
-        if (LLVMIsNull(*source) || LLVMIsUndef(*source)) continue;
-        Field next = field_at(fields, *source, 1);
-        if (is_first) *merged = next;
-        is_first = false;
-        merged->stride =
-            common_divisor(common_divisor(merged->stride, next.stride), (uint64_t)labs(next.offset - merged->offset));
+static Offsets sum(Offsets a, Offsets b) {
+    if (is_empty(a) || is_empty(b)) return NOWHERE;
+    return clip((Offsets){a.low + b.low, a.high + b.high, common_divisor(a.stride, b.stride)}, -FAR, FAR);
+}
+
+static Offsets merge(Offsets a, Offsets b) {
+    if (is_empty(a) || is_empty(b)) return is_empty(a) ? b : a;
+    uint64_t stride = common_divisor(common_divisor(a.stride, b.stride), (uint64_t)labs(a.low - b.low));
+    return (Offsets){MIN(a.low, b.low), MAX(a.high, b.high), stride};
+}
+
+Offsets overlap(Field read, Field written) {
+    if (!(read.objects & written.objects)) return NOWHERE;
+    Offsets back = {-written.offsets.high, -written.offsets.low, written.offsets.stride};
+    return clip(sum(read.offsets, back), read.size ? 1 - (int64_t)read.size : -FAR,
+                written.size ? (int64_t)written.size - 1 : FAR);
+}
+
+/* The largest value of an index that is known not to be negative; else -1. */
+static int64_t largest_index(Value index) {
+    int64_t bound;
+    LLVMOpcode opcode = opcode_of(index);
+    if (opcode == LLVMZExt) return largest_index(operand(index, 0)) < 0 ? FAR : largest_index(operand(index, 0));
+    return (opcode == LLVMAnd || opcode == LLVMURem) && integer_constant(operand(index, 1), &bound) ? MAX(bound, -1) : -1;
+}
+
+/* `length` is that of the array, or 0 if it is unknown. The index may reach just past the end. */
+static Offsets multiples(Value index, uint64_t scale, uint64_t length) {
+    int64_t step = (int64_t)scale, most = step ? FAR / step : 0, known;
+    if (integer_constant(index, &known))
+        return known < -most || known > most ? ANYWHERE : (Offsets){known * step, known * step, 0};
+    int64_t largest = largest_index(index), count = largest < 0 ? most : MIN(largest, most);
+    if (length) count = MIN(count, (int64_t)length);
+    return (Offsets){length || largest >= 0 ? 0 : -most * step, count * step, scale};
+}
+
+/* An address that is only ever accessed is not the one past the end. */
+static bool is_only_accessed(Value address) {
+    EACH_USER(user, address)
+        if (!is_access(user) || address_of(user) != address || (LLVMIsAStoreInst(user) && operand(user, 0) == address))
+            return false;
+    return true;
+}
+
+static Offsets offsets_of_step(Value step) {
+    Type type = LLVMGetGEPSourceElementType(step);
+    Offsets total = START;
+    for (unsigned i = 1; i < operand_count(step); i++) {
+        Value index = operand(step, i);
+        if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            unsigned member = (unsigned)constant_operand(step, i);
+            total = sum(total, (Offsets){(int64_t)member_offset(type, member), (int64_t)member_offset(type, member), 0});
+            type = member_type(type, member);
+            continue;
+        }
+        uint64_t length = i > 1 ? member_count(type) : 0;
+        if (i > 1) type = LLVMGetElementType(type);
+        if (length > 1 && (i + 1 < operand_count(step) || is_only_accessed(step))) length--;
+        total = sum(total, multiples(index, size_of(type), length));
     }
-    return *merged;
+    return total;
 }
 
-Field field_at(Fields *fields, Value address, uint64_t size) {
-    AddressSum sum = sum_of_address(address);
-    Field base = field_of_base(fields, sum.base);
-    EACH(term, sum.terms) base.stride = common_divisor(base.stride, (uint64_t)labs(term->scale));
-    return (Field){regions_of(fields->origins, address), base.offset + sum.offset, base.stride, size};
+static Offsets offsets_of(Fields *f, Value value) {
+    if (!(regions_of(f->origins, value) & f->own)) return NOWHERE;
+    if (LLVMIsAAllocaInst(value) || LLVMIsAGlobalVariable(value)) return START;
+    if (LLVMIsAConstant(value))
+        return opcode_of(value) == LLVMGetElementPtr ? sum(offsets_of(f, operand(value, 0)), offsets_of_step(value))
+                                                     : ANYWHERE;
+    const Offsets *known = map_get(&f->offsets, value).pointer;
+    return known ? *known : NOWHERE;
 }
 
-Fields find_fields(PointsTo *origins, Module module, RegionSet regions) {
-    Fields fields = {.origins = origins};
-    EACH_IN_MODULE(instruction, module) {
-        bool stores = is_access(instruction) && !LLVMIsALoadInst(instruction);
-        if (!stores && !is_memory_copy(instruction)) continue;
-        int64_t size = stores ? (int64_t)stored_size(accessed_type(instruction)) : 0;
-        if (!stores) integer_constant(operand(instruction, 2), &size);
-        Field to = field_at(&fields, stores ? address_of(instruction) : operand(instruction, 0), (uint64_t)size);
-        if (to.objects & regions) PUSH(fields.writes, (FieldWrite){instruction, to});
+Field field_at(Fields *fields, Value address, Offsets shift, uint64_t size) {
+    Offsets offsets = clip(sum(offsets_of(fields, address), shift), 0, FAR);
+    return (Field){regions_of(fields->origins, address) & fields->own, offsets, size};
+}
+
+/* A bound that keeps moving, as in a loop, goes to its limit. */
+static void include(Fields *f, Value value, Offsets more) {
+    enum { PATIENCE = 4 };
+    typedef struct {
+        Offsets offsets;
+        int changes;
+    } Entry;
+    if (is_empty(more)) return;
+    MapValue *slot = map_at(&f->offsets, value);
+    if (!slot->pointer) *(Entry *)(slot->pointer = NEW(Entry)) = (Entry){NOWHERE, 0};
+    Entry *entry = slot->pointer;
+    Offsets old = entry->offsets, new = merge(old, more);
+    if (new.low == old.low && new.high == old.high && new.stride == old.stride) return;
+    if (++entry->changes > PATIENCE) {
+        int64_t stride = (int64_t)new.stride;
+        if (new.low < old.low) new.low -= (FAR + new.low) / stride * stride;
+        if (new.high > old.high) new.high += (FAR - new.high) / stride * stride;
     }
-    return fields;
+    entry->offsets = new;
+    f->changed = true;
 }
 
-bool sees(Field read, Field written) {
-    if (!(read.objects & written.objects)) return false;
-    int64_t distance = read.offset - written.offset, stride = (int64_t)MAX(read.stride, written.stride);
-    bool are_both_arrays = read.stride && written.stride;
-    if (are_both_arrays && read.stride != written.stride) return false;
-    /* An array of pointers would cover every field, so only its first element is matched with a fixed one. */
-    if (are_both_arrays || stride > (int64_t)sizeof(void *)) {
-        distance = (distance % stride + stride) % stride;
-        if (distance + (int64_t)read.size > stride) return true;
+static Offsets offsets_read(Fields *f, Value address, Offsets shift, uint64_t size, int copies) {
+    if (contents_of(f->origins, regions_of(f->origins, address) & ~f->own) & f->own) return ANYWHERE;
+    Field read = field_at(f, address, shift, size);
+    Offsets found = NOWHERE;
+    EACH(write, f->writes) {
+        Offsets within = overlap(read, write->to);
+        Value writer = write->instruction;
+        if (is_empty(within)) continue;
+        if (is_memory_copy(writer))
+            found = merge(found, copies < MOST_COPIES ? offsets_read(f, operand(writer, 1), within, size, copies + 1)
+                                                      : ANYWHERE);
+        else
+            found = merge(found, offsets_of(f, operand(writer, LLVMIsAStoreInst(writer) ? 0 : operand_count(writer) - 1)));
     }
-    return -distance < (int64_t)read.size && (!written.size || distance < (int64_t)written.size);
+    return found;
+}
+
+static Offsets merge_operands(Fields *f, Value user) {
+    Offsets found = NOWHERE;
+    for (unsigned i = 0; i < operand_count(user); i++) found = merge(found, offsets_of(f, operand(user, i)));
+    return found;
+}
+
+static Offsets transfer(Fields *f, Value instruction) {
+    if (is_access(instruction))
+        return offsets_read(f, address_of(instruction), START, stored_size(accessed_type(instruction)), 0);
+    const Offsets *returned = map_get(&f->offsets, callee_of(instruction) ?: instruction).pointer;
+    switch (opcode_of(instruction)) {
+    case LLVMAlloca: return START;
+    case LLVMGetElementPtr:
+        if (LLVMIsNull(operand(instruction, 0))) return ANYWHERE;
+        return sum(offsets_of(f, operand(instruction, 0)), offsets_of_step(instruction));
+    case LLVMCall: return !defined_callee(instruction) ? ANYWHERE : returned ? *returned : NOWHERE;
+    case LLVMPHI:
+    case LLVMSelect:
+    case LLVMFreeze:
+    case LLVMPtrToInt:
+    case LLVMIntToPtr:
+    case LLVMExtractValue:
+    case LLVMInsertValue: return merge_operands(f, instruction);
+    default: return ANYWHERE;
+    }
+}
+
+static void visit(Fields *f, Value instruction) {
+    Value callee = defined_callee(instruction);
+    for (unsigned i = 0; callee && i < LLVMCountParams(callee); i++)
+        include(f, LLVMGetParam(callee, i), offsets_of(f, operand(instruction, i)));
+    if (LLVMIsAReturnInst(instruction)) include(f, function_of(instruction), merge_operands(f, instruction));
+    if (regions_of(f->origins, instruction) & f->own) include(f, instruction, transfer(f, instruction));
+}
+
+static Field written_field(Fields *f, Value write) {
+    int64_t size = is_access(write) ? (int64_t)stored_size(accessed_type(write)) : 0;
+    if (!is_access(write) && !integer_constant(operand(write, 2), &size)) size = 0;
+    return field_at(f, is_access(write) ? address_of(write) : operand(write, 0), START, (uint64_t)size);
+}
+
+/* Only what may be a pointer matters. */
+static bool may_store_pointer(const Fields *f, Value instruction) {
+    if (!is_access(instruction)) return is_memory_copy(instruction);
+    return LLVMIsAStoreInst(instruction) ? regions_of(f->origins, operand(instruction, 0))
+                                         : !LLVMIsALoadInst(instruction);
+}
+
+Fields find_fields(PointsTo *origins, Module module, RegionSet own) {
+    Fields f = {origins, own, .changed = true};
+    EACH_IN_MODULE(instruction, module)
+        if (may_store_pointer(&f, instruction) && written_field(&f, instruction).objects)
+            PUSH(f.writes, {.instruction = instruction});
+    while (f.changed) {
+        f.changed = false;
+        EACH(write, f.writes) write->to = written_field(&f, write->instruction);
+        EACH_IN_MODULE(instruction, module) visit(&f, instruction);
+    }
+    return f;
 }

@@ -1,16 +1,22 @@
-/* Tells the fields of a cell's own objects apart, which the points-to analysis does not. This is a guess, fit for
- * diagnostics alone: it takes a pointer that is read from memory for the start of its object, and arrays of
- * different strides for different arrays. */
+/* Field sensitivity for the cell's own objects, which the points-to analysis lacks: the offsets that each pointer may
+ * have in its object, and from those, which writes a read may see. It assumes only that an index into an array stays
+ * inside that array. */
 #ifndef NAM_ANALYSIS_FIELDS_H
 #define NAM_ANALYSIS_FIELDS_H
 
 #include "analysis/points_to.h"
 
+/* A strided interval: low, low + stride, ... up to high. It is empty if low > high. */
+typedef struct {
+    int64_t low, high;
+    uint64_t stride; /* 0 only for a single offset */
+} Offsets;
+
+/* The bytes that an access may touch: `size` of them, from any of the offsets in any of the objects. */
 typedef struct {
     RegionSet objects;
-    int64_t offset;  /* from the object's start */
-    uint64_t stride; /* unless 0, any multiple of it may be added */
-    uint64_t size;
+    Offsets offsets;
+    uint64_t size; /* 0 if unknown */
 } Field;
 
 typedef struct {
@@ -20,17 +26,23 @@ typedef struct {
 
 typedef struct {
     PointsTo *origins;
-    Map merged; /* the Field that each parameter, phi and select points at */
+    RegionSet own;
+    Map offsets; /* of each value that may point into `own`; a function stands for its result */
     LIST(FieldWrite) writes;
+    bool changed;
 } Fields;
 
-/* Gathers the writes to these regions. */
-Fields find_fields(PointsTo *origins, Module module, RegionSet regions);
+/* A read is followed back through so many copies. */
+enum { MOST_COPIES = 3 };
 
-/* A size of 0 is unknown. */
-Field field_at(Fields *fields, Value address, uint64_t size);
+Fields find_fields(PointsTo *origins, Module module, RegionSet own);
 
-/* Whether a read may see that write. */
-bool sees(Field read, Field written);
+/* An access at `shift` past the address. */
+Field field_at(Fields *fields, Value address, Offsets shift, uint64_t size);
+
+/* How far past the start of a write a read that sees it may start. Empty if it cannot see it. */
+Offsets overlap(Field read, Field written);
+
+static inline bool is_empty(Offsets offsets) { return offsets.low > offsets.high; }
 
 #endif

@@ -17,13 +17,11 @@ typedef struct {
 /* `size` bytes (0: unknown), `shift` past the address. */
 typedef struct {
     Value address;
-    int64_t shift;
+    Offsets shift;
     uint64_t size;
     Type type;
     int copies; /* that the read has been followed back through */
 } Read;
-
-enum { MOST_COPIES = 3 };
 
 static RegionSet private_region(const OriginRules *rules, Value object) {
     MapValue *region = map_at(rules->private_regions, object);
@@ -49,9 +47,9 @@ static RegionSet origin_of_source(PointsTo *analysis, Value value) {
 /* The slots that a read of the arena may touch: if it is indexed, all that its strides can reach. */
 static RegionSet slots_read(const Kernel *nam, Read read) {
     AddressSum from = sum_of_address(read.address);
-    from.offset += read.shift;
-    uint64_t size = read.size;
-    bool is_known = is_arena(from.base) && size;
+    from.offset += read.shift.low;
+    uint64_t size = read.size + (uint64_t)(read.shift.high - read.shift.low);
+    bool is_known = is_arena(from.base) && read.size;
     uint64_t stride = 0;
     EACH(term, from.terms) stride |= (uint64_t)term->scale;
     stride &= -stride;
@@ -75,31 +73,24 @@ static bool is_punned(OriginRules *rules, RegionSet from) {
 
 static RegionSet origin_of(PointsTo *analysis, Read read);
 
-static RegionSet origin_of_write(PointsTo *analysis, const FieldWrite *write, Read read, Field field) {
+/* `within` is where the read starts in what was written. */
+static RegionSet origin_of_write(PointsTo *analysis, const FieldWrite *write, Read read, Offsets within) {
     Value instruction = write->instruction;
     if (LLVMIsAStoreInst(instruction)) return regions_of(analysis, operand(instruction, 0));
-    if (is_access(instruction) || write->to.stride || field.stride || read.copies == MOST_COPIES)
-        return contents_of(analysis, field.objects & write->to.objects);
-    return origin_of(
-        analysis, (Read){operand(instruction, 1), field.offset - write->to.offset, read.size, NULL, read.copies + 1});
+    if (is_access(instruction) || read.copies == MOST_COPIES) return contents_of(analysis, write->to.objects);
+    return origin_of(analysis, (Read){operand(instruction, 1), within, read.size, NULL, read.copies + 1});
 }
 
-/* What the writes to that field stored; or, if none is found but of NULL, all that the objects hold. */
 static RegionSet contents_of_field(PointsTo *analysis, Read read, RegionSet objects) {
     Fields *fields = ((OriginRules *)analysis->rules)->fields;
     if (!fields || !objects || !read.size) return contents_of(analysis, objects);
-    Field field = field_at(fields, read.address, read.size);
-    field.offset += read.shift;
+    Field field = field_at(fields, read.address, read.shift, read.size);
     RegionSet found = 0;
-    bool is_written = false;
     EACH(write, fields->writes) {
-        if (!sees(field, write->to)) continue;
-        found |= origin_of_write(analysis, write, read, field);
-        bool is_null = LLVMIsAStoreInst(write->instruction) && is_pointer(accessed_type(write->instruction)) &&
-                       LLVMIsNull(operand(write->instruction, 0));
-        is_written |= !is_null;
+        Offsets within = overlap(field, write->to);
+        if (!is_empty(within)) found |= origin_of_write(analysis, write, read, within);
     }
-    return is_written ? found : contents_of(analysis, objects);
+    return found;
 }
 
 static RegionSet origin_of(PointsTo *analysis, Read read) {
@@ -131,19 +122,26 @@ RegionSet slots_where(const Kernel *nam, bool (*test)(const Kernel *nam, size_t 
     return passing & ~failing;
 }
 
-/* The exceptions to E1007. Whether a bare pointer counts as atomic is not known yet. */
-static bool may_overlap(const PointerSlot *a, const PointerSlot *b) {
-    if (a->extent == NAM_EXTENT_CELLS && b->extent == NAM_EXTENT_CELLS) return a->element_size == b->element_size;
-    return (a->is_atomic || a->extent == NAM_EXTENT_VECTOR) && (b->is_atomic || b->extent == NAM_EXTENT_VECTOR);
+/* Whether a bare pointer counts as atomic is not known yet. */
+static bool may_be_atomic(const PointerSlot *slot) { return slot->is_atomic || slot->extent == NAM_EXTENT_VECTOR; }
+
+static RegionSet cells_of_size(const Signature *of, uint64_t size) {
+    RegionSet found = 0;
+    for (size_t i = 0; i < of->slots.count; i++)
+        if (of->slots.at[i].extent == NAM_EXTENT_CELLS && of->slots.at[i].element_size == size) found |= slot_region(i);
+    return found;
 }
 
+/* The exceptions to E1007: cells of one size, and atomics. */
 RegionSet with_overlaps(const Kernel *nam, RegionSet regions) {
-    RegionSet found = regions;
-    const PointerSlot *slots = nam->signature->slots.at;
-    for (size_t i = 0; i < nam->signature->slots.count; i++)
-        for (size_t j = 0; j < nam->signature->slots.count && (regions & slot_region(i)); j++)
-            if (may_overlap(&slots[i], &slots[j])) found |= slot_region(j);
-    return found;
+    RegionSet found = regions, atomics = 0;
+    for (size_t i = 0; i < nam->signature->slots.count && (regions & FROM_SLOTS); i++) {
+        const PointerSlot *slot = &nam->signature->slots.at[i];
+        if (may_be_atomic(slot)) atomics |= slot_region(i);
+        if (slot->extent == NAM_EXTENT_CELLS && (regions & slot_region(i)))
+            found |= cells_of_size(nam->signature, slot->element_size);
+    }
+    return regions & atomics ? found | atomics : found;
 }
 
 static PointsTo *solve_origins(const Kernel *nam, Map *private_regions, Fields *fields) {
@@ -161,7 +159,7 @@ static PointsTo *solve_origins(const Kernel *nam, Map *private_regions, Fields *
 
 PointsTo *find_origins(const Kernel *nam) { return solve_origins(nam, NEW(Map), NULL); }
 
-PointsTo *guess_origins(PointsTo *origins) {
+PointsTo *narrow_origins(PointsTo *origins) {
     const OriginRules *rules = origins->rules;
     Fields *fields = NEW(Fields);
     *fields = find_fields(origins, rules->nam->module, FROM_OWN);

@@ -27,8 +27,8 @@ static inline RegionSet slot_region(size_t slot) { return REGION(FIRST_SLOT_REGI
 
 PointsTo *find_origins(const Kernel *nam);
 
-/* Narrows them by telling the fields of the cell's own objects apart. See fields.h for why it is a guess. */
-PointsTo *guess_origins(PointsTo *origins);
+/* Narrows them by telling the fields of the cell's own objects apart, which takes longer. */
+PointsTo *narrow_origins(PointsTo *origins);
 
 /* The regions that hold only slots that pass the test. */
 RegionSet slots_where(const Kernel *nam, bool (*test)(const Kernel *nam, size_t slot));

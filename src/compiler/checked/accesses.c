@@ -29,12 +29,19 @@ static void check(Tracker *t, Value instruction, Value address, nam_event_kind k
     insert_before(instruction);
     Value bytes = is_access(instruction) ? ir_i64((int64_t)stored_size(accessed_type(instruction)))
                                          : ir_resize(operand(instruction, 2), i64);
-    Value passes = build_test(of, bytes);
+    Value passes = build_test(of, bytes), offset = of.offset;
+    if (regions_of(t->origins, address) & FROM_ANY_VECTOR) {
+        Value is_stored = ir_compare(LLVMIntEQ, of.extent, ir_i64((int64_t)NAM_IS_STORED));
+        Value stored_bytes = ir_select(is_stored, bytes, ir_i64(0));
+        Value is_inside = ir_call_named("__nam_is_in_vector", i32, VALUES(ir_to_bits(address), stored_bytes));
+        passes = ir_and(passes, ir_is_nonzero(is_inside));
+        offset = ir_select(is_stored, ir_to_bits(address), offset);
+    }
     bool may_fail = passes != ir_int(i1, 1),
          is_watched = t->objects.has_watched && may_have_flag(of.extent, NAM_IS_WATCHED);
     if (!may_fail && !is_watched) return;
     Value event = ir_add(ir_mul(site_of(t, instruction), ir_i32(NAM_EVENT_KINDS)), ir_i32(kind));
-    if (may_fail) ir_call_named(CHECK, void_type, VALUES(passes, event, of.offset, of.extent, bytes));
+    if (may_fail) ir_call_named(CHECK, void_type, VALUES(passes, event, offset, of.extent, bytes));
     if (is_watched) ir_call_named("__nam_watch_access", void_type, VALUES(event, of.offset, of.extent, bytes));
 }
 

@@ -5,6 +5,7 @@
 #include "abi/checked.h"
 #include "analysis/address.h"
 #include "ir/build.h"
+#include "passes/passes.h"
 
 int64_t slot_bounds_offset(const Kernel *nam, size_t slot) {
     return (int64_t)(nam->signature->arena_bytes - (nam->signature->slots.count - slot) * sizeof(nam_slot_bounds));
@@ -16,17 +17,7 @@ static Value enlarge_arena(Kernel *nam) {
     larger->arena_bytes = (uint32_t)(round_up(larger->arena_bytes, sizeof(nam_slot_bounds)) +
                                      larger->slots.count * sizeof(nam_slot_bounds));
     nam->signature = larger;
-
-    Value old = LLVMGetNamedGlobal(nam->module, ARENA);
-    Value arena = LLVMAddGlobal(nam->module, LLVMArrayType2(i8, larger->arena_bytes), "");
-    LLVMSetGlobalConstant(arena, true);
-    LLVMSetAlignment(arena, larger->arena_align);
-    if (old) {
-        LLVMReplaceAllUsesWith(old, arena);
-        LLVMDeleteGlobal(old);
-    }
-    rename_value(arena, ARENA);
-    return arena;
+    return resize_arena(nam);
 }
 
 static bool lies_in(const Parameter *param, int64_t offset) { return (uint64_t)offset - param->offset < param->size; }

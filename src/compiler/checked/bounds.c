@@ -38,9 +38,16 @@ static Value pointer_in(Value value, unsigned member) {
     return is_pointer(type_of(value)) ? value : ir_from_bits(value, pointer_type);
 }
 
-static Bounds unknown_unless_null(Value value, unsigned member) {
+/* The extent of a pointer whose object is lost. A trailing cell's element is the one argument that is in no vector. */
+static Value extent_of_stranger(const Tracker *t, Value pointer) {
+    RegionSet from = regions_of(t->origins, pointer);
+    RegionSet in_vectors = t->nam->flags & NAM_IS_COLLECTIVE ? FROM_ANY_VECTOR : FROM_VECTORS;
+    return ir_i64((int64_t)((from & FROM_ANY_VECTOR) && !(from & ~in_vectors) ? NAM_IS_STORED : NAM_IS_UNKNOWN));
+}
+
+static Bounds unknown_unless_null(const Tracker *t, Value value, unsigned member) {
     insert_after(value);
-    return whole(ir_select(ir_is_zero(pointer_in(value, member)), ir_i64(0), unknown_bounds().extent));
+    return whole(ir_select(ir_is_zero(pointer_in(value, member)), ir_i64(0), extent_of_stranger(t, value)));
 }
 
 static Bounds *entry_for(Tracker *t, Value value, unsigned member) {
@@ -97,7 +104,7 @@ static void add_place(ValueList *arguments, Value address, Bounds of_address, ui
 static uint64_t offset_in(Type type, unsigned member) { return member_count(type) ? member_offset(type, member) : 0; }
 
 static Bounds bounds_of_load(Tracker *t, Value load, unsigned member) {
-    if (!may_be_shadowed(t, address_of(load))) return unknown_unless_null(load, member);
+    if (!may_be_shadowed(t, address_of(load))) return unknown_unless_null(t, load, member);
     Bounds from = bounds_of(t, address_of(load));
     insert_after(load);
     ValueList arguments = {0};
@@ -105,6 +112,7 @@ static Bounds bounds_of_load(Tracker *t, Value load, unsigned member) {
     Value offset = ir_call_named("__nam_recall_offset", i64, arguments);
     PUSH(arguments, pointer_in(load, member));
     Value extent = ir_call_named("__nam_recall_extent", i64, arguments);
+    extent = ir_select(ir_compare(LLVMIntEQ, extent, unknown_bounds().extent), extent_of_stranger(t, load), extent);
     return (Bounds){ir_select(ir_is_zero(extent), ir_i64(0), offset), extent};
 }
 
@@ -149,7 +157,7 @@ static Bounds build_bounds(Tracker *t, Value value, unsigned member) {
     case LLVMInsertValue:
         return LLVMGetIndices(value)[0] == member ? bounds_of(t, operand(value, 1))
                                                   : bounds_in(t, operand(value, 0), member);
-    case LLVMIntToPtr: return unknown_unless_null(value, member);
+    case LLVMIntToPtr: return unknown_unless_null(t, value, member);
     default: return unknown_bounds();
     }
 }

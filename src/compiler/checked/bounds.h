@@ -1,8 +1,8 @@
 /* The bounds that travel with each pointer, as values of the IR.
  *
  * They follow arithmetic, phis and selects in registers, enter a function as extra parameters, leave it in variables of
- * the cell, and lie in a shadow while the pointer lies in one of the cell's own objects. A pointer from anywhere else
- * has unknown bounds. */
+ * the cell, and lie in a shadow while the pointer lies in one of the cell's own objects. A pointer that was read from
+ * a vector must point into one, and a pointer from anywhere else has unknown bounds. */
 #ifndef NAM_CHECKED_BOUNDS_H
 #define NAM_CHECKED_BOUNDS_H
 

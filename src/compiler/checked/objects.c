@@ -157,14 +157,21 @@ static void add_global(Kernel *nam, ObjectTable *table, Value global, const Map 
     set_extent(table, global, ir_i64((int64_t)extent));
 }
 
-/* A parameter's array has a name that ends with its number. The others belong to the collectives, and are trusted. */
+static void watch_tile(Kernel *nam, ObjectTable *table, Value tile, const char *name, uint64_t element_size) {
+    uint64_t extent = add_object(nam, format("the tile array `%s`", name), element_size);
+    set_extent(table, tile, ir_i64((int64_t)(extent | size_of(LLVMGlobalGetValueType(tile)) | NAM_IS_WATCHED | NAM_IS_TILE)));
+    table->has_watched = true;
+}
+
+/* A parameter's array has a name that ends with its number. Those of the collectives are trusted. */
 static void add_tile(Kernel *nam, ObjectTable *table, Value tile) {
-    const char *number = strrchr(name_of(tile), '_') + 1;
+    const char *name = name_of(tile);
+    if (starts_with(name, TILE_VARIABLE))
+        return watch_tile(nam, table, tile, strrchr(name, '.') + 1, element_size_of(LLVMGlobalGetValueType(tile)));
+    const char *number = strrchr(name, '_') + 1;
     if (!isdigit((unsigned char)*number)) return;
     const Parameter *param = &nam->signature->parameters.at[strtoul(number, NULL, 10)];
-    uint64_t extent = add_object(nam, format("the tile array `%s`", param->name), param->tile_element_bytes);
-    set_extent(table, tile, ir_i64((int64_t)(extent | param->tile_bytes | NAM_IS_WATCHED | NAM_IS_TILE)));
-    table->has_watched = true;
+    watch_tile(nam, table, tile, param->name, param->tile_element_bytes);
 }
 
 static uint64_t add_slot(Kernel *nam, const PointerSlot *slot) {
@@ -175,7 +182,7 @@ static uint64_t add_slot(Kernel *nam, const PointerSlot *slot) {
                                         [NAM_EXTENT_TILES] = "this tile's element"};
     bool is_whole = slot->extent == NAM_EXTENT_VECTOR;
     if (!slot->element_size && !is_whole) return NAM_IS_UNKNOWN;
-    uint64_t extent = add_object(nam, format("%s `%s`", kinds[slot->extent], slot->name), slot->element_size);
+    uint64_t extent = add_object(nam, format("%s `%s`", slot->is_whole_global ? "the global" : kinds[slot->extent], slot->name), slot->element_size);
     return slot->is_const || is_one_element(slot) ? extent : extent | NAM_IS_WATCHED;
 }
 

@@ -9,8 +9,11 @@
 #include "analysis/uniformity.h"
 #include "kernel.h"
 
-/* E0001, E0002, E0004, E0006 and E0007. Afterwards a plain variable is as good as a _Thread_local. */
+/* E0001, E0002, E0004 and E0006; and a global or a NAM_TILE variable that no nam can use. */
 void mark_host_only_code(Kernel *nam);
+
+/* E0007. Needs plan_globals, and comes before bind_globals. */
+void guard_globals(Kernel *nam);
 
 /* These two need calls inlined, and the entry not yet built. The first reports E0009 and finds whether the nam is
  * collective; the second marks E0012 and E0013. */

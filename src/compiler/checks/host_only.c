@@ -1,7 +1,13 @@
-/* Marks what only a host can do: call its libraries, allocate, use its widest floats, run assembly, share globals. */
+/* Marks what only a host can do: call its libraries, allocate, use its widest floats, run assembly, start threads. */
 #include "checks/checks.h"
 
 #include "ir/constants.h"
+#include "passes/passes.h"
+
+static const Refusal misplaced_tile = {
+    E_SIGNATURE, "this variable cannot have its NAM_TILE or NAM_PER_TILE",
+    "a NAM_TILE variable has a constant size and no initialiser: let the cells fill it in, and then call nam_sync; "
+    "NAM_PER_TILE is for a nam's parameters"};
 
 static bool is_heap_function(const char *name) {
     static const char *const names[] = {"malloc",   "calloc", "realloc",       "reallocarray",
@@ -39,6 +45,10 @@ static Refusal judge_call(Value call) {
     if (is_heap_function(name))
         return (Refusal){E_HEAP, format("`%s` needs a heap, which a device does not have", name),
                          "use a local array, or pass working memory as a per-cell argument or a slice"};
+    if (equal(name, MISPLACED_TILE)) return misplaced_tile;
+    if (starts_with(name, "__kmpc_") || starts_with(name, "omp_"))
+        return (Refusal){E_HOST_FUNCTION, "this needs OpenMP's threads, which a nam does not have",
+                         "the cells already run in parallel; of OpenMP, a nam can use `atomic` and `simd`"};
     if (is_host_intrinsic(name))
         return (Refusal){E_HOST_FUNCTION, format("the built-in `%s` exists only on the host", name + sizeof "llvm"),
                          "choose the plain C path under `#ifdef __NAM_DEVICE__`"};
@@ -79,20 +89,19 @@ static Refusal judge_types(Value instruction) {
     return (Refusal){0};
 }
 
-static Refusal judge_global(Value global) {
+static Refusal judge_global(const Kernel *nam, Value global) {
     const char *name = name_of(global);
+    if (starts_with(name, MISPLACED_TILE)) return misplaced_tile;
     if (is_arena(global) || is_tile(global)) return (Refusal){0};
     if (LLVMIsDeclaration(global) && (LLVMIsGlobalConstant(global) || LLVMIsThreadLocal(global)))
         return (Refusal){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
                          "define it in this file, or name its source with --with=FILE.c"};
-    if (LLVMIsGlobalConstant(global) || LLVMIsThreadLocal(global)) return (Refusal){0};
-    return (Refusal){E_WRITTEN_GLOBAL, format("`%s` is a global variable that something may write", name),
-                     "pass it as an argument, or make it const (or static, if nothing writes it); "
-                     "_Thread_local, or --private-globals, gives each cell a copy of its own"};
+    const GlobalVariable *variable = variable_of(nam, global);
+    return variable && variable->problem ? (Refusal){E_WRITTEN_GLOBAL, variable->problem, variable->help} : (Refusal){0};
 }
 
 /* `verdicts` remembers the answer for each constant, since tables can be large. */
-static Refusal judge_constant(Value constant, Map *verdicts) {
+static Refusal judge_constant(const Kernel *nam, Value constant, Map *verdicts) {
     if (!LLVMIsAConstant(constant) || LLVMIsAConstantInt(constant)) return (Refusal){0};
     MapValue *cached = map_at(verdicts, constant);
     if (cached->pointer) return *(Refusal *)cached->pointer;
@@ -100,27 +109,26 @@ static Refusal judge_constant(Value constant, Map *verdicts) {
     Map seen = {0};
     ValueList globals = {0};
     find_globals(constant, true, &seen, &globals);
-    for (size_t i = 0; i < globals.count && !verdict->code; i++) *verdict = judge_global(globals.at[i]);
+    for (size_t i = 0; i < globals.count && !verdict->code; i++) *verdict = judge_global(nam, globals.at[i]);
     return *verdict;
 }
 
-static Refusal judge(Value instruction, Map *verdicts) {
+static Refusal judge(const Kernel *nam, Value instruction, Map *verdicts) {
     Refusal verdict = judge_types(instruction);
     if (!verdict.code && (opcode_of(instruction) == LLVMCall || opcode_of(instruction) == LLVMCallBr))
         verdict = judge_call(instruction);
     for (unsigned i = 0; i < operand_count(instruction) && !verdict.code; i++)
-        verdict = judge_constant(operand(instruction, i), verdicts);
+        verdict = judge_constant(nam, operand(instruction, i), verdicts);
     return verdict;
 }
 
 void mark_host_only_code(Kernel *nam) {
     Map verdicts = {0};
     EACH_IN_MODULE(instruction, nam->module) {
-        Refusal verdict = judge(instruction, &verdicts);
+        Refusal verdict = judge(nam, instruction, &verdicts);
         if (!verdict.code) continue;
         Value place = instruction;
         while (LLVMIsAPHINode(place)) place = LLVMGetNextInstruction(place);
         mark_refusal(nam, place, verdict);
     }
-    EACH_GLOBAL(global, nam->module) LLVMSetThreadLocal(global, false);
 }

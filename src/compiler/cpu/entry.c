@@ -150,7 +150,7 @@ static bool is_host_only(Value call) {
     const char *name = callee_name(call);
     if (!LLVMIsDeclaration(callee_of(call)) || starts_with(name, "llvm.")) return false;
     return !is_collective(call) && !equal(name, FAIL) && !equal(name, ROW_NUMBER) && !equal(name, ROW_POINTER) &&
-           !equal(name, CELL_INDEX) && !equal(name, WATCH);
+           !equal(name, CELL_INDEX) && !equal(name, WATCH) && !equal(name, WAIT);
 }
 
 /* The nam was accepted, so the calls that a device cannot make are dead, even where this copy does not show it. */

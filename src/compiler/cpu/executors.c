@@ -7,6 +7,7 @@
 #include "cpu/jobs.h"
 #include "cpu/targets.h"
 #include "cpu/vector/vectorize.h"
+#include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "passes/passes.h"
 #include "pipeline.h"
@@ -20,6 +21,7 @@ enum { MOST_FOR_MORE_EXECUTORS = 12000 };
 static void lower_for_cpu(Kernel *nam) {
     PASS(nam->module, build_cpu_entry(nam));
     PASS(nam->module, optimize(nam));
+    PASS(nam->module, mark_busy_waits(nam));
     PASS(nam->module, build_cpu_entry(nam));
     PASS(nam->module, drop_host_only_code(nam));
     PASS(nam->module, initialize_cell_variables(nam));
@@ -92,6 +94,8 @@ void start_executors(Kernel *nam, CpuCode *code) {
     Executor shared = {.nam = *nam, .facts.lanes = 1};
     shared.nam.module = nam->portable;
     lower_for_cpu(&shared.nam);
+    ValueList waits = calls_to(shared.nam.module, WAIT);
+    EACH(wait, waits) replace(*wait, NULL);
     PASS(shared.nam.module, count_in_tallies(&shared));
     adopt_sites(nam, &shared.nam);
     shared.facts.steps = count_steps(entry_of(&shared.nam));
@@ -99,8 +103,9 @@ void start_executors(Kernel *nam, CpuCode *code) {
     size_t size = module_size(shared.nam.module);
     for (unsigned kind = 0; kind <= (size <= MOST_FOR_MORE_EXECUTORS ? NAM_EXECUTOR_AVX512 : 0); kind++) {
         shared.target = find_target(shared.nam.module, kind);
-        /* Cells that run one by one finish their reports, and meet the same race first on every processor. */
-        if (shared.target && shared.target->lanes > 1 && (nam->flags & NAM_IS_CHECKED)) continue;
+        /* Cells that run one by one release their locks, finish their reports, and meet the same race first on every
+         * processor. */
+        if (shared.target && shared.target->lanes > 1 && (waits.count || (nam->flags & NAM_IS_CHECKED))) continue;
         if (shared.target) start_job(build_executor, &shared, &code->assembly[kind]);
     }
 }
@@ -116,6 +121,7 @@ static void lower_for_debugger(Kernel *nam) {
     PASS(nam->module, allow_fast_math(nam));
     PASS(nam->module, mark_fault_sites(nam));
     PASS(nam->module, mark_host_only_code(nam));
+    PASS(nam->module, bind_globals(nam, false));
     PASS(nam->module, inline_collectives(nam));
     PASS(nam->module, build_cpu_entry(nam));
     PASS(nam->module, drop_host_only_code(nam));

@@ -4,6 +4,7 @@
 #include "frontend/frontend.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 /* Before the first priority that programs may use, so that their constructors and destructors can launch nams. */
@@ -169,7 +170,52 @@ static const char *executor_assembly(SignatureList nams, const CpuCode *executor
     return code.at;
 }
 
-const char *host_glue(SignatureList nams, const DeviceCode *device) {
+/* C cannot name a function's static from outside, but an assembler name can. clang emits a static last that is used
+ * last, so by the time that it comes to this pointer, it has made every variable that the name could mean. */
+static void write_accessor(Buffer *code, const char *specifiers, const char *accessor, const char *name) {
+    buffer_printf(code, "extern char %s_variable[] __asm__(\"", accessor);
+    for (const char *c = name; *c; c++) write_escaped(code, (unsigned char)*c);
+    buffer_printf(code, "\");\n__attribute__((nodebug)) static void *volatile %s_pointer = %s_variable;\n", accessor,
+                  accessor);
+    buffer_printf(code, "__attribute__((nodebug, no_profile_instrument_function)) %s void *%s(void) ", specifiers,
+                  accessor);
+    buffer_printf(code, "{ return %s_pointer; }\n", accessor);
+}
+
+#define EXPORTED "__attribute__((weak, visibility(\"hidden\")))"
+
+static const char *exported_accessor(uint64_t file_hash, const char *name) {
+    return format("__nam_static_%016" PRIx64, hash_bytes(file_hash, name, strlen(name)));
+}
+
+const char *export_glue(StringList statics, uint64_t file_hash) {
+    Buffer code = {0};
+    EACH(name, statics) write_accessor(&code, EXPORTED, exported_accessor(file_hash, *name), *name);
+    return statics.count ? appendix(code) : "";
+}
+
+/* Returns the initialisers of nam_entry_.globals and .initial_pointers. */
+static const char *write_globals(Buffer *code, const Signature *nam, size_t index, const uint64_t *file_hashes) {
+    Buffer list = {0};
+    EACH(use, nam->globals) {
+        const GlobalVariable *variable = use->variable;
+        if (!variable->is_sent) continue;
+        bool is_foreign = variable->file && variable->is_static;
+        const char *accessor = is_foreign ? exported_accessor(file_hashes[variable->file], variable->name)
+                                          : format("__nam_global_%zu_%zu", index, (size_t)(use - nam->globals.at));
+        if (is_foreign)
+            buffer_printf(code, EXPORTED " void *%s(void);\n", accessor);
+        else
+            write_accessor(code, "static", accessor, variable->name);
+        buffer_printf(&list, "%s, ", accessor);
+    }
+    if (!list.count) return "0, 0";
+    buffer_printf(code, "__attribute__((nodebug)) static void *(*const __nam_globals_%zu[])(void) = {%s};\n", index, list.at);
+    buffer_printf(code, "__attribute__((nodebug)) static uintptr_t __nam_initial_%zu[%zu];\n", index, nam->slots.count + 1);
+    return format("__nam_globals_%zu, __nam_initial_%zu", index, index);
+}
+
+const char *host_glue(SignatureList nams, const DeviceCode *device, const uint64_t *file_hashes) {
     Buffer code = {0}, entries = {0};
     const char *table = format("__attribute__((nodebug)) static const nam_entry_ __nam_entries[%zu]", nams.count);
     buffer_printf(&code, "%s;\n", table);
@@ -180,8 +226,9 @@ const char *host_glue(SignatureList nams, const DeviceCode *device) {
         force_definition(&code, nam);
         write_descriptor(&code, device->descriptors[i], i);
         write_stub(&code, nam, i);
-        buffer_printf(&entries, "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, __nam_descriptor_%zu, {%s}},\n",
-                      nam->name, i, i, declare_executors(&code, &device->executors[i]));
+        const char *executors = declare_executors(&code, &device->executors[i]);
+        buffer_printf(&entries, "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, __nam_descriptor_%zu, {%s}, %s},\n",
+                      nam->name, i, i, executors, write_globals(&code, &device->signatures[i], i, file_hashes));
     }
     buffer_printf(&code, "%s = {\n%s};\n", table, entries.at);
     write_registration(&code, "constructor", "nam_register_", nams.count);

@@ -23,11 +23,6 @@ static bool refuse_part(Reader r, const char *path, const char *problem, const c
     return refuse(r.param->at, format("`%s` of nam `%s` %s", path, r.nam->name, problem), help);
 }
 
-static bool is_slice(CXType type) {
-    return has_tag_prefix(type, "nam_slice_of_") || has_tag_prefix(type, "nam_slice_mut_of_") ||
-           has_tag_prefix(type, "nam_slice_atomic_of_");
-}
-
 static bool is_wide_float(CXType type) {
     enum CXTypeKind kind = kind_of(type);
     return kind == CXType_LongDouble || kind == CXType_Float128 || kind == CXType_Ibm128;
@@ -75,14 +70,7 @@ static bool add_slot(Reader r, const char *path, uint64_t offset, CXType pointer
     if (extent != NAM_EXTENT_VECTOR && !c_size_of(element))
         return refuse_part(r, path, format("has elements of type `%s`, which has no size", spelling_of(element)),
                            "give the elements a complete type; for raw bytes, take a `nam_slice(uint8_t)`");
-    PUSH(r.nam->slots, {.name = path,
-                        .offset = (uint32_t)offset,
-                        .extent = extent,
-                        .element_size = c_size_of(element),
-                        .element_align = c_align_of(element),
-                        .is_const = is_const(element),
-                        .is_atomic = is_atomic,
-                        .holds_pointers = !is_complete(element) || contains(element, is_pointer)});
+    PUSH(r.nam->slots, slot_for(path, offset, pointer, extent));
     return true;
 }
 

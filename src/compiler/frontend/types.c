@@ -70,3 +70,20 @@ bool contains(CXType type, bool (*test)(CXType)) {
         if (contains(clang_getCursorType(*field), test)) return true;
     return !is_pointer(type) && contains(inner_type(type), test);
 }
+
+bool is_slice(CXType type) {
+    return has_tag_prefix(type, "nam_slice_of_") || has_tag_prefix(type, "nam_slice_mut_of_") ||
+           has_tag_prefix(type, "nam_slice_atomic_of_");
+}
+
+PointerSlot slot_for(const char *path, uint64_t offset, CXType pointer, nam_extent extent) {
+    CXType element = inner_type(pointer);
+    return (PointerSlot){.name = path,
+                         .offset = (uint32_t)offset,
+                         .extent = extent,
+                         .element_size = c_size_of(element),
+                         .element_align = c_align_of(element),
+                         .is_const = is_const(element),
+                         .is_atomic = kind_of(element) == CXType_Atomic,
+                         .holds_pointers = !is_complete(element) || contains(element, is_pointer)};
+}

@@ -2,6 +2,7 @@
 #ifndef NAM_FRONTEND_TYPES_H
 #define NAM_FRONTEND_TYPES_H
 
+#include "frontend/signature.h"
 #include "frontend/view.h"
 
 enum CXTypeKind kind_of(CXType type);
@@ -21,6 +22,11 @@ bool is_pointer(CXType type);
 
 /* Whether it is a struct or union whose tag starts with this. */
 bool has_tag_prefix(CXType type, const char *prefix);
+
+/* Whether it is a nam_slice of any kind. */
+bool is_slice(CXType type);
+
+PointerSlot slot_for(const char *path, uint64_t offset, CXType pointer, nam_extent extent);
 
 /* What a pointer points at, or what an array, a vector, a complex or an _Atomic type is made of. The kind is
  * CXType_Invalid for any other type. A typedef's own alignment is kept. */

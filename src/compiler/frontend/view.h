@@ -15,8 +15,8 @@ typedef struct {
     CursorList nams;        /* their definitions, in order */
 } View;
 
-/* Reads `text` as the file `path`. `command` is clang and its flags. Function bodies are skipped. */
-View open_view(StringList command, const char *path, Buffer text);
+/* Reads `text` as the file `path`. `command` is clang and its flags. Skipping the functions' bodies makes it cheap. */
+View open_view(StringList command, const char *path, Buffer text, bool reads_bodies);
 void close_view(View *v);
 
 StringList included_files(const View *v);

@@ -175,6 +175,7 @@ const CellFunction *build_cell_function(const Kernel *nam) {
     if (!nam->cell_source) return NULL;
     Kernel copy = *nam;
     copy.module = nam->cell_source;
+    copy.is_cell_function = true;
     bool is_plain = !nam->flags && module_size(nam->module) <= MOST_WHEN_LOWERED;
     const CellFunction *made = is_plain ? compile_copy(&copy) : NULL;
     LLVMDisposeModule(copy.module);

@@ -1,6 +1,7 @@
 #include "ir/source.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 #include <unistd.h>
 
 /* clang splits a path in two at the longest prefix that it shares with the working directory. */
@@ -21,6 +22,13 @@ static Location location_at(LLVMMetadataRef place) {
 }
 
 Location location_of(Value instruction) { return location_at(LLVMInstructionGetDebugLoc(instruction)); }
+
+char source_character(Location at) {
+    Buffer text = {0};
+    const char *line = at.file && at.column && read_file(at.file, &text) ? text.at : NULL;
+    for (unsigned number = 1; line && number < at.line; number++) line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
+    return line && at.column <= strcspn(line, "\n") ? line[at.column - 1] : 0;
+}
 
 unsigned inline_depth(Value instruction) {
     unsigned depth = 0;

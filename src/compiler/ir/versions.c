@@ -29,3 +29,17 @@ Value ir_masked_call(Value intrinsic, ValueList arguments, unsigned address, uns
 }
 
 #endif
+
+bool only_reads_argument(Value call, unsigned argument) {
+    Value callee = callee_of(call);
+    if (!callee || argument >= LLVMCountParams(callee)) return false;
+    unsigned index = argument + 1;
+#if LLVM_VERSION_MAJOR >= 21
+    LLVMAttributeRef captures = LLVMGetEnumAttributeAtIndex(callee, index, LLVMGetEnumAttributeKindForName("captures", 8));
+    bool is_dropped = captures && LLVMGetEnumAttributeValue(captures) == 0;
+#else
+    bool is_dropped = has_attribute(callee, index, "nocapture");
+#endif
+    bool only_reads = has_attribute(callee, index, "readonly") || has_attribute(callee, index, "readnone");
+    return is_dropped && only_reads;
+}

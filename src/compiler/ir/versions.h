@@ -21,6 +21,9 @@
 #define FIX_IRREDUCIBLE "fix-irreducible"
 #endif
 
+/* Whether a call is known neither to write through an argument nor to keep it. */
+bool only_reads_argument(Value call, unsigned argument);
+
 /* Of a switch. Successor 0 is the default, and has none. */
 Value case_value(Value choice, unsigned successor);
 

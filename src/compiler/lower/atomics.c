@@ -2,6 +2,7 @@
  * in device memory if the variant may use it. */
 #include "lower/atomics.h"
 
+#include "analysis/float_bounds.h"
 #include "analysis/origins.h"
 #include "ir/build.h"
 #include "lower/lower.h"
@@ -153,13 +154,31 @@ uint32_t optional_features(const Kernel *nam) {
     return features;
 }
 
+/* GPUs flush subnormals in their atomic addition of floats, whatever the module asks for. From this size up, a term
+ * neither feels a subnormal nor leaves one. A smaller one is added by compare-and-swap, unless it changes nothing. */
+static void emulate_tiny_terms(Value add) {
+    insert_before(add);
+    Value size = ir_intrinsic("fabs", f32, VALUES(operand(add, 1)));
+    Value tiny = fork_instruction(add, LLVMBuildFCmp(builder(), LLVMRealOLT, size, LLVMConstReal(f32, 0x1p-101), ""));
+    if (is_relaxed(tiny)) {
+        insert_before(tiny);
+        Value bits = load_atomically(i32, address_of(tiny), LLVMAtomicOrderingMonotonic), old = ir_from_bits(bits, f32);
+        replace(fork_instruction(tiny, ir_compare(LLVMIntEQ, ir_to_bits(updated(tiny, old)), bits)), old);
+    }
+    emulate_in_place(tiny);
+}
+
 void expand_float_adds(Variant *code) {
     if (!optional_features(&code->nam)) return;
     PointsTo *origins = find_origins(&code->nam);
-    ValueList emulated = {0};
-    EACH_IN_MODULE(add, code->nam.module)
-        if (is_update(add, LLVMAtomicRMWBinOpFAdd) &&
-            (!(code->features & feature_for(add)) || (regions_of(origins, address_of(add)) & FROM_TILE)))
+    ValueList emulated = {0}, flushing = {0};
+    EACH_IN_MODULE(add, code->nam.module) {
+        if (!is_update(add, LLVMAtomicRMWBinOpFAdd)) continue;
+        if (!(code->features & feature_for(add)) || (regions_of(origins, address_of(add)) & FROM_TILE))
             PUSH(emulated, add);
+        else if (type_of(add) == f32 && lower_bound(operand(add, 1)) < 0x1p-100)
+            PUSH(flushing, add);
+    }
     EACH(add, emulated) emulate_in_place(*add);
+    EACH(add, flushing) emulate_tiny_terms(*add);
 }

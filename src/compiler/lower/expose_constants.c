@@ -4,19 +4,21 @@
 #include "ir/build.h"
 #include "support/bug.h"
 
-static bool needs_instructions(Value constant) {
-    if (LLVMIsAGlobalVariable(constant) || LLVMIsAConstantExpr(constant)) return true;
+/* `only` is the set of globals to expose, or NULL for all of them and for every constant expression. */
+static bool needs_instructions(Value constant, const Map *only) {
+    if (LLVMIsAGlobalVariable(constant)) return !only || set_has(only, constant);
+    if (LLVMIsAConstantExpr(constant) && !only) return true;
     if (!LLVMIsAConstant(constant) || LLVMIsAGlobalValue(constant)) return false;
     for (unsigned i = 0; i < operand_count(constant); i++)
-        if (needs_instructions(operand(constant, i))) return true;
+        if (needs_instructions(operand(constant, i), only)) return true;
     return false;
 }
 
 static Value opaque(Value value) { return LLVMIsAConstant(value) ? ir_freeze(value) : value; }
 
 /* The first operand is kept opaque, or the builder would fold the expression up again. */
-static Value rebuild(Value constant, Map *built) {
-    if (!needs_instructions(constant)) return constant;
+static Value rebuild(Value constant, const Map *only, Map *built) {
+    if (!needs_instructions(constant, only)) return constant;
     Value result = map_get(built, constant).pointer;
     if (result) return result;
     LLVMOpcode opcode = opcode_of(constant);
@@ -24,7 +26,7 @@ static Value rebuild(Value constant, Map *built) {
         result = opaque(constant);
     } else {
         Value *parts = NEW_ARRAY(Value, operand_count(constant));
-        for (unsigned i = 0; i < operand_count(constant); i++) parts[i] = rebuild(operand(constant, i), built);
+        for (unsigned i = 0; i < operand_count(constant); i++) parts[i] = rebuild(operand(constant, i), only, built);
         if (!opcode)
             result = ir_gather(type_of(constant), parts);
         else if (opcode == LLVMGetElementPtr)
@@ -44,7 +46,7 @@ static Value rebuild(Value constant, Map *built) {
     return result;
 }
 
-void expose_constants(Module module, bool bare_globals) {
+static void expose(Module module, const Map *only, bool bare_globals) {
     EACH_FUNCTION(function, module) {
         if (LLVMIsDeclaration(function)) continue;
         Map built = {0};
@@ -52,9 +54,12 @@ void expose_constants(Module module, bool bare_globals) {
         EACH_IN_FUNCTION(instruction, function) {
             for (unsigned i = 0; i < operand_count(instruction); i++) {
                 Value used = operand(instruction, i);
-                if (needs_instructions(used) && (bare_globals || !LLVMIsAGlobalVariable(used)))
-                    LLVMSetOperand(instruction, i, rebuild(used, &built));
+                if (needs_instructions(used, only) && (bare_globals || !LLVMIsAGlobalVariable(used)))
+                    LLVMSetOperand(instruction, i, rebuild(used, only, &built));
             }
         }
     }
 }
+
+void expose_constants(Module module, bool bare_globals) { expose(module, NULL, bare_globals); }
+void expose_globals(Module module, const Map *globals) { expose(module, globals, true); }

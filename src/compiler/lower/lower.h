@@ -41,6 +41,7 @@ void merge_large_functions(Kernel *nam);
 void start_stack(Kernel *nam);
 void lower_faults(Kernel *nam);
 void gather_barriers(Kernel *nam);
+void add_driver_checks(Kernel *nam);
 void expand_memory_intrinsics(Kernel *nam);
 void expand_intrinsics(Kernel *nam);
 void expand_atomics(Kernel *nam);
@@ -54,6 +55,14 @@ void raise_alignment(Variant *code);
 void expand_float_adds(Variant *code);
 void place_objects(Variant *code);
 void vectorize_accesses(Variant *code);
+
+/* Functions of type void (void) that the emitter calls before and after the entry, if the module has them. */
+#define PROLOGUE "nam.prologue"
+#define EPILOGUE "nam.epilogue"
+
+static inline bool is_driver_check(Value function) {
+    return equal(name_of(function), PROLOGUE) || equal(name_of(function), EPILOGUE);
+}
 
 /* What is left for the emitter, besides the intrinsics of src/device/intrinsics.h. */
 #define ARENA_ADDRESS "nam.arena_address" /* ptr (void) */
@@ -72,5 +81,7 @@ void vectorize_accesses(Variant *code);
 /* Gives each use of a global or of a constant expression an instruction of its own function, down to a `freeze` of
  * the global. Without `bare_globals`, a global that is an operand itself is left. */
 void expose_constants(Module module, bool bare_globals);
+/* The same for a set of globals alone. */
+void expose_globals(Module module, const Map *globals);
 
 #endif

@@ -1,4 +1,4 @@
-/* Each cell has its own copy of a _Thread_local, and so of any constant that points at one. The entry fills them in,
+/* Each cell has its own copy of a _Thread_local, and so of any constant that points at one or into the arena. The entry fills them in,
  * after which their initialisers mean nothing. */
 #include "passes/passes.h"
 
@@ -13,7 +13,7 @@ static bool points_at_cell_variable(Value constant) {
     ValueList named = {0};
     find_globals(LLVMGetInitializer(constant), true, &seen, &named);
     EACH(global, named)
-        if (!LLVMIsGlobalConstant(*global)) return true;
+        if (!LLVMIsGlobalConstant(*global) || is_arena(*global)) return true;
     return false;
 }
 
@@ -27,14 +27,22 @@ static Value add_constant(Module module, const unsigned char *bytes, uint64_t si
     return constant;
 }
 
+static void store_at(Value place, Value address, unsigned align, bool only_preset) {
+    if (only_preset) {
+        Value old = ir_load(type_of(address), place, align);
+        address = ir_select(ir_compare(LLVMIntEQ, ir_to_bits(old), ir_i64(NAM_PRESET_POINTER)), address, old);
+    }
+    ir_store(address, place, align);
+}
+
 /* Stores one address at each of the offsets: by a loop over a table of them, unless they are few. */
-static void store_address(Value variable, Value address, OffsetList offsets, Value next) {
+static void store_address(Value variable, Value address, OffsetList offsets, bool only_presets, Value next) {
     enum { FEW = 3 };
     unsigned align = LLVMGetAlignment(variable), common = align;
     EACH(offset, offsets) common = align_at(common, (int64_t)*offset);
     if (offsets.count <= FEW) {
         EACH(offset, offsets)
-            ir_store(address, ir_offset_by(variable, (int64_t)*offset), align_at(align, (int64_t)*offset));
+            store_at(ir_offset_by(variable, (int64_t)*offset), address, align_at(align, (int64_t)*offset), only_presets);
         return;
     }
     Value table = add_constant(LLVMGetGlobalParent(variable), (const unsigned char *)offsets.at,
@@ -44,14 +52,14 @@ static void store_address(Value variable, Value address, OffsetList offsets, Val
     insert_at_end(loop);
     Value index = ir_phi(i32), following = ir_add(index, ir_i32(1));
     Value offset = ir_load(i64, LLVMBuildInBoundsGEP2(builder(), i64, table, &index, 1, ""), 0);
-    ir_store(address, ir_offset(variable, offset), common);
+    store_at(ir_offset(variable, offset), address, common, only_presets);
     ir_branch(ir_compare(LLVMIntEQ, following, ir_i32((int64_t)offsets.count)), after, loop);
     add_incoming(index, ir_i32(0), before);
     add_incoming(index, following, loop);
     insert_before(next);
 }
 
-static void store_addresses(Value variable, AddressUseList uses, Value next) {
+void store_addresses(Value variable, AddressUseList uses, bool only_presets, Value next) {
     Map offsets = {0};
     ValueList addresses = {0};
     EACH(use, uses) {
@@ -63,7 +71,7 @@ static void store_addresses(Value variable, AddressUseList uses, Value next) {
         PUSH(*(OffsetList *)entry->pointer, use->offset);
     }
     EACH(address, addresses)
-        store_address(variable, *address, *(OffsetList *)map_get(&offsets, *address).pointer, next);
+        store_address(variable, *address, *(OffsetList *)map_get(&offsets, *address).pointer, only_presets, next);
 }
 
 /* `next` is the instruction that this code goes before. */
@@ -73,6 +81,7 @@ static void initialize(Value variable, Value next) {
     uint64_t size = size_of(type_of(initial));
     unsigned align = MAX(LLVMGetAlignment(variable), MAX(4, align_of(type_of(initial))));
     LLVMSetAlignment(variable, align);
+    if (LLVMIsUndef(initial)) return;
     if (size <= SMALL) {
         ir_store(initial, variable, align);
     } else if (LLVMIsNull(initial)) {
@@ -83,7 +92,7 @@ static void initialize(Value variable, Value next) {
         write_constant(initial, bytes, 0, &addresses);
         Value image = add_constant(LLVMGetGlobalParent(variable), bytes, size, align);
         LLVMBuildMemCpy(builder(), variable, align, image, align, ir_i64((int64_t)size));
-        store_addresses(variable, addresses, next);
+        store_addresses(variable, addresses, false, next);
     }
     LLVMSetInitializer(variable, LLVMGetUndef(type_of(initial)));
 }

@@ -40,28 +40,31 @@ static bool is_bare_pointer(const Kernel *nam, size_t slot) {
     return pointer->extent == NAM_EXTENT_VECTOR && !pointer->is_const;
 }
 
-/* A local struct may hold shared pointers that are only read, beside others that are written through. The scheduler
- * must allow for the worst, but E1009 should not. */
-static void doubt_shared_writes(const Kernel *nam, PointsTo *origins, Effects *found) {
+/* A local struct may hold shared pointers that are only read, beside others that are written through. That is no
+ * reason for E1009. */
+static void narrow_shared_writes(const Kernel *nam, PointsTo *origins, Effects *found) {
     if (!found->writes_stored_plainly && !(found->written_plainly & slots_where(nam, is_bare_pointer))) return;
-    Effects likely = effects_of(nam, guess_origins(origins));
-    found->written_plainly &= likely.written_plainly;
-    found->writes_stored_plainly &= likely.writes_stored_plainly;
+    Effects narrow = effects_of(nam, narrow_origins(origins));
+    found->written_plainly &= narrow.written_plainly;
+    found->writes_stored_plainly &= narrow.writes_stored_plainly;
 }
 
 void find_effects(Kernel *nam) {
     PointsTo *origins = find_origins(nam);
     Effects found = effects_of(nam, origins);
-    doubt_shared_writes(nam, origins, &found);
+    narrow_shared_writes(nam, origins, &found);
     RegionSet escaping = contents_of(origins, FROM_VECTORS);
     nam->slot_flags = NEW_ARRAY(uint32_t, nam->signature->slots.count);
     for (size_t i = 0; i < nam->signature->slots.count; i++) {
         nam->slot_flags[i] = flags_of_slot(&nam->signature->slots.at[i], slot_region(i), &found);
         if (escaping & slot_region(i)) nam->slot_flags[i] |= NAM_SLOT_ESCAPES;
     }
+    if (escaping & FROM_CONSTANT) nam->flags |= NAM_STORES_CONSTANTS;
     if (found.read & FROM_ANY_VECTOR) nam->flags |= NAM_READS_STORED;
     if (found.written & FROM_ANY_VECTOR) nam->flags |= NAM_WRITES_STORED;
     if (found.writes_stored_plainly) nam->flags |= NAM_NEEDS_UNCHECKED;
+    EACH_GLOBAL(global, nam->module)
+        if (starts_with(name_of(global), TILE_VARIABLE)) nam->flags |= NAM_HAS_TILE_MEMORY;
     EACH_FUNCTION(function, nam->module)
         if (starts_with(name_of(function), "__nam_print_reserve")) nam->flags |= NAM_MAY_PRINT;
 }

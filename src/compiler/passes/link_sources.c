@@ -38,7 +38,7 @@ static void make_optional(Module module, bool keep_entries) {
 
 static bool is_missing(Value global) {
     const char *name = name_of(global);
-    return LLVMIsDeclaration(global) && !starts_with(name, "llvm.") && !starts_with(name, "__nam_");
+    return LLVMIsDeclaration(global) && !starts_with(name, "llvm.") && !starts_with(name, "__nam_") && !starts_with(name, "nam.");
 }
 
 /* Whether `provider` defines something that `module` lacks. With no provider: whether it lacks anything. */
@@ -56,14 +56,20 @@ static bool can_use(Module module, Module provider) {
     return false;
 }
 
+static Module load_source(const char *path, size_t file) {
+    Module module = load_module(path, false);
+    declare_tile_variables(module);
+    note_file_of_globals(module, file);
+    return module;
+}
+
 /* Merges all the helpers first, so that each static variable is linked once however they call each other. */
 static Module load_helpers(const DeviceJob *job) {
     Module merged = NULL;
     for (size_t i = 0; i < job->extra.helper_count; i++) {
         const char *path = job->extra.helper(job->extra.context, i);
         if (!path) return NULL;
-        Module helper = load_module(path, false);
-        settle_globals(helper, job, path, true);
+        Module helper = load_source(path, i + 1);
         make_optional(helper, false);
         EACH_FUNCTION(function, helper) set_linkage(function, LLVMWeakODRLinkage);
         EACH_GLOBAL(global, helper) set_linkage(global, LLVMWeakODRLinkage);
@@ -78,7 +84,7 @@ static Module load_helpers(const DeviceJob *job) {
 
 /* Returns NULL if a helper source does not compile. */
 Module link_sources(const DeviceJob *job) {
-    Module module = load_module(job->bitcode, false);
+    Module module = load_source(job->bitcode, 0);
     make_optional(module, true);
     /* With helpers, the file's functions that only they call must still be there. */
     Module reached = job->extra.helper_count ? LLVMCloneModule(module) : module;
@@ -88,7 +94,6 @@ Module link_sources(const DeviceJob *job) {
     if (needs_helpers && !helpers) return NULL;
     if (!helpers || !can_use(reached, helpers)) module = reached, helpers = NULL;
 
-    settle_globals(module, job, job->bitcode, false);
     if (helpers && LLVMLinkModules2(module, helpers)) bug("cannot link the helper sources");
     EACH_FUNCTION(function, module)
         if (!is_entry_wrapper(function)) set_linkage(function, LLVMInternalLinkage);

@@ -8,9 +8,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool has_target_feature(Value function, const char *feature) {
+    static const char key[] = "target-features";
+    LLVMAttributeRef list = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
+    unsigned length = 0;
+    const char *features = list ? LLVMGetStringAttributeValue(list, &length) : "";
+    return strstr(format(",%.*s,", (int)length, features), format(",+%s,", feature));
+}
+
+static bool host_fuses(Value function, Type type) {
+    bool is_arm = starts_with(LLVMGetTarget(LLVMGetGlobalParent(function)), "aarch64");
+    if (type == f16) return has_target_feature(function, is_arm ? "fullfp16" : "avx512fp16");
+    return is_arm || has_target_feature(function, "fma") || has_target_feature(function, "fma4");
+}
+
+/* clang marks what -ffp-contract=on allows to be fused, and the host fuses that if it has the instruction. */
+static void contract_as_host(Value function) {
+    EACH_IN_FUNCTION(call, function) {
+        if (!is_intrinsic(call, "fmuladd")) continue;
+        insert_before(call);
+        replace(call, host_fuses(function, lane_type(type_of(call)))
+                          ? ir_intrinsic("fma", type_of(call), arguments_of(call))
+                          : ir_binary(LLVMFAdd, ir_binary(LLVMFMul, operand(call, 0), operand(call, 1)), operand(call, 2)));
+    }
+}
+
 static void normalize_function(Value function) {
     static const char *const unwanted[] = {"target-cpu", "target-features", "tune-cpu", "min-legal-vector-width",
                                            "optnone",    "optsize",         "minsize",  "cold"};
+    if (!LLVMIsDeclaration(function) && !is_library(function)) contract_as_host(function);
     for (size_t i = 0; i < COUNT_OF(unwanted); i++) remove_attribute(function, LLVMAttributeFunctionIndex, unwanted[i]);
     if (LLVMIsDeclaration(function)) return;
     /* LLVM must not invent calls of the C library, nor turn switches into tables in memory. */

@@ -3,11 +3,14 @@
 #define NAM_PASSES_PASSES_H
 
 #include "compile.h"
+#include "ir/constants.h"
 #include "kernel.h"
 
 /* On a whole file. */
 Module link_sources(const DeviceJob *job);
-void settle_globals(Module module, const DeviceJob *job, const char *path, bool is_helper);
+void declare_tile_variables(Module module);
+void note_file_of_globals(Module module, size_t file);
+bool settle_globals(Module module, const DeviceJob *job, GlobalList *globals);
 void normalize(Module module);
 void call_math_library(Module module);
 void link_library(Module module, const char *path);
@@ -20,6 +23,8 @@ void lower_indirect_calls(Module module);
 void mark_fault_sites(Kernel *nam);
 void allow_fast_math(Kernel *nam);
 void inline_calls(Kernel *nam);
+void plan_globals(Kernel *nam, const DeviceJob *job);
+void bind_globals(Kernel *nam, bool uses_variables);
 void inline_collectives(Kernel *nam);
 void guard_alignment(Kernel *nam);
 void describe_aliasing(Kernel *nam);
@@ -28,6 +33,8 @@ void build_entry(Kernel *nam);
 void optimize(Kernel *nam);
 void find_effects(Kernel *nam);
 void initialize_cell_variables(Kernel *nam);
+void mark_busy_waits(Kernel *nam);
+void inline_waits(Kernel *nam);
 
 /* What passes share. */
 
@@ -35,6 +42,13 @@ void initialize_cell_variables(Kernel *nam);
 Value add_fault_site(Kernel *nam, Value instruction, uint32_t code, const char *text);
 /* Inserts a call of FAIL. */
 void build_failure(Value site);
+
+/* Before `next`, stores each address at its offset in a variable; with `only_presets`, just where the variable holds
+ * NAM_PRESET_POINTER. */
+void store_addresses(Value variable, AddressUseList uses, bool only_presets, Value next);
+
+/* Makes the arena as large as the signature says, and returns it. */
+Value resize_arena(const Kernel *nam);
 
 /* Changes the linkage of a definition that other modules can see, and takes it out of its comdat. */
 void set_linkage(Value global, LLVMLinkage linkage);
@@ -48,6 +62,9 @@ Value call_instead(Value function, Value call);
 
 /* Stands for a call through a pointer to no function, until it becomes a fault site. */
 #define BAD_CALL "nam.bad_call"
+
+/* Stands for a variable that cannot have its NAM_TILE or NAM_PER_TILE, until that is reported. */
+#define MISPLACED_TILE "nam.misplaced_tile"
 
 /* Keeps the optimiser from reshaping a loop; see anchor_loops.c. */
 #define ANCHOR "nam.anchor"

@@ -1,119 +1,148 @@
-/* Decides what each global variable is to a nam. A static that nothing in its file writes becomes constant, and under
- * --private-globals every other definition becomes _Thread_local. What stays plain is refused where it is used. */
+/* Lists the variables that the file's nams can reach, and finds out which the host may write. Those are sent at each
+ * launch. A static that neither side writes becomes a constant.
+ *
+ * A static counts as unwritten only if its address reaches nothing but loads, in its own function or in those that it
+ * is passed to. */
 #include "passes/passes.h"
 
-#include "analysis/calls.h"
-#include "analysis/origins.h"
 #include "ir/llvm_passes.h"
+#include "ir/versions.h"
 
-/* Regions of the points-to analysis: one for each variable under study, and these for all the rest. */
-enum { OUTSIDE, OTHER_STATICS, FIRST_LOCAL, LOCAL_REGIONS = 46, FIRST_STUDIED = FIRST_LOCAL + LOCAL_REGIONS };
-enum { STUDIED_AT_ONCE = REGION_COUNT - FIRST_STUDIED };
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
 
-typedef struct {
-    Map *regions;
-    bool is_closed; /* no other file can touch this one's variables */
-} WriteRules;
+/* Linking keeps a variable's section, but not its name or its linkage. So the section holds this, the file's number, `s`
+ * for a static or else `e`, and the name. */
+#define ORIGIN "nam.origin."
 
-static RegionSet source_region(PointsTo *analysis, Value value) {
-    const WriteRules *rules = analysis->rules;
-    if (LLVMIsACallInst(value)) return 0;
-    MapValue *region = map_at(rules->regions, value);
-    if (region->number) return REGION(region->number);
-    if (LLVMIsAAllocaInst(value)) return REGION(region->number = FIRST_LOCAL + rules->regions->count % LOCAL_REGIONS);
-    bool is_shared = !rules->is_closed && LLVMGetLinkage(value) != LLVMInternalLinkage && !LLVMIsGlobalConstant(value);
-    return REGION(is_shared ? OUTSIDE : OTHER_STATICS);
+static bool is_mutable(Value global) {
+    const char *name = name_of(global);
+    return !LLVMIsGlobalConstant(global) && !LLVMIsThreadLocal(global) && !starts_with(name, "llvm.") &&
+           !starts_with(name, "nam.") && !starts_with(name, "__nam_");
 }
 
-/* Whether a function with no body is known to leave alone what an argument points at. */
-static bool only_reads(Value call, unsigned argument) {
-    static const char *const readers[] = {"nam_vec_from_", "nam_vec_append_", "nam_write_", "nam_fill_", "printf",
-                                          "fprintf",       "dprintf",         "memcmp",     "bcmp",      "fwrite"};
-    static const char *const writers_of_first[] = {"sprintf", "snprintf", "memcpy", "memmove"};
-    static const char *const searches[] = {"strlen", "strnlen", "strcmp", "strncmp", "strchr",  "strrchr",
-                                           "strstr", "memchr",  "strspn", "strcspn", "strpbrk", "bsearch"};
-    Value callee = callee_of(call);
-    if (!callee) return false;
-    const char *name = name_of(callee);
-    if (starts_with(name, "llvm.") || starts_with(name, "__nam_")) return true;
-    if (ANY_OF(equal, name, readers) || ANY_OF(equal, name, searches)) return true;
-    if (ANY_OF(equal, name, writers_of_first)) return argument > 0;
-    return argument < LLVMCountParams(callee) && has_attribute(callee, argument + 1, "readonly");
+static bool is_static(Value global) { return LLVMGetLinkage(global) == LLVMInternalLinkage; }
+
+void note_file_of_globals(Module module, size_t file) {
+    EACH_GLOBAL(global, module)
+        if (is_mutable(global))
+            LLVMSetSection(global, format(ORIGIN "%zu%c%s", file, is_static(global) ? 's' : 'e', name_of(global)));
 }
 
-/* What an instruction hands to code that the analysis cannot see, or stores where it cannot follow. */
-static RegionSet handed_out(PointsTo *analysis, Value instruction) {
-    const WriteRules *rules = analysis->rules;
-    RegionSet regions = 0;
-    if (LLVMIsACallInst(instruction)) {
-        Value callee = defined_callee(instruction);
-        for (unsigned i = callee ? LLVMCountParams(callee) : 0; i < LLVMGetNumArgOperands(instruction); i++)
-            if (!only_reads(instruction, i) && !call_attribute(instruction, i, "byval") &&
-                bits_of(type_of(operand(instruction, i))) >= 64)
-                regions |= regions_of(analysis, operand(instruction, i));
-    } else if (LLVMIsAReturnInst(instruction) && operand_count(instruction)) {
-        Value function = function_of(instruction);
-        bool is_visible = !rules->is_closed && LLVMGetLinkage(function) != LLVMInternalLinkage;
-        EACH_USER(user, function) is_visible |= callee_of(user) != function;
-        if (is_visible) regions = regions_of(analysis, operand(instruction, 0));
-    } else if (LLVMIsAStoreInst(instruction) && is_pointer(accessed_type(instruction)) &&
-               !regions_of(analysis, address_of(instruction))) {
-        regions = regions_of(analysis, operand(instruction, 0));
+static GlobalVariable take_origin(Value global) {
+    char *rest;
+    size_t file = strtoul(LLVMGetSection(global) + strlen(ORIGIN), &rest, 10);
+    GlobalVariable variable = {format("%s", name_of(global)), format("%s", rest + 1), file, .is_static = *rest == 's'};
+    LLVMSetSection(global, "");
+    return variable;
+}
+
+static bool call_only_reads(Value call, Value pointer) {
+    for (unsigned i = 0; i < operand_count(call); i++)
+        if (operand(call, i) == pointer && !call_attribute(call, i, "byval") && !only_reads_argument(call, i))
+            return false;
+    return true;
+}
+
+static bool is_only_read(Value pointer, Map *seen) {
+    if (!set_add(seen, pointer)) return true;
+    EACH_USER(user, pointer) {
+        LLVMOpcode opcode = opcode_of(user);
+        bool derives = opcode == LLVMGetElementPtr || opcode == LLVMPHI || opcode == LLVMSelect;
+        bool reads = opcode == LLVMICmp || (opcode == LLVMLoad && !LLVMGetVolatile(user)) ||
+                     (opcode == LLVMCall && call_only_reads(user, pointer));
+        if (!reads && !(derives && is_only_read(user, seen))) return false;
     }
-    return regions;
+    return true;
 }
 
-static RegionSet written_regions(PointsTo *analysis, Module module) {
-    RegionSet written = 0, exposed = REGION(OUTSIDE);
-    EACH_IN_MODULE(instruction, module) {
-        if (written_address(instruction)) written |= regions_of(analysis, written_address(instruction));
-        exposed |= handed_out(analysis, instruction);
+/* Makes a module fit for is_only_read, and for nothing else. */
+static Module infer_readers(Module module) {
+    EACH_FUNCTION(function, module) remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    run_llvm(module, "inferattrs,function(sroa),cgscc(function-attrs)");
+    return module;
+}
+
+static bool may_be_written(Value global) { return !is_static(global) || !is_only_read(global, &(Map){0}); }
+
+/* clang numbers the names that clash in an order that differs between the two sides. */
+static bool has_lasting_name(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return !dot || (dot != name && !isdigit((unsigned char)dot[1]));
+}
+
+StringList written_statics(const char *host_view) {
+    StringList names = {0};
+    Module host = infer_readers(load_module(host_view, false));
+    EACH_GLOBAL(global, host)
+        if (is_mutable(global) && is_static(global) && has_lasting_name(name_of(global)) && may_be_written(global))
+            PUSH(names, format("%s", name_of(global)));
+    LLVMDisposeModule(host);
+    return names;
+}
+
+/* Whether the host may write a variable whose name is this one's but for the number. */
+static bool writes_namesake(Module host, const char *name) {
+    const char *dot = strrchr(name, '.');
+    size_t stem = dot && isdigit((unsigned char)dot[1]) ? (size_t)(dot - name) : strlen(name);
+    EACH_GLOBAL(global, host)
+        if (!strncmp(name_of(global), name, stem) && strchr(".", name_of(global)[stem]) && is_mutable(global) &&
+            may_be_written(global))
+            return true;
+    return false;
+}
+
+static void refuse(GlobalVariable *variable, const char *problem, const char *help) {
+    variable->problem = format("`%s` %s", variable->name, problem);
+    variable->help = help;
+    variable->is_sent = false;
+}
+
+/* What the host's view lacks exists only on the device, and has its initialiser's value. */
+static void compare_with_host(GlobalVariable *variable, Value global, Module host) {
+    if (!has_lasting_name(variable->name)) {
+        if (writes_namesake(host, variable->name))
+            refuse(variable, "may be written by the host, but has no name of its own to be found by",
+                   "make it const, or a variable whose name is the only one of its kind in its function");
+        return;
     }
-    while (contents_of(analysis, exposed) & ~exposed) exposed |= contents_of(analysis, exposed);
-    return written | exposed;
+    Value twin = LLVMGetNamedGlobal(host, variable->name);
+    variable->is_sent = twin && is_mutable(twin) && may_be_written(twin);
+    if (variable->is_sent && size_of(LLVMGlobalGetValueType(twin)) != size_of(LLVMGlobalGetValueType(global)))
+        refuse(variable, "differs in size between host and device",
+               "keep its type independent of __NAM_DEVICE__ and of SIMD macros such as __SSE__");
 }
 
-/* Returns those of the variables that the view, another copy of their module, does not write. Consumes the view. */
-static ValueList keep_unwritten(ValueList variables, Module view, bool is_closed) {
-    run_llvm(view, "inferattrs,function(sroa)");
-    ValueList unwritten = {0};
-    for (size_t first = 0; first < variables.count; first += STUDIED_AT_ONCE) {
-        size_t count = MIN(variables.count - first, (size_t)STUDIED_AT_ONCE);
-        WriteRules rules = {NEW(Map), is_closed};
-        for (size_t i = 0; i < count; i++) {
-            Value twin = LLVMGetNamedGlobal(view, name_of(variables.at[first + i]));
-            if (twin) map_at(rules.regions, twin)->number = FIRST_STUDIED + i;
+static void settle_declaration(GlobalVariable *variable, Value global) {
+    Type type = LLVMGlobalGetValueType(global);
+    variable->is_sent = true;
+    if (!LLVMTypeIsSized(type) || !size_of(type))
+        refuse(variable, "has a size that this file does not show",
+               "declare it with its whole type and its length, or name its source with --with=FILE.c");
+}
+
+/* Returns false if it reported an error. */
+bool settle_globals(Module module, const DeviceJob *job, GlobalList *globals) {
+    Module device = NULL, *hosts = NEW_ARRAY(Module, job->extra.helper_count + 1);
+    EACH_GLOBAL(global, module) {
+        if (!starts_with(LLVMGetSection(global) ?: "", ORIGIN)) continue;
+        GlobalVariable variable = take_origin(global);
+        if (LLVMIsDeclaration(global)) {
+            settle_declaration(&variable, global);
+            PUSH(*globals, variable);
+            continue;
         }
-        PointsTo analysis = {.source = source_region, .rules = &rules};
-        solve_points_to(&analysis, view);
-        RegionSet written = written_regions(&analysis, view);
-        for (size_t i = 0; i < count; i++)
-            if (!(written & REGION(FIRST_STUDIED + i))) PUSH(unwritten, variables.at[first + i]);
+        const char *view = hosts[variable.file] ? "" : job->extra.host_view(job->extra.context, variable.file);
+        if (!view) return false;
+        if (!hosts[variable.file]) hosts[variable.file] = infer_readers(load_module(view, false));
+        compare_with_host(&variable, global, hosts[variable.file]);
+        bool has_initial_value = !variable.is_sent && !variable.problem;
+        if (has_initial_value && !device) device = infer_readers(LLVMCloneModule(module));
+        if (has_initial_value && is_only_read(LLVMGetNamedGlobal(device, variable.symbol), &(Map){0}))
+            LLVMSetGlobalConstant(global, true);
+        else
+            PUSH(*globals, variable);
     }
-    LLVMDisposeModule(view);
-    return unwritten;
-}
-
-static bool is_plain_definition(Value global) {
-    return !LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) && !LLVMIsThreadLocal(global);
-}
-
-/* `module` may have lost its host code already; the file at `path` has not. */
-void settle_globals(Module module, const DeviceJob *job, const char *path, bool is_helper) {
-    bool is_closed = job->private_globals && !job->extra.helper_count;
-    ValueList candidates = {0};
-    EACH_GLOBAL(global, module)
-        if (is_plain_definition(global) && (is_closed || LLVMGetLinkage(global) == LLVMInternalLinkage))
-            PUSH(candidates, global);
-    if (candidates.count)
-        candidates =
-            keep_unwritten(candidates, is_closed ? LLVMCloneModule(module) : load_module(path, false), is_closed);
-    if (candidates.count && !is_helper && !job->private_globals) {
-        const char *host_view = job->extra.host_view(job->extra.context);
-        candidates = host_view ? keep_unwritten(candidates, load_module(host_view, false), false) : (ValueList){0};
-    }
-    EACH(global, candidates) LLVMSetGlobalConstant(*global, true);
-
-    EACH_GLOBAL(global, module)
-        if (job->private_globals && is_plain_definition(global)) LLVMSetThreadLocal(global, true);
+    return true;
 }

@@ -23,7 +23,16 @@ static SpirvId translate_bit_operation(Translator *t, Value call) {
     return emit_extended(t, GLSLstd450UMin, word, WORDS(lowest, word_constant(t, 32)));
 }
 
+static SpirvId translate_dot(Translator *t, Value call) {
+    SpirvId pair = type_id(t, LLVMVectorType(f32, 2)), one = value_id(t, LLVMConstReal(f32, 1));
+    WordList ids = argument_ids(t, call, 3);
+    SpirvId left = emit(t, SpvOpCompositeConstruct, pair, WORDS(ids.at[2], ids.at[0]));
+    SpirvId right = emit(t, SpvOpCompositeConstruct, pair, WORDS(one, ids.at[1]));
+    return emit(t, SpvOpDot, type_id(t, f32), WORDS(left, right));
+}
+
 static SpirvId translate_math(Translator *t, Value call) {
+    if (is_call_to(call, "__nam_native_dotf")) return translate_dot(t, call);
     static const struct {
         const char *prefix;
         enum GLSLstd450 instruction;

@@ -80,6 +80,7 @@ SpirvId translate_ingress(Translator *t, Value call) {
     if (equal(name, "__nam_group_count")) return built_in(t, SpvBuiltInNumWorkgroups, axis_of(call));
     if (equal(name, "__nam_tile_size")) return spec_constant(t, NAM_SPEC_TILE_X + axis_of(call));
     if (equal(name, "__nam_traits")) return spec_constant(t, NAM_SPEC_TRAITS);
+    if (equal(name, "__nam_native_zero")) return emit_opaque_zero(t);
     if (equal(name, "__nam_domain_size")) return push_constant(t, PUSH_SIZE_X + axis_of(call));
     if (equal(name, "__nam_stack_buffer")) return push_constant(t, PUSH_STACK);
     if (equal(name, ARENA_ADDRESS)) return push_constant(t, PUSH_ARENA);

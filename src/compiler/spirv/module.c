@@ -12,6 +12,7 @@ static bool is_shared_device_access(Value instruction) {
 
 static void survey_memory(Translator *t) {
     EACH_IN_MODULE(instruction, t->code->nam.module) {
+        if (is_driver_check(function_of(instruction))) continue;
         t->orders_memory |= is_call_to(instruction, SYNC) || is_call_to(instruction, SUBGROUP_SYNC) ||
                             opcode_of(instruction) == LLVMFence;
         t->uses_subgroups |= is_subgroup_operation(instruction);
@@ -44,6 +45,25 @@ static void ask_for_ieee_arithmetic(Translator *t, SpirvId entry, uint32_t width
                 WORDS(entry, SpvExecutionModeSignedZeroInfNanPreserve, width));
 }
 
+/* The nam's entry, or a function that calls it between the checks of the driver. */
+static SpirvId main_function(Translator *t) {
+    const Kernel *nam = &t->code->nam;
+    if (!LLVMGetNamedFunction(nam->module, PROLOGUE) && !LLVMGetNamedFunction(nam->module, EPILOGUE))
+        return function_id(t, entry_of(nam));
+    static const char *const steps[] = {PROLOGUE, ENTRY, EPILOGUE};
+    SpirvId id = spirv_new_id(t->out), result = type_id(t, void_type);
+    SpirvId type = spirv_type(t->out, SpvOpTypeFunction, WORDS(result));
+    spirv_write(t->out, SECTION_FUNCTIONS, SpvOpFunction, WORDS(result, id, SpvFunctionControlMaskNone, type));
+    spirv_write(t->out, SECTION_FUNCTIONS, SpvOpLabel, WORDS(spirv_new_id(t->out)));
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        Value step = LLVMGetNamedFunction(nam->module, steps[i]);
+        if (step) emit(t, SpvOpFunctionCall, result, WORDS(function_id(t, step)));
+    }
+    emit_void(t, SpvOpReturn, NO_WORDS);
+    spirv_end_function(t->out);
+    return id;
+}
+
 uint32_t add_entry_point(SpirvBuilder *out, const Variant *code) {
     Translator t = {out, code, .arrays = NEW_ARRAY(SpirvId, code->arrays.count)};
     t.most_nesting = nesting_allowed(code->nam.module);
@@ -51,7 +71,7 @@ uint32_t add_entry_point(SpirvBuilder *out, const Variant *code) {
     EACH_FUNCTION(function, code->nam.module)
         if (!LLVMIsDeclaration(function)) translate_function(&t, function);
 
-    SpirvId entry = function_id(&t, entry_of(&code->nam));
+    SpirvId entry = main_function(&t);
     WordList words = {0};
     spirv_append_words(&words, WORDS(SpvExecutionModelGLCompute, entry));
     spirv_append_string(&words, code->nam.signature->name);

@@ -1,5 +1,7 @@
 /* Subgroup operations. Vulkan does not say which invocations form a subgroup, so a nam that uses them runs in a
- * workgroup of one row, and a cell's index in its tile is made from its subgroup and its lane. */
+ * workgroup of one row, and a cell's index in its tile is made from its subgroup and its lane. That needs full subgroups,
+ * which Vulkan promises only where the row is a multiple of their size. Elsewhere the index is the invocation's own, and
+ * the nam checks that the lanes follow it. */
 #include "spirv/translator.h"
 
 #include "abi/ingress.h"
@@ -26,6 +28,10 @@ SpirvId cell_id_from_lane(Translator *t, uint32_t axis) {
     SpirvId word = unsigned_type(t, 32);
     SpirvId first = emit(t, SpvOpIMul, word, WORDS(scalar_built_in(t, SpvBuiltInSubgroupId), subgroup_size(t)));
     SpirvId index = emit(t, SpvOpIAdd, word, WORDS(first, scalar_built_in(t, SpvBuiltInSubgroupLocalInvocationId)));
+    SpirvId lanes = emit(t, SpvOpISub, word, WORDS(subgroup_size(t), word_constant(t, 1)));
+    SpirvId odd_cells = emit(t, SpvOpBitwiseAnd, word, WORDS(row_of_cells(t, 0), lanes));
+    SpirvId is_full = emit(t, SpvOpIEqual, type_id(t, i1), WORDS(odd_cells, word_constant(t, 0)));
+    index = emit(t, SpvOpSelect, word, WORDS(is_full, index, scalar_built_in(t, SpvBuiltInLocalInvocationIndex)));
     for (uint32_t lower = 0; lower < axis; lower++)
         index = emit(t, SpvOpUDiv, word, WORDS(index, spec_constant(t, NAM_SPEC_TILE_X + lower)));
     return emit(t, SpvOpUMod, word, WORDS(index, spec_constant(t, NAM_SPEC_TILE_X + axis)));

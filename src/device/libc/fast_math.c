@@ -13,10 +13,17 @@ FAST(float, exp10f, float x) { return __nam_native_exp2f(x * (float)(M_LN10 / M_
 FAST(float, log2f, float x) { return __nam_native_log2f(x); }
 FAST(float, logf, float x) { return __nam_native_log2f(x) * (float)M_LN2; }
 FAST(float, log10f, float x) { return __nam_native_log2f(x) * (float)(M_LN2 / M_LN10); }
-FAST(float, powf, float x, float y) { return __nam_native_exp2f(y * __nam_native_log2f(x)); }
 FAST(float, sinf, float x) { return __nam_native_sinf(x); }
 FAST(float, cosf, float x) { return __nam_native_cosf(x); }
 FAST(float, tanf, float x) { return __nam_native_divf(__nam_native_sinf(x), __nam_native_cosf(x)); }
+
+/* With Annex F's signs and special cases. A constant exponent folds them away. */
+FAST(float, powf, float x, float y) {
+    float base = __builtin_fabsf(x), half = y * 0.5f;
+    float size = y == 0 || base == 1 ? 1 : __nam_native_exp2f(y * __nam_native_log2f(base));
+    if (__builtin_truncf(y) != y) return x < 0 && x > -INFINITY ? NAN : size;
+    return __builtin_truncf(half) != half ? __builtin_copysignf(size, x) : size;
+}
 
 FAST(void, sincosf, float x, float *sin_x, float *cos_x) {
     *sin_x = __nam_native_sinf(x);

@@ -18,13 +18,16 @@ INLINE bool has_exact_division(void) { return __nam_traits() & PICK(NAM_TRAIT_EX
 /* Vulkan promises doubles no more than a float's accuracy, so their estimates get a cubic step first. */
 enum { NEEDS_CUBIC_STEP = REAL_BITS == 64 };
 
+/* Where an operand is zero, infinite or NaN. */
+INLINE real divide_irregular(real a, real b) {
+    word sign = sign_of(a) ^ sign_of(b), top = magnitude_of(a), bottom = magnitude_of(b);
+    if (top == bottom || top > INFINITY_BITS || bottom > INFINITY_BITS) return R(NAN);
+    return from_bits(top > bottom ? sign | INFINITY_BITS : sign);
+}
+
 SLOW_PATH real divide_by_bits(real a, real b) {
+    if (!is_regular(a) || !is_regular(b)) return divide_irregular(a, b);
     word sign = sign_of(a) ^ sign_of(b);
-    if (!is_regular(a) || !is_regular(b)) {
-        word top = magnitude_of(a), bottom = magnitude_of(b);
-        if (top == bottom || top > INFINITY_BITS || bottom > INFINITY_BITS) return R(NAN);
-        return from_bits(top > bottom ? sign | INFINITY_BITS : sign);
-    }
     unpacked x = unpack(a), y = unpack(b);
     bool is_smaller = x.significand < y.significand;
     word rest = x.significand << is_smaller, quotient = 0;
@@ -48,41 +51,40 @@ INLINE real reciprocal(real b) {
 }
 
 #if REAL_BITS == 32
-/* With NVIDIA's estimates the steps need no margins, and with flushing the rare cases need no loop: so little code
- * stands beside each division. */
+/* With NVIDIA's estimates the steps need no margins, and the rare cases need no loop: so little code stands beside each
+ * division. Its native_fma flushes subnormals, and its estimates are zero where they would be subnormal. */
 
 INLINE bool has_nvidia_estimates(void) { return __nam_traits() & NAM_TRAIT_NVIDIA_ESTIMATES; }
 
-INLINE float short_reciprocal(float b) {
-    float r = __nam_native_divf(1, b);
-    return native_fma(r, native_fma(-b, r, 1), r);
-}
+INLINE float improve_reciprocal(float b, float r) { return native_fma(r, native_fma(-b, r, 1), r); }
 
 INLINE float short_quotient(float a, float b) {
-    float r = short_reciprocal(b), q = a * r;
+    float r = improve_reciprocal(b, __nam_native_divf(1, b)), q = a * r;
     return native_fma(native_fma(-b, q, a), r, q);
 }
 
-INLINE bool is_normal(float x) { return magnitude_of(x) - HIDDEN_BIT < INFINITY_BITS - HIDDEN_BIT; }
-INLINE float without_exponent(float x) {
-    return is_normal(x) ? from_bits((bits_of(x) & ~INFINITY_BITS) | bits_of(1)) : x;
-}
+/* Between 1 and 2. */
+INLINE float significand_of(unpacked x) { return from_bits(x.significand + bits_of(1) - HIDDEN_BIT); }
 
+/* The sign of the remainder says which way the quotient was rounded, so that a subnormal one is rounded only once. */
 SLOW_PATH float divide_scaled(float a, float b) {
-    float top = without_exponent(a), bottom = without_exponent(b);
-    if (!is_normal(a) || !is_normal(b)) return top * __nam_native_divf(1, bottom);
-    int exponent = (int)(magnitude_of(a) >> FRACTION_BITS) - (int)(magnitude_of(b) >> FRACTION_BITS);
-    exponent = exponent < -200 ? -200 : exponent > 200 ? 200 : exponent;
-    return short_quotient(top, bottom) * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
+    if (!is_regular(a) || !is_regular(b)) return divide_irregular(a, b);
+    unpacked x = unpack(a), y = unpack(b);
+    float top = significand_of(x), bottom = significand_of(y), q = short_quotient(top, bottom);
+    float rest = native_fma(-bottom, q, top);
+    word significand = (((bits_of(q) & (HIDDEN_BIT - 1)) | HIDDEN_BIT) << GUARD_BITS) + (rest > 0) - (rest < 0);
+    return round_to_real(sign_of(a) ^ sign_of(b), x.exponent - y.exponent - (q < 1), significand);
 }
 
 INLINE float short_divide(float a, float b) {
     float q = short_quotient(a, b);
-    return LIKELY((ABS(a) >= SAFE_RESIDUAL) & (ABS(q) >= power_of_two(MIN_EXPONENT + 1))) ? q : divide_scaled(a, b);
+    bool is_safe = ABS(b) >= FLT_MIN;
+    is_safe &= ABS(a) >= SAFE_RESIDUAL;
+    is_safe &= ABS(q) >= power_of_two(MIN_EXPONENT + 1);
+    return LIKELY(is_safe) ? q : divide_scaled(a, b);
 }
 
-/* Square roots and reciprocals need no branch at all. The estimate is exact for zero and infinity, where Newton's step
- * gives NaN. */
+/* Square roots need no branch at all. The estimate is exact for zero and infinity, where Newton's step gives NaN. */
 
 /* NaN for zero and infinity. Below 2^-100 the residual would be flushed. */
 INLINE float short_root(float x, float estimate) {
@@ -95,9 +97,10 @@ INLINE float large_root(float x) {
     return r == r * 0.5f ? x : short_root(x, r);
 }
 
+/* The estimate of 1 / sqrt(x) is also one of the rounded root's reciprocal. */
 INLINE float large_reciprocal_root(float x) {
-    float r = __nam_native_rsqrtf(x);
-    return __builtin_fmaxf(short_reciprocal(short_root(x, r)), r * 0.5f);
+    float r = __nam_native_rsqrtf(x), root = short_root(x, r);
+    return __builtin_fmaxf(improve_reciprocal(root, improve_reciprocal(root, r)), r * 0.5f);
 }
 
 INLINE float scaled_if(bool scales, float x, float factor) { return scales ? x * factor : x; }
@@ -116,8 +119,25 @@ float __nam_reciprocal_rootf(float x, uint32_t is_large) {
 
 float __nam_reciprocalf(float b) {
     if (!has_nvidia_estimates()) return __nam_divf(1, b);
-    float r = short_reciprocal(b);
-    return r == r ? r : __nam_native_divf(1, b);
+    float r = improve_reciprocal(b, __nam_native_divf(1, b));
+    return LIKELY((ABS(b) >= FLT_MIN) & (ABS(r) >= FLT_MIN)) ? r : divide_scaled(1, b);
+}
+
+/* NVIDIA's driver keeps subnormals in the fma that it makes of a dot product, as long as nothing else needs the
+ * product. So one factor passes through an operation that the driver cannot see through: then the product is no
+ * constant, and equals none of the program's own. If it might be shared with another fma or leave a loop, that
+ * operation takes in the addend too. */
+float __nam_gradual_fmaf(float a, float b, float c, uint32_t may_be_shared) {
+    if (!(__nam_traits() & NAM_TRAIT_FUSED_DOT)) return __nam_fmaf(a, b, c);
+    word zero = __nam_native_zero() & (may_be_shared ? bits_of(c) : UINT32_MAX);
+    return __nam_native_dotf(from_bits(bits_of(a) | zero), b, c);
+}
+
+/* Rounding to odd at 53 bits leaves a later rounding to float as it would have been, whatever lies between. */
+uint64_t __nam_shorten_for_float(uint64_t x, uint32_t is_signed) {
+    const uint64_t dropped = 0x7FF, limit = UINT64_C(1) << DBL_MANT_DIG;
+    bool fits = is_signed ? x + limit < 2 * limit : x < limit;
+    return fits || (__nam_traits() & NAM_TRAIT_EXACT_CONVERSION) ? x : (x | ((x & dropped) + dropped)) & ~dropped;
 }
 #endif
 

@@ -4,7 +4,7 @@
 
 real F(exp)(real x) {
     whole n = nearest_whole(x, LOG2_E);
-    return scale(exp_near_zero(FMA(n.value, -LN2_LOW, FMA(n.value, -LN2, x))), n);
+    return scale(exp_near_zero(normal_fma(n.value, -LN2_LOW, normal_fma(n.value, -LN2, x))), n);
 }
 
 real F(exp2)(real x) {
@@ -14,7 +14,7 @@ real F(exp2)(real x) {
 
 real F(exp10)(real x) {
     whole n = nearest_whole(x, LOG2_10);
-    return scale(POLYNOMIAL(FMA(n.value, -LOG10_2_LOW, FMA(n.value, -LOG10_2, x)), 1, EXP10_TERMS), n);
+    return scale(POLYNOMIAL(normal_fma(n.value, -LOG10_2_LOW, normal_fma(n.value, -LOG10_2, x)), 1, EXP10_TERMS), n);
 }
 
 /* A special x gives a zero fraction, and its logarithm as the exponent. */
@@ -29,18 +29,18 @@ INLINE real log_excess(real f) { return f * POLYNOMIAL(f, LOG_TERMS); }
 
 real F(log)(real x) {
     log_argument a = split(x);
-    return FMA(a.exponent, LN2, FMA(a.fraction, log_excess(a.fraction), a.fraction));
+    return normal_fma(a.exponent, LN2, normal_fma(a.fraction, log_excess(a.fraction), a.fraction));
 }
 
 real F(log2)(real x) {
     log_argument a = split(x);
-    return a.exponent + FMA(a.fraction, LOG2_E, a.fraction * FMA(log_excess(a.fraction), LOG2_E, LOG2_E_LOW));
+    return a.exponent + normal_fma(a.fraction, LOG2_E, a.fraction * normal_fma(log_excess(a.fraction), LOG2_E, LOG2_E_LOW));
 }
 
 real F(log10)(real x) {
     log_argument a = split(x);
-    real small = FMA(a.exponent, LOG10_2_LOW, a.fraction * FMA(log_excess(a.fraction), LOG10_E, LOG10_E_LOW));
-    return is_finite(a.exponent) ? FMA(a.exponent, LOG10_2, FMA(a.fraction, LOG10_E, small)) : a.exponent;
+    real small = normal_fma(a.exponent, LOG10_2_LOW, a.fraction * normal_fma(log_excess(a.fraction), LOG10_E, LOG10_E_LOW));
+    return is_finite(a.exponent) ? normal_fma(a.exponent, LOG10_2, normal_fma(a.fraction, LOG10_E, small)) : a.exponent;
 }
 
 /* The sign bit of x^y. */

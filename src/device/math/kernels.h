@@ -8,10 +8,18 @@
 
 #include "coefficients.h"
 
+/* An fma whose result would be the same if a subnormal counted as zero, which is quicker on NVIDIA's GPUs. The pragma
+ * sets a flag that means nothing else for an fma, and that namcc reads so. */
+INLINE real normal_fma(real a, real b, real c) {
+#pragma clang fp reciprocal(on)
+    return FMA(a, b, c);
+}
+
+/* No term is zero. */
 INLINE real horner(real x, const real *terms, int count) {
     real sum = terms[count - 1];
 #pragma unroll
-    for (int i = count - 2; i >= 0; i--) sum = FMA(sum, x, terms[i]);
+    for (int i = count - 2; i >= 0; i--) sum = normal_fma(sum, x, terms[i]);
     return sum;
 }
 
@@ -62,8 +70,8 @@ INLINE real inverse(real x) {
     real r = from_bits(bits_of(1) + bits_of(R(0.9495)) - bits_of(x));
 #pragma unroll
     for (int step = 0; step < 2; step++) {
-        real e = FMA(-x, r, 1);
-        r = FMA(r, FMA(e, e, e), r);
+        real e = normal_fma(-x, r, 1);
+        r = normal_fma(r, normal_fma(e, e, e), r);
     }
     return PICK(r, FMA(r, FMA(-x, r, 1), r));
 }
@@ -83,7 +91,7 @@ typedef struct {
 /* The whole number nearest to x * factor. Adding the shifter leaves it in the low bits, with no conversion. */
 INLINE whole nearest_whole(real x, real factor) {
     real shifter = R(1.5) * power_of_two(FRACTION_BITS);
-    real shifted = FMA(x, factor, shifter);
+    real shifted = normal_fma(x, factor, shifter);
     return (whole){shifted - shifter, (uint32_t)bits_of(shifted)};
 }
 
@@ -142,17 +150,17 @@ INLINE log_argument split_subnormal(real x) { return split_normal((real)bits_of(
  * log(1 + f) = 2 s + 2/3 s^3 + ..., and the first two terms are kept as pairs. */
 INLINE pair log_as_pair(log_argument x) {
     real f = x.fraction, k = x.exponent, r = inverse(2 + f);
-    real s = f * r, s_low = FMA(-s, f, FMA(-2, s, f)) * r;
+    real s = f * r, s_low = normal_fma(-s, f, normal_fma(-2, s, f)) * r;
     pair square = exact_product(s, s), cube = pair_scale(square, s);
     real z = square.high;
 
-    real series = FMA(cube.high, TWO_THIRDS, 2 * s);
-    real low = FMA(cube.high, TWO_THIRDS, 2 * s - series);
-    low = FMA(cube.low, TWO_THIRDS, low);
-    low = FMA(2 * s_low, FMA(z, z, z) + 1, low);
-    real total = FMA(k, LN2, series);
-    low = FMA(k, LN2_LOW, low + (FMA(k, LN2, -total) + series));
-    return ordered_sum(total, FMA(cube.high, FMA(z, POLYNOMIAL(z, ATANH_TERMS), TWO_THIRDS_LOW), low));
+    real series = normal_fma(cube.high, TWO_THIRDS, 2 * s);
+    real low = normal_fma(cube.high, TWO_THIRDS, 2 * s - series);
+    low = normal_fma(cube.low, TWO_THIRDS, low);
+    low = normal_fma(2 * s_low, normal_fma(z, z, z) + 1, low);
+    real total = normal_fma(k, LN2, series);
+    low = normal_fma(k, LN2_LOW, low + (normal_fma(k, LN2, -total) + series));
+    return ordered_sum(total, normal_fma(cube.high, normal_fma(z, POLYNOMIAL(z, ATANH_TERMS), TWO_THIRDS_LOW), low));
 }
 
 /* For |r| <= pi / 4. */

@@ -47,6 +47,16 @@ ALWAYS_INLINED void __nam_copy_records(char *to, uint64_t to_offset, uint64_t to
         __nam_forget(to, to_offset, to_extent, bytes);
 }
 
+/* A binary search for the last range that starts at or before the address. */
+uint32_t __nam_is_in_vector(uint64_t address, uint64_t bytes) {
+    const nam_status_block *status = (const nam_status_block *)__nam_header()->status;
+    const nam_range *range = (const nam_range *)status->ranges;
+    if (!bytes || !range) return !bytes;
+    for (uint32_t count = status->range_count; count > 1; count -= count / 2)
+        if (range[count / 2].address <= address) range += count / 2;
+    return bytes <= range->size && address - range->address <= range->size - bytes;
+}
+
 INLINE uint64_t cell_number(void) {
     nam_space s;
     __nam_locate(&s, true);

@@ -102,3 +102,24 @@ ALWAYS_INLINED void __nam_report_access(uint32_t event, uint64_t offset, uint64_
     fault->finding.extent = extent;
     fault->finding.bytes = bytes;
 }
+
+ALWAYS_INLINED uint32_t __nam_has_fault(void) {
+    return __nam_header()->status && __atomic_load_n(&first_fault()->claimed, __ATOMIC_RELAXED);
+}
+
+/* Once the loops of a subgroup have spent older lavapipe's budget of iterations, every loop ends after its first. */
+ALWAYS_INLINED void __nam_check_loop_cap(void) {
+    if (!(__nam_traits() & NAM_TRAIT_OLD_LAVAPIPE)) return;
+    uint32_t ones = __nam_native_zero();
+    for (uint32_t left = 2 + ones; left; left--) ones = 2 * ones + 1;
+    if (ones != 3) report(first_fault(), NAM_SITE_LOOP_CAP);
+}
+
+/* Where a tile is no multiple of the subgroup, Vulkan does not say how cells are dealt to lanes. */
+ALWAYS_INLINED void __nam_check_lanes(void) {
+    uint32_t size = __nam_subgroup_size(), width = __nam_tile_size(0), height = __nam_tile_size(1);
+    if (width * height * __nam_tile_size(2) % size == 0) return;
+    uint32_t index = __nam_cell_id(0) + (__nam_cell_id(1) + __nam_cell_id(2) * height) * width, lane = index % size;
+    uint32_t own = __nam_subgroup_shuffle(index, lane), first = __nam_subgroup_shuffle(index, 0);
+    if (own != index || first != index - lane) report(first_fault(), NAM_SITE_LANES);
+}

@@ -15,6 +15,9 @@ char *__nam_own_element(const nam_space *s, char *base, uint64_t size);
 char *__nam_element_or_scratch(const nam_space *s, char *base, uint64_t size, uint64_t offset, uint64_t stride);
 void __nam_report_fault(uint32_t site);
 void __nam_report_access(uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes);
+uint32_t __nam_has_fault(void); /* any cell of the flow */
+void __nam_check_loop_cap(void);
+void __nam_check_lanes(void);
 
 /* checks.c: a place in memory is the start of its object, an offset and the object's extent. */
 uint64_t __nam_recall_offset(char *object, uint64_t offset, uint64_t extent);
@@ -25,6 +28,7 @@ void __nam_forget_word(char *object, uint64_t offset, uint64_t extent);
 void __nam_forget(char *object, uint64_t offset, uint64_t extent, uint64_t bytes);
 void __nam_copy_records(char *to, uint64_t to_offset, uint64_t to_extent, char *from, uint64_t from_offset,
                         uint64_t from_extent, uint64_t bytes);
+uint32_t __nam_is_in_vector(uint64_t address, uint64_t bytes);
 void __nam_watch_access(uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes);
 void __nam_watch_order(uint32_t event);
 

@@ -147,9 +147,47 @@ static nam_status start(nam_device *device, const nam_options *options) {
     pthread_mutex_init(&device->window.lock, NULL);
     device->copier = (Copier)COPIER_INITIALIZER;
     device->output = (Output)OUTPUT_INITIALIZER;
+    return NAM_OK;
+}
+
+static void take_down(nam_device *device) {
+    nam_window_close(device);
+    device->backend->stop(device->state);
+    queue_stop(device);
+    flows_free_all(device);
+    kernels_free_all(device);
+    composites_free_all(device);
+    vectors_free_all(device);
+    heap_free(device->workspace);
+    trim_heaps(device);
+    device->backend->close(device->state);
+    output_print(&device->output);
+    free(device);
+}
+
+/* The other unknown traits wait for a nam that needs them, but nam_info must know this one. */
+static nam_status probe_subnormals(nam_device *device) {
+    TRY(probe_traits(device, NAM_TRAIT_FUSED_DOT));
+    if (device->traits & NAM_TRAIT_FUSED_DOT) device->adapter.info.flushes_subnormals = false;
+    return NAM_OK;
+}
+
+static nam_status open_device(const nam_options *options, nam_device **opened) {
+    nam_device *device = calloc(1, sizeof *device);
+    nam_status status = device ? start(device, options) : no_host_memory();
+    if (status) {
+        free(device);
+        return status;
+    }
+    status = probe_subnormals(device);
+    if (status) {
+        take_down(device);
+        return status;
+    }
     device_lock(device);
     if (profile_is_wanted()) profile_start(device);
     device_unlock(device);
+    *opened = device;
     return NAM_OK;
 }
 
@@ -157,9 +195,8 @@ nam_device *nam_open_(NAM_SITE_, size_t options_size, const nam_options *given) 
     USE_DEFAULT_FLOAT_ENVIRONMENT();
     nam_options options = {0};
     if (given) memcpy(&options, given, least(options_size, sizeof options));
-    nam_device *device = calloc(1, sizeof *device);
-    if (device ? start(device, &options) : no_host_memory()) {
-        free(device);
+    nam_device *device;
+    if (open_device(&options, &device)) {
         error_publish((Handler){options.on_error, options.user}, (Site){file, line}, NULL);
         return NULL;
     }
@@ -187,21 +224,6 @@ nam_status nam_wait_(NAM_SITE_, nam_device *device) {
         device->fault.code = NAM_OK;
     }
     return device_leave(device, site, status);
-}
-
-static void take_down(nam_device *device) {
-    nam_window_close(device);
-    device->backend->stop(device->state);
-    queue_stop(device);
-    flows_free_all(device);
-    kernels_free_all(device);
-    composites_free_all(device);
-    vectors_free_all(device);
-    heap_free(device->workspace);
-    trim_heaps(device);
-    device->backend->close(device->state);
-    output_print(&device->output);
-    free(device);
 }
 
 /* Nothing can stop a nam that does not end, and taking its memory away could crash the host. */

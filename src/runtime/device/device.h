@@ -2,7 +2,7 @@
  * copying the user's data or calling the user's handler. Recording a dispatch takes it only at a flow's first use of a
  * vector or a nam.
  *
- * Locks nest in this order: the list of devices, a kernel, the probe or the window, the device, the handles. */
+ * Locks nest in this order: the list of devices, a kernel or a mirror, the probe or the window, the device, the handles. */
 #ifndef NAM_RUNTIME_DEVICE_H
 #define NAM_RUNTIME_DEVICE_H
 
@@ -17,6 +17,7 @@
 
 typedef struct Vector Vector;
 typedef struct Kernel Kernel;
+typedef struct Mirror Mirror;
 
 enum { VALID_MARKS = 4096 }; /* the other mark slots are the profile's */
 
@@ -51,7 +52,7 @@ struct nam_device {
     Window window;
     pthread_mutex_t probe_lock;
     _Atomic uint32_t traits, unknown_traits;
-    void *probes[2]; /* programs */
+    void *probes[3]; /* programs */
 
     pthread_mutex_t lock;
     Heap heaps[MEMORY_KINDS];
@@ -70,6 +71,7 @@ struct nam_device {
 
     Kernel *kernels, *unloaded_kernels;
     Map kernel_of; /* by the function's address */
+    Mirror *mirrors;
     uint32_t last_tag;
     Fusion fusion;
 

@@ -26,7 +26,7 @@ static const Switch switches[] = {
     {"subgroups", .features = NAM_FEATURE_SUBGROUPS, .known_as = "subgroup ballots and shuffles"},
     {"features", .features = UINT32_MAX},
     {"fused-fma", .traits = NAM_TRAIT_FUSED_FMA32 | NAM_TRAIT_FUSED_FMA64},
-    {"exact-div", .traits = NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_NVIDIA_ESTIMATES},
+    {"exact-div", .traits = NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_NVIDIA_ESTIMATES | NAM_TRAIT_EXACT_CONVERSION},
     {"unified-memory", .abilities = ABILITY_UNIFIED_MEMORY},
     {"coherent-memory", .abilities = ABILITY_COHERENT_MEMORY},
     {"mapped-arena", .abilities = ABILITY_MAPPED_ARENA},

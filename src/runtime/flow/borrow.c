@@ -33,6 +33,7 @@ static bool is_shared(const nam_slot *slot) {
 /* A pointer or an empty slice inside a by-value struct may be NULL. */
 static bool may_be_null(const Borrow *borrow, const nam_slot *slot) {
     if (slot->extent == NAM_EXTENT_SLICE && word_at(borrow, slot->offset + sizeof(void *))) return false;
+    if (slot->flags & NAM_SLOT_IN_GLOBAL) return true;
     const nam_descriptor *descriptor = borrow->kernel->descriptor;
     const nam_param *params = nam_descriptor_array(descriptor, descriptor->params);
     for (uint32_t i = 0; i < descriptor->params.count; i++)
@@ -69,10 +70,23 @@ static nam_status cover(const Borrow *borrow, const nam_slot *slot, uint64_t han
     return NAM_OK;
 }
 
+/* Whether what lies in a global's pointer goes to the nam as it is. */
+static bool needs_no_vector(const nam_slot *slot, uint64_t word) {
+    if (!(slot->flags & NAM_SLOT_IN_GLOBAL)) return false;
+    return is_opaque_pointer(slot) || ((slot->flags & NAM_SLOT_PRESET) && word == NAM_PRESET_POINTER) ||
+           ((slot->flags & NAM_SLOT_IN_UNION) && !is_handle(word));
+}
+
 static nam_status resolve(const Borrow *borrow, const nam_slot *slot, uint64_t handle, Access *access) {
     *access = (Access){.resource = NO_USE};
-    if (!handle && may_be_null(borrow, slot)) return NAM_OK;
-    Subject subject = {"argument", name_of(borrow->kernel, slot), borrow->kernel->name};
+    if ((!handle && may_be_null(borrow, slot)) || needs_no_vector(slot, handle)) return NAM_OK;
+    Subject subject = {slot->flags & NAM_SLOT_IN_GLOBAL ? "the global pointer" : "argument",
+                       name_of(borrow->kernel, slot), borrow->kernel->name};
+    if (slot->flags & NAM_SLOT_FUNCTION)
+        return failure(NAM_ERROR_BAD_ARGUMENT,
+                       "%s was set by the host, whose functions are not on the device" HELP
+                       "keep an enum in the global, and choose the function inside the nam",
+                       SUBJECT_TEXT(&subject));
     access->mode =
         (slot->flags & NAM_SLOT_READ ? ACCESS_READ : 0) | (slot->flags & NAM_SLOT_WRITTEN ? ACCESS_WRITE : 0);
     uint32_t mode = access->mode | (slot->flags & NAM_SLOT_ESCAPES ? USE_ESCAPES : 0);
@@ -120,7 +134,7 @@ nam_status borrow_arguments(Flow *flow, const Task *task, const char *arguments,
     for (uint32_t i = 0; i < descriptor->slots.count; i++) {
         uint64_t handle = word_at(&borrow, slots[i].offset);
         TRY(resolve(&borrow, &slots[i], handle, &accesses[i]));
-        if (!handle) continue;
+        if (accesses[i].resource == NO_USE) continue;
         *offsets |= handle_offset(handle);
         if (!unchecked) TRY(check_shared_write(kernel, &slots[i]));
         for (uint32_t earlier = 0; earlier < i; earlier++)

@@ -132,6 +132,18 @@ void flow_note_flags(Flow *flow, uint32_t flags);
 nam_status borrow_arguments(Flow *flow, const Task *task, const char *arguments, const nam_space *space, bool unchecked,
                             Access *accesses, uint64_t *offsets);
 
+/* Adds to a dispatch's arguments the present values of its nam's globals, of which there is at least one. */
+nam_status globals_pack(Flow *flow, const Kernel *kernel, char *arguments);
+
+/* Whether a slot is a pointer in a global that the nam never follows, which may therefore hold anything. */
+static inline bool is_opaque_pointer(const nam_slot *slot) {
+    enum { FOLLOWED = NAM_SLOT_READ | NAM_SLOT_WRITTEN | NAM_SLOT_ESCAPES | NAM_SLOT_FUNCTION };
+    return (slot->flags & NAM_SLOT_IN_GLOBAL) && !(slot->flags & FOLLOWED);
+}
+
+/* Whether a slot is the slice that stands for a large global. */
+bool is_mirror_slot(const nam_descriptor *descriptor, const nam_slot *slot);
+
 /* The rest need the device's lock. */
 
 /* Schedules the flow and hands it to the device. May give up the lock before the first command. */

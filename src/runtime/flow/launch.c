@@ -111,6 +111,7 @@ static nam_status record(Flow *flow, const nam_launch_ *launch, const nam_entry_
     TRY(grid_shape(grid, &launch->space, adapter, descriptor->flags, kernel->name));
     TRY(check_tile_given(kernel, &launch->space));
     TRY(pack_arguments(kernel, values, arguments));
+    if (descriptor->globals.count) TRY(globals_pack(flow, kernel, arguments));
     uint64_t cells = grid_volume(grid->size), offsets;
     task->kernel = kernel;
     task->flags = flags_of_dispatch(descriptor, grid, adapter);

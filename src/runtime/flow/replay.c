@@ -22,6 +22,8 @@ static nam_status make_replay(Flow *flow) {
     if (!replay) return no_host_memory();
     replay->flow = flow;
     replay->follows_pointers = flow->follower;
+    for (size_t i = 0; i < flow->kernels.count; i++)
+        replay->reads_globals |= flow->kernels.at[i]->descriptor->globals.count > 0;
     count_as_open(flow, false);
     flow_stop_following(flow);
     return NAM_OK;
@@ -57,7 +59,7 @@ Replay *replay_find(const nam_replay *handle, Site site, const char *call) {
     return NULL;
 }
 
-static void forget_commands(Replay *replay) {
+void replay_forget_commands(Replay *replay) {
     kept_free(replay->flow->device, &replay->kept, replay->last_run);
     replay->sites.count = 0;
     replay->is_updated = false;
@@ -67,7 +69,7 @@ static void forget_commands(Replay *replay) {
 uint64_t replay_dissolve(Flow *flow) {
     Replay *replay = flow->replay;
     uint64_t last_run = replay->last_run;
-    forget_commands(replay);
+    replay_forget_commands(replay);
     count_as_open(flow, true);
     free(replay->sites.at);
     free(replay);
@@ -121,7 +123,7 @@ static uint64_t workspace_version(const Flow *flow) {
 
 static nam_status keep_commands(Replay *replay) {
     Flow *flow = replay->flow;
-    forget_commands(replay);
+    replay_forget_commands(replay);
     TRY(flow_plan(flow));
     TRY(kept_begin(flow->device, &replay->kept));
     replay->workspace = workspace_version(flow);
@@ -179,6 +181,7 @@ static nam_status submit(Flow *flow) {
 
 static nam_status run(Replay *replay) {
     TRY(check_alive(replay->flow));
+    if (replay->reads_globals) TRY(globals_refresh(replay));
     return window_submit(replay->flow, submit);
 }
 

@@ -17,7 +17,7 @@ enum { TASK_HAS_SITE = 1 << 0, TASK_IS_UPDATED = 1 << 1 };
 
 struct Replay {
     Flow *flow;
-    bool follows_pointers;
+    bool follows_pointers, reads_globals;
     uint64_t last_run; /* a serial */
 
     Kept kept;          /* without commands until the first run, or for good */
@@ -31,7 +31,16 @@ struct Replay {
 /* The replay behind a handle that the user passed to `call`. If there is none, it reports that and gives NULL. */
 Replay *replay_find(const nam_replay *handle, Site site, const char *call);
 
+/* Gives a dispatch new arguments, unless they differ in a pointer. */
+nam_status replay_set_arguments(Replay *replay, size_t task, const char *arguments);
+
 /* These need the device's lock. */
+
+/* Gives each dispatch the present values of its nam's globals. May give up the lock. */
+nam_status globals_refresh(Replay *replay);
+
+/* The next run encodes them again. */
+void replay_forget_commands(Replay *replay);
 
 /* For the encoder to call with the arguments of each piece of a replay's dispatch. */
 nam_status replay_note_arguments(Replay *replay, const Task *task, Place arguments);

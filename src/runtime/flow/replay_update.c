@@ -28,12 +28,25 @@ static nam_status check_same_pointers(const Kernel *kernel, const char *old, con
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
         size_t bytes = slot->extent == NAM_EXTENT_SLICE ? sizeof(nam_view_) : sizeof(void *);
-        if (memcmp(old + slot->offset, new + slot->offset, bytes) != 0)
+        if (!is_mirror_slot(descriptor, slot) && !is_opaque_pointer(slot) &&
+            memcmp(old + slot->offset, new + slot->offset, bytes) != 0)
             return failure(NAM_ERROR_BAD_ARGUMENT,
-                           "argument `%s` of `%s` is not the one that was recorded" HELP
-                           "an update changes values only; record a second replay for other vectors",
+                           "%s `%s` of `%s` is not the one that was recorded" HELP
+                           "only values may change in a replay; record a second one for other vectors",
+                           slot->flags & NAM_SLOT_IN_GLOBAL ? "the global pointer" : "argument",
                            nam_descriptor_string(descriptor, slot->name), kernel->name);
     }
+    return NAM_OK;
+}
+
+nam_status replay_set_arguments(Replay *replay, size_t task, const char *arguments) {
+    const Kernel *kernel = replay->flow->tasks.at[task].kernel;
+    char *old = replay->flow->data.at + replay->flow->tasks.at[task].data;
+    if (!memcmp(old, arguments, kernel->descriptor->arena_bytes)) return NAM_OK;
+    TRY(check_same_pointers(kernel, old, arguments));
+    memcpy(old, arguments, kernel->descriptor->arena_bytes);
+    replay->tasks[task] |= TASK_IS_UPDATED;
+    replay->is_updated = true;
     return NAM_OK;
 }
 
@@ -44,14 +57,7 @@ static nam_status take_arguments(Replay *replay, const Task *task, Flow *trial) 
                        "the step of nam_replay_update runs `%s`, not `%s`" HELP
                        "call nam_flow_step just after the nam_run that it is to name",
                        task->kernel->name, trial->last_kernel->name);
-    char *old = replay->flow->data.at + task->data;
-    size_t bytes = task->kernel->descriptor->arena_bytes;
-    TRY(check_same_pointers(task->kernel, old, trial->data.at));
-    if (!memcmp(old, trial->data.at, bytes)) return NAM_OK;
-    memcpy(old, trial->data.at, bytes);
-    replay->tasks[task - replay->flow->tasks.at] |= TASK_IS_UPDATED;
-    replay->is_updated = true;
-    return NAM_OK;
+    return replay_set_arguments(replay, (size_t)(task - replay->flow->tasks.at), trial->data.at);
 }
 
 nam_status nam_update_end_(NAM_SITE_, nam_update_ *update) {

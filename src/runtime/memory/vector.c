@@ -31,6 +31,7 @@ nam_status vector_create(nam_device *device, uint64_t bytes, uint64_t capacity, 
 }
 
 static void destroy(Vector *vector) {
+    if (vector->named.base) handle_revoke(&vector->named); /* a mirror's */
     part(vector);
     queue_free_after(vector->named.device, vector->range, vector_busy_until(vector, true));
     free(vector);

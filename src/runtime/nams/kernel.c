@@ -2,6 +2,7 @@
 #include "kernel.h"
 
 #include "abi/executor.h"
+#include "mirror.h"
 #include "registry.h"
 #include "runtime/checked/report.h"
 
@@ -9,22 +10,58 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void destroy(Kernel *kernel) {
+    for (Program *program = kernel->programs, *next; program; program = next) {
+        next = program->next;
+        kernel->device->backend->destroy_program(kernel->device->state, program->native);
+        vector_release(program->data);
+        free(program);
+    }
+    for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)
+        mirror_release(kernel->device, kernel->globals[i].mirror);
+    free(kernel);
+}
+
+/* Another file's static has an accessor only if namcc knew, in compiling that file, that a nam might need one. */
+static nam_status find_globals(Kernel *kernel) {
+    const nam_descriptor *descriptor = kernel->descriptor;
+    const nam_global *globals = nam_descriptor_array(descriptor, descriptor->globals);
+    for (uint32_t i = 0; i < descriptor->globals.count; i++) {
+        if (!kernel->entry->globals[i])
+            return failure(NAM_ERROR_NOT_A_NAM,
+                           "`%s` reads the static `%s` of another source, whose object does not say where it is" HELP
+                           "compile that source with namcc too, and name it with --with there as well",
+                           kernel->name, nam_descriptor_string(descriptor, globals[i].name));
+        Global *global = &kernel->globals[i];
+        global->address = kernel->entry->globals[i]();
+        if (globals[i].length) TRY(mirror_acquire(kernel->device, global->address, globals[i].size, &global->mirror));
+    }
+    return NAM_OK;
+}
+
 static nam_status add_kernel(nam_device *device, nam_function_ function, const nam_entry_ *entry, Kernel **kernel) {
     const nam_descriptor *original = entry->descriptor;
     TRY(map_reserve(&device->kernel_of));
-    Kernel *made = malloc(sizeof *made + original->size);
+    Kernel *made = calloc(1, sizeof *made + original->globals.count * sizeof(Global) + original->size);
     if (!made) return no_host_memory();
-    const nam_descriptor *descriptor = memcpy(made + 1, original, original->size);
+    Global *globals = (Global *)(made + 1);
+    const nam_descriptor *descriptor = memcpy(globals + original->globals.count, original, original->size);
     *made = (Kernel){.device = device,
                      .function = function,
                      .stub = entry->stub,
                      .entry = entry,
                      .descriptor = descriptor,
+                     .globals = globals,
                      .name = nam_descriptor_string(descriptor, descriptor->name),
                      .tag = ++device->last_tag,
                      .pace = pace_from_steps(((const nam_executor *)entry->executors[NAM_EXECUTOR_BASELINE])->steps),
                      .compile_lock = PTHREAD_MUTEX_INITIALIZER,
                      .next = device->kernels};
+    nam_status status = find_globals(made);
+    if (status) {
+        destroy(made);
+        return status;
+    }
     map_set(&device->kernel_of, (uintptr_t)function, (uintptr_t)made);
     *kernel = device->kernels = made;
     return NAM_OK;
@@ -46,16 +83,6 @@ nam_status kernel_acquire(nam_device *device, nam_function_ function, const char
     const nam_entry_ *entry;
     TRY(registry_find(function, name, &entry));
     return take_kernel(device, function, entry, kernel);
-}
-
-static void destroy(Kernel *kernel) {
-    for (Program *program = kernel->programs, *next; program; program = next) {
-        next = program->next;
-        kernel->device->backend->destroy_program(kernel->device->state, program->native);
-        vector_release(program->data);
-        free(program);
-    }
-    free(kernel);
 }
 
 /* Its code is about to go, so a timeout cannot end this wait. */
@@ -123,13 +150,35 @@ const char *kernels_in_flight(const nam_device *device, char names[NAMES_BYTES])
 static const char *fault_help(uint32_t code) {
     switch (code) {
     case NAM_ERROR_STACK_OVERFLOW: return "raise nam_options.stack_bytes, or look for endless recursion";
+    case NAM_ERROR_OUT_OF_BOUNDS: return "to index a vector, take a nam_slice or a nam_slice_mut";
     default: return "call the nam directly on that cell, with nam_cpu_xyz, to see it fail in a debugger";
     }
+}
+
+/* Returns false if the fault is the nam's own. */
+static bool describe_driver_fault(const Kernel *kernel, const nam_fault *fault, Error *error) {
+    const nam_device_info *info = &kernel->device->adapter.info;
+    if (fault->site == NAM_SITE_LOOP_CAP)
+        error_format(error, NAM_ERROR_LIMIT,
+                     "%s ended the loops of `%s` after %zu iterations in all, which is as many as it allows" HELP
+                     "use a GPU, the cpu device, or lavapipe from Mesa 26 or later",
+                     info->driver, kernel->name, info->max_loop_iterations);
+    else if (fault->site == NAM_SITE_LANES)
+        error_format(error, NAM_ERROR_LIMIT,
+                     "%s did not give the cells of `%s` to its subgroups in order" HELP
+                     "use a tile whose number of cells is a multiple of %zu",
+                     info->driver, kernel->name, info->subgroup_size);
+    else
+        return false;
+    const nam_descriptor *descriptor = kernel->descriptor;
+    error_locate(error, (Site){nam_descriptor_string(descriptor, descriptor->file), (int)descriptor->line});
+    return true;
 }
 
 void kernels_describe_fault(const nam_device *device, const nam_fault *fault, Error *error) {
     const Kernel *kernel = next_kernel(device, NULL);
     while (kernel && kernel->tag != fault->tag) kernel = next_kernel(device, kernel);
+    if (kernel && describe_driver_fault(kernel, fault, error)) return;
     if (kernel && describe_finding(kernel->descriptor, fault, error)) return;
     if (!kernel || fault->site >= kernel->descriptor->sites.count) {
         error_format(error, NAM_ERROR_OUT_OF_BOUNDS,

@@ -15,12 +15,19 @@ typedef struct Program {
     Vector *data; /* the variant's constant data, which its programs share; or NULL */
 } Program;
 
+/* One of the descriptor's globals. */
+typedef struct {
+    const char *address; /* dangles once unloaded */
+    Mirror *mirror;      /* of a large one */
+} Global;
+
 struct Kernel {
     /* Constant. */
     nam_device *device;
     nam_function_ function, stub;
     const nam_entry_ *entry; /* dangles once unloaded */
     const nam_descriptor *descriptor;
+    Global *globals;
     const char *name;
     uint32_t tag;
 

@@ -1,5 +1,6 @@
 /* Drivers do not say whether their fma rounds once, so the device is asked to work one out. With e the epsilon of the
- * type, (1 + e)(1 - e) - 1 is -e * e if it does, and 0 if the product is rounded first. */
+ * type, (1 + e)(1 - e) - 1 is -e * e if it does, and 0 if the product is rounded first. Scaled down, that is
+ * a subnormal, which shows whether the device keeps those too. */
 #include "kernel.h"
 
 #include <float.h>
@@ -25,6 +26,10 @@ static const Probe probes[] = {
      64,
      {{.twice = 1 + DBL_EPSILON}, {.twice = 1 - DBL_EPSILON}, {.twice = -1}},
      {.twice = -DBL_EPSILON * DBL_EPSILON}},
+    {NAM_TRAIT_FUSED_DOT,
+     32,
+     {{.single = (1 + FLT_EPSILON) * 0x1p-51f}, {.single = (1 - FLT_EPSILON) * 0x1p-51f}, {.single = -0x1p-102f}},
+     {.single = -0x1p-148f}},
 };
 
 static nam_status run(nam_device *device, const Probe *probe, void *program, Place arena) {
@@ -44,7 +49,7 @@ static nam_status run(nam_device *device, const Probe *probe, void *program, Pla
 
 /* The program stays with the device, since it may still be in flight after a timeout. */
 static nam_status settle(nam_device *device, const Probe *probe, void **program) {
-    if (!*program) TRY(device->backend->create_probe(device->state, probe->width, program));
+    if (!*program) TRY(device->backend->create_probe(device->state, probe->trait, program));
     Range *arena = NULL;
     nam_status status = device_enter(device);
     if (!status) status = device_allocate(device, MEMORY_ARENA, sizeof probe->operands, &arena);

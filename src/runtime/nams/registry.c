@@ -16,6 +16,7 @@ typedef struct Module {
     const nam_entry_ *entries;
     size_t count;
     const void *object; /* the base of the program or library */
+    bool is_foreign;    /* another release compiled it, so only the first entry's first fields can be read */
 } Module;
 
 /* Where an address lies. */
@@ -44,7 +45,23 @@ static Origin origin_of(const void *address) {
     return (Origin){info.dli_fbase, symbol && symbol->st_shndx == SHN_UNDEF ? info.dli_sname : NULL};
 }
 
+/* The program's own constructors have not run yet, so each pointer still has its initialiser's value. */
+static void note_initial_pointers(const nam_entry_ *entry) {
+    const nam_descriptor *descriptor = entry->descriptor;
+    const nam_global *globals = nam_descriptor_array(descriptor, descriptor->globals);
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    for (uint32_t i = 0, holder = 0; i < descriptor->slots.count; i++) {
+        if (!(slots[i].flags & NAM_SLOT_PRESET)) continue;
+        while (holder + 1 < descriptor->globals.count && globals[holder + 1].offset <= slots[i].offset) holder++;
+        if (entry->globals[holder])
+            memcpy(&entry->initial_pointers[i], (char *)entry->globals[holder]() + slots[i].offset - globals[holder].offset,
+                   sizeof(uintptr_t));
+    }
+}
+
 void nam_register_(const nam_entry_ *entries, size_t count) {
+    bool is_foreign = ((const nam_descriptor *)entries->descriptor)->version != NAM_DESCRIPTOR_VERSION;
+    for (size_t i = 0; i < count && !is_foreign; i++) note_initial_pointers(&entries[i]);
     Module *module = malloc(sizeof *module);
     if (!module) {
         incomplete = true;
@@ -52,7 +69,7 @@ void nam_register_(const nam_entry_ *entries, size_t count) {
     }
     const void *object = origin_of(entries).object;
     pthread_mutex_lock(&lock);
-    *module = (Module){modules, entries, count, object};
+    *module = (Module){modules, entries, is_foreign ? 0 : count, object, is_foreign};
     modules = module;
     pthread_mutex_unlock(&lock);
 }
@@ -82,8 +99,7 @@ void nam_unregister_(const nam_entry_ *entries, size_t count) {
 }
 
 static bool is_exported_as(const nam_descriptor *descriptor, const char *symbol) {
-    return descriptor->version == NAM_DESCRIPTOR_VERSION && !(descriptor->flags & NAM_IS_STATIC) &&
-           !strcmp(nam_descriptor_string(descriptor, descriptor->name), symbol);
+    return !(descriptor->flags & NAM_IS_STATIC) && !strcmp(nam_descriptor_string(descriptor, descriptor->name), symbol);
 }
 
 /* Of the libraries that a PLT entry could mean, the one that registered last is nearest the program. */
@@ -97,22 +113,28 @@ static const nam_entry_ *search(nam_function_ function, Origin origin) {
     return NULL;
 }
 
+static bool may_be_foreign(Origin origin) {
+    for (const Module *module = modules; module; module = module->next)
+        if (module->is_foreign && (origin.import || module->object == origin.object)) return true;
+    return false;
+}
+
 nam_status registry_find(nam_function_ function, const char *name, const nam_entry_ **entry) {
     Origin origin = origin_of((const void *)function);
     pthread_mutex_lock(&lock);
     *entry = search(function, origin);
+    bool is_foreign = !*entry && may_be_foreign(origin);
     pthread_mutex_unlock(&lock);
-    if (!*entry && incomplete) return no_host_memory();
-    if (!*entry)
-        return failure(
-            NAM_ERROR_NOT_A_NAM,
-            "`%s` is not a nam" HELP
-            "mark it NAM and compile its file with namcc; a program that loads it from a library needs -shared-libnam",
-            name);
-    uint32_t version = ((const nam_descriptor *)(*entry)->descriptor)->version;
-    if (version == NAM_DESCRIPTOR_VERSION) return NAM_OK;
-    return failure(NAM_ERROR_NOT_A_NAM,
-                   "`%s` is in format %u, and this runtime reads format %d" HELP
-                   "compile its file again with namcc " NAM_VERSION,
-                   name, version, NAM_DESCRIPTOR_VERSION);
+    if (*entry) return NAM_OK;
+    if (incomplete) return no_host_memory();
+    if (is_foreign)
+        return failure(NAM_ERROR_NOT_A_NAM,
+                       "`%s` was compiled by another release of Nam" HELP
+                       "rebuild its object or library with namcc " NAM_VERSION,
+                       name);
+    return failure(
+        NAM_ERROR_NOT_A_NAM,
+        "`%s` is not a nam" HELP
+        "mark it NAM and compile its file with namcc; a program that loads it from a library needs -shared-libnam",
+        name);
 }

@@ -153,8 +153,12 @@ uint32_t features_optional(Features *features);
 /* Sets those that all nams need, and these. */
 void features_enable(Features *features, uint32_t optional);
 
+/* Whether the device promises to keep float subnormals; and whether it does not, but a probe may find that it does. */
+bool float_modes_keep_subnormals(const Physical *physical);
+bool float_modes_may_keep_subnormals(const Physical *physical);
+
 /* A copy of a module, for the caller to free, with the float modes that the device can honour. */
-nam_status float_modes_adapt(const VkPhysicalDeviceVulkan12Properties *device, const uint32_t *words, size_t count,
+nam_status float_modes_adapt(const Physical *physical, const uint32_t *words, size_t count,
                              uint32_t **adapted, size_t *adapted_count);
 
 enum { MAX_SURFACE_EXTENSIONS = 4 };
@@ -174,7 +178,7 @@ void gpu_release(void *state, const Memory *memory);
 nam_status gpu_flush(void *state, Place place, uint64_t size);
 nam_status gpu_invalidate(void *state, Place place, uint64_t size);
 nam_status gpu_create_program(void *state, const ProgramRequest *request, void **program);
-nam_status gpu_create_probe(void *state, unsigned width, void **program);
+nam_status gpu_create_probe(void *state, uint32_t trait, void **program);
 void gpu_destroy_program(void *state, void *program);
 void gpu_describe_program(void *state, void *program, char *text, size_t size);
 nam_status gpu_begin(void *state, uint64_t completed);

@@ -2,14 +2,22 @@
  * cannot honour go, with their capabilities, and subnormals are kept at each width where it offers that.
  *
  * A device may tie widths together (VkShaderFloatControlsIndependence). Tied widths get a mode all or none, whether the
- * module uses them or not. Sets of widths are masks of the numbers 16, 32 and 64 themselves. */
+ * module uses them or not. Sets of widths are masks of the numbers 16, 32 and 64 themselves.
+ *
+ * No mode keeps NaN and signed zeros in GLSL.std.450's instructions, on which exact division relies. Where a device has
+ * SPV_KHR_float_controls2, each of them gets a decoration that does. */
 #include "context.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { HEADER_WORDS = 5, ALL_WIDTHS = 16 | 32 | 64, MODE_COUNT = 3, CAPABILITY_WORDS = 2, MODE_WORDS = 4 };
+
+/* That extension is newer than some distributions' headers. */
+enum { CAPABILITY_FLOAT_CONTROLS_2 = 6029, EXTENSION_NAME_WORDS = 6 };
+static const char float_controls_2[4 * EXTENSION_NAME_WORDS] = "SPV_KHR_float_controls2";
 
 typedef struct {
     SpvExecutionMode mode;
@@ -20,6 +28,7 @@ typedef struct {
 typedef struct {
     uint32_t entry, widths;
     Mode modes[MODE_COUNT];
+    bool decorates; /* with FPFastMathMode */
 } Plan;
 
 static uint32_t opcode_of(const uint32_t *at) { return *at & SpvOpCodeMask; }
@@ -36,21 +45,38 @@ static uint32_t grant(uint32_t used, uint32_t offered, VkShaderFloatControlsInde
     return (used & offered & ~tied) | ((used & tied) && !(tied & ~offered) ? tied : 0);
 }
 
-static Plan make_plan(const VkPhysicalDeviceVulkan12Properties *device, const uint32_t *words, const uint32_t *end) {
+#define OFFERED(device, name) \
+    widths_of((device)->shader##name##Float16, (device)->shader##name##Float32, (device)->shader##name##Float64)
+
+static uint32_t subnormal_widths(const Physical *physical, uint32_t used) {
+    return grant(used, OFFERED(&physical->v12, DenormPreserve), physical->v12.denormBehaviorIndependence);
+}
+
+bool float_modes_keep_subnormals(const Physical *physical) { return subnormal_widths(physical, 32) & 32; }
+
+/* NVIDIA's driver offers the mode for halves alone, but then applies it to floats too. */
+bool float_modes_may_keep_subnormals(const Physical *physical) {
+    return !float_modes_keep_subnormals(physical) && subnormal_widths(physical, 16) == 16;
+}
+
+static Plan make_plan(const Physical *physical, const uint32_t *words, const uint32_t *end) {
+    const VkPhysicalDeviceVulkan12Properties *device = &physical->v12;
     Plan plan = {0};
     for (const uint32_t *at = words + HEADER_WORDS; at < end && opcode_of(at) != SpvOpFunction; at += length_of(at)) {
         if (opcode_of(at) == SpvOpEntryPoint) plan.entry = at[2];
         if (opcode_of(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeRoundingModeRTE) plan.widths |= at[3];
     }
-#define OFFERED(name) \
-    widths_of(device->shader##name##Float16, device->shader##name##Float32, device->shader##name##Float64)
-#define MODE(name, independence) \
-    (Mode) { SpvExecutionMode##name, SpvCapability##name, grant(plan.widths, OFFERED(name), independence) }
-    plan.modes[0] = MODE(RoundingModeRTE, device->roundingModeIndependence);
+    uint32_t rounded = grant(plan.widths, OFFERED(device, RoundingModeRTE), device->roundingModeIndependence);
+    uint32_t gradual = subnormal_widths(physical, plan.widths | (float_modes_may_keep_subnormals(physical) ? 16 : 0));
     /* NVIDIA rounds floats to nearest anyway. Asked to, its driver stops fusing and makes every division a slow one. */
-    if (device->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) plan.modes[0].widths &= ~32u;
-    plan.modes[1] = MODE(SignedZeroInfNanPreserve, VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL);
-    plan.modes[2] = MODE(DenormPreserve, device->denormBehaviorIndependence);
+    if (device->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) rounded &= ~32u;
+    plan.modes[0] = (Mode){SpvExecutionModeRoundingModeRTE, SpvCapabilityRoundingModeRTE, rounded};
+    plan.modes[1] = (Mode){SpvExecutionModeSignedZeroInfNanPreserve, SpvCapabilitySignedZeroInfNanPreserve,
+                           plan.widths & OFFERED(device, SignedZeroInfNanPreserve)};
+    plan.modes[2] = (Mode){SpvExecutionModeDenormPreserve, SpvCapabilityDenormPreserve, gradual};
+    /* These two drivers are known to need no such help. */
+    plan.decorates = physical->has[EXTENSION_FLOAT_CONTROLS_2] && device->driverID != VK_DRIVER_ID_MESA_LLVMPIPE &&
+                     device->driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     return plan;
 }
 
@@ -85,17 +111,51 @@ static uint32_t *append_modes(uint32_t *out, const Plan *plan) {
     return out;
 }
 
-nam_status float_modes_adapt(const VkPhysicalDeviceVulkan12Properties *device, const uint32_t *words, size_t count,
-                             uint32_t **adapted, size_t *adapted_count) {
+/* Capabilities come first, and extensions directly after them. */
+static uint32_t *append_float_controls_2(uint32_t *out) {
+    *out++ = CAPABILITY_WORDS << SpvWordCountShift | SpvOpCapability;
+    *out++ = CAPABILITY_FLOAT_CONTROLS_2;
+    *out++ = (1 + EXTENSION_NAME_WORDS) << SpvWordCountShift | SpvOpExtension;
+    memcpy(out, float_controls_2, sizeof float_controls_2);
+    return out + EXTENSION_NAME_WORDS;
+}
+
+static uint32_t *append_strictness(uint32_t *out, uint32_t id) {
+    uint32_t words[] = {4 << SpvWordCountShift | SpvOpDecorate, id, SpvDecorationFPFastMathMode,
+                        SpvFPFastMathModeMaskNone};
+    return append(out, words, COUNT_OF(words));
+}
+
+/* Between these two numbers lie namcc's instructions on integers, and Fma, which has NoContraction already. */
+static uint32_t *append_strict_instructions(uint32_t *out, const uint32_t *at, const uint32_t *end) {
+    for (; at < end; at += length_of(at))
+        if (opcode_of(at) == SpvOpExtInst && (at[4] <= GLSLstd450InverseSqrt || at[4] >= GLSLstd450NMin))
+            out = append_strictness(out, at[2]);
+    return out;
+}
+
+/* An instruction cannot have both decorations, and the new one implies the old. */
+static uint32_t *append_adapted(uint32_t *out, const Plan *plan, const uint32_t *at) {
+    if (plan->decorates && opcode_of(at) == SpvOpDecorate && at[2] == SpvDecorationNoContraction)
+        return append_strictness(out, at[1]);
+    if (!is_replaced(plan, at)) out = append(out, at, length_of(at));
+    return opcode_of(at) == SpvOpEntryPoint ? append_modes(out, plan) : out;
+}
+
+nam_status float_modes_adapt(const Physical *physical, const uint32_t *words, size_t count, uint32_t **adapted,
+                             size_t *adapted_count) {
+    enum { MOST_ADDED = MODE_COUNT * (CAPABILITY_WORDS + 3 * MODE_WORDS) + CAPABILITY_WORDS + 1 + EXTENSION_NAME_WORDS };
     const uint32_t *at = words + HEADER_WORDS, *end = words + count;
-    Plan plan = make_plan(device, words, end);
-    *adapted = malloc((count + (size_t)MODE_COUNT * (CAPABILITY_WORDS + 3 * MODE_WORDS)) * sizeof *words);
+    Plan plan = make_plan(physical, words, end);
+    *adapted = malloc(((plan.decorates ? 2 : 1) * count + MOST_ADDED) * sizeof *words);
     if (!*adapted) return no_host_memory();
     uint32_t *out = append_capabilities(append(*adapted, words, HEADER_WORDS), &plan);
-    for (; at < end && opcode_of(at) != SpvOpFunction; at += length_of(at)) {
-        if (!is_replaced(&plan, at)) out = append(out, at, length_of(at));
-        if (opcode_of(at) == SpvOpEntryPoint) out = append_modes(out, &plan);
-    }
+    for (; at < end && opcode_of(at) == SpvOpCapability; at += length_of(at)) out = append_adapted(out, &plan, at);
+    if (plan.decorates) out = append_float_controls_2(out);
+    for (; at < end && opcode_of(at) != SpvOpDecorate && opcode_of(at) != SpvOpFunction; at += length_of(at))
+        out = append_adapted(out, &plan, at);
+    if (plan.decorates) out = append_strict_instructions(out, at, end);
+    for (; at < end && opcode_of(at) != SpvOpFunction; at += length_of(at)) out = append_adapted(out, &plan, at);
     *adapted_count = (size_t)(append(out, at, (size_t)(end - at)) - *adapted);
     return NAM_OK;
 }

@@ -137,11 +137,11 @@ static void note_driver(const Physical *physical, Adapter *adapter) {
     adapter->unknown_traits = fused;
     if (!adapter->info.is_gpu) adapter->abilities |= ABILITY_LONG_RUNS;
     if (physical->v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) {
-        adapter->traits = fused | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_NVIDIA_ESTIMATES;
+        adapter->traits = fused | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_EXACT_CONVERSION | NAM_TRAIT_NVIDIA_ESTIMATES;
         adapter->unknown_traits = 0;
         adapter->abilities |= ABILITY_LONG_RUNS; /* it preempts a long job */
     } else if (physical->v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) {
-        adapter->traits = NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_VARYING_LOADS;
+        adapter->traits = NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_EXACT_CONVERSION | NAM_TRAIT_VARYING_LOADS;
         /* Mesa 22 caps loops and 26 does not; those between count as capped. Older ones all give driverVersion 1. */
         if (VK_API_VERSION_MAJOR(physical->core.driverVersion) < FIRST_UNCAPPED_MESA) {
             adapter->info.max_loop_iterations = 65535;
@@ -178,7 +178,8 @@ static void note_limits(const Physical *physical, Adapter *adapter) {
         info->max_tile_size[axis] = limits->maxComputeWorkGroupSize[axis];
         adapter->max_tiles[axis] = limits->maxComputeWorkGroupCount[axis];
     }
-    info->flushes_subnormals = !physical->v12.shaderDenormPreserveFloat32;
+    info->flushes_subnormals = !float_modes_keep_subnormals(physical);
+    if (info->is_gpu && float_modes_may_keep_subnormals(physical)) adapter->unknown_traits |= NAM_TRAIT_FUSED_DOT;
 }
 
 /* A nam that uses subgroups runs its tile as one row, which may cost the device its largest tiles. */

@@ -21,6 +21,7 @@ typedef struct {
 
 EMBED(probe32);
 EMBED(probe64);
+EMBED(probe_dot);
 
 static uint64_t cache_key(const Gpu *gpu, const Source *source) {
     const Physical *physical = gpu->physical;
@@ -101,7 +102,7 @@ nam_status gpu_create_program(void *state, const ProgramRequest *request, void *
     nam_array original = request->variant->words;
     uint32_t *words;
     size_t count;
-    TRY(float_modes_adapt(&gpu->physical->v12, nam_descriptor_array(descriptor, original), original.count, &words,
+    TRY(float_modes_adapt(gpu->physical, nam_descriptor_array(descriptor, original), original.count, &words,
                           &count));
     Source source = {words, count, nam_descriptor_string(descriptor, descriptor->name), request->constants, 0};
     if (request->variant->features & NAM_FEATURE_SUBGROUPS) source.subgroup_size = gpu->physical->pinned_subgroup_size;
@@ -110,8 +111,10 @@ nam_status gpu_create_program(void *state, const ProgramRequest *request, void *
     return status;
 }
 
-nam_status gpu_create_probe(void *state, unsigned width, void **program) {
-    const uint32_t *start = width == 32 ? probe32_start : probe64_start, *end = width == 32 ? probe32_end : probe64_end;
+nam_status gpu_create_probe(void *state, uint32_t trait, void **program) {
+    const uint32_t *start = probe_dot_start, *end = probe_dot_end;
+    if (trait == NAM_TRAIT_FUSED_FMA32) start = probe32_start, end = probe32_end;
+    if (trait == NAM_TRAIT_FUSED_FMA64) start = probe64_start, end = probe64_end;
     const uint32_t constants[NAM_SPEC_COUNT] = {0};
     return create(state, &(Source){start, ((uintptr_t)end - (uintptr_t)start) / sizeof *start, "probe", constants, 0},
                   program);

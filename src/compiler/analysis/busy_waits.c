@@ -1,0 +1,103 @@
+#include "analysis/busy_waits.h"
+
+#include "analysis/calls.h"
+#include "analysis/origins.h"
+
+static bool is_synchronizing(Value instruction) {
+    return is_access(instruction) && (is_atomic_access(instruction) || LLVMGetVolatile(instruction));
+}
+
+/* Whether a value can reach a branch. What goes to memory or to another function may. */
+static bool steers(Value value, PointsTo *origins, Map *seen) {
+    if (!set_add(seen, value)) return false;
+    EACH_USER(user, value) {
+        if (LLVMIsATerminatorInst(user) || defined_callee(user)) return true;
+        if (LLVMIsAStoreInst(user) && operand(user, 0) == value &&
+            (regions_of(origins, address_of(user)) & (FROM_PRIVATE | FROM_STACK)))
+            return true;
+        if (!is_access(user) && steers(user, origins, seen)) return true;
+    }
+    return false;
+}
+
+/* Whether it is, unchanged, something that was read from the address. */
+static bool is_observed(Value value, Value address, Map *seen) {
+    if (!set_add(seen, value)) return true;
+    if (is_access(value)) return address_of(value) == address;
+    LLVMOpcode opcode = opcode_of(value);
+    bool passes_on = opcode == LLVMPHI || opcode == LLVMSelect || opcode == LLVMExtractValue || opcode == LLVMBitCast ||
+                     opcode == LLVMFreeze || opcode == LLVMIntToPtr || opcode == LLVMPtrToInt;
+    for (unsigned i = opcode == LLVMSelect; passes_on && i < operand_count(value); i++)
+        if (!is_observed(operand(value, i), address, seen)) return false;
+    return passes_on;
+}
+
+/* Such a compare-and-swap fails only if another cell's has succeeded. */
+static bool makes_progress(Block block) {
+    EACH_INSTRUCTION(swap, block)
+        if (LLVMIsAAtomicCmpXchgInst(swap) && is_observed(operand(swap, 1), address_of(swap), &(Map){0})) return true;
+    return false;
+}
+
+/* Adds the blocks that can repeat without progress, and the functions that those call. */
+static void find_repeating(Value function, bool is_repeated, Map *repeating) {
+    BlockList idle = {0};
+    EACH_BLOCK(block, function)
+        if (!makes_progress(block)) PUSH(idle, block);
+    FlowGraph flow = flow_graph_among(idle);
+    NodeGroups components = find_components(&flow.graph);
+    EACH(component, components) {
+        if (!is_repeated && !is_cycle(&flow.graph, *component)) continue;
+        EACH(node, *component) {
+            set_add(repeating, idle.at[*node]);
+            EACH_INSTRUCTION(call, idle.at[*node])
+                if (defined_callee(call)) set_add(repeating, callee_of(call));
+        }
+    }
+}
+
+static Map repeating_blocks(Module module) {
+    Map repeating = {0};
+    CallGraph calls = call_graph_of(module);
+    for (size_t i = calls.bottom_up.count; i--;) {
+        NodeList group = calls.bottom_up.at[i];
+        EACH(node, group) {
+            Value function = calls.functions.at[*node];
+            find_repeating(function, is_cycle(&calls.graph, group) || set_has(&repeating, function), &repeating);
+        }
+    }
+    return repeating;
+}
+
+/* Unrolling makes copies of a poll, which release nothing. */
+static bool are_alike(Value a, Value b) {
+    if (opcode_of(a) != opcode_of(b)) return false;
+    if (LLVMIsAAtomicRMWInst(a) && LLVMGetAtomicRMWBinOp(a) != LLVMGetAtomicRMWBinOp(b)) return false;
+    return operand(a, 1) == operand(b, 1);
+}
+
+static bool may_be_released(const Kernel *nam, PointsTo *origins, Value poll, ValueList writes) {
+    RegionSet polled = regions_of(origins, address_of(poll)) & (FROM_VECTORS | FROM_TILE);
+    if (polled & FROM_ANY_VECTOR) polled |= FROM_VECTORS;
+    if (polled & FROM_SLOTS) polled = with_overlaps(nam, polled) | FROM_ANY_VECTOR;
+    EACH(write, writes)
+        if ((regions_of(origins, address_of(*write)) & polled) && !are_alike(poll, *write)) return true;
+    return false;
+}
+
+ValueList find_polls(const Kernel *nam) {
+    ValueList reads = {0}, writes = {0}, polls = {0};
+    EACH_IN_MODULE(access, nam->module) {
+        if (!is_synchronizing(access)) continue;
+        if (!LLVMIsALoadInst(access)) PUSH(writes, access);
+        if (LLVMGetFirstUse(access)) PUSH(reads, access);
+    }
+    if (!reads.count || !writes.count) return polls;
+    Map repeating = repeating_blocks(nam->module);
+    PointsTo *origins = find_origins(nam);
+    EACH(read, reads)
+        if (set_has(&repeating, block_of(*read)) && steers(*read, origins, &(Map){0}) &&
+            may_be_released(nam, origins, *read, writes))
+            PUSH(polls, *read);
+    return polls;
+}

@@ -1,0 +1,79 @@
+#include "mirror.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct Mirror {
+    const void *variable;
+    uint64_t size;
+
+    /* Under the device's lock. */
+    Mirror *next;
+    unsigned users;
+
+    pthread_mutex_t lock; /* for the rest; it nests outside the device's */
+    Vector *vector;       /* or NULL */
+    char sent[];
+};
+
+nam_status mirror_acquire(nam_device *device, const void *variable, uint64_t size, Mirror **mirror) {
+    Mirror *found = device->mirrors;
+    while (found && (found->variable != variable || found->size != size)) found = found->next;
+    if (!found) {
+        found = malloc(sizeof *found + size);
+        if (!found) return no_host_memory();
+        *found = (Mirror){variable, size, device->mirrors, .lock = PTHREAD_MUTEX_INITIALIZER};
+        device->mirrors = found;
+    }
+    found->users++;
+    *mirror = found;
+    return NAM_OK;
+}
+
+void mirror_release(nam_device *device, Mirror *mirror) {
+    if (!mirror || --mirror->users) return;
+    Mirror **link = &device->mirrors;
+    while (*link != mirror) link = &(*link)->next;
+    *link = mirror->next;
+    vector_release(mirror->vector);
+    free(mirror);
+}
+
+/* Locked. */
+static nam_status upload(nam_device *device, Mirror *mirror) {
+    vector_release(mirror->vector);
+    mirror->vector = NULL;
+    Vector *fresh;
+    TRY(vector_create(device, mirror->size, mirror->size, &fresh));
+    nam_status status = transfer_write(fresh, 0, mirror->sent, mirror->size);
+    if (!status) status = handle_assign(&fresh->named);
+    if (status)
+        vector_release(fresh);
+    else
+        mirror->vector = fresh;
+    return status;
+}
+
+static nam_status refresh(nam_device *device, Mirror *mirror) {
+    double start = device->profile ? seconds_now() : 0;
+    bool is_current = mirror->vector && !memcmp(mirror->sent, mirror->variable, mirror->size);
+    if (is_current && !device->profile) return NAM_OK;
+    if (!is_current) memcpy(mirror->sent, mirror->variable, mirror->size);
+    nam_status status = device_enter(device);
+    if (!status && !is_current) status = upload(device, mirror);
+    if (!status && device->profile)
+        profile_host_call(device, &(Work){is_current ? "compare globals" : "upload globals", .bytes = mirror->size}, start);
+    device_unlock(device);
+    return status;
+}
+
+nam_status mirror_update(nam_device *device, Mirror *mirror, Vector **vector) {
+    pthread_mutex_lock(&mirror->lock);
+    nam_status status = refresh(device, mirror);
+    if (!status) {
+        *vector = mirror->vector;
+        mirror->vector->named.references++;
+    }
+    pthread_mutex_unlock(&mirror->lock);
+    return status;
+}
