@@ -5,6 +5,7 @@ option(NAM_WERROR "Treat warnings as errors" OFF)
 option(NAM_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(NAM_SANITIZE "Build namcc and the runtime of the tests with sanitizers" OFF)
 option(NAM_INSTALL "Install Nam" ${PROJECT_IS_TOP_LEVEL})
+set(NAM_NAMCC "" CACHE FILEPATH "When cross-compiling: a built namcc, with which only the runtime is then built")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -25,19 +26,26 @@ endif()
 set(NAM_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(NAM_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
 
-include(cmake/FindToolchain.cmake)
 include(cmake/NamSources.cmake)
+
+if(CMAKE_CROSSCOMPILING AND NAM_NAMCC)
+  include(cmake/CrossRuntime.cmake)
+  return()
+endif()
+
+include(cmake/FindToolchain.cmake)
 
 add_subdirectory(src/compiler)
 add_subdirectory(src/device)
 add_subdirectory(src/runtime)
 add_subdirectory(src/algorithms)
+add_subdirectory(src/static)
 add_subdirectory(src/tools)
 
 # Before 1.0, each minor version may break built programs.
 set_target_properties(nam_shared PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 add_custom_target(nam_product)
-add_dependencies(nam_product namcc nam_device_library nam nam_shared nam-info)
+add_dependencies(nam_product namcc nam_device_library nam_cross_libraries nam nam_shared nam_static nam-info)
 
 # A project that fetches Nam uses the same names as one that finds it.
 add_executable(Nam::namcc ALIAS namcc)

@@ -30,5 +30,8 @@ find_program(NAM_LLVM_OPT opt HINTS ${NAM_LLVM_BINDIR} NO_DEFAULT_PATH REQUIRED)
 find_library(NAM_LIBLLVM NAMES LLVM-${NAM_LLVM_MAJOR} LLVM HINTS ${NAM_LLVM_LIBDIR} REQUIRED)
 find_library(NAM_LIBCLANG NAMES clang clang-${NAM_LLVM_MAJOR} NAMES_PER_DIR HINTS ${NAM_LLVM_LIBDIR} REQUIRED)
 
+execute_process(COMMAND ${NAM_CLANG} -dumpmachine OUTPUT_VARIABLE NAM_TRIPLE OUTPUT_STRIP_TRAILING_WHITESPACE
+                COMMAND_ERROR_IS_FATAL ANY)
+
 # LLVM reads the bitcode of its own version and of older ones, so any libclc that is no newer will do.
 find_file(NAM_LIBCLC nvptx64--.bc HINTS ${NAM_LLVM_LIBDIR}/clc PATHS /usr/lib/clc /usr/lib64/clc /usr/share/clc REQUIRED)

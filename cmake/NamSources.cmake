@@ -8,6 +8,23 @@ cmake_policy(VERSION 3.22) # whatever the project asks for
 
 set(_NAM_HEADER_PATTERN "\\.(h|inc|inl|def)$" CACHE INTERNAL "")
 
+# A cross gcc has its target built in, and namcc must be told.
+function(_nam_cross_flags language result)
+  set(triple "${CMAKE_${language}_COMPILER_TARGET}")
+  if(CMAKE_CROSSCOMPILING AND NOT triple)
+    execute_process(COMMAND ${CMAKE_${language}_COMPILER} -dumpmachine OUTPUT_VARIABLE triple
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endif()
+  set(text "")
+  if(triple)
+    string(APPEND text "--target=${triple}\n")
+  endif()
+  if(CMAKE_SYSROOT)
+    string(APPEND text "--sysroot=${CMAKE_SYSROOT}\n")
+  endif()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
 # Writes the target's C flags one to a line, which spares them a shell's quoting, and lets $<COMPILE_LANGUAGE> work.
 function(_nam_write_flags target language file)
   separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
@@ -26,8 +43,10 @@ function(_nam_write_flags target language file)
   set(extensions "$<TARGET_PROPERTY:${target},C_EXTENSIONS>")
   set(dialect "$<IF:$<OR:$<STREQUAL:${extensions},>,$<BOOL:${extensions}>>,gnu,c>")
   set(visibility "$<TARGET_PROPERTY:${target},C_VISIBILITY_PRESET>")
+  _nam_cross_flags(${language} cross)
   string(PREPEND text
          "-Wno-unknown-warning-option\n"
+         "${cross}"
          "$<$<BOOL:${standard}>:-std=${dialect}${standard}>\n"
          "$<$<BOOL:${visibility}>:-fvisibility=${visibility}>\n"
          "$<$<BOOL:$<TARGET_PROPERTY:${target},POSITION_INDEPENDENT_CODE>>:-fPIC>\n")
@@ -63,7 +82,7 @@ function(_nam_list_for_editors target files options)
   foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
     set_property(TARGET ${listed} PROPERTY ${property} $<TARGET_PROPERTY:${target},${property}>)
   endforeach()
-  list(FILTER options INCLUDE REGEX "^-([DIUW].|std=)") # the rest may be namcc's own
+  list(FILTER options INCLUDE REGEX "^-([DIUW].|std=|fopenmp)") # the rest may be namcc's own
   target_compile_options(${listed} PRIVATE ${options})
   set_target_properties(${listed} PROPERTIES LINKER_LANGUAGE C EXPORT_COMPILE_COMMANDS ON)
 endfunction()

@@ -41,8 +41,10 @@ Value opaque_copy(Value value) {
 
 static LLVMTargetMachineRef create_machine(const Executor *code) {
     set_llvm_option("-enable-misched=false"); /* It takes a fifth of the time, and processors reorder by themselves. */
-    LLVMInitializeNativeTarget();
-    LLVMInitializeNativeAsmPrinter();
+    LLVMInitializeAllTargetInfos();
+    LLVMInitializeAllTargets();
+    LLVMInitializeAllTargetMCs();
+    LLVMInitializeAllAsmPrinters();
     const char *triple = LLVMGetTarget(code->nam.module);
     LLVMTargetRef target;
     char *message;

@@ -4,6 +4,8 @@
 #include "driver/build.h"
 
 #include "driver/commands.h"
+#include "driver/link.h"
+#include "driver/preprocess.h"
 #include "driver/source.h"
 #include "driver/system.h"
 #include "frontend/frontend.h"
@@ -13,10 +15,6 @@
 static int run(StringList command, const char *standard_input) {
     start_child(command, (Streams){.input = standard_input});
     return finish_child();
-}
-
-static void add_dependencies(StringList *flags, StringList files) {
-    EACH(file, files) ADD(*flags, "-Xclang", format("-fdepfile-entry=%s", *file));
 }
 
 /* What NAM leaves in preprocessed text is enough to see that there was a nam, but not to compile it. */
@@ -38,15 +36,17 @@ static int build_objects(const Options *o) {
     Workspace w = load_sources(o);
     StringList flags = {0};
     const char *standard_input = w.standard_input;
+    bool has_nams = false;
     EACH(file, w.sources) {
         SignatureList nams = {0};
         DeviceCode code = {0};
         if (file->is_input && !compile_nams(&w, file, &nams, &code)) return 1;
+        has_nams |= nams.count > 0;
         if (nams.count) append_to_source(file, host_glue(nams, &code), &flags, &standard_input);
         for (size_t i = 0; i < nams.count; i++) link_bitcode(&flags, code.executors[i].bitcode);
     }
     add_dependencies(&flags, w.dependencies);
-    return run(output_command(o, flags), standard_input);
+    return run_and_link(o, output_command(o, flags), standard_input, has_nams);
 }
 
 static const char *module_path(const Options *o) {
@@ -75,7 +75,8 @@ static int build_module(const Options *o) {
 
 int build(const Options *o) {
     if (o->compiles) return o->format == EMIT_DESCRIPTORS ? build_objects(o) : build_module(o);
+    if (o->preprocesses) return preprocess(o);
     StringList flags = {0};
     add_dependencies(&flags, o->with);
-    return run(output_command(o, flags), NULL);
+    return run_and_link(o, output_command(o, flags), NULL, false);
 }

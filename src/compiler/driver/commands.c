@@ -3,6 +3,7 @@
 #include "driver/commands.h"
 
 #include "driver/flags.h"
+#include "driver/host_macros.h"
 #include "driver/system.h"
 
 #include <limits.h>
@@ -78,17 +79,19 @@ void add_strings(StringList *to, const char *const *strings, size_t count) {
     for (size_t i = 0; i < count; i++) PUSH(*to, strings[i]);
 }
 
+const char *own_path(void) {
+    static char path[PATH_MAX];
+    /* A chroot may have no /proc. */
+    if (!*path && !realpath("/proc/self/exe", path) && !realpath((const char *)getauxval(AT_EXECFN), path))
+        fail("cannot find where namcc is installed");
+    return path;
+}
+
 const char *installed(const char *relative) {
-    static char root[PATH_MAX];
-    static bool found;
-    if (!found) {
-        /* A chroot may have no /proc. */
-        found = realpath("/proc/self/exe", root) || realpath((const char *)getauxval(AT_EXECFN), root);
-        if (!found) fail("cannot find where namcc is installed");
-        for (int level = 0; level < 2; level++) {
-            char *slash = strrchr(root, '/');
-            if (slash) *slash = 0;
-        }
+    char *root = format("%s", own_path());
+    for (int level = 0; level < 2; level++) {
+        char *slash = strrchr(root, '/');
+        if (slash) *slash = 0;
     }
     return format("%s/%s", root, relative);
 }
@@ -100,34 +103,41 @@ static void add_nam_headers(StringList *command) {
     if (!equal(folder, "/usr/include")) ADD(*command, "-isystem", folder);
 }
 
-static bool any_matches(StringList flags, const char *patterns) {
-    EACH(flag, flags)
-        if (matches(*flag, patterns)) return true;
-    return false;
-}
-
 /* The arithmetic that devices have, unless `flags` ask for another. */
 static void add_exact_arithmetic(StringList *command, StringList flags) {
     if (!any_matches(flags, "-ffp-contract=* -ffp-model=* -ffast-math -Ofast")) ADD(*command, "-ffp-contract=off");
     if (!any_matches(flags, "-fexcess-precision=*")) ADD(*command, "-Xclang", "-ffloat16-excess-precision=none");
 }
 
-static StringList silent_command(const Options *o, Side s) {
+/* The sanitizers stay on for __has_feature, and check nothing. Checks have no place on a device, and would make it look
+ * as if the host let the addresses of its variables out. */
+static void disarm_sanitizers(StringList *command) {
+    ADD(*command, "-fno-sanitize=cfi,kcfi,fuzzer,fuzzer-no-link", "-fno-sanitize-ignorelist",
+        format("-fsanitize-ignorelist=%s", installed("lib/nam/overlay/unsanitized.txt")));
+}
+
+static void add_device_flags(StringList *command, const Options *o) {
+    ADD(*command, "-O2", "-fno-math-errno", "-D__NAM_DEVICE__");
+    /* The flag itself would turn the built-in functions off; see builtins.c. */
+    if (any_matches(o->host_view, "-ffreestanding")) ADD(*command, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=0");
+    for (size_t i = 0; i < COUNT_OF(simd_macros); i++) ADD(*command, format("-U%s", simd_macros[i]));
+}
+
+StringList silent_command(const Options *o, Side s) {
     StringList flags = s == SIDE_HOST ? o->host_view : o->device;
     StringList command = {0};
-    ADD(command, NAM_CLANG);
+    ADD(command, NAM_CLANG, "-isystem", installed("lib/nam/overlay"));
     add_strings(&command, flags.at, flags.count);
     add_nam_headers(&command);
     add_exact_arithmetic(&command, flags);
     /* -w spares the warnings that are errors by default, which the user may have turned off. */
     ADD(command, "-w", "-Wno-everything", "-Qunused-arguments");
-    if (s == SIDE_DEVICE) {
-        /* __NO_INLINE__ keeps the C library's headers from replacing functions with their own inline versions. */
-        ADD(command, "-O2", "-fno-math-errno", "-D__NAM_DEVICE__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE");
-        /* The flag itself would turn the built-in functions off. */
-        if (any_matches(o->host_view, "-ffreestanding")) ADD(command, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=0");
-        for (size_t i = 0; i < COUNT_OF(simd_macros); i++) ADD(command, format("-U%s", simd_macros[i]));
-    }
+    if (any_matches(flags, "-fsanitize=*")) disarm_sanitizers(&command);
+    if (s == SIDE_DEVICE) add_device_flags(&command, o);
+    /* Of the flags with macros, the host's view lacks only those for profiles. */
+    StringList macros =
+        s == SIDE_DEVICE || any_matches(o->clang, "-f*profile-*") ? host_macro_flags(o) : (StringList){0};
+    add_strings(&command, macros.at, macros.count);
     ADD(command, "-x", "c");
     return command;
 }
@@ -142,8 +152,7 @@ StringList bitcode_command(const Options *o, Side s) {
     StringList command = silent_command(o, s);
     ADD(command, "-c", "-emit-llvm", "-o", "-", "-Xclang", "-disable-llvm-passes", "-Xclang",
         "-disable-lifetime-markers", "-fconvergent-functions", "-fno-stack-protector");
-    /* Checks would make it look as if the host let the addresses of its variables out. */
-    if (s == SIDE_HOST) ADD(command, "-fno-sanitize=all", "-U_FORTIFY_SOURCE", "-Xclang", "-disable-O0-optnone");
+    if (s == SIDE_HOST) ADD(command, "-Xclang", "-disable-O0-optnone");
     /* DWARF 5 would add a checksum of the source with its appendix, which has the path in it. */
     ADD(command, o->debug_info && s == SIDE_DEVICE ? "-gdwarf-4" : "-gline-tables-only");
     if (o->checked) ADD(command, "-fno-discard-value-names");
@@ -152,17 +161,11 @@ StringList bitcode_command(const Options *o, Side s) {
     return command;
 }
 
-/* -Xlinker keeps a -x from applying to the library, and a comma in its path from splitting it. */
-static void add_runtime(StringList *command, const Options *o) {
-    if (o->shared_runtime)
-        ADD(*command, "-Wl,--push-state,--as-needed", "-Xlinker", installed("lib/libnam.so"), "-Wl,--pop-state",
-            "-Xlinker", "-rpath", "-Xlinker", installed("lib"));
-    else
-        ADD(*command, "-Xlinker", installed("lib/libnam.a"));
-    ADD(*command, "-lm", "-ldl", "-lpthread");
+void add_dependencies(StringList *flags, StringList files) {
+    EACH(file, files) ADD(*flags, "-Xclang", format("-fdepfile-entry=%s", *file));
 }
 
-static StringList user_command(const Options *o, StringList extra) {
+StringList output_command(const Options *o, StringList extra) {
     StringList command = {0};
     ADD(command, NAM_CLANG);
     add_strings(&command, o->clang.at, o->clang.count);
@@ -174,14 +177,8 @@ static StringList user_command(const Options *o, StringList extra) {
     return command;
 }
 
-StringList output_command(const Options *o, StringList extra) {
-    StringList command = user_command(o, extra);
-    if (o->links) add_runtime(&command, o);
-    return command;
-}
-
 StringList check_command(const Options *o, StringList extra) {
-    StringList command = user_command(o, extra);
+    StringList command = output_command(o, extra);
     ADD(command, "-fsyntax-only", "-Qunused-arguments");
     return command;
 }

@@ -2,8 +2,6 @@
  * shape the language, the preprocessor and the layout of types. */
 #include "driver/flags.h"
 
-#include "support/text.h"
-
 #include <fnmatch.h>
 #include <string.h>
 
@@ -20,17 +18,19 @@ static const char output_only[] =
     "-dependency-file -dumpdir -emit-* -fsyntax-only -save-* --save-* -serialize-diagnostics --serialize-diagnostics "
     "-ftime-* -fstack-usage -f*optimization-record* -fproc-stat-report* -fembed-* -include-pch -fpch-* "
     /* Diagnostics. */
-    "-W -W[!p]* -Wp[!,]* -w -R* -pedantic* --pedantic* -fdiagnostics-* -f*color-diagnostics "
-    /* Debugging, instrumentation and code generation that no macro tells of. */
+    "-W -W[!p]* -Wp[!,]* -w -R* -pedantic --pedantic -fdiagnostics-* -f*color-diagnostics "
+    /* Debugging, instrumentation and code generation. host_macros.c has the macros that tell of them. */
     "-g -g[!c]* -gco* -flto* -fno-lto -ffat-lto-objects -fwhole-program-vtables -coverage --coverage -fcoverage-* "
     "-ftest-coverage -fprofile-* -fcs-profile-* -fauto-profile* -fmemory-profile* -p -pg -finstrument-* -fxray-* "
     "-fpass-plugin=* -mllvm -Xassembler -fcommon -f*unroll-loops -fveclib=* -fsplit-stack -fsemantic-interposition "
+    /* Compiling for the devices of OpenMP. */
+    "-fopenmp-targets=* --offload-* "
     /* Linking. */
     "-[lLT]* -[eurzs] -Xlinker --for-linker* -rpath -shared* -static* -pie -no-pie -rdynamic -fuse-ld=*";
 
 static const char host_view_only[] =
-    "-O* --optimize* -fno-inline* -fno-builtin* -ffreestanding -fsanitize* -fno-sanitize* -f*stack-protector* "
-    "-fexceptions -fopenmp* -D_FORTIFY_SOURCE* -Wp,*_FORTIFY_SOURCE* "
+    "-O* --optimize* -fno-inline* -fbuiltin -fno-builtin -ffreestanding -fsanitize-* -fno-sanitize-* "
+    "-f*stack-protector* -fexceptions "
     /* Device arithmetic is chosen by NAM and NAM_FAST alone. */
     "-f*-math -f*-math-* -f*math-errno -ffp-* -f*signed-zeros -f*honor-* -f*approx-func -fcx-* -fcomplex-arithmetic=* "
     "-fexcess-precision=* -mfpmath=* -mrecip* -fdenormal-fp-math*";
@@ -43,6 +43,12 @@ bool matches(const char *text, const char *patterns) {
         if (fnmatch(pattern, text, 0) == 0) return true;
         patterns += length + (patterns[length] == ' ');
     }
+    return false;
+}
+
+bool any_matches(StringList texts, const char *patterns) {
+    EACH(text, texts)
+        if (matches(*text, patterns)) return true;
     return false;
 }
 

@@ -2,7 +2,7 @@
 #ifndef NAM_DRIVER_FLAGS_H
 #define NAM_DRIVER_FLAGS_H
 
-#include <stdbool.h>
+#include "support/text.h"
 
 /* Each reach includes those before it. */
 typedef enum {
@@ -13,6 +13,7 @@ typedef enum {
 
 /* Whether the text matches one of a list of shell patterns, separated by spaces. */
 bool matches(const char *text, const char *patterns);
+bool any_matches(StringList texts, const char *patterns);
 
 bool takes_value(const char *flag);
 

@@ -20,7 +20,7 @@ void print_usage(void) {
           "  --emit=spirv-text    the same, as SPIR-V assembly\n"
           "  -shared-libnam       link libnam.so, as -shared does, for a program that loads such libraries\n"
           "  --explain CODE       say what an error such as E0009 means, and how to mend it\n"
-          "  --version            print the versions of namcc and clang\n"
+          "  --version            print the versions of clang and namcc\n"
           "  --help               print this\n"
           "\n"
           "Every other option is clang's: -c -S -E -o -I -D -O -g -std -W -l -MD @FILE and so on.\n",

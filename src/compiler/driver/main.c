@@ -9,13 +9,14 @@
 #include <nam/base.h>
 #include <stdio.h>
 
-/* clang's own lines follow, because build tools tell from them which flags a compiler takes. */
+/* clang's own lines come first: build tools tell which flags a compiler takes from the first version that they see. */
 static int print_version(void) {
-    puts("namcc " NAM_VERSION);
     StringList command = {0};
     ADD(command, NAM_CLANG, "--version");
     start_child(command, (Streams){0});
-    return finish_child();
+    int status = finish_child();
+    puts("namcc " NAM_VERSION);
+    return status;
 }
 
 int main(int argc, char **argv) {

@@ -2,6 +2,8 @@
  * as it came, and clang reports what is wrong with it. */
 #include "driver/options.h"
 
+#include "driver/commands.h"
+#include "driver/dependencies.h"
 #include "driver/flags.h"
 #include "driver/system.h"
 
@@ -11,6 +13,7 @@ typedef struct {
     Options o;
     const char *language; /* of the inputs that follow; NULL goes by their names */
     bool has_link_input, stops_before_compiling, stops_before_linking;
+    bool shows_no_source, has_constant_strings;
 } Parser;
 
 static const char *after_equals(const char *flag) { return strchr(flag, '=') + 1; }
@@ -38,8 +41,11 @@ static bool take_own_flag(Options *o, const char *flag) {
         o->checked = true;
     else if (equal(flag, "-shared-libnam"))
         o->shared_runtime = true;
+    else if (equal(flag, "-lnam")) /* namcc chooses which libnam to link */
+        o->names_runtime = true;
     else
-        return equal(flag, "-lnam"); /* namcc chooses which libnam to link */
+        return false;
+    PUSH(o->own, flag);
     return true;
 }
 
@@ -49,6 +55,7 @@ static void add_input(Parser *p, const char *path) {
     if (language ? equal(language, "cpp-output") : ends_with(path, ".i")) PUSH(p->o.preprocessed, path);
     bool is_header = language ? ends_with(language, "-header") : matches(path, "*.[hH] *.hh *.hpp *.hxx");
     p->has_link_input |= !is_header;
+    PUSH(p->o.inputs, path);
     PUSH(p->o.clang, path);
 }
 
@@ -68,10 +75,21 @@ static void note_flag(Parser *p, const char *flag, const char *value) {
                       "-nodefaultlibs"))
         p->stops_before_linking = true;
     if (matches(flag, "-l* -Wl,* -Xlinker")) p->has_link_input = true;
-    if (matches(flag, "-shared --shared")) p->o.shared_runtime = true;
+    if (matches(flag, "-shared --shared")) p->o.is_library = true;
+    if (matches(flag, "-static --static -static-pie")) p->o.is_static = true;
+    if (matches(flag, "-Wwrite-strings -Wno-write-strings -w"))
+        p->has_constant_strings = equal(flag, "-Wwrite-strings");
     if (matches(flag, "-g -g[23] -ggdb -ggdb[23] -glldb -gdwarf -gdwarf-[0-9] -gfull")) p->o.debug_info = true;
     if (matches(flag, "-g[01] -ggdb[01] -gmlt -gline-*-only")) p->o.debug_info = false;
     if (matches(flag, "-ffile-prefix-map=*=* -fdebug-prefix-map=*=*")) PUSH(p->o.prefix_maps, after_equals(flag));
+}
+
+static void note_preprocessor_flag(Parser *p, const char *flag) {
+    if (matches(flag, "-E -M -MM --preprocess")) p->o.preprocesses = true;
+    if (matches(flag, "-dM -Wp,-dM -### -dump[mv]* -print-* --print-*")) p->shows_no_source = true;
+    if (matches(flag, "-MM -MMD -Wp,-MMD,* --write-user-dependencies")) p->o.lists_dependencies = true;
+    if (matches(flag, "-M -MD -Wp,-MD,* --write-dependencies"))
+        p->o.lists_dependencies = p->o.lists_system_headers = true;
 }
 
 static void push_flag(StringList *to, const char *flag, const char *value) {
@@ -87,12 +105,44 @@ static void push_view_flag(StringList *to, const char *flag, const char *value) 
     push_flag(to, flag, value);
 }
 
+/* A precompiled header has the host's macros baked in, so the views read the header that it was made from. When clang
+ * only preprocesses, it does the same. NULL if clang cannot tell, which the user's command will report. */
+static const char *source_of_precompiled(const char *path) {
+    StringList command = {0};
+    ADD(command, NAM_CLANG, "-E", "-x", "c", "/dev/null", "-include-pch", path);
+    const char *list = request_dependencies(&command, true);
+    output_of(command);
+    StringList files = read_dependencies(list);
+    return files.count > 1 ? files.at[1] : NULL;
+}
+
+static bool is_included_by_flag(const Options *o, const char *header) {
+    EACH(flag, o->flags)
+        if (equal(flag->name, "-include") && same_file(flag->value, header)) return true;
+    return false;
+}
+
+static void add_to_views(Options *o, const char *flag, const char *value) {
+    FlagReach reach = reach_of(flag, value);
+    if (reach >= REACH_HOST_VIEW) push_view_flag(&o->host_view, flag, value);
+    if (reach >= REACH_DEVICE) push_view_flag(&o->device, flag, value);
+}
+
+/* Two flags that the views cannot take still change what the source means. */
+static void choose_view_flags(Parser *p) {
+    EACH(flag, p->o.flags) {
+        const char *header = equal(flag->name, "-include-pch") ? source_of_precompiled(flag->value) : NULL;
+        if (header && !is_included_by_flag(&p->o, header)) add_to_views(&p->o, "-include", header);
+    }
+    if (p->has_constant_strings) add_to_views(&p->o, "-Xclang", "-fconst-strings");
+    EACH(flag, p->o.flags) add_to_views(&p->o, flag->name, flag->value);
+}
+
 static void add_flag(Parser *p, const char *flag, const char *value) {
     note_flag(p, flag, value);
+    note_preprocessor_flag(p, flag);
     push_flag(&p->o.clang, flag, value);
-    FlagReach reach = reach_of(flag, value);
-    if (reach >= REACH_HOST_VIEW) push_view_flag(&p->o.host_view, flag, value);
-    if (reach >= REACH_DEVICE) push_view_flag(&p->o.device, flag, value);
+    PUSH(p->o.flags, {flag, value});
 }
 
 Options parse_options(StringList arguments) {
@@ -109,6 +159,8 @@ Options parse_options(StringList arguments) {
             add_flag(&p, argument, NULL);
         }
     }
+    choose_view_flags(&p);
+    p.o.preprocesses &= !p.shows_no_source;
     p.o.compiles = !p.stops_before_compiling;
     p.o.links = p.has_link_input && !p.stops_before_linking && p.o.format == EMIT_DESCRIPTORS;
     return p.o;

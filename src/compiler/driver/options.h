@@ -5,9 +5,16 @@
 #include "compile.h"
 
 typedef struct {
+    const char *name, *value; /* the value only if it is a separate argument */
+} Flag;
+
+typedef struct {
     StringList clang;        /* all but namcc's own flags, in order, with the inputs */
+    StringList own;          /* namcc's own flags */
+    LIST(Flag) flags;        /* clang's */
     StringList host_view;    /* the flags that decide what the source means on the host */
     StringList device;       /* and those that apply to device code */
+    StringList inputs;       /* of any kind */
     StringList sources;      /* the C inputs; "-" is standard input */
     StringList with;         /* --with */
     StringList preprocessed; /* the inputs that are preprocessed C */
@@ -17,10 +24,15 @@ typedef struct {
     bool wants_help, wants_version;
     DeviceFormat format;
     bool private_globals, checked;
-    bool compiles; /* it goes further than preprocessing, and is more than a question */
-    bool links;    /* a program or a shared library, with the default libraries */
-    bool shared_runtime;
-    bool debug_info; /* more than line tables */
+    bool compiles;           /* it goes further than preprocessing, and is more than a question */
+    bool preprocesses;       /* it stops there, and shows more than macros */
+    bool lists_dependencies; /* -M, -MD and the like */
+    bool lists_system_headers;
+    bool links; /* a program or a shared library, with the default libraries */
+    bool is_library, is_static;
+    bool shared_runtime; /* -shared-libnam */
+    bool names_runtime;  /* -lnam */
+    bool debug_info;     /* more than line tables */
 } Options;
 
 Options parse_options(StringList arguments);

@@ -5,9 +5,10 @@
  * they appear once and as in any compilation. */
 #include "driver/source.h"
 
-#include "driver/arguments.h"
-#include "driver/commands.h"
+#include "driver/builtins.h"
+#include "driver/dependencies.h"
 #include "driver/system.h"
+#include "driver/target.h"
 #include "frontend/frontend.h"
 
 #include <stdio.h>
@@ -27,6 +28,7 @@ typedef struct {
     Source *file;
     LIST(Source *) helpers;
     StringList host_files; /* all that the host's view read */
+    const char *library;
 } Compilation;
 
 static bool is_standard_input(const Source *file) { return equal(file->path, "-"); }
@@ -97,11 +99,12 @@ static bool report_failure(const Workspace *w, const Source *file, Side s, const
 }
 
 static BitcodeRun start_bitcode(const Workspace *w, const Source *file, Side s, const char *appendix) {
-    BitcodeRun run = {temporary_file((Buffer){0}), temporary_file((Buffer){0}), temporary_file((Buffer){0})};
-    Streams files = {w->standard_input, run.bitcode, run.errors};
     StringList command = bitcode_command(w->options, s);
+    BitcodeRun run = {temporary_file((Buffer){0}), temporary_file((Buffer){0}),
+                      request_dependencies(&command, w->options->lists_system_headers)};
+    Streams files = {w->standard_input, run.bitcode, run.errors};
     if (appendix) append_to_source(file, appendix, &command, &files.input);
-    ADD(command, "-Xclang", "-header-include-file", "-Xclang", run.headers, file->path);
+    ADD(command, file->path);
     start_child(command, files);
     return run;
 }
@@ -110,18 +113,12 @@ static bool finish_bitcode(const Workspace *w, const Source *file, Side s, Bitco
     return finish_child() == 0 || report_failure(w, file, s, load_file(run.errors).at);
 }
 
-static bool is_listed(StringList list, const char *text) { return holds_for_any(equal, text, list.at, list.count); }
-
 static void depend_on(Compilation *c, const char *path) {
-    if (!is_listed(c->host_files, path) && !is_listed(c->w->dependencies, path)) PUSH(c->w->dependencies, path);
+    if (!lists_path(c->host_files, path) && !lists_path(c->w->dependencies, path)) PUSH(c->w->dependencies, path);
 }
 
-/* clang lists the headers with a backslash before each quote and backslash. */
 static void depend_on_headers(Compilation *c, const char *list) {
-    Buffer escaped = load_file(list), text = {0};
-    buffer_append(&text, "", 0);
-    for (size_t i = 0; i < escaped.count; i++) buffer_append(&text, &escaped.at[i += escaped.at[i] == '\\'], 1);
-    StringList headers = split_lines(text);
+    StringList headers = read_dependencies(list);
     EACH(header, headers) depend_on(c, *header);
 }
 
@@ -134,7 +131,6 @@ static const char *helper_bitcode(void *context, size_t index) {
         helper->helper_bitcode = run.bitcode;
         helper->helper_headers = run.headers;
     }
-    if (!is_standard_input(helper)) depend_on(c, helper->path);
     depend_on_headers(c, helper->helper_headers);
     return helper->helper_bitcode;
 }
@@ -158,7 +154,7 @@ static const char *save_reproducer(void *context) {
     return finish_child() == 0 ? path : NULL;
 }
 
-static View open_side(const Workspace *w, const Source *file, Side s) {
+View open_side(const Workspace *w, const Source *file, Side s) {
     return open_view(view_command(w->options, s), is_standard_input(file) ? "<stdin>" : file->path, file->text);
 }
 
@@ -197,7 +193,7 @@ static bool compile_bitcode(Compilation *c, const char *bitcode, SignatureList n
         if (other != c->file) PUSH(c->helpers, other);
     EACH(nam, nams) nam->at.file = map_prefix(o->prefix_maps, nam->at.file);
     DeviceJob job = {.bitcode = bitcode,
-                     .library = installed("lib/nam/device.bc"),
+                     .library = c->library,
                      .nams = nams,
                      .extra = {c, c->helpers.count, helper_bitcode, host_bitcode, save_reproducer},
                      .format = o->format,
@@ -210,6 +206,7 @@ static bool compile_bitcode(Compilation *c, const char *bitcode, SignatureList n
 bool compile_nams(Workspace *w, Source *file, SignatureList *nams, DeviceCode *code) {
     Compilation c = {.w = w, .file = file};
     View host = open_side(w, file, SIDE_HOST);
+    if (host.nams.count) c.library = find_device_library(&host, file->path);
     bool has_no_nam = host.unit && !host.nams.count;
     const char *bitcode = NULL;
     if (has_no_nam) {
@@ -218,6 +215,8 @@ bool compile_nams(Workspace *w, Source *file, SignatureList *nams, DeviceCode *c
         report_failure(w, file, SIDE_HOST, host.errors);
     } else if (read_signatures(&host, nams)) {
         c.host_files = included_files(&host);
+        depend_on(&c, c.library);
+        prefer_own_functions(w);
         bitcode = device_bitcode(&c, &host, *nams);
     }
     close_view(&host);

@@ -2,14 +2,15 @@
 #ifndef NAM_DRIVER_SOURCE_H
 #define NAM_DRIVER_SOURCE_H
 
-#include "driver/options.h"
+#include "driver/commands.h"
+#include "frontend/view.h"
 
 typedef struct {
     const char *path; /* as the user wrote it; "-" is standard input */
     Buffer text;
     bool is_input;              /* false if only --with names it */
     const char *helper_bitcode; /* once a nam has needed it */
-    const char *helper_headers; /* a file that lists what that compilation included */
+    const char *helper_headers; /* a file that lists what that compilation read */
 } Source;
 
 typedef struct {
@@ -17,10 +18,14 @@ typedef struct {
     LIST(Source) sources;
     const char *standard_input; /* a file to give to clang in its place, once namcc has read it */
     StringList dependencies;    /* files that went into device code, and that the host compilation does not read */
+    bool prefers_own_functions;
 } Workspace;
 
 /* Leaves out inputs that cannot be read: clang will say why. */
 Workspace load_sources(const Options *o);
+
+/* The caller closes it. */
+View open_side(const Workspace *w, const Source *file, Side s);
 
 /* Leaves `nams` empty for a file with none. Returns false if it reported an error. */
 bool compile_nams(Workspace *w, Source *file, SignatureList *nams, DeviceCode *code);

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -69,6 +70,19 @@ Buffer load_file(const char *path) {
     Buffer contents = {0};
     if (!read_file(path, &contents)) fail("cannot read %s: %s", path, strerror(errno));
     return contents;
+}
+
+Mapping map_file(const char *path) {
+    struct stat status;
+    int file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY) : -1;
+    if (file < 0) return (Mapping){0};
+    const char *at = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    return at == MAP_FAILED ? (Mapping){0} : (Mapping){at, (size_t)status.st_size};
+}
+
+void unmap_file(Mapping file) {
+    if (file.size) munmap((void *)file.at, file.size);
 }
 
 /* Writes and closes a file whose opening may have failed. */
@@ -184,4 +198,12 @@ int finish_child(void) {
     child = 0;
     if (WIFSIGNALED(status)) fail("clang was stopped by a signal: %s", strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status);
+}
+
+Buffer output_of(StringList command) {
+    Streams files = {"/dev/null", temporary_file((Buffer){0}), "/dev/null"};
+    start_child(command, files);
+    Buffer output = {0};
+    buffer_append(&output, "", 0);
+    return finish_child() ? output : load_file(files.output);
 }

@@ -16,6 +16,15 @@ void clean_up(void);
 /* The whole file; fails if it cannot be read. */
 Buffer load_file(const char *path);
 
+/* A file that may be too large to copy. It is empty if it is no regular file, or cannot be read. */
+typedef struct {
+    const char *at;
+    size_t size;
+} Mapping;
+
+Mapping map_file(const char *path);
+void unmap_file(Mapping file);
+
 const char *temporary_folder(void);
 
 /* The path of a new temporary file with these contents. */
@@ -37,5 +46,8 @@ typedef struct {
 /* One child runs at a time, beside namcc itself. finish_child waits for it, and returns its exit status. */
 void start_child(StringList command, Streams files);
 int finish_child(void);
+
+/* Runs a child in silence. Its standard output, which is empty if it failed. */
+Buffer output_of(StringList command);
 
 #endif
