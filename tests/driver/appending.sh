@@ -41,7 +41,8 @@ const char *place = __FILE__ ":" LINE(__LINE__) " in " __BASE_FILE__;'
     readelf --debug-dump=line a.o >lines
     lacks lines MD5 # a checksum would be that of the longer text
     mv a.d ours.d
-    "$clang" -isystem "$root/include" -MD -MP -c src/a.c -o a.o
+    "$clang" -isystem "$root/include" -MD -MP -c src/a.c -o a.o \
+        -Xclang -fdepfile-entry="$(realpath "$root")/lib/nam/device.bc"
     cmp a.d ours.d
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# namcc as the C compiler of Make and of CMake, and beside the project's own through nam_add_sources.
+# namcc as the C compiler of Make, CMake and Meson, and beside the project's own through nam_add_sources.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/cases.sh"
 
@@ -38,6 +38,19 @@ EOF
     has log "identification is Clang"
     has log "ABI info - done"
     "$cmake" --build build >log 2>&1
+    prints 42 build/main
+}
+
+test_meson() {
+    write_sources
+    cat >meson.build <<'EOF'
+project('consumer', 'c', default_options: ['c_std=gnu17'])
+message('version ' + meson.get_compiler('c').version())
+executable('main', 'main.c', 'gain.c')
+EOF
+    CC=$namcc meson setup build >log 2>&1
+    has log "Message: version $("$clang" -dumpversion)"
+    meson compile -C build >log 2>&1
     prints 42 build/main
 }
 

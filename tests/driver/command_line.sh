@@ -7,7 +7,8 @@ test_help_and_version() {
     "$namcc" --help >log
     has log --with=FILE.c
     "$namcc" --version >log
-    [[ $(head -n 1 log) =~ ^namcc\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
+    [[ $(head -n 1 log) == "$("$clang" --version | head -n 1)" ]]
+    [[ $(tail -n 1 log) =~ ^namcc\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
     has log "clang version"
     [[ $("$namcc" -dumpmachine) == $("$clang" -dumpmachine) ]]
     "$namcc" -v 2>log

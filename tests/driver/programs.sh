@@ -16,11 +16,11 @@ test_a_program_is_small_and_stands_alone() {
 }
 
 test_a_moved_installation_works() {
-    mkdir -p "new home"/{bin,lib/nam} links
+    mkdir -p "new home"/{bin,lib} links
     cp "$namcc" "new home/bin"
     cp -RL "$root/include" "new home"
     cp "$root/lib/libnam.a" "new home/lib"
-    cp "$root/lib/nam/device.bc" "new home/lib/nam"
+    cp -R "$root/lib/nam" "new home/lib"
     ln -s "../new home/bin/namcc" links/cc
     main_running twice | nam_source a.c
     PATH=$PWD/links:$PATH cc -v a.c -lnam 2>log
@@ -85,6 +85,43 @@ EOF
     quietly "$namcc" -shared plain.c -o plain.so
     readelf -d plain.so | grep NEEDED >needed
     lacks needed libnam
+}
+
+test_only_libraries_that_use_nam_get_a_run_path() {
+    echo 'const char *name(void) { return "nam_register_"; }' >plain.c
+    printf '#include <nam.h>\nvoid *device(void) { return nam_open(NULL); }\n#warning once\n' >opens.c
+    nam_source nams.c
+    quietly "$namcc" -fPIC -c plain.c nams.c
+    ar rc libnams.a nams.o
+    local words inputs
+    for words in plain.c plain.o 'plain.o libnams.a'; do
+        read -ra inputs <<<"$words"
+        quietly "$namcc" -shared -fPIC "${inputs[@]}" -o ours.so
+        "$clang" -shared -fPIC "${inputs[@]}" -o theirs.so
+        cmp <(readelf -d ours.so | grep -E 'NEEDED|PATH') <(readelf -d theirs.so | grep -E 'NEEDED|PATH')
+    done
+    for words in nams.c nams.o '-u twice -L. -lnams' opens.c; do
+        read -ra inputs <<<"$words"
+        "$namcc" -shared -fPIC "${inputs[@]}" -Wl,-rpath,/users/own -o ours.so 2>log
+        readelf -d ours.so >dynamic
+        has dynamic libnam.so
+        has dynamic "[/users/own:$(realpath "$root")/lib]"
+    done
+    has_once log "warning: once"
+    quietly "$namcc" -shared nams.o -o /dev/null
+}
+
+test_a_static_program_runs_on_the_cpu() {
+    main_running twice | nam_source a.c
+    echo 'int main(void) { return 0; }' >plain.c
+    local flag
+    for flag in -static -static-pie; do
+        "$namcc" $flag -s -Wl,--gc-sections,--fatal-warnings a.c 2>log
+        has log "a.out is static and cannot load a GPU driver, so its nams run on the cpu device"
+        (($(wc -l <log) == 1))
+        prints 42 env -u NAM_DEVICE ./a.out
+        quietly "$namcc" $flag plain.c
+    done
 }
 
 # A program that is not position-independent knows the nam by another address than its library does.

@@ -66,10 +66,20 @@ EOF
     has log STATIC
 }
 
+# -o keeps make from building in the folder that the other tests are using.
+test_make_install_takes_any_prefix() {
+    local prefix
+    for prefix in "$PWD/it's my nam" '~'/"my nam"; do
+        HOME=$PWD make -C "$checkout" -o all install BUILD="$root" PREFIX="$prefix" >log 2>&1
+        "${prefix/#\~/$PWD}/bin/namcc" "$checkout/examples/hello.c" -o hello
+        prints 10 ./hello
+    done
+}
+
 test_pkg_config() {
-    install_at nam
+    install_at "my nam"
     copy_consumer
-    export PKG_CONFIG_PATH=$PWD/nam/lib/pkgconfig
+    export PKG_CONFIG_PATH="$PWD/my nam/lib/pkgconfig"
     make >log 2>&1
     prints 42 ./main
     readelf -d main >needs
@@ -77,7 +87,7 @@ test_pkg_config() {
 
     rm main
     make NAM=nam-shared >log 2>&1
-    LD_LIBRARY_PATH=nam/lib prints 42 ./main
+    LD_LIBRARY_PATH="my nam/lib" prints 42 ./main
     readelf -d main >needs
     has needs libnam.so.0
 }

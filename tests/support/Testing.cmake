@@ -13,8 +13,10 @@ set(NAM_TEST_SUPPORT ${CMAKE_CURRENT_LIST_DIR})
 set(NAM_TEST_BIN ${PROJECT_BINARY_DIR}/tests/bin)
 set(NAM_TEST_FLAGS -UNDEBUG -Wall -Wextra -Wshadow -Wno-unused-parameter $<$<BOOL:${NAM_WERROR}>:-Werror>)
 
-find_file(NAM_LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATHS /usr/share/vulkan/icd.d
-          REQUIRED)
+if(NOT CMAKE_CROSSCOMPILING)
+  find_file(NAM_LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json PATHS /usr/share/vulkan/icd.d
+            REQUIRED)
+endif()
 set(NAM_EXTRA_ICD "" CACHE FILEPATH "The manifest of a second Vulkan driver for the device tests")
 
 # Each device test runs once in each of these configurations, with the environment NAM_TEST_ENV_<configuration>.
