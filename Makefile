@@ -5,11 +5,12 @@
 #   make deb               a Debian package, in build
 #   make demo              draws build/raymarch.png
 #   make orbit             shows the same scene in a window
-#   make test              ONLY=regex picks tests; SLOW=1 adds the slow ones, and installs GLFW, Xvfb and MPI
+#   make test              ONLY=regex picks tests; SLOW=1 adds the slow ones, and installs GLFW, Xvfb, MPI and qemu
 #   make bench             ONLY='triad *_fast' picks workloads
 #   make compile-times     namcc against nvcc
 #   make csmith            SEEDS=1-2000 picks programs; KEEP=folder leaves them there, built, for another machine
 #   make fuzz              DURATION=60 seconds for each target; ONLY=calls.cpu picks some
+#   make mesa              compiles the nams of bench and examples with Mesa's drivers; DRIVERS='nvk radv:gfx1201'
 #   make lint              ONLY=src/runtime picks files
 #   make clean
 #
@@ -21,6 +22,7 @@ CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 SEEDS ?= 1-100
 DURATION ?= 60
+DRIVERS ?= radv nvk turnip honeykrisp
 
 configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)}" \
             cmake -S . -B $(BUILD) --log-level=NOTICE $(if $(LLVM),-DNAM_LLVM_CONFIG=llvm-config-$(LLVM)) \
@@ -28,7 +30,7 @@ configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null 
 build = cmake --build $(BUILD) --parallel $(JOBS)
 namcc = $(BUILD)/bin/namcc
 
-.PHONY: all install deb with-tests demo orbit test bench compile-times csmith fuzz lint clean
+.PHONY: all install deb with-tests demo orbit test bench compile-times csmith fuzz mesa lint clean
 .NOTPARALLEL:
 
 all:
@@ -36,8 +38,10 @@ all:
 	@$(configure) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DNAM_BUILD_TESTS=OFF)
 	@$(build) --target nam_product
 
+# The environment keeps the prefix from the shell's quoting. A leading ~ is expanded, as a shell would have.
+install: export prefix = $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(HOME)$(patsubst ~%,%,$(PREFIX)),$(PREFIX))
 install: all
-	@cmake --install $(BUILD) --prefix $(PREFIX)
+	@cmake --install $(BUILD) --prefix "$$prefix"
 
 deb: all
 	@$(SETUP) deb
@@ -45,6 +49,7 @@ deb: all
 
 with-tests:
 	@$(SETUP) build demo test $(if $(SLOW),deb window extras)
+	@$(if $(SLOW),$(SETUP) aarch64 mesa)
 	@$(configure) -DNAM_BUILD_TESTS=ON
 
 demo: all
@@ -79,6 +84,14 @@ fuzz: with-tests
 	@$(SETUP) fuzz
 	@$(build) --target fuzzers
 	@tests/fuzz/run.sh $(BUILD)/tests/fuzz $(DURATION) $(ONLY)
+
+mesa: with-tests
+	@$(SETUP) mesa
+	@$(build) --target nam_compilers
+	@status=0; for driver in $(DRIVERS); do \
+	     xargs -d '\n' -a $(BUILD)/tests/portability/programs.txt \
+	           tests/portability/mesa.sh $(BUILD)/mesa $$driver || status=1; \
+	 done; exit $$status
 
 lint: SLOW = 1 # it reads every source, so it needs every header
 lint: with-tests

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs whichever packages of the named groups are missing, on Debian and Ubuntu. Elsewhere it names them.
 #
-#     [LLVM=19|22] setup.sh bench|build|deb|demo|window|test|extras|fuzz|lint...
+#     [LLVM=19|22] setup.sh bench|build|deb|demo|window|test|extras|aarch64|mesa|fuzz|lint...
 set -eu
 
 is_installed() { dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed; }
@@ -14,16 +14,25 @@ llvm=${LLVM:-$llvm}
 libclc=libclc-$llvm
 if is_installed libclc-19; then libclc='libclc-19'; fi
 
+# Its headers are enough to build the device library of the other processor.
+cross_libc=libc6-dev-arm64-cross
+if [ "$(uname -m)" = aarch64 ]; then cross_libc=libc6-dev-amd64-cross; fi
+
+# The group `build` installs gcc, so it must come in an earlier run than `aarch64`.
+gcc_version() { gcc -dumpversion 2>/dev/null | cut -d . -f 1; }
+
 packages_of() {
     case $1 in
     build) echo cmake ninja-build gcc g++ pkg-config "clang-$llvm" "llvm-$llvm-dev" "libclang-$llvm-dev" "$libclc" \
-        spirv-tools spirv-headers libvulkan-dev libvulkan-volk-dev ;;
+        spirv-tools spirv-headers libvulkan-dev libvulkan-volk-dev "$cross_libc" ;;
     bench) echo pocl-opencl-icd ocl-icd-opencl-dev time ;;
     deb) echo dpkg-dev file ;;
     demo) echo libvulkan1 mesa-vulkan-drivers libstb-dev ;;
     window) echo libglfw3-dev ;;
     test) echo vulkan-validationlayers libcmocka-dev libmpfr-dev csmith libcsmith-dev libxxhash-dev libqoi-dev \
-        libcglm-dev libjsmn-dev uthash-dev gdb ;;
+        libcglm-dev libjsmn-dev uthash-dev gdb ccache meson "libomp-$llvm-dev" ;;
+    aarch64) echo qemu-user binutils-aarch64-linux-gnu libc6-dev-arm64-cross "libgcc-$(gcc_version)-dev-arm64-cross" ;;
+    mesa) echo debian-archive-keyring ;;
     extras) echo git "clangd-$llvm" libx11-dev libsdl2-dev xvfb xauth xdotool libopenmpi-dev openmpi-bin ;;
     fuzz) echo "libclang-rt-$llvm-dev" ;;
     lint) echo git clang-format-19 clang-tidy-19 shellcheck opencl-c-headers ;;

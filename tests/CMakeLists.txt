@@ -3,7 +3,11 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/support/Testing.cmake)
 
-foreach(part acceptance runtime replay profiling collectives algorithms driver compiler fusion tuning
-             library libraries cpu checked csmith examples docs install present mpi fuzz)
+# A cross build has no examples, and none of the libraries that the other parts need.
+set(parts acceptance runtime replay profiling collectives algorithms driver compiler fusion tuning library)
+if(NOT CMAKE_CROSSCOMPILING)
+  list(APPEND parts libraries cpu checked csmith examples docs install present mpi fuzz portability)
+endif()
+foreach(part ${parts})
   add_subdirectory(${part})
 endforeach()

@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Nams for other targets than namcc's own.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/../driver/cases.sh"
+
+other=aarch64 machine=AArch64
+if [[ $(uname -m) == aarch64 ]]; then other=x86_64 machine=X86-64; fi
+
+test_another_target_takes_its_own_library() {
+    nam_source a.c <<<'#include <stdio.h>
+NAM void says(const nam_space *s, const int *x) { printf("%d\n", *x); }'
+    local triple
+    for triple in $other-linux-gnu $other-unknown-linux-gnu; do
+        quietly "$namcc" --target="$triple" -MD -c a.c
+        has a.d "lib/nam/$other-linux-gnu/device.bc"
+        readelf -h a.o >header
+        has header $machine
+    done
+}
+
+test_a_target_without_a_library_is_refused() {
+    nam_source a.c
+    echo 'int plain;' >plain.c
+    local triple
+    for triple in riscv64-linux-gnu aarch64_be-linux-gnu x86_64-linux-musl i386-linux-gnu; do
+        refused "$namcc" --target=$triple -ffreestanding -c a.c
+        has log "no device library for the target $triple"
+        [[ ! -e a.o ]]
+        quietly "$namcc" --target=$triple -c plain.c
+    done
+}
+
+test_another_target_is_not_given_this_runtime() {
+    echo 'int main(void) { return 0; }' >plain.c
+    "$namcc" --target=$other-linux-gnu -### plain.c 2>log
+    lacks log libnam
+    "$namcc" --target=$other-linux-gnu -### plain.c -lnam 2>log
+    has log '"-lnam"'
+}
+
+run_cases
