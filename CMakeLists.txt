@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Nam VERSION 0.1.0 DESCRIPTION "Plain C on any GPU" LANGUAGES C)
+project(Nam VERSION 0.2.0 DESCRIPTION "Plain C on any GPU" LANGUAGES C)
 
 option(NAM_WERROR "Treat warnings as errors" OFF)
 option(NAM_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})

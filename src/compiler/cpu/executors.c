@@ -112,9 +112,7 @@ void start_executors(Kernel *nam, CpuCode *code) {
 
 /* FNV-1a. */
 static const char *hash_of(Buffer text) {
-    uint64_t hash = 0xCBF29CE484222325;
-    EACH(byte, text) hash = (hash ^ (unsigned char)*byte) * 0x100000001B3;
-    return format("%016" PRIx64, hash);
+    return format("%016" PRIx64, hash_bytes(HASH_START, text.at, text.count));
 }
 
 static void lower_for_debugger(Kernel *nam) {

@@ -8,7 +8,6 @@
 #include "driver/preprocess.h"
 #include "driver/source.h"
 #include "driver/system.h"
-#include "frontend/frontend.h"
 
 #include <string.h>
 
@@ -37,13 +36,16 @@ static int build_objects(const Options *o) {
     StringList flags = {0};
     const char *standard_input = w.standard_input;
     bool has_nams = false;
-    EACH(file, w.sources) {
-        SignatureList nams = {0};
-        DeviceCode code = {0};
-        if (file->is_input && !compile_nams(&w, file, &nams, &code)) return 1;
-        has_nams |= nams.count > 0;
-        if (nams.count) append_to_source(file, host_glue(nams, &code), &flags, &standard_input);
-        for (size_t i = 0; i < nams.count; i++) link_bitcode(&flags, code.executors[i].bitcode);
+    SignatureList *nams = NEW_ARRAY(SignatureList, w.sources.count);
+    DeviceCode *code = NEW_ARRAY(DeviceCode, w.sources.count);
+    for (size_t i = 0; i < w.sources.count; i++)
+        if (w.sources.at[i].is_input && !compile_nams(&w, &w.sources.at[i], &nams[i], &code[i])) return 1;
+    for (size_t i = 0; i < w.sources.count && w.sources.at[i].is_input; i++) {
+        const char *appendix = host_appendix(&w, &w.sources.at[i], nams[i], &code[i]);
+        if (!appendix) return 1;
+        if (*appendix) append_to_source(&w.sources.at[i], appendix, &flags, &standard_input);
+        for (size_t n = 0; n < nams[i].count; n++) link_bitcode(&flags, code[i].executors[n].bitcode);
+        has_nams |= nams[i].count > 0;
     }
     add_dependencies(&flags, w.dependencies);
     return run_and_link(o, output_command(o, flags), standard_input, has_nams);

@@ -46,10 +46,10 @@ static const struct {
     {6, "a nam reaches inline assembly",
      "The host's instructions cannot run on a device. Give the code a plain C path under #ifdef __NAM_DEVICE__.\n"
      "An empty asm(\"\") is accepted."},
-    {7, "a nam uses a global that something writes",
-     "The device has its own copy of a global, made at compile time, so it would miss every write. Make the\n"
-     "global const, or pass its value as an argument. For state that each cell keeps to itself, use\n"
-     "_Thread_local, or build with --private-globals."},
+    {7, "a nam writes a global, or reads one that cannot be sent",
+     "A nam reads each global as the host had it at the launch, and writes none: all cells would race for it.\n"
+     "Write through an argument. For state that each cell keeps to itself, use _Thread_local, or build with\n"
+     "--private-globals. A global that is read needs a complete type, the same on host and device."},
     {9, "nam_sync under control flow that differs within a tile",
      "All cells of a tile must reach the same nam_sync, or those that do would wait for ever. Guard the work,\n"
      "not the barrier:\n"
@@ -71,10 +71,12 @@ static const struct {
      "\n"
      "Any other array must be wrapped in a struct. A value may hold slices and pointers, but no function\n"
      "pointer, no whole nam_vec and no pointer inside a union. No parameter's layout may depend on\n"
-     "__NAM_DEVICE__ or on SIMD macros such as __AVX__, which device code does not have."},
+     "__NAM_DEVICE__ or on SIMD macros such as __AVX__, which device code does not have.\n"
+     "\n"
+     "A NAM_TILE variable has a constant size and no initialiser."},
     {12, "a per-cell pointer is used to reach other elements",
-     "A `T *` parameter already points at this cell's element: write *out, not out[i]. To reach any element,\n"
-     "take a nam_slice(T) or a nam_slice_mut(T)."},
+     "A `T *` parameter already points at this cell's element: write *out, not out[i], in helpers too. To reach\n"
+     "any element, take a nam_slice(T) or a nam_slice_mut(T)."},
     {13, "a write through a read-only cell or slice",
      "A `const T *` cell and a nam_slice(T) promise the runtime that the nam only reads them, and a cast does not\n"
      "change that. Take a `T *` or a nam_slice_mut(T)."},
@@ -127,7 +129,7 @@ static const struct {
      "work in pieces. nam_info gives the device's memory and its largest vector."},
     {3003, "a tile or a space beyond the limits",
      "An axis of a space holds up to 2^32 - 1 cells. A tile must fit max_tile_size and max_tile_cells in\n"
-     "nam_info(device)."},
+     "nam_info(device). Lavapipe before Mesa 26 also cuts long loops short, which is reported as this error."},
     {3004, "the device was lost",
      "The driver reset the device, often because a dispatch ran too long or touched memory that is not its own.\n"
      "Its vectors are gone: close it and open it again."},

@@ -70,7 +70,6 @@ static void add_device_side(Inputs *in, const Workspace *w, const Source *file) 
 }
 
 static void add_compiler(Inputs *in, const Options *o, const char *library) {
-    add_contents(in, own_path());
     add_contents(in, library);
     add_text(in, take_string(clang_getClangVersion()));
     EACH(flag, o->own) add_text(in, *flag);
@@ -92,13 +91,18 @@ static const char *appendix(const Inputs *in) {
     return out.at;
 }
 
-/* False for a source without nams. */
+/* False for a source whose object is all clang's. */
 static bool find_inputs(const Workspace *w, const Source *file, Inputs *in) {
     View host = open_side(w, file, SIDE_HOST);
     const char *library = host.nams.count ? find_device_library(&host, file->path) : NULL;
-    if (library) *in = (Inputs){DIGEST_START, .host_files = included_files(&host)};
+    *in = (Inputs){DIGEST_START, .host_files = library ? included_files(&host) : (StringList){0}};
     close_view(&host);
-    if (!library) return false;
+    if (!library && !file->is_named_helper) return false;
+    add_contents(in, own_path());
+    /* The statics of a helper source are found by a hash of its text, comments and all. */
+    EACH(source, w->sources)
+        if (source->is_named_helper) add_bytes(in, source->text.at, source->text.count);
+    if (!library) return true;
     /* Only this view tells NAM from NAM_FAST, and tile memory from a pointer. */
     add_preprocessed(in, w, file, view_command(w->options, SIDE_HOST), false);
     EACH(source, w->sources) add_device_side(in, w, source);

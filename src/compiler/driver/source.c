@@ -22,11 +22,14 @@ typedef struct {
     const char *bitcode, *errors, *headers;
 } BitcodeRun;
 
+typedef LIST(Source *) SourceList;
+
 /* What the device compiler's callbacks work on. */
 typedef struct {
     Workspace *w;
     Source *file;
-    LIST(Source *) helpers;
+    SourceList numbered;   /* as in GlobalVariable */
+    View *with_bodies;     /* of each of those, once a global's type is needed */
     StringList host_files; /* all that the host's view read */
     const char *library;
 } Compilation;
@@ -45,10 +48,19 @@ static Buffer read_standard_input(void) {
     return text;
 }
 
-static bool is_loaded(const Workspace *w, const char *path) {
+static Source *find_loaded(const Workspace *w, const char *path) {
     EACH(file, w->sources)
-        if (equal(file->path, path) || same_file(file->path, path)) return true;
-    return false;
+        if (equal(file->path, path) || same_file(file->path, path)) return file;
+    return NULL;
+}
+
+/* The file itself, and then the others. */
+static SourceList number_sources(const Workspace *w, Source *file) {
+    SourceList numbered = {0};
+    PUSH(numbered, file);
+    EACH(other, w->sources)
+        if (other != file) PUSH(numbered, other);
+    return numbered;
 }
 
 Workspace load_sources(const Options *o) {
@@ -56,7 +68,7 @@ Workspace load_sources(const Options *o) {
     EACH(path, o->sources) {
         Source file = {.path = *path, .is_input = true};
         struct stat status;
-        if (is_loaded(&w, *path)) continue;
+        if (find_loaded(&w, *path)) continue;
         if (is_standard_input(&file)) {
             file.text = read_standard_input();
             w.standard_input = temporary_file(file.text);
@@ -65,8 +77,10 @@ Workspace load_sources(const Options *o) {
         }
         PUSH(w.sources, file);
     }
-    EACH(path, o->with)
-        if (!is_loaded(&w, *path)) PUSH(w.sources, {.path = *path, .text = load_file(*path)});
+    EACH(path, o->with) {
+        if (!find_loaded(&w, *path)) PUSH(w.sources, {.path = *path, .text = load_file(*path)});
+        find_loaded(&w, *path)->is_named_helper = true;
+    }
     return w;
 }
 
@@ -124,7 +138,7 @@ static void depend_on_headers(Compilation *c, const char *list) {
 
 static const char *helper_bitcode(void *context, size_t index) {
     Compilation *c = context;
-    Source *helper = c->helpers.at[index];
+    Source *helper = c->numbered.at[index + 1];
     if (!helper->helper_bitcode) {
         BitcodeRun run = start_bitcode(c->w, helper, SIDE_DEVICE, NULL);
         if (!finish_bitcode(c->w, helper, SIDE_DEVICE, run)) return NULL;
@@ -135,10 +149,27 @@ static const char *helper_bitcode(void *context, size_t index) {
     return helper->helper_bitcode;
 }
 
-static const char *host_bitcode(void *context) {
+static const char *host_bitcode(const Workspace *w, Source *file) {
+    if (file->host_bitcode) return file->host_bitcode;
+    BitcodeRun run = start_bitcode(w, file, SIDE_HOST, NULL);
+    return file->host_bitcode = finish_bitcode(w, file, SIDE_HOST, run) ? run.bitcode : NULL;
+}
+
+static const char *host_view(void *context, size_t file) {
     const Compilation *c = context;
-    BitcodeRun run = start_bitcode(c->w, c->file, SIDE_HOST, NULL);
-    return finish_bitcode(c->w, c->file, SIDE_HOST, run) ? run.bitcode : NULL;
+    return host_bitcode(c->w, c->numbered.at[file]);
+}
+
+static View open_source(const Workspace *w, const Source *file, Side s, bool reads_bodies) {
+    const char *path = is_standard_input(file) ? "<stdin>" : file->path;
+    return open_view(view_command(w->options, s), path, file->text, reads_bodies);
+}
+
+static void find_slots(void *context, GlobalVariable *variable) {
+    const Compilation *c = context;
+    View *view = &c->with_bodies[variable->file];
+    if (!view->unit) *view = open_source(c->w, c->numbered.at[variable->file], SIDE_DEVICE, true);
+    find_slots_of_global(view, variable);
 }
 
 /* The source with its headers written in, and its macros kept. */
@@ -154,9 +185,7 @@ static const char *save_reproducer(void *context) {
     return finish_child() == 0 ? path : NULL;
 }
 
-View open_side(const Workspace *w, const Source *file, Side s) {
-    return open_view(view_command(w->options, s), is_standard_input(file) ? "<stdin>" : file->path, file->text);
-}
+View open_side(const Workspace *w, const Source *file, Side s) { return open_source(w, file, s, false); }
 
 /* Returns the path of the bitcode, or NULL if it reported an error. */
 static const char *device_bitcode(Compilation *c, const View *host, SignatureList nams) {
@@ -187,20 +216,36 @@ static const char *map_prefix(StringList maps, const char *path) {
     return path;
 }
 
+static void export_static(Source *file, const char *name) {
+    if (!holds_for_any(equal, name, file->exported.at, file->exported.count)) PUSH(file->exported, name);
+}
+
+static void export_sent_statics(const Compilation *c, const Signature *nam) {
+    EACH(use, nam->globals) {
+        const GlobalVariable *variable = use->variable;
+        if (variable->is_sent && variable->is_static && variable->file)
+            export_static(c->numbered.at[variable->file], variable->name);
+    }
+}
+
 static bool compile_bitcode(Compilation *c, const char *bitcode, SignatureList nams, DeviceCode *code) {
     const Options *o = c->w->options;
-    EACH(other, c->w->sources)
-        if (other != c->file) PUSH(c->helpers, other);
+    c->numbered = number_sources(c->w, c->file);
+    c->with_bodies = NEW_ARRAY(View, c->numbered.count);
     EACH(nam, nams) nam->at.file = map_prefix(o->prefix_maps, nam->at.file);
     DeviceJob job = {.bitcode = bitcode,
                      .library = c->library,
                      .nams = nams,
-                     .extra = {c, c->helpers.count, helper_bitcode, host_bitcode, save_reproducer},
+                     .extra = {c, c->numbered.count - 1, helper_bitcode, host_view, find_slots, save_reproducer},
                      .format = o->format,
                      .checked = o->checked,
                      .debugs = o->debug_info && !o->checked,
                      .private_globals = o->private_globals};
-    return compile_device_code(&job, code);
+    bool is_accepted = compile_device_code(&job, code);
+    for (size_t i = 0; i < c->numbered.count; i++)
+        if (c->with_bodies[i].unit) close_view(&c->with_bodies[i]);
+    for (size_t i = 0; is_accepted && i < nams.count; i++) export_sent_statics(c, &code->signatures[i]);
+    return is_accepted;
 }
 
 bool compile_nams(Workspace *w, Source *file, SignatureList *nams, DeviceCode *code) {
@@ -221,4 +266,17 @@ bool compile_nams(Workspace *w, Source *file, SignatureList *nams, DeviceCode *c
     }
     close_view(&host);
     return has_no_nam || (bitcode && compile_bitcode(&c, bitcode, *nams, code));
+}
+
+const char *host_appendix(const Workspace *w, Source *file, SignatureList nams, const DeviceCode *code) {
+    if (file->is_named_helper) {
+        if (!host_bitcode(w, file)) return NULL;
+        StringList statics = written_statics(file->host_bitcode);
+        EACH(name, statics) export_static(file, *name);
+    }
+    SourceList numbered = number_sources(w, file);
+    uint64_t *hashes = NEW_ARRAY(uint64_t, numbered.count);
+    for (size_t i = 0; i < (nams.count ? numbered.count : 1); i++)
+        hashes[i] = hash_bytes(HASH_START, numbered.at[i]->text.at, numbered.at[i]->text.count);
+    return format("%s%s", nams.count ? host_glue(nams, code, hashes) : "", export_glue(file->exported, hashes[0]));
 }

@@ -9,7 +9,10 @@ typedef struct {
     const char *path; /* as the user wrote it; "-" is standard input */
     Buffer text;
     bool is_input;              /* false if only --with names it */
-    const char *helper_bitcode; /* once a nam has needed it */
+    bool is_named_helper;       /* --with names it, so the nams of another run may read its statics */
+    StringList exported;        /* its statics that the nams of other sources read */
+    const char *host_bitcode;   /* once something has needed it */
+    const char *helper_bitcode; /* likewise */
     const char *helper_headers; /* a file that lists what that compilation read */
 } Source;
 
@@ -29,6 +32,10 @@ View open_side(const Workspace *w, const Source *file, Side s);
 
 /* Leaves `nams` empty for a file with none. Returns false if it reported an error. */
 bool compile_nams(Workspace *w, Source *file, SignatureList *nams, DeviceCode *code);
+
+/* The C to append to an input, once all inputs have been through compile_nams. Empty if it needs none, and NULL if it
+ * reported an error. */
+const char *host_appendix(const Workspace *w, Source *file, SignatureList nams, const DeviceCode *code);
 
 /* Makes clang read the source with more text after it, under its own name. Adds to the flags, or sets the file for
  * standard input. */

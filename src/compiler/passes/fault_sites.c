@@ -24,6 +24,7 @@ static const char *describe_failure(Value call) {
     if (is_call_to(call, "abort")) return "abort() was called";
     if (is_call_to(call, BAD_CALL)) return "a call went through a null or invalid function pointer";
     if (is_intrinsic(call, "trap") || is_intrinsic(call, "debugtrap")) return "__builtin_trap() was called";
+    if (is_intrinsic(call, "ubsantrap")) return "a signed integer overflowed under -ftrapv";
     if (!is_call_to(call, "__assert_fail")) return NULL;
     const char *condition = constant_string(operand(call, 0));
     return condition ? format("assertion `%s` failed", condition) : "an assertion failed";

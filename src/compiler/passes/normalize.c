@@ -103,7 +103,7 @@ static void resolve_ifunc(Module module, Value ifunc) {
 
 void normalize(Module module) {
     while (LLVMGetFirstGlobalIFunc(module)) resolve_ifunc(module, LLVMGetFirstGlobalIFunc(module));
-    run_llvm(module, "function(lower-invoke,lower-expect)");
+    run_llvm(module, "function(lower-invoke,lower-expect,lower-matrix-intrinsics<minimal>)");
     EACH_FUNCTION(function, module) normalize_function(function);
     unsigned type_rules[] = {metadata_kind("tbaa"), metadata_kind("tbaa.struct")};
     EACH_IN_MODULE(instruction, module) {

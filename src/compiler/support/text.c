@@ -76,3 +76,8 @@ bool read_file(const char *path, Buffer *to) {
     fclose(file);
     return whole;
 }
+
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count) {
+    for (size_t i = 0; i < count; i++) hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001B3;
+    return hash;
+}

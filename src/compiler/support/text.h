@@ -21,6 +21,10 @@ bool ends_with(const char *text, const char *suffix);
 #define ANY_OF(test, text, array) holds_for_any(test, text, array, COUNT_OF(array))
 bool holds_for_any(bool (*test)(const char *, const char *), const char *text, const char *const *others, size_t count);
 
+/* FNV-1a. Start from HASH_START, or go on from an earlier hash. */
+#define HASH_START UINT64_C(0xCBF29CE484222325)
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count);
+
 /* Appends a whole file. False, with errno set, if it cannot be read. */
 bool read_file(const char *path, Buffer *to);
 
