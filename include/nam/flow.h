@@ -60,6 +60,7 @@ NAM_API void nam_flow_cancel(nam_flow *flow);
 
 /* For libraries that record into their caller's flow. */
 
+/* NULL for a flow that is NULL or has ended. */
 NAM_API nam_device *nam_flow_device(const nam_flow *flow);
 
 /* A nam_vec(T) of `len` elements with unspecified contents, which the flow owns and frees. Later calls on the flow may

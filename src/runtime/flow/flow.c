@@ -51,13 +51,25 @@ nam_flow *nam_flow_begin_(NAM_SITE_, nam_device *device) {
     return handle;
 }
 
+/* An algorithm makes many calls in the name of its caller's one line, and that is one mistake. */
+static bool was_just_reported(const nam_flow *handle, Site site) {
+    static _Thread_local const nam_flow *last_handle;
+    static _Thread_local Site last_site;
+    const nam_error *last = nam_last_error();
+    bool is_same = handle == last_handle && site.file == last_site.file && site.line == last_site.line;
+    last_handle = handle;
+    last_site = site;
+    return is_same && site.file && last->code == NAM_ERROR_BAD_ARGUMENT && last->line == site.line;
+}
+
+/* Where there is a line to show, `call` may be one that an algorithm makes, which the user has never heard of. */
 Flow *flow_find(const nam_flow *handle, Site site, const char *call) {
     Flow *flow = flow_handle_find(handle, HANDLE_OF_FLOW);
-    if (flow || !handle) return flow;
+    if (flow || !handle || was_just_reported(handle, site)) return flow;
     nam_status status = failure(NAM_ERROR_BAD_ARGUMENT,
                                 "the flow of %s has already ended, or is the parent process's" HELP
                                 "nam_flow_end, nam_flow_keep, nam_flow_cancel and nam_close end a flow; begin another",
-                                call);
+                                site.file ? "this call" : call);
     device_report(NULL, site, status, NULL);
     return NULL;
 }
