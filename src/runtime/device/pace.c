@@ -9,18 +9,19 @@ static const double STEPS_PER_SECOND = 1e11, BYTES_PER_SECOND = 1e10;
 
 enum { FILLS_INTEGRATED = 1 << 16, FILLS_DISCRETE = 1 << 18 }; /* cells */
 
-Pace pace_from_steps(uint64_t steps) {
-    return (Pace){.seconds_per_cell = (double)steps / STEPS_PER_SECOND, .is_fixed = steps != 0};
+/* 0 if it is not known. */
+static double seconds_per_cell(const Pace *pace) {
+    return pace->steps ? (double)pace->steps * (1 / STEPS_PER_SECOND) : pace->seconds_per_cell;
 }
 
 uint64_t pace_cells_in_list(const Pace *pace, const Adapter *adapter) {
-    double each = pace->seconds_per_cell;
+    double each = seconds_per_cell(pace);
     uint64_t cells = each ? (uint64_t)fmin(SECONDS_IN_LIST / each, 0x1p63) : 0;
     return most(cells, adapter->kind == ADAPTER_DISCRETE ? FILLS_DISCRETE : FILLS_INTEGRATED);
 }
 
 double pace_seconds(const Pace *pace, uint64_t cells) {
-    double each = pace->seconds_per_cell;
+    double each = seconds_per_cell(pace);
     return each ? each * (double)cells : SECONDS_IN_LIST;
 }
 
@@ -37,7 +38,7 @@ void pace_update(Pace *pace, nam_device *device) {
 }
 
 void pace_note_cells(Pace *pace, const nam_device *device, uint64_t cells) {
-    if (pace->is_fixed) return;
+    if (pace->steps) return;
     if (!pace->serial) {
         pace->serial = device->queue.submitted + 1;
         pace->start = seconds_now();

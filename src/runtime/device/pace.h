@@ -16,8 +16,8 @@
 
 /* What is known of one nam's speed on one device. */
 typedef struct {
-    _Atomic double seconds_per_cell; /* 0 until it is known */
-    bool is_fixed;
+    uint64_t steps;                  /* as in nam_executor; if there are any, the nam is not timed */
+    _Atomic double seconds_per_cell; /* 0 until it has been timed */
 
     /* The timing in progress, under the device's lock. */
     uint64_t serial, cells; /* 0 if there is none */
@@ -26,8 +26,8 @@ typedef struct {
 
 static inline bool has_watchdog(const Adapter *adapter) { return !(adapter->abilities & ABILITY_LONG_RUNS); }
 
-/* `steps` is as in nam_executor. */
-Pace pace_from_steps(uint64_t steps);
+/* It does no arithmetic, since nam_run looks its nam up in the caller's floating-point environment. */
+static inline Pace pace_from_steps(uint64_t steps) { return (Pace){.steps = steps}; }
 
 /* The most cells for one list, but never too few to fill the device. Needs no lock. */
 uint64_t pace_cells_in_list(const Pace *pace, const Adapter *adapter);

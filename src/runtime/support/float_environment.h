@@ -13,12 +13,22 @@ typedef struct {
     fenv_t saved;
 } FloatEnvironment;
 
-/* On x86-64 <fenv.h> takes a hundred nanoseconds for the x87's state, so it is called only if SSE's is unusual. */
+#ifdef __x86_64__
+enum { STICKY_FLAGS = 0x3F, DEFAULT_SSE_CONTROLS = 0x1F80, DEFAULT_X87_CONTROLS = 0x37F };
+
+/* The C library keeps some of its flags in the x87, whatever unit the program computes with. */
+static inline bool x87_is_default(void) {
+    unsigned short controls, status;
+    __asm__ volatile("fnstcw %0\n\tfnstsw %1" : "=m"(controls), "=a"(status));
+    return controls == DEFAULT_X87_CONTROLS && !(status & STICKY_FLAGS);
+}
+#endif
+
+/* On x86-64 <fenv.h> takes a hundred nanoseconds, so it is called only for a state that is unusual. */
 static inline void float_environment_enter(FloatEnvironment *caller) {
 #ifdef __x86_64__
-    enum { STICKY_FLAGS = 0x3F, DEFAULT_CONTROLS = 0x1F80 };
     caller->mxcsr = __builtin_ia32_stmxcsr();
-    caller->is_saved = (caller->mxcsr & ~(unsigned)STICKY_FLAGS) != DEFAULT_CONTROLS;
+    caller->is_saved = (caller->mxcsr & ~(unsigned)STICKY_FLAGS) != DEFAULT_SSE_CONTROLS || !x87_is_default();
 #else
     caller->is_saved = true;
 #endif
@@ -30,6 +40,7 @@ static inline void float_environment_enter(FloatEnvironment *caller) {
 static inline void float_environment_leave(const FloatEnvironment *caller) {
     if (caller->is_saved) fesetenv(&caller->saved);
 #ifdef __x86_64__
+    if (!caller->is_saved && !x87_is_default()) fesetenv(FE_DFL_ENV);
     if (__builtin_ia32_stmxcsr() != caller->mxcsr) __builtin_ia32_ldmxcsr(caller->mxcsr);
 #endif
 }
