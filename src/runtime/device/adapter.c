@@ -1,6 +1,7 @@
 /* The list of devices is made once, and lives as long as the process. A failure to make it is not remembered. */
 #include "adapter.h"
 
+#include "fork.h"
 #include "runtime/memory/handle.h"
 #include "runtime/support/float_environment.h"
 
@@ -12,12 +13,8 @@
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static Adapter vulkan_adapters[MAX_ADAPTERS], cpu_adapter;
 static size_t vulkan_count, cpu_count;
-static atomic_bool has_loaded_vulkan, has_inherited_vulkan;
 
-IN_FORKED_CHILD {
-    pthread_mutex_init(&list_lock, NULL);
-    has_inherited_vulkan = has_loaded_vulkan;
-}
+IN_FORKED_CHILD { pthread_mutex_init(&list_lock, NULL); }
 
 static void point_at_strings(Adapter *adapter) {
     adapter->info.name = adapter->name;
@@ -46,12 +43,14 @@ static nam_status count_adapters(bool with_vulkan, size_t *count) {
     *count = 0;
     TRY(list_adapters(&cpu_backend, &cpu_adapter, &cpu_count, count));
     if (!with_vulkan) return NAM_OK;
-    if (has_inherited_vulkan)
+    if (!fork_allows_vulkan())
         return failure(NAM_ERROR_NO_DEVICE,
                        "the parent of this process has loaded Vulkan, which does not survive a fork" HELP
                        "fork before nam_open, or use the cpu device in the child");
-    has_loaded_vulkan = true;
-    return list_adapters(&vulkan_backend, vulkan_adapters, &vulkan_count, count);
+    TRY(list_adapters(&vulkan_backend, vulkan_adapters, &vulkan_count, count));
+    static atomic_bool is_guarded;
+    if (!atomic_exchange(&is_guarded, true)) fork_guard_exit();
+    return NAM_OK;
 }
 
 static const Adapter *adapter_at(size_t index, size_t count) {

@@ -1,7 +1,9 @@
 /* A program may exit with devices open and work in flight. What its nams have printed, their faults and a flow that it
  * never ended are then reported. They go to stderr, since an error handler's data may have gone with main's frame. */
-#include "device.h"
+#include "exit.h"
 
+#include "device.h"
+#include "fork.h"
 #include "runtime/flow/flow.h"
 
 #include <math.h>
@@ -38,7 +40,7 @@ static void report_leftovers(nam_device *device, const void *unused) {
     if (flows_check_ended(device, true)) error_publish((Handler){0}, (Site){0}, NULL);
 }
 
-static void note_exit(void) {
+void exit_report(void) {
     USE_DEFAULT_FLOAT_ENVIRONMENT();
     has_begun = true;
     devices_visit(report_leftovers, NULL);
@@ -47,7 +49,9 @@ static void note_exit(void) {
 /* Handlers run in reverse order, so one is added again once a driver has been loaded and has added its own. */
 void exit_watch(const nam_device *device) {
     static atomic_bool is_watched[ADAPTER_SOFTWARE + 1];
-    if (!atomic_exchange(&is_watched[device->adapter.kind], true)) atexit(note_exit);
+    if (atomic_exchange(&is_watched[device->adapter.kind], true)) return;
+    if (device->adapter.kind != ADAPTER_CPU) fork_guard_exit();
+    atexit(exit_report);
 }
 
 bool exit_has_begun(void) { return has_begun; }
