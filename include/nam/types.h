@@ -6,10 +6,27 @@
 
 #include "space.h"
 
-#define nam_vec(T) NAM_JOIN_(nam_vec_of_, T)
-#define nam_slice(T) NAM_JOIN_(nam_slice_of_, T)
-#define nam_slice_mut(T) NAM_JOIN_(nam_slice_mut_of_, T)
-#define nam_slice_atomic(T) NAM_JOIN_(nam_slice_atomic_of_, T)
+/* A compiler quotes these lines when T has no family, so their comments are its help. */
+#define nam_vec(T) NAM_JOIN_(nam_vec_of_, T)                   /* if this is unknown, write NAM_TYPE(T); first */
+#define nam_slice(T) NAM_JOIN_(nam_slice_of_, T)               /* if this is unknown, write NAM_TYPE(T); first */
+#define nam_slice_mut(T) NAM_JOIN_(nam_slice_mut_of_, T)       /* if this is unknown, write NAM_TYPE(T); first */
+#define nam_slice_atomic(T) NAM_JOIN_(nam_slice_atomic_of_, T) /* if this is unknown, write NAM_TYPE(T); first */
+
+/* What nam_vec(struct p) and its like begin with. */
+#define NAM_NEEDS_TYPEDEF_ \
+    _Pragma("GCC error \"an element type must be one word: write typedef struct p p; NAM_TYPE(p); and use p\"")
+#define nam_vec_of_struct NAM_NEEDS_TYPEDEF_ struct
+#define nam_slice_of_struct NAM_NEEDS_TYPEDEF_ struct
+#define nam_slice_mut_of_struct NAM_NEEDS_TYPEDEF_ struct
+#define nam_slice_atomic_of_struct NAM_NEEDS_TYPEDEF_ struct
+#define nam_vec_of_union NAM_NEEDS_TYPEDEF_ union
+#define nam_slice_of_union NAM_NEEDS_TYPEDEF_ union
+#define nam_slice_mut_of_union NAM_NEEDS_TYPEDEF_ union
+#define nam_slice_atomic_of_union NAM_NEEDS_TYPEDEF_ union
+#define nam_vec_of_enum NAM_NEEDS_TYPEDEF_ enum
+#define nam_slice_of_enum NAM_NEEDS_TYPEDEF_ enum
+#define nam_slice_mut_of_enum NAM_NEEDS_TYPEDEF_ enum
+#define nam_slice_atomic_of_enum NAM_NEEDS_TYPEDEF_ enum
 
 /* `_Atomic T`, for headers that C++ reads too. */
 #ifdef __cplusplus
