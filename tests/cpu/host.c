@@ -1,6 +1,8 @@
-/* What the cpu device learns of its machine: how many threads it may have, on which cores, and with how much cache. */
+/* What the cpu device learns of its machine: how many threads it may have, on which cores, and with how much cache and
+ * memory. */
 #include "runtime/cpu/host.h"
 #include "harness.h"
+#include "runtime/backend.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +33,40 @@ static void the_tightest_quota_counts(void **state) {
     const char *made[] = {"outer/inner/cpu.max", "outer/inner", "outer/cpu.max", "outer", "cpu.cfs_period_us",
                           "cpu.cfs_quota_us",    root};
     for (size_t i = 0; i < COUNT_OF(made); i++) assert_int_equal(remove(made[i]), 0);
+}
+
+static void the_tightest_memory_limit_counts(void **state) {
+    char root[] = "/tmp/nam-cgroup-XXXXXX";
+    assert_true(mkdtemp(root) && !chdir(root) && !mkdir("inner", 0700));
+    write_file("inner/memory.max", "max\n");
+    assert_true(cgroup_limit(CGROUP_MEMORY, root, "/inner") == UINT64_MAX);
+    write_file("inner/memory.max", "8589934592\n");
+    write_file("memory.limit_in_bytes", "9223372036854771712\n");
+    assert_int_equal(cgroup_limit(CGROUP_MEMORY, root, "/inner"), 8 * GIB);
+    write_file("memory.limit_in_bytes", "1048576\n");
+    assert_int_equal(cgroup_limit(CGROUP_MEMORY, root, "/inner"), MIB);
+    assert_true(cgroup_limit(CGROUP_CORES, root, "/inner") == UINT64_MAX);
+
+    const char *made[] = {"inner/memory.max", "inner", "memory.limit_in_bytes", root};
+    for (size_t i = 0; i < COUNT_OF(made); i++) assert_int_equal(remove(made[i]), 0);
+}
+
+static void the_device_keeps_within_that_memory(void **state) {
+    Adapter adapter;
+    size_t count = 0;
+    assert_int_equal(cpu_backend.list(&adapter, &count), NAM_OK);
+    assert_int_equal(adapter.info.memory_bytes, host_memory_bytes());
+    adapter.info.memory_bytes = 3 * MIB;
+    void *cpu;
+    Memory first, second;
+    assert_int_equal(cpu_backend.open(&adapter, &cpu), NAM_OK);
+    assert_int_equal(cpu_backend.allocate(cpu, MEMORY_DEVICE, 2 * MIB, &first), NAM_OK);
+    assert_int_equal(cpu_backend.allocate(cpu, MEMORY_DEVICE, 2 * MIB, &second), NAM_ERROR_OUT_OF_MEMORY);
+    cpu_backend.release(cpu, &first);
+    assert_int_equal(cpu_backend.allocate(cpu, MEMORY_DEVICE, 3 * MIB, &second), NAM_OK);
+    cpu_backend.release(cpu, &second);
+    cpu_backend.stop(cpu);
+    cpu_backend.close(cpu);
 }
 
 static void nam_threads_overrides_it(void **state) {
@@ -86,6 +122,8 @@ static void each_thread_has_a_core_to_sleep_on(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_tightest_quota_counts),
+                                       cmocka_unit_test(the_tightest_memory_limit_counts),
+                                       cmocka_unit_test(the_device_keeps_within_that_memory),
                                        cmocka_unit_test(nam_threads_overrides_it),
                                        cmocka_unit_test(the_last_cache_counts_once_for_its_sharers),
                                        cmocka_unit_test(each_thread_has_a_core_to_sleep_on)};

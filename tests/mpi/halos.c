@@ -70,13 +70,27 @@ static void deals_gpus_out_in_turn(void **state) {
     nam_close(device);
 }
 
+static const nam_device_info *every_third_is_discrete(size_t index) {
+    static const nam_device_info infos[] = {
+        {.is_gpu = true, .is_integrated = true}, {.is_gpu = false}, {.is_gpu = true}};
+    return &infos[index % 3];
+}
+
+static void prefers_discrete_gpus(void **state) {
+    for (size_t turn = 0; turn < 4; turn++) {
+        assert_int_equal(nam_gpu_in_turn_(turn, 6, every_third_is_discrete), turn % 2 ? 5 : 2);
+        assert_int_equal(nam_gpu_in_turn_(turn, 2, every_third_is_discrete), 0);
+    }
+}
+
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exchanges_along_a_line), cmocka_unit_test(exchanges_round_a_ring),
-        cmocka_unit_test(one_rank_that_fails_hangs_no_other), cmocka_unit_test(deals_gpus_out_in_turn)};
+        cmocka_unit_test(one_rank_that_fails_hangs_no_other), cmocka_unit_test(deals_gpus_out_in_turn),
+        cmocka_unit_test(prefers_discrete_gpus)};
     int failures = RUN_DEVICE_TESTS(tests);
     MPI_Finalize();
     return failures;

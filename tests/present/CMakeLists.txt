@@ -21,6 +21,12 @@ target_link_libraries(present_faults PRIVATE nam_test_spy)
 target_link_libraries(present_swapchains PRIVATE nam_test_runtime)
 target_link_options(present_swapchains PRIVATE LINKER:--wrap=dlsym)
 
+# The same pictures, drawn on one queue family and shown on another.
+add_executable(present_families)
+target_compile_options(present_families PRIVATE ${NAM_TEST_FLAGS})
+target_link_libraries(present_families PRIVATE nam_test_spy nam_test_harness X11::X11 ${CMAKE_DL_LIBS})
+nam_add_sources(present_families pictures.c compute_family.c)
+
 # Showing a window takes a Vulkan driver, whichever device draws.
 set(NAM_TEST_ENV_cpu ${NAM_TEST_ENV_lavapipe} NAM_DEVICE=cpu)
 nam_test_on_devices(present_pictures ${xvfb} $<TARGET_FILE:present_pictures>)
@@ -29,6 +35,7 @@ list(REMOVE_ITEM NAM_TEST_DEVICES extra)
 nam_test_on_devices(present_faults ${xvfb} $<TARGET_FILE:present_faults>)
 
 list(GET NAM_TEST_DEVICES 0 NAM_TEST_DEVICES) # the rest do not depend on the device
+nam_test_on_devices(present_families ${xvfb} $<TARGET_FILE:present_families>)
 pkg_check_modules(TOOLKITS QUIET glfw3 sdl2)
 if(TOOLKITS_FOUND)
   nam_test_on_devices(present_listings ${xvfb} ${PROJECT_SOURCE_DIR}/tests/docs/listings.sh $<TARGET_FILE:namcc>

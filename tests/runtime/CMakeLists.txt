@@ -3,18 +3,25 @@ foreach(part disk_cache float_modes grid handle heap memory_types print schedule
   nam_host_test(runtime_${part} SOURCES unit/${part}.c LIBRARIES nam_test_objects)
 endforeach()
 
-foreach(part flows launches lesser vectors)
+foreach(part float_traps flows handles launches lesser processes vectors)
   nam_device_test(runtime_${part} SOURCES ${part}.c)
 endforeach()
 nam_device_test(runtime_threads SOURCES threads.c THREADED)
 nam_device_test(runtime_faults SOURCES faults.c LIBRARIES nam_test_spy)
 
-# It watches the calls of Vulkan, which the cpu device does not make.
-function(add_queue_test)
+# These watch the calls of Vulkan, which the cpu device does not make.
+function(add_vulkan_tests)
   list(REMOVE_ITEM NAM_TEST_DEVICES cpu)
   nam_device_test(runtime_queue SOURCES queue.c LIBRARIES nam_test_spy THREADED)
+  nam_device_test(runtime_vendors SOURCES vendors.c LIBRARIES nam_test_spy)
 endfunction()
-add_queue_test()
+add_vulkan_tests()
+nam_device_test(runtime_pacing SOURCES pacing.c LIBRARIES nam_test_spy)
+
+# What the headers do under each compiler, with the tools of the driver's tests.
+add_test(NAME runtime_compilers
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compilers.sh $<TARGET_FILE:namcc> ${NAM_CLANG} ${CMAKE_COMMAND})
+set_tests_properties(runtime_compilers PROPERTIES LABELS host TIMEOUT 300 ENVIRONMENT NAM_DEVICE=cpu)
 
 # This one needs its libraries where they were built, so it stays out of the folder of prebuilt programs.
 add_executable(runtime_unloading unloading.c)

@@ -88,7 +88,7 @@ int spy_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void
     X(CreateImage) X(DestroyImage) X(BindImageMemory) X(ResetFences) X(CreateSwapchainKHR) X(DestroySwapchainKHR)    \
     X(GetSwapchainImagesKHR) X(AcquireNextImageKHR) X(QueuePresentKHR) X(GetPhysicalDeviceSurfaceSupportKHR)         \
     X(GetPhysicalDeviceSurfaceCapabilitiesKHR) X(GetPhysicalDeviceSurfaceFormatsKHR)                                 \
-    X(GetPhysicalDeviceSurfacePresentModesKHR)
+    X(GetPhysicalDeviceSurfacePresentModesKHR) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2)
 // clang-format on
 
 #define DECLARE(name) static PFN_vk##name real_##name;
@@ -126,7 +126,7 @@ static VkResult created(VkResult result) {
     }
 
 // clang-format off
-OBJECT(Semaphore) OBJECT(Fence) OBJECT(QueryPool) OBJECT(PipelineLayout) OBJECT(ShaderModule) OBJECT(Image)
+OBJECT(Semaphore) OBJECT(Fence) OBJECT(QueryPool) OBJECT(PipelineLayout) OBJECT(ShaderModule) DESTROYER(Image)
 DESTROYER(PipelineCache) DESTROYER(Pipeline) DESTROYER(CommandPool) DESTROYER(Buffer) DESTROYER(SwapchainKHR)
 FALLIBLE(CreateInstance, (const VkInstanceCreateInfo *i, const VkAllocationCallbacks *a, VkInstance *o), (i, a, o))
 FALLIBLE(EnumeratePhysicalDevices, (VkInstance i, uint32_t *n, VkPhysicalDevice *o), (i, n, o))
@@ -168,28 +168,79 @@ static void spy_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysical
     if (spy.hide_int64) features->features.shaderInt64 = false;
 }
 
-/* The second queue is the first under another name. */
+/* Poses. */
 
-enum { FAKE_FAMILY = 9 };
+static void pose_core(VkPhysicalDeviceProperties *core) {
+    if (spy.pose.is_radv) core->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    if (spy.pose.max_tile_cells) core->limits.maxComputeWorkGroupInvocations = spy.pose.max_tile_cells;
+}
+
+static void spy_GetPhysicalDeviceProperties(VkPhysicalDevice physical, VkPhysicalDeviceProperties *core) {
+    real_GetPhysicalDeviceProperties(physical, core);
+    pose_core(core);
+}
+
+static void vary_subgroups(VkPhysicalDeviceVulkan13Properties *v13) {
+    v13->minSubgroupSize = 4;
+    v13->maxSubgroupSize = 128;
+    v13->maxComputeWorkgroupSubgroups = 128;
+    v13->requiredSubgroupSizeStages = VK_SHADER_STAGE_COMPUTE_BIT;
+}
+
+static void spy_GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2 *all) {
+    real_GetPhysicalDeviceProperties2(physical, all);
+    pose_core(&all->properties);
+    for (VkBaseOutStructure *part = all->pNext; part; part = part->pNext) {
+        if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES && spy.pose.subgroup_size)
+            ((VkPhysicalDeviceVulkan11Properties *)part)->subgroupSize = spy.pose.subgroup_size;
+        if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES && spy.pose.is_radv)
+            ((VkPhysicalDeviceVulkan12Properties *)part)->driverID = VK_DRIVER_ID_MESA_RADV;
+        if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES && spy.pose.varies_subgroups)
+            vary_subgroups((VkPhysicalDeviceVulkan13Properties *)part);
+    }
+}
+
+/* The other queues are the first under other names. */
+
+enum { FAKE_COMPUTE = 8, FAKE_TRANSFER = 9, MAX_QUEUES = 4 };
 
 static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static uint32_t real_family(uint32_t family) { return family == FAKE_FAMILY ? 0 : family; }
+static uint32_t real_family(uint32_t family) { return family >= FAKE_COMPUTE ? 0 : family; }
 
 static void spy_GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice physical, uint32_t *count,
                                                        VkQueueFamilyProperties *families) {
     real_GetPhysicalDeviceQueueFamilyProperties(physical, count, NULL);
     real_GetPhysicalDeviceQueueFamilyProperties(physical, count, families);
     if (*count > 1) return;
-    while (*count < FAKE_FAMILY) families[(*count)++] = (VkQueueFamilyProperties){0};
-    families[(*count)++].queueFlags = families[0].queueFlags & (VK_QUEUE_TRANSFER_BIT | VK_QUEUE_SPARSE_BINDING_BIT);
+    while (*count <= FAKE_TRANSFER) families[(*count)++] = (VkQueueFamilyProperties){0};
+    families[FAKE_TRANSFER].queueFlags = families[0].queueFlags & (VK_QUEUE_TRANSFER_BIT | VK_QUEUE_SPARSE_BINDING_BIT);
+    if (!spy.pose.has_compute_family) return;
+    families[FAKE_COMPUTE] = families[0];
+    families[FAKE_COMPUTE].queueFlags &= ~(VkQueueFlags)VK_QUEUE_GRAPHICS_BIT;
+}
+
+static bool family_draws(VkPhysicalDevice physical, uint32_t family) {
+    VkQueueFamilyProperties families[16];
+    uint32_t count;
+    spy_GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+    return families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
 }
 
 static VkResult spy_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                                  const VkAllocationCallbacks *a, VkDevice *made) {
     MAY_FAIL;
+    spy.main_family_draws = family_draws(physical, info->pQueueCreateInfos->queueFamilyIndex);
+    VkDeviceQueueCreateInfo queues[MAX_QUEUES];
     VkDeviceCreateInfo own = *info;
-    if (own.pQueueCreateInfos[own.queueCreateInfoCount - 1].queueFamilyIndex == FAKE_FAMILY) own.queueCreateInfoCount--;
+    own.pQueueCreateInfos = queues;
+    own.queueCreateInfoCount = 0;
+    for (uint32_t i = 0, seen = 0; i < info->queueCreateInfoCount; i++) {
+        VkDeviceQueueCreateInfo queue = info->pQueueCreateInfos[i];
+        queue.queueFamilyIndex = real_family(queue.queueFamilyIndex);
+        if (!(seen >> queue.queueFamilyIndex & 1)) queues[own.queueCreateInfoCount++] = queue;
+        seen |= 1u << queue.queueFamilyIndex;
+    }
     return created(real_CreateDevice(physical, &own, a, made));
 }
 
@@ -212,9 +263,17 @@ CREATOR(CommandPool) {
 CREATOR(Buffer) {
     MAY_FAIL;
     VkBufferCreateInfo own = *info;
-    if (own.queueFamilyIndexCount > 1 && own.pQueueFamilyIndices[1] == FAKE_FAMILY)
+    if (own.queueFamilyIndexCount > 1 && own.pQueueFamilyIndices[1] == FAKE_TRANSFER)
         own.sharingMode = VK_SHARING_MODE_EXCLUSIVE;
     return created(real_CreateBuffer(device, &own, a, made));
+}
+
+CREATOR(Image) {
+    MAY_FAIL;
+    VkImageCreateInfo own = *info;
+    if (own.queueFamilyIndexCount > 1 && own.pQueueFamilyIndices[0] == FAKE_COMPUTE)
+        own.sharingMode = VK_SHARING_MODE_EXCLUSIVE;
+    return created(real_CreateImage(device, &own, a, made));
 }
 
 /* Time. */
@@ -234,7 +293,7 @@ static VkResult spy_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInf
     spy.submits++;
     VkResult result = real_QueueSubmit(queue, count, info, fence);
     pthread_mutex_unlock(&queue_lock);
-    return fails ? VK_ERROR_DEVICE_LOST : result;
+    return fails || spy.reset == SPY_RESET_SEEN_BY_SUBMITS ? VK_ERROR_DEVICE_LOST : result;
 }
 
 static VkResult spy_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *info, VkFence fence) {
@@ -275,6 +334,7 @@ static VkResult spy_GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaph
 
 static VkResult spy_WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout) {
     MAY_FAIL;
+    if (spy.reset == SPY_RESET_SEEN_BY_WAITS) return VK_ERROR_DEVICE_LOST;
     const struct timespec nap = {.tv_nsec = 1000000};
     spy.blocked_waits += info->pValues[0] > held_after;
     for (uint64_t slept = 0; info->pValues[0] > held_after; slept += (uint64_t)nap.tv_nsec) {
@@ -360,7 +420,13 @@ static VkResult spy_CreateComputePipelines(VkDevice device, VkPipelineCache cach
                                            VkPipeline *made) {
     MAY_FAIL;
     spy.pipelines++;
-    return created(real_CreateComputePipelines(device, cache, count, info, a, made));
+    VkComputePipelineCreateInfo own = *info;
+    if (spy.pose.varies_subgroups) {
+        const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *pin = info->stage.pNext;
+        spy.pinned_size = pin ? pin->requiredSubgroupSize : 0;
+        own.stage.pNext = NULL;
+    }
+    return created(real_CreateComputePipelines(device, cache, count, &own, a, made));
 }
 
 static void spy_CmdPipelineBarrier(VkCommandBuffer buffer, VkPipelineStageFlags from, VkPipelineStageFlags to,

@@ -11,18 +11,33 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* A GPU of another vendor for the device to pose as. Zero leaves a property as it is. */
+typedef struct {
+    bool is_radv;            /* a discrete GPU under Mesa's driver for AMD */
+    bool has_compute_family; /* that cannot draw */
+    bool varies_subgroups;   /* the size may be pinned; the driver never sees the pin */
+    uint32_t subgroup_size, max_tile_cells;
+} spy_pose;
+
+/* After a reset the timeline goes on as if the work had run, and only one call tells the truth. */
+typedef enum { SPY_NO_RESET, SPY_RESET_SEEN_BY_WAITS, SPY_RESET_SEEN_BY_SUBMITS } spy_reset;
+
 typedef struct {
     /* Orders. */
     atomic_long fail_in;      /* the fallible call, of libc or of Vulkan, that fails: 1 is the next, 0 none */
     atomic_bool keep_failing; /* and all after it */
     atomic_bool lose_device;  /* Vulkan calls fail with a lost device, and allocations do not fail or count */
     atomic_bool hide_loader, hide_int64;
+    _Atomic spy_reset reset;
+    spy_pose pose; /* set it before the devices are first listed */
 
     /* Counts. */
     atomic_long failures;
     atomic_long host_blocks, mapped_bytes, vulkan_objects, device_bytes; /* alive */
     atomic_long submits, dispatches, binds, compute_barriers, pipelines, warm_caches, sparse_binds, blocked_waits;
 
+    uint32_t pinned_size;     /* of the last pipeline's subgroups, or 0 */
+    bool main_family_draws;   /* the first that the last device asked for */
     unsigned char pushed[32]; /* the last push constants */
 } spy_state;
 
