@@ -183,6 +183,7 @@ static nam_status append(const Call *call, nam_view_ *vec, size_t size, nam_host
                        "%s says that it has %zu elements of %zu bytes, but has %" PRIu64 " bytes" HELP
                        "change a vector's length with nam_vec_resize only",
                        SUBJECT_TEXT(&call->subject), vec->len, size, call->vector->bytes);
+    TRY(check_size(call->vector->named.device, count, size));
     TRY(check_host(host, times(count, size), "nam_vec_append"));
     return resize(call, vec, size, count > SIZE_MAX - vec->len ? SIZE_MAX : vec->len + count, host.ptr);
 }
