@@ -322,9 +322,14 @@ static void call_wait(void) { wait_for((int)pick(DEVICES)); }
 static void call_reopen(void) {
     int device = (int)pick(DEVICES);
     if (!chance(8) || has_fault[device] || !strstr(nam_info(devices[device])->driver, " cpu,")) return;
-    for (Flow *flow = flows; flow < flows + FLOWS; flow++)
-        if (flow->device == device && flow->state != UNUSED) forget(flow);
+    bool may_lose_work = false; /* work on an empty view leaves nothing in a flow */
+    for (Flow *flow = flows; flow < flows + FLOWS; flow++) {
+        if (flow->device != device || flow->state == UNUSED) continue;
+        may_lose_work |= flow->state == OPEN && !flow->error;
+        forget(flow);
+    }
     nam_close(devices[device]);
+    EXPECT(reported(), .may = may_lose_work ? CODE(NAM_ERROR_OPEN_FLOW) : 0);
     open_device(device);
     memset(marks, 0, sizeof marks);
     for (Vector **slot = model.slots[device]; slot < model.slots[device] + SLOTS; slot++) {

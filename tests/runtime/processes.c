@@ -177,11 +177,22 @@ static char output[8192];
 
 /* The story must succeed. Leaves all that it printed in `output`. */
 static void tell(const char *story) {
-    char command[128];
-    snprintf(command, sizeof command, "CMOCKA_TEST_ABORT=1 /proc/%d/exe %s 2>&1", (int)getpid(), story);
-    FILE *pipe = popen(command, "r");
-    output[fread(output, 1, sizeof output - 1, pipe)] = 0;
-    if (pclose(pipe) || strstr(output, "VUID-")) fail_msg("%s failed: %s", story, output);
+    int status;
+    FILE *log = tmpfile();
+    assert_non_null(log);
+    pid_t child = fork();
+    if (!child) {
+        dup2(fileno(log), STDOUT_FILENO);
+        dup2(fileno(log), STDERR_FILENO);
+        setenv("CMOCKA_TEST_ABORT", "1", true); /* or an assertion outside a test would fail in silence */
+        execl("/proc/self/exe", "processes", story, (char *)NULL);
+        _exit(1);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(fseek(log, 0, SEEK_SET), 0);
+    output[fread(output, 1, sizeof output - 1, log)] = 0;
+    fclose(log);
+    if (status || strstr(output, "VUID-")) fail_msg("%s failed: %s", story, output);
 }
 
 static void assert_printed(const char *text, int times) {

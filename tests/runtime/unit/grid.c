@@ -163,7 +163,9 @@ static void the_ingress_layout_is_pinned(void **state) {
                                  {offsetof(nam_fault, cell), 16},
                                  {offsetof(nam_fault, finding), 40},
                                  {offsetof(nam_status_block, print_capacity), 104},
-                                 {sizeof(nam_status_block), 120}};
+                                 {offsetof(nam_status_block, range_count), 116},
+                                 {offsetof(nam_status_block, ranges), 120},
+                                 {sizeof(nam_status_block), 128}};
     for (size_t i = 0; i < COUNT_OF(offsets); i++) assert_int_equal(offsets[i][0], offsets[i][1]);
 }
 
