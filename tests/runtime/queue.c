@@ -191,8 +191,12 @@ static void closing_gives_up_on_work_that_never_ends(void **state) {
     assert_ok(RUN_FLOW(device, nam_fill(flow, v, 1)));
     spy_hold();
     assert_ok(RUN_FLOW(device, nam_fill(flow, v, 1)));
+    nam_flow *open = nam_flow_begin(device);
+    nam_replay *replay = nam_flow_keep(nam_flow_begin(device));
     nam_close(device);
     assert_int_equal(test_errors.code, NAM_ERROR_TIMEOUT);
+    assert_fails(1011, "nam_close", nam_flow_end(open));
+    assert_fails(1011, "nam_close", nam_replay_run(replay));
     assert_fails(1011, "nam_close", nam_read(v, (uint32_t[1]){0}));
     spy_allow_leaks(false);
 }

@@ -59,14 +59,17 @@ static Refusal judge_call(Value call) {
                             "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`"};
 }
 
-static const char *foreign_type(Type type) {
+static Refusal judge_float_type(Type type) {
+    const char *use_double = "use double; a constant with the suffix L is a long double too";
     switch (LLVMGetTypeKind(type)) {
     case LLVMX86_FP80TypeKind:
-    case LLVMPPC_FP128TypeKind: return "long double";
-    case LLVMFP128TypeKind: return "128-bit floating point";
-    case LLVMBFloatTypeKind: return "__bf16";
-    case LLVMVectorTypeKind: return foreign_type(LLVMGetElementType(type));
-    default: return NULL;
+    case LLVMPPC_FP128TypeKind: return (Refusal){E_TYPE, "no device has long double", use_double};
+    case LLVMFP128TypeKind: return (Refusal){E_TYPE, "no device has 128-bit floating point", use_double};
+    case LLVMBFloatTypeKind:
+        return (Refusal){E_TYPE, "no device has __bf16",
+                         "use _Float16 or float; to store bfloat16, keep the top half of a float's bits in a uint16_t"};
+    case LLVMVectorTypeKind: return judge_float_type(LLVMGetElementType(type));
+    default: return (Refusal){0};
     }
 }
 
@@ -75,9 +78,8 @@ static Refusal judge_types(Value instruction) {
     bool divides_or_converts = is_division(instruction) || (opcode >= LLVMFPToUI && opcode <= LLVMSIToFP);
     for (unsigned i = 0; i <= operand_count(instruction); i++) {
         Type type = type_of(i ? operand(instruction, i - 1) : instruction);
-        if (foreign_type(type))
-            return (Refusal){E_TYPE, format("no device has %s", foreign_type(type)),
-                             "use double; a constant with the suffix L is a long double too"};
+        Refusal of_float = judge_float_type(type);
+        if (of_float.code) return of_float;
         if (is_pointer(type) && LLVMGetPointerAddressSpace(type))
             return (Refusal){E_TYPE, "no device has named address spaces", "use a plain pointer"};
         if (divides_or_converts && is_integer(type) && bits_of(type) > 128)

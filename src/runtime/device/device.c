@@ -229,6 +229,7 @@ nam_status nam_wait_(NAM_SITE_, nam_device *device) {
 /* Nothing can stop a nam that does not end, and taking its memory away could crash the host. */
 static void abandon(nam_device *device) {
     static _Atomic(nam_device *) abandoned;
+    flows_revoke_all(device);
     vectors_revoke_all(device);
     device->next = atomic_exchange(&abandoned, device);
 }

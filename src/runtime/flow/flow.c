@@ -170,6 +170,10 @@ nam_status flows_check_ended(const nam_device *device, bool only_of_this_thread)
     return NAM_OK;
 }
 
+void flows_revoke_all(nam_device *device) {
+    for (Flow *flow = device->open_flows; flow; flow = flow->next) flow_handle_revoke(flow->slot);
+}
+
 void flows_free_all(nam_device *device) {
     for (Flow *flow = device->open_flows, *next; flow; flow = next) {
         next = flow->next;

@@ -170,6 +170,9 @@ void flow_stop_following(Flow *flow);
 /* Drafts E2001 for a flow with recorded work that was neither ended nor cancelled, if the device has one. */
 nam_status flows_check_ended(const nam_device *device, bool only_of_this_thread);
 
+/* Makes the handles of all flows and replays stale, and frees nothing. */
+void flows_revoke_all(nam_device *device);
+
 void flows_free_all(nam_device *device);
 
 #endif
