@@ -28,6 +28,14 @@ static void print_features(const char *label, uint32_t features) {
     }
 }
 
+/* Some devices show only when they run that they keep subnormals. */
+static bool flushes_subnormals(const char *request) {
+    nam_device *device = nam_open(&(nam_options){.device = request});
+    bool flushes = !device || nam_info(device)->flushes_subnormals;
+    nam_close(device);
+    return flushes;
+}
+
 static void print_device(size_t index, const Adapter *adapter, bool is_default) {
     const nam_device_info *info = &adapter->info;
     const char *kind = !info->is_gpu ? "CPU" : adapter->kind == ADAPTER_DISCRETE ? "discrete GPU" : "integrated GPU";
@@ -42,7 +50,7 @@ static void print_device(size_t index, const Adapter *adapter, bool is_default) 
     printf("    subgroup size     %zu\n", info->subgroup_size);
     printf("    float subnormals  %s\n", info->flushes_subnormals ? "may be flushed to zero" : "kept");
     if (info->max_loop_iterations)
-        printf("    warning           the driver cuts loops short after %zu iterations\n", info->max_loop_iterations);
+        printf("    longest loops     %zu iterations in all; more is error E3003\n", info->max_loop_iterations);
     print_features("has", adapter->features);
     print_features("lacks", ~adapter->features);
     putchar('\n');
@@ -57,6 +65,7 @@ static bool print_devices(const Adapter *chosen) {
         snprintf(request, sizeof request, "%zu", index);
         if (adapter_choose(request, &adapter)) continue;
         adapter_lessen(&adapter);
+        adapter.info.flushes_subnormals = adapter.info.flushes_subnormals && flushes_subnormals(request);
         print_device(index, &adapter, chosen && chosen->backend == adapter.backend && chosen->native == adapter.native);
         has_gpu = has_gpu || adapter.info.is_gpu;
     }

@@ -226,8 +226,28 @@ SILENT(a_member_leads_to_its_struct) {
     *out = ((const node *)(member - offsetof(node, next)))->value;
 }
 
+typedef struct {
+    const int *data;
+} row;
+NAM_TYPE(row);
+
+static NAM void follow(const nam_space *s, const row *stored, int *out) { *out = stored->data[1]; }
+
+static void a_stored_handle_or_host_pointer(void **state) {
+    int on_host[2] = {1, 2};
+    nam_vec(int) data = nam_vec_from(test_device, int, on_host, 2), out = nam_vec_new(test_device, int, 1);
+    const row stored[] = {{on_host}, {data.ptr}};
+    for (size_t i = 0; i < COUNT_OF(stored); i++) {
+        nam_vec(row) rows = nam_vec_from(test_device, row, &stored[i], 1);
+        nam_flow *flow = nam_flow_begin(test_device);
+        nam_run(flow, follow, nam_gpu_x(1), rows.cells, out.cells);
+        assert_ok(nam_flow_end(flow));
+        assert_int_equal(nam_wait(test_device), NAM_ERROR_OUT_OF_BOUNDS);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_stored_handle_or_host_pointer), 
         cmocka_unit_test(past_a_slice),
         cmocka_unit_test(before_a_slice),
         cmocka_unit_test(far_from_a_slice),

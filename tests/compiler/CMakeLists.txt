@@ -1,6 +1,8 @@
-foreach(topic control_flow calls pointers shared_writes types tiles atomics faults)
+foreach(topic control_flow calls pointers shared_writes types tiles atomics locks faults globals)
   nam_device_test(compiler_${topic} SOURCES ${topic}.c)
 endforeach()
+nam_device_test(compiler_contraction SOURCES contraction.c OPTIONS -ffp-contract=on)
+nam_device_test(compiler_checked_globals SOURCES globals.c OPTIONS --checked -g)
 nam_device_test(compiler_private_globals SOURCES private_globals.c OPTIONS --private-globals)
 
 add_executable(write_programs write_programs.c)

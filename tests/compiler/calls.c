@@ -215,8 +215,31 @@ AGREES(versions_and_hints_for_the_host) {
     return tuned(x);
 }
 
+typedef struct {
+    _Alignas(64) uint64_t words[3];
+} over_aligned;
+
+static NOINLINE uint64_t mix_arguments(uint64_t pairs, ...) {
+    va_list list;
+    va_start(list, pairs);
+    uint64_t all = 0;
+    while (pairs--) {
+        all = mix(all, va_arg(list, unsigned));
+        all = mix(all, va_arg(list, over_aligned).words[2]);
+        all = mix(all, (uint64_t)(va_arg(list, unsigned __int128) >> 60));
+    }
+    va_end(list);
+    return all;
+}
+
+AGREES(over_aligned_variadic_arguments) {
+    over_aligned a = {{1, 2, x}}, b = {{3, 4, ~x}};
+    unsigned __int128 wide = (unsigned __int128)x * x;
+    return mix_arguments(1 + x % 3, 5u, a, wide, (unsigned)x, b, ~wide, 7u, a, wide + 1);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(over_aligned_variadic_arguments), 
         cmocka_unit_test(structs_by_value),
         cmocka_unit_test(locals_passed_to_a_call),
         cmocka_unit_test(function_pointers),

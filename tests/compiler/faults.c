@@ -105,8 +105,46 @@ static void a_null_function_pointer(void **state) {
     expect_fault(flow, v, NAM_ERROR_ABORTED, CALL_LINE, "function pointer");
 }
 
+static NAM void churn(const nam_space *s, int *cell, unsigned rounds) {
+    unsigned state = 0;
+    for (unsigned i = 0; i < rounds; i++) state = state * state + 12345 + i;
+    *cell = (int)state;
+}
+
+static void a_loop_that_the_driver_cuts_short(void **state) {
+    enum { ROUNDS = 700001 };
+    int expected;
+    churn(NULL, &expected, ROUNDS);
+    nam_vec(int) v = nam_vec_new(test_device, int, CELLS);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, churn, nam_gpu_x(1), v.cells, ROUNDS);
+    assert_ok(nam_flow_end(flow));
+    nam_status status = nam_wait(test_device);
+    assert_ok(nam_read(v, cells));
+    if (status) assert_true(status == NAM_ERROR_LIMIT && nam_info(test_device)->max_loop_iterations);
+    if (!status) assert_int_equal(cells[0], expected);
+}
+
+enum { FILL_LINE = __LINE__ + 2 };
+static NOINLINE void fill(int *first, int count) {
+    for (int *at = first; at < first + count; at++) *at = at == first ? 3 : at[-1] * at[-1];
+}
+
+static NAM void fill_cell(const nam_space *s, int *cell, int count) { fill(cell, s->x == 9 ? count : 1); }
+
+static void a_loop_that_may_leave_the_cell(void **state) {
+    nam_vec(int) v = nam_vec_new(test_device, int, CELLS);
+    for (int count = 1; count <= 2; count++) {
+        nam_flow *flow = nam_flow_begin(test_device);
+        nam_run(flow, fill_cell, nam_gpu_x(10), v.cells, count);
+        if (count == 1) assert_ok(nam_flow_end(flow) ?: nam_wait(test_device));
+        if (count == 2) expect_fault(flow, v, NAM_ERROR_OUT_OF_BOUNDS, FILL_LINE, "`cell`");
+    }
+    assert_int_equal(cells[10], 0);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_loop_that_the_driver_cuts_short), cmocka_unit_test(a_loop_that_may_leave_the_cell), 
         cmocka_unit_test(an_assertion_in_a_helper),    cmocka_unit_test(a_failure_between_barriers),
         cmocka_unit_test(endless_recursion_overflows), cmocka_unit_test(a_huge_array_overflows),
         cmocka_unit_test(a_null_function_pointer),

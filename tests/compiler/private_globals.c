@@ -1,4 +1,4 @@
-/* Under --private-globals each cell starts from the initial values, pointers among them. */
+/* Under --private-globals each cell starts from the host's values, initial pointers among them. */
 #include "harness.h"
 
 int counts[30] = {[3] = 30, [29] = 7};
@@ -42,8 +42,27 @@ static void tables_repeat_their_pointers(void **state) {
     assert_memory_equal(got, expected, sizeof got);
 }
 
+static int filled[2000], step;
+
+static NAM void consume(const nam_space *s, int *out) {
+    filled[1999 - s->x] += step++;
+    *out = filled[1999] + filled[1998] + step;
+}
+
+static void copies_start_from_the_hosts_values(void **state) {
+    int got[2];
+    filled[1999] = 100, filled[1998] = 20, step = 3;
+    nam_vec(int) out = nam_vec_new(test_device, int, 2);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, consume, nam_gpu_x(2), out.cells);
+    assert_ok(nam_flow_end(flow));
+    assert_ok(nam_read(out, got));
+    assert_memory_equal(got, ((int[]){127, 127}), sizeof got);
+    assert_int_equal(step, 3);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(cells_do_not_share_globals),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(copies_start_from_the_hosts_values), cmocka_unit_test(cells_do_not_share_globals),
                                        cmocka_unit_test(tables_repeat_their_pointers)};
     return RUN_DEVICE_TESTS(tests);
 }

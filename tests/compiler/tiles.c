@@ -181,8 +181,33 @@ static void a_barrier_orders_slices_too(void **state) {
     for (uint32_t i = 0; i < CELLS; i++) assert_int_equal(got[i], neighbour(i, 33));
 }
 
+static NOINLINE uint32_t from_neighbour(const nam_space *s, uint32_t value) {
+    NAM_TILE uint32_t row[TILE];
+    nam_sync(s);
+    row[s->cell_x] = value;
+    nam_sync(s);
+    return row[(s->cell_x + 1) % TILE];
+}
+
+TILE_TEST(a_local_array_is_one_for_all_calls, neighbour(i, 2)) { *cell = from_neighbour(s, from_neighbour(s, *cell)); }
+
+static NAM_TILE uint32_t at_file_scope[TILE];
+
+TILE_TEST(variables_of_each_kind, neighbour(i, 1) + 2 * neighbour(i, 2) + 3 * neighbour(i, 3) + i / TILE * TILE) {
+    static NAM_TILE uint64_t wide[TILE];
+    NAM_TILE struct {
+        uint8_t mark;
+        uint32_t first;
+    } header;
+    t[s->cell_x] = *cell, wide[s->cell_x] = 2 * *cell, at_file_scope[s->cell_x] = 3 * *cell;
+    if (!s->cell_x) header.first = *cell, header.mark = 1;
+    nam_sync(s);
+    *cell = t[(s->cell_x + 1) % TILE] + (uint32_t)wide[(s->cell_x + 2) % TILE] + at_file_scope[(s->cell_x + 3) % TILE] +
+            header.first * header.mark;
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_local_array_is_one_for_all_calls), cmocka_unit_test(variables_of_each_kind), 
         cmocka_unit_test(tree_reduction),
         cmocka_unit_test(loop_led_by_one_cell),
         cmocka_unit_test(restrict_does_not_cross_a_barrier),

@@ -252,8 +252,14 @@ AGREES(saturates_in_64_bits) {
     return mix(mix(h, signed_sum(x, y)), signed_difference(x, y));
 }
 
+/* Just beside a tie, which a conversion through double would round twice. */
+AGREES(wide_integers_round_once_to_float) {
+    uint64_t tie = ((x | 1ull << 63) >> 40 << 40 | 1ull << 39) + x % 3 - 1;
+    return mix((uint64_t)((float)tie * 0.5f), (uint64_t)(int64_t)(float)-(int64_t)(tie >> 2 | (x & 1)));
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(wide_integers_round_once_to_float), 
         cmocka_unit_test(saturates_in_64_bits),
 #if __has_builtin(__builtin_fminimum_numf)
         cmocka_unit_test(least_and_greatest_number),

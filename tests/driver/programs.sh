@@ -42,6 +42,26 @@ $(main_running tripled)"
     has log "error[E0001]"
 }
 
+test_globals_in_other_sources() {
+    echo 'static int scale = 1, table[999]; int offset;
+void set_up(void) { scale = 2, table[21] = 100, offset = 7; }
+int convert(int x) { return x * scale + table[x] + offset; }' >helper.c
+    nam_source a.c <<<"int convert(int); void set_up(void); static int scale = 5;
+__attribute__((constructor)) static void start(void) { set_up(), scale = 1000; }
+NAM void converted(const nam_space *s, int *x) { *x = convert(*x) + scale; }
+$(main_running converted)"
+    quietly "$namcc" -O2 a.c helper.c
+    prints 1149 ./a.out
+    quietly "$namcc" -c --with=helper.c a.c
+    quietly "$namcc" -c --with=helper.c helper.c
+    quietly "$namcc" a.o helper.o
+    prints 1149 ./a.out
+    quietly "$namcc" -c helper.c
+    quietly "$namcc" a.o helper.o
+    refused ./a.out
+    has log "--with"
+}
+
 test_private_globals() {
     nam_source a.c <<<"int total = 100;
 NAM void count(const nam_space *s, int *x) { total += *x; *x = total; }

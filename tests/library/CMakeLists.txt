@@ -18,6 +18,7 @@ foreach(bits 32 64)
   endforeach()
 endforeach()
 
+nam_device_test(library_subnormals SOURCES subnormals.c LIBRARIES m)
 nam_device_test(library_roots SOURCES roots.c LIBRARIES m)
 nam_device_test(library_text SOURCES text.c OPTIONS -D_GNU_SOURCE)
 nam_device_test(library_printing SOURCES printing.c)

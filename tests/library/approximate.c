@@ -81,8 +81,27 @@ static void complex_roots_and_logarithms(void **state) {
 static void complex_powers(void **state) { compare(powers, 12 * EPSILON, 0, false); }
 static void complex_circular_functions(void **state) { compare(circular, 8 * EPSILON, REAL_MIN / EPSILON, true); }
 
+NAM_FAST void whole_powers(const nam_space *space, const operands *in, results *out) {
+    *out = (results){{powf((float)in->x, (float)in->y)}};
+}
+
+static void fast_powers_keep_signs_and_special_cases(void **state) {
+    static const float bases[] = {-3, -1, -0.5f, 0, 1, 2}, exponents[] = {0, 1, 2, 3, -3, 0.5f};
+    enum { PAIRS = COUNT_OF(bases) * COUNT_OF(exponents) };
+    operands pairs[PAIRS];
+    results got[PAIRS];
+    for (size_t i = 0; i < PAIRS; i++)
+        pairs[i] = (operands){bases[i % COUNT_OF(bases)], exponents[i / COUNT_OF(bases)], 0};
+    RUN_CELLS(whole_powers, operands, pairs, results, got, PAIRS);
+    for (size_t i = 0; i < PAIRS; i++) {
+        double expected = pow(pairs[i].x, pairs[i].y), value = got[i].value[0];
+        bool is_close = value == expected || fabs(value / expected - 1) < 1e-5 || (isnan(value) && isnan(expected));
+        if (!is_close) fail_msg("powf(%g, %g) is %g", pairs[i].x, pairs[i].y, value);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(fast_functions), cmocka_unit_test(complex_roots_and_logarithms),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(fast_powers_keep_signs_and_special_cases), cmocka_unit_test(fast_functions), cmocka_unit_test(complex_roots_and_logarithms),
                                        cmocka_unit_test(complex_powers), cmocka_unit_test(complex_circular_functions)};
     return RUN_DEVICE_TESTS(tests);
 }

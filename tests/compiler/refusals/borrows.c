@@ -45,3 +45,9 @@ NAM void one_channel(const nam_space *s, const quad *in, float *out) {
 NAM void two_channels(const nam_space *s, float *out) {
     for (int c = 0; c < 2 * CHANNELS; c++) out[c] = 0; // error: E0012
 }
+
+static __attribute__((noinline)) void scale_all(float *values, size_t count) {
+    for (size_t i = 0; i < count; i++) values[i] *= 2; // error: E0012
+}
+
+NAM void loops_in_helper(const nam_space *s, float *out) { scale_all(out, s->size_x); }
