@@ -43,12 +43,17 @@ NodeList reverse_postorder(const Graph *g, int root) {
     return order;
 }
 
-static int common_dominator(const DominatorTree *tree, int a, int b) {
-    while (a != b) {
-        if (tree->rank[a] > tree->rank[b])
-            a = tree->parent[a];
-        else
-            b = tree->parent[b];
+/* Marks the nodes that one search for a common dominator has passed. */
+typedef struct {
+    size_t *marks, current;
+} Trail;
+
+/* `a` dominates all of the trail, so no node is passed twice, however many predecessors a join has. */
+static int common_dominator(const DominatorTree *tree, Trail *trail, int a, int b) {
+    while (a != b && trail->marks[b] != trail->current) {
+        int *later = tree->rank[a] > tree->rank[b] ? &a : &b;
+        trail->marks[*later] = trail->current;
+        *later = tree->parent[*later];
     }
     return a;
 }
@@ -59,13 +64,15 @@ DominatorTree find_dominators(const Graph *g, int root) {
     NodeList order = reverse_postorder(g, root);
     for (int i = 0; i < g->count; i++) tree.parent[i] = tree.rank[i] = NO_NODE;
     for (size_t i = 0; i < order.count; i++) tree.rank[order.at[i]] = (int)i;
+    Trail trail = {NEW_ARRAY(size_t, g->count), 0};
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = 1; i < order.count; i++) {
             int node = order.at[i], parent = NO_NODE;
+            trail.current++;
             EACH(from, g->predecessors[node])
                 if (*from == root || tree.parent[*from] != NO_NODE)
-                    parent = parent == NO_NODE ? *from : common_dominator(&tree, parent, *from);
+                    parent = parent == NO_NODE ? *from : common_dominator(&tree, &trail, parent, *from);
             changed |= parent != tree.parent[node];
             tree.parent[node] = parent;
         }

@@ -2,6 +2,7 @@
 #include "cpu/jobs.h"
 
 #include "support/bug.h"
+#include "support/limits.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -46,6 +47,7 @@ static size_t most_jobs(void) {
 
 static _Noreturn void run_job(Buffer (*work)(void *argument), void *argument, FILE *file) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    restart_clock();
     Buffer result = work(argument);
     if (result.count && (fwrite(result.at, 1, result.count, file) != result.count || fflush(file)))
         bug("cannot write the code generator's output: %s", strerror(errno));

@@ -2,6 +2,7 @@
  * for, -S and link-time optimisation included, and the user's -O and -march have no say in it. */
 #include "cpu/targets.h"
 
+#include "cpu/effort.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "support/bug.h"
@@ -9,9 +10,6 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
-
-/* In instructions. Beyond this, the code generator's slower passes are left out. */
-enum { LARGE_EXECUTOR = 20000 };
 
 /* src/runtime/cpu/host.c tests for these. AVX2 takes two registers' worth of cells, which hides latencies. */
 #define AVX2 "+avx2,+fma,+f16c,+bmi,+bmi2,+popcnt,+fast-gather"
@@ -47,9 +45,7 @@ static LLVMTargetMachineRef create_machine(const Executor *code) {
     LLVMTargetRef target;
     char *message;
     if (LLVMGetTargetFromTriple(triple, &target, &message)) bug("no code generator for %s: %s", triple, message);
-    size_t size = module_size(code->nam.module);
-    return LLVMCreateTargetMachine(target, triple, "", code->target->features,
-                                   size > LARGE_EXECUTOR ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault, LLVMRelocPIC,
+    return LLVMCreateTargetMachine(target, triple, "", code->target->features, limit_effort(code), LLVMRelocPIC,
                                    LLVMCodeModelDefault);
 }
 

@@ -229,26 +229,37 @@ bool is_relaxed(Value access) {
 }
 
 static const char no_unrolling[] = "llvm.loop.unroll.disable";
+static const char over_budget[] = "nam.loop.over_budget";
 
-void keep_rolled(Block latch) {
-    LLVMMetadataRef name = LLVMMDStringInContext2(context, no_unrolling, sizeof no_unrolling - 1);
-    LLVMMetadataRef fields[] = {LLVMTemporaryMDNode(context, NULL, 0), LLVMMDNodeInContext2(context, &name, 1)};
-    LLVMMetadataRef loop = LLVMMDNodeInContext2(context, fields, 2);
+static LLVMMetadataRef loop_hint(const char *text) {
+    LLVMMetadataRef name = LLVMMDStringInContext2(context, text, strlen(text));
+    return LLVMMDNodeInContext2(context, &name, 1);
+}
+
+static void mark_loop(Block latch, bool binds_drivers) {
+    LLVMMetadataRef fields[] = {LLVMTemporaryMDNode(context, NULL, 0), loop_hint(no_unrolling), loop_hint(over_budget)};
+    LLVMMetadataRef loop = LLVMMDNodeInContext2(context, fields, 2 + binds_drivers);
     LLVMMetadataReplaceAllUsesWith(fields[0], loop); /* LLVM knows a loop's node by its naming itself */
     LLVMSetMetadata(LLVMGetBasicBlockTerminator(latch), metadata_kind("llvm.loop"), LLVMMetadataAsValue(context, loop));
 }
 
-bool is_kept_rolled(Block latch) {
+void keep_rolled(Block latch) { mark_loop(latch, false); }
+void keep_rolled_in_drivers(Block latch) { mark_loop(latch, true); }
+
+bool has_loop_hint(Block latch, const char *prefix) {
     Value loop = LLVMGetMetadata(LLVMGetBasicBlockTerminator(latch), metadata_kind("llvm.loop"));
     for (unsigned i = 1; loop && i < operand_count(loop); i++) {
         Value field = operand(loop, i);
         Value name = field && LLVMIsAMDNode(field) && operand_count(field) == 1 ? operand(field, 0) : NULL;
         unsigned length;
         const char *text = name ? LLVMGetMDString(name, &length) : NULL;
-        if (text && length == sizeof no_unrolling - 1 && !memcmp(text, no_unrolling, length)) return true;
+        if (text && length >= strlen(prefix) && !memcmp(text, prefix, strlen(prefix))) return true;
     }
     return false;
 }
+
+bool is_kept_rolled(Block latch) { return has_loop_hint(latch, no_unrolling); }
+bool is_kept_rolled_in_drivers(Block latch) { return has_loop_hint(latch, over_budget); }
 
 unsigned metadata_kind(const char *name) { return LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name)); }
 

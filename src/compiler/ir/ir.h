@@ -132,6 +132,10 @@ bool is_relaxed(Value access);
 /* `#pragma nounroll`, on the block that leads back to a loop's header. */
 void keep_rolled(Block latch);
 bool is_kept_rolled(Block latch);
+/* The same for the sake of size, which lasts through legalisation and so reaches SPIR-V as DontUnroll. */
+void keep_rolled_in_drivers(Block latch);
+bool is_kept_rolled_in_drivers(Block latch);
+bool has_loop_hint(Block latch, const char *prefix); /* of its name, such as "llvm.loop.unroll." */
 
 /* Metadata with no content, as a flag on an instruction. */
 unsigned metadata_kind(const char *name);

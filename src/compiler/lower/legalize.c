@@ -262,6 +262,7 @@ static void rewrite_terminator(const Rewriter *r, Value old) {
     else
         ir_branch(scalar_of(r, LLVMGetCondition(old)), new_block(r, LLVMGetSuccessor(old, 0)),
                   new_block(r, LLVMGetSuccessor(old, 1)));
+    if (is_kept_rolled_in_drivers(block_of(old))) keep_rolled_in_drivers(current_block());
 }
 
 static ValueList new_phis(Type type) {

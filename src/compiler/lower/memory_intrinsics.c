@@ -9,6 +9,9 @@ enum { WIDEST = 8 };
 /* In pieces. Drivers compile accesses slowly, so a program with many objects to initialise uses loops sooner. */
 enum { MOST_IN_LINE = 32, ALL_INITIALISERS = 160, FEW_IN_LINE = 4 };
 
+/* In pieces. A program that copies more than this uses loops sooner too, and drivers may not unroll them. */
+enum { ALL_COPIES = 2000, MOST_UNROLLED = 256 };
+
 static unsigned common_alignment(Value call) {
     unsigned align = WIDEST;
     for (unsigned i = 0; i < (is_memory_copy(call) ? 2 : 1); i++) {
@@ -45,7 +48,7 @@ static void expand_in_line(Value call, uint64_t start, uint64_t end, unsigned al
     }
 }
 
-static void expand_as_loop(Value call, Value count, unsigned unit) {
+static void expand_as_loop(Value call, Value count, unsigned unit, bool stays_rolled) {
     Block after = split_before(call), before = current_block(), loop = block_before(after);
     Value backwards = is_intrinsic(call, "memmove") ? ir_compare(LLVMIntUGT, operand(call, 0), operand(call, 1)) : NULL;
     ir_branch(ir_is_zero(count), after, loop);
@@ -55,6 +58,7 @@ static void expand_as_loop(Value call, Value count, unsigned unit) {
     Value offset = ir_mul(ir_resize(index, i64), ir_i64(unit));
     write_piece(call, offset, read_piece(call, offset, unit));
     ir_branch(ir_compare(LLVMIntEQ, next, count), after, loop);
+    if (stays_rolled) keep_rolled_in_drivers(loop);
     add_incoming(done, ir_like(count, 0), before);
     add_incoming(done, next, loop);
     insert_before(call);
@@ -67,7 +71,7 @@ static uint64_t piece_count(Value call) {
     return round_up((uint64_t)length, common_alignment(call)) / common_alignment(call);
 }
 
-static void expand(Value call, uint64_t most_in_line) {
+static void expand(Value call, uint64_t most_in_line, bool stays_rolled) {
     unsigned unit = common_alignment(call);
     bool is_known = piece_count(call) != UINT64_MAX;
     int64_t length = is_known ? (int64_t)constant_operand(call, 2) : 0;
@@ -75,11 +79,11 @@ static void expand(Value call, uint64_t most_in_line) {
     if (piece_count(call) <= most_in_line) {
         expand_in_line(call, 0, (uint64_t)length, unit);
     } else if (is_known && !is_intrinsic(call, "memmove")) {
-        expand_as_loop(call, ir_i32(length / unit), unit);
+        expand_as_loop(call, ir_i32(length / unit), unit, stays_rolled);
         expand_in_line(call, (uint64_t)length / unit * unit, (uint64_t)length, unit);
     } else {
         unit = align_at(unit, known_multiple(operand(call, 2)));
-        expand_as_loop(call, ir_lshr(operand(call, 2), (unsigned)__builtin_ctz(unit)), unit);
+        expand_as_loop(call, ir_lshr(operand(call, 2), (unsigned)__builtin_ctz(unit)), unit, stays_rolled);
     }
     replace(call, NULL);
 }
@@ -91,10 +95,15 @@ static bool is_initialiser(Value call) {
 }
 
 void expand_memory_intrinsics(Kernel *nam) {
-    uint64_t pieces = 0;
-    EACH_IN_MODULE(call, nam->module)
-        if (is_memory_intrinsic(call) && is_initialiser(call)) pieces += MIN(piece_count(call), MOST_IN_LINE);
-    EACH_IN_MODULE(call, nam->module)
-        if (is_memory_intrinsic(call))
-            expand(call, pieces > ALL_INITIALISERS && is_initialiser(call) ? FEW_IN_LINE : MOST_IN_LINE);
+    uint64_t initialised = 0, copied = 0;
+    EACH_IN_MODULE(call, nam->module) {
+        if (!is_memory_intrinsic(call)) continue;
+        if (is_initialiser(call)) initialised += MIN(piece_count(call), MOST_IN_LINE);
+        if (piece_count(call) <= MOST_UNROLLED) copied += piece_count(call);
+    }
+    EACH_IN_MODULE(call, nam->module) {
+        if (!is_memory_intrinsic(call)) continue;
+        bool saves_room = copied > ALL_COPIES || (initialised > ALL_INITIALISERS && is_initialiser(call));
+        expand(call, saves_room ? FEW_IN_LINE : MOST_IN_LINE, copied > ALL_COPIES);
+    }
 }

@@ -2,12 +2,24 @@
 #include "passes/passes.h"
 
 #include "analysis/address.h"
+#include "analysis/bulk.h"
+#include "checks/checks.h"
 #include "ir/llvm_passes.h"
+#include "passes/unroll_budget.h"
 
 #include <string.h>
 
 /* In instructions. Beyond this, a high unrolling threshold mostly costs compile time. */
 enum { SMALL_KERNEL = 2000 };
+
+/* In one function. Beyond these, -O2 takes quadratic time or worse, mostly in scalar evolution. */
+enum { MOST_INSTRUCTIONS = 20000, MOST_BRANCHES = 2000, MOST_LOOPS = 128, MOST_CARRIED = 256 };
+
+/* The part of -O2 that takes about linear time. It unrolls nothing, and threads no jumps. */
+#define LIGHT_PIPELINE                                                                                                 \
+    "inferattrs,function(lower-expect,simplifycfg,sroa,early-cse),ipsccp,globalopt,deadargelim,cgscc(function-attrs)," \
+    "function(" INSTCOMBINE ",simplifycfg,memcpyopt,sroa,early-cse<memssa>,lower-constant-intrinsics,sccp,"            \
+    "loop-mssa(licm),dse,adce," INSTCOMBINE ",simplifycfg),globaldce"
 
 /* With 64-bit integers counted as native, LLVM widens loop counters, which doubles their cost. */
 static void prefer_32_bits(Module module) {
@@ -34,6 +46,19 @@ static bool links_local_elements(Module module) {
     return false;
 }
 
+static bool is_huge(Module module) {
+    Bulk bulk = greatest_bulk(module);
+    return bulk.instructions > MOST_INSTRUCTIONS || bulk.branches > MOST_BRANCHES || bulk.loops > MOST_LOOPS ||
+           bulk.most_carried > MOST_CARRIED;
+}
+
+/* Whether a nam is accepted must not depend on its size, so -O2 has the last word on what is reachable. */
+static void run_pipeline(Module module) {
+    bool is_light = is_huge(module);
+    if (is_light) run_llvm(module, LIGHT_PIPELINE);
+    if (!is_light || calls_to(module, REFUSAL_MARKER).count) run_llvm(module, "default<O2>");
+}
+
 void optimize(Kernel *nam) {
     bool is_heavy = module_size(nam->module) > SMALL_KERNEL || links_local_elements(nam->module);
     int unrolling = is_heavy ? 100 : indexes_local_array(nam->module) ? 2000 : 300;
@@ -41,7 +66,10 @@ void optimize(Kernel *nam) {
     if (nam->flags & NAM_IS_CHECKED) unrolling = 40;
     set_llvm_option(format("-unroll-threshold=%d", unrolling));
     prefer_32_bits(nam->module);
-    run_llvm(nam->module, "always-inline,globaldce,default<O2>,function(" SCALARIZER ")");
+    run_llvm(nam->module, "always-inline,globaldce");
+    budget_unrolling(nam->module);
+    run_pipeline(nam->module);
+    run_llvm(nam->module, "function(" SCALARIZER ")");
 
     ValueList anchors = calls_to(nam->module, ANCHOR);
     EACH(call, anchors) LLVMInstructionEraseFromParent(*call);

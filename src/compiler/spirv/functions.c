@@ -4,6 +4,10 @@
 #include "abi/ingress.h"
 #include "ir/versions.h"
 #include "spirv/structure.h"
+#include "support/limits.h"
+
+/* Among SPIR-V's universal limits. */
+enum { MOST_CASES = 16383, MOST_NESTING = 1023 };
 
 typedef struct {
     SpirvId label;
@@ -22,8 +26,9 @@ typedef struct {
     Value function;
     Structure shape;
     Map phi_variables;
-    Map spans; /* for each block, the stretch of the output in which its values can be seen */
-    size_t blocks_seen;
+    Map phi_entries; /* for each phi with many, a map from block to value */
+    Map spans;       /* for each block, the stretch of the output in which its values can be seen */
+    size_t blocks_seen, nesting;
     LIST(VariableStore) stores; /* so far */
     SpirvId label_variable, route_variable;
     Target *merge, *next_iteration; /* of the innermost loop */
@@ -94,13 +99,25 @@ static void write_code(Writer *w, Block block) {
     }
 }
 
+static Value value_on_edge(Writer *w, Value phi, Block from) {
+    enum { FEW_ENTRIES = 16 };
+    if (operand_count(phi) <= FEW_ENTRIES) return incoming_from(phi, from);
+    MapValue *entries = map_at(&w->phi_entries, phi);
+    if (!entries->pointer) {
+        entries->pointer = NEW(Map);
+        for (unsigned i = 0; i < operand_count(phi); i++)
+            map_at(entries->pointer, LLVMGetIncomingBlock(phi, i))->pointer = operand(phi, i);
+    }
+    return map_get(entries->pointer, from).pointer;
+}
+
 static void write_edge(Writer *w, const FlowEdge *edge) {
     if (edge->route != NO_NODE)
         emit_void(w->t, SpvOpStore,
                   WORDS(word_variable(w, &w->route_variable), word_constant(w->t, (uint32_t)edge->route)));
     if (!edge->to) return;
     EACH_PHI(phi, edge->to) {
-        Value incoming = incoming_from(phi, edge->from);
+        Value incoming = value_on_edge(w, phi, edge->from);
         SpirvId variable = variable_for(w, &w->phi_variables, phi);
         if (!LLVMIsUndef(incoming))
             store_variable(w, (VariableStore){variable, type_of(phi), edge->target}, value_id(w->t, incoming));
@@ -131,9 +148,16 @@ static void begin_merge(Writer *w, Target merge) {
 
 static void write_sequence(Writer *w, Sequence code);
 
+static void nest(Writer *w) {
+    check_limit(++w->nesting, MOST_NESTING, "levels of nested control flow, of which a loop takes two",
+                "nest fewer loops");
+}
+
 static void write_arm(Writer *w, SpirvId label, Sequence arm, Target *merge) {
     begin_block(w, label);
+    nest(w);
     write_sequence(w, arm);
+    w->nesting--;
     if (w->is_open) jump(w, merge);
 }
 
@@ -176,6 +200,7 @@ static void write_switch(Writer *w, const Statement *choice) {
         if (label != words.at[1])
             spirv_append_words(&words, WORDS((uint32_t)LLVMConstIntGetZExtValue(case_value(original, i)), label));
     }
+    check_limit(words.count / 2 - 1, MOST_CASES, "cases in one switch", "use a table, or divide the switch");
     emit_void(w->t, SpvOpSelectionMerge, WORDS(merge.label, SpvSelectionControlMaskNone));
     end_block(w, SpvOpSwitch, words);
     for (size_t i = 0; i < choice->arms.count; i++) write_arm(w, words.at[1] + (SpirvId)i, choice->arms.at[i], &merge);
@@ -224,7 +249,9 @@ static void write_loop(Writer *w, const Statement *repeat) {
     emit_void(w->t, SpvOpLoopMerge, WORDS(merge.label, next_iteration.label, loop_control(block_at(w, repeat->node))));
     jump(w, &body);
     begin_block(w, body.label);
+    nest(w);
     write_loop_body(w, repeat);
+    w->nesting--;
     begin_block(w, next_iteration.label);
     jump(w, &header);
     w->merge = outer_merge, w->next_iteration = outer_next;

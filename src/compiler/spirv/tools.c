@@ -3,6 +3,13 @@
 #include "support/bug.h"
 
 #include <spirv-tools/libspirv.h>
+#include <spirv/unified1/spirv.h>
+#include <stdlib.h>
+
+enum { HEADER_WORDS = 5 };
+
+/* In one function. The validator's time grows with the square of the blocks, times their nesting. */
+enum { MOST_VALIDATED_BLOCKS = 3000, MOST_VALIDATED_NESTING = 128 };
 
 static spv_context tools(void) {
     static spv_context shared;
@@ -10,7 +17,22 @@ static spv_context tools(void) {
     return shared;
 }
 
+static bool is_slow_to_validate(Buffer module) {
+    const uint32_t *words = (const uint32_t *)module.at;
+    WordList merges = {0}; /* of the constructs that are open */
+    size_t blocks = 0;
+    for (size_t i = HEADER_WORDS; i < module.count / 4; i += MAX(words[i] >> SpvWordCountShift, 1)) {
+        SpvOp op = words[i] & SpvOpCodeMask;
+        blocks = op == SpvOpFunction ? 0 : blocks + (op == SpvOpLabel);
+        if (op == SpvOpSelectionMerge || op == SpvOpLoopMerge) PUSH(merges, words[i + 1]);
+        if (op == SpvOpLabel && merges.count && merges.at[merges.count - 1] == words[i + 1]) merges.count--;
+        if (blocks > MOST_VALIDATED_BLOCKS || merges.count > MOST_VALIDATED_NESTING) return true;
+    }
+    return false;
+}
+
 void validate(Buffer module) {
+    if (is_slow_to_validate(module) && !getenv("NAMCC_VERIFY")) return;
     spv_diagnostic problem = NULL;
     if (spvValidateBinary(tools(), (const uint32_t *)module.at, module.count / 4, &problem) != SPV_SUCCESS)
         bug("its SPIR-V is invalid: %.500s", problem ? problem->error : "");
@@ -35,7 +57,6 @@ static spv_result_t mark_ids(void *state, const spv_parsed_instruction_t *instru
 }
 
 WordList find_ids(Buffer module) {
-    enum { HEADER_WORDS = 5 };
     size_t words = module.count / 4, items = round_up(words, 32) / 32;
     WordList ids = {NEW_ARRAY(uint32_t, items), items, items};
     IdMarker marker = {&ids, HEADER_WORDS};

@@ -4,7 +4,7 @@
 
 #include "spirv/builder.h"
 
-/* Ends the run with E9999 if the module is invalid. */
+/* Ends the run with E9999 if the module is invalid. One with a huge function is checked only under NAMCC_VERIFY. */
 void validate(Buffer module);
 
 /* A bit for each word of the module, set where it is an id. */

@@ -12,6 +12,7 @@ typedef enum {
     E_SIGNATURE = 11,
     E_OTHER_CELL = 12,
     E_READ_ONLY = 13,
+    E_TOO_LARGE = 14,
     E_INTERNAL = 9999,
 } ErrorCode;
 

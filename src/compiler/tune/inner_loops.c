@@ -5,13 +5,12 @@
 
 enum { LARGEST_LOOP = 4000 };
 
-static bool describe(const LoopForest *forest, const DominatorTree *tree, const Loop *of, InnerLoop *loop) {
+static bool describe(const LoopForest *forest, const DominatorTree *tree, NodeList nodes, InnerLoop *loop) {
+    const Loop *of = forest->nodes.at[nodes.at[0]].loop;
     size_t latches = 0;
     int latch = NO_NODE;
-    EACH(node, forest->order) {
+    EACH(node, nodes) {
         const FlowNode *at = &forest->nodes.at[*node];
-        if (!loop_contains(of, at->loop)) continue;
-        if (at->loop != of || !at->block) return false;
         PUSH(loop->blocks, at->block);
         set_add(&loop->members, at->block);
         EACH_INSTRUCTION(instruction, at->block) loop->size++;
@@ -30,10 +29,18 @@ static void find_in_function(Value function, InnerLoopList *found) {
     if (is_irreducible(&flow)) return;
     DominatorTree tree = find_dominators(&flow.graph, 0);
     LoopForest forest = find_loops(function);
+    NodeList *bodies = NEW_ARRAY(NodeList, forest.nodes.count); /* by header */
+    Map outer = {0};
     EACH(node, forest.order) {
         const Loop *of = forest.nodes.at[*node].loop;
-        InnerLoop loop = {.is_nested = of && of->parent};
-        if (of && of->header == *node && describe(&forest, &tree, of, &loop)) PUSH(*found, loop);
+        if (of) PUSH(bodies[of->header], *node);
+        if (of && of->parent) set_add(&outer, of->parent);
+    }
+    EACH(node, forest.order) {
+        const Loop *of = forest.nodes.at[*node].loop;
+        if (!bodies[*node].count || set_has(&outer, of)) continue;
+        InnerLoop loop = {.is_nested = of->parent != NULL};
+        if (describe(&forest, &tree, bodies[*node], &loop)) PUSH(*found, loop);
     }
 }
 

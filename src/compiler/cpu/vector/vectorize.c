@@ -1,5 +1,6 @@
 #include "cpu/vector/vectorize.h"
 
+#include "analysis/bulk.h"
 #include "analysis/graph.h"
 #include "cpu/vector/widener.h"
 #include "ir/llvm_passes.h"
@@ -10,6 +11,10 @@
 /* In instructions: the most that is vectorised, and the most that gets a second version for full gangs: always, and if
  * it has hopes or gains from wider gangs. */
 enum { LARGEST_GANG = 6000, LARGEST_COPIED_GANG = 200, LARGEST_HOPEFUL_GANG = 600 };
+
+/* Each branch has a mask that may live through all the others, so a gang's phis can grow with the square of its
+ * branches. These are the most that a nam may have before it is vectorised, and after. */
+enum { MOST_BRANCHES = 600, MOST_CASES = 256, MOST_PHI_ENTRIES = 20000 };
 
 static const double LEAST_GAIN = 1.1, MOSTLY = 2.0 / 3;
 
@@ -96,10 +101,18 @@ static bool needs_wide_arithmetic(Module module) {
     return false;
 }
 
+/* A gang tries a switch's cases one after another, where a single cell jumps. */
+static bool is_too_large(Value entry) {
+    EACH_BLOCK(block, entry)
+        if (LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block)) > MOST_CASES + 1) return true;
+    Bulk bulk = bulk_of(entry);
+    return bulk.instructions > LARGEST_GANG || bulk.branches > MOST_BRANCHES;
+}
+
 bool vectorize(Executor *code) {
     bool is_forced = getenv("NAMCC_ALWAYS_VECTORIZE");
     if ((code->nam.flags & NAM_GROWS_STACK) || needs_wide_arithmetic(code->nam.module)) return false;
-    if (!is_forced && instruction_count(entry_of(&code->nam)) > LARGEST_GANG) return false;
+    if (!is_forced && is_too_large(entry_of(&code->nam))) return false;
     Executor attempt = *code;
     Module module = attempt.nam.module = LLVMCloneModule(code->nam.module);
     prepare(&attempt);
@@ -107,6 +120,7 @@ bool vectorize(Executor *code) {
     PASS(module, is_wide = widen_entry(&attempt, is_forced));
     if (!is_wide) return false;
     PASS(module, tidy_gangs(module));
+    if (!is_forced && greatest_bulk(module).phi_entries > MOST_PHI_ENTRIES) return false;
     EACH(gang, attempt.gangs) shorten_chains(*gang, code->target);
     *code = attempt;
     return true;

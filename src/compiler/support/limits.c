@@ -1,0 +1,46 @@
+#include "support/limits.h"
+
+#include "support/text.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum { DEFAULT_SECONDS = 100 };
+
+static Location nam_at;
+static const char *nam_name = "";
+static const char *volatile overdue; /* the report, which a signal handler could not format */
+
+static void report_overdue(int signal_number) {
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, overdue, strlen(overdue));
+    _exit(1);
+}
+
+void restart_clock(void) {
+    const char *chosen = getenv("NAMCC_SECONDS");
+    long seconds = chosen && *chosen ? strtol(chosen, NULL, 10) : DEFAULT_SECONDS;
+    overdue = format("%s:%u:%u: error[E%04d]: the nam `%s` takes more than %ld s to compile\n"
+                     "help: divide its largest function, or allow more time with NAMCC_SECONDS\n",
+                     nam_at.file ?: "", nam_at.line, nam_at.column, E_TOO_LARGE, nam_name, seconds);
+    signal(SIGVTALRM, report_overdue);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MAX(seconds, 0)}, NULL);
+}
+
+void begin_limits(Location at, const char *name) {
+    nam_at = at;
+    nam_name = name;
+    restart_clock();
+}
+
+void check_limit(uint64_t count, uint64_t most, const char *what, const char *help) {
+    if (count <= most) return;
+    report_error(nam_at, E_TOO_LARGE, "the nam `%s` is too large: it has more than %" PRIu64 " %s", nam_name, most,
+                 what);
+    report_help("%s", help);
+    exit(1);
+}
