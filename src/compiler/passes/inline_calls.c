@@ -32,6 +32,11 @@ static void forget_restrict(Module module) {
         for (unsigned i = 0; i < LLVMCountParams(function); i++) remove_attribute(function, i + 1, "noalias");
 }
 
+/* LLVM would take a long time over a switch that the emitter then refuses. */
+static void check_switches(Value function) {
+    EACH_BLOCK(block, function) check_cases(MAX(LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block)), 1) - 1);
+}
+
 /* `sizes` are those after inlining, which has not happened yet. */
 static void check_sizes(const CallGraph *calls, const uint64_t *sizes) {
     uint64_t total = 0;
@@ -77,6 +82,7 @@ void inline_calls(Kernel *nam) {
         EACH(caller, callers) sizes[*caller] = MIN(sizes[*caller] + sizes[node], UINT32_MAX);
     }
     check_sizes(&calls, sizes);
+    EACH(function, calls.functions) check_switches(*function);
     run_llvm(nam->module, "always-inline,globaldce,function(sroa)");
 }
 

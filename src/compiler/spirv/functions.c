@@ -7,7 +7,7 @@
 #include "support/limits.h"
 
 /* Among SPIR-V's universal limits. */
-enum { MOST_CASES = 16383, MOST_NESTING = 1023 };
+enum { MOST_NESTING = 1023 };
 
 typedef struct {
     SpirvId label;
@@ -200,7 +200,7 @@ static void write_switch(Writer *w, const Statement *choice) {
         if (label != words.at[1])
             spirv_append_words(&words, WORDS((uint32_t)LLVMConstIntGetZExtValue(case_value(original, i)), label));
     }
-    check_limit(words.count / 2 - 1, MOST_CASES, "cases in one switch", "use a table, or divide the switch");
+    check_cases(words.count / 2 - 1);
     emit_void(w->t, SpvOpSelectionMerge, WORDS(merge.label, SpvSelectionControlMaskNone));
     end_block(w, SpvOpSwitch, words);
     for (size_t i = 0; i < choice->arms.count; i++) write_arm(w, words.at[1] + (SpirvId)i, choice->arms.at[i], &merge);

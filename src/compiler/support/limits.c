@@ -9,7 +9,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { DEFAULT_SECONDS = 100 };
+enum { DEFAULT_SECONDS = 100, MOST_CASES = 16383 };
 
 static Location nam_at;
 static const char *nam_name = "";
@@ -43,4 +43,8 @@ void check_limit(uint64_t count, uint64_t most, const char *what, const char *he
                  what);
     report_help("%s", help);
     exit(1);
+}
+
+void check_cases(uint64_t count) {
+    check_limit(count, MOST_CASES, "cases in one switch", "use a table, or divide the switch");
 }

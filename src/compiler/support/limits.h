@@ -16,4 +16,7 @@ void restart_clock(void);
 /* `what` is a plural, such as "cases in one switch". */
 void check_limit(uint64_t count, uint64_t most, const char *what, const char *help);
 
+/* SPIR-V's limit on one switch. */
+void check_cases(uint64_t count);
+
 #endif
