@@ -278,16 +278,20 @@ static Structure build_structure(LoopForest forest, int deepest) {
     return s.result;
 }
 
-/* Drivers nest all that follows a conditional return. */
+/* Drivers nest all that follows a conditional return, and that includes the later arms of a switch. */
 static int nesting_of(Sequence code, bool *returns) {
     int deepest = 0, after_returns = 0;
     for (const Statement *s = code.first; s; s = s->next) {
         bool may_return = s->kind == STATEMENT_RETURN;
+        int returning_arms = 0;
         EACH(arm, s->arms) {
-            int depth = after_returns + 1 + nesting_of(*arm, &may_return);
+            bool arm_returns = false;
+            int depth = after_returns + returning_arms + 1 + nesting_of(*arm, &arm_returns);
             deepest = MAX(deepest, depth);
+            returning_arms += arm_returns && s->kind == STATEMENT_SWITCH;
+            may_return |= arm_returns;
         }
-        after_returns += may_return;
+        after_returns += MAX(returning_arms, (int)may_return);
         *returns |= may_return;
     }
     return deepest;
