@@ -4,10 +4,12 @@
 #include "abi/ingress.h"
 #include "cpu/executors.h"
 #include "descriptor_writer.h"
+#include "passes/file_parts.h"
 #include "pipeline.h"
 #include "spirv/module.h"
 #include "spirv/tools.h"
 #include "support/bug.h"
+#include "support/limits.h"
 #include "tune/tune.h"
 
 enum { VECTOR_ALIGN = 16 };
@@ -82,10 +84,13 @@ static Buffer describe(Kernel *nam) {
 bool compile_device_code(const DeviceJob *job, DeviceCode *code) {
     catch_crashes(job->extra.reproducer, job->extra.context);
     set_bug_location(job->nams.at[0].at);
+    begin_limits(job->nams.at[0].at, job->nams.at[0].name);
     GlobalList globals = {0};
     Module file = prepare_file(job, &globals);
     if (!file) return false;
 
+    FileParts parts = {0};
+    PUSH(parts, (FilePart){file, 0, job->nams.count});
     SpirvBuilder whole_file = {0};
     bool is_accepted = true;
     code->descriptors = NEW_ARRAY(Buffer, job->nams.count);
@@ -93,12 +98,14 @@ bool compile_device_code(const DeviceJob *job, DeviceCode *code) {
     code->executors = NEW_ARRAY(CpuCode, job->nams.count);
     for (size_t i = 0; i < job->nams.count; i++) {
         set_bug_location(job->nams.at[i].at);
-        Kernel nam = prepare_nam(job, file, globals, i);
+        begin_limits(job->nams.at[i].at, job->nams.at[i].name);
+        Module part = part_with_nam(&parts, i);
+        Kernel nam = prepare_nam(job, part, globals, i);
         code->signatures[i] = *nam.signature;
         is_accepted &= !nam.is_refused;
         if (is_accepted && job->format == EMIT_DESCRIPTORS) start_executors(&nam, &code->executors[i]);
         if (is_accepted && job->format == EMIT_DESCRIPTORS && job->debugs)
-            add_debug_executor(&nam, extract_nam(file, i), &code->executors[i]);
+            add_debug_executor(&nam, extract_nam(part, i), &code->executors[i]);
         if (is_accepted && job->format == EMIT_DESCRIPTORS) {
             code->descriptors[i] = describe(&nam);
         } else if (is_accepted) {

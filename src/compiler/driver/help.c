@@ -80,6 +80,10 @@ static const struct {
     {13, "a write through a read-only cell or slice",
      "A `const T *` cell and a nam_slice(T) promise the runtime that the nam only reads them, and a cast does not\n"
      "change that. Take a `T *` or a nam_slice_mut(T)."},
+    {14, "a nam is too large to compile",
+     "The nam exceeds a limit on its size or its compile time; the message says which. Each call of a function\n"
+     "that holds a barrier counts in full, since it must be inlined. Use loops or tables in place of repeated\n"
+     "code, or divide the function or the nam. NAMCC_SECONDS allows more time."},
     {1006, "more tile memory than the device has",
      "The nam's NAM_TILE arrays together exceed nam_info(device)->tile_memory_bytes. Make them smaller, or work\n"
      "through the data in several steps."},
