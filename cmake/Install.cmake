@@ -12,7 +12,7 @@ install(DIRECTORY docs/ DESTINATION share/man/man1 FILES_MATCHING PATTERN *.1 PA
 install(DIRECTORY docs examples DESTINATION share/doc/nam PATTERN *.1 EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
 install(FILES LICENSE README.md DESTINATION share/doc/nam)
 
-write_basic_package_version_file(NamConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(NamConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT Nam NAMESPACE Nam:: FILE NamTargets.cmake DESTINATION lib/cmake/Nam)
 install(FILES cmake/NamConfig.cmake cmake/NamSources.cmake ${PROJECT_BINARY_DIR}/NamConfigVersion.cmake
         DESTINATION lib/cmake/Nam)

@@ -86,10 +86,10 @@ typedef struct nam_launch_ {
 
 typedef struct nam_entry_ {
     nam_function_ function, stub;
-    const void *descriptor;   /* versioned: it says which of the fields below exist */
-    const void *executors[4]; /* machine code for the cpu device */
+    const void *descriptor;        /* versioned: it says which of the fields below exist */
+    const void *executors[4];      /* machine code for the cpu device */
     void *(*const *globals)(void); /* each gives the address of one that the nam reads */
-    uintptr_t *initial_pointers;   /* room for the first value of each of the descriptor's slots that lies in a global */
+    uintptr_t *initial_pointers; /* room for the first value of each of the descriptor's slots that lies in a global */
 } nam_entry_;
 
 #define NAM_RUN_(waived, target, nam, name, domain, ...)                                  \

@@ -64,7 +64,8 @@ typedef struct {
     nam_string name;
     uint32_t offset; /* in the arena */
     uint64_t size;
-    uint64_t length; /* of that slice; 0 for a small one */
+    uint64_t length;      /* of that slice; 0 for a small one */
+    uint64_t is_constant; /* then one copy serves for ever */
 } nam_global;
 
 /* A pointer among the arguments: a parameter itself, or a member of one. The runtime checks the handle found there,

@@ -27,8 +27,8 @@ typedef struct {
     /* The other sources in which a nam's helpers may be defined, compiled as device code. */
     size_t helper_count;
     const char *(*helper)(void *context, size_t index);
-    /* A source as the host sees it, without __NAM_DEVICE__: it shows who writes a static variable. Files are numbered as
-     * in GlobalVariable. */
+    /* A source as the host sees it, without __NAM_DEVICE__: it shows who writes a static variable. Files are numbered
+     * as in GlobalVariable. */
     const char *(*host_view)(void *context, size_t file);
     /* Fills in the variable's slots, from its type in the source. */
     void (*find_slots)(void *context, GlobalVariable *variable);
@@ -57,10 +57,10 @@ typedef struct {
 } CpuCode;
 
 typedef struct {
-    Buffer *descriptors; /* for EMIT_DESCRIPTORS: one for each nam */
-    CpuCode *executors;  /* likewise */
+    Buffer *descriptors;   /* for EMIT_DESCRIPTORS: one for each nam */
+    CpuCode *executors;    /* likewise */
     Signature *signatures; /* likewise, with their globals */
-    Buffer module;       /* otherwise: one module, with an entry point for each nam */
+    Buffer module;         /* otherwise: one module, with an entry point for each nam */
 } DeviceCode;
 
 /* Returns false if it reported an error. A bug in namcc is reported as E9999 and ends the process through exit(), or

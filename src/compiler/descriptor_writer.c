@@ -23,15 +23,17 @@ static uint32_t saturated(uint64_t bytes) { return (uint32_t)MIN(bytes, UINT32_M
 static nam_array add_parameters(Buffer *block, const Signature *of) {
     LIST(nam_param) params = {0};
     EACH(p, of->parameters)
- if (p->kind != NAM_PARAM_GLOBAL) PUSH(params, (nam_param){add_string(block, p->name), p->kind, p->offset, p->size});
+        if (p->kind != NAM_PARAM_GLOBAL)
+            PUSH(params, (nam_param){add_string(block, p->name), p->kind, p->offset, p->size});
     return ADD_LIST(block, params);
 }
 
 static nam_array add_slots(Buffer *block, const Kernel *nam) {
     LIST(nam_slot) slots = {0};
     EACH(slot, nam->signature->slots)
-        PUSH(slots, (nam_slot){add_string(block, slot->name), slot->offset, slot->extent, nam->slot_flags[slots.count] | slot->global_flags,
-                               slot->element_size, slot->element_align});
+        PUSH(slots,
+             (nam_slot){add_string(block, slot->name), slot->offset, slot->extent,
+                        nam->slot_flags[slots.count] | slot->global_flags, slot->element_size, slot->element_align});
     return ADD_LIST(block, slots);
 }
 

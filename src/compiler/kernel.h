@@ -6,14 +6,14 @@
 #include "ir/ir.h"
 
 /* Names in a kernel's module. Those with a dot cannot clash with C's. */
-#define ENTRY "nam.entry"          /* void (void) */
-#define ARENA "nam.arena"          /* the arguments: a constant that is declared only */
-#define TILE_PREFIX "nam.tile."    /* tile memory: variables that are declared only */
+#define ENTRY "nam.entry"                     /* void (void) */
+#define ARENA "nam.arena"                     /* the arguments: a constant that is declared only */
+#define TILE_PREFIX "nam.tile."               /* tile memory: variables that are declared only */
 #define TILE_VARIABLE TILE_PREFIX "variable." /* those that are no parameters: then a number, a dot and the name */
-#define FAIL "nam.fail"            /* void (i32 site), which does not return */
-#define SYNC "__nam_sync"          /* void (void) */
-#define WAIT "nam.wait"            /* void (void): the cell is in a busy wait, and must let the others run */
-#define LIBRARY_MARK "nam.library" /* an attribute of the device library's functions */
+#define FAIL "nam.fail"                       /* void (i32 site), which does not return */
+#define SYNC "__nam_sync"                     /* void (void) */
+#define WAIT "nam.wait"                       /* void (void): the cell is in a busy wait, and must let the others run */
+#define LIBRARY_MARK "nam.library"            /* an attribute of the device library's functions */
 
 /* What <nam/collectives.h> is made of. */
 #define SUBGROUP_SIZE "__nam_subgroup_size"             /* i32 (void) */
@@ -45,7 +45,7 @@ typedef struct {
     const char *library; /* the path of the device library */
     /* All functions but the entry are internal. A variable that is defined and not constant belongs to the cell. */
     Module module;
-    Module portable; /* a copy from before the GPU's entry was built, for the cpu device */
+    Module portable;    /* a copy from before the GPU's entry was built, for the cpu device */
     GlobalList globals; /* of the whole file */
     bool has_private_globals;
     LIST(Refusal) refusals;
@@ -69,9 +69,9 @@ static inline bool is_arena(Value value) { return LLVMIsAGlobalVariable(value) &
 
 /* The record of a variable that is neither const nor thread-local, or NULL. */
 static inline GlobalVariable *variable_of(const Kernel *nam, Value global) {
-    if (LLVMIsGlobalConstant(global)) return NULL;
     EACH(variable, nam->globals)
-        if (equal(variable->symbol, name_of(global))) return variable;
+        if (variable->is_constant == LLVMIsGlobalConstant(global) && equal(variable->symbol, name_of(global)))
+            return variable;
     return NULL;
 }
 

@@ -67,7 +67,7 @@ static void enter_and_optimize(Kernel *nam) {
 
 static Kernel prepare_unchecked(const DeviceJob *job, Module file, GlobalList globals, size_t index) {
     Kernel nam = {&job->nams.at[index], job->library, .module = extract_nam(file, index), .globals = globals,
- .has_private_globals = job->private_globals};
+                  .has_private_globals = job->private_globals};
     if (job->checked || job->debugs) PASS(nam.module, make_registers(nam.module));
     PASS(nam.module, allow_fast_math(&nam));
     PASS(nam.module, mark_fault_sites(&nam));
@@ -76,6 +76,7 @@ static Kernel prepare_unchecked(const DeviceJob *job, Module file, GlobalList gl
     PASS(nam.module, plan_globals(&nam, job));
     PASS(nam.module, guard_globals(&nam));
     PASS(nam.module, bind_globals(&nam, false));
+    limit_constants(&nam);
     PASS(nam.module, check_collectives(&nam));
     PASS(nam.module, mark_borrow_errors(&nam));
     enter_and_optimize(&nam);
@@ -87,8 +88,12 @@ static Kernel prepare_unchecked(const DeviceJob *job, Module file, GlobalList gl
 }
 
 static Kernel prepare_checked(const Kernel *unchecked, Module module) {
-    Kernel nam = {unchecked->signature, unchecked->library, module, .flags = unchecked->flags & NAM_IS_COLLECTIVE,
-                  .globals = unchecked->globals, .has_private_globals = unchecked->has_private_globals};
+    Kernel nam = {unchecked->signature,
+                  unchecked->library,
+                  module,
+                  .flags = unchecked->flags & NAM_IS_COLLECTIVE,
+                  .globals = unchecked->globals,
+                  .has_private_globals = unchecked->has_private_globals};
     PASS(module, allow_fast_math(&nam));
     PASS(module, mark_fault_sites(&nam));
     PASS(module, simplify_calls(&nam));

@@ -18,7 +18,6 @@ INTRINSIC char *__nam_stack_buffer(void);
 INTRINSIC char *__nam_scratch(void); /* nam_header.scratch, as a pointer whose alignment the compiler knows */
 
 INTRINSIC uint32_t __nam_subgroup_size(void);
-__attribute__((convergent, nothrow)) uint32_t __nam_subgroup_shuffle(uint32_t bits, uint32_t lane);
 
 /* NAM_TRAIT_* bits: a constant by the time the driver compiles, so that a branch on it costs nothing. */
 INTRINSIC uint32_t __nam_traits(void);

@@ -247,7 +247,8 @@ static void a_stored_handle_or_host_pointer(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_stored_handle_or_host_pointer), 
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stored_handle_or_host_pointer),
         cmocka_unit_test(past_a_slice),
         cmocka_unit_test(before_a_slice),
         cmocka_unit_test(far_from_a_slice),

@@ -219,6 +219,11 @@ typedef struct {
     _Alignas(64) uint64_t words[3];
 } over_aligned;
 
+typedef struct {
+    _Alignas(16) uint64_t first;
+    uint64_t second;
+} aligned_pair;
+
 static NOINLINE uint64_t mix_arguments(uint64_t pairs, ...) {
     va_list list;
     va_start(list, pairs);
@@ -226,7 +231,7 @@ static NOINLINE uint64_t mix_arguments(uint64_t pairs, ...) {
     while (pairs--) {
         all = mix(all, va_arg(list, unsigned));
         all = mix(all, va_arg(list, over_aligned).words[2]);
-        all = mix(all, (uint64_t)(va_arg(list, unsigned __int128) >> 60));
+        all = mix(all, va_arg(list, aligned_pair).second);
     }
     va_end(list);
     return all;
@@ -234,12 +239,13 @@ static NOINLINE uint64_t mix_arguments(uint64_t pairs, ...) {
 
 AGREES(over_aligned_variadic_arguments) {
     over_aligned a = {{1, 2, x}}, b = {{3, 4, ~x}};
-    unsigned __int128 wide = (unsigned __int128)x * x;
-    return mix_arguments(1 + x % 3, 5u, a, wide, (unsigned)x, b, ~wide, 7u, a, wide + 1);
+    aligned_pair p = {5, x * x}, q = {6, x + 9};
+    return mix_arguments(1 + x % 3, 5u, a, p, (unsigned)x, b, q, 7u, a, p);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(over_aligned_variadic_arguments), 
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(over_aligned_variadic_arguments),
         cmocka_unit_test(structs_by_value),
         cmocka_unit_test(locals_passed_to_a_call),
         cmocka_unit_test(function_pointers),

@@ -1,5 +1,5 @@
-/* Under -ffp-contract=on, a device fuses the operations that the host does: those of one expression, in a function whose
- * target has the instruction. */
+/* Under -ffp-contract=on, a device fuses the operations that the host does: those of one expression, in a function
+ * whose target has the instruction. */
 #include "oracle.h"
 
 #include <math.h>
@@ -7,7 +7,7 @@
 
 #ifdef __x86_64__
 #define WITH_FMA __attribute__((target("fma")))
-#define HAS_FMA  __builtin_cpu_supports("fma")
+#define HAS_FMA __builtin_cpu_supports("fma")
 #else
 #define WITH_FMA
 #define HAS_FMA true
@@ -42,9 +42,14 @@ AGREES(as_the_files_own_target_does) {
     return bits_of(a * b - a, a * a - b * b);
 }
 
+static WITH_FMA float rounding_error(float a) {
+    float product = a * a;
+    return a * a - product;
+}
+
 static void the_host_does_fuse(void **state) {
     volatile float a = 1 + 0x1p-23f;
-    assert_int_not_equal(fused(a, a) ^ bits_of(0, a * a - a), bits_of(0, 1 - a * a));
+    assert_true(rounding_error(a) == 0x1p-46f);
 }
 
 int main(void) {

@@ -144,9 +144,10 @@ static void a_loop_that_may_leave_the_cell(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_loop_that_the_driver_cuts_short), cmocka_unit_test(a_loop_that_may_leave_the_cell), 
-        cmocka_unit_test(an_assertion_in_a_helper),    cmocka_unit_test(a_failure_between_barriers),
-        cmocka_unit_test(endless_recursion_overflows), cmocka_unit_test(a_huge_array_overflows),
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_loop_that_the_driver_cuts_short), cmocka_unit_test(a_loop_that_may_leave_the_cell),
+        cmocka_unit_test(an_assertion_in_a_helper),          cmocka_unit_test(a_failure_between_barriers),
+        cmocka_unit_test(endless_recursion_overflows),       cmocka_unit_test(a_huge_array_overflows),
         cmocka_unit_test(a_null_function_pointer),
     };
     return RUN_DEVICE_TESTS(tests);

@@ -78,6 +78,26 @@ FOLLOWS(large_ones, table[LARGE - 1] = round, table[round] = 7 * round, grid[69]
     *out = table[LARGE - 1] + look_up(table, s->x) + look_up(grid[69], s->x);
 }
 
+typedef struct {
+    short key;
+    int value;
+} entry;
+
+static const entry constant_table[1 << 16] = {{1, 2}, {3, 4}, [60000] = {5, 6}};
+static unsigned unwritten_table[1 << 17] = {9, 8, [100000] = 7};
+#ifdef __NAM_DEVICE__
+#define SIDE 1
+#else
+#define SIDE 2
+#endif
+static const char table_of_each_side[1 << 18] = {SIDE, [200000] = 1};
+
+FOLLOWS(constant_ones_of_any_size, visible = round) {
+    entry found = constant_table[s->x % 2 * 59999 + (size_t)visible % 2];
+    *out = found.key * 100 + found.value + (int)unwritten_table[s->x * 2500 + 2500] + constant_table[1].value;
+    *out += table_of_each_side[s->x % 2 * 200000] == (s->x % 2 ? 1 : SIDE);
+}
+
 static int by_callback, by_struct, by_library;
 static char *end_of_number;
 
@@ -118,7 +138,9 @@ static struct {
     int value;
 } labelled;
 
-FOLLOWS(one_with_a_host_pointer_beside, labelled.name = "on the host", labelled.value = round) { *out = labelled.value; }
+FOLLOWS(one_with_a_host_pointer_beside, labelled.name = "on the host", labelled.value = round) {
+    *out = labelled.value;
+}
 
 static int twice(int x) { return 2 * x; }
 static int (*operation)(int) = twice;
@@ -199,6 +221,7 @@ static void a_thread_local_starts_from_its_initialiser(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(small_ones),
                                        cmocka_unit_test(large_ones),
+                                       cmocka_unit_test(constant_ones_of_any_size),
                                        cmocka_unit_test(those_written_out_of_sight),
                                        cmocka_unit_test(a_static_of_a_function),
                                        cmocka_unit_test(those_that_others_point_at),

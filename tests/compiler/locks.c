@@ -33,7 +33,8 @@ static void check(void (*nam)(PARAMETERS), int each) {
 #define WORD(index) ((_Atomic int *)words.ptr + (index))
 
 static NOINLINE void acquire(_Atomic int *lock) {
-    while (atomic_exchange_explicit(lock, 1, memory_order_acquire)) {}
+    while (atomic_exchange_explicit(lock, 1, memory_order_acquire)) {
+    }
 }
 
 static NOINLINE void release(_Atomic int *lock) { atomic_store_explicit(lock, 0, memory_order_release); }
@@ -61,7 +62,8 @@ LOCKS(compare_and_swap, 1) {
 
 LOCKS(test_and_test_and_set, 1) {
     do {
-        while (atomic_load_explicit(WORD(0), memory_order_relaxed)) {}
+        while (atomic_load_explicit(WORD(0), memory_order_relaxed)) {
+        }
     } while (atomic_fetch_or(WORD(0), 1));
     totals.ptr[0]++;
     atomic_fetch_and(WORD(0), 0);
@@ -69,7 +71,8 @@ LOCKS(test_and_test_and_set, 1) {
 
 LOCKS(a_flag, 1) {
     atomic_flag *flag = (atomic_flag *)words.ptr;
-    while (atomic_flag_test_and_set(flag)) {}
+    while (atomic_flag_test_and_set(flag)) {
+    }
     totals.ptr[0]++;
     atomic_flag_clear(flag);
 }
@@ -83,7 +86,8 @@ retry:
 
 LOCKS(tickets, 1) {
     int ticket = atomic_fetch_add(WORD(0), 1);
-    while (atomic_load(WORD(1)) != ticket) {}
+    while (atomic_load(WORD(1)) != ticket) {
+    }
     totals.ptr[0]++;
     atomic_store(WORD(1), ticket + 1);
 }
@@ -112,7 +116,8 @@ LOCKS(in_either_branch, 1) {
         acquire(WORD(0));
         totals.ptr[0]++;
     } else {
-        while (atomic_fetch_or(WORD(0), 1)) {}
+        while (atomic_fetch_or(WORD(0), 1)) {
+        }
         totals.ptr[1] = totals.ptr[1] + 1;
     }
     release(WORD(0));

@@ -62,7 +62,8 @@ static void copies_start_from_the_hosts_values(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(copies_start_from_the_hosts_values), cmocka_unit_test(cells_do_not_share_globals),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(copies_start_from_the_hosts_values),
+                                       cmocka_unit_test(cells_do_not_share_globals),
                                        cmocka_unit_test(tables_repeat_their_pointers)};
     return RUN_DEVICE_TESTS(tests);
 }

@@ -161,9 +161,10 @@ static void writes_to_the_cells_own_memory_pass(void **state) {
 }
 
 static void writes_through_the_shared_pointers_do_not(void **state) {
-    search_nam *const nams[] = {writes_a_node,         writes_a_pending_node, writes_the_first_pending_node,
-                                writes_a_weight,       writes_either,         writes_after_replacing,
-                                writes_a_stacked_node, writes_a_listed_node,  writes_a_paired_node, writes_through_an_array};
+    search_nam *const nams[] = {writes_a_node,          writes_a_pending_node, writes_the_first_pending_node,
+                                writes_a_weight,        writes_either,         writes_after_replacing,
+                                writes_a_stacked_node,  writes_a_listed_node,  writes_a_paired_node,
+                                writes_through_an_array};
     int results[CELLS];
     for (size_t i = 0; i < sizeof nams / sizeof *nams; i++)
         if (run(nams[i], results) != NAM_ERROR_SHARED_WRITE) fail_msg("nam %zu is not refused", i);

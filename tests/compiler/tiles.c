@@ -207,7 +207,9 @@ TILE_TEST(variables_of_each_kind, neighbour(i, 1) + 2 * neighbour(i, 2) + 3 * ne
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_local_array_is_one_for_all_calls), cmocka_unit_test(variables_of_each_kind), 
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_local_array_is_one_for_all_calls),
+        cmocka_unit_test(variables_of_each_kind),
         cmocka_unit_test(tree_reduction),
         cmocka_unit_test(loop_led_by_one_cell),
         cmocka_unit_test(restrict_does_not_cross_a_barrier),

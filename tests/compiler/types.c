@@ -259,7 +259,8 @@ AGREES(wide_integers_round_once_to_float) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(wide_integers_round_once_to_float), 
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(wide_integers_round_once_to_float),
         cmocka_unit_test(saturates_in_64_bits),
 #if __has_builtin(__builtin_fminimum_numf)
         cmocka_unit_test(least_and_greatest_number),

@@ -28,7 +28,7 @@ fi
 namcc=$(realpath -e "$1")
 lib=$(dirname "$namcc")/../lib
 headers=${CSMITH_INCLUDE:-/usr/include/csmith}
-subject=$({ cat "$namcc" "$lib"/libnam.so "$lib"/nam/* "$here"/cell.c &&
+subject=$({ cat "$namcc" "$lib"/libnam.so "$lib"/nam/*.bc "$here"/cell.c &&
     echo "${NAM_DEVICE-} ${VK_ICD_FILENAMES-} $GALLIVM_PERF"; } | cksum | cut -d ' ' -f 1)
 folder=$(realpath -m "$2/$subject")
 mkdir -p "$folder"

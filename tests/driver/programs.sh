@@ -43,7 +43,7 @@ $(main_running tripled)"
 }
 
 test_globals_in_other_sources() {
-    echo 'static int scale = 1, table[999]; int offset;
+    echo 'static int scale = 1, table[999]; int offset; const int primes[3] = {2, 3, 5};
 void set_up(void) { scale = 2, table[21] = 100, offset = 7; }
 int convert(int x) { return x * scale + table[x] + offset; }' >helper.c
     nam_source a.c <<<"int convert(int); void set_up(void); static int scale = 5;
@@ -60,6 +60,12 @@ $(main_running converted)"
     quietly "$namcc" a.o helper.o
     refused ./a.out
     has log "--with"
+    nam_source b.c <<<"extern int offset; extern const int primes[3]; void set_up(void);
+__attribute__((constructor)) static void start(void) { set_up(); }
+NAM void looked_up(const nam_space *s, int *x) { *x = primes[*x % 19] + offset; }
+$(main_running looked_up)"
+    quietly "$namcc" b.c helper.o
+    prints 12 ./a.out
 }
 
 test_private_globals() {

@@ -117,6 +117,8 @@ static void each_nam_twice(void **state) {
         counts done = take_counts(eager);
         bool fuses = !is_among(op->name, "by_tile index_triple");
         bool widens = fuses && !is_among(op->name, "in_a_loop copy_block sum_block");
+        /* Only a single dispatch can tell that the driver has cut its loop short. */
+        if (nam_info(eager)->max_loop_iterations && is_among(op->name, "in_a_loop")) fuses = false;
         if (is_cpu_device()) fuses = !is_among(op->name, "by_tile"), widens = false;
         if (done.fused != 2 * fuses || done.widened != 2 * widens)
             fail_msg("%s: %d fused and %d widened", op->name, (int)done.fused, (int)done.widened);

@@ -101,7 +101,8 @@ static void fast_powers_keep_signs_and_special_cases(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(fast_powers_keep_signs_and_special_cases), cmocka_unit_test(fast_functions), cmocka_unit_test(complex_roots_and_logarithms),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(fast_powers_keep_signs_and_special_cases),
+                                       cmocka_unit_test(fast_functions), cmocka_unit_test(complex_roots_and_logarithms),
                                        cmocka_unit_test(complex_powers), cmocka_unit_test(complex_circular_functions)};
     return RUN_DEVICE_TESTS(tests);
 }

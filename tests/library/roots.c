@@ -18,7 +18,8 @@ static uint32_t bits_of(float x) {
 static bool is_subnormal(double x) { return x != 0 && fabs(x) < FLT_MIN; }
 
 static bool agrees(float got, double exact, bool flushes) {
-    return isnan(exact) ? isnan(got) : bits_of(got) == bits_of((float)exact) || (flushes && is_subnormal(exact) && got == 0);
+    return isnan(exact) ? isnan(got)
+                        : bits_of(got) == bits_of((float)exact) || (flushes && is_subnormal(exact) && got == 0);
 }
 
 /* The optimiser cannot know `one` or `zero`, so it neither narrows the doubles nor shares the roots. */
@@ -45,7 +46,8 @@ static void rounds_every_float_correctly(void **state) {
     nam_vec(uint32_t) wrong = nam_vec_new(test_device, uint32_t, FORMS);
     bool flushes = nam_info(test_device)->flushes_subnormals;
     nam_flow *flow = nam_flow_begin(test_device);
-    if (nam_info(test_device)->is_gpu) nam_run(flow, try_floats, nam_gpu_xy(65536, 65536), wrong.slice_atomic, 1, 1, 0, flushes);
+    if (nam_info(test_device)->is_gpu)
+        nam_run(flow, try_floats, nam_gpu_xy(65536, 65536), wrong.slice_atomic, 1, 1, 0, flushes);
     nam_run(flow, try_floats, nam_gpu_x(65536), wrong.slice_atomic, 65536, 1, 0, flushes);
     nam_run(flow, try_floats, nam_gpu_x(65536), wrong.slice_atomic, 65521, 1, 0, flushes);
     assert_ok(nam_flow_end(flow));

@@ -62,7 +62,8 @@ static void compare(operation *nam) {
         for (int k = 0; k < RESULTS; k++) {
             float got = outputs[i].value[k], wanted = expected.value[k];
             if (bits_of(got) != bits_of(wanted) && !(isnan(got) && isnan(wanted)))
-                fail_msg("result %d of %a, %a, %a is %a, not %a", k, inputs[i].x, inputs[i].y, inputs[i].z, got, wanted);
+                fail_msg("result %d of %a, %a, %a is %a, not %a", k, inputs[i].x, inputs[i].y, inputs[i].z, got,
+                         wanted);
         }
     }
     nam_vec_free(&in), nam_vec_free(&out);
@@ -75,13 +76,13 @@ static void compare(operation *nam) {
     }                                                                                  \
     static void name(void **state) { compare(name##_nam); }
 
-MATCHES(arithmetic, x + z, x - z, x * y, x / y, z / x, 1 / y, x / 3, sqrtf(fabsf(x)), 1 / sqrtf(fabsf(x)), x * y + z)
+MATCHES(arithmetic, x + z, x - z, x *y, x / y, z / x, 1 / y, x / 3, sqrtf(fabsf(x)), 1 / sqrtf(fabsf(x)), x *y + z)
 MATCHES(fused, fmaf(x, y, z), fmaf(x, 0.5f, z), fmaf(x, x, z), fmaf(x, y, 0), fmaf(0x1.8p-75f, 0x1.8p-70f, z))
-MATCHES(fused_beside_its_product, fmaf(x, y, -(x * y)), fmaf(x, y, z), x * y)
+MATCHES(fused_beside_its_product, fmaf(x, y, -(x *y)), fmaf(x, y, z), x *y)
 MATCHES(comparisons, x < z, x == z, x > 0, x != 0, x ? fmaxf(x, z) : 0, x ? fminf(x, z) : 0, (float)fpclassify(x))
-MATCHES(conversions, (float)((double)x * y), (float)((double)x * 0x1p100), (bool)x, ceilf(x), floorf(x), (float)(int)x,
+MATCHES(conversions, (float)((double)x *y), (float)((double)x * 0x1p100), (bool)x, ceilf(x), floorf(x), (float)(int)x,
         ldexpf(y, -140), (float)ilogbf(x))
-MATCHES(beside_half_precision, (_Float16)x, (_Float16)(x * 0x1p120f), x / y, x * y, fmaf(x, y, z), x / 0x1p-100f,
+MATCHES(beside_half_precision, (_Float16)x, (_Float16)(x * 0x1p120f), x / y, x *y, fmaf(x, y, z), x / 0x1p-100f,
         sqrtf(fabsf(x)))
 
 static NAM void add_tiny(const nam_space *s, _Atomic float *sum) { *sum += (float)s->x * 0x1p-149f; }

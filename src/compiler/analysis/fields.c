@@ -31,7 +31,7 @@ static Offsets merge(Offsets a, Offsets b) {
 }
 
 Offsets overlap(Field read, Field written) {
-    if (!(read.objects & written.objects)) return NOWHERE;
+    if (!(read.object & written.object)) return NOWHERE;
     Offsets back = {-written.offsets.high, -written.offsets.low, written.offsets.stride};
     return clip(sum(read.offsets, back), read.size ? 1 - (int64_t)read.size : -FAR,
                 written.size ? (int64_t)written.size - 1 : FAR);
@@ -42,7 +42,8 @@ static int64_t largest_index(Value index) {
     int64_t bound;
     LLVMOpcode opcode = opcode_of(index);
     if (opcode == LLVMZExt) return largest_index(operand(index, 0)) < 0 ? FAR : largest_index(operand(index, 0));
-    return (opcode == LLVMAnd || opcode == LLVMURem) && integer_constant(operand(index, 1), &bound) ? MAX(bound, -1) : -1;
+    return (opcode == LLVMAnd || opcode == LLVMURem) && integer_constant(operand(index, 1), &bound) ? MAX(bound, -1)
+                                                                                                    : -1;
 }
 
 /* `length` is that of the array, or 0 if it is unknown. The index may reach just past the end. */
@@ -70,7 +71,8 @@ static Offsets offsets_of_step(Value step) {
         Value index = operand(step, i);
         if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
             unsigned member = (unsigned)constant_operand(step, i);
-            total = sum(total, (Offsets){(int64_t)member_offset(type, member), (int64_t)member_offset(type, member), 0});
+            total =
+                sum(total, (Offsets){(int64_t)member_offset(type, member), (int64_t)member_offset(type, member), 0});
             type = member_type(type, member);
             continue;
         }
@@ -82,99 +84,116 @@ static Offsets offsets_of_step(Value step) {
     return total;
 }
 
-static Offsets offsets_of(Fields *f, Value value) {
-    if (!(regions_of(f->origins, value) & f->own)) return NOWHERE;
-    if (LLVMIsAAllocaInst(value) || LLVMIsAGlobalVariable(value)) return START;
-    if (LLVMIsAConstant(value))
-        return opcode_of(value) == LLVMGetElementPtr ? sum(offsets_of(f, operand(value, 0)), offsets_of_step(value))
-                                                     : ANYWHERE;
-    const Offsets *known = map_get(&f->offsets, value).pointer;
-    return known ? *known : NOWHERE;
+typedef struct {
+    Offsets offsets;
+    int changes;
+} Entry;
+
+static Map *entries_of(Fields *f, RegionSet object) { return &f->offsets[__builtin_ctzll(object)]; }
+
+static Offsets known_offsets(Fields *f, Value value, RegionSet object) {
+    const Entry *known = map_get(entries_of(f, object), value).pointer;
+    return known ? known->offsets : NOWHERE;
 }
 
-Field field_at(Fields *fields, Value address, Offsets shift, uint64_t size) {
-    Offsets offsets = clip(sum(offsets_of(fields, address), shift), 0, FAR);
-    return (Field){regions_of(fields->origins, address) & fields->own, offsets, size};
+static Offsets offsets_of(Fields *f, Value value, RegionSet object) {
+    if (!(regions_of(f->origins, value) & object)) return NOWHERE;
+    if (LLVMIsAAllocaInst(value) || LLVMIsAGlobalVariable(value)) return START;
+    if (!LLVMIsAConstant(value)) return known_offsets(f, value, object);
+    if (opcode_of(value) != LLVMGetElementPtr) return ANYWHERE;
+    return sum(offsets_of(f, operand(value, 0), object), offsets_of_step(value));
+}
+
+Field field_at(Fields *fields, RegionSet object, Value address, Offsets shift, uint64_t size) {
+    return (Field){object, clip(sum(offsets_of(fields, address, object), shift), 0, FAR), size};
 }
 
 /* A bound that keeps moving, as in a loop, goes to its limit. */
-static void include(Fields *f, Value value, Offsets more) {
+static void include(Fields *f, Value value, RegionSet object, Offsets more) {
     enum { PATIENCE = 4 };
-    typedef struct {
-        Offsets offsets;
-        int changes;
-    } Entry;
     if (is_empty(more)) return;
-    MapValue *slot = map_at(&f->offsets, value);
+    MapValue *slot = map_at(entries_of(f, object), value);
     if (!slot->pointer) *(Entry *)(slot->pointer = NEW(Entry)) = (Entry){NOWHERE, 0};
     Entry *entry = slot->pointer;
     Offsets old = entry->offsets, new = merge(old, more);
-    if (new.low == old.low && new.high == old.high && new.stride == old.stride) return;
+    if (new.low == old.low &&new.high == old.high &&new.stride == old.stride) return;
     if (++entry->changes > PATIENCE) {
         int64_t stride = (int64_t)new.stride;
-        if (new.low < old.low) new.low -= (FAR + new.low) / stride * stride;
-        if (new.high > old.high) new.high += (FAR - new.high) / stride * stride;
+        if (new.low < old.low) new.low -= (FAR + new.low) / stride *stride;
+        if (new.high > old.high) new.high += (FAR - new.high) / stride *stride;
     }
     entry->offsets = new;
     f->changed = true;
 }
 
-static Offsets offsets_read(Fields *f, Value address, Offsets shift, uint64_t size, int copies) {
-    if (contents_of(f->origins, regions_of(f->origins, address) & ~f->own) & f->own) return ANYWHERE;
-    Field read = field_at(f, address, shift, size);
+/* The offsets in `object` of the pointers that a read may give. */
+static Offsets offsets_read(Fields *f, RegionSet object, Value address, Offsets shift, uint64_t size, int copies) {
+    if (contents_of(f->origins, regions_of(f->origins, address) & ~f->own) & object) return ANYWHERE;
     Offsets found = NOWHERE;
     EACH(write, f->writes) {
-        Offsets within = overlap(read, write->to);
+        Offsets within = overlap(field_at(f, write->to.object, address, shift, size), write->to);
         Value writer = write->instruction;
         if (is_empty(within)) continue;
-        if (is_memory_copy(writer))
-            found = merge(found, copies < MOST_COPIES ? offsets_read(f, operand(writer, 1), within, size, copies + 1)
-                                                      : ANYWHERE);
+        if (!is_memory_copy(writer))
+            within = offsets_of(f, operand(writer, LLVMIsAStoreInst(writer) ? 0 : operand_count(writer) - 1), object);
+        else if (copies < MOST_COPIES)
+            within = offsets_read(f, object, operand(writer, 1), within, size, copies + 1);
         else
-            found = merge(found, offsets_of(f, operand(writer, LLVMIsAStoreInst(writer) ? 0 : operand_count(writer) - 1)));
+            within = ANYWHERE;
+        found = merge(found, within);
     }
     return found;
 }
 
-static Offsets merge_operands(Fields *f, Value user) {
+static Offsets merge_operands(Fields *f, Value user, RegionSet object) {
     Offsets found = NOWHERE;
-    for (unsigned i = 0; i < operand_count(user); i++) found = merge(found, offsets_of(f, operand(user, i)));
+    for (unsigned i = 0; i < operand_count(user); i++) found = merge(found, offsets_of(f, operand(user, i), object));
     return found;
 }
 
-static Offsets transfer(Fields *f, Value instruction) {
+static Offsets transfer(Fields *f, Value instruction, RegionSet object) {
     if (is_access(instruction))
-        return offsets_read(f, address_of(instruction), START, stored_size(accessed_type(instruction)), 0);
-    const Offsets *returned = map_get(&f->offsets, callee_of(instruction) ?: instruction).pointer;
+        return offsets_read(f, object, address_of(instruction), START, stored_size(accessed_type(instruction)), 0);
     switch (opcode_of(instruction)) {
     case LLVMAlloca: return START;
     case LLVMGetElementPtr:
         if (LLVMIsNull(operand(instruction, 0))) return ANYWHERE;
-        return sum(offsets_of(f, operand(instruction, 0)), offsets_of_step(instruction));
-    case LLVMCall: return !defined_callee(instruction) ? ANYWHERE : returned ? *returned : NOWHERE;
+        return sum(offsets_of(f, operand(instruction, 0), object), offsets_of_step(instruction));
+    case LLVMCall: return defined_callee(instruction) ? known_offsets(f, callee_of(instruction), object) : ANYWHERE;
     case LLVMPHI:
     case LLVMSelect:
     case LLVMFreeze:
     case LLVMPtrToInt:
     case LLVMIntToPtr:
     case LLVMExtractValue:
-    case LLVMInsertValue: return merge_operands(f, instruction);
+    case LLVMInsertValue: return merge_operands(f, instruction, object);
     default: return ANYWHERE;
     }
+}
+
+#define EACH_OBJECT(object, regions) \
+    for (RegionSet rest_ = (regions), object; (object = rest_ & -rest_); rest_ &= ~object)
+
+static void pass_on(Fields *f, Value from, Value to) {
+    EACH_OBJECT(object, regions_of(f->origins, from) & f->own) include(f, to, object, offsets_of(f, from, object));
 }
 
 static void visit(Fields *f, Value instruction) {
     Value callee = defined_callee(instruction);
     for (unsigned i = 0; callee && i < LLVMCountParams(callee); i++)
-        include(f, LLVMGetParam(callee, i), offsets_of(f, operand(instruction, i)));
-    if (LLVMIsAReturnInst(instruction)) include(f, function_of(instruction), merge_operands(f, instruction));
-    if (regions_of(f->origins, instruction) & f->own) include(f, instruction, transfer(f, instruction));
+        pass_on(f, operand(instruction, i), LLVMGetParam(callee, i));
+    if (LLVMIsAReturnInst(instruction) && operand_count(instruction))
+        pass_on(f, operand(instruction, 0), function_of(instruction));
+    EACH_OBJECT(object, regions_of(f->origins, instruction) & f->own)
+    include(f, instruction, object, transfer(f, instruction, object));
 }
 
-static Field written_field(Fields *f, Value write) {
+static Value destination_of(Value write) { return is_access(write) ? address_of(write) : operand(write, 0); }
+
+static Field written_field(Fields *f, Value write, RegionSet object) {
     int64_t size = is_access(write) ? (int64_t)stored_size(accessed_type(write)) : 0;
     if (!is_access(write) && !integer_constant(operand(write, 2), &size)) size = 0;
-    return field_at(f, is_access(write) ? address_of(write) : operand(write, 0), START, (uint64_t)size);
+    return field_at(f, object, destination_of(write), START, (uint64_t)size);
 }
 
 /* Only what may be a pointer matters. */
@@ -186,12 +205,14 @@ static bool may_store_pointer(const Fields *f, Value instruction) {
 
 Fields find_fields(PointsTo *origins, Module module, RegionSet own) {
     Fields f = {origins, own, .changed = true};
-    EACH_IN_MODULE(instruction, module)
-        if (may_store_pointer(&f, instruction) && written_field(&f, instruction).objects)
-            PUSH(f.writes, {.instruction = instruction});
+    EACH_IN_MODULE(instruction, module) {
+        if (!may_store_pointer(&f, instruction)) continue;
+        EACH_OBJECT(object, regions_of(origins, destination_of(instruction)) & own)
+        PUSH(f.writes, {instruction, {.object = object}});
+    }
     while (f.changed) {
         f.changed = false;
-        EACH(write, f.writes) write->to = written_field(&f, write->instruction);
+        EACH(write, f.writes) write->to = written_field(&f, write->instruction, write->to.object);
         EACH_IN_MODULE(instruction, module) visit(&f, instruction);
     }
     return f;

@@ -12,9 +12,9 @@ typedef struct {
     uint64_t stride; /* 0 only for a single offset */
 } Offsets;
 
-/* The bytes that an access may touch: `size` of them, from any of the offsets in any of the objects. */
+/* The bytes that an access may touch: `size` of them, from any of the offsets in one region. */
 typedef struct {
-    RegionSet objects;
+    RegionSet object;
     Offsets offsets;
     uint64_t size; /* 0 if unknown */
 } Field;
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     PointsTo *origins;
     RegionSet own;
-    Map offsets; /* of each value that may point into `own`; a function stands for its result */
+    Map offsets[REGION_COUNT]; /* of each value that may point into that region; a function stands for its result */
     LIST(FieldWrite) writes;
     bool changed;
 } Fields;
@@ -38,7 +38,7 @@ enum { MOST_COPIES = 3 };
 Fields find_fields(PointsTo *origins, Module module, RegionSet own);
 
 /* An access at `shift` past the address. */
-Field field_at(Fields *fields, Value address, Offsets shift, uint64_t size);
+Field field_at(Fields *fields, RegionSet object, Value address, Offsets shift, uint64_t size);
 
 /* How far past the start of a write a read that sees it may start. Empty if it cannot see it. */
 Offsets overlap(Field read, Field written);

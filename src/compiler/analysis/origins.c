@@ -77,17 +77,16 @@ static RegionSet origin_of(PointsTo *analysis, Read read);
 static RegionSet origin_of_write(PointsTo *analysis, const FieldWrite *write, Read read, Offsets within) {
     Value instruction = write->instruction;
     if (LLVMIsAStoreInst(instruction)) return regions_of(analysis, operand(instruction, 0));
-    if (is_access(instruction) || read.copies == MOST_COPIES) return contents_of(analysis, write->to.objects);
+    if (is_access(instruction) || read.copies == MOST_COPIES) return contents_of(analysis, write->to.object);
     return origin_of(analysis, (Read){operand(instruction, 1), within, read.size, NULL, read.copies + 1});
 }
 
 static RegionSet contents_of_field(PointsTo *analysis, Read read, RegionSet objects) {
     Fields *fields = ((OriginRules *)analysis->rules)->fields;
     if (!fields || !objects || !read.size) return contents_of(analysis, objects);
-    Field field = field_at(fields, read.address, read.shift, read.size);
     RegionSet found = 0;
     EACH(write, fields->writes) {
-        Offsets within = overlap(field, write->to);
+        Offsets within = overlap(field_at(fields, write->to.object, read.address, read.shift, read.size), write->to);
         if (!is_empty(within)) found |= origin_of_write(analysis, write, read, within);
     }
     return found;

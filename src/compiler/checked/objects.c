@@ -159,7 +159,8 @@ static void add_global(Kernel *nam, ObjectTable *table, Value global, const Map 
 
 static void watch_tile(Kernel *nam, ObjectTable *table, Value tile, const char *name, uint64_t element_size) {
     uint64_t extent = add_object(nam, format("the tile array `%s`", name), element_size);
-    set_extent(table, tile, ir_i64((int64_t)(extent | size_of(LLVMGlobalGetValueType(tile)) | NAM_IS_WATCHED | NAM_IS_TILE)));
+    set_extent(table, tile,
+               ir_i64((int64_t)(extent | size_of(LLVMGlobalGetValueType(tile)) | NAM_IS_WATCHED | NAM_IS_TILE)));
     table->has_watched = true;
 }
 
@@ -182,7 +183,9 @@ static uint64_t add_slot(Kernel *nam, const PointerSlot *slot) {
                                         [NAM_EXTENT_TILES] = "this tile's element"};
     bool is_whole = slot->extent == NAM_EXTENT_VECTOR;
     if (!slot->element_size && !is_whole) return NAM_IS_UNKNOWN;
-    uint64_t extent = add_object(nam, format("%s `%s`", slot->is_whole_global ? "the global" : kinds[slot->extent], slot->name), slot->element_size);
+    uint64_t extent =
+        add_object(nam, format("%s `%s`", slot->is_whole_global ? "the global" : kinds[slot->extent], slot->name),
+                   slot->element_size);
     return slot->is_const || is_one_element(slot) ? extent : extent | NAM_IS_WATCHED;
 }
 

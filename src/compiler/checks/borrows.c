@@ -94,8 +94,8 @@ static bool leaves_cell(Checker *c, const AddressSum *step, Suspect *suspect) {
     }
     if (!step->terms.count) {
         bool is_outside = step->offset < 0 || step->offset >= size;
-        suspect->is_certain |= is_outside && sum_of_address(suspect->address).base == suspect->cell &&
-                               !LLVMIsAArgument(suspect->cell);
+        suspect->is_certain |=
+            is_outside && sum_of_address(suspect->address).base == suspect->cell && !LLVMIsAArgument(suspect->cell);
         return is_outside;
     }
     bool leaves = false;
@@ -148,6 +148,7 @@ static void check_write(Checker *c, Value instruction, RegionSet read_only) {
     if (!to || (to & ~read_only)) return;
     size_t index = 0;
     while (!(to & slot_region(index))) index++;
+    if (c->nam->signature->slots.at[index].is_whole_global) return; /* guard_globals has dealt with it */
     const char *name = c->nam->signature->slots.at[index].name;
     mark_refusal(c->nam, instruction,
                  (Refusal){E_READ_ONLY, format("`%s` is read only, but is written through", name),

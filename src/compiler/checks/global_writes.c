@@ -23,7 +23,8 @@ static void test_at_run_time(Kernel *nam, Value write, Value global, const char 
     Value size = ir_i64((int64_t)size_of(LLVMGlobalGetValueType(global)));
     ir_branch(ir_compare(LLVMIntULT, distance, size), inside, onward);
     insert_at_end(inside);
-    build_failure(add_fault_site(nam, write, NAM_ERROR_ABORTED, format("a write reached the global variable `%s`", name)));
+    build_failure(
+        add_fault_site(nam, write, NAM_ERROR_ABORTED, format("a write reached the global variable `%s`", name)));
     LLVMBuildUnreachable(builder());
 }
 

@@ -95,11 +95,12 @@ static Refusal judge_global(const Kernel *nam, Value global) {
     const char *name = name_of(global);
     if (starts_with(name, MISPLACED_TILE)) return misplaced_tile;
     if (is_arena(global) || is_tile(global)) return (Refusal){0};
-    if (LLVMIsDeclaration(global) && (LLVMIsGlobalConstant(global) || LLVMIsThreadLocal(global)))
+    if (LLVMIsDeclaration(global) && LLVMIsThreadLocal(global))
         return (Refusal){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
                          "define it in this file, or name its source with --with=FILE.c"};
     const GlobalVariable *variable = variable_of(nam, global);
-    return variable && variable->problem ? (Refusal){E_WRITTEN_GLOBAL, variable->problem, variable->help} : (Refusal){0};
+    return variable && variable->problem ? (Refusal){E_WRITTEN_GLOBAL, variable->problem, variable->help}
+                                         : (Refusal){0};
 }
 
 /* `verdicts` remembers the answer for each constant, since tables can be large. */

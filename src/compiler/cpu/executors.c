@@ -111,9 +111,7 @@ void start_executors(Kernel *nam, CpuCode *code) {
 }
 
 /* FNV-1a. */
-static const char *hash_of(Buffer text) {
-    return format("%016" PRIx64, hash_bytes(HASH_START, text.at, text.count));
-}
+static const char *hash_of(Buffer text) { return format("%016" PRIx64, hash_bytes(HASH_START, text.at, text.count)); }
 
 static void lower_for_debugger(Kernel *nam) {
     PASS(nam->module, allow_fast_math(nam));

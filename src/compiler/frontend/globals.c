@@ -54,8 +54,9 @@ static SlotList merge_overlapping(SlotList slots) {
     EACH(slot, slots) {
         PointerSlot *last = merged.count ? &merged.at[merged.count - 1] : NULL;
         if (last && slot->offset < last->offset + sizeof(void *))
-            *last = (PointerSlot){last->name, last->offset, NAM_EXTENT_VECTOR, .element_align = 1, .holds_pointers = true,
-                                  .global_flags = last->global_flags & slot->global_flags};
+            *last = (PointerSlot){
+                last->name,         last->offset,           NAM_EXTENT_VECTOR,
+                .element_align = 1, .holds_pointers = true, .global_flags = last->global_flags & slot->global_flags};
         else
             PUSH(merged, *slot);
     }

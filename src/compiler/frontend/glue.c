@@ -210,8 +210,10 @@ static const char *write_globals(Buffer *code, const Signature *nam, size_t inde
         buffer_printf(&list, "%s, ", accessor);
     }
     if (!list.count) return "0, 0";
-    buffer_printf(code, "__attribute__((nodebug)) static void *(*const __nam_globals_%zu[])(void) = {%s};\n", index, list.at);
-    buffer_printf(code, "__attribute__((nodebug)) static uintptr_t __nam_initial_%zu[%zu];\n", index, nam->slots.count + 1);
+    buffer_printf(code, "__attribute__((nodebug)) static void *(*const __nam_globals_%zu[])(void) = {%s};\n", index,
+                  list.at);
+    buffer_printf(code, "__attribute__((nodebug)) static uintptr_t __nam_initial_%zu[%zu];\n", index,
+                  nam->slots.count + 1);
     return format("__nam_globals_%zu, __nam_initial_%zu", index, index);
 }
 
@@ -227,7 +229,8 @@ const char *host_glue(SignatureList nams, const DeviceCode *device, const uint64
         write_descriptor(&code, device->descriptors[i], i);
         write_stub(&code, nam, i);
         const char *executors = declare_executors(&code, &device->executors[i]);
-        buffer_printf(&entries, "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, __nam_descriptor_%zu, {%s}, %s},\n",
+        buffer_printf(&entries,
+                      "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, __nam_descriptor_%zu, {%s}, %s},\n",
                       nam->name, i, i, executors, write_globals(&code, &device->signatures[i], i, file_hashes));
     }
     buffer_printf(&code, "%s = {\n%s};\n", table, entries.at);

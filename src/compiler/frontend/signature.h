@@ -24,20 +24,21 @@ typedef struct {
     nam_extent extent;
     uint64_t element_size, element_align;
     bool is_const, is_atomic;
-    bool holds_pointers; /* the element type has a pointer in it, or is void or incomplete */
+    bool holds_pointers;   /* the element type has a pointer in it, or is void or incomplete */
     bool is_whole_global;  /* it is the slice that stands for a large one */
     uint32_t global_flags; /* NAM_SLOT_IN_GLOBAL and those after it */
 } PointerSlot;
 
 typedef LIST(PointerSlot) SlotList;
 
-/* A variable of static storage that is neither const nor thread-local. */
+/* A variable of static storage that is not thread-local, and is not const unless it is a large table. */
 typedef struct {
     const char *symbol; /* in the module, where linking may have renamed it */
     const char *name;   /* in its own file's object: `table`, or `function.table` */
     size_t file;        /* 0 for the nams' own; else a helper source's index plus 1 */
     bool is_static;
-    bool is_sent;               /* the host may write it, so its value comes from there */
+    bool is_sent;               /* its value comes from the host */
+    bool is_constant;           /* nothing writes it: it is sent only because it is large */
     const char *problem, *help; /* why no nam can use it, or NULL */
     bool has_slots;             /* they have been looked for */
     SlotList slots;             /* by rising offset from its start */
@@ -58,7 +59,7 @@ typedef struct {
     bool is_static, is_inline, is_fast;
     uint32_t arena_bytes, arena_align; /* the alignment is at least 16 */
     LIST(Parameter) parameters;
-    SlotList slots; /* by rising offset */
+    SlotList slots;          /* by rising offset */
     LIST(GlobalUse) globals; /* added by plan_globals, with a parameter and slots for each that is sent */
 } Signature;
 

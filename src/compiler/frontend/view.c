@@ -1,5 +1,5 @@
-/* Parsing with libclang. Mostly only declarations matter, and bodies are skipped, which makes the reading of a file with
- * no nam cheap. A cursor then no longer knows whether it is a definition; the indexer still does. */
+/* Parsing with libclang. Mostly only declarations matter, and bodies are skipped, which makes the reading of a file
+ * with no nam cheap. A cursor then no longer knows whether it is a definition; the indexer still does. */
 #include "frontend/view.h"
 
 #include <string.h>
@@ -66,7 +66,8 @@ View open_view(StringList command, const char *path, Buffer text, bool reads_bod
     View v = {0};
     struct CXUnsavedFile file = {path, text.at, text.count};
     if (clang_parseTranslationUnit2FullArgv(shared_index(), path, command.at, (int)command.count, &file, 1,
-                                            reads_bodies ? 0 : CXTranslationUnit_SkipFunctionBodies, &v.unit) != CXError_Success)
+                                            reads_bodies ? 0 : CXTranslationUnit_SkipFunctionBodies,
+                                            &v.unit) != CXError_Success)
         return (View){.errors = format("namcc: error: libclang cannot read %s with these flags\n", path)};
     v.errors = collect_errors(v.unit);
 

@@ -53,3 +53,15 @@ const char *constant_string(Value pointer) {
     const char *characters = LLVMGetAsString(text, &length);
     return format("%.*s", (int)length, characters);
 }
+
+bool has_same_data(Value a, Value b) {
+    if (a == b) return true;
+    Type type = type_of(a), other = type_of(b);
+    if (size_of(type) != size_of(other) || LLVMGetValueKind(a) != LLVMGetValueKind(b)) return false;
+    if (LLVMIsAConstantAggregateZero(a) || LLVMIsUndef(a)) return true;
+    if ((!LLVMIsAConstantArray(a) && !LLVMIsAConstantStruct(a)) || operand_count(a) != operand_count(b)) return false;
+    for (unsigned i = 0; i < operand_count(a); i++)
+        if (member_offset(type, i) != member_offset(other, i) || !has_same_data(operand(a, i), operand(b, i)))
+            return false;
+    return true;
+}

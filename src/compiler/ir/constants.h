@@ -21,6 +21,9 @@ uint64_t constant_bits(Value constant);
 /* Appends the global variables that a constant names and `seen` lacks; with `deep`, those in their initialisers too. */
 void find_globals(Value constant, bool deep, Map *seen, ValueList *globals);
 
+/* Whether constants of two modules spell the same bytes. False if they name a variable or a function. */
+bool has_same_data(Value a, Value b);
+
 /* The text of a constant string, or NULL. */
 const char *constant_string(Value pointer);
 

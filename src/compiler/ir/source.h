@@ -8,8 +8,8 @@
 /* The file is NULL if the instruction has no line. */
 Location location_of(Value instruction);
 
-/* The character at a place in a source file, or 0. */
-char source_character(Location at);
+/* Empty if the file cannot be read. */
+const char *source_line(Location at);
 
 /* How many inlined calls lie between the instruction and its function. */
 unsigned inline_depth(Value instruction);

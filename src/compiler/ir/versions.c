@@ -35,7 +35,8 @@ bool only_reads_argument(Value call, unsigned argument) {
     if (!callee || argument >= LLVMCountParams(callee)) return false;
     unsigned index = argument + 1;
 #if LLVM_VERSION_MAJOR >= 21
-    LLVMAttributeRef captures = LLVMGetEnumAttributeAtIndex(callee, index, LLVMGetEnumAttributeKindForName("captures", 8));
+    LLVMAttributeRef captures =
+        LLVMGetEnumAttributeAtIndex(callee, index, LLVMGetEnumAttributeKindForName("captures", 8));
     bool is_dropped = captures && LLVMGetEnumAttributeValue(captures) == 0;
 #else
     bool is_dropped = has_attribute(callee, index, "nocapture");

@@ -224,7 +224,8 @@ static Value exact_operation(Value instruction) {
     Type type = type_of(instruction);
     if ((opcode == LLVMUIToFP || opcode == LLVMSIToFP) && is_wide(operand(instruction, 0)))
         return wide_to_float(operand(instruction, 0), opcode == LLVMSIToFP, type);
-    if ((opcode == LLVMUIToFP || opcode == LLVMSIToFP) && may_round_twice(instruction)) return long_to_float(instruction);
+    if ((opcode == LLVMUIToFP || opcode == LLVMSIToFP) && may_round_twice(instruction))
+        return long_to_float(instruction);
     if (is_float(type)) return exact_float(instruction);
     if ((opcode == LLVMFPToUI || opcode == LLVMFPToSI) && is_wide(instruction))
         return float_to_wide(operand(instruction, 0), type);

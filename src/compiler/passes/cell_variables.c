@@ -1,5 +1,5 @@
-/* Each cell has its own copy of a _Thread_local, and so of any constant that points at one or into the arena. The entry fills them in,
- * after which their initialisers mean nothing. */
+/* Each cell has its own copy of a _Thread_local, and so of any constant that points at one or into the arena. The entry
+ * fills them in, after which their initialisers mean nothing. */
 #include "passes/passes.h"
 
 #include "analysis/address.h"
@@ -42,7 +42,8 @@ static void store_address(Value variable, Value address, OffsetList offsets, boo
     EACH(offset, offsets) common = align_at(common, (int64_t)*offset);
     if (offsets.count <= FEW) {
         EACH(offset, offsets)
-            store_at(ir_offset_by(variable, (int64_t)*offset), address, align_at(align, (int64_t)*offset), only_presets);
+            store_at(ir_offset_by(variable, (int64_t)*offset), address, align_at(align, (int64_t)*offset),
+                     only_presets);
         return;
     }
     Value table = add_constant(LLVMGetGlobalParent(variable), (const unsigned char *)offsets.at,

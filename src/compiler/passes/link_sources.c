@@ -38,7 +38,8 @@ static void make_optional(Module module, bool keep_entries) {
 
 static bool is_missing(Value global) {
     const char *name = name_of(global);
-    return LLVMIsDeclaration(global) && !starts_with(name, "llvm.") && !starts_with(name, "__nam_") && !starts_with(name, "nam.");
+    return LLVMIsDeclaration(global) && !starts_with(name, "llvm.") && !starts_with(name, "__nam_") &&
+           !starts_with(name, "nam.");
 }
 
 /* Whether `provider` defines something that `module` lacks. With no provider: whether it lacks anything. */

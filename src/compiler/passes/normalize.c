@@ -27,9 +27,10 @@ static void contract_as_host(Value function) {
     EACH_IN_FUNCTION(call, function) {
         if (!is_intrinsic(call, "fmuladd")) continue;
         insert_before(call);
-        replace(call, host_fuses(function, lane_type(type_of(call)))
-                          ? ir_intrinsic("fma", type_of(call), arguments_of(call))
-                          : ir_binary(LLVMFAdd, ir_binary(LLVMFMul, operand(call, 0), operand(call, 1)), operand(call, 2)));
+        replace(call,
+                host_fuses(function, lane_type(type_of(call)))
+                    ? ir_intrinsic("fma", type_of(call), arguments_of(call))
+                    : ir_binary(LLVMFAdd, ir_binary(LLVMFMul, operand(call, 0), operand(call, 1)), operand(call, 2)));
     }
 }
 

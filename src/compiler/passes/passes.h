@@ -24,6 +24,7 @@ void mark_fault_sites(Kernel *nam);
 void allow_fast_math(Kernel *nam);
 void inline_calls(Kernel *nam);
 void plan_globals(Kernel *nam, const DeviceJob *job);
+void limit_constants(const Kernel *nam);
 void bind_globals(Kernel *nam, bool uses_variables);
 void inline_collectives(Kernel *nam);
 void guard_alignment(Kernel *nam);

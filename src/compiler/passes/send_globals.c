@@ -7,15 +7,20 @@
 #include "analysis/origins.h"
 #include "ir/build.h"
 #include "lower/lower.h"
-#include "support/bug.h"
+#include "support/limits.h"
 
 #include <string.h>
 
 /* In bytes. A larger global costs more to copy at each launch than to compare. */
 enum { LARGEST_IN_ARENA = 512, MOST_IN_ARENA = 1 << 30 };
 
+/* In bytes. namcc needs some 150 times as much memory. */
+enum { MOST_COMPILED_IN = 32 << 20 };
+
 static Type type_of_global(Value global) { return LLVMGlobalGetValueType(global); }
-static unsigned align_of_global(Value global) { return MAX(LLVMGetAlignment(global), align_of(type_of_global(global))); }
+static unsigned align_of_global(Value global) {
+    return MAX(LLVMGetAlignment(global), align_of(type_of_global(global)));
+}
 
 /* LLVM gives a union the type of one member. */
 static bool may_hold_pointers(Type type) {
@@ -62,7 +67,8 @@ static nam_global add_small(Signature *to, const GlobalVariable *variable, Value
     EACH(slot, variable->slots) {
         PointerSlot placed = *slot;
         placed.offset += offset;
-        if (next < presets.count && presets.at[next].offset == slot->offset) placed.global_flags |= NAM_SLOT_PRESET, next++;
+        if (next < presets.count && presets.at[next].offset == slot->offset)
+            placed.global_flags |= NAM_SLOT_PRESET, next++;
         PUSH(to->slots, placed);
     }
     return (nam_global){.offset = offset, .size = size};
@@ -80,7 +86,8 @@ static nam_global add_large(Signature *to, const GlobalVariable *variable, Value
                      .element_align = MIN(align_of_global(global), 256),
                      .is_const = true,
                      .is_whole_global = true});
-    return (nam_global){.offset = offset, .size = size, .length = size / size_of(element)};
+    return (nam_global){
+        .offset = offset, .size = size, .length = size / size_of(element), .is_constant = variable->is_constant};
 }
 
 static RegionSet written_regions(const Kernel *nam, PointsTo *origins) {
@@ -95,7 +102,8 @@ static nam_global add_sent(Signature *to, GlobalVariable *variable, Value global
         job->extra.find_slots(job->extra.context, variable);
     variable->has_slots = true;
     uint64_t size = size_of(type_of_global(global));
-    EXPECT(!variable->slots.count || to->arena_bytes + size <= MOST_IN_ARENA);
+    if (variable->slots.count)
+        check_limit(to->arena_bytes + size, MOST_IN_ARENA, "bytes of globals that hold pointers", "use a vector");
     return size <= LARGEST_IN_ARENA || variable->slots.count ? add_small(to, variable, global)
                                                              : add_large(to, variable, global);
 }
@@ -110,7 +118,7 @@ void plan_globals(Kernel *nam, const DeviceJob *job) {
     EACH_GLOBAL(global, nam->module) {
         GlobalVariable *variable = variable_of(nam, global);
         if (!variable || variable->problem) continue;
-        GlobalUse use = {variable, .may_be_written = written & regions_of(origins, global)};
+        GlobalUse use = {variable, .may_be_written = !variable->is_constant && written & regions_of(origins, global)};
         if (variable->is_sent) use.sent = add_sent(larger, variable, global, job);
         PUSH(larger->globals, use);
     }
@@ -216,8 +224,16 @@ static void read_through_slices(const Binder *b) {
     }
 }
 
-/* Afterwards every variable that is not constant belongs to the cell. `uses_variables` is for --checked, which knows the
- * bounds of variables. */
+void limit_constants(const Kernel *nam) {
+    uint64_t bytes = 0;
+    EACH_GLOBAL(global, nam->module)
+        if (!LLVMIsDeclaration(global) && LLVMIsGlobalConstant(global)) bytes += size_of(type_of_global(global));
+    check_limit(bytes, MOST_COMPILED_IN, "bytes of constants that must be compiled in",
+                "a table of any size is sent from the host if it has a name, holds no pointers, and is the same there");
+}
+
+/* Afterwards every variable that is not constant belongs to the cell. `uses_variables` is for --checked, which knows
+ * the bounds of variables. */
 void bind_globals(Kernel *nam, bool uses_variables) {
     EACH_GLOBAL(global, nam->module) LLVMSetThreadLocal(global, false);
     if (!nam->signature->globals.count) return;

@@ -2,9 +2,13 @@
  * launch. A static that neither side writes becomes a constant.
  *
  * A static counts as unwritten only if its address reaches nothing but loads, in its own function or in those that it
- * is passed to. */
+ * is passed to.
+ *
+ * A large constant is sent too, once, if the host has the same: else each variant and executor of each nam holds a
+ * copy. */
 #include "passes/passes.h"
 
+#include "ir/constants.h"
 #include "ir/llvm_passes.h"
 #include "ir/versions.h"
 
@@ -12,21 +16,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Linking keeps a variable's section, but not its name or its linkage. So the section holds this, the file's number, `s`
- * for a static or else `e`, and the name. */
+/* Linking keeps a variable's section, but not its name or its linkage. So the section holds this, the file's number,
+ * `s` for a static or else `e`, and the name. */
 #define ORIGIN "nam.origin."
 
+enum { LARGE_TABLE_BYTES = 1 << 18 };
+
+static bool is_large_table(Value global) {
+    return !LLVMIsDeclaration(global) && !LLVMIsThreadLocal(global) && LLVMGetLinkage(global) != LLVMPrivateLinkage &&
+           !starts_with(name_of(global), "nam.") && size_of(LLVMGlobalGetValueType(global)) >= LARGE_TABLE_BYTES;
+}
+
+/* A constant that is defined elsewhere counts, since its value too can only come from the host. */
 static bool is_mutable(Value global) {
     const char *name = name_of(global);
-    return !LLVMIsGlobalConstant(global) && !LLVMIsThreadLocal(global) && !starts_with(name, "llvm.") &&
-           !starts_with(name, "nam.") && !starts_with(name, "__nam_");
+    return (!LLVMIsGlobalConstant(global) || LLVMIsDeclaration(global)) && !LLVMIsThreadLocal(global) &&
+           !starts_with(name, "llvm.") && !starts_with(name, "nam.") && !starts_with(name, "__nam_");
 }
 
 static bool is_static(Value global) { return LLVMGetLinkage(global) == LLVMInternalLinkage; }
 
 void note_file_of_globals(Module module, size_t file) {
     EACH_GLOBAL(global, module)
-        if (is_mutable(global))
+        if (is_mutable(global) || is_large_table(global))
             LLVMSetSection(global, format(ORIGIN "%zu%c%s", file, is_static(global) ? 's' : 'e', name_of(global)));
 }
 
@@ -117,32 +129,62 @@ static void compare_with_host(GlobalVariable *variable, Value global, Module hos
 static void settle_declaration(GlobalVariable *variable, Value global) {
     Type type = LLVMGlobalGetValueType(global);
     variable->is_sent = true;
+    LLVMSetGlobalConstant(global, false);
     if (!LLVMTypeIsSized(type) || !size_of(type))
         refuse(variable, "has a size that this file does not show",
                "declare it with its whole type and its length, or name its source with --with=FILE.c");
 }
 
+typedef struct {
+    const DeviceJob *job;
+    Module module;
+    Module device, *hosts; /* for is_only_read, each made when it is first needed */
+} Views;
+
+/* NULL if it reported an error. */
+static Module host_of(Views *views, size_t file) {
+    if (views->hosts[file]) return views->hosts[file];
+    const char *path = views->job->extra.host_view(views->job->extra.context, file);
+    return views->hosts[file] = path ? infer_readers(load_module(path, false)) : NULL;
+}
+
+static bool device_only_reads(Views *views, const GlobalVariable *variable) {
+    if (!views->device) views->device = infer_readers(LLVMCloneModule(views->module));
+    return is_only_read(LLVMGetNamedGlobal(views->device, variable->symbol), &(Map){0});
+}
+
+/* The nams' own object must be able to name the table without a new need for the linker. */
+static bool host_has_table(Views *views, const GlobalVariable *variable, Value global) {
+    if (!is_large_table(global) || !has_lasting_name(variable->name)) return false;
+    if (variable->file && (variable->is_static || !host_of(views, 0))) return false;
+    Value twin = LLVMGetNamedGlobal(views->hosts[variable->file], variable->name);
+    return twin && LLVMGetNamedGlobal(views->hosts[0], variable->name) && !LLVMIsDeclaration(twin) &&
+           has_same_data(LLVMGetInitializer(twin), LLVMGetInitializer(global));
+}
+
+static void settle_definition(Views *views, GlobalVariable *variable, Value global) {
+    if (!LLVMIsGlobalConstant(global)) {
+        compare_with_host(variable, global, views->hosts[variable->file]);
+        if (variable->is_sent || variable->problem || !device_only_reads(views, variable)) return;
+        LLVMSetGlobalConstant(global, true);
+    }
+    variable->is_constant = variable->has_slots = true;
+    variable->is_sent = host_has_table(views, variable, global);
+}
+
 /* Returns false if it reported an error. */
 bool settle_globals(Module module, const DeviceJob *job, GlobalList *globals) {
-    Module device = NULL, *hosts = NEW_ARRAY(Module, job->extra.helper_count + 1);
+    Views views = {job, module, NULL, NEW_ARRAY(Module, job->extra.helper_count + 1)};
     EACH_GLOBAL(global, module) {
         if (!starts_with(LLVMGetSection(global) ?: "", ORIGIN)) continue;
         GlobalVariable variable = take_origin(global);
-        if (LLVMIsDeclaration(global)) {
+        if (LLVMIsDeclaration(global))
             settle_declaration(&variable, global);
-            PUSH(*globals, variable);
-            continue;
-        }
-        const char *view = hosts[variable.file] ? "" : job->extra.host_view(job->extra.context, variable.file);
-        if (!view) return false;
-        if (!hosts[variable.file]) hosts[variable.file] = infer_readers(load_module(view, false));
-        compare_with_host(&variable, global, hosts[variable.file]);
-        bool has_initial_value = !variable.is_sent && !variable.problem;
-        if (has_initial_value && !device) device = infer_readers(LLVMCloneModule(module));
-        if (has_initial_value && is_only_read(LLVMGetNamedGlobal(device, variable.symbol), &(Map){0}))
-            LLVMSetGlobalConstant(global, true);
+        else if (host_of(&views, variable.file))
+            settle_definition(&views, &variable, global);
         else
-            PUSH(*globals, variable);
+            return false;
+        if (variable.is_sent || !variable.is_constant) PUSH(*globals, variable);
     }
     return true;
 }

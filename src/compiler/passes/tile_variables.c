@@ -2,9 +2,12 @@
  * however often its function is called. clang leaves the marks as annotations. */
 #include "passes/passes.h"
 
+#include "analysis/address.h"
 #include "ir/build.h"
 #include "ir/constants.h"
 #include "ir/source.h"
+
+#include <string.h>
 
 static Value add_tile(Module module, Value variable, Type type) {
     static unsigned count;
@@ -23,20 +26,19 @@ static bool writes_to(Value instruction, Value variable) {
     Value address = LLVMIsAStoreInst(instruction)      ? address_of(instruction)
                     : is_memory_intrinsic(instruction) ? operand(instruction, 0)
                                                        : NULL;
-    while (address && opcode_of(address) == LLVMGetElementPtr) address = operand(address, 0);
-    return address == variable;
+    if (!address) return false;
+    AddressSum sum = sum_of_address(address);
+    return sum.base == variable && !sum.terms.count;
 }
 
-/* An initialiser's stores have the variable's own place in the source, or that of its opening brace. An assignment's
- * have that of its `=`, which comes after a use of the name. */
+/* An initialiser is a write to a fixed part of the variable, before the semicolon of its declaration. */
 static bool is_initialised(Value annotation, Value variable) {
-    Location declared = location_of(annotation);
-    for (Value next = LLVMGetNextInstruction(annotation); next; next = LLVMGetNextInstruction(next)) {
-        if (!writes_to(next, variable)) continue;
-        Location at = location_of(next);
-        return at.line == declared.line && (at.column == declared.column || source_character(at) == '{');
-    }
-    return false;
+    Value write = annotation;
+    while (write && !writes_to(write, variable)) write = LLVMGetNextInstruction(write);
+    Location at = location_of(annotation);
+    if (!write || location_of(write).line != at.line) return false;
+    const char *line = source_line(at), *end = at.column <= strlen(line) ? strchr(line + at.column, ';') : NULL;
+    return !end || (size_t)(end - line) >= location_of(write).column;
 }
 
 static void move_local(Value annotation) {

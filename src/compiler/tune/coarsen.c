@@ -89,7 +89,8 @@ static void run_for_tiles(Module module, uint32_t tiles) {
 }
 
 void coarsen(Kernel *nam, Kernel *copy, uint32_t *tiles) {
-    *tiles = !(nam->flags & ~(NAM_READS_STORED | NAM_STORES_CONSTANTS)) && is_simple(nam) ? tiles_worth_joining(nam) : 1;
+    *tiles =
+        !(nam->flags & ~(NAM_READS_STORED | NAM_STORES_CONSTANTS)) && is_simple(nam) ? tiles_worth_joining(nam) : 1;
     *copy = (Kernel){0};
     if (*tiles == 1) return;
     settle_contraction(nam->module, SIZE_MAX);

@@ -34,12 +34,14 @@ real F(log)(real x) {
 
 real F(log2)(real x) {
     log_argument a = split(x);
-    return a.exponent + normal_fma(a.fraction, LOG2_E, a.fraction * normal_fma(log_excess(a.fraction), LOG2_E, LOG2_E_LOW));
+    return a.exponent +
+           normal_fma(a.fraction, LOG2_E, a.fraction * normal_fma(log_excess(a.fraction), LOG2_E, LOG2_E_LOW));
 }
 
 real F(log10)(real x) {
     log_argument a = split(x);
-    real small = normal_fma(a.exponent, LOG10_2_LOW, a.fraction * normal_fma(log_excess(a.fraction), LOG10_E, LOG10_E_LOW));
+    real small =
+        normal_fma(a.exponent, LOG10_2_LOW, a.fraction * normal_fma(log_excess(a.fraction), LOG10_E, LOG10_E_LOW));
     return is_finite(a.exponent) ? normal_fma(a.exponent, LOG10_2, normal_fma(a.fraction, LOG10_E, small)) : a.exponent;
 }
 

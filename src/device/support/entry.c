@@ -7,6 +7,8 @@
 #include <nam/error.h>
 #include <nam/space.h>
 
+__attribute__((convergent, nothrow)) uint32_t __nam_subgroup_shuffle(uint32_t bits, uint32_t lane);
+
 typedef struct {
     uint64_t position;
     uint32_t cell, tile, size, tile_size;

@@ -2,7 +2,8 @@
  * copying the user's data or calling the user's handler. Recording a dispatch takes it only at a flow's first use of a
  * vector or a nam.
  *
- * Locks nest in this order: the list of devices, a kernel or a mirror, the probe or the window, the device, the handles. */
+ * Locks nest in this order: the list of devices, a kernel or a mirror, the probe or the window, the device, the
+ * handles. */
 #ifndef NAM_RUNTIME_DEVICE_H
 #define NAM_RUNTIME_DEVICE_H
 

@@ -34,7 +34,7 @@ static nam_status find_globals(Kernel *kernel) {
                            kernel->name, nam_descriptor_string(descriptor, globals[i].name));
         Global *global = &kernel->globals[i];
         global->address = kernel->entry->globals[i]();
-        if (globals[i].length) TRY(mirror_acquire(kernel->device, global->address, globals[i].size, &global->mirror));
+        if (globals[i].length) TRY(mirror_acquire(kernel->device, global->address, &globals[i], &global->mirror));
     }
     return NAM_OK;
 }

@@ -6,6 +6,7 @@
 struct Mirror {
     const void *variable;
     uint64_t size;
+    bool is_constant;
 
     /* Under the device's lock. */
     Mirror *next;
@@ -13,16 +14,19 @@ struct Mirror {
 
     pthread_mutex_t lock; /* for the rest; it nests outside the device's */
     Vector *vector;       /* or NULL */
-    char sent[];
+    char sent[];          /* empty for a constant */
 };
 
-nam_status mirror_acquire(nam_device *device, const void *variable, uint64_t size, Mirror **mirror) {
+nam_status mirror_acquire(nam_device *device, const void *variable, const nam_global *global, Mirror **mirror) {
+    uint64_t size = global->size;
+    bool is_constant = global->is_constant;
     Mirror *found = device->mirrors;
-    while (found && (found->variable != variable || found->size != size)) found = found->next;
+    while (found && (found->variable != variable || found->size != size || found->is_constant != is_constant))
+        found = found->next;
     if (!found) {
-        found = malloc(sizeof *found + size);
+        found = malloc(sizeof *found + (is_constant ? 0 : size));
         if (!found) return no_host_memory();
-        *found = (Mirror){variable, size, device->mirrors, .lock = PTHREAD_MUTEX_INITIALIZER};
+        *found = (Mirror){variable, size, is_constant, device->mirrors, .lock = PTHREAD_MUTEX_INITIALIZER};
         device->mirrors = found;
     }
     found->users++;
@@ -45,7 +49,7 @@ static nam_status upload(nam_device *device, Mirror *mirror) {
     mirror->vector = NULL;
     Vector *fresh;
     TRY(vector_create(device, mirror->size, mirror->size, &fresh));
-    nam_status status = transfer_write(fresh, 0, mirror->sent, mirror->size);
+    nam_status status = transfer_write(fresh, 0, mirror->is_constant ? mirror->variable : mirror->sent, mirror->size);
     if (!status) status = handle_assign(&fresh->named);
     if (status)
         vector_release(fresh);
@@ -55,14 +59,16 @@ static nam_status upload(nam_device *device, Mirror *mirror) {
 }
 
 static nam_status refresh(nam_device *device, Mirror *mirror) {
+    if (mirror->is_constant && mirror->vector) return NAM_OK;
     double start = device->profile ? seconds_now() : 0;
     bool is_current = mirror->vector && !memcmp(mirror->sent, mirror->variable, mirror->size);
     if (is_current && !device->profile) return NAM_OK;
-    if (!is_current) memcpy(mirror->sent, mirror->variable, mirror->size);
+    if (!is_current && !mirror->is_constant) memcpy(mirror->sent, mirror->variable, mirror->size);
     nam_status status = device_enter(device);
     if (!status && !is_current) status = upload(device, mirror);
     if (!status && device->profile)
-        profile_host_call(device, &(Work){is_current ? "compare globals" : "upload globals", .bytes = mirror->size}, start);
+        profile_host_call(device, &(Work){is_current ? "compare globals" : "upload globals", .bytes = mirror->size},
+                          start);
     device_unlock(device);
     return status;
 }

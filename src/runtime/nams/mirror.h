@@ -6,7 +6,7 @@
 #include "runtime/memory/vector.h"
 
 /* Locked. All kernels that read one variable share its mirror. */
-nam_status mirror_acquire(nam_device *device, const void *variable, uint64_t size, Mirror **mirror);
+nam_status mirror_acquire(nam_device *device, const void *variable, const nam_global *global, Mirror **mirror);
 void mirror_release(nam_device *device, Mirror *mirror);
 
 /* Unlocked. Gives a reference to a vector with the variable's present value. Its handle lasts as long as it does. */

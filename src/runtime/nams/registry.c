@@ -54,8 +54,8 @@ static void note_initial_pointers(const nam_entry_ *entry) {
         if (!(slots[i].flags & NAM_SLOT_PRESET)) continue;
         while (holder + 1 < descriptor->globals.count && globals[holder + 1].offset <= slots[i].offset) holder++;
         if (entry->globals[holder])
-            memcpy(&entry->initial_pointers[i], (char *)entry->globals[holder]() + slots[i].offset - globals[holder].offset,
-                   sizeof(uintptr_t));
+            memcpy(&entry->initial_pointers[i],
+                   (char *)entry->globals[holder]() + slots[i].offset - globals[holder].offset, sizeof(uintptr_t));
     }
 }
 

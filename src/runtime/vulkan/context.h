@@ -158,8 +158,8 @@ bool float_modes_keep_subnormals(const Physical *physical);
 bool float_modes_may_keep_subnormals(const Physical *physical);
 
 /* A copy of a module, for the caller to free, with the float modes that the device can honour. */
-nam_status float_modes_adapt(const Physical *physical, const uint32_t *words, size_t count,
-                             uint32_t **adapted, size_t *adapted_count);
+nam_status float_modes_adapt(const Physical *physical, const uint32_t *words, size_t count, uint32_t **adapted,
+                             size_t *adapted_count);
 
 enum { MAX_SURFACE_EXTENSIONS = 4 };
 

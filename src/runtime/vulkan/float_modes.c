@@ -144,7 +144,9 @@ static uint32_t *append_adapted(uint32_t *out, const Plan *plan, const uint32_t 
 
 nam_status float_modes_adapt(const Physical *physical, const uint32_t *words, size_t count, uint32_t **adapted,
                              size_t *adapted_count) {
-    enum { MOST_ADDED = MODE_COUNT * (CAPABILITY_WORDS + 3 * MODE_WORDS) + CAPABILITY_WORDS + 1 + EXTENSION_NAME_WORDS };
+    enum {
+        MOST_ADDED = MODE_COUNT * (CAPABILITY_WORDS + 3 * MODE_WORDS) + CAPABILITY_WORDS + 1 + EXTENSION_NAME_WORDS
+    };
     const uint32_t *at = words + HEADER_WORDS, *end = words + count;
     Plan plan = make_plan(physical, words, end);
     *adapted = malloc(((plan.decorates ? 2 : 1) * count + MOST_ADDED) * sizeof *words);

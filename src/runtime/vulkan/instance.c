@@ -141,7 +141,8 @@ static void note_driver(const Physical *physical, Adapter *adapter) {
         adapter->unknown_traits = 0;
         adapter->abilities |= ABILITY_LONG_RUNS; /* it preempts a long job */
     } else if (physical->v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) {
-        adapter->traits = NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_EXACT_CONVERSION | NAM_TRAIT_VARYING_LOADS;
+        adapter->traits =
+            NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_EXACT_CONVERSION | NAM_TRAIT_VARYING_LOADS;
         /* Mesa 22 caps loops and 26 does not; those between count as capped. Older ones all give driverVersion 1. */
         if (VK_API_VERSION_MAJOR(physical->core.driverVersion) < FIRST_UNCAPPED_MESA) {
             adapter->info.max_loop_iterations = 65535;

@@ -102,8 +102,7 @@ nam_status gpu_create_program(void *state, const ProgramRequest *request, void *
     nam_array original = request->variant->words;
     uint32_t *words;
     size_t count;
-    TRY(float_modes_adapt(gpu->physical, nam_descriptor_array(descriptor, original), original.count, &words,
-                          &count));
+    TRY(float_modes_adapt(gpu->physical, nam_descriptor_array(descriptor, original), original.count, &words, &count));
     Source source = {words, count, nam_descriptor_string(descriptor, descriptor->name), request->constants, 0};
     if (request->variant->features & NAM_FEATURE_SUBGROUPS) source.subgroup_size = gpu->physical->pinned_subgroup_size;
     nam_status status = create(gpu, &source, program);

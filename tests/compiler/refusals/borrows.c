@@ -46,8 +46,8 @@ NAM void two_channels(const nam_space *s, float *out) {
     for (int c = 0; c < 2 * CHANNELS; c++) out[c] = 0; // error: E0012
 }
 
-static __attribute__((noinline)) void scale_all(float *values, size_t count) {
-    for (size_t i = 0; i < count; i++) values[i] *= 2; // error: E0012
+static __attribute__((noinline)) void scale_all(float *values) {
+    for (size_t i = 0; i < 100; i++) values[i] *= 2; // error: E0012
 }
 
-NAM void loops_in_helper(const nam_space *s, float *out) { scale_all(out, s->size_x); }
+NAM void loops_in_helper(const nam_space *s, float *out) { scale_all(out); }

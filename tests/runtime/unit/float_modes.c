@@ -112,7 +112,7 @@ static void tied_widths_get_all_or_none(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_width_gets_what_it_is_offered),
                                        cmocka_unit_test(halves_stand_in_for_floats_whose_subnormals_are_not_promised),
- cmocka_unit_test(float_controls_2_make_extended_instructions_strict),
- cmocka_unit_test(tied_widths_get_all_or_none)};
+                                       cmocka_unit_test(float_controls_2_make_extended_instructions_strict),
+                                       cmocka_unit_test(tied_widths_get_all_or_none)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
