@@ -24,7 +24,7 @@ static size_t count_in(Module module, bool (*test)(Value instruction)) {
 }
 
 static uint32_t traits_read(const Kernel *nam) {
-    uint32_t traits = NAM_TRAIT_VARYING_LOADS | NAM_TRAIT_OLD_LAVAPIPE;
+    uint32_t traits = NAM_TRAIT_VARYING_LOADS | NAM_TRAIT_OLD_LAVAPIPE | NAM_TRAIT_NVIDIA_ESTIMATES;
     ValueList calls = calls_to(nam->module, "__nam_traits");
     EACH(call, calls) {
         EACH_USER(user, *call) {

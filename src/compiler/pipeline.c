@@ -148,6 +148,7 @@ void lower_for_gpu(Kernel *nam) {
     PASS(nam->module, expand_memory_intrinsics(nam));
     PASS(nam->module, expand_atomics(nam));
     PASS(nam->module, expand_intrinsics(nam));
+    PASS(nam->module, hide_trip_counts(nam));
     PASS(nam->module, legalize(nam));
     PASS(nam->module, fold(nam->module));
     PASS(nam->module, hoist_arguments(nam));

@@ -1,6 +1,7 @@
 /* Writes seeded random C.
  *
  *     write_programs tests FILE    tests whose control flow is a random graph, most of them irreducible
+ *     write_programs sums FILE     tests of random sums of products, for -ffp-contract=on
  *     write_programs LINES FILE    one nam of about that many lines, for timing namcc */
 #include "harness.h"
 
@@ -35,6 +36,12 @@ static void write_body(FILE *out, unsigned blocks, unsigned backward_percent) {
     fprintf(out, "b%u: __attribute__((unused));\n    return mix(a, b + c);\n}\n\n", blocks);
 }
 
+static void write_main(FILE *out, const char *stem, unsigned count) {
+    fprintf(out, "int main(void) {\n    const struct CMUnitTest tests[] = {\n");
+    for (unsigned i = 0; i < count; i++) fprintf(out, "        cmocka_unit_test(%s_%u),\n", stem, i);
+    fprintf(out, "    };\n    return RUN_DEVICE_TESTS(tests);\n}\n");
+}
+
 static void write_tests(FILE *out) {
     enum { GRAPHS = 24 };
     fprintf(out, "#include \"oracle.h\"\n\n");
@@ -42,9 +49,43 @@ static void write_tests(FILE *out) {
         fprintf(out, "AGREES(graph_%u)", i);
         write_body(out, 4 + i, i % 4 * 12);
     }
-    fprintf(out, "int main(void) {\n    const struct CMUnitTest tests[] = {\n");
-    for (unsigned i = 0; i < GRAPHS; i++) fprintf(out, "        cmocka_unit_test(graph_%u),\n", i);
-    fprintf(out, "    };\n    return RUN_DEVICE_TESTS(tests);\n}\n");
+    write_main(out, "graph", GRAPHS);
+}
+
+/* Few variables, so that a driver finds common factors and repeated products to regroup. */
+static void write_expression(FILE *out, unsigned depth) {
+    static const char *const leaves[] = {"a", "b", "c", "d", "a", "b", "(0.3f * a)", "(b + 1.7f)", "e[1]", "-c"};
+    if (!depth || !below(6)) {
+        fputs(leaves[below(COUNT_OF(leaves))], out);
+        return;
+    }
+    bool is_call = !below(6);
+    fputs(is_call ? "__builtin_fmaf(" : "(", out);
+    for (int term = is_call ? 3 : 2; term--;) {
+        write_expression(out, depth - 1);
+        fputs(!term ? ")" : is_call ? ", " : (const char *[]){" * ", " * ", " + ", " - "}[below(4)], out);
+    }
+}
+
+static void write_sum(FILE *out, unsigned number) {
+    static const char *const places[] = {"a", "b", "c", "d", "e[i % 2]"};
+    static const char *const loops[] = {"", "", "for (i = 0; i < 3; i++) ", "for (i = 0; i < (x & 3); i++) "};
+    fprintf(out, "AGREES(sum_%u) {\n    unsigned i = 0;\n    float a = number(x, 1), b = number(x, 2), ", number);
+    fprintf(out, "c = number(x, 3), d = number(x, 4), e[] = {a * c, b};\n    uint64_t all = 0;\n");
+    for (int line = 0; line < 8; line++) {
+        const char *place = places[below(COUNT_OF(places))];
+        fprintf(out, "    %s%s = ", loops[below(COUNT_OF(loops))], place);
+        write_expression(out, 1 + below(3));
+        fprintf(out, ", all = add(all, %s);\n", place);
+    }
+    fprintf(out, "    return add(all, a + b + c + d + e[i %% 2]);\n}\n\n");
+}
+
+static void write_sums(FILE *out) {
+    enum { SUMS = 24 };
+    fprintf(out, "#include \"sums.h\"\n\n");
+    for (unsigned i = 0; i < SUMS; i++) write_sum(out, i);
+    write_main(out, "sum", SUMS);
 }
 
 /* Each step has a random body, and calls the two steps before it. */
@@ -65,9 +106,11 @@ static void write_large_nam(FILE *out, unsigned lines) {
 
 int main(int argc, char **argv) {
     FILE *out = argc == 3 ? fopen(argv[2], "w") : NULL;
-    if (!out) return fprintf(stderr, "usage: write_programs tests|LINES FILE\n"), 2;
+    if (!out) return fprintf(stderr, "usage: write_programs tests|sums|LINES FILE\n"), 2;
     if (strcmp(argv[1], "tests") == 0)
         write_tests(out);
+    else if (strcmp(argv[1], "sums") == 0)
+        write_sums(out);
     else
         write_large_nam(out, (unsigned)strtoul(argv[1], NULL, 10));
     return fclose(out) != 0;

@@ -145,7 +145,7 @@ NAM void f(const nam_space *s, float *x, float y) {
 }
 EOF
     quietly "$namcc" --emit=spirv a.c -o plain.spv
-    quietly "$namcc" --emit=spirv a.c -o flagged.spv -O1 -march=native -ffast-math -ffp-contract=off -fsanitize=address,undefined \
+    quietly "$namcc" --emit=spirv a.c -o flagged.spv -O1 -march=native -ffast-math -fsanitize=address,undefined \
         --coverage -flto -fstack-protector-all -D_FORTIFY_SOURCE=2 -fno-builtin -fno-inline
     cmp plain.spv flagged.spv
 }

@@ -81,7 +81,7 @@ MATCHES(fused, fmaf(x, y, z), fmaf(x, 0.5f, z), fmaf(x, x, z), fmaf(x, y, 0), fm
 MATCHES(fused_beside_its_product, fmaf(x, y, -(x *y)), fmaf(x, y, z), x *y)
 MATCHES(comparisons, x < z, x == z, x > 0, x != 0, x ? fmaxf(x, z) : 0, x ? fminf(x, z) : 0, (float)fpclassify(x))
 MATCHES(conversions, (float)((double)x *y), (float)((double)x * 0x1p100), (bool)x, ceilf(x), floorf(x), (float)(int)x,
-        ldexpf(y, -140), (float)ilogbf(x))
+        ldexpf(y, -140), (float)((double)(float)(x * 1.1) * 0x1p100), (float)ilogbf(x))
 MATCHES(beside_half_precision, (_Float16)x, (_Float16)(x * 0x1p120f), x / y, x *y, fmaf(x, y, z), x / 0x1p-100f,
         sqrtf(fabsf(x)))
 

@@ -128,10 +128,11 @@ static void include(Fields *f, Value value, RegionSet object, Offsets more) {
 
 /* The offsets in `object` of the pointers that a read may give. */
 static Offsets offsets_read(Fields *f, RegionSet object, Value address, Offsets shift, uint64_t size, int copies) {
-    if (contents_of(f->origins, regions_of(f->origins, address) & ~f->own) & object) return ANYWHERE;
+    bool may_lie_outside = contents_of(f->origins, regions_of(f->origins, address) & ~f->own) & object;
     Offsets found = NOWHERE;
     EACH(write, f->writes) {
         Offsets within = overlap(field_at(f, write->to.object, address, shift, size), write->to);
+        if (!write->to.object && may_lie_outside) within = ANYWHERE;
         Value writer = write->instruction;
         if (is_empty(within)) continue;
         if (!is_memory_copy(writer))
@@ -207,8 +208,10 @@ Fields find_fields(PointsTo *origins, Module module, RegionSet own) {
     Fields f = {origins, own, .changed = true};
     EACH_IN_MODULE(instruction, module) {
         if (!may_store_pointer(&f, instruction)) continue;
-        EACH_OBJECT(object, regions_of(origins, destination_of(instruction)) & own)
-        PUSH(f.writes, {instruction, {.object = object}});
+        RegionSet to = regions_of(origins, destination_of(instruction));
+        EACH_OBJECT(object, to & own) PUSH(f.writes, {instruction, {.object = object}});
+        bool is_narrow = is_access(instruction) && stored_size(accessed_type(instruction)) < sizeof(void *);
+        if ((to & ~own) && !is_narrow) PUSH(f.writes, {.instruction = instruction});
     }
     while (f.changed) {
         f.changed = false;

@@ -1,6 +1,6 @@
 /* Field sensitivity for the cell's own objects, which the points-to analysis lacks: the offsets that each pointer may
  * have in its object, and from those, which writes a read may see. It assumes only that an index into an array stays
- * inside that array. */
+ * inside that array, and that a local's address is not stored in a vector in pieces. */
 #ifndef NAM_ANALYSIS_FIELDS_H
 #define NAM_ANALYSIS_FIELDS_H
 
@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     Value instruction; /* a store, an atomic update or a copy */
-    Field to;
+    Field to; /* it has no object if it lies outside the cell's own */
 } FieldWrite;
 
 typedef struct {

@@ -116,19 +116,20 @@ static void disarm_sanitizers(StringList *command) {
         format("-fsanitize-ignorelist=%s", installed("lib/nam/overlay/unsanitized.txt")));
 }
 
-/* The last flag that speaks of contraction decides, as in clang. */
-static bool contracts(StringList flags) {
+/* The last flag that speaks of contraction decides, as in clang. `on` fuses within an expression alone, so both sides
+ * choose the same operations. -ffast-math and its kin are for the host alone. */
+static const char *contraction_flag(StringList flags) {
     for (size_t i = flags.count; i-- > 0;) {
-        if (matches(flags.at[i], "-ffp-contract=off -ffp-model=strict")) return false;
-        if (matches(flags.at[i], "-ffp-contract=* -ffp-model=* -ffast-math -Ofast")) return true;
+        if (matches(flags.at[i], "-ffp-contract=*")) return flags.at[i];
+        if (matches(flags.at[i], "-ffp-model=precise")) return "-ffp-contract=on";
+        if (matches(flags.at[i], "-ffp-model=* -ffast-math -Ofast")) break;
     }
-    return false;
+    return "-ffp-contract=off";
 }
 
 static void add_device_flags(StringList *command, const Options *o) {
     ADD(*command, "-O2", "-fno-math-errno", "-D__NAM_DEVICE__");
-    /* This mode fuses within an expression alone, so both sides choose the same operations. */
-    if (contracts(o->host_view)) ADD(*command, "-ffp-contract=on");
+    ADD(*command, contraction_flag(o->host_view));
     /* The flag itself would turn the built-in functions off; see builtins.c. */
     if (any_matches(o->host_view, "-ffreestanding")) ADD(*command, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=0");
     for (size_t i = 0; i < COUNT_OF(simd_macros); i++) ADD(*command, format("-U%s", simd_macros[i]));

@@ -31,7 +31,7 @@ static const char output_only[] =
 static const char host_view_only[] =
     "-O* --optimize* -fno-inline* -fbuiltin -fno-builtin -ffreestanding -fsanitize-* -fno-sanitize-* "
     "-f*stack-protector* -fexceptions "
-    /* Device arithmetic is chosen by NAM and NAM_FAST, and by contracts() in commands.c. */
+    /* Device arithmetic is chosen by NAM and NAM_FAST, and by contraction_flag() in commands.c. */
     "-f*-math -f*-math-* -f*math-errno -ffp-* -f*signed-zeros -f*honor-* -f*approx-func -fcx-* -fcomplex-arithmetic=* "
     "-fexcess-precision=* -mfpmath=* -mrecip* -fdenormal-fp-math*";
 

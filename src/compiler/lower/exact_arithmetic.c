@@ -4,13 +4,11 @@
 #include "lower/lower.h"
 
 #include "analysis/float_bounds.h"
-#include "analysis/graph.h"
 #include "ir/build.h"
 #include "passes/passes.h"
 
 #include <float.h>
 
-#define GRADUAL_FMA "__nam_gradual_fmaf"
 #define SHORTEN "__nam_shorten_for_float"
 
 static bool may_approximate(Value instruction) { return LLVMGetFastMathFlags(instruction) & LLVMFastMathApproxFunc; }
@@ -52,69 +50,11 @@ static Value float_root(Value x) {
 static Value float_reciprocal(Value division) {
     Value root = operand(division, 1);
     if (!is_call_to(root, "__nam_rootf") || LLVMGetNextUse(LLVMGetFirstUse(root)))
-        return ir_call_pure("__nam_reciprocalf", f32, VALUES(root));
+        return call_for_type("__nam_div", division, 2);
     insert_before(root);
     Value both = ir_call_pure("__nam_reciprocal_rootf", f32, arguments_of(root));
     replace(root, both);
     return both;
-}
-
-static Value without_sign(Value x) { return opcode_of(x) == LLVMFNeg ? operand(x, 0) : x; }
-
-static bool multiplies_by(Value user, Value factor) {
-    bool is_fma = is_intrinsic(user, "fma") || is_call_to(user, GRADUAL_FMA);
-    return is_fma && (without_sign(operand(user, 0)) == factor || without_sign(operand(user, 1)) == factor);
-}
-
-static bool has_other_fma(Value fma, Value factor, Value other_factor) {
-    EACH_USER(user, factor) {
-        if (opcode_of(user) == LLVMFNeg && has_other_fma(fma, user, other_factor)) return true;
-        if (user != fma && multiplies_by(user, without_sign(factor)) && multiplies_by(user, other_factor)) {
-            bool is_square = without_sign(operand(user, 0)) == without_sign(operand(user, 1));
-            if (is_square || without_sign(factor) != other_factor) return true;
-        }
-    }
-    return false;
-}
-
-static bool is_made_beside(Value factor, Value fma) {
-    return LLVMIsAInstruction(factor) && block_of(factor) == block_of(fma);
-}
-
-/* Whether a driver might compute an fma's product apart from it: for two at once, or before a loop. */
-static bool may_share_product(Value fma, bool may_be_in_loop) {
-    Value a = without_sign(operand(fma, 0)), b = without_sign(operand(fma, 1));
-    if (LLVMIsAConstant(a) && LLVMIsAConstant(b)) return true;
-    if (may_be_in_loop && !is_made_beside(a, fma) && !is_made_beside(b, fma)) return true;
-    return LLVMIsAConstant(a) ? has_other_fma(fma, b, a) : has_other_fma(fma, a, b);
-}
-
-static size_t count_uses(Value value) {
-    if (LLVMIsAConstant(value)) return SIZE_MAX;
-    size_t count = 0;
-    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) count++;
-    return count;
-}
-
-/* The first factor costs an instruction, which its other fmas share. So it is the one that has more. */
-static void call_gradual_fma(Value fma, bool may_be_in_loop) {
-    unsigned first = count_uses(operand(fma, 1)) > count_uses(operand(fma, 0));
-    Value is_shared = ir_i32(may_share_product(fma, may_be_in_loop));
-    insert_before(fma);
-    replace(fma, ir_call_pure(GRADUAL_FMA, f32,
-                              VALUES(operand(fma, first), operand(fma, !first), operand(fma, 2), is_shared)));
-}
-
-/* The device library marks with `arcp` the fmas that subnormals cannot change. */
-static void call_gradual_fmas(const Kernel *nam) {
-    EACH_FUNCTION(function, nam->module) {
-        if (LLVMIsDeclaration(function)) continue;
-        bool may_be_in_loop = function != entry_of(nam) || has_cycle(function);
-        EACH_IN_FUNCTION(fma, function)
-            if (is_intrinsic(fma, "fma") && type_of(fma) == f32 &&
-                !(LLVMGetFastMathFlags(fma) & (LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal)))
-                call_gradual_fma(fma, may_be_in_loop);
-    }
 }
 
 static Value exact_float(Value instruction) {

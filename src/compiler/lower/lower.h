@@ -32,6 +32,8 @@ typedef struct {
 
 /* Once for each nam. */
 void relax_atomics(Kernel *nam);
+void hide_trip_counts(Kernel *nam);
+void call_gradual_fmas(const Kernel *nam);
 void call_exact_arithmetic(Kernel *nam);
 void simplify_calls(Kernel *nam);
 void lower_dynamic_frames(Kernel *nam);

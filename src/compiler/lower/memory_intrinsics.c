@@ -12,13 +12,13 @@ enum { MOST_IN_LINE = 32, ALL_INITIALISERS = 160, FEW_IN_LINE = 4 };
 /* In pieces. A program that copies more than this uses loops sooner too, and drivers may not unroll them. */
 enum { ALL_COPIES = 2000, MOST_UNROLLED = 256 };
 
+static unsigned claimed_alignment(Value call, unsigned argument) {
+    LLVMAttributeRef known = call_attribute(call, argument, "align");
+    return known ? (unsigned)MIN(WIDEST, LLVMGetEnumAttributeValue(known)) : 1;
+}
+
 static unsigned common_alignment(Value call) {
-    unsigned align = WIDEST;
-    for (unsigned i = 0; i < (is_memory_copy(call) ? 2 : 1); i++) {
-        LLVMAttributeRef known = call_attribute(call, i, "align");
-        align = align_at(align, known ? (int64_t)LLVMGetEnumAttributeValue(known) : 1);
-    }
-    return align;
+    return MIN(claimed_alignment(call, 0), is_memory_copy(call) ? claimed_alignment(call, 1) : WIDEST);
 }
 
 static Value read_piece(Value call, Value offset, unsigned size) {
@@ -94,7 +94,22 @@ static bool is_initialiser(Value call) {
     return is_defined_variable(operand(call, 0)) || (is_memory_copy(call) && is_defined_variable(operand(call, 1)));
 }
 
+/* LLVM's inliner claims no alignment for the source of a struct that is passed by value. */
+static void raise_alignments(const Kernel *nam, Value function) {
+    AlignmentRules rules = {nam, .slot_align = 1, .unknown_align = 1};
+    Map alignments = {0};
+    EACH_IN_FUNCTION(call, function) {
+        if (!is_memory_intrinsic(call) || common_alignment(call) == WIDEST) continue;
+        if (!alignments.count) alignments = find_alignments(&rules, function);
+        for (unsigned i = 0; i < (is_memory_copy(call) ? 2 : 1); i++) {
+            unsigned proven = MIN(WIDEST, proven_alignment(&rules, &alignments, operand(call, i)));
+            if (proven > claimed_alignment(call, i)) LLVMSetInstrParamAlignment(call, i + 1, proven);
+        }
+    }
+}
+
 void expand_memory_intrinsics(Kernel *nam) {
+    EACH_FUNCTION(function, nam->module) raise_alignments(nam, function);
     uint64_t initialised = 0, copied = 0;
     EACH_IN_MODULE(call, nam->module) {
         if (!is_memory_intrinsic(call)) continue;

@@ -1,6 +1,8 @@
 /* Instructions that compute a value from their operands. translate_instruction hands the others on. */
 #include "spirv/translator.h"
 
+#include "abi/ingress.h"
+
 #include "analysis/address.h"
 #include "ir/build.h"
 #include "support/bug.h"
@@ -145,9 +147,17 @@ static SpirvId cast_bits(Translator *t, SpirvId id, Type from, Type to) {
     return emit(t, SpvOpBitcast, type_id(t, to), WORDS(with_zero));
 }
 
+/* NVIDIA's driver would take a float that was rounded to a half and back for the float itself. */
+static SpirvId hide_half(Translator *t, SpirvId half) {
+    SpirvId bits = emit(t, SpvOpBitwiseOr, unsigned_type(t, 32), WORDS(cast_bits(t, half, f16, i32), emit_opaque_zero(t)));
+    SpirvId is_needed = emit_has_trait(t, NAM_TRAIT_NVIDIA_ESTIMATES);
+    return emit(t, SpvOpSelect, type_id(t, f16), WORDS(is_needed, cast_bits(t, bits, i32, f16), half));
+}
+
 static SpirvId translate_cast(Translator *t, Value cast) {
     Type from = type_of(operand(cast, 0)), to = type_of(cast);
     SpirvId id = operand_id(t, cast, 0), type = type_id(t, to);
+    if (opcode_of(cast) == LLVMFPExt && from == f16 && !LLVMIsALoadInst(operand(cast, 0))) id = hide_half(t, id);
     switch (opcode_of(cast)) {
     case LLVMBitCast: return cast_bits(t, id, from, to);
     case LLVMSExt: return emit(t, SpvOpSConvert, type, WORDS(id));

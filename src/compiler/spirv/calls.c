@@ -28,7 +28,7 @@ static SpirvId translate_dot(Translator *t, Value call) {
     WordList ids = argument_ids(t, call, 3);
     SpirvId left = emit(t, SpvOpCompositeConstruct, pair, WORDS(ids.at[2], ids.at[0]));
     SpirvId right = emit(t, SpvOpCompositeConstruct, pair, WORDS(one, ids.at[1]));
-    return emit(t, SpvOpDot, type_id(t, f32), WORDS(left, right));
+    return exactly(t, emit(t, SpvOpDot, type_id(t, f32), WORDS(left, right)));
 }
 
 static SpirvId translate_math(Translator *t, Value call) {

@@ -45,6 +45,23 @@ static void ask_for_ieee_arithmetic(Translator *t, SpirvId entry, uint32_t width
                 WORDS(entry, SpvExecutionModeSignedZeroInfNanPreserve, width));
 }
 
+bool needs_subnormals(const Kernel *nam) {
+    Type kept = nam->signature->is_fast ? f16 : f32;
+    EACH_IN_MODULE(instruction, nam->module) {
+        for (unsigned i = 0; i <= operand_count(instruction); i++) {
+            Type type = lane_type(type_of(i ? operand(instruction, i - 1) : instruction));
+            if (type == kept || type == f16) return true;
+        }
+    }
+    return false;
+}
+
+/* Without this, the runtime keeps them only where that is free. */
+static void ask_for_subnormals(Translator *t, SpirvId entry) {
+    spirv_capability(t->out, SpvCapabilityDenormPreserve);
+    spirv_write(t->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode, WORDS(entry, SpvExecutionModeDenormPreserve, 32));
+}
+
 /* The nam's entry, or a function that calls it between the checks of the driver. */
 static SpirvId main_function(Translator *t) {
     const Kernel *nam = &t->code->nam;
@@ -84,6 +101,7 @@ uint32_t add_entry_point(SpirvBuilder *out, const Variant *code) {
         PUSH(words, t.uses_subgroups ? row_of_cells(&t, axis) : spec_constant(&t, NAM_SPEC_TILE_X + axis));
     spirv_write(out, SECTION_EXECUTION_MODES, SpvOpExecutionModeId, words);
     ask_for_ieee_arithmetic(&t, entry, 32);
+    if (needs_subnormals(&code->nam)) ask_for_subnormals(&t, entry);
     if (t.features & NAM_FEATURE_FLOAT16) ask_for_ieee_arithmetic(&t, entry, 16);
     if (t.features & NAM_FEATURE_FLOAT64) ask_for_ieee_arithmetic(&t, entry, 64);
     return t.features;

@@ -51,16 +51,26 @@ INLINE real reciprocal(real b) {
 }
 
 #if REAL_BITS == 32
-/* With NVIDIA's estimates the steps need no margins, and the rare cases need no loop: so little code stands beside each
- * division. Its native_fma flushes subnormals, and its estimates are zero where they would be subnormal. */
+/* With NVIDIA's estimates the steps need few margins, and the rare cases need no loop: so little code stands beside each
+ * division. Its native_fma and its estimate of a root flush subnormals. Negating an operand of that fma costs an
+ * instruction, so the steps work on negatives. */
 
 INLINE bool has_nvidia_estimates(void) { return __nam_traits() & NAM_TRAIT_NVIDIA_ESTIMATES; }
+INLINE bool has_fused_dot(void) { return __nam_traits() & NAM_TRAIT_FUSED_DOT; }
 
-INLINE float improve_reciprocal(float b, float r) { return native_fma(r, native_fma(-b, r, 1), r); }
+/* The same number, but the driver cannot tell where it comes from, nor that it does not depend on `bits`. */
+INLINE float hidden(float x, word bits) { return from_bits(bits_of(x) | (__nam_native_zero() & bits)); }
 
-INLINE float short_quotient(float a, float b) {
-    float r = improve_reciprocal(b, __nam_native_divf(1, b)), q = a * r;
-    return native_fma(native_fma(-b, q, a), r, q);
+/* As reciprocal() does. The driver's own estimate of 1/b takes four more instructions, to scale subnormals. */
+INLINE float negative_reciprocal(float b) {
+    float root = __nam_native_rsqrtf(ABS(b)), n = root * from_bits(bits_of(root) | (~bits_of(b) & SIGN_BIT));
+    return native_fma(n, native_fma(b, n, 1) + power_of_two(7 - 2 * PRECISION), n);
+}
+
+/* Zero or NaN where b is too large or too small for this. */
+INLINE float negative_quotient(float a, float b) {
+    float n = negative_reciprocal(b), q = a * n;
+    return native_fma(native_fma(b, q, a), n, q);
 }
 
 /* Between 1 and 2. */
@@ -70,37 +80,34 @@ INLINE float significand_of(unpacked x) { return from_bits(x.significand + bits_
 SLOW_PATH float divide_scaled(float a, float b) {
     if (!is_regular(a) || !is_regular(b)) return divide_irregular(a, b);
     unpacked x = unpack(a), y = unpack(b);
-    float top = significand_of(x), bottom = significand_of(y), q = short_quotient(top, bottom);
+    float top = significand_of(x), bottom = significand_of(y), q = -negative_quotient(top, bottom);
     float rest = native_fma(-bottom, q, top);
     word significand = (((bits_of(q) & (HIDDEN_BIT - 1)) | HIDDEN_BIT) << GUARD_BITS) + (rest > 0) - (rest < 0);
     return round_to_real(sign_of(a) ^ sign_of(b), x.exponent - y.exponent - (q < 1), significand);
 }
 
+/* Unless the operands are hidden, the rare case's first steps are shared with the test, and made before it. */
 INLINE float short_divide(float a, float b) {
-    float q = short_quotient(a, b);
-    bool is_safe = ABS(b) >= FLT_MIN;
-    is_safe &= ABS(a) >= SAFE_RESIDUAL;
-    is_safe &= ABS(q) >= power_of_two(MIN_EXPONENT + 1);
-    return LIKELY(is_safe) ? q : divide_scaled(a, b);
+    float q = negative_quotient(a, b);
+    if (!LIKELY((ABS(a) >= SAFE_RESIDUAL) & (ABS(q) >= power_of_two(MIN_EXPONENT + 1))))
+        q = divide_scaled(flip_sign(hidden(a, UINT32_MAX), SIGN_BIT), hidden(b, UINT32_MAX));
+    return -q;
 }
 
-/* Square roots need no branch at all. The estimate is exact for zero and infinity, where Newton's step gives NaN. */
-
-/* NaN for zero and infinity. Below 2^-100 the residual would be flushed. */
-INLINE float short_root(float x, float estimate) {
-    float guess = x * estimate;
-    return native_fma(native_fma(-guess, guess, x), estimate * 0.5f, guess);
-}
+/* Square roots need no branch at all. The estimate is exact for zero and infinity, where Newton's step gives NaN. Below
+ * 2^-100 the residual would be flushed. */
 
 INLINE float large_root(float x) {
-    float r = __nam_native_rsqrtf(x);
-    return r == r * 0.5f ? x : short_root(x, r);
+    float r = __nam_native_rsqrtf(x), guess = x * r, slope = r * 0.5f;
+    return r == slope ? x : native_fma(native_fma(-guess, guess, x), slope, guess);
 }
 
-/* The estimate of 1 / sqrt(x) is also one of the rounded root's reciprocal. */
+/* The estimate of 1 / sqrt(x) is also one of the rounded root's reciprocal, which a cubic step improves. Its bias breaks
+ * the tie for a root that is all ones. */
 INLINE float large_reciprocal_root(float x) {
-    float r = __nam_native_rsqrtf(x), root = short_root(x, r);
-    return __builtin_fmaxf(improve_reciprocal(root, improve_reciprocal(root, r)), r * 0.5f);
+    float r = __nam_native_rsqrtf(x), negative = -x, guess = negative * r, slope = r * 0.5f;
+    float e = native_fma(native_fma(native_fma(guess, guess, negative), slope, guess), r, 1);
+    return __builtin_fmaxf(native_fma(r, native_fma(e, e + 0x1p-40f, e), r), slope);
 }
 
 INLINE float scaled_if(bool scales, float x, float factor) { return scales ? x * factor : x; }
@@ -117,20 +124,14 @@ float __nam_reciprocal_rootf(float x, uint32_t is_large) {
     return scaled_if(is_tiny, large_reciprocal_root(scaled_if(is_tiny, x, 0x1p64f)), 0x1p32f);
 }
 
-float __nam_reciprocalf(float b) {
-    if (!has_nvidia_estimates()) return __nam_divf(1, b);
-    float r = improve_reciprocal(b, __nam_native_divf(1, b));
-    return LIKELY((ABS(b) >= FLT_MIN) & (ABS(r) >= FLT_MIN)) ? r : divide_scaled(1, b);
-}
-
-/* NVIDIA's driver keeps subnormals in the fma that it makes of a dot product, as long as nothing else needs the
- * product. So one factor passes through an operation that the driver cannot see through: then the product is no
- * constant, and equals none of the program's own. If it might be shared with another fma or leave a loop, that
- * operation takes in the addend too. */
-float __nam_gradual_fmaf(float a, float b, float c, uint32_t may_be_shared) {
-    if (!(__nam_traits() & NAM_TRAIT_FUSED_DOT)) return __nam_fmaf(a, b, c);
-    word zero = __nam_native_zero() & (may_be_shared ? bits_of(c) : UINT32_MAX);
-    return __nam_native_dotf(from_bits(bits_of(a) | zero), b, c);
+/* NVIDIA's driver keeps subnormals in the fma that it makes of a dot product, but ignores NoContraction there: it may
+ * regroup the terms with those that they come from or go to, or move the product away from the sum. So it is shown
+ * neither, and the product seems to need the addend. */
+float __nam_gradual_fmaf(float a, float b, float c, uint32_t hides_b, uint32_t hides_c) {
+    if (!has_fused_dot()) return __nam_fmaf(a, b, c);
+    if (hides_b) b = hidden(b, UINT32_MAX);
+    if (hides_c) c = hidden(c, UINT32_MAX);
+    return hidden(__nam_native_dotf(hidden(a, bits_of(c)), b, c), UINT32_MAX);
 }
 
 /* Rounding to odd at 53 bits leaves a later rounding to float as it would have been, whatever lies between. */

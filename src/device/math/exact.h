@@ -5,14 +5,13 @@
 #include "real.h"
 
 real F(__nam_div)(real a, real b);
-float __nam_reciprocalf(float b);
 real F(__nam_sqrt)(real x);
 /* `is_large` says that x is known to be NaN, or at least 2^-100. The second is 1 / sqrtf(x), with both roundings. */
 float __nam_rootf(float x, uint32_t is_large);
 float __nam_reciprocal_rootf(float x, uint32_t is_large);
 /* For floats this may flush subnormals where the device keeps them otherwise, and the second does not. */
 real F(__nam_fma)(real a, real b, real c);
-float __nam_gradual_fmaf(float a, float b, float c, uint32_t may_be_shared);
+float __nam_gradual_fmaf(float a, float b, float c, uint32_t hides_b, uint32_t hides_c);
 /* A number that converts to the same float, on any device, as `x` should. */
 uint64_t __nam_shorten_for_float(uint64_t x, uint32_t is_signed);
 

@@ -54,7 +54,7 @@ static uint32_t subnormal_widths(const Physical *physical, uint32_t used) {
 
 bool float_modes_keep_subnormals(const Physical *physical) { return subnormal_widths(physical, 32) & 32; }
 
-/* NVIDIA's driver offers the mode for halves alone, but then applies it to floats too. */
+/* NVIDIA's driver offers the mode for halves alone, but then applies it to floats too, which slows division. */
 bool float_modes_may_keep_subnormals(const Physical *physical) {
     return !float_modes_keep_subnormals(physical) && subnormal_widths(physical, 16) == 16;
 }
@@ -62,12 +62,14 @@ bool float_modes_may_keep_subnormals(const Physical *physical) {
 static Plan make_plan(const Physical *physical, const uint32_t *words, const uint32_t *end) {
     const VkPhysicalDeviceVulkan12Properties *device = &physical->v12;
     Plan plan = {0};
+    bool needs_subnormals = false;
     for (const uint32_t *at = words + HEADER_WORDS; at < end && opcode_of(at) != SpvOpFunction; at += length_of(at)) {
         if (opcode_of(at) == SpvOpEntryPoint) plan.entry = at[2];
         if (opcode_of(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeRoundingModeRTE) plan.widths |= at[3];
+        if (opcode_of(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeDenormPreserve) needs_subnormals = true;
     }
     uint32_t rounded = grant(plan.widths, OFFERED(device, RoundingModeRTE), device->roundingModeIndependence);
-    uint32_t gradual = subnormal_widths(physical, plan.widths | (float_modes_may_keep_subnormals(physical) ? 16 : 0));
+    uint32_t gradual = subnormal_widths(physical, plan.widths | (needs_subnormals && float_modes_may_keep_subnormals(physical) ? 16 : 0));
     /* NVIDIA rounds floats to nearest anyway. Asked to, its driver stops fusing and makes every division a slow one. */
     if (device->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) rounded &= ~32u;
     plan.modes[0] = (Mode){SpvExecutionModeRoundingModeRTE, SpvCapabilityRoundingModeRTE, rounded};

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 float elsewhere(float x);
-extern const float table_elsewhere[4];
+extern const float table_elsewhere[];
 
 static float inner(float x) { return elsewhere(x); } // error: E0001
 static float outer(float x) { return inner(x) + 1; } // note: `inner` is called from `outer`
@@ -20,7 +20,7 @@ NAM void quits(const nam_space *s, int *out) {
     if (*out) exit(1); // error: E0001
 } // note: use assert or abort
 
-NAM void looks_up(const nam_space *s, float *out) { *out = table_elsewhere[s->x & 3]; } // error: E0001
+NAM void looks_up(const nam_space *s, float *out) { *out = table_elsewhere[s->x & 3]; } // error: E0007
 
 NAM void allocates(const nam_space *s, float *out) {
     float *scratch = malloc(sizeof *scratch); // error: E0002
