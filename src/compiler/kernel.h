@@ -17,7 +17,7 @@
 
 /* What <nam/collectives.h> is made of. */
 #define SUBGROUP_SIZE "__nam_subgroup_size"             /* i32 (void) */
-#define GRADUAL_FMA "__nam_gradual_fmaf" /* an fma that keeps subnormals; see device/math/exact.h */
+#define GRADUAL_FMA "__nam_gradual_fmaf"                /* an fma that keeps subnormals; see device/math/exact.h */
 #define SHUFFLE "__nam_subgroup_shuffle"                /* i32 (i32 value, i32 lane) */
 #define BALLOT "__nam_subgroup_ballot"                  /* i32 (i32 0 or 1, i32 which word of the mask) */
 #define SUBGROUP_SYNC "__nam_subgroup_sync"             /* void (void) */

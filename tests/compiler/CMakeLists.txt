@@ -12,6 +12,7 @@ nam_device_test(compiler_generated SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated
 
 add_custom_command(OUTPUT sums.c COMMAND write_programs sums sums.c DEPENDS write_programs)
 nam_device_test(compiler_sums SOURCES ${CMAKE_CURRENT_BINARY_DIR}/sums.c LIBRARIES m
-                OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR} -ffp-contract=on $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mfma>)
+                OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR} -ffp-contract=on -Wno-self-assign
+                        $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mfma>)
 
 nam_refusal_tests(refusals)

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     Value instruction; /* a store, an atomic update or a copy */
-    Field to; /* it has no object if it lies outside the cell's own */
+    Field to;          /* it has no object if it lies outside the cell's own */
 } FieldWrite;
 
 typedef struct {

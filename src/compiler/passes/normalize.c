@@ -22,10 +22,11 @@ static bool host_fuses(Value function, Type type) {
     return is_arm || has_target_feature(function, "fma") || has_target_feature(function, "fma4");
 }
 
-/* clang marks what -ffp-contract=on allows to be fused, and the host fuses that if it has the instruction. */
+/* clang marks what -ffp-contract=on allows to be fused, and the host fuses that if it has the instruction. The
+ * approximate ones are namcc's own. */
 static void contract_as_host(Value function) {
     EACH_IN_FUNCTION(call, function) {
-        if (!is_intrinsic(call, "fmuladd")) continue;
+        if (!is_intrinsic(call, "fmuladd") || (LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc)) continue;
         insert_before(call);
         replace(call,
                 host_fuses(function, lane_type(type_of(call)))

@@ -51,8 +51,8 @@ INLINE real reciprocal(real b) {
 }
 
 #if REAL_BITS == 32
-/* With NVIDIA's estimates the steps need few margins, and the rare cases need no loop: so little code stands beside each
- * division. Its native_fma and its estimate of a root flush subnormals. Negating an operand of that fma costs an
+/* With NVIDIA's estimates the steps need few margins, and the rare cases need no loop: so little code stands beside
+ * each division. Its native_fma and its estimate of a root flush subnormals. Negating an operand of that fma costs an
  * instruction, so the steps work on negatives. */
 
 INLINE bool has_nvidia_estimates(void) { return __nam_traits() & NAM_TRAIT_NVIDIA_ESTIMATES; }
@@ -102,8 +102,8 @@ INLINE float large_root(float x) {
     return r == slope ? x : native_fma(native_fma(-guess, guess, x), slope, guess);
 }
 
-/* The estimate of 1 / sqrt(x) is also one of the rounded root's reciprocal, which a cubic step improves. Its bias breaks
- * the tie for a root that is all ones. */
+/* The estimate of 1 / sqrt(x) is also one of the rounded root's reciprocal, which a cubic step improves. Its bias
+ * breaks the tie for a root that is all ones. */
 INLINE float large_reciprocal_root(float x) {
     float r = __nam_native_rsqrtf(x), negative = -x, guess = negative * r, slope = r * 0.5f;
     float e = native_fma(native_fma(native_fma(guess, guess, negative), slope, guess), r, 1);

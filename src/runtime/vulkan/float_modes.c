@@ -69,7 +69,8 @@ static Plan make_plan(const Physical *physical, const uint32_t *words, const uin
         if (opcode_of(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeDenormPreserve) needs_subnormals = true;
     }
     uint32_t rounded = grant(plan.widths, OFFERED(device, RoundingModeRTE), device->roundingModeIndependence);
-    uint32_t gradual = subnormal_widths(physical, plan.widths | (needs_subnormals && float_modes_may_keep_subnormals(physical) ? 16 : 0));
+    uint32_t gradual = subnormal_widths(
+        physical, plan.widths | (needs_subnormals && float_modes_may_keep_subnormals(physical) ? 16 : 0));
     /* NVIDIA rounds floats to nearest anyway. Asked to, its driver stops fusing and makes every division a slow one. */
     if (device->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) rounded &= ~32u;
     plan.modes[0] = (Mode){SpvExecutionModeRoundingModeRTE, SpvCapabilityRoundingModeRTE, rounded};
