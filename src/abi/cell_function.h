@@ -34,9 +34,6 @@ typedef struct {
 enum {
     NAM_CELL_LOOPS = 1 << 0,
     NAM_CELL_USES_POSITION = 1 << 1,
-    /* Where keeping subnormals costs time, a module keeps them only if one of its nams asks. */
-    NAM_CELL_ASKS_SUBNORMALS = 1 << 2,
-    NAM_CELL_MAY_FLUSH = 1 << 3, /* it is fast, and does not ask */
 };
 
 typedef struct {

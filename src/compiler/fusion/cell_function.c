@@ -150,10 +150,6 @@ static bool emit_cell_function(Variant *code, unsigned ports, CellFunction *made
     Module module = code->nam.module;
     if (code->nam.flags || needs_memory(code) || !is_self_contained(module)) return false;
     made->head.size = (uint32_t)module_size(module);
-    if (needs_subnormals(&code->nam))
-        made->head.flags |= NAM_CELL_ASKS_SUBNORMALS;
-    else if (code->nam.signature->is_fast)
-        made->head.flags |= NAM_CELL_MAY_FLUSH;
     connect_ports(code, ports);
     SpirvBuilder out = {0};
     made->head.features = add_entry_point(&out, code);

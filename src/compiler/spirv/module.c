@@ -45,16 +45,8 @@ static void ask_for_ieee_arithmetic(Translator *t, SpirvId entry, uint32_t width
                 WORDS(entry, SpvExecutionModeSignedZeroInfNanPreserve, width));
 }
 
-bool needs_subnormals(const Kernel *nam) {
-    Type kept = nam->signature->is_fast ? f16 : f32;
-    EACH_IN_MODULE(instruction, nam->module) {
-        for (unsigned i = 0; i <= operand_count(instruction); i++) {
-            Type type = lane_type(type_of(i ? operand(instruction, i - 1) : instruction));
-            if (type == kept || type == f16) return true;
-        }
-    }
-    return false;
-}
+/* A fast nam that may be fused with an exact one must give the same bits either way. */
+static bool needs_subnormals(const Kernel *nam) { return !nam->signature->is_fast || nam->cell_source; }
 
 /* Without this, the runtime keeps them only where that is free. */
 static void ask_for_subnormals(Translator *t, SpirvId entry) {

@@ -11,6 +11,4 @@ uint32_t add_entry_point(SpirvBuilder *out, const Variant *code);
 /* The module's bytes, once the Khronos validator has accepted them; else E9999. */
 Buffer finish_module(SpirvBuilder *out);
 
-bool needs_subnormals(const Kernel *nam);
-
 #endif

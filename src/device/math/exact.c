@@ -58,8 +58,8 @@ INLINE real reciprocal(real b) {
 INLINE bool has_nvidia_estimates(void) { return __nam_traits() & NAM_TRAIT_NVIDIA_ESTIMATES; }
 INLINE bool has_fused_dot(void) { return __nam_traits() & NAM_TRAIT_FUSED_DOT; }
 
-/* The same number, but the driver cannot tell where it comes from, nor that it does not depend on `bits`. */
-INLINE float hidden(float x, word bits) { return from_bits(bits_of(x) | (__nam_native_zero() & bits)); }
+/* The same number, but the driver cannot tell where it comes from. */
+INLINE float hidden(float x) { return from_bits(bits_of(x) | __nam_native_zero()); }
 
 /* As reciprocal() does. The driver's own estimate of 1/b takes four more instructions, to scale subnormals. */
 INLINE float negative_reciprocal(float b) {
@@ -90,7 +90,7 @@ SLOW_PATH float divide_scaled(float a, float b) {
 INLINE float short_divide(float a, float b) {
     float q = negative_quotient(a, b);
     if (!LIKELY((ABS(a) >= SAFE_RESIDUAL) & (ABS(q) >= power_of_two(MIN_EXPONENT + 1))))
-        q = divide_scaled(flip_sign(hidden(a, UINT32_MAX), SIGN_BIT), hidden(b, UINT32_MAX));
+        q = divide_scaled(flip_sign(hidden(a), SIGN_BIT), hidden(b));
     return -q;
 }
 
@@ -124,14 +124,15 @@ float __nam_reciprocal_rootf(float x, uint32_t is_large) {
     return scaled_if(is_tiny, large_reciprocal_root(scaled_if(is_tiny, x, 0x1p64f)), 0x1p32f);
 }
 
-/* NVIDIA's driver keeps subnormals in the fma that it makes of a dot product, but ignores NoContraction there: it may
- * regroup the terms with those that they come from or go to, or move the product away from the sum. So it is shown
- * neither, and the product seems to need the addend. */
+/* NVIDIA's driver keeps subnormals in the fma that it makes of a dot product, but ignores NoContraction there: it regroups
+ * the terms with those that they come from, unless they are hidden, and now and then it does not fuse at all. So the dot
+ * product serves only where native_fma may have flushed. With a zero among the four, it is right fused or not. */
 float __nam_gradual_fmaf(float a, float b, float c, uint32_t hides_b, uint32_t hides_c) {
     if (!has_fused_dot()) return __nam_fmaf(a, b, c);
-    if (hides_b) b = hidden(b, UINT32_MAX);
-    if (hides_c) c = hidden(c, UINT32_MAX);
-    return hidden(__nam_native_dotf(hidden(a, bits_of(c)), b, c), UINT32_MAX);
+    float flushed = native_fma(a, b, c);
+    float gradual = __nam_native_dotf(hidden(a), hides_b ? hidden(b) : b, hides_c ? hidden(c) : c);
+    bool is_tiny = (ABS(a) < FLT_MIN) | (ABS(b) < FLT_MIN) | (ABS(c) < FLT_MIN) | (ABS(flushed) < FLT_MIN);
+    return is_tiny ? gradual : flushed;
 }
 
 /* Rounding to odd at 53 bits leaves a later rounding to float as it would have been, whatever lies between. */

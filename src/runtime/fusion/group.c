@@ -106,12 +106,7 @@ static bool can_be_member(const Member *member, const Group *group, const Adapte
 
 typedef enum { UNRELATED, CONNECTED, IN_CONFLICT } Relation;
 
-static bool would_change_float_mode(const nam_device *device, uint32_t flags) {
-    return (device->traits & NAM_TRAIT_FUSED_DOT) && (flags & NAM_CELL_ASKS_SUBNORMALS) && (flags & NAM_CELL_MAY_FLUSH);
-}
-
-static Relation relate(const nam_device *device, const Member *a, const Member *b) {
-    if (would_change_float_mode(device, a->cell->flags | b->cell->flags)) return IN_CONFLICT;
+static Relation relate(const Member *a, const Member *b) {
     Relation relation = UNRELATED;
     for (uint32_t i = 0; i < a->slot_count; i++) {
         for (uint32_t j = 0; j < b->slot_count; j++) {
@@ -146,7 +141,7 @@ static uint32_t find_members(const Flow *flow, size_t first, uint32_t limit, con
         members[next] = member_at(flow, first + next);
         Relation relation = UNRELATED;
         for (uint32_t earlier = 0; earlier < next; earlier++)
-            relation = (Relation)most(relation, relate(flow->device, &members[earlier], &members[next]));
+            relation = (Relation)most(relation, relate(&members[earlier], &members[next]));
         size += members[next].cell->size;
         if (relation == IN_CONFLICT || size > MAX_SIZE) break;
         if (relation == UNRELATED) continue;
