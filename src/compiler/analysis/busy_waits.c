@@ -44,6 +44,7 @@ static void find_repeating(Value function, bool is_repeated, Map *repeating) {
     BlockList idle = {0};
     EACH_BLOCK(block, function)
         if (!makes_progress(block)) PUSH(idle, block);
+    if (!idle.count) return;
     FlowGraph flow = flow_graph_among(idle);
     NodeGroups components = find_components(&flow.graph);
     EACH(component, components) {

@@ -38,7 +38,7 @@ static void find_in_function(Value function, InnerLoopList *found) {
     }
     EACH(node, forest.order) {
         const Loop *of = forest.nodes.at[*node].loop;
-        if (!bodies[*node].count || set_has(&outer, of)) continue;
+        if (!of || !bodies[*node].count || set_has(&outer, of)) continue;
         InnerLoop loop = {.is_nested = of->parent != NULL};
         if (describe(&forest, &tree, bodies[*node], &loop)) PUSH(*found, loop);
     }

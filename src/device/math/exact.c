@@ -124,10 +124,11 @@ float __nam_reciprocal_rootf(float x, uint32_t is_large) {
     return scaled_if(is_tiny, large_reciprocal_root(scaled_if(is_tiny, x, 0x1p64f)), 0x1p32f);
 }
 
-/* NVIDIA's driver keeps subnormals in the fma that it makes of a dot product, but ignores NoContraction there: it regroups
- * the terms with those that they come from, unless they are hidden, and now and then it does not fuse at all. So the dot
- * product serves only where native_fma may have flushed. With a zero among the four, it is right fused or not. */
-float __nam_gradual_fmaf(float a, float b, float c, uint32_t hides_b, uint32_t hides_c) {
+/* NVIDIA's driver keeps subnormals in the fma that it makes of a dot product, but ignores NoContraction there: it
+ * regroups the terms with those that they come from, unless they are hidden, and now and then it does not fuse at all.
+ * So the dot product serves only where native_fma may have flushed. With a zero among the four, it is right fused or
+ * not. */
+__attribute__((always_inline)) float __nam_gradual_fmaf(float a, float b, float c, uint32_t hides_b, uint32_t hides_c) {
     if (!has_fused_dot()) return __nam_fmaf(a, b, c);
     float flushed = native_fma(a, b, c);
     float gradual = __nam_native_dotf(hidden(a), hides_b ? hidden(b) : b, hides_c ? hidden(c) : c);

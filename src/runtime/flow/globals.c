@@ -15,7 +15,7 @@ static void copy_small_globals(const Kernel *kernel, char *arguments) {
     for (uint32_t i = 0; i < descriptor->globals.count; i++)
         if (!globals[i].length) memcpy(arguments + globals[i].offset, kernel->globals[i].address, globals[i].size);
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
-    for (uint32_t i = descriptor->slots.count; i-- && slots[i].offset >= globals->offset;) {
+    for (uint32_t i = 0; i < descriptor->slots.count; i++) {
         char *word = arguments + slots[i].offset;
         if ((slots[i].flags & NAM_SLOT_PRESET) && !memcmp(word, &kernel->entry->initial_pointers[i], sizeof(uintptr_t)))
             memcpy(word, &(uintptr_t){NAM_PRESET_POINTER}, sizeof(uintptr_t));
