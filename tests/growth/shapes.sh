@@ -1,4 +1,5 @@
 #!/bin/bash
+# shellcheck disable=SC2016,SC2034 # `each` expands the quoted text, and the variables in it
 # Writes a nam `k` of a given shape and size, which works on one unsigned number a cell.
 # Usage: shapes.sh SHAPE SIZE
 set -eu

@@ -20,7 +20,7 @@ refused() {
     ! emit spirv "$1" "$2" 2>"$scratch/said" || fail "$1 $2: accepted"
     local line
     line=$(grep -n 'NAM void k(' "$scratch/k.c" | cut -d: -f1)
-    grep -q "k.c:$line:.*error\[E0014\].*$3" "$scratch/said" && grep -q '^help: ' "$scratch/said" ||
+    { grep -q "k.c:$line:.*error\[E0014\].*$3" "$scratch/said" && grep -q '^help: ' "$scratch/said"; } ||
         fail "$1 $2: $(cut -c1-300 "$scratch/said")"
 }
 
