@@ -32,13 +32,15 @@ nam_status settle_submission(const Gpu *gpu, VkQueue queue, nam_status status) {
     return status;
 }
 
-static nam_status block_until(const Gpu *gpu, uint64_t serial, double seconds) {
+/* Raises `reached` to the serial unless the wait times out. */
+static nam_status block_until(const Gpu *gpu, uint64_t serial, double seconds, uint64_t *reached) {
     VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                 .semaphoreCount = 1,
                                 .pSemaphores = &gpu->timeline,
                                 .pValues = &serial};
     VkResult result =
         gpu->vk.vkWaitSemaphores(gpu->device, &info, seconds < 1e9 ? (uint64_t)(seconds * 1e9) : UINT64_MAX);
+    if (result == VK_SUCCESS) *reached = most(*reached, serial);
     return result == VK_TIMEOUT ? NAM_OK : vulkan_check(result, "vkWaitSemaphores");
 }
 
@@ -57,8 +59,11 @@ static nam_status await_counter(const Gpu *gpu, uint64_t serial, double seconds,
     for (double until = seconds_now() + spin; *completed < serial && seconds_now() < until;)
         TRY(read_timeline(gpu, completed));
     if (*completed >= serial) return NAM_OK;
-    TRY(block_until(gpu, serial, seconds - spin));
-    return read_timeline(gpu, completed);
+    uint64_t reached = 0;
+    TRY(block_until(gpu, serial, seconds - spin, &reached));
+    TRY(read_timeline(gpu, completed));
+    *completed = most(*completed, reached);
+    return NAM_OK;
 }
 
 /* A reset advances the counter too. Mesa's drivers ask the kernel about resets in vkWaitSemaphores, but not when they
@@ -68,7 +73,7 @@ nam_status gpu_wait(void *state, uint64_t serial, double seconds, uint64_t *comp
     TRY(await_counter(gpu, serial, seconds, completed));
     bool may_hide_reset = gpu->adapter->info.is_gpu && gpu->physical->v12.driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     if (!may_hide_reset || *completed <= gpu->confirmed) return NAM_OK;
-    TRY(block_until(gpu, *completed, 0));
+    TRY(block_until(gpu, *completed, 0, completed));
     gpu->confirmed = *completed;
     return NAM_OK;
 }
