@@ -128,7 +128,8 @@ float __nam_reciprocal_rootf(float x, uint32_t is_large) {
  * regroups the terms with those that they come from, unless they are hidden, and now and then it does not fuse at all.
  * So the dot product serves only where native_fma may have flushed. With a zero among the four, it is right fused or
  * not. */
-__attribute__((always_inline)) float __nam_gradual_fmaf(float a, float b, float c, uint32_t hides_b, uint32_t hides_c) {
+__attribute__((always_inline)) inline float __nam_gradual_fmaf(float a, float b, float c, uint32_t hides_b,
+                                                               uint32_t hides_c) {
     if (!has_fused_dot()) return __nam_fmaf(a, b, c);
     float flushed = native_fma(a, b, c);
     float gradual = __nam_native_dotf(hidden(a), hides_b ? hidden(b) : b, hides_c ? hidden(c) : c);
