@@ -103,6 +103,16 @@ FUNCTIONS(DECLARE)
         return real_##name arguments;         \
     }
 
+/* Debian's validation layer is older than this extension, which a device that poses as AMD's would use. */
+static VkResult spy_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer, uint32_t *count,
+                                                       VkExtensionProperties *offered) {
+    MAY_FAIL;
+    VkResult result = real_EnumerateDeviceExtensionProperties(physical, layer, count, offered);
+    for (uint32_t i = 0; offered && i < *count; i++)
+        if (!strcmp(offered[i].extensionName, "VK_KHR_shader_float_controls2")) offered[i].extensionName[0] = 0;
+    return result;
+}
+
 static VkResult created(VkResult result) {
     spy.vulkan_objects += result == VK_SUCCESS;
     return result;
@@ -130,8 +140,6 @@ OBJECT(Semaphore) OBJECT(Fence) OBJECT(QueryPool) OBJECT(PipelineLayout) OBJECT(
 DESTROYER(PipelineCache) DESTROYER(Pipeline) DESTROYER(CommandPool) DESTROYER(Buffer) DESTROYER(SwapchainKHR)
 FALLIBLE(CreateInstance, (const VkInstanceCreateInfo *i, const VkAllocationCallbacks *a, VkInstance *o), (i, a, o))
 FALLIBLE(EnumeratePhysicalDevices, (VkInstance i, uint32_t *n, VkPhysicalDevice *o), (i, n, o))
-FALLIBLE(EnumerateDeviceExtensionProperties, (VkPhysicalDevice p, const char *l, uint32_t *n, VkExtensionProperties *o),
-         (p, l, n, o))
 FALLIBLE(GetQueryPoolResults, (VkDevice d, VkQueryPool p, uint32_t first, uint32_t n, size_t size, void *o,
                                VkDeviceSize stride, VkQueryResultFlags f), (d, p, first, n, size, o, stride, f))
 FALLIBLE(GetPipelineCacheData, (VkDevice d, VkPipelineCache c, size_t *n, void *o), (d, c, n, o))

@@ -77,9 +77,7 @@ static Plan make_plan(const Physical *physical, const uint32_t *words, const uin
     plan.modes[1] = (Mode){SpvExecutionModeSignedZeroInfNanPreserve, SpvCapabilitySignedZeroInfNanPreserve,
                            plan.widths & OFFERED(device, SignedZeroInfNanPreserve)};
     plan.modes[2] = (Mode){SpvExecutionModeDenormPreserve, SpvCapabilityDenormPreserve, gradual};
-    /* These two drivers are known to need no such help. */
-    plan.decorates = physical->has[EXTENSION_FLOAT_CONTROLS_2] && device->driverID != VK_DRIVER_ID_MESA_LLVMPIPE &&
-                     device->driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+    plan.decorates = physical->has[EXTENSION_FLOAT_CONTROLS_2];
     return plan;
 }
 

@@ -240,6 +240,9 @@ static nam_status examine(VkPhysicalDevice handle, Physical *physical, Adapter *
         return failure(NAM_ERROR_MISSING_FEATURE, "%s cannot run nams: it lacks %s" HELP "update its driver",
                        physical->core.deviceName, missing);
     read_properties(physical);
+    /* These two drivers keep NaN and signed zeros without it. */
+    physical->has[EXTENSION_FLOAT_CONTROLS_2] &= physical->v12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE &&
+                                                 physical->v12.driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     describe(physical, &features, adapter);
     return NAM_OK;
 }
