@@ -123,6 +123,9 @@ static void a_replay_is_cut_and_takes_updates(void **state) {
 }
 
 static void a_flow_of_unknown_dispatches_is_cut(void **state) {
+    /* The spy holds what follows the last submission, which must therefore be this device's. */
+    assert_ok(RUN_FLOW(test_device, nam_fill(flow, v, 0)));
+    spy.submits = 0;
     if (is_spied) spy_hold();
     nam_flow *flow = nam_flow_begin(test_device);
     for (int i = 0; i < 5; i++) nam_run(flow, churn, nam_gpu_x(100), v.cells, 3);
