@@ -1,5 +1,5 @@
 /* Subnormal operands and results match a direct call, beside _Float16 too, on each device that can keep them. */
-#include "harness.h"
+#include "cells.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -50,12 +50,7 @@ static void compare(operation *nam) {
     if (nam_info(test_device)->flushes_subnormals) skip();
     rng r = {5};
     for (size_t i = 0; i < CASES; i++) inputs[i] = tiny_case(&r, i % 4);
-    nam_vec(operands) in = nam_vec_from(test_device, operands, inputs, CASES);
-    nam_vec(results) out = nam_vec_new(test_device, results, CASES);
-    nam_flow *flow = nam_flow_begin(test_device);
-    nam_run(flow, nam, nam_gpu_x(CASES), in.cells, out.cells);
-    assert_ok(nam_flow_end(flow));
-    assert_ok(nam_read(out, outputs));
+    RUN_CELLS(nam, operands, inputs, results, outputs, CASES);
     for (size_t i = 0; i < CASES; i++) {
         results expected = {{0}};
         nam(NULL, &inputs[i], &expected);
@@ -66,7 +61,6 @@ static void compare(operation *nam) {
                          wanted);
         }
     }
-    nam_vec_free(&in), nam_vec_free(&out);
 }
 
 #define MATCHES(name, ...)                                                             \

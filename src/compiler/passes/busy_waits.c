@@ -32,12 +32,4 @@ void mark_busy_waits(Kernel *nam) {
 
 static bool is_stop(Value instruction) { return is_call_to(instruction, WAIT) || is_collective(instruction); }
 
-void inline_waits(Kernel *nam) {
-    Map stopping = functions_reaching(nam->module, is_stop);
-    EACH_FUNCTION(function, nam->module) {
-        if (function == entry_of(nam) || !set_has(&stopping, function)) continue;
-        remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
-        add_attribute(function, "alwaysinline");
-    }
-    run_llvm(nam->module, "always-inline,globaldce");
-}
+void inline_waits(Kernel *nam) { inline_functions_reaching(nam, is_stop); }

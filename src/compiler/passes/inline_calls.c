@@ -86,13 +86,15 @@ void inline_calls(Kernel *nam) {
     run_llvm(nam->module, "always-inline,globaldce,function(sroa)");
 }
 
-/* Merged functions may hold barriers, which must be in the entry before the code is cut at them. */
-void inline_collectives(Kernel *nam) {
-    Map collective = functions_reaching(nam->module, is_collective);
+void inline_functions_reaching(Kernel *nam, bool (*test)(Value instruction)) {
+    Map reaching = functions_reaching(nam->module, test);
     EACH_FUNCTION(function, nam->module) {
-        if (function == entry_of(nam) || !set_has(&collective, function)) continue;
+        if (function == entry_of(nam) || !set_has(&reaching, function)) continue;
         remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
         add_attribute(function, "alwaysinline");
     }
     run_llvm(nam->module, "always-inline,globaldce");
 }
+
+/* Merged functions may hold barriers, which must be in the entry before the code is cut at them. */
+void inline_collectives(Kernel *nam) { inline_functions_reaching(nam, is_collective); }

@@ -26,6 +26,7 @@ void inline_calls(Kernel *nam);
 void plan_globals(Kernel *nam, const DeviceJob *job);
 void limit_constants(const Kernel *nam);
 void bind_globals(Kernel *nam, bool uses_variables);
+void inline_functions_reaching(Kernel *nam, bool (*test)(Value instruction));
 void inline_collectives(Kernel *nam);
 void guard_alignment(Kernel *nam);
 void describe_aliasing(Kernel *nam);
