@@ -16,7 +16,7 @@ enum {
     NAM_PORT_X,
     NAM_PORT_Y,
     NAM_PORT_Z,
-    NAM_PORT_ARGUMENTS, /* their distance in bytes from nam_ingress.arena */
+    NAM_PORT_ARGUMENTS, /* their distance in bytes from nam_push_constants.arguments */
     NAM_PORT_ELEMENTS,  /* the first of those that nam_cell_element names */
 };
 

@@ -39,7 +39,7 @@ typedef struct {
 /* Shadows and bounds take room, so a checked nam gets this many times nam_options.stack_bytes. */
 enum { NAM_CHECKED_STACK_FACTOR = 1 + sizeof(nam_shadow_record) / sizeof(void *) };
 
-/* A checked nam's arena ends with one of these for each slot, in bytes, which the runtime fills in. */
+/* A checked nam's argument buffer ends with one of these for each slot, in bytes, which the runtime fills in. */
 typedef struct {
     uint64_t offset, size;
 } nam_slot_bounds;

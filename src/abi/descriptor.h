@@ -18,7 +18,7 @@ typedef enum {
     NAM_PARAM_CELL,
     NAM_PARAM_SLICE,  /* read only, writable or atomic */
     NAM_PARAM_ATOMIC, /* one shared atomic */
-    NAM_PARAM_TILE,   /* takes no room in the arena */
+    NAM_PARAM_TILE,   /* takes no room in the argument buffer */
     NAM_PARAM_PER_TILE,
     NAM_PARAM_GLOBAL, /* within namcc only: see nam_global */
 } nam_param_kind;
@@ -27,7 +27,7 @@ typedef enum {
 typedef struct {
     nam_string name;
     uint32_t kind;
-    uint32_t offset, size; /* in the arena */
+    uint32_t offset, size; /* in the argument buffer */
 } nam_param;
 
 /* How much of its vector a pointer covers. */
@@ -55,14 +55,15 @@ enum {
     NAM_SLOT_IN_UNION = 1 << 9, /* so it may be no pointer just now */
 };
 
-/* Stands in the arena for a pointer that still has its initialiser's value. The nam has its own address for that. */
+/* Stands in the argument buffer for a pointer that still has its initialiser's value. The nam has its own address for
+ * that. */
 enum { NAM_PRESET_POINTER = 1 };
 
-/* A global variable whose value the runtime takes from the host at each launch. A small one is copied to the arena. For
- * a large one, the arena has a slice of a vector that holds a copy. */
+/* A global variable whose value the runtime takes from the host at each launch. A small one is copied to the argument
+ * buffer. For a large one, the argument buffer has a slice of a vector that holds a copy. */
 typedef struct {
     nam_string name;
-    uint32_t offset; /* in the arena */
+    uint32_t offset; /* in the argument buffer */
     uint64_t size;
     uint64_t length;      /* of that slice; 0 for a small one */
     uint64_t is_constant; /* then one copy serves for ever */
@@ -72,7 +73,7 @@ typedef struct {
  * and puts the device address in its place. */
 typedef struct {
     nam_string name; /* as the user would write it: `in`, `scene.lights[2].samples` */
-    uint32_t offset; /* in the arena; unaligned in a packed struct */
+    uint32_t offset; /* in the argument buffer; unaligned in a packed struct */
     uint32_t extent, flags;
     uint64_t element_size; /* 0 for void and for an incomplete type */
     uint64_t element_align;
@@ -132,8 +133,9 @@ enum {
     NAM_READS_STORED = 1 << 6,
     NAM_WRITES_STORED = 1 << 7,
     NAM_NEEDS_UNCHECKED = 1 << 8, /* it writes through such a pointer, and not atomically: E1009 in nam_run */
-    NAM_IS_RAGGED = 1 << 9,       /* cells leave some loop at different times, the more so the further apart they lie */
-    NAM_IS_COARSENED = 1 << 10,   /* it has `coarse_variants` */
+    NAM_HAS_DIVERGENT_LOOP =
+        1 << 9,                 /* cells leave some loop at different times, the more so the further apart they lie */
+    NAM_IS_COARSENED = 1 << 10, /* it has `coarse_variants` */
     NAM_STORES_CONSTANTS = 1 << 11, /* it may store the address of its own constant data in a vector */
     /* These two check what a driver does not promise, and fault if it fails them. So they need a status block where the
      * driver caps loops, and where the tile is no multiple of the subgroup. */
@@ -150,15 +152,15 @@ typedef struct {
     nam_string name, file;
     uint32_t line;
     uint32_t flags;
-    uint32_t arena_bytes;
-    uint32_t arena_align;   /* at least 16 */
-    uint64_t scratch_bytes; /* for each trailing cell of a collective nam */
-    nam_array params;       /* nam_param */
-    nam_array slots;        /* nam_slot, by rising offset */
-    nam_array globals;      /* nam_global, by rising offset, after all parameters */
-    nam_array sites;        /* nam_fault_site */
-    nam_array objects;      /* nam_object */
-    nam_array variants;     /* nam_variant, best first; the last needs the least */
+    uint32_t argument_bytes;
+    uint32_t argument_align; /* at least 16 */
+    uint64_t scratch_bytes;  /* for each trailing cell of a collective nam */
+    nam_array params;        /* nam_param */
+    nam_array slots;         /* nam_slot, by rising offset */
+    nam_array globals;       /* nam_global, by rising offset, after all parameters */
+    nam_array sites;         /* nam_fault_site */
+    nam_array objects;       /* nam_object */
+    nam_array variants;      /* nam_variant, best first; the last needs the least */
     /* One nam_cell_function (see abi/cell_function.h), or none. */
     nam_array cell_function;
 

@@ -29,7 +29,7 @@ typedef struct nam_row nam_row;
 
 /* Every field is 8 bytes wide. */
 struct nam_row {
-    const char *arena; /* with a nam_header before it */
+    const char *arguments; /* with a nam_header before it */
     char *tile_memory;
     /* A collective nam has a frame for each gang, and a stack for each cell. Any other uses the first over and over. */
     char *frames, *stacks;
@@ -43,8 +43,8 @@ struct nam_row {
     uint64_t resumes; /* what `waiting` was after the last round of the tile; 0 at its start */
     uint64_t waiting; /* the executor adds the reason when a gang stops */
 
-    uint64_t has_tallies; /* whether the atomic arguments point at copies that are the thread's own */
-    uint64_t streams;     /* whether stores may bypass the caches. The runtime then orders them with later ones. */
+    uint64_t has_private_counters; /* whether the atomic arguments point at copies that are the thread's own */
+    uint64_t streams; /* whether stores may bypass the caches. The runtime then orders them with later ones. */
 };
 
 enum {

@@ -1,16 +1,16 @@
 /* Runs the pipeline for each nam, and chooses which variants of it to ship. */
 #include "compile.h"
 
-#include "abi/ingress.h"
+#include "abi/launch.h"
 #include "cpu/executors.h"
 #include "descriptor_writer.h"
-#include "passes/file_parts.h"
+#include "gpu/spirv/module.h"
+#include "gpu/spirv/tools.h"
+#include "gpu/tune/tune.h"
 #include "pipeline.h"
-#include "spirv/module.h"
-#include "spirv/tools.h"
 #include "support/bug.h"
 #include "support/limits.h"
-#include "tune/tune.h"
+#include "transform/file_parts.h"
 
 enum { VECTOR_ALIGN = 16 };
 
@@ -73,7 +73,7 @@ static VariantList build_coarse_variants(Kernel *nam, uint32_t *tiles) {
 }
 
 static Buffer describe(Kernel *nam) {
-    GpuCode code = {.is_ragged = has_ragged_loop(nam)};
+    GpuCode code = {.has_divergent_loop = has_divergent_trip_count(nam)};
     code.coarse_variants = build_coarse_variants(nam, &code.coarse_tiles);
     lower_for_gpu(nam);
     code.variants = build_variants(nam);

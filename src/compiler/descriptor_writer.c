@@ -93,8 +93,8 @@ Buffer write_descriptor(const Kernel *nam, const GpuCode *code) {
     nam_descriptor head = {.version = NAM_DESCRIPTOR_VERSION,
                            .line = of->at.line,
                            .flags = nam->flags | nam->driver_checks | (of->is_static ? NAM_IS_STATIC : 0),
-                           .arena_bytes = of->arena_bytes,
-                           .arena_align = of->arena_align,
+                           .argument_bytes = of->argument_bytes,
+                           .argument_align = of->argument_align,
                            .scratch_bytes = nam->scratch_bytes};
     EACH(p, of->parameters)
         if (p->kind == NAM_PARAM_TILE || p->kind == NAM_PARAM_PER_TILE) head.flags |= NAM_HAS_TILE_MEMORY;
@@ -111,7 +111,7 @@ Buffer write_descriptor(const Kernel *nam, const GpuCode *code) {
     head.coarse_variants = add_variants(&block, code->coarse_variants);
     head.coarse_tiles = code->coarse_tiles;
     if (code->coarse_variants.count) head.flags |= NAM_IS_COARSENED;
-    if (code->is_ragged) head.flags |= NAM_IS_RAGGED;
+    if (code->has_divergent_loop) head.flags |= NAM_HAS_DIVERGENT_LOOP;
     if (code->cell) head.cell_function = add_cell_function(&block, code->cell);
     if (block.count > UINT32_MAX) bug("its code and constants take more than 4 GiB");
     head.size = (uint32_t)block.count;

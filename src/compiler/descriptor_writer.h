@@ -2,8 +2,8 @@
 #ifndef NAM_DESCRIPTOR_WRITER_H
 #define NAM_DESCRIPTOR_WRITER_H
 
-#include "fusion/cell_function.h"
-#include "lower/lower.h"
+#include "gpu/fusion/cell_function.h"
+#include "gpu/lower/lower.h"
 
 typedef struct {
     Variant code;
@@ -17,7 +17,7 @@ typedef LIST(EmittedVariant) VariantList;
 typedef struct {
     VariantList variants, coarse_variants;
     uint32_t coarse_tiles;
-    bool is_ragged;
+    bool has_divergent_loop;
     const CellFunction *cell; /* or NULL */
 } GpuCode;
 

@@ -7,7 +7,7 @@
 
 /* Names in a kernel's module. Those with a dot cannot clash with C's. */
 #define ENTRY "nam.entry"                     /* void (void) */
-#define ARENA "nam.arena"                     /* the arguments: a constant that is declared only */
+#define ARGUMENT_BUFFER "nam.arguments"       /* the arguments: a constant that is declared only */
 #define TILE_PREFIX "nam.tile."               /* tile memory: variables that are declared only */
 #define TILE_VARIABLE TILE_PREFIX "variable." /* those that are no parameters: then a number, a dot and the name */
 #define FAIL "nam.fail"                       /* void (i32 site), which does not return */
@@ -66,7 +66,9 @@ static inline Value entry_of(const Kernel *nam) { return LLVMGetNamedFunction(na
 static inline bool is_tile(Value value) {
     return LLVMIsAGlobalVariable(value) && starts_with(name_of(value), TILE_PREFIX);
 }
-static inline bool is_arena(Value value) { return LLVMIsAGlobalVariable(value) && equal(name_of(value), ARENA); }
+static inline bool is_argument_buffer(Value value) {
+    return LLVMIsAGlobalVariable(value) && equal(name_of(value), ARGUMENT_BUFFER);
+}
 
 /* The record of a variable that is neither const nor thread-local, or NULL. */
 static inline GlobalVariable *variable_of(const Kernel *nam, Value global) {

@@ -1,11 +1,11 @@
 #include "pipeline.h"
 
-#include "checked/checked.h"
-#include "checks/checks.h"
-#include "fusion/cell_function.h"
+#include "diagnose/diagnose.h"
+#include "gpu/fusion/cell_function.h"
+#include "gpu/tune/tune.h"
 #include "ir/llvm_passes.h"
-#include "passes/passes.h"
-#include "tune/tune.h"
+#include "sanitize/sanitize.h"
+#include "transform/transform.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ Module extract_nam(Module file, size_t index) {
         if (is_entry_wrapper(function)) LLVMSetLinkage(function, LLVMInternalLinkage);
     run_llvm(module, "globaldce");
     EACH_GLOBAL(global, module) {
-        if (starts_with(name_of(global), "__nam_arena_")) rename_value(global, ARENA);
+        if (starts_with(name_of(global), "__nam_arguments_")) rename_value(global, ARGUMENT_BUFFER);
         if (starts_with(name_of(global), "__nam_tile_"))
             rename_value(global, format(TILE_PREFIX "%s", name_of(global)));
     }

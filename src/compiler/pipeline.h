@@ -6,7 +6,7 @@
 #define NAM_PIPELINE_H
 
 #include "compile.h"
-#include "lower/lower.h"
+#include "gpu/lower/lower.h"
 
 #include <time.h>
 

@@ -2,7 +2,7 @@
 #ifndef NAM_DEVICE_INTRINSICS_H
 #define NAM_DEVICE_INTRINSICS_H
 
-#include "abi/ingress.h"
+#include "abi/launch.h"
 
 #define INTRINSIC __attribute__((const, nothrow))
 

@@ -11,7 +11,7 @@
 #define NAM_RUNTIME_BACKEND_H
 
 #include "abi/descriptor.h"
-#include "abi/ingress.h"
+#include "abi/launch.h"
 #include "nam/flow.h"
 #include "runtime/support/error.h"
 
@@ -138,7 +138,7 @@ struct Backend {
      * those up to `completed` complete. */
     nam_status (*begin)(void *state, uint64_t completed);
     void (*barrier)(void *state);
-    void (*dispatch)(void *state, void *program, const nam_ingress *ingress, const uint32_t tiles[3]);
+    void (*dispatch)(void *state, void *program, const nam_push_constants *ingress, const uint32_t tiles[3]);
     void (*copy)(void *state, Place to, Place from, uint64_t size);
     void (*fill)(void *state, Place to, uint64_t size, uint32_t word); /* offset and size are multiples of 4 */
     nam_status (*mark)(void *state, uint32_t slot); /* notes the time at which all earlier commands have run */

@@ -30,11 +30,11 @@ static void the_ingress_has_its_documented_bytes(void **state) {
     assert_ok(RUN_FLOW(test_device,
                        nam_run(flow, blend, nam_gpu_xyz(5, 3, 2), cells.cells + 1, nam_sub(table.slice, 2, 9), 2.0f)));
     assert_memory_equal(spy.pushed + 8, ((uint32_t[]){5, 3, 2, 0, 0, 0}), 24);
-    const void *arena = spy_mapped(word_at(spy.pushed, 0, 8));
-    assert_int_equal(word_at(arena, 0, 8), (uintptr_t)nam_address(cells.ptr) + 4);
-    assert_int_equal(word_at(arena, 8, 8), (uintptr_t)nam_address(table.ptr) + 8);
-    assert_int_equal(word_at(arena, 16, 8), 7);
-    assert_int_equal(word_at(arena, 24, 4), 0x40000000);
+    const void *arguments = spy_mapped(word_at(spy.pushed, 0, 8));
+    assert_int_equal(word_at(arguments, 0, 8), (uintptr_t)nam_address(cells.ptr) + 4);
+    assert_int_equal(word_at(arguments, 8, 8), (uintptr_t)nam_address(table.ptr) + 8);
+    assert_int_equal(word_at(arguments, 16, 8), 7);
+    assert_int_equal(word_at(arguments, 24, 4), 0x40000000);
 }
 
 static void independent_dispatches_share_a_barrier(void **state) {

@@ -67,7 +67,7 @@ const PointerSlot *slot_at_offset(const Kernel *nam, int64_t offset) {
 const PointerSlot *loaded_slot(const Kernel *nam, Value value) {
     if (!LLVMIsALoadInst(value) || !LLVMIsAConstant(address_of(value))) return NULL;
     AddressSum from = sum_of_address(address_of(value));
-    if (!is_arena(from.base) || from.terms.count) return NULL;
+    if (!is_argument_buffer(from.base) || from.terms.count) return NULL;
     return slot_at_offset(nam, from.offset);
 }
 

@@ -32,10 +32,10 @@ unsigned align_at(unsigned align, int64_t offset);
 /* The largest power of two, up to 16, that is known to divide an integer. */
 unsigned known_multiple(Value number);
 
-/* The slot at this offset in the arena, or NULL. */
+/* The slot at this offset in the argument buffer, or NULL. */
 const PointerSlot *slot_at_offset(const Kernel *nam, int64_t offset);
 
-/* The slot whose pointer this load reads from the arena, or NULL. */
+/* The slot whose pointer this load reads from the argument buffer, or NULL. */
 const PointerSlot *loaded_slot(const Kernel *nam, Value value);
 
 typedef struct {

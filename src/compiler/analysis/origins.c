@@ -38,18 +38,18 @@ static RegionSet origin_of_source(PointsTo *analysis, Value value) {
         if (equal(name, "__nam_scratch")) return FROM_RUNTIME;
         return equal(name, "__nam_stack_buffer") ? FROM_STACK : 0;
     }
-    if (is_arena(value)) return FROM_ARENA;
+    if (is_argument_buffer(value)) return FROM_ARGUMENTS;
     if (is_tile(value)) return FROM_TILE;
     if (LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value)) return FROM_CONSTANT;
     return private_region(analysis->rules, value);
 }
 
-/* The slots that a read of the arena may touch: if it is indexed, all that its strides can reach. */
+/* The slots that a read of the argument buffer may touch: if it is indexed, all that its strides can reach. */
 static RegionSet slots_read(const Kernel *nam, Read read) {
     AddressSum from = sum_of_address(read.address);
     from.offset += read.shift.low;
     uint64_t size = read.size + (uint64_t)(read.shift.high - read.shift.low);
-    bool is_known = is_arena(from.base) && read.size;
+    bool is_known = is_argument_buffer(from.base) && read.size;
     uint64_t stride = 0;
     EACH(term, from.terms) stride |= (uint64_t)term->scale;
     stride &= -stride;
@@ -98,7 +98,7 @@ static RegionSet origin_of(PointsTo *analysis, Read read) {
     RegionSet from = regions_of(analysis, read.address);
     RegionSet found = contents_of(analysis, from & ~FROM_OWN) | contents_of_field(analysis, read, from & FROM_OWN);
     bool as_pointer = type && is_pointer(lane_type(type));
-    if ((from & FROM_ARENA) && !(type && is_float(type))) {
+    if ((from & FROM_ARGUMENTS) && !(type && is_float(type))) {
         RegionSet slots = slots_read(rules->nam, read);
         found |= slots ? slots : FROM_HIDDEN;
     }

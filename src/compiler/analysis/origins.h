@@ -5,7 +5,7 @@
 #include "analysis/points_to.h"
 #include "kernel.h"
 
-#define FROM_ARENA REGION(0)
+#define FROM_ARGUMENTS REGION(0)
 #define FROM_CONSTANT REGION(1)
 #define FROM_HEADER REGION(2)
 #define FROM_RUNTIME REGION(3) /* the buffers that the header names */

@@ -14,7 +14,7 @@ static bool is_pure_call(Value call) {
 static bool reads_argument(Value load) {
     if (!LLVMIsAConstant(address_of(load)) || LLVMGetVolatile(load)) return false;
     AddressSum from = sum_of_address(address_of(load));
-    return is_arena(from.base) && from.offset >= 0 &&
+    return is_argument_buffer(from.base) && from.offset >= 0 &&
            (uint64_t)from.offset + stored_size(type_of(load)) <= size_of(LLVMGlobalGetValueType(from.base));
 }
 
@@ -41,7 +41,7 @@ bool is_speculatable(Value instruction) {
 static bool is_unwritten(const Kernel *nam, size_t slot) { return !(nam->slot_flags[slot] & NAM_SLOT_WRITTEN); }
 
 RegionSet unwritten_regions(const Kernel *nam) {
-    RegionSet fixed = FROM_ARENA | FROM_CONSTANT | FROM_HEADER;
+    RegionSet fixed = FROM_ARGUMENTS | FROM_CONSTANT | FROM_HEADER;
     if (nam->flags & NAM_WRITES_STORED) return fixed;
     RegionSet unwritten = slots_where(nam, is_unwritten), written = 0;
     for (size_t i = 0; i < nam->signature->slots.count; i++) written |= slot_region(i) & ~unwritten;

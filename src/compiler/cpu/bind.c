@@ -5,8 +5,8 @@
 
 #include "analysis/address.h"
 #include "analysis/calls.h"
+#include "gpu/lower/lower.h"
 #include "ir/build.h"
-#include "lower/lower.h"
 
 /* A larger object would put the thread's own stack at risk. */
 enum { LARGEST_ON_STACK = 4096 };
@@ -94,21 +94,21 @@ bool is_thread_memory(Value address) {
 const PointerSlot *slot_behind(const Kernel *nam, Value pointer) {
     if (!LLVMIsALoadInst(pointer)) return NULL;
     AddressSum from = sum_of_address(address_of(pointer));
-    if (from.terms.count || !is_row_field(from.base, offsetof(nam_row, arena))) return NULL;
+    if (from.terms.count || !is_row_field(from.base, offsetof(nam_row, arguments))) return NULL;
     return slot_at_offset(nam, from.offset);
 }
 
 /* What is said of it lets the arguments' loads leave the loop over gangs. */
-static Value arena_address(const Signature *of, Value row) {
-    Value arena = row_field(row, offsetof(nam_row, arena), pointer_type);
-    if (of->arena_bytes) set_number(arena, "dereferenceable", ir_i64(of->arena_bytes));
-    set_number(arena, "align", ir_i64(of->arena_align));
-    return arena;
+static Value arguments_address(const Signature *of, Value row) {
+    Value arguments = row_field(row, offsetof(nam_row, arguments), pointer_type);
+    if (of->argument_bytes) set_number(arguments, "dereferenceable", ir_i64(of->argument_bytes));
+    set_number(arguments, "align", ir_i64(of->argument_align));
+    return arguments;
 }
 
 static Value address_of_global(const Binder *b, Value global, Surroundings at) {
     int64_t offset = (int64_t)map_get(&b->offsets, global).number - 1;
-    if (is_arena(global)) return arena_address(b->code->nam.signature, at.row);
+    if (is_argument_buffer(global)) return arguments_address(b->code->nam.signature, at.row);
     if (is_tile(global)) return ir_offset_by(row_field(at.row, offsetof(nam_row, tile_memory), pointer_type), offset);
     if (!is_cell_variable(global)) return global;
     if (offset >= 0) return ir_offset_by(at.shared, offset);
@@ -182,7 +182,7 @@ static Surroundings surroundings_in(const Binder *b, Value function) {
 static void describe_accesses(const Kernel *nam) {
     EACH_IN_MODULE(access, nam->module) {
         Value base = is_access(access) ? sum_of_address(address_of(access)).base : NULL;
-        if (base && is_arena(base) && LLVMIsALoadInst(access)) set_flag(access, INVARIANT);
+        if (base && is_argument_buffer(base) && LLVMIsALoadInst(access)) set_flag(access, INVARIANT);
         if (!base || !is_tile(base) || !is_atomic_access(access)) continue;
         if (LLVMIsALoadInst(access) || LLVMIsAStoreInst(access))
             LLVMSetOrdering(access, LLVMAtomicOrderingNotAtomic);

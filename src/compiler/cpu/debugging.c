@@ -4,7 +4,7 @@
 
 #include "analysis/calls.h"
 #include "ir/build.h"
-#include "lower/stack.h"
+#include "transform/stack.h"
 
 enum { MOST_OBJECT_BYTES = 1 << 20, MOST_RECURSIVE_OBJECT_BYTES = 4 << 10 };
 

@@ -2,12 +2,12 @@
  * work: a row starts at a known place, and has no cells out of bounds unless the nam is collective. */
 #include "cpu/passes.h"
 
-#include "abi/ingress.h"
-#include "checked/checked.h"
+#include "abi/launch.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
-#include "lower/stack.h"
-#include "passes/passes.h"
+#include "sanitize/sanitize.h"
+#include "transform/stack.h"
+#include "transform/transform.h"
 
 #include <nam/space.h>
 #include <string.h>
@@ -110,7 +110,7 @@ static Value meaning_of(const Kernel *nam, Value call) {
     if (equal(name, BALLOT)) return ir_select(ir_is_zero(operand(call, 1)), operand(call, 0), ir_i32(0));
     if (equal(name, "__nam_traits")) return ir_i32(TRAITS);
     if (equal(name, "__nam_header"))
-        return ir_offset(row_pointer(offsetof(nam_row, arena)), ir_i64(-(int64_t)sizeof(nam_header)));
+        return ir_offset(row_pointer(offsetof(nam_row, arguments)), ir_i64(-(int64_t)sizeof(nam_header)));
     if (is_intrinsic(call, "fmuladd")) return ir_intrinsic("fma", type_of(call), arguments_of(call));
     return starts_with(name, native) ? native_arithmetic(call, name + strlen(native)) : on_axis(call);
 }
@@ -164,7 +164,7 @@ void drop_host_only_code(Kernel *nam) {
     }
     if (traps) run_llvm(nam->module, "function(simplifycfg),globaldce");
     EACH_GLOBAL(global, nam->module) {
-        if (!LLVMIsDeclaration(global) || is_arena(global) || is_tile(global)) continue;
+        if (!LLVMIsDeclaration(global) || is_argument_buffer(global) || is_tile(global)) continue;
         LLVMReplaceAllUsesWith(global, LLVMConstNull(pointer_type));
         LLVMDeleteGlobal(global);
     }

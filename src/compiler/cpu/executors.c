@@ -3,14 +3,14 @@
 #include "cpu/executors.h"
 
 #include "analysis/calls.h"
-#include "checks/checks.h"
 #include "cpu/jobs.h"
 #include "cpu/targets.h"
-#include "cpu/vector/vectorize.h"
+#include "cpu/vectorize/vectorize.h"
+#include "diagnose/diagnose.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
-#include "passes/passes.h"
 #include "pipeline.h"
+#include "transform/transform.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "cpu/targets.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
-#include "lower/atomics.h"
+#include "transform/atomics.h"
 
 #include <string.h>
 

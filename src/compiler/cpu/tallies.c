@@ -24,11 +24,11 @@ static bool find_counts(Value pointer, const PointerSlot *slot, ValueList *count
     return true;
 }
 
-/* The same for an address in the arena. */
-static bool find_counts_in_arena(const Kernel *nam, Value address, ValueList *counts) {
+/* The same for an address in the argument buffer. */
+static bool find_counts_in_arguments(const Kernel *nam, Value address, ValueList *counts) {
     AddressSum at = sum_of_address(address);
     EACH_USER(user, address) {
-        if (opcode_of(user) == LLVMGetElementPtr && find_counts_in_arena(nam, user, counts)) continue;
+        if (opcode_of(user) == LLVMGetElementPtr && find_counts_in_arguments(nam, user, counts)) continue;
         if (!LLVMIsALoadInst(user) || at.terms.count) return false;
         EACH(slot, nam->signature->slots) {
             bool overlaps = at.offset < slot->offset + (int64_t)sizeof(uint64_t) &&
@@ -55,12 +55,13 @@ void count_in_tallies(Executor *code) {
         if (slot->is_atomic && slot->extent != NAM_EXTENT_SLICE && slot->extent != NAM_EXTENT_ONE) return;
     ValueList counts = {0};
     EACH_GLOBAL(global, nam->module)
-        if (is_arena(global) && !find_counts_in_arena(nam, global, &counts)) return;
+        if (is_argument_buffer(global) && !find_counts_in_arguments(nam, global, &counts)) return;
     if (!counts.count || counts.count != count_shared_atomics(nam->module)) return;
     code->facts.flags |= NAM_EXECUTOR_ONLY_COUNTS;
     EACH(count, counts) {
         insert_before(*count);
-        Value has_tallies = ir_call_pure(ROW_NUMBER, i64, VALUES(ir_i32(offsetof(nam_row, has_tallies))));
-        set_flag(fork_instruction(*count, ir_is_nonzero(has_tallies)), OWN_UPDATE);
+        Value has_private_counters =
+            ir_call_pure(ROW_NUMBER, i64, VALUES(ir_i32(offsetof(nam_row, has_private_counters))));
+        set_flag(fork_instruction(*count, ir_is_nonzero(has_private_counters)), OWN_UPDATE);
     }
 }

@@ -79,11 +79,11 @@ static void write_entry(Buffer *code, const Signature *nam, size_t index) {
     buffer_printf(&before, "{ ");
     buffer_printf(&after, "; ");
     buffer_printf(&arguments, "__nam_space()");
-    buffer_printf(code, "extern const char __nam_arena_%zu[%u] __attribute__((aligned(%u)));\n", index,
-                  nam->arena_bytes, nam->arena_align);
+    buffer_printf(code, "extern const char __nam_arguments_%zu[%u] __attribute__((aligned(%u)));\n", index,
+                  nam->argument_bytes, nam->argument_align);
     for (size_t p = 0; p < nam->parameters.count; p++) {
         const Parameter *param = &nam->parameters.at[p];
-        const char *place = format("(__nam_arena_%zu + %u)", index, param->offset);
+        const char *place = format("(__nam_arguments_%zu + %u)", index, param->offset);
         if (param->kind == NAM_PARAM_TILE) {
             buffer_printf(code, "extern char __nam_tile_%zu_%zu[%zu] __attribute__((aligned(%zu)));\n", index, p,
                           (size_t)param->tile_bytes, (size_t)param->tile_align);

@@ -1,11 +1,11 @@
-/* Reading a nam's signature: what kind each parameter is, where it lies in the arena, and which pointers it holds.
- * A parameter gets at most one error, so each step returns false once it has reported one. */
+/* Reading a nam's signature: what kind each parameter is, where it lies in the argument buffer, and which pointers it
+ * holds. A parameter gets at most one error, so each step returns false once it has reported one. */
 #include "frontend/frontend.h"
 #include "frontend/types.h"
 
 #include <string.h>
 
-enum { POINTER_BYTES = 8, MIN_ARENA_ALIGN = 16, MAX_ARENA_BYTES = 1 << 30 };
+enum { POINTER_BYTES = 8, MIN_ARGUMENT_ALIGN = 16, MAX_ARGUMENT_BYTES = 1 << 30 };
 
 /* The parameter being read. */
 typedef struct {
@@ -74,7 +74,7 @@ static bool add_slot(Reader r, const char *path, uint64_t offset, CXType pointer
     return true;
 }
 
-/* Adds a slot for each pointer in a value that lies at `offset` in the arena. */
+/* Adds a slot for each pointer in a value that lies at `offset` in the argument buffer. */
 static bool add_slots(Reader r, const char *path, uint64_t offset, CXType type) {
     if (!contains(type, is_pointer)) return true;
     if (is_pointer(type)) return add_slot(r, path, offset, type, NAM_EXTENT_VECTOR);
@@ -111,7 +111,7 @@ static bool read_tile(Reader r, CXType type) {
         return refuse_part(r, r.param->name, "is marked NAM_TILE, but is no array of a constant size",
                            format("declare it as `NAM_TILE T %s[N]`", r.param->name));
     r.param->kind = NAM_PARAM_TILE;
-    r.param->offset = r.nam->arena_bytes;
+    r.param->offset = r.nam->argument_bytes;
     r.param->tile_bytes = c_size_of(type);
     r.param->tile_align = c_align_of(type);
     for (CXType element = type; is_array(element); element = inner_type(element))
@@ -133,14 +133,14 @@ static bool read_argument(Reader r, CXType type) {
                            is_function(type) ? "pass an enum, and choose the function inside the nam"
                                              : "take an `_Atomic T *` and pass `v.atomic`");
 
-    uint64_t offset = round_up(r.nam->arena_bytes, c_align_of(type));
-    if (offset + c_size_of(type) > MAX_ARENA_BYTES)
+    uint64_t offset = round_up(r.nam->argument_bytes, c_align_of(type));
+    if (offset + c_size_of(type) > MAX_ARGUMENT_BYTES)
         return refuse_part(r, param->name, "takes the arguments beyond 1 GiB", "put the data in a vector");
     param->type = type_text(clang_getUnqualifiedType(type));
     param->offset = (uint32_t)offset;
     param->size = (uint32_t)c_size_of(type);
-    r.nam->arena_bytes = param->offset + param->size;
-    r.nam->arena_align = MAX(r.nam->arena_align, (uint32_t)c_align_of(type));
+    r.nam->argument_bytes = param->offset + param->size;
+    r.nam->argument_align = MAX(r.nam->argument_align, (uint32_t)c_align_of(type));
 
     if (!is_pointer(type)) {
         param->kind = is_slice(type) ? NAM_PARAM_SLICE : NAM_PARAM_VALUE;
@@ -214,7 +214,7 @@ static bool read_signature(CXCursor function, Signature *nam) {
                        .is_static = clang_getCursorLinkage(function) == CXLinkage_Internal,
                        .is_inline = clang_Cursor_isFunctionInlined(function),
                        .is_fast = has_mark(function, "nam_fast"),
-                       .arena_align = MIN_ARENA_ALIGN};
+                       .argument_align = MIN_ARGUMENT_ALIGN};
     if (!check_shape(function, nam)) return false;
     bool valid = true;
     for (int i = 1; i < clang_Cursor_getNumArguments(function); i++) {

@@ -12,7 +12,7 @@ typedef struct {
     const char *type; /* as C text that __typeof__ takes */
     Location at;
     nam_param_kind kind;
-    uint32_t offset, size;           /* in the arena */
+    uint32_t offset, size;           /* in the argument buffer */
     uint64_t tile_bytes, tile_align; /* of a NAM_PARAM_TILE */
     uint64_t tile_element_bytes;     /* of its innermost array */
 } Parameter;
@@ -57,7 +57,7 @@ typedef struct {
     const char *name;
     Location at;
     bool is_static, is_inline, is_fast;
-    uint32_t arena_bytes, arena_align; /* the alignment is at least 16 */
+    uint32_t argument_bytes, argument_align; /* the alignment is at least 16 */
     LIST(Parameter) parameters;
     SlotList slots;          /* by rising offset */
     LIST(GlobalUse) globals; /* added by plan_globals, with a parameter and slots for each that is sent */

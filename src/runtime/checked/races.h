@@ -4,7 +4,7 @@
 #define NAM_RUNTIME_CHECKED_RACES_H
 
 #include "abi/descriptor.h"
-#include "abi/ingress.h"
+#include "abi/launch.h"
 
 typedef struct {
     const nam_descriptor *descriptor;

@@ -3,7 +3,7 @@
 #define NAM_RUNTIME_CHECKED_REPORT_H
 
 #include "abi/descriptor.h"
-#include "abi/ingress.h"
+#include "abi/launch.h"
 #include "runtime/support/error.h"
 
 /* For a fault with a finding. Returns false, and drafts nothing, if its numbers are not this nam's. */

@@ -78,7 +78,7 @@ void dispatch_plan(Dispatch *dispatch, unsigned threads, uint64_t cache_bytes) {
     bool is_large = dispatch_cells(dispatch) >= (uint64_t)threads * LEAST_WIDE_UNITS * NAM_EXECUTOR_WIDEST;
     dispatch->unit_cells =
         is_large && program->executor.lanes > 1 ? NAM_EXECUTOR_WIDEST : (uint32_t)program->executor.lanes;
-    dispatch->has_tallies = tallies_pay(dispatch, threads);
+    dispatch->has_private_counters = tallies_pay(dispatch, threads);
     dispatch->streams = bypass_pays(dispatch, cache_bytes);
 }
 
@@ -102,7 +102,7 @@ uint64_t dispatch_cost(const Dispatch *dispatch) {
 }
 
 static void fail(const nam_row *row, uint32_t site, uint64_t index) {
-    const nam_header *header = header_before(row->arena);
+    const nam_header *header = header_before(row->arguments);
     nam_status_block *status = (nam_status_block *)(uintptr_t)header->status;
     if (status && !__atomic_exchange_n(&status->fault.claimed, 1, __ATOMIC_RELAXED)) {
         status->fault.tag = header->tag;
@@ -192,7 +192,7 @@ static uint32_t strip_width(const Run *run) {
 /* A piece of a space has at most 2^31 cells. */
 static void run_tiles(Run *run, uint64_t begin, uint64_t end) {
     nam_row *row = &run->row;
-    const uint32_t *origin = header_before(row->arena)->origin;
+    const uint32_t *origin = header_before(row->arguments)->origin;
     uint32_t across = (uint32_t)row->tile_count[0], down = (uint32_t)row->tile_count[1], widest = strip_width(run);
     for (uint32_t unit = (uint32_t)begin; unit < end;) {
         uint32_t in_plane = unit % (across * down), left = in_plane / (widest * down) * widest;
@@ -223,19 +223,19 @@ static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, un
     const CpuProgram *program = dispatch->program;
     char *memory = memory_of(program, thread);
     jmp_buf escape;
-    Run run = {
-        .row = {.arena = dispatch->has_tallies ? tally_open(tally_of(program, thread), dispatch) : dispatch->arena,
-                .tile_memory = memory,
-                .frames = memory + program->frames_offset,
-                .stacks = memory + program->stacks_offset,
-                .stack_bytes = program->stack_bytes,
-                .fail = fail,
-                .has_tallies = dispatch->has_tallies,
-                .streams = dispatch->streams},
-        .program = program,
-        .memory = memory,
-        .unit_cells = dispatch->unit_cells,
-        .escape = &escape};
+    Run run = {.row = {.arguments = dispatch->has_private_counters ? tally_open(tally_of(program, thread), dispatch)
+                                                                   : dispatch->arena,
+                       .tile_memory = memory,
+                       .frames = memory + program->frames_offset,
+                       .stacks = memory + program->stacks_offset,
+                       .stack_bytes = program->stack_bytes,
+                       .fail = fail,
+                       .has_private_counters = dispatch->has_private_counters,
+                       .streams = dispatch->streams},
+               .program = program,
+               .memory = memory,
+               .unit_cells = dispatch->unit_cells,
+               .escape = &escape};
     for (int axis = 0; axis < 3; axis++) {
         run.row.size[axis] = dispatch->size[axis];
         run.row.tile_size[axis] = program->tile[axis];
@@ -257,6 +257,6 @@ void dispatch_run(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsign
 }
 
 void dispatch_finish(const Dispatch *dispatch, unsigned threads) {
-    for (unsigned thread = 0; dispatch->has_tallies && thread < threads; thread++)
+    for (unsigned thread = 0; dispatch->has_private_counters && thread < threads; thread++)
         tally_close(tally_of(dispatch->program, thread));
 }

@@ -21,7 +21,7 @@ typedef struct {
     const char *arena;
     uint32_t size[3], tiles[3];
     uint32_t unit_cells; /* whole gangs, if the nam cannot see tiles */
-    bool has_tallies, streams;
+    bool has_private_counters, streams;
 } Dispatch;
 
 #define EACH_SLOT(slot, descriptor)                                                    \

@@ -210,9 +210,9 @@ static void add(Cpu *cpu, Command command) {
         cpu->open->commands.at[cpu->open->commands.count++] = command;
 }
 
-void cpu_dispatch(void *state, void *program, const nam_ingress *ingress, const uint32_t tiles[3]) {
+void cpu_dispatch(void *state, void *program, const nam_push_constants *ingress, const uint32_t tiles[3]) {
     Dispatch dispatch = {program,
-                         (const char *)(uintptr_t)ingress->arena,
+                         (const char *)(uintptr_t)ingress->arguments,
                          {ingress->size[0], ingress->size[1], ingress->size[2]},
                          .tiles = {tiles[0], tiles[1], tiles[2]}};
     const Cpu *cpu = state;

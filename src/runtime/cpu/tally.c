@@ -16,10 +16,10 @@ struct Tally {
         if ((slot->flags & NAM_SLOT_ATOMIC) && slot->extent != NAM_EXTENT_VECTOR)
 
 static uint64_t arena_offset(const nam_descriptor *descriptor) {
-    return align_up(sizeof(Tally) + sizeof(nam_header), descriptor->arena_align);
+    return align_up(sizeof(Tally) + sizeof(nam_header), descriptor->argument_align);
 }
 
-uint64_t tally_bytes(const nam_descriptor *descriptor) { return arena_offset(descriptor) + descriptor->arena_bytes; }
+uint64_t tally_bytes(const nam_descriptor *descriptor) { return arena_offset(descriptor) + descriptor->argument_bytes; }
 
 static uint64_t words_of(Stretch stretch) { return divide_up(stretch.bytes, sizeof(uint64_t)); }
 
@@ -39,7 +39,7 @@ const char *tally_open(Tally *tally, const Dispatch *dispatch) {
     tally_close(tally);
     tally->owner = dispatch;
     memcpy(arena - sizeof(nam_header), dispatch->arena - sizeof(nam_header),
-           sizeof(nam_header) + descriptor->arena_bytes);
+           sizeof(nam_header) + descriptor->argument_bytes);
     uint64_t *counts = tally->counts;
     EACH_ATOMIC(slot, descriptor) {
         memcpy(arena + slot->offset, &counts, sizeof counts);

@@ -70,7 +70,7 @@ static nam_status refresh_mirror(Replay *replay, size_t task, uint32_t index) {
 static nam_status refresh_task(Replay *replay, size_t task) {
     Flow *flow = replay->flow;
     const Kernel *kernel = flow->tasks.at[task].kernel;
-    memcpy(flow->resolved.at, flow->data.at + flow->tasks.at[task].data, kernel->descriptor->arena_bytes);
+    memcpy(flow->resolved.at, flow->data.at + flow->tasks.at[task].data, kernel->descriptor->argument_bytes);
     copy_small_globals(kernel, flow->resolved.at);
     TRY(replay_set_arguments(replay, task, flow->resolved.at));
     for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)

@@ -116,7 +116,7 @@ nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter
     if (tile[0] || tile[1] || tile[2])
         TRY(take_tile(grid, tile, &adapter->info, name));
     else
-        derive_tile(grid, &adapter->info, flags & NAM_IS_RAGGED);
+        derive_tile(grid, &adapter->info, flags & NAM_HAS_DIVERGENT_LOOP);
     memcpy(grid->domain, grid->size, sizeof grid->domain);
     bool is_whole = nam_part_begin(space) == 0 && nam_part_end(space) == nam_layer_count(space);
     return is_whole ? NAM_OK : take_part(grid, space, &adapter->info, name);

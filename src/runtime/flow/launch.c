@@ -42,7 +42,7 @@ nam_function_ nam_find_stub_(const nam_launch_ *launch, nam_function_ function, 
 static nam_status pack_arguments(const Kernel *kernel, const void *const *values, char *packed) {
     const nam_descriptor *descriptor = kernel->descriptor;
     const nam_param *params = nam_descriptor_array(descriptor, descriptor->params);
-    memset(packed, 0, descriptor->arena_bytes);
+    memset(packed, 0, descriptor->argument_bytes);
     for (uint32_t i = 0; i < descriptor->params.count; i++) {
         if (params[i].kind != NAM_PARAM_TILE) {
             memcpy(packed + params[i].offset, values[i], params[i].size);
@@ -102,8 +102,8 @@ static nam_status record(Flow *flow, const nam_launch_ *launch, const nam_entry_
     Kernel *kernel = flow->last_kernel;
     const nam_descriptor *descriptor = kernel->descriptor;
     const Adapter *adapter = &flow->device->adapter;
-    TRY(flow_reserve(flow, descriptor->slots.count, descriptor->arena_bytes));
-    TRY(RESERVE(flow->resolved, sizeof(nam_header) + descriptor->arena_bytes));
+    TRY(flow_reserve(flow, descriptor->slots.count, descriptor->argument_bytes));
+    TRY(RESERVE(flow->resolved, sizeof(nam_header) + descriptor->argument_bytes));
     Task *task = &flow->tasks.at[flow->tasks.count];
     Grid *grid = &task->grid;
     char *arguments = flow->data.at + flow->data.count;
@@ -131,7 +131,7 @@ static nam_status record(Flow *flow, const nam_launch_ *launch, const nam_entry_
 
     task->role = ROLE_ALONE;
     task->composite = NULL;
-    Step *step = flow_commit(flow, TASK_DISPATCH, descriptor->slots.count, descriptor->arena_bytes);
+    Step *step = flow_commit(flow, TASK_DISPATCH, descriptor->slots.count, descriptor->argument_bytes);
     if (descriptor->flags & NAM_READS_STORED) step->stored |= ACCESS_READ;
     if (descriptor->flags & NAM_WRITES_STORED) step->stored |= ACCESS_WRITE;
     step->prints = descriptor->flags & NAM_MAY_PRINT;

@@ -142,7 +142,7 @@ static bool has_usable_commands(const Replay *replay) {
 
 static nam_status encode_update(Flow *flow, const ArgumentSite *site) {
     const Task *task = &flow->tasks.at[site->task];
-    uint32_t bytes = task->kernel->descriptor->arena_bytes;
+    uint32_t bytes = task->kernel->descriptor->argument_bytes;
     Place fresh;
     TRY(batch_arena(flow->device, 0, bytes, sizeof(uint64_t), &fresh));
     flow_resolve_arguments(flow, task, flow_accesses_of(flow, site->task), flow->resolved.at);

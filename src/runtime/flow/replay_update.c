@@ -42,9 +42,9 @@ static nam_status check_same_pointers(const Kernel *kernel, const char *old, con
 nam_status replay_set_arguments(Replay *replay, size_t task, const char *arguments) {
     const Kernel *kernel = replay->flow->tasks.at[task].kernel;
     char *old = replay->flow->data.at + replay->flow->tasks.at[task].data;
-    if (!memcmp(old, arguments, kernel->descriptor->arena_bytes)) return NAM_OK;
+    if (!memcmp(old, arguments, kernel->descriptor->argument_bytes)) return NAM_OK;
     TRY(check_same_pointers(kernel, old, arguments));
-    memcpy(old, arguments, kernel->descriptor->arena_bytes);
+    memcpy(old, arguments, kernel->descriptor->argument_bytes);
     replay->tasks[task] |= TASK_IS_UPDATED;
     replay->is_updated = true;
     return NAM_OK;

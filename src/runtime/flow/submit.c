@@ -29,7 +29,7 @@ static Place place_of(const Flow *flow, const Access *access) {
 static void give_bounds(const nam_descriptor *descriptor, uint32_t slot, const Access *access, uint64_t handle,
                         char *resolved) {
     nam_slot_bounds bounds = {handle_offset(handle) - access->begin, access->end - access->begin};
-    memcpy(resolved + descriptor->arena_bytes - (descriptor->slots.count - slot) * sizeof bounds, &bounds,
+    memcpy(resolved + descriptor->argument_bytes - (descriptor->slots.count - slot) * sizeof bounds, &bounds,
            sizeof bounds);
 }
 
@@ -48,7 +48,7 @@ static uint64_t take_workspace(Encoder *encoder, uint64_t bytes) {
 void flow_resolve_arguments(const Flow *flow, const Task *task, const Access *accesses, char *resolved) {
     const nam_descriptor *descriptor = task->kernel->descriptor;
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
-    memcpy(resolved, flow->data.at + task->data, descriptor->arena_bytes);
+    memcpy(resolved, flow->data.at + task->data, descriptor->argument_bytes);
     for (uint32_t i = 0; i < descriptor->slots.count; i++) {
         if (accesses[i].resource == NO_USE) continue;
         uint64_t word;
@@ -65,7 +65,7 @@ static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *
     nam_device *device = encoder->device;
     const nam_descriptor *descriptor = task->kernel->descriptor;
     const Grid *grid = &task->grid;
-    nam_ingress ingress = {.size = {grid->domain[0], grid->domain[1], grid->domain[2]}};
+    nam_push_constants ingress = {.size = {grid->domain[0], grid->domain[1], grid->domain[2]}};
     nam_header header = {.stack_stride = grid->stack_stride, .status = encoder->status, .tag = task->kernel->tag};
     for (int axis = 0; axis < 3; axis++) header.origin[axis] = grid->first_tile[axis] + piece->origin[axis];
     if (task->program->data) header.constants = place_address(task->program->data->range->place);
@@ -75,11 +75,12 @@ static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *
         header.scratch = start + piece->stack_bytes;
     }
     Place arena;
-    TRY(batch_arena(device, sizeof header, descriptor->arena_bytes, most(descriptor->arena_align, ARENA_LINE), &arena));
+    TRY(batch_arena(device, sizeof header, descriptor->argument_bytes, most(descriptor->argument_align, ARENA_LINE),
+                    &arena));
     memcpy(encoder->flow->resolved.at, &header, sizeof header);
-    memcpy(place_host(arena) - sizeof header, encoder->flow->resolved.at, sizeof header + descriptor->arena_bytes);
+    memcpy(place_host(arena) - sizeof header, encoder->flow->resolved.at, sizeof header + descriptor->argument_bytes);
     if (encoder->flow->replay) TRY(replay_note_arguments(encoder->flow->replay, task, arena));
-    ingress.arena = place_address(arena);
+    ingress.arguments = place_address(arena);
     uint32_t groups[3] = {(uint32_t)divide_up(piece->tiles[0], grid->joined_tiles), piece->tiles[1], piece->tiles[2]};
     device->backend->dispatch(device->state, task->program->native, &ingress, groups);
     return NAM_OK;

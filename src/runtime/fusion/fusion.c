@@ -26,8 +26,8 @@ static Composite *add_composite(Fusion *fusion, uint64_t key, const Group *group
     if (fusion->composites.count == MAX_COMPOSITES || map_reserve(&fusion->composites)) return NULL;
     Composite *made = malloc(sizeof *made);
     if (!made) return NULL;
-    *made = (Composite){.arena_bytes = group->arena_bytes,
-                        .arena_align = group->arena_align,
+    *made = (Composite){.argument_bytes = group->argument_bytes,
+                        .argument_align = group->argument_align,
                         .tile = group->tile,
                         .traffic = group_traffic(group),
                         .first_flow = flow_number};
@@ -113,7 +113,7 @@ void fuse_flow(Flow *flow, bool is_kept) {
 
 static nam_status write_arguments(Flow *flow, const Task *task, Place place) {
     flow_resolve_arguments(flow, task, flow_accesses_of(flow, (size_t)(task - flow->tasks.at)), flow->resolved.at);
-    memcpy(place_host(place), flow->resolved.at, task->kernel->descriptor->arena_bytes);
+    memcpy(place_host(place), flow->resolved.at, task->kernel->descriptor->argument_bytes);
     return flow->replay ? replay_note_arguments(flow->replay, task, place) : NAM_OK;
 }
 
@@ -122,7 +122,7 @@ nam_status composite_encode(Flow *flow, const Task *first) {
     const Composite *composite = first->composite;
     const uint32_t *size = first->grid.size;
     Place arena;
-    TRY(batch_arena(device, 0, composite->arena_bytes, composite->arena_align, &arena));
+    TRY(batch_arena(device, 0, composite->argument_bytes, composite->argument_align, &arena));
     for (uint32_t i = 0; i < composite->recipe.member_count; i++)
         TRY(write_arguments(flow, first + i, place_after(arena, composite->offsets[i])));
 
@@ -130,7 +130,7 @@ nam_status composite_encode(Flow *flow, const Task *first) {
     uint64_t count = divide_up(cells / width + cells % width, composite->tile);
     uint64_t rows = divide_up(count, device->adapter.max_tiles[0]);
     uint32_t tiles[3] = {(uint32_t)divide_up(count, rows), (uint32_t)rows, 1};
-    nam_ingress ingress = {.arena = place_address(arena), .size = {size[0], size[1], size[2]}};
+    nam_push_constants ingress = {.arguments = place_address(arena), .size = {size[0], size[1], size[2]}};
     device->backend->dispatch(device->state, composite->program, &ingress, tiles);
     return NAM_OK;
 }

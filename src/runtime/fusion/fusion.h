@@ -11,7 +11,7 @@ struct Composite {
     /* Constant. */
     Recipe recipe;
     uint32_t offsets[MAX_MEMBERS]; /* as in Group */
-    uint32_t arena_bytes, arena_align, tile;
+    uint32_t argument_bytes, argument_align, tile;
     uint32_t traffic; /* see group_traffic */
     char name[160];   /* "scale + add, 4 wide" */
 

@@ -15,10 +15,10 @@
 
 enum {
     TILE = 256,
-    REACH = 2,             /* so many members in a row may share nothing with those before, if a later one does */
-    MAX_SIZE = 5000,       /* instructions, for all of an invocation's cells */
-    COST_PER_BYTE = 12,    /* beyond this, memory no longer sets the pace */
-    MAX_ARENA_BYTES = 4096 /* of a member */
+    REACH = 2,                /* so many members in a row may share nothing with those before, if a later one does */
+    MAX_SIZE = 5000,          /* instructions, for all of an invocation's cells */
+    COST_PER_BYTE = 12,       /* beyond this, memory no longer sets the pace */
+    MAX_ARGUMENT_BYTES = 4096 /* of a member */
 };
 
 /* A dispatch, as grouping sees it. */
@@ -96,7 +96,7 @@ static bool can_be_member(const Member *member, const Group *group, const Adapte
     if (grid->is_paced || (adapter->info.max_loop_iterations && (member->cell->flags & NAM_CELL_LOOPS))) return false;
     if (grid_is_part(grid) || memcmp(grid->size, group->tasks->grid.size, sizeof grid->size) != 0 ||
         (member->cell->features & ~adapter->features) ||
-        member->task->kernel->descriptor->arena_bytes > MAX_ARENA_BYTES ||
+        member->task->kernel->descriptor->argument_bytes > MAX_ARGUMENT_BYTES ||
         (!keeps_tile && cares_for_neighbours(member)))
         return false;
     for (uint32_t i = 0; i < member->slot_count; i++)
@@ -171,9 +171,9 @@ static uint8_t find_stream(Group *group, const Member *member, uint32_t slot, ui
 static bool add_member(Group *group, const Member *member) {
     const nam_descriptor *descriptor = member->task->kernel->descriptor;
     uint32_t index = group->recipe.member_count++;
-    uint32_t arguments = group->offsets[index] = (uint32_t)align_up(group->arena_bytes, descriptor->arena_align);
-    group->arena_bytes = arguments + descriptor->arena_bytes;
-    group->arena_align = (uint32_t)most(group->arena_align, descriptor->arena_align);
+    uint32_t arguments = group->offsets[index] = (uint32_t)align_up(group->argument_bytes, descriptor->argument_align);
+    group->argument_bytes = arguments + descriptor->argument_bytes;
+    group->argument_align = (uint32_t)most(group->argument_align, descriptor->argument_align);
     group->recipe.traits |= member->task->program->constants[NAM_SPEC_TRAITS];
     group->recipe.members[index].tag = member->task->kernel->tag;
     uint8_t *stream_of = memset(group->recipe.members[index].stream_of, NO_STREAM, NAM_CELL_MAX_SLOTS);
@@ -196,7 +196,7 @@ _Static_assert((int)NAM_CELL_MAX_SLOTS <= MAX_STREAMS, "a first member always fi
 /* Returns how many of the members fit; the group is whole only if that is all of them. */
 static uint32_t add_members(Group *group, const Member *members, uint32_t count) {
     memset(&group->recipe, 0, offsetof(Recipe, members));
-    group->stream_count = group->arena_bytes = group->arena_align = 0;
+    group->stream_count = group->argument_bytes = group->argument_align = 0;
     for (uint32_t i = 0; i < count; i++)
         if (!add_member(group, &members[i])) return i;
     for (Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++)

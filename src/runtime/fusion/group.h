@@ -42,7 +42,7 @@ typedef struct {
     Stream streams[MAX_STREAMS];
     uint32_t stream_count;
     uint32_t offsets[MAX_MEMBERS]; /* of each member's arguments in the arena */
-    uint32_t arena_bytes, arena_align;
+    uint32_t argument_bytes, argument_align;
     uint32_t tile;  /* invocations */
     double savings; /* a guess, in seconds for each run */
 } Group;

@@ -36,7 +36,7 @@ static nam_status run(nam_device *device, const Probe *probe, void *program, Pla
     memcpy(place_host(arena), probe->operands, sizeof probe->operands);
     TRY(device_flush(device, arena, sizeof probe->operands));
     nam_status status = batch_begin(device);
-    nam_ingress ingress = {.arena = place_address(arena), .size = {1, 1, 1}};
+    nam_push_constants ingress = {.arguments = place_address(arena), .size = {1, 1, 1}};
     if (!status) device->backend->dispatch(device->state, program, &ingress, ingress.size);
     device->queue.for_host = true;
     TRY(batch_end(device, status));

@@ -76,7 +76,7 @@ static nam_status create_objects(Gpu *gpu) {
                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
     VkSemaphoreCreateInfo semaphore = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &type};
     CREATE(gpu, vkCreateSemaphore, &semaphore, gpu->timeline);
-    VkPushConstantRange ingress = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(nam_ingress)};
+    VkPushConstantRange ingress = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(nam_push_constants)};
     VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                          .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &ingress};

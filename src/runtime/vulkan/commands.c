@@ -168,7 +168,7 @@ void commands_collect(Gpu *gpu, uint64_t completed) {
     }
 }
 
-void gpu_dispatch(void *state, void *program, const nam_ingress *ingress, const uint32_t tiles[3]) {
+void gpu_dispatch(void *state, void *program, const nam_push_constants *ingress, const uint32_t tiles[3]) {
     Gpu *gpu = state;
     VkCommandBuffer buffer = enter_stage(gpu, STAGE_COMPUTE);
     if (gpu->bound != program) gpu->vk.vkCmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, program);

@@ -183,7 +183,7 @@ void gpu_destroy_program(void *state, void *program);
 void gpu_describe_program(void *state, void *program, char *text, size_t size);
 nam_status gpu_begin(void *state, uint64_t completed);
 void gpu_barrier(void *state);
-void gpu_dispatch(void *state, void *program, const nam_ingress *ingress, const uint32_t tiles[3]);
+void gpu_dispatch(void *state, void *program, const nam_push_constants *ingress, const uint32_t tiles[3]);
 void gpu_copy(void *state, Place to, Place from, uint64_t size);
 void gpu_fill(void *state, Place to, uint64_t size, uint32_t word);
 nam_status gpu_mark(void *state, uint32_t slot);

@@ -43,7 +43,7 @@ static void a_gpu_runs_ragged_nams_in_patches(void **state) {
     const uint32_t tiles[][3] = {{8, 32, 1}, {256, 1, 1}, {256, 1, 1}};
     for (size_t i = 0; i < COUNT_OF(spaces); i++) {
         Grid grid;
-        assert_int_equal(grid_shape(&grid, &spaces[i], &gpu, NAM_IS_RAGGED, "test"), NAM_OK);
+        assert_int_equal(grid_shape(&grid, &spaces[i], &gpu, NAM_HAS_DIVERGENT_LOOP, "test"), NAM_OK);
         assert_memory_equal(grid.tile, tiles[i], sizeof grid.tile);
     }
 }
@@ -148,11 +148,11 @@ static void what_is_beyond_the_limits_is_refused(void **state) {
 
 /* Built programs hold code that reads these offsets. */
 static void the_ingress_layout_is_pinned(void **state) {
-    const size_t offsets[][2] = {{offsetof(nam_ingress, arena), 0},
-                                 {offsetof(nam_ingress, size), 8},
-                                 {offsetof(nam_ingress, padding), 20},
-                                 {offsetof(nam_ingress, stack), 24},
-                                 {sizeof(nam_ingress), 32},
+    const size_t offsets[][2] = {{offsetof(nam_push_constants, arguments), 0},
+                                 {offsetof(nam_push_constants, size), 8},
+                                 {offsetof(nam_push_constants, padding), 20},
+                                 {offsetof(nam_push_constants, stack), 24},
+                                 {sizeof(nam_push_constants), 32},
                                  {offsetof(nam_header, origin), 0},
                                  {offsetof(nam_header, stack_stride), 12},
                                  {offsetof(nam_header, constants), 16},

@@ -1,0 +1,98 @@
+/* How a dispatch reaches device code: push constants, the argument buffer with its header, and the status buffer.
+ *
+ *     nam_push_constants.arguments ----------v
+ *                   [ nam_header ][ arguments, in order, each at its natural alignment ]
+ *
+ * The runtime writes these, and device code reads them. Addresses are the device's. */
+#ifndef NAM_ABI_LAUNCH_H
+#define NAM_ABI_LAUNCH_H
+
+#include <stdint.h>
+
+/* The push constants: all that the one pipeline layout holds. */
+typedef struct {
+    uint64_t arguments; /* aligned to nam_descriptor.argument_align */
+    uint32_t size[3];   /* of the whole domain */
+    uint32_t padding;   /* zero; code uses it where the driver must not know a value */
+    uint64_t stack;     /* the stack buffer, aligned to NAM_STACK_ALIGN, or 0 */
+} nam_push_constants;
+
+enum { NAM_STACK_ALIGN = 64 };
+
+/* Lies just before the arguments. A dispatch may be split into pieces, boxes of whole tiles, each with its own. */
+typedef struct {
+    uint32_t origin[3]; /* the piece's first tile; read only with NAM_TRAIT_LARGE */
+    /* Bytes of stack for each cell of the piece, trailing ones too; a multiple of NAM_STACK_ALIGN. */
+    uint32_t stack_stride;
+    uint64_t constants; /* the nam's relocated constant data, aligned to 256 */
+    /* nam_descriptor.scratch_bytes for each trailing cell of the piece, aligned to 256. Cells zero their own. */
+    uint64_t scratch;
+    uint64_t status; /* a nam_status_block, for nams that fault or print */
+    uint32_t tag;    /* the runtime's name for the dispatch, which a fault hands back */
+    uint32_t padding;
+} nam_header;
+
+/* Specialisation constants, all uint32_t. */
+enum { NAM_SPEC_TILE_X, NAM_SPEC_TILE_Y, NAM_SPEC_TILE_Z, NAM_SPEC_TRAITS, NAM_SPEC_COUNT };
+
+/* The bits of NAM_SPEC_TRAITS. Those that are not marked as required only make the code faster. */
+enum {
+    /* Of the dispatch. */
+    NAM_TRAIT_FLAT_Y = 1 << 0, /* the domain and the tile are one cell high */
+    NAM_TRAIT_FLAT_Z = 1 << 1, /* and one cell deep */
+    NAM_TRAIT_LARGE = 1 << 2,  /* required if it is split or a part, or has 2^31 cells or more in whole tiles */
+    /* Of the device. */
+    NAM_TRAIT_FUSED_FMA32 = 1 << 8, /* its fma rounds once */
+    NAM_TRAIT_FUSED_FMA64 = 1 << 9,
+    NAM_TRAIT_EXACT_DIV32 = 1 << 10, /* its division and square root are correctly rounded */
+    NAM_TRAIT_EXACT_DIV64 = 1 << 11,
+    /* Its float estimates are NVIDIA's, for which one Newton step is known to round right; it fuses. */
+    NAM_TRAIT_NVIDIA_ESTIMATES = 1 << 12,
+    /* It keeps float subnormals in all but GLSL.std.450's Fma, and fuses a dot product; see device/math/exact.c. */
+    NAM_TRAIT_FUSED_DOT = 1 << 13,
+    NAM_TRAIT_EXACT_CONVERSION = 1 << 14, /* it rounds a 64-bit integer to float once, and not by way of double */
+    /* Required for lavapipe, which performs a load from a uniform address even when no lane is active. */
+    NAM_TRAIT_VARYING_LOADS = 1 << 16,
+    /* Required for older lavapipe, which goes on computing a loop's values for the lanes that have left it, loses
+     * the sign of zero in arithmetic on constants, and takes ordered accesses to tile memory for barriers. */
+    NAM_TRAIT_OLD_LAVAPIPE = 1 << 17,
+};
+
+/* The bits of NAM_SPEC_TRAITS from here up hold the base-2 logarithm of the subgroup size. */
+enum { NAM_SUBGROUP_SHIFT = 28 };
+
+/* What a nam built with --checked adds to a fault. abi/checked.h explains events and extents. */
+typedef struct {
+    uint32_t code; /* a nam_status, or 0 if no check failed */
+    uint32_t event;
+    uint64_t offset, extent, bytes;
+    uint32_t earlier_event; /* this and the rest: the other side of a race */
+    uint32_t padding;
+    uint64_t earlier_cell[3];
+} nam_finding;
+
+/* The sites of faults that are the driver's; see NAM_CHECKS_LOOP_CAP. */
+enum { NAM_SITE_LOOP_CAP = INT32_MAX - 1, NAM_SITE_LANES };
+
+/* The first fault. The cell that changes `claimed` from 0 writes the rest. */
+typedef struct {
+    uint32_t claimed;
+    uint32_t tag;  /* nam_header.tag */
+    uint32_t site; /* an index into the descriptor's sites */
+    uint32_t padding;
+    uint64_t cell[3];
+    nam_finding finding;
+} nam_fault;
+
+/* What a flow's nams report. `print_capacity` bytes of print records follow it. */
+typedef struct {
+    nam_fault fault;
+    uint32_t print_capacity;
+    uint32_t print_used;    /* never past the capacity */
+    uint32_t print_dropped; /* calls that found no room */
+    /* For checked nams that follow stored pointers: the address of nam_range items, sorted, that cover every vector. */
+    uint32_t range_count;
+    uint64_t ranges;
+} nam_status_block;
+
+#endif

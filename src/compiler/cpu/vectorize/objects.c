@@ -1,0 +1,81 @@
+/* An object whose address goes nowhere is interleaved: the lanes' copies of each element lie side by side, so that an
+ * index which they share makes one vector access. Any other object becomes an array with an element for each lane. */
+#include "cpu/vectorize/vectorize.h"
+
+#include "analysis/address.h"
+#include "ir/build.h"
+#include "support/bug.h"
+
+enum { VECTOR_ALIGN = 64, WIDEST_UNIT = 8 };
+
+/* False if the pointer has some other use. */
+static bool find_accesses(Value pointer, ValueList *accesses) {
+    EACH_USER(user, pointer) {
+        bool is_plain = is_plain_access(user) && !LLVMGetVolatile(user) &&
+                        !(LLVMIsAStoreInst(user) && operand(user, 0) == pointer) && accessed_type(user) != i1;
+        if (is_plain)
+            PUSH(*accesses, user);
+        else if (opcode_of(user) != LLVMGetElementPtr || !find_accesses(user, accesses))
+            return false;
+    }
+    return true;
+}
+
+/* The size of the narrowest access, if all are made of whole units of that size; else 0. */
+static unsigned common_unit(ValueList accesses) {
+    unsigned narrowest = WIDEST_UNIT, unit = WIDEST_UNIT;
+    EACH(access, accesses) {
+        AddressSum sum = sum_of_address(address_of(*access));
+        uint64_t size = stored_size(accessed_type(*access));
+        narrowest = (unsigned)MIN(narrowest, size);
+        unit = align_at(align_at(unit, (int64_t)size), sum.offset);
+        EACH(term, sum.terms) unit = align_at(unit, (int64_t)((uint64_t)term->scale * known_multiple(term->index)));
+    }
+    return unit == narrowest ? unit : 0;
+}
+
+static void interleave_access(Value access, Value own_start, unsigned unit, unsigned lanes) {
+    AddressSum sum = sum_of_address(address_of(access));
+    insert_before(access);
+    Value offset = ir_i64(sum.offset);
+    EACH(term, sum.terms) offset = ir_add(ir_mul(ir_resize_signed(term->index, i64), ir_i64(term->scale)), offset);
+    Value address = ir_offset(own_start, ir_mul(offset, ir_i64(lanes)));
+
+    Type type = accessed_type(access), part = integer_type(8 * unit), whole = integer_type(bits_of(type));
+    if (stored_size(type) == unit) {
+        LLVMSetOperand(access, address_index(access), address);
+        LLVMSetAlignment(access, unit);
+        return;
+    }
+    bool loads = LLVMIsALoadInst(access);
+    Value bits = loads ? LLVMConstNull(whole) : ir_to_bits(operand(access, 0));
+    for (unsigned at = 0; at < stored_size(type); at += unit) {
+        Value place = ir_offset(address, ir_i64((int64_t)at * lanes));
+        if (loads)
+            bits = ir_or(ir_shl(ir_resize(ir_load(part, place, unit), whole), 8 * at), bits);
+        else
+            ir_store(ir_resize(ir_lshr(bits, 8 * at), part), place, unit);
+    }
+    replace(access, loads ? ir_from_bits(bits, type) : NULL);
+}
+
+static void widen_object(Value object, unsigned lanes) {
+    ValueList accesses = {0};
+    unsigned unit = find_accesses(object, &accesses) ? common_unit(accesses) : 0, align = LLVMGetAlignment(object);
+    EXPECT(align);
+    uint64_t size = round_up(size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0), MAX(align, unit));
+    insert_before(object);
+    Value wide = ir_variable(LLVMArrayType2(i8, size * lanes));
+    LLVMSetAlignment(wide, MAX(align, VECTOR_ALIGN));
+    Value own_start = ir_offset(wide, ir_mul(ir_call_pure(LANE, i64, NO_VALUES), ir_i64(unit ? unit : (int64_t)size)));
+    if (unit)
+        EACH(access, accesses) interleave_access(*access, own_start, unit, lanes);
+    replace(object, own_start);
+}
+
+void widen_objects(Value gang, unsigned lanes) {
+    ValueList objects = {0};
+    EACH_IN_FUNCTION(object, gang)
+        if (LLVMIsAAllocaInst(object)) PUSH(objects, object);
+    EACH(object, objects) widen_object(*object, lanes);
+}

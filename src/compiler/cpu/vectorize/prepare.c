@@ -1,0 +1,78 @@
+/* The normal form of control flow that the vectoriser needs. An assertion must not count as a branch, or all that
+ * follows it would run under a mask. */
+#include "cpu/vectorize/vectorize.h"
+
+#include "analysis/graph.h"
+#include "ir/build.h"
+#include "ir/llvm_passes.h"
+
+static void fail_if(Value test, Value failure, Value site) {
+    ir_call_named(FAIL_IF, void_type, VALUES(test, operand(failure, 0), site, operand(failure, 2)));
+}
+
+static Value site_from(Value failure, Block from) {
+    Value site = operand(failure, 1);
+    if (!LLVMIsAPHINode(site) || block_of(site) != block_of(failure)) return site;
+    unsigned way = 0;
+    while (LLVMGetIncomingBlock(site, way) != from) way++;
+    return operand(site, way);
+}
+
+static bool does_nothing_else(Value failure) {
+    Value before = LLVMGetPreviousInstruction(failure);
+    return (!before || LLVMIsAPHINode(before)) && LLVMIsAUnreachableInst(LLVMGetNextInstruction(failure)) &&
+           block_of(failure) != LLVMGetEntryBasicBlock(function_of(failure));
+}
+
+static void fail_in_predecessors(Value failure) {
+    Block block = block_of(failure);
+    ValueList branches = {0};
+    Map seen = {0};
+    EACH_USER(user, LLVMBasicBlockAsValue(block))
+        if (set_add(&seen, user)) PUSH(branches, user);
+    EACH(branch, branches) {
+        Block yes = LLVMGetSuccessor(*branch, 0), no = LLVMGetSuccessor(*branch, LLVMIsConditional(*branch));
+        insert_before(*branch);
+        Value test = yes == no ? ir_int(i1, 1) : LLVMGetCondition(*branch);
+        fail_if(yes == block ? test : ir_not(test), failure, site_from(failure, block_of(*branch)));
+        yes == no ? LLVMBuildUnreachable(builder()) : ir_jump(yes == block ? no : yes);
+        replace(*branch, NULL);
+    }
+    LLVMDeleteBasicBlock(block);
+}
+
+static void straighten_failures(Value gang) {
+    ValueList failures = calls_to(LLVMGetGlobalParent(gang), FAIL_CELL);
+    EACH(failure, failures) {
+        if (function_of(*failure) != gang) continue;
+        if (does_nothing_else(*failure)) {
+            fail_in_predecessors(*failure);
+        } else {
+            insert_before(*failure);
+            fail_if(ir_int(i1, 1), *failure, operand(*failure, 1));
+            replace(*failure, NULL);
+        }
+    }
+}
+
+static void join_exits(Value gang) {
+    Block exit = append_block(gang);
+    EACH_IN_FUNCTION(end, gang) {
+        if (!LLVMIsAReturnInst(end) && !LLVMIsAUnreachableInst(end)) continue;
+        insert_before(end);
+        ir_jump(exit);
+        replace(end, NULL);
+    }
+    insert_at_end(exit);
+    LLVMBuildRetVoid(builder());
+}
+
+void prepare_control_flow(Value gang) {
+    Module module = LLVMGetGlobalParent(gang);
+    run_llvm(module, "function(simplifycfg,lower-switch)");
+    FlowGraph flow = flow_graph_of(gang);
+    if (is_irreducible(&flow)) run_llvm(module, "function(" FIX_IRREDUCIBLE ")");
+    straighten_failures(gang);
+    join_exits(gang);
+    run_llvm(module, "function(loop-simplify,lcssa)");
+}

@@ -1,0 +1,30 @@
+/* E0009: all cells of a tile must reach the same nam_sync or subgroup operation. */
+#include "diagnose/diagnose.h"
+
+#include "analysis/calls.h"
+#include "ir/source.h"
+
+static void report_divergence(Kernel *nam, Value call, Value branch) {
+    const char *what = is_call_to(call, SYNC)        ? "nam_sync"
+                       : is_subgroup_operation(call) ? "a subgroup operation"
+                                                     : format("`%s`, which has a collective,", callee_name(call));
+    if (!begin_report(nam, call, E_DIVERGENT_COLLECTIVE, format("only some cells of a tile may reach %s here", what)))
+        return;
+    Value condition = operand(branch, 0);
+    Location at = LLVMIsAInstruction(condition) ? location_of(condition) : (Location){0};
+    report_note(at.file ? at : location_of(branch), "this condition differs between the cells of a tile");
+    report_help("let every cell reach it, and guard only the work: `if (nam_in_bounds(s)) { ... } nam_sync(s);`. "
+                "If the condition is the same in all cells, say so with nam_uniform(x)");
+}
+
+void check_collectives(Kernel *nam) {
+    Map collective = functions_reaching(nam->module, is_collective);
+    if (!set_has(&collective, entry_of(nam))) return;
+    nam->flags |= NAM_IS_COLLECTIVE;
+    Uniformity found = find_uniformity(nam, find_origins(nam));
+    EACH_IN_MODULE(call, nam->module) {
+        if (!is_collective(call) && !set_has(&collective, callee_of(call))) continue;
+        Value branch = map_get(&found.deciders, block_of(call)).pointer;
+        if (branch) report_divergence(nam, call, branch);
+    }
+}

@@ -1,0 +1,37 @@
+/* The markers that stand for errors until they are known to be reachable. */
+#include "diagnose/diagnose.h"
+
+#include "ir/build.h"
+#include "ir/source.h"
+
+bool begin_report(Kernel *nam, Value instruction, ErrorCode code, const char *message) {
+    enum { MOST_ERRORS = 20 };
+    static StringList reported;
+    nam->is_refused = true;
+    Location at = location_of(instruction);
+    if (!at.file || starts_with(at.file, "<")) at = nam->signature->at;
+    const char *key = format("%s:%u: %d %s", at.file, at.line, (int)code, message);
+    EACH(earlier, reported)
+        if (equal(*earlier, key)) return false;
+    if (reported.count == MOST_ERRORS) return false;
+    PUSH(reported, key);
+    report_error(at, code, "%s", message);
+    report_call_chain(instruction, entry_of(nam));
+    report_note(nam->signature->at, "in the nam `%s`", nam->signature->name);
+    return true;
+}
+
+void mark_refusal(Kernel *nam, Value instruction, Refusal reason) {
+    insert_before(instruction);
+    Value marker = ir_call_named(REFUSAL_MARKER, void_type, VALUES(ir_i32((int64_t)nam->refusals.count)));
+    add_attribute(callee_of(marker), "nomerge"); /* A merged call would lose its line. */
+    PUSH(nam->refusals, reason);
+}
+
+void report_refusals(Kernel *nam) {
+    EACH_IN_MODULE(marker, nam->module) {
+        if (!is_call_to(marker, REFUSAL_MARKER)) continue;
+        Refusal reason = nam->refusals.at[constant_operand(marker, 0)];
+        if (begin_report(nam, marker, reason.code, reason.message)) report_help("%s", reason.help);
+    }
+}

@@ -1,0 +1,169 @@
+/* Which bytes a nam reads and writes is a forward data-flow problem over masks. It is solved while the elements are
+ * still in memory, where LLVM has kept the order of accesses that may be to the same one. */
+#include "gpu/fusion/elements.h"
+
+#include "analysis/address.h"
+#include "analysis/graph.h"
+#include "ir/build.h"
+
+typedef struct {
+    size_t slot;
+    uint64_t bytes;
+} ElementPart;
+
+/* Of each slot, on the way to some point. */
+typedef struct {
+    uint64_t maybe[NAM_CELL_MAX_SLOTS], surely[NAM_CELL_MAX_SLOTS];
+    bool is_reached;
+} WrittenBytes;
+
+typedef struct {
+    const Kernel *nam;
+    nam_cell_element *elements;
+    ValueList bases;   /* the loads of per-cell slots */
+    Map reads, writes; /* from an instruction to its ElementPart */
+} Survey;
+
+static const PointerSlot *slot_at(const Survey *s, size_t slot) { return &s->nam->signature->slots.at[slot]; }
+static size_t slot_count(const Survey *s) { return s->nam->signature->slots.count; }
+static size_t slot_of(const Survey *s, Value base) { return (size_t)(loaded_slot(s->nam, base) - slot_at(s, 0)); }
+
+static bool note_part(Survey *s, Map *parts, Value instruction, size_t slot, int64_t offset, int64_t size) {
+    int64_t element_size = (int64_t)slot_at(s, slot)->element_size;
+    if (offset < 0 || size < 0 || size > element_size || offset > element_size - size) return false;
+    ElementPart *part = map_at(parts, instruction)->pointer = NEW(ElementPart);
+    *part = (ElementPart){slot, nam_byte_mask((uint64_t)offset, (uint64_t)size)};
+    return true;
+}
+
+static bool follow_pointer(Survey *s, Value pointer, size_t slot, int64_t offset);
+
+static bool follow_use(Survey *s, Value user, Value pointer, size_t slot, int64_t offset) {
+    int64_t size;
+    if (opcode_of(user) == LLVMGetElementPtr) {
+        AddressSum step = sum_of_step(user);
+        bool is_near = step.offset >= -NAM_CELL_MAX_BYTES && step.offset <= NAM_CELL_MAX_BYTES;
+        return is_near && !step.terms.count && follow_pointer(s, user, slot, offset + step.offset);
+    }
+    if (is_memory_intrinsic(user))
+        return integer_constant(operand(user, 2), &size) &&
+               (operand(user, 0) != pointer || note_part(s, &s->writes, user, slot, offset, size)) &&
+               (operand(user, 1) != pointer || note_part(s, &s->reads, user, slot, offset, size));
+    if (!is_plain_access(user) || LLVMGetVolatile(user)) return false;
+    size = (int64_t)stored_size(accessed_type(user));
+    if (LLVMIsALoadInst(user)) return note_part(s, &s->reads, user, slot, offset, size);
+    return operand(user, 0) != pointer && note_part(s, &s->writes, user, slot, offset, size);
+}
+
+static bool follow_pointer(Survey *s, Value pointer, size_t slot, int64_t offset) {
+    EACH_USER(user, pointer)
+        if (!follow_use(s, user, pointer, slot, offset)) return false;
+    return is_pointer(type_of(pointer));
+}
+
+static bool find_accesses(Survey *s) {
+    EACH_IN_MODULE(base, s->nam->module) {
+        const PointerSlot *slot = loaded_slot(s->nam, base);
+        if (!slot || slot->extent != NAM_EXTENT_CELLS) continue;
+        if (function_of(base) != entry_of(s->nam) || !follow_pointer(s, base, slot_of(s, base), 0)) return false;
+        PUSH(s->bases, base);
+    }
+    return true;
+}
+
+/* Returns whether `into` changed. */
+static bool join(WrittenBytes *into, const WrittenBytes *from) {
+    bool changed = !into->is_reached;
+    if (changed) *into = *from;
+    for (size_t i = 0; i < NAM_CELL_MAX_SLOTS; i++) {
+        changed |= (from->maybe[i] & ~into->maybe[i]) || (into->surely[i] & ~from->surely[i]);
+        into->maybe[i] |= from->maybe[i];
+        into->surely[i] &= from->surely[i];
+    }
+    return changed;
+}
+
+static void note_read(Survey *s, const ElementPart *part, const WrittenBytes *so_far) {
+    nam_cell_element *element = &s->elements[part->slot];
+    element->read |= part->bytes & ~so_far->surely[part->slot];
+    for (size_t other = 0; other < slot_count(s); other++)
+        if (other != part->slot && (so_far->maybe[other] & part->bytes)) element->apart |= 1u << other;
+}
+
+static void pass_through(Survey *s, Block block, WrittenBytes *so_far) {
+    EACH_INSTRUCTION(instruction, block) {
+        const ElementPart *read = map_get(&s->reads, instruction).pointer;
+        const ElementPart *write = map_get(&s->writes, instruction).pointer;
+        if (read) note_read(s, read, so_far);
+        if (!write) continue;
+        so_far->maybe[write->slot] |= write->bytes;
+        so_far->surely[write->slot] |= write->bytes;
+    }
+}
+
+static WrittenBytes written_at_return(Survey *s) {
+    FlowGraph flow = flow_graph_of(entry_of(s->nam));
+    NodeList order = reverse_postorder(&flow.graph, 0);
+    WrittenBytes *at_start = NEW_ARRAY(WrittenBytes, flow.graph.count), at_return = {0};
+    at_start[0].is_reached = true;
+    for (bool changed = true; changed;) {
+        changed = false;
+        EACH(node, order) {
+            WrittenBytes so_far = at_start[*node];
+            pass_through(s, flow.blocks.at[*node], &so_far);
+            EACH(next, flow.graph.successors[*node]) changed |= join(&at_start[*next], &so_far);
+            if (!flow.graph.successors[*node].count) join(&at_return, &so_far);
+        }
+    }
+    return at_return;
+}
+
+static void describe_elements(Survey *s) {
+    WrittenBytes written = written_at_return(s);
+    for (size_t i = 0; i < slot_count(s); i++) {
+        s->elements[i].written = written.maybe[i];
+        s->elements[i].overwritten = written.surely[i];
+        for (size_t other = 0; other < slot_count(s); other++)
+            if (other != i && written.maybe[i] && written.maybe[other]) s->elements[i].apart |= 1u << other;
+    }
+}
+
+static void write_outputs(Value variable, unsigned first_port, unsigned words) {
+    EACH_IN_FUNCTION(exit, function_of(variable)) {
+        if (opcode_of(exit) != LLVMRet) continue;
+        insert_before(exit);
+        for (unsigned i = 0; i < words; i++) {
+            Value word = ir_load(i32, ir_offset_by(variable, 4 * (int64_t)i), 0);
+            ir_call_named(WRITE_PORT, void_type, VALUES(ir_i32(first_port + i), word));
+        }
+    }
+}
+
+/* Takes ports from `*ports` on. */
+static void move_to_variable(Survey *s, size_t slot, unsigned *ports) {
+    nam_cell_element *element = &s->elements[slot];
+    unsigned words = (unsigned)round_up(slot_at(s, slot)->element_size, 4) / 4;
+    insert_at_start(entry_of(s->nam));
+    Value variable = ir_variable(LLVMArrayType2(i32, words));
+    LLVMSetAlignment(variable, NAM_CELL_MAX_BYTES);
+    insert_at_start(entry_of(s->nam));
+    element->input = (uint16_t)*ports;
+    for (unsigned i = 0; i < words; i++)
+        ir_store(ir_call_pure(READ_PORT, i32, VALUES(ir_i32((*ports)++))), ir_offset_by(variable, 4 * (int64_t)i), 0);
+    EACH(base, s->bases)
+        if (slot_of(s, *base) == slot) LLVMReplaceAllUsesWith(*base, variable);
+    if (!element->written) return;
+    element->output = (uint16_t)*ports;
+    write_outputs(variable, *ports, words);
+    *ports += words;
+}
+
+unsigned pass_elements_by_value(const Kernel *nam, nam_cell_element *elements) {
+    Survey s = {nam, elements, .bases = {0}};
+    if (!find_accesses(&s)) return 0;
+    describe_elements(&s);
+    unsigned ports = NAM_PORT_ELEMENTS;
+    for (size_t slot = 0; slot < slot_count(&s); slot++)
+        if (slot_at(&s, slot)->extent == NAM_EXTENT_CELLS) move_to_variable(&s, slot, &ports);
+    return ports;
+}

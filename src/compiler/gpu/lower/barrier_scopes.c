@@ -1,0 +1,84 @@
+#include "gpu/lower/barrier_scopes.h"
+
+#include "analysis/graph.h"
+#include "gpu/lower/lower.h"
+
+typedef struct {
+    RegionSet touched, written;
+} Footprint;
+
+static bool join(Footprint *into, Footprint more) {
+    Footprint old = *into;
+    *into = (Footprint){old.touched | more.touched, old.written | more.written};
+    return into->touched != old.touched || into->written != old.written;
+}
+
+static Footprint footprint_of_access(const Kernel *nam, PointsTo *origins, Value access) {
+    if (!is_access(access) || has_flag(access, UNSHARED) || has_flag(access, NEVER_WRITTEN)) return (Footprint){0};
+    RegionSet from = regions_of(origins, address_of(access));
+    RegionSet shared = !from || (from & FROM_ANY_VECTOR) ? FROM_VECTORS : with_overlaps(nam, from) & FROM_VECTORS;
+    return (Footprint){shared, LLVMIsALoadInst(access) ? 0 : shared};
+}
+
+/* A release after a barrier publishes what the whole tile wrote before it, and an acquire works the other way. */
+static bool signals_other_tiles(PointsTo *origins, Value instruction) {
+    if (opcode_of(instruction) == LLVMFence) return true;
+    if (!is_access(instruction) || regions_of(origins, address_of(instruction)) == FROM_TILE) return false;
+    return is_atomic_access(instruction) ? !is_relaxed(instruction) : LLVMGetVolatile(instruction);
+}
+
+/* For each node, all that can run before its start; or with `backwards`, after its end. */
+static Footprint *spread(const Graph *g, const Footprint *own, bool backwards) {
+    Footprint *reaching = NEW_ARRAY(Footprint, g->count);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (int i = 0; i < g->count; i++) {
+            int node = backwards ? g->count - 1 - i : i;
+            EACH(other, (backwards ? g->successors : g->predecessors)[node]) {
+                changed |= join(&reaching[node], reaching[*other]);
+                changed |= join(&reaching[node], own[*other]);
+            }
+        }
+    }
+    return reaching;
+}
+
+typedef struct {
+    const Kernel *nam;
+    PointsTo *origins;
+    Footprint of_calls; /* of all the other functions */
+} Scopes;
+
+/* From an instruction on to the end of its block, or back to its start. */
+static Footprint footprint_from(const Scopes *s, Value at, Value (*next)(Value)) {
+    Footprint found = {0};
+    for (; at; at = next(at)) {
+        bool calls = callee_of(at) && !LLVMIsDeclaration(callee_of(at));
+        join(&found, calls ? s->of_calls : footprint_of_access(s->nam, s->origins, at));
+    }
+    return found;
+}
+
+void narrow_barriers(const Kernel *nam, PointsTo *origins) {
+    ValueList barriers = calls_to(nam->module, SYNC);
+    if (!barriers.count) return;
+    Scopes s = {nam, origins, {0}};
+    EACH_IN_MODULE(instruction, nam->module) {
+        if (signals_other_tiles(origins, instruction)) return;
+        if (function_of(instruction) != entry_of(nam))
+            join(&s.of_calls, footprint_of_access(nam, origins, instruction));
+    }
+    FlowGraph flow = flow_graph_of(entry_of(nam));
+    Footprint *own = NEW_ARRAY(Footprint, flow.graph.count);
+    for (int node = 0; node < flow.graph.count; node++)
+        own[node] = footprint_from(&s, LLVMGetFirstInstruction(flow.blocks.at[node]), LLVMGetNextInstruction);
+    Footprint *earlier = spread(&flow.graph, own, false), *later = spread(&flow.graph, own, true);
+    EACH(barrier, barriers) {
+        int node = node_of(&flow, block_of(*barrier));
+        Footprint before = footprint_from(&s, *barrier, LLVMGetPreviousInstruction);
+        Footprint after = footprint_from(&s, *barrier, LLVMGetNextInstruction);
+        join(&before, earlier[node]);
+        join(&after, later[node]);
+        if (!(before.written & after.touched) && !(before.touched & after.written)) set_flag(*barrier, TILE_ONLY);
+    }
+}

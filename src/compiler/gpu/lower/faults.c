@@ -1,0 +1,56 @@
+/* A failing cell notes the site in a variable and returns, through all its callers, to the end of the entry, where it
+ * reports the fault. It makes no more accesses on the way. */
+#include "gpu/lower/lower.h"
+
+#include "analysis/calls.h"
+#include "ir/build.h"
+#include "ir/llvm_passes.h"
+#include "transform/transform.h"
+
+static bool fails(Value instruction) { return is_call_to(instruction, FAIL); }
+
+static Block build_failure_exit(Kernel *nam, Value function, Value failure) {
+    Block exit = append_block(function);
+    insert_at_end(exit);
+    if (function == entry_of(nam)) {
+        ir_call_named("__nam_report_fault", void_type, VALUES(ir_sub(ir_load(i32, failure, 0), ir_i32(1))));
+        set_flag(LLVMBuildRetVoid(builder()), FAILED);
+    } else if (return_type(function) == void_type) {
+        LLVMBuildRetVoid(builder());
+    } else {
+        LLVMBuildRet(builder(), LLVMConstNull(return_type(function)));
+    }
+    return exit;
+}
+
+/* The failure variable holds the site plus one. */
+static void lower_function(Kernel *nam, Value function, const Map *failing, Value failure) {
+    ValueList calls = {0};
+    EACH_IN_FUNCTION(call, function)
+        if (fails(call) || set_has(failing, callee_of(call))) PUSH(calls, call);
+    Block exit = build_failure_exit(nam, function, failure);
+    EACH(call, calls) {
+        Block rest = split_before(LLVMGetNextInstruction(*call));
+        if (fails(*call)) {
+            ir_store(ir_add(operand(*call, 0), ir_i32(1)), failure, 0);
+            ir_jump(exit);
+            replace(*call, NULL);
+        } else {
+            ir_branch(ir_is_nonzero(ir_load(i32, failure, 0)), exit, rest);
+        }
+    }
+}
+
+void lower_faults(Kernel *nam) {
+    if (!calls_to(nam->module, FAIL).count) return;
+    inline_collectives(nam);
+    nam->flags |= NAM_MAY_FAULT;
+    Map failing = functions_reaching(nam->module, fails);
+    Value failure = cell_variable(nam->module, "nam.failure", i32);
+    insert_at_start(entry_of(nam));
+    ir_store(ir_i32(0), failure, 0);
+    EACH_FUNCTION(function, nam->module)
+        if (set_has(&failing, function)) lower_function(nam, function, &failing, failure);
+    link_library(nam->module, nam->library);
+    run_llvm(nam->module, "always-inline,globaldce");
+}

@@ -1,0 +1,22 @@
+/* NVIDIA's driver unrolls a loop that indexes a local array despite DontUnroll. So each loop that must stay rolled for
+ * the sake of size compares its counter with a bound that no driver knows. */
+#include "gpu/lower/lower.h"
+
+#include "ir/build.h"
+
+static void hide_bound(Value test) {
+    insert_before(test);
+    for (unsigned i = 0; i < 2; i++) {
+        Value bound = operand(test, i);
+        if (!LLVMIsAConstantInt(bound)) continue;
+        Value zero = ir_call_pure("__nam_native_zero", i32, NO_VALUES);
+        LLVMSetOperand(test, i, ir_add(ir_resize(zero, type_of(bound)), bound));
+    }
+}
+
+void hide_trip_counts(Kernel *nam) {
+    EACH_IN_MODULE(branch, nam->module)
+        if (LLVMIsABranchInst(branch) && LLVMIsConditional(branch) && is_kept_rolled_in_drivers(block_of(branch)) &&
+            LLVMIsAICmpInst(LLVMGetCondition(branch)))
+            hide_bound(LLVMGetCondition(branch));
+}

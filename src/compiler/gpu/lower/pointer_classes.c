@@ -1,0 +1,124 @@
+#include "gpu/lower/pointer_classes.h"
+
+#include "analysis/address.h"
+#include "analysis/calls.h"
+
+typedef struct {
+    Map classes; /* a function's own entry is the class of what it returns */
+    ClassList all;
+} Sorter;
+
+uint64_t object_size(Value object) {
+    if (!LLVMIsAAllocaInst(object)) return size_of(LLVMGlobalGetValueType(object));
+    return size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0);
+}
+
+static PointerClass *class_of(Sorter *s, Value pointer) {
+    MapValue *entry = map_at(&s->classes, pointer);
+    if (!entry->pointer) {
+        entry->pointer = NEW(PointerClass);
+        PUSH(s->all, entry->pointer);
+    }
+    PointerClass *class = entry->pointer;
+    for (; class->merged_into; class = class->merged_into)
+        if (class->merged_into->merged_into) class->merged_into = class->merged_into->merged_into;
+    return class;
+}
+
+/* Null and undefined pointers belong to no class, and fit any. */
+static bool is_classless(Value value) {
+    return !is_pointer(type_of(value)) || LLVMIsUndef(value) || LLVMIsAConstantPointerNull(value);
+}
+
+static void unite(Sorter *s, Value a, Value b) {
+    if (is_classless(a) || is_classless(b)) return;
+    PointerClass *kept = class_of(s, a), *merged = class_of(s, b);
+    if (kept != merged) merged->merged_into = kept;
+}
+
+static void unite_flows(Sorter *s, Value instruction) {
+    LLVMOpcode opcode = opcode_of(instruction);
+    Value callee = defined_callee(instruction);
+    if (callee) {
+        for (unsigned i = 0; i < LLVMCountParams(callee); i++)
+            unite(s, LLVMGetParam(callee, i), operand(instruction, i));
+        unite(s, callee, instruction);
+    } else if (opcode == LLVMRet && operand_count(instruction)) {
+        unite(s, function_of(instruction), operand(instruction, 0));
+    } else if (opcode == LLVMGetElementPtr || opcode == LLVMPHI || opcode == LLVMSelect || opcode == LLVMFreeze) {
+        for (unsigned i = 0; i < operand_count(instruction); i++) unite(s, operand(instruction, i), instruction);
+    }
+}
+
+/* Whether an integer that was made from a pointer is only compared, tested for alignment, or subtracted from another.
+ */
+static bool stays_a_number(Value number, int depth) {
+    enum { MAX_DEPTH = 5, ALIGNMENT_MASK = 255 };
+    EACH_USER(user, number) {
+        int64_t mask;
+        LLVMOpcode opcode = opcode_of(user);
+        if (opcode == LLVMICmp || opcode == LLVMTrunc) continue;
+        if (opcode == LLVMAnd && integer_constant(operand(user, 1), &mask) && (uint64_t)mask <= ALIGNMENT_MASK)
+            continue;
+        if (opcode == LLVMSub && opcode_of(operand(user, 1)) == LLVMPtrToInt && !LLVMIsAConstant(operand(user, 0)))
+            continue;
+        if (!LLVMIsABinaryOperator(user) || depth == MAX_DEPTH || !stays_a_number(user, depth + 1)) return false;
+    }
+    return true;
+}
+
+static void note_source(PointerClass *class, Value pointer, Map *seen) {
+    LLVMOpcode opcode = opcode_of(pointer);
+    Value global = opcode == LLVMFreeze ? LLVMIsAGlobalVariable(operand(pointer, 0)) : NULL;
+    if (opcode == LLVMAlloca) {
+        PUSH(class->objects, pointer);
+    } else if (global && !LLVMIsGlobalConstant(global)) {
+        if (set_add(seen, global)) PUSH(class->objects, global);
+    } else if (opcode == LLVMGetElementPtr) {
+        AddressSum step = sum_of_step(pointer);
+        class->strides |= (uint64_t)step.offset;
+        EACH(term, step.terms) class->strides |= (uint64_t)term->scale;
+        class->is_open |= LLVMIsAConstantPointerNull(step.base) != NULL;
+    } else if (global ||
+               !(opcode == LLVMPHI || opcode == LLVMSelect || opcode == LLVMFreeze || defined_callee(pointer))) {
+        class->is_open = true;
+    }
+}
+
+static void note_use(Sorter *s, Value instruction) {
+    if (is_access(instruction)) {
+        PointerClass *class = class_of(s, address_of(instruction));
+        PUSH(class->accesses, instruction);
+    }
+    bool leaves =
+        LLVMIsAStoreInst(instruction) || (opcode_of(instruction) == LLVMPtrToInt && !stays_a_number(instruction, 0));
+    if (leaves && !is_classless(operand(instruction, 0))) class_of(s, operand(instruction, 0))->is_open = true;
+}
+
+static void note_function(PointerClass *class, Value function, Map *seen) {
+    if (set_add(seen, class))
+        class->function = function;
+    else if (class->function != function)
+        class->function = NULL;
+}
+
+ClassList find_pointer_classes(const Kernel *nam) {
+    Sorter s = {0};
+    Map seen = {0};
+    EACH_IN_MODULE(instruction, nam->module) unite_flows(&s, instruction);
+    EACH_FUNCTION(function, nam->module) {
+        for (unsigned i = 0; i < LLVMCountParams(function) && !LLVMIsDeclaration(function); i++)
+            if (!is_classless(LLVMGetParam(function, i)))
+                note_function(class_of(&s, LLVMGetParam(function, i)), function, &seen);
+        EACH_IN_FUNCTION(instruction, function) {
+            note_use(&s, instruction);
+            if (is_classless(instruction)) continue;
+            note_source(class_of(&s, instruction), instruction, &seen);
+            note_function(class_of(&s, instruction), function, &seen);
+        }
+    }
+    ClassList roots = {0};
+    EACH(class, s.all)
+        if (!(*class)->merged_into) PUSH(roots, *class);
+    return roots;
+}

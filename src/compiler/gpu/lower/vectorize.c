@@ -1,0 +1,55 @@
+/* Neighbouring accesses to device memory become one of up to 16 bytes, where the alignment allows it. */
+#include "gpu/lower/lower.h"
+
+#include "analysis/address.h"
+#include "gpu/lower/word_arrays.h"
+#include "ir/build.h"
+#include "ir/llvm_passes.h"
+
+/* Whether assuming more of the arguments would let some access start a wider one. */
+bool gains_from_alignment(const Kernel *nam, unsigned slot_align) {
+    AlignmentRules plain = {nam, 1, 1, NULL}, assuming = {nam, slot_align, 1, NULL};
+    EACH_FUNCTION(function, nam->module) {
+        Map without = find_alignments(&plain, function), with = find_alignments(&assuming, function);
+        EACH_IN_FUNCTION(access, function) {
+            if (!is_plain_access(access)) continue;
+            unsigned known = MAX(LLVMGetAlignment(access), proven_alignment(&plain, &without, address_of(access)));
+            if (proven_alignment(&assuming, &with, address_of(access)) > known) return true;
+        }
+    }
+    return false;
+}
+
+void raise_alignment(Variant *code) {
+    AlignmentRules rules = {&code->nam, code->slot_align, 1, NULL};
+    EACH_FUNCTION(function, code->nam.module) {
+        Map alignments = find_alignments(&rules, function);
+        EACH_IN_FUNCTION(access, function) {
+            if (!is_plain_access(access)) continue;
+            unsigned proven = proven_alignment(&rules, &alignments, address_of(access));
+            if (proven > LLVMGetAlignment(access)) LLVMSetAlignment(access, proven);
+        }
+    }
+}
+
+/* Any vector travels as words, or as one integer if it is no larger than a word. */
+static void use_words(Value access) {
+    Type type = accessed_type(access);
+    unsigned size = (unsigned)stored_size(type), unit = MIN(4, size);
+    Type carrier = size > 4 ? LLVMVectorType(i32, size / 4) : integer_type(8 * size);
+    if (type == carrier) return;
+    insert_before(access);
+    if (LLVMIsAStoreInst(access))
+        return LLVMSetOperand(access, 0, ir_gather(carrier, cut_into_units(operand(access, 0), unit).at));
+    Value load = ir_load(carrier, address_of(access), LLVMGetAlignment(access));
+    if (has_flag(access, NEVER_WRITTEN)) set_flag(load, NEVER_WRITTEN);
+    if (has_flag(access, UNSHARED)) set_flag(load, UNSHARED);
+    replace(access, join_units(cut_into_units(load, unit), type));
+}
+
+void vectorize_accesses(Variant *code) {
+    run_llvm(code->nam.module, "function(early-cse,adce,load-store-vectorizer)");
+    EACH_IN_MODULE(access, code->nam.module)
+        if (is_plain_access(access) && is_vector(accessed_type(access))) use_words(access);
+    run_llvm(code->nam.module, "function(instsimplify,adce),globaldce");
+}

@@ -1,0 +1,206 @@
+#include "gpu/lower/word_arrays.h"
+
+#include "analysis/address.h"
+#include "ir/build.h"
+#include "transform/atomics.h"
+
+#include <nam/collectives.h>
+
+/* Shifts are done at a legal width. */
+static Type working_type(unsigned a_bits, unsigned b_bits) { return MAX(a_bits, b_bits) > 32 ? i64 : i32; }
+
+static ValueList regroup(ValueList from, unsigned to_bits) {
+    unsigned from_bits = bits_of(type_of(from.at[0]));
+    Type working = working_type(from_bits, to_bits);
+    if (from_bits == to_bits) return from;
+    ValueList to = {0};
+    for (size_t bit = 0; bit < from.count * from_bits; bit += to_bits) {
+        Value piece = ir_lshr(ir_resize(from.at[bit / from_bits], working), bit % from_bits);
+        for (unsigned more = from_bits; more < to_bits; more += from_bits)
+            piece = ir_or(piece, ir_shl(ir_resize(from.at[(bit + more) / from_bits], working), more));
+        PUSH(to, ir_resize(piece, integer_type(to_bits)));
+    }
+    return to;
+}
+
+ValueList cut_into_units(Value value, unsigned unit) {
+    ValueList lanes = {0};
+    for (unsigned i = 0; i < lane_count(type_of(value)); i++) PUSH(lanes, ir_to_bits(ir_lane(value, i)));
+    return regroup(lanes, 8 * unit);
+}
+
+Value join_units(ValueList units, Type type) {
+    ValueList lanes = regroup(units, bits_of(lane_type(type)));
+    EACH(lane, lanes) *lane = ir_from_bits(*lane, lane_type(type));
+    return ir_gather(type, lanes.at);
+}
+
+typedef struct {
+    const ArrayPlan *plan;
+    Value number; /* of the array */
+    unsigned unit;
+    unsigned grain; /* the bytes that a position counts: the unit if all pointers keep to it, else 1 */
+    Map positions;
+} ArrayBuilder;
+
+/* The low 32 bits of an index, computed in 32 bits as far back as that is cheap. */
+static Value narrow(Value index, int depth) {
+    enum { MAX_DEPTH = 6 };
+    int64_t amount;
+    LLVMOpcode opcode = depth < MAX_DEPTH && type_of(index) == i64 ? opcode_of(index) : 0;
+    if (opcode == LLVMZExt || opcode == LLVMSExt) return ir_resize(operand(index, 0), i32);
+    if (opcode == LLVMShl && integer_constant(operand(index, 1), &amount) && (uint64_t)amount < 32)
+        return ir_shl(narrow(operand(index, 0), depth + 1), (unsigned)amount);
+    if (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMAnd || opcode == LLVMOr ||
+        opcode == LLVMXor) {
+        Value first = narrow(operand(index, 0), depth + 1);
+        bool adds = opcode == LLVMOr && LLVMGetIsDisjoint(index); /* A sum folds into the access's offset. */
+        return ir_binary(adds ? LLVMAdd : opcode, first, narrow(operand(index, 1), depth + 1));
+    }
+    return ir_resize(index, i32);
+}
+
+static Value position_of(ArrayBuilder *b, Value pointer);
+
+/* Constants are kept outermost, where drivers see that neighbouring accesses can merge. */
+static Value position_of_step(ArrayBuilder *b, Value step) {
+    AddressSum sum = sum_of_address(step);
+    Value position = position_of(b, sum.base);
+    insert_after(step);
+    EACH(term, sum.terms) position = ir_add(position, ir_mul(narrow(term->index, 0), ir_i32(term->scale / b->grain)));
+    return ir_add(position, ir_i32(sum.offset / b->grain));
+}
+
+static Value position_of_phi(ArrayBuilder *b, Value phi) {
+    insert_before(phi);
+    Value position = map_at(&b->positions, phi)->pointer = ir_phi(i32);
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+        add_incoming(position, position_of(b, LLVMGetIncomingValue(phi, i)), LLVMGetIncomingBlock(phi, i));
+    return position;
+}
+
+static Value position_of_select(ArrayBuilder *b, Value select) {
+    Value yes = position_of(b, operand(select, 1)), no = position_of(b, operand(select, 2));
+    insert_after(select);
+    return ir_select(operand(select, 0), yes, no);
+}
+
+static Value low_half(const ArrayBuilder *b, Value pointer) {
+    return ir_ashr(ir_resize(ir_to_bits(pointer), i32), (unsigned)__builtin_ctz(b->grain));
+}
+
+static Value find_position(ArrayBuilder *b, Value pointer) {
+    switch (opcode_of(pointer)) {
+    case LLVMGetElementPtr: return position_of_step(b, pointer);
+    case LLVMPHI: return position_of_phi(b, pointer);
+    case LLVMSelect: return position_of_select(b, pointer);
+    case LLVMFreeze: return position_of(b, operand(pointer, 0));
+    case LLVMCall: insert_after(pointer); return low_half(b, pointer);
+    default: break;
+    }
+    if (!LLVMIsAArgument(pointer)) return ir_i32((int64_t)(map_get(b->plan->offsets, pointer).number / b->grain));
+    insert_at_start(LLVMGetParamParent(pointer));
+    return low_half(b, pointer);
+}
+
+static Value position_of(ArrayBuilder *b, Value pointer) {
+    Value position = map_get(&b->positions, pointer).pointer;
+    if (position) return position;
+    position = find_position(b, pointer);
+    map_at(&b->positions, pointer)->pointer = position;
+    return position;
+}
+
+static Value element(const ArrayBuilder *b, Value index, unsigned later) {
+    return ir_call_pure(ELEMENT, pointer_type, VALUES(b->number, later ? ir_add(index, ir_i32(later)) : index));
+}
+
+static Value like(Value original, Value access) {
+    copy_aliasing(original, access);
+    return access;
+}
+
+static void access_whole_units(const ArrayBuilder *b, Value access, Value index) {
+    Type type = accessed_type(access);
+    bool stores = LLVMIsAStoreInst(access);
+    ValueList units = {0};
+    if (stores) units = cut_into_units(operand(access, 0), b->unit);
+    for (unsigned i = 0; i < size_of(type) / b->unit; i++) {
+        if (stores)
+            like(access, ir_store(units.at[i], element(b, index, i), 0));
+        else
+            PUSH(units, like(access, ir_load(integer_type(8 * b->unit), element(b, index, i), 0)));
+    }
+    replace(access, LLVMIsALoadInst(access) ? join_units(units, type) : NULL);
+}
+
+/* In tile memory another cell may be storing to the rest of the element. */
+static void access_part_of_unit(const ArrayBuilder *b, Value access, Value address, Value shift) {
+    Type type = accessed_type(access), unit_type = integer_type(8 * b->unit);
+    shift = ir_resize(shift, unit_type);
+    if (LLVMIsALoadInst(access)) {
+        Value bits = ir_binary(LLVMLShr, like(access, ir_load(unit_type, address, 0)), shift);
+        return replace(access, ir_from_bits(ir_resize(bits, integer_type(bits_of(type))), type));
+    }
+    Value others = ir_not(ir_binary(LLVMShl, ir_low_bits(unit_type, bits_of(type)), shift));
+    Value part = ir_binary(LLVMShl, ir_resize(ir_to_bits(operand(access, 0)), unit_type), shift);
+    if (b->plan->is_tile) {
+        LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpAnd, address, others, LLVMAtomicOrderingMonotonic, false);
+        LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpOr, address, part, LLVMAtomicOrderingMonotonic, false);
+    } else {
+        like(access, ir_store(ir_or(ir_and(like(access, ir_load(unit_type, address, 0)), others), part), address, 0));
+    }
+    replace(access, NULL);
+}
+
+static void rewrite_access(ArrayBuilder *b, Value access) {
+    Value position = b->plan->offsets ? position_of(b, address_of(access)) : NULL;
+    insert_before(access);
+    if (!position) position = low_half(b, address_of(access));
+    Value index = ir_lshr(position, (unsigned)__builtin_ctz(b->unit / b->grain));
+    bool is_whole = size_of(accessed_type(access)) >= b->unit;
+    if (is_whole && is_atomic_access(access))
+        return LLVMSetOperand(access, address_index(access), element(b, index, 0));
+    if (is_whole) return access_whole_units(b, access, index);
+
+    Value shift = ir_shl(ir_and(ir_mul(position, ir_i32(b->grain)), ir_i32(b->unit - 1)), 3);
+    if (is_atomic_access(access))
+        emulate_atomic(access, element(b, index, 0), integer_type(8 * b->unit), shift);
+    else
+        access_part_of_unit(b, access, element(b, index, 0), shift);
+}
+
+/* The size of all accesses if they agree; else a word, which an atomic of 8 bytes makes wider. */
+static unsigned choose_unit(ValueList accesses) {
+    unsigned sizes = 0, atomic_sizes = 0;
+    EACH(access, accesses) {
+        sizes |= (unsigned)size_of(accessed_type(*access));
+        if (is_atomic_access(*access)) atomic_sizes |= (unsigned)size_of(accessed_type(*access));
+    }
+    if (sizes == 8 || (atomic_sizes & 8)) return 8;
+    return sizes && sizes < 4 ? sizes & -sizes : 4;
+}
+
+void build_word_array(Variant *code, const ArrayPlan *plan) {
+    ValueList accesses = {0};
+    EACH(access, plan->accesses) {
+        if (!plan->is_tile && is_atomic_access(*access))
+            make_access_plain(*access, &accesses);
+        else
+            PUSH(accesses, *access);
+    }
+    unsigned unit = choose_unit(accesses);
+    ArrayBuilder b = {plan,
+                      ir_i32((int64_t)code->arrays.count),
+                      unit,
+                      plan->offsets ? align_at(unit, (int64_t)plan->strides) : 1,
+                      {0}};
+    uint64_t length = MAX(1, round_up(plan->bytes, unit) / unit);
+    bool stores_parts = false;
+    EACH(access, accesses) stores_parts |= LLVMIsAStoreInst(*access) && size_of(accessed_type(*access)) < unit;
+    PUSH(code->arrays,
+         (WordArray){plan->is_tile, plan->owner, unit, length, plan->is_per_subgroup && length == NAM_MAX_SUBGROUPS_,
+                     .starts_zeroed = stores_parts && !plan->is_tile});
+    if (plan->is_tile) code->tile_bytes += length * unit;
+    EACH(access, accesses) rewrite_access(&b, *access);
+}

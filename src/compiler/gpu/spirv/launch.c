@@ -1,0 +1,90 @@
+/* What a cell knows of its dispatch: built-in variables, the push constants and the specialisation constants. */
+#include "gpu/spirv/translator.h"
+
+#include "abi/launch.h"
+#include "ir/build.h"
+
+enum { PUSH_ARGUMENTS, PUSH_SIZE_X, PUSH_SIZE_Y, PUSH_SIZE_Z, PUSH_PADDING, PUSH_STACK };
+
+SpirvId spec_constant(Translator *t, uint32_t number) {
+    SpirvId type = unsigned_type(t, 32), *id = spirv_intern(t->out, SpvOpSpecConstant, WORDS(number));
+    if (*id) return *id;
+    *id = spirv_new_id(t->out);
+    spirv_write(t->out, SECTION_GLOBALS, SpvOpSpecConstant, WORDS(type, *id, number == NAM_SPEC_TRAITS ? 0 : 1));
+    decorate(t, WORDS(*id, SpvDecorationSpecId, number));
+    return *id;
+}
+
+static SpirvId declare_push_constants(Translator *t) {
+    static const uint32_t offsets[] = {offsetof(nam_push_constants, arguments), offsetof(nam_push_constants, size[0]),
+                                       offsetof(nam_push_constants, size[1]),   offsetof(nam_push_constants, size[2]),
+                                       offsetof(nam_push_constants, padding),   offsetof(nam_push_constants, stack)};
+    SpirvId word = unsigned_type(t, 32), address = unsigned_type(t, 64);
+    SpirvId block = spirv_type(t->out, SpvOpTypeStruct, WORDS(address, word, word, word, word, address));
+    decorate(t, WORDS(block, SpvDecorationBlock));
+    for (uint32_t i = 0; i < COUNT_OF(offsets); i++)
+        spirv_write(t->out, SECTION_DECORATIONS, SpvOpMemberDecorate, WORDS(block, i, SpvDecorationOffset, offsets[i]));
+    return global_variable(t, SpvStorageClassPushConstant, block);
+}
+
+static SpirvId load_member(Translator *t, SpirvId variable, SpvStorageClass storage, uint32_t member, SpirvId type) {
+    use_global(t, variable);
+    SpirvId pointer =
+        emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(variable, word_constant(t, member)));
+    return emit(t, SpvOpLoad, type, WORDS(pointer));
+}
+
+static SpirvId push_constant(Translator *t, uint32_t member) {
+    SpirvId *variable = spirv_intern(t->out, SpvOpVariable, NO_WORDS);
+    if (!*variable) *variable = declare_push_constants(t);
+    SpirvId type = unsigned_type(t, member == PUSH_ARGUMENTS || member == PUSH_STACK ? 64 : 32);
+    return load_member(t, *variable, SpvStorageClassPushConstant, member, type);
+}
+
+SpirvId built_in_variable(Translator *t, SpvBuiltIn which, SpirvId type) {
+    SpirvId *variable = spirv_intern(t->out, SpvOpVariable, WORDS(which));
+    if (!*variable) {
+        *variable = global_variable(t, SpvStorageClassInput, type);
+        decorate(t, WORDS(*variable, SpvDecorationBuiltIn, which));
+    }
+    return *variable;
+}
+
+static SpirvId built_in(Translator *t, SpvBuiltIn which, uint32_t axis) {
+    SpirvId variable = built_in_variable(t, which, type_id(t, LLVMVectorType(i32, 3)));
+    return load_member(t, variable, SpvStorageClassInput, axis, unsigned_type(t, 32));
+}
+
+SpirvId emit_has_trait(Translator *t, uint32_t trait) {
+    SpirvId traits = spec_constant(t, NAM_SPEC_TRAITS);
+    SpirvId bit = emit(t, SpvOpBitwiseAnd, unsigned_type(t, 32), WORDS(traits, word_constant(t, trait)));
+    return emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bit, word_constant(t, 0)));
+}
+
+SpirvId emit_opaque_zero(Translator *t) { return push_constant(t, PUSH_PADDING); }
+
+SpirvId emit_hidden_zero(Translator *t, uint32_t trait) {
+    SpirvId word = unsigned_type(t, 32), zero = word_constant(t, 0), is_needed = emit_has_trait(t, trait);
+    SpirvId lane = built_in(t, SpvBuiltInLocalInvocationId, 0);
+    SpirvId hidden = emit(t, SpvOpBitwiseAnd, word, WORDS(lane, emit_opaque_zero(t)));
+    return emit(t, SpvOpSelect, word, WORDS(is_needed, hidden, zero));
+}
+
+static uint32_t axis_of(Value call) { return (uint32_t)constant_operand(call, 0); }
+
+SpirvId translate_launch_value(Translator *t, Value call) {
+    const char *name = callee_name(call);
+    if (equal(name, "__nam_cell_id") && t->uses_subgroups) return cell_id_from_lane(t, axis_of(call));
+    if (equal(name, "__nam_cell_id")) return built_in(t, SpvBuiltInLocalInvocationId, axis_of(call));
+    if (equal(name, "__nam_group_id")) return built_in(t, SpvBuiltInWorkgroupId, axis_of(call));
+    if (equal(name, "__nam_group_count")) return built_in(t, SpvBuiltInNumWorkgroups, axis_of(call));
+    if (equal(name, "__nam_tile_size")) return spec_constant(t, NAM_SPEC_TILE_X + axis_of(call));
+    if (equal(name, "__nam_traits")) return spec_constant(t, NAM_SPEC_TRAITS);
+    if (equal(name, "__nam_native_zero")) return emit_opaque_zero(t);
+    if (equal(name, "__nam_domain_size")) return push_constant(t, PUSH_SIZE_X + axis_of(call));
+    if (equal(name, "__nam_stack_buffer")) return push_constant(t, PUSH_STACK);
+    if (equal(name, ARGUMENTS_ADDRESS)) return push_constant(t, PUSH_ARGUMENTS);
+    if (!equal(name, "__nam_header")) return 0;
+    SpirvId arguments = push_constant(t, PUSH_ARGUMENTS);
+    return emit(t, SpvOpISub, unsigned_type(t, 64), WORDS(arguments, value_id(t, ir_i64(sizeof(nam_header)))));
+}

@@ -1,0 +1,14 @@
+/* SPIR-V modules from lowered nams. */
+#ifndef NAM_GPU_SPIRV_MODULE_H
+#define NAM_GPU_SPIRV_MODULE_H
+
+#include "gpu/lower/lower.h"
+#include "gpu/spirv/builder.h"
+
+/* Adds the variant as an entry point named after its nam. Returns the features that it needs. */
+uint32_t add_entry_point(SpirvBuilder *out, const Variant *code);
+
+/* The module's bytes, once the Khronos validator has accepted them; else E9999. */
+Buffer finish_module(SpirvBuilder *out);
+
+#endif

@@ -1,0 +1,49 @@
+/* Any control flow as a tree of the statements that SPIR-V allows: if, switch, loop, break, continue and return.
+ *
+ * A block with one way in is nested in its branch. Any other follows the innermost statement that holds all its
+ * sources; if control can arrive there bound for somewhere else too, it is guarded by a test of the label variable,
+ * which the sources set. So structured code keeps its shape, nothing is copied, and cells reconverge as early as they
+ * can. A loop's continue block is always empty. */
+#ifndef NAM_GPU_SPIRV_STRUCTURE_H
+#define NAM_GPU_SPIRV_STRUCTURE_H
+
+#include "analysis/loops.h"
+
+typedef enum {
+    STATEMENT_CODE,   /* a node's instructions, but for its terminator */
+    STATEMENT_EDGE,   /* gives the target's phis their values, and sets the route */
+    STATEMENT_LABEL,  /* label = node, if needs_label says so */
+    STATEMENT_IF,     /* on the node's branch; arms: true, false */
+    STATEMENT_SWITCH, /* on the node's switch, or a dispatcher's route; an arm for each edge */
+    STATEMENT_GUARD,  /* if (label == node); one arm */
+    STATEMENT_LOOP,   /* one arm, which never falls off its end */
+    STATEMENT_BREAK,
+    STATEMENT_CONTINUE,
+    STATEMENT_RETURN, /* as the node's terminator does */
+} StatementKind;
+
+typedef struct Statement Statement;
+
+typedef struct {
+    Statement *first, *last;
+    size_t weight; /* statements, the nested ones too */
+} Sequence;
+
+struct Statement {
+    StatementKind kind;
+    int node;
+    const FlowEdge *edge;
+    LIST(Sequence) arms;
+    Statement *next;
+};
+
+typedef struct {
+    LoopForest forest;
+    Sequence body;
+    bool *needs_label; /* for each node */
+} Structure;
+
+/* Uses guards in place of nesting that would go deeper than `most_nesting`, as far as the loops allow. */
+Structure structure_within(Value function, int most_nesting);
+
+#endif

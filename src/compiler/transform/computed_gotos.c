@@ -1,0 +1,31 @@
+/* The address of a label becomes a small number, and a computed goto a switch on it. */
+#include "transform/transform.h"
+
+#include "ir/build.h"
+
+static void lower_goto(Value jump, Map *numbers) {
+    Value function = function_of(jump);
+    Block nowhere = append_block(function);
+    insert_at_end(nowhere);
+    LLVMBuildUnreachable(builder());
+    insert_before(jump);
+    Value target = ir_cast(LLVMPtrToInt, operand(jump, 0), i32);
+    Value choice = LLVMBuildSwitch(builder(), target, nowhere, LLVMGetNumSuccessors(jump));
+    Map listed = {0};
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++) {
+        Block label = LLVMGetSuccessor(jump, i);
+        MapValue *number = map_at(numbers, label);
+        if (!number->number) number->number = numbers->count;
+        /* A label that is listed again keeps its edge, for the phis, under a number that nothing holds. */
+        LLVMAddCase(choice, ir_i32(set_add(&listed, label) ? (int64_t)number->number : -(int64_t)i), label);
+        LLVMReplaceAllUsesWith(LLVMBlockAddress(function, label),
+                               LLVMConstIntToPtr(ir_i64((int64_t)number->number), pointer_type));
+    }
+    replace(jump, NULL);
+}
+
+void lower_computed_gotos(Module module) {
+    Map numbers = {0};
+    EACH_IN_MODULE(instruction, module)
+        if (opcode_of(instruction) == LLVMIndirectBr) lower_goto(instruction, &numbers);
+}

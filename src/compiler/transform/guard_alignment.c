@@ -1,0 +1,117 @@
+/* C code often casts a byte pointer to a wider one, which the host forgives at any address and a GPU does not. Where
+ * the arithmetic on a pointer does not prove the alignment that an access claims, a test chooses between that access
+ * and one that assumes nothing.
+ *
+ * A parameter is as aligned as its arguments. A pointer read from memory is trusted, unless the program keeps the
+ * address of a packed struct's member there. */
+#include "transform/transform.h"
+
+#include "analysis/address.h"
+#include "analysis/calls.h"
+#include "ir/build.h"
+
+static unsigned claimed_alignment(Value access) {
+    return align_at(LLVMGetAlignment(access), (int64_t)align_of(lane_type(accessed_type(access))));
+}
+
+static void guard_access(Value access) {
+    insert_before(access);
+    Value low_bits = ir_cast(LLVMPtrToInt, address_of(access), i32);
+    Value is_off = ir_is_nonzero(ir_and(low_bits, ir_i32(claimed_alignment(access) - 1)));
+    LLVMSetAlignment(access, claimed_alignment(access));
+    LLVMSetAlignment(fork_instruction(access, is_off), 1);
+}
+
+/* A copy that assumes less is only slower, so it needs no test. */
+static void limit_copy(const AlignmentRules *rules, const Map *alignments, Value copy) {
+    for (unsigned i = 0; i < (is_memory_copy(copy) ? 2 : 1); i++) {
+        LLVMAttributeRef claim = call_attribute(copy, i, "align");
+        unsigned proven = proven_alignment(rules, alignments, operand(copy, i));
+        if (claim && proven < MIN(8, LLVMGetEnumAttributeValue(claim))) LLVMSetInstrParamAlignment(copy, i + 1, proven);
+    }
+}
+
+static bool holds_packed_struct(Type type) {
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) return holds_packed_struct(LLVMGetElementType(type));
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind) return false;
+    bool found = LLVMIsPackedStruct(type);
+    for (unsigned i = 0; i < member_count(type) && !found; i++) found = holds_packed_struct(member_type(type, i));
+    return found;
+}
+
+/* Whether a value is, or holds, a pointer into an object with a packed struct. `seen` ends cycles and repeats. */
+static bool points_into_packed(Value value, Map *seen) {
+    if (!set_add(seen, value)) return false;
+    if (LLVMIsAGlobalVariable(value)) return holds_packed_struct(LLVMGlobalGetValueType(value));
+    if (LLVMIsAAllocaInst(value)) return holds_packed_struct(LLVMGetAllocatedType(value));
+    LLVMOpcode opcode = opcode_of(value);
+    if (opcode == LLVMGetElementPtr)
+        return holds_packed_struct(LLVMGetGEPSourceElementType(value)) || points_into_packed(operand(value, 0), seen);
+    bool found = false;
+    if (opcode == LLVMPHI || opcode == LLVMSelect || LLVMIsAConstantArray(value) || LLVMIsAConstantStruct(value))
+        for (unsigned i = 0; i < operand_count(value) && !found; i++)
+            found = points_into_packed(operand(value, i), seen);
+    if (LLVMIsAArgument(value)) {
+        ValueList arguments = arguments_for(value);
+        EACH(argument, arguments) found = found || points_into_packed(*argument, seen);
+    }
+    return found;
+}
+
+static bool keeps_packed_address(Module module) {
+    Map seen = {0};
+    EACH_GLOBAL(global, module)
+        if (LLVMGetInitializer(global) && points_into_packed(LLVMGetInitializer(global), &seen)) return true;
+    EACH_IN_MODULE(instruction, module) {
+        bool keeps = LLVMIsAStoreInst(instruction) || (LLVMIsAReturnInst(instruction) && operand_count(instruction));
+        if (keeps && is_pointer(type_of(operand(instruction, 0))) && points_into_packed(operand(instruction, 0), &seen))
+            return true;
+    }
+    return false;
+}
+
+/* Lowers what is known of the callees' parameters. Returns whether that changed any. */
+static bool pass_alignments(const AlignmentRules *rules, Map *passed, Value function) {
+    Map alignments = find_alignments(rules, function);
+    bool changed = false;
+    EACH_IN_FUNCTION(call, function) {
+        Value callee = defined_callee(call);
+        for (unsigned i = 0; callee && i < LLVMCountParams(callee); i++) {
+            if (!is_pointer(type_of(operand(call, i))) || call_attribute(call, i, "byval")) continue;
+            unsigned align = proven_alignment(rules, &alignments, operand(call, i));
+            MapValue *known = map_at(passed, LLVMGetParam(callee, i));
+            if (known->number && known->number <= align) continue;
+            known->number = align;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+static void find_passed_alignments(const AlignmentRules *rules, Map *passed, Module module) {
+    CallGraph calls = call_graph_of(module);
+    for (size_t i = calls.bottom_up.count; i--;) {
+        NodeList group = calls.bottom_up.at[i];
+        for (bool changed = true; changed; changed &= is_cycle(&calls.graph, group)) {
+            changed = false;
+            EACH(node, group) changed |= pass_alignments(rules, passed, calls.functions.at[*node]);
+        }
+    }
+}
+
+void guard_alignment(Kernel *nam) {
+    Map passed = {0};
+    AlignmentRules rules = {nam, .slot_align = 1, keeps_packed_address(nam->module) ? 1 : 16, &passed};
+    find_passed_alignments(&rules, &passed, nam->module);
+    EACH_FUNCTION(function, nam->module) {
+        Map alignments = find_alignments(&rules, function);
+        ValueList doubtful = {0};
+        EACH_IN_FUNCTION(instruction, function) {
+            if (is_memory_intrinsic(instruction)) limit_copy(&rules, &alignments, instruction);
+            if (is_plain_access(instruction) &&
+                proven_alignment(&rules, &alignments, address_of(instruction)) < claimed_alignment(instruction))
+                PUSH(doubtful, instruction);
+        }
+        EACH(access, doubtful) guard_access(*access);
+    }
+}

@@ -1,0 +1,79 @@
+/* The address of a function becomes a number, and a call through a pointer a switch over the functions that fit. The
+ * optimiser folds the switch where the pointer is known. Numbers are the same for all the nams of a file. */
+#include "transform/transform.h"
+
+#include "ir/build.h"
+
+typedef struct {
+    Value function, number;
+} Target;
+
+typedef LIST(Target) TargetList;
+
+static bool has_address_taken(Value function) {
+    EACH_USER(user, function) {
+        if (callee_of(user) != function) return true;
+        for (unsigned i = 0; i < LLVMGetNumArgOperands(user); i++)
+            if (operand(user, i) == function) return true;
+    }
+    return false;
+}
+
+/* Made from the name, so that a pointer that another file's nam stored faults, or calls the function it meant. */
+static Value number_of(Value function, Map *taken) {
+    uint32_t hash = 2166136261u;
+    for (const char *c = name_of(function); *c; c++) hash = (hash ^ (unsigned char)*c) * 16777619u;
+    while (!hash || !set_add(taken, ir_i32(hash))) hash++;
+    return ir_i32(hash);
+}
+
+static void replace_address(Target pointed) {
+    ValueList calls = direct_calls(pointed.function);
+    LLVMReplaceAllUsesWith(pointed.function, LLVMConstIntToPtr(ir_resize(pointed.number, i64), pointer_type));
+    EACH(call, calls) LLVMSetOperand(*call, operand_count(*call) - 1, pointed.function);
+}
+
+/* A function with the very same type is what C allows. Others are tried only if there is none. */
+static TargetList targets_for(Value call, TargetList all) {
+    TargetList exact = {0}, loose = {0};
+    EACH(each, all) {
+        if (LLVMGlobalGetValueType(each->function) == LLVMGetCalledFunctionType(call))
+            PUSH(exact, *each);
+        else if (can_stand_in(each->function, call))
+            PUSH(loose, *each);
+    }
+    return exact.count ? exact : loose;
+}
+
+static void lower_call(Value call, TargetList targets) {
+    Block join = split_before(call), stray = block_before(join);
+    Value number = ir_cast(LLVMPtrToInt, LLVMGetCalledValue(call), i32);
+    Value choice = LLVMBuildSwitch(builder(), number, stray, (unsigned)targets.count);
+    insert_at_end(stray);
+    ir_call_named(BAD_CALL, void_type, NO_VALUES);
+    LLVMBuildUnreachable(builder());
+
+    insert_before(call);
+    bool has_result = type_of(call) != void_type && targets.count;
+    Value result = has_result ? ir_phi(type_of(call)) : LLVMGetPoison(type_of(call) == void_type ? i1 : type_of(call));
+    EACH(each, targets) {
+        Block arm = block_before(join);
+        LLVMAddCase(choice, each->number, arm);
+        insert_at_end(arm);
+        Value direct = call_instead(each->function, call);
+        ir_jump(join);
+        if (has_result) add_incoming(result, direct, arm);
+    }
+    replace(call, result);
+}
+
+void lower_indirect_calls(Module module) {
+    TargetList targets = {0};
+    Map taken = {0};
+    EACH_FUNCTION(function, module)
+        if (has_address_taken(function)) PUSH(targets, (Target){function, number_of(function, &taken)});
+    EACH(each, targets) replace_address(*each);
+    EACH_IN_MODULE(call, module)
+        if (LLVMIsACallInst(call) && !callee_of(call) && !LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
+            lower_call(call, targets_for(call, targets));
+}

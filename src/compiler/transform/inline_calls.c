@@ -1,0 +1,100 @@
+/* Inlines everything if the result is of moderate size, as GPU compilers do. A larger program keeps its calls, but
+ * for small functions and those called once, so that compile time stays in proportion to the source. */
+#include "transform/transform.h"
+
+#include "analysis/calls.h"
+#include "ir/llvm_passes.h"
+#include "support/limits.h"
+
+/* In instructions. */
+enum { WHOLE_PROGRAM_LIMIT = 12000, SMALL_FUNCTION = 40, MERGED_CALLER_LIMIT = 2500 };
+
+/* In instructions: what inlining by choice may add to a nam, and the most that a nam and one function of it may have.
+ */
+enum { MOST_GROWTH = 50000, LARGEST_NAM = 1000000, LARGEST_FUNCTION = 200000 };
+
+enum { MOST_PARAMETERS = 255 }; /* of a function in SPIR-V */
+
+static bool has_function_attribute(Value function, const char *name) {
+    return has_attribute(function, LLVMAttributeFunctionIndex, name);
+}
+
+static void decide(Value function, bool inlines) {
+    remove_attribute(function, LLVMAttributeFunctionIndex, inlines ? "noinline" : "alwaysinline");
+    add_attribute(function, inlines ? "alwaysinline" : "noinline");
+    ValueList calls = direct_calls(function);
+    EACH(call, calls) remove_attribute(*call, LLVMAttributeFunctionIndex, "noinline");
+}
+
+/* `restrict` lets LLVM move accesses across a barrier, at which other cells write through the same pointer. */
+static void forget_restrict(Module module) {
+    EACH_FUNCTION(function, module)
+        for (unsigned i = 0; i < LLVMCountParams(function); i++) remove_attribute(function, i + 1, "noalias");
+}
+
+/* LLVM would take a long time over a switch that the emitter then refuses. */
+static void check_switches(Value function) {
+    EACH_BLOCK(block, function) check_cases(MAX(LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block)), 1) - 1);
+}
+
+/* `sizes` are those after inlining, which has not happened yet. */
+static void check_sizes(const CallGraph *calls, const uint64_t *sizes) {
+    uint64_t total = 0;
+    for (int i = 0; i < calls->graph.count; i++) {
+        if (calls->graph.predecessors[i].count && has_function_attribute(calls->functions.at[i], "alwaysinline"))
+            continue;
+        check_limit(sizes[i], LARGEST_FUNCTION, "instructions in one function",
+                    "use loops, or divide the function; each call of a function that holds a barrier counts in full");
+        total += sizes[i];
+    }
+    check_limit(total, LARGEST_NAM, "instructions", "divide the work among several nams");
+}
+
+void inline_calls(Kernel *nam) {
+    CallGraph calls = call_graph_of(nam->module);
+    Map collective = functions_reaching(nam->module, is_collective);
+    int entry = (int)map_get(&calls.nodes, entry_of(nam)).number;
+    if (set_has(&collective, entry_of(nam))) forget_restrict(nam->module);
+    bool inlines_all = expanded_sizes(&calls)[entry] <= WHOLE_PROGRAM_LIMIT;
+
+    uint64_t growth = 0, *sizes = NEW_ARRAY(uint64_t, calls.graph.count);
+    for (int i = 0; i < calls.graph.count; i++) sizes[i] = instruction_count(calls.functions.at[i]);
+    EACH(group, calls.bottom_up) {
+        int node = group->at[0];
+        Value function = calls.functions.at[node];
+        NodeList callers = calls.graph.predecessors[node];
+        if (!callers.count || is_cycle(&calls.graph, *group)) {
+            EACH(member, *group)
+                remove_attribute(calls.functions.at[*member], LLVMAttributeFunctionIndex, "alwaysinline");
+            continue;
+        }
+        bool is_only_call = callers.count == 1 && sizes[node] + sizes[callers.at[0]] <= MERGED_CALLER_LIMIT;
+        uint64_t copies = (callers.count - 1) * sizes[node];
+        bool pays = inlines_all || is_only_call || (sizes[node] <= SMALL_FUNCTION && growth + copies <= MOST_GROWTH);
+        /* Barriers must be in the entry, and small alwaysinline functions may need their arguments constant. */
+        bool must = set_has(&collective, function) || LLVMCountParams(function) > MOST_PARAMETERS ||
+                    (is_library(function) && has_function_attribute(function, "alwaysinline") &&
+                     sizes[node] <= 4 * SMALL_FUNCTION);
+        bool inlines = must || (pays && !has_function_attribute(function, "noinline"));
+        decide(function, inlines);
+        if (!inlines) continue;
+        growth += copies;
+        EACH(caller, callers) sizes[*caller] = MIN(sizes[*caller] + sizes[node], UINT32_MAX);
+    }
+    check_sizes(&calls, sizes);
+    EACH(function, calls.functions) check_switches(*function);
+    run_llvm(nam->module, "always-inline,globaldce,function(sroa)");
+}
+
+void inline_functions_reaching(Kernel *nam, bool (*test)(Value instruction)) {
+    Map reaching = functions_reaching(nam->module, test);
+    EACH_FUNCTION(function, nam->module) {
+        if (function == entry_of(nam) || !set_has(&reaching, function)) continue;
+        remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+        add_attribute(function, "alwaysinline");
+    }
+    run_llvm(nam->module, "always-inline,globaldce");
+}
+
+/* Merged functions may hold barriers, which must be in the entry before the code is cut at them. */
+void inline_collectives(Kernel *nam) { inline_functions_reaching(nam, is_collective); }

@@ -1,0 +1,75 @@
+/* Links what the module needs of the device library, as internal definitions that bear LIBRARY_MARK. Their
+ * code is prepared as the file's own was, and LLVM is told what it can know of the intrinsics that they call. */
+#include "transform/transform.h"
+
+#include "ir/build.h"
+#include "support/bug.h"
+
+#include <llvm-c/Linker.h>
+
+static bool provides(Module library, Value global, Value (*find)(Module, const char *)) {
+    Value offer = LLVMIsDeclaration(global) && LLVMGetFirstUse(global) ? find(library, name_of(global)) : NULL;
+    return offer && LLVMGetLinkage(offer) == LLVMLinkOnceODRLinkage;
+}
+
+static Module load_library(const char *path) {
+    Module library = load_module(path, true);
+    EACH_GLOBAL(global, library) set_linkage(global, LLVMLinkOnceODRLinkage);
+    EACH_FUNCTION(function, library) {
+        set_linkage(function, LLVMLinkOnceODRLinkage);
+        if (!LLVMIsDeclaration(function)) add_attribute(function, LIBRARY_MARK);
+    }
+    return library;
+}
+
+static bool needs(Module module, Module library) {
+    EACH_FUNCTION(function, module)
+        if (provides(library, function, LLVMGetNamedFunction)) return true;
+    EACH_GLOBAL(global, module)
+        if (provides(library, global, LLVMGetNamedGlobal)) return true;
+    return false;
+}
+
+/* The hardware's division and square root are LLVM's own with the flag `afn`, so that constants fold. */
+static void use_approximate_instructions(Module module) {
+    EACH_IN_MODULE(call, module) {
+        bool divides = starts_with(callee_name(call), "__nam_native_div");
+        if (!divides && !starts_with(callee_name(call), "__nam_native_sqrt")) continue;
+        insert_before(call);
+        Value native = divides ? ir_binary(LLVMFDiv, operand(call, 0), operand(call, 1))
+                               : ir_intrinsic("sqrt", type_of(call), VALUES(operand(call, 0)));
+        if (LLVMIsAInstruction(native)) LLVMSetFastMathFlags(native, LLVMFastMathApproxFunc);
+        replace(call, native);
+    }
+}
+
+/* No device has larger tiles, and knowing so lets the optimiser keep their indices in 32 bits. */
+static void bound_tile_positions(Module module) {
+    LLVMMetadataRef bounds[] = {LLVMValueAsMetadata(ir_i32(0)), LLVMValueAsMetadata(ir_i32(1 << 16))};
+    Value range = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, bounds, 2));
+    EACH_IN_MODULE(call, module)
+        if (is_call_to(call, "__nam_cell_id") || is_call_to(call, "__nam_tile_size"))
+            LLVMSetMetadata(call, metadata_kind("range"), range);
+}
+
+static void make_internal(Value global) {
+    if (LLVMGetLinkage(global) != LLVMLinkOnceODRLinkage) return;
+    LLVMSetVisibility(global, LLVMDefaultVisibility);
+    LLVMSetLinkage(global, LLVMInternalLinkage);
+}
+
+void link_library(Module module, const char *path) {
+    static Module catalogue;
+    if (!catalogue) catalogue = load_library(path);
+    while (needs(module, catalogue)) {
+        Module library = load_library(path);
+        LLVMSetDataLayout(library, LLVMGetDataLayoutStr(module));
+        if (LLVMLinkModules2(module, library)) bug("cannot link %s", path);
+        EACH_FUNCTION(function, module) make_internal(function);
+        EACH_GLOBAL(global, module) make_internal(global);
+        normalize(module);
+        call_math_library(module);
+        use_approximate_instructions(module);
+        bound_tile_positions(module);
+    }
+}

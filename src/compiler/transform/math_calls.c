@@ -1,0 +1,79 @@
+/* Turns the math intrinsics that no device has, and `frem`, into calls of the C library; and calls of its memory
+ * functions into intrinsics, which the optimiser understands. */
+#include "transform/transform.h"
+
+#include "ir/build.h"
+
+static const char *library_name(Value instruction) {
+    static const char *const same_name[] = {"sin",    "cos",   "tan",   "asin",  "acos",   "atan",    "atan2",
+                                            "sinh",   "cosh",  "tanh",  "exp",   "exp2",   "exp10",   "log",
+                                            "log2",   "log10", "pow",   "round", "lround", "llround", "lrint",
+                                            "llrint", "ldexp", "frexp", "modf",  "sincos"};
+    if (opcode_of(instruction) == LLVMFRem) return "fmod";
+    if (!starts_with(callee_name(instruction), "llvm.")) return NULL;
+    for (size_t i = 0; i < COUNT_OF(same_name); i++)
+        if (is_intrinsic(instruction, same_name[i])) return same_name[i];
+    return is_intrinsic(instruction, "powi") ? "powi" : NULL;
+}
+
+/* These intrinsics return in a pair what C's functions store through pointers. */
+static Value call_with_outputs(const char *name, Type pair, Value x) {
+    Value second = ir_variable(member_type(pair, 1)), first;
+    if (starts_with(name, "sincos")) {
+        first = ir_variable(type_of(x));
+        ir_call_named(name, void_type, VALUES(x, first, second));
+        first = ir_load(type_of(x), first, 0);
+    } else {
+        first = ir_call_named(name, type_of(x), VALUES(x, second));
+    }
+    return ir_gather(pair, (Value[]){first, ir_load(member_type(pair, 1), second, 0)});
+}
+
+static Value call_for_lane(const char *name, Value instruction, unsigned lane) {
+    unsigned count = LLVMIsACallInst(instruction) ? LLVMGetNumArgOperands(instruction) : 2;
+    ValueList arguments = {0};
+    for (unsigned i = 0; i < count; i++) {
+        Value argument = ir_lane(operand(instruction, i), lane);
+        PUSH(arguments, type_of(argument) == f16 ? ir_cast(LLVMFPExt, argument, f32) : argument);
+    }
+    Type result = lane_type(type_of(instruction));
+    bool is_double = lane_type(type_of(operand(instruction, 0))) == f64;
+    name = equal(name, "powi") ? is_double ? "__powidf2" : "__powisf2" : format("%s%s", name, is_double ? "" : "f");
+    if (member_count(result)) return call_with_outputs(name, result, ir_lane(operand(instruction, 0), 0));
+    Value call = ir_call_named(name, result == f16 ? f32 : is_integer(result) ? i64 : result, arguments);
+    return is_integer(result) ? ir_resize(call, result) : LLVMBuildFPCast(builder(), call, result, "");
+}
+
+static void call_library(const char *name, Value instruction) {
+    Type type = type_of(instruction);
+    Value *lanes = NEW_ARRAY(Value, lane_count(type));
+    insert_before(instruction);
+    for (unsigned i = 0; i < lane_count(type); i++) lanes[i] = call_for_lane(name, instruction, i);
+    replace(instruction, is_vector(type) ? ir_gather(type, lanes) : lanes[0]);
+}
+
+/* A body, not a rewrite of the calls, so that the function's address can be taken. */
+static void define_memory_function(Module module, const char *name) {
+    Value function = LLVMGetNamedFunction(module, name);
+    if (!function || !LLVMIsDeclaration(function) || LLVMCountParams(function) != 3) return;
+    Value to = LLVMGetParam(function, 0), from = LLVMGetParam(function, 1), length = LLVMGetParam(function, 2);
+    LLVMGlobalClearMetadata(function);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    add_attribute(function, "alwaysinline");
+    insert_at_end(append_block(function));
+    if (equal(name, "memset"))
+        LLVMBuildMemSet(builder(), to, ir_resize(from, i8), length, 1);
+    else
+        (equal(name, "memcpy") ? LLVMBuildMemCpy : LLVMBuildMemMove)(builder(), to, 1, from, 1, length);
+    LLVMBuildRet(builder(), to);
+}
+
+void call_math_library(Module module) {
+    EACH_IN_MODULE(instruction, module) {
+        const char *name = library_name(instruction);
+        if (name && is_float(lane_type(type_of(operand(instruction, 0))))) call_library(name, instruction);
+    }
+    define_memory_function(module, "memcpy");
+    define_memory_function(module, "memmove");
+    define_memory_function(module, "memset");
+}

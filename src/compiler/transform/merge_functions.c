@@ -1,0 +1,213 @@
+/* SPIR-V has no recursion, and drivers inline every call. So a group of functions that call each other becomes one
+ * function in which a call is a jump: the caller pushes the values that it still needs and a return number, and the
+ * callee ends with a switch on that number. Arguments and results travel in variables of the cell.
+ *
+ * The same keeps a program whose inlined size would be huge from reaching the driver that way. */
+#include "gpu/lower/lower.h"
+
+#include "analysis/calls.h"
+#include "analysis/liveness.h"
+#include "ir/build.h"
+#include "ir/llvm_passes.h"
+#include "support/bug.h"
+#include "transform/stack.h"
+
+#include <llvm-c/DebugInfo.h>
+
+/* In instructions, with all calls inlined. */
+enum { DRIVER_LIMIT = 150000, LARGE_FUNCTION = 600 };
+
+enum { RETURN_TO_OUTSIDE = 0 };
+
+typedef struct {
+    Value callee, site;
+    Value jump; /* leads to `resume` until the functions are merged */
+    Block resume;
+} JumpCall;
+
+typedef struct {
+    Kernel *nam;
+    Map members;
+    LIST(JumpCall) calls; /* a call's return number is its index plus one */
+} Group;
+
+/* Index -1 is the result. All functions share these, since each is read as soon as control arrives. */
+static Value register_for(const Kernel *nam, int index, Type type) {
+    return cell_variable(nam->module, format("nam.register.%d.%s", index, LLVMPrintTypeToString(type)), type);
+}
+
+static void pass_arguments(const Kernel *nam, ValueList arguments) {
+    for (size_t i = 0; i < arguments.count; i++)
+        ir_store(arguments.at[i], register_for(nam, (int)i, type_of(arguments.at[i])), 0);
+}
+
+static Value take_register(const Kernel *nam, int index, Type type) {
+    return type == void_type ? NULL : ir_load(type, register_for(nam, index, type), 0);
+}
+
+static void cut_at_call(Group *g, Value call) {
+    Value site = overflow_site(g->nam, call);
+    Block resume = split_before(call);
+    pass_arguments(g->nam, arguments_of(call));
+    PUSH(g->calls, (JumpCall){callee_of(call), site, ir_jump(resume), resume});
+    insert_before(call);
+    replace(call, take_register(g->nam, -1, type_of(call)));
+}
+
+/* The frame ends with the return number, so that the callee finds it just below the top. */
+static void save_across(Group *g, size_t index, ValueList variables) {
+    const JumpCall *call = &g->calls.at[index];
+    uint64_t size = 0, *offsets = NEW_ARRAY(uint64_t, variables.count);
+    for (size_t i = 0; i < variables.count; i++) {
+        Type type = LLVMGetAllocatedType(variables.at[i]);
+        offsets[i] = round_up(size, MIN(align_of(type), STACK_STEP));
+        size = offsets[i] + size_of(type);
+    }
+    int64_t bytes = (int64_t)round_up(size + 4, STACK_STEP);
+
+    Value frame = push_frame(g->nam, call->jump, ir_i64(bytes), call->site);
+    ir_store(ir_i32((int64_t)index + 1), ir_offset_by(frame, bytes - 4), 0);
+    for (size_t i = 0; i < variables.count; i++)
+        ir_store(ir_load(LLVMGetAllocatedType(variables.at[i]), variables.at[i], 0),
+                 ir_offset_by(frame, (int64_t)offsets[i]), 0);
+
+    insert_before(LLVMGetFirstInstruction(LLVMGetSuccessor(call->jump, 0)));
+    frame = ir_offset_by(build_stack_top(g->nam), -bytes);
+    set_stack_top(g->nam, frame);
+    for (size_t i = 0; i < variables.count; i++)
+        ir_store(ir_load(LLVMGetAllocatedType(variables.at[i]), ir_offset_by(frame, (int64_t)offsets[i]), 0),
+                 variables.at[i], 0);
+}
+
+static void prepare_member(Group *g, Value function) {
+    insert_at_start(function);
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        Value formal = LLVMGetParam(function, i);
+        LLVMReplaceAllUsesWith(formal, take_register(g->nam, (int)i, type_of(formal)));
+    }
+    size_t first = g->calls.count;
+    EACH_IN_FUNCTION(call, function)
+        if (set_has(&g->members, callee_of(call))) cut_at_call(g, call);
+
+    BlockList resumes = {0};
+    for (size_t i = first; i < g->calls.count; i++) PUSH(resumes, LLVMGetSuccessor(g->calls.at[i].jump, 0));
+    ValueList *live = live_values(function, resumes);
+    Map variables = {0};
+    for (size_t i = 0; i < resumes.count; i++) {
+        EACH(value, live[i]) {
+            MapValue *variable = map_at(&variables, *value);
+            if (!variable->pointer) variable->pointer = demote_to_variable(*value);
+            *value = variable->pointer;
+        }
+    }
+    for (size_t i = 0; i < resumes.count; i++) save_across(g, first + i, live[i]);
+}
+
+static void redirect_returns(const Group *g, Value function, Block outside) {
+    Block back = append_block(function);
+    EACH_IN_FUNCTION(exit, function) {
+        if (!LLVMIsAReturnInst(exit)) continue;
+        insert_before(exit);
+        if (operand_count(exit)) ir_store(operand(exit, 0), register_for(g->nam, -1, return_type(function)), 0);
+        ir_jump(back);
+        replace(exit, NULL);
+    }
+    insert_at_end(back);
+    Value choice = LLVMBuildSwitch(builder(), ir_load(i32, ir_offset_by(build_stack_top(g->nam), -4), 0), outside, 0);
+    for (size_t i = 0; i < g->calls.count; i++)
+        if (g->calls.at[i].callee == function) LLVMAddCase(choice, ir_i32((int64_t)i + 1), g->calls.at[i].resume);
+}
+
+/* What is left of a member, for its callers outside the group. */
+static void build_stub(const Kernel *nam, Value function, Value merged, size_t index) {
+    insert_at_end(append_block(function));
+    ValueList parameters = {0};
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) PUSH(parameters, LLVMGetParam(function, i));
+    pass_arguments(nam, parameters);
+    ir_call(merged, VALUES(ir_i32((int64_t)index)));
+    Value result = take_register(nam, -1, return_type(function));
+    result ? LLVMBuildRet(builder(), result) : LLVMBuildRetVoid(builder());
+    remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+    add_attribute(function, "alwaysinline");
+}
+
+static void move_objects(Value from, Value before) {
+    EACH_INSTRUCTION(object, LLVMGetEntryBasicBlock(from)) {
+        if (!LLVMIsAAllocaInst(object)) continue;
+        LLVMInstructionRemoveFromParent(object);
+        insert_before(before);
+        LLVMInsertIntoBuilder(builder(), object);
+    }
+}
+
+static void merge(Kernel *nam, ValueList functions) {
+    Group g = {.nam = nam};
+    EACH(function, functions) set_add(&g.members, *function);
+    EACH(function, functions) prepare_member(&g, *function);
+    EXPECT(g.calls.count);
+    /* Splitting has moved the starts of the blocks. */
+    EACH(call, g.calls) call->resume = LLVMGetSuccessor(call->jump, 0);
+    EACH(call, g.calls) LLVMSetSuccessor(call->jump, 0, LLVMGetEntryBasicBlock(call->callee));
+
+    Value merged = LLVMAddFunction(nam->module, "nam.merged", LLVMFunctionType(void_type, &i32, 1, false));
+    LLVMSetLinkage(merged, LLVMInternalLinkage);
+    Block start = append_block(merged), outside = append_block(merged);
+    insert_at_end(outside);
+    set_stack_top(nam, ir_offset_by(build_stack_top(nam), -STACK_STEP));
+    LLVMBuildRetVoid(builder());
+    insert_at_end(start);
+    Value choice = LLVMBuildSwitch(builder(), LLVMGetParam(merged, 0), LLVMGetEntryBasicBlock(functions.at[0]), 0);
+
+    for (size_t i = 0; i < functions.count; i++) {
+        Value function = functions.at[i];
+        if (i && LLVMGetFirstUse(function)) LLVMAddCase(choice, ir_i32((int64_t)i), LLVMGetEntryBasicBlock(function));
+        redirect_returns(&g, function, outside);
+        move_objects(function, choice);
+        move_blocks(function, merged);
+        build_stub(nam, function, merged, i);
+    }
+    Value frame = push_frame(nam, choice, ir_i64(STACK_STEP), g.calls.at[0].site);
+    ir_store(ir_i32(RETURN_TO_OUTSIDE), ir_offset_by(frame, STACK_STEP - 4), 0);
+}
+
+/* Also strips the debug information, which merged functions cannot keep. */
+void merge_recursion(Kernel *nam) {
+    CallGraph calls = call_graph_of(nam->module);
+    EACH(cycle, calls.bottom_up) {
+        if (!is_cycle(&calls.graph, *cycle)) continue;
+        Value site = overflow_site(nam, call_within(&calls, *cycle));
+        ValueList functions = {0};
+        EACH(node, *cycle) PUSH(functions, calls.functions.at[*node]);
+        EACH(function, functions) move_frame_to_stack(nam, *function, site);
+        merge(nam, functions);
+    }
+    LLVMStripModuleDebugInfo(nam->module);
+    if (nam->flags & NAM_GROWS_STACK) run_llvm(nam->module, "always-inline,globaldce,function(sroa)");
+}
+
+/* Moves the entry's body to a function of its own, which can join a group. */
+static void outline_entry(Kernel *nam) {
+    Value body = entry_of(nam);
+    LLVMSetValueName2(body, "", 0);
+    LLVMSetLinkage(body, LLVMInternalLinkage);
+    insert_at_end(append_block(LLVMAddFunction(nam->module, ENTRY, LLVMGlobalGetValueType(body))));
+    ir_call(body, NO_VALUES);
+    LLVMBuildRetVoid(builder());
+}
+
+/* The large functions include all their callers, so merging them makes no new cycle. */
+void merge_large_functions(Kernel *nam) {
+    CallGraph calls = call_graph_of(nam->module);
+    const uint64_t *sizes = expanded_sizes(&calls);
+    uint64_t written = 0, expanded = sizes[map_get(&calls.nodes, entry_of(nam)).number];
+    EACH(function, calls.functions) written += instruction_count(*function);
+    if (expanded <= DRIVER_LIMIT || expanded <= 4 * written) return;
+
+    ValueList large = {0};
+    for (size_t i = 0; i < calls.functions.count; i++)
+        if (sizes[i] > LARGE_FUNCTION) PUSH(large, calls.functions.at[i]);
+    if (large.count < 2) return;
+    outline_entry(nam);
+    merge(nam, large);
+    run_llvm(nam->module, "always-inline,globaldce,function(sroa)");
+}

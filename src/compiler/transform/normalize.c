@@ -1,0 +1,120 @@
+/* Removes what only the host needs, and what asks for nothing: the target's attributes, type-based aliasing (so that
+ * type punning works), empty assembly, and hints. */
+#include "transform/transform.h"
+
+#include "ir/build.h"
+#include "ir/llvm_passes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool has_target_feature(Value function, const char *feature) {
+    static const char key[] = "target-features";
+    LLVMAttributeRef list = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
+    unsigned length = 0;
+    const char *features = list ? LLVMGetStringAttributeValue(list, &length) : "";
+    return strstr(format(",%.*s,", (int)length, features), format(",+%s,", feature));
+}
+
+static bool host_fuses(Value function, Type type) {
+    bool is_arm = starts_with(LLVMGetTarget(LLVMGetGlobalParent(function)), "aarch64");
+    if (type == f16) return has_target_feature(function, is_arm ? "fullfp16" : "avx512fp16");
+    return is_arm || has_target_feature(function, "fma") || has_target_feature(function, "fma4");
+}
+
+/* clang marks what -ffp-contract=on allows to be fused, and the host fuses that if it has the instruction. The
+ * approximate ones are namcc's own. */
+static void contract_as_host(Value function) {
+    EACH_IN_FUNCTION(call, function) {
+        if (!is_intrinsic(call, "fmuladd") || (LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc)) continue;
+        insert_before(call);
+        replace(call,
+                host_fuses(function, lane_type(type_of(call)))
+                    ? ir_intrinsic("fma", type_of(call), arguments_of(call))
+                    : ir_binary(LLVMFAdd, ir_binary(LLVMFMul, operand(call, 0), operand(call, 1)), operand(call, 2)));
+    }
+}
+
+static void normalize_function(Value function) {
+    static const char *const unwanted[] = {"target-cpu", "target-features", "tune-cpu", "min-legal-vector-width",
+                                           "optnone",    "optsize",         "minsize",  "cold"};
+    if (!LLVMIsDeclaration(function) && !is_library(function)) contract_as_host(function);
+    for (size_t i = 0; i < COUNT_OF(unwanted); i++) remove_attribute(function, LLVMAttributeFunctionIndex, unwanted[i]);
+    if (LLVMIsDeclaration(function)) return;
+    /* LLVM must not invent calls of the C library, nor turn switches into tables in memory. */
+    add_attribute(function, "no-builtins");
+    add_attribute(function, "no-jump-tables");
+}
+
+static bool is_empty_assembly(Value call) {
+    Value assembly = LLVMIsACallInst(call) ? LLVMIsAInlineAsm(LLVMGetCalledValue(call)) : NULL;
+    if (!assembly) return false;
+    size_t length;
+    const char *text = LLVMGetInlineAsmAsmString(assembly, &length);
+    return strspn(format("%.*s", (int)length, text), " \t\n") == length;
+}
+
+/* An output of empty assembly is the input that is tied to it. */
+static void remove_assembly(Value call) {
+    Type type = type_of(call);
+    unsigned count = type == void_type ? 0 : LLVMGetTypeKind(type) == LLVMStructTypeKind ? member_count(type) : 1;
+    Value *results = NEW_ARRAY(Value, count);
+    for (unsigned i = 0; i < count; i++) results[i] = LLVMConstNull(count > 1 ? member_type(type, i) : type);
+
+    size_t length;
+    const char *text = LLVMGetInlineAsmConstraintString(LLVMGetCalledValue(call), &length);
+    char *constraints = format("%.*s", (int)length, text);
+    LIST(Value *) outputs = {0};
+    unsigned argument = 0, result = 0;
+    insert_before(call);
+    for (char *constraint; (constraint = strsep(&constraints, ",")) && constraint[0] && constraint[0] != '~';) {
+        bool is_result = constraint[0] == '=' && constraint[1] != '*';
+        if (constraint[0] == '=') PUSH(outputs, is_result ? &results[result++] : NULL);
+        if (is_result) continue;
+        Value input = operand(call, argument++);
+        size_t tie = strtoul(constraint, NULL, 10);
+        if (constraint[0] < '0' || constraint[0] > '9' || tie >= outputs.count || !outputs.at[tie]) continue;
+        Type wanted = type_of(*outputs.at[tie]);
+        *outputs.at[tie] = ir_from_bits(ir_resize(ir_to_bits(input), integer_type(bits_of(wanted))), wanted);
+    }
+    replace(call, count > 1 ? ir_gather(type, results) : count ? results[0] : NULL);
+}
+
+static bool passes_operand_through(Value call) {
+    return is_intrinsic(call, "threadlocal.address") || is_intrinsic(call, "ptr.annotation") ||
+           is_intrinsic(call, "annotation");
+}
+
+static bool is_hint(Value call) {
+    return is_intrinsic(call, "var.annotation") || is_intrinsic(call, "prefetch") ||
+           is_intrinsic(call, "clear_cache") || is_intrinsic(call, "x86.sse2.pause");
+}
+
+/* Of a function with versions for several processors the device takes the default. Any other that the loader would
+ * choose counts as undefined. */
+static void resolve_ifunc(Module module, Value ifunc) {
+    const char *name = format("%s", name_of(ifunc));
+    const char *prefix = format("%.*s.default", (int)strcspn(name, "."), name);
+    Value chosen = NULL;
+    EACH_FUNCTION(function, module)
+        if (starts_with(name_of(function), prefix)) chosen = function;
+    LLVMSetValueName2(ifunc, "", 0);
+    LLVMReplaceAllUsesWith(ifunc, chosen ? chosen : LLVMAddFunction(module, name, LLVMGlobalGetValueType(ifunc)));
+    LLVMEraseGlobalIFunc(ifunc);
+}
+
+void normalize(Module module) {
+    while (LLVMGetFirstGlobalIFunc(module)) resolve_ifunc(module, LLVMGetFirstGlobalIFunc(module));
+    run_llvm(module, "function(lower-invoke,lower-expect,lower-matrix-intrinsics<minimal>)");
+    EACH_FUNCTION(function, module) normalize_function(function);
+    unsigned type_rules[] = {metadata_kind("tbaa"), metadata_kind("tbaa.struct")};
+    EACH_IN_MODULE(instruction, module) {
+        for (size_t i = 0; i < COUNT_OF(type_rules); i++) LLVMSetMetadata(instruction, type_rules[i], NULL);
+        if (is_empty_assembly(instruction))
+            remove_assembly(instruction);
+        else if (passes_operand_through(instruction))
+            replace(instruction, operand(instruction, 0));
+        else if (is_hint(instruction))
+            replace(instruction, NULL);
+    }
+}

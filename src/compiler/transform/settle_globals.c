@@ -1,0 +1,190 @@
+/* Lists the variables that the file's nams can reach, and finds out which the host may write. Those are sent at each
+ * launch. A static that neither side writes becomes a constant.
+ *
+ * A static counts as unwritten only if its address reaches nothing but loads, in its own function or in those that it
+ * is passed to.
+ *
+ * A large constant is sent too, once, if the host has the same: else each variant and executor of each nam holds a
+ * copy. */
+#include "transform/transform.h"
+
+#include "ir/constants.h"
+#include "ir/llvm_passes.h"
+#include "ir/versions.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Linking keeps a variable's section, but not its name or its linkage. So the section holds this, the file's number,
+ * `s` for a static or else `e`, and the name. */
+#define ORIGIN "nam.origin."
+
+enum { LARGE_TABLE_BYTES = 1 << 18 };
+
+static bool is_large_table(Value global) {
+    return !LLVMIsDeclaration(global) && !LLVMIsThreadLocal(global) && LLVMGetLinkage(global) != LLVMPrivateLinkage &&
+           !starts_with(name_of(global), "nam.") && size_of(LLVMGlobalGetValueType(global)) >= LARGE_TABLE_BYTES;
+}
+
+/* A constant that is defined elsewhere counts, since its value too can only come from the host. */
+static bool is_mutable(Value global) {
+    const char *name = name_of(global);
+    return (!LLVMIsGlobalConstant(global) || LLVMIsDeclaration(global)) && !LLVMIsThreadLocal(global) &&
+           !starts_with(name, "llvm.") && !starts_with(name, "nam.") && !starts_with(name, "__nam_");
+}
+
+static bool is_static(Value global) { return LLVMGetLinkage(global) == LLVMInternalLinkage; }
+
+void note_file_of_globals(Module module, size_t file) {
+    EACH_GLOBAL(global, module)
+        if (is_mutable(global) || is_large_table(global))
+            LLVMSetSection(global, format(ORIGIN "%zu%c%s", file, is_static(global) ? 's' : 'e', name_of(global)));
+}
+
+static GlobalVariable take_origin(Value global) {
+    char *rest;
+    size_t file = strtoul(LLVMGetSection(global) + strlen(ORIGIN), &rest, 10);
+    GlobalVariable variable = {format("%s", name_of(global)), format("%s", rest + 1), file, .is_static = *rest == 's'};
+    LLVMSetSection(global, "");
+    return variable;
+}
+
+static bool call_only_reads(Value call, Value pointer) {
+    for (unsigned i = 0; i < operand_count(call); i++)
+        if (operand(call, i) == pointer && !call_attribute(call, i, "byval") && !only_reads_argument(call, i))
+            return false;
+    return true;
+}
+
+static bool is_only_read(Value pointer, Map *seen) {
+    if (!set_add(seen, pointer)) return true;
+    EACH_USER(user, pointer) {
+        LLVMOpcode opcode = opcode_of(user);
+        bool derives = opcode == LLVMGetElementPtr || opcode == LLVMPHI || opcode == LLVMSelect;
+        bool reads = opcode == LLVMICmp || (opcode == LLVMLoad && !LLVMGetVolatile(user)) ||
+                     (opcode == LLVMCall && call_only_reads(user, pointer));
+        if (!reads && !(derives && is_only_read(user, seen))) return false;
+    }
+    return true;
+}
+
+/* Makes a module fit for is_only_read, and for nothing else. */
+static Module infer_readers(Module module) {
+    EACH_FUNCTION(function, module) remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    run_llvm(module, "inferattrs,function(sroa),cgscc(function-attrs)");
+    return module;
+}
+
+static bool may_be_written(Value global) { return !is_static(global) || !is_only_read(global, &(Map){0}); }
+
+/* clang numbers the names that clash in an order that differs between the two sides. */
+static bool has_lasting_name(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return !dot || (dot != name && !isdigit((unsigned char)dot[1]));
+}
+
+StringList written_statics(const char *host_view) {
+    StringList names = {0};
+    Module host = infer_readers(load_module(host_view, false));
+    EACH_GLOBAL(global, host)
+        if (is_mutable(global) && is_static(global) && has_lasting_name(name_of(global)) && may_be_written(global))
+            PUSH(names, format("%s", name_of(global)));
+    LLVMDisposeModule(host);
+    return names;
+}
+
+/* Whether the host may write a variable whose name is this one's but for the number. */
+static bool writes_namesake(Module host, const char *name) {
+    const char *dot = strrchr(name, '.');
+    size_t stem = dot && isdigit((unsigned char)dot[1]) ? (size_t)(dot - name) : strlen(name);
+    EACH_GLOBAL(global, host)
+        if (!strncmp(name_of(global), name, stem) && strchr(".", name_of(global)[stem]) && is_mutable(global) &&
+            may_be_written(global))
+            return true;
+    return false;
+}
+
+static void refuse(GlobalVariable *variable, const char *problem, const char *help) {
+    variable->problem = format("`%s` %s", variable->name, problem);
+    variable->help = help;
+    variable->is_sent = false;
+}
+
+/* What the host's view lacks exists only on the device, and has its initialiser's value. */
+static void compare_with_host(GlobalVariable *variable, Value global, Module host) {
+    if (!has_lasting_name(variable->name)) {
+        if (writes_namesake(host, variable->name))
+            refuse(variable, "may be written by the host, but has no name of its own to be found by",
+                   "make it const, or a variable whose name is the only one of its kind in its function");
+        return;
+    }
+    Value twin = LLVMGetNamedGlobal(host, variable->name);
+    variable->is_sent = twin && is_mutable(twin) && may_be_written(twin);
+    if (variable->is_sent && size_of(LLVMGlobalGetValueType(twin)) != size_of(LLVMGlobalGetValueType(global)))
+        refuse(variable, "differs in size between host and device",
+               "keep its type independent of __NAM_DEVICE__ and of SIMD macros such as __SSE__");
+}
+
+static void settle_declaration(GlobalVariable *variable, Value global) {
+    Type type = LLVMGlobalGetValueType(global);
+    variable->is_sent = true;
+    LLVMSetGlobalConstant(global, false);
+    if (!LLVMTypeIsSized(type) || !size_of(type))
+        refuse(variable, "has a size that this file does not show",
+               "declare it with its whole type and its length, or name its source with --with=FILE.c");
+}
+
+typedef struct {
+    const DeviceJob *job;
+    Module module;
+    Module device, *hosts; /* for is_only_read, each made when it is first needed */
+} Views;
+
+/* NULL if it reported an error. */
+static Module host_of(Views *views, size_t file) {
+    if (views->hosts[file]) return views->hosts[file];
+    const char *path = views->job->extra.host_view(views->job->extra.context, file);
+    return views->hosts[file] = path ? infer_readers(load_module(path, false)) : NULL;
+}
+
+static bool device_only_reads(Views *views, const GlobalVariable *variable) {
+    if (!views->device) views->device = infer_readers(LLVMCloneModule(views->module));
+    return is_only_read(LLVMGetNamedGlobal(views->device, variable->symbol), &(Map){0});
+}
+
+/* The nams' own object must be able to name the table without a new need for the linker. */
+static bool host_has_table(Views *views, const GlobalVariable *variable, Value global) {
+    if (!is_large_table(global) || !has_lasting_name(variable->name)) return false;
+    if (variable->file && (variable->is_static || !host_of(views, 0))) return false;
+    Value twin = LLVMGetNamedGlobal(views->hosts[variable->file], variable->name);
+    return twin && LLVMGetNamedGlobal(views->hosts[0], variable->name) && !LLVMIsDeclaration(twin) &&
+           has_same_data(LLVMGetInitializer(twin), LLVMGetInitializer(global));
+}
+
+static void settle_definition(Views *views, GlobalVariable *variable, Value global) {
+    if (!LLVMIsGlobalConstant(global)) {
+        compare_with_host(variable, global, views->hosts[variable->file]);
+        if (variable->is_sent || variable->problem || !device_only_reads(views, variable)) return;
+        LLVMSetGlobalConstant(global, true);
+    }
+    variable->is_constant = variable->has_slots = true;
+    variable->is_sent = host_has_table(views, variable, global);
+}
+
+/* Returns false if it reported an error. */
+bool settle_globals(Module module, const DeviceJob *job, GlobalList *globals) {
+    Views views = {job, module, NULL, NEW_ARRAY(Module, job->extra.helper_count + 1)};
+    EACH_GLOBAL(global, module) {
+        if (!starts_with(LLVMGetSection(global) ?: "", ORIGIN)) continue;
+        GlobalVariable variable = take_origin(global);
+        if (LLVMIsDeclaration(global))
+            settle_declaration(&variable, global);
+        else if (host_of(&views, variable.file))
+            settle_definition(&views, &variable, global);
+        else
+            return false;
+        if (variable.is_sent || !variable.is_constant) PUSH(*globals, variable);
+    }
+    return true;
+}

@@ -1,0 +1,27 @@
+/* A cell's part of the stack buffer: fixed frames first, then a stack that grows upwards in steps of 16 bytes. */
+#ifndef NAM_TRANSFORM_STACK_H
+#define NAM_TRANSFORM_STACK_H
+
+#include "kernel.h"
+
+#define FIXED_STACK_BYTES "nam.fixed_stack_bytes" /* i64 (void), until place_objects knows */
+
+enum { STACK_STEP = 16 };
+
+/* These build code at the insertion point. */
+Value build_stack_base(void);
+Value build_stack_top(Kernel *nam);
+void set_stack_top(Kernel *nam, Value top);
+void set_stack_limit(Kernel *nam, Value limit); /* an i64 */
+
+/* Takes `bytes`, an i64, from the stack just before `instruction`, or fails with E3001 at `site`. Leaves the insertion
+ * point before the instruction. */
+Value push_frame(Kernel *nam, Value instruction, Value bytes, Value site);
+
+/* The fault site for a stack that overflows at an instruction. */
+Value overflow_site(Kernel *nam, Value instruction);
+
+/* Moves a function's allocas to the stack: the dynamic ones, or with `site` all. */
+void move_frame_to_stack(Kernel *nam, Value function, Value site);
+
+#endif
