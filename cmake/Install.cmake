@@ -8,9 +8,9 @@ install(TARGETS namcc nam nam_shared EXPORT Nam
 install(TARGETS nam-info RUNTIME DESTINATION bin)
 install(DIRECTORY ${NAM_LIB_DIR}/nam DESTINATION lib)
 install(DIRECTORY include DESTINATION .)
-install(DIRECTORY docs/ DESTINATION share/man/man1 FILES_MATCHING PATTERN *.1 PATTERN images EXCLUDE)
+install(FILES docs/namcc.1 docs/nam-info.1 DESTINATION share/man/man1)
 install(DIRECTORY docs examples DESTINATION share/doc/nam PATTERN *.1 EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
-install(FILES LICENSE README.md DESTINATION share/doc/nam)
+install(FILES LICENSE README.md CHANGELOG.md DESTINATION share/doc/nam)
 
 write_basic_package_version_file(NamConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT Nam NAMESPACE Nam:: FILE NamTargets.cmake DESTINATION lib/cmake/Nam)

@@ -1,5 +1,5 @@
 /* A cell function is a nam's work for one cell, with its per-cell elements passed as values. The runtime joins such
- * functions into fused and widened programs; see docs/fusion.md.
+ * functions into fused and widened programs; see docs/internals/fusion.md.
  *
  * It is the entry point of a SPIR-V module whose only Private variable is an array of 32-bit words, the ports. The
  * caller fills the inputs, calls it for a cell that is in bounds, and takes the outputs. An element's bytes lie in its

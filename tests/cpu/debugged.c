@@ -1,4 +1,4 @@
-/* The program that debugger.sh stops in, and that docs/cpu.md shows. */
+/* The program that debugger.sh stops in, and that docs/debugging.md shows. */
 #include <nam.h>
 
 static float squared(float value) {

@@ -1,6 +1,6 @@
 /* The inexact functions of <math.h> against MPFR: Annex F's special values, and a seeded sample of each one's domain.
  *
- * With a number of samples as its argument, the program prints the table of docs/numerics.md instead. */
+ * With a number of samples as its argument, the program prints the table of docs/accuracy.md instead. */
 #include "cells.h"
 #include "fused_fma.h"
 #include "samples.h"
