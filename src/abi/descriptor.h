@@ -122,7 +122,7 @@ typedef struct {
     nam_array relocations; /* uint32_t offsets of 8-byte words in the constants, to which their address is added */
 } nam_variant;
 
-enum {
+typedef enum {
     NAM_IS_STATIC = 1 << 0,
     NAM_IS_COLLECTIVE = 1 << 1,   /* runs for whole tiles */
     NAM_HAS_TILE_MEMORY = 1 << 2, /* or a per-tile parameter: either needs a given tile */
@@ -144,7 +144,7 @@ enum {
     /* Built with --checked; see abi/checked.h. */
     NAM_IS_CHECKED = 1 << 16,
     NAM_IS_WATCHING = 1 << 17, /* its code for the CPU calls nam_watch_ */
-};
+} nam_flag;
 
 typedef struct {
     uint32_t version;

@@ -1,6 +1,6 @@
 #include "descriptor_writer.h"
 
-#include "support/bug.h"
+#include "gpu/spirv/tools.h"
 
 #include <string.h>
 
@@ -47,13 +47,16 @@ static nam_array add_globals(Buffer *block, const Signature *of) {
     return ADD_LIST(block, globals);
 }
 
-static nam_array add_sites(Buffer *block, const Kernel *nam) {
+/* Each target has the sites that they share, and gaps where the other has its own. */
+static nam_array add_sites(Buffer *block, FaultSiteList gpu, FaultSiteList cpu) {
     LIST(nam_fault_site) sites = {0};
     const char *file = NULL;
     nam_string file_string = 0;
-    EACH(site, nam->sites) {
-        if (!file || !equal(file, site->at.file)) file_string = add_string(block, file = site->at.file);
-        PUSH(sites, (nam_fault_site){site->code, file_string, site->at.line, add_string(block, site->text)});
+    for (size_t i = 0; i < MAX(gpu.count, cpu.count); i++) {
+        FaultSite site = i < gpu.count && (gpu.at[i].code || i >= cpu.count) ? gpu.at[i] : cpu.at[i];
+        if (!file || (site.code && !equal(file, site.at.file)))
+            file_string = add_string(block, file = site.at.file ?: "");
+        PUSH(sites, (nam_fault_site){site.code, file_string, site.at.line, add_string(block, site.text ?: "")});
     }
     return ADD_LIST(block, sites);
 }
@@ -67,32 +70,36 @@ static nam_array add_objects(Buffer *block, const Kernel *nam) {
 static nam_array add_variants(Buffer *block, VariantList variants) {
     LIST(nam_variant) written = {0};
     EACH(each, variants) {
-        nam_variant entry = {.features = each->features,
-                             .traits = each->traits,
-                             .slot_align = each->code.slot_align,
-                             .tile_bytes = saturated(each->code.tile_bytes),
-                             .stack_bytes = saturated(each->code.stack_bytes)};
+        nam_variant entry = {.features = each->needed_features,
+                             .traits = each->traits_read,
+                             .slot_align = each->slot_align,
+                             .tile_bytes = saturated(each->tile_bytes),
+                             .stack_bytes = saturated(each->stack_bytes)};
         entry.words = add_array(block, each->spirv.at, each->spirv.count / 4, 4);
-        entry.constants = ADD_LIST(block, each->code.constants);
-        entry.relocations = ADD_LIST(block, each->code.relocations);
+        entry.constants = ADD_LIST(block, each->constants);
+        entry.relocations = ADD_LIST(block, each->relocations);
         PUSH(written, entry);
     }
     return ADD_LIST(block, written);
 }
 
-static nam_array add_cell_function(Buffer *block, const CellFunction *cell) {
-    nam_cell_function head = cell->head;
-    head.words = add_array(block, cell->spirv.at, cell->spirv.count / 4, 4);
-    head.ids = ADD_LIST(block, cell->ids);
-    head.elements = ADD_LIST(block, cell->elements);
+static nam_array add_cell_function(Buffer *block, const Variant *code) {
+    nam_cell_function head = code->cell;
+    WordList ids = find_ids(code->spirv);
+    head.features = code->needed_features;
+    head.words = add_array(block, code->spirv.at, code->spirv.count / 4, 4);
+    head.ids = ADD_LIST(block, ids);
+    head.elements = ADD_LIST(block, code->elements);
     return add_array(block, &head, 1, sizeof head);
 }
 
-Buffer write_descriptor(const Kernel *nam, const GpuCode *code) {
+Buffer write_descriptor(const GpuCode *gpu, const CpuCode *cpu) {
+    const Kernel *nam = gpu->nam;
     const Signature *of = nam->signature;
     nam_descriptor head = {.version = NAM_DESCRIPTOR_VERSION,
                            .line = of->at.line,
-                           .flags = nam->flags | nam->driver_checks | (of->is_static ? NAM_IS_STATIC : 0),
+                           .flags = nam->flags | (cpu->may_overflow ? NAM_MAY_FAULT : 0) |
+                                    (of->is_static ? NAM_IS_STATIC : 0),
                            .argument_bytes = of->argument_bytes,
                            .argument_align = of->argument_align,
                            .scratch_bytes = nam->scratch_bytes};
@@ -105,14 +112,13 @@ Buffer write_descriptor(const Kernel *nam, const GpuCode *code) {
     head.params = add_parameters(&block, of);
     head.slots = add_slots(&block, nam);
     head.globals = add_globals(&block, of);
-    head.sites = add_sites(&block, nam);
+    head.sites = add_sites(&block, nam->sites, cpu->sites);
     head.objects = add_objects(&block, nam);
-    head.variants = add_variants(&block, code->variants);
-    head.coarse_variants = add_variants(&block, code->coarse_variants);
-    head.coarse_tiles = code->coarse_tiles;
-    if (code->coarse_variants.count) head.flags |= NAM_IS_COARSENED;
-    if (code->has_divergent_loop) head.flags |= NAM_HAS_DIVERGENT_LOOP;
-    if (code->cell) head.cell_function = add_cell_function(&block, code->cell);
+    head.variants = add_variants(&block, gpu->variants);
+    head.coarse_variants = add_variants(&block, gpu->coarse_variants);
+    head.coarse_tiles = MAX(nam->coarse_tiles, 1);
+    if (gpu->coarse_variants.count) head.flags |= NAM_IS_COARSENED;
+    if (gpu->cell_function.count) head.cell_function = add_cell_function(&block, gpu->cell_function.at);
     if (block.count > UINT32_MAX) bug("its code and constants take more than 4 GiB");
     head.size = (uint32_t)block.count;
     memcpy(block.at, &head, sizeof head);

@@ -2,25 +2,9 @@
 #ifndef NAM_DESCRIPTOR_WRITER_H
 #define NAM_DESCRIPTOR_WRITER_H
 
-#include "gpu/fusion/cell_function.h"
-#include "gpu/lower/lower.h"
+#include "cpu/executors.h"
+#include "gpu/variant.h"
 
-typedef struct {
-    Variant code;
-    Buffer spirv;
-    uint32_t features, traits; /* that it needs; that it looks at */
-} EmittedVariant;
-
-typedef LIST(EmittedVariant) VariantList;
-
-/* All of a nam's code for GPUs. */
-typedef struct {
-    VariantList variants, coarse_variants;
-    uint32_t coarse_tiles;
-    bool has_divergent_loop;
-    const CellFunction *cell; /* or NULL */
-} GpuCode;
-
-Buffer write_descriptor(const Kernel *nam, const GpuCode *code);
+Buffer write_descriptor(const GpuCode *gpu, const CpuCode *cpu);
 
 #endif

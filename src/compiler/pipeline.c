@@ -1,165 +1,199 @@
+/* Every pass of every target, in order. kernel/passes.def says what each needs and leaves, and in which folder it is.
+ *
+ *     file ── nam ─┬─ optimised for a GPU ─┬─ lowered ──────────── variants ── SPIR-V
+ *                  │                       └─ coarsened, lowered ── variants ── SPIR-V
+ *                  ├─ cell function, lowered ───────────────────────────────── SPIR-V
+ *                  └─ optimised for a CPU ── for each instruction set: vector or scalar gangs ── assembly
+ *
+ * RUN does nothing to a kernel that an earlier pass has abandoned. */
 #include "pipeline.h"
 
-#include "diagnose/diagnose.h"
+#include "cpu/jobs.h"
+#include "cpu/vectorize/vectorize.h"
 #include "gpu/fusion/cell_function.h"
-#include "gpu/tune/tune.h"
-#include "ir/llvm_passes.h"
-#include "sanitize/sanitize.h"
-#include "transform/transform.h"
+#include "pass_manager.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+/* ---- All targets ---- */
 
-void after_pass(const char *call, Module module, clock_t start) {
-    const char *name = format("%.*s", (int)strcspn(call, "("), call), *printed = getenv("NAMCC_PRINT_AFTER");
-    if (getenv("NAMCC_TIME")) fprintf(stderr, "%9.2f ms  %s\n", 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC, name);
-    if (printed && equal(printed, name)) LLVMDumpModule(module);
-    if (getenv("NAMCC_VERIFY")) verify_module(module, name);
+void prepare_file(Kernel *file) {
+    RUN(file, declare_tile_variables, link_sources, classify_globals);
+    RUN(file, normalize, call_math_library, link_library);
+    /* Make every call direct, and give it its callee's own parameters. */
+    RUN(file, lower_computed_gotos, match_prototypes, lower_variadics, lower_indirect_calls);
+    /* Checks and debuggers need the source's variables. */
+    if (file->job->checked) RUN(file, promote_scalars);
+    if (!file->job->checked && !file->job->debugs) RUN(file, promote_locals);
 }
 
-static void make_registers(Module module) { run_llvm(module, "globaldce,function(sroa)"); }
-
-/* Unlike sroa, this cannot delete an access that is out of bounds. */
-static void promote_scalars(Module module) { run_llvm(module, "globaldce,function(mem2reg)"); }
-
-Module prepare_file(const DeviceJob *job, GlobalList *globals) {
-    if (job->checked) keep_value_names();
-    Module file = link_sources(job);
-    if (!file || !settle_globals(file, job, globals)) return NULL;
-    PASS(file, normalize(file));
-    PASS(file, call_math_library(file));
-    PASS(file, link_library(file, job->library));
-    PASS(file, lower_computed_gotos(file));
-    PASS(file, match_prototypes(file));
-    PASS(file, lower_variadics(file));
-    PASS(file, lower_indirect_calls(file));
-    if (job->checked)
-        PASS(file, promote_scalars(file));
-    else if (!job->debugs)
-        PASS(file, make_registers(file));
-    return file;
-}
-
-Module extract_nam(Module file, size_t index) {
-    Module module = LLVMCloneModule(file);
-    rename_value(LLVMGetNamedFunction(module, format("__nam_entry_%zu", index)), ENTRY);
-    EACH_FUNCTION(function, module)
-        if (is_entry_wrapper(function)) LLVMSetLinkage(function, LLVMInternalLinkage);
-    run_llvm(module, "globaldce");
-    EACH_GLOBAL(global, module) {
-        if (starts_with(name_of(global), "__nam_arguments_")) rename_value(global, ARGUMENT_BUFFER);
-        if (starts_with(name_of(global), "__nam_tile_"))
-            rename_value(global, format(TILE_PREFIX "%s", name_of(global)));
-    }
-    return module;
-}
-
-static void enter_and_optimize(Kernel *nam) {
-    PASS(nam->module, describe_aliasing(nam));
-    PASS(nam->module, anchor_collective_loops(nam));
-    PASS(nam->module, keep_cell_source(nam));
-    nam->portable = LLVMCloneModule(nam->module);
-    PASS(nam->module, build_entry(nam));
-    PASS(nam->module, guard_alignment(nam));
-    PASS(nam->module, optimize(nam));
-}
-
-static Kernel prepare_unchecked(const DeviceJob *job, Module file, GlobalList globals, size_t index) {
-    Kernel nam = {&job->nams.at[index], job->library, .module = extract_nam(file, index), .globals = globals,
-                  .has_private_globals = job->private_globals};
-    if (job->checked || job->debugs) PASS(nam.module, make_registers(nam.module));
-    PASS(nam.module, allow_fast_math(&nam));
-    PASS(nam.module, mark_fault_sites(&nam));
-    PASS(nam.module, mark_host_only_code(&nam));
-    PASS(nam.module, inline_calls(&nam));
-    PASS(nam.module, plan_globals(&nam, job));
-    PASS(nam.module, guard_globals(&nam));
-    PASS(nam.module, bind_globals(&nam, false));
-    limit_constants(&nam);
-    PASS(nam.module, check_collectives(&nam));
-    PASS(nam.module, mark_borrow_errors(&nam));
-    enter_and_optimize(&nam);
-    report_refusals(&nam);
-    if (nam.is_refused) return nam;
-    PASS(nam.module, initialize_cell_variables(&nam));
-    PASS(nam.module, find_effects(&nam));
+static Kernel prepare_nam(const Kernel *file) {
+    Kernel nam = clone_kernel(file, NULL);
+    RUN(&nam, extract_nam);
+    if (!(nam.properties & PROPERTY_BIT(REGISTERS))) RUN(&nam, promote_locals);
+    RUN(&nam, allow_fast_math, mark_fault_sites, mark_host_only_code, inline_calls);
+    /* Globals become arguments, constants, or variables of the cell. */
+    RUN(&nam, plan_globals, mark_global_writes, bind_globals, limit_constants);
+    /* These judge the source's structure, before the optimiser moves it. */
+    RUN(&nam, find_collectives, check_collectives, mark_borrow_errors);
+    RUN(&nam, describe_aliasing, anchor_collective_loops);
     return nam;
 }
 
-static Kernel prepare_checked(const Kernel *unchecked, Module module) {
-    Kernel nam = {unchecked->signature,
-                  unchecked->library,
-                  module,
-                  .flags = unchecked->flags & NAM_IS_COLLECTIVE,
-                  .globals = unchecked->globals,
-                  .has_private_globals = unchecked->has_private_globals};
-    PASS(module, allow_fast_math(&nam));
-    PASS(module, mark_fault_sites(&nam));
-    PASS(module, simplify_calls(&nam));
-    PASS(module, mark_host_only_code(&nam));
-    PASS(module, guard_globals(&nam));
-    PASS(module, bind_globals(&nam, true));
-    PASS(module, expose_arguments(&nam));
-    PASS(module, pin_objects(&nam));
-    PASS(module, fail_at_refusals(&nam));
-    PASS(module, inline_calls(&nam));
-    PASS(module, unpin_objects(&nam));
-    PASS(module, check_accesses(&nam));
-    enter_and_optimize(&nam);
-    PASS(module, initialize_cell_variables(&nam));
-    PASS(module, find_effects(&nam));
-    adopt_borrows(&nam, unchecked);
+/* The nam's source again, with the signature that its first compilation has worked out. */
+static Kernel restart_nam(const Kernel *file, const Kernel *first, const Target *target) {
+    Kernel nam = clone_kernel(file, target);
+    RUN(&nam, extract_nam);
+    nam.signature = first->signature;
+    nam.flags = first->flags & NAM_IS_COLLECTIVE;
+    nam.properties |= PROPERTY_BIT(GLOBALS_PLANNED) | PROPERTY_BIT(COLLECTIVES);
     return nam;
 }
 
-Kernel prepare_nam(const DeviceJob *job, Module file, GlobalList globals, size_t index) {
-    Kernel nam = prepare_unchecked(job, file, globals, index);
-    if (!job->checked || nam.is_refused) return nam;
-    LLVMDisposeModule(nam.module);
-    return prepare_checked(&nam, extract_nam(file, index));
+static Kernel prepare_checked_nam(const Kernel *file, const Kernel *unchecked) {
+    Kernel nam = restart_nam(file, unchecked, NULL);
+    nam.unchecked = unchecked;
+    nam.flags |= NAM_IS_CHECKED;
+    RUN(&nam, allow_fast_math, mark_fault_sites, simplify_calls, mark_host_only_code, mark_global_writes, bind_globals);
+    RUN(&nam, expose_arguments, mark_escapes, fail_at_errors, inline_calls, unmark_escapes, check_accesses);
+    RUN(&nam, describe_aliasing, anchor_collective_loops);
+    return nam;
 }
 
-/* Tidies what lowering has added. None of these passes copies a block or makes an irreducible loop. */
-static void tidy(Module module) {
-    run_llvm(module, "function(sroa,early-cse," INSTCOMBINE ",simplifycfg,loop-mssa(licm),adce," SCALARIZER ")");
+static void run_optimizer(Kernel *nam) { RUN(nam, set_up_optimizer, budget_unrolling, optimize); }
+
+static AnalyzedNam analyze(const Kernel *file, Kernel nam) {
+    Kernel optimized = clone_kernel(&nam, &gpu_target);
+    RUN(&optimized, plan_fusion, build_entry, guard_alignment);
+    run_optimizer(&optimized);
+    RUN(&optimized, report_errors, initialize_cell_variables, find_effects);
+    if (nam.unchecked) RUN(&optimized, adopt_access_rights);
+
+    nam.has_errors = optimized.has_errors;
+    nam.flags = optimized.flags;
+    nam.slot_flags = optimized.slot_flags;
+    nam.properties |= PROPERTY_BIT(EFFECTS);
+    return (AnalyzedNam){file, nam, optimized};
 }
 
-static void fold(Module module) { run_llvm(module, "globaldce,function(instsimplify,early-cse,adce)"); }
-
-void lower_for_gpu(Kernel *nam) {
-    PASS(nam->module, drop_race_events(nam));
-    PASS(nam->module, tune_loops(nam));
-    PASS(nam->module, relax_atomics(nam));
-    PASS(nam->module, mark_busy_waits(nam));
-    PASS(nam->module, call_exact_arithmetic(nam));
-    PASS(nam->module, inline_calls(nam));
-    PASS(nam->module, simplify_calls(nam));
-    PASS(nam->module, lower_dynamic_frames(nam));
-    PASS(nam->module, merge_recursion(nam));
-    PASS(nam->module, roll_calls(nam));
-    PASS(nam->module, merge_large_functions(nam));
-    PASS(nam->module, start_stack(nam));
-    PASS(nam->module, lower_faults(nam));
-    PASS(nam->module, gather_barriers(nam));
-    PASS(nam->module, add_driver_checks(nam));
-    PASS(nam->module, tidy(nam->module));
-    PASS(nam->module, split_addresses(nam));
-    PASS(nam->module, expand_memory_intrinsics(nam));
-    PASS(nam->module, expand_atomics(nam));
-    PASS(nam->module, expand_intrinsics(nam));
-    PASS(nam->module, hide_trip_counts(nam));
-    PASS(nam->module, legalize(nam));
-    PASS(nam->module, fold(nam->module));
-    PASS(nam->module, hoist_arguments(nam));
+/* --checked changes neither which nams are accepted nor what they may borrow, so both are decided without it. */
+AnalyzedNam analyze_nam(const Kernel *file) {
+    AnalyzedNam plain = analyze(file, prepare_nam(file));
+    if (!file->job->checked || plain.portable.has_errors) return plain;
+    AnalyzedNam checked = analyze(file, prepare_checked_nam(file, &plain.portable));
+    checked.portable.unchecked = checked.optimized.unchecked = NULL;
+    LLVMDisposeModule(plain.portable.module);
+    LLVMDisposeModule(plain.optimized.module);
+    return checked;
 }
 
-Variant lower_variant(const Kernel *nam, uint32_t features, unsigned slot_align) {
-    Variant code = {*nam, features, slot_align, .tile_bytes = 0};
-    Module module = code.nam.module = LLVMCloneModule(nam->module);
-    PASS(module, raise_alignment(&code));
-    PASS(module, expand_float_adds(&code));
-    PASS(module, place_objects(&code));
-    PASS(module, vectorize_accesses(&code));
+/* ---- GPUs ---- */
+
+static void lower_for_gpu(Kernel *nam) {
+    RUN(nam, drop_race_events, tune_loops, relax_atomics, mark_busy_waits, call_exact_arithmetic, inline_calls);
+    /* SPIR-V has no stack and no recursion, and drivers inline every call. */
+    RUN(nam, simplify_calls, lower_dynamic_frames, merge_recursion, roll_calls, merge_large_functions, start_gpu_stack);
+    /* A cell that fails or waits must still meet its tile at each barrier. */
+    RUN(nam, lower_faults, gather_barriers);
+    if (nam->target != &cell_function_target) RUN(nam, add_driver_checks);
+    RUN(nam, tidy_lowered, split_addresses);
+    /* Leave only the types and operations that SPIR-V has. */
+    RUN(nam, expand_memory_intrinsics, expand_atomics, expand_intrinsics, hide_trip_counts, legalize, tidy_legalized);
+    RUN(nam, hoist_arguments);
+}
+
+static void lower_variant(Variant *code) {
+    RUN(&code->nam, raise_alignment, expand_float_adds, place_objects, vectorize_accesses, tidy_variant);
+}
+
+static VariantList compile_variants(Kernel *nam) {
+    lower_for_gpu(nam);
+    VariantList variants = plan_variants(nam);
+    EACH(code, variants) lower_variant(code);
+    drop_useless_variants(&variants);
+    EACH(code, variants) RUN(&code->nam, emit_spirv);
+    return variants;
+}
+
+static VariantList compile_coarse_variants(const Kernel *nam) {
+    Kernel coarse = clone_kernel(nam, NULL);
+    RUN(&coarse, coarsen);
+    VariantList variants = compile_variants(&coarse);
+    LLVMDisposeModule(coarse.module);
+    return variants;
+}
+
+static VariantList compile_cell_function(const Kernel *portable) {
+    Variant code = new_variant(portable, &cell_function_target, ALL_FEATURES, 1);
+    RUN(&code.nam, plan_fusion, build_entry, guard_alignment);
+    run_optimizer(&code.nam);
+    RUN(&code.nam, drop_assumptions, check_cell_function, initialize_cell_variables, pass_elements_by_value);
+    lower_for_gpu(&code.nam);
+    lower_variant(&code);
+    RUN(&code.nam, check_cell_function, connect_ports, emit_spirv);
+    VariantList one = {0};
+    PUSH(one, code);
+    drop_useless_variants(&one);
+    return one;
+}
+
+GpuCode compile_for_gpu(AnalyzedNam *analyzed) {
+    Kernel *nam = &analyzed->optimized;
+    GpuCode code = {.nam = nam};
+    RUN(nam, find_divergent_loops, plan_coarsening);
+    if (nam->coarse_tiles) code.coarse_variants = compile_coarse_variants(nam);
+    code.variants = compile_variants(nam);
+    if (gains_from_cell_function(nam)) code.cell_function = compile_cell_function(&analyzed->portable);
     return code;
+}
+
+/* ---- CPUs ---- */
+
+/* Returns false, and leaves `code` as it was, if the nam is better left scalar. */
+static bool try_vector_gangs(Executor *code) {
+    if (!is_enabled(code->nam.job, vectorize) || !may_vectorize(code)) return false;
+    Executor vector = clone_executor(code);
+    Kernel *nam = &vector.nam;
+    RUN(nam, scalarize, expand_memory_intrinsics, expand_atomics, expand_intrinsics);
+    RUN(nam, keeps_small_integers(nam) ? remove_freezes : legalize);
+    RUN(nam, bind_to_row, tidy_bound_entry, widen_objects, prepare_control_flow, vectorize, tidy_gangs, shorten_chains);
+    if (!nam->is_abandoned) *code = vector;
+    return !nam->is_abandoned;
+}
+
+/* Runs in a process of its own. The result is empty if a lesser instruction set would do as well. */
+static Buffer compile_for_instruction_set(void *executor) {
+    Executor *code = executor;
+    if (!try_vector_gangs(code)) {
+        if (!gains_without_vectors(code)) return (Buffer){0};
+        RUN(&code->nam, bind_to_row);
+    }
+    RUN(&code->nam, finish_gangs, build_row_function, tidy_executor, emit_assembly);
+    return code->output;
+}
+
+/* It is not optimised, and keeps the source's calls and variables on the thread's own stack. */
+static void compile_for_debugger(const AnalyzedNam *analyzed, CpuCode *result) {
+    Executor code = new_executor(restart_nam(analyzed->file, &analyzed->portable, &cpu_target));
+    Kernel *nam = &code.nam;
+    nam->sites = result->sites;
+    select_instruction_set(&code, NAM_EXECUTOR_DEBUG);
+    RUN(nam, allow_fast_math, mark_fault_sites, mark_host_only_code, bind_globals, inline_collectives);
+    RUN(nam, build_entry, lower_cpu_intrinsics, drop_host_only_code, initialize_cell_variables);
+    RUN(nam, simplify_calls, lower_dynamic_frames, limit_recursion, start_cpu_stack, check_debug_executor);
+    RUN(nam, bind_to_row, finish_gangs, build_row_function, emit_bitcode);
+    collect_results(&code, result);
+}
+
+void compile_for_cpu(const AnalyzedNam *analyzed, CpuCode *result) {
+    Executor code = new_executor(clone_kernel(&analyzed->portable, &cpu_target));
+    Kernel *nam = &code.nam;
+    RUN(nam, build_entry, lower_cpu_intrinsics);
+    run_optimizer(nam);
+    /* The optimiser and busy waits bring intrinsics of their own. */
+    RUN(nam, mark_busy_waits, lower_cpu_intrinsics, drop_host_only_code, initialize_cell_variables);
+    RUN(nam, simplify_calls, lower_dynamic_frames, merge_recursion, inline_collectives, start_cpu_stack);
+    RUN(nam, serialize_busy_waits, privatize_counters, estimate_steps);
+    for (unsigned kind = NAM_EXECUTOR_BASELINE; kind <= NAM_EXECUTOR_AVX512; kind++)
+        if (select_instruction_set(&code, kind)) start_job(compile_for_instruction_set, &code, &result->assembly[kind]);
+    collect_results(&code, result);
+    if (nam->job->debugs) compile_for_debugger(analyzed, result);
 }

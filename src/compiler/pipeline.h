@@ -1,36 +1,27 @@
-/* The way from a file's IR to code that the emitter can write, as lists of passes.
- *
- * For work on the compiler: NAMCC_PRINT_AFTER=pass prints the IR after that pass, NAMCC_VERIFY=1 verifies it after
- * each, and NAMCC_TIME=1 times them. */
+/* The way from a file's IR to the code of each target. */
 #ifndef NAM_PIPELINE_H
 #define NAM_PIPELINE_H
 
-#include "compile.h"
-#include "gpu/lower/lower.h"
+#include "cpu/executors.h"
+#include "gpu/variant.h"
 
-#include <time.h>
+/* A nam that has been checked, and whose effects are known. Errors and effects are judged on an optimised copy, which
+ * has the GPU's entry so that compile_for_gpu can go on from it. */
+typedef struct {
+    const Kernel *file;
+    Kernel portable; /* what all other targets clone; nothing changes it any more */
+    Kernel optimized;
+} AnalyzedNam;
 
-void after_pass(const char *call, Module module, clock_t start);
+/* Leaves all that the file's nams reach, with only direct calls. Abandons the file if it reported an error. */
+void prepare_file(Kernel *file);
 
-#define PASS(module, call)                \
-    do {                                  \
-        clock_t start = clock();          \
-        call;                             \
-        after_pass(#call, module, start); \
-    } while (0)
+/* Of the nam that `file->index` names. If the result has errors, no code can be made of it. */
+AnalyzedNam analyze_nam(const Kernel *file);
 
-/* All that the file's nams reach, with only direct calls. NULL if an error was reported. */
-Module prepare_file(const DeviceJob *job, GlobalList *globals);
+GpuCode compile_for_gpu(AnalyzedNam *nam);
 
-/* A copy of one nam's wrapper and what it reaches, under the names of kernel.h. */
-Module extract_nam(Module file, size_t index);
-
-/* One nam, checked and optimised: where every back end starts. It may turn out refused. */
-Kernel prepare_nam(const DeviceJob *job, Module file, GlobalList globals, size_t index);
-
-void lower_for_gpu(Kernel *nam);
-
-/* Works on a copy of the nam's module. */
-Variant lower_variant(const Kernel *nam, uint32_t features, unsigned slot_align);
+/* The executors are made in other processes, and are there after finish_executors. */
+void compile_for_cpu(const AnalyzedNam *nam, CpuCode *code);
 
 #endif

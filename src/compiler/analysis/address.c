@@ -136,7 +136,7 @@ unsigned proven_alignment(const AlignmentRules *rules, const Map *alignments, Va
     }
     if (LLVMIsAAllocaInst(pointer) || LLVMIsAGlobalVariable(pointer))
         return align_at(MAX_ALIGN, MAX(1, LLVMGetAlignment(pointer)));
-    if (LLVMIsUndef(pointer) || LLVMIsNull(pointer) || is_call_to(pointer, "__nam_scratch")) return MAX_ALIGN;
+    if (LLVMIsUndef(pointer) || LLVMIsNull(pointer) || is_call_to(pointer, INTRINSIC_SCRATCH)) return MAX_ALIGN;
     unsigned passed = rules->passed ? (unsigned)map_get(rules->passed, pointer).number : 0;
     if (passed) return passed;
     const PointerSlot *slot = loaded_slot(rules->nam, pointer);

@@ -2,7 +2,7 @@
 #ifndef NAM_ANALYSIS_ADDRESS_H
 #define NAM_ANALYSIS_ADDRESS_H
 
-#include "kernel.h"
+#include "kernel/kernel.h"
 
 /* An index is sign-extended to 64 bits before it is scaled. */
 typedef struct {

@@ -4,7 +4,7 @@
 #ifndef NAM_ANALYSIS_BUSY_WAITS_H
 #define NAM_ANALYSIS_BUSY_WAITS_H
 
-#include "kernel.h"
+#include "kernel/kernel.h"
 
 /* The polls: atomic or volatile reads that steer a loop, and whose memory the nam also writes in some other way. A
  * loop that retries a compare-and-swap with the value that it found is lock-free, and has none. */

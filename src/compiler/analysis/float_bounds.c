@@ -1,6 +1,6 @@
 #include "analysis/float_bounds.h"
 
-#include "kernel.h"
+#include "kernel/kernel.h"
 
 #include <math.h>
 
@@ -28,10 +28,10 @@ static double bound_within(Value x, int depth) {
     if (!depth) return -INFINITY;
     if (opcode_of(x) == LLVMFAdd) return bound_of_operand(x, 0, depth) + bound_of_operand(x, 1, depth);
     if (opcode_of(x) == LLVMFMul) return bound_of_product(x, depth);
-    if (is_intrinsic(x, "fma") || is_intrinsic(x, "fmuladd") || is_call_to(x, GRADUAL_FMA))
+    if (is_llvm_intrinsic(x, "fma") || is_llvm_intrinsic(x, "fmuladd") || is_call_to(x, LIBCALL_GRADUAL_FMAF))
         return bound_of_product(x, depth) + bound_of_operand(x, 2, depth);
-    if (is_intrinsic(x, "maxnum") && LLVMIsAConstantFP(operand(x, 1))) return bound_of_operand(x, 1, depth);
-    return is_intrinsic(x, "fabs") || opcode_of(x) == LLVMUIToFP ? 0 : -INFINITY;
+    if (is_llvm_intrinsic(x, "maxnum") && LLVMIsAConstantFP(operand(x, 1))) return bound_of_operand(x, 1, depth);
+    return is_llvm_intrinsic(x, "fabs") || opcode_of(x) == LLVMUIToFP ? 0 : -INFINITY;
 }
 
 double lower_bound(Value x) { return bound_within(x, MAX_DEPTH); }

@@ -140,3 +140,9 @@ bool is_irreducible(const FlowGraph *flow) {
                 return true;
     return false;
 }
+
+bool has_loop(Module module) {
+    EACH_FUNCTION(function, module)
+        if (!LLVMIsDeclaration(function) && has_cycle(function)) return true;
+    return false;
+}

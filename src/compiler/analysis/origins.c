@@ -31,13 +31,11 @@ static RegionSet private_region(const OriginRules *rules, Value object) {
 }
 
 static RegionSet origin_of_source(PointsTo *analysis, Value value) {
-    if (LLVMIsACallInst(value)) {
-        const char *name = callee_name(value);
-        if (equal(name, "__nam_space")) return FROM_SPACE;
-        if (equal(name, "__nam_header")) return FROM_HEADER;
-        if (equal(name, "__nam_scratch")) return FROM_RUNTIME;
-        return equal(name, "__nam_stack_buffer") ? FROM_STACK : 0;
-    }
+    static const RegionSet of_calls[INTRINSIC_COUNT] = {[INTRINSIC_SPACE] = FROM_SPACE,
+                                                        [INTRINSIC_HEADER] = FROM_HEADER,
+                                                        [INTRINSIC_SCRATCH] = FROM_RUNTIME,
+                                                        [INTRINSIC_STACK_BUFFER] = FROM_STACK};
+    if (LLVMIsACallInst(value)) return of_calls[intrinsic_of(value)];
     if (is_argument_buffer(value)) return FROM_ARGUMENTS;
     if (is_tile(value)) return FROM_TILE;
     if (LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value)) return FROM_CONSTANT;

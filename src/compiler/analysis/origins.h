@@ -3,7 +3,7 @@
 #define NAM_ANALYSIS_ORIGINS_H
 
 #include "analysis/points_to.h"
-#include "kernel.h"
+#include "kernel/kernel.h"
 
 #define FROM_ARGUMENTS REGION(0)
 #define FROM_CONSTANT REGION(1)

@@ -4,11 +4,9 @@
 
 static bool is_pure_call(Value call) {
     Value callee = callee_of(call);
-    if (!callee || !LLVMIsDeclaration(callee) || is_collective(call)) return false;
-    if (has_attribute(callee, LLVMAttributeFunctionIndex, "speculatable")) return true;
-    LLVMAttributeRef memory =
-        LLVMGetEnumAttributeAtIndex(callee, LLVMAttributeFunctionIndex, LLVMGetEnumAttributeKindForName("memory", 6));
-    return starts_with(name_of(callee), "__nam_") && memory && LLVMGetEnumAttributeValue(memory) == 0;
+    if (!callee || !LLVMIsDeclaration(callee)) return false;
+    return has_effects(intrinsic_of(call), EFFECTS_PURE) ||
+           has_attribute(callee, LLVMAttributeFunctionIndex, "speculatable");
 }
 
 static bool reads_argument(Value load) {
@@ -63,5 +61,5 @@ bool is_plain_load_from(PointsTo *origins, Value instruction, RegionSet regions)
 unsigned cost_of(Value instruction) {
     enum { COST_OF_DIVISION = 12 };
     LLVMOpcode opcode = opcode_of(instruction);
-    return (opcode >= LLVMUDiv && opcode <= LLVMFRem) || is_intrinsic(instruction, "sqrt") ? COST_OF_DIVISION : 1;
+    return (opcode >= LLVMUDiv && opcode <= LLVMFRem) || is_llvm_intrinsic(instruction, "sqrt") ? COST_OF_DIVISION : 1;
 }

@@ -117,7 +117,7 @@ static int64_t space_field(Value value, bool may_narrow) {
     if (may_narrow && LLVMIsATruncInst(value)) value = operand(value, 0);
     if (!LLVMIsALoadInst(value) || type_of(value) != i64) return -1;
     AddressSum place = sum_of_address(address_of(value));
-    return is_call_to(place.base, "__nam_space") && !place.terms.count ? place.offset : -1;
+    return is_call_to(place.base, INTRINSIC_SPACE) && !place.terms.count ? place.offset : -1;
 }
 
 /* x - cell_x is where the tile starts, and x / tile_size_x is tile_x. */
@@ -142,10 +142,11 @@ static void visit(Solver *s, Value instruction) {
     bool decided = map_get(&s->result.deciders, block_of(instruction)).pointer;
     bool reached_by_some = decided || set_has(&s->called_by_some, function);
     if (defined_callee(instruction)) return visit_call(s, instruction, callee_of(instruction), reached_by_some);
-    if (is_call_to(instruction, "__nam_uniform") || describes_tile(instruction)) return;
+    Divergence own = intrinsic_of(instruction) ? intrinsics[intrinsic_of(instruction)].divergence : RESULT_UNIFORM;
+    if (own == RESULT_ALWAYS_UNIFORM || describes_tile(instruction)) return;
 
-    bool differs = is_call_to(instruction, "__nam_cell") || is_subgroup_operation(instruction) ||
-                   has_divergent_operand(s, instruction) || reads_divergent_memory(s, instruction);
+    bool differs =
+        own == RESULT_DIVERGENT || has_divergent_operand(s, instruction) || reads_divergent_memory(s, instruction);
     if (written && (differs || reached_by_some)) {
         RegionSet objects = regions_of(s->origins, written) & FROM_PRIVATE;
         s->changed |= (objects & ~s->divergent_memory) != 0;

@@ -1,7 +1,7 @@
 /* Makes a gang's function resumable. At a barrier it notes in its frame where to go on, and returns; called again, it
  * jumps there. Values that live across a barrier lie in the frame too. Any control flow will do, and so will any
  * number of lanes: this runs after vectorising, so a value that the lanes share is kept once. */
-#include "cpu/passes.h"
+#include "cpu/executor.h"
 
 #include "ir/build.h"
 
@@ -10,7 +10,7 @@ enum { FINISHED, FIRST_STOP };
 
 enum { FRAME_ALIGN = 64 };
 
-/* A barrier or a YIELD. */
+/* A barrier or a INTRINSIC_YIELD. */
 typedef struct {
     Value at;
     bool is_barrier;
@@ -149,7 +149,7 @@ static void connect_stops(const FrameLayout *f, StopList stops, bool keeps_objec
 uint64_t split_at_barriers(Value *function, bool keeps_objects) {
     StopList stops = {0};
     EACH_IN_FUNCTION(call, *function)
-        if (is_collective(call) || is_call_to(call, YIELD)) PUSH(stops, (Stop){call, is_collective(call)});
+        if (is_collective(call) || is_call_to(call, INTRINSIC_YIELD)) PUSH(stops, (Stop){call, is_collective(call)});
     Value gang = *function = stops.count ? return_reason(*function) : *function;
     FrameLayout f = {gang, LLVMGetParam(gang, GANG_ROW), LLVMGetParam(gang, GANG_FRAME), {0}, 0};
     if (stops.count) {

@@ -1,12 +1,12 @@
 /* Leaves no global that belongs to a cell, a tile or a dispatch. The arguments and tile memory are found through the
  * row, and a cell's variables become objects of the entry. A function that needs any of this gets three more
  * parameters: the row, the cell's index in it, and one object that holds the variables which the functions share. */
-#include "cpu/passes.h"
+#include "cpu/executor.h"
 
 #include "analysis/address.h"
 #include "analysis/calls.h"
-#include "gpu/lower/lower.h"
 #include "ir/build.h"
+#include "transform/utilities.h"
 
 /* A larger object would put the thread's own stack at risk. */
 enum { LARGEST_ON_STACK = 4096 };
@@ -45,8 +45,8 @@ static bool is_cell_variable(Value global) { return !LLVMIsDeclaration(global) &
 static bool needs_surroundings(Value instruction) {
     Value global = global_at(instruction);
     if (global) return LLVMIsDeclaration(global) || is_cell_variable(global);
-    return is_call_to(instruction, ROW_NUMBER) || is_call_to(instruction, ROW_POINTER) ||
-           is_call_to(instruction, CELL_INDEX) || is_call_to(instruction, FAIL);
+    return is_call_to(instruction, INTRINSIC_ROW_NUMBER) || is_call_to(instruction, INTRINSIC_ROW_POINTER) ||
+           is_call_to(instruction, INTRINSIC_CELL_INDEX) || is_call_to(instruction, INTRINSIC_FAIL);
 }
 
 static unsigned alignment_of(Value global) {
@@ -117,16 +117,6 @@ static Value address_of_global(const Binder *b, Value global, Surroundings at) {
     return object;
 }
 
-static Value failure_function(Module module) {
-    Value function = LLVMGetNamedFunction(module, FAIL_CELL);
-    if (function) return function;
-    Type type = LLVMFunctionType(void_type, (Type[]){pointer_type, i32, i64}, 3, false);
-    function = LLVMAddFunction(module, FAIL_CELL, type);
-    add_attribute(function, "noreturn");
-    add_attribute(function, "cold");
-    return function;
-}
-
 static bool tells_tiles_apart(uint64_t field) {
     return field >= offsetof(nam_row, cell) && field < offsetof(nam_row, size);
 }
@@ -135,15 +125,15 @@ static void bind_instruction(const Binder *b, Value instruction, Surroundings at
     insert_before(instruction);
     if (global_at(instruction)) {
         replace(instruction, address_of_global(b, global_at(instruction), at));
-    } else if (is_call_to(instruction, ROW_NUMBER) || is_call_to(instruction, ROW_POINTER)) {
+    } else if (is_call_to(instruction, INTRINSIC_ROW_NUMBER) || is_call_to(instruction, INTRINSIC_ROW_POINTER)) {
         uint64_t field = constant_operand(instruction, 0);
         if (tells_tiles_apart(field)) b->code->facts.flags |= NAM_EXECUTOR_SEES_TILES;
         bool is_zero = field == offsetof(nam_row, cell); /* a row starts at its tile's edge */
         replace(instruction, is_zero ? ir_i64(0) : row_field(at.row, field, type_of(instruction)));
-    } else if (is_call_to(instruction, CELL_INDEX)) {
+    } else if (is_call_to(instruction, INTRINSIC_CELL_INDEX)) {
         replace(instruction, at.index);
-    } else if (is_call_to(instruction, FAIL)) {
-        ir_call(failure_function(module_of(instruction)), VALUES(at.row, operand(instruction, 0), at.index));
+    } else if (is_call_to(instruction, INTRINSIC_FAIL)) {
+        ir_call_to(INTRINSIC_FAIL_CELL, VALUES(at.row, operand(instruction, 0), at.index));
         replace(instruction, NULL);
     } else if (set_has(needy, callee_of(instruction))) {
         ValueList arguments = arguments_of(instruction);
@@ -171,7 +161,7 @@ static Surroundings surroundings_in(const Binder *b, Value function) {
                        LLVMGetParam(function, first + 2)};
     if (function != entry_of(&b->code->nam)) return at;
     insert_at_start(function);
-    at.index = ir_add(at.index, ir_call_pure(LANE, i64, NO_VALUES));
+    at.index = ir_add(at.index, ir_call_to(INTRINSIC_LANE, NO_VALUES));
     at.shared = LLVMConstNull(pointer_type);
     if (!b->shared_align) return at;
     at.shared = ir_variable(LLVMArrayType2(i8, b->shared_bytes));
@@ -191,9 +181,9 @@ static void describe_accesses(const Kernel *nam) {
     }
 }
 
-void bind_to_row(Executor *code) {
-    Kernel *nam = &code->nam;
-    if (code->target->kind != NAM_EXECUTOR_DEBUG) make_large_objects_variables(nam);
+void bind_to_row(Kernel *nam) {
+    Executor *code = executor_of(nam);
+    if (code->isa->kind != NAM_EXECUTOR_DEBUG) make_large_objects_variables(nam);
     describe_accesses(nam);
     expose_constants(nam->module, true);
     Binder b = {.code = code};

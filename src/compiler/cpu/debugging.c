@@ -1,6 +1,6 @@
 /* The executor for debuggers is not optimised, and has its calls and variables on the thread's own stack, where a
  * debugger expects them. These keep it from overflowing that stack. */
-#include "cpu/passes.h"
+#include "cpu/executor.h"
 
 #include "analysis/calls.h"
 #include "ir/build.h"
@@ -39,7 +39,7 @@ void limit_recursion(Kernel *nam) {
     }
 }
 
-bool fits_debug_executor(const Kernel *nam) {
+static bool fits_debug_executor(const Kernel *nam) {
     EACH_IN_MODULE(call, nam->module)
         if (is_collective(call) && function_of(call) != entry_of(nam)) return false;
     CallGraph calls = call_graph_of(nam->module);
@@ -56,3 +56,5 @@ bool fits_debug_executor(const Kernel *nam) {
             bytes += size_of(LLVMGlobalGetValueType(global));
     return bytes <= MOST_OBJECT_BYTES;
 }
+
+void check_debug_executor(Kernel *nam) { nam->is_abandoned = !fits_debug_executor(nam); }

@@ -2,7 +2,7 @@
 #ifndef NAM_CPU_EFFORT_H
 #define NAM_CPU_EFFORT_H
 
-#include "cpu/targets.h"
+#include "cpu/codegen.h"
 
 #include <llvm-c/TargetMachine.h>
 

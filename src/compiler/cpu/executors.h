@@ -1,17 +1,25 @@
-/* A nam's code for the cpu device. */
+/* A nam's code for the cpu device: an executor for each instruction set, and one for debuggers. */
 #ifndef NAM_CPU_EXECUTORS_H
 #define NAM_CPU_EXECUTORS_H
 
-#include "compile.h"
-#include "kernel.h"
+#include "cpu/executor.h"
 
-/* Starts work on the executors of a nam that was accepted, and adds their fault sites to it. */
-void start_executors(Kernel *nam, CpuCode *code);
+extern const Target cpu_target;
 
-/* Adds the one for debuggers, unless the nam is beyond it. `source` is the nam's unoptimised module. */
-void add_debug_executor(Kernel *nam, Module source, CpuCode *code);
+/* Takes the kernel over. */
+Executor new_executor(Kernel nam);
+Executor clone_executor(const Executor *code);
 
-/* Waits for all that were started, which must be these. */
+/* Sets `code->isa`. Returns false if the nam should have no executor of this kind. */
+bool select_instruction_set(Executor *code, unsigned kind);
+
+/* Whether scalar code for its instruction set would be better than the baseline's. */
+bool gains_without_vectors(const Executor *code);
+
+/* Adds the executor's fault sites to `result`, and its bitcode if it has any. Disposes of its module. */
+void collect_results(Executor *code, CpuCode *result);
+
+/* Waits for all the executors that were started, which must be these, and names them. */
 void finish_executors(CpuCode *codes, size_t count);
 
 #endif

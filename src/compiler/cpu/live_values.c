@@ -1,6 +1,6 @@
 /* What a gang keeps while it is stopped. Less is faster: the optimiser has hoisted hundreds of addresses out of loops
  * with barriers, each of which is cheaper to compute again. */
-#include "cpu/passes.h"
+#include "cpu/executor.h"
 
 #include "analysis/liveness.h"
 #include "ir/build.h"

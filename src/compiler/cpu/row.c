@@ -1,7 +1,7 @@
 /* The last steps to an executor: the loop over a row's gangs, and the nam_executor that names it. */
-#include "cpu/passes.h"
+#include "cpu/executor.h"
 
-#include "cpu/targets.h"
+#include "cpu/codegen.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "transform/atomics.h"
@@ -9,8 +9,9 @@
 #include <string.h>
 
 static void define_failure(Module module) {
-    Value function = LLVMGetNamedFunction(module, FAIL_CELL);
+    Value function = LLVMGetNamedFunction(module, intrinsics[INTRINSIC_FAIL_CELL].symbol);
     if (!function) return;
+    rename_value(function, "nam.report_failure");
     LLVMSetLinkage(function, LLVMInternalLinkage);
     insert_at_end(append_block(function));
     Value arguments[3];
@@ -20,15 +21,16 @@ static void define_failure(Module module) {
     LLVMBuildUnreachable(builder());
 }
 
-void finish_gangs(Executor *code) {
+void finish_gangs(Kernel *nam) {
+    Executor *code = executor_of(nam);
     Module module = code->nam.module;
-    ValueList lanes = calls_to(module, LANE), plain = {0};
+    ValueList lanes = calls_to(module, INTRINSIC_LANE), plain = {0};
     EACH(call, lanes) replace(*call, ir_i64(0));
     EACH_IN_MODULE(access, module)
         if (is_access(access) && has_flag(access, OWN_UPDATE)) make_access_plain(access, &plain);
     define_failure(module);
     /* A value that a loop hands on is then saved after the loop, not in it. */
-    bool keeps_objects = code->target->kind == NAM_EXECUTOR_DEBUG;
+    bool keeps_objects = code->isa->kind == NAM_EXECUTOR_DEBUG;
     if (!keeps_objects && (code->nam.flags & NAM_IS_COLLECTIVE)) run_llvm(module, "function(loop-simplify,lcssa)");
     EACH(gang, code->gangs) {
         uint64_t bytes = split_at_barriers(gang, keeps_objects);
@@ -112,8 +114,9 @@ static void describe_row(Value function) {
     add_row_attribute(function, "align", _Alignof(nam_row));
 }
 
-void build_row_function(Executor *code) {
-    const char *name = format("%s.%s", code->nam.signature->name, code->target->name);
+void build_row_function(Kernel *nam) {
+    Executor *code = executor_of(nam);
+    const char *name = format("%s.%s", code->nam.signature->name, code->isa->name);
     Value run = LLVMAddFunction(code->nam.module, name, LLVMFunctionType(void_type, &pointer_type, 1, false));
     LLVMSetLinkage(run, LLVMInternalLinkage);
     describe_row(run);
@@ -125,7 +128,7 @@ void build_row_function(Executor *code) {
         LLVMSetLinkage(gang, LLVMInternalLinkage);
         describe_row(gang);
         remove_attribute(gang, LLVMAttributeFunctionIndex, "noinline");
-        if (code->target->kind != NAM_EXECUTOR_DEBUG) add_attribute(gang, "alwaysinline");
+        if (code->isa->kind != NAM_EXECUTOR_DEBUG) add_attribute(gang, "alwaysinline");
     }
     Value row = LLVMGetParam(run, 0), waiting = ir_variable(i64), field = ir_offset_by(row, offsetof(nam_row, waiting));
     ir_store(ir_load(i64, field, 0), waiting, 0);
@@ -133,4 +136,14 @@ void build_row_function(Executor *code) {
     if (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) ir_store(ir_load(i64, waiting, 0), field, 0);
     LLVMBuildRetVoid(builder());
     describe_executor(code, run);
+}
+
+#define SIMPLIFY "function(mem2reg,instsimplify,early-cse,simplifycfg)"
+#define HOIST "function(loop-mssa(licm),adce)"
+#define INLINE "always-inline,globaldce"
+
+/* What is hoisted out of a loop over few gangs would mostly not be needed. */
+void tidy_executor(Kernel *nam) {
+    run_llvm(nam->module, has_few_gangs(executor_of(nam)) ? SIMPLIFY ",function(slsr,early-cse)," HOIST "," INLINE
+                                                          : INLINE "," SIMPLIFY "," HOIST);
 }

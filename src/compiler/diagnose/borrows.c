@@ -8,7 +8,7 @@
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "ir/source.h"
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include <nam/error.h>
 
@@ -52,7 +52,7 @@ static void derive(Derivation *d, Value pointer) {
 /* The slot whose element a pointer is the start of, in every call of its function; or NULL. */
 static const PointerSlot *slot_of_cell(const Kernel *nam, Value pointer, int depth) {
     enum { DEEPEST = 8 };
-    if (is_call_to(pointer, "__nam_cell")) return &nam->signature->slots.at[constant_operand(pointer, 1)];
+    if (is_call_to(pointer, INTRINSIC_CELL)) return &nam->signature->slots.at[constant_operand(pointer, 1)];
     if (!LLVMIsAArgument(pointer) || depth == DEEPEST) return NULL;
     const PointerSlot *slot = NULL;
     ValueList given = arguments_for(pointer);
@@ -115,7 +115,7 @@ static void check_cell(Checker *c, Value instruction, Value address) {
     if (!suspect.slot || !suspect.slot->element_size) return;
     bool leaves = false;
     EACH(step, from.steps) leaves |= leaves_cell(c, step, &suspect);
-    suspect.is_certain |= is_call_to(from.root, "__nam_cell") && inline_depth(instruction) <= 1;
+    suspect.is_certain |= is_call_to(from.root, INTRINSIC_CELL) && inline_depth(instruction) <= 1;
     if (leaves) PUSH(c->suspects, suspect);
 }
 
@@ -131,14 +131,14 @@ static void mark_other_cell(Kernel *nam, Suspect suspect) {
     insert_at_end(outside);
     if (!suspect.is_certain) {
         build_failure(add_fault_site(nam, suspect.instruction, NAM_ERROR_OUT_OF_BOUNDS, problem));
-        LLVMBuildUnreachable(builder());
         return;
     }
-    mark_refusal(nam, ir_jump(onward),
-                 (Refusal){E_OTHER_CELL, problem,
-                           format("write `*%s` for the cell's own element; to index the vector, take a nam_slice or a "
-                                  "nam_slice_mut",
-                                  slot->name)});
+    defer_error(
+        nam, ir_jump(onward),
+        (DeferredError){E_OTHER_CELL, problem,
+                        format("write `*%s` for the cell's own element; to index the vector, take a nam_slice or a "
+                               "nam_slice_mut",
+                               slot->name)});
 }
 
 static bool is_const(const Kernel *nam, size_t slot) { return nam->signature->slots.at[slot].is_const; }
@@ -148,11 +148,11 @@ static void check_write(Checker *c, Value instruction, RegionSet read_only) {
     if (!to || (to & ~read_only)) return;
     size_t index = 0;
     while (!(to & slot_region(index))) index++;
-    if (c->nam->signature->slots.at[index].is_whole_global) return; /* guard_globals has dealt with it */
+    if (c->nam->signature->slots.at[index].is_whole_global) return; /* mark_global_writes has dealt with it */
     const char *name = c->nam->signature->slots.at[index].name;
-    mark_refusal(c->nam, instruction,
-                 (Refusal){E_READ_ONLY, format("`%s` is read only, but is written through", name),
-                           "drop the const from a per-cell pointer, or take a nam_slice_mut"});
+    defer_error(c->nam, instruction,
+                (DeferredError){E_READ_ONLY, format("`%s` is read only, but is written through", name),
+                                "drop the const from a per-cell pointer, or take a nam_slice_mut"});
 }
 
 void mark_borrow_errors(Kernel *nam) {

@@ -5,9 +5,9 @@
 #include "ir/source.h"
 
 static void report_divergence(Kernel *nam, Value call, Value branch) {
-    const char *what = is_call_to(call, SYNC)        ? "nam_sync"
-                       : is_subgroup_operation(call) ? "a subgroup operation"
-                                                     : format("`%s`, which has a collective,", callee_name(call));
+    const char *what = is_call_to(call, INTRINSIC_SYNC) ? "nam_sync"
+                       : is_subgroup_operation(call)    ? "a subgroup operation"
+                                                        : format("`%s`, which has a collective,", callee_name(call));
     if (!begin_report(nam, call, E_DIVERGENT_COLLECTIVE, format("only some cells of a tile may reach %s here", what)))
         return;
     Value condition = operand(branch, 0);
@@ -18,9 +18,8 @@ static void report_divergence(Kernel *nam, Value call, Value branch) {
 }
 
 void check_collectives(Kernel *nam) {
+    if (!(nam->flags & NAM_IS_COLLECTIVE)) return;
     Map collective = functions_reaching(nam->module, is_collective);
-    if (!set_has(&collective, entry_of(nam))) return;
-    nam->flags |= NAM_IS_COLLECTIVE;
     Uniformity found = find_uniformity(nam, find_origins(nam));
     EACH_IN_MODULE(call, nam->module) {
         if (!is_collective(call) && !set_has(&collective, callee_of(call))) continue;

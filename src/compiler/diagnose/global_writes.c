@@ -4,7 +4,7 @@
 
 #include "analysis/address.h"
 #include "ir/build.h"
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include <nam/error.h>
 
@@ -25,7 +25,6 @@ static void test_at_run_time(Kernel *nam, Value write, Value global, const char 
     insert_at_end(inside);
     build_failure(
         add_fault_site(nam, write, NAM_ERROR_ABORTED, format("a write reached the global variable `%s`", name)));
-    LLVMBuildUnreachable(builder());
 }
 
 /* The analysis gives several objects one region when it has too few. */
@@ -41,21 +40,22 @@ static bool is_alone_in_region(const Kernel *nam, PointsTo *origins, Value globa
 static void guard(Kernel *nam, PointsTo *origins, ValueList writes, Value global, const char *name) {
     RegionSet region = regions_of(origins, global);
     bool is_alone = is_alone_in_region(nam, origins, global);
-    Refusal refusal = {E_WRITTEN_GLOBAL, format("`%s` is a global variable, which a nam may read but not write", name),
-                       "write to a vector that is an argument; _Thread_local, or --private-globals, gives each cell a "
-                       "copy of its own"};
+    DeferredError refusal = {
+        E_WRITTEN_GLOBAL, format("`%s` is a global variable, which a nam may read but not write", name),
+        "write to a vector that is an argument; _Thread_local, or --private-globals, gives each cell a "
+        "copy of its own"};
     EACH(write, writes) {
         RegionSet to = regions_of(origins, written_address(*write));
         if (!(to & region)) continue;
         if ((to == region && is_alone) || derives_from(written_address(*write), global, &(Map){0}))
-            mark_refusal(nam, *write, refusal);
+            defer_error(nam, *write, refusal);
         else
             test_at_run_time(nam, *write, global, name);
     }
 }
 
-void guard_globals(Kernel *nam) {
-    if (nam->has_private_globals || !nam->signature->globals.count) return;
+void mark_global_writes(Kernel *nam) {
+    if (nam->job->private_globals || !nam->signature->globals.count) return;
     PointsTo *origins = find_origins(nam);
     ValueList writes = {0};
     EACH_IN_MODULE(instruction, nam->module)

@@ -2,9 +2,9 @@
 #include "diagnose/diagnose.h"
 
 #include "ir/constants.h"
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
-static const Refusal misplaced_tile = {
+static const DeferredError misplaced_tile = {
     E_SIGNATURE, "this variable cannot have its NAM_TILE or NAM_PER_TILE",
     "a NAM_TILE variable has a constant size and no initialiser: let the cells fill it in, and then call nam_sync; "
     "NAM_PER_TILE is for a nam's parameters"};
@@ -36,79 +36,82 @@ static const char *counterpart_of(const char *name) {
     return NULL;
 }
 
-static Refusal judge_call(Value call) {
+static DeferredError judge_call(Value call) {
     if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
-        return (Refusal){E_ASSEMBLY, "inline assembly cannot run on a device",
-                         "write it in C, or keep it for the host under `#ifndef __NAM_DEVICE__`"};
+        return (DeferredError){E_ASSEMBLY, "inline assembly cannot run on a device",
+                               "write it in C, or keep it for the host under `#ifndef __NAM_DEVICE__`"};
     const char *name = callee_name(call);
-    if (!callee_of(call) || !LLVMIsDeclaration(callee_of(call))) return (Refusal){0};
+    if (!callee_of(call) || !LLVMIsDeclaration(callee_of(call))) return (DeferredError){0};
     if (is_heap_function(name))
-        return (Refusal){E_HEAP, format("`%s` needs a heap, which a device does not have", name),
-                         "use a local array, or pass working memory as a per-cell argument or a slice"};
-    if (equal(name, MISPLACED_TILE)) return misplaced_tile;
+        return (DeferredError){E_HEAP, format("`%s` needs a heap, which a device does not have", name),
+                               "use a local array, or pass working memory as a per-cell argument or a slice"};
+    if (is_call_to(call, INTRINSIC_MISPLACED_TILE)) return misplaced_tile;
     if (starts_with(name, "__kmpc_") || starts_with(name, "omp_"))
-        return (Refusal){E_HOST_FUNCTION, "this needs OpenMP's threads, which a nam does not have",
-                         "the cells already run in parallel; of OpenMP, a nam can use `atomic` and `simd`"};
+        return (DeferredError){E_HOST_FUNCTION, "this needs OpenMP's threads, which a nam does not have",
+                               "the cells already run in parallel; of OpenMP, a nam can use `atomic` and `simd`"};
     if (is_host_intrinsic(name))
-        return (Refusal){E_HOST_FUNCTION, format("the built-in `%s` exists only on the host", name + sizeof "llvm"),
-                         "choose the plain C path under `#ifdef __NAM_DEVICE__`"};
-    if (starts_with(name, "llvm.") || starts_with(name, "__nam_") || starts_with(name, "nam.")) return (Refusal){0};
-    return (Refusal){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
-                     counterpart_of(name)
-                         ?: "define it in this file or name its source with --with=FILE.c; "
-                            "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`"};
+        return (DeferredError){E_HOST_FUNCTION,
+                               format("the built-in `%s` exists only on the host", name + sizeof "llvm"),
+                               "choose the plain C path under `#ifdef __NAM_DEVICE__`"};
+    if (starts_with(name, "llvm.") || intrinsic_named(name)) return (DeferredError){0};
+    return (DeferredError){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
+                           counterpart_of(name)
+                               ?: "define it in this file or name its source with --with=FILE.c; "
+                                  "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`"};
 }
 
-static Refusal judge_float_type(Type type) {
+static DeferredError judge_float_type(Type type) {
     const char *use_double = "use double; a constant with the suffix L is a long double too";
     switch (LLVMGetTypeKind(type)) {
     case LLVMX86_FP80TypeKind:
-    case LLVMPPC_FP128TypeKind: return (Refusal){E_TYPE, "no device has long double", use_double};
-    case LLVMFP128TypeKind: return (Refusal){E_TYPE, "no device has 128-bit floating point", use_double};
+    case LLVMPPC_FP128TypeKind: return (DeferredError){E_TYPE, "no device has long double", use_double};
+    case LLVMFP128TypeKind: return (DeferredError){E_TYPE, "no device has 128-bit floating point", use_double};
     case LLVMBFloatTypeKind:
-        return (Refusal){E_TYPE, "no device has __bf16",
-                         "use _Float16 or float; to store bfloat16, keep the top half of a float's bits in a uint16_t"};
+        return (DeferredError){
+            E_TYPE, "no device has __bf16",
+            "use _Float16 or float; to store bfloat16, keep the top half of a float's bits in a uint16_t"};
     case LLVMVectorTypeKind: return judge_float_type(LLVMGetElementType(type));
-    default: return (Refusal){0};
+    default: return (DeferredError){0};
     }
 }
 
-static Refusal judge_types(Value instruction) {
+static DeferredError judge_types(Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     bool divides_or_converts = is_division(instruction) || (opcode >= LLVMFPToUI && opcode <= LLVMSIToFP);
     for (unsigned i = 0; i <= operand_count(instruction); i++) {
         Type type = type_of(i ? operand(instruction, i - 1) : instruction);
-        Refusal of_float = judge_float_type(type);
+        DeferredError of_float = judge_float_type(type);
         if (of_float.code) return of_float;
         if (is_pointer(type) && LLVMGetPointerAddressSpace(type))
-            return (Refusal){E_TYPE, "no device has named address spaces", "use a plain pointer"};
+            return (DeferredError){E_TYPE, "no device has named address spaces", "use a plain pointer"};
         if (divides_or_converts && is_integer(type) && bits_of(type) > 128)
-            return (Refusal){E_TYPE, "a device cannot divide or convert integers wider than 128 bits",
-                             "cast to __int128 first"};
+            return (DeferredError){E_TYPE, "a device cannot divide or convert integers wider than 128 bits",
+                                   "cast to __int128 first"};
     }
     if (is_atomic_access(instruction) && stored_size(accessed_type(instruction)) > 8)
-        return (Refusal){E_TYPE, "no device has atomics wider than 64 bits", "split it, or use an index for a pointer"};
-    return (Refusal){0};
+        return (DeferredError){E_TYPE, "no device has atomics wider than 64 bits",
+                               "split it, or use an index for a pointer"};
+    return (DeferredError){0};
 }
 
-static Refusal judge_global(const Kernel *nam, Value global) {
+static DeferredError judge_global(const Kernel *nam, Value global) {
     const char *name = name_of(global);
-    if (starts_with(name, MISPLACED_TILE)) return misplaced_tile;
-    if (is_argument_buffer(global) || is_tile(global)) return (Refusal){0};
+    if (starts_with(name, MISPLACED_TILE_STATIC)) return misplaced_tile;
+    if (is_argument_buffer(global) || is_tile(global)) return (DeferredError){0};
     if (LLVMIsDeclaration(global) && LLVMIsThreadLocal(global))
-        return (Refusal){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
-                         "define it in this file, or name its source with --with=FILE.c"};
+        return (DeferredError){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
+                               "define it in this file, or name its source with --with=FILE.c"};
     const GlobalVariable *variable = variable_of(nam, global);
-    return variable && variable->problem ? (Refusal){E_WRITTEN_GLOBAL, variable->problem, variable->help}
-                                         : (Refusal){0};
+    return variable && variable->problem ? (DeferredError){E_WRITTEN_GLOBAL, variable->problem, variable->help}
+                                         : (DeferredError){0};
 }
 
 /* `verdicts` remembers the answer for each constant, since tables can be large. */
-static Refusal judge_constant(const Kernel *nam, Value constant, Map *verdicts) {
-    if (!LLVMIsAConstant(constant) || LLVMIsAConstantInt(constant)) return (Refusal){0};
+static DeferredError judge_constant(const Kernel *nam, Value constant, Map *verdicts) {
+    if (!LLVMIsAConstant(constant) || LLVMIsAConstantInt(constant)) return (DeferredError){0};
     MapValue *cached = map_at(verdicts, constant);
-    if (cached->pointer) return *(Refusal *)cached->pointer;
-    Refusal *verdict = cached->pointer = NEW(Refusal);
+    if (cached->pointer) return *(DeferredError *)cached->pointer;
+    DeferredError *verdict = cached->pointer = NEW(DeferredError);
     Map seen = {0};
     ValueList globals = {0};
     find_globals(constant, true, &seen, &globals);
@@ -116,8 +119,8 @@ static Refusal judge_constant(const Kernel *nam, Value constant, Map *verdicts) 
     return *verdict;
 }
 
-static Refusal judge(const Kernel *nam, Value instruction, Map *verdicts) {
-    Refusal verdict = judge_types(instruction);
+static DeferredError judge(const Kernel *nam, Value instruction, Map *verdicts) {
+    DeferredError verdict = judge_types(instruction);
     if (!verdict.code && (opcode_of(instruction) == LLVMCall || opcode_of(instruction) == LLVMCallBr))
         verdict = judge_call(instruction);
     for (unsigned i = 0; i < operand_count(instruction) && !verdict.code; i++)
@@ -128,10 +131,10 @@ static Refusal judge(const Kernel *nam, Value instruction, Map *verdicts) {
 void mark_host_only_code(Kernel *nam) {
     Map verdicts = {0};
     EACH_IN_MODULE(instruction, nam->module) {
-        Refusal verdict = judge(nam, instruction, &verdicts);
+        DeferredError verdict = judge(nam, instruction, &verdicts);
         if (!verdict.code) continue;
         Value place = instruction;
         while (LLVMIsAPHINode(place)) place = LLVMGetNextInstruction(place);
-        mark_refusal(nam, place, verdict);
+        defer_error(nam, place, verdict);
     }
 }

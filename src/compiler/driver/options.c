@@ -6,6 +6,7 @@
 #include "driver/dependencies.h"
 #include "driver/flags.h"
 #include "driver/system.h"
+#include "pass_manager.h"
 
 #include <string.h>
 
@@ -24,11 +25,22 @@ static DeviceFormat parse_format(const char *name) {
     fail("--emit takes spirv or spirv-text, not '%s'", name);
 }
 
+static void disable_passes(Options *o, const char *names) {
+    for (char *rest = format("%s", names), *name; (name = strsep(&rest, ","));) {
+        const PassInfo *pass = pass_named(name);
+        if (!pass || !pass->is_optional)
+            fail("--disable-passes takes the names of optional passes, and '%s' is none", name);
+        PUSH(o->disabled_passes, name);
+    }
+}
+
 static bool take_own_flag(Options *o, const char *flag) {
     if (starts_with(flag, "--emit="))
         o->format = parse_format(after_equals(flag));
     else if (starts_with(flag, "--with="))
         PUSH(o->with, after_equals(flag));
+    else if (starts_with(flag, "--disable-passes="))
+        disable_passes(o, after_equals(flag));
     else if (starts_with(flag, "--explain="))
         o->explain = after_equals(flag);
     else if (matches(flag, "--help -help"))

@@ -23,6 +23,7 @@ typedef struct {
     const char *explain;     /* an error code, or NULL */
     bool wants_help, wants_version;
     DeviceFormat format;
+    StringList disabled_passes;
     bool private_globals, checked;
     bool compiles;           /* it goes further than preprocessing, and is more than a question */
     bool preprocesses;       /* it stops there, and shows more than macros */

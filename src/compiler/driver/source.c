@@ -233,15 +233,13 @@ static bool compile_bitcode(Compilation *c, const char *bitcode, SignatureList n
     c->numbered = number_sources(c->w, c->file);
     c->with_bodies = NEW_ARRAY(View, c->numbered.count);
     EACH(nam, nams) nam->at.file = map_prefix(o->prefix_maps, nam->at.file);
-    DeviceJob job = {.bitcode = bitcode,
-                     .library = c->library,
-                     .nams = nams,
+    DeviceJob job = {.library = c->library,
                      .extra = {c, c->numbered.count - 1, helper_bitcode, host_view, find_slots, save_reproducer},
-                     .format = o->format,
+                     .disabled_passes = o->disabled_passes,
                      .checked = o->checked,
                      .debugs = o->debug_info && !o->checked,
                      .private_globals = o->private_globals};
-    bool is_accepted = compile_device_code(&job, code);
+    bool is_accepted = compile_device_code(&job, bitcode, nams, o->format, code);
     for (size_t i = 0; i < c->numbered.count; i++)
         if (c->with_bodies[i].unit) close_view(&c->with_bodies[i]);
     for (size_t i = 0; is_accepted && i < nams.count; i++) export_sent_statics(c, &code->signatures[i]);

@@ -3,8 +3,8 @@
 #define NAM_FRONTEND_FRONTEND_H
 
 #include "compile.h"
-#include "frontend/signature.h"
 #include "frontend/view.h"
+#include "kernel/signature.h"
 
 /* Returns false if it reported an error. */
 bool read_signatures(const View *host, SignatureList *nams);

@@ -2,8 +2,8 @@
 #ifndef NAM_FRONTEND_TYPES_H
 #define NAM_FRONTEND_TYPES_H
 
-#include "frontend/signature.h"
 #include "frontend/view.h"
+#include "kernel/signature.h"
 
 enum CXTypeKind kind_of(CXType type);
 const char *spelling_of(CXType type);

@@ -65,7 +65,7 @@ Block split_before(Value instruction) {
 static void detach_lifetime_markers(Value object) {
     ValueList markers = {0};
     EACH_USER(user, object)
-        if (is_intrinsic(user, "lifetime")) PUSH(markers, user);
+        if (is_llvm_intrinsic(user, "lifetime")) PUSH(markers, user);
     EACH(marker, markers) LLVMSetOperand(*marker, LLVMGetNumArgOperands(*marker) - 1, LLVMGetPoison(pointer_type));
 }
 
@@ -123,8 +123,6 @@ Value cell_variable(Module module, const char *name, Type type) {
     return variable;
 }
 
-static Module current_module(void) { return LLVMGetGlobalParent(LLVMGetBasicBlockParent(current_block())); }
-
 Value ir_call(Value function, ValueList arguments) {
     Value call = LLVMBuildCall2(builder(), LLVMGlobalGetValueType(function), function, arguments.at,
                                 (unsigned)arguments.count, "");
@@ -144,17 +142,7 @@ Value ir_call_named(const char *name, Type result, ValueList arguments) {
     return ir_call(function, arguments);
 }
 
-Value ir_call_pure(const char *name, Type result, ValueList arguments) {
-    Value call = ir_call_named(name, result, arguments), function = callee_of(call);
-    if (LLVMIsDeclaration(function) && !has_attribute(function, LLVMAttributeFunctionIndex, "speculatable")) {
-        add_attribute(function, "memory"); /* The value 0 is memory(none). */
-        add_attribute(function, "willreturn");
-        add_attribute(function, "speculatable");
-    }
-    return call;
-}
-
-Value ir_intrinsic(const char *name, Type overload, ValueList arguments) {
+Value ir_llvm_intrinsic(const char *name, Type overload, ValueList arguments) {
     const char *full_name = format("llvm.%s", name);
     unsigned id = LLVMLookupIntrinsicID(full_name, strlen(full_name));
     return ir_call(LLVMGetIntrinsicDeclaration(current_module(), id, &overload, 1), arguments);

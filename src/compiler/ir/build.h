@@ -43,10 +43,9 @@ Value cell_variable(Module module, const char *name, Type type);
 #define NO_VALUES ((ValueList){0})
 
 Value ir_call(Value function, ValueList arguments);
-/* Calls a function by name, declaring it if need be. A pure one reads no memory and can be moved or dropped. */
+/* Calls a function of C or of LLVM by name, and declares it if need be. namcc's own take ir_call_to. */
 Value ir_call_named(const char *name, Type result, ValueList arguments);
-Value ir_call_pure(const char *name, Type result, ValueList arguments);
-Value ir_intrinsic(const char *name, Type overload, ValueList arguments);
+Value ir_llvm_intrinsic(const char *name, Type overload, ValueList arguments);
 
 static inline Value ir_int(Type type, int64_t number) { return LLVMConstInt(type, (uint64_t)number, true); }
 static inline Value ir_i32(int64_t number) { return ir_int(i32, (int32_t)number); }
@@ -101,6 +100,7 @@ static inline Value ir_branch(Value test, Block yes, Block no) { return LLVMBuil
 static inline Value ir_phi(Type type) { return LLVMBuildPhi(builder(), type, ""); }
 static inline void add_incoming(Value phi, Value value, Block from) { LLVMAddIncoming(phi, &value, &from, 1); }
 static inline Block current_block(void) { return LLVMGetInsertBlock(builder()); }
+static inline Module current_module(void) { return LLVMGetGlobalParent(LLVMGetBasicBlockParent(current_block())); }
 
 /* Moves an instruction to the insertion point. */
 void ir_move(Value instruction);

@@ -4,6 +4,7 @@
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/IRReader.h>
 #include <string.h>
 
 LLVMContextRef context;
@@ -40,9 +41,8 @@ Module load_module(const char *path, bool lazy) {
     char *message;
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bytes, &message)) bug("cannot read %s: %s", path, message);
     Module module;
-    if ((lazy ? LLVMGetBitcodeModuleInContext2 : LLVMParseBitcodeInContext2)(context, bytes, &module))
-        bug("%s is not valid bitcode", path);
-    if (!lazy) LLVMDisposeMemoryBuffer(bytes);
+    if (lazy && LLVMGetBitcodeModuleInContext2(context, bytes, &module)) bug("%s is not valid bitcode", path);
+    if (!lazy && LLVMParseIRInContext(context, bytes, &module, &message)) bug("%s is not valid IR: %s", path, message);
     if (!layout) layout = LLVMCreateTargetData(LLVMGetDataLayoutStr(module));
     return module;
 }
@@ -144,9 +144,7 @@ const char *callee_name(Value value) {
     return callee ? name_of(callee) : "";
 }
 
-bool is_call_to(Value value, const char *name) { return equal(callee_name(value), name); }
-
-bool is_intrinsic(Value value, const char *family) {
+bool is_llvm_intrinsic(Value value, const char *family) {
     const char *name = callee_name(value);
     if (!starts_with(name, "llvm.") || !starts_with(name + 5, family)) return false;
     char after = name[5 + strlen(family)];
@@ -165,11 +163,6 @@ ValueList direct_calls(Value function) {
     EACH_USER(user, function)
         if (callee_of(user) == function && set_add(&seen, user)) PUSH(calls, user);
     return calls;
-}
-
-ValueList calls_to(Module module, const char *name) {
-    Value function = LLVMGetNamedFunction(module, name);
-    return function ? direct_calls(function) : (ValueList){0};
 }
 
 static unsigned attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
@@ -219,8 +212,8 @@ Type accessed_type(Value access) {
     return type_of(LLVMIsALoadInst(access) ? access : operand(access, 1 - address_index(access)));
 }
 
-bool is_memory_copy(Value value) { return is_intrinsic(value, "memcpy") || is_intrinsic(value, "memmove"); }
-bool is_memory_intrinsic(Value value) { return is_memory_copy(value) || is_intrinsic(value, "memset"); }
+bool is_memory_copy(Value value) { return is_llvm_intrinsic(value, "memcpy") || is_llvm_intrinsic(value, "memmove"); }
+bool is_memory_intrinsic(Value value) { return is_memory_copy(value) || is_llvm_intrinsic(value, "memset"); }
 
 bool is_relaxed(Value access) {
     if (!LLVMIsAAtomicCmpXchgInst(access)) return LLVMGetOrdering(access) <= LLVMAtomicOrderingMonotonic;

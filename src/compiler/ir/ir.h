@@ -20,7 +20,8 @@ typedef LIST(Type) TypeList;
 extern LLVMContextRef context;
 extern Type void_type, i1, i8, i16, i32, i64, f16, f32, f64, pointer_type;
 
-/* Reads a bitcode file, whose data layout the first call adopts. A lazy module is fit only for linking. */
+/* Reads bitcode or text, whose data layout the first call adopts. A lazy module is bitcode, and fit only for linking.
+ */
 Module load_module(const char *path, bool lazy);
 
 /* Modules that are loaded from now on keep the names of their local values. */
@@ -96,12 +97,10 @@ static inline bool is_division(Value value) {
 }
 
 /* Calls. */
-Value callee_of(Value value);         /* the function that a direct call calls; else NULL */
-const char *callee_name(Value value); /* "" unless it is a direct call */
-bool is_call_to(Value value, const char *name);
-bool is_intrinsic(Value value, const char *family); /* "fabs" matches llvm.fabs and llvm.fabs.f32 */
+Value callee_of(Value value);                            /* the function that a direct call calls; else NULL */
+const char *callee_name(Value value);                    /* "" unless it is a direct call */
+bool is_llvm_intrinsic(Value value, const char *family); /* "fabs" matches llvm.fabs and llvm.fabs.f32 */
 ValueList arguments_of(Value call);
-ValueList calls_to(Module module, const char *name);
 ValueList direct_calls(Value function);
 
 bool has_attribute(Value function, unsigned index, const char *name);

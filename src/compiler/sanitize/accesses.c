@@ -5,10 +5,7 @@
 #include "abi/checked.h"
 #include "ir/build.h"
 #include "sanitize/bounds.h"
-#include "transform/transform.h"
-
-/* void (i1 passes, then the details), until all bounds are built and blocks can be split. */
-#define CHECK "nam.check"
+#include "transform/utilities.h"
 
 enum { DETAIL_EVENT, DETAIL_OFFSET, DETAIL_EXTENT, DETAIL_BYTES, DETAIL_COUNT };
 
@@ -33,7 +30,7 @@ static void check(Tracker *t, Value instruction, Value address, nam_event_kind k
     if (regions_of(t->origins, address) & FROM_ANY_VECTOR) {
         Value is_stored = ir_compare(LLVMIntEQ, of.extent, ir_i64((int64_t)NAM_IS_STORED));
         Value stored_bytes = ir_select(is_stored, bytes, ir_i64(0));
-        Value is_inside = ir_call_named("__nam_is_in_vector", i32, VALUES(ir_to_bits(address), stored_bytes));
+        Value is_inside = ir_call_to(LIBCALL_IS_IN_VECTOR, VALUES(ir_to_bits(address), stored_bytes));
         passes = ir_and(passes, ir_is_nonzero(is_inside));
         offset = ir_select(is_stored, ir_to_bits(address), offset);
     }
@@ -41,11 +38,11 @@ static void check(Tracker *t, Value instruction, Value address, nam_event_kind k
          is_watched = t->objects.has_watched && may_have_flag(of.extent, NAM_IS_WATCHED);
     if (!may_fail && !is_watched) return;
     Value event = ir_add(ir_mul(site_of(t, instruction), ir_i32(NAM_EVENT_KINDS)), ir_i32(kind));
-    if (may_fail) ir_call_named(CHECK, void_type, VALUES(passes, event, offset, of.extent, bytes));
-    if (is_watched) ir_call_named("__nam_watch_access", void_type, VALUES(event, of.offset, of.extent, bytes));
+    if (may_fail) ir_call_to(INTRINSIC_CHECK, VALUES(passes, event, offset, of.extent, bytes));
+    if (is_watched) ir_call_to(LIBCALL_WATCH_ACCESS, VALUES(event, of.offset, of.extent, bytes));
 }
 
-static void watch_order(nam_event_kind kind) { ir_call_named("__nam_watch_order", void_type, VALUES(ir_i32(kind))); }
+static void watch_order(nam_event_kind kind) { ir_call_to(LIBCALL_WATCH_ORDER, VALUES(ir_i32(kind))); }
 
 static bool has_ordering(Value instruction, LLVMAtomicOrdering wanted) {
     bool swaps = LLVMIsAAtomicCmpXchgInst(instruction);
@@ -69,7 +66,7 @@ static void check_instruction(Tracker *t, Value instruction) {
         insert_before(instruction);
         watch_order(NAM_EVENT_RELEASE);
     }
-    if (watches && is_call_to(instruction, SYNC)) {
+    if (watches && is_call_to(instruction, INTRINSIC_SYNC)) {
         insert_after(instruction);
         watch_order(NAM_EVENT_BARRIER);
     }
@@ -78,15 +75,14 @@ static void check_instruction(Tracker *t, Value instruction) {
 static void branch_at_checks(Value function) {
     ValueList checks = {0}, details = {0};
     EACH_IN_FUNCTION(call, function)
-        if (is_call_to(call, CHECK)) PUSH(checks, call);
+        if (is_call_to(call, INTRINSIC_CHECK)) PUSH(checks, call);
     if (!checks.count) return;
 
     Block failure = append_block(function);
     insert_at_end(failure);
     for (unsigned i = 0; i < DETAIL_COUNT; i++) PUSH(details, ir_phi(i == DETAIL_EVENT ? i32 : i64));
-    ir_call_named("__nam_report_access", void_type, details);
+    ir_call_to(LIBCALL_REPORT_ACCESS, details);
     build_failure(ir_binary(LLVMUDiv, details.at[DETAIL_EVENT], ir_i32(NAM_EVENT_KINDS)));
-    LLVMBuildUnreachable(builder());
     EACH(call, checks) {
         Block rest = split_before(*call);
         ir_branch(operand(*call, 0), rest, failure);
@@ -105,11 +101,8 @@ void check_accesses(Kernel *nam) {
     }
     finish_tracking(&t);
     EACH_FUNCTION(function, nam->module) branch_at_checks(function);
-    nam->flags |= NAM_IS_CHECKED;
     if (t.objects.has_watched) nam->flags |= NAM_IS_WATCHING | NAM_MAY_FAULT;
 }
 
-void drop_race_events(Kernel *nam) {
-    ValueList events = calls_to(nam->module, WATCH);
-    EACH(event, events) replace(*event, NULL);
-}
+/* For a target that has no race detector. */
+void drop_race_events(Kernel *nam) { erase_calls_to(nam->module, INTRINSIC_WATCH); }

@@ -5,7 +5,7 @@
 #include "abi/checked.h"
 #include "analysis/address.h"
 #include "ir/build.h"
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 int64_t slot_bounds_offset(const Kernel *nam, size_t slot) {
     return (int64_t)(nam->signature->argument_bytes - (nam->signature->slots.count - slot) * sizeof(nam_slot_bounds));
@@ -42,7 +42,7 @@ static void redirect_reads(Value entry, const Parameter *param, Value copy) {
 }
 
 static Value mark_pointer(const Kernel *nam, Value pointer, const PointerSlot *slot) {
-    return ir_call_pure(SLOT_POINTER, pointer_type, VALUES(pointer, ir_i64(slot - nam->signature->slots.at)));
+    return ir_call_to(INTRINSIC_SLOT_POINTER, VALUES(pointer, ir_i64(slot - nam->signature->slots.at)));
 }
 
 static void copy_argument(const Kernel *nam, Value arguments, const Parameter *param) {

@@ -7,7 +7,7 @@
 #include "ir/build.h"
 #include "ir/source.h"
 #include "sanitize/sanitize.h"
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <nam/error.h>
@@ -109,9 +109,9 @@ static Bounds bounds_of_load(Tracker *t, Value load, unsigned member) {
     insert_after(load);
     ValueList arguments = {0};
     add_place(&arguments, address_of(load), from, offset_in(type_of(load), member));
-    Value offset = ir_call_named("__nam_recall_offset", i64, arguments);
+    Value offset = ir_call_to(LIBCALL_RECALL_OFFSET, arguments);
     PUSH(arguments, pointer_in(load, member));
-    Value extent = ir_call_named("__nam_recall_extent", i64, arguments);
+    Value extent = ir_call_to(LIBCALL_RECALL_EXTENT, arguments);
     extent = ir_select(ir_compare(LLVMIntEQ, extent, unknown_bounds().extent), extent_of_stranger(t, load), extent);
     return (Bounds){ir_select(ir_is_zero(extent), ir_i64(0), offset), extent};
 }
@@ -135,8 +135,8 @@ static Bounds result_variables(const Tracker *t, unsigned member) {
 }
 
 static Bounds bounds_of_call(Tracker *t, Value call, unsigned member) {
-    if (is_call_to(call, SLOT_POINTER) || is_call_to(call, "__nam_cell")) return bounds_of_slot(t, call);
-    if (is_call_to(call, "__nam_space")) return whole(ir_i64((int64_t)t->objects.of_space));
+    if (is_call_to(call, INTRINSIC_SLOT_POINTER) || is_call_to(call, INTRINSIC_CELL)) return bounds_of_slot(t, call);
+    if (is_call_to(call, INTRINSIC_SPACE)) return whole(ir_i64((int64_t)t->objects.of_space));
     if (!defined_callee(call)) return unknown_bounds();
     Bounds result = result_variables(t, member);
     insert_after(call);
@@ -261,14 +261,14 @@ static void shadow_access(Tracker *t, Value access) {
         PUSH(arguments, pointer_in(operand(access, 0), member));
         PUSH(arguments, stored.offset);
         PUSH(arguments, stored.extent);
-        ir_call_named("__nam_remember", void_type, arguments);
+        ir_call_to(LIBCALL_REMEMBER, arguments);
         stores_pointers = true;
     }
     for (uint64_t word = 0; !stores_pointers && word < stored_size(type); word += sizeof(void *)) {
         insert_before(access);
         ValueList arguments = {0};
         add_place(&arguments, address, to, word);
-        ir_call_named("__nam_forget_word", void_type, arguments);
+        ir_call_to(LIBCALL_FORGET_WORD, arguments);
     }
 }
 
@@ -280,7 +280,7 @@ static void shadow_range(Tracker *t, Value call) {
     add_place(&arguments, operand(call, 0), to, 0);
     if (copies) add_place(&arguments, operand(call, 1), from, 0);
     PUSH(arguments, ir_resize(operand(call, 2), i64));
-    ir_call_named(copies ? "__nam_copy_records" : "__nam_forget", void_type, arguments);
+    ir_call_to(copies ? LIBCALL_COPY_RECORDS : LIBCALL_FORGET, arguments);
 }
 
 void pass_bounds_on(Tracker *t, Value instruction) {
@@ -309,6 +309,6 @@ void finish_tracking(Tracker *t) {
         EACH_CARRIER(member, type_of(phi)) close_phi(t, phi, member);
     }
     clear_shadows(&t->objects);
-    ValueList markers = calls_to(t->nam->module, SLOT_POINTER);
+    ValueList markers = calls_to(t->nam->module, INTRINSIC_SLOT_POINTER);
     EACH(marker, markers) replace(*marker, operand(*marker, 0));
 }

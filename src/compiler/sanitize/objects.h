@@ -2,7 +2,7 @@
 #ifndef NAM_SANITIZE_OBJECTS_H
 #define NAM_SANITIZE_OBJECTS_H
 
-#include "kernel.h"
+#include "kernel/kernel.h"
 
 typedef struct {
     Map extents;        /* of each variable, constant and tile array; for a variable-length array, an instruction */

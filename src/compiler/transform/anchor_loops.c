@@ -1,7 +1,7 @@
 /* LLVM may split a loop with several back edges into nested loops, after which the cells of a tile reach a barrier in
  * different iterations. It leaves a loop whole if the header holds a convergent call, so each loop with a collective
  * gets one that does nothing. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "analysis/graph.h"
 #include "ir/build.h"
@@ -30,8 +30,7 @@ static bool loop_has_collective(const FlowGraph *flow, int header, int latch) {
 static void anchor(Block header) {
     Value first = LLVMGetFirstInstruction(header);
     (LLVMIsAPHINode(first) ? insert_after : insert_before)(first);
-    Value function = callee_of(ir_call_named(ANCHOR, void_type, NO_VALUES));
-    add_attribute(function, "convergent");
+    ir_call_to(INTRINSIC_ANCHOR, NO_VALUES);
 }
 
 void anchor_collective_loops(Kernel *nam) {

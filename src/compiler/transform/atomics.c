@@ -1,19 +1,16 @@
-/* Leaves only the atomics that SPIR-V has: those of 32- and 64-bit integers but for nand, and the addition of floats
- * in device memory if the variant may use it. */
+/* Leaves only the atomics that SPIR-V has: those of 32- and 64-bit integers but for nand, and the addition of
+ * floats. */
 #include "transform/atomics.h"
 
-#include "analysis/float_bounds.h"
-#include "analysis/origins.h"
-#include "gpu/lower/lower.h"
 #include "ir/build.h"
 #include "support/bug.h"
+#include "transform/utilities.h"
 
 static Value pick(LLVMIntPredicate keep_old, Value old, Value v) {
     return ir_select(ir_compare(keep_old, old, v), old, v);
 }
 
-/* What an access leaves in memory that held `old`. */
-static Value updated(Value access, Value old) {
+Value atomic_result(Value access, Value old) {
     if (LLVMIsAStoreInst(access)) return operand(access, 0);
     Value v = operand(access, 1);
     if (LLVMIsAAtomicCmpXchgInst(access)) return ir_select(ir_compare(LLVMIntEQ, old, v), operand(access, 2), old);
@@ -31,8 +28,8 @@ static Value updated(Value access, Value old) {
     case LLVMAtomicRMWBinOpUMin: return pick(LLVMIntULT, old, v);
     case LLVMAtomicRMWBinOpFAdd: return ir_binary(LLVMFAdd, old, v);
     case LLVMAtomicRMWBinOpFSub: return ir_binary(LLVMFSub, old, v);
-    case LLVMAtomicRMWBinOpFMax: return ir_intrinsic("maxnum", type_of(v), VALUES(old, v));
-    case LLVMAtomicRMWBinOpFMin: return ir_intrinsic("minnum", type_of(v), VALUES(old, v));
+    case LLVMAtomicRMWBinOpFMax: return ir_llvm_intrinsic("maxnum", type_of(v), VALUES(old, v));
+    case LLVMAtomicRMWBinOpFMin: return ir_llvm_intrinsic("minnum", type_of(v), VALUES(old, v));
     default: bug_at(access, "an unknown atomic operation");
     }
 }
@@ -48,7 +45,7 @@ void make_access_plain(Value access, ValueList *plain) {
     insert_before(access);
     Value old = LLVMIsAStoreInst(access) ? NULL : ir_load(accessed_type(access), address_of(access), 0);
     if (old) PUSH(*plain, old);
-    if (!LLVMIsALoadInst(access)) PUSH(*plain, ir_store(updated(access, old), address_of(access), 0));
+    if (!LLVMIsALoadInst(access)) PUSH(*plain, ir_store(atomic_result(access, old), address_of(access), 0));
     replace_with_old(access, old);
 }
 
@@ -58,7 +55,7 @@ static LLVMAtomicOrdering ordering_of(Value access) {
     return order == LLVMAtomicOrderingUnordered ? LLVMAtomicOrderingMonotonic : order;
 }
 
-static Value load_atomically(Type type, Value address, LLVMAtomicOrdering order) {
+Value load_atomically(Type type, Value address, LLVMAtomicOrdering order) {
     Value load = ir_load(type, address, 0);
     LLVMSetOrdering(load, order);
     return load;
@@ -81,7 +78,7 @@ void emulate_atomic(Value access, Value word, Type word_type, Value shift) {
     ir_jump(retry);
     insert_at_end(retry);
     Value expected = ir_phi(word_type), old = part_of(expected, shift, type);
-    Value part = ir_binary(LLVMShl, ir_resize(ir_to_bits(updated(access, old)), word_type), shift);
+    Value part = ir_binary(LLVMShl, ir_resize(ir_to_bits(atomic_result(access, old)), word_type), shift);
     Value swap = LLVMBuildAtomicCmpXchg(builder(), word, expected, ir_or(ir_and(expected, others), part),
                                         ordering_of(access), LLVMAtomicOrderingMonotonic, false);
     Value found = LLVMBuildExtractValue(builder(), swap, 0, "");
@@ -91,7 +88,7 @@ void emulate_atomic(Value access, Value word, Type word_type, Value shift) {
     replace_with_old(access, old);
 }
 
-static void emulate_in_place(Value access) {
+void emulate_in_place(Value access) {
     Type type = accessed_type(access);
     insert_before(access);
     if (bits_of(type) >= 32) return emulate_atomic(access, address_of(access), integer_type(bits_of(type)), ir_i32(0));
@@ -122,7 +119,7 @@ static void use_integers(Value access) {
     replace_with_old(access, ir_from_bits(old, type));
 }
 
-static bool is_update(Value access, LLVMAtomicRMWBinOp operation) {
+bool is_atomic_update(Value access, LLVMAtomicRMWBinOp operation) {
     return LLVMIsAAtomicRMWInst(access) && LLVMGetAtomicRMWBinOp(access) == operation;
 }
 
@@ -130,55 +127,15 @@ void expand_atomics(Kernel *nam) {
     EACH_IN_MODULE(access, nam->module) {
         if (!is_atomic_access(access)) continue;
         Type type = accessed_type(access);
-        if (is_update(access, LLVMAtomicRMWBinOpFSub)) {
+        if (is_atomic_update(access, LLVMAtomicRMWBinOpFSub)) {
             insert_before(access);
             LLVMSetOperand(access, 1, LLVMBuildFNeg(builder(), operand(access, 1), ""));
             LLVMSetAtomicRMWBinOp(access, LLVMAtomicRMWBinOpFAdd);
         }
-        if (bits_of(type) < 32 || is_update(access, LLVMAtomicRMWBinOpNand) ||
-            is_update(access, LLVMAtomicRMWBinOpFMax) || is_update(access, LLVMAtomicRMWBinOpFMin))
+        if (bits_of(type) < 32 || is_atomic_update(access, LLVMAtomicRMWBinOpNand) ||
+            is_atomic_update(access, LLVMAtomicRMWBinOpFMax) || is_atomic_update(access, LLVMAtomicRMWBinOpFMin))
             emulate_in_place(access);
-        else if (!is_integer(type) && !is_update(access, LLVMAtomicRMWBinOpFAdd))
+        else if (!is_integer(type) && !is_atomic_update(access, LLVMAtomicRMWBinOpFAdd))
             use_integers(access);
     }
-}
-
-static uint32_t feature_for(Value add) {
-    return type_of(add) == f32 ? NAM_FEATURE_ATOMIC_ADD_FLOAT32 : NAM_FEATURE_ATOMIC_ADD_FLOAT64;
-}
-
-uint32_t optional_features(const Kernel *nam) {
-    uint32_t features = 0;
-    EACH_IN_MODULE(access, nam->module)
-        if (is_update(access, LLVMAtomicRMWBinOpFAdd)) features |= feature_for(access);
-    return features;
-}
-
-/* GPUs flush subnormals in their atomic addition of floats, whatever the module asks for. From this size up, a term
- * neither feels a subnormal nor leaves one. A smaller one is added by compare-and-swap, unless it changes nothing. */
-static void emulate_tiny_terms(Value add) {
-    insert_before(add);
-    Value size = ir_intrinsic("fabs", f32, VALUES(operand(add, 1)));
-    Value tiny = fork_instruction(add, LLVMBuildFCmp(builder(), LLVMRealOLT, size, LLVMConstReal(f32, 0x1p-101), ""));
-    if (is_relaxed(tiny)) {
-        insert_before(tiny);
-        Value bits = load_atomically(i32, address_of(tiny), LLVMAtomicOrderingMonotonic), old = ir_from_bits(bits, f32);
-        replace(fork_instruction(tiny, ir_compare(LLVMIntEQ, ir_to_bits(updated(tiny, old)), bits)), old);
-    }
-    emulate_in_place(tiny);
-}
-
-void expand_float_adds(Variant *code) {
-    if (!optional_features(&code->nam)) return;
-    PointsTo *origins = find_origins(&code->nam);
-    ValueList emulated = {0}, flushing = {0};
-    EACH_IN_MODULE(add, code->nam.module) {
-        if (!is_update(add, LLVMAtomicRMWBinOpFAdd)) continue;
-        if (!(code->features & feature_for(add)) || (regions_of(origins, address_of(add)) & FROM_TILE))
-            PUSH(emulated, add);
-        else if (type_of(add) == f32 && lower_bound(operand(add, 1)) < 0x1p-100)
-            PUSH(flushing, add);
-    }
-    EACH(add, emulated) emulate_in_place(*add);
-    EACH(add, flushing) emulate_tiny_terms(*add);
 }

@@ -8,6 +8,15 @@
  * update becomes a compare-and-swap loop. */
 void emulate_atomic(Value access, Value word, Type word_type, Value shift);
 
+/* The same, in the aligned word that holds the value. */
+void emulate_in_place(Value access);
+
+/* Builds what an atomic access leaves in memory that held `old`. */
+Value atomic_result(Value access, Value old);
+
+Value load_atomically(Type type, Value address, LLVMAtomicOrdering order);
+bool is_atomic_update(Value access, LLVMAtomicRMWBinOp operation);
+
 /* Replaces an atomic access to the cell's own memory by plain ones, which it appends to `plain`. */
 void make_access_plain(Value access, ValueList *plain);
 

@@ -1,7 +1,7 @@
-/* Puts a call of WAIT before each poll of a busy wait (see analysis/busy_waits.h), which each back end turns into a
- * chance for the other cells to run. A cell may fail while it holds a lock, so in a nam that can fail, the waiting ones
- * then give up too. */
-#include "transform/transform.h"
+/* Puts a call of INTRINSIC_WAIT before each poll of a busy wait (see analysis/busy_waits.h), which each back end turns
+ * into a chance for the other cells to run. A cell may fail while it holds a lock, so in a nam that can fail, the
+ * waiting ones then give up too. */
+#include "transform/utilities.h"
 
 #include "analysis/busy_waits.h"
 #include "analysis/calls.h"
@@ -11,25 +11,20 @@
 /* Only the first fault is reported, so any site will do. */
 static void give_up_after_fault(Value poll) {
     Block onward = split_before(poll), leave = block_before(onward);
-    ir_branch(ir_is_nonzero(ir_call_named("__nam_has_fault", i32, NO_VALUES)), leave, onward);
+    ir_branch(ir_is_nonzero(ir_call_to(LIBCALL_HAS_FAULT, NO_VALUES)), leave, onward);
     insert_at_end(leave);
     build_failure(ir_i32(0));
-    LLVMBuildUnreachable(builder());
 }
 
 void mark_busy_waits(Kernel *nam) {
     ValueList polls = find_polls(nam);
-    bool may_fail = calls_to(nam->module, FAIL).count;
+    bool may_fail = calls_to(nam->module, INTRINSIC_FAIL).count;
     EACH(poll, polls) {
         if (may_fail) give_up_after_fault(*poll);
         insert_before(*poll);
-        add_attribute(callee_of(ir_call_named(WAIT, void_type, NO_VALUES)), "nomerge");
+        ir_call_to(INTRINSIC_WAIT, NO_VALUES);
     }
     if (!polls.count || !may_fail) return;
-    link_library(nam->module, nam->library);
+    link_library(nam);
     run_llvm(nam->module, "always-inline,globaldce");
 }
-
-static bool is_stop(Value instruction) { return is_call_to(instruction, WAIT) || is_collective(instruction); }
-
-void inline_waits(Kernel *nam) { inline_functions_reaching(nam, is_stop); }

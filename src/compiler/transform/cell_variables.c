@@ -1,6 +1,6 @@
 /* Each cell has its own copy of a _Thread_local, and so of any constant that points at one or into the argument buffer.
  * The entry fills them in, after which their initialisers mean nothing. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "analysis/address.h"
 #include "ir/build.h"

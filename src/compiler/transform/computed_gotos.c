@@ -1,5 +1,5 @@
 /* The address of a label becomes a small number, and a computed goto a switch on it. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "ir/build.h"
 
@@ -24,8 +24,8 @@ static void lower_goto(Value jump, Map *numbers) {
     replace(jump, NULL);
 }
 
-void lower_computed_gotos(Module module) {
+void lower_computed_gotos(Kernel *nam) {
     Map numbers = {0};
-    EACH_IN_MODULE(instruction, module)
+    EACH_IN_MODULE(instruction, nam->module)
         if (opcode_of(instruction) == LLVMIndirectBr) lower_goto(instruction, &numbers);
 }

@@ -1,5 +1,5 @@
 /* Finds what the optimised code reads and writes, for the runtime's borrow checks and its scheduler. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "analysis/origins.h"
 
@@ -66,5 +66,5 @@ void find_effects(Kernel *nam) {
     EACH_GLOBAL(global, nam->module)
         if (starts_with(name_of(global), TILE_VARIABLE)) nam->flags |= NAM_HAS_TILE_MEMORY;
     EACH_FUNCTION(function, nam->module)
-        if (starts_with(name_of(function), "__nam_print_reserve")) nam->flags |= NAM_MAY_PRINT;
+        if (starts_with(name_of(function), intrinsics[LIBCALL_PRINT_RESERVE].symbol)) nam->flags |= NAM_MAY_PRINT;
 }

@@ -1,6 +1,6 @@
 /* Spells out LLVM's intrinsics, and bit casts of vectors, in plain instructions on integers of any width. What is left
  * has an instruction in SPIR-V: bit counts and reversal at 32 bits, and a few functions of float and double. */
-#include "gpu/lower/lower.h"
+#include "transform/utilities.h"
 
 #include "ir/build.h"
 
@@ -18,9 +18,9 @@ static Value count_bits(const char *family, Value x) {
         unsigned at = leading ? done : padded - 32 - done; /* The chunk that decides comes last. */
         Value chunk = chunk_of(x, at);
         if (equal(family, "ctpop")) {
-            count = ir_add(count, ir_intrinsic(family, i32, VALUES(chunk)));
+            count = ir_add(count, ir_llvm_intrinsic(family, i32, VALUES(chunk)));
         } else {
-            Value within = ir_intrinsic(family, i32, VALUES(chunk, ir_int(i1, 0)));
+            Value within = ir_llvm_intrinsic(family, i32, VALUES(chunk, ir_int(i1, 0)));
             Value outside = ir_i32(leading ? (int64_t)width - at - 32 : at);
             count = ir_select(ir_is_zero(chunk), count, ir_add(within, outside));
         }
@@ -37,7 +37,8 @@ static Value reverse(Value x, bool bytes) {
     unsigned padded = (unsigned)round_up(width_of(x), 32);
     Value reversed = LLVMConstNull(integer_type(padded));
     for (unsigned at = 0; at < padded; at += 32) {
-        Value chunk = bytes ? swap_bytes(chunk_of(x, at)) : ir_intrinsic("bitreverse", i32, VALUES(chunk_of(x, at)));
+        Value chunk =
+            bytes ? swap_bytes(chunk_of(x, at)) : ir_llvm_intrinsic("bitreverse", i32, VALUES(chunk_of(x, at)));
         reversed = ir_or(reversed, ir_shl(ir_resize(chunk, type_of(reversed)), padded - 32 - at));
     }
     return ir_resize(ir_lshr(reversed, padded - width_of(x)), type_of(x));
@@ -89,7 +90,7 @@ static Value three_way(bool is_signed, Value a, Value b, Type result) {
 /* Returns the name after "llvm." if the call is of one of the families, which spaces separate. */
 static const char *among(Value call, const char *families) {
     for (char *rest = format("%s", families), *family; (family = strsep(&rest, " "));)
-        if (is_intrinsic(call, family)) return callee_name(call) + sizeof "llvm";
+        if (is_llvm_intrinsic(call, family)) return callee_name(call) + sizeof "llvm";
     return NULL;
 }
 
@@ -152,8 +153,8 @@ static Value unless_nan(Value x, Value otherwise) {
 
 /* Lavapipe's own Trunc and RoundEven are wrong for doubles, but its Floor is right. */
 static Value round_double(Value x, bool to_nearest) {
-    Value size = ir_intrinsic("fabs", f64, VALUES(x)), shifter = LLVMConstReal(f64, 0x1p52);
-    if (!to_nearest) return copy_sign(ir_intrinsic("floor", f64, VALUES(size)), x);
+    Value size = ir_llvm_intrinsic("fabs", f64, VALUES(x)), shifter = LLVMConstReal(f64, 0x1p52);
+    if (!to_nearest) return copy_sign(ir_llvm_intrinsic("floor", f64, VALUES(size)), x);
     Value rounded = ir_binary(LLVMFSub, ir_binary(LLVMFAdd, size, shifter), shifter);
     return ir_select(LLVMBuildFCmp(builder(), LLVMRealOLT, size, shifter, ""), copy_sign(rounded, x), x);
 }
@@ -162,7 +163,7 @@ static Value through_float(Value call) {
     const char *name = callee_name(call) + sizeof "llvm";
     ValueList arguments = arguments_of(call);
     EACH(argument, arguments) *argument = ir_cast(LLVMFPExt, *argument, f32);
-    return ir_cast(LLVMFPTrunc, ir_intrinsic(format("%.*s", (int)strcspn(name, "."), name), f32, arguments), f16);
+    return ir_cast(LLVMFPTrunc, ir_llvm_intrinsic(format("%.*s", (int)strcspn(name, "."), name), f32, arguments), f16);
 }
 
 static Value float_intrinsic(Value call) {
@@ -189,7 +190,7 @@ static Value reduce_pair(const char *how, Value a, Value b) {
         if (starts_with(how, plain[i].name)) return ir_binary(plain[i].opcode, a, b);
     if (how[0] != 'f') return extreme(how, a, b);
     if (how[4] != '.') return ordered_extreme(a, b, how[2] == 'i');
-    return ir_intrinsic(how[2] == 'i' ? "minnum" : "maxnum", type_of(a), VALUES(a, b));
+    return ir_llvm_intrinsic(how[2] == 'i' ? "minnum" : "maxnum", type_of(a), VALUES(a, b));
 }
 
 static Value reduce_vector(Value call) {
@@ -218,8 +219,8 @@ static Value expansion_of(Value instruction) {
         return has_vector ? cast_vector(operand(instruction, 0), type_of(instruction)) : NULL;
     }
     Value first = operand(instruction, 0);
-    if (is_intrinsic(instruction, "vector.reduce")) return reduce_vector(instruction);
-    if (is_intrinsic(instruction, "ptrmask"))
+    if (is_llvm_intrinsic(instruction, "vector.reduce")) return reduce_vector(instruction);
+    if (is_llvm_intrinsic(instruction, "ptrmask"))
         return ir_offset(first, ir_sub(ir_i64(0), ir_and(ir_to_bits(first), ir_not(operand(instruction, 1)))));
     if (is_integer(type_of(first))) return integer_intrinsic(instruction);
     return is_float(type_of(first)) ? float_intrinsic(instruction) : NULL;

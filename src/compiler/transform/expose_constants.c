@@ -1,5 +1,5 @@
 /* Turns constants that name globals into instructions, so that later passes see every step from a global to its use. */
-#include "gpu/lower/lower.h"
+#include "transform/utilities.h"
 
 #include "ir/build.h"
 #include "support/bug.h"

@@ -1,6 +1,6 @@
 /* Under NAM_FAST the user's arithmetic may fuse and approximate, and calls the library's fast functions where there
  * are any. The Space helpers and the rest of the library stay exact. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 static bool stays_exact(Value function) {
     const char *section = LLVMGetSection(function);
@@ -18,7 +18,7 @@ static void use_fast_functions(Kernel *nam) {
         if (!twin) twin = LLVMAddFunction(nam->module, name, LLVMGlobalGetValueType(callee));
         LLVMSetOperand(call, operand_count(call) - 1, twin);
     }
-    link_library(nam->module, nam->library);
+    link_library(nam);
     EACH_FUNCTION(twin, nam->module)
         if (LLVMIsDeclaration(twin) && starts_with(name_of(twin), prefix))
             LLVMReplaceAllUsesWith(twin, LLVMGetNamedFunction(nam->module, name_of(twin) + sizeof prefix - 1));

@@ -4,7 +4,7 @@
  *
  * A parameter is as aligned as its arguments. A pointer read from memory is trusted, unless the program keeps the
  * address of a packed struct's member there. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "analysis/address.h"
 #include "analysis/calls.h"

@@ -1,14 +1,14 @@
 /* The address of a function becomes a number, and a call through a pointer a switch over the functions that fit. The
  * optimiser folds the switch where the pointer is known. Numbers are the same for all the nams of a file. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "ir/build.h"
 
 typedef struct {
     Value function, number;
-} Target;
+} Callee;
 
-typedef LIST(Target) TargetList;
+typedef LIST(Callee) CalleeList;
 
 static bool has_address_taken(Value function) {
     EACH_USER(user, function) {
@@ -27,15 +27,15 @@ static Value number_of(Value function, Map *taken) {
     return ir_i32(hash);
 }
 
-static void replace_address(Target pointed) {
+static void replace_address(Callee pointed) {
     ValueList calls = direct_calls(pointed.function);
     LLVMReplaceAllUsesWith(pointed.function, LLVMConstIntToPtr(ir_resize(pointed.number, i64), pointer_type));
     EACH(call, calls) LLVMSetOperand(*call, operand_count(*call) - 1, pointed.function);
 }
 
 /* A function with the very same type is what C allows. Others are tried only if there is none. */
-static TargetList targets_for(Value call, TargetList all) {
-    TargetList exact = {0}, loose = {0};
+static CalleeList targets_for(Value call, CalleeList all) {
+    CalleeList exact = {0}, loose = {0};
     EACH(each, all) {
         if (LLVMGlobalGetValueType(each->function) == LLVMGetCalledFunctionType(call))
             PUSH(exact, *each);
@@ -45,12 +45,12 @@ static TargetList targets_for(Value call, TargetList all) {
     return exact.count ? exact : loose;
 }
 
-static void lower_call(Value call, TargetList targets) {
+static void lower_call(Value call, CalleeList targets) {
     Block join = split_before(call), stray = block_before(join);
     Value number = ir_cast(LLVMPtrToInt, LLVMGetCalledValue(call), i32);
     Value choice = LLVMBuildSwitch(builder(), number, stray, (unsigned)targets.count);
     insert_at_end(stray);
-    ir_call_named(BAD_CALL, void_type, NO_VALUES);
+    ir_call_to(INTRINSIC_BAD_CALL, NO_VALUES);
     LLVMBuildUnreachable(builder());
 
     insert_before(call);
@@ -67,13 +67,13 @@ static void lower_call(Value call, TargetList targets) {
     replace(call, result);
 }
 
-void lower_indirect_calls(Module module) {
-    TargetList targets = {0};
+void lower_indirect_calls(Kernel *nam) {
+    CalleeList targets = {0};
     Map taken = {0};
-    EACH_FUNCTION(function, module)
-        if (has_address_taken(function)) PUSH(targets, (Target){function, number_of(function, &taken)});
+    EACH_FUNCTION(function, nam->module)
+        if (has_address_taken(function)) PUSH(targets, (Callee){function, number_of(function, &taken)});
     EACH(each, targets) replace_address(*each);
-    EACH_IN_MODULE(call, module)
+    EACH_IN_MODULE(call, nam->module)
         if (LLVMIsACallInst(call) && !callee_of(call) && !LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
             lower_call(call, targets_for(call, targets));
 }

@@ -1,6 +1,6 @@
 /* Inlines everything if the result is of moderate size, as GPU compilers do. A larger program keeps its calls, but
  * for small functions and those called once, so that compile time stays in proportion to the source. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "analysis/calls.h"
 #include "ir/llvm_passes.h"
@@ -97,4 +97,11 @@ void inline_functions_reaching(Kernel *nam, bool (*test)(Value instruction)) {
 }
 
 /* Merged functions may hold barriers, which must be in the entry before the code is cut at them. */
-void inline_collectives(Kernel *nam) { inline_functions_reaching(nam, is_collective); }
+void inline_collectives(Kernel *nam) {
+    if (nam->flags & NAM_IS_COLLECTIVE) inline_functions_reaching(nam, is_collective);
+}
+
+void find_collectives(Kernel *nam) {
+    Map collective = functions_reaching(nam->module, is_collective);
+    if (set_has(&collective, entry_of(nam))) nam->flags |= NAM_IS_COLLECTIVE;
+}

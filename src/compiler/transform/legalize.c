@@ -1,6 +1,6 @@
 /* Rewrites every function with legal types only (see parts.h). Needs intrinsics and atomics expanded, and no
  * arithmetic on vectors. A function returns the first part of its result; the others travel in variables. */
-#include "gpu/lower/lower.h"
+#include "transform/utilities.h"
 
 #include "analysis/graph.h"
 #include "ir/build.h"

@@ -1,6 +1,6 @@
 /* Links what the module needs of the device library, as internal definitions that bear LIBRARY_MARK. Their
  * code is prepared as the file's own was, and LLVM is told what it can know of the intrinsics that they call. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "ir/build.h"
 #include "support/bug.h"
@@ -33,11 +33,12 @@ static bool needs(Module module, Module library) {
 /* The hardware's division and square root are LLVM's own with the flag `afn`, so that constants fold. */
 static void use_approximate_instructions(Module module) {
     EACH_IN_MODULE(call, module) {
-        bool divides = starts_with(callee_name(call), "__nam_native_div");
-        if (!divides && !starts_with(callee_name(call), "__nam_native_sqrt")) continue;
+        Intrinsic which = intrinsic_of(call);
+        bool divides = which == INTRINSIC_NATIVE_DIVF || which == INTRINSIC_NATIVE_DIV;
+        if (!divides && which != INTRINSIC_NATIVE_SQRTF && which != INTRINSIC_NATIVE_SQRT) continue;
         insert_before(call);
         Value native = divides ? ir_binary(LLVMFDiv, operand(call, 0), operand(call, 1))
-                               : ir_intrinsic("sqrt", type_of(call), VALUES(operand(call, 0)));
+                               : ir_llvm_intrinsic("sqrt", type_of(call), VALUES(operand(call, 0)));
         if (LLVMIsAInstruction(native)) LLVMSetFastMathFlags(native, LLVMFastMathApproxFunc);
         replace(call, native);
     }
@@ -48,7 +49,7 @@ static void bound_tile_positions(Module module) {
     LLVMMetadataRef bounds[] = {LLVMValueAsMetadata(ir_i32(0)), LLVMValueAsMetadata(ir_i32(1 << 16))};
     Value range = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, bounds, 2));
     EACH_IN_MODULE(call, module)
-        if (is_call_to(call, "__nam_cell_id") || is_call_to(call, "__nam_tile_size"))
+        if (is_call_to(call, INTRINSIC_CELL_ID) || is_call_to(call, INTRINSIC_TILE_SIZE))
             LLVMSetMetadata(call, metadata_kind("range"), range);
 }
 
@@ -58,17 +59,27 @@ static void make_internal(Value global) {
     LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
-void link_library(Module module, const char *path) {
+static Module load_catalogue(const char *path) {
+    Module library = load_library(path);
+    verify_intrinsics(library);
+    for (const IntrinsicInfo *row = intrinsics; row < intrinsics + INTRINSIC_COUNT; row++)
+        if (row->is_libcall && !LLVMGetNamedFunction(library, row->symbol)) bug("%s lacks %s", path, row->symbol);
+    return library;
+}
+
+void link_library(Kernel *nam) {
     static Module catalogue;
-    if (!catalogue) catalogue = load_library(path);
+    Module module = nam->module;
+    const char *path = nam->job->library;
+    if (!catalogue) catalogue = load_catalogue(path);
     while (needs(module, catalogue)) {
         Module library = load_library(path);
         LLVMSetDataLayout(library, LLVMGetDataLayoutStr(module));
         if (LLVMLinkModules2(module, library)) bug("cannot link %s", path);
         EACH_FUNCTION(function, module) make_internal(function);
         EACH_GLOBAL(global, module) make_internal(global);
-        normalize(module);
-        call_math_library(module);
+        normalize(nam);
+        call_math_library(nam);
         use_approximate_instructions(module);
         bound_tile_positions(module);
     }

@@ -1,13 +1,11 @@
-/* Loads the file's IR, brings in the other sources that its nams need, and drops all that no nam reaches. */
-#include "transform/transform.h"
+/* Brings in the other sources that the file's nams need, and drops all that no nam reaches. */
+#include "transform/utilities.h"
 
 #include "ir/llvm_passes.h"
 #include "support/bug.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Linker.h>
-
-bool is_entry_wrapper(Value function) { return starts_with(name_of(function), "__nam_entry_"); }
 
 static bool is_local(Value global) {
     return LLVMGetLinkage(global) == LLVMInternalLinkage || LLVMGetLinkage(global) == LLVMPrivateLinkage;
@@ -57,20 +55,15 @@ static bool can_use(Module module, Module provider) {
     return false;
 }
 
-static Module load_source(const char *path, size_t file) {
-    Module module = load_module(path, false);
-    declare_tile_variables(module);
-    note_file_of_globals(module, file);
-    return module;
-}
-
 /* Merges all the helpers first, so that each static variable is linked once however they call each other. */
 static Module load_helpers(const DeviceJob *job) {
     Module merged = NULL;
     for (size_t i = 0; i < job->extra.helper_count; i++) {
         const char *path = job->extra.helper(job->extra.context, i);
         if (!path) return NULL;
-        Module helper = load_source(path, i + 1);
+        Module helper = load_module(path, false);
+        declare_tile_variables(&(Kernel){job, .module = helper});
+        note_file_of_globals(helper, i + 1);
         make_optional(helper, false);
         EACH_FUNCTION(function, helper) set_linkage(function, LLVMWeakODRLinkage);
         EACH_GLOBAL(global, helper) set_linkage(global, LLVMWeakODRLinkage);
@@ -83,16 +76,19 @@ static Module load_helpers(const DeviceJob *job) {
     return merged;
 }
 
-/* Returns NULL if a helper source does not compile. */
-Module link_sources(const DeviceJob *job) {
-    Module module = load_source(job->bitcode, 0);
+/* Abandons the file if a helper source does not compile. */
+void link_sources(Kernel *file) {
+    const DeviceJob *job = file->job;
+    Module module = file->module;
+    note_file_of_globals(module, 0);
     make_optional(module, true);
     /* With helpers, the file's functions that only they call must still be there. */
     Module reached = job->extra.helper_count ? LLVMCloneModule(module) : module;
     run_llvm(reached, "globaldce");
     bool needs_helpers = job->extra.helper_count && can_use(reached, NULL);
     Module helpers = needs_helpers ? load_helpers(job) : NULL;
-    if (needs_helpers && !helpers) return NULL;
+    file->is_abandoned = needs_helpers && !helpers;
+    if (file->is_abandoned) return;
     if (!helpers || !can_use(reached, helpers)) module = reached, helpers = NULL;
 
     if (helpers && LLVMLinkModules2(module, helpers)) bug("cannot link the helper sources");
@@ -100,5 +96,5 @@ Module link_sources(const DeviceJob *job) {
         if (!is_entry_wrapper(function)) set_linkage(function, LLVMInternalLinkage);
     EACH_GLOBAL(global, module) set_linkage(global, LLVMInternalLinkage);
     run_llvm(module, "globaldce");
-    return module;
+    file->module = module;
 }

@@ -1,6 +1,6 @@
 /* Turns the math intrinsics that no device has, and `frem`, into calls of the C library; and calls of its memory
  * functions into intrinsics, which the optimiser understands. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "ir/build.h"
 
@@ -12,8 +12,8 @@ static const char *library_name(Value instruction) {
     if (opcode_of(instruction) == LLVMFRem) return "fmod";
     if (!starts_with(callee_name(instruction), "llvm.")) return NULL;
     for (size_t i = 0; i < COUNT_OF(same_name); i++)
-        if (is_intrinsic(instruction, same_name[i])) return same_name[i];
-    return is_intrinsic(instruction, "powi") ? "powi" : NULL;
+        if (is_llvm_intrinsic(instruction, same_name[i])) return same_name[i];
+    return is_llvm_intrinsic(instruction, "powi") ? "powi" : NULL;
 }
 
 /* These intrinsics return in a pair what C's functions store through pointers. */
@@ -68,12 +68,12 @@ static void define_memory_function(Module module, const char *name) {
     LLVMBuildRet(builder(), to);
 }
 
-void call_math_library(Module module) {
-    EACH_IN_MODULE(instruction, module) {
+void call_math_library(Kernel *nam) {
+    EACH_IN_MODULE(instruction, nam->module) {
         const char *name = library_name(instruction);
         if (name && is_float(lane_type(type_of(operand(instruction, 0))))) call_library(name, instruction);
     }
-    define_memory_function(module, "memcpy");
-    define_memory_function(module, "memmove");
-    define_memory_function(module, "memset");
+    define_memory_function(nam->module, "memcpy");
+    define_memory_function(nam->module, "memmove");
+    define_memory_function(nam->module, "memset");
 }

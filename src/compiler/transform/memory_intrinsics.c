@@ -1,5 +1,5 @@
 /* memcpy, memmove and memset become loads and stores as wide as the alignment allows: in line if few, else a loop. */
-#include "gpu/lower/lower.h"
+#include "transform/utilities.h"
 
 #include "analysis/address.h"
 #include "ir/build.h"
@@ -50,7 +50,8 @@ static void expand_in_line(Value call, uint64_t start, uint64_t end, unsigned al
 
 static void expand_as_loop(Value call, Value count, unsigned unit, bool stays_rolled) {
     Block after = split_before(call), before = current_block(), loop = block_before(after);
-    Value backwards = is_intrinsic(call, "memmove") ? ir_compare(LLVMIntUGT, operand(call, 0), operand(call, 1)) : NULL;
+    Value backwards =
+        is_llvm_intrinsic(call, "memmove") ? ir_compare(LLVMIntUGT, operand(call, 0), operand(call, 1)) : NULL;
     ir_branch(ir_is_zero(count), after, loop);
     insert_at_end(loop);
     Value done = ir_phi(type_of(count)), next = ir_add(done, ir_like(count, 1));
@@ -78,7 +79,7 @@ static void expand(Value call, uint64_t most_in_line, bool stays_rolled) {
     insert_before(call);
     if (piece_count(call) <= most_in_line) {
         expand_in_line(call, 0, (uint64_t)length, unit);
-    } else if (is_known && !is_intrinsic(call, "memmove")) {
+    } else if (is_known && !is_llvm_intrinsic(call, "memmove")) {
         expand_as_loop(call, ir_i32(length / unit), unit, stays_rolled);
         expand_in_line(call, (uint64_t)length / unit * unit, (uint64_t)length, unit);
     } else {

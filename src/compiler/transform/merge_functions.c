@@ -3,7 +3,7 @@
  * callee ends with a switch on that number. Arguments and results travel in variables of the cell.
  *
  * The same keeps a program whose inlined size would be huge from reaching the driver that way. */
-#include "gpu/lower/lower.h"
+#include "transform/utilities.h"
 
 #include "analysis/calls.h"
 #include "analysis/liveness.h"

@@ -1,6 +1,6 @@
 /* Removes what only the host needs, and what asks for nothing: the target's attributes, type-based aliasing (so that
  * type punning works), empty assembly, and hints. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
@@ -26,11 +26,11 @@ static bool host_fuses(Value function, Type type) {
  * approximate ones are namcc's own. */
 static void contract_as_host(Value function) {
     EACH_IN_FUNCTION(call, function) {
-        if (!is_intrinsic(call, "fmuladd") || (LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc)) continue;
+        if (!is_llvm_intrinsic(call, "fmuladd") || (LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc)) continue;
         insert_before(call);
         replace(call,
                 host_fuses(function, lane_type(type_of(call)))
-                    ? ir_intrinsic("fma", type_of(call), arguments_of(call))
+                    ? ir_llvm_intrinsic("fma", type_of(call), arguments_of(call))
                     : ir_binary(LLVMFAdd, ir_binary(LLVMFMul, operand(call, 0), operand(call, 1)), operand(call, 2)));
     }
 }
@@ -81,13 +81,13 @@ static void remove_assembly(Value call) {
 }
 
 static bool passes_operand_through(Value call) {
-    return is_intrinsic(call, "threadlocal.address") || is_intrinsic(call, "ptr.annotation") ||
-           is_intrinsic(call, "annotation");
+    return is_llvm_intrinsic(call, "threadlocal.address") || is_llvm_intrinsic(call, "ptr.annotation") ||
+           is_llvm_intrinsic(call, "annotation");
 }
 
 static bool is_hint(Value call) {
-    return is_intrinsic(call, "var.annotation") || is_intrinsic(call, "prefetch") ||
-           is_intrinsic(call, "clear_cache") || is_intrinsic(call, "x86.sse2.pause");
+    return is_llvm_intrinsic(call, "var.annotation") || is_llvm_intrinsic(call, "prefetch") ||
+           is_llvm_intrinsic(call, "clear_cache") || is_llvm_intrinsic(call, "x86.sse2.pause");
 }
 
 /* Of a function with versions for several processors the device takes the default. Any other that the loader would
@@ -103,12 +103,12 @@ static void resolve_ifunc(Module module, Value ifunc) {
     LLVMEraseGlobalIFunc(ifunc);
 }
 
-void normalize(Module module) {
-    while (LLVMGetFirstGlobalIFunc(module)) resolve_ifunc(module, LLVMGetFirstGlobalIFunc(module));
-    run_llvm(module, "function(lower-invoke,lower-expect,lower-matrix-intrinsics<minimal>)");
-    EACH_FUNCTION(function, module) normalize_function(function);
+void normalize(Kernel *nam) {
+    while (LLVMGetFirstGlobalIFunc(nam->module)) resolve_ifunc(nam->module, LLVMGetFirstGlobalIFunc(nam->module));
+    run_llvm(nam->module, "function(lower-invoke,lower-expect,lower-matrix-intrinsics<minimal>)");
+    EACH_FUNCTION(function, nam->module) normalize_function(function);
     unsigned type_rules[] = {metadata_kind("tbaa"), metadata_kind("tbaa.struct")};
-    EACH_IN_MODULE(instruction, module) {
+    EACH_IN_MODULE(instruction, nam->module) {
         for (size_t i = 0; i < COUNT_OF(type_rules); i++) LLVMSetMetadata(instruction, type_rules[i], NULL);
         if (is_empty_assembly(instruction))
             remove_assembly(instruction);

@@ -1,11 +1,9 @@
 /* LLVM's -O2, set up for a GPU: 32-bit registers, and more unrolling, which keeps small arrays in them. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "analysis/address.h"
 #include "analysis/bulk.h"
-#include "diagnose/diagnose.h"
 #include "ir/llvm_passes.h"
-#include "transform/unroll_budget.h"
 
 #include <string.h>
 
@@ -56,10 +54,10 @@ static bool is_huge(Module module) {
 static void run_pipeline(Module module) {
     bool is_light = is_huge(module);
     if (is_light) run_llvm(module, LIGHT_PIPELINE);
-    if (!is_light || calls_to(module, REFUSAL_MARKER).count) run_llvm(module, "default<O2>");
+    if (!is_light || calls_to(module, INTRINSIC_ERROR).count) run_llvm(module, "default<O2>");
 }
 
-void optimize(Kernel *nam) {
+void set_up_optimizer(Kernel *nam) {
     bool is_heavy = module_size(nam->module) > SMALL_KERNEL || links_local_elements(nam->module);
     int unrolling = is_heavy ? 100 : indexes_local_array(nam->module) ? 2000 : 300;
     /* Checks put a bound on most loops, and LLVM would unroll them all, checks included. */
@@ -67,10 +65,10 @@ void optimize(Kernel *nam) {
     set_llvm_option(format("-unroll-threshold=%d", unrolling));
     prefer_32_bits(nam->module);
     run_llvm(nam->module, "always-inline,globaldce");
-    budget_unrolling(nam->module);
+}
+
+void optimize(Kernel *nam) {
     run_pipeline(nam->module);
     run_llvm(nam->module, "function(" SCALARIZER ")");
-
-    ValueList anchors = calls_to(nam->module, ANCHOR);
-    EACH(call, anchors) LLVMInstructionEraseFromParent(*call);
+    erase_calls_to(nam->module, INTRINSIC_ANCHOR);
 }

@@ -1,6 +1,6 @@
 /* Mends calls whose type is not their callee's, as old-style declarations and casts of function pointers make them.
  * LLVM would take such a call for unreachable. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "ir/build.h"
 
@@ -36,8 +36,8 @@ Value call_instead(Value function, Value call) {
 }
 
 /* What cannot be mended is pointed at a function that does not exist, whose name then explains the refusal. */
-void match_prototypes(Module module) {
-    EACH_IN_MODULE(call, module) {
+void match_prototypes(Kernel *nam) {
+    EACH_IN_MODULE(call, nam->module) {
         Value callee = callee_of(call);
         if (!callee || LLVMIsDeclaration(callee) || LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(callee))
             continue;
@@ -47,6 +47,7 @@ void match_prototypes(Module module) {
             continue;
         }
         const char *name = format("%s, with this call's prototype,", name_of(callee));
-        LLVMSetOperand(call, operand_count(call) - 1, LLVMAddFunction(module, name, LLVMGetCalledFunctionType(call)));
+        LLVMSetOperand(call, operand_count(call) - 1,
+                       LLVMAddFunction(nam->module, name, LLVMGetCalledFunctionType(call)));
     }
 }

@@ -2,10 +2,9 @@
  *
  * A small one is read where it lies in the argument buffer, and a large one through a slice. One that the nam writes,
  * or that holds the address of another, stays a variable of the cell, which the entry fills in from there. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "analysis/origins.h"
-#include "gpu/lower/lower.h"
 #include "ir/build.h"
 #include "support/limits.h"
 
@@ -13,9 +12,6 @@
 
 /* In bytes. A larger global costs more to copy at each launch than to compare. */
 enum { LARGEST_AS_ARGUMENT = 512, MOST_AS_ARGUMENT = 1 << 30 };
-
-/* In bytes. namcc needs some 150 times as much memory. */
-enum { MOST_COMPILED_IN = 32 << 20 };
 
 static Type type_of_global(Value global) { return LLVMGlobalGetValueType(global); }
 static unsigned align_of_global(Value global) {
@@ -109,7 +105,7 @@ static nam_global add_sent(Signature *to, GlobalVariable *variable, Value global
 }
 
 /* Needs calls inlined, so that it sees few writes that never happen. */
-void plan_globals(Kernel *nam, const DeviceJob *job) {
+void plan_globals(Kernel *nam) {
     if (!nam->globals.count) return;
     PointsTo *origins = find_origins(nam);
     RegionSet written = written_regions(nam, origins);
@@ -119,7 +115,7 @@ void plan_globals(Kernel *nam, const DeviceJob *job) {
         GlobalVariable *variable = variable_of(nam, global);
         if (!variable || variable->problem) continue;
         GlobalUse use = {variable, .may_be_written = !variable->is_constant && written & regions_of(origins, global)};
-        if (variable->is_sent) use.sent = add_sent(larger, variable, global, job);
+        if (variable->is_sent) use.sent = add_sent(larger, variable, global, nam->job);
         PUSH(larger->globals, use);
     }
     nam->signature = larger;
@@ -176,7 +172,7 @@ static Value load_pointer(const Binder *b, const GlobalUse *use, Value user) {
 }
 
 static void bind(Binder *b, const GlobalUse *use, Value global) {
-    bool is_copied = use->may_be_written && b->nam->has_private_globals;
+    bool is_copied = use->may_be_written && b->nam->job->private_globals;
     if (!use->variable->is_sent) {
         LLVMSetGlobalConstant(global, !use->may_be_written);
     } else if (is_copied || has_presets(global, use) || (b->uses_variables && !use->sent.length)) {
@@ -225,17 +221,10 @@ static void read_through_slices(const Binder *b) {
     }
 }
 
-void limit_constants(const Kernel *nam) {
-    uint64_t bytes = 0;
-    EACH_GLOBAL(global, nam->module)
-        if (!LLVMIsDeclaration(global) && LLVMIsGlobalConstant(global)) bytes += size_of(type_of_global(global));
-    check_limit(bytes, MOST_COMPILED_IN, "bytes of constants that must be compiled in",
-                "a table of any size is sent from the host if it has a name, holds no pointers, and is the same there");
-}
-
-/* Afterwards every variable that is not constant belongs to the cell. `uses_variables` is for --checked, which knows
- * the bounds of variables. */
-void bind_globals(Kernel *nam, bool uses_variables) {
+/* Afterwards every variable that is not constant belongs to the cell. --checked knows the bounds only of variables, so
+ * there each small global stays one. */
+void bind_globals(Kernel *nam) {
+    bool uses_variables = nam->flags & NAM_IS_CHECKED;
     EACH_GLOBAL(global, nam->module) LLVMSetThreadLocal(global, false);
     if (!nam->signature->globals.count) return;
     Binder b = {nam, resize_argument_buffer(nam), first_in_function(entry_of(nam)), {0}, uses_variables};

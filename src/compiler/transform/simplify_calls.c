@@ -1,6 +1,6 @@
 /* Makes the calls that are left plain ones. A function copies its `byval` arguments itself, and loses the attributes
  * that LLVM inferred: the passes to come give functions a stack, a failure flag and more ways to return. */
-#include "gpu/lower/lower.h"
+#include "transform/utilities.h"
 
 #include "analysis/calls.h"
 #include "ir/build.h"

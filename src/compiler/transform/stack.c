@@ -1,30 +1,9 @@
 #include "transform/stack.h"
 
-#include "abi/launch.h"
-#include "gpu/lower/lower.h"
 #include "ir/build.h"
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include <nam/error.h>
-
-static Value on_axis(const char *intrinsic, int axis) { return ir_call_pure(intrinsic, i32, VALUES(ir_i32(axis))); }
-
-static Value build_stride(void) {
-    Value header = ir_call_pure("__nam_header", pointer_type, NO_VALUES);
-    Value stride = ir_load(i32, ir_offset_by(header, offsetof(nam_header, stack_stride)), 0);
-    set_flag(stride, NEVER_WRITTEN);
-    return ir_resize(stride, i64);
-}
-
-Value build_stack_base(void) {
-    Value slot = on_axis("__nam_group_id", 2);
-    for (int axis = 1; axis >= 0; axis--)
-        slot = ir_add(ir_mul(slot, on_axis("__nam_group_count", axis)), on_axis("__nam_group_id", axis));
-    for (int axis = 2; axis >= 0; axis--)
-        slot = ir_add(ir_mul(slot, on_axis("__nam_tile_size", axis)), on_axis("__nam_cell_id", axis));
-    Value buffer_start = ir_call_pure("__nam_stack_buffer", pointer_type, NO_VALUES);
-    return ir_offset(buffer_start, ir_mul(ir_resize(slot, i64), build_stride()));
-}
 
 static Value top_variable(const Kernel *nam) { return cell_variable(nam->module, "nam.stack_top", pointer_type); }
 static Value limit_variable(const Kernel *nam) { return cell_variable(nam->module, "nam.stack_limit", i64); }
@@ -32,14 +11,6 @@ static Value limit_variable(const Kernel *nam) { return cell_variable(nam->modul
 Value build_stack_top(Kernel *nam) { return ir_load(pointer_type, top_variable(nam), 0); }
 void set_stack_top(Kernel *nam, Value top) { ir_store(top, top_variable(nam), 0); }
 void set_stack_limit(Kernel *nam, Value limit) { ir_store(limit, limit_variable(nam), 0); }
-
-void start_stack(Kernel *nam) {
-    if (!(nam->flags & NAM_GROWS_STACK)) return;
-    insert_at_start(entry_of(nam));
-    Value base = build_stack_base();
-    set_stack_top(nam, ir_offset(base, ir_call_pure(FIXED_STACK_BYTES, i64, NO_VALUES)));
-    set_stack_limit(nam, ir_add(ir_to_bits(base), build_stride()));
-}
 
 Value overflow_site(Kernel *nam, Value instruction) {
     nam->flags |= NAM_GROWS_STACK;
@@ -53,7 +24,6 @@ Value push_frame(Kernel *nam, Value instruction, Value bytes, Value site) {
     ir_branch(ir_compare(LLVMIntULE, bytes, room), fits, overflows);
     insert_at_end(overflows);
     build_failure(site);
-    LLVMBuildUnreachable(builder());
     insert_before(instruction);
     set_stack_top(nam, ir_offset(top, ir_and(ir_add(bytes, ir_i64(STACK_STEP - 1)), ir_i64(-STACK_STEP))));
     return top;
@@ -111,8 +81,8 @@ void lower_dynamic_frames(Kernel *nam) {
     EACH_FUNCTION(function, nam->module)
         if (!LLVMIsDeclaration(function)) move_frame_to_stack(nam, function, NULL);
     EACH_IN_MODULE(call, nam->module) {
-        bool saves = is_intrinsic(call, "stacksave"), grows = nam->flags & NAM_GROWS_STACK;
-        if (!saves && !is_intrinsic(call, "stackrestore")) continue;
+        bool saves = is_llvm_intrinsic(call, "stacksave"), grows = nam->flags & NAM_GROWS_STACK;
+        if (!saves && !is_llvm_intrinsic(call, "stackrestore")) continue;
         insert_before(call);
         if (!saves && grows) set_stack_top(nam, operand(call, 0));
         replace(call, grows && saves ? build_stack_top(nam) : LLVMConstNull(pointer_type));

@@ -2,14 +2,11 @@
 #ifndef NAM_TRANSFORM_STACK_H
 #define NAM_TRANSFORM_STACK_H
 
-#include "kernel.h"
-
-#define FIXED_STACK_BYTES "nam.fixed_stack_bytes" /* i64 (void), until place_objects knows */
+#include "kernel/kernel.h"
 
 enum { STACK_STEP = 16 };
 
 /* These build code at the insertion point. */
-Value build_stack_base(void);
 Value build_stack_top(Kernel *nam);
 void set_stack_top(Kernel *nam, Value top);
 void set_stack_limit(Kernel *nam, Value limit); /* an i64 */

@@ -1,6 +1,6 @@
 /* Moves each variable that is marked NAM_TILE to tile memory. As in CUDA, a local one has one instance in each tile,
  * however often its function is called. clang leaves the marks as annotations. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "analysis/address.h"
 #include "ir/build.h"
@@ -48,7 +48,7 @@ static void move_local(Value annotation) {
     bool is_fixed = LLVMIsAAllocaInst(variable) && operand(variable, 0) == ir_like(operand(variable, 0), 1);
     insert_before(annotation);
     if (!equal(mark, "nam_tile") || !is_fixed || is_initialised(annotation, variable))
-        ir_call_named(MISPLACED_TILE, void_type, NO_VALUES);
+        ir_call_to(INTRINSIC_MISPLACED_TILE, NO_VALUES);
     else
         replace(variable, add_tile(module_of(annotation), variable, LLVMGetAllocatedType(variable)));
 }
@@ -57,20 +57,20 @@ static void move_static(Module module, Value variable, const char *mark) {
     Type type = LLVMGlobalGetValueType(variable);
     bool is_valid = equal(mark, "nam_tile") && LLVMIsNull(LLVMGetInitializer(variable));
     LLVMReplaceAllUsesWith(variable, is_valid ? add_tile(module, variable, type)
-                                              : LLVMAddGlobal(module, type, MISPLACED_TILE ".static"));
+                                              : LLVMAddGlobal(module, type, MISPLACED_TILE_STATIC));
 }
 
-void declare_tile_variables(Module module) {
+void declare_tile_variables(Kernel *nam) {
     ValueList annotations = {0};
-    EACH_IN_MODULE(call, module)
-        if (is_intrinsic(call, "var.annotation")) PUSH(annotations, call);
+    EACH_IN_MODULE(call, nam->module)
+        if (is_llvm_intrinsic(call, "var.annotation")) PUSH(annotations, call);
     EACH(annotation, annotations) move_local(*annotation);
 
-    Value list = LLVMGetNamedGlobal(module, "llvm.global.annotations");
+    Value list = LLVMGetNamedGlobal(nam->module, "llvm.global.annotations");
     for (unsigned i = 0; list && i < member_count(LLVMGlobalGetValueType(list)); i++) {
         Value entry = operand(LLVMGetInitializer(list), i), variable = LLVMIsAGlobalVariable(operand(entry, 0));
         const char *mark = constant_string(operand(entry, 1));
         if (variable && mark && starts_with(mark, "nam_") && !LLVMIsDeclaration(variable))
-            move_static(module, variable, mark);
+            move_static(nam->module, variable, mark);
     }
 }

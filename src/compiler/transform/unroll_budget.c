@@ -1,6 +1,6 @@
 /* LLVM and the drivers judge each loop by itself, so many short constant loops multiply a nam's size. This estimates
  * the size with all of them unrolled. If that is over the budget, all but the smallest are marked to stay rolled. */
-#include "transform/unroll_budget.h"
+#include "kernel/kernel.h"
 
 #include "analysis/trip_counts.h"
 
@@ -74,9 +74,9 @@ static size_t growth_up_to(Candidates loops, size_t largest) {
     return growth;
 }
 
-void budget_unrolling(Module module) {
+void budget_unrolling(Kernel *nam) {
     Candidates loops = {0};
-    EACH_FUNCTION(function, module)
+    EACH_FUNCTION(function, nam->module)
         if (!LLVMIsDeclaration(function)) find_candidates(function, &loops);
     size_t largest = LARGEST_UNROLLED;
     if (growth_up_to(loops, largest) <= BUDGET) return;

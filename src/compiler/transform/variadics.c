@@ -4,7 +4,7 @@
  * On x86-64 that takes both areas: a call does not show the alignment of a struct that goes in registers, but va_arg
  * would apply it in the overflow area. On AArch64 the call's types do show it, and va_start says that no register is
  * left. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "analysis/calls.h"
 #include "ir/build.h"
@@ -127,22 +127,23 @@ static void start_list(Value list, Value function) {
 static void lower_list_operation(Value call) {
     Value list = operand(call, 0);
     insert_before(call);
-    if (is_intrinsic(call, "va_copy"))
+    if (is_llvm_intrinsic(call, "va_copy"))
         LLVMBuildMemCpy(builder(), list, 8, operand(call, 1), 8, ir_i64(is_x86(module_of(call)) ? 24 : 32));
-    else if (is_intrinsic(call, "va_start"))
+    else if (is_llvm_intrinsic(call, "va_start"))
         start_list(list, function_of(call));
     replace(call, NULL);
 }
 
-void lower_variadics(Module module) {
-    EACH_IN_MODULE(call, module)
+void lower_variadics(Kernel *nam) {
+    EACH_IN_MODULE(call, nam->module)
         if (LLVMIsACallInst(call) && LLVMIsFunctionVarArg(LLVMGetCalledFunctionType(call)) &&
             (!callee_of(call) || defined_callee(call)))
             lower_call(call);
-    EACH_FUNCTION(function, module)
+    EACH_FUNCTION(function, nam->module)
         if (!LLVMIsDeclaration(function) && LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
             retype_function(function, with_area_pointers(LLVMGlobalGetValueType(function)));
-    EACH_IN_MODULE(call, module)
-        if (is_intrinsic(call, "va_start") || is_intrinsic(call, "va_copy") || is_intrinsic(call, "va_end"))
+    EACH_IN_MODULE(call, nam->module)
+        if (is_llvm_intrinsic(call, "va_start") || is_llvm_intrinsic(call, "va_copy") ||
+            is_llvm_intrinsic(call, "va_end"))
             lower_list_operation(call);
 }

@@ -24,7 +24,7 @@ static bool is_word(Value access) { return size_of(accessed_type(access)) >= 4; 
 
 static Value access_anywhere(Widener *w, Value access) {
     bool loads = LLVMIsALoadInst(access);
-    if (!is_word(access) || (!loads && !w->target->has_mask_registers)) return run_each_lane(w, access);
+    if (!is_word(access) || (!loads && !w->isa->has_mask_registers)) return run_each_lane(w, access);
     return call_masked(w, loads ? "llvm.masked.gather" : "llvm.masked.scatter", access,
                        vector_of(w, address_of(access)));
 }
@@ -64,7 +64,7 @@ static Value access_in_line(Widener *w, Value access) {
     if (LLVMIsALoadInst(access) && is_thread_memory(address_of(access)))
         return widen_either(w, access, holds, access_all_in_line, access_anywhere);
     prefetch_ahead(w, access);
-    if (w->mask.lanes && w->target->has_mask_registers && !may_stream(w, access))
+    if (w->mask.lanes && w->isa->has_mask_registers && !may_stream(w, access))
         return widen_either(w, access, holds, access_some_in_line, access_anywhere);
     return widen_either(w, access, both(holds, is_mask_full(w)), access_all_in_line,
                         !holds && is_word(access) ? access_some_in_line : access_anywhere);
@@ -78,7 +78,7 @@ static Value access_once(Widener *w, Value access) {
     } else if (!LLVMIsALoadInst(access)) {
         Value bits = lane_bits(w, active_lanes(w));
         Value last =
-            ir_sub(ir_like(bits, w->lanes - 1), ir_intrinsic("ctlz", type_of(bits), VALUES(bits, ir_int(i1, 1))));
+            ir_sub(ir_like(bits, w->lanes - 1), ir_llvm_intrinsic("ctlz", type_of(bits), VALUES(bits, ir_int(i1, 1))));
         stored = LLVMBuildExtractElement(builder(), vector_of(w, operand(access, 0)), last, "");
     }
     Value copy = ir_clone(access);
@@ -94,7 +94,7 @@ static bool combine_additions(Widener *w, Value update) {
     if (operation != LLVMAtomicRMWBinOpAdd && operation != LLVMAtomicRMWBinOpSub) return false;
     Value amounts = vector_of(w, operand(update, 1));
     amounts = ir_select(test_of(active_lanes(w)), amounts, LLVMConstNull(type_of(amounts)));
-    Value total = ir_intrinsic("vector.reduce.add", type_of(amounts), VALUES(amounts)), copy = ir_clone(update);
+    Value total = ir_llvm_intrinsic("vector.reduce.add", type_of(amounts), VALUES(amounts)), copy = ir_clone(update);
     LLVMSetOperand(copy, 0, wide_of(w, address_of(update)).scalar);
     LLVMSetOperand(copy, 1, total);
     return true;

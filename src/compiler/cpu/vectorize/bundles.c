@@ -8,8 +8,8 @@
 
 /* AVX-512 shuffles words across whole registers. */
 static Sorting sorting_of(const Widener *w, const Bundle *b) {
-    bool is_free = (w->target->has_mask_registers && b->unit >= 2) || unit_count(b) == 1;
-    unsigned group = MIN(w->lanes, (is_free ? w->target->register_bytes : 16) / b->unit);
+    bool is_free = (w->isa->has_mask_registers && b->unit >= 2) || unit_count(b) == 1;
+    unsigned group = MIN(w->lanes, (is_free ? w->isa->register_bytes : 16) / b->unit);
     bool is_one_short_piece = unit_count(b) == 1 && group == w->lanes && b->used < record_size(b);
     return (Sorting){w->lanes, is_one_short_piece ? group / 2 : group, unit_count(b)};
 }

@@ -19,7 +19,7 @@ static Value compare_lanes(Widener *w, Value comparison) {
     LLVMIntPredicate how = LLVMGetICmpPredicate(comparison);
     unsigned side = !counts_lanes(w, operand(comparison, 0));
     Value first = wide_of(w, operand(comparison, side)).scalar, bound = wide_of(w, operand(comparison, !side)).scalar;
-    Value lane = ir_resize(ir_intrinsic("umin", i64, VALUES(ir_sub(bound, first), ir_i64(w->lanes))), i32);
+    Value lane = ir_resize(ir_llvm_intrinsic("umin", i64, VALUES(ir_sub(bound, first), ir_i64(w->lanes))), i32);
     if (how != LLVMIntEQ && how != LLVMIntNE) {
         lane = ir_select(ir_compare(LLVMIntULT, bound, first), ir_i32(-1), lane);
         how += LLVMIntSGT - LLVMIntUGT;
@@ -31,7 +31,7 @@ static Value compare_lanes(Widener *w, Value comparison) {
 Value widen_comparison(Widener *w, Value comparison) {
     LLVMIntPredicate how = LLVMGetICmpPredicate(comparison);
     unsigned side = !counts_lanes(w, operand(comparison, 0));
-    if (how >= LLVMIntSGT || w->target->has_mask_registers || !counts_lanes(w, operand(comparison, side)) ||
+    if (how >= LLVMIntSGT || w->isa->has_mask_registers || !counts_lanes(w, operand(comparison, side)) ||
         !is_uniform(shape_of(w->shapes, operand(comparison, !side))))
         return compare_vectors(w, comparison);
     if (how == LLVMIntEQ || how == LLVMIntNE) return compare_lanes(w, comparison);

@@ -21,7 +21,7 @@ Map find_early_instructions(const Outline *blocks) {
     Map early = {0};
     for (int place = 0; place < blocks->count && blocks->at[place].loop == NO_NODE; place++) {
         EACH_INSTRUCTION(instruction, blocks->at[place].block) {
-            bool is_final = may_write(instruction) && !is_call_to(instruction, FAIL_IF);
+            bool is_final = may_write(instruction) && !is_call_to(instruction, INTRINSIC_FAIL_IF);
             if (is_final || early.count == MOST_EARLY) return early;
             set_add(&early, instruction);
         }
@@ -35,7 +35,7 @@ bool is_steady(const GangShapes *shapes, Value value) {
 }
 
 static bool is_cell_index(const GangShapes *shapes, Value instruction) {
-    return opcode_of(instruction) == LLVMAdd && is_call_to(operand(instruction, 1), LANE) &&
+    return opcode_of(instruction) == LLVMAdd && is_call_to(operand(instruction, 1), INTRINSIC_LANE) &&
            operand(instruction, 0) == LLVMGetParam(shapes->blocks->function, GANG_FIRST);
 }
 

@@ -45,7 +45,7 @@ LaneLoop open_lane_loop(const Widener *w) {
     insert_at_end(body);
     Value left = ir_phi(i64), rest = ir_and(left, ir_sub(left, ir_i64(1)));
     LLVMAddIncoming(left, (Value[]){all, rest}, (Block[]){before, body}, 2);
-    return (LaneLoop){ir_intrinsic("cttz", i64, VALUES(left, ir_int(i1, 1))), rest, body};
+    return (LaneLoop){ir_llvm_intrinsic("cttz", i64, VALUES(left, ir_int(i1, 1))), rest, body};
 }
 
 void close_lane_loop(LaneLoop loop) {

@@ -134,7 +134,7 @@ static void leave_block(Linearizer *l, int place) {
 
 static bool is_harmless(Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
-    if (opcode == LLVMCall) return is_intrinsic(instruction, "fma") || is_intrinsic(instruction, "fabs");
+    if (opcode == LLVMCall) return is_llvm_intrinsic(instruction, "fma") || is_llvm_intrinsic(instruction, "fabs");
     return !is_access(instruction) && !(opcode >= LLVMUDiv && opcode <= LLVMFRem);
 }
 
@@ -151,7 +151,7 @@ static bool always_runs(const Linearizer *l, int place) {
 
 static bool is_only_for_full_gangs(const Linearizer *l, const OutlineBlock *block) {
     Value end = LLVMGetBasicBlockTerminator(l->blocks->at[block->source].block);
-    return LLVMIsConditional(end) && is_call_to(LLVMGetCondition(end), IS_FULL) &&
+    return LLVMIsConditional(end) && is_call_to(LLVMGetCondition(end), INTRINSIC_IS_FULL) &&
            LLVMGetSuccessor(end, 0) == block->block;
 }
 
@@ -185,7 +185,7 @@ static void yield_at_times(Value counter) {
     Block onward = following_block(), yields = following_block();
     ir_branch(ir_is_zero(ir_and(count, ir_i32(ITERATIONS_PER_TURN - 1))), yields, onward);
     insert_at_end(yields);
-    ir_call_named(YIELD, void_type, NO_VALUES);
+    ir_call_to(INTRINSIC_YIELD, NO_VALUES);
     ir_jump(onward);
     insert_at_end(onward);
 }
@@ -232,15 +232,15 @@ static size_t count_scattered(const GangShapes *shapes) {
     return count;
 }
 
-Value build_gang(const GangShapes *shapes, const CpuTarget *target, bool is_full) {
+Value build_gang(const GangShapes *shapes, const InstructionSet *isa, bool is_full) {
     const Outline *blocks = shapes->blocks;
     Type types[GANG_PARAMETERS];
     Value entry = blocks->function;
     LLVMGetParamTypes(LLVMGlobalGetValueType(entry), types);
     Type type = LLVMFunctionType(shapes->is_run ? i64 : void_type, types, GANG_PARAMETERS, false);
     Value gang = LLVMAddFunction(LLVMGetGlobalParent(entry), "", type);
-    bool has_barriers = calls_to(LLVMGetGlobalParent(entry), SYNC).count;
-    Linearizer l = {.w = {shapes, target, shapes->lanes, has_barriers && count_streams(shapes) <= MOST_PREFETCHED,
+    bool has_barriers = calls_to(LLVMGetGlobalParent(entry), INTRINSIC_SYNC).count;
+    Linearizer l = {.w = {shapes, isa, shapes->lanes, has_barriers && count_streams(shapes) <= MOST_PREFETCHED,
                           count_scattered(shapes) <= MOST_UNROLLED, .function = gang},
                     .blocks = blocks,
                     .shapes = shapes,

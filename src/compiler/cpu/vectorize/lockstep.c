@@ -79,7 +79,7 @@ static Value all_go_round(const Lockstep *l) {
     LLVMIntPredicate how = LLVMGetICmpPredicate(test);
     if (LLVMGetSuccessor(latch_branch(l), 0) != block_at(l, l->header)) how = opposites[how];
     Value a = compute_at_start(l, operand(test, 0)), b = compute_at_start(l, operand(test, 1));
-    return ir_call_named(IN_EVERY_LANE, i1, VALUES(ir_compare(how, a, b)));
+    return ir_call_to(INTRINSIC_IN_EVERY_LANE, VALUES(ir_compare(how, a, b)));
 }
 
 static Value copy_instruction(const Lockstep *l, Value instruction) {
@@ -136,7 +136,7 @@ static void end_turn(Block turn, Block top, Block yields) {
     LLVMAddIncoming(left, (Value[]){ir_i32(ITERATIONS_PER_TURN), rest}, (Block[]){turn, latch}, 2);
     ir_branch(ir_is_nonzero(rest), top, yields);
     insert_at_end(yields);
-    ir_call_named(YIELD, void_type, NO_VALUES);
+    ir_call_to(INTRINSIC_YIELD, NO_VALUES);
     ir_jump(turn);
 }
 
@@ -151,7 +151,7 @@ static void add_copy(Lockstep *l) {
     /* The preheader's jump stays with the old loop. */
     split_before(LLVMGetBasicBlockTerminator(rest));
     Block before = current_block(), full = block_before(rest), turn = block_before(rest), top = block_before(rest);
-    ir_branch(ir_call_named(IS_FULL, i1, NO_VALUES), full, rest);
+    ir_branch(ir_call_to(INTRINSIC_IS_FULL, NO_VALUES), full, rest);
     replace(LLVMGetBasicBlockTerminator(rest), NULL);
     insert_at_end(full);
     ir_jump(turn);
@@ -188,7 +188,7 @@ bool add_lockstep_loops(const GangShapes *shapes) {
         Lockstep l = {blocks, place, .latch = blocks->at[place].latch};
         size_t size = size_if_counted(shapes, &l);
         if (!size || size > LARGEST_LOOP || (copied += size) > MOST_COPIED) continue;
-        l.yields = calls_to(module, SYNC).count && takes_turns(shapes, place);
+        l.yields = calls_to(module, INTRINSIC_SYNC).count && takes_turns(shapes, place);
         PUSH(loops, l);
     }
     EACH(l, loops) add_copy(l);

@@ -62,7 +62,7 @@ static Value convert_from_words(Widener *w, Value cast) {
 Value widen_cast(Widener *w, Value cast) {
     Value from = operand(cast, 0);
     bool is_slow = (opcode_of(cast) == LLVMUIToFP || opcode_of(cast) == LLVMSIToFP) && type_of(from) == i64 &&
-                   (!w->target->has_mask_registers || shape_of(w->shapes, from).kind == SHAPE_EXACT);
+                   (!w->isa->has_mask_registers || shape_of(w->shapes, from).kind == SHAPE_EXACT);
     return is_slow ? widen_either(w, cast, is_small(w, from), convert_from_words, convert_directly)
                    : convert_directly(w, cast);
 }

@@ -67,15 +67,16 @@ static void widen_object(Value object, unsigned lanes) {
     insert_before(object);
     Value wide = ir_variable(LLVMArrayType2(i8, size * lanes));
     LLVMSetAlignment(wide, MAX(align, VECTOR_ALIGN));
-    Value own_start = ir_offset(wide, ir_mul(ir_call_pure(LANE, i64, NO_VALUES), ir_i64(unit ? unit : (int64_t)size)));
+    Value own_start =
+        ir_offset(wide, ir_mul(ir_call_to(INTRINSIC_LANE, NO_VALUES), ir_i64(unit ? unit : (int64_t)size)));
     if (unit)
         EACH(access, accesses) interleave_access(*access, own_start, unit, lanes);
     replace(object, own_start);
 }
 
-void widen_objects(Value gang, unsigned lanes) {
+void widen_objects(Kernel *nam) {
     ValueList objects = {0};
-    EACH_IN_FUNCTION(object, gang)
+    EACH_IN_FUNCTION(object, entry_of(nam))
         if (LLVMIsAAllocaInst(object)) PUSH(objects, object);
-    EACH(object, objects) widen_object(*object, lanes);
+    EACH(object, objects) widen_object(*object, executor_of(nam)->isa->lanes);
 }

@@ -94,7 +94,7 @@ static Value move_of(const Widener *w, Step step, Value value, int depth) {
 
 static void fetch_line(Value address, CacheLevel level) {
     enum { READ = 0, DATA = 1 };
-    ir_intrinsic("prefetch", pointer_type, VALUES(address, ir_i32(READ), ir_i32(level), ir_i32(DATA)));
+    ir_llvm_intrinsic("prefetch", pointer_type, VALUES(address, ir_i32(READ), ir_i32(level), ir_i32(DATA)));
 }
 
 static void prefetch(const Widener *w, Value access, Value move, CacheLevel level) {

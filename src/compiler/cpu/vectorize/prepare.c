@@ -7,7 +7,7 @@
 #include "ir/llvm_passes.h"
 
 static void fail_if(Value test, Value failure, Value site) {
-    ir_call_named(FAIL_IF, void_type, VALUES(test, operand(failure, 0), site, operand(failure, 2)));
+    ir_call_to(INTRINSIC_FAIL_IF, VALUES(test, operand(failure, 0), site, operand(failure, 2)));
 }
 
 static Value site_from(Value failure, Block from) {
@@ -42,7 +42,7 @@ static void fail_in_predecessors(Value failure) {
 }
 
 static void straighten_failures(Value gang) {
-    ValueList failures = calls_to(LLVMGetGlobalParent(gang), FAIL_CELL);
+    ValueList failures = calls_to(LLVMGetGlobalParent(gang), INTRINSIC_FAIL_CELL);
     EACH(failure, failures) {
         if (function_of(*failure) != gang) continue;
         if (does_nothing_else(*failure)) {
@@ -67,8 +67,11 @@ static void join_exits(Value gang) {
     LLVMBuildRetVoid(builder());
 }
 
-void prepare_control_flow(Value gang) {
-    Module module = LLVMGetGlobalParent(gang);
+/* Leaves two-way branches, one return, loops with one way in and one way back, and a phi for each value that leaves a
+ * loop. A cell fails by a call of nam.fail_if, which is no branch: the first lane to fail ends the gang. */
+void prepare_control_flow(Kernel *nam) {
+    Module module = nam->module;
+    Value gang = entry_of(nam);
     run_llvm(module, "function(simplifycfg,lower-switch)");
     FlowGraph flow = flow_graph_of(gang);
     if (is_irreducible(&flow)) run_llvm(module, "function(" FIX_IRREDUCIBLE ")");

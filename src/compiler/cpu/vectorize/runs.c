@@ -29,7 +29,7 @@ static Value divide_safely(const Run *run, Value division) {
 
 /* Each of these gives a slack: how far the stepping operand may move, as an unsigned number, with the hope holding. */
 
-static Value least(Value a, Value b) { return ir_intrinsic("umin", type_of(a), VALUES(a, b)); }
+static Value least(Value a, Value b) { return ir_llvm_intrinsic("umin", type_of(a), VALUES(a, b)); }
 
 /* Signed numbers are shifted, and falling ones mirrored, so that the value rises toward the largest unsigned one. */
 static Value as_rising(Value number, bool is_signed, int64_t stride) {
@@ -43,7 +43,7 @@ static Value slack_of_comparison(const Run *run, Value comparison, unsigned side
     Value value = as_rising(ir_to_bits(start_of(run, comparison, side)), is_signed, stride);
     Value gap = ir_sub(as_rising(ir_to_bits(start_of(run, comparison, !side)), is_signed, stride), value);
     if (how == LLVMIntEQ || how == LLVMIntNE)
-        return ir_intrinsic("usub.sat", type_of(gap), VALUES(gap, ir_like(gap, 1)));
+        return ir_llvm_intrinsic("usub.sat", type_of(gap), VALUES(gap, ir_like(gap, 1)));
     /* `value < bound` changes at the bound, and `value <= bound` after it. Mirroring swaps the two. */
     if (is_signed) how -= LLVMIntSGT - LLVMIntUGT;
     bool changes_at_bound = (how == LLVMIntULT || how == LLVMIntUGE) ^ side ^ (stride < 0);
@@ -85,7 +85,8 @@ static Value compute_start(Run *run, Value most) {
     const GangShapes *shapes = run->start.shapes;
     for (int place = 0; place < shapes->blocks->count; place++) {
         EACH_INSTRUCTION(instruction, shapes->blocks->at[place].block) {
-            if (is_call_to(instruction, LANE)) define(&run->start, instruction, (WideValue){.scalar = ir_i64(0)});
+            if (is_call_to(instruction, INTRINSIC_LANE))
+                define(&run->start, instruction, (WideValue){.scalar = ir_i64(0)});
             if (!is_steady(shapes, instruction)) continue;
             Value value =
                 is_division(instruction) ? divide_safely(run, instruction) : first_lane(&run->start, instruction);
@@ -104,7 +105,7 @@ static Block block_returning(Value function, Value result) {
 
 void open_run(Widener *w) {
     Run *run = w->run = NEW(Run);
-    run->start = (Widener){w->shapes, w->target, w->lanes, .function = w->function};
+    run->start = (Widener){w->shapes, w->isa, w->lanes, .function = w->function};
     Value entry = w->shapes->blocks->function, row = LLVMGetParam(w->function, GANG_ROW);
     Value first = LLVMGetParam(w->function, GANG_FIRST), lanes = ir_i64(w->lanes);
     define(&run->start, LLVMGetParam(entry, GANG_ROW), (WideValue){.scalar = row});

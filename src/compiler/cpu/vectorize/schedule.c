@@ -3,7 +3,7 @@
  * at once: enough of them to keep the processor busy. */
 #include "cpu/vectorize/widener.h"
 
-#include "cpu/targets.h"
+#include "cpu/codegen.h"
 #include "ir/build.h"
 
 enum { MOST_RESULTS = 16, BUSY_REGISTERS = 8, LONGEST_UNUSED = 32 /* instructions */ };
@@ -125,16 +125,21 @@ static void simplify_addresses(Block block) {
     }
 }
 
-void shorten_chains(Value gang, const CpuTarget *target) {
+static void schedule_gang(Value gang, const InstructionSet *isa) {
     EACH_BLOCK(block, gang) {
         ValueList results = results_of(block);
         if (results.count <= MOST_RESULTS) continue;
         shorten_in_block(block);
         results = results_of(block);
-        size_t together = MAX(BUSY_REGISTERS * target->register_bytes / size_of(type_of(results.at[0])), 1);
+        size_t together = MAX(BUSY_REGISTERS * isa->register_bytes / size_of(type_of(results.at[0])), 1);
         for (size_t i = 0; i < results.count; i += together)
             interleave(results.at + i, MIN(together, results.count - i));
         reload_in_block(block);
         simplify_addresses(block);
     }
+}
+
+void shorten_chains(Kernel *nam) {
+    const Executor *code = executor_of(nam);
+    EACH(gang, code->gangs) schedule_gang(*gang, code->isa);
 }

@@ -1,5 +1,6 @@
 /* Starts from the hope that all is uniform, and gives that up where it must until nothing changes. Differences start at
- * LANE, at atomic updates and at calls. They spread through data, and through control to the phis where lanes meet. */
+ * INTRINSIC_LANE, at atomic updates and at calls. They spread through data, and through control to the phis where lanes
+ * meet. */
 #include "cpu/vectorize/shapes.h"
 
 #include "analysis/address.h"
@@ -27,7 +28,7 @@ bool is_pure_call(Value instruction) {
 
 bool may_write(Value instruction) {
     if (LLVMIsALoadInst(instruction)) return LLVMGetVolatile(instruction) || is_atomic_access(instruction);
-    if (LLVMIsACallInst(instruction)) return !is_pure_call(instruction) && !is_call_to(instruction, LANE);
+    if (LLVMIsACallInst(instruction)) return !is_pure_call(instruction) && !is_call_to(instruction, INTRINSIC_LANE);
     return is_access(instruction) || LLVMIsAFenceInst(instruction);
 }
 
@@ -74,7 +75,7 @@ static unsigned zeros_within(const GangShapes *shapes, Value value, int depth) {
     if (integer_constant(value, &number)) return number ? (unsigned)__builtin_ctzll((uint64_t)number) : 64;
     if (value == LLVMGetParam(shapes->blocks->function, GANG_FIRST))
         return (unsigned)__builtin_ctz(shapes->is_run ? NARROWEST : shapes->lanes);
-    if (is_call_to(value, LANE)) return 64;
+    if (is_call_to(value, INTRINSIC_LANE)) return 64;
     LLVMOpcode opcode = opcode_of(value);
     if (!depth || !(LLVMIsABinaryOperator(value) || opcode == LLVMTrunc || opcode == LLVMZExt || opcode == LLVMSExt))
         return 0;
@@ -202,8 +203,9 @@ static Shape shape_of_instruction(const GangShapes *shapes, int place, Value ins
     case LLVMAtomicRMW:
     case LLVMAtomicCmpXchg: return varying;
     case LLVMCall:
-        if (is_call_to(instruction, LANE)) return (Shape){SHAPE_EXACT, 1};
-        if (is_call_to(instruction, IN_EVERY_LANE) || is_call_to(instruction, IS_FULL)) return uniform;
+        if (is_call_to(instruction, INTRINSIC_LANE)) return (Shape){SHAPE_EXACT, 1};
+        if (is_call_to(instruction, INTRINSIC_IN_EVERY_LANE) || is_call_to(instruction, INTRINSIC_IS_FULL))
+            return uniform;
         return is_pure_call(instruction) ? shape_of_arithmetic(shapes, instruction) : varying;
     default: return shape_of_arithmetic(shapes, instruction);
     }

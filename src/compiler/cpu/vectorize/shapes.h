@@ -2,7 +2,7 @@
 #ifndef NAM_CPU_VECTORIZE_SHAPES_H
 #define NAM_CPU_VECTORIZE_SHAPES_H
 
-#include "cpu/passes.h"
+#include "cpu/executor.h"
 #include "cpu/vectorize/outline.h"
 
 /* A value with a stride is, in each lane that computes it, lane 0's value plus that many strides. From more knowledge
@@ -91,10 +91,8 @@ unsigned stepping_choice(const GangShapes *shapes, Value select);
 
 /* lockstep.c. Changes the function, if it returns true, so that its outline and shapes must be found again. */
 bool add_lockstep_loops(const GangShapes *shapes);
-#define IN_EVERY_LANE "nam.in_every_lane" /* i1 (i1), uniform: true only if its comparison is in all the lanes */
-#define IS_FULL "nam.is_full"             /* i1 (void), uniform: whether all lanes are active */
 
-/* turns.c: whether a loop of a collective nam should YIELD now and then. */
+/* turns.c: whether a loop of a collective nam should INTRINSIC_YIELD now and then. */
 bool takes_turns(const GangShapes *shapes, int header);
 /* If `next` is the phi plus a number, or plus a number of elements, that number; else NULL. */
 Value increment_of(Value next, Value phi);
@@ -108,6 +106,6 @@ double scalar_share(const GangShapes *shapes);          /* of its time, for upda
 double expected_runs(const Outline *blocks, int place); /* of a block, in one gang */
 
 /* widths.c: how many lanes the gangs of this run had better have. */
-unsigned best_lanes(const GangShapes *shapes, const CpuTarget *target);
+unsigned best_lanes(const GangShapes *shapes, const InstructionSet *isa);
 
 #endif

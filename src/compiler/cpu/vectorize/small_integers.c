@@ -53,16 +53,19 @@ static bool needs_no_change(Value instruction) {
     }
 }
 
-bool keep_small_integers(Kernel *nam) {
+bool keeps_small_integers(const Kernel *nam) {
     bool has_some = false;
     EACH_IN_MODULE(instruction, nam->module) {
         if (!needs_no_change(instruction)) return false;
         has_some |= LLVMIsABinaryOperator(instruction) && is_small(type_of(instruction));
     }
-    /* As `legalize` does, since they would hide strides. */
+    return has_some;
+}
+
+/* `legalize` does this too. A freeze would hide its operand's stride. */
+void remove_freezes(Kernel *nam) {
     EACH_IN_MODULE(instruction, nam->module) {
-        Value frozen = has_some && opcode_of(instruction) == LLVMFreeze ? operand(instruction, 0) : NULL;
+        Value frozen = opcode_of(instruction) == LLVMFreeze ? operand(instruction, 0) : NULL;
         if (frozen) replace(instruction, LLVMIsUndef(frozen) ? LLVMConstNull(type_of(frozen)) : frozen);
     }
-    return has_some;
 }

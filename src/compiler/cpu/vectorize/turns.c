@@ -29,7 +29,7 @@ bool takes_turns(const GangShapes *shapes, int header) {
     bool streams = false;
     for (int place = header; place <= blocks->at[header].latch; place++) {
         EACH_INSTRUCTION(instruction, blocks->at[place].block) {
-            bool has_own_turns = is_call_to(instruction, IN_EVERY_LANE);
+            bool has_own_turns = is_call_to(instruction, INTRINSIC_IN_EVERY_LANE);
             if (has_own_turns || is_collective(instruction) || blocks->at[place].loop != header) return false;
             streams |= is_access(instruction) && is_contiguous(shapes, instruction) &&
                        !is_thread_memory(address_of(instruction)) &&

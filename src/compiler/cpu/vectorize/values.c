@@ -50,7 +50,7 @@ void define(Widener *w, Value value, WideValue wide) {
 }
 
 Type kept_type(const Widener *w, Type scalar) {
-    return LLVMVectorType(scalar == i1 && !w->target->has_mask_registers ? i32 : scalar, w->lanes);
+    return LLVMVectorType(scalar == i1 && !w->isa->has_mask_registers ? i32 : scalar, w->lanes);
 }
 
 Value keep(const Widener *w, Value vector) {
@@ -109,7 +109,7 @@ Value lane_bits(const Widener *w, Value truths) {
 }
 
 Value any_lane(const Widener *w, Value truths) {
-    if (w->target->has_mask_registers) return ir_is_nonzero(lane_bits(w, truths));
+    if (w->isa->has_mask_registers) return ir_is_nonzero(lane_bits(w, truths));
     unsigned half = w->lanes / 2;
     Value low = take_lanes(truths, truths, half, 0, 1), high = take_lanes(truths, truths, half, (int)half, 1);
     return ir_is_nonzero(ir_cast(LLVMBitCast, test_of(ir_or(low, high)), integer_type(half)));
@@ -193,10 +193,10 @@ static Value widen_intrinsic(const Widener *w, Value call) {
                                            "trunc",      "rint",      "minnum",    "maxnum", "ctpop",
                                            "bitreverse", "nearbyint", "roundeven", "ctlz",   "cttz"};
     for (size_t i = 0; i < COUNT_OF(families); i++) {
-        if (!is_intrinsic(call, families[i])) continue;
+        if (!is_llvm_intrinsic(call, families[i])) continue;
         ValueList arguments = arguments_of(call);
         EACH(argument, arguments) *argument = type_of(*argument) == i1 ? ir_int(i1, 0) : vector_of(w, *argument);
-        return ir_intrinsic(families[i], kept_type(w, type_of(call)), arguments);
+        return ir_llvm_intrinsic(families[i], kept_type(w, type_of(call)), arguments);
     }
     return NULL;
 }
@@ -248,10 +248,10 @@ static void widen_failure(Widener *w, Value call) {
     Block goes_on = following_block(), fails = following_block();
     branch_mostly(ir_is_zero(bits), goes_on, fails);
     insert_at_end(fails);
-    Value lane = ir_intrinsic("cttz", type_of(bits), VALUES(bits, ir_int(i1, 1)));
+    Value lane = ir_llvm_intrinsic("cttz", type_of(bits), VALUES(bits, ir_int(i1, 1)));
     Value site = LLVMBuildExtractElement(builder(), vector_of(w, operand(call, 2)), lane, "");
     Value index = add_offset(scalar_operand(w, call, 3), ir_resize(lane, i64));
-    ir_call_named(FAIL_CELL, void_type, VALUES(scalar_operand(w, call, 1), site, index));
+    ir_call_to(INTRINSIC_FAIL_CELL, VALUES(scalar_operand(w, call, 1), site, index));
     LLVMBuildUnreachable(builder());
     insert_at_end(goes_on);
 }
@@ -280,15 +280,15 @@ void widen_instruction(Widener *w, Value instruction) {
         Value object = ir_variable(LLVMGetAllocatedType(instruction));
         LLVMSetAlignment(object, LLVMGetAlignment(instruction));
         define(w, instruction, (WideValue){.scalar = object});
-    } else if (is_call_to(instruction, LANE)) {
+    } else if (is_call_to(instruction, INTRINSIC_LANE)) {
         define(w, instruction, (WideValue){.scalar = ir_i64(0)});
-    } else if (is_call_to(instruction, FAIL_IF)) {
+    } else if (is_call_to(instruction, INTRINSIC_FAIL_IF)) {
         widen_failure(w, instruction);
-    } else if (is_call_to(instruction, IS_FULL)) {
+    } else if (is_call_to(instruction, INTRINSIC_IS_FULL)) {
         define(w, instruction, (WideValue){.scalar = w->mask.lanes ? is_mask_full(w) : ir_int(i1, 1)});
-    } else if (is_call_to(instruction, IN_EVERY_LANE)) {
+    } else if (is_call_to(instruction, INTRINSIC_IN_EVERY_LANE)) {
         define(w, instruction, (WideValue){.scalar = holds_in_every_lane(w, operand(instruction, 0))});
-    } else if (is_collective(instruction) || is_call_to(instruction, YIELD)) {
+    } else if (is_collective(instruction) || is_call_to(instruction, INTRINSIC_YIELD)) {
         ir_clone(instruction);
     } else if (type_of(instruction) == void_type) {
         run_each_lane(w, instruction);

@@ -4,7 +4,6 @@
 #include "analysis/graph.h"
 #include "cpu/vectorize/widener.h"
 #include "ir/llvm_passes.h"
-#include "pipeline.h"
 
 #include <stdlib.h>
 
@@ -18,19 +17,6 @@ enum { MOST_BRANCHES = 600, MOST_CASES = 256, MOST_PHI_ENTRIES = 20000 };
 
 static const double LEAST_GAIN = 1.1, MOSTLY = 2.0 / 3;
 
-static void prepare(Executor *code) {
-    Kernel *nam = &code->nam;
-    run_llvm(nam->module, "function(" INSTCOMBINE "," SCALARIZER ")");
-    PASS(nam->module, expand_memory_intrinsics(nam));
-    PASS(nam->module, expand_atomics(nam));
-    PASS(nam->module, expand_intrinsics(nam));
-    if (!keep_small_integers(nam)) PASS(nam->module, legalize(nam));
-    PASS(nam->module, bind_to_row(code));
-    run_llvm(nam->module, "function(mem2reg,instsimplify,early-cse,adce)");
-    PASS(nam->module, widen_objects(entry_of(nam), code->target->lanes));
-    PASS(nam->module, prepare_control_flow(entry_of(nam)));
-}
-
 static bool has_objects(Value entry) {
     EACH_INSTRUCTION(object, LLVMGetEntryBasicBlock(entry))
         if (LLVMIsAAllocaInst(object)) return true;
@@ -41,36 +27,38 @@ static bool has_objects(Value entry) {
  * in a loop are wide where the row allows, so that a turn outweighs its overhead. */
 static void add_full_gang(Executor *code, const GangShapes *general) {
     const GangShapes *full = general;
-    if (calls_to(code->nam.module, YIELD).count && !has_objects(general->blocks->function)) {
+    if (calls_to(code->nam.module, INTRINSIC_YIELD).count && !has_objects(general->blocks->function)) {
         GangShapes *wide = NEW(GangShapes);
         *wide = find_shapes(&code->nam, general->blocks, NAM_EXECUTOR_WIDEST, false);
         if (gain_from_vectors(wide) >= gain_from_vectors(general)) full = wide;
     }
     code->full_lanes = full->lanes;
-    PUSH(code->gangs, build_gang(full, code->target, true));
+    PUSH(code->gangs, build_gang(full, code->isa, true));
 }
 
 /* A narrow run takes what the edges leave over from a wide one. */
 static void add_runs(Executor *code, const GangShapes *narrow, size_t size) {
-    unsigned lanes = has_objects(narrow->blocks->function) ? narrow->lanes : best_lanes(narrow, code->target);
+    unsigned lanes = has_objects(narrow->blocks->function) ? narrow->lanes : best_lanes(narrow, code->isa);
     if (lanes > narrow->lanes) {
         GangShapes wide = find_shapes(&code->nam, narrow->blocks, lanes, true);
-        PUSH(code->gangs, build_gang(&wide, code->target, true));
+        PUSH(code->gangs, build_gang(&wide, code->isa, true));
     }
     if (narrow->hopes.count || (lanes == narrow->lanes && size <= LARGEST_COPIED_GANG))
-        PUSH(code->gangs, build_gang(narrow, code->target, true));
+        PUSH(code->gangs, build_gang(narrow, code->isa, true));
 }
 
-static bool widen_entry(Executor *code, bool is_forced) {
+static bool is_forced(void) { return getenv("NAMCC_ALWAYS_VECTORIZE"); }
+
+static bool widen_entry(Executor *code) {
     Value entry = entry_of(&code->nam);
     size_t size = instruction_count(entry);
     bool has_runs = !(code->nam.flags & NAM_IS_COLLECTIVE) && size <= LARGEST_HOPEFUL_GANG;
     Outline blocks;
     if (!find_outline(entry, &blocks)) return false;
-    unsigned lanes = code->target->lanes;
+    unsigned lanes = code->isa->lanes;
     GangShapes general = find_shapes(&code->nam, &blocks, lanes, false);
     GangShapes usual = has_runs ? find_shapes(&code->nam, &blocks, lanes, true) : general;
-    if (!is_forced && gain_from_vectors(&usual) < LEAST_GAIN) return false;
+    if (!is_forced() && gain_from_vectors(&usual) < LEAST_GAIN) return false;
     if (scalar_share(&usual) > MOSTLY) code->facts.flags |= NAM_EXECUTOR_MOSTLY_SCALAR;
     if (add_lockstep_loops(&general)) {
         if (!find_outline(entry, &blocks)) return false;
@@ -84,12 +72,10 @@ static bool widen_entry(Executor *code, bool is_forced) {
         add_runs(code, &usual, size);
     else if (size <= LARGEST_COPIED_GANG)
         add_full_gang(code, &general);
-    PUSH(code->gangs, build_gang(&general, code->target, false));
+    PUSH(code->gangs, build_gang(&general, code->isa, false));
     LLVMDeleteFunction(entry);
     return true;
 }
-
-static void tidy_gangs(Module module) { run_llvm(module, "function(mem2reg,instsimplify,early-cse,adce,simplifycfg)"); }
 
 /* The host's own support library divides and converts these, for scalar code. */
 static bool needs_wide_arithmetic(Module module) {
@@ -109,19 +95,15 @@ static bool is_too_large(Value entry) {
     return bulk.instructions > LARGEST_GANG || bulk.branches > MOST_BRANCHES;
 }
 
-bool vectorize(Executor *code) {
-    bool is_forced = getenv("NAMCC_ALWAYS_VECTORIZE");
-    if ((code->nam.flags & NAM_GROWS_STACK) || needs_wide_arithmetic(code->nam.module)) return false;
-    if (!is_forced && is_too_large(entry_of(&code->nam))) return false;
-    Executor attempt = *code;
-    Module module = attempt.nam.module = LLVMCloneModule(code->nam.module);
-    prepare(&attempt);
-    bool is_wide;
-    PASS(module, is_wide = widen_entry(&attempt, is_forced));
-    if (!is_wide) return false;
-    PASS(module, tidy_gangs(module));
-    if (!is_forced && greatest_bulk(module).phi_entries > MOST_PHI_ENTRIES) return false;
-    EACH(gang, attempt.gangs) shorten_chains(*gang, code->target);
-    *code = attempt;
-    return true;
+bool may_vectorize(const Executor *code) {
+    if (code->isa->lanes == 1 || (code->nam.flags & NAM_GROWS_STACK)) return false;
+    return !needs_wide_arithmetic(code->nam.module) && (is_forced() || !is_too_large(entry_of(&code->nam)));
+}
+
+void vectorize(Kernel *nam) { nam->is_abandoned = !widen_entry(executor_of(nam)); }
+
+/* Only now does it show how many phis the masks need. */
+void tidy_gangs(Kernel *nam) {
+    run_llvm(nam->module, "function(mem2reg,instsimplify,early-cse,adce,simplifycfg)");
+    nam->is_abandoned = !is_forced() && greatest_bulk(nam->module).phi_entries > MOST_PHI_ENTRIES;
 }

@@ -15,20 +15,12 @@
 #ifndef NAM_CPU_VECTORIZE_VECTORIZE_H
 #define NAM_CPU_VECTORIZE_VECTORIZE_H
 
-#include "cpu/passes.h"
+#include "cpu/executor.h"
 
-/* Takes the place of bind_to_row. False, with nothing changed, if the nam is better left scalar. */
-bool vectorize(Executor *code);
+/* False if the nam is plainly better left scalar. */
+bool may_vectorize(const Executor *code);
 
-/* Takes the place of `legalize`, if it returns true. */
-bool keep_small_integers(Kernel *nam);
-
-/* Leaves two-way branches, one return, loops with one way in and one way back, and a phi for each value that leaves a
- * loop. A cell fails by a call of FAIL_IF, which is no branch: the first lane to fail ends the gang. */
-void prepare_control_flow(Value gang);
-#define FAIL_IF "nam.fail_if" /* void (i1 fails, then as FAIL_CELL) */
-
-/* Makes each of the cell's objects one for the whole gang, in which LANE finds the cell's part. */
-void widen_objects(Value gang, unsigned lanes);
+/* Whether the nam computes with bytes or shorts, and has nothing else that `legalize` would have to change. */
+bool keeps_small_integers(const Kernel *nam);
 
 #endif

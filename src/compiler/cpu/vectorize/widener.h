@@ -23,7 +23,7 @@ typedef struct Run Run;
 
 typedef struct {
     const GangShapes *shapes;
-    const CpuTarget *target;
+    const InstructionSet *isa;
     unsigned lanes;
     bool prefetches;
     bool unrolls; /* so few accesses need run_every_lane that they may have it */
@@ -37,7 +37,7 @@ typedef struct {
 
 /* linearize.c. A new function like the entry, which runs the cells from GANG_FIRST on: a whole gang, or those of one
  * that are in the row. With a run's shapes it runs whole gangs for as long as it can, and returns the next cell. */
-Value build_gang(const GangShapes *shapes, const CpuTarget *target, bool is_full);
+Value build_gang(const GangShapes *shapes, const InstructionSet *isa, bool is_full);
 
 /* values.c */
 void widen_instruction(Widener *w, Value instruction);
@@ -118,9 +118,6 @@ Value spill_slot(Widener *w, unsigned index, Type type);
 /* Puts a value where lane_of can reach its lanes. */
 Value spill_value(Widener *w, unsigned index, Value value);
 Value lane_of(const Widener *w, Value value, Value spilled, Value lane);
-
-/* schedule.c */
-void shorten_chains(Value gang, const CpuTarget *target);
 
 /* prefetch.c. Fetches what a contiguous access will need later, if it is in a tile or among a run's stencil rows. */
 void prefetch_ahead(const Widener *w, Value access);

@@ -20,15 +20,15 @@ static const double LEAST_GAIN = 1.2;
 
 typedef struct {
     const GangShapes *shapes;
-    const CpuTarget *target;
+    const InstructionSet *isa;
     unsigned lanes;
 } Trial;
 
 static unsigned registers_for(Trial t, Value value) {
     if (type_of(value) == void_type || shape_of(t.shapes, value).kind == SHAPE_EXACT) return 0;
-    if (type_of(value) == i1 && t.target->has_mask_registers) return 0;
+    if (type_of(value) == i1 && t.isa->has_mask_registers) return 0;
     uint64_t bytes = (type_of(value) == i1 ? 4 : size_of(type_of(value))) * t.lanes;
-    return (unsigned)MAX(bytes / t.target->register_bytes, 1);
+    return (unsigned)MAX(bytes / t.isa->register_bytes, 1);
 }
 
 /* The time, counted in instructions, of a value's last use. One made before a loop lasts through it. */
@@ -70,7 +70,7 @@ static unsigned most_live_registers(Trial t) {
 }
 
 static bool is_slow(Value instruction) {
-    return opcode_of(instruction) == LLVMFDiv || is_division(instruction) || is_intrinsic(instruction, "sqrt");
+    return opcode_of(instruction) == LLVMFDiv || is_division(instruction) || is_llvm_intrinsic(instruction, "sqrt");
 }
 
 static size_t latency_of(Value instruction) {
@@ -81,7 +81,7 @@ static size_t latency_of(Value instruction) {
 
 /* The cycles for which it keeps the processor's ports. */
 static double work_of(Trial t, Value instruction) {
-    if (LLVMIsAPHINode(instruction) || LLVMIsAReturnInst(instruction) || is_call_to(instruction, LANE) ||
+    if (LLVMIsAPHINode(instruction) || LLVMIsAReturnInst(instruction) || is_call_to(instruction, INTRINSIC_LANE) ||
         is_steady(t.shapes, instruction))
         return 0;
     bool is_scattered = is_access(instruction) && !is_contiguous(t.shapes, instruction) &&
@@ -126,14 +126,14 @@ static uint64_t usual_size(const GangShapes *shapes) {
     return MIN(size, 4);
 }
 
-unsigned best_lanes(const GangShapes *shapes, const CpuTarget *target) {
+unsigned best_lanes(const GangShapes *shapes, const InstructionSet *isa) {
     unsigned most = shapes->hopes.count > MOST_HOPES ? 1 : MOST_REGISTERS;
     for (int place = 0; place < shapes->blocks->count; place++)
         if (shapes->at[place].diverges) most = MIN(most, MOST_IF_DIVERGING);
-    Trial best = {shapes, target, shapes->lanes};
+    Trial best = {shapes, isa, shapes->lanes};
     for (Trial wider = best;
-         (wider.lanes *= 2) <= MIN(most * target->register_bytes / usual_size(shapes), NAM_EXECUTOR_WIDEST);)
-        if (most_live_registers(wider) <= target->registers &&
+         (wider.lanes *= 2) <= MIN(most * isa->register_bytes / usual_size(shapes), NAM_EXECUTOR_WIDEST);)
+        if (most_live_registers(wider) <= isa->registers &&
             cycles_for_each_cell(wider) * LEAST_GAIN <= cycles_for_each_cell(best))
             best = wider;
     return best.lanes;

@@ -1,22 +1,12 @@
-/* Compiles a nam a second time, as a cell function (see abi/cell_function.h). */
+/* A nam is compiled a second time as a cell function (see abi/cell_function.h), which the runtime can fuse. */
 #ifndef NAM_GPU_FUSION_CELL_FUNCTION_H
 #define NAM_GPU_FUSION_CELL_FUNCTION_H
 
-#include "abi/cell_function.h"
-#include "gpu/spirv/builder.h"
-#include "kernel.h"
+#include "gpu/variant.h"
 
-typedef struct {
-    nam_cell_function head; /* but for its arrays */
-    Buffer spirv;
-    WordList ids;
-    LIST(nam_cell_element) elements;
-} CellFunction;
+extern const Target cell_function_target;
 
-/* Before the entry is built: sets a copy of the module aside, if the nam may turn out to have a cell function. */
-void keep_cell_source(Kernel *nam);
-
-/* After the nam is lowered. NULL if it cannot have one. */
-const CellFunction *build_cell_function(const Kernel *nam);
+/* Of the nam once it is lowered for a GPU. */
+bool gains_from_cell_function(const Kernel *nam);
 
 #endif

@@ -1,9 +1,15 @@
-/* Which bytes a nam reads and writes is a forward data-flow problem over masks. It is solved while the elements are
+/* Scalar replacement of a cell function's elements: each moves to a variable that is filled from ports and emptied into
+ * them. The copy is abandoned if a per-cell pointer is used for anything but plain accesses at fixed offsets.
+ *
+ *     *out = *in * 2;   =>   write_port(5, read_port(4) * 2);
+ *
+ * Which bytes the nam reads and writes is a forward data-flow problem over masks. It is solved while the elements are
  * still in memory, where LLVM has kept the order of accesses that may be to the same one. */
-#include "gpu/fusion/elements.h"
+#include "gpu/variant.h"
 
 #include "analysis/address.h"
 #include "analysis/graph.h"
+#include "analysis/speculation.h"
 #include "ir/build.h"
 
 typedef struct {
@@ -134,7 +140,7 @@ static void write_outputs(Value variable, unsigned first_port, unsigned words) {
         insert_before(exit);
         for (unsigned i = 0; i < words; i++) {
             Value word = ir_load(i32, ir_offset_by(variable, 4 * (int64_t)i), 0);
-            ir_call_named(WRITE_PORT, void_type, VALUES(ir_i32(first_port + i), word));
+            ir_call_to(INTRINSIC_WRITE_PORT, VALUES(ir_i32(first_port + i), word));
         }
     }
 }
@@ -149,7 +155,8 @@ static void move_to_variable(Survey *s, size_t slot, unsigned *ports) {
     insert_at_start(entry_of(s->nam));
     element->input = (uint16_t)*ports;
     for (unsigned i = 0; i < words; i++)
-        ir_store(ir_call_pure(READ_PORT, i32, VALUES(ir_i32((*ports)++))), ir_offset_by(variable, 4 * (int64_t)i), 0);
+        ir_store(ir_call_to(INTRINSIC_READ_PORT, VALUES(ir_i32((*ports)++))), ir_offset_by(variable, 4 * (int64_t)i),
+                 0);
     EACH(base, s->bases)
         if (slot_of(s, *base) == slot) LLVMReplaceAllUsesWith(*base, variable);
     if (!element->written) return;
@@ -158,12 +165,23 @@ static void move_to_variable(Survey *s, size_t slot, unsigned *ports) {
     *ports += words;
 }
 
-unsigned pass_elements_by_value(const Kernel *nam, nam_cell_element *elements) {
-    Survey s = {nam, elements, .bases = {0}};
-    if (!find_accesses(&s)) return 0;
+/* The cost is counted before lowering, which adds the seldom taken paths of exact arithmetic. */
+static void describe_work(Module module, nam_cell_function *cell) {
+    EACH_IN_MODULE(instruction, module) cell->cost += cost_of(instruction);
+    if (has_loop(module)) cell->flags |= NAM_CELL_LOOPS;
+    if (calls_to(module, INTRINSIC_READ_PORT).count) cell->flags |= NAM_CELL_USES_POSITION;
+}
+
+void pass_elements_by_value(Kernel *nam) {
+    Variant *code = variant_of(nam);
+    describe_work(nam->module, &code->cell);
+    code->elements.count = nam->signature->slots.count;
+    code->elements.at = NEW_ARRAY(nam_cell_element, code->elements.count);
+    Survey s = {nam, code->elements.at, .bases = {0}};
+    nam->is_abandoned = !find_accesses(&s);
+    if (nam->is_abandoned) return;
     describe_elements(&s);
-    unsigned ports = NAM_PORT_ELEMENTS;
+    code->ports = NAM_PORT_ELEMENTS;
     for (size_t slot = 0; slot < slot_count(&s); slot++)
-        if (slot_at(&s, slot)->extent == NAM_EXTENT_CELLS) move_to_variable(&s, slot, &ports);
-    return ports;
+        if (slot_at(&s, slot)->extent == NAM_EXTENT_CELLS) move_to_variable(&s, slot, &code->ports);
 }

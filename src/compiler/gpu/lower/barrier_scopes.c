@@ -1,7 +1,7 @@
 #include "gpu/lower/barrier_scopes.h"
 
 #include "analysis/graph.h"
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 typedef struct {
     RegionSet touched, written;
@@ -60,7 +60,7 @@ static Footprint footprint_from(const Scopes *s, Value at, Value (*next)(Value))
 }
 
 void narrow_barriers(const Kernel *nam, PointsTo *origins) {
-    ValueList barriers = calls_to(nam->module, SYNC);
+    ValueList barriers = calls_to(nam->module, INTRINSIC_SYNC);
     if (!barriers.count) return;
     Scopes s = {nam, origins, {0}};
     EACH_IN_MODULE(instruction, nam->module) {

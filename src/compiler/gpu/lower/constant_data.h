@@ -2,7 +2,7 @@
 #ifndef NAM_GPU_LOWER_CONSTANT_DATA_H
 #define NAM_GPU_LOWER_CONSTANT_DATA_H
 
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 /* Fills in the variant's constants and relocations. Returns each constant's offset. */
 Map lay_out_constants(Variant *code);

@@ -1,25 +1,23 @@
 /* Calls the device library for the arithmetic that GPUs do inexactly or not at all: division, square root and fma
  * without the flag `afn`, division of integers wider than 32 bits, and conversions of 128-bit ones. Needs scalar code.
  */
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 #include "analysis/float_bounds.h"
 #include "ir/build.h"
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include <float.h>
-
-#define SHORTEN "__nam_shorten_for_float"
 
 static bool may_approximate(Value instruction) { return LLVMGetFastMathFlags(instruction) & LLVMFastMathApproxFunc; }
 
 /* Halves go through float, which has enough bits for rounding twice to do no harm. */
-static Value call_for_type(const char *name, Value instruction, unsigned count) {
+static Value call_for_type(Intrinsic of_floats, Intrinsic of_doubles, Value instruction, unsigned count) {
     Type type = type_of(instruction), working = type == f64 ? f64 : f32;
     ValueList arguments = {0};
     for (unsigned i = 0; i < count; i++)
         PUSH(arguments, LLVMBuildFPCast(builder(), operand(instruction, i), working, ""));
-    Value result = ir_call_pure(format("%s%s", name, working == f64 ? "" : "f"), working, arguments);
+    Value result = ir_call_to(working == f64 ? of_doubles : of_floats, arguments);
     return LLVMBuildFPCast(builder(), result, type, "");
 }
 
@@ -37,22 +35,20 @@ static Value fuse_doubles(Value sum) {
         if (!may_fuse(product)) continue;
         Value factor = subtracts && i == 1 ? LLVMBuildFNeg(builder(), operand(product, 0), "") : operand(product, 0);
         if (subtracts && i == 0) other = LLVMBuildFNeg(builder(), other, "");
-        return ir_call_pure("__nam_native_fma", f64, VALUES(factor, operand(product, 1), other));
+        return ir_call_to(INTRINSIC_NATIVE_FMA, VALUES(factor, operand(product, 1), other));
     }
     return NULL;
 }
 
-static Value float_root(Value x) {
-    return ir_call_pure("__nam_rootf", f32, VALUES(x, ir_i32(lower_bound(x) >= 0x1p-99)));
-}
+static Value float_root(Value x) { return ir_call_to(LIBCALL_ROOTF, VALUES(x, ir_i32(lower_bound(x) >= 0x1p-99))); }
 
 /* A root that only this division uses has been replaced by now, and goes. */
 static Value float_reciprocal(Value division) {
     Value root = operand(division, 1);
-    if (!is_call_to(root, "__nam_rootf") || LLVMGetNextUse(LLVMGetFirstUse(root)))
-        return call_for_type("__nam_div", division, 2);
+    if (!is_call_to(root, LIBCALL_ROOTF) || LLVMGetNextUse(LLVMGetFirstUse(root)))
+        return call_for_type(LIBCALL_DIVF, LIBCALL_DIV, division, 2);
     insert_before(root);
-    Value both = ir_call_pure("__nam_reciprocal_rootf", f32, arguments_of(root));
+    Value both = ir_call_to(LIBCALL_RECIPROCAL_ROOTF, arguments_of(root));
     replace(root, both);
     return both;
 }
@@ -63,14 +59,15 @@ static Value exact_float(Value instruction) {
         operand(instruction, 0) == LLVMConstReal(f32, 1))
         return float_reciprocal(instruction);
     if (opcode_of(instruction) == LLVMFPTrunc && type_of(instruction) == f16 && type_of(operand(instruction, 0)) == f64)
-        return ir_cast(LLVMFPTrunc, ir_call_pure("__nam_narrow_to_odd", f32, VALUES(operand(instruction, 0))), f16);
-    if (is_intrinsic(instruction, "fma") || is_intrinsic(instruction, "fmuladd"))
-        return call_for_type(may_approximate(instruction) ? "__nam_native_fma" : "__nam_fma", instruction, 3);
+        return ir_cast(LLVMFPTrunc, ir_call_to(LIBCALL_NARROW_TO_ODD, VALUES(operand(instruction, 0))), f16);
+    if (is_llvm_intrinsic(instruction, "fma") || is_llvm_intrinsic(instruction, "fmuladd"))
+        return may_approximate(instruction) ? call_for_type(INTRINSIC_NATIVE_FMAF, INTRINSIC_NATIVE_FMA, instruction, 3)
+                                            : call_for_type(LIBCALL_FMAF, LIBCALL_FMA, instruction, 3);
     if (opcode_of(instruction) == LLVMFDiv && !may_approximate(instruction))
-        return call_for_type("__nam_div", instruction, 2);
-    if (is_intrinsic(instruction, "sqrt") && !may_approximate(instruction))
+        return call_for_type(LIBCALL_DIVF, LIBCALL_DIV, instruction, 2);
+    if (is_llvm_intrinsic(instruction, "sqrt") && !may_approximate(instruction))
         return type_of(instruction) == f32 ? float_root(operand(instruction, 0))
-                                           : call_for_type("__nam_sqrt", instruction, 1);
+                                           : call_for_type(LIBCALL_SQRTF, LIBCALL_SQRT, instruction, 1);
     return NULL;
 }
 
@@ -85,11 +82,11 @@ static void push_halves(ValueList *arguments, Value number) {
 }
 
 /* Calls a function that stores 128-bit results, and returns one of them. */
-static Value call_for_wide(const char *name, ValueList arguments, int index, Type type) {
+static Value call_for_wide(Intrinsic function, ValueList arguments, int index, Type type) {
     Type wide = integer_type(128);
     Value results = ir_variable(LLVMArrayType2(wide, 2));
     PUSH(arguments, results);
-    ir_call_named(name, void_type, arguments);
+    ir_call_to(function, arguments);
     return ir_resize(ir_load(wide, ir_offset_by(results, 16 * (int64_t)index), 8), type);
 }
 
@@ -107,7 +104,7 @@ static Value divide_by_constant(Value number, uint64_t divisor) {
  * a constant divisor. So no such division is left to it. */
 static Value divide_64(Value a, Value b, bool wants_remainder) {
     uint64_t constant = LLVMIsAConstantInt(b) ? LLVMConstIntGetZExtValue(b) : 0;
-    Value quotient = constant > 1 ? divide_by_constant(a, constant) : ir_call_pure("__nam_divide64", i64, VALUES(a, b));
+    Value quotient = constant > 1 ? divide_by_constant(a, constant) : ir_call_to(LIBCALL_DIVIDE64, VALUES(a, b));
     return wants_remainder ? ir_sub(a, ir_mul(quotient, b)) : quotient;
 }
 
@@ -117,7 +114,7 @@ static Value divide_unsigned(Value a, Value b, bool wants_remainder) {
     ValueList arguments = {0};
     push_halves(&arguments, a);
     push_halves(&arguments, b);
-    return call_for_wide("__nam_divide128", arguments, wants_remainder, type);
+    return call_for_wide(LIBCALL_DIVIDE128, arguments, wants_remainder, type);
 }
 
 static Value divide_wide(Value instruction, bool is_signed, bool wants_remainder) {
@@ -132,8 +129,7 @@ static Value wide_to_float(Value number, bool is_signed, Type to) {
     Value negative = is_signed ? ir_is_negative(number) : ir_int(i1, 0);
     ValueList arguments = {0};
     push_halves(&arguments, negate_if(negative, number));
-    Value size =
-        ir_call_pure(to == f64 ? "__nam_u128_to_double" : "__nam_u128_to_float", to == f64 ? f64 : f32, arguments);
+    Value size = ir_call_to(to == f64 ? LIBCALL_U128_TO_DOUBLE : LIBCALL_U128_TO_FLOAT, arguments);
     return LLVMBuildFPCast(builder(), ir_select(negative, LLVMBuildFNeg(builder(), size, ""), size), to, "");
 }
 
@@ -141,8 +137,8 @@ static Value float_to_wide(Value x, Type to) {
     bool is_double = type_of(x) == f64;
     if (!is_double) x = LLVMBuildFPCast(builder(), x, f32, "");
     ValueList arguments = {0};
-    PUSH(arguments, ir_intrinsic("fabs", type_of(x), VALUES(x)));
-    Value size = call_for_wide(is_double ? "__nam_double_to_u128" : "__nam_float_to_u128", arguments, 0, to);
+    PUSH(arguments, ir_llvm_intrinsic("fabs", type_of(x), VALUES(x)));
+    Value size = call_for_wide(is_double ? LIBCALL_DOUBLE_TO_U128 : LIBCALL_FLOAT_TO_U128, arguments, 0, to);
     return negate_if(ir_is_negative(ir_to_bits(x)), size);
 }
 
@@ -150,13 +146,15 @@ static bool is_wide(Value value) { return is_integer(type_of(value)) && bits_of(
 
 static bool may_round_twice(Value conversion) {
     Value number = operand(conversion, 0);
-    return type_of(conversion) == f32 && bits_of(type_of(number)) > DBL_MANT_DIG && !is_call_to(number, SHORTEN);
+    return type_of(conversion) == f32 && bits_of(type_of(number)) > DBL_MANT_DIG &&
+           !is_call_to(number, LIBCALL_SHORTEN_FOR_FLOAT);
 }
 
 static Value long_to_float(Value conversion) {
     bool is_signed = opcode_of(conversion) == LLVMSIToFP;
     Value number = (is_signed ? ir_resize_signed : ir_resize)(operand(conversion, 0), i64);
-    return ir_cast(opcode_of(conversion), ir_call_pure(SHORTEN, i64, VALUES(number, ir_i32(is_signed))), f32);
+    return ir_cast(opcode_of(conversion), ir_call_to(LIBCALL_SHORTEN_FOR_FLOAT, VALUES(number, ir_i32(is_signed))),
+                   f32);
 }
 
 static Value exact_operation(Value instruction) {
@@ -176,11 +174,11 @@ static Value exact_operation(Value instruction) {
 }
 
 void call_exact_arithmetic(Kernel *nam) {
-    call_math_library(nam->module); /* The optimiser makes a few intrinsics of its own. */
+    call_math_library(nam); /* The optimiser makes a few intrinsics of its own. */
     for (bool changed = true; changed;) {
-        link_library(nam->module, nam->library);
+        link_library(nam);
         call_gradual_fmas(nam);
-        link_library(nam->module, nam->library);
+        link_library(nam);
         changed = false;
         EACH_IN_MODULE(instruction, nam->module) {
             if (LLVMIsAPHINode(instruction)) continue;

@@ -1,19 +1,19 @@
 /* A failing cell notes the site in a variable and returns, through all its callers, to the end of the entry, where it
  * reports the fault. It makes no more accesses on the way. */
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
-static bool fails(Value instruction) { return is_call_to(instruction, FAIL); }
+static bool fails(Value instruction) { return is_call_to(instruction, INTRINSIC_FAIL); }
 
 static Block build_failure_exit(Kernel *nam, Value function, Value failure) {
     Block exit = append_block(function);
     insert_at_end(exit);
     if (function == entry_of(nam)) {
-        ir_call_named("__nam_report_fault", void_type, VALUES(ir_sub(ir_load(i32, failure, 0), ir_i32(1))));
+        ir_call_to(LIBCALL_REPORT_FAULT, VALUES(ir_sub(ir_load(i32, failure, 0), ir_i32(1))));
         set_flag(LLVMBuildRetVoid(builder()), FAILED);
     } else if (return_type(function) == void_type) {
         LLVMBuildRetVoid(builder());
@@ -42,8 +42,8 @@ static void lower_function(Kernel *nam, Value function, const Map *failing, Valu
 }
 
 void lower_faults(Kernel *nam) {
-    if (!calls_to(nam->module, FAIL).count) return;
-    inline_collectives(nam);
+    if (!calls_to(nam->module, INTRINSIC_FAIL).count) return;
+    inline_functions_reaching(nam, is_collective);
     nam->flags |= NAM_MAY_FAULT;
     Map failing = functions_reaching(nam->module, fails);
     Value failure = cell_variable(nam->module, "nam.failure", i32);
@@ -51,6 +51,6 @@ void lower_faults(Kernel *nam) {
     ir_store(ir_i32(0), failure, 0);
     EACH_FUNCTION(function, nam->module)
         if (set_has(&failing, function)) lower_function(nam, function, &failing, failure);
-    link_library(nam->module, nam->library);
+    link_library(nam);
     run_llvm(nam->module, "always-inline,globaldce");
 }

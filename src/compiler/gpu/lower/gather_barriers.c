@@ -8,13 +8,13 @@
  * A busy wait is cut in the same way, with a loop inside that one, in which cells in lockstep take turns:
  *
  *     do switch (next) { each stretch of code up to a barrier or a poll } while (the cell has stopped at a poll) */
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 #include "analysis/graph.h"
 #include "analysis/liveness.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 /* Any other value of `next` is an index into the resume points, plus one. Those after barriers come first. */
 enum { DONE = 0 };
@@ -49,7 +49,7 @@ static void go_to_hub(const Hub *h, Value terminator, size_t next) {
 /* An optimiser that knew where a cell goes next would send it straight there, and so undo the turns. */
 static void build_latch(const Hub *h, Block choose) {
     insert_at_end(h->latch);
-    Value next = ir_xor(ir_load(i32, h->next, 0), ir_call_pure("__nam_native_zero", i32, NO_VALUES));
+    Value next = ir_xor(ir_load(i32, h->next, 0), ir_call_to(INTRINSIC_OPAQUE_ZERO, NO_VALUES));
     ir_store(next, h->next, 0);
     if (h->has_barrier)
         ir_branch(ir_compare(LLVMIntUGT, next, ir_i32((int64_t)h->first_wait)), choose, h->top);
@@ -62,7 +62,7 @@ static void build_hub(const Hub *h, Value entry, BlockList resumes) {
     insert_at_end(leave);
     LLVMBuildRetVoid(builder());
     insert_at_end(h->top);
-    if (h->has_barrier) ir_call_named(SYNC, void_type, NO_VALUES);
+    if (h->has_barrier) ir_call_to(INTRINSIC_SYNC, NO_VALUES);
     Value has_failed = h->failed ? ir_is_nonzero(atomically(ir_load(i32, flag_of_round(h), 0))) : ir_int(i1, 0);
     ir_store(ir_add(ir_load(i32, h->round, 0), ir_i32(1)), h->round, 0);
     ir_branch(has_failed, leave, choose);
@@ -101,7 +101,7 @@ static void gather(Kernel *nam, ValueList barriers, ValueList waits) {
     }
     /* The first stretch starts from the hub too, which makes the hub the loop's only entry. */
     ValueList stops = barriers;
-    PUSH(stops, ir_call_named(SYNC, void_type, NO_VALUES));
+    PUSH(stops, ir_call_to(INTRINSIC_SYNC, NO_VALUES));
     EACH(wait, waits) PUSH(stops, *wait);
     BlockList resumes = {0};
     ValueList jumps = cut_at(entry, stops, &resumes);
@@ -121,17 +121,19 @@ static bool may_leave_step(const Kernel *nam) {
     return (nam->flags & NAM_MAY_FAULT) || is_irreducible(&flow);
 }
 
+static bool is_stop(Value call) { return is_call_to(call, INTRINSIC_WAIT) || is_collective(call); }
+
 void gather_barriers(Kernel *nam) {
-    if (calls_to(nam->module, WAIT).count)
-        inline_waits(nam);
+    if (calls_to(nam->module, INTRINSIC_WAIT).count)
+        inline_functions_reaching(nam, is_stop);
     else if (!may_leave_step(nam))
         return;
     /* A subgroup operation needs its cells in step too, and gets a barrier to bring them there. */
     EACH_IN_MODULE(call, nam->module) {
         if (!is_subgroup_operation(call)) continue;
         insert_before(call);
-        ir_call_named(SYNC, void_type, NO_VALUES);
+        ir_call_to(INTRINSIC_SYNC, NO_VALUES);
     }
-    ValueList barriers = calls_to(nam->module, SYNC), waits = calls_to(nam->module, WAIT);
+    ValueList barriers = calls_to(nam->module, INTRINSIC_SYNC), waits = calls_to(nam->module, INTRINSIC_WAIT);
     if (barriers.count || waits.count) gather(nam, barriers, waits);
 }

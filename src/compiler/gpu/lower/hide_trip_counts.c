@@ -1,6 +1,6 @@
 /* NVIDIA's driver unrolls a loop that indexes a local array despite DontUnroll. So each loop that must stay rolled for
  * the sake of size compares its counter with a bound that no driver knows. */
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 #include "ir/build.h"
 
@@ -9,7 +9,7 @@ static void hide_bound(Value test) {
     for (unsigned i = 0; i < 2; i++) {
         Value bound = operand(test, i);
         if (!LLVMIsAConstantInt(bound)) continue;
-        Value zero = ir_call_pure("__nam_native_zero", i32, NO_VALUES);
+        Value zero = ir_call_to(INTRINSIC_OPAQUE_ZERO, NO_VALUES);
         LLVMSetOperand(test, i, ir_add(ir_resize(zero, type_of(bound)), bound));
     }
 }

@@ -1,5 +1,5 @@
 /* The first arguments are read before anything else: the loads merge, and overlap with finding the cell's place. */
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 #include "analysis/address.h"
 #include "ir/build.h"

@@ -4,7 +4,7 @@
  * private object, and a large one, lives in the stack buffer, and constants in device memory: their addresses are real.
  * Only tile memory cannot move. Its objects in open classes share one array, and pointers to them carry a tag that an
  * access tests if it cannot know. */
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 #include "abi/launch.h"
 #include "analysis/calls.h"
@@ -12,9 +12,10 @@
 #include "gpu/lower/barrier_scopes.h"
 #include "gpu/lower/constant_data.h"
 #include "gpu/lower/pointer_classes.h"
+#include "gpu/lower/stack.h"
 #include "gpu/lower/word_arrays.h"
 #include "ir/build.h"
-#include "transform/stack.h"
+#include "transform/utilities.h"
 
 /* In bytes. Drivers reserve private memory for every cell that the device could hold. */
 enum { LARGEST_PRIVATE_ARRAY = 4096, ALL_PRIVATE_ARRAYS = 16384 };
@@ -146,14 +147,13 @@ static void lay_out_stack(Placement *p) {
 }
 
 static Value header_pointer(int64_t field) {
-    Value pointer =
-        ir_load(pointer_type, ir_offset_by(ir_call_pure("__nam_header", pointer_type, NO_VALUES), field), 0);
+    Value pointer = ir_load(pointer_type, ir_offset_by(ir_call_to(INTRINSIC_HEADER, NO_VALUES), field), 0);
     set_flag(pointer, NEVER_WRITTEN);
     return pointer;
 }
 
 static Value address_of_object(const Placement *p, Value object, const Map *constant_offsets) {
-    if (is_argument_buffer(object)) return ir_call_pure(ARGUMENTS_ADDRESS, pointer_type, NO_VALUES);
+    if (is_argument_buffer(object)) return ir_call_to(INTRINSIC_ARGUMENTS, NO_VALUES);
     if (LLVMIsAGlobalVariable(object) && LLVMIsGlobalConstant(object))
         return ir_offset_by(header_pointer(offsetof(nam_header, constants)),
                             (int64_t)map_get(constant_offsets, object).number);
@@ -172,14 +172,15 @@ static void replace_objects(Placement *p) {
         insert_before(instruction);
         if (object)
             replace(instruction, address_of_object(p, object, &constant_offsets));
-        else if (is_call_to(instruction, "__nam_scratch"))
+        else if (is_call_to(instruction, INTRINSIC_SCRATCH))
             replace(instruction, header_pointer(offsetof(nam_header, scratch)));
-        else if (is_call_to(instruction, FIXED_STACK_BYTES))
+        else if (is_call_to(instruction, INTRINSIC_FIXED_STACK_BYTES))
             replace(instruction, ir_i64((int64_t)p->code->stack_bytes));
     }
 }
 
-void place_objects(Variant *code) {
+void place_objects(Kernel *nam) {
+    Variant *code = variant_of(nam);
     expose_constants(code->nam.module, true);
     Placement p = {code, find_origins(&code->nam), .tagged = {.is_tile = true}};
     ClassList classes = find_pointer_classes(&code->nam);

@@ -3,7 +3,7 @@
 #ifndef NAM_GPU_LOWER_POINTER_CLASSES_H
 #define NAM_GPU_LOWER_POINTER_CLASSES_H
 
-#include "kernel.h"
+#include "kernel/kernel.h"
 
 typedef struct PointerClass {
     struct PointerClass *merged_into;

@@ -1,6 +1,6 @@
 /* C's default memory order costs a GPU a fence on each side of every atomic. Most nams cannot tell: they only count,
  * or only draw tickets. Where no cell could observe the order, all atomics become relaxed. */
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 #include "analysis/calls.h"
 #include "analysis/origins.h"

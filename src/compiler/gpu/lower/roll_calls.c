@@ -4,7 +4,7 @@
  *     f(a); x = g(); f(x);    =>    for (i = 0; i < 2; i++) { switch (i) { case 0: p = a; case 1: p = g(); } f(p); }
  *
  * Nothing changes its order. Only large programs still have calls here. */
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 #include "analysis/calls.h"
 #include "analysis/liveness.h"

@@ -112,7 +112,7 @@ static Value position_of(ArrayBuilder *b, Value pointer) {
 }
 
 static Value element(const ArrayBuilder *b, Value index, unsigned later) {
-    return ir_call_pure(ELEMENT, pointer_type, VALUES(b->number, later ? ir_add(index, ir_i32(later)) : index));
+    return ir_call_to(INTRINSIC_ELEMENT, VALUES(b->number, later ? ir_add(index, ir_i32(later)) : index));
 }
 
 static Value like(Value original, Value access) {

@@ -2,7 +2,7 @@
 #ifndef NAM_GPU_LOWER_WORD_ARRAYS_H
 #define NAM_GPU_LOWER_WORD_ARRAYS_H
 
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 typedef struct {
     bool is_tile;

@@ -43,7 +43,7 @@ static SpirvId float_operation(Translator *t, SpvOp op, Value instruction) {
 /* Any division that is left may be approximate. */
 static SpirvId divide(Translator *t, Value division) {
     Value root = operand(division, 1);
-    bool by_root = is_intrinsic(root, "sqrt") && type_of(root) == f32 && block_of(root) == block_of(division) &&
+    bool by_root = is_llvm_intrinsic(root, "sqrt") && type_of(root) == f32 && block_of(root) == block_of(division) &&
                    has_math_flag(division, LLVMFastMathAllowReciprocal) && map_get(&t->ids, operand(root, 0)).number;
     if (!by_root) return emit_binary(t, SpvOpFDiv, division);
     SpirvId type = type_id(t, f32),

@@ -12,13 +12,13 @@ static WordList argument_ids(Translator *t, Value call, unsigned count) {
 /* FindUMsb and FindILsb give -1 for zero, where LLVM wants 32. */
 static SpirvId translate_bit_operation(Translator *t, Value call) {
     SpirvId word = unsigned_type(t, 32);
-    if (is_intrinsic(call, "ctpop")) return emit(t, SpvOpBitCount, word, argument_ids(t, call, 1));
-    if (is_intrinsic(call, "bitreverse")) return emit(t, SpvOpBitReverse, word, argument_ids(t, call, 1));
-    if (is_intrinsic(call, "ctlz")) {
+    if (is_llvm_intrinsic(call, "ctpop")) return emit(t, SpvOpBitCount, word, argument_ids(t, call, 1));
+    if (is_llvm_intrinsic(call, "bitreverse")) return emit(t, SpvOpBitReverse, word, argument_ids(t, call, 1));
+    if (is_llvm_intrinsic(call, "ctlz")) {
         SpirvId highest = emit_extended(t, GLSLstd450FindUMsb, word, argument_ids(t, call, 1));
         return emit(t, SpvOpISub, word, WORDS(word_constant(t, 31), highest));
     }
-    if (!is_intrinsic(call, "cttz")) return 0;
+    if (!is_llvm_intrinsic(call, "cttz")) return 0;
     SpirvId lowest = emit_extended(t, GLSLstd450FindILsb, word, argument_ids(t, call, 1));
     return emit_extended(t, GLSLstd450UMin, word, WORDS(lowest, word_constant(t, 32)));
 }
@@ -31,28 +31,32 @@ static SpirvId translate_dot(Translator *t, Value call) {
     return exactly(t, emit(t, SpvOpDot, type_id(t, f32), WORDS(left, right)));
 }
 
-static SpirvId translate_math(Translator *t, Value call) {
-    if (is_call_to(call, "__nam_native_dotf")) return translate_dot(t, call);
+static enum GLSLstd450 math_instruction(Value call) {
+    static const enum GLSLstd450 native[INTRINSIC_COUNT] = {
+        [INTRINSIC_NATIVE_FMAF] = GLSLstd450Fma,           [INTRINSIC_NATIVE_FMA] = GLSLstd450Fma,
+        [INTRINSIC_NATIVE_RSQRTF] = GLSLstd450InverseSqrt, [INTRINSIC_NATIVE_RSQRT] = GLSLstd450InverseSqrt,
+        [INTRINSIC_NATIVE_EXP2F] = GLSLstd450Exp2,         [INTRINSIC_NATIVE_LOG2F] = GLSLstd450Log2,
+        [INTRINSIC_NATIVE_SINF] = GLSLstd450Sin,           [INTRINSIC_NATIVE_COSF] = GLSLstd450Cos};
     static const struct {
-        const char *prefix;
+        const char *family;
         enum GLSLstd450 instruction;
-    } functions[] = {
-        {"llvm.fabs.", GLSLstd450FAbs},           {"llvm.floor.", GLSLstd450Floor},
-        {"llvm.ceil.", GLSLstd450Ceil},           {"llvm.trunc.", GLSLstd450Trunc},
-        {"llvm.rint.", GLSLstd450RoundEven},      {"llvm.nearbyint.", GLSLstd450RoundEven},
-        {"llvm.roundeven.", GLSLstd450RoundEven}, {"llvm.minnum.", GLSLstd450NMin},
-        {"llvm.maxnum.", GLSLstd450NMax},         {"llvm.sqrt.", GLSLstd450Sqrt},
-        {"__nam_native_fma", GLSLstd450Fma},      {"__nam_native_rsqrt", GLSLstd450InverseSqrt},
-        {"__nam_native_exp2f", GLSLstd450Exp2},   {"__nam_native_log2f", GLSLstd450Log2},
-        {"__nam_native_sinf", GLSLstd450Sin},     {"__nam_native_cosf", GLSLstd450Cos},
-    };
-    for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        if (!starts_with(callee_name(call), functions[i].prefix)) continue;
-        WordList arguments = argument_ids(t, call, LLVMGetNumArgOperands(call));
-        SpirvId result = emit_extended(t, functions[i].instruction, type_id(t, type_of(call)), arguments);
-        return functions[i].instruction == GLSLstd450Fma ? exactly(t, result) : result;
-    }
-    return 0;
+    } of_llvm[] = {{"fabs", GLSLstd450FAbs},           {"floor", GLSLstd450Floor},
+                   {"ceil", GLSLstd450Ceil},           {"trunc", GLSLstd450Trunc},
+                   {"rint", GLSLstd450RoundEven},      {"nearbyint", GLSLstd450RoundEven},
+                   {"roundeven", GLSLstd450RoundEven}, {"minnum", GLSLstd450NMin},
+                   {"maxnum", GLSLstd450NMax},         {"sqrt", GLSLstd450Sqrt}};
+    for (size_t i = 0; i < COUNT_OF(of_llvm); i++)
+        if (is_llvm_intrinsic(call, of_llvm[i].family)) return of_llvm[i].instruction;
+    return native[intrinsic_of(call)];
+}
+
+static SpirvId translate_math(Translator *t, Value call) {
+    if (is_call_to(call, INTRINSIC_NATIVE_DOTF)) return translate_dot(t, call);
+    enum GLSLstd450 instruction = math_instruction(call);
+    if (!instruction) return 0;
+    WordList arguments = argument_ids(t, call, LLVMGetNumArgOperands(call));
+    SpirvId result = emit_extended(t, instruction, type_id(t, type_of(call)), arguments);
+    return instruction == GLSLstd450Fma ? exactly(t, result) : result;
 }
 
 SpirvId translate_call(Translator *t, Value call) {
@@ -63,8 +67,8 @@ SpirvId translate_call(Translator *t, Value call) {
         spirv_append_words(&words, argument_ids(t, call, LLVMGetNumArgOperands(call)));
         return emit(t, SpvOpFunctionCall, type_id(t, type_of(call)), words);
     }
-    if (is_call_to(call, ELEMENT)) return operand_id(t, call, 1);
-    if (is_call_to(call, SYNC) || is_call_to(call, SUBGROUP_SYNC)) {
+    if (is_call_to(call, INTRINSIC_ELEMENT)) return operand_id(t, call, 1);
+    if (is_call_to(call, INTRINSIC_SYNC) || is_call_to(call, INTRINSIC_SUBGROUP_SYNC)) {
         translate_barrier(t, call);
         return 0;
     }

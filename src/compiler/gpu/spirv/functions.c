@@ -12,7 +12,7 @@ enum { MOST_NESTING = 1023 };
 typedef struct {
     SpirvId label;
     bool is_reached;
-} Target;
+} JumpTarget;
 
 /* A store to a variable, whose value is read in `reader` if that is a node, else wherever it is used. */
 typedef struct {
@@ -31,8 +31,8 @@ typedef struct {
     size_t blocks_seen, nesting;
     LIST(VariableStore) stores; /* so far */
     SpirvId label_variable, route_variable;
-    Target *merge, *next_iteration; /* of the innermost loop */
-    bool is_open;                   /* the current block has no terminator yet */
+    JumpTarget *merge, *next_iteration; /* of the innermost loop */
+    bool is_open;                       /* the current block has no terminator yet */
 } Writer;
 
 typedef struct {
@@ -124,14 +124,14 @@ static void write_edge(Writer *w, const FlowEdge *edge) {
     }
 }
 
-static Target new_target(const Writer *w) { return (Target){spirv_new_id(w->t->out), false}; }
+static JumpTarget new_target(const Writer *w) { return (JumpTarget){spirv_new_id(w->t->out), false}; }
 
 static void end_block(Writer *w, SpvOp op, WordList operands) {
     emit_void(w->t, op, operands);
     w->is_open = false;
 }
 
-static void jump(Writer *w, Target *to) {
+static void jump(Writer *w, JumpTarget *to) {
     to->is_reached = true;
     end_block(w, SpvOpBranch, WORDS(to->label));
 }
@@ -141,7 +141,7 @@ static void begin_block(Writer *w, SpirvId label) {
     w->is_open = true;
 }
 
-static void begin_merge(Writer *w, Target merge) {
+static void begin_merge(Writer *w, JumpTarget merge) {
     begin_block(w, merge.label);
     if (!merge.is_reached) end_block(w, SpvOpUnreachable, NO_WORDS);
 }
@@ -153,7 +153,7 @@ static void nest(Writer *w) {
                 "nest fewer loops");
 }
 
-static void write_arm(Writer *w, SpirvId label, Sequence arm, Target *merge) {
+static void write_arm(Writer *w, SpirvId label, Sequence arm, JumpTarget *merge) {
     begin_block(w, label);
     nest(w);
     write_sequence(w, arm);
@@ -162,7 +162,7 @@ static void write_arm(Writer *w, SpirvId label, Sequence arm, Target *merge) {
 }
 
 static void write_if(Writer *w, SpirvId test, Sequence yes, Sequence no) {
-    Target merge = new_target(w);
+    JumpTarget merge = new_target(w);
     SpirvId labels[2] = {yes.first ? new_target(w).label : merge.label, no.first ? new_target(w).label : merge.label};
     merge.is_reached = !yes.first || !no.first;
     emit_void(w->t, SpvOpSelectionMerge, WORDS(merge.label, SpvSelectionControlMaskNone));
@@ -187,7 +187,7 @@ static void write_switch(Writer *w, const Statement *choice) {
     Value original = node->block ? LLVMGetBasicBlockTerminator(node->block) : NULL;
     WordList words = {0};
     PUSH(words, original ? operand_id(w->t, original, 0) : load_word(w, &w->route_variable));
-    Target merge = new_target(w);
+    JumpTarget merge = new_target(w);
     Map labels = {0};
     for (size_t i = 0; i < node->edges.count; i++) {
         SpirvId label = new_target(w).label;
@@ -241,8 +241,8 @@ static SpvLoopControlMask loop_control(Block header) {
 }
 
 static void write_loop(Writer *w, const Statement *repeat) {
-    Target header = new_target(w), body = new_target(w), merge = new_target(w), next_iteration = new_target(w);
-    Target *outer_merge = w->merge, *outer_next = w->next_iteration;
+    JumpTarget header = new_target(w), body = new_target(w), merge = new_target(w), next_iteration = new_target(w);
+    JumpTarget *outer_merge = w->merge, *outer_next = w->next_iteration;
     w->merge = &merge, w->next_iteration = &next_iteration;
     jump(w, &header);
     begin_block(w, header.label);

@@ -73,18 +73,22 @@ SpirvId emit_hidden_zero(Translator *t, uint32_t trait) {
 static uint32_t axis_of(Value call) { return (uint32_t)constant_operand(call, 0); }
 
 SpirvId translate_launch_value(Translator *t, Value call) {
-    const char *name = callee_name(call);
-    if (equal(name, "__nam_cell_id") && t->uses_subgroups) return cell_id_from_lane(t, axis_of(call));
-    if (equal(name, "__nam_cell_id")) return built_in(t, SpvBuiltInLocalInvocationId, axis_of(call));
-    if (equal(name, "__nam_group_id")) return built_in(t, SpvBuiltInWorkgroupId, axis_of(call));
-    if (equal(name, "__nam_group_count")) return built_in(t, SpvBuiltInNumWorkgroups, axis_of(call));
-    if (equal(name, "__nam_tile_size")) return spec_constant(t, NAM_SPEC_TILE_X + axis_of(call));
-    if (equal(name, "__nam_traits")) return spec_constant(t, NAM_SPEC_TRAITS);
-    if (equal(name, "__nam_native_zero")) return emit_opaque_zero(t);
-    if (equal(name, "__nam_domain_size")) return push_constant(t, PUSH_SIZE_X + axis_of(call));
-    if (equal(name, "__nam_stack_buffer")) return push_constant(t, PUSH_STACK);
-    if (equal(name, ARGUMENTS_ADDRESS)) return push_constant(t, PUSH_ARGUMENTS);
-    if (!equal(name, "__nam_header")) return 0;
-    SpirvId arguments = push_constant(t, PUSH_ARGUMENTS);
-    return emit(t, SpvOpISub, unsigned_type(t, 64), WORDS(arguments, value_id(t, ir_i64(sizeof(nam_header)))));
+    switch (intrinsic_of(call)) {
+    case INTRINSIC_CELL_ID:
+        return t->uses_subgroups ? cell_id_from_lane(t, axis_of(call))
+                                 : built_in(t, SpvBuiltInLocalInvocationId, axis_of(call));
+    case INTRINSIC_GROUP_ID: return built_in(t, SpvBuiltInWorkgroupId, axis_of(call));
+    case INTRINSIC_GROUP_COUNT: return built_in(t, SpvBuiltInNumWorkgroups, axis_of(call));
+    case INTRINSIC_TILE_SIZE: return spec_constant(t, NAM_SPEC_TILE_X + axis_of(call));
+    case INTRINSIC_TRAITS: return spec_constant(t, NAM_SPEC_TRAITS);
+    case INTRINSIC_OPAQUE_ZERO: return emit_opaque_zero(t);
+    case INTRINSIC_DOMAIN_SIZE: return push_constant(t, PUSH_SIZE_X + axis_of(call));
+    case INTRINSIC_STACK_BUFFER: return push_constant(t, PUSH_STACK);
+    case INTRINSIC_ARGUMENTS: return push_constant(t, PUSH_ARGUMENTS);
+    case INTRINSIC_HEADER: {
+        SpirvId arguments = push_constant(t, PUSH_ARGUMENTS);
+        return emit(t, SpvOpISub, unsigned_type(t, 64), WORDS(arguments, value_id(t, ir_i64(sizeof(nam_header)))));
+    }
+    default: return 0;
+    }
 }

@@ -66,12 +66,12 @@ static SpirvId block_around(Translator *t, SpirvId type, bool is_read_only) {
 
 static bool is_always_mapped(Value address) {
     AddressSum sum = sum_of_address(address);
-    return !sum.terms.count && (is_call_to(sum.base, ARGUMENTS_ADDRESS) || is_call_to(sum.base, "__nam_header"));
+    return !sum.terms.count && (is_call_to(sum.base, INTRINSIC_ARGUMENTS) || is_call_to(sum.base, INTRINSIC_HEADER));
 }
 
 static LocationInMemory locate(Translator *t, Value access) {
     const SpvStorageClass storage = SpvStorageClassPhysicalStorageBuffer;
-    if (is_call_to(address_of(access), ELEMENT)) return locate_element(t, address_of(access));
+    if (is_call_to(address_of(access), INTRINSIC_ELEMENT)) return locate_element(t, address_of(access));
     SpirvId type = memory_type(t, accessed_type(access), true), address = value_id(t, address_of(access));
     if (LLVMIsALoadInst(access) && !is_always_mapped(address_of(access)))
         address = emit(t, SpvOpIAdd, unsigned_type(t, 64), WORDS(address, t->load_skew));
@@ -206,7 +206,7 @@ SpirvId translate_access(Translator *t, Value access) {
 }
 
 void translate_barrier(Translator *t, Value barrier) {
-    bool is_of_tile = is_call_to(barrier, SYNC);
+    bool is_of_tile = is_call_to(barrier, INTRINSIC_SYNC);
     bool in_device = is_of_tile && t->shares_device_memory && !has_flag(barrier, TILE_ONLY);
     SpirvId scope = word_constant(t, is_of_tile ? SpvScopeWorkgroup : SpvScopeSubgroup);
     SpirvId order = semantics(t, LLVMAtomicOrderingAcquireRelease, true, true, in_device);

@@ -6,15 +6,15 @@
 #include "gpu/spirv/translator.h"
 
 static bool is_shared_device_access(Value instruction) {
-    return is_access(instruction) && !is_call_to(address_of(instruction), ELEMENT) &&
+    return is_access(instruction) && !is_call_to(address_of(instruction), INTRINSIC_ELEMENT) &&
            !has_flag(instruction, UNSHARED) && !has_flag(instruction, NEVER_WRITTEN);
 }
 
 static void survey_memory(Translator *t) {
     EACH_IN_MODULE(instruction, t->code->nam.module) {
         if (is_driver_check(function_of(instruction))) continue;
-        t->orders_memory |= is_call_to(instruction, SYNC) || is_call_to(instruction, SUBGROUP_SYNC) ||
-                            opcode_of(instruction) == LLVMFence;
+        t->orders_memory |= is_call_to(instruction, INTRINSIC_SYNC) ||
+                            is_call_to(instruction, INTRINSIC_SUBGROUP_SYNC) || opcode_of(instruction) == LLVMFence;
         t->uses_subgroups |= is_subgroup_operation(instruction);
         if (!is_access(instruction)) continue;
         t->orders_memory |= !is_relaxed(instruction);
@@ -46,7 +46,7 @@ static void ask_for_ieee_arithmetic(Translator *t, SpirvId entry, uint32_t width
 }
 
 /* A fast nam that may be fused with an exact one must give the same bits either way. */
-static bool needs_subnormals(const Kernel *nam) { return !nam->signature->is_fast || nam->cell_source; }
+static bool needs_subnormals(const Kernel *nam) { return !nam->signature->is_fast || nam->is_fusible; }
 
 /* Without this, the runtime keeps them only where that is free. */
 static void ask_for_subnormals(Translator *t, SpirvId entry) {
@@ -73,7 +73,7 @@ static SpirvId main_function(Translator *t) {
     return id;
 }
 
-uint32_t add_entry_point(SpirvBuilder *out, const Variant *code) {
+uint32_t add_entry_point(SpirvBuilder *out, const Variant *code, const char *name) {
     Translator t = {out, code, .arrays = NEW_ARRAY(SpirvId, code->arrays.count)};
     t.most_nesting = nesting_allowed(code->nam.module);
     survey_memory(&t);
@@ -83,7 +83,7 @@ uint32_t add_entry_point(SpirvBuilder *out, const Variant *code) {
     SpirvId entry = main_function(&t);
     WordList words = {0};
     spirv_append_words(&words, WORDS(SpvExecutionModelGLCompute, entry));
-    spirv_append_string(&words, code->nam.signature->name);
+    spirv_append_string(&words, name);
     spirv_append_words(&words, t.interface);
     spirv_write(out, SECTION_ENTRY_POINTS, SpvOpEntryPoint, words);
 
@@ -108,4 +108,25 @@ Buffer finish_module(SpirvBuilder *out) {
     Buffer module = spirv_finish(out);
     validate(module);
     return module;
+}
+
+static uint32_t traits_read(Module module) {
+    uint32_t traits = NAM_TRAIT_VARYING_LOADS | NAM_TRAIT_OLD_LAVAPIPE | NAM_TRAIT_NVIDIA_ESTIMATES;
+    ValueList calls = calls_to(module, INTRINSIC_TRAITS);
+    EACH(call, calls) {
+        EACH_USER(user, *call) {
+            int64_t mask;
+            bool is_masked = opcode_of(user) == LLVMAnd && integer_constant(operand(user, 1), &mask);
+            traits |= is_masked ? (uint32_t)mask : UINT32_MAX;
+        }
+    }
+    return traits;
+}
+
+void emit_spirv(Kernel *nam) {
+    Variant *code = variant_of(nam);
+    SpirvBuilder out = {0};
+    code->needed_features = add_entry_point(&out, code, nam->signature->name);
+    code->spirv = finish_module(&out);
+    code->traits_read = traits_read(nam->module);
 }

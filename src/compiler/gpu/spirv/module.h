@@ -2,11 +2,11 @@
 #ifndef NAM_GPU_SPIRV_MODULE_H
 #define NAM_GPU_SPIRV_MODULE_H
 
-#include "gpu/lower/lower.h"
 #include "gpu/spirv/builder.h"
+#include "gpu/variant.h"
 
-/* Adds the variant as an entry point named after its nam. Returns the features that it needs. */
-uint32_t add_entry_point(SpirvBuilder *out, const Variant *code);
+/* Adds the variant as an entry point. Returns the features that it needs. */
+uint32_t add_entry_point(SpirvBuilder *out, const Variant *code, const char *name);
 
 /* The module's bytes, once the Khronos validator has accepted them; else E9999. */
 Buffer finish_module(SpirvBuilder *out);

@@ -67,10 +67,10 @@ static SpirvId is_set(Translator *t, Value flag) {
 }
 
 SpirvId translate_subgroup(Translator *t, Value call) {
-    if (is_call_to(call, SUBGROUP_SIZE)) return subgroup_size(t);
+    if (is_call_to(call, INTRINSIC_SUBGROUP_SIZE)) return subgroup_size(t);
     if (!is_subgroup_operation(call)) return 0;
     SpirvId word = unsigned_type(t, 32), scope = word_constant(t, SpvScopeSubgroup), value = operand_id(t, call, 0);
-    if (is_call_to(call, SHUFFLE)) {
+    if (is_call_to(call, INTRINSIC_SHUFFLE)) {
         need_subgroups(t, SpvCapabilityGroupNonUniformShuffle);
         return emit(t, SpvOpGroupNonUniformShuffle, word, WORDS(scope, value, operand_id(t, call, 1)));
     }

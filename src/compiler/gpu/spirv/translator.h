@@ -5,8 +5,8 @@
 #ifndef NAM_GPU_SPIRV_TRANSLATOR_H
 #define NAM_GPU_SPIRV_TRANSLATOR_H
 
-#include "gpu/lower/lower.h"
 #include "gpu/spirv/builder.h"
+#include "gpu/variant.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -30,10 +30,12 @@ typedef struct {
     SpirvId never;     /* pin != 0 */
 } Translator;
 
-/* The type of the id that stands for a value. That of a compare-and-swap is the old value; that of an ELEMENT, the
- * index. */
+/* The type of the id that stands for a value. That of a compare-and-swap is the old value; that of an
+ * INTRINSIC_ELEMENT, the index. */
 static inline Type result_type(Value value) {
-    return LLVMIsAAtomicCmpXchgInst(value) ? accessed_type(value) : is_call_to(value, ELEMENT) ? i32 : type_of(value);
+    return LLVMIsAAtomicCmpXchgInst(value)        ? accessed_type(value)
+           : is_call_to(value, INTRINSIC_ELEMENT) ? i32
+                                                  : type_of(value);
 }
 
 /* values.c */

@@ -6,7 +6,8 @@
 #include "abi/launch.h"
 #include "analysis/graph.h"
 #include "analysis/speculation.h"
-#include "gpu/fusion/contraction.h"
+#include "gpu/contraction.h"
+#include "gpu/variant.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 
@@ -27,7 +28,7 @@ static bool is_simple(const Kernel *nam) {
     EACH_GLOBAL(global, nam->module)
         if (!LLVMIsGlobalConstant(global)) return false;
     EACH_IN_FUNCTION(instruction, entry)
-        if (LLVMIsAAllocaInst(instruction) || is_call_to(instruction, FAIL)) return false;
+        if (LLVMIsAAllocaInst(instruction) || is_call_to(instruction, INTRINSIC_FAIL)) return false;
     return !has_cycle(entry);
 }
 
@@ -62,7 +63,7 @@ static uint32_t tiles_worth_joining(const Kernel *nam) {
 }
 
 static void rule_out_large_grids(Module module) {
-    ValueList calls = calls_to(module, "__nam_traits");
+    ValueList calls = calls_to(module, INTRINSIC_TRAITS);
     EACH(call, calls) {
         insert_before(*call);
         replace(*call, ir_and(ir_clone(*call), ir_i32(~NAM_TRAIT_LARGE)));
@@ -76,7 +77,7 @@ static void run_for_tiles(Module module, uint32_t tiles) {
     LLVMSetLinkage(cell, LLVMInternalLinkage);
     remove_attribute(cell, LLVMAttributeFunctionIndex, "noinline");
     add_attribute(cell, "alwaysinline");
-    ValueList groups = calls_to(module, "__nam_group_id");
+    ValueList groups = calls_to(module, INTRINSIC_GROUP_ID);
     EACH(call, groups) {
         if (constant_operand(*call, 0)) continue;
         insert_before(*call);
@@ -88,16 +89,19 @@ static void run_for_tiles(Module module, uint32_t tiles) {
     run_llvm(module, "always-inline,globaldce");
 }
 
-void coarsen(Kernel *nam, Kernel *copy, uint32_t *tiles) {
-    *tiles =
-        !(nam->flags & ~(NAM_READS_STORED | NAM_STORES_CONSTANTS)) && is_simple(nam) ? tiles_worth_joining(nam) : 1;
-    *copy = (Kernel){0};
-    if (*tiles == 1) return;
-    settle_contraction(nam->module, SIZE_MAX);
-    *copy = *nam;
-    copy->module = LLVMCloneModule(nam->module);
-    rule_out_large_grids(copy->module);
-    mark_movable_loads(copy);
-    run_for_tiles(copy->module, *tiles);
-    gather_loads(flow_graph_of(entry_of(copy)));
+/* Decides whether the nam gets coarse variants. If so, it fixes which operations are contracted, so that all variants
+ * give the same bits. */
+void plan_coarsening(Kernel *nam) {
+    uint32_t tiles = allows_form(nam, FORM_COARSENED) && is_simple(nam) ? tiles_worth_joining(nam) : 1;
+    if (tiles == 1) return;
+    nam->coarse_tiles = tiles;
+    fix_contraction(nam->module, SIZE_MAX);
+}
+
+void coarsen(Kernel *nam) {
+    nam->flags |= NAM_IS_COARSENED;
+    rule_out_large_grids(nam->module);
+    mark_movable_loads(nam);
+    run_for_tiles(nam->module, nam->coarse_tiles);
+    gather_loads(flow_graph_of(entry_of(nam)));
 }

@@ -65,7 +65,7 @@ Needs needs_of_exits(const InnerLoop *loop) {
 
 static bool is_launch_data(Value address) {
     Value base = sum_of_address(address).base;
-    return is_argument_buffer(base) || is_call_to(base, "__nam_header");
+    return is_argument_buffer(base) || is_call_to(base, INTRINSIC_HEADER);
 }
 
 static bool comes_from_vector(Value value, Map *seen) {

@@ -3,7 +3,7 @@
 #define NAM_GPU_TUNE_FORESIGHT_H
 
 #include "gpu/tune/inner_loops.h"
-#include "kernel.h"
+#include "kernel/kernel.h"
 
 /* Marks the loads from device memory that nothing writes, which the rest of this file goes by. */
 void mark_early_loads(const Kernel *nam);

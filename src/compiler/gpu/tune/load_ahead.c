@@ -76,7 +76,8 @@ static Value find_loads(const InnerLoop *loop, Block exiting, ValueList *loads) 
     EACH(block, loop->blocks) {
         if (*block == exiting && exiting != loop->latch) continue;
         EACH_INSTRUCTION(instruction, *block) {
-            if (is_call_to(instruction, SYNC) && loads->count && set_has(&loop->certain, *block)) return instruction;
+            if (is_call_to(instruction, INTRINSIC_SYNC) && loads->count && set_has(&loop->certain, *block))
+                return instruction;
             if (!is_early_load(loop, instruction)) continue;
             if (++examined > MOST_EXAMINED) return NULL;
             Needs needs = needs_of(loop, address_of(instruction));

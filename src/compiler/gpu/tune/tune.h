@@ -6,16 +6,7 @@
 #define NAM_GPU_TUNE_TUNE_H
 
 #include "analysis/graph.h"
-#include "kernel.h"
-
-void tune_loops(Kernel *nam);
-void split_addresses(Kernel *nam); /* after the last instcombine, which would undo it */
-
-/* Whether some loop ends on data, so that cells leave it at different times. */
-bool has_divergent_trip_count(const Kernel *nam);
-
-/* Makes a copy in which a workgroup runs `*tiles` neighbouring tiles along x. It has no module if that cannot pay. */
-void coarsen(Kernel *nam, Kernel *copy, uint32_t *tiles);
+#include "kernel/kernel.h"
 
 /* Moves the loads that have this flag to new blocks before a region, under their conditions, and returns the first. The
  * region has no loop, and its one way in has no phi. */

@@ -18,11 +18,11 @@ void tune_loops(Kernel *nam) {
     if (growth) run_llvm(nam->module, "function(simplifycfg)");
 }
 
-bool has_divergent_trip_count(const Kernel *nam) {
+/* Notes whether some loop ends on data, so that cells leave it at different times. */
+void find_divergent_loops(Kernel *nam) {
     InnerLoopList loops = find_inner_loops(nam->module);
     EACH(loop, loops) {
         Needs exits = needs_of_exits(loop);
-        if (exits.is_unknown || exits.needs_floats) return true;
+        if (exits.is_unknown || exits.needs_floats) nam->flags |= NAM_HAS_DIVERGENT_LOOP;
     }
-    return false;
 }

@@ -6,7 +6,7 @@
  *
  * A large constant is sent too, once, if the host has the same: else each variant and executor of each nam holds a
  * copy. */
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include "ir/constants.h"
 #include "ir/llvm_passes.h"
@@ -172,10 +172,10 @@ static void settle_definition(Views *views, GlobalVariable *variable, Value glob
     variable->is_sent = host_has_table(views, variable, global);
 }
 
-/* Returns false if it reported an error. */
-bool settle_globals(Module module, const DeviceJob *job, GlobalList *globals) {
-    Views views = {job, module, NULL, NEW_ARRAY(Module, job->extra.helper_count + 1)};
-    EACH_GLOBAL(global, module) {
+/* Abandons the file if the host's view of it does not compile. */
+void classify_globals(Kernel *file) {
+    Views views = {file->job, file->module, NULL, NEW_ARRAY(Module, file->job->extra.helper_count + 1)};
+    EACH_GLOBAL(global, file->module) {
         if (!starts_with(LLVMGetSection(global) ?: "", ORIGIN)) continue;
         GlobalVariable variable = take_origin(global);
         if (LLVMIsDeclaration(global))
@@ -183,8 +183,8 @@ bool settle_globals(Module module, const DeviceJob *job, GlobalList *globals) {
         else if (host_of(&views, variable.file))
             settle_definition(&views, &variable, global);
         else
-            return false;
-        if (variable.is_sent || !variable.is_constant) PUSH(*globals, variable);
+            file->is_abandoned = true;
+        if (file->is_abandoned) return;
+        if (variable.is_sent || !variable.is_constant) PUSH(file->globals, variable);
     }
-    return true;
 }

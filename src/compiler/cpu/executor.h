@@ -1,42 +1,42 @@
-/* The passes that make an executor (see abi/executor.h) of a nam. executors.c has their order. */
-#ifndef NAM_CPU_PASSES_H
-#define NAM_CPU_PASSES_H
+/* An executor (see abi/executor.h) on its way, and what the passes that make it share. */
+#ifndef NAM_CPU_EXECUTOR_H
+#define NAM_CPU_EXECUTOR_H
 
 #include "abi/executor.h"
-#include "kernel.h"
+#include "kernel/kernel.h"
+#include "support/bug.h"
 
 typedef struct {
     unsigned kind; /* NAM_EXECUTOR_* */
     const char *name, *features;
     unsigned lanes, registers, register_bytes; /* the vector ones */
     bool has_mask_registers;                   /* and with them scatters, and masked accesses of every width */
-} CpuTarget;
+} InstructionSet;
 
-/* One executor on its way. */
 typedef struct {
     Kernel nam; /* with a module of its own */
-    const CpuTarget *target;
+    const InstructionSet *isa;
     nam_executor facts;
+    bool must_be_scalar;
     /* The functions that run gangs. The last takes any one. Before it, a collective nam may have one for a full gang.
      * Any other nam may have some for runs of full gangs, the widest first, which return where they have stopped. */
     ValueList gangs;
     unsigned full_lanes; /* of a collective nam's full gang, which takes the frames of the gangs that it stands for */
+    Buffer output;       /* assembly; or bitcode, for a debugger */
 } Executor;
+
+static inline Executor *executor_of(Kernel *nam) {
+    EXPECT(nam->properties & PROPERTY_BIT(EXECUTOR));
+    return (Executor *)nam;
+}
 
 /* A tile's row has few gangs, and a call runs them only from one barrier to the next. */
 static inline bool has_few_gangs(const Executor *code) {
     return (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) && code->facts.lanes > 1;
 }
 
-/* Until the module is bound, any function may call these. */
-#define ROW_NUMBER "nam.row_number"   /* i64 (i32 offset): a field of the nam_row */
-#define ROW_POINTER "nam.row_pointer" /* ptr (i32 offset) */
-#define CELL_INDEX "nam.cell_index"   /* i64 (void): the cell's place in its row */
-
-/* Once it is bound, the entry has these parameters, and calls LANE: i64 (void), the cell's place in its gang. */
+/* Once it is bound, the entry has these parameters. */
 enum { GANG_ROW, GANG_FIRST, GANG_FRAME, GANG_PARAMETERS };
-#define LANE "nam.lane"
-#define FAIL_CELL "nam.fail_cell" /* void (ptr row, i32 site, i64 index), which does not return */
 
 /* On an atomic update of tile memory or of a tally. One thread has those, so it need be atomic only among lanes. */
 #define OWN_UPDATE "nam.own_update"
@@ -52,24 +52,6 @@ const PointerSlot *slot_behind(const Kernel *nam, Value pointer);
 
 /* Whether an address lies in tile memory or in a gang's objects, beside which is NAM_EXECUTOR_MARGIN. */
 bool is_thread_memory(Value address);
-
-/* Like a barrier, but for the gang alone: the tile's other gangs get a turn. */
-#define YIELD "nam.yield" /* void (void) */
-
-/* Once for each nam. */
-void build_cpu_entry(Kernel *nam);
-void drop_host_only_code(Kernel *nam);
-void start_cpu_stack(Kernel *nam);
-void count_in_tallies(Executor *code);
-
-/* For the debug executor, which keeps the source's calls and objects. */
-void limit_recursion(Kernel *nam);
-bool fits_debug_executor(const Kernel *nam);
-
-/* Once for each executor. */
-void bind_to_row(Executor *code);
-void finish_gangs(Executor *code);
-void build_row_function(Executor *code);
 
 /* Splits a gang's function at its barriers, and moves its objects to its frame. Returns the frame's size. A function
  * that can stop is replaced by one that returns an i64: NAM_AT_BARRIER, NAM_YIELDED or 0. */

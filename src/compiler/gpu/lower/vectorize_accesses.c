@@ -1,12 +1,11 @@
 /* Neighbouring accesses to device memory become one of up to 16 bytes, where the alignment allows it. */
-#include "gpu/lower/lower.h"
+#include "gpu/variant.h"
 
 #include "analysis/address.h"
 #include "gpu/lower/word_arrays.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 
-/* Whether assuming more of the arguments would let some access start a wider one. */
 bool gains_from_alignment(const Kernel *nam, unsigned slot_align) {
     AlignmentRules plain = {nam, 1, 1, NULL}, assuming = {nam, slot_align, 1, NULL};
     EACH_FUNCTION(function, nam->module) {
@@ -20,7 +19,8 @@ bool gains_from_alignment(const Kernel *nam, unsigned slot_align) {
     return false;
 }
 
-void raise_alignment(Variant *code) {
+void raise_alignment(Kernel *nam) {
+    const Variant *code = variant_of(nam);
     AlignmentRules rules = {&code->nam, code->slot_align, 1, NULL};
     EACH_FUNCTION(function, code->nam.module) {
         Map alignments = find_alignments(&rules, function);
@@ -47,9 +47,8 @@ static void use_words(Value access) {
     replace(access, join_units(cut_into_units(load, unit), type));
 }
 
-void vectorize_accesses(Variant *code) {
-    run_llvm(code->nam.module, "function(early-cse,adce,load-store-vectorizer)");
-    EACH_IN_MODULE(access, code->nam.module)
+void vectorize_accesses(Kernel *nam) {
+    run_llvm(nam->module, "function(early-cse,adce,load-store-vectorizer)");
+    EACH_IN_MODULE(access, nam->module)
         if (is_plain_access(access) && is_vector(accessed_type(access))) use_words(access);
-    run_llvm(code->nam.module, "function(instsimplify,adce),globaldce");
 }

@@ -1,6 +1,7 @@
-#include "transform/file_parts.h"
+#include "kernel/file_parts.h"
 
 #include "ir/llvm_passes.h"
+#include "kernel/kernel.h"
 
 enum { FEW_NAMS = 32 };
 
@@ -8,8 +9,7 @@ static FilePart half_with_nam(FilePart whole, size_t index) {
     FilePart half = {LLVMCloneModule(whole.module), whole.first, whole.end};
     *(index < (whole.first + whole.end) / 2 ? &half.end : &half.first) = (whole.first + whole.end) / 2;
     for (size_t i = whole.first; i < whole.end; i++)
-        if (i < half.first || i >= half.end)
-            LLVMSetLinkage(LLVMGetNamedFunction(half.module, format("__nam_entry_%zu", i)), LLVMInternalLinkage);
+        if (i < half.first || i >= half.end) LLVMSetLinkage(entry_wrapper(half.module, i), LLVMInternalLinkage);
     run_llvm(half.module, "globaldce");
     return half;
 }

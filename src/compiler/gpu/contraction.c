@@ -1,4 +1,4 @@
-#include "gpu/fusion/contraction.h"
+#include "gpu/contraction.h"
 
 #include "ir/build.h"
 
@@ -19,7 +19,7 @@ static void contract(Value sum) {
     insert_before(sum);
     Value factor = negated_if(subtracts && side, operand(product, 0));
     Value term = negated_if(subtracts && !side, operand(sum, !side));
-    Value fused = ir_intrinsic("fmuladd", type_of(sum), VALUES(factor, operand(product, 1), term));
+    Value fused = ir_llvm_intrinsic("fmuladd", type_of(sum), VALUES(factor, operand(product, 1), term));
     LLVMSetFastMathFlags(fused, LLVMFastMathApproxFunc);
     replace(sum, fused);
 }
@@ -40,7 +40,7 @@ static ValueList loose_operations(Module module) {
     return found;
 }
 
-bool settle_contraction(Module module, size_t most) {
+bool fix_contraction(Module module, size_t most) {
     ValueList loose = loose_operations(module);
     if (loose.count > most) return false;
     EACH(operation, loose)

@@ -1,6 +1,6 @@
 /* A locked addition is many times slower than a plain one, and far more so when threads fight for a cache line. Finds
  * the nams that are NAM_EXECUTOR_ONLY_COUNTS, and makes their additions plain where the runtime gives them tallies. */
-#include "cpu/passes.h"
+#include "cpu/row_fields.h"
 
 #include "analysis/address.h"
 #include "ir/build.h"
@@ -48,8 +48,7 @@ static size_t count_shared_atomics(Module module) {
     return count;
 }
 
-void count_in_tallies(Executor *code) {
-    const Kernel *nam = &code->nam;
+void privatize_counters(Kernel *nam) {
     if (nam->flags & (NAM_IS_CHECKED | NAM_READS_STORED | NAM_WRITES_STORED)) return;
     EACH(slot, nam->signature->slots)
         if (slot->is_atomic && slot->extent != NAM_EXTENT_SLICE && slot->extent != NAM_EXTENT_ONE) return;
@@ -57,11 +56,10 @@ void count_in_tallies(Executor *code) {
     EACH_GLOBAL(global, nam->module)
         if (is_argument_buffer(global) && !find_counts_in_arguments(nam, global, &counts)) return;
     if (!counts.count || counts.count != count_shared_atomics(nam->module)) return;
-    code->facts.flags |= NAM_EXECUTOR_ONLY_COUNTS;
+    executor_of(nam)->facts.flags |= NAM_EXECUTOR_ONLY_COUNTS;
     EACH(count, counts) {
         insert_before(*count);
-        Value has_private_counters =
-            ir_call_pure(ROW_NUMBER, i64, VALUES(ir_i32(offsetof(nam_row, has_private_counters))));
+        Value has_private_counters = row_number(offsetof(nam_row, has_private_counters), 0);
         set_flag(fork_instruction(*count, ir_is_nonzero(has_private_counters)), OWN_UPDATE);
     }
 }

@@ -7,8 +7,6 @@
 #include "ir/constants.h"
 #include "ir/llvm_passes.h"
 
-#define PIN "nam.pin"
-
 /* The bytes that an instruction accesses through the pointer; UINT64_MAX if it may do anything else with it. */
 static uint64_t bytes_reached(Value user, Value pointer) {
     if (is_access(user)) {
@@ -34,7 +32,7 @@ static bool stays_inside(Value pointer, uint64_t offset, uint64_t size) {
 
 static void remove_pins(Module module) {
     EACH_IN_MODULE(call, module)
-        if (is_call_to(call, PIN) || is_intrinsic(call, "lifetime")) replace(call, NULL);
+        if (is_call_to(call, INTRINSIC_ESCAPE) || is_llvm_intrinsic(call, "lifetime")) replace(call, NULL);
 }
 
 static void promote_unpinned(Module module) {
@@ -46,12 +44,12 @@ static void promote_unpinned(Module module) {
             stays_inside(object, 0, size_of(LLVMGetAllocatedType(object)) * (uint64_t)count))
             continue;
         insert_after(object);
-        ir_call_named(PIN, void_type, VALUES(object));
+        ir_call_to(INTRINSIC_ESCAPE, VALUES(object));
     }
     run_llvm(module, "function(sroa)");
 }
 
-void pin_objects(Kernel *nam) {
+void mark_escapes(Kernel *nam) {
     Map seen = {0};
     ValueList globals = {0};
     EACH_FUNCTION(function, nam->module) {
@@ -67,7 +65,7 @@ void pin_objects(Kernel *nam) {
 
 /* Inlining shows more objects to be safe, and so does promoting one that held the address of another. Globals stay
  * pinned until their accesses are checked. */
-void unpin_objects(Kernel *nam) {
+void unmark_escapes(Kernel *nam) {
     for (int round = 0; round < 2; round++) promote_unpinned(nam->module);
     remove_pins(nam->module);
 }

@@ -3,21 +3,23 @@
 
 #include "diagnose/diagnose.h"
 #include "ir/build.h"
-#include "transform/transform.h"
+#include "transform/utilities.h"
 
 #include <nam/error.h>
 
-void fail_at_refusals(Kernel *nam) {
-    ValueList markers = calls_to(nam->module, REFUSAL_MARKER);
+void fail_at_errors(Kernel *nam) {
+    ValueList markers = calls_to(nam->module, INTRINSIC_ERROR);
     EACH(marker, markers) {
         insert_before(*marker);
-        build_failure(add_fault_site(nam, *marker, NAM_ERROR_ABORTED, "undefined behaviour led to host-only code"));
+        Value site = add_fault_site(nam, *marker, NAM_ERROR_ABORTED, "undefined behaviour led to host-only code");
+        ir_call_to(INTRINSIC_FAIL, VALUES(site));
         replace(*marker, NULL);
     }
 }
 
 /* What the code reads and writes stays its own: checks keep alive some accesses that the optimiser would drop. */
-void adopt_borrows(Kernel *nam, const Kernel *unchecked) {
+void adopt_access_rights(Kernel *nam) {
+    const Kernel *unchecked = nam->unchecked;
     const uint32_t rights = NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC;
     for (size_t i = 0; i < nam->signature->slots.count; i++)
         nam->slot_flags[i] = (nam->slot_flags[i] & ~rights) | (unchecked->slot_flags[i] & rights);

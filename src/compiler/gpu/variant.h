@@ -1,9 +1,12 @@
-/* The passes that bring an optimised nam down to what SPIR-V can say. pipeline.c has their order.
- * cpu/executors.c borrows some of them. */
-#ifndef NAM_GPU_LOWER_LOWER_H
-#define NAM_GPU_LOWER_LOWER_H
+/* A variant is one SPIR-V module's worth of a nam. A nam ships several, for what the device and the arguments allow. */
+#ifndef NAM_GPU_VARIANT_H
+#define NAM_GPU_VARIANT_H
 
-#include "kernel.h"
+#include "abi/cell_function.h"
+#include "kernel/kernel.h"
+#include "support/bug.h"
+
+extern const Target gpu_target;
 
 /* An array of integers in tile or private memory, which holds one or more of the nam's objects. */
 typedef struct {
@@ -17,7 +20,6 @@ typedef struct {
     bool needs_no_pin; /* no loop ever stores to it; see write_false_exit in gpu/spirv/functions.c */
 } WordArray;
 
-/* One SPIR-V module's worth of a nam. */
 typedef struct {
     Kernel nam;          /* with a module of its own */
     uint32_t features;   /* the optional ones that it may use where there is a choice */
@@ -28,35 +30,56 @@ typedef struct {
     uint64_t tile_bytes, stack_bytes;
     Buffer constants;
     LIST(uint32_t) relocations;
+
+    /* Only in a cell function. */
+    nam_cell_function cell; /* but for its arrays */
+    LIST(nam_cell_element) elements;
+    unsigned ports;
+
+    /* Set by emit_spirv. */
+    Buffer spirv;
+    uint32_t needed_features, traits_read;
 } Variant;
 
-/* Once for each nam. */
-void relax_atomics(Kernel *nam);
-void hide_trip_counts(Kernel *nam);
-void call_gradual_fmas(const Kernel *nam);
-void call_exact_arithmetic(Kernel *nam);
-void simplify_calls(Kernel *nam);
-void lower_dynamic_frames(Kernel *nam);
-void merge_recursion(Kernel *nam);
-void roll_calls(Kernel *nam);
-void merge_large_functions(Kernel *nam);
-void start_stack(Kernel *nam);
-void lower_faults(Kernel *nam);
-void gather_barriers(Kernel *nam);
-void add_driver_checks(Kernel *nam);
-void expand_memory_intrinsics(Kernel *nam);
-void expand_intrinsics(Kernel *nam);
-void expand_atomics(Kernel *nam);
-void legalize(Kernel *nam);
-void hoist_arguments(Kernel *nam);
+#define ALL_FEATURES UINT32_MAX
 
-/* Once for each variant. */
+typedef LIST(Variant) VariantList;
+
+/* All of a nam's code for GPUs. Each list has the best first. */
+typedef struct {
+    const Kernel *nam;
+    VariantList variants, coarse_variants;
+    VariantList cell_function; /* one or none */
+} GpuCode;
+
+static inline Variant *variant_of(Kernel *nam) {
+    EXPECT(nam->properties & PROPERTY_BIT(VARIANT));
+    return (Variant *)nam;
+}
+
+/* Clones the kernel. */
+Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, unsigned slot_align);
+
+/* Copies of a lowered nam: one for aligned arguments, the general one, and one for each device that lacks more. */
+VariantList plan_variants(const Kernel *nam);
+
+/* Once they are lowered: drops those that were abandoned, that gain nothing, or that the runtime could not use. */
+void drop_useless_variants(VariantList *variants);
+
+/* The forms of a nam in which one invocation does the work of several. */
+typedef enum { FORM_FUSED = 1 << 0, FORM_COARSENED = 1 << 1 } Form;
+
+/* Whether all of the nam's flags allow it. */
+bool allows_form(const Kernel *nam, Form form);
+
+/* Whether assuming more of the arguments' alignment would let some access start a wider one. */
 bool gains_from_alignment(const Kernel *nam, unsigned slot_align);
+
+/* Calls the device library for each float fma that subnormals could change. */
+void call_gradual_fmas(const Kernel *nam);
+
+/* The features that the nam can do without, at a cost. */
 uint32_t optional_features(const Kernel *nam);
-void raise_alignment(Variant *code);
-void expand_float_adds(Variant *code);
-void place_objects(Variant *code);
-void vectorize_accesses(Variant *code);
 
 /* Functions of type void (void) that the emitter calls before and after the entry, if the module has them. */
 #define PROLOGUE "nam.prologue"
@@ -65,10 +88,6 @@ void vectorize_accesses(Variant *code);
 static inline bool is_driver_check(Value function) {
     return equal(name_of(function), PROLOGUE) || equal(name_of(function), EPILOGUE);
 }
-
-/* What is left for the emitter, besides the intrinsics of src/device/intrinsics.h. */
-#define ARGUMENTS_ADDRESS "nam.arguments_address" /* ptr (void) */
-#define ELEMENT "nam.element"                     /* ptr (i32 array, i32 index): only ever the address of an access */
 
 /* Flags on accesses to device memory. They borrow metadata that LLVM's vectoriser keeps when all parts have it. */
 #define NEVER_WRITTEN "invariant.load" /* during the dispatch */
@@ -79,11 +98,5 @@ static inline bool is_driver_check(Value function) {
 
 /* On the entry's return after a failure. */
 #define FAILED "nam.failed"
-
-/* Gives each use of a global or of a constant expression an instruction of its own function, down to a `freeze` of
- * the global. Without `bare_globals`, a global that is an operand itself is left. */
-void expose_constants(Module module, bool bare_globals);
-/* The same for a set of globals alone. */
-void expose_globals(Module module, const Map *globals);
 
 #endif

@@ -7,7 +7,7 @@
 bool begin_report(Kernel *nam, Value instruction, ErrorCode code, const char *message) {
     enum { MOST_ERRORS = 20 };
     static StringList reported;
-    nam->is_refused = true;
+    nam->has_errors = true;
     Location at = location_of(instruction);
     if (!at.file || starts_with(at.file, "<")) at = nam->signature->at;
     const char *key = format("%s:%u: %d %s", at.file, at.line, (int)code, message);
@@ -21,17 +21,17 @@ bool begin_report(Kernel *nam, Value instruction, ErrorCode code, const char *me
     return true;
 }
 
-void mark_refusal(Kernel *nam, Value instruction, Refusal reason) {
+void defer_error(Kernel *nam, Value instruction, DeferredError reason) {
     insert_before(instruction);
-    Value marker = ir_call_named(REFUSAL_MARKER, void_type, VALUES(ir_i32((int64_t)nam->refusals.count)));
-    add_attribute(callee_of(marker), "nomerge"); /* A merged call would lose its line. */
-    PUSH(nam->refusals, reason);
+    ir_call_to(INTRINSIC_ERROR, VALUES(ir_i32((int64_t)nam->errors.count)));
+    PUSH(nam->errors, reason);
 }
 
-void report_refusals(Kernel *nam) {
+void report_errors(Kernel *nam) {
     EACH_IN_MODULE(marker, nam->module) {
-        if (!is_call_to(marker, REFUSAL_MARKER)) continue;
-        Refusal reason = nam->refusals.at[constant_operand(marker, 0)];
+        if (!is_call_to(marker, INTRINSIC_ERROR)) continue;
+        DeferredError reason = nam->errors.at[constant_operand(marker, 0)];
         if (begin_report(nam, marker, reason.code, reason.message)) report_help("%s", reason.help);
     }
+    nam->is_abandoned = nam->has_errors;
 }

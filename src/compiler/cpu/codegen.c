@@ -1,12 +1,13 @@
 /* An executor travels as assembly in the host's compilation. So it lands in the one object file whatever the user asked
  * for, -S and link-time optimisation included, and the user's -O and -march have no say in it. */
-#include "cpu/targets.h"
+#include "cpu/codegen.h"
 
 #include "cpu/effort.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "support/bug.h"
 
+#include <inttypes.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
@@ -15,7 +16,7 @@
 #define AVX2 "+avx2,+fma,+f16c,+bmi,+bmi2,+popcnt,+fast-gather"
 #define AVX512 AVX2 ",+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd,+evex512"
 
-static const CpuTarget targets[NAM_EXECUTOR_KINDS] = {
+static const InstructionSet instruction_sets[NAM_EXECUTOR_KINDS] = {
     {NAM_EXECUTOR_BASELINE, "baseline", "", .lanes = 1},
     {NAM_EXECUTOR_AVX2, "avx2", AVX2, .lanes = 16, .registers = 16, .register_bytes = 32},
     {NAM_EXECUTOR_AVX512, "avx512", AVX512, .lanes = 16, .registers = 32, .register_bytes = 64,
@@ -25,8 +26,8 @@ static const CpuTarget targets[NAM_EXECUTOR_KINDS] = {
 
 static bool is_x86(Module module) { return starts_with(LLVMGetTarget(module), "x86_64"); }
 
-const CpuTarget *find_target(Module module, unsigned kind) {
-    return !targets[kind].features[0] || is_x86(module) ? &targets[kind] : NULL;
+const InstructionSet *find_instruction_set(Module module, unsigned kind) {
+    return !instruction_sets[kind].features[0] || is_x86(module) ? &instruction_sets[kind] : NULL;
 }
 
 Value opaque_copy(Value value) {
@@ -47,7 +48,7 @@ static LLVMTargetMachineRef create_machine(const Executor *code) {
     LLVMTargetRef target;
     char *message;
     if (LLVMGetTargetFromTriple(triple, &target, &message)) bug("no code generator for %s: %s", triple, message);
-    return LLVMCreateTargetMachine(target, triple, "", code->target->features, limit_effort(code), LLVMRelocPIC,
+    return LLVMCreateTargetMachine(target, triple, "", code->isa->features, limit_effort(code), LLVMRelocPIC,
                                    LLVMCodeModelDefault);
 }
 
@@ -95,8 +96,23 @@ static Buffer take_contents(LLVMMemoryBufferRef written) {
     return contents;
 }
 
-Buffer write_bitcode(const Executor *code, const char *symbol) {
-    Module module = code->nam.module;
+/* An intrinsic that was left would reach the user as an undefined symbol. */
+static void verify_executor(const Kernel *nam) {
+    verify_module(nam->module, "the passes for a CPU");
+    EACH_FUNCTION(function, nam->module) {
+        Intrinsic which = LLVMIsDeclaration(function) ? intrinsic_named(name_of(function)) : NO_INTRINSIC;
+        if (which && which != INTRINSIC_WATCH && LLVMGetFirstUse(function))
+            bug("no pass has lowered %s", name_of(function));
+    }
+}
+
+const char *hash_of(Buffer code) { return format("%016" PRIx64, hash_bytes(HASH_START, code.at, code.count)); }
+
+/* No optimiser will touch this bitcode. */
+void emit_bitcode(Kernel *nam) {
+    Module module = nam->module;
+    run_llvm(module, "globaldce");
+    verify_executor(nam);
     EACH_FUNCTION(function, module) {
         if (LLVMIsDeclaration(function)) continue;
         remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
@@ -105,22 +121,26 @@ Buffer write_bitcode(const Executor *code, const char *symbol) {
     }
     prepare_symbols(module);
     LLVMSetSourceFileName(module, "", 0);
-    LLVMSetValueName2(LLVMGetNamedGlobal(module, EXECUTOR_SYMBOL), symbol, strlen(symbol));
-    return take_contents(LLVMWriteBitcodeToMemoryBuffer(module));
+    const char *hash = hash_of(take_contents(LLVMWriteBitcodeToMemoryBuffer(module)));
+    rename_value(LLVMGetNamedGlobal(module, EXECUTOR_SYMBOL), format(EXECUTOR_PREFIX "%s", hash));
+    executor_of(nam)->output = take_contents(LLVMWriteBitcodeToMemoryBuffer(module));
 }
 
-Buffer write_assembly(const Executor *code) {
-    Module module = code->nam.module;
+/* This assembly can stand at the top level of any C file, even twice. HASH_MARK is in all its symbols. */
+void emit_assembly(Kernel *nam) {
+    Executor *code = executor_of(nam);
+    Module module = nam->module;
+    verify_executor(nam);
     prepare_symbols(module);
     LLVMMemoryBufferRef written;
     char *message;
     if (LLVMTargetMachineEmitToMemoryBuffer(create_machine(code), module, LLVMAssemblyFile, &message, &written))
-        bug("cannot generate code for %s: %s", code->target->name, message);
+        bug("cannot generate code for %s: %s", code->isa->name, message);
 
     Buffer text = take_contents(written), out = {0};
     buffer_printf(&out, ".ifndef " EXECUTOR_SYMBOL "\n.pushsection .text\n");
     if (is_x86(module)) buffer_printf(&out, ".att_syntax\n"); /* in spite of -masm=intel */
     for (char *line; (line = strsep(&text.at, "\n"));) append_line(&out, line);
     buffer_printf(&out, ".popsection\n.endif\n");
-    return out;
+    code->output = out;
 }

@@ -1,6 +1,6 @@
 /* A nam's signature, as the front end reads it from the source. */
-#ifndef NAM_FRONTEND_SIGNATURE_H
-#define NAM_FRONTEND_SIGNATURE_H
+#ifndef NAM_KERNEL_SIGNATURE_H
+#define NAM_KERNEL_SIGNATURE_H
 
 #include "abi/descriptor.h"
 #include "support/diagnostic.h"

@@ -1,7 +1,7 @@
 /* Each nam starts as a copy of the file's module, which for many nams would take quadratic time. So the file is halved
  * again and again, and a nam is copied from a part that holds only a few others. */
-#ifndef NAM_TRANSFORM_FILE_PARTS_H
-#define NAM_TRANSFORM_FILE_PARTS_H
+#ifndef NAM_KERNEL_FILE_PARTS_H
+#define NAM_KERNEL_FILE_PARTS_H
 
 #include "ir/ir.h"
 

@@ -1,0 +1,76 @@
+/* Gives the device's intrinsics their meaning on a CPU, where a subgroup is one cell and the hardware is exact.
+ *
+ *     __nam_group_id(1)   =>   row->tile[1]
+ *     __nam_subgroup_shuffle(x, lane)   =>   x */
+#include "abi/launch.h"
+#include "cpu/row_fields.h"
+#include "ir/llvm_passes.h"
+
+/* The axis is constant only once the caller has been inlined. */
+static Value on_axis(size_t field, Value axis) {
+    Value chosen = coordinate(field, 0);
+    for (int other = 1; other < 3; other++)
+        chosen = ir_select(ir_compare(LLVMIntEQ, axis, ir_i32(other)), coordinate(field, other), chosen);
+    return ir_resize(chosen, i32);
+}
+
+static Value fuse(Value call) {
+    Value fused = ir_llvm_intrinsic("fma", type_of(call), arguments_of(call));
+    if (is_llvm_intrinsic(call, "fmuladd")) LLVMSetFastMathFlags(fused, LLVMGetFastMathFlags(call));
+    return fused;
+}
+
+/* With no NAM_TRAIT_LARGE a group's number counts from the start of the space, as the row's tile does. */
+static Value meaning_of(Value call) {
+    enum { TRAITS = NAM_TRAIT_FUSED_FMA32 | NAM_TRAIT_FUSED_FMA64 | NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 };
+    Value first = operand(call, 0);
+    switch (intrinsic_of(call)) {
+    case INTRINSIC_CELL_ID: return on_axis(offsetof(nam_row, cell), first);
+    case INTRINSIC_GROUP_ID: return on_axis(offsetof(nam_row, tile), first);
+    case INTRINSIC_GROUP_COUNT: return on_axis(offsetof(nam_row, tile_count), first);
+    case INTRINSIC_TILE_SIZE: return on_axis(offsetof(nam_row, tile_size), first);
+    case INTRINSIC_DOMAIN_SIZE: return on_axis(offsetof(nam_row, size), first);
+    case INTRINSIC_TRAITS: return ir_i32(TRAITS);
+    case INTRINSIC_HEADER:
+        return ir_offset(row_pointer(offsetof(nam_row, arguments)), ir_i64(-(int64_t)sizeof(nam_header)));
+    case INTRINSIC_SUBGROUP_SIZE: return ir_i32(1);
+    case INTRINSIC_SUBGROUP_SYNC: /* anything will do, since it has no users */
+    case INTRINSIC_OPAQUE_ZERO: return ir_i32(0);
+    case INTRINSIC_SHUFFLE: return first;
+    case INTRINSIC_BALLOT: return ir_select(ir_is_zero(operand(call, 1)), first, ir_i32(0));
+    case INTRINSIC_NATIVE_FMAF:
+    case INTRINSIC_NATIVE_FMA:
+    case INTRINSIC_NATIVE_DOTF: return fuse(call);
+    case INTRINSIC_NATIVE_RSQRTF:
+    case INTRINSIC_NATIVE_RSQRT:
+        return ir_binary(LLVMFDiv, LLVMConstReal(type_of(call), 1),
+                         ir_llvm_intrinsic("sqrt", type_of(call), VALUES(first)));
+    case INTRINSIC_NATIVE_EXP2F: return ir_call_to(LIBCALL_CPU_EXP2F, VALUES(first));
+    case INTRINSIC_NATIVE_LOG2F: return ir_call_to(LIBCALL_CPU_LOG2F, VALUES(first));
+    case INTRINSIC_NATIVE_SINF: return ir_call_to(LIBCALL_CPU_SINF, VALUES(first));
+    case INTRINSIC_NATIVE_COSF: return ir_call_to(LIBCALL_CPU_COSF, VALUES(first));
+    default: return is_llvm_intrinsic(call, "fmuladd") ? fuse(call) : NULL;
+    }
+}
+
+/* What the library brings may call more of them. */
+void lower_cpu_intrinsics(Kernel *nam) {
+    call_math_library(nam);
+    for (bool changed = true; changed;) {
+        link_library(nam);
+        changed = false;
+        EACH_IN_MODULE(call, nam->module) {
+            if (!callee_of(call) || !LLVMIsDeclaration(callee_of(call))) continue;
+            insert_before(call);
+            Value meaning = meaning_of(call);
+            if (meaning) replace(call, meaning);
+            changed |= meaning != NULL;
+        }
+    }
+}
+
+/* Cells that run one after another release their locks before the next one waits, so no wait needs a turn. */
+void serialize_busy_waits(Kernel *nam) {
+    executor_of(nam)->must_be_scalar = calls_to(nam->module, INTRINSIC_WAIT).count;
+    erase_calls_to(nam->module, INTRINSIC_WAIT);
+}

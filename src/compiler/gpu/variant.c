@@ -1,0 +1,79 @@
+/* Chooses the variants and the forms that a nam ships in. */
+#include "gpu/variant.h"
+
+enum { VECTOR_ALIGN = 16 };
+
+/* In instructions. A larger nam is not worth compiling twice. */
+enum { MOST_FOR_ALIGNED_VARIANT = 20000 };
+
+Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, unsigned slot_align) {
+    Variant code = {clone_kernel(nam, target), features, .slot_align = slot_align};
+    code.nam.properties |= PROPERTY_BIT(VARIANT);
+    return code;
+}
+
+VariantList plan_variants(const Kernel *nam) {
+    VariantList variants = {0};
+    uint32_t features = optional_features(nam);
+    if (module_size(nam->module) <= MOST_FOR_ALIGNED_VARIANT && gains_from_alignment(nam, VECTOR_ALIGN))
+        PUSH(variants, new_variant(nam, NULL, features, VECTOR_ALIGN));
+    PUSH(variants, new_variant(nam, NULL, features, 1));
+    for (uint32_t lacking = NAM_FEATURE_ATOMIC_ADD_FLOAT64; lacking >= NAM_FEATURE_ATOMIC_ADD_FLOAT32; lacking >>= 1)
+        if (features & lacking) PUSH(variants, new_variant(nam, NULL, features &= ~lacking, 1));
+    return variants;
+}
+
+static size_t count_accesses(const Variant *code) {
+    size_t count = 0;
+    EACH_IN_MODULE(instruction, code->nam.module) count += is_access(instruction);
+    return count;
+}
+
+/* The general variant follows the aligned one. The runtime gives a coarse variant no stack. */
+static bool is_useless(const Variant *code) {
+    if (code->nam.is_abandoned || ((code->nam.flags & NAM_IS_COARSENED) && code->stack_bytes)) return true;
+    return code->slot_align > 1 && count_accesses(code) >= count_accesses(code + 1);
+}
+
+void drop_useless_variants(VariantList *variants) {
+    VariantList kept = {0};
+    EACH(code, *variants) {
+        if (is_useless(code))
+            LLVMDisposeModule(code->nam.module);
+        else
+            PUSH(kept, *code);
+    }
+    *variants = kept;
+}
+
+/* The switch has no default, so that the C compiler asks for a decision about each new flag. */
+static unsigned forms_allowed_by(nam_flag flag) {
+    switch (flag) {
+    case NAM_IS_STATIC:
+    case NAM_HAS_DIVERGENT_LOOP:
+    case NAM_IS_COARSENED:
+    case NAM_CHECKS_LOOP_CAP:
+    case NAM_CHECKS_LANES: return FORM_FUSED | FORM_COARSENED;
+    /* The runtime fuses only dispatches whose arguments show all the memory that they touch. */
+    case NAM_READS_STORED:
+    case NAM_STORES_CONSTANTS: return FORM_COARSENED;
+    /* These need a workgroup to be one tile, memory for each cell, or a report that names the cell. */
+    case NAM_IS_COLLECTIVE:
+    case NAM_HAS_TILE_MEMORY:
+    case NAM_GROWS_STACK:
+    case NAM_MAY_FAULT:
+    case NAM_MAY_PRINT:
+    case NAM_IS_CHECKED:
+    case NAM_IS_WATCHING:
+    /* A write through a stored pointer may reach any load, so none could start early. */
+    case NAM_WRITES_STORED:
+    case NAM_NEEDS_UNCHECKED: return 0;
+    }
+    bug("the flag %#x is unknown", (unsigned)flag);
+}
+
+bool allows_form(const Kernel *nam, Form form) {
+    for (uint32_t rest = nam->flags; rest; rest &= rest - 1)
+        if (!(forms_allowed_by(rest & -rest) & form)) return false;
+    return true;
+}

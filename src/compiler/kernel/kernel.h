@@ -1,0 +1,92 @@
+/* What passes work on: a module, and all that is known of it. It is a whole file at first, and then one nam. */
+#ifndef NAM_KERNEL_KERNEL_H
+#define NAM_KERNEL_KERNEL_H
+
+#include "ir/intrinsics.h"
+#include "kernel/job.h"
+#include "kernel/passes.h"
+
+/* Names in a kernel's module. Those with a dot cannot clash with C's. */
+#define ENTRY_WRAPPER "__nam_entry_"          /* and the nam's index; see compile.h */
+#define ENTRY "nam.entry"                     /* void (void): the wrapper, once the module holds one nam */
+#define ARGUMENT_BUFFER "nam.arguments"       /* a constant that is declared only */
+#define TILE_PREFIX "nam.tile."               /* tile memory: variables that are declared only */
+#define TILE_VARIABLE TILE_PREFIX "variable." /* those that are no parameters: then a number, a dot and the name */
+#define MISPLACED_TILE_STATIC "nam.misplaced_tile.static" /* stands for a static that cannot have its NAM_TILE */
+#define SUBGROUP_TOTALS TILE_PREFIX "__nam_tile_totals"   /* and a width: one element for each subgroup */
+#define LIBRARY_MARK "nam.library"                        /* an attribute of the device library's functions */
+
+/* See nam_object. */
+typedef struct {
+    const char *name;
+    uint64_t element_size;
+} CheckedObject;
+
+/* A compile error that counts only if its place turns out to be reachable. */
+typedef struct {
+    ErrorCode code;
+    const char *message, *help;
+} DeferredError;
+
+typedef struct Kernel Kernel;
+
+/* What the passes that all targets share must know of each. */
+typedef struct {
+    /* The targets add fault sites to one table independently: a GPU takes the even numbers, and a CPU the odd. */
+    unsigned site_parity;
+    /* These two build code for build_entry. The first fills in the cell's nam_space. The second returns the address of
+     * the cell's own element, in the vector that starts at the first argument of `call`. */
+    void (*locate)(Kernel *nam, Value space);
+    Value (*own_element)(Kernel *nam, Value space, Value call, const PointerSlot *slot);
+} Target;
+
+struct Kernel {
+    const DeviceJob *job;
+    /* All functions but the entry are internal. A variable that is defined and not constant belongs to the cell. */
+    Module module;
+    uint64_t properties; /* a PROPERTY_BIT for each that holds */
+    bool is_abandoned;   /* no more passes run: it has errors, or this form of the nam cannot be made */
+    bool has_errors;     /* which have been reported */
+
+    GlobalList globals;         /* of the whole file */
+    size_t index;               /* of the nam among the file's */
+    const Signature *signature; /* NULL while the module holds the whole file */
+    const Target *target;       /* NULL until one takes a copy */
+    const Kernel *unchecked;    /* under --checked: the same nam, compiled without checks */
+    LIST(DeferredError) errors;
+
+    /* What the descriptor will say. */
+    uint32_t flags;       /* nam_flag */
+    uint32_t *slot_flags; /* NAM_SLOT_*, with PROPERTY_EFFECTS */
+    uint64_t scratch_bytes;
+    FaultSiteList sites;
+    LIST(CheckedObject) objects;
+
+    /* A GPU's plans. */
+    bool is_fusible;       /* it may get a cell function */
+    uint32_t coarse_tiles; /* that a workgroup runs in its coarse variants; 0 if it has none */
+};
+
+/* A copy that shares nothing that passes change. `target` may be NULL, to keep the kernel's own. */
+Kernel clone_kernel(const Kernel *nam, const Target *target);
+
+static inline Value entry_wrapper(Module file, size_t index) {
+    return LLVMGetNamedFunction(file, format(ENTRY_WRAPPER "%zu", index));
+}
+static inline bool is_entry_wrapper(Value function) { return starts_with(name_of(function), ENTRY_WRAPPER); }
+static inline Value entry_of(const Kernel *nam) { return LLVMGetNamedFunction(nam->module, ENTRY); }
+
+static inline bool is_tile(Value value) {
+    return LLVMIsAGlobalVariable(value) && starts_with(name_of(value), TILE_PREFIX);
+}
+static inline bool is_argument_buffer(Value value) {
+    return LLVMIsAGlobalVariable(value) && equal(name_of(value), ARGUMENT_BUFFER);
+}
+static inline bool is_library(Value function) {
+    return has_attribute(function, LLVMAttributeFunctionIndex, LIBRARY_MARK);
+}
+
+/* The record of a variable that is neither const nor thread-local, or NULL. */
+GlobalVariable *variable_of(const Kernel *nam, Value global);
+
+#endif

@@ -1,0 +1,153 @@
+/* nam-opt: runs some of namcc's passes on LLVM IR, and prints the result. It is for tests, and for work on the
+ * compiler.
+ *
+ *     nam-opt [--passes=a,b] [--target=gpu|cell|baseline|avx2|avx512|debug] [--align=N] [--without-float-atomics]
+ *             [--private-globals] [--with=HELPER.ll] [--host=FILE.ll] IN.ll
+ *     nam-opt --list
+ *
+ * The input is one nam if it defines nam.entry, and else a whole file; kernel/metadata.h has the form of signatures.
+ * It is trusted to have each property that the passes need and do not leave themselves. The output is IR, or what the
+ * last pass has emitted. A kernel that is abandoned prints a comment that names the pass. */
+#include "cpu/executors.h"
+#include "gpu/fusion/cell_function.h"
+#include "gpu/spirv/tools.h"
+#include "ir/llvm_passes.h"
+#include "kernel/metadata.h"
+#include "pass_manager.h"
+#include "support/limits.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    DeviceJob job;
+    LIST(const PassInfo *) passes;
+    const char *target, *input, *host;
+    StringList helpers;
+    uint32_t features;
+    unsigned align;
+} Request;
+
+static _Noreturn void refuse(const char *problem, const char *what) {
+    fprintf(stderr, "nam-opt: %s%s\n", problem, what);
+    exit(2);
+}
+
+static _Noreturn void list_passes(void) {
+    for (const PassInfo *pass = all_passes; pass->name; pass++)
+        printf("%s%s\n", pass->name, pass->is_optional ? " optional" : "");
+    exit(0);
+}
+
+static void add_passes(Request *r, char *names) {
+    for (char *name; (name = strsep(&names, ","));) {
+        if (!pass_named(name)) refuse("no pass is called ", name);
+        PUSH(r->passes, pass_named(name));
+    }
+}
+
+static const char *helper(void *request, size_t index) { return ((Request *)request)->helpers.at[index]; }
+
+static const char *host_view(void *request, size_t file) {
+    const Request *r = request;
+    return file ? r->helpers.at[file - 1] : r->host ?: r->input;
+}
+
+/* The metadata has given each global its slots. */
+static void find_slots(void *request, GlobalVariable *variable) { (void)request, (void)variable; }
+
+static void parse_request(Request *r, int argc, char **argv) {
+    static const struct option options[] = {{"passes", 1, 0, 'p'},
+                                            {"target", 1, 0, 't'},
+                                            {"align", 1, 0, 'a'},
+                                            {"with", 1, 0, 'w'},
+                                            {"host", 1, 0, 'h'},
+                                            {"without-float-atomics", 0, 0, 'f'},
+                                            {"private-globals", 0, 0, 'g'},
+                                            {"list", 0, 0, 'l'},
+                                            {0}};
+    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
+        switch (option) {
+        case 'p': add_passes(r, optarg); break;
+        case 't': r->target = optarg; break;
+        case 'a': r->align = (unsigned)MAX(strtol(optarg, NULL, 10), 1); break;
+        case 'w': PUSH(r->helpers, optarg); break;
+        case 'h': r->host = optarg; break;
+        case 'f': r->features = 0; break;
+        case 'g': r->job.private_globals = true; break;
+        case 'l': list_passes();
+        default: exit(2);
+        }
+    }
+    if (optind + 1 != argc) refuse("usage: nam-opt [--passes=a,b] [--target=NAME] IN.ll", "");
+    r->input = equal(argv[optind], "-") ? "/dev/stdin" : argv[optind];
+    r->job.extra = (ExtraSources){r, r->helpers.count, helper, host_view, find_slots, NULL};
+}
+
+/* Those that passes.def lists before ONE_NAM. */
+#define FILE_PROPERTIES (PROPERTY_BIT(ONE_NAM) - 1)
+
+static Kernel load_kernel(const Request *r) {
+    keep_value_names();
+    Kernel nam = {&r->job, .module = load_module(r->input, false)};
+    uint64_t left = PROPERTY_BIT(TARGET) | PROPERTY_BIT(VARIANT) | PROPERTY_BIT(EXECUTOR);
+    EACH(pass, r->passes) left |= (*pass)->leaves;
+    EACH(pass, r->passes) nam.properties |= (*pass)->needs & ~left;
+    verify_module(nam.module, "reading it");
+    verify_intrinsics(nam.module);
+    if (entry_of(&nam)) take_metadata(entry_of(&nam), &nam);
+    if (!nam.signature && (nam.properties & ~FILE_PROPERTIES))
+        refuse("these passes need one nam, but there is no ", ENTRY);
+    return nam;
+}
+
+/* With no target, a kernel is not yet any target's, and numbers its fault sites in sequence. */
+static Kernel *give_to_target(const Request *r, Kernel *nam, const Buffer **output) {
+    if (!r->target) return nam;
+    if (equal(r->target, "gpu") || equal(r->target, "cell")) {
+        Variant *code = NEW(Variant);
+        *code = new_variant(nam, equal(r->target, "gpu") ? &gpu_target : &cell_function_target, r->features, r->align);
+        *output = &code->spirv;
+        return &code->nam;
+    }
+    Executor *code = NEW(Executor);
+    *code = new_executor(clone_kernel(nam, &cpu_target));
+    *output = &code->output;
+    for (unsigned kind = 0; kind < NAM_EXECUTOR_KINDS; kind++) {
+        select_instruction_set(code, kind);
+        if (code->isa && equal(code->isa->name, r->target)) return &code->nam;
+    }
+    refuse("the module's processor has no target called ", r->target);
+}
+
+static void print_result(Kernel *nam, const Buffer *output, Pass *last) {
+    fputs(last == emit_spirv      ? disassemble(*output).at
+          : last == emit_assembly ? output->at
+                                  : print_kernel(nam),
+          stdout);
+    if (!(nam->properties & PROPERTY_BIT(EXECUTOR))) return;
+    const nam_executor *facts = &executor_of(nam)->facts;
+    printf("; executor: flags=%#zx lanes=%zu frame_bytes=%zu tile_bytes=%zu steps=%zu must_be_scalar=%d\n",
+           (size_t)facts->flags, (size_t)facts->lanes, (size_t)facts->frame_bytes, (size_t)facts->tile_bytes,
+           (size_t)facts->steps, executor_of(nam)->must_be_scalar);
+}
+
+int main(int argc, char **argv) {
+    Request r = {.job.library = NAM_DEVICE_LIBRARY, .features = ALL_FEATURES, .align = 1};
+    parse_request(&r, argc, argv);
+    set_bug_location((Location){.file = r.input});
+    Kernel loaded = load_kernel(&r);
+    if (loaded.signature) begin_limits(loaded.signature->at, loaded.signature->name);
+    const Buffer *output = NULL;
+    Kernel *nam = give_to_target(&r, &loaded, &output);
+    Pass *last = NULL;
+    EACH(pass, r.passes) {
+        RUN(nam, last = (*pass)->run);
+        if (nam->is_abandoned) return printf("; abandoned by %s\n", (*pass)->name), nam->has_errors;
+        verify_module(nam->module, (*pass)->name);
+    }
+    print_result(nam, output, last);
+    return nam->has_errors;
+}
