@@ -3,7 +3,6 @@
 
 #include "descriptor_writer.h"
 #include "gpu/spirv/module.h"
-#include "gpu/spirv/tools.h"
 #include "kernel/file_parts.h"
 #include "kernel/metadata.h"
 #include "pass_manager.h"

@@ -1,6 +1,6 @@
 #include "descriptor_writer.h"
 
-#include "gpu/spirv/tools.h"
+#include "gpu/spirv/module.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef NAM_DESCRIPTOR_WRITER_H
 #define NAM_DESCRIPTOR_WRITER_H
 
-#include "cpu/executors.h"
+#include "cpu/executor.h"
 #include "gpu/variant.h"
 
 Buffer write_descriptor(const GpuCode *gpu, const CpuCode *cpu);

@@ -8,10 +8,9 @@
  * RUN does nothing to a kernel that an earlier pass has abandoned. */
 #include "pipeline.h"
 
-#include "cpu/jobs.h"
 #include "cpu/vectorize/vectorize.h"
-#include "gpu/fusion/cell_function.h"
 #include "pass_manager.h"
+#include "support/workers.h"
 
 /* ---- All targets ---- */
 
@@ -88,16 +87,17 @@ AnalyzedNam analyze_nam(const Kernel *file) {
 /* ---- GPUs ---- */
 
 static void lower_for_gpu(Kernel *nam) {
-    RUN(nam, drop_race_events, tune_loops, relax_atomics, mark_busy_waits, call_exact_arithmetic, inline_calls);
+    RUN(nam, drop_race_events, tune_loops, relax_atomics, mark_busy_waits);
+    RUN(nam, contract_doubles, lower_wide_integers, call_exact_arithmetic, inline_calls);
     /* SPIR-V has no stack and no recursion, and drivers inline every call. */
-    RUN(nam, simplify_calls, lower_dynamic_frames, merge_recursion, roll_calls, merge_large_functions, start_gpu_stack);
+    RUN(nam, simplify_calls, lower_dynamic_frames, merge_recursion, reroll_calls, merge_large_functions);
     /* A cell that fails or waits must still meet its tile at each barrier. */
-    RUN(nam, lower_faults, gather_barriers);
+    RUN(nam, start_gpu_stack, lower_faults, unify_barriers);
     if (nam->target != &cell_function_target) RUN(nam, add_driver_checks);
     RUN(nam, tidy_lowered, split_addresses);
     /* Leave only the types and operations that SPIR-V has. */
     RUN(nam, expand_memory_intrinsics, expand_atomics, expand_intrinsics, hide_trip_counts, legalize, tidy_legalized);
-    RUN(nam, hoist_arguments);
+    RUN(nam, hoist_arguments, classify_accesses, narrow_barriers);
 }
 
 static void lower_variant(Variant *code) {
@@ -166,7 +166,8 @@ static Buffer compile_for_instruction_set(void *executor) {
         if (!gains_without_vectors(code)) return (Buffer){0};
         RUN(&code->nam, bind_to_row);
     }
-    RUN(&code->nam, finish_gangs, build_row_function, tidy_executor, emit_assembly);
+    RUN(&code->nam, finish_gangs, shrink_frames, split_at_barriers, build_row_function);
+    RUN(&code->nam, tidy_executor, split_long_blocks, emit_assembly);
     return code->output;
 }
 
@@ -179,7 +180,7 @@ static void compile_for_debugger(const AnalyzedNam *analyzed, CpuCode *result) {
     RUN(nam, allow_fast_math, mark_fault_sites, mark_host_only_code, bind_globals, inline_collectives);
     RUN(nam, build_entry, lower_cpu_intrinsics, drop_host_only_code, initialize_cell_variables);
     RUN(nam, simplify_calls, lower_dynamic_frames, limit_recursion, start_cpu_stack, check_debug_executor);
-    RUN(nam, bind_to_row, finish_gangs, build_row_function, emit_bitcode);
+    RUN(nam, bind_to_row, finish_gangs, split_at_barriers, build_row_function, emit_bitcode);
     collect_results(&code, result);
 }
 
@@ -193,7 +194,8 @@ void compile_for_cpu(const AnalyzedNam *analyzed, CpuCode *result) {
     RUN(nam, simplify_calls, lower_dynamic_frames, merge_recursion, inline_collectives, start_cpu_stack);
     RUN(nam, serialize_busy_waits, privatize_counters, estimate_steps);
     for (unsigned kind = NAM_EXECUTOR_BASELINE; kind <= NAM_EXECUTOR_AVX512; kind++)
-        if (select_instruction_set(&code, kind)) start_job(compile_for_instruction_set, &code, &result->assembly[kind]);
+        if (select_instruction_set(&code, kind))
+            start_worker(compile_for_instruction_set, &code, &result->assembly[kind]);
     collect_results(&code, result);
     if (nam->job->debugs) compile_for_debugger(analyzed, result);
 }

@@ -2,7 +2,7 @@
 #ifndef NAM_PIPELINE_H
 #define NAM_PIPELINE_H
 
-#include "cpu/executors.h"
+#include "cpu/executor.h"
 #include "gpu/variant.h"
 
 /* A nam that has been checked, and whose effects are known. Errors and effects are judged on an optimised copy, which

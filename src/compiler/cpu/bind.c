@@ -1,6 +1,8 @@
-/* Leaves no global that belongs to a cell, a tile or a dispatch. The arguments and tile memory are found through the
- * row, and a cell's variables become objects of the entry. A function that needs any of this gets three more
- * parameters: the row, the cell's index in it, and one object that holds the variables which the functions share. */
+/* Turns the globals that belong to a cell, a tile or a dispatch into implicit arguments, as lambda lifting does. Each
+ * function that needs any gets three more parameters: the row, the cell's index in it, and a block of the cell's
+ * variables. A variable that only the entry uses becomes an alloca.
+ *
+ *     f() { tile[0] = variable; }   =>   f(row, index, shared) { row->tile_memory[0] = *(shared + 8); } */
 #include "cpu/executor.h"
 
 #include "analysis/address.h"
@@ -13,11 +15,11 @@ enum { LARGEST_ON_STACK = 4096 };
 
 typedef struct {
     Value row, index, shared;
-} Surroundings;
+} ImplicitArguments;
 
 typedef struct {
     Executor *code;
-    Map offsets; /* plus one: of tile memory, and of shared variables */
+    Map offsets; /* one more than the offset of each global that lies in tile memory or in `shared` */
     uint64_t shared_bytes;
     unsigned shared_align;
 } Binder;
@@ -35,15 +37,10 @@ static void make_large_objects_variables(const Kernel *nam) {
     }
 }
 
-/* The global that this instruction stands for, after expose_constants. */
-static Value global_at(Value instruction) {
-    return opcode_of(instruction) == LLVMFreeze ? LLVMIsAGlobalVariable(operand(instruction, 0)) : NULL;
-}
-
 static bool is_cell_variable(Value global) { return !LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global); }
 
-static bool needs_surroundings(Value instruction) {
-    Value global = global_at(instruction);
+static bool needs_implicit_arguments(Value instruction) {
+    Value global = exposed_global(instruction);
     if (global) return LLVMIsDeclaration(global) || is_cell_variable(global);
     return is_call_to(instruction, INTRINSIC_ROW_NUMBER) || is_call_to(instruction, INTRINSIC_ROW_POINTER) ||
            is_call_to(instruction, INTRINSIC_CELL_INDEX) || is_call_to(instruction, INTRINSIC_FAIL);
@@ -63,10 +60,10 @@ static void place(Binder *b, Value global, uint64_t *end) {
 static void lay_out_globals(Binder *b) {
     const Kernel *nam = &b->code->nam;
     EACH_IN_MODULE(instruction, nam->module) {
-        Value global = global_at(instruction);
+        Value global = exposed_global(instruction);
         if (global && is_tile(global)) {
             LLVMSetAlignment(global, MAX(LLVMGetAlignment(global), 64));
-            place(b, global, &b->code->facts.tile_bytes);
+            place(b, global, &b->code->info.tile_bytes);
         } else if (global && is_cell_variable(global) && function_of(instruction) != entry_of(nam)) {
             place(b, global, &b->shared_bytes);
             b->shared_align = MAX(b->shared_align, alignment_of(global));
@@ -74,31 +71,7 @@ static void lay_out_globals(Binder *b) {
     }
 }
 
-Value row_field(Value row, size_t offset, Type type) {
-    Value load = ir_load(type, ir_offset_by(row, (int64_t)offset), 0);
-    set_flag(load, INVARIANT);
-    return load;
-}
-
-bool is_row_field(Value value, size_t offset) {
-    if (!LLVMIsALoadInst(value)) return false;
-    AddressSum field = sum_of_address(address_of(value));
-    return field.base == LLVMGetParam(function_of(value), GANG_ROW) && field.offset == (int64_t)offset;
-}
-
-bool is_thread_memory(Value address) {
-    Value base = sum_of_address(address).base;
-    return LLVMIsAAllocaInst(base) || is_row_field(base, offsetof(nam_row, tile_memory));
-}
-
-const PointerSlot *slot_behind(const Kernel *nam, Value pointer) {
-    if (!LLVMIsALoadInst(pointer)) return NULL;
-    AddressSum from = sum_of_address(address_of(pointer));
-    if (from.terms.count || !is_row_field(from.base, offsetof(nam_row, arguments))) return NULL;
-    return slot_at_offset(nam, from.offset);
-}
-
-/* What is said of it lets the arguments' loads leave the loop over gangs. */
+/* The metadata lets LLVM hoist loads of arguments out of the loop over gangs. */
 static Value arguments_address(const Signature *of, Value row) {
     Value arguments = row_field(row, offsetof(nam_row, arguments), pointer_type);
     if (of->argument_bytes) set_number(arguments, "dereferenceable", ir_i64(of->argument_bytes));
@@ -106,7 +79,7 @@ static Value arguments_address(const Signature *of, Value row) {
     return arguments;
 }
 
-static Value address_of_global(const Binder *b, Value global, Surroundings at) {
+static Value address_of_global(const Binder *b, Value global, ImplicitArguments at) {
     int64_t offset = (int64_t)map_get(&b->offsets, global).number - 1;
     if (is_argument_buffer(global)) return arguments_address(b->code->nam.signature, at.row);
     if (is_tile(global)) return ir_offset_by(row_field(at.row, offsetof(nam_row, tile_memory), pointer_type), offset);
@@ -121,13 +94,13 @@ static bool tells_tiles_apart(uint64_t field) {
     return field >= offsetof(nam_row, cell) && field < offsetof(nam_row, size);
 }
 
-static void bind_instruction(const Binder *b, Value instruction, Surroundings at, const Map *needy) {
+static void bind_instruction(const Binder *b, Value instruction, ImplicitArguments at, const Map *lifted) {
     insert_before(instruction);
-    if (global_at(instruction)) {
-        replace(instruction, address_of_global(b, global_at(instruction), at));
+    if (exposed_global(instruction)) {
+        replace(instruction, address_of_global(b, exposed_global(instruction), at));
     } else if (is_call_to(instruction, INTRINSIC_ROW_NUMBER) || is_call_to(instruction, INTRINSIC_ROW_POINTER)) {
         uint64_t field = constant_operand(instruction, 0);
-        if (tells_tiles_apart(field)) b->code->facts.flags |= NAM_EXECUTOR_SEES_TILES;
+        if (tells_tiles_apart(field)) b->code->info.flags |= NAM_EXECUTOR_SEES_TILES;
         bool is_zero = field == offsetof(nam_row, cell); /* a row starts at its tile's edge */
         replace(instruction, is_zero ? ir_i64(0) : row_field(at.row, field, type_of(instruction)));
     } else if (is_call_to(instruction, INTRINSIC_CELL_INDEX)) {
@@ -135,7 +108,7 @@ static void bind_instruction(const Binder *b, Value instruction, Surroundings at
     } else if (is_call_to(instruction, INTRINSIC_FAIL)) {
         ir_call_to(INTRINSIC_FAIL_CELL, VALUES(at.row, operand(instruction, 0), at.index));
         replace(instruction, NULL);
-    } else if (set_has(needy, callee_of(instruction))) {
+    } else if (set_has(lifted, callee_of(instruction))) {
         ValueList arguments = arguments_of(instruction);
         PUSH(arguments, at.row);
         PUSH(arguments, at.index);
@@ -155,10 +128,10 @@ static Value add_parameters(Value function) {
     return retyped;
 }
 
-static Surroundings surroundings_in(const Binder *b, Value function) {
+static ImplicitArguments implicit_arguments_of(const Binder *b, Value function) {
     unsigned first = LLVMCountParams(function) - 3;
-    Surroundings at = {LLVMGetParam(function, first), LLVMGetParam(function, first + 1),
-                       LLVMGetParam(function, first + 2)};
+    ImplicitArguments at = {LLVMGetParam(function, first), LLVMGetParam(function, first + 1),
+                            LLVMGetParam(function, first + 2)};
     if (function != entry_of(&b->code->nam)) return at;
     insert_at_start(function);
     at.index = ir_add(at.index, ir_call_to(INTRINSIC_LANE, NO_VALUES));
@@ -169,6 +142,7 @@ static Surroundings surroundings_in(const Binder *b, Value function) {
     return at;
 }
 
+/* Arguments never change. One thread runs a whole tile, so atomics in tile memory need no lock. */
 static void describe_accesses(const Kernel *nam) {
     EACH_IN_MODULE(access, nam->module) {
         Value base = is_access(access) ? sum_of_address(address_of(access)).base : NULL;
@@ -189,20 +163,20 @@ void bind_to_row(Kernel *nam) {
     Binder b = {.code = code};
     lay_out_globals(&b);
 
-    Map reaching = functions_reaching(nam->module, needs_surroundings), needy = {0};
+    Map reaching = functions_reaching(nam->module, needs_implicit_arguments), lifted = {0};
     ValueList functions = {0};
     EACH_FUNCTION(function, nam->module)
         if (function == entry_of(nam) || set_has(&reaching, function)) PUSH(functions, function);
-    EACH(function, functions) set_add(&needy, *function = add_parameters(*function));
+    EACH(function, functions) set_add(&lifted, *function = add_parameters(*function));
     EACH(function, functions) {
-        Surroundings at = surroundings_in(&b, *function);
-        EACH_IN_FUNCTION(instruction, *function) bind_instruction(&b, instruction, at, &needy);
+        ImplicitArguments at = implicit_arguments_of(&b, *function);
+        EACH_IN_FUNCTION(instruction, *function) bind_instruction(&b, instruction, at, &lifted);
     }
     EACH_IN_MODULE(instruction, nam->module)
-        if (global_at(instruction)) replace(instruction, global_at(instruction));
+        if (exposed_global(instruction)) replace(instruction, exposed_global(instruction));
 
-    if (code->facts.tile_bytes) code->facts.flags |= NAM_EXECUTOR_SEES_TILES;
-    if (nam->flags & NAM_IS_COLLECTIVE) code->facts.flags |= NAM_EXECUTOR_SEES_TILES | NAM_EXECUTOR_WHOLE_TILES;
-    if (nam->flags & NAM_GROWS_STACK) code->facts.flags |= NAM_EXECUTOR_GROWS_STACK;
+    if (code->info.tile_bytes) code->info.flags |= NAM_EXECUTOR_SEES_TILES;
+    if (nam->flags & NAM_IS_COLLECTIVE) code->info.flags |= NAM_EXECUTOR_SEES_TILES | NAM_EXECUTOR_WHOLE_TILES;
+    if (nam->flags & NAM_GROWS_STACK) code->info.flags |= NAM_EXECUTOR_GROWS_STACK;
     PUSH(code->gangs, entry_of(nam));
 }

@@ -1,34 +1,22 @@
-/* An executor travels as assembly in the host's compilation. So it lands in the one object file whatever the user asked
- * for, -S and link-time optimisation included, and the user's -O and -march have no say in it. */
-#include "cpu/codegen.h"
+/* Runs LLVM's code generator. An executor joins the host's compilation as assembly. So it lands in the one object file
+ * whatever the user asked for, -S and link-time optimisation included, and the user's -O and -march do not affect it.
+ */
+#include "cpu/executor.h"
 
-#include "cpu/effort.h"
+#include "analysis/bulk.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
-#include "support/bug.h"
 
 #include <inttypes.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
 
-/* src/runtime/cpu/host.c tests for these. AVX2 takes two registers' worth of cells, which hides latencies. */
-#define AVX2 "+avx2,+fma,+f16c,+bmi,+bmi2,+popcnt,+fast-gather"
-#define AVX512 AVX2 ",+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd,+evex512"
+/* In instructions. Beyond this, the code generator's slower passes are left out. */
+enum { LARGE_EXECUTOR = 20000 };
 
-static const InstructionSet instruction_sets[NAM_EXECUTOR_KINDS] = {
-    {NAM_EXECUTOR_BASELINE, "baseline", "", .lanes = 1},
-    {NAM_EXECUTOR_AVX2, "avx2", AVX2, .lanes = 16, .registers = 16, .register_bytes = 32},
-    {NAM_EXECUTOR_AVX512, "avx512", AVX512, .lanes = 16, .registers = 32, .register_bytes = 64,
-     .has_mask_registers = true},
-    {NAM_EXECUTOR_DEBUG, "debug", "", .lanes = 1},
-};
-
-static bool is_x86(Module module) { return starts_with(LLVMGetTarget(module), "x86_64"); }
-
-const InstructionSet *find_instruction_set(Module module, unsigned kind) {
-    return !instruction_sets[kind].features[0] || is_x86(module) ? &instruction_sets[kind] : NULL;
-}
+/* In one function. Beyond these, only the fast instruction selector and register allocator take linear time. */
+enum { MOST_INSTRUCTIONS = 20000, MOST_BRANCHES = 2000, MOST_CARRIED = 256 };
 
 Value opaque_copy(Value value) {
     static const char constraints[] = "=r,0";
@@ -36,6 +24,15 @@ Value opaque_copy(Value value) {
     Value nothing =
         LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), false, false, LLVMInlineAsmDialectATT, false);
     return LLVMBuildCall2(builder(), type, nothing, &value, 1, "");
+}
+
+/* The vectoriser keeps to limits of its own. */
+static LLVMCodeGenOptLevel optimization_level(const Executor *code) {
+    Bulk most = greatest_bulk(code->nam.module);
+    bool is_huge =
+        most.instructions > MOST_INSTRUCTIONS || most.branches > MOST_BRANCHES || most.most_carried > MOST_CARRIED;
+    if (is_huge && code->info.lanes == 1) return LLVMCodeGenLevelNone;
+    return module_size(code->nam.module) > LARGE_EXECUTOR ? LLVMCodeGenLevelLess : LLVMCodeGenLevelDefault;
 }
 
 static LLVMTargetMachineRef create_machine(const Executor *code) {
@@ -48,20 +45,13 @@ static LLVMTargetMachineRef create_machine(const Executor *code) {
     LLVMTargetRef target;
     char *message;
     if (LLVMGetTargetFromTriple(triple, &target, &message)) bug("no code generator for %s: %s", triple, message);
-    return LLVMCreateTargetMachine(target, triple, "", code->isa->features, limit_effort(code), LLVMRelocPIC,
+    return LLVMCreateTargetMachine(target, triple, "", code->isa->features, optimization_level(code), LLVMRelocPIC,
                                    LLVMCodeModelDefault);
 }
 
-static void set_string_attribute(Value function, const char *key, const char *value) {
-    LLVMAddAttributeAtIndex(
-        function, LLVMAttributeFunctionIndex,
-        LLVMCreateStringAttribute(context, key, (unsigned)strlen(key), value, (unsigned)strlen(value)));
-}
-
-static void make_own(Value global) {
+static void make_local(Value global) {
     if (ends_with(name_of(global), HASH_MARK)) return;
-    const char *name = format("%s." HASH_MARK, name_of(global));
-    LLVMSetValueName2(global, name, strlen(name));
+    rename_value(global, format("%s." HASH_MARK, name_of(global)));
     LLVMSetSection(global, "");
     LLVMSetVisibility(global, LLVMDefaultVisibility);
     LLVMSetLinkage(global, LLVMIsAFunction(global) ? LLVMInternalLinkage : LLVMPrivateLinkage);
@@ -70,23 +60,27 @@ static void make_own(Value global) {
 static void prepare_symbols(Module module) {
     LLVMSetModuleInlineAsm2(module, "", 0);
     EACH_GLOBAL(global, module)
-        if (!LLVMIsDeclaration(global)) make_own(global);
+        if (!LLVMIsDeclaration(global)) make_local(global);
     EACH_FUNCTION(function, module) {
         if (LLVMIsDeclaration(function)) continue;
-        make_own(function);
+        make_local(function);
         remove_attribute(function, LLVMAttributeFunctionIndex, "no-jump-tables");
-        set_string_attribute(function, "tune-cpu", "generic");
+        LLVMAddTargetDependentFunctionAttr(function, "tune-cpu", "generic");
     }
 }
 
 static bool is_directive(const char *line, const char *name) { return line[0] == '\t' && starts_with(line + 1, name); }
 
-/* The assembler's local labels are local only to the whole file, which has other executors and the host's code. */
-static void append_line(Buffer *out, const char *line) {
-    if (is_directive(line, ".file") || is_directive(line, ".ident") || is_directive(line, ".addrsig")) return;
-    for (const char *label; !is_directive(line, ".asci") && (label = strstr(line, ".L")); line = label + 2)
-        buffer_printf(out, "%.*s.L" HASH_MARK "_", (int)(label - line), line);
-    buffer_printf(out, "%s\n", line);
+/* Rewrites assembly, other than its string data. Drops the directives that only the host's own code may have. */
+static Buffer replace_in_code(Buffer text, const char *old, const char *new) {
+    Buffer out = {0};
+    for (char *line; (line = strsep(&text.at, "\n"));) {
+        if (is_directive(line, ".file") || is_directive(line, ".ident") || is_directive(line, ".addrsig")) continue;
+        for (char *found; !is_directive(line, ".asci") && (found = strstr(line, old)); line = found + strlen(old))
+            buffer_printf(&out, "%.*s%s", (int)(found - line), line, new);
+        buffer_printf(&out, "%s\n", line);
+    }
+    return out;
 }
 
 static Buffer take_contents(LLVMMemoryBufferRef written) {
@@ -106,9 +100,9 @@ static void verify_executor(const Kernel *nam) {
     }
 }
 
-const char *hash_of(Buffer code) { return format("%016" PRIx64, hash_bytes(HASH_START, code.at, code.count)); }
+static const char *hash_of(Buffer code) { return format("%016" PRIx64, hash_bytes(HASH_START, code.at, code.count)); }
 
-/* No optimiser will touch this bitcode. */
+/* For debuggers. The host's compilation generates the code, and so describes it, but does not optimise it. */
 void emit_bitcode(Kernel *nam) {
     Module module = nam->module;
     run_llvm(module, "globaldce");
@@ -126,7 +120,8 @@ void emit_bitcode(Kernel *nam) {
     executor_of(nam)->output = take_contents(LLVMWriteBitcodeToMemoryBuffer(module));
 }
 
-/* This assembly can stand at the top level of any C file, even twice. HASH_MARK is in all its symbols. */
+/* This assembly can stand at the top level of any C file, even twice. All its symbols hold a hash of the code,
+ * including the local labels, since the file has other executors. finish_executors reads its first line. */
 void emit_assembly(Kernel *nam) {
     Executor *code = executor_of(nam);
     Module module = nam->module;
@@ -137,10 +132,10 @@ void emit_assembly(Kernel *nam) {
     if (LLVMTargetMachineEmitToMemoryBuffer(create_machine(code), module, LLVMAssemblyFile, &message, &written))
         bug("cannot generate code for %s: %s", code->isa->name, message);
 
-    Buffer text = take_contents(written), out = {0};
-    buffer_printf(&out, ".ifndef " EXECUTOR_SYMBOL "\n.pushsection .text\n");
-    if (is_x86(module)) buffer_printf(&out, ".att_syntax\n"); /* in spite of -masm=intel */
-    for (char *line; (line = strsep(&text.at, "\n"));) append_line(&out, line);
-    buffer_printf(&out, ".popsection\n.endif\n");
-    code->output = out;
+    Buffer text = {0};
+    buffer_printf(&text, ".ifndef " EXECUTOR_SYMBOL "\n.pushsection .text\n");
+    if (is_x86(module)) buffer_printf(&text, ".att_syntax\n"); /* in spite of -masm=intel */
+    buffer_printf(&text, "%s.popsection\n.endif\n",
+                  replace_in_code(take_contents(written), ".L", ".L" HASH_MARK "_").at);
+    code->output = replace_in_code(text, HASH_MARK, hash_of(text));
 }

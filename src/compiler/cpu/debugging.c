@@ -1,5 +1,5 @@
 /* The executor for debuggers is not optimised, and has its calls and variables on the thread's own stack, where a
- * debugger expects them. These keep it from overflowing that stack. */
+ * debugger expects them. These two passes keep it from overflowing that stack. */
 #include "cpu/executor.h"
 
 #include "analysis/calls.h"
@@ -8,34 +8,24 @@
 
 enum { MOST_OBJECT_BYTES = 1 << 20, MOST_RECURSIVE_OBJECT_BYTES = 4 << 10 };
 
-static bool is_static_object(Value value) { return LLVMIsAAllocaInst(value) && LLVMIsAConstantInt(operand(value, 0)); }
-
 static uint64_t object_bytes(Value function) {
     uint64_t bytes = 0;
     EACH_IN_FUNCTION(object, function)
-        if (is_static_object(object)) bytes += size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0);
+        if (is_static_alloca(object)) bytes += object_size(object);
     return bytes;
 }
 
-/* Each call takes the least that it could from the cell's stack, so endless recursion is still E3001. */
-static void count_depth(Kernel *nam, Value function, Value site) {
-    Value first = first_in_function(function);
-    for (Value at = first; at; at = LLVMGetNextInstruction(at))
-        if (is_static_object(at)) first = LLVMGetNextInstruction(at);
-    Value on_entry = push_frame(nam, first, ir_i64(STACK_STEP), site);
-    EACH_IN_FUNCTION(exit, function) {
-        if (!LLVMIsAReturnInst(exit)) continue;
-        insert_before(exit);
-        set_stack_top(nam, on_entry);
-    }
-}
-
+/* Each recursive call takes an empty frame from the cell's stack too, so that endless recursion is still E3001. */
 void limit_recursion(Kernel *nam) {
     CallGraph calls = call_graph_of(nam->module);
     EACH(group, calls.bottom_up) {
         if (!is_cycle(&calls.graph, *group)) continue;
         Value site = overflow_site(nam, call_within(&calls, *group));
-        EACH(node, *group) count_depth(nam, calls.functions.at[*node], site);
+        EACH(node, *group) {
+            Value function = calls.functions.at[*node];
+            Value frame = push_frame(nam, hoist_static_allocas(function), ir_i64(STACK_STEP), site);
+            pop_frames_at_returns(nam, function, frame);
+        }
     }
 }
 
@@ -52,8 +42,7 @@ static bool fits_debug_executor(const Kernel *nam) {
         }
     }
     EACH_GLOBAL(global, nam->module)
-        if (!LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global))
-            bytes += size_of(LLVMGlobalGetValueType(global));
+        if (!LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global)) bytes += object_size(global);
     return bytes <= MOST_OBJECT_BYTES;
 }
 

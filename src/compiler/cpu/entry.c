@@ -1,7 +1,8 @@
-/* The CPU as a target: how a cell finds its place, its elements and its stack. The runtime has done most of the work: a
- * row starts at a known place, and has no cells out of bounds unless the nam is collective. */
-#include "cpu/executors.h"
-#include "cpu/row_fields.h"
+/* The CPU as a target of build_entry, and the start of a cell's stack. The runtime has done most of the work: a row
+ * starts at a known position, and has no cells out of bounds unless the nam is collective. */
+#include "cpu/executor.h"
+
+#include "ir/build.h"
 #include "transform/stack.h"
 
 #include <nam/space.h>
@@ -49,8 +50,9 @@ const Target cpu_target = {1, locate, own_element};
 void start_cpu_stack(Kernel *nam) {
     if (!(nam->flags & NAM_GROWS_STACK)) return;
     insert_at_start(entry_of(nam));
-    Value base = row_pointer(offsetof(nam_row, stacks)), bytes = row_number(offsetof(nam_row, stack_bytes), 0);
-    if (nam->flags & NAM_IS_COLLECTIVE) base = ir_offset(base, ir_mul(cell_index(), bytes));
+    Value base = row_pointer(offsetof(nam_row, stacks)), bytes = row_number(offsetof(nam_row, stack_bytes));
+    if (nam->flags & NAM_IS_COLLECTIVE)
+        base = ir_offset(base, ir_mul(ir_call_to(INTRINSIC_CELL_INDEX, NO_VALUES), bytes));
     set_stack_top(nam, base);
     set_stack_limit(nam, ir_add(ir_to_bits(base), bytes));
 }

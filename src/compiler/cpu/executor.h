@@ -1,4 +1,4 @@
-/* An executor (see abi/executor.h) on its way, and what the passes that make it share. */
+/* An executor (see abi/executor.h) while it is being compiled, and what the CPU's passes share. */
 #ifndef NAM_CPU_EXECUTOR_H
 #define NAM_CPU_EXECUTOR_H
 
@@ -6,22 +6,24 @@
 #include "kernel/kernel.h"
 #include "support/bug.h"
 
+extern const Target cpu_target;
+
 typedef struct {
     unsigned kind; /* NAM_EXECUTOR_* */
     const char *name, *features;
-    unsigned lanes, registers, register_bytes; /* the vector ones */
+    unsigned lanes, registers, register_bytes; /* of its vector unit */
     bool has_mask_registers;                   /* and with them scatters, and masked accesses of every width */
 } InstructionSet;
 
 typedef struct {
     Kernel nam; /* with a module of its own */
     const InstructionSet *isa;
-    nam_executor facts;
+    nam_executor info; /* what the runtime is told, without `run` */
     bool must_be_scalar;
-    /* The functions that run gangs. The last takes any one. Before it, a collective nam may have one for a full gang.
-     * Any other nam may have some for runs of full gangs, the widest first, which return where they have stopped. */
+    /* The functions that run gangs. The last is masked, and runs any one gang. Before it, a collective nam may have an
+     * unmasked one. Any other nam may have unmasked main loops, the widest first, which return where they stopped. */
     ValueList gangs;
-    unsigned full_lanes; /* of a collective nam's full gang, which takes the frames of the gangs that it stands for */
+    unsigned full_lanes; /* of a collective nam's unmasked gang, which uses the frames of the gangs that it replaces */
     Buffer output;       /* assembly; or bitcode, for a debugger */
 } Executor;
 
@@ -30,40 +32,60 @@ static inline Executor *executor_of(Kernel *nam) {
     return (Executor *)nam;
 }
 
-/* A tile's row has few gangs, and a call runs them only from one barrier to the next. */
+/* Takes the kernel over. */
+Executor new_executor(Kernel nam);
+Executor clone_executor(const Executor *code);
+
+/* Sets `code->isa`. Returns false if the nam should have no executor of this NAM_EXECUTOR_* kind. */
+bool select_instruction_set(Executor *code, unsigned kind);
+
+/* Whether scalar code for the executor's instruction set would be better than the baseline's. */
+bool gains_without_vectors(const Executor *code);
+
+/* Adds the executor's fault sites to `result`, and its bitcode if it has any. Disposes of its module. */
+void collect_results(Executor *code, CpuCode *result);
+
+/* Waits for the workers that compile these nams' executors, and fills in the symbols. */
+void finish_executors(CpuCode *codes, size_t count);
+
+/* Whether the loop over a row's gangs is short: a row lies within a tile, and each gang takes many of its cells. */
 static inline bool has_few_gangs(const Executor *code) {
-    return (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) && code->facts.lanes > 1;
+    return (code->info.flags & NAM_EXECUTOR_WHOLE_TILES) && code->info.lanes > 1;
 }
 
-/* Once it is bound, the entry has these parameters. */
+/* The entry's parameters after bind_to_row. GANG_FIRST is the index in the row of the gang's first cell. */
 enum { GANG_ROW, GANG_FIRST, GANG_FRAME, GANG_PARAMETERS };
 
-/* On an atomic update of tile memory or of a tally. One thread has those, so it need be atomic only among lanes. */
+/* On an atomic update of memory that only one thread uses, which need be atomic only among a gang's lanes. */
 #define OWN_UPDATE "nam.own_update"
 
-/* A field of a nam_row that stays the same during a call. */
+/* Before bind_to_row, these build reads of the nam_row's field at an offset. `coordinate` gives the cell's own value of
+ * a field that the row has for its first cell. */
+Value row_number(size_t offset);
+Value row_pointer(size_t offset);
+Value coordinate(size_t offset, int axis);
+
+/* After bind_to_row: a load of a field that stays the same during a call, and the test for one. */
 Value row_field(Value row, size_t offset, Type type);
-#define INVARIANT "invariant.load" /* on those loads, and on the arguments' */
-
 bool is_row_field(Value value, size_t offset);
+#define INVARIANT "invariant.load" /* on those loads, and on those of arguments */
 
-/* The slot whose pointer a bound entry has loaded there, or NULL. */
+/* The slot, if `pointer` is a load of its pointer from the arguments; else NULL. */
 const PointerSlot *slot_behind(const Kernel *nam, Value pointer);
 
-/* Whether an address lies in tile memory or in a gang's objects, beside which is NAM_EXECUTOR_MARGIN. */
+/* Whether an address lies in tile memory or in a gang's objects, which NAM_EXECUTOR_MARGIN surrounds. */
 bool is_thread_memory(Value address);
 
-/* Splits a gang's function at its barriers, and moves its objects to its frame. Returns the frame's size. A function
- * that can stop is replaced by one that returns an i64: NAM_AT_BARRIER, NAM_YIELDED or 0. */
-uint64_t split_at_barriers(Value *function, bool keeps_objects);
+/* A copy of an integer or a pointer, about which the code generator knows nothing. */
+Value opaque_copy(Value value);
 
-/* Leaves no value live at the start of these blocks, but in variables. */
-void demote_live_values(Value gang, BlockList resumes);
+/* The calls at which a gang is suspended: barriers and cooperative yields. */
+ValueList suspension_points(Value gang);
 
 /* Keeps an alloca out of the frame: it holds nothing across a barrier. */
 #define TEMPORARY "nam.temporary"
 
-/* The symbol of the nam_executor, and what stands in all symbols for a hash of the code. */
+/* The nam_executor's symbol. In this and all other symbols, a hash of the code takes the place of HASH_MARK. */
 #define HASH_MARK "NAMHASH"
 #define EXECUTOR_PREFIX "__nam_executor_"
 #define EXECUTOR_SYMBOL EXECUTOR_PREFIX HASH_MARK

@@ -1,17 +1,28 @@
 /* Chooses which executors a nam gets, and gathers them. */
-#include "cpu/executors.h"
+#include "cpu/executor.h"
 
-#include "cpu/codegen.h"
-#include "cpu/jobs.h"
+#include "support/workers.h"
 
 #include <string.h>
+
+/* src/runtime/cpu/host.c tests for these. AVX2 takes two registers' worth of cells, which hides latencies. */
+#define AVX2 "+avx2,+fma,+f16c,+bmi,+bmi2,+popcnt,+fast-gather"
+#define AVX512 AVX2 ",+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd,+evex512"
+
+static const InstructionSet instruction_sets[NAM_EXECUTOR_KINDS] = {
+    {NAM_EXECUTOR_BASELINE, "baseline", "", .lanes = 1},
+    {NAM_EXECUTOR_AVX2, "avx2", AVX2, .lanes = 16, .registers = 16, .register_bytes = 32},
+    {NAM_EXECUTOR_AVX512, "avx512", AVX512, .lanes = 16, .registers = 32, .register_bytes = 64,
+     .has_mask_registers = true},
+    {NAM_EXECUTOR_DEBUG, "debug", "", .lanes = 1},
+};
 
 /* In instructions. A larger nam has only the baseline executor. */
 enum { MOST_FOR_MORE_EXECUTORS = 12000 };
 
 Executor new_executor(Kernel nam) {
     nam.properties |= PROPERTY_BIT(EXECUTOR);
-    return (Executor){.nam = nam, .facts.lanes = 1};
+    return (Executor){.nam = nam, .info.lanes = 1};
 }
 
 Executor clone_executor(const Executor *code) {
@@ -32,16 +43,16 @@ static bool gains_from_scalar_instructions(const Kernel *nam) {
 /* Checked cells run one by one, so that they finish their reports, and meet the same race first on every processor. */
 bool select_instruction_set(Executor *code, unsigned kind) {
     const Kernel *nam = &code->nam;
-    code->isa = find_instruction_set(nam->module, kind);
-    code->facts.flags &= ~(uint64_t)NAM_EXECUTOR_NEEDS_LANES;
+    code->isa = !instruction_sets[kind].features[0] || is_x86(nam->module) ? &instruction_sets[kind] : NULL;
+    code->info.flags &= ~(uint64_t)NAM_EXECUTOR_NEEDS_LANES;
     if (!code->isa || code->isa->lanes == 1) return code->isa;
-    if (!gains_from_scalar_instructions(nam)) code->facts.flags |= NAM_EXECUTOR_NEEDS_LANES;
+    if (!gains_from_scalar_instructions(nam)) code->info.flags |= NAM_EXECUTOR_NEEDS_LANES;
     return !code->must_be_scalar && !(nam->flags & NAM_IS_CHECKED) &&
            module_size(nam->module) <= MOST_FOR_MORE_EXECUTORS;
 }
 
 bool gains_without_vectors(const Executor *code) {
-    return code->isa->kind != NAM_EXECUTOR_AVX512 && !(code->facts.flags & NAM_EXECUTOR_NEEDS_LANES);
+    return code->isa->kind != NAM_EXECUTOR_AVX512 && !(code->info.flags & NAM_EXECUTOR_NEEDS_LANES);
 }
 
 void collect_results(Executor *code, CpuCode *result) {
@@ -54,26 +65,12 @@ void collect_results(Executor *code, CpuCode *result) {
     LLVMDisposeModule(code->nam.module);
 }
 
-/* Data may spell the mark too. */
-static Buffer fill_in_hash(Buffer text, const char *hash) {
-    Buffer out = {0};
-    for (char *rest = text.at, *line; (line = strsep(&rest, "\n"));) {
-        for (char *mark; !starts_with(line, "\t.asci") && (mark = strstr(line, HASH_MARK));
-             line = mark + strlen(HASH_MARK))
-            buffer_printf(&out, "%.*s%s", (int)(mark - line), line, hash);
-        buffer_printf(&out, "%s\n", line);
-    }
-    return out;
-}
-
 void finish_executors(CpuCode *codes, size_t count) {
-    finish_jobs();
+    finish_workers();
     for (CpuCode *code = codes; code < codes + count; code++) {
         for (unsigned kind = 0; kind < NAM_EXECUTOR_KINDS; kind++) {
-            if (!code->assembly[kind].count) continue;
-            const char *hash = hash_of(code->assembly[kind]);
-            code->assembly[kind] = fill_in_hash(code->assembly[kind], hash);
-            code->symbols[kind] = format(EXECUTOR_PREFIX "%s", hash);
+            const char *symbol = code->assembly[kind].count ? strstr(code->assembly[kind].at, EXECUTOR_PREFIX) : NULL;
+            if (symbol) code->symbols[kind] = format("%.*s", (int)strcspn(symbol, "\n"), symbol);
         }
     }
 }

@@ -2,9 +2,12 @@
  *
  *     __nam_group_id(1)   =>   row->tile[1]
  *     __nam_subgroup_shuffle(x, lane)   =>   x */
+#include "cpu/executor.h"
+
 #include "abi/launch.h"
-#include "cpu/row_fields.h"
-#include "ir/llvm_passes.h"
+#include "ir/build.h"
+#include "transform/atomics.h"
+#include "transform/utilities.h"
 
 /* The axis is constant only once the caller has been inlined. */
 static Value on_axis(size_t field, Value axis) {
@@ -21,8 +24,9 @@ static Value fuse(Value call) {
 }
 
 /* With no NAM_TRAIT_LARGE a group's number counts from the start of the space, as the row's tile does. */
-static Value meaning_of(Value call) {
+static Value lower_intrinsic(Value call) {
     enum { TRAITS = NAM_TRAIT_FUSED_FMA32 | NAM_TRAIT_FUSED_FMA64 | NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 };
+    if (!callee_of(call)) return NULL;
     Value first = operand(call, 0);
     switch (intrinsic_of(call)) {
     case INTRINSIC_CELL_ID: return on_axis(offsetof(nam_row, cell), first);
@@ -53,24 +57,32 @@ static Value meaning_of(Value call) {
     }
 }
 
-/* What the library brings may call more of them. */
-void lower_cpu_intrinsics(Kernel *nam) {
-    call_math_library(nam);
-    for (bool changed = true; changed;) {
-        link_library(nam);
-        changed = false;
-        EACH_IN_MODULE(call, nam->module) {
-            if (!callee_of(call) || !LLVMIsDeclaration(callee_of(call))) continue;
-            insert_before(call);
-            Value meaning = meaning_of(call);
-            if (meaning) replace(call, meaning);
-            changed |= meaning != NULL;
-        }
-    }
-}
+void lower_cpu_intrinsics(Kernel *nam) { lower_to_library(nam, lower_intrinsic); }
 
-/* Cells that run one after another release their locks before the next one waits, so no wait needs a turn. */
+/* A nam with a busy wait stays scalar. Each cell then releases its locks before the next one runs, and none yields. */
 void serialize_busy_waits(Kernel *nam) {
     executor_of(nam)->must_be_scalar = calls_to(nam->module, INTRINSIC_WAIT).count;
     erase_calls_to(nam->module, INTRINSIC_WAIT);
+}
+
+static void define_failure(Module module) {
+    Value function = LLVMGetNamedFunction(module, intrinsics[INTRINSIC_FAIL_CELL].symbol);
+    if (!function) return;
+    rename_value(function, "nam.report_failure");
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    insert_at_end(append_block(function));
+    Value arguments[3];
+    LLVMGetParams(function, arguments);
+    Value callback = row_field(arguments[0], offsetof(nam_row, fail), pointer_type);
+    LLVMBuildCall2(builder(), LLVMGlobalGetValueType(function), callback, arguments, COUNT_OF(arguments), "");
+    LLVMBuildUnreachable(builder());
+}
+
+/* Lowers what the vectoriser had to see: lanes, failures, and updates that are atomic only among lanes. */
+void finish_gangs(Kernel *nam) {
+    ValueList lanes = calls_to(nam->module, INTRINSIC_LANE), plain = {0};
+    EACH(call, lanes) replace(*call, ir_i64(0));
+    EACH_IN_MODULE(access, nam->module)
+        if (is_access(access) && has_flag(access, OWN_UPDATE)) make_access_plain(access, &plain);
+    define_failure(nam->module);
 }

@@ -1,6 +1,8 @@
-/* A locked addition is many times slower than a plain one, and far more so when threads fight for a cache line. Finds
- * the nams that are NAM_EXECUTOR_ONLY_COUNTS, and makes their additions plain where the runtime gives them tallies. */
-#include "cpu/row_fields.h"
+/* Privatised reduction. A locked addition is many times slower than a plain one, and far more so when threads contend
+ * for a cache line. If a nam is NAM_EXECUTOR_ONLY_COUNTS, the runtime may give each thread its own counters:
+ *
+ *     atomic_add(p, 1);   =>   if (row->has_private_counters) *p += 1; else atomic_add(p, 1); */
+#include "cpu/executor.h"
 
 #include "analysis/address.h"
 #include "ir/build.h"
@@ -13,7 +15,7 @@ static bool is_count(Value update, Value pointer, const PointerSlot *slot) {
            (type_of(update) == i32 || type_of(update) == i64);
 }
 
-/* False if the pointer has some other use. */
+/* Lists the additions through a pointer. Returns false if the pointer has any other use. */
 static bool find_counts(Value pointer, const PointerSlot *slot, ValueList *counts) {
     EACH_USER(user, pointer) {
         if (is_count(user, pointer, slot))
@@ -24,7 +26,7 @@ static bool find_counts(Value pointer, const PointerSlot *slot, ValueList *count
     return true;
 }
 
-/* The same for an address in the argument buffer. */
+/* The same for each atomic argument that is loaded through an address in the argument buffer. */
 static bool find_counts_in_arguments(const Kernel *nam, Value address, ValueList *counts) {
     AddressSum at = sum_of_address(address);
     EACH_USER(user, address) {
@@ -56,10 +58,10 @@ void privatize_counters(Kernel *nam) {
     EACH_GLOBAL(global, nam->module)
         if (is_argument_buffer(global) && !find_counts_in_arguments(nam, global, &counts)) return;
     if (!counts.count || counts.count != count_shared_atomics(nam->module)) return;
-    executor_of(nam)->facts.flags |= NAM_EXECUTOR_ONLY_COUNTS;
+    executor_of(nam)->info.flags |= NAM_EXECUTOR_ONLY_COUNTS;
     EACH(count, counts) {
         insert_before(*count);
-        Value has_private_counters = row_number(offsetof(nam_row, has_private_counters), 0);
+        Value has_private_counters = row_number(offsetof(nam_row, has_private_counters));
         set_flag(fork_instruction(*count, ir_is_nonzero(has_private_counters)), OWN_UPDATE);
     }
 }

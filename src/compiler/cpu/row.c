@@ -1,59 +1,28 @@
-/* The last steps to an executor: the loop over a row's gangs, and the nam_executor that names it. */
+/* Builds the function that the runtime calls for a row of cells, and the nam_executor that points to it:
+ *
+ *     for (i = 0; i < row->count; i += lanes) {
+ *         i = main_loop(row, i);   for each unmasked main loop that there is
+ *         if (i < row->count) row->waiting |= gang(row, i, <its frame>);
+ *     } */
 #include "cpu/executor.h"
 
-#include "cpu/codegen.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
-#include "transform/atomics.h"
 
 #include <string.h>
-
-static void define_failure(Module module) {
-    Value function = LLVMGetNamedFunction(module, intrinsics[INTRINSIC_FAIL_CELL].symbol);
-    if (!function) return;
-    rename_value(function, "nam.report_failure");
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    insert_at_end(append_block(function));
-    Value arguments[3];
-    LLVMGetParams(function, arguments);
-    Value callback = row_field(arguments[0], offsetof(nam_row, fail), pointer_type);
-    LLVMBuildCall2(builder(), LLVMGlobalGetValueType(function), callback, arguments, COUNT_OF(arguments), "");
-    LLVMBuildUnreachable(builder());
-}
-
-void finish_gangs(Kernel *nam) {
-    Executor *code = executor_of(nam);
-    Module module = code->nam.module;
-    ValueList lanes = calls_to(module, INTRINSIC_LANE), plain = {0};
-    EACH(call, lanes) replace(*call, ir_i64(0));
-    EACH_IN_MODULE(access, module)
-        if (is_access(access) && has_flag(access, OWN_UPDATE)) make_access_plain(access, &plain);
-    define_failure(module);
-    /* A value that a loop hands on is then saved after the loop, not in it. */
-    bool keeps_objects = code->isa->kind == NAM_EXECUTOR_DEBUG;
-    if (!keeps_objects && (code->nam.flags & NAM_IS_COLLECTIVE)) run_llvm(module, "function(loop-simplify,lcssa)");
-    EACH(gang, code->gangs) {
-        uint64_t bytes = split_at_barriers(gang, keeps_objects);
-        bool is_wide = gang == code->gangs.at && code->full_lanes > code->facts.lanes;
-        /* It has no objects, so nothing is more aligned than a vector of pointers. */
-        if (is_wide)
-            bytes = round_up(bytes * code->facts.lanes / code->full_lanes, code->full_lanes * sizeof(uint64_t));
-        code->facts.frame_bytes = MAX(code->facts.frame_bytes, bytes);
-    }
-}
 
 /* `waiting` is a variable that gathers the reasons why gangs have stopped. */
 static void call_gang(const Executor *code, Value row, Value waiting, Value gang, Value first) {
     Value frame = row_field(row, offsetof(nam_row, frames), pointer_type);
-    /* Strength reduction would take each address apart, for a loop that hardly goes round. */
+    /* This prevents loop strength reduction, which does not pay in so short a loop. */
     if (has_few_gangs(code)) first = opaque_copy(first);
-    if (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES)
-        frame = ir_offset(frame, ir_mul(first, ir_i64((int64_t)(code->facts.frame_bytes / code->facts.lanes))));
+    if (code->info.flags & NAM_EXECUTOR_WHOLE_TILES)
+        frame = ir_offset(frame, ir_mul(first, ir_i64((int64_t)(code->info.frame_bytes / code->info.lanes))));
     Value result = ir_call(gang, VALUES(row, first, frame));
     if (type_of(result) == i64) ir_store(ir_or(ir_load(i64, waiting, 0), result), waiting, 0);
 }
 
-/* Runs a collective nam's full gangs from the row's start. Returns where they end. */
+/* Runs a collective nam's unmasked gangs from the row's start. Returns where they end. */
 static Value loop_over_full_gangs(const Executor *code, Value row, Value waiting, Value count) {
     Value function = LLVMGetBasicBlockParent(current_block()), step = ir_i64(code->full_lanes);
     Value end = ir_and(count, ir_i64(-(int64_t)code->full_lanes));
@@ -77,23 +46,23 @@ static void loop_over_gangs(const Executor *code, Value row, Value waiting) {
     ir_jump(loop);
     insert_at_end(loop);
     Value first = ir_phi(i64), at = first;
-    for (size_t run = 0; !code->full_lanes && run + 1 < code->gangs.count; run++)
-        at = ir_call(code->gangs.at[run], VALUES(row, at, row_field(row, offsetof(nam_row, frames), pointer_type)));
+    for (size_t i = 0; !code->full_lanes && i + 1 < code->gangs.count; i++)
+        at = ir_call(code->gangs.at[i], VALUES(row, at, row_field(row, offsetof(nam_row, frames), pointer_type)));
     /* A row is never empty. */
     ir_branch(code->gangs.count > 1 ? ir_compare(LLVMIntULT, at, count) : ir_int(i1, 1), general, after);
     insert_at_end(general);
     call_gang(code, row, waiting, code->gangs.at[code->gangs.count - 1], at);
-    Value next = ir_add(at, ir_i64((int64_t)code->facts.lanes));
+    Value next = ir_add(at, ir_i64((int64_t)code->info.lanes));
     LLVMAddIncoming(first, (Value[]){start, next}, (Block[]){before, current_block()}, 2);
-    ir_branch(code->full_lanes == code->facts.lanes ? ir_int(i1, 0) : ir_compare(LLVMIntULT, next, count), loop, after);
+    ir_branch(code->full_lanes == code->info.lanes ? ir_int(i1, 0) : ir_compare(LLVMIntULT, next, count), loop, after);
     insert_at_end(after);
 }
 
 static void describe_executor(const Executor *code, Value run) {
-    const nam_executor *facts = &code->facts;
-    const uint64_t numbers[] = {facts->flags, facts->lanes, facts->frame_bytes, facts->tile_bytes, facts->steps};
+    const nam_executor *info = &code->info;
+    const uint64_t numbers[] = {info->flags, info->lanes, info->frame_bytes, info->tile_bytes, info->steps};
     Value fields[1 + COUNT_OF(numbers)] = {run};
-    _Static_assert(sizeof fields == sizeof *facts, "each field of nam_executor is here, in order");
+    _Static_assert(sizeof fields == sizeof *info, "each field of nam_executor is here, in order");
     for (size_t i = 0; i < COUNT_OF(numbers); i++) fields[1 + i] = ir_i64((int64_t)numbers[i]);
     Value contents = LLVMConstStructInContext(context, fields, COUNT_OF(fields), false);
     Value global = LLVMAddGlobal(code->nam.module, type_of(contents), EXECUTOR_SYMBOL);
@@ -108,7 +77,7 @@ static void add_row_attribute(Value function, const char *attribute, uint64_t nu
     LLVMAddAttributeAtIndex(function, 1, LLVMCreateEnumAttribute(context, kind, number));
 }
 
-/* Lets the loads of its fields leave loops. */
+/* Lets LLVM hoist loads of the row's fields out of loops. */
 static void describe_row(Value function) {
     add_row_attribute(function, "dereferenceable", sizeof(nam_row));
     add_row_attribute(function, "align", _Alignof(nam_row));
@@ -116,15 +85,14 @@ static void describe_row(Value function) {
 
 void build_row_function(Kernel *nam) {
     Executor *code = executor_of(nam);
-    const char *name = format("%s.%s", code->nam.signature->name, code->isa->name);
-    Value run = LLVMAddFunction(code->nam.module, name, LLVMFunctionType(void_type, &pointer_type, 1, false));
+    const char *name = format("%s.%s", nam->signature->name, code->isa->name);
+    Value run = LLVMAddFunction(nam->module, name, LLVMFunctionType(void_type, &pointer_type, 1, false));
     LLVMSetLinkage(run, LLVMInternalLinkage);
     describe_row(run);
     insert_at_end(append_block(run));
     for (size_t i = 0; i < code->gangs.count; i++) {
         Value gang = code->gangs.at[i];
-        const char *own_name = format("%s.gang%zu", name, i);
-        LLVMSetValueName2(gang, own_name, strlen(own_name));
+        rename_value(gang, format("%s.gang%zu", name, i));
         LLVMSetLinkage(gang, LLVMInternalLinkage);
         describe_row(gang);
         remove_attribute(gang, LLVMAttributeFunctionIndex, "noinline");
@@ -133,7 +101,7 @@ void build_row_function(Kernel *nam) {
     Value row = LLVMGetParam(run, 0), waiting = ir_variable(i64), field = ir_offset_by(row, offsetof(nam_row, waiting));
     ir_store(ir_load(i64, field, 0), waiting, 0);
     loop_over_gangs(code, row, waiting);
-    if (code->facts.flags & NAM_EXECUTOR_WHOLE_TILES) ir_store(ir_load(i64, waiting, 0), field, 0);
+    if (code->info.flags & NAM_EXECUTOR_WHOLE_TILES) ir_store(ir_load(i64, waiting, 0), field, 0);
     LLVMBuildRetVoid(builder());
     describe_executor(code, run);
 }
@@ -142,7 +110,7 @@ void build_row_function(Kernel *nam) {
 #define HOIST "function(loop-mssa(licm),adce)"
 #define INLINE "always-inline,globaldce"
 
-/* What is hoisted out of a loop over few gangs would mostly not be needed. */
+/* With few gangs, they are inlined last: most of what LICM would hoist out of their loop is not needed in one call. */
 void tidy_executor(Kernel *nam) {
     run_llvm(nam->module, has_few_gangs(executor_of(nam)) ? SIMPLIFY ",function(slsr,early-cse)," HOIST "," INLINE
                                                           : INLINE "," SIMPLIFY "," HOIST);

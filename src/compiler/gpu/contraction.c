@@ -1,21 +1,26 @@
-#include "gpu/contraction.h"
+/* Floating-point contraction, for NAM_FAST:   a * b + c   =>   fmuladd(a, b, c)
+ *
+ * It is normally left to the driver, which may choose differently in each program that holds the nam. So a nam gets a
+ * cell function or coarse variants only if fix_contraction has made the choice for all its forms. */
+#include "gpu/variant.h"
 
 #include "ir/build.h"
 
-static bool is_loose(Value value) {
+static bool is_contractible(Value value) {
     return LLVMIsAInstruction(value) && LLVMCanValueUseFastMathFlags(value) &&
            (LLVMGetFastMathFlags(value) & LLVMFastMathAllowContract);
 }
 
-static bool is_loose_product(Value value) { return opcode_of(value) == LLVMFMul && is_loose(value); }
+static bool is_contractible_product(Value value) { return opcode_of(value) == LLVMFMul && is_contractible(value); }
 
 static Value negated_if(bool negates, Value x) { return negates ? LLVMBuildFNeg(builder(), x, "") : x; }
 
-static void contract(Value sum) {
+static void contract(Value sum, bool (*may_fuse)(Value product)) {
     bool subtracts = opcode_of(sum) == LLVMFSub;
-    unsigned side = !is_loose_product(operand(sum, 0));
+    if ((!subtracts && opcode_of(sum) != LLVMFAdd) || (type_of(sum) != f32 && type_of(sum) != f64)) return;
+    unsigned side = !may_fuse(operand(sum, 0));
     Value product = operand(sum, side);
-    if (!is_loose_product(product) || (type_of(sum) != f32 && type_of(sum) != f64)) return;
+    if (!may_fuse(product)) return;
     insert_before(sum);
     Value factor = negated_if(subtracts && side, operand(product, 0));
     Value term = negated_if(subtracts && !side, operand(sum, !side));
@@ -33,19 +38,28 @@ static void forbid_contraction(Value operation) {
     replace(operation, strict);
 }
 
-static ValueList loose_operations(Module module) {
+static ValueList contractible_operations(Module module) {
     ValueList found = {0};
     EACH_IN_MODULE(instruction, module)
-        if (LLVMIsABinaryOperator(instruction) && is_loose(instruction)) PUSH(found, instruction);
+        if (LLVMIsABinaryOperator(instruction) && is_contractible(instruction)) PUSH(found, instruction);
     return found;
 }
 
 bool fix_contraction(Module module, size_t most) {
-    ValueList loose = loose_operations(module);
-    if (loose.count > most) return false;
-    EACH(operation, loose)
-        if (opcode_of(*operation) == LLVMFAdd || opcode_of(*operation) == LLVMFSub) contract(*operation);
-    loose = loose_operations(module);
-    EACH(operation, loose) forbid_contraction(*operation);
+    ValueList operations = contractible_operations(module);
+    if (operations.count > most) return false;
+    EACH(operation, operations) contract(*operation, is_contractible_product);
+    operations = contractible_operations(module);
+    EACH(operation, operations) forbid_contraction(*operation);
     return true;
+}
+
+static bool is_double_product_used_once(Value value) {
+    return is_contractible_product(value) && type_of(value) == f64 && !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
+/* NVIDIA's driver fuses nothing at a width for which the module asks for round-to-nearest, as it does for doubles. */
+void contract_doubles(Kernel *nam) {
+    ValueList operations = contractible_operations(nam->module);
+    EACH(operation, operations) contract(*operation, is_double_product_used_once);
 }

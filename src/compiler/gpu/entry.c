@@ -1,6 +1,5 @@
-/* The GPU as a target: how a cell finds its place and its elements. A cell outside the domain leaves at once, unless
- * the nam is collective; then scratch memory stands in for its elements. src/device/support/entry.c has the arithmetic.
- */
+/* The GPU as a target of build_entry. A cell outside the domain returns at once, unless the nam is collective: then it
+ * runs, and scratch memory stands in for its elements. src/device/support/entry.c has the arithmetic. */
 #include "gpu/variant.h"
 #include "ir/build.h"
 

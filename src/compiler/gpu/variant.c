@@ -29,7 +29,7 @@ static size_t count_accesses(const Variant *code) {
     return count;
 }
 
-/* The general variant follows the aligned one. The runtime gives a coarse variant no stack. */
+/* The runtime gives a coarse variant no stack. An aligned variant must beat the general one, which is next in line. */
 static bool is_useless(const Variant *code) {
     if (code->nam.is_abandoned || ((code->nam.flags & NAM_IS_COARSENED) && code->stack_bytes)) return true;
     return code->slot_align > 1 && count_accesses(code) >= count_accesses(code + 1);

@@ -6,7 +6,8 @@
 #include "kernel/kernel.h"
 #include "support/bug.h"
 
-extern const Target gpu_target;
+/* A nam is compiled a second time as a cell function (see abi/cell_function.h), which the runtime can fuse. */
+extern const Target gpu_target, cell_function_target;
 
 /* An array of integers in tile or private memory, which holds one or more of the nam's objects. */
 typedef struct {
@@ -14,16 +15,17 @@ typedef struct {
     Value owner;   /* the one function that uses a private array; NULL if there are several */
     unsigned unit; /* bytes in an element */
     uint64_t length;
-    bool is_per_subgroup; /* it needs only an element for each. On NVIDIA, spare tile memory keeps other tiles out. */
-    /* Its elements are stored in parts. NVIDIA's driver takes any result from an undefined one for undefined. */
+    /* It has one element for each subgroup, and no more. On NVIDIA, spare tile memory lowers occupancy. */
+    bool is_per_subgroup;
+    /* Set if stores fill only parts of an element: on NVIDIA, that leaves an undefined element wholly undefined. */
     bool starts_zeroed;
-    bool needs_no_pin; /* no loop ever stores to it; see write_false_exit in gpu/spirv/functions.c */
+    bool is_loop_invariant; /* no loop stores to it; see write_dummy_exit in gpu/spirv/functions.c */
 } WordArray;
 
 typedef struct {
     Kernel nam;          /* with a module of its own */
-    uint32_t features;   /* the optional ones that it may use where there is a choice */
-    unsigned slot_align; /* what it may assume of the arguments' addresses */
+    uint32_t features;   /* NAM_FEATURE_*: those of optional_features that it may use */
+    unsigned slot_align; /* the alignment that it may assume of the arguments' pointers */
 
     /* Set by place_objects. */
     LIST(WordArray) arrays;
@@ -32,7 +34,7 @@ typedef struct {
     LIST(uint32_t) relocations;
 
     /* Only in a cell function. */
-    nam_cell_function cell; /* but for its arrays */
+    nam_cell_function cell; /* without its arrays, which the descriptor writer adds */
     LIST(nam_cell_element) elements;
     unsigned ports;
 
@@ -60,7 +62,7 @@ static inline Variant *variant_of(Kernel *nam) {
 /* Clones the kernel. */
 Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, unsigned slot_align);
 
-/* Copies of a lowered nam: one for aligned arguments, the general one, and one for each device that lacks more. */
+/* Copies of a lowered nam: one for aligned arguments, the general one, and ones without float atomics. */
 VariantList plan_variants(const Kernel *nam);
 
 /* Once they are lowered: drops those that were abandoned, that gain nothing, or that the runtime could not use. */
@@ -69,14 +71,18 @@ void drop_useless_variants(VariantList *variants);
 /* The forms of a nam in which one invocation does the work of several. */
 typedef enum { FORM_FUSED = 1 << 0, FORM_COARSENED = 1 << 1 } Form;
 
-/* Whether all of the nam's flags allow it. */
+/* Whether all of the nam's flags allow the form. */
 bool allows_form(const Kernel *nam, Form form);
 
-/* Whether assuming more of the arguments' alignment would let some access start a wider one. */
+/* Whether assuming this alignment of the arguments' pointers would raise that of some access. */
 bool gains_from_alignment(const Kernel *nam, unsigned slot_align);
 
-/* Calls the device library for each float fma that subnormals could change. */
-void call_gradual_fmas(const Kernel *nam);
+/* Asked of the nam once it is lowered for a GPU. */
+bool gains_from_cell_function(const Kernel *nam);
+
+/* Fuses every multiplication and addition that NAM_FAST allows, and forbids the driver to fuse others. Returns false,
+ * and changes nothing, if the module has more than `most` operations that may be contracted. */
+bool fix_contraction(Module module, size_t most);
 
 /* The features that the nam can do without, at a cost. */
 uint32_t optional_features(const Kernel *nam);
@@ -89,9 +95,9 @@ static inline bool is_driver_check(Value function) {
     return equal(name_of(function), PROLOGUE) || equal(name_of(function), EPILOGUE);
 }
 
-/* Flags on accesses to device memory. They borrow metadata that LLVM's vectoriser keeps when all parts have it. */
-#define NEVER_WRITTEN "invariant.load" /* during the dispatch */
-#define UNSHARED "nontemporal"         /* no other cell writes it, or reads what this one writes */
+/* Flags on accesses to device memory. They borrow kinds of metadata that LLVM's load-store-vectorizer keeps. */
+#define NEVER_WRITTEN "invariant.load" /* nothing writes that memory during the dispatch */
+#define UNSHARED "nontemporal"         /* no other cell writes that memory, or reads what this cell writes there */
 
 /* On a barrier that need not order device memory. */
 #define TILE_ONLY "nam.tile_only"

@@ -35,6 +35,15 @@ void insert_at_start(Value function) {
     insert_before(first);
 }
 
+Value hoist_static_allocas(Value function) {
+    Value body = first_in_function(function);
+    while (is_static_alloca(body)) body = LLVMGetNextInstruction(body);
+    insert_before(body);
+    EACH_LINKED_(Value, object, body, LLVMGetNextInstruction)
+    if (is_static_alloca(object)) ir_move(object);
+    return body;
+}
+
 Block block_before(Block next) { return LLVMInsertBasicBlockInContext(context, next, ""); }
 Block append_block(Value function) { return LLVMAppendBasicBlockInContext(context, function, ""); }
 

@@ -13,6 +13,10 @@ void insert_after(Value instruction); /* past the block's phis, if it is one */
 void insert_at_end(Block block);
 void insert_at_start(Value function); /* past the leading allocas */
 
+/* Gathers the static allocas at the top of the entry block, where they stay static if that block is split. Returns the
+ * instruction that follows them, and inserts before it. */
+Value hoist_static_allocas(Value function);
+
 /* An empty block: before another one, or last in the function. */
 Block block_before(Block next);
 Block append_block(Value function);

@@ -137,6 +137,16 @@ size_t module_size(Module module) {
     return size;
 }
 
+bool is_static_alloca(Value value) {
+    return LLVMIsAAllocaInst(value) && LLVMIsAConstantInt(operand(value, 0)) &&
+           block_of(value) == LLVMGetEntryBasicBlock(function_of(value));
+}
+
+uint64_t object_size(Value object) {
+    if (!LLVMIsAAllocaInst(object)) return size_of(LLVMGlobalGetValueType(object));
+    return size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0);
+}
+
 Value callee_of(Value value) { return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL; }
 
 const char *callee_name(Value value) {

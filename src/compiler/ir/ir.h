@@ -27,6 +27,8 @@ Module load_module(const char *path, bool lazy);
 /* Modules that are loaded from now on keep the names of their local values. */
 void keep_value_names(void);
 
+static inline bool is_x86(Module module) { return starts_with(LLVMGetTarget(module), "x86_64"); }
+
 /* These loops allow erasing the current item, and inserting before it; what is inserted there is not visited. */
 #define EACH_LINKED_(T, item, first, next) \
     for (T item = (first), item##_next; item && (item##_next = next(item), true); item = item##_next)
@@ -94,6 +96,15 @@ static inline bool is_signed_division(Value value) {
 }
 static inline bool is_division(Value value) {
     return is_remainder(value) || is_signed_division(value) || opcode_of(value) == LLVMUDiv;
+}
+
+/* Objects: allocas and global variables. A static alloca has a fixed size, and is in the entry block. */
+bool is_static_alloca(Value value);
+uint64_t object_size(Value object); /* which must be fixed */
+
+/* The global that an instruction stands for after expose_constants, or NULL. */
+static inline Value exposed_global(Value value) {
+    return opcode_of(value) == LLVMFreeze ? LLVMIsAGlobalVariable(operand(value, 0)) : NULL;
 }
 
 /* Calls. */

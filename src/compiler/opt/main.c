@@ -8,9 +8,8 @@
  * The input is one nam if it defines nam.entry, and else a whole file; kernel/metadata.h has the form of signatures.
  * It is trusted to have each property that the passes need and do not leave themselves. The output is IR, or what the
  * last pass has emitted. A kernel that is abandoned prints a comment that names the pass. */
-#include "cpu/executors.h"
-#include "gpu/fusion/cell_function.h"
-#include "gpu/spirv/tools.h"
+#include "cpu/executor.h"
+#include "gpu/spirv/module.h"
 #include "ir/llvm_passes.h"
 #include "kernel/metadata.h"
 #include "pass_manager.h"
@@ -128,10 +127,10 @@ static void print_result(Kernel *nam, const Buffer *output, Pass *last) {
                                   : print_kernel(nam),
           stdout);
     if (!(nam->properties & PROPERTY_BIT(EXECUTOR))) return;
-    const nam_executor *facts = &executor_of(nam)->facts;
+    const nam_executor *info = &executor_of(nam)->info;
     printf("; executor: flags=%#zx lanes=%zu frame_bytes=%zu tile_bytes=%zu steps=%zu must_be_scalar=%d\n",
-           (size_t)facts->flags, (size_t)facts->lanes, (size_t)facts->frame_bytes, (size_t)facts->tile_bytes,
-           (size_t)facts->steps, executor_of(nam)->must_be_scalar);
+           (size_t)info->flags, (size_t)info->lanes, (size_t)info->frame_bytes, (size_t)info->tile_bytes,
+           (size_t)info->steps, executor_of(nam)->must_be_scalar);
 }
 
 int main(int argc, char **argv) {

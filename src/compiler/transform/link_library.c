@@ -3,6 +3,7 @@
 #include "transform/utilities.h"
 
 #include "ir/build.h"
+#include "ir/llvm_passes.h"
 #include "support/bug.h"
 
 #include <llvm-c/Linker.h>
@@ -82,5 +83,24 @@ void link_library(Kernel *nam) {
         call_math_library(nam);
         use_approximate_instructions(module);
         bound_tile_positions(module);
+    }
+}
+
+void inline_library_calls(Kernel *nam) {
+    link_library(nam);
+    run_llvm(nam->module, "always-inline,globaldce");
+}
+
+void lower_to_library(Kernel *nam, Value (*lower)(Value instruction)) {
+    call_math_library(nam); /* The optimiser makes a few of LLVM's math intrinsics itself. */
+    for (bool changed = true; changed;) {
+        link_library(nam);
+        changed = false;
+        EACH_IN_MODULE(instruction, nam->module) {
+            insert_before(instruction);
+            Value lowered = lower(instruction);
+            if (lowered) replace(instruction, lowered);
+            changed |= lowered != NULL;
+        }
     }
 }

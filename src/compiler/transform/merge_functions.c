@@ -1,27 +1,30 @@
-/* SPIR-V has no recursion, and drivers inline every call. So a group of functions that call each other becomes one
- * function in which a call is a jump: the caller pushes the values that it still needs and a return number, and the
- * callee ends with a switch on that number. Arguments and results travel in variables of the cell.
+/* Recursion elimination with an explicit stack. SPIR-V has no recursion, so a group of functions that call each other
+ * becomes one function, in which a call is a jump. Arguments and results travel in variables of the cell.
  *
- * The same keeps a program whose inlined size would be huge from reaching the driver that way. */
+ *     y = f(x); use(y, z);   =>      argument = x; push(z, 1); goto f;
+ *                                 1: pop(z); use(result, z);
+ *     return r;              =>      result = r; switch (the number on top of the stack) { case 1: goto 1; ... }
+ *
+ * Drivers inline every call. merge_large_functions does the same to a program that this would make huge. */
 #include "transform/utilities.h"
 
 #include "analysis/calls.h"
-#include "analysis/liveness.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "support/bug.h"
+#include "transform/live_values.h"
 #include "transform/stack.h"
 
 #include <llvm-c/DebugInfo.h>
 
-/* In instructions, with all calls inlined. */
+/* In instructions, with all calls inlined: the most that a driver is given, and the least that is worth merging. */
 enum { DRIVER_LIMIT = 150000, LARGE_FUNCTION = 600 };
 
 enum { RETURN_TO_OUTSIDE = 0 };
 
 typedef struct {
-    Value callee, site;
-    Value jump; /* leads to `resume` until the functions are merged */
+    Value callee, site; /* the fault site is for a stack that overflows here */
+    Value jump;         /* stands for the call, and leads to `resume` until the functions are merged */
     Block resume;
 } JumpCall;
 
@@ -31,7 +34,7 @@ typedef struct {
     LIST(JumpCall) calls; /* a call's return number is its index plus one */
 } Group;
 
-/* Index -1 is the result. All functions share these, since each is read as soon as control arrives. */
+/* Index -1 is the result. All functions share these variables, since each is read straight after the jump. */
 static Value register_for(const Kernel *nam, int index, Type type) {
     return cell_variable(nam->module, format("nam.register.%d.%s", index, LLVMPrintTypeToString(type)), type);
 }
@@ -43,15 +46,6 @@ static void pass_arguments(const Kernel *nam, ValueList arguments) {
 
 static Value take_register(const Kernel *nam, int index, Type type) {
     return type == void_type ? NULL : ir_load(type, register_for(nam, index, type), 0);
-}
-
-static void cut_at_call(Group *g, Value call) {
-    Value site = overflow_site(g->nam, call);
-    Block resume = split_before(call);
-    pass_arguments(g->nam, arguments_of(call));
-    PUSH(g->calls, (JumpCall){callee_of(call), site, ir_jump(resume), resume});
-    insert_before(call);
-    replace(call, take_register(g->nam, -1, type_of(call)));
 }
 
 /* The frame ends with the return number, so that the callee finds it just below the top. */
@@ -85,22 +79,21 @@ static void prepare_member(Group *g, Value function) {
         Value formal = LLVMGetParam(function, i);
         LLVMReplaceAllUsesWith(formal, take_register(g->nam, (int)i, type_of(formal)));
     }
-    size_t first = g->calls.count;
+    ValueList calls = {0};
     EACH_IN_FUNCTION(call, function)
-        if (set_has(&g->members, callee_of(call))) cut_at_call(g, call);
-
-    BlockList resumes = {0};
-    for (size_t i = first; i < g->calls.count; i++) PUSH(resumes, LLVMGetSuccessor(g->calls.at[i].jump, 0));
-    ValueList *live = live_values(function, resumes);
-    Map variables = {0};
-    for (size_t i = 0; i < resumes.count; i++) {
-        EACH(value, live[i]) {
-            MapValue *variable = map_at(&variables, *value);
-            if (!variable->pointer) variable->pointer = demote_to_variable(*value);
-            *value = variable->pointer;
-        }
+        if (set_has(&g->members, callee_of(call))) PUSH(calls, call);
+    ValueList jumps = split_at_calls(function, calls);
+    size_t first = g->calls.count;
+    for (size_t i = 0; i < calls.count; i++) {
+        Value call = calls.at[i];
+        PUSH(g->calls, (JumpCall){callee_of(call), overflow_site(g->nam, call), jumps.at[i], NULL});
+        insert_before(jumps.at[i]);
+        pass_arguments(g->nam, arguments_of(call));
+        insert_before(call);
+        replace(call, take_register(g->nam, -1, type_of(call)));
     }
-    for (size_t i = 0; i < resumes.count; i++) save_across(g, first + i, live[i]);
+    ValueList *variables = demote_live_values(function, jumps);
+    for (size_t i = 0; i < calls.count; i++) save_across(g, first + i, variables[i]);
 }
 
 static void redirect_returns(const Group *g, Value function, Block outside) {
@@ -118,7 +111,7 @@ static void redirect_returns(const Group *g, Value function, Block outside) {
         if (g->calls.at[i].callee == function) LLVMAddCase(choice, ir_i32((int64_t)i + 1), g->calls.at[i].resume);
 }
 
-/* What is left of a member, for its callers outside the group. */
+/* Callers outside the group still call the member, which now only enters the merged function. */
 static void build_stub(const Kernel *nam, Value function, Value merged, size_t index) {
     insert_at_end(append_block(function));
     ValueList parameters = {0};
@@ -131,21 +124,12 @@ static void build_stub(const Kernel *nam, Value function, Value merged, size_t i
     add_attribute(function, "alwaysinline");
 }
 
-static void move_objects(Value from, Value before) {
-    EACH_INSTRUCTION(object, LLVMGetEntryBasicBlock(from)) {
-        if (!LLVMIsAAllocaInst(object)) continue;
-        LLVMInstructionRemoveFromParent(object);
-        insert_before(before);
-        LLVMInsertIntoBuilder(builder(), object);
-    }
-}
-
 static void merge(Kernel *nam, ValueList functions) {
     Group g = {.nam = nam};
     EACH(function, functions) set_add(&g.members, *function);
     EACH(function, functions) prepare_member(&g, *function);
     EXPECT(g.calls.count);
-    /* Splitting has moved the starts of the blocks. */
+    /* Only now are the blocks split for the last time. */
     EACH(call, g.calls) call->resume = LLVMGetSuccessor(call->jump, 0);
     EACH(call, g.calls) LLVMSetSuccessor(call->jump, 0, LLVMGetEntryBasicBlock(call->callee));
 
@@ -162,7 +146,9 @@ static void merge(Kernel *nam, ValueList functions) {
         Value function = functions.at[i];
         if (i && LLVMGetFirstUse(function)) LLVMAddCase(choice, ir_i32((int64_t)i), LLVMGetEntryBasicBlock(function));
         redirect_returns(&g, function, outside);
-        move_objects(function, choice);
+        insert_before(choice);
+        EACH_INSTRUCTION(object, LLVMGetEntryBasicBlock(function))
+            if (LLVMIsAAllocaInst(object)) ir_move(object);
         move_blocks(function, merged);
         build_stub(nam, function, merged, i);
     }

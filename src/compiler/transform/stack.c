@@ -1,3 +1,6 @@
+/* lower_dynamic_frames: objects whose size is not fixed move to the cell's stack.
+ *
+ *     p = alloca(n); ... return;   =>   p = top; if (n > limit - top) fail; top += n; ... top = <on entry>; return; */
 #include "transform/stack.h"
 
 #include "ir/build.h"
@@ -31,7 +34,7 @@ Value push_frame(Kernel *nam, Value instruction, Value bytes, Value site) {
 
 static void move_object(Kernel *nam, Value object, Value before, Value site) {
     insert_before(before);
-    /* A count that is cut down here still overflows any stack, but not the product. */
+    /* Clamping the count keeps the product from wrapping, and such a count still overflows any stack. */
     Value count = ir_resize(operand(object, 0), i64), most = ir_i64(UINT32_MAX);
     count = ir_select(ir_compare(LLVMIntULT, count, most), count, most);
     int64_t align = LLVMGetAlignment(object), slack = MAX(align - STACK_STEP, 0);
@@ -41,40 +44,27 @@ static void move_object(Kernel *nam, Value object, Value before, Value site) {
     replace(object, start);
 }
 
-static bool is_dynamic(Value object) {
-    return !LLVMIsAConstantInt(operand(object, 0)) || block_of(object) != LLVMGetEntryBasicBlock(function_of(object));
-}
-
-/* Blocks are about to be split, and only the allocas of the first one are static. */
-static void hoist_static_objects(Value function) {
-    EACH_INSTRUCTION(object, LLVMGetEntryBasicBlock(function)) {
-        if (!LLVMIsAAllocaInst(object) || is_dynamic(object) || object == first_in_function(function)) continue;
-        LLVMInstructionRemoveFromParent(object);
-        insert_before(first_in_function(function));
-        LLVMInsertIntoBuilder(builder(), object);
+void pop_frames_at_returns(Kernel *nam, Value function, Value top) {
+    EACH_IN_FUNCTION(exit, function) {
+        if (!LLVMIsAReturnInst(exit) || function == entry_of(nam)) continue;
+        insert_before(exit);
+        set_stack_top(nam, top);
     }
 }
 
 void move_frame_to_stack(Kernel *nam, Value function, Value site) {
-    hoist_static_objects(function);
+    hoist_static_allocas(function);
     ValueList fixed = {0}, dynamic = {0};
     EACH_IN_FUNCTION(object, function) {
-        if (LLVMIsAAllocaInst(object) && is_dynamic(object))
-            PUSH(dynamic, object);
-        else if (LLVMIsAAllocaInst(object) && site)
-            PUSH(fixed, object);
+        if (LLVMIsAAllocaInst(object) && !is_static_alloca(object)) PUSH(dynamic, object);
+        if (site && is_static_alloca(object)) PUSH(fixed, object);
     }
     if (!fixed.count && !dynamic.count) return;
 
-    insert_at_start(function);
     Value on_entry = build_stack_top(nam), body = LLVMGetNextInstruction(on_entry);
     EACH(object, fixed) move_object(nam, *object, body, site);
     EACH(object, dynamic) move_object(nam, *object, *object, overflow_site(nam, *object));
-    EACH_IN_FUNCTION(exit, function) {
-        if (!LLVMIsAReturnInst(exit) || function == entry_of(nam)) continue;
-        insert_before(exit);
-        set_stack_top(nam, on_entry);
-    }
+    pop_frames_at_returns(nam, function, on_entry);
 }
 
 void lower_dynamic_frames(Kernel *nam) {

@@ -1,4 +1,4 @@
-/* A cell's part of the stack buffer: fixed frames first, then a stack that grows upwards in steps of 16 bytes. */
+/* A cell's stack, for recursion and for objects of variable size. It grows upwards, in steps of 16 bytes. */
 #ifndef NAM_TRANSFORM_STACK_H
 #define NAM_TRANSFORM_STACK_H
 
@@ -15,10 +15,13 @@ void set_stack_limit(Kernel *nam, Value limit); /* an i64 */
  * point before the instruction. */
 Value push_frame(Kernel *nam, Value instruction, Value bytes, Value site);
 
+/* Sets the stack's top back to `top` wherever the function returns. */
+void pop_frames_at_returns(Kernel *nam, Value function, Value top);
+
 /* The fault site for a stack that overflows at an instruction. */
 Value overflow_site(Kernel *nam, Value instruction);
 
-/* Moves a function's allocas to the stack: the dynamic ones, or with `site` all. */
+/* Moves a function's allocas to the stack: the dynamic ones, and the static ones too if `site` is given. */
 void move_frame_to_stack(Kernel *nam, Value function, Value site);
 
 #endif

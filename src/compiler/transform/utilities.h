@@ -11,6 +11,13 @@ void note_file_of_globals(Module module, size_t file);
 /* Inlines into the entry each function that holds, or can call its way to, an instruction that passes the test. */
 void inline_functions_reaching(Kernel *nam, bool (*test)(Value instruction));
 
+/* Links the functions of the device library that a pass has called, and inlines those that ask for it. */
+void inline_library_calls(Kernel *nam);
+
+/* Replaces each instruction for which `lower` builds something, and links the libcalls that it makes. The library's
+ * code is lowered in turn. `lower` returns NULL to keep an instruction. */
+void lower_to_library(Kernel *nam, Value (*lower)(Value instruction));
+
 /* A new fault site at the instruction's line, as the i32 that INTRINSIC_FAIL takes. */
 Value add_fault_site(Kernel *nam, Value instruction, uint32_t code, const char *text);
 

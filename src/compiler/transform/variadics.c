@@ -22,8 +22,6 @@ typedef struct {
     uint64_t offset;
 } ArgumentPlace;
 
-static bool is_x86(Module module) { return starts_with(LLVMGetTarget(module), "x86_64"); }
-
 static Registers first_registers(Module module) {
     return is_x86(module) ? (Registers){0, GENERAL_END} : (Registers){GENERAL_END, VECTOR_END};
 }

@@ -3,7 +3,7 @@
  * at once: enough of them to keep the processor busy. */
 #include "cpu/vectorize/widener.h"
 
-#include "cpu/codegen.h"
+#include "cpu/executor.h"
 #include "ir/build.h"
 
 enum { MOST_RESULTS = 16, BUSY_REGISTERS = 8, LONGEST_UNUSED = 32 /* instructions */ };

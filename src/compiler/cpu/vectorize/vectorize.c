@@ -59,14 +59,14 @@ static bool widen_entry(Executor *code) {
     GangShapes general = find_shapes(&code->nam, &blocks, lanes, false);
     GangShapes usual = has_runs ? find_shapes(&code->nam, &blocks, lanes, true) : general;
     if (!is_forced() && gain_from_vectors(&usual) < LEAST_GAIN) return false;
-    if (scalar_share(&usual) > MOSTLY) code->facts.flags |= NAM_EXECUTOR_MOSTLY_SCALAR;
+    if (scalar_share(&usual) > MOSTLY) code->info.flags |= NAM_EXECUTOR_MOSTLY_SCALAR;
     if (add_lockstep_loops(&general)) {
         if (!find_outline(entry, &blocks)) return false;
         general = find_shapes(&code->nam, &blocks, lanes, false);
         usual = has_runs ? find_shapes(&code->nam, &blocks, lanes, true) : general;
     }
-    code->facts.lanes = lanes;
-    if (find_streamed_slots(&usual).count) code->facts.flags |= NAM_EXECUTOR_CAN_STREAM;
+    code->info.lanes = lanes;
+    if (find_streamed_slots(&usual).count) code->info.flags |= NAM_EXECUTOR_CAN_STREAM;
     code->gangs = (ValueList){0};
     if (has_runs)
         add_runs(code, &usual, size);

@@ -1,9 +1,10 @@
-/* The cell function as a target. Its position comes from ports, and its per-cell pointers need no index. The passes
- * here abandon a copy that needs more than the runtime gives a cell function. */
-#include "gpu/fusion/cell_function.h"
+/* The cell function as a target (see abi/cell_function.h). Its inputs and outputs are ports: words that the runtime's
+ * fused program fills before the call and reads after it. The passes here abandon a copy that needs anything more.
+ *
+ *     s->x   =>   read_port(NAM_PORT_X)   =>   ports[NAM_PORT_X] */
+#include "gpu/variant.h"
 
 #include "analysis/graph.h"
-#include "gpu/contraction.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 
@@ -97,11 +98,11 @@ static Value port_address(const Variant *code, Value port) {
     return ir_call_to(INTRINSIC_ELEMENT, VALUES(ir_i32((int64_t)code->arrays.count - 1), port));
 }
 
-/* The ports become an array of words, and the arguments are found at the distance that one of them gives. */
+/* The ports become an array of words, and one of them gives the offset of the arguments. */
 void connect_ports(Kernel *nam) {
     Variant *code = variant_of(nam);
     code->cell.size = (uint32_t)module_size(nam->module);
-    PUSH(code->arrays, (WordArray){.unit = 4, .length = code->ports, .needs_no_pin = !has_loop(nam->module)});
+    PUSH(code->arrays, (WordArray){.unit = 4, .length = code->ports, .is_loop_invariant = !has_loop(nam->module)});
     EACH_IN_MODULE(call, nam->module) {
         if (!LLVMIsACallInst(call)) continue;
         insert_before(call);
@@ -111,8 +112,8 @@ void connect_ports(Kernel *nam) {
             ir_store(operand(call, 1), port_address(code, operand(call, 0)), 0);
             replace(call, NULL);
         } else if (is_call_to(call, INTRINSIC_ARGUMENTS)) {
-            Value distance = ir_load(i32, port_address(code, ir_i32(NAM_PORT_ARGUMENTS)), 0);
-            replace(call, ir_offset(ir_clone(call), ir_resize(distance, i64)));
+            Value offset = ir_load(i32, port_address(code, ir_i32(NAM_PORT_ARGUMENTS)), 0);
+            replace(call, ir_offset(ir_clone(call), ir_resize(offset, i64)));
         }
     }
 }

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t bytes;
 } ElementPart;
 
-/* Of each slot, on the way to some point. */
+/* The data-flow state: for each slot, a mask of the bytes that are written on some path to a point, and on all. */
 typedef struct {
     uint64_t maybe[NAM_CELL_MAX_SLOTS], surely[NAM_CELL_MAX_SLOTS];
     bool is_reached;
@@ -28,51 +28,51 @@ typedef struct {
     nam_cell_element *elements;
     ValueList bases;   /* the loads of per-cell slots */
     Map reads, writes; /* from an instruction to its ElementPart */
-} Survey;
+} Elements;
 
-static const PointerSlot *slot_at(const Survey *s, size_t slot) { return &s->nam->signature->slots.at[slot]; }
-static size_t slot_count(const Survey *s) { return s->nam->signature->slots.count; }
-static size_t slot_of(const Survey *s, Value base) { return (size_t)(loaded_slot(s->nam, base) - slot_at(s, 0)); }
+static const PointerSlot *slot_at(const Elements *e, size_t slot) { return &e->nam->signature->slots.at[slot]; }
+static size_t slot_count(const Elements *e) { return e->nam->signature->slots.count; }
+static size_t slot_of(const Elements *e, Value base) { return (size_t)(loaded_slot(e->nam, base) - slot_at(e, 0)); }
 
-static bool note_part(Survey *s, Map *parts, Value instruction, size_t slot, int64_t offset, int64_t size) {
-    int64_t element_size = (int64_t)slot_at(s, slot)->element_size;
+static bool note_access(Elements *e, Map *parts, Value instruction, size_t slot, int64_t offset, int64_t size) {
+    int64_t element_size = (int64_t)slot_at(e, slot)->element_size;
     if (offset < 0 || size < 0 || size > element_size || offset > element_size - size) return false;
     ElementPart *part = map_at(parts, instruction)->pointer = NEW(ElementPart);
     *part = (ElementPart){slot, nam_byte_mask((uint64_t)offset, (uint64_t)size)};
     return true;
 }
 
-static bool follow_pointer(Survey *s, Value pointer, size_t slot, int64_t offset);
+static bool follow_pointer(Elements *e, Value pointer, size_t slot, int64_t offset);
 
-static bool follow_use(Survey *s, Value user, Value pointer, size_t slot, int64_t offset) {
+static bool follow_use(Elements *e, Value user, Value pointer, size_t slot, int64_t offset) {
     int64_t size;
     if (opcode_of(user) == LLVMGetElementPtr) {
         AddressSum step = sum_of_step(user);
         bool is_near = step.offset >= -NAM_CELL_MAX_BYTES && step.offset <= NAM_CELL_MAX_BYTES;
-        return is_near && !step.terms.count && follow_pointer(s, user, slot, offset + step.offset);
+        return is_near && !step.terms.count && follow_pointer(e, user, slot, offset + step.offset);
     }
     if (is_memory_intrinsic(user))
         return integer_constant(operand(user, 2), &size) &&
-               (operand(user, 0) != pointer || note_part(s, &s->writes, user, slot, offset, size)) &&
-               (operand(user, 1) != pointer || note_part(s, &s->reads, user, slot, offset, size));
+               (operand(user, 0) != pointer || note_access(e, &e->writes, user, slot, offset, size)) &&
+               (operand(user, 1) != pointer || note_access(e, &e->reads, user, slot, offset, size));
     if (!is_plain_access(user) || LLVMGetVolatile(user)) return false;
     size = (int64_t)stored_size(accessed_type(user));
-    if (LLVMIsALoadInst(user)) return note_part(s, &s->reads, user, slot, offset, size);
-    return operand(user, 0) != pointer && note_part(s, &s->writes, user, slot, offset, size);
+    if (LLVMIsALoadInst(user)) return note_access(e, &e->reads, user, slot, offset, size);
+    return operand(user, 0) != pointer && note_access(e, &e->writes, user, slot, offset, size);
 }
 
-static bool follow_pointer(Survey *s, Value pointer, size_t slot, int64_t offset) {
+static bool follow_pointer(Elements *e, Value pointer, size_t slot, int64_t offset) {
     EACH_USER(user, pointer)
-        if (!follow_use(s, user, pointer, slot, offset)) return false;
+        if (!follow_use(e, user, pointer, slot, offset)) return false;
     return is_pointer(type_of(pointer));
 }
 
-static bool find_accesses(Survey *s) {
-    EACH_IN_MODULE(base, s->nam->module) {
-        const PointerSlot *slot = loaded_slot(s->nam, base);
+static bool find_accesses(Elements *e) {
+    EACH_IN_MODULE(base, e->nam->module) {
+        const PointerSlot *slot = loaded_slot(e->nam, base);
         if (!slot || slot->extent != NAM_EXTENT_CELLS) continue;
-        if (function_of(base) != entry_of(s->nam) || !follow_pointer(s, base, slot_of(s, base), 0)) return false;
-        PUSH(s->bases, base);
+        if (function_of(base) != entry_of(e->nam) || !follow_pointer(e, base, slot_of(e, base), 0)) return false;
+        PUSH(e->bases, base);
     }
     return true;
 }
@@ -89,26 +89,26 @@ static bool join(WrittenBytes *into, const WrittenBytes *from) {
     return changed;
 }
 
-static void note_read(Survey *s, const ElementPart *part, const WrittenBytes *so_far) {
-    nam_cell_element *element = &s->elements[part->slot];
+static void note_read(Elements *e, const ElementPart *part, const WrittenBytes *so_far) {
+    nam_cell_element *element = &e->elements[part->slot];
     element->read |= part->bytes & ~so_far->surely[part->slot];
-    for (size_t other = 0; other < slot_count(s); other++)
+    for (size_t other = 0; other < slot_count(e); other++)
         if (other != part->slot && (so_far->maybe[other] & part->bytes)) element->apart |= 1u << other;
 }
 
-static void pass_through(Survey *s, Block block, WrittenBytes *so_far) {
+static void transfer(Elements *e, Block block, WrittenBytes *so_far) {
     EACH_INSTRUCTION(instruction, block) {
-        const ElementPart *read = map_get(&s->reads, instruction).pointer;
-        const ElementPart *write = map_get(&s->writes, instruction).pointer;
-        if (read) note_read(s, read, so_far);
+        const ElementPart *read = map_get(&e->reads, instruction).pointer;
+        const ElementPart *write = map_get(&e->writes, instruction).pointer;
+        if (read) note_read(e, read, so_far);
         if (!write) continue;
         so_far->maybe[write->slot] |= write->bytes;
         so_far->surely[write->slot] |= write->bytes;
     }
 }
 
-static WrittenBytes written_at_return(Survey *s) {
-    FlowGraph flow = flow_graph_of(entry_of(s->nam));
+static WrittenBytes written_at_return(Elements *e) {
+    FlowGraph flow = flow_graph_of(entry_of(e->nam));
     NodeList order = reverse_postorder(&flow.graph, 0);
     WrittenBytes *at_start = NEW_ARRAY(WrittenBytes, flow.graph.count), at_return = {0};
     at_start[0].is_reached = true;
@@ -116,7 +116,7 @@ static WrittenBytes written_at_return(Survey *s) {
         changed = false;
         EACH(node, order) {
             WrittenBytes so_far = at_start[*node];
-            pass_through(s, flow.blocks.at[*node], &so_far);
+            transfer(e, flow.blocks.at[*node], &so_far);
             EACH(next, flow.graph.successors[*node]) changed |= join(&at_start[*next], &so_far);
             if (!flow.graph.successors[*node].count) join(&at_return, &so_far);
         }
@@ -124,13 +124,13 @@ static WrittenBytes written_at_return(Survey *s) {
     return at_return;
 }
 
-static void describe_elements(Survey *s) {
-    WrittenBytes written = written_at_return(s);
-    for (size_t i = 0; i < slot_count(s); i++) {
-        s->elements[i].written = written.maybe[i];
-        s->elements[i].overwritten = written.surely[i];
-        for (size_t other = 0; other < slot_count(s); other++)
-            if (other != i && written.maybe[i] && written.maybe[other]) s->elements[i].apart |= 1u << other;
+static void describe_elements(Elements *e) {
+    WrittenBytes written = written_at_return(e);
+    for (size_t i = 0; i < slot_count(e); i++) {
+        e->elements[i].written = written.maybe[i];
+        e->elements[i].overwritten = written.surely[i];
+        for (size_t other = 0; other < slot_count(e); other++)
+            if (other != i && written.maybe[i] && written.maybe[other]) e->elements[i].apart |= 1u << other;
     }
 }
 
@@ -146,19 +146,19 @@ static void write_outputs(Value variable, unsigned first_port, unsigned words) {
 }
 
 /* Takes ports from `*ports` on. */
-static void move_to_variable(Survey *s, size_t slot, unsigned *ports) {
-    nam_cell_element *element = &s->elements[slot];
-    unsigned words = (unsigned)round_up(slot_at(s, slot)->element_size, 4) / 4;
-    insert_at_start(entry_of(s->nam));
+static void move_to_variable(Elements *e, size_t slot, unsigned *ports) {
+    nam_cell_element *element = &e->elements[slot];
+    unsigned words = (unsigned)round_up(slot_at(e, slot)->element_size, 4) / 4;
+    insert_at_start(entry_of(e->nam));
     Value variable = ir_variable(LLVMArrayType2(i32, words));
     LLVMSetAlignment(variable, NAM_CELL_MAX_BYTES);
-    insert_at_start(entry_of(s->nam));
+    insert_at_start(entry_of(e->nam));
     element->input = (uint16_t)*ports;
     for (unsigned i = 0; i < words; i++)
         ir_store(ir_call_to(INTRINSIC_READ_PORT, VALUES(ir_i32((*ports)++))), ir_offset_by(variable, 4 * (int64_t)i),
                  0);
-    EACH(base, s->bases)
-        if (slot_of(s, *base) == slot) LLVMReplaceAllUsesWith(*base, variable);
+    EACH(base, e->bases)
+        if (slot_of(e, *base) == slot) LLVMReplaceAllUsesWith(*base, variable);
     if (!element->written) return;
     element->output = (uint16_t)*ports;
     write_outputs(variable, *ports, words);
@@ -166,7 +166,7 @@ static void move_to_variable(Survey *s, size_t slot, unsigned *ports) {
 }
 
 /* The cost is counted before lowering, which adds the seldom taken paths of exact arithmetic. */
-static void describe_work(Module module, nam_cell_function *cell) {
+static void describe_cost(Module module, nam_cell_function *cell) {
     EACH_IN_MODULE(instruction, module) cell->cost += cost_of(instruction);
     if (has_loop(module)) cell->flags |= NAM_CELL_LOOPS;
     if (calls_to(module, INTRINSIC_READ_PORT).count) cell->flags |= NAM_CELL_USES_POSITION;
@@ -174,14 +174,14 @@ static void describe_work(Module module, nam_cell_function *cell) {
 
 void pass_elements_by_value(Kernel *nam) {
     Variant *code = variant_of(nam);
-    describe_work(nam->module, &code->cell);
+    describe_cost(nam->module, &code->cell);
     code->elements.count = nam->signature->slots.count;
     code->elements.at = NEW_ARRAY(nam_cell_element, code->elements.count);
-    Survey s = {nam, code->elements.at, .bases = {0}};
-    nam->is_abandoned = !find_accesses(&s);
+    Elements e = {nam, code->elements.at, .bases = {0}};
+    nam->is_abandoned = !find_accesses(&e);
     if (nam->is_abandoned) return;
-    describe_elements(&s);
+    describe_elements(&e);
     code->ports = NAM_PORT_ELEMENTS;
-    for (size_t slot = 0; slot < slot_count(&s); slot++)
-        if (slot_at(&s, slot)->extent == NAM_EXTENT_CELLS) move_to_variable(&s, slot, &code->ports);
+    for (size_t slot = 0; slot < slot_count(&e); slot++)
+        if (slot_at(&e, slot)->extent == NAM_EXTENT_CELLS) move_to_variable(&e, slot, &code->ports);
 }

@@ -1,8 +1,8 @@
-#include "gpu/lower/constant_data.h"
+/* Lays out the constants that a variant reads at run time, as the bytes that the runtime uploads. */
+#include "gpu/lower/placement.h"
 
 #include "analysis/address.h"
 #include "ir/constants.h"
-#include "support/bug.h"
 
 #include <string.h>
 
@@ -35,11 +35,11 @@ static void fill_in(Variant *code, const AddressUse *use, const Map *offsets) {
     if (value.bases) PUSH(code->relocations, (uint32_t)use->offset);
 }
 
-Map lay_out_constants(Variant *code) {
-    Map seen = {0}, offsets = {0};
+void lay_out_constants(Variant *code, Map *offsets) {
+    Map seen = {0};
     ValueList constants = {0};
     EACH_IN_MODULE(use, code->nam.module) {
-        Value global = opcode_of(use) == LLVMFreeze ? LLVMIsAGlobalVariable(operand(use, 0)) : NULL;
+        Value global = exposed_global(use);
         if (global && LLVMIsGlobalConstant(global) && !is_argument_buffer(global))
             find_globals(global, true, &seen, &constants);
     }
@@ -47,17 +47,16 @@ Map lay_out_constants(Variant *code) {
     EACH(constant, constants) {
         Type type = LLVMGlobalGetValueType(*constant);
         size = round_up(size, MAX(LLVMGetAlignment(*constant), align_of(type)));
-        map_at(&offsets, *constant)->number = size;
+        map_at(offsets, *constant)->number = size;
         size += size_of(type);
     }
-    if (!constants.count) return offsets;
+    if (!constants.count) return;
 
     size = round_up(size + 1, 16);
     code->constants = (Buffer){pool_alloc(size), size, size};
     AddressUseList addresses = {0};
     EACH(constant, constants)
         write_constant(LLVMGetInitializer(*constant), (unsigned char *)code->constants.at,
-                       map_get(&offsets, *constant).number, &addresses);
-    EACH(use, addresses) fill_in(code, use, &offsets);
-    return offsets;
+                       map_get(offsets, *constant).number, &addresses);
+    EACH(use, addresses) fill_in(code, use, offsets);
 }

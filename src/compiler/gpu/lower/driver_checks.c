@@ -1,10 +1,11 @@
-/* Adds the functions that check what a driver does not promise, and fault if it fails the nam. The emitter calls one
- * before the entry and one after it. Their traits let every other driver fold them away. */
+/* Adds run-time checks of two things that Vulkan does not promise: that loops run to their end, which older lavapipe's
+ * may not, and that a subgroup's lanes hold consecutive cells. Where the traits rule a check out, it folds away.
+ *
+ *     entry();   =>   prologue: __nam_check_lanes();   entry();   epilogue: __nam_check_loop_cap(); */
 #include "gpu/variant.h"
 
 #include "analysis/graph.h"
 #include "ir/build.h"
-#include "ir/llvm_passes.h"
 #include "transform/utilities.h"
 
 /* Later passes make loops of these instructions. */
@@ -30,7 +31,5 @@ static void add_check(Kernel *nam, uint32_t flag, const char *name, Intrinsic ch
 void add_driver_checks(Kernel *nam) {
     if (may_loop(nam->module)) add_check(nam, NAM_CHECKS_LOOP_CAP, EPILOGUE, LIBCALL_CHECK_LOOP_CAP);
     if (uses_subgroups(nam->module)) add_check(nam, NAM_CHECKS_LANES, PROLOGUE, LIBCALL_CHECK_LANES);
-    if (!(nam->flags & (NAM_CHECKS_LOOP_CAP | NAM_CHECKS_LANES))) return;
-    link_library(nam);
-    run_llvm(nam->module, "always-inline,globaldce");
+    if (nam->flags & (NAM_CHECKS_LOOP_CAP | NAM_CHECKS_LANES)) inline_library_calls(nam);
 }

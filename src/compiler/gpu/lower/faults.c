@@ -1,10 +1,12 @@
-/* A failing cell notes the site in a variable and returns, through all its callers, to the end of the entry, where it
- * reports the fault. It makes no more accesses on the way. */
+/* Lowers failure to error propagation, since SPIR-V cannot end one invocation. A failing cell notes its fault site and
+ * returns through all its callers, making no more accesses. The entry then reports the fault.
+ *
+ *     nam.fail(site);   =>   failure = site + 1; return;
+ *     f();              =>   f(); if (failure) return; */
 #include "gpu/variant.h"
 
 #include "analysis/calls.h"
 #include "ir/build.h"
-#include "ir/llvm_passes.h"
 #include "transform/utilities.h"
 
 static bool fails(Value instruction) { return is_call_to(instruction, INTRINSIC_FAIL); }
@@ -23,7 +25,6 @@ static Block build_failure_exit(Kernel *nam, Value function, Value failure) {
     return exit;
 }
 
-/* The failure variable holds the site plus one. */
 static void lower_function(Kernel *nam, Value function, const Map *failing, Value failure) {
     ValueList calls = {0};
     EACH_IN_FUNCTION(call, function)
@@ -51,6 +52,5 @@ void lower_faults(Kernel *nam) {
     ir_store(ir_i32(0), failure, 0);
     EACH_FUNCTION(function, nam->module)
         if (set_has(&failing, function)) lower_function(nam, function, &failing, failure);
-    link_library(nam);
-    run_llvm(nam->module, "always-inline,globaldce");
+    inline_library_calls(nam);
 }

@@ -1,5 +1,7 @@
-/* Atomic additions of floats become compare-and-swap loops, where the variant may not use the device's own or that
- * would flush a subnormal. */
+/* Expands atomic additions of floats to compare-and-swap loops: in tile memory, in a variant for devices that lack the
+ * instruction, and for terms so small that the instruction might flush a subnormal.
+ *
+ *     atomic_add(p, x);   =>   do old = *p; while (!compare_and_swap(p, old, old + x)); */
 #include "analysis/float_bounds.h"
 #include "analysis/origins.h"
 #include "gpu/variant.h"
@@ -17,12 +19,13 @@ uint32_t optional_features(const Kernel *nam) {
     return features;
 }
 
-/* GPUs flush subnormals in their atomic addition of floats, whatever the module asks for. From this size up, a term
- * neither feels a subnormal nor leaves one. A smaller one is added by compare-and-swap, unless it changes nothing. */
+/* GPUs flush subnormals in their atomic addition of floats, whatever the module asks for. With a term of 2^-101 or more
+ * that cannot change the sum. A smaller term is added by compare-and-swap, unless it would leave the sum as it is. */
 static void emulate_tiny_terms(Value add) {
     insert_before(add);
-    Value size = ir_llvm_intrinsic("fabs", f32, VALUES(operand(add, 1)));
-    Value tiny = fork_instruction(add, LLVMBuildFCmp(builder(), LLVMRealOLT, size, LLVMConstReal(f32, 0x1p-101), ""));
+    Value magnitude = ir_llvm_intrinsic("fabs", f32, VALUES(operand(add, 1)));
+    Value tiny =
+        fork_instruction(add, LLVMBuildFCmp(builder(), LLVMRealOLT, magnitude, LLVMConstReal(f32, 0x1p-101), ""));
     if (is_relaxed(tiny)) {
         insert_before(tiny);
         Value bits = load_atomically(i32, address_of(tiny), LLVMAtomicOrderingMonotonic), old = ir_from_bits(bits, f32);

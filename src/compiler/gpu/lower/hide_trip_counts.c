@@ -1,8 +1,7 @@
-/* NVIDIA's driver unrolls a loop that indexes a local array despite DontUnroll. So each loop that must stay rolled for
- * the sake of size compares its counter with a bound that no driver knows. */
-#include "gpu/variant.h"
-
+/* NVIDIA's driver unrolls a loop that indexes a local array despite DontUnroll. So each loop that must stay rolled, to
+ * keep the code small, gets a bound that no driver can know:   i < 100   =>   i < 100 + opaque_zero() */
 #include "ir/build.h"
+#include "kernel/kernel.h"
 
 static void hide_bound(Value test) {
     insert_before(test);

@@ -1,6 +1,5 @@
-/* The first arguments are read before anything else: the loads merge, and overlap with finding the cell's place. */
-#include "gpu/variant.h"
-
+/* Hoists loads of the first arguments to the top of the entry. There they merge into wide loads, and their latency
+ * overlaps with finding the cell's position:   if (inside) use(load(argument));   =>   a = load(argument); if ... */
 #include "analysis/address.h"
 #include "ir/build.h"
 

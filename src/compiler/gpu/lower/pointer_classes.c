@@ -1,4 +1,5 @@
-#include "gpu/lower/pointer_classes.h"
+/* Sorts pointers into classes by union-find, as in Steensgaard's analysis, and finds which classes escape. */
+#include "gpu/lower/placement.h"
 
 #include "analysis/address.h"
 #include "analysis/calls.h"
@@ -6,14 +7,9 @@
 typedef struct {
     Map classes; /* a function's own entry is the class of what it returns */
     ClassList all;
-} Sorter;
+} Partition;
 
-uint64_t object_size(Value object) {
-    if (!LLVMIsAAllocaInst(object)) return size_of(LLVMGlobalGetValueType(object));
-    return size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0);
-}
-
-static PointerClass *class_of(Sorter *s, Value pointer) {
+static PointerClass *class_of(Partition *s, Value pointer) {
     MapValue *entry = map_at(&s->classes, pointer);
     if (!entry->pointer) {
         entry->pointer = NEW(PointerClass);
@@ -30,13 +26,13 @@ static bool is_classless(Value value) {
     return !is_pointer(type_of(value)) || LLVMIsUndef(value) || LLVMIsAConstantPointerNull(value);
 }
 
-static void unite(Sorter *s, Value a, Value b) {
+static void unite(Partition *s, Value a, Value b) {
     if (is_classless(a) || is_classless(b)) return;
     PointerClass *kept = class_of(s, a), *merged = class_of(s, b);
     if (kept != merged) merged->merged_into = kept;
 }
 
-static void unite_flows(Sorter *s, Value instruction) {
+static void unite_flows(Partition *s, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     Value callee = defined_callee(instruction);
     if (callee) {
@@ -50,8 +46,7 @@ static void unite_flows(Sorter *s, Value instruction) {
     }
 }
 
-/* Whether an integer that was made from a pointer is only compared, tested for alignment, or subtracted from another.
- */
+/* Whether the result of a ptrtoint is only compared, tested for alignment, or subtracted from another. */
 static bool stays_a_number(Value number, int depth) {
     enum { MAX_DEPTH = 5, ALIGNMENT_MASK = 255 };
     EACH_USER(user, number) {
@@ -69,7 +64,7 @@ static bool stays_a_number(Value number, int depth) {
 
 static void note_source(PointerClass *class, Value pointer, Map *seen) {
     LLVMOpcode opcode = opcode_of(pointer);
-    Value global = opcode == LLVMFreeze ? LLVMIsAGlobalVariable(operand(pointer, 0)) : NULL;
+    Value global = exposed_global(pointer);
     if (opcode == LLVMAlloca) {
         PUSH(class->objects, pointer);
     } else if (global && !LLVMIsGlobalConstant(global)) {
@@ -78,32 +73,27 @@ static void note_source(PointerClass *class, Value pointer, Map *seen) {
         AddressSum step = sum_of_step(pointer);
         class->strides |= (uint64_t)step.offset;
         EACH(term, step.terms) class->strides |= (uint64_t)term->scale;
-        class->is_open |= LLVMIsAConstantPointerNull(step.base) != NULL;
+        class->escapes |= LLVMIsAConstantPointerNull(step.base) != NULL;
     } else if (global ||
                !(opcode == LLVMPHI || opcode == LLVMSelect || opcode == LLVMFreeze || defined_callee(pointer))) {
-        class->is_open = true;
+        class->escapes = true;
     }
 }
 
-static void note_use(Sorter *s, Value instruction) {
-    if (is_access(instruction)) {
-        PointerClass *class = class_of(s, address_of(instruction));
-        PUSH(class->accesses, instruction);
-    }
-    bool leaves =
+static void note_use(Partition *s, Value instruction) {
+    PointerClass *accessed = is_access(instruction) ? class_of(s, address_of(instruction)) : NULL;
+    if (accessed) PUSH(accessed->accesses, instruction);
+    bool escapes =
         LLVMIsAStoreInst(instruction) || (opcode_of(instruction) == LLVMPtrToInt && !stays_a_number(instruction, 0));
-    if (leaves && !is_classless(operand(instruction, 0))) class_of(s, operand(instruction, 0))->is_open = true;
+    if (escapes && !is_classless(operand(instruction, 0))) class_of(s, operand(instruction, 0))->escapes = true;
 }
 
 static void note_function(PointerClass *class, Value function, Map *seen) {
-    if (set_add(seen, class))
-        class->function = function;
-    else if (class->function != function)
-        class->function = NULL;
+    class->function = set_add(seen, class) || class->function == function ? function : NULL;
 }
 
 ClassList find_pointer_classes(const Kernel *nam) {
-    Sorter s = {0};
+    Partition s = {0};
     Map seen = {0};
     EACH_IN_MODULE(instruction, nam->module) unite_flows(&s, instruction);
     EACH_FUNCTION(function, nam->module) {

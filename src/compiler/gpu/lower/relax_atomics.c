@@ -1,7 +1,7 @@
-/* C's default memory order costs a GPU a fence on each side of every atomic. Most nams cannot tell: they only count,
- * or only draw tickets. Where no cell could observe the order, all atomics become relaxed. */
-#include "gpu/variant.h"
-
+/* Weakens memory orders:   atomic_add(p, 1, seq_cst)   =>   atomic_add(p, 1, relaxed)
+ *
+ * C's default order costs a GPU a fence on each side of every atomic. All atomics become relaxed if no cell could
+ * observe the difference: if none uses an atomic's result, or if the atomic only hands out indices. */
 #include "analysis/calls.h"
 #include "analysis/origins.h"
 
@@ -31,8 +31,7 @@ static bool *blocks_before(const FlowGraph *flow, ValueList atomics) {
     return before;
 }
 
-/* Each cell uses one atomic, and touches no shared memory until it is done with it: a release has nothing to publish.
- */
+/* Whether each cell uses one atomic object, and touches no shared memory until it has finished with that. */
 static bool publishes_nothing(const Kernel *nam, ValueList atomics) {
     Value entry = entry_of(nam), address = address_of(atomics.at[0]);
     EACH(atomic, atomics)

@@ -1,8 +1,10 @@
-/* Neighbouring accesses to device memory become one of up to 16 bytes, where the alignment allows it. */
-#include "gpu/variant.h"
+/* Load and store vectorisation: neighbouring accesses to device memory become one of up to 16 bytes. raise_alignment
+ * first gives each access the alignment that its address proves, since that limits how wide it may become.
+ *
+ *     x = p[0]; y = p[1];   =>   v = *(<2 x i32> *)p; x = v[0]; y = v[1]; */
+#include "gpu/lower/placement.h"
 
 #include "analysis/address.h"
-#include "gpu/lower/word_arrays.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 
@@ -20,9 +22,8 @@ bool gains_from_alignment(const Kernel *nam, unsigned slot_align) {
 }
 
 void raise_alignment(Kernel *nam) {
-    const Variant *code = variant_of(nam);
-    AlignmentRules rules = {&code->nam, code->slot_align, 1, NULL};
-    EACH_FUNCTION(function, code->nam.module) {
+    AlignmentRules rules = {nam, variant_of(nam)->slot_align, 1, NULL};
+    EACH_FUNCTION(function, nam->module) {
         Map alignments = find_alignments(&rules, function);
         EACH_IN_FUNCTION(access, function) {
             if (!is_plain_access(access)) continue;

@@ -1,4 +1,6 @@
-#include "gpu/lower/word_arrays.h"
+/* SPIR-V has no pointer arithmetic and no casts in tile or private memory. So an access there becomes accesses to the
+ * elements of an array of integers:   *(double *)(p + 8 * i)   =>   join(array[2 * i], array[2 * i + 1]) */
+#include "gpu/lower/placement.h"
 
 #include "analysis/address.h"
 #include "ir/build.h"
@@ -6,12 +8,10 @@
 
 #include <nam/collectives.h>
 
-/* Shifts are done at a legal width. */
-static Type working_type(unsigned a_bits, unsigned b_bits) { return MAX(a_bits, b_bits) > 32 ? i64 : i32; }
-
+/* The same bits as integers of another width. */
 static ValueList regroup(ValueList from, unsigned to_bits) {
     unsigned from_bits = bits_of(type_of(from.at[0]));
-    Type working = working_type(from_bits, to_bits);
+    Type working = MAX(from_bits, to_bits) > 32 ? i64 : i32; /* Shifts are done at a legal width. */
     if (from_bits == to_bits) return from;
     ValueList to = {0};
     for (size_t bit = 0; bit < from.count * from_bits; bit += to_bits) {
@@ -39,8 +39,8 @@ typedef struct {
     const ArrayPlan *plan;
     Value number; /* of the array */
     unsigned unit;
-    unsigned grain; /* the bytes that a position counts: the unit if all pointers keep to it, else 1 */
-    Map positions;
+    Map positions;  /* each pointer's offset in the array, as an i32 that counts grains */
+    unsigned grain; /* in bytes: the largest power of two, up to the unit, that divides every offset */
 } ArrayBuilder;
 
 /* The low 32 bits of an index, computed in 32 bits as far back as that is cheap. */
@@ -115,7 +115,7 @@ static Value element(const ArrayBuilder *b, Value index, unsigned later) {
     return ir_call_to(INTRINSIC_ELEMENT, VALUES(b->number, later ? ir_add(index, ir_i32(later)) : index));
 }
 
-static Value like(Value original, Value access) {
+static Value aliased_like(Value original, Value access) {
     copy_aliasing(original, access);
     return access;
 }
@@ -127,9 +127,9 @@ static void access_whole_units(const ArrayBuilder *b, Value access, Value index)
     if (stores) units = cut_into_units(operand(access, 0), b->unit);
     for (unsigned i = 0; i < size_of(type) / b->unit; i++) {
         if (stores)
-            like(access, ir_store(units.at[i], element(b, index, i), 0));
+            aliased_like(access, ir_store(units.at[i], element(b, index, i), 0));
         else
-            PUSH(units, like(access, ir_load(integer_type(8 * b->unit), element(b, index, i), 0)));
+            PUSH(units, aliased_like(access, ir_load(integer_type(8 * b->unit), element(b, index, i), 0)));
     }
     replace(access, LLVMIsALoadInst(access) ? join_units(units, type) : NULL);
 }
@@ -139,16 +139,17 @@ static void access_part_of_unit(const ArrayBuilder *b, Value access, Value addre
     Type type = accessed_type(access), unit_type = integer_type(8 * b->unit);
     shift = ir_resize(shift, unit_type);
     if (LLVMIsALoadInst(access)) {
-        Value bits = ir_binary(LLVMLShr, like(access, ir_load(unit_type, address, 0)), shift);
+        Value bits = ir_binary(LLVMLShr, aliased_like(access, ir_load(unit_type, address, 0)), shift);
         return replace(access, ir_from_bits(ir_resize(bits, integer_type(bits_of(type))), type));
     }
     Value others = ir_not(ir_binary(LLVMShl, ir_low_bits(unit_type, bits_of(type)), shift));
     Value part = ir_binary(LLVMShl, ir_resize(ir_to_bits(operand(access, 0)), unit_type), shift);
-    if (b->plan->is_tile) {
+    if (b->plan->array.is_tile) {
         LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpAnd, address, others, LLVMAtomicOrderingMonotonic, false);
         LLVMBuildAtomicRMW(builder(), LLVMAtomicRMWBinOpOr, address, part, LLVMAtomicOrderingMonotonic, false);
     } else {
-        like(access, ir_store(ir_or(ir_and(like(access, ir_load(unit_type, address, 0)), others), part), address, 0));
+        aliased_like(access, ir_store(ir_or(ir_and(aliased_like(access, ir_load(unit_type, address, 0)), others), part),
+                                      address, 0));
     }
     replace(access, NULL);
 }
@@ -184,23 +185,21 @@ static unsigned choose_unit(ValueList accesses) {
 void build_word_array(Variant *code, const ArrayPlan *plan) {
     ValueList accesses = {0};
     EACH(access, plan->accesses) {
-        if (!plan->is_tile && is_atomic_access(*access))
+        if (!plan->array.is_tile && is_atomic_access(*access))
             make_access_plain(*access, &accesses);
         else
             PUSH(accesses, *access);
     }
     unsigned unit = choose_unit(accesses);
-    ArrayBuilder b = {plan,
-                      ir_i32((int64_t)code->arrays.count),
-                      unit,
-                      plan->offsets ? align_at(unit, (int64_t)plan->strides) : 1,
-                      {0}};
-    uint64_t length = MAX(1, round_up(plan->bytes, unit) / unit);
-    bool stores_parts = false;
-    EACH(access, accesses) stores_parts |= LLVMIsAStoreInst(*access) && size_of(accessed_type(*access)) < unit;
-    PUSH(code->arrays,
-         (WordArray){plan->is_tile, plan->owner, unit, length, plan->is_per_subgroup && length == NAM_MAX_SUBGROUPS_,
-                     .starts_zeroed = stores_parts && !plan->is_tile});
-    if (plan->is_tile) code->tile_bytes += length * unit;
+    WordArray array = plan->array;
+    array.unit = unit;
+    array.length = MAX(1, round_up(plan->bytes, unit) / unit);
+    array.is_per_subgroup &= array.length == NAM_MAX_SUBGROUPS_;
+    EACH(access, accesses)
+        array.starts_zeroed |= !array.is_tile && LLVMIsAStoreInst(*access) && size_of(accessed_type(*access)) < unit;
+    if (array.is_tile) code->tile_bytes += array.length * unit;
+    ArrayBuilder b = {plan, ir_i32((int64_t)code->arrays.count), unit,
+                      .grain = plan->offsets ? align_at(unit, (int64_t)plan->strides) : 1};
+    PUSH(code->arrays, array);
     EACH(access, accesses) rewrite_access(&b, *access);
 }

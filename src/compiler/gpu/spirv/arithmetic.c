@@ -2,10 +2,8 @@
 #include "gpu/spirv/translator.h"
 
 #include "abi/launch.h"
-
 #include "analysis/address.h"
 #include "ir/build.h"
-#include "support/bug.h"
 
 SpirvId emit_extended(Translator *t, enum GLSLstd450 instruction, SpirvId type, WordList operands) {
     SpirvId *set = spirv_intern(t->out, SpvOpExtInstImport, NO_WORDS);
@@ -21,7 +19,7 @@ SpirvId emit_extended(Translator *t, enum GLSLstd450 instruction, SpirvId type, 
     return emit(t, SpvOpExtInst, type, words);
 }
 
-SpirvId exactly(Translator *t, SpirvId result) {
+SpirvId no_contraction(Translator *t, SpirvId result) {
     decorate(t, WORDS(result, SpvDecorationNoContraction));
     return result;
 }
@@ -37,7 +35,7 @@ static SpirvId emit_binary(Translator *t, SpvOp op, Value instruction) {
 
 static SpirvId float_operation(Translator *t, SpvOp op, Value instruction) {
     SpirvId result = emit_binary(t, op, instruction);
-    return has_math_flag(instruction, LLVMFastMathAllowContract) ? result : exactly(t, result);
+    return has_math_flag(instruction, LLVMFastMathAllowContract) ? result : no_contraction(t, result);
 }
 
 /* Any division that is left may be approximate. */
@@ -81,8 +79,8 @@ static bool is_zero_or_one(Value number, int depth) {
            is_zero_or_one(operand(number, operand_count(number) - 2), depth + 1);
 }
 
-/* `a` has been converted to the type of `b`. NVIDIA's driver turns a product with a single bit into a select by itself,
- * but where the bit came from 64 bits it compares with a zero whose upper half is garbage. */
+/* `a_id` is `a`, converted to the type of `b`. A product with 0 or 1 becomes a select. NVIDIA's driver would do that
+ * itself, but if the bit came from 64 bits it would compare with a zero whose upper half is garbage. */
 static SpirvId multiply(Translator *t, Value a, SpirvId a_id, Value b) {
     SpirvId type = type_id(t, type_of(b)), b_id = value_id(t, b);
     bool a_is_bit = is_zero_or_one(a, 0);
@@ -149,8 +147,7 @@ static SpirvId cast_bits(Translator *t, SpirvId id, Type from, Type to) {
 
 /* NVIDIA's driver would take a float that was rounded to a half and back for the float itself. */
 static SpirvId hide_half(Translator *t, SpirvId half) {
-    SpirvId bits =
-        emit(t, SpvOpBitwiseOr, unsigned_type(t, 32), WORDS(cast_bits(t, half, f16, i32), emit_opaque_zero(t)));
+    SpirvId bits = emit_word(t, SpvOpBitwiseOr, cast_bits(t, half, f16, i32), emit_opaque_zero(t));
     SpirvId is_needed = emit_has_trait(t, NAM_TRAIT_NVIDIA_ESTIMATES);
     return emit(t, SpvOpSelect, type_id(t, f16), WORDS(is_needed, cast_bits(t, bits, i32, f16), half));
 }
@@ -164,10 +161,10 @@ static SpirvId translate_cast(Translator *t, Value cast) {
     case LLVMSExt: return emit(t, SpvOpSConvert, type, WORDS(id));
     case LLVMFPToUI: return emit(t, SpvOpConvertFToU, type, WORDS(id));
     case LLVMFPToSI: return emit(t, SpvOpConvertFToS, type, WORDS(id));
-    case LLVMUIToFP: return hide_float(t, exactly(t, emit(t, SpvOpConvertUToF, type, WORDS(id))), to);
-    case LLVMSIToFP: return hide_float(t, exactly(t, emit(t, SpvOpConvertSToF, type, WORDS(id))), to);
+    case LLVMUIToFP: return hide_float(t, no_contraction(t, emit(t, SpvOpConvertUToF, type, WORDS(id))), to);
+    case LLVMSIToFP: return hide_float(t, no_contraction(t, emit(t, SpvOpConvertSToF, type, WORDS(id))), to);
     case LLVMFPTrunc:
-    case LLVMFPExt: return exactly(t, emit(t, SpvOpFConvert, type, WORDS(id)));
+    case LLVMFPExt: return no_contraction(t, emit(t, SpvOpFConvert, type, WORDS(id)));
     default: return resize(t, id, from, to);
     }
 }
@@ -188,7 +185,6 @@ static SpvOp integer_op(LLVMOpcode opcode, bool on_booleans) {
     switch (opcode) {
     case LLVMAdd: return SpvOpIAdd;
     case LLVMSub: return SpvOpISub;
-
     case LLVMUDiv: return SpvOpUDiv;
     case LLVMSDiv: return SpvOpSDiv;
     case LLVMURem: return SpvOpUMod;
@@ -202,8 +198,8 @@ static SpvOp integer_op(LLVMOpcode opcode, bool on_booleans) {
     }
 }
 
-/* NVIDIA's driver may see a saturating sum in `a > b ? a - b : 0` and its kin, and does those of 64 bits in 32. So it
- * is not told the limit. */
+/* NVIDIA's driver takes `a > b ? a - b : 0` and the like for saturating arithmetic, and does that in 32 bits even for
+ * 64-bit operands. So the limit is hidden from it. */
 static SpirvId arm_of_select(Translator *t, Value select, unsigned arm) {
     int64_t limit;
     LLVMOpcode other = opcode_of(operand(select, 3 - arm));

@@ -1,8 +1,6 @@
 /* Calls: of the nam's own functions, and of the intrinsics that have an instruction. */
 #include "gpu/spirv/translator.h"
 
-#include "support/bug.h"
-
 static WordList argument_ids(Translator *t, Value call, unsigned count) {
     WordList ids = {0};
     for (unsigned i = 0; i < count; i++) PUSH(ids, operand_id(t, call, i));
@@ -16,7 +14,7 @@ static SpirvId translate_bit_operation(Translator *t, Value call) {
     if (is_llvm_intrinsic(call, "bitreverse")) return emit(t, SpvOpBitReverse, word, argument_ids(t, call, 1));
     if (is_llvm_intrinsic(call, "ctlz")) {
         SpirvId highest = emit_extended(t, GLSLstd450FindUMsb, word, argument_ids(t, call, 1));
-        return emit(t, SpvOpISub, word, WORDS(word_constant(t, 31), highest));
+        return emit_word(t, SpvOpISub, word_constant(t, 31), highest);
     }
     if (!is_llvm_intrinsic(call, "cttz")) return 0;
     SpirvId lowest = emit_extended(t, GLSLstd450FindILsb, word, argument_ids(t, call, 1));
@@ -28,7 +26,7 @@ static SpirvId translate_dot(Translator *t, Value call) {
     WordList ids = argument_ids(t, call, 3);
     SpirvId left = emit(t, SpvOpCompositeConstruct, pair, WORDS(ids.at[2], ids.at[0]));
     SpirvId right = emit(t, SpvOpCompositeConstruct, pair, WORDS(one, ids.at[1]));
-    return exactly(t, emit(t, SpvOpDot, type_id(t, f32), WORDS(left, right)));
+    return no_contraction(t, emit(t, SpvOpDot, type_id(t, f32), WORDS(left, right)));
 }
 
 static enum GLSLstd450 math_instruction(Value call) {
@@ -56,7 +54,7 @@ static SpirvId translate_math(Translator *t, Value call) {
     if (!instruction) return 0;
     WordList arguments = argument_ids(t, call, LLVMGetNumArgOperands(call));
     SpirvId result = emit_extended(t, instruction, type_id(t, type_of(call)), arguments);
-    return instruction == GLSLstd450Fma ? exactly(t, result) : result;
+    return instruction == GLSLstd450Fma ? no_contraction(t, result) : result;
 }
 
 SpirvId translate_call(Translator *t, Value call) {

@@ -14,7 +14,7 @@ typedef struct {
     bool is_reached;
 } JumpTarget;
 
-/* A store to a variable, whose value is read in `reader` if that is a node, else wherever it is used. */
+/* A store to a variable. `reader` is the node of the phi that the variable stands for, or NO_NODE. */
 typedef struct {
     SpirvId variable;
     Type type;
@@ -27,7 +27,7 @@ typedef struct {
     Structure shape;
     Map phi_variables;
     Map phi_entries; /* for each phi with many, a map from block to value */
-    Map spans;       /* for each block, the stretch of the output in which its values can be seen */
+    Map spans;       /* for each block, the Span of blocks in which its values are in scope */
     size_t blocks_seen, nesting;
     LIST(VariableStore) stores; /* so far */
     SpirvId label_variable, route_variable;
@@ -41,7 +41,7 @@ typedef struct {
 
 static Block block_at(const Writer *w, int node) { return w->shape.forest.nodes.at[node].block; }
 
-/* A value can be seen from its block to the end of the sequence that holds it. */
+/* A value is in scope from its block to the end of the sequence that holds it. */
 static void find_spans(Writer *w, Sequence code) {
     LIST(Span *) opened = {0};
     for (const Statement *s = code.first; s; s = s->next) {
@@ -55,7 +55,7 @@ static void find_spans(Writer *w, Sequence code) {
     EACH(seen, opened) (*seen)->last = w->blocks_seen;
 }
 
-static bool is_used_out_of_sight(const Writer *w, Value value) {
+static bool is_used_out_of_scope(const Writer *w, Value value) {
     const Span *home = map_get(&w->spans, block_of(value)).pointer;
     EACH_USER(user, value) {
         bool is_phi = LLVMIsAPHINode(user);
@@ -70,12 +70,13 @@ static bool is_used_out_of_sight(const Writer *w, Value value) {
 
 static SpirvId variable_for(const Writer *w, Map *variables, Value value) {
     MapValue *variable = map_at(variables, value);
-    if (!variable->number) variable->number = function_variable(w->t, type_id(w->t, result_type(value)));
+    if (!variable->number)
+        variable->number = add_variable(w->t, SpvStorageClassFunction, type_id(w->t, result_type(value)), 0);
     return (SpirvId)variable->number;
 }
 
 static SpirvId word_variable(const Writer *w, SpirvId *variable) {
-    if (!*variable) *variable = function_variable(w->t, unsigned_type(w->t, 32));
+    if (!*variable) *variable = add_variable(w->t, SpvStorageClassFunction, unsigned_type(w->t, 32), 0);
     return *variable;
 }
 
@@ -93,7 +94,7 @@ static void write_code(Writer *w, Block block) {
                                                  : translate_instruction(t, instruction);
         if (type_of(instruction) == void_type) continue;
         map_at(&t->ids, instruction)->number = id;
-        if (is_used_out_of_sight(w, instruction))
+        if (is_used_out_of_scope(w, instruction))
             store_variable(
                 w, (VariableStore){variable_for(w, &t->variables, instruction), result_type(instruction), NO_NODE}, id);
     }
@@ -209,7 +210,7 @@ static void write_switch(Writer *w, const Statement *choice) {
 
 /* Older lavapipe keeps a value for a lane that has left a loop only if the value passes through a real phi at the
  * exit. So each loop has a second exit, never taken, at which its results are different. Other drivers fold it away. */
-static void write_false_exit(Writer *w, const Statement *repeat, size_t first_store) {
+static void write_dummy_exit(Writer *w, const Statement *repeat, size_t first_store) {
     const FlowNode *nodes = w->shape.forest.nodes.at;
     Map cleared = {0};
     for (const VariableStore *store = w->stores.at + first_store; store < w->stores.at + w->stores.count; store++) {
@@ -222,15 +223,15 @@ static void write_false_exit(Writer *w, const Statement *repeat, size_t first_st
 }
 
 static void write_loop_body(Writer *w, const Statement *repeat) {
-    SpirvId rest = new_target(w).label, false_exit = new_target(w).label;
+    SpirvId rest = new_target(w).label, dummy_exit = new_target(w).label;
     /* Each loop has a test of its own: the driver would know the outcome of an outer loop's. */
-    SpirvId never = emit(w->t, SpvOpIEqual, type_id(w->t, i1), WORDS(w->t->pin, word_constant(w->t, rest)));
+    SpirvId never = emit(w->t, SpvOpIEqual, type_id(w->t, i1), WORDS(w->t->opaque_zero, word_constant(w->t, rest)));
     emit_void(w->t, SpvOpSelectionMerge, WORDS(rest, SpvSelectionControlMaskNone));
-    end_block(w, SpvOpBranchConditional, WORDS(never, false_exit, rest));
+    end_block(w, SpvOpBranchConditional, WORDS(never, dummy_exit, rest));
     size_t first_store = w->stores.count;
     write_arm(w, rest, repeat->arms.at[0], w->next_iteration);
-    begin_block(w, false_exit);
-    write_false_exit(w, repeat, first_store);
+    begin_block(w, dummy_exit);
+    write_dummy_exit(w, repeat, first_store);
 }
 
 static SpvLoopControlMask loop_control(Block header) {
@@ -258,7 +259,7 @@ static void write_loop(Writer *w, const Statement *repeat) {
     begin_merge(w, merge);
 }
 
-/* Unreachable code returns too: a driver would take OpUnreachable as leave to drop the branch, barriers and all. */
+/* Unreachable code returns too: a driver would take OpUnreachable as permission to drop the branch and its barriers. */
 static void write_return(Writer *w, Value exit) {
     Type type = return_type(w->function);
     if (type == void_type) return end_block(w, SpvOpReturn, NO_WORDS);
@@ -320,9 +321,9 @@ void translate_function(Translator *t, Value function) {
     t->ids = t->variables = (Map){0};
     find_spans(&w, w.shape.body);
     open_function(t, function);
-    t->load_skew = emit(t, SpvOpUConvert, unsigned_type(t, 64), WORDS(emit_hidden_zero(t, NAM_TRAIT_VARYING_LOADS)));
-    t->pin = emit_hidden_zero(t, NAM_TRAIT_OLD_LAVAPIPE);
-    t->never = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(t->pin, word_constant(t, 0)));
+    t->load_offset = emit(t, SpvOpUConvert, unsigned_type(t, 64), WORDS(emit_hidden_zero(t, NAM_TRAIT_VARYING_LOADS)));
+    t->opaque_zero = emit_hidden_zero(t, NAM_TRAIT_OLD_LAVAPIPE);
+    t->opaque_false = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(t->opaque_zero, word_constant(t, 0)));
     write_sequence(&w, w.shape.body);
     if (w.is_open) write_return(&w, NULL);
     spirv_end_function(t->out);

@@ -24,7 +24,7 @@ static SpirvId declare_push_constants(Translator *t) {
     decorate(t, WORDS(block, SpvDecorationBlock));
     for (uint32_t i = 0; i < COUNT_OF(offsets); i++)
         spirv_write(t->out, SECTION_DECORATIONS, SpvOpMemberDecorate, WORDS(block, i, SpvDecorationOffset, offsets[i]));
-    return global_variable(t, SpvStorageClassPushConstant, block);
+    return add_variable(t, SpvStorageClassPushConstant, block, 0);
 }
 
 static SpirvId load_member(Translator *t, SpirvId variable, SpvStorageClass storage, uint32_t member, SpirvId type) {
@@ -44,7 +44,7 @@ static SpirvId push_constant(Translator *t, uint32_t member) {
 SpirvId built_in_variable(Translator *t, SpvBuiltIn which, SpirvId type) {
     SpirvId *variable = spirv_intern(t->out, SpvOpVariable, WORDS(which));
     if (!*variable) {
-        *variable = global_variable(t, SpvStorageClassInput, type);
+        *variable = add_variable(t, SpvStorageClassInput, type, 0);
         decorate(t, WORDS(*variable, SpvDecorationBuiltIn, which));
     }
     return *variable;
@@ -57,7 +57,7 @@ static SpirvId built_in(Translator *t, SpvBuiltIn which, uint32_t axis) {
 
 SpirvId emit_has_trait(Translator *t, uint32_t trait) {
     SpirvId traits = spec_constant(t, NAM_SPEC_TRAITS);
-    SpirvId bit = emit(t, SpvOpBitwiseAnd, unsigned_type(t, 32), WORDS(traits, word_constant(t, trait)));
+    SpirvId bit = emit_word(t, SpvOpBitwiseAnd, traits, word_constant(t, trait));
     return emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bit, word_constant(t, 0)));
 }
 
@@ -66,7 +66,7 @@ SpirvId emit_opaque_zero(Translator *t) { return push_constant(t, PUSH_PADDING);
 SpirvId emit_hidden_zero(Translator *t, uint32_t trait) {
     SpirvId word = unsigned_type(t, 32), zero = word_constant(t, 0), is_needed = emit_has_trait(t, trait);
     SpirvId lane = built_in(t, SpvBuiltInLocalInvocationId, 0);
-    SpirvId hidden = emit(t, SpvOpBitwiseAnd, word, WORDS(lane, emit_opaque_zero(t)));
+    SpirvId hidden = emit_word(t, SpvOpBitwiseAnd, lane, emit_opaque_zero(t));
     return emit(t, SpvOpSelect, word, WORDS(is_needed, hidden, zero));
 }
 

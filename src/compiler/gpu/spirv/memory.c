@@ -3,7 +3,6 @@
 
 #include "abi/launch.h"
 #include "analysis/address.h"
-#include "support/bug.h"
 
 typedef struct {
     SpirvId pointer;
@@ -22,12 +21,12 @@ static SpirvId memory_type(Translator *t, Type type, bool is_in_device) {
     return type == i8 || type == i16 ? unsigned_type(t, bits_of(type)) : type_id(t, type);
 }
 
-/* NVIDIA's driver takes the index of a private array apart as if its arithmetic never wrapped. A mask stops it. */
+/* NVIDIA's driver assumes that the arithmetic in a private array's index never wraps, unless the index is masked. */
 static SpirvId bounded_index(Translator *t, Value element, const WordArray *array) {
     SpirvId index = value_id(t, element);
     if (array->is_tile || LLVMIsAConstant(operand(element, 1))) return index;
     uint32_t mask = UINT32_MAX >> __builtin_clz((uint32_t)array->length);
-    return emit(t, SpvOpBitwiseAnd, unsigned_type(t, 32), WORDS(index, word_constant(t, mask)));
+    return emit_word(t, SpvOpBitwiseAnd, index, word_constant(t, mask));
 }
 
 static LocationInMemory locate_element(Translator *t, Value element) {
@@ -44,9 +43,9 @@ static LocationInMemory locate_element(Translator *t, Value element) {
         SpirvId zeros = array->starts_zeroed ? spirv_constant(t->out, SpvOpConstantNull, whole, NO_WORDS) : 0;
         t->arrays[number] = add_variable(t, storage, whole, zeros);
     }
-    /* An array that the driver turned into registers would escape write_false_exit. */
+    /* An opaque index keeps older lavapipe from promoting the array to registers, which write_dummy_exit misses. */
     SpirvId index = bounded_index(t, element, array);
-    if (!array->is_tile && !array->needs_no_pin) index = emit(t, SpvOpIAdd, unsigned_type(t, 32), WORDS(index, t->pin));
+    if (!array->is_tile && !array->is_loop_invariant) index = emit_word(t, SpvOpIAdd, index, t->opaque_zero);
     SpirvId pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(t->arrays[number], index));
     return (LocationInMemory){pointer, type, array->is_tile ? SpvScopeWorkgroup : SpvScopeInvocation, false};
 }
@@ -64,6 +63,8 @@ static SpirvId block_around(Translator *t, SpirvId type, bool is_read_only) {
     return *block;
 }
 
+/* Lavapipe loads from a uniform address even if no lane is active. So an address that may be invalid gets an offset
+ * that does not look uniform. */
 static bool is_always_mapped(Value address) {
     AddressSum sum = sum_of_address(address);
     return !sum.terms.count && (is_call_to(sum.base, INTRINSIC_ARGUMENTS) || is_call_to(sum.base, INTRINSIC_HEADER));
@@ -74,7 +75,7 @@ static LocationInMemory locate(Translator *t, Value access) {
     if (is_call_to(address_of(access), INTRINSIC_ELEMENT)) return locate_element(t, address_of(access));
     SpirvId type = memory_type(t, accessed_type(access), true), address = value_id(t, address_of(access));
     if (LLVMIsALoadInst(access) && !is_always_mapped(address_of(access)))
-        address = emit(t, SpvOpIAdd, unsigned_type(t, 64), WORDS(address, t->load_skew));
+        address = emit(t, SpvOpIAdd, unsigned_type(t, 64), WORDS(address, t->load_offset));
     SpirvId block = block_around(t, type, has_flag(access, NEVER_WRITTEN));
     SpirvId whole = emit(t, SpvOpConvertUToPtr, pointer_to(t, storage, block), WORDS(address));
     SpirvId pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(whole, word_constant(t, 0)));

@@ -1,8 +1,8 @@
+/* emit_spirv: translates a variant's functions, and adds the entry point and its execution modes. */
 #include "gpu/spirv/module.h"
 
 #include "abi/launch.h"
 #include "analysis/calls.h"
-#include "gpu/spirv/tools.h"
 #include "gpu/spirv/translator.h"
 
 static bool is_shared_device_access(Value instruction) {
@@ -30,8 +30,8 @@ static int nesting_allowed(Module module) {
     EACH(group, calls.bottom_up) {
         int node = group->at[0];
         EACH(callee, calls.graph.successors[node]) heights[node] = MAX(heights[node], heights[*callee]);
-        highest = MAX(highest, heights[node] + 1);
         heights[node]++;
+        highest = MAX(highest, heights[node]);
     }
     return MAX(IN_ALL / highest, LEAST);
 }
@@ -48,13 +48,13 @@ static void ask_for_ieee_arithmetic(Translator *t, SpirvId entry, uint32_t width
 /* A fast nam that may be fused with an exact one must give the same bits either way. */
 static bool needs_subnormals(const Kernel *nam) { return !nam->signature->is_fast || nam->is_fusible; }
 
-/* Without this, the runtime keeps them only where that is free. */
+/* Without this, the runtime keeps subnormals only where that costs nothing. */
 static void ask_for_subnormals(Translator *t, SpirvId entry) {
     spirv_capability(t->out, SpvCapabilityDenormPreserve);
     spirv_write(t->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode, WORDS(entry, SpvExecutionModeDenormPreserve, 32));
 }
 
-/* The nam's entry, or a function that calls it between the checks of the driver. */
+/* The nam's entry, or a function that calls it between PROLOGUE and EPILOGUE. */
 static SpirvId main_function(Translator *t) {
     const Kernel *nam = &t->code->nam;
     if (!LLVMGetNamedFunction(nam->module, PROLOGUE) && !LLVMGetNamedFunction(nam->module, EPILOGUE))
@@ -89,8 +89,7 @@ uint32_t add_entry_point(SpirvBuilder *out, const Variant *code, const char *nam
 
     words.count = 0;
     spirv_append_words(&words, WORDS(entry, SpvExecutionModeLocalSizeId));
-    for (uint32_t axis = 0; axis < 3; axis++)
-        PUSH(words, t.uses_subgroups ? row_of_cells(&t, axis) : spec_constant(&t, NAM_SPEC_TILE_X + axis));
+    for (uint32_t axis = 0; axis < 3; axis++) PUSH(words, workgroup_size(&t, axis));
     spirv_write(out, SECTION_EXECUTION_MODES, SpvOpExecutionModeId, words);
     ask_for_ieee_arithmetic(&t, entry, 32);
     if (needs_subnormals(&code->nam)) ask_for_subnormals(&t, entry);

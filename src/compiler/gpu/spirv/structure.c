@@ -1,14 +1,15 @@
+/* Places each node in a tree like the dominator tree, and then walks that tree to make statements. */
 #include "gpu/spirv/structure.h"
 
-/* Of the placement tree. SPIR-V allows 1023 levels of nesting. */
+/* The tree's greatest depth. SPIR-V allows 1023 levels of nesting. */
 enum { DEEPEST = 400 };
 
-/* A place in the placement tree. Each node has one, and a loop's header a second, which stands for the whole loop. */
+/* A position in that tree. Each node has one, and a loop's header a second, which stands for the whole loop. */
 typedef struct Place {
     struct Place *parent;
     int depth, ways_in;
-    bool must_follow;
-    NodeList followers;
+    bool must_follow;   /* it comes after its parent's statement, and is not nested in a branch of that */
+    NodeList followers; /* the children that must follow */
 } Place;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
 /* Where statements are being added. */
 typedef struct {
     const Loop *loop;
-    NodeList *exits; /* what the loop's breaks are bound for */
+    NodeList *exits; /* the nodes that the loop's breaks lead to */
     bool in_switch;  /* where `break` would need to leave two statements */
 } Scope;
 
@@ -42,14 +43,14 @@ static bool closes_loop(const Structurer *s, int from, int to) {
     return is_header(s, to) && loop_contains(s->nodes[to].loop, s->nodes[from].loop);
 }
 
-/* Such a block is repeated wherever an edge leads to it. */
+/* An edge to such a block becomes a return statement. */
 static bool only_returns(const Structurer *s, int node) {
     Value first = s->nodes[node].block ? LLVMGetFirstInstruction(s->nodes[node].block) : NULL;
     return node && s->deepest == DEEPEST &&
            (LLVMIsAUnreachableInst(first) || (LLVMIsAReturnInst(first) && !operand_count(first)));
 }
 
-static bool is_light(Block block) {
+static bool is_cheap_block(Block block) {
     enum { MOST_INSTRUCTIONS = 12 };
     int count = 0;
     EACH_INSTRUCTION(instruction, block) {
@@ -77,7 +78,8 @@ static void absorb_exit_blocks(const LoopForest *forest) {
         if (map_get(&exit_counts, inside).number < 2 || nodes[*node].edges.count < 2) continue;
         EACH(edge, nodes[*node].edges) {
             FlowNode *target = &nodes[edge->target];
-            if (ways_in[edge->target] == 1 && target->edges.count == 1 && target->block && is_light(target->block))
+            if (ways_in[edge->target] == 1 && target->edges.count == 1 && target->block &&
+                is_cheap_block(target->block))
                 target->loop = inside;
         }
     }
@@ -103,7 +105,7 @@ static void note_edge(Structurer *s, int from, int to) {
     target->must_follow |= ++target->ways_in > 1;
 }
 
-/* Sources come before their targets in the order, so a place is final when its turn comes. */
+/* Sources come before their targets in the order, so a place is final by the time that it is visited. */
 static void place_nodes(Structurer *s) {
     EACH(node, s->result.forest.order) {
         Place *here = place_entered(s, *node);
@@ -153,8 +155,8 @@ static void merge_pending(NodeList *pending, NodeList more) {
         EACH(node, more) add_pending(pending, *node);
 }
 
-/* Adds what control that is bound for `node` does, and takes the node off the pending ones. */
-static void add_for(Structurer *s, Sequence *to, NodeList *pending, int node, Sequence action) {
+/* Adds `action` for control that is on its way to `node`, behind a guard if other nodes are pending too. */
+static void add_guarded(Structurer *s, Sequence *to, NodeList *pending, int node, Sequence action) {
     NodeList others = {0};
     EACH(other, *pending)
         if (*other != node) PUSH(others, *other);
@@ -181,7 +183,7 @@ static void add_far_jumps(Structurer *s, Sequence *to, Scope in, NodeList *pendi
     NodeList candidates = *pending;
     EACH(node, candidates) {
         Sequence jump = {0};
-        if (add_jump(s, &jump, in, *node)) add_for(s, to, pending, *node, jump);
+        if (add_jump(s, &jump, in, *node)) add_guarded(s, to, pending, *node, jump);
     }
 }
 
@@ -234,7 +236,7 @@ static void add_followers(Structurer *s, Sequence *to, Scope in, const Place *le
     EACH(node, leader->followers) {
         Sequence code = {0};
         NodeList onward = add_entered(s, &code, in, *node);
-        add_for(s, to, pending, *node, code);
+        add_guarded(s, to, pending, *node, code);
         merge_pending(pending, onward);
     }
 }

@@ -1,9 +1,12 @@
-/* Any control flow as a tree of the statements that SPIR-V allows: if, switch, loop, break, continue and return.
+/* The structurizer: any control flow as a tree of the statements that SPIR-V allows, which are if, switch, loop, break,
+ * continue and return. Like Emscripten's Relooper, it copies no block, and uses a label variable where it must:
  *
- * A block with one way in is nested in its branch. Any other follows the innermost statement that holds all its
- * sources; if control can arrive there bound for somewhere else too, it is guarded by a test of the label variable,
- * which the sources set. So structured code keeps its shape, nothing is copied, and cells reconverge as early as they
- * can. A loop's continue block is always empty. */
+ *     loop { loop { if (c) goto out; } b; } out:   =>   loop { loop { if (c) { label = out; break; } }
+ *                                                              if (label == out) break; b; }
+ *
+ * A block with one predecessor is nested in that branch. Any other follows the innermost statement that holds all its
+ * predecessors, behind a test of the label if control may arrive there on its way to another block. So structured code
+ * keeps its shape, and cells reconverge as early as they can. A loop's continue block is always empty. */
 #ifndef NAM_GPU_SPIRV_STRUCTURE_H
 #define NAM_GPU_SPIRV_STRUCTURE_H
 

@@ -12,9 +12,9 @@ static void need_subgroups(Translator *t, SpvCapability capability) {
 }
 
 static SpirvId subgroup_size(Translator *t) {
-    SpirvId word = unsigned_type(t, 32), traits = spec_constant(t, NAM_SPEC_TRAITS);
-    SpirvId shifted = emit(t, SpvOpShiftRightLogical, word, WORDS(traits, word_constant(t, NAM_SUBGROUP_SHIFT)));
-    return emit(t, SpvOpShiftLeftLogical, word, WORDS(word_constant(t, 1), shifted));
+    SpirvId traits = spec_constant(t, NAM_SPEC_TRAITS);
+    SpirvId shifted = emit_word(t, SpvOpShiftRightLogical, traits, word_constant(t, NAM_SUBGROUP_SHIFT));
+    return emit_word(t, SpvOpShiftLeftLogical, word_constant(t, 1), shifted);
 }
 
 static SpirvId scalar_built_in(Translator *t, SpvBuiltIn which) {
@@ -25,30 +25,31 @@ static SpirvId scalar_built_in(Translator *t, SpvBuiltIn which) {
 
 SpirvId cell_id_from_lane(Translator *t, uint32_t axis) {
     need_subgroups(t, SpvCapabilityGroupNonUniform);
-    SpirvId word = unsigned_type(t, 32);
-    SpirvId first = emit(t, SpvOpIMul, word, WORDS(scalar_built_in(t, SpvBuiltInSubgroupId), subgroup_size(t)));
-    SpirvId index = emit(t, SpvOpIAdd, word, WORDS(first, scalar_built_in(t, SpvBuiltInSubgroupLocalInvocationId)));
-    SpirvId lanes = emit(t, SpvOpISub, word, WORDS(subgroup_size(t), word_constant(t, 1)));
-    SpirvId odd_cells = emit(t, SpvOpBitwiseAnd, word, WORDS(row_of_cells(t, 0), lanes));
+    SpirvId first = emit_word(t, SpvOpIMul, scalar_built_in(t, SpvBuiltInSubgroupId), subgroup_size(t));
+    SpirvId index = emit_word(t, SpvOpIAdd, first, scalar_built_in(t, SpvBuiltInSubgroupLocalInvocationId));
+    SpirvId lanes = emit_word(t, SpvOpISub, subgroup_size(t), word_constant(t, 1));
+    SpirvId odd_cells = emit_word(t, SpvOpBitwiseAnd, workgroup_size(t, 0), lanes);
     SpirvId is_full = emit(t, SpvOpIEqual, type_id(t, i1), WORDS(odd_cells, word_constant(t, 0)));
-    index = emit(t, SpvOpSelect, word, WORDS(is_full, index, scalar_built_in(t, SpvBuiltInLocalInvocationIndex)));
+    index = emit(t, SpvOpSelect, unsigned_type(t, 32),
+                 WORDS(is_full, index, scalar_built_in(t, SpvBuiltInLocalInvocationIndex)));
     for (uint32_t lower = 0; lower < axis; lower++)
-        index = emit(t, SpvOpUDiv, word, WORDS(index, spec_constant(t, NAM_SPEC_TILE_X + lower)));
-    return emit(t, SpvOpUMod, word, WORDS(index, spec_constant(t, NAM_SPEC_TILE_X + axis)));
+        index = emit_word(t, SpvOpUDiv, index, spec_constant(t, NAM_SPEC_TILE_X + lower));
+    return emit_word(t, SpvOpUMod, index, spec_constant(t, NAM_SPEC_TILE_X + axis));
 }
 
 static SpirvId specialized(Translator *t, SpvOp op, SpirvId a, SpirvId b) {
     return spirv_constant(t->out, SpvOpSpecConstantOp, unsigned_type(t, 32), WORDS(op, a, b));
 }
 
-SpirvId row_of_cells(Translator *t, uint32_t axis) {
+SpirvId workgroup_size(Translator *t, uint32_t axis) {
+    if (!t->uses_subgroups) return spec_constant(t, NAM_SPEC_TILE_X + axis);
     if (axis) return word_constant(t, 1);
     SpirvId layer = specialized(t, SpvOpIMul, spec_constant(t, NAM_SPEC_TILE_X), spec_constant(t, NAM_SPEC_TILE_Y));
     return specialized(t, SpvOpIMul, layer, spec_constant(t, NAM_SPEC_TILE_Z));
 }
 
 SpirvId subgroup_count(Translator *t) {
-    SpirvId one = word_constant(t, 1), last = specialized(t, SpvOpISub, row_of_cells(t, 0), one);
+    SpirvId one = word_constant(t, 1), last = specialized(t, SpvOpISub, workgroup_size(t, 0), one);
     SpirvId shift =
         specialized(t, SpvOpShiftRightLogical, spec_constant(t, NAM_SPEC_TRAITS), word_constant(t, NAM_SUBGROUP_SHIFT));
     return specialized(t, SpvOpIAdd, specialized(t, SpvOpShiftRightLogical, last, shift), one);
@@ -56,13 +57,13 @@ SpirvId subgroup_count(Translator *t) {
 
 /* LLVM makes `(x & 8) != 0` into `x >> 3 & 1`, which costs a GPU a shift. */
 static SpirvId is_set(Translator *t, Value flag) {
-    SpirvId word = unsigned_type(t, 32), bits = value_id(t, flag);
+    SpirvId bits = value_id(t, flag);
     int64_t mask, place;
     bool picks_bit = opcode_of(flag) == LLVMAnd && integer_constant(operand(flag, 1), &mask) && mask == 1 &&
                      opcode_of(operand(flag, 0)) == LLVMLShr && integer_constant(operand(operand(flag, 0), 1), &place);
     Value whole = picks_bit ? operand(operand(flag, 0), 0) : NULL;
     if (whole && map_get(&t->ids, whole).number && (uint64_t)place < 32)
-        bits = emit(t, SpvOpBitwiseAnd, word, WORDS(value_id(t, whole), word_constant(t, 1u << place)));
+        bits = emit_word(t, SpvOpBitwiseAnd, value_id(t, whole), word_constant(t, 1u << place));
     return emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bits, word_constant(t, 0)));
 }
 

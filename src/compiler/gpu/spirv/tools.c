@@ -1,6 +1,5 @@
-#include "gpu/spirv/tools.h"
-
-#include "support/bug.h"
+/* Validates, parses and disassembles a finished module, with the Khronos library SPIRV-Tools. */
+#include "gpu/spirv/module.h"
 
 #include <spirv-tools/libspirv.h>
 #include <spirv/unified1/spirv.h>

@@ -1,7 +1,7 @@
 /* What the files that translate lowered IR to SPIR-V share.
  *
- * Pointers are 64-bit integers, and i8 and i16 are held in 32 bits with the rest zero. Phis, and values used where the
- * structured order hides their definition, go through variables, which drivers turn back into registers. */
+ * Pointers are 64-bit integers, and i8 and i16 are held in 32 bits with the rest zero. Phis go through variables,
+ * and so do values that are used outside the statement that defines them. Drivers turn those back into registers. */
 #ifndef NAM_GPU_SPIRV_TRANSLATOR_H
 #define NAM_GPU_SPIRV_TRANSLATOR_H
 
@@ -17,17 +17,18 @@ typedef struct {
     WordList interface; /* the global variables that the entry point uses */
     SpirvId *arrays;    /* the variable of each word array, once made */
     Map functions;
-    int most_nesting; /* for each function */
+    int most_nesting; /* that each function may have */
     bool uses_subgroups;
     bool orders_memory;        /* there is a barrier, a fence, or an atomic that is not relaxed */
-    bool shares_device_memory; /* an atomic has device memory to order */
+    bool shares_device_memory; /* so atomics and barriers have device memory to order */
 
     /* Of the current function. */
-    Map ids;           /* of values; 0 where the definition is out of sight */
-    Map variables;     /* of the values that need one */
-    SpirvId load_skew; /* a hidden zero of 64 bits, under NAM_TRAIT_VARYING_LOADS */
-    SpirvId pin;       /* a hidden zero, under NAM_TRAIT_OLD_LAVAPIPE */
-    SpirvId never;     /* pin != 0 */
+    Map ids;       /* of the values that are in scope */
+    Map variables; /* of the values that are used out of scope */
+    /* Opaque values, which a driver with the trait cannot see through, and which any other folds away. */
+    SpirvId load_offset;  /* a zero of 64 bits, under NAM_TRAIT_VARYING_LOADS */
+    SpirvId opaque_zero;  /* of 32 bits, under NAM_TRAIT_OLD_LAVAPIPE */
+    SpirvId opaque_false; /* opaque_zero != 0 */
 } Translator;
 
 /* The type of the id that stands for a value. That of a compare-and-swap is the old value; that of an
@@ -46,14 +47,17 @@ SpirvId word_constant(Translator *t, uint32_t number);
 SpirvId hide_float(Translator *t, SpirvId value, Type type);
 SpirvId value_id(Translator *t, Value value);
 SpirvId operand_id(Translator *t, Value user, unsigned index);
-SpirvId add_variable(Translator *t, SpvStorageClass storage, SpirvId type, SpirvId initial); /* or 0 */
-SpirvId function_variable(Translator *t, SpirvId type);
-SpirvId global_variable(Translator *t, SpvStorageClass storage, SpirvId type);
+SpirvId add_variable(Translator *t, SpvStorageClass storage, SpirvId type, SpirvId initial); /* `initial` may be 0 */
 void use_global(Translator *t, SpirvId variable);
 void need_feature(Translator *t, uint32_t feature, SpvCapability capability);
 
 static inline SpirvId emit(Translator *t, SpvOp op, SpirvId type, WordList operands) {
     return spirv_value(t->out, op, type, operands);
+}
+
+/* A binary operation whose result is a 32-bit word. */
+static inline SpirvId emit_word(Translator *t, SpvOp op, SpirvId a, SpirvId b) {
+    return emit(t, op, unsigned_type(t, 32), WORDS(a, b));
 }
 
 static inline void emit_void(Translator *t, SpvOp op, WordList operands) {
@@ -69,16 +73,16 @@ SpirvId translate_instruction(Translator *t, Value instruction); /* arithmetic.c
 SpirvId translate_access(Translator *t, Value access);           /* memory.c */
 SpirvId translate_call(Translator *t, Value call);               /* calls.c */
 
-/* arithmetic.c: an instruction of GLSL.std.450; and keeping the driver from fusing or reordering an operation. */
+/* arithmetic.c: an instruction of GLSL.std.450, and the decoration that forbids fusing or reordering an operation. */
 SpirvId emit_extended(Translator *t, enum GLSLstd450 instruction, SpirvId type, WordList operands);
-SpirvId exactly(Translator *t, SpirvId result);
+SpirvId no_contraction(Translator *t, SpirvId result);
 
 /* memory.c */
 void translate_barrier(Translator *t, Value barrier);
 void translate_fence(Translator *t, Value fence);
 
-/* launch.c: 0 if the call is not one that reads the dispatch's state. */
-SpirvId translate_launch_value(Translator *t, Value call);
+/* launch.c */
+SpirvId translate_launch_value(Translator *t, Value call); /* 0 if the call does not read the dispatch's state */
 SpirvId spec_constant(Translator *t, uint32_t number);
 SpirvId built_in_variable(Translator *t, SpvBuiltIn which, SpirvId type);
 SpirvId emit_opaque_zero(Translator *t); /* a word that no driver can know */
@@ -86,12 +90,10 @@ SpirvId emit_has_trait(Translator *t, uint32_t trait);
 /* A 32-bit zero. If the trait is set, the driver can see neither that it is one, nor that it is uniform. */
 SpirvId emit_hidden_zero(Translator *t, uint32_t trait);
 
-/* subgroups.c: 0 if the call has nothing to do with them. */
-SpirvId translate_subgroup(Translator *t, Value call);
-/* For a nam that uses them: a cell's position in its tile; and, as constants, the workgroup's size and its subgroups.
- */
+/* subgroups.c. The last two are specialisation constants. */
+SpirvId translate_subgroup(Translator *t, Value call); /* 0 if the call has nothing to do with subgroups */
 SpirvId cell_id_from_lane(Translator *t, uint32_t axis);
-SpirvId row_of_cells(Translator *t, uint32_t axis);
+SpirvId workgroup_size(Translator *t, uint32_t axis);
 SpirvId subgroup_count(Translator *t);
 
 /* functions.c */

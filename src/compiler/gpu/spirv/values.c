@@ -1,8 +1,7 @@
-/* Types, constants and variables. */
+/* SPIR-V's types, constants and variables for LLVM's. */
 #include "gpu/spirv/translator.h"
 
 #include "ir/constants.h"
-#include "support/bug.h"
 
 void need_feature(Translator *t, uint32_t feature, SpvCapability capability) {
     t->features |= feature;
@@ -40,7 +39,7 @@ static SpirvId number_constant(Translator *t, Type type, uint64_t bits) {
  * drivers fold the choice away. */
 SpirvId hide_float(Translator *t, SpirvId value, Type type) {
     SpirvId not_a_number = number_constant(t, type, UINT64_MAX >> (65 - bits_of(type)));
-    return emit(t, SpvOpSelect, type_id(t, type), WORDS(t->never, not_a_number, value));
+    return emit(t, SpvOpSelect, type_id(t, type), WORDS(t->opaque_false, not_a_number, value));
 }
 
 /* Undefined values are zero: drivers assume more of OpUndef than LLVM's `freeze` allows. */
@@ -68,7 +67,7 @@ SpirvId value_id(Translator *t, Value value) {
     SpirvId id = (SpirvId)map_get(&t->ids, value).number;
     if (id) return id;
     SpirvId variable = (SpirvId)map_get(&t->variables, value).number;
-    if (!variable) bug_at(value, "a value is used out of sight of its definition");
+    if (!variable) bug_at(value, "a value is used out of scope");
     return emit(t, SpvOpLoad, type_id(t, result_type(value)), WORDS(variable));
 }
 
@@ -82,11 +81,6 @@ SpirvId add_variable(Translator *t, SpvStorageClass storage, SpirvId type, Spirv
                 (WordList){words, initial ? 4 : 3, 0});
     if (!is_local) PUSH(t->interface, variable);
     return variable;
-}
-
-SpirvId function_variable(Translator *t, SpirvId type) { return add_variable(t, SpvStorageClassFunction, type, 0); }
-SpirvId global_variable(Translator *t, SpvStorageClass storage, SpirvId type) {
-    return add_variable(t, storage, type, 0);
 }
 
 void use_global(Translator *t, SpirvId variable) {

@@ -6,7 +6,6 @@
 #include "abi/launch.h"
 #include "analysis/graph.h"
 #include "analysis/speculation.h"
-#include "gpu/contraction.h"
 #include "gpu/variant.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"

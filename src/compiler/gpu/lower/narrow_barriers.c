@@ -1,8 +1,13 @@
-#include "gpu/lower/barrier_scopes.h"
-
+/* Narrows the memory scope of barriers. One that orders device memory must wait for every access in flight. So a
+ * barrier is flagged TILE_ONLY unless an access to a vector before it can conflict with one after it:
+ *
+ *     a[x] = 1; sync(); b[x] = 2;          tile memory only
+ *     a[x] = 1; sync(); b[x] = a[x ^ 1];   device memory too */
 #include "analysis/graph.h"
+#include "analysis/origins.h"
 #include "gpu/variant.h"
 
+/* The vectors that some code may touch, as far as cells share them. */
 typedef struct {
     RegionSet touched, written;
 } Footprint;
@@ -27,7 +32,7 @@ static bool signals_other_tiles(PointsTo *origins, Value instruction) {
     return is_atomic_access(instruction) ? !is_relaxed(instruction) : LLVMGetVolatile(instruction);
 }
 
-/* For each node, all that can run before its start; or with `backwards`, after its end. */
+/* For each block, the footprint of all that can run before its start; or with `backwards`, after its end. */
 static Footprint *spread(const Graph *g, const Footprint *own, bool backwards) {
     Footprint *reaching = NEW_ARRAY(Footprint, g->count);
     for (bool changed = true; changed;) {
@@ -46,11 +51,11 @@ static Footprint *spread(const Graph *g, const Footprint *own, bool backwards) {
 typedef struct {
     const Kernel *nam;
     PointsTo *origins;
-    Footprint of_calls; /* of all the other functions */
-} Scopes;
+    Footprint of_calls; /* of all functions but the entry, which has the barriers */
+} Footprints;
 
 /* From an instruction on to the end of its block, or back to its start. */
-static Footprint footprint_from(const Scopes *s, Value at, Value (*next)(Value)) {
+static Footprint footprint_from(const Footprints *s, Value at, Value (*next)(Value)) {
     Footprint found = {0};
     for (; at; at = next(at)) {
         bool calls = callee_of(at) && !LLVMIsDeclaration(callee_of(at));
@@ -59,10 +64,11 @@ static Footprint footprint_from(const Scopes *s, Value at, Value (*next)(Value))
     return found;
 }
 
-void narrow_barriers(const Kernel *nam, PointsTo *origins) {
+void narrow_barriers(Kernel *nam) {
     ValueList barriers = calls_to(nam->module, INTRINSIC_SYNC);
     if (!barriers.count) return;
-    Scopes s = {nam, origins, {0}};
+    PointsTo *origins = find_origins(nam);
+    Footprints s = {nam, origins, {0}};
     EACH_IN_MODULE(instruction, nam->module) {
         if (signals_other_tiles(origins, instruction)) return;
         if (function_of(instruction) != entry_of(nam))

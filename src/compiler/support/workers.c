@@ -1,5 +1,5 @@
-/* A job writes its result to a file in memory, so it never waits for namcc to read. It reports its own bugs. */
-#include "cpu/jobs.h"
+/* A worker writes its result to a file in memory, so it never waits for namcc to read. It reports its own bugs. */
+#include "support/workers.h"
 
 #include "support/bug.h"
 #include "support/limits.h"
@@ -19,13 +19,13 @@ typedef struct {
     pid_t process;
     FILE *file;
     Buffer *result;
-} Job;
+} Worker;
 
-static LIST(Job) jobs;
+static LIST(Worker) workers;
 static size_t finished;
 
 static void finish_oldest(void) {
-    const Job *oldest = &jobs.at[finished++];
+    const Worker *oldest = &workers.at[finished++];
     int status = 0;
     while (waitpid(oldest->process, &status, 0) < 0 && errno == EINTR) continue;
     if (WIFSIGNALED(status)) bug("the code generator was stopped: %s", strsignal(WTERMSIG(status)));
@@ -38,14 +38,14 @@ static void finish_oldest(void) {
     fclose(oldest->file);
 }
 
-static size_t most_jobs(void) {
+static size_t most_workers(void) {
     enum { FEWEST = 3, MOST = 8 };
     cpu_set_t cores;
     int count = sched_getaffinity(0, sizeof cores, &cores) ? MOST : CPU_COUNT(&cores);
     return (size_t)MIN(MAX(count, FEWEST), MOST);
 }
 
-static _Noreturn void run_job(Buffer (*work)(void *argument), void *argument, FILE *file) {
+static _Noreturn void run_worker(Buffer (*work)(void *argument), void *argument, FILE *file) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     restart_clock();
     Buffer result = work(argument);
@@ -54,16 +54,16 @@ static _Noreturn void run_job(Buffer (*work)(void *argument), void *argument, FI
     _exit(0);
 }
 
-void start_job(Buffer (*work)(void *argument), void *argument, Buffer *result) {
-    if (jobs.count - finished == most_jobs()) finish_oldest();
+void start_worker(Buffer (*work)(void *argument), void *argument, Buffer *result) {
+    if (workers.count - finished == most_workers()) finish_oldest();
     FILE *file = fdopen(memfd_create("namcc", MFD_CLOEXEC), "w");
     fflush(NULL);
     pid_t process = file ? fork() : -1;
     if (process < 0) bug("cannot start the code generator: %s", strerror(errno));
-    if (process == 0) run_job(work, argument, file);
-    PUSH(jobs, (Job){process, file, result});
+    if (process == 0) run_worker(work, argument, file);
+    PUSH(workers, (Worker){process, file, result});
 }
 
-void finish_jobs(void) {
-    while (finished < jobs.count) finish_oldest();
+void finish_workers(void) {
+    while (finished < workers.count) finish_oldest();
 }

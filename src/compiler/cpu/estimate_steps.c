@@ -1,6 +1,7 @@
 /* Finds nam_executor.steps, by which the runtime tells a dispatch that is too short to share among threads. */
-#include "analysis/calls.h"
 #include "cpu/executor.h"
+
+#include "analysis/calls.h"
 
 void estimate_steps(Kernel *nam) {
     if (has_cycle(entry_of(nam))) return;
@@ -11,5 +12,5 @@ void estimate_steps(Kernel *nam) {
         if (is_memory_intrinsic(instruction) && !integer_constant(operand(instruction, 2), &bytes)) return;
         steps += 1 + (uint64_t)bytes / 8;
     }
-    executor_of(nam)->facts.steps = steps;
+    executor_of(nam)->info.steps = steps;
 }

@@ -1,15 +1,20 @@
-/* What a gang keeps while it is stopped. Less is faster: the optimiser has hoisted hundreds of addresses out of loops
- * with barriers, each of which is cheaper to compute again. */
+/* Lessens what a gang saves at a barrier. The optimiser has hoisted hundreds of addresses out of loops with barriers,
+ * each of which is cheaper to rematerialise than to reload:
+ *
+ *     p = base + 16; sync(); use(p);   =>   sync(); use(base + 16);
+ *
+ * The values that are still live are then demoted to variables, and a loop's phi is coalesced with its next value. */
 #include "cpu/executor.h"
 
-#include "analysis/liveness.h"
 #include "ir/build.h"
+#include "ir/llvm_passes.h"
+#include "transform/live_values.h"
 
-/* The most instructions to repeat for one value, and the most values to keep in its place. */
+/* The most instructions to rematerialize for one value, and the most values to keep in its place. */
 enum { MOST_STEPS = 8, MOST_KEPT = 1 };
 
-/* Vectors of truths would be packed into bits, slowly. */
-static bool is_vector_test(Value value) { return LLVMIsACmpInst(value) && is_vector(type_of(value)); }
+/* Storing a vector of i1 would pack it into bits, which is slow. */
+static bool is_vector_comparison(Value value) { return LLVMIsACmpInst(value) && is_vector(type_of(value)); }
 
 static bool is_cheap_step(Value value) {
     switch (opcode_of(value)) {
@@ -32,9 +37,9 @@ static void weigh(Value value, int *steps, int *kept) {
     for (unsigned i = 0; is_cheap_step(value) && i < operand_count(value); i++) weigh(operand(value, i), steps, kept);
 }
 
-static bool is_worth_repeating(Value value) {
+static bool is_worth_rematerializing(Value value) {
     if (!LLVMIsAInstruction(value)) return false;
-    if (is_vector_test(value)) return true;
+    if (is_vector_comparison(value)) return true;
     if (!is_cheap_step(value)) return false;
     int steps = 0, kept = 0;
     weigh(value, &steps, &kept);
@@ -44,29 +49,30 @@ static bool is_worth_repeating(Value value) {
     return is_offset || (steps <= MOST_STEPS && kept <= MOST_KEPT);
 }
 
-static Value repeat(Value value, Value before) {
-    if (!is_worth_repeating(value)) return value;
+static Value rematerialize(Value value, Value before) {
+    if (!is_worth_rematerializing(value)) return value;
     insert_before(before);
     Value copy = ir_clone(value);
-    for (unsigned i = 0; i < operand_count(copy); i++) LLVMSetOperand(copy, i, repeat(operand(copy, i), copy));
+    for (unsigned i = 0; i < operand_count(copy); i++) LLVMSetOperand(copy, i, rematerialize(operand(copy, i), copy));
     return copy;
 }
 
-static void repeat_at_uses(Value value) {
+static void rematerialize_at_uses(Value value) {
     ValueList users = {0};
     EACH_USER(user, value)
         if (block_of(user) != block_of(value) && !LLVMIsAPHINode(user)) PUSH(users, user);
     EACH(user, users)
         for (unsigned i = 0; i < operand_count(*user); i++)
-            if (operand(*user, i) == value) LLVMSetOperand(*user, i, repeat(value, *user));
+            if (operand(*user, i) == value) LLVMSetOperand(*user, i, rematerialize(value, *user));
 }
 
-static void recompute_cheap_values(Value gang, BlockList resumes) {
-    ValueList *live = live_values(gang, resumes);
+static ValueList live_across_any(Value gang, ValueList jumps) {
+    ValueList *live = live_values(gang, jumps), all = {0};
     Map seen = {0};
-    for (size_t i = 0; i < resumes.count; i++)
+    for (size_t i = 0; i < jumps.count; i++)
         EACH(value, live[i])
-            if (set_add(&seen, *value) && is_worth_repeating(*value)) repeat_at_uses(*value);
+            if (set_add(&seen, *value)) PUSH(all, *value);
+    return all;
 }
 
 /* The set of blocks that control can go on to from `start` before it comes to `avoided`. */
@@ -101,8 +107,8 @@ static bool is_dead_after(Value phi, Value next) {
     return true;
 }
 
-/* A sum that runs across barriers is a phi and its next value. Both take one variable, and nothing is copied. */
-static void share_variable(Value phi, Map *variables) {
+/* A running sum is a phi and its next value. Both get one variable, which spares a copy. */
+static void coalesce_phi(Value phi, Map *variables) {
     for (unsigned way = 0; way < 2 && operand_count(phi) == 2; way++) {
         Value load = LLVMIsALoadInst(operand(phi, way)), variable = load ? address_of(load) : NULL;
         Value next = variable ? map_get(variables, variable).pointer : NULL;
@@ -120,18 +126,25 @@ static void share_variable(Value phi, Map *variables) {
     demote_to_variable(phi);
 }
 
-void demote_live_values(Value gang, BlockList resumes) {
-    recompute_cheap_values(gang, resumes);
-    ValueList *live = live_values(gang, resumes), phis = {0};
-    Map demoted = {0}, variables = {0};
-    for (size_t i = 0; i < resumes.count; i++) {
-        EACH(value, live[i]) {
-            if (!set_add(&demoted, *value)) continue;
-            if (LLVMIsAPHINode(*value))
-                PUSH(phis, *value);
-            else
-                map_at(&variables, demote_to_variable(*value))->pointer = *value;
-        }
+static void shrink_frame(Value gang, ValueList calls) {
+    ValueList jumps = split_at_calls(gang, calls), phis = {0};
+    ValueList live = live_across_any(gang, jumps);
+    EACH(value, live)
+        if (is_worth_rematerializing(*value)) rematerialize_at_uses(*value);
+    live = live_across_any(gang, jumps);
+    Map variables = {0}; /* and the value that each holds */
+    EACH(value, live) {
+        if (LLVMIsAPHINode(*value))
+            PUSH(phis, *value);
+        else
+            map_at(&variables, demote_to_variable(*value))->pointer = *value;
     }
-    EACH(phi, phis) share_variable(*phi, &variables);
+    EACH(phi, phis) coalesce_phi(*phi, &variables);
+}
+
+void shrink_frames(Kernel *nam) {
+    if (!(nam->flags & NAM_IS_COLLECTIVE)) return;
+    /* In LCSSA form, a value that is used after a loop is saved after the loop, and not in each iteration. */
+    run_llvm(nam->module, "function(loop-simplify,lcssa)");
+    EACH(gang, executor_of(nam)->gangs) shrink_frame(*gang, suspension_points(*gang));
 }

@@ -1,7 +1,15 @@
-#include "analysis/liveness.h"
+/* Liveness analysis, and demotion to memory. */
+#include "transform/live_values.h"
 
 #include "analysis/graph.h"
 #include "ir/build.h"
+
+ValueList split_at_calls(Value function, ValueList calls) {
+    hoist_static_allocas(function);
+    ValueList jumps = {0};
+    EACH(call, calls) PUSH(jumps, ir_jump(split_before(*call)));
+    return jumps;
+}
 
 /* A phi uses its operand at the end of the block that it comes from. */
 static Value place_of_use(Value user, unsigned index) {
@@ -9,15 +17,15 @@ static Value place_of_use(Value user, unsigned index) {
 }
 
 /* Walks back from each use to the definition. */
-ValueList *live_values(Value function, BlockList blocks) {
+ValueList *live_values(Value function, ValueList jumps) {
     FlowGraph flow = flow_graph_of(function);
-    ValueList *live = NEW_ARRAY(ValueList, blocks.count), **asked = NEW_ARRAY(ValueList *, flow.graph.count);
-    for (size_t i = 0; i < blocks.count; i++) asked[node_of(&flow, blocks.at[i])] = &live[i];
+    ValueList *live = NEW_ARRAY(ValueList, jumps.count), **asked = NEW_ARRAY(ValueList *, flow.graph.count);
+    for (size_t i = 0; i < jumps.count; i++) asked[node_of(&flow, LLVMGetSuccessor(jumps.at[i], 0))] = &live[i];
     Value *last_live = NEW_ARRAY(Value, flow.graph.count);
     NodeList work = {0};
     EACH_IN_FUNCTION(value, function) {
+        if (is_static_alloca(value)) continue;
         int home = node_of(&flow, block_of(value));
-        if (home == 0 && LLVMIsAAllocaInst(value)) continue;
         EACH_USER(user, value)
             for (unsigned i = 0; i < operand_count(user); i++)
                 if (operand(user, i) == value) PUSH(work, node_of(&flow, block_of(place_of_use(user, i))));
@@ -32,13 +40,25 @@ ValueList *live_values(Value function, BlockList blocks) {
     return live;
 }
 
+ValueList *demote_live_values(Value function, ValueList jumps) {
+    ValueList *live = live_values(function, jumps);
+    Map variables = {0};
+    for (size_t i = 0; i < jumps.count; i++) {
+        EACH(value, live[i]) {
+            MapValue *variable = map_at(&variables, *value);
+            *value = variable->pointer = variable->pointer ?: demote_to_variable(*value);
+        }
+    }
+    return live;
+}
+
 Value demote_to_variable(Value instruction) {
     ValueList users = {0};
     EACH_USER(user, instruction) PUSH(users, user);
     insert_after(instruction);
     Value variable = ir_variable(type_of(instruction));
     ir_store(instruction, variable, 0);
-    Map loads = {0}; /* One load to a place: a phi must get one value from a block that it names twice. */
+    Map loads = {0}; /* by place, since a phi must get the same value from a block that it names twice */
     EACH(user, users) {
         for (unsigned i = 0; i < operand_count(*user); i++) {
             if (operand(*user, i) != instruction) continue;

@@ -1,0 +1,126 @@
+/* Control-flow flattening. Where cells might reach barriers out of step, the entry becomes a state machine, whose
+ * states are the stretches of code between barriers. One barrier is left, at the top of its loop:
+ *
+ *     a(); sync(); b();   =>   for (;;) { sync(); if (any cell has failed) return;
+ *                                         switch (state) { case 2: a(); state = 1; break; case 1: b(); ... } }
+ *
+ * That is needed if a cell can fail, since it must still meet its tile at the barrier; and if the control flow is
+ * irreducible, since making it structured moves blocks between iterations.
+ *
+ * Each poll of a busy wait ends a state too, as a cooperative yield: cells that run in lockstep then all make progress,
+ * including the one that holds the lock. Such states loop without passing the barrier. */
+#include "gpu/variant.h"
+
+#include "analysis/graph.h"
+#include "ir/build.h"
+#include "ir/llvm_passes.h"
+#include "transform/live_values.h"
+#include "transform/utilities.h"
+
+/* The other states count from 1: those that follow a barrier, then the start, then those that follow a wait. */
+enum { DONE = 0 };
+
+typedef struct {
+    Value state, round; /* variables; a round is one iteration of the loop */
+    Value failed;       /* two flags in tile memory, or NULL */
+    bool has_barrier;
+    size_t start;     /* the first state */
+    Block top, latch; /* each state ends at the latch, which is the top if there are no waits */
+} StateMachine;
+
+/* Rounds alternate between the flags, so that a quick cell does not set the one that a slow cell has yet to read. */
+static Value flag_of_round(const StateMachine *m) {
+    return ir_offset(m->failed, ir_resize(ir_shl(ir_and(ir_load(i32, m->round, 0), ir_i32(1)), 2), i64));
+}
+
+static Value atomically(Value access) {
+    LLVMSetOrdering(access, LLVMAtomicOrderingMonotonic);
+    return access;
+}
+
+/* Replaces a terminator by a move to the next state. */
+static void go_to_state(const StateMachine *m, Value terminator, size_t next) {
+    insert_before(terminator);
+    if (m->failed && has_flag(terminator, FAILED)) atomically(ir_store(ir_i32(1), flag_of_round(m), 0));
+    ir_store(ir_i32((int64_t)next), m->state, 0);
+    ir_jump(next == m->start ? m->top : m->latch);
+    replace(terminator, NULL);
+}
+
+/* The state is hidden from the driver, whose jump threading would undo the yields. */
+static void build_latch(const StateMachine *m, Block choose) {
+    insert_at_end(m->latch);
+    Value next = ir_xor(ir_load(i32, m->state, 0), ir_call_to(INTRINSIC_OPAQUE_ZERO, NO_VALUES));
+    ir_store(next, m->state, 0);
+    if (m->has_barrier)
+        ir_branch(ir_compare(LLVMIntUGT, next, ir_i32((int64_t)m->start)), choose, m->top);
+    else
+        ir_jump(choose);
+}
+
+static void build_loop(const StateMachine *m, Value entry, BlockList resumes) {
+    Block leave = append_block(entry), choose = append_block(entry);
+    insert_at_end(leave);
+    LLVMBuildRetVoid(builder());
+    insert_at_end(m->top);
+    if (m->has_barrier) ir_call_to(INTRINSIC_SYNC, NO_VALUES);
+    Value has_failed = m->failed ? ir_is_nonzero(atomically(ir_load(i32, flag_of_round(m), 0))) : ir_int(i1, 0);
+    ir_store(ir_add(ir_load(i32, m->round, 0), ir_i32(1)), m->round, 0);
+    ir_branch(has_failed, leave, choose);
+    insert_at_end(choose);
+    Value choice = LLVMBuildSwitch(builder(), ir_load(i32, m->state, 0), leave, (unsigned)resumes.count);
+    for (size_t i = 0; i < resumes.count; i++) LLVMAddCase(choice, ir_i32((int64_t)i + 1), resumes.at[i]);
+    if (m->latch != m->top) build_latch(m, choose);
+}
+
+static void flatten(Kernel *nam, ValueList barriers, ValueList waits) {
+    Value entry = entry_of(nam);
+    insert_at_start(entry);
+    StateMachine m = {ir_variable(i32), ir_variable(i32), .has_barrier = barriers.count, .start = barriers.count + 1};
+    ir_store(ir_i32(0), m.round, 0);
+    if (m.has_barrier && (nam->flags & NAM_MAY_FAULT)) {
+        m.failed = LLVMAddGlobal(nam->module, LLVMArrayType2(i32, 2), TILE_PREFIX "failed");
+        LLVMSetAlignment(m.failed, 4);
+        for (int64_t i = 0; i < 2; i++) atomically(ir_store(ir_i32(0), ir_offset_by(m.failed, 4 * i), 0));
+    }
+    /* The first state is entered through the switch too, so that the loop has only one entry. */
+    ValueList calls = barriers;
+    PUSH(calls, ir_call_to(INTRINSIC_SYNC, NO_VALUES));
+    EACH(wait, waits) PUSH(calls, *wait);
+    ValueList jumps = split_at_calls(entry, calls);
+    BlockList resumes = {0};
+    EACH(jump, jumps) PUSH(resumes, LLVMGetSuccessor(*jump, 0));
+    EACH(call, calls) replace(*call, NULL);
+    demote_live_values(entry, jumps);
+
+    m.top = append_block(entry);
+    m.latch = waits.count ? append_block(entry) : m.top;
+    EACH_IN_FUNCTION(exit, entry)
+        if (LLVMIsAReturnInst(exit)) go_to_state(&m, exit, DONE);
+    for (size_t i = 0; i < jumps.count; i++) go_to_state(&m, jumps.at[i], i + 1);
+    build_loop(&m, entry, resumes);
+    run_llvm(nam->module, "function(sroa)");
+}
+
+static bool may_fall_out_of_step(const Kernel *nam) {
+    if (!(nam->flags & NAM_IS_COLLECTIVE)) return false;
+    FlowGraph flow = flow_graph_of(entry_of(nam));
+    return (nam->flags & NAM_MAY_FAULT) || is_irreducible(&flow);
+}
+
+static bool is_wait_or_collective(Value call) { return is_call_to(call, INTRINSIC_WAIT) || is_collective(call); }
+
+void unify_barriers(Kernel *nam) {
+    if (calls_to(nam->module, INTRINSIC_WAIT).count)
+        inline_functions_reaching(nam, is_wait_or_collective);
+    else if (!may_fall_out_of_step(nam))
+        return;
+    /* A subgroup operation needs its cells in step too, and gets a barrier to bring them there. */
+    EACH_IN_MODULE(call, nam->module) {
+        if (!is_subgroup_operation(call)) continue;
+        insert_before(call);
+        ir_call_to(INTRINSIC_SYNC, NO_VALUES);
+    }
+    ValueList barriers = calls_to(nam->module, INTRINSIC_SYNC), waits = calls_to(nam->module, INTRINSIC_WAIT);
+    if (barriers.count || waits.count) flatten(nam, barriers, waits);
+}
