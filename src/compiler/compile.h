@@ -1,18 +1,7 @@
 /* The device compiler: from one source file's LLVM IR to a descriptor for each of its nams.
  *
- * The IR is clang's, unoptimised and with line tables, and has an entry wrapper for the i-th nam, which amounts to:
- *
- *     extern const char __nam_arguments_i[argument_bytes];       // aligned to argument_align
- *     extern char __nam_tile_i_p[tile_bytes];             // for the p-th parameter, counted from 0 after the space
- *     const nam_space *__nam_space(void);
- *     void *__nam_cell(void *base, uint64_t slot);        // this cell's element; `slot` indexes signature.slots
- *
- *     void __nam_entry_i(void) {
- *         name(__nam_space(),
- *              *(const T *)(__nam_arguments_i + offset),                           // a value, a slice or an atomic
- *              (T *)__nam_cell(*(void *const *)(__nam_arguments_i + offset), slot),  // a cell
- *              (void *)__nam_tile_i_p);                                        // tile memory
- *     } */
+ * The IR is clang's, unoptimised and with line tables. It has an entry wrapper for each nam, which
+ * frontend/entry_wrappers.c describes. */
 #ifndef NAM_COMPILE_H
 #define NAM_COMPILE_H
 

@@ -59,12 +59,16 @@ test_bad_command_lines() {
     [[ ! -e a.o ]]
 }
 
-# Only the last step includes the pipe, so the signal finds clang waiting there and all temporary files in place.
-test_signals_leave_nothing() {
+# Only the last step includes the pipe, so a signal finds clang waiting there and all temporary files in place.
+write_source_that_blocks() {
     mkfifo pipe.h
     nam_source a.c <<<'#if !defined __NAM_SIGNATURES__ && !defined __NAM_DEVICE__
 #include "pipe.h"
 #endif'
+}
+
+test_signals_leave_nothing() {
+    write_source_that_blocks
     local signal status
     for signal in TERM HUP; do
         "$namcc" -c a.c &
@@ -77,6 +81,20 @@ test_signals_leave_nothing() {
         ((status == 128 + $(kill -l $signal)))
         [[ $(ls) == $'a.c\npipe.h' && -z $(ls "$TMPDIR") ]]
     done
+}
+
+# The timer behind NAMCC_SECONDS sends this signal.
+test_the_time_limit_leaves_nothing() {
+    write_source_that_blocks
+    local status=0
+    "$namcc" -c a.c 2>log &
+    exec 3>pipe.h
+    kill -VTALRM $!
+    wait $! || status=$?
+    exec 3>&-
+    ((status == 1))
+    has log 'error[E0014]'
+    [[ ! -e a.o && -z $(ls "$TMPDIR") ]]
 }
 
 run_cases

@@ -100,7 +100,9 @@ static void verify_executor(const Kernel *nam) {
     }
 }
 
-static const char *hash_of(Buffer code) { return format("%016" PRIx64, hash_bytes(HASH_START, code.at, code.count)); }
+static const char *hash_of(Buffer code) {
+    return format("%016" PRIx64, fold_hash(hash_bytes(HASH_START, code.at, code.count)));
+}
 
 /* For debuggers. The host's compilation generates the code, and so describes it, but does not optimise it. */
 void emit_bitcode(Kernel *nam) {

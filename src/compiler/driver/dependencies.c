@@ -1,15 +1,13 @@
-/* The list is a Makefile rule. Unlike clang's list of headers, it has the files of #embed and __has_include too. */
-#include "driver/dependencies.h"
-
-#include "driver/commands.h"
-#include "driver/system.h"
+/* Dependency files: the Makefile rules in which clang lists the files that it has read. Unlike its list of headers,
+ * they have the files of #embed and __has_include too. */
+#include "driver/driver.h"
 
 #include <string.h>
 
 #define TARGET "object"
 
 const char *request_dependencies(StringList *command, bool with_system_headers) {
-    const char *list = temporary_file((Buffer){0});
+    const char *list = empty_file();
     ADD(*command, "-Xclang", "-dependency-file", "-Xclang", list, "-Xclang", "-MT", "-Xclang", TARGET);
     if (with_system_headers) ADD(*command, "-Xclang", "-sys-header-deps");
     return list;
@@ -36,14 +34,22 @@ StringList read_dependencies(const char *list) {
     return files;
 }
 
+void add_dependencies(StringList *flags, StringList files) {
+    EACH(file, files) ADD(*flags, "-Xclang", format("-fdepfile-entry=%s", *file));
+}
+
+/* clang drops a leading "./" from dependencies. */
 static const char *without_dot(const char *path) {
     while (starts_with(path, "./")) path += 1 + strspn(path + 1, "/");
     return path;
 }
 
-bool lists_path(StringList paths, const char *path) {
-    path = without_dot(path);
+static bool lists_path(StringList paths, const char *path) {
     EACH(other, paths)
-        if (equal(without_dot(*other), path)) return true;
+        if (equal(without_dot(*other), without_dot(path))) return true;
     return false;
+}
+
+void add_new_path(StringList *paths, const char *path, StringList known) {
+    if (!lists_path(known, path) && !lists_path(*paths, path)) PUSH(*paths, path);
 }

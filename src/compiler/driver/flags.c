@@ -1,6 +1,6 @@
-/* Tables of clang's flags. A flag that is in none of them reaches every compilation, which is right for those that
+/* Tables of clang's flags. A flag that is in none of them applies to every compilation, which is right for those that
  * shape the language, the preprocessor and the layout of types. */
-#include "driver/flags.h"
+#include "driver/driver.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -19,7 +19,7 @@ static const char output_only[] =
     "-ftime-* -fstack-usage -f*optimization-record* -fproc-stat-report* -fembed-* -include-pch -fpch-* "
     /* Diagnostics. */
     "-W -W[!p]* -Wp[!,]* -w -R* -pedantic --pedantic -fdiagnostics-* -f*color-diagnostics "
-    /* Debugging, instrumentation and code generation. host_macros.c has the macros that tell of them. */
+    /* Debugging, instrumentation and code generation. macros.c handles the macros that they define. */
     "-g -g[!c]* -gco* -flto* -fno-lto -ffat-lto-objects -fwhole-program-vtables -coverage --coverage -fcoverage-* "
     "-ftest-coverage -fprofile-* -fcs-profile-* -fauto-profile* -fmemory-profile* -p -pg -finstrument-* -fxray-* "
     "-fpass-plugin=* -mllvm -Xassembler -fcommon -f*unroll-loops -fveclib=* -fsplit-stack -fsemantic-interposition "
@@ -28,7 +28,7 @@ static const char output_only[] =
     /* Linking. */
     "-[lLT]* -[eurzs] -Xlinker --for-linker* -rpath -shared* -static* -pie -no-pie -rdynamic -fuse-ld=*";
 
-static const char host_view_only[] =
+static const char host_only[] =
     "-O* --optimize* -fno-inline* -fbuiltin -fno-builtin -ffreestanding -fsanitize-* -fno-sanitize-* "
     "-f*stack-protector* -fexceptions "
     /* Device arithmetic is chosen by NAM and NAM_FAST, and by contraction_flag() in commands.c. */
@@ -54,9 +54,9 @@ bool any_matches(StringList texts, const char *patterns) {
 
 bool takes_value(const char *flag) { return matches(flag, with_value) && !strchr(flag, '='); }
 
-FlagReach reach_of(const char *flag, const char *value) {
+FlagScope scope_of(const char *flag, const char *value) {
     /* A precompiled header has the host's macros baked in. CMake names the header itself as well. */
-    if (value && equal(flag, "-Xclang") && matches(value, "-include-pch *.pch *.gch")) return REACH_OUTPUT;
-    if (matches(flag, output_only)) return REACH_OUTPUT;
-    return matches(flag, host_view_only) ? REACH_HOST_VIEW : REACH_DEVICE;
+    if (value && equal(flag, "-Xclang") && matches(value, "-include-pch *.pch *.gch")) return SCOPE_OUTPUT;
+    if (matches(flag, output_only)) return SCOPE_OUTPUT;
+    return matches(flag, host_only) ? SCOPE_HOST : SCOPE_DEVICE;
 }

@@ -1,11 +1,8 @@
 /* The texts of --help and --explain. */
-#include "driver/help.h"
-
-#include "driver/system.h"
+#include "driver/driver.h"
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 void print_usage(void) {
     fputs("usage: namcc [options] file...\n"
@@ -54,9 +51,9 @@ static const struct {
      "All cells of a tile must reach the same nam_sync, or those that do would wait for ever. Guard the work,\n"
      "not the barrier:\n"
      "\n"
-     "    if (!nam_in_bounds(s)) return;          tile[s->cell_x] = nam_in_bounds(s) ? *in : 0;\n"
-     "    tile[s->cell_x] = *in;            ->    nam_sync(s);\n"
-     "    nam_sync(s);                            if (!nam_in_bounds(s)) return;\n"
+     "    if (!nam_in_bounds(mode)) return;          tile[s->cell_x] = nam_in_bounds(mode) ? *in : 0;\n"
+     "    tile[s->cell_x] = *in;            ->    nam_sync(mode);\n"
+     "    nam_sync(mode);                            if (!nam_in_bounds(mode)) return;\n"
      "\n"
      "Values, sizes, tile_* and plain loads from uniform addresses are the same in a whole tile. If you know\n"
      "that something else is, say so with nam_uniform(x)."},

@@ -1,11 +1,8 @@
-/* Each link is offered a runtime, and the linker takes it only if the inputs use Nam. What namcc does beyond that, a
- * run path or a note, depends on what the linker took, so that other outputs are as clang makes them. */
-#include "driver/link.h"
+/* Links with the runtime. Every link command names libnam, and the linker takes it only if the inputs use Nam. namcc
+ * adds a run path or prints a note only if the linker did take it, so that other outputs are as clang makes them. */
+#include "driver/driver.h"
 
-#include "driver/commands.h"
 #include "driver/static_mark.h"
-#include "driver/system.h"
-#include "driver/target.h"
 
 #include <elf.h>
 #include <link.h>
@@ -13,11 +10,6 @@
 #include <string.h>
 
 static const char *output_path(const Options *o) { return o->output ? o->output : "a.out"; }
-
-static int run(StringList command, Streams files) {
-    start_child(command, files);
-    return finish_child();
-}
 
 static bool file_contains(const char *path, const char *text) {
     Mapping file = map_file(path);
@@ -62,7 +54,7 @@ static bool needs_runtime(const char *path, bool otherwise) {
 /* -Xlinker keeps a -x from applying to a library, and a comma in its path from splitting it. */
 static StringList with_shared_runtime(StringList plain, bool has_run_path) {
     StringList command = {0};
-    add_strings(&command, plain.at, plain.count);
+    add_all(&command, plain);
     ADD(command, "-Wl,--push-state,--as-needed", "-Xlinker", installed("lib/libnam.so"), "-lm", "-ldl", "-lpthread",
         "-Wl,--pop-state");
     if (has_run_path) ADD(command, "-Xlinker", "-rpath", "-Xlinker", installed("lib"));
@@ -75,13 +67,13 @@ static bool any_input_has_nams(const Options *o) {
     return false;
 }
 
-/* No linker has a run path that is only "as needed". So this guesses, and links once more if it was wrong. */
+/* A linker cannot add a run path only "as needed". So this guesses, and links once more if it was wrong. */
 static int link_shared_library(const Options *o, StringList command, const char *standard_input, bool has_nams) {
     bool guess = has_nams || any_input_has_nams(o);
-    int status = run(with_shared_runtime(command, guess), (Streams){.input = standard_input});
+    int status = run_child(with_shared_runtime(command, guess), (Streams){.input = standard_input});
     if (status || needs_runtime(output_path(o), guess) == guess) return status;
-    Streams files = {standard_input, temporary_file((Buffer){0}), temporary_file((Buffer){0})};
-    status = run(with_shared_runtime(command, !guess), files);
+    Streams files = {standard_input, empty_file(), empty_file()};
+    status = run_child(with_shared_runtime(command, !guess), files);
     if (status) fputs(load_file(files.errors).at, stderr);
     return status;
 }
@@ -92,23 +84,19 @@ static int link_program(const Options *o, StringList command, const char *standa
     else
         ADD(command, "-Xlinker", installed(o->is_static ? "lib/nam/libnam-static.a" : "lib/libnam.a"));
     ADD(command, "-lm", "-ldl", "-lpthread");
-    int status = run(command, (Streams){.input = standard_input});
+    int status = run_child(command, (Streams){.input = standard_input});
     if (!status && o->is_static && file_contains(output_path(o), STATIC_RUNTIME_MARK))
         fprintf(stderr, "namcc: note: %s is static and cannot load a GPU driver, so its nams run on the cpu device\n",
                 output_path(o));
     return status;
 }
 
-/* The installed runtime is of no use there. The user's -L leads to one that was built for the target. */
-static int link_for_other_machine(const Options *o, StringList command, const char *standard_input) {
-    if (o->names_runtime) ADD(command, "-lnam");
-    ADD(command, "-lm", "-ldl", "-lpthread");
-    return run(command, (Streams){.input = standard_input});
-}
-
 int run_and_link(const Options *o, StringList command, const char *standard_input, bool has_nams) {
-    if (!o->links) return run(command, (Streams){.input = standard_input});
-    if (!targets_own_machine(o)) return link_for_other_machine(o, command, standard_input);
-    if (o->is_library) return link_shared_library(o, command, standard_input, has_nams);
-    return link_program(o, command, standard_input);
+    if (o->links && targets_own_machine(o))
+        return o->is_library ? link_shared_library(o, command, standard_input, has_nams)
+                             : link_program(o, command, standard_input);
+    /* For another machine, the user's -L leads to a runtime that was built for it. */
+    if (o->links && o->names_runtime) ADD(command, "-lnam");
+    if (o->links) ADD(command, "-lm", "-ldl", "-lpthread");
+    return run_child(command, (Streams){.input = standard_input});
 }

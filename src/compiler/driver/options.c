@@ -1,11 +1,7 @@
 /* Reading the command line. namcc takes out its own flags and notes what it must know; everything else goes to clang
  * as it came, and clang reports what is wrong with it. */
-#include "driver/options.h"
+#include "driver/driver.h"
 
-#include "driver/commands.h"
-#include "driver/dependencies.h"
-#include "driver/flags.h"
-#include "driver/system.h"
 #include "pass_manager.h"
 
 #include <string.h>
@@ -109,16 +105,16 @@ static void push_flag(StringList *to, const char *flag, const char *value) {
     if (value) PUSH(*to, value);
 }
 
-static void push_view_flag(StringList *to, const char *flag, const char *value) {
-    if (value && equal(flag, "-include")) { /* Past the driver, which would look for a precompiled header. */
+static void push_source_flag(StringList *to, const char *flag, const char *value) {
+    if (value && equal(flag, "-include")) { /* Bypass clang's driver, which would look for a precompiled header. */
         push_flag(to, "-Xclang", flag);
         flag = "-Xclang";
     }
     push_flag(to, flag, value);
 }
 
-/* A precompiled header has the host's macros baked in, so the views read the header that it was made from. When clang
- * only preprocesses, it does the same. NULL if clang cannot tell, which the user's command will report. */
+/* A precompiled header has the host's macros baked in, so namcc reads the header that it was made from, as clang
+ * does when it only preprocesses. NULL if clang cannot tell, which the user's command will report. */
 static const char *source_of_precompiled(const char *path) {
     StringList command = {0};
     ADD(command, NAM_CLANG, "-E", "-x", "c", "/dev/null", "-include-pch", path);
@@ -134,20 +130,20 @@ static bool is_included_by_flag(const Options *o, const char *header) {
     return false;
 }
 
-static void add_to_views(Options *o, const char *flag, const char *value) {
-    FlagReach reach = reach_of(flag, value);
-    if (reach >= REACH_HOST_VIEW) push_view_flag(&o->host_view, flag, value);
-    if (reach >= REACH_DEVICE) push_view_flag(&o->device, flag, value);
+static void add_by_scope(Options *o, const char *flag, const char *value) {
+    FlagScope scope = scope_of(flag, value);
+    if (scope >= SCOPE_HOST) push_source_flag(&o->host_flags, flag, value);
+    if (scope >= SCOPE_DEVICE) push_source_flag(&o->device_flags, flag, value);
 }
 
-/* Two flags that the views cannot take still change what the source means. */
-static void choose_view_flags(Parser *p) {
+/* -include-pch and -Wwrite-strings have SCOPE_OUTPUT, and yet change what a source means, so others stand in. */
+static void sort_flags_by_scope(Parser *p) {
     EACH(flag, p->o.flags) {
         const char *header = equal(flag->name, "-include-pch") ? source_of_precompiled(flag->value) : NULL;
-        if (header && !is_included_by_flag(&p->o, header)) add_to_views(&p->o, "-include", header);
+        if (header && !is_included_by_flag(&p->o, header)) add_by_scope(&p->o, "-include", header);
     }
-    if (p->has_constant_strings) add_to_views(&p->o, "-Xclang", "-fconst-strings");
-    EACH(flag, p->o.flags) add_to_views(&p->o, flag->name, flag->value);
+    if (p->has_constant_strings) add_by_scope(&p->o, "-Xclang", "-fconst-strings");
+    EACH(flag, p->o.flags) add_by_scope(&p->o, flag->name, flag->value);
 }
 
 static void add_flag(Parser *p, const char *flag, const char *value) {
@@ -171,7 +167,7 @@ Options parse_options(StringList arguments) {
             add_flag(&p, argument, NULL);
         }
     }
-    choose_view_flags(&p);
+    sort_flags_by_scope(&p);
     p.o.preprocesses &= !p.shows_no_source;
     p.o.compiles = !p.stops_before_compiling;
     p.o.links = p.has_link_input && !p.stops_before_linking && p.o.format == EMIT_DESCRIPTORS;

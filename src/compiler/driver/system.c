@@ -2,14 +2,14 @@
  * signals are blocked or by a single store. */
 #include "driver/system.h"
 
+#include "support/bug.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -27,17 +27,8 @@ typedef struct Temporary {
 static Temporary *volatile temporaries;
 static volatile pid_t child;
 
-void fail(const char *pattern, ...) {
-    va_list arguments;
-    va_start(arguments, pattern);
-    fputs("namcc: error: ", stderr);
-    vfprintf(stderr, pattern, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    exit(1);
-}
-
-void clean_up(void) {
+/* Safe in a signal handler. */
+static void clean_up(void) {
     if (child > 0 && kill(child, SIGTERM) == 0) waitpid(child, NULL, 0); /* clang removes its partial output */
     child = 0;
     for (; temporaries; temporaries = temporaries->next) unlink(temporaries->path);
@@ -57,6 +48,7 @@ void install_cleanup(void) {
         if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL) sigaction(fatal[i], &action, NULL);
     signal(SIGCHLD, SIG_DFL); /* If it is ignored, a child's status is lost. */
     atexit(clean_up);
+    set_crash_cleanup(clean_up);
 }
 
 static sigset_t block_signals(void) {
@@ -87,13 +79,9 @@ void unmap_file(Mapping file) {
 
 /* Writes and closes a file whose opening may have failed. */
 static void write_file(int file, const char *name, Buffer contents) {
-    bool written = file >= 0;
-    for (size_t done = 0; written && done < contents.count;) {
-        ssize_t count = write(file, contents.at + done, contents.count - done);
-        written = count >= 0 || errno == EINTR;
-        if (count > 0) done += (size_t)count;
-    }
-    if (!written || close(file)) fail("cannot write %s: %s", name, strerror(errno));
+    FILE *stream = file < 0 ? NULL : fdopen(file, "w");
+    if (!stream || (contents.count && !fwrite(contents.at, contents.count, 1, stream)) || fclose(stream))
+        fail("cannot write %s: %s", name, strerror(errno));
 }
 
 /* `name` stands for the file in errors. */
@@ -120,7 +108,7 @@ const char *temporary_file(Buffer contents) {
 }
 
 const char *temporary_link(const char *path) {
-    const char *link = temporary_file((Buffer){0});
+    const char *link = empty_file();
     char target[PATH_MAX];
     if (!realpath(path, target) || unlink(link) || symlink(target, link))
         fail("cannot link to %s: %s", path, strerror(errno));
@@ -134,10 +122,11 @@ void save_file(const char *path, Buffer contents) {
     } else if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         write_file(open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666), path, contents);
     } else {
-        const char *draft = create_temporary(format("%s.", path), path, contents);
+        const char *temporary = create_temporary(format("%s.", path), path, contents);
         mode_t mask = umask(0);
         umask(mask);
-        if (chmod(draft, 0666 & ~mask) || rename(draft, path)) fail("cannot write %s: %s", path, strerror(errno));
+        if (chmod(temporary, 0666 & ~mask) || rename(temporary, path))
+            fail("cannot write %s: %s", path, strerror(errno));
     }
 }
 
@@ -147,7 +136,7 @@ bool same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
-static StringList shorten(StringList command) {
+static StringList with_response_file_if_long(StringList command) {
     Buffer text = {0};
     for (size_t i = 1; i < command.count; i++) {
         buffer_append(&text, "\"", 1);
@@ -159,13 +148,12 @@ static StringList shorten(StringList command) {
     }
     if (text.count <= MAX_COMMAND_BYTES) return command;
     StringList short_command = {0};
-    PUSH(short_command, command.at[0]);
-    PUSH(short_command, format("@%s", temporary_file(text)));
+    ADD(short_command, command.at[0], format("@%s", temporary_file(text)));
     return short_command;
 }
 
 void start_child(StringList command, Streams files) {
-    command = shorten(command);
+    command = with_response_file_if_long(command);
     char **argv = NEW_ARRAY(char *, command.count + 1);
     memcpy(argv, command.at, command.count * sizeof *argv);
 
@@ -200,10 +188,7 @@ int finish_child(void) {
     return WEXITSTATUS(status);
 }
 
-Buffer output_of(StringList command) {
-    Streams files = {"/dev/null", temporary_file((Buffer){0}), "/dev/null"};
-    start_child(command, files);
-    Buffer output = {0};
-    buffer_append(&output, "", 0);
-    return finish_child() ? output : load_file(files.output);
+const char *output_of(StringList command) {
+    Streams files = {"/dev/null", empty_file(), "/dev/null"};
+    return run_child(command, files) ? "" : load_file(files.output).at;
 }

@@ -2,16 +2,16 @@
 #ifndef NAM_DRIVER_SYSTEM_H
 #define NAM_DRIVER_SYSTEM_H
 
+#include "support/diagnostic.h"
 #include "support/text.h"
 
+#include <stdlib.h>
+
 /* Prints `namcc: error: ...` and exits. */
-_Noreturn void fail(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+#define fail(...) (print_diagnostic((Location){0}, "namcc: error", 0, __VA_ARGS__), exit(1))
 
 /* Call first. */
 void install_cleanup(void);
-
-/* Stops the child and removes the temporary files. Safe in a signal handler. */
-void clean_up(void);
 
 /* The whole file; fails if it cannot be read. */
 Buffer load_file(const char *path);
@@ -27,16 +27,22 @@ void unmap_file(Mapping file);
 
 const char *temporary_folder(void);
 
-/* The path of a new temporary file with these contents. */
+/* These return the path of a new temporary file: one with these contents, an empty one, and a symbolic link. */
 const char *temporary_file(Buffer contents);
-
-/* The path of a new temporary symbolic link to a file. */
+static inline const char *empty_file(void) { return temporary_file((Buffer){0}); }
 const char *temporary_link(const char *path);
 
 /* Replaces a file in one step, or leaves it as it was. "-" is standard output. */
 void save_file(const char *path, Buffer contents);
 
 bool same_file(const char *a, const char *b);
+
+/* Append strings, or a list of them, to a command. */
+#define ADD(list, ...) \
+    add_all(&(list), (StringList){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})), 0})
+static inline void add_all(StringList *to, StringList strings) {
+    EACH(string, strings) PUSH(*to, *string);
+}
 
 /* Existing files for a child's standard streams; NULL leaves one as namcc's own. */
 typedef struct {
@@ -46,8 +52,9 @@ typedef struct {
 /* One child runs at a time, beside namcc itself. finish_child waits for it, and returns its exit status. */
 void start_child(StringList command, Streams files);
 int finish_child(void);
+static inline int run_child(StringList command, Streams files) { return start_child(command, files), finish_child(); }
 
 /* Runs a child in silence. Its standard output, which is empty if it failed. */
-Buffer output_of(StringList command);
+const char *output_of(StringList command);
 
 #endif

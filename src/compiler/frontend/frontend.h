@@ -1,29 +1,40 @@
-/* The front end: from the nams of a view to their signatures, and from those to the C that namcc appends to a file. */
+/* The front end. It reads nams' signatures from a file's AST, and generates C that the driver appends to the file:
+ * entry wrappers for the device's compilation, and stubs for the host's. Generating C leaves the passing of structs to
+ * clang, and appending it lets it name static nams and local types. */
 #ifndef NAM_FRONTEND_FRONTEND_H
 #define NAM_FRONTEND_FRONTEND_H
 
 #include "compile.h"
-#include "frontend/view.h"
-#include "kernel/signature.h"
+#include "frontend/ast.h"
 
-/* Returns false if it reported an error. */
-bool read_signatures(const View *host, SignatureList *nams);
+/* signature.c. Returns false if it reported an error. */
+bool read_signatures(const Ast *host, SignatureList *nams);
 
-/* Checks that each nam's parameters, and all that they point at, are laid out alike in the two views. Returns false if
- * it reported an error. */
-bool check_layouts(const View *host, const View *device);
+/* layout.c. Checks that each nam's parameters, and all that they point at, have the same layout on host and device.
+ * Returns false if it reported an error. */
+bool check_layouts(const Ast *host, const Ast *device);
 
-/* Needs a view of the variable's file, with its functions' bodies. */
-void find_slots_of_global(const View *device, GlobalVariable *variable);
+/* globals.c. Needs the AST of the variable's file, with the functions' bodies. */
+void find_slots_of_global(const Ast *device, GlobalVariable *variable);
 
-/* The entry wrappers of compile.h. */
-const char *device_glue(SignatureList nams);
+/* entry_wrappers.c */
+const char *generate_entry_wrappers(SignatureList nams);
 
-/* The descriptors, executors and stubs, and their registration; see the end of nam/flow.h. */
-const char *host_glue(SignatureList nams, const DeviceCode *device, const uint64_t *file_hashes);
+/* host_stubs.c. A file is known by the hash of its text, and `file_hashes` is indexed by GlobalVariable.file. */
+const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, const Hash *file_hashes);
 
-/* Functions by which other files' nams find these static variables. A file is known by the hash of its text, and
- * `file_hashes` has one for each number that a GlobalVariable's file may have. */
-const char *export_glue(StringList statics, uint64_t file_hash);
+/* accessors.c. The first defines the accessors by which other files' nams find these static variables. The second
+ * declares or defines the accessor of a variable that a nam of this file reads, and returns its name. */
+const char *generate_exports(StringList statics, Hash file_hash);
+const char *write_accessor(Buffer *code, const GlobalVariable *variable, const char *name, const Hash *file_hashes);
+
+/* generated_code.c. A C string literal with these bytes. */
+const char *string_literal(const char *bytes, size_t count);
+
+/* Makes generated code compile whatever came before it: turns off every warning, and undefines every identifier. */
+const char *isolate_code(Buffer code);
+
+/* Gives an inline nam an external definition, without which it could not be called or have its address taken. */
+void force_definition(Buffer *code, const Signature *nam);
 
 #endif

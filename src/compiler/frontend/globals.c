@@ -1,5 +1,5 @@
-/* Finds the pointers in a global variable, which the runtime treats like those in an argument. No type is refused here,
- * since a nam may well leave the awkward members alone. */
+/* Finds the pointers in a global variable, which the runtime treats like those in an argument. No type is an error
+ * here, since a nam may never touch the members that a device cannot use. */
 #include "frontend/frontend.h"
 #include "frontend/types.h"
 
@@ -9,38 +9,6 @@ typedef struct {
     const char *name, *function;
     CXCursor found;
 } Search;
-
-static void add_slots(SlotList *slots, const char *path, uint64_t offset, CXType type, uint32_t flags);
-
-static void add_slot(SlotList *slots, PointerSlot slot, uint32_t flags) {
-    slot.global_flags = flags;
-    PUSH(*slots, slot);
-}
-
-static void add_members(SlotList *slots, const char *path, uint64_t offset, CXType type, uint32_t flags) {
-    CursorList fields = fields_of(type);
-    if (has_tag_prefix(type, "nam_vec_of_"))
-        return add_slots(slots, path, offset, clang_getCursorType(fields.at[0]), flags);
-    if (is_slice(type) && !(flags & NAM_SLOT_IN_UNION))
-        return add_slot(slots, slot_for(path, offset, clang_getCursorType(fields.at[0]), NAM_EXTENT_SLICE), flags);
-    EACH(field, fields)
-        add_slots(slots, member_path(path, *field), offset + bit_offset_of(*field) / 8, clang_getCursorType(*field),
-                  flags | (is_union(type) ? NAM_SLOT_IN_UNION : 0));
-}
-
-static void add_slots(SlotList *slots, const char *path, uint64_t offset, CXType type, uint32_t flags) {
-    if (!contains(type, is_pointer)) return;
-    CXType inner = inner_type(type);
-    if (is_pointer(type))
-        add_slot(slots, slot_for(path, offset, type, NAM_EXTENT_VECTOR),
-                 flags | (is_function(inner) ? NAM_SLOT_FUNCTION : 0));
-    else if (kind_of(type) == CXType_Atomic)
-        add_slots(slots, path, offset, inner, flags);
-    else if (!is_array(type))
-        add_members(slots, path, offset, type, flags);
-    for (uint64_t i = 0; is_array(type) && i * c_size_of(inner) < c_size_of(type); i++)
-        add_slots(slots, format("%s[%zu]", path, (size_t)i), offset + i * c_size_of(inner), inner, flags);
-}
 
 static int by_offset(const void *a, const void *b) {
     uint32_t first = ((const PointerSlot *)a)->offset, second = ((const PointerSlot *)b)->offset;
@@ -78,11 +46,18 @@ static enum CXChildVisitResult find_variable(CXCursor cursor, CXCursor parent, C
     return CXChildVisit_Continue;
 }
 
-void find_slots_of_global(const View *device, GlobalVariable *variable) {
+void find_slots_of_global(const Ast *device, GlobalVariable *variable) {
     Search search = {variable->name, "", clang_getNullCursor()};
     clang_visitChildren(clang_getTranslationUnitCursor(device->unit), find_variable, &search);
     if (clang_Cursor_isNull(search.found)) return;
+    PartList pointers = {0};
+    find_pointers((Part){cursor_name(search.found), .type = clang_getCursorType(search.found)}, &pointers);
     SlotList slots = {0};
-    add_slots(&slots, cursor_name(search.found), 0, clang_getCursorType(search.found), NAM_SLOT_IN_GLOBAL);
+    EACH(pointer, pointers) {
+        PointerSlot slot = slot_for(pointer);
+        slot.global_flags = NAM_SLOT_IN_GLOBAL | (pointer->is_in_union ? NAM_SLOT_IN_UNION : 0) |
+                            (is_function(inner_type(pointer->type)) ? NAM_SLOT_FUNCTION : 0);
+        PUSH(slots, slot);
+    }
     variable->slots = merge_overlapping(slots);
 }

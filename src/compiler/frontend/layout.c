@@ -1,6 +1,6 @@
-/* Comparing a nam's parameters between the host's view and the device's. The views differ in macros (__NAM_DEVICE__,
- * __AVX__, __OPTIMIZE__), and headers use such macros to choose members and alignments. The two types are walked in
- * step, through pointers too. Names and spellings may differ as long as the bytes mean the same. */
+/* Compares a nam's parameters between the host's AST and the device's. The two have different macros (__NAM_DEVICE__,
+ * __AVX__), and headers use such macros to choose members and alignments. The two types are walked together, through
+ * pointers too. Names and spellings may differ as long as the bytes mean the same. */
 #include "frontend/frontend.h"
 #include "frontend/types.h"
 
@@ -46,7 +46,7 @@ static const CXCursor *find_named(CursorList declarations, const char *name, siz
     return NULL;
 }
 
-/* Members are matched by name. A union may have more of them on one side, as for a SIMD register. */
+/* Members are matched by name. A union may have extra members in one AST, as for a SIMD register. */
 static const char *compare_records(CursorList *seen, const char *path, CXType host, CXType device) {
     CXCursor pair[] = {declaration_of(host), declaration_of(device)};
     for (size_t i = 0; i < seen->count; i += 2)
@@ -61,9 +61,9 @@ static const char *compare_records(CursorList *seen, const char *path, CXType ho
     size_t anonymous = 0;
     for (size_t i = 0; i < host_fields.count && !difference; i++) {
         const char *name = cursor_name(host_fields.at[i]);
-        const CXCursor *twin = find_named(device_fields, name, *name ? 0 : anonymous++);
-        if (!twin && must_pair) twin = &device_fields.at[i];
-        if (twin) difference = compare_fields(seen, path, host_fields.at[i], *twin);
+        const CXCursor *match = find_named(device_fields, name, *name ? 0 : anonymous++);
+        if (!match && must_pair) match = &device_fields.at[i];
+        if (match) difference = compare_fields(seen, path, host_fields.at[i], *match);
     }
     return difference;
 }
@@ -84,7 +84,7 @@ static const char *compare(CursorList *seen, const char *path, CXType host, CXTy
     }
 }
 
-static bool refuse(CXCursor at, CXCursor nam, const char *difference) {
+static bool reject(CXCursor at, CXCursor nam, const char *difference) {
     report_error(cursor_location(at), E_SIGNATURE, "nam `%s` differs between host and device: %s", cursor_name(nam),
                  difference);
     report_help("device code is compiled with __NAM_DEVICE__ and without SIMD macros such as __SSE__ and __AVX__; "
@@ -92,24 +92,24 @@ static bool refuse(CXCursor at, CXCursor nam, const char *difference) {
     return false;
 }
 
-static bool check_nam(CXCursor host, const View *device_view) {
+static bool check_nam(CXCursor host, const Ast *device_ast) {
     const char *name = cursor_name(host);
-    const CXCursor *device = find_named(device_view->nams, name, 0);
-    if (!device) return refuse(host, host, "it is defined only for the host");
+    const CXCursor *device = find_named(device_ast->nams, name, 0);
+    if (!device) return reject(host, host, "it is defined only for the host");
     int count = clang_Cursor_getNumArguments(host);
-    if (count != clang_Cursor_getNumArguments(*device)) return refuse(host, host, "the number of parameters");
+    if (count != clang_Cursor_getNumArguments(*device)) return reject(host, host, "the number of parameters");
     bool same = true;
     CursorList seen = {0};
     for (unsigned i = 1; i < (unsigned)count; i++) {
         CXCursor parameter_cursor = clang_Cursor_getArgument(host, i);
         const char *difference = compare(&seen, cursor_name(parameter_cursor), clang_getCursorType(parameter_cursor),
                                          clang_getCursorType(clang_Cursor_getArgument(*device, i)));
-        if (difference) same = refuse(parameter_cursor, host, difference);
+        if (difference) same = reject(parameter_cursor, host, difference);
     }
     return same;
 }
 
-bool check_layouts(const View *host, const View *device) {
+bool check_layouts(const Ast *host, const Ast *device) {
     bool same = true;
     EACH(nam, host->nams) same &= check_nam(*nam, device);
     return same;

@@ -13,14 +13,14 @@ typedef struct {
     Parameter *param;
 } Reader;
 
-static bool refuse(Location at, const char *problem, const char *help) {
+static bool reject(Location at, const char *problem, const char *help) {
     report_error(at, E_SIGNATURE, "%s", problem);
     report_help("%s", help);
     return false;
 }
 
-static bool refuse_part(Reader r, const char *path, const char *problem, const char *help) {
-    return refuse(r.param->at, format("`%s` of nam `%s` %s", path, r.nam->name, problem), help);
+static bool reject_part(Reader r, const char *path, const char *problem, const char *help) {
+    return reject(r.param->at, format("`%s` of nam `%s` %s", path, r.nam->name, problem), help);
 }
 
 static bool is_wide_float(CXType type) {
@@ -49,58 +49,52 @@ static enum CXChildVisitResult find_tag_definition(CXCursor child, CXCursor pare
     return found ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 
-static bool refuse_wide_float(Reader r, const char *path) {
+static bool reject_wide_float(Reader r, const char *path) {
     report_error(r.param->at, E_TYPE, "`%s` of nam `%s` involves `long double` or `__float128`, which no device has",
                  path, r.nam->name);
     report_help("use `double`");
     return false;
 }
 
-static bool add_slot(Reader r, const char *path, uint64_t offset, CXType pointer, nam_extent extent) {
-    CXType element = inner_type(pointer);
-    bool is_atomic = kind_of(element) == CXType_Atomic;
+static bool check_pointer(Reader r, const Part *pointer, nam_extent extent) {
+    CXType element = inner_type(pointer->type);
+    const char *path = pointer->path;
+    if (pointer->is_in_vec)
+        return reject_part(r, pointer->vec_or_union, "is a whole nam_vec, which does not say how the nam uses it",
+                           "take a `nam_slice(T)` and pass `v.slice`, or take a `T *` and pass `v.cells`");
+    if (pointer->is_in_union)
+        return reject_part(r, pointer->vec_or_union,
+                           "has a pointer in a union, and only the program knows when it is in use",
+                           "move the pointer out of the union");
     if (is_function(element))
-        return refuse_part(r, path, "is a function pointer, and the host's functions are not on the device",
+        return reject_part(r, path, "is a function pointer, and the host's functions are not on the device",
                            "pass an enum, and choose the function inside the nam");
-    /* A struct may have such a member as long as the nam leaves it alone, which the device compiler judges. */
-    if (kind_of(element) != CXType_Record && contains(element, is_wide_float)) return refuse_wide_float(r, path);
-    if (is_atomic && !is_atomic_element(inner_type(element)))
-        return refuse_part(r, path, format("points at an atomic `%s`", spelling_of(inner_type(element))),
+    /* A struct may have such a member as long as the nam never touches it, which mark_host_only_code checks. */
+    if (kind_of(element) != CXType_Record && contains(element, is_wide_float)) return reject_wide_float(r, path);
+    if (kind_of(element) == CXType_Atomic && !is_atomic_element(inner_type(element)))
+        return reject_part(r, path, format("points at an atomic `%s`", spelling_of(inner_type(element))),
                            "atomics are 32- and 64-bit integers, `float` and `double`");
     if (extent != NAM_EXTENT_VECTOR && !c_size_of(element))
-        return refuse_part(r, path, format("has elements of type `%s`, which has no size", spelling_of(element)),
+        return reject_part(r, path, format("has elements of type `%s`, which has no size", spelling_of(element)),
                            "give the elements a complete type; for raw bytes, take a `nam_slice(uint8_t)`");
-    PUSH(r.nam->slots, slot_for(path, offset, pointer, extent));
     return true;
 }
 
-/* Adds a slot for each pointer in a value that lies at `offset` in the argument buffer. */
-static bool add_slots(Reader r, const char *path, uint64_t offset, CXType type) {
-    if (!contains(type, is_pointer)) return true;
-    if (is_pointer(type)) return add_slot(r, path, offset, type, NAM_EXTENT_VECTOR);
-    if (kind_of(type) == CXType_Atomic) return add_slots(r, path, offset, inner_type(type));
-    if (has_tag_prefix(type, "nam_vec_of_"))
-        return refuse_part(r, path, "is a whole nam_vec, which does not say how the nam uses it",
-                           "take a `nam_slice(T)` and pass `v.slice`, or take a `T *` and pass `v.cells`");
-    if (is_union(type))
-        return refuse_part(r, path, "has a pointer in a union, and only the program knows when it is in use",
-                           "move the pointer out of the union");
-    if (is_array(type)) {
-        CXType element = inner_type(type);
-        for (uint64_t i = 0; i * c_size_of(element) < c_size_of(type); i++)
-            if (!add_slots(r, format("%s[%zu]", path, (size_t)i), offset + i * c_size_of(element), element))
-                return false;
-        return true;
+/* Adds a slot for each pointer in the parameter. */
+static bool add_slots(Reader r, CXType type) {
+    PartList pointers = {0};
+    find_pointers((Part){r.param->name, r.param->offset, .type = type}, &pointers);
+    EACH(pointer, pointers) {
+        PointerSlot slot = slot_for(pointer);
+        if (r.param->kind == NAM_PARAM_CELL) slot.extent = NAM_EXTENT_CELLS;
+        if (r.param->kind == NAM_PARAM_ATOMIC) slot.extent = NAM_EXTENT_ONE;
+        if (!check_pointer(r, pointer, slot.extent)) return false;
+        PUSH(r.nam->slots, slot);
     }
-    CursorList fields = fields_of(type);
-    if (is_slice(type)) return add_slot(r, path, offset, clang_getCursorType(fields.at[0]), NAM_EXTENT_SLICE);
-    EACH(field, fields)
-        if (!add_slots(r, member_path(path, *field), offset + bit_offset_of(*field) / 8, clang_getCursorType(*field)))
-            return false;
     return true;
 }
 
-/* Text for the type that is valid at the end of the file, where a typeof could not see the other parameters. */
+/* A spelling of the type for generated code, where a typeof could not refer to the nam's other parameters. */
 static const char *type_text(CXType type) {
     const char *text = spelling_of(type);
     return strstr(text, "typeof") ? spelling_of(clang_getCanonicalType(type)) : text;
@@ -108,7 +102,7 @@ static const char *type_text(CXType type) {
 
 static bool read_tile(Reader r, CXType type) {
     if (kind_of(type) != CXType_ConstantArray || !c_size_of(type))
-        return refuse_part(r, r.param->name, "is marked NAM_TILE, but is no array of a constant size",
+        return reject_part(r, r.param->name, "is marked NAM_TILE, but is no array of a constant size",
                            format("declare it as `NAM_TILE T %s[N]`", r.param->name));
     r.param->kind = NAM_PARAM_TILE;
     r.param->offset = r.nam->argument_bytes;
@@ -125,35 +119,33 @@ static bool read_tile(Reader r, CXType type) {
 static bool read_argument(Reader r, CXType type) {
     Parameter *param = r.param;
     if (is_array(type))
-        return refuse_part(r, param->name, "is an array, which C would silently make a pointer",
+        return reject_part(r, param->name, "is an array, which C would silently make a pointer",
                            "wrap it in a struct to pass it by value, take a `T *` for this cell's element, or mark it "
                            "NAM_TILE for tile memory");
     if (is_function(type) || kind_of(type) == CXType_Atomic)
-        return refuse_part(r, param->name, format("has the type `%s`, which is no value to copy", spelling_of(type)),
+        return reject_part(r, param->name, format("has the type `%s`, which is no value to copy", spelling_of(type)),
                            is_function(type) ? "pass an enum, and choose the function inside the nam"
                                              : "take an `_Atomic T *` and pass `v.atomic`");
 
     uint64_t offset = round_up(r.nam->argument_bytes, c_align_of(type));
     if (offset + c_size_of(type) > MAX_ARGUMENT_BYTES)
-        return refuse_part(r, param->name, "takes the arguments beyond 1 GiB", "put the data in a vector");
+        return reject_part(r, param->name, "takes the arguments beyond 1 GiB", "put the data in a vector");
     param->type = type_text(clang_getUnqualifiedType(type));
     param->offset = (uint32_t)offset;
     param->size = (uint32_t)c_size_of(type);
     r.nam->argument_bytes = param->offset + param->size;
     r.nam->argument_align = MAX(r.nam->argument_align, (uint32_t)c_align_of(type));
 
-    if (!is_pointer(type)) {
+    if (is_pointer(type))
+        param->kind = kind_of(inner_type(type)) == CXType_Atomic ? NAM_PARAM_ATOMIC : NAM_PARAM_CELL;
+    else
         param->kind = is_slice(type) ? NAM_PARAM_SLICE : NAM_PARAM_VALUE;
-        return add_slots(r, param->name, offset, type);
-    }
-    bool is_atomic = kind_of(inner_type(type)) == CXType_Atomic;
-    param->kind = is_atomic ? NAM_PARAM_ATOMIC : NAM_PARAM_CELL;
-    return add_slot(r, param->name, offset, type, is_atomic ? NAM_EXTENT_ONE : NAM_EXTENT_CELLS);
+    return add_slots(r, type);
 }
 
 static bool read_per_tile(Reader r, CXType type) {
     if (!is_pointer(type) || kind_of(inner_type(type)) == CXType_Atomic)
-        return refuse_part(r, r.param->name, "is marked NAM_PER_TILE, but is no pointer to a plain element",
+        return reject_part(r, r.param->name, "is marked NAM_PER_TILE, but is no pointer to a plain element",
                            format("declare it as `NAM_PER_TILE T *%s`", r.param->name));
     if (!read_argument(r, type)) return false;
     r.param->kind = NAM_PARAM_PER_TILE;
@@ -163,15 +155,15 @@ static bool read_per_tile(Reader r, CXType type) {
 
 static bool read_parameter(Reader r, CXCursor declaration) {
     CXType type = clang_getCursorType(declaration); /* as written: an array has not decayed */
-    if (contains(type, is_wide_float)) return refuse_wide_float(r, r.param->name);
+    if (contains(type, is_wide_float)) return reject_wide_float(r, r.param->name);
     if (clang_visitChildren(declaration, find_tag_definition, NULL))
-        return refuse_part(r, r.param->name, "has a type that is defined inside the parameter list",
+        return reject_part(r, r.param->name, "has a type that is defined inside the parameter list",
                            "define the type before the nam");
-    if (has_mark(declaration, "nam_tile")) return read_tile(r, type);
+    if (has_annotation(declaration, "nam_tile")) return read_tile(r, type);
     if (!is_array(type) && is_variably_modified(type))
-        return refuse_part(r, r.param->name, "points at an array whose length is not constant",
+        return reject_part(r, r.param->name, "points at an array whose length is not constant",
                            "take a `nam_slice(T)`, and compute the indices");
-    return has_mark(declaration, "nam_per_tile") ? read_per_tile(r, type) : read_argument(r, type);
+    return has_annotation(declaration, "nam_per_tile") ? read_per_tile(r, type) : read_argument(r, type);
 }
 
 static bool is_space(CXCursor declaration) {
@@ -179,31 +171,31 @@ static bool is_space(CXCursor declaration) {
     return is_pointer(type) && equal(spelling_of(clang_getCanonicalType(inner_type(type))), "const struct nam_space");
 }
 
-/* Whether its parameters are declared as before C89. libclang shows that only by printing none. */
+/* Whether it is a K&R definition. libclang shows that only by printing it with no parameters. */
 static bool is_old_style(CXCursor function) {
     return strstr(take_string(clang_getCursorPrettyPrinted(function, NULL)), format(" %s()", cursor_name(function)));
 }
 
-static bool check_shape(CXCursor function, const Signature *nam) {
+static bool check_prototype(CXCursor function, const Signature *nam) {
     const char *form = format("declare it as `NAM void %s(const nam_space *space, ...)`", nam->name);
     if (kind_of(clang_getCursorResultType(function)) != CXType_Void)
-        return refuse(nam->at, format("nam `%s` returns a value", nam->name),
+        return reject(nam->at, format("nam `%s` returns a value", nam->name),
                       "return `void`, and store each cell's result through a `T *` parameter");
     if (clang_Cursor_getNumArguments(function) < 1)
-        return refuse(nam->at, format("nam `%s` does not take a space", nam->name), form);
+        return reject(nam->at, format("nam `%s` does not take a space", nam->name), form);
     CXCursor first = clang_Cursor_getArgument(function, 0);
     if (!is_space(first))
-        return refuse(cursor_location(first),
+        return reject(cursor_location(first),
                       format("the first parameter of nam `%s` is `%s`, not `const nam_space *`", nam->name,
                              spelling_of(clang_getCursorType(first))),
                       form);
     if (c_size_of(clang_getCursorType(first)) != POINTER_BYTES)
-        return refuse(nam->at, format("nam `%s` is built for a target whose pointers are not 64 bits wide", nam->name),
+        return reject(nam->at, format("nam `%s` is built for a target whose pointers are not 64 bits wide", nam->name),
                       "build for a 64-bit target");
     if (is_old_style(function))
-        return refuse(nam->at, format("nam `%s` has no prototype to check its arguments against", nam->name), form);
+        return reject(nam->at, format("nam `%s` has no prototype to check its arguments against", nam->name), form);
     if (clang_Cursor_isVariadic(function))
-        return refuse(nam->at, format("nam `%s` is variadic", nam->name),
+        return reject(nam->at, format("nam `%s` is variadic", nam->name),
                       "name every parameter; pass a varying number of values as a slice");
     return true;
 }
@@ -213,9 +205,9 @@ static bool read_signature(CXCursor function, Signature *nam) {
                        .at = cursor_location(function),
                        .is_static = clang_getCursorLinkage(function) == CXLinkage_Internal,
                        .is_inline = clang_Cursor_isFunctionInlined(function),
-                       .is_fast = has_mark(function, "nam_fast"),
+                       .is_fast = has_annotation(function, "nam_fast"),
                        .argument_align = MIN_ARGUMENT_ALIGN};
-    if (!check_shape(function, nam)) return false;
+    if (!check_prototype(function, nam)) return false;
     bool valid = true;
     for (int i = 1; i < clang_Cursor_getNumArguments(function); i++) {
         CXCursor declaration = clang_Cursor_getArgument(function, (unsigned)i);
@@ -227,7 +219,7 @@ static bool read_signature(CXCursor function, Signature *nam) {
     return valid;
 }
 
-bool read_signatures(const View *host, SignatureList *nams) {
+bool read_signatures(const Ast *host, SignatureList *nams) {
     bool valid = true;
     EACH(function, host->nams) {
         Signature nam;

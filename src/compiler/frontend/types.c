@@ -1,4 +1,4 @@
-/* libclang's type queries, which stop at typedefs and answer in error codes, made total. */
+/* Wraps libclang's type queries, which stop at typedefs and return error codes, so that they work on any type. */
 #include "frontend/types.h"
 
 enum CXTypeKind kind_of(CXType type) { return clang_getCanonicalType(type).kind; }
@@ -29,7 +29,7 @@ CXCursor declaration_of(CXType type) { return clang_getTypeDeclaration(clang_get
 
 bool is_union(CXType type) { return declaration_of(type).kind == CXCursor_UnionDecl; }
 
-bool has_tag_prefix(CXType type, const char *prefix) {
+static bool has_tag_prefix(CXType type, const char *prefix) {
     return kind_of(type) == CXType_Record && starts_with(cursor_name(declaration_of(type)), prefix);
 }
 
@@ -76,11 +76,49 @@ bool is_slice(CXType type) {
            has_tag_prefix(type, "nam_slice_atomic_of_");
 }
 
-PointerSlot slot_for(const char *path, uint64_t offset, CXType pointer, nam_extent extent) {
-    CXType element = inner_type(pointer);
-    return (PointerSlot){.name = path,
-                         .offset = (uint32_t)offset,
-                         .extent = extent,
+static Part part_of(Part outer, const char *path, uint64_t offset, CXType type) {
+    outer.path = path;
+    outer.offset += offset;
+    outer.type = type;
+    return outer;
+}
+
+static void find_pointers_in_record(Part record, PartList *pointers) {
+    CursorList fields = fields_of(record.type);
+    bool is_vec = has_tag_prefix(record.type, "nam_vec_of_");
+    if (!record.vec_or_union && (is_vec || is_union(record.type))) {
+        record.vec_or_union = record.path;
+        record.is_in_vec = is_vec;
+    }
+    record.is_slice = is_slice(record.type) && !record.is_in_union;
+    if (is_vec || record.is_slice)
+        return find_pointers(part_of(record, record.path, 0, clang_getCursorType(fields.at[0])), pointers);
+    record.is_in_union |= is_union(record.type);
+    EACH(field, fields) {
+        const char *path = member_path(record.path, *field);
+        find_pointers(part_of(record, path, bit_offset_of(*field) / 8, clang_getCursorType(*field)), pointers);
+    }
+}
+
+void find_pointers(Part value, PartList *pointers) {
+    if (!contains(value.type, is_pointer)) return;
+    CXType inner = inner_type(value.type);
+    if (is_pointer(value.type))
+        PUSH(*pointers, value);
+    else if (kind_of(value.type) == CXType_Atomic)
+        find_pointers(part_of(value, value.path, 0, inner), pointers);
+    else if (!is_array(value.type))
+        find_pointers_in_record(value, pointers);
+    else
+        for (size_t i = 0; i * c_size_of(inner) < c_size_of(value.type); i++)
+            find_pointers(part_of(value, format("%s[%zu]", value.path, i), i * c_size_of(inner), inner), pointers);
+}
+
+PointerSlot slot_for(const Part *pointer) {
+    CXType element = inner_type(pointer->type);
+    return (PointerSlot){.name = pointer->path,
+                         .offset = (uint32_t)pointer->offset,
+                         .extent = pointer->is_slice ? NAM_EXTENT_SLICE : NAM_EXTENT_VECTOR,
                          .element_size = c_size_of(element),
                          .element_align = c_align_of(element),
                          .is_const = is_const(element),

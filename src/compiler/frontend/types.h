@@ -2,7 +2,7 @@
 #ifndef NAM_FRONTEND_TYPES_H
 #define NAM_FRONTEND_TYPES_H
 
-#include "frontend/view.h"
+#include "frontend/ast.h"
 #include "kernel/signature.h"
 
 enum CXTypeKind kind_of(CXType type);
@@ -20,13 +20,8 @@ bool is_union(CXType type);
 bool is_function(CXType type);
 bool is_pointer(CXType type);
 
-/* Whether it is a struct or union whose tag starts with this. */
-bool has_tag_prefix(CXType type, const char *prefix);
-
 /* Whether it is a nam_slice of any kind. */
 bool is_slice(CXType type);
-
-PointerSlot slot_for(const char *path, uint64_t offset, CXType pointer, nam_extent extent);
 
 /* What a pointer points at, or what an array, a vector, a complex or an _Atomic type is made of. The kind is
  * CXType_Invalid for any other type. A typedef's own alignment is kept. */
@@ -41,5 +36,23 @@ const char *member_path(const char *path, CXCursor field);
 
 /* Whether the type, or a part of it at any depth, passes the test. Pointers are not followed. */
 bool contains(CXType type, bool (*test)(CXType));
+
+/* A part of a value: the value itself, or a member or an element at any depth. */
+typedef struct {
+    const char *path; /* as C spells it, such as `world.parts[1]` */
+    uint64_t offset;
+    CXType type;
+    const char *vec_or_union; /* the path of the outermost nam_vec or union around it, or NULL */
+    bool is_in_vec;           /* that one is a nam_vec */
+    bool is_in_union;         /* at any depth */
+    bool is_slice;            /* it is the pointer of a nam_slice, and has the slice's path */
+} Part;
+
+typedef LIST(Part) PartList;
+
+/* Appends the parts of a value that are pointers. A nam_vec has one, that of its slice. */
+void find_pointers(Part value, PartList *pointers);
+
+PointerSlot slot_for(const Part *pointer);
 
 #endif

@@ -1,3 +1,4 @@
+/* Reports internal compiler errors. */
 #include "support/bug.h"
 
 #include "support/pool.h"
@@ -11,16 +12,21 @@
 #include <string.h>
 #include <unistd.h>
 
-static Location blamed;
+static Location bug_location;
 static void (*crash_cleanup)(void);
 static const char *(*reproduce)(void *context);
 static void *reproduce_context;
 
-void set_bug_location(Location at) { blamed = at; }
+void set_bug_location(Location at) { bug_location = at; }
 void set_crash_cleanup(void (*on_crash)(void)) { crash_cleanup = on_crash; }
 
+void exit_from_handler(void) {
+    if (crash_cleanup) crash_cleanup();
+    _exit(1);
+}
+
 static void report_bug(const char *problem) {
-    report_error(blamed, E_INTERNAL, "namcc cannot compile this nam, through a bug of its own: %s", problem);
+    report_error(bug_location, E_INTERNAL, "namcc cannot compile this nam, through a bug of its own: %s", problem);
     const char *reproducer = reproduce ? reproduce(reproduce_context) : NULL;
     report_help("please report it to Nam's maintainers, with the output of `namcc --version`, this command and %s",
                 reproducer ? reproducer : "the source");
@@ -44,8 +50,7 @@ static void on_llvm_error(const char *reason) { bug("%s", reason); }
 static void on_signal(int number) {
     alarm(30);
     report_bug(strsignal(number));
-    if (crash_cleanup) crash_cleanup();
-    _exit(1);
+    exit_from_handler();
 }
 
 void catch_crashes(const char *(*save_reproducer)(void *context), void *context) {

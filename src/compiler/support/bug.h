@@ -1,4 +1,4 @@
-/* E9999: what namcc does when it meets its own limits, or crashes. */
+/* Internal compiler errors (E9999): a broken invariant, a fatal error in LLVM, or a crash. */
 #ifndef NAM_SUPPORT_BUG_H
 #define NAM_SUPPORT_BUG_H
 
@@ -10,13 +10,14 @@
  * that shows the bug, or NULL. */
 void catch_crashes(const char *(*save_reproducer)(void *context), void *context);
 
-/* Sets what must be cleaned up after a crash. The function runs in a signal handler. */
+/* A signal handler cannot call exit(). It calls exit_from_handler, which runs this cleanup in place of atexit's. */
 void set_crash_cleanup(void (*on_crash)(void));
+_Noreturn void exit_from_handler(void);
 
-/* The nam to blame. */
+/* Where the nam that is being compiled is defined. */
 void set_bug_location(Location at);
 
-/* Report, and exit. */
+/* These report the error, and exit. */
 _Noreturn void bug(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void bug_at(LLVMValueRef value, const char *problem);
 

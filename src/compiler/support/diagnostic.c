@@ -1,3 +1,4 @@
+/* Prints diagnostics in clang's style, with a caret under the source line. */
 #include "support/diagnostic.h"
 
 #include "support/text.h"
@@ -29,32 +30,13 @@ static void show_source(Location at) {
     fputs("^\n", stderr);
 }
 
-__attribute__((format(printf, 3, 0))) static void report(Location at, const char *label, const char *pattern,
-                                                         va_list arguments) {
+void print_diagnostic(Location at, const char *label, int code, const char *pattern, ...) {
     if (at.file) fprintf(stderr, "%s:%u:%u: ", at.file, at.line, at.column);
-    fprintf(stderr, "%s: ", label);
+    fprintf(stderr, "%s%s: ", label, code ? format("[E%04d]", code) : "");
+    va_list arguments;
+    va_start(arguments, pattern);
     vfprintf(stderr, pattern, arguments);
+    va_end(arguments);
     fputc('\n', stderr);
     show_source(at);
-}
-
-void report_error(Location at, ErrorCode code, const char *pattern, ...) {
-    va_list arguments;
-    va_start(arguments, pattern);
-    report(at, format("error[E%04d]", (int)code), pattern, arguments);
-    va_end(arguments);
-}
-
-void report_note(Location at, const char *pattern, ...) {
-    va_list arguments;
-    va_start(arguments, pattern);
-    report(at, "note", pattern, arguments);
-    va_end(arguments);
-}
-
-void report_help(const char *pattern, ...) {
-    va_list arguments;
-    va_start(arguments, pattern);
-    report((Location){0}, "help", pattern, arguments);
-    va_end(arguments);
 }

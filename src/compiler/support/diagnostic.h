@@ -21,9 +21,11 @@ typedef struct {
     unsigned line, column;
 } Location;
 
-/* An error is one report_error, any number of notes, and one report_help. */
-void report_error(Location at, ErrorCode code, const char *pattern, ...) __attribute__((format(printf, 3, 4)));
-void report_note(Location at, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
-void report_help(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+/* An error is one report_error, any number of notes, and one report_help. Each ends with printf's arguments. */
+#define report_error(at, code, ...) print_diagnostic(at, "error", code, __VA_ARGS__)
+#define report_note(at, ...) print_diagnostic(at, "note", 0, __VA_ARGS__)
+#define report_help(...) print_diagnostic((Location){0}, "help", 0, __VA_ARGS__)
+void print_diagnostic(Location at, const char *label, int code, const char *pattern, ...)
+    __attribute__((format(printf, 4, 5)));
 
 #endif

@@ -1,5 +1,7 @@
+/* Enforces the limits on size and on compile time. */
 #include "support/limits.h"
 
+#include "support/bug.h"
 #include "support/text.h"
 
 #include <inttypes.h>
@@ -13,21 +15,21 @@ enum { DEFAULT_SECONDS = 100, MOST_CASES = 16383 };
 
 static Location nam_at;
 static const char *nam_name = "";
-static const char *volatile overdue; /* the report, which a signal handler could not format */
+static const char *volatile timeout_message; /* formatted in advance, which a signal handler cannot do */
 
-static void report_overdue(int signal_number) {
+static void on_timeout(int signal_number) {
     (void)signal_number;
-    (void)!write(STDERR_FILENO, overdue, strlen(overdue));
-    _exit(1);
+    (void)!write(STDERR_FILENO, timeout_message, strlen(timeout_message));
+    exit_from_handler();
 }
 
 void restart_clock(void) {
     const char *chosen = getenv("NAMCC_SECONDS");
     long seconds = chosen && *chosen ? strtol(chosen, NULL, 10) : DEFAULT_SECONDS;
-    overdue = format("%s:%u:%u: error[E%04d]: the nam `%s` takes more than %ld s to compile\n"
-                     "help: divide its largest function, or allow more time with NAMCC_SECONDS\n",
-                     nam_at.file ?: "", nam_at.line, nam_at.column, E_TOO_LARGE, nam_name, seconds);
-    signal(SIGVTALRM, report_overdue);
+    timeout_message = format("%s:%u:%u: error[E%04d]: the nam `%s` takes more than %ld s to compile\n"
+                             "help: divide its largest function, or allow more time with NAMCC_SECONDS\n",
+                             nam_at.file ?: "", nam_at.line, nam_at.column, E_TOO_LARGE, nam_name, seconds);
+    signal(SIGVTALRM, on_timeout);
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MAX(seconds, 0)}, NULL);
 }
 

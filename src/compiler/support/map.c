@@ -1,3 +1,4 @@
+/* A hash table with open addressing. */
 #include "support/map.h"
 
 struct MapEntry {
@@ -5,7 +6,7 @@ struct MapEntry {
     MapValue value;
 };
 
-/* Linear probing; the room is a power of two, and at least half of it is free. */
+/* Linear probing; the capacity is a power of two, and at least half of the entries are free. */
 static struct MapEntry *probe(const Map *table, const void *key) {
     size_t at = (size_t)((uintptr_t)key * 0x9E3779B97F4A7C15u >> 32);
     for (;; at++) {

@@ -1,3 +1,4 @@
+/* A bump allocator. */
 #include "support/pool.h"
 
 #include <stdio.h>

@@ -1,8 +1,11 @@
+/* Strings and byte buffers. */
 #include "support/text.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Returns room for `count` more bytes and a NUL. */
 static char *extend(Buffer *to, size_t count) {
@@ -63,21 +66,31 @@ bool holds_for_any(bool (*test)(const char *, const char *), const char *text, c
     return false;
 }
 
-bool read_file(const char *path, Buffer *to) {
-    FILE *file = fopen(path, "rb");
-    if (!file) return false;
-    char chunk[1 << 14];
-    size_t count;
-    do {
-        count = fread(chunk, 1, sizeof chunk, file);
-        buffer_append(to, chunk, count);
-    } while (count == sizeof chunk);
-    bool whole = !ferror(file);
-    fclose(file);
-    return whole;
+StringList split_text(const char *text, const char *separators) {
+    StringList pieces = {0};
+    for (char *rest = format("%s", text), *piece; (piece = strsep(&rest, separators));)
+        if (*piece) PUSH(pieces, piece);
+    return pieces;
 }
 
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count) {
-    for (size_t i = 0; i < count; i++) hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001B3;
+Hash hash_bytes(Hash hash, const void *bytes, size_t count) {
+    const Hash prime = (Hash)1 << 88 | 0x13B;
+    for (size_t i = 0; i < count; i++) hash = (hash ^ ((const unsigned char *)bytes)[i]) * prime;
     return hash;
+}
+
+bool read_to_end(int file, Buffer *to) {
+    char chunk[1 << 14];
+    for (ssize_t count; (count = read(file, chunk, sizeof chunk)) >= 0;) {
+        buffer_append(to, chunk, (size_t)count);
+        if (!count) return true;
+    }
+    return false;
+}
+
+bool read_file(const char *path, Buffer *to) {
+    int file = open(path, O_RDONLY);
+    bool is_whole = file >= 0 && read_to_end(file, to);
+    if (file >= 0) close(file);
+    return is_whole;
 }

@@ -1,4 +1,4 @@
-/* Strings and growing runs of bytes, in the pool. */
+/* Strings and growable byte buffers. All are allocated from the pool. */
 #ifndef NAM_SUPPORT_TEXT_H
 #define NAM_SUPPORT_TEXT_H
 
@@ -21,11 +21,17 @@ bool ends_with(const char *text, const char *suffix);
 #define ANY_OF(test, text, array) holds_for_any(test, text, array, COUNT_OF(array))
 bool holds_for_any(bool (*test)(const char *, const char *), const char *text, const char *const *others, size_t count);
 
-/* FNV-1a. Start from HASH_START, or go on from an earlier hash. */
-#define HASH_START UINT64_C(0xCBF29CE484222325)
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count);
+/* The pieces of the text that lie between any of the separators, without the empty ones. */
+StringList split_text(const char *text, const char *separators);
 
-/* Appends a whole file. False, with errno set, if it cannot be read. */
+/* 128-bit FNV-1a. Start from HASH_START, or go on from an earlier hash. fold_hash makes it short enough for a name. */
+__extension__ typedef unsigned __int128 Hash;
+#define HASH_START ((Hash)0x6C62272E07BB0142 << 64 | 0x62B821756295C58D)
+Hash hash_bytes(Hash hash, const void *bytes, size_t count);
+static inline uint64_t fold_hash(Hash hash) { return (uint64_t)(hash >> 64 ^ hash); }
+
+/* Append a whole file, or the rest of an open one. False, with errno set, if it cannot be read. */
 bool read_file(const char *path, Buffer *to);
+bool read_to_end(int file, Buffer *to);
 
 #endif

@@ -1,6 +1,6 @@
-/* Parsing with libclang. Mostly only declarations matter, and bodies are skipped, which makes the reading of a file
- * with no nam cheap. A cursor then no longer knows whether it is a definition; the indexer still does. */
-#include "frontend/view.h"
+/* Parsing with libclang. Most callers need only declarations, and skip the bodies, so that a file with no nam costs
+ * little. A cursor then no longer knows whether it is a definition, so definitions come from libclang's indexer. */
+#include "frontend/ast.h"
 
 #include <string.h>
 
@@ -24,20 +24,22 @@ Location cursor_location(CXCursor cursor) {
     return at;
 }
 
-static enum CXChildVisitResult find_mark(CXCursor child, CXCursor parent, CXClientData mark) {
+static enum CXChildVisitResult find_annotation(CXCursor child, CXCursor parent, CXClientData annotation) {
     (void)parent;
-    bool found = child.kind == CXCursor_AnnotateAttr && equal(cursor_name(child), mark);
+    bool found = child.kind == CXCursor_AnnotateAttr && equal(cursor_name(child), annotation);
     return found ? CXChildVisit_Break : CXChildVisit_Continue;
 }
 
-bool has_mark(CXCursor declaration, const char *mark) {
-    return clang_Cursor_hasAttrs(declaration) && clang_visitChildren(declaration, find_mark, (void *)mark);
+bool has_annotation(CXCursor declaration, const char *annotation) {
+    return clang_Cursor_hasAttrs(declaration) && clang_visitChildren(declaration, find_annotation, (void *)annotation);
 }
 
-static void collect_nam(CXClientData nams, const CXIdxDeclInfo *declaration) {
+static void collect_function(CXClientData to, const CXIdxDeclInfo *declaration) {
+    Ast *ast = to;
     CXCursor cursor = declaration->cursor;
     if (cursor.kind != CXCursor_FunctionDecl || !declaration->isDefinition) return;
-    if (has_mark(cursor, "nam") || has_mark(cursor, "nam_fast")) PUSH(*(CursorList *)nams, cursor);
+    PUSH(ast->functions, cursor);
+    if (has_annotation(cursor, "nam") || has_annotation(cursor, "nam_fast")) PUSH(ast->nams, cursor);
 }
 
 static CXIndex shared_index(void) {
@@ -62,26 +64,21 @@ static const char *collect_errors(CXTranslationUnit unit) {
     return text.at;
 }
 
-View open_view(StringList command, const char *path, Buffer text, bool reads_bodies) {
-    View v = {0};
+Ast parse_ast(StringList command, const char *path, Buffer text, bool reads_bodies) {
+    Ast ast = {0};
     struct CXUnsavedFile file = {path, text.at, text.count};
     if (clang_parseTranslationUnit2FullArgv(shared_index(), path, command.at, (int)command.count, &file, 1,
                                             reads_bodies ? 0 : CXTranslationUnit_SkipFunctionBodies,
-                                            &v.unit) != CXError_Success)
-        return (View){.errors = format("namcc: error: libclang cannot read %s with these flags\n", path)};
-    v.errors = collect_errors(v.unit);
+                                            &ast.unit) != CXError_Success)
+        return (Ast){.errors = format("namcc: error: libclang cannot read %s with these flags\n", path)};
+    ast.errors = collect_errors(ast.unit);
 
-    IndexerCallbacks callbacks = {.indexDeclaration = collect_nam};
+    IndexerCallbacks callbacks = {.indexDeclaration = collect_function};
     CXIndexAction action = clang_IndexAction_create(shared_index());
-    if (clang_indexTranslationUnit(action, &v.nams, &callbacks, sizeof callbacks, CXIndexOpt_None, v.unit))
-        v.errors = format("namcc: error: libclang cannot list the functions of %s\n", path);
+    if (clang_indexTranslationUnit(action, &ast, &callbacks, sizeof callbacks, CXIndexOpt_None, ast.unit))
+        ast.errors = format("namcc: error: libclang cannot list the functions of %s\n", path);
     clang_IndexAction_dispose(action);
-    return v;
-}
-
-void close_view(View *v) {
-    clang_disposeTranslationUnit(v->unit);
-    *v = (View){0};
+    return ast;
 }
 
 static void collect_file(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData files) {
@@ -90,8 +87,8 @@ static void collect_file(CXFile file, CXSourceLocation *stack, unsigned depth, C
     PUSH(*(StringList *)files, take_string(clang_getFileName(file)));
 }
 
-StringList included_files(const View *v) {
+StringList included_files(const Ast *ast) {
     StringList files = {0};
-    clang_getInclusions(v->unit, collect_file, &files);
+    clang_getInclusions(ast->unit, collect_file, &files);
     return files;
 }

@@ -1,15 +1,28 @@
-/* The device library has its target's va_list, struct passing and C library headers baked in, so each target has its
- * own: lib/nam/device.bc for namcc's own, and lib/nam/aarch64-linux-gnu/device.bc and so on for others. */
-#include "driver/target.h"
+/* Finds the files that are installed with namcc. The device library has its target's va_list, struct passing and C
+ * library headers baked in, so each target has its own: lib/nam/device.bc for namcc's own, and
+ * lib/nam/aarch64-linux-gnu/device.bc and so on for others. */
+#include "driver/driver.h"
 
-#include "driver/commands.h"
-#include "driver/flags.h"
-#include "driver/system.h"
-
+#include <libgen.h>
+#include <limits.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
+
+const char *own_path(void) {
+    static char path[PATH_MAX];
+    /* A chroot may have no /proc. */
+    if (!*path && !realpath("/proc/self/exe", path) && !realpath((const char *)getauxval(AT_EXECFN), path))
+        fail("cannot find where namcc is installed");
+    return path;
+}
+
+const char *installed(const char *relative) {
+    const char *root = dirname(dirname(format("%s", own_path())));
+    return format("%s/%s", equal(root, "/") ? "" : root, relative);
+}
 
 /* A triple as Debian names its folders: with no vendor, and with glibc where Linux has no C library named. */
 static const char *target_name(const char *triple) {
@@ -33,8 +46,8 @@ static const char *known_targets(void) {
     return names;
 }
 
-const char *find_device_library(const View *v, const char *source) {
-    CXTargetInfo info = clang_getTranslationUnitTargetInfo(v->unit);
+const char *find_device_library(const Ast *ast, const char *source) {
+    CXTargetInfo info = clang_getTranslationUnitTargetInfo(ast->unit);
     const char *triple = take_string(clang_TargetInfo_getTriple(info));
     clang_TargetInfo_dispose(info);
     if (is_own(triple)) return installed("lib/nam/device.bc");
@@ -45,9 +58,9 @@ const char *find_device_library(const View *v, const char *source) {
 }
 
 bool targets_own_machine(const Options *o) {
-    if (!any_matches(o->host_view, "--target* -target -m16 -m32 -mx32 --config*")) return true;
-    StringList command = view_command(o, SIDE_HOST);
+    if (!any_matches(o->host_flags, "--target* -target -m16 -m32 -mx32 --config*")) return true;
+    StringList command = ast_command(o, FOR_HOST);
     ADD(command, "-print-target-triple");
-    Buffer triple = output_of(command);
-    return !triple.count || is_own(format("%.*s", (int)strcspn(triple.at, "\n"), triple.at));
+    StringList lines = split_text(output_of(command), "\n");
+    return !lines.count || is_own(lines.at[0]);
 }

@@ -1,8 +1,7 @@
-/* Files of arguments. A response file is split as gcc and clang split it. The file that nam_add_sources writes has one
- * argument to a line, unquoted, except for a line that starts with CMake's `SHELL:`, which is split in the same way. */
-#include "driver/arguments.h"
-
-#include "driver/system.h"
+/* Reads files of arguments. A response file is split as gcc and clang split it. The file that nam_add_sources writes
+ * has one argument to a line, unquoted, except for a line that starts with CMake's `SHELL:`, which is split in the same
+ * way. */
+#include "driver/driver.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -31,15 +30,8 @@ static void add_words(StringList *out, const char *text, int depth) {
     }
 }
 
-StringList split_lines(Buffer text) {
-    StringList lines = {0};
-    char *rest = NULL;
-    for (char *line = strtok_r(text.at, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) PUSH(lines, line);
-    return lines;
-}
-
 static void add_cmake_flags(StringList *out, const char *path, int depth) {
-    StringList lines = split_lines(load_file(path));
+    StringList lines = split_text(load_file(path).at, "\n");
     EACH(line, lines) {
         if (starts_with(*line, "SHELL:"))
             add_words(out, *line + strlen("SHELL:"), depth);

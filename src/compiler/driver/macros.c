@@ -1,0 +1,52 @@
+/* Corrects clang's predefined macros for namcc's own compilations of a source. */
+#include "driver/driver.h"
+
+#include <string.h>
+
+/* Device code lacks these, so that libraries take their plain C paths. The target's features stay on, so that host code
+ * in the same file which uses intrinsics still compiles. */
+static const char simd_macros[] =
+    "__MMX__ __SSE__ __SSE2__ __SSE3__ __SSSE3__ __SSE4_1__ __SSE4_2__ __SSE4A__ __SSE_MATH__ __SSE2_MATH__ "
+    "__AVX__ __AVX2__ __AVXVNNI__ __AVXIFMA__ __FMA__ __FMA4__ __XOP__ __F16C__ "
+    "__AVX512F__ __AVX512BW__ __AVX512CD__ __AVX512DQ__ __AVX512VL__ __AVX512IFMA__ __AVX512VBMI__ __AVX512VBMI2__ "
+    "__AVX512VNNI__ __AVX512BITALG__ __AVX512VPOPCNTDQ__ __AVX512BF16__ __AVX512FP16__ "
+    "__AES__ __VAES__ __PCLMUL__ __VPCLMULQDQ__ __GFNI__ __SHA__ __CRC32__ "
+    "__BMI__ __BMI2__ __ADX__ __LZCNT__ __POPCNT__ __RDRND__ __RDSEED__ "
+    "__ARM_NEON __ARM_NEON__ __ARM_NEON_FP __ARM_FEATURE_SVE __ARM_FEATURE_SVE2 __ARM_FEATURE_DOTPROD "
+    "__ARM_FEATURE_FP16_VECTOR_ARITHMETIC __ARM_FEATURE_CRC32 __ARM_FEATURE_CRYPTO __ARM_FEATURE_AES "
+    "__ARM_FEATURE_SHA2 "
+    "__ALTIVEC__ __VSX__ __riscv_vector";
+
+/* These come from flags such as -O, which must not apply to device code, and yet they must have the host's values. */
+static const char host_macros[] = "__OPTIMIZE__ __OPTIMIZE_SIZE__ __NO_INLINE__ __EXCEPTIONS __SSP__ __SSP_STRONG__ "
+                                  "__SSP_ALL__ __LLVM_INSTR_PROFILE_GENERATE __LLVM_INSTR_PROFILE_USE";
+
+/* clang must be asked for the values, since they follow from its defaults and from the order of the flags. -include is
+ * left out, since what such a file defines is no predefined macro. */
+static StringList host_definitions(const Options *o) {
+    StringList command = {0};
+    ADD(command, NAM_CLANG, "-dM", "-E", "-w", "-Qunused-arguments");
+    EACH(flag, o->flags) {
+        if (!matches(flag->name, "-O* --optimize* -[DUf]* --target* -target --config*")) continue;
+        if (matches(flag->name, "-fsyntax-only -ftime-* -fproc-stat-report* -fopenmp-targets=*")) continue;
+        ADD(command, flag->name);
+        if (flag->value) ADD(command, flag->value);
+    }
+    ADD(command, "-x", "c", "/dev/null");
+    return split_text(output_of(command), "\n");
+}
+
+void add_macro_flags(StringList *command, const Options *o, Mode mode) {
+    /* Options.host_flags has all the flags behind host_macros, except those for profiles. */
+    if (mode == FOR_HOST && !any_matches(o->clang, "-f*profile-*")) return;
+    static StringList definitions;
+    if (!definitions.count) definitions = host_definitions(o);
+    StringList absent = split_text(mode == FOR_DEVICE ? simd_macros : "", " "), copied = split_text(host_macros, " ");
+    EACH(name, absent) ADD(*command, format("-U%s", *name));
+    EACH(name, copied) {
+        const char *start = format("#define %s ", *name);
+        ADD(*command, format("-U%s", *name));
+        EACH(line, definitions)
+            if (starts_with(*line, start)) ADD(*command, format("-D%s=%s", *name, *line + strlen(start)));
+    }
+}

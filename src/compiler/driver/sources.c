@@ -1,0 +1,55 @@
+/* The C sources of a run: loading them, and showing them to libclang and to clang. */
+#include "driver/driver.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_standard_input(const Source *file) { return equal(file->path, "-"); }
+
+static Source *find_loaded(const Build *build, const char *path) {
+    EACH(file, build->sources)
+        if (equal(file->path, path) || same_file(file->path, path)) return file;
+    return NULL;
+}
+
+Build load_sources(Options *o) {
+    Build build = {.options = o};
+    EACH(path, o->sources) {
+        Source file = {.path = *path, .is_input = true};
+        struct stat status;
+        if (find_loaded(&build, *path)) continue;
+        if (is_standard_input(&file)) {
+            if (!read_to_end(STDIN_FILENO, &file.text)) fail("cannot read standard input");
+            build.standard_input = temporary_file(file.text);
+        } else if (stat(*path, &status) || !S_ISREG(status.st_mode) || !read_file(*path, &file.text)) {
+            continue;
+        }
+        PUSH(build.sources, file);
+    }
+    EACH(path, o->with) {
+        if (!find_loaded(&build, *path)) PUSH(build.sources, {.path = *path, .text = load_file(*path)});
+        find_loaded(&build, *path)->is_named_helper = true;
+    }
+    return build;
+}
+
+Ast parse_source(const Build *build, const Source *file, Mode mode, bool reads_bodies) {
+    const char *path = is_standard_input(file) ? "<stdin>" : file->path;
+    return parse_ast(ast_command(build->options, mode), path, file->text, reads_bodies);
+}
+
+void append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input) {
+    Buffer text = {0};
+    buffer_append(&text, file->text.at, file->text.count);
+    /* The blank line ends a last line that has a backslash. The #if is for another source that includes this one. */
+    buffer_printf(&text, "\n\n#if __INCLUDE_LEVEL__ == 0\n%s#endif\n", code);
+    const char *copy = temporary_file(text);
+    if (is_standard_input(file)) {
+        *standard_input = copy;
+        return;
+    }
+    /* The flag cannot quote a semicolon, but it takes any path that leads to the file. */
+    const char *original = strchr(file->path, ';') ? temporary_link(file->path) : file->path;
+    ADD(*flags, "-Xclang", "-remap-file", "-Xclang", format("%s;%s", original, copy));
+}
