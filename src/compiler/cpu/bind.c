@@ -8,7 +8,7 @@
 #include "analysis/address.h"
 #include "analysis/calls.h"
 #include "ir/build.h"
-#include "transform/utilities.h"
+#include "ir/constants.h"
 
 /* A larger object would put the thread's own stack at risk. */
 enum { LARGEST_ON_STACK = 4096 };

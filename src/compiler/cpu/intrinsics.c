@@ -7,7 +7,7 @@
 #include "abi/launch.h"
 #include "ir/build.h"
 #include "transform/atomics.h"
-#include "transform/utilities.h"
+#include "transform/link_library.h"
 
 /* The axis is constant only once the caller has been inlined. */
 static Value on_axis(size_t field, Value axis) {

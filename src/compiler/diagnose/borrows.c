@@ -8,7 +8,7 @@
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "ir/source.h"
-#include "transform/utilities.h"
+#include "transform/fault_sites.h"
 
 #include <nam/error.h>
 

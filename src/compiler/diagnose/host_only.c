@@ -2,7 +2,6 @@
 #include "diagnose/diagnose.h"
 
 #include "ir/constants.h"
-#include "transform/utilities.h"
 
 static const DeferredError misplaced_tile = {
     E_SIGNATURE, "this variable cannot have its NAM_TILE or NAM_PER_TILE",

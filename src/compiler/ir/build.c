@@ -1,5 +1,7 @@
+/* Writing LLVM IR; see build.h. */
 #include "ir/build.h"
 
+#include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -29,10 +31,10 @@ void insert_at_end(Block block) {
     if (LLVMGetBasicBlockParent(block) != located_in) LLVMSetCurrentDebugLocation2(builder(), NULL);
 }
 
-void insert_at_start(Value function) {
+Value first_after_allocas(Value function) {
     Value first = first_in_function(function);
     while (LLVMIsAAllocaInst(first) && LLVMIsAConstantInt(operand(first, 0))) first = LLVMGetNextInstruction(first);
-    insert_before(first);
+    return first;
 }
 
 Value hoist_static_allocas(Value function) {
@@ -62,9 +64,7 @@ Block split_before(Value instruction) {
 
     LLVMPositionBuilderAtEnd(builder(), head);
     LLVMSetCurrentDebugLocation2(builder(), NULL);
-    for (Value first; (first = LLVMGetFirstInstruction(tail)) != instruction;) {
-        ir_move(first);
-    }
+    for (Value first; (first = LLVMGetFirstInstruction(tail)) != instruction;) ir_move(first);
     insert_before(instruction);
     insert_at_end(head);
     return tail;
@@ -93,7 +93,7 @@ void move_blocks(Value from, Value to) {
 
 Value retype_function(Value function, Type type) {
     const char *name = format("%s", name_of(function));
-    LLVMSetValueName2(function, "", 0);
+    rename_value(function, "");
     Value retyped = LLVMAddFunction(LLVMGetGlobalParent(function), name, type);
     LLVMSetLinkage(retyped, LLVMGetLinkage(function));
     for (unsigned index = LLVMAttributeFunctionIndex; index != LLVMCountParams(function) + 1; index++) {
@@ -132,6 +132,14 @@ Value cell_variable(Module module, const char *name, Type type) {
     return variable;
 }
 
+void set_linkage(Value symbol, LLVMLinkage linkage) {
+    LLVMLinkage old = LLVMGetLinkage(symbol);
+    if (LLVMIsDeclaration(symbol) || old == LLVMInternalLinkage || old == LLVMPrivateLinkage) return;
+    LLVMSetComdat(symbol, NULL);
+    LLVMSetVisibility(symbol, LLVMDefaultVisibility);
+    LLVMSetLinkage(symbol, linkage);
+}
+
 Value ir_call(Value function, ValueList arguments) {
     Value call = LLVMBuildCall2(builder(), LLVMGlobalGetValueType(function), function, arguments.at,
                                 (unsigned)arguments.count, "");
@@ -155,6 +163,34 @@ Value ir_llvm_intrinsic(const char *name, Type overload, ValueList arguments) {
     const char *full_name = format("llvm.%s", name);
     unsigned id = LLVMLookupIntrinsicID(full_name, strlen(full_name));
     return ir_call(LLVMGetIntrinsicDeclaration(current_module(), id, &overload, 1), arguments);
+}
+
+/* The types are the same, or each fills one integer register. */
+static bool is_passed_alike(Type a, Type b) {
+    bool both_in_register = (is_pointer(a) || is_integer(a)) && (is_pointer(b) || is_integer(b));
+    return a == b || (both_in_register && bits_of(a) == 64 && bits_of(b) == 64);
+}
+
+static Value reinterpret(Value x, Type to) { return type_of(x) == to ? x : ir_from_bits(ir_to_bits(x), to); }
+
+bool can_take_call(Value function, Value call) {
+    if (LLVMCountParams(function) > LLVMGetNumArgOperands(call)) return false;
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (!is_passed_alike(type_of(LLVMGetParam(function, i)), type_of(operand(call, i)))) return false;
+    return type_of(call) == void_type || is_passed_alike(return_type(function), type_of(call));
+}
+
+Value ir_call_instead(Value function, Value call) {
+    ValueList arguments = {0};
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        PUSH(arguments, reinterpret(operand(call, i), type_of(LLVMGetParam(function, i))));
+    Value direct = ir_call(function, arguments);
+    for (unsigned i = 0; i < arguments.count; i++) {
+        if (!byval_type(call, i)) continue;
+        LLVMAddCallSiteAttribute(direct, i + 1, get_attribute(call, i + 1, "byval"));
+        set_attribute(direct, i + 1, "align", parameter_align(call, i));
+    }
+    return type_of(call) == void_type ? direct : reinterpret(direct, type_of(call));
 }
 
 Value ir_low_bits(Type type, unsigned count) {

@@ -2,7 +2,7 @@
 #ifndef NAM_IR_BUILD_H
 #define NAM_IR_BUILD_H
 
-#include "ir/ir.h"
+#include "ir/attributes.h"
 
 LLVMBuilderRef builder(void);
 
@@ -11,7 +11,8 @@ void insert_before(Value instruction);
 void insert_after(Value instruction); /* past the block's phis, if it is one */
 /* New instructions keep the current location only within the same function. */
 void insert_at_end(Block block);
-void insert_at_start(Value function); /* past the leading allocas */
+Value first_after_allocas(Value function);
+static inline void insert_at_start(Value function) { insert_before(first_after_allocas(function)); }
 
 /* Gathers the static allocas at the top of the entry block, where they stay static if that block is split. Returns the
  * instruction that follows them, and inserts before it. */
@@ -43,13 +44,17 @@ Value ir_variable(Type type);
 /* A variable that each cell has for itself, uninitialised; found by name, or added. */
 Value cell_variable(Module module, const char *name, Type type);
 
-#define VALUES(...) ((ValueList){(Value[]){__VA_ARGS__}, COUNT_OF(((Value[]){__VA_ARGS__})), 0})
-#define NO_VALUES ((ValueList){0})
+/* Changes the linkage of a definition that other modules can see, and takes it out of its comdat. */
+void set_linkage(Value symbol, LLVMLinkage linkage);
 
 Value ir_call(Value function, ValueList arguments);
 /* Calls a function of C or of LLVM by name, and declares it if need be. namcc's own take ir_call_to. */
 Value ir_call_named(const char *name, Type result, ValueList arguments);
 Value ir_llvm_intrinsic(const char *name, Type overload, ValueList arguments);
+
+/* Whether the ABI lets a function take the arguments of a call with another prototype; and a call of it with those. */
+bool can_take_call(Value function, Value call);
+Value ir_call_instead(Value function, Value call);
 
 static inline Value ir_int(Type type, int64_t number) { return LLVMConstInt(type, (uint64_t)number, true); }
 static inline Value ir_i32(int64_t number) { return ir_int(i32, (int32_t)number); }

@@ -1,6 +1,8 @@
+/* Reading constants, and turning them into instructions; see constants.h. */
 #include "ir/constants.h"
 
 #include "ir/build.h"
+#include "support/bug.h"
 
 #include <string.h>
 
@@ -65,3 +67,62 @@ bool has_same_data(Value a, Value b) {
             return false;
     return true;
 }
+
+/* `only` is the set of globals to expose, or NULL for all of them and for every constant expression. */
+static bool needs_instructions(Value constant, const Map *only) {
+    if (LLVMIsAGlobalVariable(constant)) return !only || set_has(only, constant);
+    if (LLVMIsAConstantExpr(constant) && !only) return true;
+    if (!LLVMIsAConstant(constant) || LLVMIsAGlobalValue(constant)) return false;
+    for (unsigned i = 0; i < operand_count(constant); i++)
+        if (needs_instructions(operand(constant, i), only)) return true;
+    return false;
+}
+
+static Value unfoldable(Value value) { return LLVMIsAConstant(value) ? ir_freeze(value) : value; }
+
+static Value rebuild(Value constant, const Map *only, Map *built) {
+    if (!needs_instructions(constant, only)) return constant;
+    Value result = map_get(built, constant).pointer;
+    if (result) return result;
+    LLVMOpcode opcode = opcode_of(constant);
+    if (LLVMIsAGlobalVariable(constant)) {
+        result = unfoldable(constant);
+    } else {
+        Value *operands = NEW_ARRAY(Value, operand_count(constant));
+        for (unsigned i = 0; i < operand_count(constant); i++) operands[i] = rebuild(operand(constant, i), only, built);
+        if (!opcode)
+            result = ir_gather(type_of(constant), operands);
+        else if (opcode == LLVMGetElementPtr)
+            result = LLVMBuildGEPWithNoWrapFlags(builder(), LLVMGetGEPSourceElementType(constant),
+                                                 unfoldable(operands[0]), operands + 1, operand_count(constant) - 1, "",
+                                                 LLVMGEPGetNoWrapFlags(constant));
+        else if (operand_count(constant) == 1)
+            result = ir_cast(opcode, unfoldable(operands[0]), type_of(constant));
+        else if (opcode >= LLVMAdd && opcode <= LLVMXor)
+            result = ir_binary(opcode, unfoldable(operands[0]), operands[1]);
+        else if (opcode == LLVMExtractElement)
+            result = LLVMBuildExtractElement(builder(), unfoldable(operands[0]), operands[1], "");
+        else
+            bug_at(constant, "an unknown constant expression");
+    }
+    map_at(built, constant)->pointer = result;
+    return result;
+}
+
+static void expose(Module module, const Map *only, bool bare_globals) {
+    EACH_FUNCTION(function, module) {
+        if (LLVMIsDeclaration(function)) continue;
+        Map built = {0};
+        insert_at_start(function);
+        EACH_IN_FUNCTION(instruction, function) {
+            for (unsigned i = 0; i < operand_count(instruction); i++) {
+                Value used = operand(instruction, i);
+                if (needs_instructions(used, only) && (bare_globals || !LLVMIsAGlobalVariable(used)))
+                    LLVMSetOperand(instruction, i, rebuild(used, only, &built));
+            }
+        }
+    }
+}
+
+void expose_constants(Module module, bool bare_globals) { expose(module, NULL, bare_globals); }
+void expose_globals(Module module, const Map *globals) { expose(module, globals, true); }

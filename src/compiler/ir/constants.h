@@ -1,4 +1,4 @@
-/* Constants as bytes. */
+/* Constants: as bytes, as users of global variables, and as instructions. */
 #ifndef NAM_IR_CONSTANTS_H
 #define NAM_IR_CONSTANTS_H
 
@@ -26,5 +26,12 @@ bool has_same_data(Value a, Value b);
 
 /* The text of a constant string, or NULL. */
 const char *constant_string(Value pointer);
+
+/* Turns each constant expression into instructions of the function that uses it, so that later passes see every step
+ * from a global variable to its use. The first step is a `freeze` of the variable, which keeps the rest from folding
+ * again. With `bare_globals`, a variable that is an operand itself gets its `freeze` too. */
+void expose_constants(Module module, bool bare_globals);
+/* The same, for every use of a set of global variables and for nothing else. */
+void expose_globals(Module module, const Map *globals);
 
 #endif

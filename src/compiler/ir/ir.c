@@ -1,9 +1,9 @@
+/* Loading IR, walking it, and asking about its types and values; see ir.h. */
 #include "ir/ir.h"
 
 #include "support/bug.h"
 
 #include <llvm-c/BitReader.h>
-#include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
 #include <string.h>
 
@@ -15,6 +15,7 @@ static LLVMTargetDataRef layout;
 static void ignore_diagnostic(LLVMDiagnosticInfoRef info, void *user) { (void)info, (void)user; }
 
 static void create_context(void) {
+    if (context) return;
     context = LLVMContextCreate();
     LLVMContextSetDiscardValueNames(context, true);
     LLVMContextSetDiagnosticHandler(context, ignore_diagnostic, NULL);
@@ -31,12 +32,12 @@ static void create_context(void) {
 }
 
 void keep_value_names(void) {
-    if (!context) create_context();
+    create_context();
     LLVMContextSetDiscardValueNames(context, false);
 }
 
 Module load_module(const char *path, bool lazy) {
-    if (!context) create_context();
+    create_context();
     LLVMMemoryBufferRef bytes;
     char *message;
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bytes, &message)) bug("cannot read %s: %s", path, message);
@@ -61,23 +62,22 @@ Value first_in_function(Value function) { return first_from_block(LLVMGetFirstBa
 Value first_in_module(Module module) { return first_from_function(LLVMGetFirstFunction(module)); }
 
 Value next_in_function(Value instruction) {
-    Value next = LLVMGetNextInstruction(instruction);
-    return next ? next : first_from_block(LLVMGetNextBasicBlock(block_of(instruction)));
+    return LLVMGetNextInstruction(instruction) ?: first_from_block(LLVMGetNextBasicBlock(block_of(instruction)));
 }
 
 Value next_in_module(Value instruction) {
-    Value next = next_in_function(instruction);
-    return next ? next : first_from_function(LLVMGetNextFunction(function_of(instruction)));
+    return next_in_function(instruction) ?: first_from_function(LLVMGetNextFunction(function_of(instruction)));
 }
 
-Value next_phi(Value phi) { return LLVMIsAPHINode(LLVMGetNextInstruction(phi)); }
+Value next_symbol(Value symbol) {
+    if (!LLVMIsAFunction(symbol)) return LLVMGetNextGlobal(symbol);
+    return LLVMGetNextFunction(symbol) ?: LLVMGetFirstGlobal(LLVMGetGlobalParent(symbol));
+}
 
 unsigned bits_of(Type type) { return (unsigned)LLVMSizeOfTypeInBits(layout, type); }
 uint64_t size_of(Type type) { return LLVMABISizeOfType(layout, type); }
 uint64_t stored_size(Type type) { return LLVMStoreSizeOfType(layout, type); }
 unsigned align_of(Type type) { return LLVMABIAlignmentOfType(layout, type); }
-
-static bool is_struct(Type type) { return LLVMGetTypeKind(type) == LLVMStructTypeKind; }
 
 unsigned member_count(Type type) {
     switch (LLVMGetTypeKind(type)) {
@@ -94,6 +94,12 @@ Type member_type(Type type, unsigned index) {
 
 uint64_t member_offset(Type type, unsigned index) {
     return is_struct(type) ? LLVMOffsetOfElement(layout, type, index) : index * size_of(LLVMGetElementType(type));
+}
+
+ValueList operands_of(Value user) {
+    ValueList operands = {0};
+    for (unsigned i = 0; i < operand_count(user); i++) PUSH(operands, operand(user, i));
+    return operands;
 }
 
 const char *name_of(Value value) {
@@ -162,8 +168,8 @@ bool is_llvm_intrinsic(Value value, const char *family) {
 }
 
 ValueList arguments_of(Value call) {
-    ValueList arguments = {0};
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) PUSH(arguments, operand(call, i));
+    ValueList arguments = operands_of(call);
+    arguments.count = LLVMGetNumArgOperands(call);
     return arguments;
 }
 
@@ -175,35 +181,6 @@ ValueList direct_calls(Value function) {
     return calls;
 }
 
-static unsigned attribute_kind(const char *name) { return LLVMGetEnumAttributeKindForName(name, strlen(name)); }
-
-bool has_attribute(Value function, unsigned index, const char *name) {
-    unsigned kind = attribute_kind(name);
-    return kind ? LLVMGetEnumAttributeAtIndex(function, index, kind)
-                : LLVMGetStringAttributeAtIndex(function, index, name, (unsigned)strlen(name));
-}
-
-void add_attribute(Value function, const char *name) {
-    unsigned kind = attribute_kind(name);
-    LLVMAttributeRef attribute = kind ? LLVMCreateEnumAttribute(context, kind, 0)
-                                      : LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), "true", 4);
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute);
-}
-
-void remove_attribute(Value function_or_call, unsigned index, const char *name) {
-    unsigned kind = attribute_kind(name), length = (unsigned)strlen(name);
-    bool is_call = LLVMIsACallInst(function_or_call);
-    if (kind)
-        (is_call ? LLVMRemoveCallSiteEnumAttribute : LLVMRemoveEnumAttributeAtIndex)(function_or_call, index, kind);
-    else
-        (is_call ? LLVMRemoveCallSiteStringAttribute : LLVMRemoveStringAttributeAtIndex)(function_or_call, index, name,
-                                                                                         length);
-}
-
-LLVMAttributeRef call_attribute(Value call, unsigned argument, const char *name) {
-    return LLVMGetCallSiteEnumAttribute(call, argument + 1, attribute_kind(name));
-}
-
 bool is_access(Value value) {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
     return opcode == LLVMLoad || opcode == LLVMStore || opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
@@ -213,10 +190,6 @@ bool is_atomic_access(Value value) {
     return is_access(value) &&
            (LLVMIsAAtomicCmpXchgInst(value) || LLVMGetOrdering(value) != LLVMAtomicOrderingNotAtomic);
 }
-
-bool is_plain_access(Value value) { return is_access(value) && !is_atomic_access(value); }
-
-unsigned address_index(Value access) { return LLVMIsAStoreInst(access) ? 1 : 0; }
 
 Type accessed_type(Value access) {
     return type_of(LLVMIsALoadInst(access) ? access : operand(access, 1 - address_index(access)));
@@ -230,73 +203,3 @@ bool is_relaxed(Value access) {
     return LLVMGetCmpXchgSuccessOrdering(access) == LLVMAtomicOrderingMonotonic &&
            LLVMGetCmpXchgFailureOrdering(access) == LLVMAtomicOrderingMonotonic;
 }
-
-static const char no_unrolling[] = "llvm.loop.unroll.disable";
-static const char over_budget[] = "nam.loop.over_budget";
-
-static LLVMMetadataRef loop_hint(const char *text) {
-    LLVMMetadataRef name = LLVMMDStringInContext2(context, text, strlen(text));
-    return LLVMMDNodeInContext2(context, &name, 1);
-}
-
-static void mark_loop(Block latch, bool binds_drivers) {
-    LLVMMetadataRef fields[] = {LLVMTemporaryMDNode(context, NULL, 0), loop_hint(no_unrolling), loop_hint(over_budget)};
-    LLVMMetadataRef loop = LLVMMDNodeInContext2(context, fields, 2 + binds_drivers);
-    LLVMMetadataReplaceAllUsesWith(fields[0], loop); /* LLVM knows a loop's node by its naming itself */
-    LLVMSetMetadata(LLVMGetBasicBlockTerminator(latch), metadata_kind("llvm.loop"), LLVMMetadataAsValue(context, loop));
-}
-
-void keep_rolled(Block latch) { mark_loop(latch, false); }
-void keep_rolled_in_drivers(Block latch) { mark_loop(latch, true); }
-
-bool has_loop_hint(Block latch, const char *prefix) {
-    Value loop = LLVMGetMetadata(LLVMGetBasicBlockTerminator(latch), metadata_kind("llvm.loop"));
-    for (unsigned i = 1; loop && i < operand_count(loop); i++) {
-        Value field = operand(loop, i);
-        Value name = field && LLVMIsAMDNode(field) && operand_count(field) == 1 ? operand(field, 0) : NULL;
-        unsigned length;
-        const char *text = name ? LLVMGetMDString(name, &length) : NULL;
-        if (text && length >= strlen(prefix) && !memcmp(text, prefix, strlen(prefix))) return true;
-    }
-    return false;
-}
-
-bool is_kept_rolled(Block latch) { return has_loop_hint(latch, no_unrolling); }
-bool is_kept_rolled_in_drivers(Block latch) { return has_loop_hint(latch, over_budget); }
-
-unsigned metadata_kind(const char *name) { return LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name)); }
-
-void copy_aliasing(Value from, Value to) {
-    static unsigned kinds[2];
-    if (!kinds[0]) kinds[0] = metadata_kind("alias.scope"), kinds[1] = metadata_kind("noalias");
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) LLVMSetMetadata(to, kinds[i], LLVMGetMetadata(from, kinds[i]));
-}
-
-static ValueList scopes_of(Value access, const char *kind) {
-    Value node = LLVMGetMetadata(access, metadata_kind(kind));
-    size_t count = node ? LLVMGetMDNodeNumOperands(node) : 0;
-    ValueList scopes = {NEW_ARRAY(Value, count), count, 0};
-    if (count) LLVMGetMDNodeOperands(node, scopes.at);
-    return scopes;
-}
-
-bool are_known_apart(Value access, Value other) {
-    ValueList own = scopes_of(access, "alias.scope"), excluded = scopes_of(other, "noalias");
-    size_t found = 0;
-    EACH(scope, own)
-        EACH(each, excluded) found += *each == *scope;
-    return own.count && found == own.count;
-}
-
-void set_number(Value instruction, const char *name, Value number) {
-    LLVMMetadataRef field = LLVMValueAsMetadata(number);
-    LLVMSetMetadata(instruction, metadata_kind(name),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &field, 1)));
-}
-
-void set_flag(Value instruction, const char *name) {
-    LLVMSetMetadata(instruction, metadata_kind(name),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, 0, 0)));
-}
-
-bool has_flag(Value instruction, const char *name) { return LLVMGetMetadata(instruction, metadata_kind(name)); }

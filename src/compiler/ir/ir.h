@@ -17,11 +17,13 @@ typedef LIST(Value) ValueList;
 typedef LIST(Block) BlockList;
 typedef LIST(Type) TypeList;
 
+#define VALUES(...) ((ValueList){(Value[]){__VA_ARGS__}, COUNT_OF(((Value[]){__VA_ARGS__})), 0})
+#define NO_VALUES ((ValueList){0})
+
 extern LLVMContextRef context;
 extern Type void_type, i1, i8, i16, i32, i64, f16, f32, f64, pointer_type;
 
-/* Reads bitcode or text, whose data layout the first call adopts. A lazy module is bitcode, and fit only for linking.
- */
+/* Reads bitcode or text. The first module gives the data layout. A lazy one is bitcode, fit only for linking. */
 Module load_module(const char *path, bool lazy);
 
 /* Modules that are loaded from now on keep the names of their local values. */
@@ -34,6 +36,8 @@ static inline bool is_x86(Module module) { return starts_with(LLVMGetTarget(modu
     for (T item = (first), item##_next; item && (item##_next = next(item), true); item = item##_next)
 #define EACH_FUNCTION(function, module) EACH_LINKED_(Value, function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
 #define EACH_GLOBAL(global, module) EACH_LINKED_(Value, global, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
+#define EACH_SYMBOL(symbol, module) /* each function, and then each global variable */ \
+    EACH_LINKED_(Value, symbol, LLVMGetFirstFunction(module) ?: LLVMGetFirstGlobal(module), next_symbol)
 #define EACH_BLOCK(block, function) EACH_LINKED_(Block, block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
 #define EACH_INSTRUCTION(instruction, block) \
     EACH_LINKED_(Value, instruction, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
@@ -50,13 +54,16 @@ Value first_in_function(Value function);
 Value next_in_function(Value instruction);
 Value first_in_module(Module module);
 Value next_in_module(Value instruction);
-Value next_phi(Value phi);
+Value next_symbol(Value symbol);
+static inline Value next_phi(Value phi) { return LLVMIsAPHINode(LLVMGetNextInstruction(phi)); }
 
 /* Types. */
 static inline Type type_of(Value value) { return LLVMTypeOf(value); }
 static inline bool is_integer(Type type) { return LLVMGetTypeKind(type) == LLVMIntegerTypeKind; }
 static inline bool is_vector(Type type) { return LLVMGetTypeKind(type) == LLVMVectorTypeKind; }
 static inline bool is_pointer(Type type) { return LLVMGetTypeKind(type) == LLVMPointerTypeKind; }
+static inline bool is_struct(Type type) { return LLVMGetTypeKind(type) == LLVMStructTypeKind; }
+static inline bool is_array(Type type) { return LLVMGetTypeKind(type) == LLVMArrayTypeKind; }
 static inline bool is_float(Type type) { return type == f16 || type == f32 || type == f64; }
 static inline Type lane_type(Type type) { return is_vector(type) ? LLVMGetElementType(type) : type; }
 static inline unsigned lane_count(Type type) { return is_vector(type) ? LLVMGetVectorSize(type) : 1; }
@@ -80,10 +87,11 @@ static inline Value function_of(Value instruction) { return LLVMGetBasicBlockPar
 static inline Module module_of(Value instruction) { return LLVMGetGlobalParent(function_of(instruction)); }
 static inline Type return_type(Value function) { return LLVMGetReturnType(LLVMGlobalGetValueType(function)); }
 
+ValueList operands_of(Value user);
 const char *name_of(Value value);
 void rename_value(Value value, const char *name);
 LLVMOpcode opcode_of(Value value);                   /* of an instruction or a constant expression; else 0 */
-bool integer_constant(Value value, int64_t *number); /* sign-extended; false if it is none, or wider than 64 bits */
+bool integer_constant(Value value, int64_t *number); /* sign-extended; false for any other, or wider, value */
 uint64_t constant_operand(Value user, unsigned index);
 Value incoming_from(Value phi, Block from);
 size_t instruction_count(Value function);
@@ -114,44 +122,17 @@ bool is_llvm_intrinsic(Value value, const char *family); /* "fabs" matches llvm.
 ValueList arguments_of(Value call);
 ValueList direct_calls(Value function);
 
-bool has_attribute(Value function, unsigned index, const char *name);
-void add_attribute(Value function, const char *name);
-void remove_attribute(Value function_or_call, unsigned index, const char *name);
-LLVMAttributeRef call_attribute(Value call, unsigned argument, const char *name);
-
 /* Accesses: loads, stores and the two kinds of atomic update. */
 bool is_access(Value value);
 bool is_atomic_access(Value value);
-bool is_plain_access(Value value); /* a load or a store that is not atomic */
-unsigned address_index(Value access);
+bool is_relaxed(Value access); /* whether it orders no other access, be it atomic or not */
+static inline bool is_plain_access(Value value) { return is_access(value) && !is_atomic_access(value); }
+static inline unsigned address_index(Value access) { return LLVMIsAStoreInst(access) ? 1 : 0; }
 static inline Value address_of(Value access) { return operand(access, address_index(access)); }
 Type accessed_type(Value access);
 
-/* memcpy and memmove; and those with memset. Operands: to, from or value, length. */
+/* A copy is memcpy or memmove, and memset is the third memory intrinsic. Operands: to, from or value, length. */
 bool is_memory_copy(Value value);
 bool is_memory_intrinsic(Value value);
-
-/* Copies what describe_aliasing said of one access to another. */
-void copy_aliasing(Value from, Value to);
-/* Whether it said that two accesses cannot overlap. */
-bool are_known_apart(Value access, Value other);
-
-/* Whether an access, atomic or not, orders no other. */
-bool is_relaxed(Value access);
-
-/* `#pragma nounroll`, on the block that leads back to a loop's header. */
-void keep_rolled(Block latch);
-bool is_kept_rolled(Block latch);
-/* The same for the sake of size, which lasts through legalisation and so reaches SPIR-V as DontUnroll. */
-void keep_rolled_in_drivers(Block latch);
-bool is_kept_rolled_in_drivers(Block latch);
-bool has_loop_hint(Block latch, const char *prefix); /* of its name, such as "llvm.loop.unroll." */
-
-/* Metadata with no content, as a flag on an instruction. */
-unsigned metadata_kind(const char *name);
-void set_flag(Value instruction, const char *name);
-bool has_flag(Value instruction, const char *name);
-/* And with one integer constant. */
-void set_number(Value instruction, const char *name, Value number);
 
 #endif

@@ -1,5 +1,7 @@
+/* Running LLVM's own passes; see llvm_passes.h. */
 #include "ir/llvm_passes.h"
 
+#include "ir/attributes.h"
 #include "support/bug.h"
 
 #include <llvm-c/Analysis.h>
@@ -27,6 +29,20 @@ static LLVMPassBuilderOptionsRef pass_options(void) {
 void run_llvm(Module module, const char *pipeline) {
     LLVMErrorRef error = LLVMRunPasses(module, pipeline, NULL, pass_options());
     if (error) bug("LLVM cannot run `%s`: %s", pipeline, LLVMGetErrorMessage(error));
+}
+
+void set_inlining(Value function, bool inlines) {
+    remove_attribute(function, LLVMAttributeFunctionIndex, inlines ? "noinline" : "alwaysinline");
+    add_attribute(function, inlines ? "alwaysinline" : "noinline");
+    ValueList calls = direct_calls(function);
+    EACH(call, calls) remove_attribute(*call, LLVMAttributeFunctionIndex, "noinline");
+}
+
+void inline_functions(Module module, Map functions) {
+    EACH_FUNCTION(function, module)
+        if (set_has(&functions, function) && LLVMGetLinkage(function) == LLVMInternalLinkage)
+            set_inlining(function, true);
+    run_llvm(module, "always-inline,globaldce");
 }
 
 void verify_module(Module module, const char *after) {

@@ -1,4 +1,4 @@
-/* LLVM's own passes. */
+/* Running LLVM's own passes. */
 #ifndef NAM_IR_LLVM_PASSES_H
 #define NAM_IR_LLVM_PASSES_H
 
@@ -9,6 +9,11 @@
 
 /* Runs a pipeline in opt's syntax, with no target machine. */
 void run_llvm(Module module, const char *pipeline);
+
+/* Inlines every call of the internal functions among a set, and drops those functions. */
+void inline_functions(Module module, Map functions);
+/* Tells LLVM's pass always-inline to inline every call of a function, or none. */
+void set_inlining(Value function, bool inlines);
 
 /* Sets one of LLVM's process-wide options, such as "-unroll-threshold=150". */
 void set_llvm_option(const char *option);

@@ -1,3 +1,4 @@
+/* Source lines and call chains from debug information; see source.h. */
 #include "ir/source.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -39,20 +40,13 @@ unsigned inline_depth(Value instruction) {
     return depth;
 }
 
-static Value node_operand(LLVMMetadataRef node, unsigned index) {
-    Value as_value = LLVMMetadataAsValue(context, node);
-    Value *operands = NEW_ARRAY(Value, LLVMGetMDNodeNumOperands(as_value));
-    LLVMGetMDNodeOperands(as_value, operands);
-    return operands[index];
-}
-
 /* The C API has no getters for a scope's parent or name. */
 static const char *function_name_at(LLVMMetadataRef place) {
     enum { PARENT_SCOPE = 1, NAME = 2 };
-    LLVMMetadataRef scope = LLVMDILocationGetScope(place);
-    while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
-        scope = LLVMValueAsMetadata(node_operand(scope, PARENT_SCOPE));
-    Value name = node_operand(scope, NAME);
+    Value scope = LLVMMetadataAsValue(context, LLVMDILocationGetScope(place));
+    while (LLVMGetMetadataKind(LLVMValueAsMetadata(scope)) != LLVMDISubprogramMetadataKind)
+        scope = operand(scope, PARENT_SCOPE);
+    Value name = operand(scope, NAME);
     unsigned length = 0;
     const char *text = name ? LLVMGetMDString(name, &length) : "";
     return format("%.*s", (int)length, text);

@@ -1,8 +1,7 @@
+/* What differs between versions of LLVM; see versions.h. */
 #include "ir/versions.h"
 
 #include "ir/build.h"
-
-#include <string.h>
 
 #if LLVM_VERSION_MAJOR >= 22
 
@@ -10,8 +9,7 @@ Value case_value(Value choice, unsigned successor) { return LLVMGetSwitchCaseVal
 
 Value ir_masked_call(Value intrinsic, ValueList arguments, unsigned address, unsigned align) {
     Value call = ir_call(intrinsic, arguments);
-    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
-    LLVMAddCallSiteAttribute(call, address + 1, LLVMCreateEnumAttribute(context, kind, align));
+    set_attribute(call, address + 1, "align", align);
     return call;
 }
 
@@ -33,14 +31,8 @@ Value ir_masked_call(Value intrinsic, ValueList arguments, unsigned address, uns
 bool only_reads_argument(Value call, unsigned argument) {
     Value callee = callee_of(call);
     if (!callee || argument >= LLVMCountParams(callee)) return false;
-    unsigned index = argument + 1;
-#if LLVM_VERSION_MAJOR >= 21
     LLVMAttributeRef captures =
-        LLVMGetEnumAttributeAtIndex(callee, index, LLVMGetEnumAttributeKindForName("captures", 8));
-    bool is_dropped = captures && LLVMGetEnumAttributeValue(captures) == 0;
-#else
-    bool is_dropped = has_attribute(callee, index, "nocapture");
-#endif
-    bool only_reads = has_attribute(callee, index, "readonly") || has_attribute(callee, index, "readnone");
-    return is_dropped && only_reads;
+        get_attribute(callee, argument + 1, LLVM_VERSION_MAJOR >= 21 ? "captures" : "nocapture");
+    return captures && LLVMGetEnumAttributeValue(captures) == 0 &&
+           (has_attribute(callee, argument + 1, "readonly") || has_attribute(callee, argument + 1, "readnone"));
 }

@@ -2,6 +2,7 @@
 #ifndef NAM_KERNEL_KERNEL_H
 #define NAM_KERNEL_KERNEL_H
 
+#include "ir/attributes.h"
 #include "ir/intrinsics.h"
 #include "kernel/job.h"
 #include "kernel/passes.h"

@@ -5,7 +5,7 @@
 #include "abi/checked.h"
 #include "ir/build.h"
 #include "sanitize/bounds.h"
-#include "transform/utilities.h"
+#include "transform/fault_sites.h"
 
 enum { DETAIL_EVENT, DETAIL_OFFSET, DETAIL_EXTENT, DETAIL_BYTES, DETAIL_COUNT };
 

@@ -5,7 +5,7 @@
 #include "abi/checked.h"
 #include "analysis/address.h"
 #include "ir/build.h"
-#include "transform/utilities.h"
+#include "transform/globals.h"
 
 int64_t slot_bounds_offset(const Kernel *nam, size_t slot) {
     return (int64_t)(nam->signature->argument_bytes - (nam->signature->slots.count - slot) * sizeof(nam_slot_bounds));

@@ -7,7 +7,7 @@
 #include "ir/build.h"
 #include "ir/source.h"
 #include "sanitize/sanitize.h"
-#include "transform/utilities.h"
+#include "transform/fault_sites.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <nam/error.h>

@@ -3,7 +3,7 @@
 
 #include "diagnose/diagnose.h"
 #include "ir/build.h"
-#include "transform/utilities.h"
+#include "transform/fault_sites.h"
 
 #include <nam/error.h>
 

@@ -1,8 +1,7 @@
 /* Tells LLVM what the borrow checks guarantee: if one of two arguments is written, they do not overlap. Each access
  * gets the scopes of the memory that it may touch, and a list of those that it cannot. */
-#include "transform/utilities.h"
-
 #include "analysis/origins.h"
+#include "kernel/kernel.h"
 
 #include <string.h>
 

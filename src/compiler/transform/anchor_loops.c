@@ -1,10 +1,9 @@
 /* LLVM may split a loop with several back edges into nested loops, after which the cells of a tile reach a barrier in
  * different iterations. It leaves a loop whole if the header holds a convergent call, so each loop with a collective
  * gets one that does nothing. */
-#include "transform/utilities.h"
-
 #include "analysis/graph.h"
 #include "ir/build.h"
+#include "kernel/kernel.h"
 
 static bool holds_collective(Block block) {
     EACH_INSTRUCTION(instruction, block)

@@ -3,8 +3,8 @@
 #include "transform/atomics.h"
 
 #include "ir/build.h"
+#include "kernel/kernel.h"
 #include "support/bug.h"
-#include "transform/utilities.h"
 
 static Value pick(LLVMIntPredicate keep_old, Value old, Value v) {
     return ir_select(ir_compare(keep_old, old, v), old, v);

@@ -1,12 +1,11 @@
 /* Puts a call of INTRINSIC_WAIT before each poll of a busy wait (see analysis/busy_waits.h), which each back end turns
  * into a chance for the other cells to run. A cell may fail while it holds a lock, so in a nam that can fail, the
  * waiting ones then give up too. */
-#include "transform/utilities.h"
-
 #include "analysis/busy_waits.h"
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
+#include "transform/fault_sites.h"
 
 /* Only the first fault is reported, so any site will do. */
 static void give_up_after_fault(Value poll) {

@@ -1,10 +1,9 @@
 /* Each cell has its own copy of a _Thread_local, and so of any constant that points at one or into the argument buffer.
  * The entry fills them in, after which their initialisers mean nothing. */
-#include "transform/utilities.h"
-
 #include "analysis/address.h"
 #include "ir/build.h"
 #include "ir/constants.h"
+#include "transform/globals.h"
 
 typedef LIST(uint64_t) OffsetList;
 

@@ -6,11 +6,10 @@
  *
  * A large constant is sent too, once, if the host has the same: else each variant and executor of each nam holds a
  * copy. */
-#include "transform/utilities.h"
-
 #include "ir/constants.h"
 #include "ir/llvm_passes.h"
 #include "ir/versions.h"
+#include "transform/globals.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -52,7 +51,7 @@ static GlobalVariable take_origin(Value global) {
 
 static bool call_only_reads(Value call, Value pointer) {
     for (unsigned i = 0; i < operand_count(call); i++)
-        if (operand(call, i) == pointer && !call_attribute(call, i, "byval") && !only_reads_argument(call, i))
+        if (operand(call, i) == pointer && !get_attribute(call, i + 1, "byval") && !only_reads_argument(call, i))
             return false;
     return true;
 }

@@ -1,7 +1,6 @@
 /* The address of a label becomes a small number, and a computed goto a switch on it. */
-#include "transform/utilities.h"
-
 #include "ir/build.h"
+#include "kernel/kernel.h"
 
 static void lower_goto(Value jump, Map *numbers) {
     Value function = function_of(jump);

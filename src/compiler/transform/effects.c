@@ -1,7 +1,6 @@
 /* Finds what the optimised code reads and writes, for the runtime's borrow checks and its scheduler. */
-#include "transform/utilities.h"
-
 #include "analysis/origins.h"
+#include "kernel/kernel.h"
 
 typedef struct {
     RegionSet read, written, written_plainly;

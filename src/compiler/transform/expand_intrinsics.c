@@ -1,8 +1,7 @@
 /* Spells out LLVM's intrinsics, and bit casts of vectors, in plain instructions on integers of any width. What is left
  * has an instruction in SPIR-V: bit counts and reversal at 32 bits, and a few functions of float and double. */
-#include "transform/utilities.h"
-
 #include "ir/build.h"
+#include "kernel/kernel.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Under NAM_FAST the user's arithmetic may fuse and approximate, and calls the library's fast functions where there
  * are any. The Space helpers and the rest of the library stay exact. */
-#include "transform/utilities.h"
+#include "kernel/kernel.h"
 
 static bool stays_exact(Value function) {
     const char *section = LLVMGetSection(function);

@@ -1,5 +1,5 @@
 /* Each way to fail becomes a call of INTRINSIC_FAIL with the number of a site, which the descriptor explains. */
-#include "transform/utilities.h"
+#include "transform/fault_sites.h"
 
 #include "ir/build.h"
 #include "ir/constants.h"

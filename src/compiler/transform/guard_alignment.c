@@ -4,11 +4,10 @@
  *
  * A parameter is as aligned as its arguments. A pointer read from memory is trusted, unless the program keeps the
  * address of a packed struct's member there. */
-#include "transform/utilities.h"
-
 #include "analysis/address.h"
 #include "analysis/calls.h"
 #include "ir/build.h"
+#include "kernel/kernel.h"
 
 static unsigned claimed_alignment(Value access) {
     return align_at(LLVMGetAlignment(access), (int64_t)align_of(lane_type(accessed_type(access))));
@@ -25,7 +24,7 @@ static void guard_access(Value access) {
 /* A copy that assumes less is only slower, so it needs no test. */
 static void limit_copy(const AlignmentRules *rules, const Map *alignments, Value copy) {
     for (unsigned i = 0; i < (is_memory_copy(copy) ? 2 : 1); i++) {
-        LLVMAttributeRef claim = call_attribute(copy, i, "align");
+        LLVMAttributeRef claim = get_attribute(copy, i + 1, "align");
         unsigned proven = proven_alignment(rules, alignments, operand(copy, i));
         if (claim && proven < MIN(8, LLVMGetEnumAttributeValue(claim))) LLVMSetInstrParamAlignment(copy, i + 1, proven);
     }
@@ -77,7 +76,7 @@ static bool pass_alignments(const AlignmentRules *rules, Map *passed, Value func
     EACH_IN_FUNCTION(call, function) {
         Value callee = defined_callee(call);
         for (unsigned i = 0; callee && i < LLVMCountParams(callee); i++) {
-            if (!is_pointer(type_of(operand(call, i))) || call_attribute(call, i, "byval")) continue;
+            if (!is_pointer(type_of(operand(call, i))) || get_attribute(call, i + 1, "byval")) continue;
             unsigned align = proven_alignment(rules, &alignments, operand(call, i));
             MapValue *known = map_at(passed, LLVMGetParam(callee, i));
             if (known->number && known->number <= align) continue;

@@ -1,8 +1,7 @@
 /* The address of a function becomes a number, and a call through a pointer a switch over the functions that fit. The
  * optimiser folds the switch where the pointer is known. Numbers are the same for all the nams of a file. */
-#include "transform/utilities.h"
-
 #include "ir/build.h"
+#include "kernel/kernel.h"
 
 typedef struct {
     Value function, number;
@@ -39,7 +38,7 @@ static CalleeList targets_for(Value call, CalleeList all) {
     EACH(each, all) {
         if (LLVMGlobalGetValueType(each->function) == LLVMGetCalledFunctionType(call))
             PUSH(exact, *each);
-        else if (can_stand_in(each->function, call))
+        else if (can_take_call(each->function, call))
             PUSH(loose, *each);
     }
     return exact.count ? exact : loose;
@@ -60,7 +59,7 @@ static void lower_call(Value call, CalleeList targets) {
         Block arm = block_before(join);
         LLVMAddCase(choice, each->number, arm);
         insert_at_end(arm);
-        Value direct = call_instead(each->function, call);
+        Value direct = ir_call_instead(each->function, call);
         ir_jump(join);
         if (has_result) add_incoming(result, direct, arm);
     }

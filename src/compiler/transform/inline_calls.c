@@ -1,9 +1,8 @@
 /* Inlines everything if the result is of moderate size, as GPU compilers do. A larger program keeps its calls, but
  * for small functions and those called once, so that compile time stays in proportion to the source. */
-#include "transform/utilities.h"
-
 #include "analysis/calls.h"
 #include "ir/llvm_passes.h"
+#include "kernel/kernel.h"
 #include "support/limits.h"
 
 /* In instructions. */
@@ -17,13 +16,6 @@ enum { MOST_PARAMETERS = 255 }; /* of a function in SPIR-V */
 
 static bool has_function_attribute(Value function, const char *name) {
     return has_attribute(function, LLVMAttributeFunctionIndex, name);
-}
-
-static void decide(Value function, bool inlines) {
-    remove_attribute(function, LLVMAttributeFunctionIndex, inlines ? "noinline" : "alwaysinline");
-    add_attribute(function, inlines ? "alwaysinline" : "noinline");
-    ValueList calls = direct_calls(function);
-    EACH(call, calls) remove_attribute(*call, LLVMAttributeFunctionIndex, "noinline");
 }
 
 /* `restrict` lets LLVM move accesses across a barrier, at which other cells write through the same pointer. */
@@ -76,7 +68,7 @@ void inline_calls(Kernel *nam) {
                     (is_library(function) && has_function_attribute(function, "alwaysinline") &&
                      sizes[node] <= 4 * SMALL_FUNCTION);
         bool inlines = must || (pays && !has_function_attribute(function, "noinline"));
-        decide(function, inlines);
+        set_inlining(function, inlines);
         if (!inlines) continue;
         growth += copies;
         EACH(caller, callers) sizes[*caller] = MIN(sizes[*caller] + sizes[node], UINT32_MAX);
@@ -86,19 +78,9 @@ void inline_calls(Kernel *nam) {
     run_llvm(nam->module, "always-inline,globaldce,function(sroa)");
 }
 
-void inline_functions_reaching(Kernel *nam, bool (*test)(Value instruction)) {
-    Map reaching = functions_reaching(nam->module, test);
-    EACH_FUNCTION(function, nam->module) {
-        if (function == entry_of(nam) || !set_has(&reaching, function)) continue;
-        remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
-        add_attribute(function, "alwaysinline");
-    }
-    run_llvm(nam->module, "always-inline,globaldce");
-}
-
 /* Merged functions may hold barriers, which must be in the entry before the code is cut at them. */
 void inline_collectives(Kernel *nam) {
-    if (nam->flags & NAM_IS_COLLECTIVE) inline_functions_reaching(nam, is_collective);
+    if (nam->flags & NAM_IS_COLLECTIVE) inline_functions(nam->module, functions_reaching(nam->module, is_collective));
 }
 
 void find_collectives(Kernel *nam) {

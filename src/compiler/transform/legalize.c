@@ -1,10 +1,10 @@
 /* Rewrites every function with legal types only (see parts.h). Needs intrinsics and atomics expanded, and no
  * arithmetic on vectors. A function returns the first part of its result; the others travel in variables. */
-#include "transform/utilities.h"
-
 #include "analysis/graph.h"
 #include "ir/build.h"
+#include "ir/constants.h"
 #include "ir/versions.h"
+#include "kernel/kernel.h"
 #include "support/bug.h"
 #include "transform/parts.h"
 
@@ -262,7 +262,7 @@ static void rewrite_terminator(const Rewriter *r, Value old) {
     else
         ir_branch(scalar_of(r, LLVMGetCondition(old)), new_block(r, LLVMGetSuccessor(old, 0)),
                   new_block(r, LLVMGetSuccessor(old, 1)));
-    if (is_kept_rolled_in_drivers(block_of(old))) keep_rolled_in_drivers(current_block());
+    if (has_loop_hint(block_of(old), ROLLED_FOR_SIZE)) keep_rolled_for_size(current_block());
 }
 
 static ValueList new_phis(Type type) {

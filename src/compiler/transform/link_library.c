@@ -1,7 +1,6 @@
 /* Links what the module needs of the device library, as internal definitions that bear LIBRARY_MARK. Their
  * code is prepared as the file's own was, and LLVM is told what it can know of the intrinsics that they call. */
-#include "transform/utilities.h"
-
+#include "transform/link_library.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "support/bug.h"

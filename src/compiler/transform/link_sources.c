@@ -1,21 +1,13 @@
 /* Brings in the other sources that the file's nams need, and drops all that no nam reaches. */
-#include "transform/utilities.h"
-
+#include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "support/bug.h"
+#include "transform/globals.h"
 
-#include <llvm-c/Comdat.h>
 #include <llvm-c/Linker.h>
 
 static bool is_local(Value global) {
     return LLVMGetLinkage(global) == LLVMInternalLinkage || LLVMGetLinkage(global) == LLVMPrivateLinkage;
-}
-
-void set_linkage(Value global, LLVMLinkage linkage) {
-    if (LLVMIsDeclaration(global) || is_local(global)) return;
-    LLVMSetComdat(global, NULL);
-    LLVMSetVisibility(global, LLVMDefaultVisibility);
-    LLVMSetLinkage(global, linkage);
 }
 
 /* Definitions become link-once: the linker takes them only if they are needed, and globaldce drops the unused. */

@@ -1,8 +1,7 @@
 /* Turns the math intrinsics that no device has, and `frem`, into calls of the C library; and calls of its memory
  * functions into intrinsics, which the optimiser understands. */
-#include "transform/utilities.h"
-
 #include "ir/build.h"
+#include "kernel/kernel.h"
 
 static const char *library_name(Value instruction) {
     static const char *const same_name[] = {"sin",    "cos",   "tan",   "asin",  "acos",   "atan",    "atan2",

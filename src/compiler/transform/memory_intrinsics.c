@@ -1,8 +1,7 @@
 /* memcpy, memmove and memset become loads and stores as wide as the alignment allows: in line if few, else a loop. */
-#include "transform/utilities.h"
-
 #include "analysis/address.h"
 #include "ir/build.h"
+#include "kernel/kernel.h"
 
 enum { WIDEST = 8 };
 
@@ -13,7 +12,7 @@ enum { MOST_IN_LINE = 32, ALL_INITIALISERS = 160, FEW_IN_LINE = 4 };
 enum { ALL_COPIES = 2000, MOST_UNROLLED = 256 };
 
 static unsigned claimed_alignment(Value call, unsigned argument) {
-    LLVMAttributeRef known = call_attribute(call, argument, "align");
+    LLVMAttributeRef known = get_attribute(call, argument + 1, "align");
     return known ? (unsigned)MIN(WIDEST, LLVMGetEnumAttributeValue(known)) : 1;
 }
 
@@ -59,7 +58,7 @@ static void expand_as_loop(Value call, Value count, unsigned unit, bool stays_ro
     Value offset = ir_mul(ir_resize(index, i64), ir_i64(unit));
     write_piece(call, offset, read_piece(call, offset, unit));
     ir_branch(ir_compare(LLVMIntEQ, next, count), after, loop);
-    if (stays_rolled) keep_rolled_in_drivers(loop);
+    if (stays_rolled) keep_rolled_for_size(loop);
     add_incoming(done, ir_like(count, 0), before);
     add_incoming(done, next, loop);
     insert_before(call);

@@ -6,7 +6,6 @@
  *     return r;              =>      result = r; switch (the number on top of the stack) { case 1: goto 1; ... }
  *
  * Drivers inline every call. merge_large_functions does the same to a program that this would make huge. */
-#include "transform/utilities.h"
 
 #include "analysis/calls.h"
 #include "ir/build.h"

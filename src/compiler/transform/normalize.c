@@ -1,9 +1,8 @@
 /* Removes what only the host needs, and what asks for nothing: the target's attributes, type-based aliasing (so that
  * type punning works), empty assembly, and hints. */
-#include "transform/utilities.h"
-
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
+#include "kernel/kernel.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,8 @@
 /* LLVM's -O2, set up for a GPU: 32-bit registers, and more unrolling, which keeps small arrays in them. */
-#include "transform/utilities.h"
-
 #include "analysis/address.h"
 #include "analysis/bulk.h"
 #include "ir/llvm_passes.h"
+#include "kernel/kernel.h"
 
 #include <string.h>
 

@@ -2,11 +2,11 @@
  *
  * A small one is read where it lies in the argument buffer, and a large one through a slice. One that the nam writes,
  * or that holds the address of another, stays a variable of the cell, which the entry fills in from there. */
-#include "transform/utilities.h"
-
 #include "analysis/origins.h"
 #include "ir/build.h"
+#include "ir/constants.h"
 #include "support/limits.h"
+#include "transform/globals.h"
 
 #include <string.h>
 
@@ -29,7 +29,7 @@ static bool may_hold_pointers(Type type) {
 }
 
 /* The pointers in a global's initialiser that are not NULL. Those to functions are numbers by now. */
-static AddressUseList presets_of(Value global, SlotList slots) {
+AddressUseList initial_pointers(Value global, SlotList slots) {
     AddressUseList addresses = {0}, presets = {0};
     if (LLVMIsDeclaration(global) || !slots.count) return presets;
     unsigned char *bytes = pool_alloc(size_of(type_of_global(global)));
@@ -58,7 +58,7 @@ static uint32_t add_parameter(Signature *to, const char *name, uint64_t size, un
 static nam_global add_small(Signature *to, const GlobalVariable *variable, Value global) {
     uint64_t size = size_of(type_of_global(global));
     uint32_t offset = add_parameter(to, variable->name, size, align_of_global(global));
-    AddressUseList presets = presets_of(global, variable->slots);
+    AddressUseList presets = initial_pointers(global, variable->slots);
     size_t next = 0;
     EACH(slot, variable->slots) {
         PointerSlot placed = *slot;
@@ -144,7 +144,7 @@ typedef struct {
 
 static void fill_variable(const Binder *b, const GlobalUse *use, Value global) {
     unsigned align = align_of_global(global);
-    AddressUseList presets = presets_of(global, use->variable->slots);
+    AddressUseList presets = initial_pointers(global, use->variable->slots);
     LLVMSetLinkage(global, LLVMInternalLinkage);
     LLVMSetInitializer(global, LLVMGetUndef(type_of_global(global)));
     insert_before(b->next);
@@ -154,7 +154,9 @@ static void fill_variable(const Binder *b, const GlobalUse *use, Value global) {
     store_addresses(global, presets, true, b->next);
 }
 
-static bool has_presets(Value global, const GlobalUse *use) { return presets_of(global, use->variable->slots).count; }
+static bool has_presets(Value global, const GlobalUse *use) {
+    return initial_pointers(global, use->variable->slots).count;
+}
 
 /* With checks, a pointer has bounds only if the entry reads it from the argument buffer. Other functions get it from
  * there. */

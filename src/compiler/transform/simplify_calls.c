@@ -1,9 +1,8 @@
 /* Makes the calls that are left plain ones. A function copies its `byval` arguments itself, and loses the attributes
  * that LLVM inferred: the passes to come give functions a stack, a failure flag and more ways to return. */
-#include "transform/utilities.h"
-
 #include "analysis/calls.h"
 #include "ir/build.h"
+#include "kernel/kernel.h"
 
 static void copy_by_value_parameter(Value function, unsigned index) {
     LLVMAttributeRef copied =

@@ -4,7 +4,7 @@
 #include "transform/stack.h"
 
 #include "ir/build.h"
-#include "transform/utilities.h"
+#include "transform/fault_sites.h"
 
 #include <nam/error.h>
 

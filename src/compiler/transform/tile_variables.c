@@ -1,11 +1,10 @@
 /* Moves each variable that is marked NAM_TILE to tile memory. As in CUDA, a local one has one instance in each tile,
  * however often its function is called. clang leaves the marks as annotations. */
-#include "transform/utilities.h"
-
 #include "analysis/address.h"
 #include "ir/build.h"
 #include "ir/constants.h"
 #include "ir/source.h"
+#include "kernel/kernel.h"
 
 #include <string.h>
 

@@ -83,6 +83,6 @@ void budget_unrolling(Kernel *nam) {
     while (growth_up_to(loops, largest) > RATION) largest /= 2;
     EACH(loop, loops) {
         if ((*loop)->is_forced || ((*loop)->unrolled && (*loop)->unrolled <= largest)) continue;
-        EACH(latch, (*loop)->latches) keep_rolled_in_drivers(*latch);
+        EACH(latch, (*loop)->latches) keep_rolled_for_size(*latch);
     }
 }

@@ -4,10 +4,9 @@
  * On x86-64 that takes both areas: a call does not show the alignment of a struct that goes in registers, but va_arg
  * would apply it in the overflow area. On AArch64 the call's types do show it, and va_start says that no register is
  * left. */
-#include "transform/utilities.h"
-
 #include "analysis/calls.h"
 #include "ir/build.h"
+#include "kernel/kernel.h"
 
 /* Offsets in the register save area of x86-64. */
 enum { GENERAL_END = 48, VECTOR_END = 176, VECTOR_BYTES = 16 };
@@ -46,12 +45,12 @@ static Type with_area_pointers(Type variadic) {
 }
 
 static Type memory_type(Value call, unsigned argument) {
-    LLVMAttributeRef copied = call_attribute(call, argument, "byval");
+    LLVMAttributeRef copied = get_attribute(call, argument + 1, "byval");
     return copied ? LLVMGetTypeAttributeValue(copied) : NULL;
 }
 
 static unsigned argument_align(Value call, unsigned argument) {
-    LLVMAttributeRef given = call_attribute(call, argument, memory_type(call, argument) ? "align" : "alignstack");
+    LLVMAttributeRef given = get_attribute(call, argument + 1, memory_type(call, argument) ? "align" : "alignstack");
     return MAX(8, given ? (unsigned)LLVMGetEnumAttributeValue(given) : align_of(type_of(operand(call, argument))));
 }
 
@@ -99,7 +98,7 @@ static void lower_call(Value call) {
     Value packed =
         LLVMBuildCall2(builder(), with_area_pointers(type), LLVMGetCalledValue(call), arguments.at, fixed + 2, "");
     for (unsigned i = 0; i < fixed; i++)
-        if (memory_type(call, i)) LLVMAddCallSiteAttribute(packed, i + 1, call_attribute(call, i, "byval"));
+        if (memory_type(call, i)) LLVMAddCallSiteAttribute(packed, i + 1, get_attribute(call, i + 1, "byval"));
     replace(call, packed);
 }
 

@@ -7,7 +7,7 @@
 #include "analysis/address.h"
 #include "analysis/float_bounds.h"
 #include "ir/build.h"
-#include "transform/utilities.h"
+#include "transform/link_library.h"
 
 #include <float.h>
 

@@ -7,7 +7,9 @@
 
 #include "analysis/calls.h"
 #include "ir/build.h"
-#include "transform/utilities.h"
+#include "ir/llvm_passes.h"
+#include "transform/fault_sites.h"
+#include "transform/link_library.h"
 
 static bool fails(Value instruction) { return is_call_to(instruction, INTRINSIC_FAIL); }
 
@@ -44,7 +46,7 @@ static void lower_function(Kernel *nam, Value function, const Map *failing, Valu
 
 void lower_faults(Kernel *nam) {
     if (!calls_to(nam->module, INTRINSIC_FAIL).count) return;
-    inline_functions_reaching(nam, is_collective);
+    inline_functions(nam->module, functions_reaching(nam->module, is_collective));
     nam->flags |= NAM_MAY_FAULT;
     Map failing = functions_reaching(nam->module, fails);
     Value failure = cell_variable(nam->module, "nam.failure", i32);

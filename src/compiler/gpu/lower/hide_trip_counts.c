@@ -15,7 +15,7 @@ static void hide_bound(Value test) {
 
 void hide_trip_counts(Kernel *nam) {
     EACH_IN_MODULE(branch, nam->module)
-        if (LLVMIsABranchInst(branch) && LLVMIsConditional(branch) && is_kept_rolled_in_drivers(block_of(branch)) &&
-            LLVMIsAICmpInst(LLVMGetCondition(branch)))
+        if (LLVMIsABranchInst(branch) && LLVMIsConditional(branch) &&
+            has_loop_hint(block_of(branch), ROLLED_FOR_SIZE) && LLVMIsAICmpInst(LLVMGetCondition(branch)))
             hide_bound(LLVMGetCondition(branch));
 }

@@ -12,7 +12,7 @@
 #include "abi/launch.h"
 #include "analysis/origins.h"
 #include "ir/build.h"
-#include "transform/utilities.h"
+#include "ir/constants.h"
 
 /* In bytes. Drivers reserve private memory for every cell that the device could hold. */
 enum { LARGEST_PRIVATE_ARRAY = 4096, ALL_PRIVATE_ARRAYS = 16384 };

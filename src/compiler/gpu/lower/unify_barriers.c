@@ -11,11 +11,11 @@
  * including the one that holds the lock. Such states loop without passing the barrier. */
 #include "gpu/variant.h"
 
+#include "analysis/calls.h"
 #include "analysis/graph.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "transform/live_values.h"
-#include "transform/utilities.h"
 
 /* The other states count from 1: those that follow a barrier, then the start, then those that follow a wait. */
 enum { DONE = 0 };
@@ -112,7 +112,7 @@ static bool is_wait_or_collective(Value call) { return is_call_to(call, INTRINSI
 
 void unify_barriers(Kernel *nam) {
     if (calls_to(nam->module, INTRINSIC_WAIT).count)
-        inline_functions_reaching(nam, is_wait_or_collective);
+        inline_functions(nam->module, functions_reaching(nam->module, is_wait_or_collective));
     else if (!may_fall_out_of_step(nam))
         return;
     /* A subgroup operation needs its cells in step too, and gets a barrier to bring them there. */

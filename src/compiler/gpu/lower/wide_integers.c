@@ -5,7 +5,7 @@
  *
  * LLVM's code generator has expansions of its own, but they are 1.5 to 4 times as long, and branch more. */
 #include "ir/build.h"
-#include "transform/utilities.h"
+#include "transform/link_library.h"
 
 static Value negate_if(Value test, Value number) {
     return ir_select(test, LLVMBuildNeg(builder(), number, ""), number);

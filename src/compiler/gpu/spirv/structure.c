@@ -1,6 +1,8 @@
 /* Places each node in a tree like the dominator tree, and then walks that tree to make statements. */
 #include "gpu/spirv/structure.h"
 
+#include "ir/attributes.h"
+
 /* The tree's greatest depth. SPIR-V allows 1023 levels of nesting. */
 enum { DEEPEST = 400 };
 

@@ -1,0 +1,27 @@
+/* What the passes over global variables share. In the order in which they run:
+ *
+ *     classify_globals            finds the file's variables whose values must come from the host
+ *     plan_globals                adds those that one nam uses to its signature
+ *     bind_globals                makes the nam read them from its arguments
+ *     initialize_cell_variables   gives the variables that are left, of which each cell has a copy, their values */
+#ifndef NAM_TRANSFORM_GLOBALS_H
+#define NAM_TRANSFORM_GLOBALS_H
+
+#include "ir/constants.h"
+#include "kernel/kernel.h"
+
+/* Notes in each global which file it is from, before linking. Files are numbered as in GlobalVariable. */
+void note_file_of_globals(Module module, size_t file);
+
+/* The pointers in a global's initialiser that are not NULL. The host's addresses mean nothing to a device, so the
+ * runtime passes NAM_PRESET_POINTER for each such pointer that still has its initial value. */
+AddressUseList initial_pointers(Value global, SlotList slots);
+
+/* Before `next`, stores each address at its offset in a variable. With `only_if_preset`, it leaves the places that do
+ * not hold NAM_PRESET_POINTER alone. */
+void store_addresses(Value variable, AddressUseList uses, bool only_if_preset, Value next);
+
+/* Makes the argument buffer as large as the signature says, and returns it. */
+Value resize_argument_buffer(const Kernel *nam);
+
+#endif
