@@ -1,0 +1,16 @@
+; A nam with a busy wait stays scalar, and then needs no yield.
+
+;--- waits
+; RUN: nam-opt --passes=serialize_busy_waits --target=baseline %s | FileCheck %s
+; CHECK-NOT: call void @nam.wait
+; CHECK: must_be_scalar=1
+define void @nam.entry() {
+  call void @nam.wait()
+  ret void
+}
+
+declare void @nam.wait()
+
+;--- does_not_wait
+; RUN: sed '/^  call/d' %S/waits | nam-opt --passes=serialize_busy_waits --target=baseline - | FileCheck %s
+; CHECK: must_be_scalar=0
