@@ -20,6 +20,7 @@ endforeach()
 
 nam_device_test(library_subnormals SOURCES subnormals.c LIBRARIES m)
 nam_device_test(library_roots SOURCES roots.c LIBRARIES m)
+nam_device_test(library_guards SOURCES guards.c LIBRARIES m)
 nam_device_test(library_text SOURCES text.c OPTIONS -D_GNU_SOURCE)
 nam_device_test(library_printing SOURCES printing.c)
 nam_device_test(library_numerals SOURCES numerals.c LIBRARIES m)

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { ROOT, RECIPROCAL, RECIPROCAL_ROOT, SOFT_ROOT, SOFT_RECIPROCAL_ROOT, FORMS };
+enum { ROOT, RECIPROCAL, RECIPROCAL_ROOT, SOFT_ROOT, SOFT_RECIPROCAL, SOFT_RECIPROCAL_ROOT, FORMS };
 
 static uint32_t bits_of(float x) {
     uint32_t bits;
@@ -36,6 +36,7 @@ static NAM void try_floats(const nam_space *s, nam_slice_atomic(uint32_t) wrong,
         [RECIPROCAL] = agrees(1 / x, one / x, flushes),
         [RECIPROCAL_ROOT] = agrees(1 / sqrtf(y), one / (float)sqrt(x * one), flushes),
         [SOFT_ROOT] = agrees(sqrtf(soft_x), sqrt(soft_x * one), flushes),
+        [SOFT_RECIPROCAL] = agrees(1 / soft_x, one / soft_x, flushes),
         [SOFT_RECIPROCAL_ROOT] = agrees(1 / sqrtf(soft_y), one / (float)sqrt(soft_x * one), flushes),
     };
     for (int form = 0; form < FORMS; form++)

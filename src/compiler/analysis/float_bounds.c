@@ -31,7 +31,7 @@ static double bound_within(Value x, int depth) {
     if (is_llvm_intrinsic(x, "fma") || is_llvm_intrinsic(x, "fmuladd") || is_call_to(x, LIBCALL_GRADUAL_FMAF))
         return bound_of_product(x, depth) + bound_of_operand(x, 2, depth);
     if (is_llvm_intrinsic(x, "maxnum") && LLVMIsAConstantFP(operand(x, 1))) return bound_of_operand(x, 1, depth);
-    return is_llvm_intrinsic(x, "fabs") || opcode_of(x) == LLVMUIToFP ? 0 : -INFINITY;
+    return is_llvm_intrinsic(x, "fabs") || opcode_of(x) == LLVMUIToFP || is_call_to(x, LIBCALL_ROOTF) ? 0 : -INFINITY;
 }
 
 double lower_bound(Value x) { return bound_within(x, MAX_DEPTH); }

@@ -8,6 +8,7 @@
 #include "device/intrinsics.h"
 
 #define native_fma F(__nam_native_fma)
+#define ALWAYS_INLINE __attribute__((always_inline)) inline
 
 INLINE bool has_fused_fma(void) { return __nam_traits() & PICK(NAM_TRAIT_FUSED_FMA32, NAM_TRAIT_FUSED_FMA64); }
 INLINE bool has_exact_division(void) { return __nam_traits() & PICK(NAM_TRAIT_EXACT_DIV32, NAM_TRAIT_EXACT_DIV64); }
@@ -52,8 +53,7 @@ INLINE real reciprocal(real b) {
 
 #if REAL_BITS == 32
 /* With NVIDIA's estimates the steps need few margins, and the rare cases need no loop: so little code stands beside
- * each division. Its native_fma and its estimate of a root flush subnormals. Negating an operand of that fma costs an
- * instruction, so the steps work on negatives. */
+ * each division. Its native_fma and its estimate of a root flush subnormals. Each negation costs an instruction. */
 
 INLINE bool has_nvidia_estimates(void) { return __nam_traits() & NAM_TRAIT_NVIDIA_ESTIMATES; }
 INLINE bool has_fused_dot(void) { return __nam_traits() & NAM_TRAIT_FUSED_DOT; }
@@ -61,16 +61,20 @@ INLINE bool has_fused_dot(void) { return __nam_traits() & NAM_TRAIT_FUSED_DOT; }
 /* The same number, but the driver cannot tell where it comes from. */
 INLINE float hidden(float x) { return from_bits(bits_of(x) | __nam_native_zero()); }
 
-/* As reciprocal() does. The driver's own estimate of 1/b takes four more instructions, to scale subnormals. */
-INLINE float negative_reciprocal(float b) {
-    float root = __nam_native_rsqrtf(ABS(b)), n = root * from_bits(bits_of(root) | (~bits_of(b) & SIGN_BIT));
-    return native_fma(n, native_fma(b, n, 1) + power_of_two(7 - 2 * PRECISION), n);
+/* The steps of divide_anywhere. The driver's own estimate of 1/b takes four more instructions, to scale subnormals. The
+ * result is zero or NaN where b is too large or too small for this. */
+INLINE float quick_quotient(float a, float b, bool is_positive) {
+    float root = __nam_native_rsqrtf(ABS(b));
+    float r = root * (is_positive ? root : from_bits(bits_of(root) | sign_of(b)));
+    r = native_fma(r, native_fma(-b, r, 1) + power_of_two(7 - 2 * PRECISION), r);
+    float q = a * r;
+    return native_fma(native_fma(-b, q, a), r, q);
 }
 
-/* Zero or NaN where b is too large or too small for this. */
-INLINE float negative_quotient(float a, float b) {
-    float n = negative_reciprocal(b), q = a * n;
-    return native_fma(native_fma(b, q, a), n, q);
+INLINE bool is_right_quotient(float a, float quick) {
+    bool is_safe = ABS(a) >= SAFE_RESIDUAL;
+    is_safe &= ABS(quick) >= power_of_two(MIN_EXPONENT + 1);
+    return is_safe;
 }
 
 /* Between 1 and 2. */
@@ -80,26 +84,30 @@ INLINE float significand_of(unpacked x) { return from_bits(x.significand + bits_
 SLOW_PATH float divide_scaled(float a, float b) {
     if (!is_regular(a) || !is_regular(b)) return divide_irregular(a, b);
     unpacked x = unpack(a), y = unpack(b);
-    float top = significand_of(x), bottom = significand_of(y), q = -negative_quotient(top, bottom);
+    float top = significand_of(x), bottom = significand_of(y), q = quick_quotient(top, bottom, true);
     float rest = native_fma(-bottom, q, top);
     word significand = (((bits_of(q) & (HIDDEN_BIT - 1)) | HIDDEN_BIT) << GUARD_BITS) + (rest > 0) - (rest < 0);
     return round_to_real(sign_of(a) ^ sign_of(b), x.exponent - y.exponent - (q < 1), significand);
 }
 
 /* Unless the operands are hidden, the rare case's first steps are shared with the test, and made before it. */
+ALWAYS_INLINE float __nam_rare_divf(float a, float b) { return divide_scaled(hidden(a), hidden(b)); }
+
 INLINE float short_divide(float a, float b) {
-    float q = negative_quotient(a, b);
-    if (!LIKELY((ABS(a) >= SAFE_RESIDUAL) & (ABS(q) >= power_of_two(MIN_EXPONENT + 1))))
-        q = divide_scaled(flip_sign(hidden(a), SIGN_BIT), hidden(b));
-    return -q;
+    float q = quick_quotient(a, b, false);
+    return LIKELY(is_right_quotient(a, q)) ? q : __nam_rare_divf(a, b);
 }
 
-/* Square roots need no branch at all. The estimate is exact for zero and infinity, where Newton's step gives NaN. Below
- * 2^-100 the residual would be flushed. */
+/* Right from 2^-100 up, below which the residual would be flushed. NaN for whatever is not positive and normal. */
+INLINE float quick_root(float x) {
+    float r = __nam_native_rsqrtf(x), guess = x * r;
+    return native_fma(native_fma(-guess, guess, x), ABS(r) * 0.5f, guess);
+}
 
+/* Roots can also do without a branch. The estimate is exact for zero and infinity. */
 INLINE float large_root(float x) {
-    float r = __nam_native_rsqrtf(x), guess = x * r, slope = r * 0.5f;
-    return r == slope ? x : native_fma(native_fma(-guess, guess, x), slope, guess);
+    float r = ABS(__nam_native_rsqrtf(x)), quick = quick_root(x);
+    return r == r * 0.5f ? x : quick;
 }
 
 /* The estimate of 1 / sqrt(x) is also one of the rounded root's reciprocal, which a cubic step improves. Its bias
@@ -112,11 +120,18 @@ INLINE float large_reciprocal_root(float x) {
 
 INLINE float scaled_if(bool scales, float x, float factor) { return scales ? x * factor : x; }
 
-float __nam_rootf(float x, uint32_t is_large) {
-    if (!has_nvidia_estimates()) return __nam_sqrtf(x);
+INLINE float scaled_root(float x, bool is_large) {
     bool is_tiny = !is_large && x < 0x1p-100f;
     return scaled_if(is_tiny, large_root(scaled_if(is_tiny, x, 0x1p64f)), 0x1p-32f);
 }
+
+float __nam_rootf(float x, uint32_t is_large) {
+    return has_nvidia_estimates() ? scaled_root(x, is_large) : __nam_sqrtf(x);
+}
+
+ALWAYS_INLINE float __nam_quick_rootf(float x) { return has_nvidia_estimates() ? quick_root(x) : __nam_sqrtf(x); }
+ALWAYS_INLINE uint32_t __nam_is_right_rootf(float quick) { return !has_nvidia_estimates() || quick >= 0x1p-49f; }
+ALWAYS_INLINE float __nam_rare_rootf(float x) { return scaled_root(hidden(x), false); }
 
 float __nam_reciprocal_rootf(float x, uint32_t is_large) {
     if (!has_nvidia_estimates()) return __nam_divf(1, __nam_sqrtf(x));
@@ -128,8 +143,7 @@ float __nam_reciprocal_rootf(float x, uint32_t is_large) {
  * regroups the terms with those that they come from, unless they are hidden, and now and then it does not fuse at all.
  * So the dot product serves only where native_fma may have flushed. With a zero among the four, it is right fused or
  * not. */
-__attribute__((always_inline)) inline float __nam_gradual_fmaf(float a, float b, float c, uint32_t hides_b,
-                                                               uint32_t hides_c) {
+ALWAYS_INLINE float __nam_gradual_fmaf(float a, float b, float c, uint32_t hides_b, uint32_t hides_c) {
     if (!has_fused_dot()) return __nam_fmaf(a, b, c);
     float flushed = native_fma(a, b, c);
     float gradual = __nam_native_dotf(hidden(a), hides_b ? hidden(b) : b, hides_c ? hidden(c) : c);
@@ -145,10 +159,7 @@ uint64_t __nam_shorten_for_float(uint64_t x, uint32_t is_signed) {
 }
 #endif
 
-real F(__nam_div)(real a, real b) {
-#if REAL_BITS == 32
-    if (has_nvidia_estimates()) return short_divide(a, b);
-#endif
+INLINE real divide_anywhere(real a, real b) {
     if (has_exact_division()) return F(__nam_native_div)(a, b);
     if (has_fused_fma()) {
         real r = reciprocal(b);
@@ -162,6 +173,23 @@ real F(__nam_div)(real a, real b) {
     }
     return divide_by_bits(a, b);
 }
+
+real F(__nam_div)(real a, real b) {
+#if REAL_BITS == 32
+    if (has_nvidia_estimates()) return short_divide(a, b);
+#endif
+    return divide_anywhere(a, b);
+}
+
+#if REAL_BITS == 32
+ALWAYS_INLINE float __nam_quick_divf(float a, float b, uint32_t is_positive) {
+    return has_nvidia_estimates() ? quick_quotient(a, b, is_positive) : divide_anywhere(a, b);
+}
+
+ALWAYS_INLINE uint32_t __nam_is_right_divf(float a, float quick) {
+    return !has_nvidia_estimates() || is_right_quotient(a, quick);
+}
+#endif
 
 SLOW_PATH real root_by_bits(real x) {
     if (bits_of(x) - 1 >= INFINITY_BITS - 1) return bits_of(x) > SIGN_BIT ? R(NAN) : x;
