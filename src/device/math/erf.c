@@ -11,26 +11,26 @@ INLINE real error_function(real x, bool is_fast) {
     if (is_fast) return COPYSIGN(1 - __nam_native_exp2f((float)log2_erfc), x);
     whole n = nearest_whole(log2_erfc, 1);
     real complement = POLYNOMIAL(log2_erfc - n.value, 1, EXP2_TERMS);
-    return COPYSIGN(FMA(-complement, scale_within_range(1, n), 1), x);
+    return COPYSIGN(normal_fma(-complement, scale_within_range(1, n), 1), x);
 }
 
 /* erfc(a) e^(a^2) (a + 3) varies little, and is one polynomial in a / (a + 3) over the whole range. */
 INLINE real complement(real x, bool is_fast) {
     real a = at_most(ABS(x), PICK(10.125f, 27.25));
     real t = is_fast ? F(__nam_native_div)(1, a + 3) : inverse(a + 3);
-    real u = FMA(a, t, R(-0.5)), error = 0;
+    real u = normal_fma(a, t, R(-0.5)), error = 0;
     if (!is_fast) {
-        error = FMA(-a, t, FMA(-3, t, 1)); /* of t, relative */
-        u = FMA(a * t, error, u);
+        error = normal_fma(-a, t, normal_fma(-3, t, 1)); /* of t, relative */
+        u = normal_fma(a * t, error, u);
     }
     real p = POLYNOMIAL(u, ERFC_TERMS), result;
     if (is_fast) {
-        result = FMA(t, p, t) * __nam_native_exp2f((float)(a * -LOG2_E * a));
+        result = normal_fma(t, p, t) * __nam_native_exp2f((float)(a * -LOG2_E * a));
     } else {
         pair square = exact_product(a, a);
         whole n = nearest_whole(square.high, -LOG2_E);
-        real r = FMA(n.value, -LN2, -square.high) + FMA(n.value, -LN2_LOW, -square.low);
-        real scaled = FMA(t, FMA(p, error, p + error), t);
+        real r = normal_fma(n.value, -LN2, -square.high) + normal_fma(n.value, -LN2_LOW, -square.low);
+        real scaled = normal_fma(t, normal_fma(p, error, p + error), t);
         result = scaled * scale(exp_near_zero(r), n);
     }
     return x < 0 ? 2 - result : result;

@@ -14,7 +14,7 @@ INLINE pair stirling(pair z) {
     real u = inverse(z.high);
     pair sum = pair_multiply(pair_add(z, (pair){R(-0.5), 0}), log_of_pair(z));
     sum = pair_add(sum, pair_negate(z));
-    return pair_add(sum, (pair){LN_ROOT_TWO_PI, FMA(u, POLYNOMIAL(u * u, STIRLING_TERMS), LN_ROOT_TWO_PI_LOW)});
+    return pair_add(sum, (pair){LN_ROOT_TWO_PI, normal_fma(u, POLYNOMIAL(u * u, STIRLING_TERMS), LN_ROOT_TWO_PI_LOW)});
 }
 
 /* |sin(pi x)| / pi */
@@ -22,7 +22,7 @@ INLINE real reflection_factor(real x) {
     real f = ABS(x - RINT(x)), pi = 2 * HALF_PI;
     if (f > R(0.25)) return cos_near_zero(pi * (R(0.5) - f)) * R(M_1_PI);
     real z = (pi * f) * (pi * f);
-    return FMA(f * z, POLYNOMIAL(z, SIN_TERMS), f);
+    return normal_fma(f * z, POLYNOMIAL(z, SIN_TERMS), f);
 }
 
 INLINE bool is_pole(real x) { return x <= 0 && x == TRUNC(x); }

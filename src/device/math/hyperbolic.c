@@ -8,7 +8,7 @@
 INLINE pair less_one(exponential e) {
     real power = scale_within_range(1, e.n);
     pair sum = ordered_sum(power - 1, power * e.linear);
-    return ordered_sum(sum.high, FMA(power, e.rest, sum.low));
+    return ordered_sum(sum.high, normal_fma(power, e.rest, sum.low));
 }
 
 INLINE pair plus(pair a, real b) {
@@ -24,14 +24,14 @@ INLINE real round_half(exponential e) {
 
 real F(expm1)(real x) {
     exponential e = exp_in_parts((pair){x, 0});
-    return x < -LARGE ? -1 : x < LARGE ? COPYSIGN(less_one(e).high, x) : round_exponential(e);
+    return x < -LARGE ? -1 : x < LARGE ? keep_subnormal(x, COPYSIGN(less_one(e).high, x)) : round_exponential(e);
 }
 
 real F(sinh)(real x) {
     exponential e = exp_in_parts((pair){ABS(x), 0});
     pair excess = less_one(e);
-    return COPYSIGN(ABS(x) < LARGE ? pair_add(excess, pair_divide(excess, plus(excess, 1))).high / 2 : round_half(e),
-                    x);
+    real size = ABS(x) < LARGE ? pair_add(excess, pair_divide(excess, plus(excess, 1))).high / 2 : round_half(e);
+    return keep_subnormal(x, COPYSIGN(size, x));
 }
 
 real F(cosh)(real x) {
@@ -42,5 +42,5 @@ real F(cosh)(real x) {
 
 real F(tanh)(real x) {
     pair excess = less_one(exp_in_parts((pair){2 * ABS(x), 0}));
-    return COPYSIGN(ABS(x) > LARGE ? 1 : pair_round(pair_divide(excess, plus(excess, 2))), x);
+    return keep_subnormal(x, COPYSIGN(ABS(x) > LARGE ? 1 : pair_round(pair_divide(excess, plus(excess, 2))), x));
 }

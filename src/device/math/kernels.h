@@ -15,6 +15,9 @@ INLINE real normal_fma(real a, real b, real c) {
     return FMA(a, b, c);
 }
 
+/* For a function that is x near zero, and whose `result` comes from normal_fma. No device flushes doubles there. */
+INLINE real keep_subnormal(real x, real result) { return PICK(ABS(x) < FLT_MIN, false) ? x : result; }
+
 /* No term is zero. */
 INLINE real horner(real x, const real *terms, int count) {
     real sum = terms[count - 1];
@@ -43,7 +46,7 @@ INLINE pair exact_sum(real a, real b) {
 
 INLINE pair exact_product(real a, real b) {
     real product = a * b;
-    return (pair){product, FMA(a, b, -product)};
+    return (pair){product, normal_fma(a, b, -product)};
 }
 
 INLINE real pair_round(pair a) { return a.high + a.low; }
@@ -56,12 +59,12 @@ INLINE pair pair_add(pair a, pair b) {
 
 INLINE pair pair_scale(pair a, real b) {
     pair product = exact_product(a.high, b);
-    return (pair){product.high, FMA(a.low, b, product.low)};
+    return (pair){product.high, normal_fma(a.low, b, product.low)};
 }
 
 INLINE pair pair_multiply(pair a, pair b) {
     pair product = pair_scale(a, b.high);
-    return (pair){product.high, FMA(a.high, b.low, product.low)};
+    return (pair){product.high, normal_fma(a.high, b.low, product.low)};
 }
 
 /* 1/x to half a place and a trace, for an x far from the ends of the range. Cheaper than an exact division, as it needs
@@ -73,13 +76,13 @@ INLINE real inverse(real x) {
         real e = normal_fma(-x, r, 1);
         r = normal_fma(r, normal_fma(e, e, e), r);
     }
-    return PICK(r, FMA(r, FMA(-x, r, 1), r));
+    return PICK(r, normal_fma(r, normal_fma(-x, r, 1), r));
 }
 
 /* For a divisor that suits `inverse`. */
 INLINE pair pair_divide(pair a, pair b) {
     real r = inverse(b.high), q = a.high * r;
-    return (pair){q, r * FMA(-q, b.low, FMA(-q, b.high, a.high) + a.low)};
+    return (pair){q, r * normal_fma(-q, b.low, normal_fma(-q, b.high, a.high) + a.low)};
 }
 
 /* A whole number in both forms. `value` is meaningful below 2^(PRECISION - 2), and `low_bits` modulo 2^22. */
@@ -117,8 +120,8 @@ typedef struct {
 
 INLINE exponential exp_in_parts(pair x) {
     whole n = nearest_whole(x.high, LOG2_E);
-    real high = FMA(n.value, -LN2, x.high), low = FMA(n.value, -LN2_LOW, x.low), r = high + low;
-    return (exponential){n, high, FMA(r * r, POLYNOMIAL(r, EXP_TERMS), low)};
+    real high = normal_fma(n.value, -LN2, x.high), low = normal_fma(n.value, -LN2_LOW, x.low), r = high + low;
+    return (exponential){n, high, normal_fma(r * r, POLYNOMIAL(r, EXP_TERMS), low)};
 }
 
 INLINE real round_exponential(exponential e) {
@@ -164,7 +167,7 @@ INLINE pair log_as_pair(log_argument x) {
 }
 
 /* For |r| <= pi / 4. */
-INLINE real sin_near_zero(real r) { return FMA(r * (r * r), POLYNOMIAL(r * r, SIN_TERMS), r); }
+INLINE real sin_near_zero(real r) { return normal_fma(r * (r * r), POLYNOMIAL(r * r, SIN_TERMS), r); }
 INLINE real cos_near_zero(real r) { return POLYNOMIAL(r * r, 1, COS_TERMS); }
 
 #endif

@@ -40,10 +40,10 @@ INLINE angle reduce_huge(real x) {
 INLINE angle reduce(real x) {
     if (!LIKELY(x < PICK(0x1p17f, 0x1p40))) return reduce_huge(x);
     whole n = nearest_whole(x, R(M_2_PI));
-    real exact = FMA(n.value, -HALF_PI, x);
-    real high = FMA(n.value, -HALF_PI_LOWEST, FMA(n.value, -HALF_PI_LOW, exact));
+    real exact = normal_fma(n.value, -HALF_PI, x);
+    real high = normal_fma(n.value, -HALF_PI_LOWEST, normal_fma(n.value, -HALF_PI_LOW, exact));
     pair second = exact_product(n.value, -HALF_PI_LOW), sum = ordered_sum(exact, second.high);
-    real low = FMA(n.value, -HALF_PI_LOWEST, (sum.high - high) + (sum.low + second.low));
+    real low = normal_fma(n.value, -HALF_PI_LOWEST, (sum.high - high) + (sum.low + second.low));
     return (angle){{high, low}, n.low_bits};
 }
 
@@ -53,30 +53,32 @@ INLINE real sine(angle a, uint32_t quarter_turns) {
     return flip_sign(quadrant & 1 ? c : s, (word)(quadrant & 2) << (REAL_BITS - 2));
 }
 
-real F(sin)(real x) { return flip_sign(sine(reduce(ABS(x)), 0), sign_of(x)); }
+real F(sin)(real x) { return keep_subnormal(x, flip_sign(sine(reduce(ABS(x)), 0), sign_of(x))); }
 real F(cos)(real x) { return sine(reduce(ABS(x)), 1); }
 
 void F(sincos)(real x, real *sin_x, real *cos_x) {
     angle a = reduce(ABS(x));
-    *sin_x = flip_sign(sine(a, 0), sign_of(x));
+    *sin_x = keep_subnormal(x, flip_sign(sine(a, 0), sign_of(x)));
     *cos_x = sine(a, 1);
 }
 
 real F(tan)(real x) {
     angle a = reduce(ABS(x));
     real r = a.rest.high, z = r * r;
-    pair t = ordered_sum(r, FMA(r * z, POLYNOMIAL(z, TAN_TERMS), FMA(a.rest.low, z, a.rest.low)));
-    return flip_sign(a.quadrant & 1 ? pair_round(pair_divide((pair){-1, 0}, t)) : t.high, sign_of(x));
+    pair t = ordered_sum(r, normal_fma(r * z, POLYNOMIAL(z, TAN_TERMS), normal_fma(a.rest.low, z, a.rest.low)));
+    real size = a.quadrant & 1 ? pair_round(pair_divide((pair){-1, 0}, t)) : t.high;
+    return keep_subnormal(x, flip_sign(size, sign_of(x)));
 }
 
 real F(atan2)(real y, real x) {
     bool is_steep = ABS(y) > ABS(x);
     real small = ABS(is_steep ? x : y), large = ABS(is_steep ? y : x);
     real q = is_infinite(small) && small == large ? 1 : small / (large == 0 ? 1 : large);
-    real rest = FMA(q * (q * q), POLYNOMIAL(q * q, ATAN_TERMS), q);
+    real rest = normal_fma(q * (q * q), POLYNOMIAL(q * q, ATAN_TERMS), q);
     real quadrant = is_steep ? 1 : sign_of(x) ? 2 : 0;
     if (is_steep != (sign_of(x) != 0)) rest = -rest;
-    return COPYSIGN(FMA(quadrant, HALF_PI, FMA(quadrant, HALF_PI_LOW, rest)), y);
+    real size = normal_fma(quadrant, HALF_PI, normal_fma(quadrant, HALF_PI_LOW, rest));
+    return COPYSIGN(PICK(size < FLT_MIN, false) ? q : size, y); /* as keep_subnormal */
 }
 
 real F(atan)(real x) { return F(atan2)(x, 1); }
