@@ -17,9 +17,9 @@ done:
   ret void
 }
 
-!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"nam.loop.over_budget"}}
+!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"nam.loop.rolled.size"}}
 
 ;--- holds_back
 ; The source's own `#pragma nounroll` is only a hint.
-; RUN: sed 's/, !{!"nam.loop[^}]*}//' %S/fires | nam-opt --passes=hide_trip_counts - | FileCheck %s
+; RUN: sed 's/rolled.size/rolled.pragma/' %S/fires | nam-opt --passes=hide_trip_counts - | FileCheck %s
 ; CHECK: icmp ult i32 %next, 100

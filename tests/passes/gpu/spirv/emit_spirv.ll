@@ -169,7 +169,7 @@ define void @nam.entry() {
   ret void
 }
 
-!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}}
+!0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"nam.loop.rolled.pragma"}}
 
 ;--- unreachable
 ; A driver would drop the branch, and the barrier with it.
