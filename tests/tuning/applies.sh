@@ -7,7 +7,7 @@ trap 'rm -rf "$work"' EXIT
 
 expect_loads() {
     printf '#include <nam.h>\nNAM void f(const nam_space *s, nam_slice(float) in, float *out) { %s }\n' "$2" >"$work/f.c"
-    NAMCC_PRINT_AFTER=tune_loops "$namcc" -c "$work/f.c" -o "$work/f.o" 2>"$work/ir"
+    NAMCC_PRINT_AFTER=pipeline_loads "$namcc" -c "$work/f.c" -o "$work/f.o" 2>"$work/ir"
     loads=$(sed '/^}/q' "$work/ir" | grep -c 'load float')
     [ "$loads" -eq "$1" ] || { echo "$loads loads, not $1, for: $2" >&2 && exit 1; }
 }

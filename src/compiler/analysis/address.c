@@ -1,3 +1,4 @@
+/* Takes getelementptr apart, and finds the known low zero bits of integers and pointers. */
 #include "analysis/address.h"
 
 enum { MAX_ALIGN = 16, MAX_DEPTH = 5 };
@@ -144,7 +145,7 @@ unsigned proven_alignment(const AlignmentRules *rules, const Map *alignments, Va
     return align_at(MAX_ALIGN, (int64_t)MAX(slot->element_align, rules->slot_align));
 }
 
-/* Starts from the best case and only ever lowers it, so that a pointer stepping through a loop keeps its stride. */
+/* Starts from MAX_ALIGN and only ever lowers it, so that a pointer that steps through a loop keeps its alignment. */
 Map find_alignments(const AlignmentRules *rules, Value function) {
     Map alignments = {0};
     for (bool changed = true; changed;) {

@@ -4,9 +4,8 @@
 
 #include "kernel/kernel.h"
 
-/* An index is sign-extended to 64 bits before it is scaled. */
 typedef struct {
-    Value index;
+    Value index; /* which is sign-extended to 64 bits before it is scaled */
     int64_t scale;
 } AddressTerm;
 
@@ -17,13 +16,13 @@ typedef struct {
     LIST(AddressTerm) terms;
 } AddressSum;
 
-/* One getelementptr, whose operand is the base. */
+/* Of one getelementptr. Constant factors of an index move into its scale. */
 AddressSum sum_of_step(Value step);
 
-/* The same, with the instruction's own operands for indices. */
+/* The same, but the indices are the instruction's own operands. */
 AddressSum sum_of_operands(Value step);
 
-/* A chain of them, down to a base that is none. */
+/* Of a whole chain of getelementptr, like sum_of_step. */
 AddressSum sum_of_address(Value pointer);
 
 /* The largest power of two, up to `align`, that divides `offset` too. */
@@ -42,7 +41,7 @@ typedef struct {
     const Kernel *nam;
     unsigned slot_align;    /* assumed of every slot, beyond its type's alignment */
     unsigned unknown_align; /* assumed of pointers that come from memory, integers or calls */
-    const Map *passed;      /* optional: what is known of parameters instead */
+    const Map *passed;      /* optional: the alignments of parameters */
 } AlignmentRules;
 
 /* Maps each pointer instruction of a function to the alignment that its arithmetic proves. */

@@ -1,26 +1,27 @@
+/* A poll repeats, controls a branch, and reads memory that another cell may write. */
 #include "analysis/busy_waits.h"
 
 #include "analysis/calls.h"
-#include "analysis/origins.h"
+#include "analysis/points_to.h"
 
 static bool is_synchronizing(Value instruction) {
     return is_access(instruction) && (is_atomic_access(instruction) || LLVMGetVolatile(instruction));
 }
 
-/* Whether a value can reach a branch. What goes to memory or to another function may. */
-static bool steers(Value value, PointsTo *origins, Map *seen) {
+/* A value that goes to the cell's own memory, or to another function, counts as controlling one. */
+static bool controls_branch(Value value, PointsTo *origins, Map *seen) {
     if (!set_add(seen, value)) return false;
     EACH_USER(user, value) {
         if (LLVMIsATerminatorInst(user) || defined_callee(user)) return true;
         if (LLVMIsAStoreInst(user) && operand(user, 0) == value &&
             (regions_of(origins, address_of(user)) & (FROM_PRIVATE | FROM_STACK)))
             return true;
-        if (!is_access(user) && steers(user, origins, seen)) return true;
+        if (!is_access(user) && controls_branch(user, origins, seen)) return true;
     }
     return false;
 }
 
-/* Whether it is, unchanged, something that was read from the address. */
+/* Whether a value was read from the address, and has not been changed since. */
 static bool is_observed(Value value, Value address, Map *seen) {
     if (!set_add(seen, value)) return true;
     if (is_access(value)) return address_of(value) == address;
@@ -32,7 +33,7 @@ static bool is_observed(Value value, Value address, Map *seen) {
     return passes_on;
 }
 
-/* Such a compare-and-swap fails only if another cell's has succeeded. */
+/* A compare-and-swap that expects the value which it has read fails only if another cell's has succeeded. */
 static bool makes_progress(Block block) {
     EACH_INSTRUCTION(swap, block)
         if (LLVMIsAAtomicCmpXchgInst(swap) && is_observed(operand(swap, 1), address_of(swap), &(Map){0})) return true;
@@ -70,7 +71,7 @@ static Map repeating_blocks(Module module) {
     return repeating;
 }
 
-/* Unrolling makes copies of a poll, which release nothing. */
+/* Unrolling makes copies of a poll. Such a copy does not end the wait. */
 static bool are_alike(Value a, Value b) {
     if (opcode_of(a) != opcode_of(b)) return false;
     if (LLVMIsAAtomicRMWInst(a) && LLVMGetAtomicRMWBinOp(a) != LLVMGetAtomicRMWBinOp(b)) return false;
@@ -97,7 +98,7 @@ ValueList find_polls(const Kernel *nam) {
     Map repeating = repeating_blocks(nam->module);
     PointsTo *origins = find_origins(nam);
     EACH(read, reads)
-        if (set_has(&repeating, block_of(*read)) && steers(*read, origins, &(Map){0}) &&
+        if (set_has(&repeating, block_of(*read)) && controls_branch(*read, origins, &(Map){0}) &&
             may_be_released(nam, origins, *read, writes))
             PUSH(polls, *read);
     return polls;

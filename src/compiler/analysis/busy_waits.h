@@ -6,7 +6,7 @@
 
 #include "kernel/kernel.h"
 
-/* The polls: atomic or volatile reads that steer a loop, and whose memory the nam also writes in some other way. A
+/* The polls: atomic or volatile reads that control a loop, and whose memory the nam also writes in some other way. A
  * loop that retries a compare-and-swap with the value that it found is lock-free, and has none. */
 ValueList find_polls(const Kernel *nam);
 

@@ -1,3 +1,4 @@
+/* The call graph, and searches through it. */
 #include "analysis/calls.h"
 
 Value defined_callee(Value instruction) {

@@ -1,4 +1,4 @@
-/* Who calls whom, among a module's defined functions. All calls must be direct. */
+/* The call graph of a module's defined functions. All calls must be direct. */
 #ifndef NAM_ANALYSIS_CALLS_H
 #define NAM_ANALYSIS_CALLS_H
 

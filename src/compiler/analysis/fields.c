@@ -1,3 +1,4 @@
+/* Abstract interpretation over strided intervals, with widening. */
 #include "analysis/fields.h"
 
 #include "analysis/calls.h"
@@ -56,7 +57,7 @@ static Offsets multiples(Value index, uint64_t scale, uint64_t length) {
     return (Offsets){length || largest >= 0 ? 0 : -most * step, count * step, scale};
 }
 
-/* An address that is only ever accessed is not the one past the end. */
+/* Such an address cannot be the one past the end of its array. */
 static bool is_only_accessed(Value address) {
     EACH_USER(user, address)
         if (!is_access(user) || address_of(user) != address || (LLVMIsAStoreInst(user) && operand(user, 0) == address))
@@ -108,21 +109,21 @@ Field field_at(Fields *fields, RegionSet object, Value address, Offsets shift, u
     return (Field){object, clip(sum(offsets_of(fields, address, object), shift), 0, FAR), size};
 }
 
-/* A bound that keeps moving, as in a loop, goes to its limit. */
+/* Widening: a bound that keeps moving, as in a loop, goes to its limit. */
 static void include(Fields *f, Value value, RegionSet object, Offsets more) {
-    enum { PATIENCE = 4 };
+    enum { MOST_CHANGES = 4 };
     if (is_empty(more)) return;
     MapValue *slot = map_at(entries_of(f, object), value);
     if (!slot->pointer) *(Entry *)(slot->pointer = NEW(Entry)) = (Entry){NOWHERE, 0};
     Entry *entry = slot->pointer;
-    Offsets old = entry->offsets, new = merge(old, more);
-    if (new.low == old.low &&new.high == old.high &&new.stride == old.stride) return;
-    if (++entry->changes > PATIENCE) {
-        int64_t stride = (int64_t)new.stride;
-        if (new.low < old.low) new.low -= (FAR + new.low) / stride *stride;
-        if (new.high > old.high) new.high += (FAR - new.high) / stride *stride;
+    Offsets old = entry->offsets, now = merge(old, more);
+    if (now.low == old.low && now.high == old.high && now.stride == old.stride) return;
+    if (++entry->changes > MOST_CHANGES) {
+        int64_t stride = (int64_t)now.stride;
+        if (now.low < old.low) now.low -= (FAR + now.low) / stride * stride;
+        if (now.high > old.high) now.high += (FAR - now.high) / stride * stride;
     }
-    entry->offsets = new;
+    entry->offsets = now;
     f->changed = true;
 }
 
@@ -197,7 +198,6 @@ static Field written_field(Fields *f, Value write, RegionSet object) {
     return field_at(f, object, destination_of(write), START, (uint64_t)size);
 }
 
-/* Only what may be a pointer matters. */
 static bool may_store_pointer(const Fields *f, Value instruction) {
     if (!is_access(instruction)) return is_memory_copy(instruction);
     return LLVMIsAStoreInst(instruction) ? regions_of(f->origins, operand(instruction, 0))

@@ -1,3 +1,4 @@
+/* Follows sums, products and a few intrinsics back to constants. */
 #include "analysis/float_bounds.h"
 
 #include "kernel/kernel.h"
@@ -12,7 +13,7 @@ static double bound_of_operand(Value user, unsigned index, int depth) {
     return bound_within(operand(user, index), depth - 1);
 }
 
-/* Of the first two operands. No more than the sign, since a product may underflow. */
+/* Of the first two operands. It tells only the sign, since a product may underflow. */
 static double bound_of_product(Value x, int depth) {
     bool is_square = operand(x, 0) == operand(x, 1);
     return is_square || MIN(bound_of_operand(x, 0, depth), bound_of_operand(x, 1, depth)) >= 0 ? 0 : -INFINITY;

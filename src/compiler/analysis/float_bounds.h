@@ -1,10 +1,10 @@
-/* What arithmetic alone says about the size of a float. */
+/* Lower bounds of floating-point values, from the arithmetic that makes them. */
 #ifndef NAM_ANALYSIS_FLOAT_BOUNDS_H
 #define NAM_ANALYSIS_FLOAT_BOUNDS_H
 
 #include "ir/ir.h"
 
-/* The value is NaN, or at least this but for a few roundings. Zero where only its sign is known; else -infinity. */
+/* `x` is NaN, or else at least this, give or take a few roundings. -infinity if not even its sign is known. */
 double lower_bound(Value x);
 
 #endif

@@ -1,3 +1,4 @@
+/* Depth-first searches, and what follows from them. */
 #include "analysis/graph.h"
 
 Graph new_graph(int count) { return (Graph){count, NEW_ARRAY(NodeList, count), NEW_ARRAY(NodeList, count)}; }
@@ -48,7 +49,7 @@ typedef struct {
     size_t *marks, current;
 } Trail;
 
-/* `a` dominates all of the trail, so no node is passed twice, however many predecessors a join has. */
+/* `a` dominates all the marked nodes, so no node is passed twice, however many predecessors a join has. */
 static int common_dominator(const DominatorTree *tree, Trail *trail, int a, int b) {
     while (a != b && trail->marks[b] != trail->current) {
         int *later = tree->rank[a] > tree->rank[b] ? &a : &b;
@@ -78,6 +79,14 @@ DominatorTree find_dominators(const Graph *g, int root) {
         }
     }
     return tree;
+}
+
+DominatorTree find_post_dominators(const Graph *g, NodeList exits) {
+    Graph reversed = new_graph(g->count + 1);
+    for (int node = 0; node < g->count; node++)
+        EACH(next, g->successors[node]) add_edge(&reversed, *next, node);
+    EACH(exit, exits) add_edge(&reversed, g->count, *exit);
+    return find_dominators(&reversed, g->count);
 }
 
 bool dominates(const DominatorTree *tree, int above, int below) {

@@ -23,10 +23,12 @@ NodeList reverse_postorder(const Graph *g, int root);
 
 typedef struct {
     int *parent; /* the immediate dominator; NO_NODE for the root and for what it does not reach */
-    int *rank;   /* the place in reverse postorder */
+    int *rank;   /* the position in reverse postorder */
 } DominatorTree;
 
 DominatorTree find_dominators(const Graph *g, int root);
+/* The root is one more node, numbered `g->count`, which all the exits lead to. */
+DominatorTree find_post_dominators(const Graph *g, NodeList exits);
 bool dominates(const DominatorTree *tree, int above, int below);
 
 /* The strongly connected components, each after those that it reaches. */

@@ -1,9 +1,10 @@
+/* Loops are strongly connected components, and their inner loops are the components that remain without the edges back
+ * to the header (Steensgaard's loop nesting forest). */
 #include "analysis/loops.h"
 
 typedef struct {
     LoopForest forest;
-    DominatorTree dominators; /* of the blocks, before any dispatcher */
-    LIST(int) local;          /* each node's index in the region being searched, or NO_NODE */
+    LIST(int) local; /* each node's index in the region being searched, or NO_NODE */
 } LoopFinder;
 
 bool loop_contains(const Loop *outer, const Loop *inner) {
@@ -27,7 +28,7 @@ static Graph subgraph(LoopFinder *f, NodeList region, const Loop *around) {
 
 /* An entry's own back edges stay, so that a loop which it heads remains a loop. */
 static void redirect_edges(LoopFinder *f, int from, int entry, int dispatcher) {
-    if (node_at(f, from)->block && dominates(&f->dominators, entry, from)) return;
+    if (node_at(f, from)->block && dominates(&f->forest.dominators, entry, from)) return;
     EACH(edge, node_at(f, from)->edges)
         if (edge->target == entry) *edge = (FlowEdge){dispatcher, edge->from, edge->to, entry};
 }
@@ -62,7 +63,8 @@ static void find_loops_in(LoopFinder *f, NodeList region, Loop *around) {
         NodeList body = {0};
         EACH(member, *cycle) PUSH(body, region.at[*member]);
         EACH(node, body) node_at(f, *node)->loop = inner;
-        *inner = (Loop){single_entry(f, region, &g, *cycle, inner), around};
+        *inner = (Loop){single_entry(f, region, &g, *cycle, inner), .parent = around};
+        if (around) around->has_inner_loop = true;
         if (!node_at(f, inner->header)->block) PUSH(body, inner->header);
         node_at(f, inner->header)->loop = inner;
         find_loops_in(f, body, inner);
@@ -76,9 +78,25 @@ static NodeList order_nodes(const LoopForest *forest) {
     return reverse_postorder(&g, 0);
 }
 
+static void add_to_loops(const FlowNode *node) {
+    for (Loop *loop = node->loop; loop; loop = loop->parent) {
+        PUSH(loop->blocks, node->block);
+        set_add(&loop->members, node->block);
+        EACH(edge, node->edges)
+            if (edge->target == loop->header) PUSH(loop->latches, node->block);
+    }
+}
+
+static void find_unconditional_blocks(const LoopForest *forest, Loop *loop) {
+    if (loop->latches.count != 1 || !forest->nodes.at[loop->header].block) return;
+    const int *dominator = forest->dominators.parent;
+    for (int node = node_of(&forest->flow, latch_of(loop)); node != dominator[loop->header]; node = dominator[node])
+        set_add(&loop->unconditional, forest->nodes.at[node].block);
+}
+
 LoopForest find_loops(Value function) {
     FlowGraph flow = flow_graph_of(function);
-    LoopFinder f = {.dominators = find_dominators(&flow.graph, 0)};
+    LoopFinder f = {.forest = {flow, .dominators = find_dominators(&flow.graph, 0)}};
     for (int from = 0; from < flow.graph.count; from++) {
         FlowNode node = {.block = flow.blocks.at[from]};
         EACH(to, flow.graph.successors[from])
@@ -88,5 +106,46 @@ LoopForest find_loops(Value function) {
     }
     find_loops_in(&f, reverse_postorder(&flow.graph, 0), NULL);
     f.forest.order = order_nodes(&f.forest);
+    EACH(node, f.forest.order)
+        if (node_at(&f, *node)->block) add_to_loops(node_at(&f, *node));
+    EACH(node, f.forest.order) {
+        Loop *loop = node_at(&f, *node)->loop;
+        if (!loop || loop->header != *node) continue;
+        find_unconditional_blocks(&f.forest, loop);
+        PUSH(f.forest.loops, loop);
+    }
     return f.forest;
+}
+
+ValueList loop_instructions(const Loop *loop) {
+    ValueList all = {0};
+    EACH(block, loop->blocks)
+        EACH_INSTRUCTION(instruction, *block) PUSH(all, instruction);
+    return all;
+}
+
+bool any_in_loop(const Loop *loop, bool (*test)(Value instruction)) {
+    EACH(block, loop->blocks)
+        EACH_INSTRUCTION(instruction, *block)
+            if (test(instruction)) return true;
+    return false;
+}
+
+Block exit_from(const Loop *loop, Block block) {
+    Value terminator = LLVMGetBasicBlockTerminator(block);
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+        if (!is_in_loop(loop, LLVMGetSuccessor(terminator, i))) return LLVMGetSuccessor(terminator, i);
+    return NULL;
+}
+
+Induction induction_of(const Loop *loop, Value value) {
+    Value next = is_header_phi(loop, value) ? next_value(loop, value) : value;
+    bool is_address = opcode_of(next) == LLVMGetElementPtr && operand_count(next) == 2;
+    for (unsigned side = 0; side < 2 && (is_address || opcode_of(next) == LLVMAdd); side++) {
+        Value phi = operand(next, side), step = operand(next, !side);
+        if (!is_header_phi(loop, phi) || next_value(loop, phi) != next || varies_in(loop, step)) continue;
+        if (value == phi || value == next)
+            return (Induction){phi, step, is_address ? size_of(LLVMGetGEPSourceElementType(next)) : 1};
+    }
+    return (Induction){0};
 }

@@ -1,8 +1,33 @@
+/* Iterates over the module until no value's set of regions grows. */
 #include "analysis/points_to.h"
 
+#include "analysis/address.h"
 #include "analysis/calls.h"
+#include "analysis/fields.h"
 
-/* A function's own entry holds what it returns. */
+#define FROM_OWN (FROM_PRIVATE | FROM_STACK)
+
+struct PointsTo {
+    const Kernel *nam;
+    Map *private_regions;             /* of allocas and of the cell's variables */
+    Fields *fields;                   /* NULL unless the fields of the cell's own objects are told apart */
+    RegionSet holding_pointers;       /* the slots whose element types hold pointers */
+    RegionSet contents[REGION_COUNT]; /* what is stored in each region may point into these */
+    Map values;                       /* a RegionSet for each value; a function stands for its result */
+    bool may_pun;                     /* a pointer may be read from a vector whose type holds none */
+    bool is_solved;                   /* all that an address can point into is known, but for FROM_STORED */
+    bool changed;
+};
+
+/* A read of `size` bytes (0: unknown), `shift` past the address. */
+typedef struct {
+    Value address;
+    Offsets shift;
+    uint64_t size;
+    Type type;  /* NULL for a copy */
+    int copies; /* that the read has been followed back through */
+} Read;
+
 static RegionSet known(const PointsTo *analysis, const void *key) {
     const RegionSet *set = map_get(&analysis->values, key).pointer;
     return set ? *set : 0;
@@ -35,6 +60,27 @@ static void store_into(PointsTo *analysis, RegionSet targets, RegionSet stored) 
     }
 }
 
+static RegionSet private_region(const PointsTo *analysis, Value object) {
+    MapValue *region = map_at(analysis->private_regions, object);
+    if (!region->number)
+        region->number =
+            FIRST_PRIVATE_REGION + analysis->private_regions->count % (REGION_COUNT - FIRST_PRIVATE_REGION);
+    return REGION(region->number);
+}
+
+/* The region of a global variable or an alloca, or what a call of a function with no body returns. */
+static RegionSet origin_of_source(PointsTo *analysis, Value value) {
+    static const RegionSet of_calls[INTRINSIC_COUNT] = {[INTRINSIC_SPACE] = FROM_SPACE,
+                                                        [INTRINSIC_HEADER] = FROM_HEADER,
+                                                        [INTRINSIC_SCRATCH] = FROM_RUNTIME,
+                                                        [INTRINSIC_STACK_BUFFER] = FROM_STACK};
+    if (LLVMIsACallInst(value)) return of_calls[intrinsic_of(value)];
+    if (is_argument_buffer(value)) return FROM_ARGUMENTS;
+    if (is_tile(value)) return FROM_TILE;
+    if (LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value)) return FROM_CONSTANT;
+    return private_region(analysis, value);
+}
+
 static RegionSet union_of_operands(PointsTo *analysis, Value user) {
     RegionSet regions = 0;
     for (unsigned i = 0; i < operand_count(user); i++) regions |= regions_of(analysis, operand(user, i));
@@ -43,14 +89,77 @@ static RegionSet union_of_operands(PointsTo *analysis, Value user) {
 
 RegionSet regions_of(PointsTo *analysis, Value value) {
     if (!LLVMIsAConstant(value)) return known(analysis, value);
-    if (LLVMIsAGlobalVariable(value)) return analysis->source(analysis, value);
+    if (LLVMIsAGlobalVariable(value)) return origin_of_source(analysis, value);
     if (LLVMIsAFunction(value) || LLVMIsABlockAddress(value)) return 0;
     return union_of_operands(analysis, value);
 }
 
-static RegionSet read_memory(PointsTo *analysis, Value address, uint64_t size, Type type) {
-    if (analysis->read) return analysis->read(analysis, address, size, type);
-    return contents_of(analysis, regions_of(analysis, address));
+/* The slots that a read of the argument buffer may touch: if it is indexed, all that its strides can reach. */
+static RegionSet slots_read(const Kernel *nam, Read read) {
+    AddressSum from = sum_of_address(read.address);
+    from.offset += read.shift.low;
+    uint64_t size = read.size + (uint64_t)(read.shift.high - read.shift.low);
+    bool is_known = is_argument_buffer(from.base) && read.size;
+    uint64_t stride = 0;
+    EACH(term, from.terms) stride |= (uint64_t)term->scale;
+    stride &= -stride;
+    RegionSet slots = 0;
+    for (size_t i = 0; i < nam->signature->slots.count; i++) {
+        uint64_t distance = nam->signature->slots.at[i].offset + sizeof(void *) - 1 - (uint64_t)from.offset;
+        if (stride) distance %= stride;
+        if (!is_known || distance < size + sizeof(void *) - 1) slots |= slot_region(i);
+    }
+    return slots;
+}
+
+/* Whether a pointer that is read from here was stored in a vector, though the vector's type does not say so. If the
+ * address may be in the cell's own memory too, that is the likelier reason: a library keeps the pointer to its input
+ * in one struct with those to its own state, and the analysis cannot tell them apart. */
+static bool is_punned(PointsTo *analysis, RegionSet from) {
+    if (!(from & FROM_SLOTS) || (from & FROM_OWN)) return false;
+    analysis->may_pun = true;
+    return analysis->is_solved;
+}
+
+static RegionSet origin_of(PointsTo *analysis, Read read);
+
+/* `within` is where the read starts in what was written. */
+static RegionSet origin_of_write(PointsTo *analysis, const FieldWrite *write, Read read, Offsets within) {
+    Value instruction = write->instruction;
+    if (LLVMIsAStoreInst(instruction)) return regions_of(analysis, operand(instruction, 0));
+    if (is_access(instruction) || read.copies == MOST_COPIES) return contents_of(analysis, write->to.object);
+    return origin_of(analysis, (Read){operand(instruction, 1), within, read.size, NULL, read.copies + 1});
+}
+
+static RegionSet contents_of_field(PointsTo *analysis, Read read, RegionSet objects) {
+    Fields *fields = analysis->fields;
+    if (!fields || !objects || !read.size) return contents_of(analysis, objects);
+    RegionSet found = 0;
+    EACH(write, fields->writes) {
+        Offsets within = overlap(field_at(fields, write->to.object, read.address, read.shift, read.size), write->to);
+        if (!is_empty(within)) found |= origin_of_write(analysis, write, read, within);
+    }
+    return found;
+}
+
+/* What the value that a read gives may point into. */
+static RegionSet origin_of(PointsTo *analysis, Read read) {
+    Type type = read.type;
+    RegionSet from = regions_of(analysis, read.address);
+    RegionSet found = contents_of(analysis, from & ~FROM_OWN) | contents_of_field(analysis, read, from & FROM_OWN);
+    bool as_pointer = type && is_pointer(lane_type(type));
+    if ((from & FROM_ARGUMENTS) && !(type && is_float(type))) {
+        RegionSet slots = slots_read(analysis->nam, read);
+        found |= slots ? slots : FROM_HIDDEN;
+    }
+    if (from & FROM_HEADER) found |= FROM_RUNTIME;
+    if (from & (FROM_SLOTS | FROM_ANY_VECTOR)) {
+        bool fits_pointer = !read.size || read.size >= sizeof(void *);
+        bool declared =
+            fits_pointer && (from & (analysis->holding_pointers | FROM_STORED)) && !(type && is_float(type));
+        found |= declared || (as_pointer && is_punned(analysis, from)) ? FROM_STORED : FROM_HIDDEN;
+    }
+    return found;
 }
 
 static RegionSet visit_access(PointsTo *analysis, Value access) {
@@ -60,7 +169,8 @@ static RegionSet visit_access(PointsTo *analysis, Value access) {
         store_into(analysis, regions_of(analysis, address), regions_of(analysis, stored));
     }
     if (LLVMIsAStoreInst(access)) return 0;
-    return read_memory(analysis, address, stored_size(accessed_type(access)), accessed_type(access));
+    return origin_of(analysis,
+                     (Read){address, .size = stored_size(accessed_type(access)), .type = accessed_type(access)});
 }
 
 static RegionSet visit_call(PointsTo *analysis, Value call) {
@@ -73,17 +183,17 @@ static RegionSet visit_call(PointsTo *analysis, Value call) {
     if (is_memory_copy(call)) {
         int64_t size;
         if (!integer_constant(operand(call, 2), &size)) size = 0;
-        RegionSet copied = read_memory(analysis, operand(call, 1), (uint64_t)size, NULL);
+        RegionSet copied = origin_of(analysis, (Read){operand(call, 1), .size = (uint64_t)size});
         store_into(analysis, regions_of(analysis, operand(call, 0)), copied);
         return 0;
     }
-    return type_of(call) == void_type ? 0 : analysis->source(analysis, call) | union_of_operands(analysis, call);
+    return type_of(call) == void_type ? 0 : origin_of_source(analysis, call) | union_of_operands(analysis, call);
 }
 
 static RegionSet visit(PointsTo *analysis, Value instruction) {
     if (is_access(instruction)) return visit_access(analysis, instruction);
     switch (opcode_of(instruction)) {
-    case LLVMAlloca: return analysis->source(analysis, instruction);
+    case LLVMAlloca: return origin_of_source(analysis, instruction);
     case LLVMCall: return visit_call(analysis, instruction);
     case LLVMRet: include(analysis, function_of(instruction), union_of_operands(analysis, instruction)); return 0;
     case LLVMGetElementPtr:
@@ -102,12 +212,69 @@ static RegionSet visit(PointsTo *analysis, Value instruction) {
     return union_of_operands(analysis, instruction);
 }
 
-void solve_points_to(PointsTo *analysis, Module module) {
-    EACH_GLOBAL(global, module)
-        if (LLVMGetInitializer(global))
-            store_into(analysis, regions_of(analysis, global), regions_of(analysis, LLVMGetInitializer(global)));
+static void solve(PointsTo *analysis) {
     do {
         analysis->changed = false;
-        EACH_IN_MODULE(instruction, module) include(analysis, instruction, visit(analysis, instruction));
+        EACH_IN_MODULE(instruction, analysis->nam->module) include(analysis, instruction, visit(analysis, instruction));
     } while (analysis->changed);
+}
+
+static PointsTo *solve_origins(const Kernel *nam, Map *private_regions, Fields *fields) {
+    PointsTo *analysis = NEW(PointsTo);
+    *analysis = (PointsTo){nam, private_regions, .fields = fields};
+    for (size_t i = 0; i < nam->signature->slots.count; i++)
+        if (nam->signature->slots.at[i].holds_pointers) analysis->holding_pointers |= slot_region(i);
+    EACH_GLOBAL(global, nam->module)
+        if (LLVMGetInitializer(global))
+            store_into(analysis, regions_of(analysis, global), regions_of(analysis, LLVMGetInitializer(global)));
+    solve(analysis);
+    analysis->is_solved = true;
+    if (analysis->may_pun) solve(analysis);
+    return analysis;
+}
+
+PointsTo *find_origins(const Kernel *nam) { return solve_origins(nam, NEW(Map), NULL); }
+
+PointsTo *narrow_origins(PointsTo *origins) {
+    Fields *fields = NEW(Fields);
+    *fields = find_fields(origins, origins->nam->module, FROM_OWN);
+    return solve_origins(origins->nam, origins->private_regions, fields);
+}
+
+RegionSet slots_where(const Kernel *nam, bool (*test)(const Kernel *nam, size_t slot)) {
+    RegionSet passing = 0, failing = 0;
+    for (size_t i = 0; i < nam->signature->slots.count; i++) *(test(nam, i) ? &passing : &failing) |= slot_region(i);
+    return passing & ~failing;
+}
+
+/* It is not yet known whether a slot of NAM_EXTENT_VECTOR will count as atomic. */
+static bool may_be_atomic(const PointerSlot *slot) { return slot->is_atomic || slot->extent == NAM_EXTENT_VECTOR; }
+
+static RegionSet cells_of_size(const Signature *of, uint64_t size) {
+    RegionSet found = 0;
+    for (size_t i = 0; i < of->slots.count; i++)
+        if (of->slots.at[i].extent == NAM_EXTENT_CELLS && of->slots.at[i].element_size == size) found |= slot_region(i);
+    return found;
+}
+
+/* E1007 allows two kinds of overlap: between per-cell arguments of one element size, and between atomic ones. */
+RegionSet with_overlaps(const Kernel *nam, RegionSet regions) {
+    RegionSet found = regions, atomics = 0;
+    for (size_t i = 0; i < nam->signature->slots.count && (regions & FROM_SLOTS); i++) {
+        const PointerSlot *slot = &nam->signature->slots.at[i];
+        if (may_be_atomic(slot)) atomics |= slot_region(i);
+        if (slot->extent == NAM_EXTENT_CELLS && (regions & slot_region(i)))
+            found |= cells_of_size(nam->signature, slot->element_size);
+    }
+    return regions & atomics ? found | atomics : found;
+}
+
+Value read_address(Value instruction) {
+    if (is_access(instruction)) return LLVMIsAStoreInst(instruction) ? NULL : address_of(instruction);
+    return is_memory_copy(instruction) ? operand(instruction, 1) : NULL;
+}
+
+Value written_address(Value instruction) {
+    if (is_access(instruction)) return LLVMIsALoadInst(instruction) ? NULL : address_of(instruction);
+    return is_memory_intrinsic(instruction) ? operand(instruction, 0) : NULL;
 }

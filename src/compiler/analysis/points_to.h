@@ -1,11 +1,11 @@
-/* Which memory each value may point into. Memory is cut into at most 128 regions, by the caller's rules.
+/* Points-to analysis: which regions of memory each value may point into. Each pointer argument has a region.
  *
- * The analysis ignores the order of instructions, the calling context and offsets within a region. It follows numbers
- * as well as pointers, since C may carry an address in them. */
+ * It is Andersen's analysis, and so ignores the order of instructions, the calling context and offsets within a region.
+ * It follows integers as well as pointers, since C may carry an address in them. */
 #ifndef NAM_ANALYSIS_POINTS_TO_H
 #define NAM_ANALYSIS_POINTS_TO_H
 
-#include "ir/ir.h"
+#include "kernel/kernel.h"
 
 enum { REGION_COUNT = 128 };
 
@@ -13,24 +13,46 @@ __extension__ typedef unsigned __int128 RegionSet;
 
 #define REGION(index) ((RegionSet)1 << (index))
 
+#define FROM_ARGUMENTS REGION(0)
+#define FROM_CONSTANT REGION(1)
+#define FROM_HEADER REGION(2)
+#define FROM_RUNTIME REGION(3) /* the buffers that the header names */
+#define FROM_STACK REGION(4)   /* frames on the dynamic stack */
+#define FROM_SPACE REGION(5)   /* until the entry is built */
+#define FROM_TILE REGION(6)
+#define FROM_STORED REGION(7) /* any vector, through a pointer that was read from one */
+#define FROM_HIDDEN REGION(8) /* the same, through data whose type does not say that it holds a pointer */
+
+/* Each slot and each of the cell's own objects has a region. They share regions once those run out. */
+enum { FIRST_SLOT_REGION = 9, SLOT_REGIONS = 48, FIRST_PRIVATE_REGION = FIRST_SLOT_REGION + SLOT_REGIONS };
+
+#define FROM_SLOTS (REGION(FIRST_PRIVATE_REGION) - REGION(FIRST_SLOT_REGION))
+#define FROM_PRIVATE (~(REGION(FIRST_PRIVATE_REGION) - 1))
+#define FROM_ANY_VECTOR (FROM_STORED | FROM_HIDDEN)
+#define FROM_VECTORS (FROM_SLOTS | FROM_ANY_VECTOR)
+
+static inline RegionSet slot_region(size_t slot) { return REGION(FIRST_SLOT_REGION + slot % SLOT_REGIONS); }
+
 typedef struct PointsTo PointsTo;
 
-struct PointsTo {
-    /* The region of a global variable or an alloca, or what a call of a function with no body returns. */
-    RegionSet (*source)(PointsTo *analysis, Value value);
-    /* What reading `size` bytes (0: unknown) gives. `type` is NULL for a copy. Optional: the default is the contents.
-     */
-    RegionSet (*read)(PointsTo *analysis, Value address, uint64_t size, Type type);
-    void *rules;
+PointsTo *find_origins(const Kernel *nam);
 
-    RegionSet contents[REGION_COUNT]; /* what is stored in each region may point into these */
-    Map values;
-    bool changed;
-};
+/* A narrower result, which tells the fields of the cell's own objects apart (see fields.h), and takes longer. */
+PointsTo *narrow_origins(PointsTo *origins);
 
-void solve_points_to(PointsTo *analysis, Module module);
+RegionSet regions_of(PointsTo *origins, Value value);
 
-RegionSet regions_of(PointsTo *analysis, Value value);
-RegionSet contents_of(const PointsTo *analysis, RegionSet regions);
+/* The regions that pointers stored in these regions may point into. */
+RegionSet contents_of(const PointsTo *origins, RegionSet regions);
+
+/* The regions that hold only slots that pass the test. */
+RegionSet slots_where(const Kernel *nam, bool (*test)(const Kernel *nam, size_t slot));
+
+/* The regions, with those of all slots that the borrow checks allow to overlap them though one is written. */
+RegionSet with_overlaps(const Kernel *nam, RegionSet regions);
+
+/* The operand through which an instruction reads or writes memory, or NULL. */
+Value read_address(Value instruction);
+Value written_address(Value instruction);
 
 #endif

@@ -1,3 +1,4 @@
+/* Speculation is safe for arithmetic, and for loads from memory that exists and does not change. */
 #include "analysis/speculation.h"
 
 #include "analysis/address.h"

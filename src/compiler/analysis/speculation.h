@@ -1,10 +1,10 @@
-/* What may run earlier than the source says, and what that costs. */
+/* Speculative execution: what may run earlier than the source says, and what that costs. */
 #ifndef NAM_ANALYSIS_SPECULATION_H
 #define NAM_ANALYSIS_SPECULATION_H
 
-#include "analysis/origins.h"
+#include "analysis/points_to.h"
 
-/* Whether an instruction has no effect and cannot fault, whatever its operands. No phi is. */
+/* Whether an instruction has no effect and cannot fault, whatever its operands. False for a phi. */
 bool is_speculatable(Value instruction);
 
 /* The memory that keeps its contents during the dispatch. Needs the nam's effects. */

@@ -1,3 +1,4 @@
+/* Counts iterations by simulating a loop's counters on constants. */
 #include "analysis/trip_counts.h"
 
 #include "ir/build.h"
@@ -27,17 +28,12 @@ static Value evaluate(const TripCounts *trips, Value value, int depth) {
 
 Value typical_value(const TripCounts *trips, Value value) { return evaluate(trips, value, DEEPEST_EXPRESSION); }
 
-static bool is_inside(const LoopForest *forest, const Map *nodes, const Loop *loop, Block block) {
-    return loop_contains(loop, forest->nodes.at[map_get(nodes, block).number].loop);
-}
-
-static Counters find_counters(const TripCounts *trips, const LoopForest *forest, const Map *nodes, const Loop *loop) {
+static Counters find_counters(const TripCounts *trips, const Loop *loop) {
     Counters counters = {0};
-    EACH_PHI(phi, forest->nodes.at[loop->header].block) {
+    EACH_PHI(phi, header_of(loop)) {
         if (operand_count(phi) != 2 || counters.count == MOST_COUNTERS) continue;
-        unsigned back = is_inside(forest, nodes, loop, LLVMGetIncomingBlock(phi, 1));
-        Value start = typical_value(trips, operand(phi, !back));
-        if (start) PUSH(counters, (Counter){phi, start, operand(phi, back)});
+        Value start = typical_value(trips, initial_value(loop, phi));
+        if (start) PUSH(counters, (Counter){phi, start, next_value(loop, phi)});
     }
     return counters;
 }
@@ -75,15 +71,14 @@ static size_t steps_to_exit(TripCounts *trips, Counters counters, Value test, bo
     return 0;
 }
 
-/* Counts a node's loop by the node's branch, if that leaves the loop. */
-static void count_by_exit(TripCounts *trips, const LoopForest *forest, const Map *nodes, const FlowNode *node) {
-    Value branch = LLVMGetBasicBlockTerminator(node->block);
-    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch)) return;
-    bool leaves_if = is_inside(forest, nodes, node->loop, LLVMGetSuccessor(branch, 1));
-    if (is_inside(forest, nodes, node->loop, LLVMGetSuccessor(branch, !leaves_if))) return;
-    Counters counters = find_counters(trips, forest, nodes, node->loop);
-    size_t count = steps_to_exit(trips, counters, LLVMGetCondition(branch), leaves_if);
-    map_at(&trips->counts, node->loop)->number = count;
+/* If the block's branch leaves the loop, counts the loop by that branch, and leaves its counters half way. */
+static void count_by_exit(TripCounts *trips, const Loop *loop, Block block) {
+    Value branch = LLVMGetBasicBlockTerminator(block);
+    Block exit = exit_from(loop, block);
+    if (!exit || !LLVMIsABranchInst(branch) || !LLVMIsConditional(branch)) return;
+    Counters counters = find_counters(trips, loop);
+    size_t count = steps_to_exit(trips, counters, LLVMGetCondition(branch), LLVMGetSuccessor(branch, 0) == exit);
+    map_at(&trips->counts, loop)->number = count;
     restart(trips, counters);
     for (size_t i = 0; i < MAX(count / 2, 1); i++) step(trips, counters);
     if (!count)
@@ -92,13 +87,10 @@ static void count_by_exit(TripCounts *trips, const LoopForest *forest, const Map
 
 TripCounts count_trips(const LoopForest *forest) {
     TripCounts trips = {0};
-    Map nodes = {0};
-    EACH(node, forest->order)
-        if (forest->nodes.at[*node].block) map_at(&nodes, forest->nodes.at[*node].block)->number = (size_t)*node;
     EACH(index, forest->order) {
         const FlowNode *node = &forest->nodes.at[*index];
         if (node->block && node->loop && forest->nodes.at[node->loop->header].block && !trip_count(&trips, node->loop))
-            count_by_exit(&trips, forest, &nodes, node);
+            count_by_exit(&trips, node->loop, node->block);
     }
     return trips;
 }

@@ -1,5 +1,5 @@
-/* Estimates of how often short constant loops run, found by running their counters. They are fit only for heuristics:
- * a loop whose bounds depend on an outer counter is counted for the middle of the outer loop. */
+/* Estimated trip counts of short loops with constant bounds. They are fit only for heuristics: a loop whose bounds
+ * depend on an outer loop's counter is counted for the outer loop's middle iteration. */
 #ifndef NAM_ANALYSIS_TRIP_COUNTS_H
 #define NAM_ANALYSIS_TRIP_COUNTS_H
 

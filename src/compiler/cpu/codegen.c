@@ -3,7 +3,7 @@
  */
 #include "cpu/executor.h"
 
-#include "analysis/bulk.h"
+#include "analysis/code_metrics.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 
@@ -28,7 +28,7 @@ Value opaque_copy(Value value) {
 
 /* The vectoriser keeps to limits of its own. */
 static LLVMCodeGenOptLevel optimization_level(const Executor *code) {
-    Bulk most = greatest_bulk(code->nam.module);
+    CodeMetrics most = measure_module(code->nam.module);
     bool is_huge =
         most.instructions > MOST_INSTRUCTIONS || most.branches > MOST_BRANCHES || most.most_carried > MOST_CARRIED;
     if (is_huge && code->info.lanes == 1) return LLVMCodeGenLevelNone;

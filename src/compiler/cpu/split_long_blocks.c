@@ -1,7 +1,7 @@
 /* Splits very long blocks into short ones, since LLVM's instruction selection takes quadratic time in a block. */
 #include "cpu/executor.h"
 
-#include "analysis/bulk.h"
+#include "analysis/code_metrics.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 
@@ -17,7 +17,7 @@ static void split_block(Block block) {
 
 /* The vectoriser keeps to limits of its own. The option lasts for the process, so this pass is for a worker. */
 void split_long_blocks(Kernel *nam) {
-    if (executor_of(nam)->info.lanes > 1 || greatest_bulk(nam->module).longest_block <= LONGEST_BLOCK) return;
+    if (executor_of(nam)->info.lanes > 1 || measure_module(nam->module).longest_block <= LONGEST_BLOCK) return;
     set_llvm_option("-disable-cgp"); /* CodeGenPrepare would join the blocks again. */
     EACH_FUNCTION(function, nam->module) {
         if (!LLVMIsDeclaration(function)) hoist_static_allocas(function);

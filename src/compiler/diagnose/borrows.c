@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     Kernel *nam;
     PointsTo *origins;
-    Uniformity *uniform; /* found when first needed */
+    const DivergenceInfo *divergence; /* found when first needed */
     LIST(Suspect) suspects;
 } Checker;
 
@@ -65,8 +65,8 @@ static const PointerSlot *slot_of_cell(const Kernel *nam, Value pointer, int dep
 }
 
 static bool differs_between_cells(Checker *c, Value value) {
-    if (!c->uniform) *(c->uniform = NEW(Uniformity)) = find_uniformity(c->nam, c->origins);
-    return set_has(&c->uniform->divergent, value);
+    if (!c->divergence) c->divergence = find_tile_divergence(c->nam, c->origins);
+    return is_divergent(c->divergence, value);
 }
 
 static bool is_compared_with_constant(Value counter) {

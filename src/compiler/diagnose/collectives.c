@@ -20,10 +20,10 @@ static void report_divergence(Kernel *nam, Value call, Value branch) {
 void check_collectives(Kernel *nam) {
     if (!(nam->flags & NAM_IS_COLLECTIVE)) return;
     Map collective = functions_reaching(nam->module, is_collective);
-    Uniformity found = find_uniformity(nam, find_origins(nam));
+    const DivergenceInfo *found = find_tile_divergence(nam, find_origins(nam));
     EACH_IN_MODULE(call, nam->module) {
         if (!is_collective(call) && !set_has(&collective, callee_of(call))) continue;
-        Value branch = map_get(&found.deciders, block_of(call)).pointer;
+        Value branch = divergence_at(found, block_of(call)).controlling_branch;
         if (branch) report_divergence(nam, call, branch);
     }
 }

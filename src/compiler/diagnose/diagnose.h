@@ -6,7 +6,7 @@
 #ifndef NAM_DIAGNOSE_DIAGNOSE_H
 #define NAM_DIAGNOSE_DIAGNOSE_H
 
-#include "analysis/uniformity.h"
+#include "analysis/divergence.h"
 #include "kernel/kernel.h"
 
 /* Leaves a marker before the instruction, for report_errors. */

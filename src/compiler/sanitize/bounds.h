@@ -6,7 +6,7 @@
 #ifndef NAM_SANITIZE_BOUNDS_H
 #define NAM_SANITIZE_BOUNDS_H
 
-#include "analysis/origins.h"
+#include "analysis/points_to.h"
 #include "sanitize/objects.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* Tells LLVM what the borrow checks guarantee: if one of two arguments is written, they do not overlap. Each access
  * gets the scopes of the memory that it may touch, and a list of those that it cannot. */
-#include "analysis/origins.h"
+#include "analysis/points_to.h"
 #include "kernel/kernel.h"
 
 #include <string.h>

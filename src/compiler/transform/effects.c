@@ -1,5 +1,5 @@
 /* Finds what the optimised code reads and writes, for the runtime's borrow checks and its scheduler. */
-#include "analysis/origins.h"
+#include "analysis/points_to.h"
 #include "kernel/kernel.h"
 
 typedef struct {

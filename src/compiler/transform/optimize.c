@@ -1,6 +1,6 @@
 /* LLVM's -O2, set up for a GPU: 32-bit registers, and more unrolling, which keeps small arrays in them. */
 #include "analysis/address.h"
-#include "analysis/bulk.h"
+#include "analysis/code_metrics.h"
 #include "ir/llvm_passes.h"
 #include "kernel/kernel.h"
 
@@ -44,9 +44,9 @@ static bool links_local_elements(Module module) {
 }
 
 static bool is_huge(Module module) {
-    Bulk bulk = greatest_bulk(module);
-    return bulk.instructions > MOST_INSTRUCTIONS || bulk.branches > MOST_BRANCHES || bulk.loops > MOST_LOOPS ||
-           bulk.most_carried > MOST_CARRIED;
+    CodeMetrics size = measure_module(module);
+    return size.instructions > MOST_INSTRUCTIONS || size.branches > MOST_BRANCHES || size.loops > MOST_LOOPS ||
+           size.most_carried > MOST_CARRIED;
 }
 
 /* Whether a nam is accepted must not depend on its size, so -O2 has the last word on what is reachable. */

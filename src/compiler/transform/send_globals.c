@@ -2,7 +2,7 @@
  *
  * A small one is read where it lies in the argument buffer, and a large one through a slice. One that the nam writes,
  * or that holds the address of another, stays a variable of the cell, which the entry fills in from there. */
-#include "analysis/origins.h"
+#include "analysis/points_to.h"
 #include "ir/build.h"
 #include "ir/constants.h"
 #include "support/limits.h"

@@ -1,7 +1,9 @@
 /* The order is a walk of the dominator tree, changed so that what follows a loop hangs from the loop's header. */
 #include "cpu/vectorize/outline.h"
 
+#define is_in_loop in_loop_
 #include "analysis/loops.h"
+#undef is_in_loop
 
 typedef struct {
     FlowGraph flow;
@@ -45,7 +47,7 @@ static NodeList walk_in_order(Walk *w) {
     return order;
 }
 
-static DominatorTree find_post_dominators(const FlowGraph *flow) {
+static DominatorTree post_dominators_of(const FlowGraph *flow) {
     Graph reversed = {flow->graph.count, flow->graph.predecessors, flow->graph.successors};
     int exit = 0;
     while (exit + 1 < reversed.count && flow->graph.successors[exit].count) exit++;
@@ -85,7 +87,7 @@ bool find_outline(Value function, Outline *result) {
     int count = w.flow.graph.count;
     w.forest = find_loops(function);
     w.above = find_dominators(&w.flow.graph, 0);
-    w.below = find_post_dominators(&w.flow);
+    w.below = post_dominators_of(&w.flow);
     if (!is_regular(&w)) return false;
     w.children = NEW_ARRAY(NodeList, count);
     w.source = NEW_ARRAY(int, count);

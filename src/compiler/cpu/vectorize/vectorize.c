@@ -1,6 +1,6 @@
 #include "cpu/vectorize/vectorize.h"
 
-#include "analysis/bulk.h"
+#include "analysis/code_metrics.h"
 #include "analysis/graph.h"
 #include "cpu/vectorize/widener.h"
 #include "ir/llvm_passes.h"
@@ -91,8 +91,8 @@ static bool needs_wide_arithmetic(Module module) {
 static bool is_too_large(Value entry) {
     EACH_BLOCK(block, entry)
         if (LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block)) > MOST_CASES + 1) return true;
-    Bulk bulk = bulk_of(entry);
-    return bulk.instructions > LARGEST_GANG || bulk.branches > MOST_BRANCHES;
+    CodeMetrics size = measure_function(entry);
+    return size.instructions > LARGEST_GANG || size.branches > MOST_BRANCHES;
 }
 
 bool may_vectorize(const Executor *code) {
@@ -105,5 +105,5 @@ void vectorize(Kernel *nam) { nam->is_abandoned = !widen_entry(executor_of(nam))
 /* Only now does it show how many phis the masks need. */
 void tidy_gangs(Kernel *nam) {
     run_llvm(nam->module, "function(mem2reg,instsimplify,early-cse,adce,simplifycfg)");
-    nam->is_abandoned = !is_forced() && greatest_bulk(nam->module).phi_entries > MOST_PHI_ENTRIES;
+    nam->is_abandoned = !is_forced() && measure_module(nam->module).phi_entries > MOST_PHI_ENTRIES;
 }

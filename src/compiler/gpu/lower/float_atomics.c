@@ -3,7 +3,7 @@
  *
  *     atomic_add(p, x);   =>   do old = *p; while (!compare_and_swap(p, old, old + x)); */
 #include "analysis/float_bounds.h"
-#include "analysis/origins.h"
+#include "analysis/points_to.h"
 #include "gpu/variant.h"
 #include "ir/build.h"
 #include "transform/atomics.h"

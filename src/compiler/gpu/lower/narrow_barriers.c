@@ -4,7 +4,7 @@
  *     a[x] = 1; sync(); b[x] = 2;          tile memory only
  *     a[x] = 1; sync(); b[x] = a[x ^ 1];   device memory too */
 #include "analysis/graph.h"
-#include "analysis/origins.h"
+#include "analysis/points_to.h"
 #include "gpu/variant.h"
 
 /* The vectors that some code may touch, as far as cells share them. */

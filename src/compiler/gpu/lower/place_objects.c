@@ -10,7 +10,7 @@
 #include "gpu/lower/placement.h"
 
 #include "abi/launch.h"
-#include "analysis/origins.h"
+#include "analysis/points_to.h"
 #include "ir/build.h"
 #include "ir/constants.h"
 

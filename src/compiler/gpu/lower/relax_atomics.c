@@ -3,7 +3,7 @@
  * C's default order costs a GPU a fence on each side of every atomic. All atomics become relaxed if no cell could
  * observe the difference: if none uses an atomic's result, or if the atomic only hands out indices. */
 #include "analysis/calls.h"
-#include "analysis/origins.h"
+#include "analysis/points_to.h"
 
 static bool is_per_cell_or_const(const Kernel *nam, size_t slot) {
     return nam->signature->slots.at[slot].extent == NAM_EXTENT_CELLS || nam->signature->slots.at[slot].is_const;

@@ -1,11 +1,12 @@
-/* A short nam without loops cannot keep memory busy: each cell has a few bytes on their way, and then ends. So one
- * invocation runs the same cell of several tiles, and starts the loads of all before it needs any. Cells keep their
- * places in their tiles, and neighbours still touch neighbouring memory. */
-#include "gpu/tune/tune.h"
-
+/* Thread coarsening. A short nam without loops cannot keep memory busy: each cell has a few bytes on their way, and
+ * then ends. So one invocation runs the same cell of several tiles, and starts the loads of all before it needs any.
+ *
+ *     b[x] = f(a[x]);    =>    t0 = a[x0]; t1 = a[x1]; b[x0] = f(t0); b[x1] = f(t1);
+ *
+ * Cells keep their positions in their tiles, and neighbours still touch neighbouring memory. */
 #include "abi/launch.h"
-#include "analysis/graph.h"
 #include "analysis/speculation.h"
+#include "gpu/tune/hoist_loads.h"
 #include "gpu/variant.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
@@ -14,8 +15,8 @@ enum {
     MOST_TILES = 4,
     MOST_WORDS = 32,  /* of loads in flight, which take registers */
     MOST_COST = 1000, /* instructions for all the tiles */
-    /* Beyond this many instructions, a cell has work enough to hide its waits. The first are for finding its place. */
-    COST_OF_ENTRY = 90,
+    /* A cell with more instructions than these two allow has work enough to hide its waits. */
+    COST_OF_ENTRY = 90, /* for finding its position */
     COST_PER_BYTE = 24,
 };
 
@@ -32,7 +33,7 @@ static bool is_simple(const Kernel *nam) {
 }
 
 /* A load may move up if nothing writes its memory, or if that is the cell's own and it has not written there yet. */
-static void mark_movable_loads(const Kernel *nam) {
+static void mark_hoistable_loads(const Kernel *nam) {
     PointsTo *origins = find_origins(nam);
     RegionSet unwritten = unwritten_regions(nam), own = per_cell_regions(nam);
     FlowGraph flow = flow_graph_of(entry_of(nam));
@@ -42,12 +43,12 @@ static void mark_movable_loads(const Kernel *nam) {
             Value written = written_address(instruction);
             if (written) own &= ~with_overlaps(nam, regions_of(origins, written));
             if (is_plain_load_from(origins, instruction, unwritten | own) && !is_speculatable(instruction))
-                set_flag(instruction, MOVABLE);
+                set_flag(instruction, HOISTABLE);
         }
     }
 }
 
-static uint32_t tiles_worth_joining(const Kernel *nam) {
+static uint32_t coarsening_factor(const Kernel *nam) {
     PointsTo *origins = find_origins(nam);
     uint64_t cost = 0, bytes = 0, words = 0;
     EACH_IN_FUNCTION(instruction, entry_of(nam)) {
@@ -91,7 +92,7 @@ static void run_for_tiles(Module module, uint32_t tiles) {
 /* Decides whether the nam gets coarse variants. If so, it fixes which operations are contracted, so that all variants
  * give the same bits. */
 void plan_coarsening(Kernel *nam) {
-    uint32_t tiles = allows_form(nam, FORM_COARSENED) && is_simple(nam) ? tiles_worth_joining(nam) : 1;
+    uint32_t tiles = allows_form(nam, FORM_COARSENED) && is_simple(nam) ? coarsening_factor(nam) : 1;
     if (tiles == 1) return;
     nam->coarse_tiles = tiles;
     fix_contraction(nam->module, SIZE_MAX);
@@ -100,7 +101,7 @@ void plan_coarsening(Kernel *nam) {
 void coarsen(Kernel *nam) {
     nam->flags |= NAM_IS_COARSENED;
     rule_out_large_grids(nam->module);
-    mark_movable_loads(nam);
+    mark_hoistable_loads(nam);
     run_for_tiles(nam->module, nam->coarse_tiles);
-    gather_loads(flow_graph_of(entry_of(nam)));
+    hoist_loads(flow_graph_of(entry_of(nam)));
 }

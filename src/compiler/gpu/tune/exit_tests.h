@@ -6,8 +6,8 @@
 
 typedef struct {
     Value condition;
-    bool wanted;
-    /* If it holds a rising counter below a fixed bound, its two operands: the step, and how they must compare. */
+    bool wanted; /* the condition's value that stays in the loop */
+    /* If it compares a rising induction variable with a loop-invariant bound: the step, and the predicate. Else 0. */
     int64_t step;
     LLVMIntPredicate below; /* ULT, SLT or NE */
 } ExitTest;
@@ -15,7 +15,7 @@ typedef struct {
 typedef LIST(ExitTest) ExitTestList;
 
 /* All must pass. A later one may be poison if an earlier one fails. The block ends in a two-way branch. */
-ExitTestList tests_at(const InnerLoop *loop, Block exiting);
+ExitTestList tests_at(const Loop *loop, Block exiting);
 
 /* Inserts whether a test passes, given a copy of its condition. */
 Value passes(const ExitTest *test, Value condition);

@@ -1,54 +1,38 @@
-/* Innermost loops, and copies of their iterations. */
+/* What the GPU's loop optimisations share. A GPU thread waits hundreds of cycles for each load, so they start the loads
+ * of later iterations early. That is safe where the signature says that nothing writes the memory. */
 #ifndef NAM_GPU_TUNE_INNER_LOOPS_H
 #define NAM_GPU_TUNE_INNER_LOOPS_H
 
-#include "analysis/graph.h"
+#include "kernel/kernel.h"
+#include "transform/clone_loops.h"
 
-/* A loop with one way in and one way back, and none inside it. */
+/* The innermost loops of reducible functions that have one latch, and are small enough to be worth tuning. */
+LoopList find_inner_loops(Module module);
+
+/* Applies `transform` to those loops, in LCSSA form, until the nam has grown enough. It returns about how many
+ * instructions it has added: 0 if the loop does not suit it. */
+void transform_inner_loops(Kernel *nam, unsigned (*transform)(const Loop *loop));
+
+/* Within a transform: whether it is a load from device memory that nothing writes, which every iteration makes. */
+bool is_hoistable_load(const Loop *loop, Value value);
+
+/* A backward slice: the instructions of a loop that some values depend on. */
 typedef struct {
-    BlockList blocks; /* the header first, and each before its successors */
-    Block latch;
-    size_t size; /* in instructions */
-    bool is_nested;
-    Map members; /* the set of its blocks */
-    Map certain; /* and of those that every whole iteration runs */
-} InnerLoop;
+    Map members;
+    bool is_opaque; /* some member is neither speculatable nor hoistable, so only running the loop gives it */
+    bool has_loads; /* which are hoistable */
+    bool has_floats;
+    bool varies;          /* from one iteration to the next */
+    bool has_long_stride; /* or one of unknown length */
+} Slice;
 
-typedef LIST(InnerLoop) InnerLoopList;
+Slice slice_of(const Loop *loop, Value value);
+Slice slice_of_exits(const Loop *loop);
 
-/* Leaves out those that are too large to be worth tuning. */
-InnerLoopList find_inner_loops(Module module);
+/* The step of an induction variable, or 0 if the value is none or its step is no constant. */
+int64_t constant_step(const Loop *loop, Value counter);
 
-static inline Block header_of(const InnerLoop *loop) { return loop->blocks.at[0]; }
-static inline bool is_inside(const InnerLoop *loop, Value value) {
-    return LLVMIsAInstruction(value) && set_has(&loop->members, block_of(value));
-}
-
-static inline bool is_header_phi(const InnerLoop *loop, Value value) {
-    return LLVMIsAPHINode(value) && block_of(value) == header_of(loop);
-}
-
-/* The successor by which a block leaves the loop, or NULL. */
-Block exit_of(const InnerLoop *loop, Block block);
-
-/* Puts a phi in the place of this one, whose value from one block comes from another. */
-void move_incoming(Value phi, Block from, Block to);
-
-/* A new block, not yet ended, that takes over the edges into the loop and is to lead to its header. `starts` then maps
- * each of the header's phis to the gate's. */
-Block open_gate(const InnerLoop *loop, Map *starts);
-
-/* Puts a second loop before this one: a header, the gate, and then `count` copies of the iteration in a row, each with
- * its exits. The caller ends the gate with a branch either to the first copy or to the old header, which takes over
- * from there. Values may leave the loop only through phis.
- *
- * Returns, for each copy, the map from the loop's values and blocks to its own. */
-Map *unroll_in_front(const InnerLoop *loop, unsigned count, Block *gate);
-
-Value copy_of(const Map *copies, Value value);
-Block copy_of_block(const Map *copies, Block block);
-
-/* Takes away the edge from a block to one of its successors. The block must end in a two-way branch. */
-void cut_edge(Block from, Block to);
+/* Whether an instruction might keep an iteration from ending, or allocates memory. */
+bool is_obstacle(Value instruction);
 
 #endif

@@ -1,6 +1,6 @@
-/* The measures of code in which LLVM's passes take more than linear time. */
-#ifndef NAM_ANALYSIS_BULK_H
-#define NAM_ANALYSIS_BULK_H
+/* The measures of a function's size in which LLVM's passes take more than linear time. */
+#ifndef NAM_ANALYSIS_CODE_METRICS_H
+#define NAM_ANALYSIS_CODE_METRICS_H
 
 #include "ir/ir.h"
 
@@ -11,11 +11,11 @@ typedef struct {
     size_t phi_entries;   /* in all */
     size_t most_carried;  /* phis in one loop's header */
     size_t longest_block; /* in instructions */
-} Bulk;
+} CodeMetrics;
 
-Bulk bulk_of(Value function);
+CodeMetrics measure_function(Value function);
 
-/* For each measure, the most that one function of the module has. */
-Bulk greatest_bulk(Module module);
+/* For each measure, the most that any one function has. */
+CodeMetrics measure_module(Module module);
 
 #endif
