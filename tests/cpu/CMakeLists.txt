@@ -16,13 +16,13 @@ target_include_directories(write_rows PRIVATE ${NAM_TEST_SUPPORT} ${PROJECT_SOUR
 add_custom_command(OUTPUT generated.c COMMAND write_rows 1 60 generated.c DEPENDS write_rows)
 nam_device_test(cpu_generated SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated.c
                 OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR} -fno-strict-aliasing)
-nam_device_test(cpu_runs SOURCES runs.c OPTIONS -fno-strict-aliasing)
+nam_device_test(cpu_corners SOURCES corners.c OPTIONS -fno-strict-aliasing)
 
-# With no cache, every store that can do so streams.
+# With no cache, every store that can be non-temporal is.
 set(NAM_TEST_DEVICES cpu_streaming cpu_streaming_avx2)
 set(NAM_TEST_ENV_cpu_streaming ${NAM_TEST_ENV_cpu} NAM_CACHE_MIB=0)
 set(NAM_TEST_ENV_cpu_streaming_avx2 ${NAM_TEST_ENV_cpu_streaming} NAM_CPU=avx2)
-foreach(test cpu_generated cpu_runs)
+foreach(test cpu_generated cpu_corners)
   nam_test_on_devices(${test} ${test})
 endforeach()
 
@@ -30,7 +30,7 @@ endforeach()
 set(NAM_TEST_DEVICES cpu_baseline cpu_avx2)
 set(NAM_TEST_ENV_cpu_baseline ${NAM_TEST_ENV_cpu} NAM_CPU=baseline NAM_THREADS=7)
 set(NAM_TEST_ENV_cpu_avx2 ${NAM_TEST_ENV_cpu} NAM_CPU=avx2 NAM_THREADS=7)
-foreach(test cpu_lanes cpu_blocks cpu_chains cpu_generated cpu_runs algorithms
+foreach(test cpu_lanes cpu_blocks cpu_chains cpu_generated cpu_corners algorithms
              compiler_tiles compiler_atomics compiler_types library_exact32 library_approximate32)
   nam_test_on_devices(${test} ${test})
 endforeach()

@@ -129,7 +129,7 @@ static NAM void stride_and_count(const nam_space *s, nam_slice(uint8_t) bytes, u
     *out = h + atomic_load(&counts[s->cell_x]);
 }
 
-static void wide_gangs_take_turns(void **state) {
+static void wide_gangs_yield(void **state) {
     static const size_t widths[] = {16, 64, 85, WIDEST}, lengths[] = {40000, 100, 5000, 1000};
     const uint8_t *bytes = (const uint8_t *)numbers;
     nam_vec(uint8_t) in = nam_vec_from(test_device, uint8_t, bytes, sizeof numbers);
@@ -218,7 +218,7 @@ int main(void) {
     for (size_t i = 0; i < NUMBERS; i++) numbers[i] = (uint32_t)rng_next(&r);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_tile_runs_once),   cmocka_unit_test(operands_outlast_stores),
-        cmocka_unit_test(indices_outlast_stores), cmocka_unit_test(wide_gangs_take_turns),
+        cmocka_unit_test(indices_outlast_stores), cmocka_unit_test(wide_gangs_yield),
         cmocka_unit_test(counts_add_up),          cmocka_unit_test(a_failing_cell_has_counted),
     };
     return RUN_DEVICE_TESTS(tests);

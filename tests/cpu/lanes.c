@@ -1,5 +1,5 @@
 /* Where running neighbouring cells in the lanes of one vector could go wrong: at the end of a row, where an index wraps
- * or is clamped within a gang, and where lanes part. A direct call is the oracle. */
+ * or is clamped within a gang, and where lanes diverge. A direct call is the oracle. */
 #include "harness.h"
 
 #include <string.h>
@@ -97,7 +97,7 @@ ROW_TEST(each_lane_has_its_arrays) {
     return counts[x % 12] + (uint32_t)(pair >> 16);
 }
 
-/* A gang hopes that none of these changes within it, and declines if one does. */
+/* Speculative guards assume that none of these changes within a gang. If one does, the masked function runs it. */
 ROW_TEST(edges_are_noticed) {
     uint32_t low = (uint32_t)x, down = 40 - low;
     if (s->x == 0 || s->x == s->size_x - 1 || x == 3 || 3 * s->x == 111) return table[s->x];
@@ -136,14 +136,14 @@ ROW_TEST(loops_start_in_lockstep) {
     return h;
 }
 
-ROW_TEST(addresses_follow_patterns) {
+ROW_TEST(addresses_are_rematerialized) {
     uint32_t low = (uint32_t)x;
     const uint8_t *bytes = (const uint8_t *)table;
     return table[x / 4 % 16 * (s->y + 2) + x % 4] + 3 * table[(low * 3 + 1) >> 2 & 63] + 5 * table[s->x * (s->y + 3)] +
            7 * (table + 200)[(int8_t)(low * 24)] + 11 * bytes[bytes[s->x + 1]];
 }
 
-/* Gangs take turns in the first loop, and some are done with it long before others. */
+/* Gangs yield in the first loop, and some are done with it long before others. */
 static NAM void stride_then_share(const nam_space *s, nam_slice(uint32_t) table, uint32_t *out,
                                   NAM_TILE uint32_t sums[128]) {
     size_t own = nam_cell_index(s), cells = s->tile_size_x * s->tile_size_y;
@@ -160,7 +160,7 @@ static uint32_t strided_sum(size_t own, size_t stride) {
     return sum;
 }
 
-static void turns_wait_for_barriers(void **state) {
+static void yields_wait_for_barriers(void **state) {
     enum { WIDTH = 50, HEIGHT = 9 };
     static const size_t tiles[][2] = {{64, 2}, {16, 4}, {21, 3}, {5, 5}};
     nam_vec(uint32_t) table = nam_vec_from(test_device, uint32_t, numbers, TABLE);
@@ -199,8 +199,8 @@ int main(void) {
         cmocka_unit_test(one_edge_at_a_time),
         cmocka_unit_test(ints_are_clamped),
         cmocka_unit_test(loops_start_in_lockstep),
-        cmocka_unit_test(addresses_follow_patterns),
-        cmocka_unit_test(turns_wait_for_barriers),
+        cmocka_unit_test(addresses_are_rematerialized),
+        cmocka_unit_test(yields_wait_for_barriers),
     };
     return RUN_DEVICE_TESTS(tests);
 }

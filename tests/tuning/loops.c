@@ -1,4 +1,4 @@
-/* Loops that run in batches, at every length around a batch's, and loops that must not. */
+/* Loops that are unrolled with hoisted loads, at every trip count around the factor, and loops that must not be. */
 #include "readers.h"
 
 #include <assert.h>
@@ -137,7 +137,8 @@ READS(iterates_until_it_converges) {
     *own = (uint32_t)steps ^ count << 10 ^ (uint32_t)ilogbf(x * y + 1) << 20;
 }
 
-/* Each tile goes through blocks of the table. They are loaded ahead, whichever end of the loop has the test. */
+/* Each tile goes through blocks of the table. The loads are software-pipelined, whichever end of the loop has the test.
+ */
 static NAM void mix_blocks(const nam_space *s, nam_slice(uint32_t) table, uint32_t *own, uint32_t blocks,
                            NAM_TILE uint32_t block[32]) {
     uint32_t sum = 0, i = 0;

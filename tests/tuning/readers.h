@@ -67,7 +67,7 @@ static inline void check_reader(reader *nam) {
     }
 }
 
-/* The device joins tiles however few there are. */
+/* The device takes the coarsened variant however few tiles there are. */
 static inline int open_eager_device(void **state) {
     test_device = open_lesser("fusion-thresholds", (nam_options){0});
     return !test_device;

@@ -1,4 +1,4 @@
-/* Short nams, of which one workgroup runs several tiles. */
+/* Coarsening: short nams, of which one workgroup runs several tiles. */
 #include "readers.h"
 
 READS(knows_its_place) {

@@ -141,15 +141,6 @@ FlowGraph flow_graph_of(Value function) {
     return flow_graph_among(blocks);
 }
 
-bool is_irreducible(const FlowGraph *flow) {
-    DominatorTree tree = find_dominators(&flow->graph, 0);
-    for (int from = 0; from < flow->graph.count; from++)
-        EACH(to, flow->graph.successors[from])
-            if (tree.rank[from] != NO_NODE && tree.rank[*to] <= tree.rank[from] && !dominates(&tree, *to, from))
-                return true;
-    return false;
-}
-
 bool has_loop(Module module) {
     EACH_FUNCTION(function, module)
         if (!LLVMIsDeclaration(function) && has_cycle(function)) return true;

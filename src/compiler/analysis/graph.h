@@ -52,7 +52,4 @@ static inline bool has_node(const FlowGraph *flow, Block block) {
 bool has_cycle(Value function);
 bool has_loop(Module module); /* in any of its functions */
 
-/* Whether some cycle can be entered in more than one place. */
-bool is_irreducible(const FlowGraph *flow);
-
 #endif

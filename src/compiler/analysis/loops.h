@@ -44,6 +44,12 @@ LoopForest find_loops(Value function);
 
 static inline bool has_dispatchers(const LoopForest *forest) { return forest->nodes.count > forest->flow.blocks.count; }
 
+/* Whether some cycle can be entered at more than one block. */
+static inline bool is_irreducible(Value function) {
+    LoopForest forest = find_loops(function);
+    return has_dispatchers(&forest);
+}
+
 /* The innermost loop that holds a block, or NULL. */
 static inline const Loop *loop_at(const LoopForest *forest, Block block) {
     return forest->nodes.at[node_of(&forest->flow, block)].loop;
@@ -63,7 +69,7 @@ bool any_in_loop(const Loop *loop, bool (*test)(Value instruction));
 /* A successor by which a block leaves the loop, or NULL. */
 Block exit_from(const Loop *loop, Block block);
 
-/* The rest is for a loop that has no dispatcher, and one latch. */
+/* The rest is for a loop that has no dispatcher, and one latch. NULL has no header. */
 
 static inline Block header_of(const Loop *loop) { return loop->blocks.at[0]; }
 static inline Block latch_of(const Loop *loop) { return loop->latches.at[0]; }

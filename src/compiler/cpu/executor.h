@@ -15,11 +15,18 @@ typedef struct {
     bool has_mask_registers;                   /* and with them scatters, and masked accesses of every width */
 } InstructionSet;
 
+/* The vectoriser's optimisations. Each is off until its pass in vectorize/plan.c turns it on. */
+typedef struct {
+    bool main_loop, full_gang, guards, wide_gangs;
+    bool interleave_groups, narrowing, nontemporal_stores, prefetches, yields;
+} VectorPlan;
+
 typedef struct {
     Kernel nam; /* with a module of its own */
     const InstructionSet *isa;
     nam_executor info; /* what the runtime is told, without `run` */
     bool must_be_scalar;
+    VectorPlan plan;
     /* The functions that run gangs. The last is masked, and runs any one gang. Before it, a collective nam may have an
      * unmasked one. Any other nam may have unmasked main loops, the widest first, which return where they stopped. */
     ValueList gangs;

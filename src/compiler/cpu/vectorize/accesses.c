@@ -1,115 +1,115 @@
 /* Memory accesses for a gang: one scalar access where the lanes share an address, one vector access where theirs lie
  * side by side, and otherwise a gather, a scatter or one access for each lane. */
-#include "cpu/vectorize/widener.h"
+#include "cpu/vectorize/gang_builder.h"
 
-#include "ir/build.h"
 #include "ir/versions.h"
 
 #include <string.h>
 
-static Value call_masked(const Widener *w, const char *name, Value access, Value address) {
-    Type vector = LLVMVectorType(accessed_type(access), w->lanes), overloads[] = {vector, type_of(address)};
-    Module module = LLVMGetGlobalParent(w->function);
+static Value call_masked(const GangBuilder *g, const char *name, Value access, Value address) {
+    Type vector = LLVMVectorType(accessed_type(access), g->lanes), overloads[] = {vector, type_of(address)};
+    Module module = LLVMGetGlobalParent(g->function);
     Value function = LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, strlen(name)), overloads, 2);
     unsigned align = (unsigned)size_of(accessed_type(access));
-    Value test = test_of(active_lanes(w));
+    Value test = demote(active_lanes(g));
     Value call = LLVMIsALoadInst(access)
                      ? ir_masked_call(function, VALUES(address, test, LLVMConstNull(vector)), 0, align)
-                     : ir_masked_call(function, VALUES(vector_of(w, operand(access, 0)), address, test), 1, align);
+                     : ir_masked_call(function, VALUES(vector_of(g, operand(access, 0)), address, test), 1, align);
     copy_aliasing(access, call);
     return call;
 }
 
 static bool is_word(Value access) { return size_of(accessed_type(access)) >= 4; }
 
-static Value access_anywhere(Widener *w, Value access) {
+static Value gather_or_scatter(GangBuilder *g, Value access) {
     bool loads = LLVMIsALoadInst(access);
-    if (!is_word(access) || (!loads && !w->isa->has_mask_registers)) return run_each_lane(w, access);
-    return call_masked(w, loads ? "llvm.masked.gather" : "llvm.masked.scatter", access,
-                       vector_of(w, address_of(access)));
+    if (!is_word(access) || (!loads && !g->isa->has_mask_registers)) return run_each_lane(g, access);
+    return call_masked(g, loads ? "llvm.masked.gather" : "llvm.masked.scatter", access,
+                       vector_of(g, address_of(access)));
 }
 
-static Value access_every_lane(Widener *w, Value access) {
-    if (follows_pattern(w->shapes, address_of(access))) prefetch_pattern(w, access);
-    return run_every_lane(w, access);
+static Value access_every_lane(GangBuilder *g, Value access) {
+    if (is_rematerializable(g->shapes, address_of(access))) prefetch_end_lanes(g, access);
+    return run_every_lane(g, access);
 }
 
-static Value access_each(Widener *w, Value access, Widening *otherwise) {
-    return w->unrolls ? widen_either(w, access, is_mask_full(w), access_every_lane, otherwise) : otherwise(w, access);
+static Value access_each(GangBuilder *g, Value access, Emission *otherwise) {
+    return g->unrolls_lanes ? emit_either(g, access, is_mask_full(g), access_every_lane, otherwise)
+                            : otherwise(g, access);
 }
 
 /* Loads at fixed offsets beat the processor's gather. */
-static Value access_apart(Widener *w, Value access) {
-    bool gathers = LLVMIsALoadInst(access) && is_word(access) && !follows_pattern(w->shapes, address_of(access));
-    return gathers ? access_anywhere(w, access) : access_each(w, access, access_anywhere);
+static Value access_scattered(GangBuilder *g, Value access) {
+    bool gathers = LLVMIsALoadInst(access) && is_word(access) && !is_rematerializable(g->shapes, address_of(access));
+    return gathers ? gather_or_scatter(g, access) : access_each(g, access, gather_or_scatter);
 }
 
-static Value access_some_in_line(Widener *w, Value access) {
-    return call_masked(w, LLVMIsALoadInst(access) ? "llvm.masked.load" : "llvm.masked.store", access,
-                       wide_of(w, address_of(access)).scalar);
+static Value access_masked(GangBuilder *g, Value access) {
+    return call_masked(g, LLVMIsALoadInst(access) ? "llvm.masked.load" : "llvm.masked.store", access,
+                       scalar_of(g, address_of(access)));
 }
 
-static Value access_all_in_line(Widener *w, Value access) {
-    Value address = wide_of(w, address_of(access)).scalar;
+static Value access_unmasked(GangBuilder *g, Value access) {
+    Value address = scalar_of(g, address_of(access));
     if (!LLVMIsALoadInst(access))
-        return store_vectors(w, access, VALUES(vector_of(w, operand(access, 0))), address), NULL;
-    Value wide = ir_load(kept_type(w, type_of(access)), address, 1);
+        return store_vectors(g, access, VALUES(vector_of(g, operand(access, 0))), address), NULL;
+    Value wide = ir_load(vector_type(g, type_of(access)), address, 1);
     copy_aliasing(access, wide);
     return wide;
 }
 
-/* AVX2 masks only words, and some of its processors are slow at that, and do not prefetch for it. */
-static Value access_in_line(Widener *w, Value access) {
-    Value holds = wide_of(w, address_of(access)).holds;
+/* AVX2 masks only words, and on some processors a masked access is slow, and does not train the prefetcher. */
+static Value access_contiguous(GangBuilder *g, Value access) {
+    Value holds = gang_value(g, address_of(access)).holds;
     if (LLVMIsALoadInst(access) && is_thread_memory(address_of(access)))
-        return widen_either(w, access, holds, access_all_in_line, access_anywhere);
-    prefetch_ahead(w, access);
-    if (w->mask.lanes && w->isa->has_mask_registers && !may_stream(w, access))
-        return widen_either(w, access, holds, access_some_in_line, access_anywhere);
-    return widen_either(w, access, both(holds, is_mask_full(w)), access_all_in_line,
-                        !holds && is_word(access) ? access_some_in_line : access_anywhere);
+        return emit_either(g, access, holds, access_unmasked, gather_or_scatter);
+    prefetch_ahead(g, access);
+    if (g->mask.lanes && g->isa->has_mask_registers && !may_be_nontemporal(g, access))
+        return emit_either(g, access, holds, access_masked, gather_or_scatter);
+    return emit_either(g, access, both(holds, is_mask_full(g)), access_unmasked,
+                       !holds && is_word(access) ? access_masked : gather_or_scatter);
 }
 
-/* Of a value that differs, any lane's may win. */
-static Value access_once(Widener *w, Value access) {
+/* For an address that the lanes share. If they store different values, any lane's may win. */
+static Value access_once(GangBuilder *g, Value access) {
     Value stored = NULL;
-    if (!LLVMIsALoadInst(access) && is_uniform(shape_of(w->shapes, operand(access, 0)))) {
-        stored = wide_of(w, operand(access, 0)).scalar;
+    if (!LLVMIsALoadInst(access) && is_uniform(g->shapes, operand(access, 0))) {
+        stored = scalar_of(g, operand(access, 0));
     } else if (!LLVMIsALoadInst(access)) {
-        Value bits = lane_bits(w, active_lanes(w));
+        Value bits = lane_bits(g, active_lanes(g));
         Value last =
-            ir_sub(ir_like(bits, w->lanes - 1), ir_llvm_intrinsic("ctlz", type_of(bits), VALUES(bits, ir_int(i1, 1))));
-        stored = LLVMBuildExtractElement(builder(), vector_of(w, operand(access, 0)), last, "");
+            ir_sub(ir_like(bits, g->lanes - 1), ir_llvm_intrinsic("ctlz", type_of(bits), VALUES(bits, ir_int(i1, 1))));
+        stored = LLVMBuildExtractElement(builder(), vector_of(g, operand(access, 0)), last, "");
     }
     Value copy = ir_clone(access);
-    LLVMSetOperand(copy, address_index(access), wide_of(w, address_of(access)).scalar);
+    LLVMSetOperand(copy, address_index(access), scalar_of(g, address_of(access)));
     if (stored) LLVMSetOperand(copy, 0, stored);
     return copy;
 }
 
-/* Cells that only count on one atomic add up among themselves first. */
-static bool combine_additions(Widener *w, Value update) {
+/* Lanes that add to one atomic and ignore the result add up among themselves first. */
+static bool combine_additions(GangBuilder *g, Value update) {
     if (!LLVMIsAAtomicRMWInst(update) || LLVMGetFirstUse(update)) return false;
     LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(update);
     if (operation != LLVMAtomicRMWBinOpAdd && operation != LLVMAtomicRMWBinOpSub) return false;
-    Value amounts = vector_of(w, operand(update, 1));
-    amounts = ir_select(test_of(active_lanes(w)), amounts, LLVMConstNull(type_of(amounts)));
+    Value amounts = vector_of(g, operand(update, 1));
+    amounts = ir_select(demote(active_lanes(g)), amounts, LLVMConstNull(type_of(amounts)));
     Value total = ir_llvm_intrinsic("vector.reduce.add", type_of(amounts), VALUES(amounts)), copy = ir_clone(update);
-    LLVMSetOperand(copy, 0, wide_of(w, address_of(update)).scalar);
+    LLVMSetOperand(copy, 0, scalar_of(g, address_of(update)));
     LLVMSetOperand(copy, 1, total);
     return true;
 }
 
-void widen_access(Widener *w, Value access) {
+void vectorize_access(GangBuilder *g, Value access) {
     bool loads = LLVMIsALoadInst(access), moves = loads || LLVMIsAStoreInst(access);
-    if (widen_in_bundle(w, access) || (loads && !LLVMGetFirstUse(access))) return;
-    bool shares_address = is_uniform(shape_of(w->shapes, address_of(access)));
-    if (shares_address && moves) return define(w, access, (WideValue){.scalar = access_once(w, access)});
-    if (shares_address && combine_additions(w, access)) return;
+    if (vectorize_in_group(g, access) || (loads && !LLVMGetFirstUse(access))) return;
+    bool shares_address = is_uniform(g->shapes, address_of(access));
+    if (shares_address && moves) return define(g, access, (GangValue){.scalar = access_once(g, access)});
+    if (shares_address && combine_additions(g, access)) return;
     Value vector;
     if (!moves || is_atomic_access(access) || LLVMGetVolatile(access))
-        vector = access_each(w, access, run_each_lane);
+        vector = access_each(g, access, run_each_lane);
     else
-        vector = is_contiguous(w->shapes, access) ? access_in_line(w, access) : access_apart(w, access);
-    define(w, access, (WideValue){.vector = vector});
+        vector = is_contiguous(g->shapes, access) ? access_contiguous(g, access) : access_scattered(g, access);
+    define(g, access, (GangValue){.vector = vector});
 }

@@ -1,14 +1,18 @@
-/* Vectors lose where the lanes mostly gather, scatter or call, as when each cell walks a list of its own. This weighs a
- * gang against as many single cells, in rough instructions. */
+/* The cost model, which abandons the vectorised form of a nam if a gang would be no faster than as many single cells.
+ * Vectors lose where the lanes mostly gather, scatter or call, as when each cell walks a list of its own. Costs are
+ * rough counts of instructions. */
 #include "cpu/vectorize/shapes.h"
 
 #include "analysis/calls.h"
-#include "cpu/vectorize/records.h"
+#include "cpu/vectorize/interleave_groups.h"
+#include "cpu/vectorize/vectorize.h"
 
-enum { TRIPS = 8, DEEPEST = 6, VECTOR_COST = 2, SORTING_COST = 6, BARRIER_COST = 24, LIBRARY_CALL_COST = 10 };
+enum { TRIPS = 8, DEEPEST = 6, VECTOR_COST = 2, SHUFFLE_COST = 6, BARRIER_COST = 24, LIBRARY_CALL_COST = 10 };
 
 /* In a loop that lanes leave at different times, some are idle. */
 static const double IDLING = 1.5;
+
+static const double LEAST_GAIN = 1.1, MOSTLY = 2.0 / 3;
 
 /* The library's calls are mostly rare slow paths. */
 static double scalar_cost(Value instruction) {
@@ -27,49 +31,52 @@ static bool is_update(Value instruction) {
 static double gang_cost(const GangShapes *shapes, Value instruction) {
     double alone = scalar_cost(instruction), lanes = shapes->lanes;
     if (defined_callee(instruction)) return (alone + 2) * lanes;
-    if (!is_access(instruction)) return shape_of(shapes, instruction).kind == SHAPE_EXACT ? alone : alone * VECTOR_COST;
-    const Bundle *bundle = bundle_of(shapes, instruction);
-    if (bundle)
-        return (double)(SORTING_COST * unit_count(bundle) * (1 + bundle->has_gaps)) / (double)bundle->fields.count;
-    if (!is_update(instruction) && is_uniform(shape_of(shapes, address_of(instruction)))) return alone;
+    if (!is_access(instruction)) return is_exact(shapes, instruction) ? alone : alone * VECTOR_COST;
+    const InterleaveGroup *group = group_of(shapes, instruction);
+    if (group) return (double)(SHUFFLE_COST * unit_count(group) * (1 + group->has_gaps)) / (double)group->members.count;
+    if (!is_update(instruction) && is_uniform(shapes, address_of(instruction))) return alone;
     if (!is_update(instruction) && is_contiguous(shapes, instruction)) return VECTOR_COST;
-    return (shape_of(shapes, address_of(instruction)).kind == SHAPE_EXACT ? 1.5 : 3) * lanes;
+    return (is_exact(shapes, address_of(instruction)) ? 1.5 : 3) * lanes;
 }
 
-double expected_runs(const Outline *blocks, int place) {
-    double runs = 1;
-    for (int loop = blocks->at[place].loop, depth = 0; loop != NO_NODE && depth < DEEPEST;
-         loop = blocks->at[loop].outer, depth++)
-        runs *= TRIPS;
-    return runs;
+double expected_iterations(const Loop *loop) {
+    double count = 1;
+    for (int depth = 0; loop && depth < DEEPEST; loop = loop->parent, depth++) count *= TRIPS;
+    return count;
 }
 
 double gain_from_vectors(const GangShapes *shapes) {
-    const Outline *blocks = shapes->blocks;
     double cells = 0, gang = 0;
-    for (int place = 0; place < blocks->count; place++) {
-        double runs = expected_runs(blocks, place), waste = 1;
-        for (int loop = blocks->at[place].loop; loop != NO_NODE; loop = blocks->at[loop].outer)
-            if (shapes->at[loop].diverges) waste = IDLING;
-        EACH_INSTRUCTION(instruction, blocks->at[place].block) {
-            cells += runs * shapes->lanes * scalar_cost(instruction);
-            gang += runs * waste * gang_cost(shapes, instruction);
+    EACH(node, shapes->loops.nodes) {
+        double count = expected_iterations(node->loop), waste = 1;
+        for (const Loop *loop = node->loop; loop; loop = loop->parent)
+            if (is_divergent_loop(shapes, loop)) waste = IDLING;
+        EACH_INSTRUCTION(instruction, node->block) {
+            cells += count * shapes->lanes * scalar_cost(instruction);
+            gang += count * waste * gang_cost(shapes, instruction);
         }
     }
     return cells / gang;
 }
 
-/* Calls are not counted, since most are never made, nor are updates of one address, which are mostly combined. */
-double scalar_share(const GangShapes *shapes) {
-    const Outline *blocks = shapes->blocks;
+/* The share of a gang's time that goes to atomic updates which run lane by lane. Calls are not counted, since most are
+ * never made, nor are updates of one address, which are mostly combined. */
+static double scalar_share(const GangShapes *shapes) {
     double scalar = 0, all = 0;
-    for (int place = 0; place < blocks->count; place++) {
-        EACH_INSTRUCTION(instruction, blocks->at[place].block) {
-            if (is_collective(instruction)) continue; /* as dear at any width */
-            double cost = expected_runs(blocks, place) * gang_cost(shapes, instruction);
-            if (is_update(instruction) && !is_uniform(shape_of(shapes, address_of(instruction)))) scalar += cost;
+    EACH(node, shapes->loops.nodes) {
+        EACH_INSTRUCTION(instruction, node->block) {
+            if (is_collective(instruction)) continue; /* it costs the same at any width */
+            double cost = expected_iterations(node->loop) * gang_cost(shapes, instruction);
+            if (is_update(instruction) && !is_uniform(shapes, address_of(instruction))) scalar += cost;
             all += cost;
         }
     }
     return scalar / MAX(all, 1);
+}
+
+void weigh_vectorization(Kernel *nam) {
+    Executor *code = executor_of(nam);
+    const GangShapes *usual = find_shapes(code, code->isa->lanes, code->plan.main_loop);
+    nam->is_abandoned = !ignores_costs() && gain_from_vectors(usual) < LEAST_GAIN;
+    if (scalar_share(usual) > MOSTLY) code->info.flags |= NAM_EXECUTOR_MOSTLY_SCALAR;
 }

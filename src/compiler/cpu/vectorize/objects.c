@@ -1,10 +1,10 @@
-/* An object whose address goes nowhere is interleaved: the lanes' copies of each element lie side by side, so that an
- * index which they share makes one vector access. Any other object becomes an array with an element for each lane. */
-#include "cpu/vectorize/vectorize.h"
-
+/* Gives each lane its own copy of each local object. If the object's address does not escape, the copies are
+ * interleaved, so that an index which the lanes share makes one vector access. Otherwise they lie one after another.
+ *
+ *     float a[8]; ... a[k]    =>    float a[8][lanes]; ... a[k][lane]        or    float a[lanes][8]; ... a[lane][k] */
 #include "analysis/address.h"
+#include "cpu/executor.h"
 #include "ir/build.h"
-#include "support/bug.h"
 
 enum { VECTOR_ALIGN = 64, WIDEST_UNIT = 8 };
 
@@ -50,33 +50,33 @@ static void interleave_access(Value access, Value own_start, unsigned unit, unsi
     bool loads = LLVMIsALoadInst(access);
     Value bits = loads ? LLVMConstNull(whole) : ir_to_bits(operand(access, 0));
     for (unsigned at = 0; at < stored_size(type); at += unit) {
-        Value place = ir_offset(address, ir_i64((int64_t)at * lanes));
+        Value own = ir_offset(address, ir_i64((int64_t)at * lanes));
         if (loads)
-            bits = ir_or(ir_shl(ir_resize(ir_load(part, place, unit), whole), 8 * at), bits);
+            bits = ir_or(ir_shl(ir_resize(ir_load(part, own, unit), whole), 8 * at), bits);
         else
-            ir_store(ir_resize(ir_lshr(bits, 8 * at), part), place, unit);
+            ir_store(ir_resize(ir_lshr(bits, 8 * at), part), own, unit);
     }
     replace(access, loads ? ir_from_bits(bits, type) : NULL);
 }
 
-static void widen_object(Value object, unsigned lanes) {
+static void replicate_object(Value object, unsigned lanes) {
     ValueList accesses = {0};
     unsigned unit = find_accesses(object, &accesses) ? common_unit(accesses) : 0, align = LLVMGetAlignment(object);
     EXPECT(align);
     uint64_t size = round_up(size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0), MAX(align, unit));
     insert_before(object);
-    Value wide = ir_variable(LLVMArrayType2(i8, size * lanes));
-    LLVMSetAlignment(wide, MAX(align, VECTOR_ALIGN));
+    Value copies = ir_variable(LLVMArrayType2(i8, size * lanes));
+    LLVMSetAlignment(copies, MAX(align, VECTOR_ALIGN));
     Value own_start =
-        ir_offset(wide, ir_mul(ir_call_to(INTRINSIC_LANE, NO_VALUES), ir_i64(unit ? unit : (int64_t)size)));
+        ir_offset(copies, ir_mul(ir_call_to(INTRINSIC_LANE, NO_VALUES), ir_i64(unit ? unit : (int64_t)size)));
     if (unit)
         EACH(access, accesses) interleave_access(*access, own_start, unit, lanes);
     replace(object, own_start);
 }
 
-void widen_objects(Kernel *nam) {
+void replicate_objects(Kernel *nam) {
     ValueList objects = {0};
     EACH_IN_FUNCTION(object, entry_of(nam))
         if (LLVMIsAAllocaInst(object)) PUSH(objects, object);
-    EACH(object, objects) widen_object(*object, executor_of(nam)->isa->lanes);
+    EACH(object, objects) replicate_object(*object, executor_of(nam)->isa->lanes);
 }

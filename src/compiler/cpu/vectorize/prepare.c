@@ -1,8 +1,9 @@
-/* The normal form of control flow that the vectoriser needs. An assertion must not count as a branch, or all that
- * follows it would run under a mask. */
-#include "cpu/vectorize/vectorize.h"
-
-#include "analysis/graph.h"
+/* The normal form of control flow that the vectoriser needs: two-way branches, one return, loop-simplify form, LCSSA,
+ * and blocks in linearisation order. An assertion must not count as a branch, or all that follows it would run under a
+ * mask. So it becomes a call, at which the first lane to fail ends the gang.
+ *
+ *     br %bad, %fails, %next; fails: call nam.fail_cell(...)    =>    call nam.fail_if(%bad, ...); br %next */
+#include "cpu/vectorize/shapes.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 
@@ -12,10 +13,7 @@ static void fail_if(Value test, Value failure, Value site) {
 
 static Value site_from(Value failure, Block from) {
     Value site = operand(failure, 1);
-    if (!LLVMIsAPHINode(site) || block_of(site) != block_of(failure)) return site;
-    unsigned way = 0;
-    while (LLVMGetIncomingBlock(site, way) != from) way++;
-    return operand(site, way);
+    return LLVMIsAPHINode(site) && block_of(site) == block_of(failure) ? incoming_from(site, from) : site;
 }
 
 static bool does_nothing_else(Value failure) {
@@ -67,15 +65,13 @@ static void join_exits(Value gang) {
     LLVMBuildRetVoid(builder());
 }
 
-/* Leaves two-way branches, one return, loops with one way in and one way back, and a phi for each value that leaves a
- * loop. A cell fails by a call of nam.fail_if, which is no branch: the first lane to fail ends the gang. */
 void prepare_control_flow(Kernel *nam) {
     Module module = nam->module;
     Value gang = entry_of(nam);
     run_llvm(module, "function(simplifycfg,lower-switch)");
-    FlowGraph flow = flow_graph_of(gang);
-    if (is_irreducible(&flow)) run_llvm(module, "function(" FIX_IRREDUCIBLE ")");
+    if (is_irreducible(gang)) run_llvm(module, "function(" FIX_IRREDUCIBLE ")");
     straighten_failures(gang);
     join_exits(gang);
     run_llvm(module, "function(loop-simplify,lcssa)");
+    nam->is_abandoned = !order_blocks(gang);
 }

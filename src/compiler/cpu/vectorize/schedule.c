@@ -1,9 +1,10 @@
-/* A GPU's cell has hundreds of registers, and code written for it advances many sums in turn. A CPU would load and
- * store each at every step. So where a block has more results than fit, a few results' whole chains of steps run
- * at once: enough of them to keep the processor busy. */
-#include "cpu/vectorize/widener.h"
-
-#include "cpu/executor.h"
+/* Instruction scheduling for register pressure. Code for a GPU, whose threads have hundreds of registers, advances many
+ * sums in turn. A CPU would spill each at every step. So where a block has more results than registers, the whole
+ * dependence chains of a few results run at once: enough of them to keep the processor busy.
+ *
+ *     a += x0; b += y0; ... z += w0; a += x1; b += y1; ...    =>    a += x0; b += y0; a += x1; b += y1; ... z += w0;
+ * ... */
+#include "cpu/vectorize/shapes.h"
 #include "ir/build.h"
 
 enum { MOST_RESULTS = 16, BUSY_REGISTERS = 8, LONGEST_UNUSED = 32 /* instructions */ };
@@ -25,8 +26,9 @@ static bool is_step(Value value, Block block) {
            !LLVMGetNextUse(LLVMGetFirstUse(value));
 }
 
-/* Going backwards, an instruction that has been moved is the next to be visited. */
-static void shorten_in_block(Block block) {
+/* Sinks each step to just before its one user. Going backwards, an instruction that has been moved is the next to be
+ * visited. */
+static void sink_to_users(Block block) {
     for (Value user = LLVMGetLastInstruction(block); user && !LLVMIsAPHINode(user);
          user = LLVMGetPreviousInstruction(user)) {
         for (unsigned i = 0; i < operand_count(user); i++) {
@@ -37,7 +39,7 @@ static void shorten_in_block(Block block) {
     }
 }
 
-/* The steps that only this result needs, which shorten_in_block has put right before it; the last first. Empty if the
+/* The steps that only this result needs, which sink_to_users has put right before it; the last first. Empty if the
  * block itself uses the result. */
 static ValueList chain_of(Value result) {
     ValueList chain = {0};
@@ -54,8 +56,8 @@ static ValueList chain_of(Value result) {
     return chain;
 }
 
-/* Has the chains take turns where the last of them stood. A turn ends with a step of the result's own kind, so
- * that a product stays beside its sum. */
+/* Interleaves the chains where the last of them stood. It moves on to the next chain after a step of the result's own
+ * kind, so that a product stays beside its sum. */
 static void interleave(const Value *results, size_t count) {
     ValueList *chains = NEW_ARRAY(ValueList, count);
     for (size_t i = 0; i < count; i++) chains[i] = chain_of(results[i]);
@@ -72,7 +74,7 @@ static void interleave(const Value *results, size_t count) {
     }
 }
 
-/* The load that gives a vector, by itself or spread over the lanes; or NULL. */
+/* The load that gives a vector, by itself or as a splat; or NULL. */
 static Value load_behind(Value value) {
     if (LLVMIsAShuffleVectorInst(value) && LLVMIsAInsertElementInst(operand(value, 0)))
         return LLVMIsALoadInst(operand(operand(value, 0), 1));
@@ -129,7 +131,7 @@ static void schedule_gang(Value gang, const InstructionSet *isa) {
     EACH_BLOCK(block, gang) {
         ValueList results = results_of(block);
         if (results.count <= MOST_RESULTS) continue;
-        shorten_in_block(block);
+        sink_to_users(block);
         results = results_of(block);
         size_t together = MAX(BUSY_REGISTERS * isa->register_bytes / size_of(type_of(results.at[0])), 1);
         for (size_t i = 0; i < results.count; i += together)
@@ -139,7 +141,7 @@ static void schedule_gang(Value gang, const InstructionSet *isa) {
     }
 }
 
-void shorten_chains(Kernel *nam) {
+void reduce_register_pressure(Kernel *nam) {
     const Executor *code = executor_of(nam);
     EACH(gang, code->gangs) schedule_gang(*gang, code->isa);
 }

@@ -1,10 +1,9 @@
-/* Starts from the hope that all is uniform, and gives that up where it must until nothing changes. Differences start at
- * INTRINSIC_LANE, at atomic updates and at calls. They spread through data, and through control to the phis where lanes
- * meet. */
+/* Strides, as a rule for the divergence analysis. They start at INTRINSIC_LANE, and pass through arithmetic. The
+ * analysis is optimistic: a phi takes the shape of the operands seen so far, and loses it if a later one differs. */
 #include "cpu/vectorize/shapes.h"
 
 #include "analysis/address.h"
-#include "cpu/vectorize/records.h"
+#include "cpu/vectorize/interleave_groups.h"
 
 static const Shape uniform = {SHAPE_EXACT, 0}, varying = {SHAPE_VARYING, 0};
 
@@ -17,8 +16,11 @@ Shape shape_of(const GangShapes *shapes, Value value) {
     return known ? *known : (Shape){SHAPE_UNSEEN, 0};
 }
 
-bool inherits_mask(const GangShapes *shapes, int place) {
-    return !shapes->at[place].diverges && shapes->at[place].decider < shapes->blocks->at[place].source;
+bool inherits_mask(const GangShapes *shapes, Block block) {
+    BlockDivergence at = divergence_at(&shapes->divergence, block);
+    const FlowGraph *flow = &shapes->loops.flow;
+    if (at.is_divergent_loop || !at.controlling_branch) return !at.is_divergent_loop;
+    return node_of(flow, block_of(at.controlling_branch)) < node_of(flow, mask_source(&shapes->loops, block));
 }
 
 bool is_pure_call(Value instruction) {
@@ -38,13 +40,18 @@ bool is_contiguous(const GangShapes *shapes, Value access) {
     return has_stride(address) && type != i1 && (uint64_t)address.stride == size_of(type);
 }
 
+bool is_scattered(const GangShapes *shapes, Value instruction) {
+    return is_access(instruction) && !is_contiguous(shapes, instruction) &&
+           !is_uniform(shapes, address_of(instruction));
+}
+
 static Shape meet(Shape a, Shape b) {
     if (a.kind == SHAPE_UNSEEN || b.kind == SHAPE_UNSEEN) return a.kind == SHAPE_UNSEEN ? b : a;
     return has_stride(a) && has_stride(b) && a.stride == b.stride ? (Shape){MAX(a.kind, b.kind), a.stride} : varying;
 }
 
-/* What is computed from a measured value is only guessed. */
-static Shape derived(Shape s) { return s.kind == SHAPE_MEASURED ? (Shape){SHAPE_GUESSED, s.stride} : s; }
+/* The result of a check of the lanes passes on to what is computed from the value, as a test for wrapping does. */
+static Shape derived(Shape s) { return s.kind == SHAPE_IF_CHECKED ? (Shape){SHAPE_IF_NO_WRAP, s.stride} : s; }
 
 static bool is_number_or_pointer(Type type) { return is_pointer(type) || (is_integer(type) && type != i1); }
 
@@ -73,8 +80,8 @@ WrapRule wrap_rule_of(const GangShapes *shapes, Value instruction) {
 static unsigned zeros_within(const GangShapes *shapes, Value value, int depth) {
     int64_t number;
     if (integer_constant(value, &number)) return number ? (unsigned)__builtin_ctzll((uint64_t)number) : 64;
-    if (value == LLVMGetParam(shapes->blocks->function, GANG_FIRST))
-        return (unsigned)__builtin_ctz(shapes->is_run ? NARROWEST : shapes->lanes);
+    if (value == LLVMGetParam(shapes->function, GANG_FIRST))
+        return (unsigned)__builtin_ctz(shapes->in_main_loop ? NARROWEST : shapes->lanes);
     if (is_call_to(value, INTRINSIC_LANE)) return 64;
     LLVMOpcode opcode = opcode_of(value);
     if (!depth || !(LLVMIsABinaryOperator(value) || opcode == LLVMTrunc || opcode == LLVMZExt || opcode == LLVMSExt))
@@ -98,18 +105,17 @@ unsigned first_lane_zeros(const GangShapes *shapes, Value value) {
     return MIN(zeros_within(shapes, value, DEEPEST), 62);
 }
 
-Value stepping_operand(const GangShapes *shapes, Value comparison) {
+Value strided_operand(const GangShapes *shapes, Value comparison) {
     if (opcode_of(comparison) != LLVMICmp) return NULL;
-    unsigned side = is_uniform(shape_of(shapes, operand(comparison, 0)));
+    unsigned side = is_uniform(shapes, operand(comparison, 0));
     Value value = operand(comparison, side);
     Shape s = shape_of(shapes, value);
     bool is_wide = is_pointer(type_of(value)) || type_of(value) == i64 || type_of(value) == i32;
-    return is_wide && has_stride(s) && s.stride && is_uniform(shape_of(shapes, operand(comparison, !side))) ? value
-                                                                                                            : NULL;
+    return is_wide && has_stride(s) && s.stride && is_uniform(shapes, operand(comparison, !side)) ? value : NULL;
 }
 
 /* Of an instruction that has a WrapRule. */
-static Shape guess(const GangShapes *shapes, Value instruction, WrapRule rule, ShapeKind kind) {
+static Shape shape_unless_wrapping(const GangShapes *shapes, Value instruction, WrapRule rule, ShapeKind kind) {
     Value from = operand(instruction, 0);
     int64_t stride = shape_of(shapes, from).stride, number;
     uint64_t span = (uint64_t)stride * (shapes->lanes - 1);
@@ -119,7 +125,7 @@ static Shape guess(const GangShapes *shapes, Value instruction, WrapRule rule, S
         stride = (uint64_t)stride % (UINT64_C(1) << number) ? 0 : stride >> number;
     else if (opcode_of(instruction) == LLVMAnd && !(constant_operand(instruction, 1) & (uint64_t)(stride & -stride)))
         stride = 0;
-    return (Shape){never_carries ? SHAPE_EXACT : SHAPE_GUESSED, stride};
+    return (Shape){never_carries ? SHAPE_EXACT : SHAPE_IF_NO_WRAP, stride};
 }
 
 static bool stride_of_address(const GangShapes *shapes, Value step, uint64_t *stride) {
@@ -164,16 +170,11 @@ static bool stride_of(const GangShapes *shapes, Value instruction, uint64_t *str
 
 static Shape shape_of_arithmetic(const GangShapes *shapes, Value instruction) {
     ShapeKind kind = SHAPE_EXACT;
-    bool all_uniform = true;
-    for (unsigned i = 0; i < operand_count(instruction); i++) {
-        Shape s = derived(shape_of(shapes, operand(instruction, i)));
-        kind = MAX(kind, s.kind);
-        all_uniform &= is_uniform(s);
-    }
-    if (all_uniform) return uniform;
+    for (unsigned i = 0; i < operand_count(instruction); i++)
+        kind = MAX(kind, derived(shape_of(shapes, operand(instruction, i))).kind);
     if (kind == SHAPE_VARYING || !is_number_or_pointer(type_of(instruction))) return varying;
     WrapRule rule = wrap_rule_of(shapes, instruction);
-    if (rule.bits) return guess(shapes, instruction, rule, kind);
+    if (rule.bits) return shape_unless_wrapping(shapes, instruction, rule, kind);
     uint64_t stride;
     if (!stride_of(shapes, instruction, &stride)) return varying;
     unsigned unused = 64 - MIN(bits_of(type_of(instruction)), 64);
@@ -181,112 +182,57 @@ static Shape shape_of_arithmetic(const GangShapes *shapes, Value instruction) {
     return wrapped >= -LARGEST_STRIDE && wrapped <= LARGEST_STRIDE ? (Shape){kind, wrapped} : varying;
 }
 
-/* A phi or a select. If the lanes choose differently, most gangs may still agree: an index is clamped only at an edge.
- */
-static Shape shape_of_choice(const GangShapes *shapes, Value choice, bool lanes_agree, bool may_measure) {
-    Shape all = {SHAPE_UNSEEN, 0}, hope = varying;
+/* A phi or a select. Even if its lanes may choose differently, those of most gangs may still agree: an index is clamped
+ * only at an edge. */
+static Shape shape_of_choice(const GangShapes *shapes, Value choice, bool lanes_agree, bool may_check) {
+    Shape all = {SHAPE_UNSEEN, 0}, likely = varying;
     for (unsigned i = LLVMIsASelectInst(choice) ? 1 : 0; i < operand_count(choice); i++) {
         Shape s = derived(shape_of(shapes, operand(choice, i)));
         all = meet(all, s);
-        if (has_stride(s) && s.stride && !has_stride(hope)) hope = (Shape){SHAPE_MEASURED, s.stride};
+        if (has_stride(s) && s.stride && !has_stride(likely)) likely = (Shape){SHAPE_IF_CHECKED, s.stride};
     }
-    return lanes_agree && has_stride(all) ? all : may_measure ? hope : varying;
+    return lanes_agree && has_stride(all) ? all : may_check ? likely : varying;
 }
 
-static Shape shape_of_instruction(const GangShapes *shapes, int place, Value instruction) {
+static Shape shape_of_instruction(const GangShapes *shapes, Value instruction) {
+    if (!is_divergent_by_itself(&shapes->divergence, instruction)) return uniform;
+    Block block = block_of(instruction);
     switch (opcode_of(instruction)) {
     case LLVMPHI:
-        return shape_of_choice(shapes, instruction, !shapes->at[place].is_join,
-                               shapes->blocks->at[place].loop != place);
-    case LLVMSelect:
-        return shape_of_choice(shapes, instruction, is_uniform(shape_of(shapes, operand(instruction, 0))), true);
-    case LLVMAtomicRMW:
-    case LLVMAtomicCmpXchg: return varying;
-    case LLVMCall:
-        if (is_call_to(instruction, INTRINSIC_LANE)) return (Shape){SHAPE_EXACT, 1};
-        if (is_call_to(instruction, INTRINSIC_IN_EVERY_LANE) || is_call_to(instruction, INTRINSIC_IS_FULL))
-            return uniform;
-        return is_pure_call(instruction) ? shape_of_arithmetic(shapes, instruction) : varying;
+        return shape_of_choice(shapes, instruction, !divergence_at(&shapes->divergence, block).is_join,
+                               !is_header_of(loop_at(&shapes->loops, block), block));
+    case LLVMSelect: return shape_of_choice(shapes, instruction, is_uniform(shapes, operand(instruction, 0)), true);
+    case LLVMCall: return is_call_to(instruction, INTRINSIC_LANE) ? (Shape){SHAPE_EXACT, 1} : varying;
     default: return shape_of_arithmetic(shapes, instruction);
     }
 }
 
-/* Follows the lanes from a branch at which they part to the block where all meet again. Each path bears a label, and
- * where labels differ is a join. */
-typedef struct {
-    GangShapes *shapes;
-    int *labels; /* a place, plus one */
-    int meeting;
-} Parting;
-
-static void arrive(Parting *p, int place, int label) {
-    bool joins = p->labels[place] && p->labels[place] != label;
-    p->shapes->at[place].is_join |= joins;
-    p->labels[place] = joins ? place + 1 : label;
+static bool differs_between_lanes(DivergenceInfo *info, Value instruction) {
+    GangShapes *shapes = (GangShapes *)info;
+    if (type_of(instruction) == void_type) return is_divergent_by_itself(info, instruction);
+    Shape old = shape_of(shapes, instruction), now = meet(old, shape_of_instruction(shapes, instruction));
+    if (now.kind == old.kind || set_has(&shapes->guards, instruction)) return is_divergent(info, instruction);
+    Shape *noted = map_at(&shapes->values, instruction)->pointer = NEW(Shape);
+    *noted = now;
+    if (shapes->in_main_loop) *noted = speculate_shape(shapes, instruction);
+    info->changed = true;
+    return noted->kind != SHAPE_EXACT || noted->stride;
 }
 
-/* Some lanes go round a loop without the others, so all meet only after it. Returns false if that is news. */
-static bool go_round(Parting *p, int header) {
-    const Outline *blocks = p->shapes->blocks;
-    p->shapes->at[header].diverges = true;
-    bool is_known = !is_in_loop(blocks, p->meeting, header);
-    while (is_in_loop(blocks, p->meeting, header)) p->meeting = blocks->at[p->meeting].sink;
-    NodeList exits = loop_exits(blocks, header);
-    EACH(exit, exits) {
-        p->shapes->at[*exit].is_join = true;
-        p->labels[*exit] = *exit + 1;
-    }
-    return is_known;
-}
-
-static bool follow_lanes(Parting *p, int branch) {
-    const Outline *blocks = p->shapes->blocks;
-    for (int place = branch; place < blocks->count; place++) p->labels[place] = 0;
-    for (int place = branch; place < blocks->count; place++) {
-        if (place != branch && (!p->labels[place] || place == p->meeting)) continue;
-        if (place != branch) p->shapes->at[place].decider = MAX(p->shapes->at[place].decider, branch);
-        EACH(to, blocks->at[place].successors) {
-            if (*to > place)
-                arrive(p, *to, place == branch ? *to + 1 : p->labels[place]);
-            else if (*to <= branch && !go_round(p, *to))
-                return false;
-        }
-    }
-    return true;
-}
-
-static bool update_branch(GangShapes *shapes, int place, int *labels) {
-    const OutlineBlock *block = &shapes->blocks->at[place];
-    if (block->successors.count < 2 || shapes->at[place].parts) return false;
-    if (is_uniform(shape_of(shapes, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->block))))) return false;
-    shapes->at[place].parts = true;
-    Parting p = {shapes, labels, block->sink};
-    while (!follow_lanes(&p, place)) continue;
-    return true;
-}
-
-static bool update_value(GangShapes *shapes, int place, Value instruction) {
-    if (type_of(instruction) == void_type) return false;
-    Shape old = shape_of(shapes, instruction), now = meet(old, shape_of_instruction(shapes, place, instruction));
-    if (now.kind == old.kind || set_has(&shapes->hopes, instruction)) return false;
-    Shape *kept = map_at(&shapes->values, instruction)->pointer = NEW(Shape);
-    *kept = now;
-    if (shapes->is_run) *kept = hoped_shape(shapes, instruction);
-    return true;
-}
-
-GangShapes find_shapes(const Kernel *nam, const Outline *blocks, unsigned lanes, bool is_run) {
-    GangShapes shapes = {nam, blocks, lanes, is_run, .at = NEW_ARRAY(BlockShape, blocks->count)};
-    if (is_run) shapes.early = find_early_instructions(blocks);
-    int *labels = NEW_ARRAY(int, blocks->count);
-    for (int place = 0; place < blocks->count; place++) shapes.at[place].decider = NO_NODE;
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (int place = 0; place < blocks->count; place++) {
-            EACH_INSTRUCTION(instruction, blocks->at[place].block) changed |= update_value(&shapes, place, instruction);
-            changed |= update_branch(&shapes, place, labels);
-        }
-    }
-    shapes.bundles = find_bundles(&shapes);
+const GangShapes *find_shapes(const Executor *code, unsigned lanes, bool in_main_loop) {
+    GangShapes *shapes = NEW(GangShapes);
+    Value entry = entry_of(&code->nam);
+    *shapes = (GangShapes){{differs_between_lanes, .lockstep = &shapes->loops},
+                           code,
+                           entry,
+                           find_loops(entry),
+                           lanes,
+                           .in_main_loop = in_main_loop};
+    if (in_main_loop) shapes->restartable = find_restartable(shapes);
+    do {
+        shapes->divergence.changed = false;
+        spread_divergence(&shapes->divergence, entry);
+    } while (shapes->divergence.changed);
+    if (code->plan.interleave_groups) shapes->groups = find_interleave_groups(shapes);
     return shapes;
 }

@@ -1,17 +1,18 @@
-/* How each value differs between the lanes of a gang, and which blocks only some lanes reach. */
+/* The vectoriser's analyses. A value's shape says how it differs between the lanes of a gang: it is uniform, has a
+ * stride, or varies. This refines analysis/divergence.h, which also says which blocks only some lanes reach. */
 #ifndef NAM_CPU_VECTORIZE_SHAPES_H
 #define NAM_CPU_VECTORIZE_SHAPES_H
 
+#include "analysis/divergence.h"
 #include "cpu/executor.h"
-#include "cpu/vectorize/outline.h"
 
-/* A value with a stride is, in each lane that computes it, lane 0's value plus that many strides. From more knowledge
- * to less: */
+/* A value with a stride is, in each lane that computes it, lane 0's value plus the lane's index times the stride. The
+ * kinds go from more knowledge to less. */
 typedef enum {
     SHAPE_UNSEEN,
-    SHAPE_EXACT,    /* a stride of 0 makes it uniform */
-    SHAPE_GUESSED,  /* the stride holds if nothing wraps within the gang, which scalar tests tell */
-    SHAPE_MEASURED, /* a choice between values: comparing the lanes tells whether the stride holds */
+    SHAPE_EXACT,      /* the stride always holds; one of 0 makes the value uniform */
+    SHAPE_IF_NO_WRAP, /* it holds if nothing wraps within the gang, which scalar tests tell at run time */
+    SHAPE_IF_CHECKED, /* a phi or a select: only comparing the lanes tells whether it holds */
     SHAPE_VARYING,
 } ShapeKind;
 
@@ -21,41 +22,43 @@ typedef struct {
 } Shape;
 
 typedef struct {
-    int decider;   /* the last block before this one at whose branch lanes may part without all coming here */
-    bool is_join;  /* lanes may arrive by different edges, or in different iterations */
-    bool diverges; /* for a loop's header: lanes may leave at different times */
-    bool parts;    /* its own branch may send lanes both ways */
-} BlockShape;
-
-typedef struct {
-    const Kernel *nam;
-    const Outline *blocks;
+    DivergenceInfo divergence;
+    const Executor *code;
+    Value function;
+    LoopForest loops;
     unsigned lanes;
-    /* A run is a loop over full gangs that lie away from the edges of their space: see hopes.c. It may start at any
-     * multiple of NARROWEST, however wide its gangs are. */
-    bool is_run;
-    BlockShape *at;
-    Map values;
-    Map early;   /* the instructions at which a run may yet end before its gang */
-    Map steady;  /* those that step from gang to gang as from lane to lane, and can be computed before the run */
-    Map hopes;   /* those of either kind whose shape is exact only because the run would end otherwise */
-    Map bundles; /* see records.h */
+    Map values; /* a Shape for each instruction */
+    Map groups; /* see interleave_groups.h */
+
+    /* The unmasked main loop runs full gangs that lie away from the edges of their space: see guards.c. */
+    bool in_main_loop;
+    Map restartable; /* the instructions at which that loop may still give up its gang */
+    Map affine;      /* those that step from gang to gang as from lane to lane, and can be computed before the loop */
+    Map guards;      /* those of either kind whose shape is exact only because the loop would end otherwise */
 } GangShapes;
 
+/* A main loop may start at any multiple of this, however wide its gangs are. */
 enum { NARROWEST = 16 };
 
-GangShapes find_shapes(const Kernel *nam, const Outline *blocks, unsigned lanes, bool is_run);
+/* Of the executor's entry, after prepare_control_flow. */
+const GangShapes *find_shapes(const Executor *code, unsigned lanes, bool in_main_loop);
 
 Shape shape_of(const GangShapes *shapes, Value value);
 
+static inline bool is_uniform(const GangShapes *shapes, Value value) {
+    return !is_divergent(&shapes->divergence, value);
+}
 static inline bool is_exact(const GangShapes *shapes, Value value) {
     return shape_of(shapes, value).kind == SHAPE_EXACT;
 }
-static inline bool is_uniform(Shape s) { return s.kind == SHAPE_EXACT && s.stride == 0; }
 static inline bool has_stride(Shape s) { return s.kind != SHAPE_UNSEEN && s.kind != SHAPE_VARYING; }
 
-/* Whether the block runs for just the lanes that ran its source. */
-bool inherits_mask(const GangShapes *shapes, int place);
+static inline bool is_divergent_loop(const GangShapes *shapes, const Loop *loop) {
+    return divergence_at(&shapes->divergence, header_of(loop)).is_divergent_loop;
+}
+
+/* Whether a block runs for just the lanes that ran its mask_source. */
+bool inherits_mask(const GangShapes *shapes, Block block);
 
 /* What must not happen within a gang for an instruction to have a stride, if its first operand has one: a carry out of
  * that operand's lowest `bits` bits, or with `is_signed` into the highest of them. 0 bits mean no condition. */
@@ -69,43 +72,62 @@ WrapRule wrap_rule_of(const GangShapes *shapes, Value instruction);
 /* How many of the lowest bits are known to be 0 in lane 0, for a value whose stride is exact. */
 unsigned first_lane_zeros(const GangShapes *shapes, Value value);
 
-/* For an integer comparison of a value that steps from lane to lane with a uniform one, the former; else NULL. */
-Value stepping_operand(const GangShapes *shapes, Value comparison);
+/* For an integer comparison of a strided value with a uniform one, the strided value; else NULL. */
+Value strided_operand(const GangShapes *shapes, Value comparison);
 
-/* A call of an intrinsic with no effect but its result. */
+/* A call of one of LLVM's intrinsics that has no effect but its result. */
 bool is_pure_call(Value instruction);
 
-/* Or may be ordered with what others write. */
+/* Whether an instruction may write memory, or be ordered with what other threads write. */
 bool may_write(Value instruction);
 
 /* Whether the lanes of an access lie side by side, or are expected to. */
 bool is_contiguous(const GangShapes *shapes, Value access);
+/* Whether it is an access whose lanes neither do so nor share an address. */
+bool is_scattered(const GangShapes *shapes, Value instruction);
 
-/* hopes.c */
-Map find_early_instructions(const Outline *blocks);
-/* The shape that an instruction has in a run, given what is known of it. Adds to `steady` and `hopes`. */
-Shape hoped_shape(GangShapes *shapes, Value instruction);
-bool is_steady(const GangShapes *shapes, Value value);
-/* Of a select between a value that steps and a uniform one, such as a clamp: the former's place; else 0. */
-unsigned stepping_choice(const GangShapes *shapes, Value select);
+/* block_order.c. Moves the blocks into linearisation order. False if some loop has several entries, several latches or
+ * no exit. */
+bool order_blocks(Value function);
+/* The nearest dominator of a block that lies in no loop which the block is outside of. Not for the entry block. */
+Block mask_source(const LoopForest *loops, Block block);
 
-/* lockstep.c. Changes the function, if it returns true, so that its outline and shapes must be found again. */
-bool add_lockstep_loops(const GangShapes *shapes);
+/* guards.c */
+Map find_restartable(const GangShapes *shapes);
+/* The shape that an instruction has in a main loop, given its shape without a guard. Adds to `affine` and `guards`. */
+Shape speculate_shape(GangShapes *shapes, Value instruction);
+bool is_affine(const GangShapes *shapes, Value value);
+/* For a select between a strided value and a uniform one, such as a clamp: the strided operand's index; else 0. */
+unsigned strided_choice(const GangShapes *shapes, Value select);
 
-/* turns.c: whether a loop of a collective nam should INTRINSIC_YIELD now and then. */
-bool takes_turns(const GangShapes *shapes, int header);
-/* If `next` is the phi plus a number, or plus a number of elements, that number; else NULL. */
-Value increment_of(Value next, Value phi);
+typedef struct {
+    Value index;
+    int64_t scale;
+    LLVMOpcode extension; /* of the index to 64 bits, or 0 */
+} ExtendedTerm;
 
-/* As many rows of memory as any first-level cache can hold, however they lie. A power of two. */
-enum { ITERATIONS_PER_TURN = 4 };
+/* base_offset.c. An address with all constants in the offset. It holds in the active lanes, where no index wraps. */
+typedef struct {
+    Value base;
+    LIST(ExtendedTerm) terms;
+    int64_t offset;
+} BaseOffset;
 
-/* cost.c: how many times as fast as single cells a gang should be. */
+BaseOffset base_offset_of(Value access);
+
+/* Whether only the offsets differ, and by a number that is safe to compute with. */
+bool have_same_base(BaseOffset a, BaseOffset b);
+
+/* yields.c. Whether a loop should INTRINSIC_YIELD, after every so many iterations: a power of two, and as many rows of
+ * memory as any first-level cache can hold, however they lie. */
+bool should_yield(const GangShapes *shapes, const Loop *loop);
+enum { ITERATIONS_PER_YIELD = 4 };
+
+/* cost.c. How many times as fast as single cells a gang should be; and how often a loop's body should run. */
 double gain_from_vectors(const GangShapes *shapes);
-double scalar_share(const GangShapes *shapes);          /* of its time, for updates that run lane by lane */
-double expected_runs(const Outline *blocks, int place); /* of a block, in one gang */
+double expected_iterations(const Loop *loop);
 
-/* widths.c: how many lanes the gangs of this run had better have. */
-unsigned best_lanes(const GangShapes *shapes, const InstructionSet *isa);
+/* gang_width.c. How many lanes the gangs of this main loop had better have. */
+unsigned best_lanes(const GangShapes *shapes);
 
 #endif

@@ -1,6 +1,5 @@
-/* The GPU's `legalize` leaves only types that the vectoriser knows, but also makes words of bytes and shorts, so that a
- * register holds few of them. A nam that computes with those, and has nothing else to be made legal, does without it.
- */
+/* `legalize` leaves only types that the vectoriser knows, but it also promotes bytes and shorts to words, so that a
+ * register holds fewer of them. A nam that computes with those, and has nothing else to be made legal, skips it. */
 #include "cpu/vectorize/vectorize.h"
 
 #include "analysis/calls.h"
@@ -62,7 +61,7 @@ bool keeps_small_integers(const Kernel *nam) {
     return has_some;
 }
 
-/* `legalize` does this too. A freeze would hide its operand's stride. */
+/* The one part of `legalize` that such a nam still needs: a freeze would hide its operand's stride. */
 void remove_freezes(Kernel *nam) {
     EACH_IN_MODULE(instruction, nam->module) {
         Value frozen = opcode_of(instruction) == LLVMFreeze ? operand(instruction, 0) : NULL;

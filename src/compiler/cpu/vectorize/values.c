@@ -1,11 +1,8 @@
-/* Arithmetic for a gang. A value with a stride is computed for lane 0 alone, and spread over the lanes only where a
+/* Arithmetic for a gang. A value with a stride is computed for lane 0 alone, and expanded to all the lanes only where a
  * vector is needed. No new instruction promises not to wrap, since idle lanes may. */
-#include "cpu/vectorize/widener.h"
+#include "cpu/vectorize/gang_builder.h"
 
 #include "analysis/address.h"
-#include "cpu/vectorize/shuffles.h"
-#include "cpu/vectorize/vectorize.h"
-#include "ir/build.h"
 
 Block following_block(void) {
     Block next = LLVMGetNextBasicBlock(current_block());
@@ -14,21 +11,21 @@ Block following_block(void) {
 
 void branch_mostly(Value test, Block usual, Block rare) {
     static const char name[] = "branch_weights";
-    LLVMMetadataRef fields[] = {LLVMMDStringInContext2(context, name, sizeof name - 1),
-                                LLVMValueAsMetadata(ir_i32(100)), LLVMValueAsMetadata(ir_i32(1))};
+    LLVMMetadataRef members[] = {LLVMMDStringInContext2(context, name, sizeof name - 1),
+                                 LLVMValueAsMetadata(ir_i32(100)), LLVMValueAsMetadata(ir_i32(1))};
     LLVMSetMetadata(ir_branch(test, usual, rare), metadata_kind("prof"),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, COUNT_OF(fields))));
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, members, COUNT_OF(members))));
 }
 
-Value widen_either(Widener *w, Value instruction, Value test, Widening *usual, Widening *rare) {
-    if (!test) return usual(w, instruction);
+Value emit_either(GangBuilder *g, Value instruction, Value test, Emission *usual, Emission *rare) {
+    if (!test) return usual(g, instruction);
     Block after = following_block(), rarely = following_block(), usually = following_block();
     branch_mostly(test, usually, rarely);
     Block ends[2];
     Value results[2];
     for (int way = 0; way < 2; way++) {
         insert_at_end(way ? rarely : usually);
-        results[way] = (way ? rare : usual)(w, instruction);
+        results[way] = (way ? rare : usual)(g, instruction);
         ends[way] = current_block();
         ir_jump(after);
     }
@@ -39,39 +36,39 @@ Value widen_either(Widener *w, Value instruction, Value test, Widening *usual, W
     return phi;
 }
 
-WideValue wide_of(const Widener *w, Value value) {
-    const WideValue *known = map_get(&w->values, value).pointer;
-    return known ? *known : (WideValue){.scalar = value};
+GangValue gang_value(const GangBuilder *g, Value value) {
+    const GangValue *known = map_get(&g->values, value).pointer;
+    return known ? *known : (GangValue){.scalar = value};
 }
 
-void define(Widener *w, Value value, WideValue wide) {
-    WideValue *kept = map_at(&w->values, value)->pointer = NEW(WideValue);
-    *kept = wide;
+void define(GangBuilder *g, Value value, GangValue form) {
+    GangValue *noted = map_at(&g->values, value)->pointer = NEW(GangValue);
+    *noted = form;
 }
 
-Type kept_type(const Widener *w, Type scalar) {
-    return LLVMVectorType(scalar == i1 && !w->isa->has_mask_registers ? i32 : scalar, w->lanes);
+Type vector_type(const GangBuilder *g, Type scalar) {
+    return LLVMVectorType(scalar == i1 && !g->isa->has_mask_registers ? i32 : scalar, g->lanes);
 }
 
-Value keep(const Widener *w, Value vector) {
-    return lane_type(type_of(vector)) == i1 ? ir_resize_signed(vector, kept_type(w, i1)) : vector;
+Value promote(const GangBuilder *g, Value vector) {
+    return lane_type(type_of(vector)) == i1 ? ir_resize_signed(vector, vector_type(g, i1)) : vector;
 }
 
-Value test_of(Value truths) {
-    if (lane_type(type_of(truths)) == i1) return truths;
-    return ir_compare(LLVMIntSLT, truths, LLVMConstNull(type_of(truths)));
+Value demote(Value mask) {
+    if (lane_type(type_of(mask)) == i1) return mask;
+    return ir_compare(LLVMIntSLT, mask, LLVMConstNull(type_of(mask)));
 }
 
-Value splat(const Widener *w, Value scalar) {
-    Value poison = LLVMGetPoison(LLVMVectorType(type_of(scalar), w->lanes));
+Value splat(const GangBuilder *g, Value scalar) {
+    Value poison = LLVMGetPoison(LLVMVectorType(type_of(scalar), g->lanes));
     Value first = LLVMBuildInsertElement(builder(), poison, scalar, ir_i32(0), "");
-    return LLVMBuildShuffleVector(builder(), first, poison, LLVMConstNull(LLVMVectorType(i32, w->lanes)), "");
+    return LLVMBuildShuffleVector(builder(), first, poison, LLVMConstNull(LLVMVectorType(i32, g->lanes)), "");
 }
 
-Value lane_steps(const Widener *w, Type type, int64_t stride) {
-    Value *steps = NEW_ARRAY(Value, w->lanes);
-    for (unsigned lane = 0; lane < w->lanes; lane++) steps[lane] = ir_resize_signed(ir_i64(stride * lane), type);
-    return LLVMConstVector(steps, w->lanes);
+Value lane_steps(const GangBuilder *g, Type type, int64_t stride) {
+    Value *steps = NEW_ARRAY(Value, g->lanes);
+    for (unsigned lane = 0; lane < g->lanes; lane++) steps[lane] = ir_resize_signed(ir_i64(stride * lane), type);
+    return LLVMConstVector(steps, g->lanes);
 }
 
 Value add_offset(Value number_or_pointer, Value offset) {
@@ -79,220 +76,221 @@ Value add_offset(Value number_or_pointer, Value offset) {
     return ir_add(number_or_pointer, ir_resize_signed(offset, type_of(number_or_pointer)));
 }
 
-Value spread(const Widener *w, Value scalar, int64_t stride) {
+Value strided_vector(const GangBuilder *g, Value scalar, int64_t stride) {
     Type type = type_of(scalar);
-    if (!stride) return splat(w, scalar);
-    if (is_pointer(type)) return ir_offset(scalar, lane_steps(w, i32, stride));
-    return ir_add(splat(w, scalar), lane_steps(w, type, stride));
+    if (!stride) return splat(g, scalar);
+    if (is_pointer(type)) return ir_offset(scalar, lane_steps(g, i32, stride));
+    return ir_add(splat(g, scalar), lane_steps(g, type, stride));
 }
 
-Value kept_vector(const Widener *w, Value value) {
-    WideValue wide = wide_of(w, value);
-    if (wide.vector) return wide.vector;
-    if (type_of(value) == i1) return splat(w, ir_resize_signed(wide.scalar, lane_type(kept_type(w, i1))));
-    return spread(w, wide.scalar, shape_of(w->shapes, value).stride);
+Value promoted_vector(const GangBuilder *g, Value value) {
+    GangValue form = gang_value(g, value);
+    if (form.vector) return form.vector;
+    if (type_of(value) == i1) return splat(g, ir_resize_signed(form.scalar, lane_type(vector_type(g, i1))));
+    return strided_vector(g, form.scalar, shape_of(g->shapes, value).stride);
 }
 
-Value vector_of(const Widener *w, Value value) {
-    return type_of(value) == i1 ? test_of(kept_vector(w, value)) : kept_vector(w, value);
+Value vector_of(const GangBuilder *g, Value value) {
+    return type_of(value) == i1 ? demote(promoted_vector(g, value)) : promoted_vector(g, value);
 }
 
-Value active_lanes(const Widener *w) { return w->mask.lanes ? w->mask.lanes : LLVMConstAllOnes(kept_type(w, i1)); }
-
-/* An idle lane's truth may be poison. */
-Value active_and(const Widener *w, Value truths) {
-    return w->mask.lanes ? ir_and(w->mask.lanes, ir_freeze(truths)) : truths;
+Value active_lanes(const GangBuilder *g) {
+    return g->mask.lanes ? g->mask.lanes : LLVMConstAllOnes(vector_type(g, i1));
 }
 
-Value lane_bits(const Widener *w, Value truths) {
-    return ir_cast(LLVMBitCast, test_of(truths), integer_type(w->lanes));
+/* An idle lane of the mask may be poison. */
+Value active_and(const GangBuilder *g, Value mask) {
+    return g->mask.lanes ? ir_and(g->mask.lanes, ir_freeze(mask)) : mask;
 }
 
-Value any_lane(const Widener *w, Value truths) {
-    if (w->isa->has_mask_registers) return ir_is_nonzero(lane_bits(w, truths));
-    unsigned half = w->lanes / 2;
-    Value low = take_lanes(truths, truths, half, 0, 1), high = take_lanes(truths, truths, half, (int)half, 1);
-    return ir_is_nonzero(ir_cast(LLVMBitCast, test_of(ir_or(low, high)), integer_type(half)));
+Value lane_bits(const GangBuilder *g, Value mask) { return ir_cast(LLVMBitCast, demote(mask), integer_type(g->lanes)); }
+
+Value any_lane(const GangBuilder *g, Value mask) {
+    if (g->isa->has_mask_registers) return ir_is_nonzero(lane_bits(g, mask));
+    unsigned half = g->lanes / 2;
+    Value low = take_lanes(mask, mask, half, 0, 1), high = take_lanes(mask, mask, half, (int)half, 1);
+    return ir_is_nonzero(ir_cast(LLVMBitCast, demote(ir_or(low, high)), integer_type(half)));
 }
 
-Value is_mask_full(const Widener *w) {
-    if (!w->mask.lanes || w->mask.is_full) return w->mask.is_full;
-    return ir_not(any_lane(w, ir_not(w->mask.lanes)));
+Value is_mask_full(const GangBuilder *g) {
+    if (!g->mask.lanes || g->mask.is_full) return g->mask.is_full;
+    return ir_not(any_lane(g, ir_not(g->mask.lanes)));
 }
 
 Value both(Value test, Value other) { return test && other ? ir_and(test, other) : test ? test : other; }
 
-void define_by_vector(Widener *w, Value value, Value vector) {
-    Shape s = shape_of(w->shapes, value);
-    WideValue wide = {.vector = vector};
-    if (s.kind == SHAPE_MEASURED) {
-        wide.scalar = ir_freeze(ir_lane(vector, 0));
-        Value differs = keep(w, ir_compare(LLVMIntNE, vector, spread(w, wide.scalar, s.stride)));
-        wide.holds = ir_not(any_lane(w, active_and(w, differs)));
+void define_by_vector(GangBuilder *g, Value value, Value vector) {
+    Shape s = shape_of(g->shapes, value);
+    GangValue form = {.vector = vector};
+    if (s.kind == SHAPE_IF_CHECKED) {
+        form.scalar = ir_freeze(ir_lane(vector, 0));
+        Value differs = promote(g, ir_compare(LLVMIntNE, vector, strided_vector(g, form.scalar, s.stride)));
+        form.holds = ir_not(any_lane(g, active_and(g, differs)));
     }
-    define(w, value, wide);
+    define(g, value, form);
 }
 
-static Value scalar_operand(const Widener *w, Value user, unsigned index) {
-    return wide_of(w, operand(user, index)).scalar;
+static Value scalar_operand(const GangBuilder *g, Value user, unsigned index) {
+    return scalar_of(g, operand(user, index));
 }
 
-static Value copy_as_scalar(const Widener *w, Value instruction) {
+static Value copy_as_scalar(const GangBuilder *g, Value instruction) {
     Value copy = ir_clone(instruction);
-    for (unsigned i = 0; i < operand_count(copy); i++) LLVMSetOperand(copy, i, scalar_operand(w, instruction, i));
+    for (unsigned i = 0; i < operand_count(copy); i++) LLVMSetOperand(copy, i, scalar_operand(g, instruction, i));
     return copy;
 }
 
 /* Uniform terms come first, and a narrow index stays narrow: both make gathers cheaper. A scalar's constant offset
  * comes last, where it is free. */
-static Value build_address(const Widener *w, Value step, bool as_vector) {
+static Value build_address(const GangBuilder *g, Value step, bool as_vector) {
     AddressSum sum = sum_of_operands(step);
-    bool has_scalar_base = !as_vector || is_uniform(shape_of(w->shapes, sum.base));
-    Value address = has_scalar_base ? wide_of(w, sum.base).scalar : vector_of(w, sum.base);
+    bool has_scalar_base = !as_vector || is_uniform(g->shapes, sum.base);
+    Value address = has_scalar_base ? scalar_of(g, sum.base) : vector_of(g, sum.base);
     if (sum.offset && as_vector) address = ir_offset(address, ir_i64(sum.offset));
     for (int is_late = 0; is_late < 2; is_late++) {
         EACH(term, sum.terms) {
-            if (is_uniform(shape_of(w->shapes, term->index)) == is_late) continue;
-            Value index = as_vector && is_late ? vector_of(w, term->index) : wide_of(w, term->index).scalar;
+            if (is_uniform(g->shapes, term->index) == is_late) continue;
+            Value index = as_vector && is_late ? vector_of(g, term->index) : scalar_of(g, term->index);
             address = LLVMBuildGEP2(builder(), LLVMArrayType2(i8, (uint64_t)term->scale), address, &index, 1, "");
         }
     }
-    if (as_vector) return is_vector(type_of(address)) ? address : splat(w, address);
+    if (as_vector) return is_vector(type_of(address)) ? address : splat(g, address);
     return sum.offset ? ir_offset(address, ir_i64(sum.offset)) : address;
 }
 
-Value first_lane(const Widener *w, Value instruction) {
+Value first_lane(const GangBuilder *g, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
-    if (opcode == LLVMGetElementPtr) return build_address(w, instruction, false);
+    if (opcode == LLVMGetElementPtr) return build_address(g, instruction, false);
     bool is_arithmetic = LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction) || opcode == LLVMICmp;
-    if (!is_arithmetic) return copy_as_scalar(w, instruction);
-    Value a = scalar_operand(w, instruction, 0);
-    if (opcode == LLVMICmp) return ir_compare(LLVMGetICmpPredicate(instruction), a, scalar_operand(w, instruction, 1));
+    if (!is_arithmetic) return copy_as_scalar(g, instruction);
+    Value a = scalar_operand(g, instruction, 0);
+    if (opcode == LLVMICmp) return ir_compare(LLVMGetICmpPredicate(instruction), a, scalar_operand(g, instruction, 1));
     if (LLVMIsACastInst(instruction)) return ir_cast(opcode, a, type_of(instruction));
     /* An idle lane 0 need not have disjoint bits. */
     bool adds = opcode == LLVMOr && LLVMGetIsDisjoint(instruction);
-    return ir_binary(adds ? LLVMAdd : opcode, a, scalar_operand(w, instruction, 1));
+    return ir_binary(adds ? LLVMAdd : opcode, a, scalar_operand(g, instruction, 1));
 }
 
-Value stride_holds(const Widener *w, Value instruction) {
+Value stride_holds(const GangBuilder *g, Value instruction) {
     Value holds = NULL;
     for (unsigned i = 0; i < operand_count(instruction); i++)
-        holds = both(holds, wide_of(w, operand(instruction, i)).holds);
-    WrapRule rule = wrap_rule_of(w->shapes, instruction);
+        holds = both(holds, gang_value(g, operand(instruction, i)).holds);
+    WrapRule rule = wrap_rule_of(g->shapes, instruction);
     if (!rule.bits) return holds ? holds : ir_int(i1, 1);
     Type low = integer_type(rule.bits);
     Value highest = ir_low_bits(low, rule.bits - rule.is_signed);
-    Value span = ir_resize(ir_i64(shape_of(w->shapes, operand(instruction, 0)).stride * (w->lanes - 1)), low);
-    Value first = ir_resize(scalar_operand(w, instruction, 0), low);
+    Value span = ir_resize(ir_i64(shape_of(g->shapes, operand(instruction, 0)).stride * (g->lanes - 1)), low);
+    Value first = ir_resize(scalar_operand(g, instruction, 0), low);
     return both(holds, ir_compare(rule.is_signed ? LLVMIntSLE : LLVMIntULE, first, ir_sub(highest, span)));
 }
 
 /* NULL if it has no vector form. */
-static Value widen_intrinsic(const Widener *w, Value call) {
+static Value vectorize_intrinsic(const GangBuilder *g, Value call) {
     static const char *const families[] = {"fma",        "sqrt",      "fabs",      "floor",  "ceil",
                                            "trunc",      "rint",      "minnum",    "maxnum", "ctpop",
                                            "bitreverse", "nearbyint", "roundeven", "ctlz",   "cttz"};
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         if (!is_llvm_intrinsic(call, families[i])) continue;
         ValueList arguments = arguments_of(call);
-        EACH(argument, arguments) *argument = type_of(*argument) == i1 ? ir_int(i1, 0) : vector_of(w, *argument);
-        return ir_llvm_intrinsic(families[i], kept_type(w, type_of(call)), arguments);
+        EACH(argument, arguments) *argument = type_of(*argument) == i1 ? ir_int(i1, 0) : vector_of(g, *argument);
+        return ir_llvm_intrinsic(families[i], vector_type(g, type_of(call)), arguments);
     }
     return NULL;
 }
 
-static Value widen_binary(const Widener *w, Value instruction) {
+static Value vectorize_binary(const GangBuilder *g, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     Value a = operand(instruction, 0), b = operand(instruction, 1);
     if (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor)
-        return ir_binary(opcode, kept_vector(w, a), kept_vector(w, b));
-    return keep(w, ir_binary(opcode, vector_of(w, a), vector_of(w, b)));
+        return ir_binary(opcode, promoted_vector(g, a), promoted_vector(g, b));
+    return promote(g, ir_binary(opcode, vector_of(g, a), vector_of(g, b)));
 }
 
-static Value widen_select(const Widener *w, Value select) {
+static Value vectorize_select(const GangBuilder *g, Value select) {
     Value test = operand(select, 0);
-    return ir_select(is_uniform(shape_of(w->shapes, test)) ? wide_of(w, test).scalar : vector_of(w, test),
-                     kept_vector(w, operand(select, 1)), kept_vector(w, operand(select, 2)));
+    return ir_select(is_uniform(g->shapes, test) ? scalar_of(g, test) : vector_of(g, test),
+                     promoted_vector(g, operand(select, 1)), promoted_vector(g, operand(select, 2)));
 }
 
 /* A compare-and-swap stands for the value that it found. */
-static Value widen_swap_result(const Widener *w, Value extract) {
-    Value swap = operand(extract, 0), found = wide_of(w, swap).vector;
-    return LLVMGetIndices(extract)[0] ? keep(w, ir_compare(LLVMIntEQ, found, vector_of(w, operand(swap, 1)))) : found;
+static Value vectorize_swap_result(const GangBuilder *g, Value extract) {
+    Value swap = operand(extract, 0), found = gang_value(g, swap).vector;
+    return LLVMGetIndices(extract)[0] ? promote(g, ir_compare(LLVMIntEQ, found, vector_of(g, operand(swap, 1))))
+                                      : found;
 }
 
-static Value widen_operation(Widener *w, Value instruction) {
+static Value vectorize_operation(GangBuilder *g, Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
-    if (is_division(instruction)) return widen_division(w, instruction);
-    if (LLVMIsABinaryOperator(instruction)) return widen_binary(w, instruction);
-    if (LLVMIsACastInst(instruction)) return widen_cast(w, instruction);
+    if (is_division(instruction)) return vectorize_division(g, instruction);
+    if (LLVMIsABinaryOperator(instruction)) return vectorize_binary(g, instruction);
+    if (LLVMIsACastInst(instruction)) return vectorize_cast(g, instruction);
     Value a = operand(instruction, 0);
     switch (opcode) {
-    case LLVMGetElementPtr: return build_address(w, instruction, true);
-    case LLVMSelect: return widen_select(w, instruction);
-    case LLVMExtractValue: return widen_swap_result(w, instruction);
-    case LLVMFNeg: return LLVMBuildFNeg(builder(), vector_of(w, a), "");
-    case LLVMFreeze: return ir_freeze(kept_vector(w, a));
-    case LLVMICmp: return widen_comparison(w, instruction);
+    case LLVMGetElementPtr: return build_address(g, instruction, true);
+    case LLVMSelect: return vectorize_select(g, instruction);
+    case LLVMExtractValue: return vectorize_swap_result(g, instruction);
+    case LLVMFNeg: return LLVMBuildFNeg(builder(), vector_of(g, a), "");
+    case LLVMFreeze: return ir_freeze(promoted_vector(g, a));
+    case LLVMICmp: return vectorize_comparison(g, instruction);
     case LLVMFCmp:
-        return keep(w, LLVMBuildFCmp(builder(), LLVMGetFCmpPredicate(instruction), vector_of(w, a),
-                                     vector_of(w, operand(instruction, 1)), ""));
+        return promote(g, LLVMBuildFCmp(builder(), LLVMGetFCmpPredicate(instruction), vector_of(g, a),
+                                        vector_of(g, operand(instruction, 1)), ""));
     default: break;
     }
-    Value result = widen_intrinsic(w, instruction);
-    return result ? result : run_each_lane(w, instruction);
+    Value result = vectorize_intrinsic(g, instruction);
+    return result ? result : run_each_lane(g, instruction);
 }
 
-static void widen_failure(Widener *w, Value call) {
-    Value failing = active_and(w, kept_vector(w, operand(call, 0))), bits = lane_bits(w, failing);
+static void vectorize_failure(GangBuilder *g, Value call) {
+    Value failing = active_and(g, promoted_vector(g, operand(call, 0))), bits = lane_bits(g, failing);
     Block goes_on = following_block(), fails = following_block();
     branch_mostly(ir_is_zero(bits), goes_on, fails);
     insert_at_end(fails);
     Value lane = ir_llvm_intrinsic("cttz", type_of(bits), VALUES(bits, ir_int(i1, 1)));
-    Value site = LLVMBuildExtractElement(builder(), vector_of(w, operand(call, 2)), lane, "");
-    Value index = add_offset(scalar_operand(w, call, 3), ir_resize(lane, i64));
-    ir_call_to(INTRINSIC_FAIL_CELL, VALUES(scalar_operand(w, call, 1), site, index));
+    Value site = LLVMBuildExtractElement(builder(), vector_of(g, operand(call, 2)), lane, "");
+    Value index = add_offset(scalar_operand(g, call, 3), ir_resize(lane, i64));
+    ir_call_to(INTRINSIC_FAIL_CELL, VALUES(scalar_operand(g, call, 1), site, index));
     LLVMBuildUnreachable(builder());
     insert_at_end(goes_on);
 }
 
-static void widen_value(Widener *w, Value instruction) {
-    Shape s = shape_of(w->shapes, instruction);
-    WideValue wide = {.scalar = w->run ? known_in_run(w, instruction) : NULL};
-    if (wide.scalar) return define(w, instruction, wide);
-    if (s.kind <= SHAPE_GUESSED) wide.scalar = first_lane(w, instruction);
-    if (s.kind == SHAPE_GUESSED) wide.holds = stride_holds(w, instruction);
-    if (s.kind != SHAPE_EXACT) wide.vector = widen_operation(w, instruction);
-    Value made = wide.vector ? wide.vector : wide.scalar;
+static void vectorize_value(GangBuilder *g, Value instruction) {
+    Shape s = shape_of(g->shapes, instruction);
+    GangValue form = {.scalar = g->main_loop ? known_in_main_loop(g, instruction) : NULL};
+    if (form.scalar) return define(g, instruction, form);
+    if (s.kind <= SHAPE_IF_NO_WRAP) form.scalar = first_lane(g, instruction);
+    if (s.kind == SHAPE_IF_NO_WRAP) form.holds = stride_holds(g, instruction);
+    if (s.kind != SHAPE_EXACT) form.vector = vectorize_operation(g, instruction);
+    Value made = form.vector ? form.vector : form.scalar;
     bool is_new = made && opcode_of(made) == opcode_of(instruction) && LLVMIsAInstruction(made);
     if (is_new && LLVMCanValueUseFastMathFlags(instruction))
         LLVMSetFastMathFlags(made, LLVMGetFastMathFlags(instruction));
-    if (s.kind == SHAPE_MEASURED)
-        define_by_vector(w, instruction, wide.vector);
+    if (s.kind == SHAPE_IF_CHECKED)
+        define_by_vector(g, instruction, form.vector);
     else
-        define(w, instruction, wide);
+        define(g, instruction, form);
 }
 
-void widen_instruction(Widener *w, Value instruction) {
+void vectorize_instruction(GangBuilder *g, Value instruction) {
     if (is_access(instruction)) {
-        widen_access(w, instruction);
+        vectorize_access(g, instruction);
     } else if (LLVMIsAAllocaInst(instruction)) {
         Value object = ir_variable(LLVMGetAllocatedType(instruction));
         LLVMSetAlignment(object, LLVMGetAlignment(instruction));
-        define(w, instruction, (WideValue){.scalar = object});
+        define(g, instruction, (GangValue){.scalar = object});
     } else if (is_call_to(instruction, INTRINSIC_LANE)) {
-        define(w, instruction, (WideValue){.scalar = ir_i64(0)});
+        define(g, instruction, (GangValue){.scalar = ir_i64(0)});
     } else if (is_call_to(instruction, INTRINSIC_FAIL_IF)) {
-        widen_failure(w, instruction);
+        vectorize_failure(g, instruction);
     } else if (is_call_to(instruction, INTRINSIC_IS_FULL)) {
-        define(w, instruction, (WideValue){.scalar = w->mask.lanes ? is_mask_full(w) : ir_int(i1, 1)});
+        define(g, instruction, (GangValue){.scalar = g->mask.lanes ? is_mask_full(g) : ir_int(i1, 1)});
     } else if (is_call_to(instruction, INTRINSIC_IN_EVERY_LANE)) {
-        define(w, instruction, (WideValue){.scalar = holds_in_every_lane(w, operand(instruction, 0))});
+        define(g, instruction, (GangValue){.scalar = holds_in_every_lane(g, operand(instruction, 0))});
     } else if (is_collective(instruction) || is_call_to(instruction, INTRINSIC_YIELD)) {
         ir_clone(instruction);
     } else if (type_of(instruction) == void_type) {
-        run_each_lane(w, instruction);
+        run_each_lane(g, instruction);
     } else {
-        widen_value(w, instruction);
+        vectorize_value(g, instruction);
     }
 }

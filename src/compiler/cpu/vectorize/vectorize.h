@@ -1,21 +1,21 @@
-/* Makes a nam run a gang of cells at once, one in each lane of the vector instructions, whatever its loops and
- * branches.
+/* Whole-function vectorisation, as in ISPC: the entry comes to run a gang of cells at once, one in each SIMD lane.
  *
- *     prepare.c, objects.c   bring the bound entry to a normal form, with small_integers.c
- *     outline.c              puts its blocks in order
- *     shapes.c               finds what the lanes share, and where they part and meet
- *     hopes.c, lockstep.c    find more to share in the usual gang, and in most iterations of a loop
- *     records.c              finds the accesses to small structs that lie side by side
- *     cost.c, widths.c       say whether vectors would pay, and how many lanes
- *     linearize.c, runs.c    write the new function's control flow, and its loop over gangs
- *     values.c               writes its arithmetic, with comparisons.c and narrowing.c
- *     accesses.c             and its accesses, with bundles.c, lanes.c, patterns.c and streams.c
- *     turns.c, prefetch.c    adapt the habits of GPU code to a CPU's caches,
- *     schedule.c             and to its registers */
+ *     out[x] = in[x] < 0 ? 0 : in[x];    =>    v = load <16 x float> in + x; store select(v < 0, 0, v), out + x
+ *
+ * Before:    small_integers.c, objects.c, prepare.c and block_order.c bring the entry to a normal form; plan.c turns
+ *            the optimisations on; cost.c may give up; lockstep.c versions loops.
+ * Analysis:  shapes.c finds strides, with guards.c; then interleave_groups.c, yields.c and gang_width.c.
+ * Emission:  vectorize.c chooses the functions to build. linearize.c and main_loop.c write their control flow, values.c
+ *            their arithmetic, and accesses.c their loads and stores; gang_builder.h lists the files that help.
+ * After:     schedule.c reduces register pressure. */
 #ifndef NAM_CPU_VECTORIZE_VECTORIZE_H
 #define NAM_CPU_VECTORIZE_VECTORIZE_H
 
 #include "cpu/executor.h"
+
+#include <stdlib.h>
+
+static inline bool ignores_costs(void) { return getenv("NAMCC_ALWAYS_VECTORIZE"); }
 
 /* False if the nam is plainly better left scalar. */
 bool may_vectorize(const Executor *code);

@@ -12,7 +12,7 @@
 #include "gpu/variant.h"
 
 #include "analysis/calls.h"
-#include "analysis/graph.h"
+#include "analysis/loops.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "transform/live_values.h"
@@ -104,8 +104,7 @@ static void flatten(Kernel *nam, ValueList barriers, ValueList waits) {
 
 static bool may_fall_out_of_step(const Kernel *nam) {
     if (!(nam->flags & NAM_IS_COLLECTIVE)) return false;
-    FlowGraph flow = flow_graph_of(entry_of(nam));
-    return (nam->flags & NAM_MAY_FAULT) || is_irreducible(&flow);
+    return (nam->flags & NAM_MAY_FAULT) || is_irreducible(entry_of(nam));
 }
 
 static bool is_wait_or_collective(Value call) { return is_call_to(call, INTRINSIC_WAIT) || is_collective(call); }

@@ -1,5 +1,5 @@
 /* Splits an exit's condition at each && and ||. */
-#include "gpu/tune/exit_tests.h"
+#include "gpu/tune/inner_loops.h"
 
 #include "ir/build.h"
 

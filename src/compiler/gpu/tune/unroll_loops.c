@@ -12,8 +12,8 @@
  * wasted work where it fails, so such a loop runs unrolled only after a warm-up has shown it to be long. */
 #include "analysis/address.h"
 #include "analysis/speculation.h"
-#include "gpu/tune/exit_tests.h"
 #include "gpu/tune/hoist_loads.h"
+#include "gpu/tune/inner_loops.h"
 #include "ir/build.h"
 
 /* In iterations. */

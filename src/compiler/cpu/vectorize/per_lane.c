@@ -1,14 +1,13 @@
-/* What has no vector form runs for one lane after another: calls, atomics, and the accesses that a target lacks. */
-#include "cpu/vectorize/widener.h"
-
-#include "ir/build.h"
+/* Scalarisation. What has no vector form runs for one lane after another: calls, atomics, and some gathers and
+ * scatters. */
+#include "cpu/vectorize/gang_builder.h"
 
 static Type result_type(Value instruction) {
     return LLVMIsAAtomicCmpXchgInst(instruction) ? accessed_type(instruction) : type_of(instruction);
 }
 
-Value spill_slot(Widener *w, unsigned index, Type type) {
-    MapValue own = {0}, *slot = index < SPILL_SLOTS ? map_at(&w->spills[index], type) : &own;
+Value spill_slot(GangBuilder *g, unsigned index, Type type) {
+    MapValue own = {0}, *slot = index < SPILL_SLOTS ? map_at(&g->spills[index], type) : &own;
     if (!slot->pointer) set_flag(slot->pointer = ir_variable(type), TEMPORARY);
     return slot->pointer;
 }
@@ -22,24 +21,23 @@ static Value lane_in(Value slot, Type scalar, Value lane) {
 
 static Value convert(Value value, Type to) { return type_of(value) == to ? value : ir_resize(value, to); }
 
-Value spill_value(Widener *w, unsigned index, Value value) {
-    if (shape_of(w->shapes, value).kind == SHAPE_EXACT) return NULL;
-    Type vector = LLVMVectorType(spilled_type(type_of(value)), w->lanes);
-    Value slot = spill_slot(w, index, vector);
-    ir_store(convert(vector_of(w, value), vector), slot, 0);
+Value spill_value(GangBuilder *g, unsigned index, Value value) {
+    if (shape_of(g->shapes, value).kind == SHAPE_EXACT) return NULL;
+    Type vector = LLVMVectorType(spilled_type(type_of(value)), g->lanes);
+    Value slot = spill_slot(g, index, vector);
+    ir_store(convert(vector_of(g, value), vector), slot, 0);
     return slot;
 }
 
-Value lane_of(const Widener *w, Value value, Value spilled, Value lane) {
+Value lane_of(const GangBuilder *g, Value value, Value spilled, Value lane) {
     Type type = type_of(value);
     if (spilled) return convert(ir_load(spilled_type(type), lane_in(spilled, type, lane), 0), type);
-    int64_t stride = shape_of(w->shapes, value).stride;
-    return stride ? add_offset(wide_of(w, value).scalar, ir_mul(lane, ir_i64(stride))) : wide_of(w, value).scalar;
+    int64_t stride = shape_of(g->shapes, value).stride;
+    return stride ? add_offset(scalar_of(g, value), ir_mul(lane, ir_i64(stride))) : scalar_of(g, value);
 }
 
-/* Some lane is active. */
-LaneLoop open_lane_loop(const Widener *w) {
-    Value all = ir_resize(lane_bits(w, active_lanes(w)), i64);
+LaneLoop open_lane_loop(const GangBuilder *g) {
+    Value all = ir_resize(lane_bits(g, active_lanes(g)), i64);
     Block before = current_block(), body = following_block();
     ir_jump(body);
     insert_at_end(body);
@@ -62,28 +60,28 @@ static Value copy_with(Value instruction, const Value *operands) {
     return LLVMBuildExtractValue(builder(), copy, 0, "");
 }
 
-Value run_each_lane(Widener *w, Value instruction) {
+Value run_each_lane(GangBuilder *g, Value instruction) {
     Type type = result_type(instruction);
-    Type vector = LLVMGetFirstUse(instruction) ? LLVMVectorType(spilled_type(type), w->lanes) : NULL;
+    Type vector = LLVMGetFirstUse(instruction) ? LLVMVectorType(spilled_type(type), g->lanes) : NULL;
     unsigned count = operand_count(instruction);
-    Value *operands = NEW_ARRAY(Value, count), results = vector ? spill_slot(w, 0, vector) : NULL;
-    for (unsigned i = 0; i < count; i++) operands[i] = spill_value(w, i + 1, operand(instruction, i));
-    LaneLoop loop = open_lane_loop(w);
-    for (unsigned i = 0; i < count; i++) operands[i] = lane_of(w, operand(instruction, i), operands[i], loop.lane);
+    Value *operands = NEW_ARRAY(Value, count), results = vector ? spill_slot(g, 0, vector) : NULL;
+    for (unsigned i = 0; i < count; i++) operands[i] = spill_value(g, i + 1, operand(instruction, i));
+    LaneLoop loop = open_lane_loop(g);
+    for (unsigned i = 0; i < count; i++) operands[i] = lane_of(g, operand(instruction, i), operands[i], loop.lane);
     Value copy = copy_with(instruction, operands);
     if (results) ir_store(convert(copy, spilled_type(type)), lane_in(results, type, loop.lane), 0);
     close_lane_loop(loop);
-    return vector ? keep(w, convert(ir_load(vector, results, 0), LLVMVectorType(type, w->lanes))) : NULL;
+    return vector ? promote(g, convert(ir_load(vector, results, 0), LLVMVectorType(type, g->lanes))) : NULL;
 }
 
-Value run_every_lane(Widener *w, Value instruction) {
-    Value *results = NEW_ARRAY(Value, w->lanes), *operands = NEW_ARRAY(Value, operand_count(instruction));
+Value run_every_lane(GangBuilder *g, Value instruction) {
+    Value *results = NEW_ARRAY(Value, g->lanes), *operands = NEW_ARRAY(Value, operand_count(instruction));
     Map spilled = {0};
-    for (unsigned lane = 0; lane < w->lanes; lane++) {
+    for (unsigned lane = 0; lane < g->lanes; lane++) {
         for (unsigned i = 0; i < operand_count(instruction); i++)
-            operands[i] = scalar_lane(w, instruction, &spilled, operand(instruction, i), lane);
+            operands[i] = scalar_lane(g, instruction, &spilled, operand(instruction, i), lane);
         results[lane] = copy_with(instruction, operands);
     }
     if (!LLVMGetFirstUse(instruction)) return NULL;
-    return keep(w, ir_gather(LLVMVectorType(result_type(instruction), w->lanes), results));
+    return promote(g, ir_gather(LLVMVectorType(result_type(instruction), g->lanes), results));
 }

@@ -8,7 +8,7 @@ typedef struct {
     float x, y, z;
 } Point;
 
-/* A run computes these before its first gang, whether or not any cell does. */
+/* These are computed before the unmasked main loop, whether or not any cell computes them. */
 ROW_NAM(skipped_divisions_do_not_trap, uint64_t) {
     int32_t lowest = (int32_t)(base >> 63 << 31), divisor = (int32_t)s->y - 1;
     *own = 0;
@@ -53,8 +53,8 @@ ROW_NAM(pointers_are_fields, uint64_t) {
     record->byte = NULL;
 }
 
-/* These can stream only in the rows that happen to start a line. */
-ROW_NAM(records_start_anywhere, uint32_t) {
+/* These stores can be non-temporal only in the rows that happen to start a line. */
+ROW_NAM(structs_start_anywhere, uint32_t) {
     size_t i = nam_index(s), count = nam_cell_count(s);
     Point *points = (Point *)written.ptr + n;
     points[i] = (Point){(float)i, 1, (float)n};
@@ -85,7 +85,7 @@ static NAM void look_at_cell(const nam_space *s, uint32_t n, uint32_t *out) {
 
 static NAM void divide_gang(const nam_space *s, uint32_t n, uint32_t *out) { *out += (uint32_t)((s->cell_x >> 4) / n); }
 
-static void places_in_a_tile_change_between_gangs(void **state) {
+static void positions_in_a_tile_change_between_gangs(void **state) {
     enum { TILE = 128, COUNT = 3 * TILE - 5, N = 3 };
     nam_vec(uint32_t) out = nam_vec_new(test_device, uint32_t, COUNT);
     nam_flow *flow = nam_flow_begin(test_device);
@@ -119,7 +119,7 @@ static NAM void read_up_to(const nam_space *s, nam_slice(uint8_t) bytes, uint32_
     *sum = sum_of_records(bytes.ptr + bytes.len, s->x);
 }
 
-/* Each last record lacks the fields that are not read. */
+/* Each last struct lacks the fields that are not read. */
 static void nothing_is_read_past_the_last_field(void **state) {
     if (!strstr(nam_info(test_device)->driver, " cpu, ")) skip(); /* only there is a device address the host's */
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -154,9 +154,9 @@ int main(void) {
         cmocka_unit_test(positions_become_floats),
         cmocka_unit_test(fields_keep_their_order),
         cmocka_unit_test(pointers_are_fields),
-        cmocka_unit_test(records_start_anywhere),
+        cmocka_unit_test(structs_start_anywhere),
         cmocka_unit_test(chains_feed_each_other),
-        cmocka_unit_test(places_in_a_tile_change_between_gangs),
+        cmocka_unit_test(positions_in_a_tile_change_between_gangs),
         cmocka_unit_test(nothing_is_read_past_the_last_field),
     };
     return RUN_DEVICE_TESTS(tests);

@@ -1,10 +1,9 @@
-/* One lane's value, for accesses that run lane by lane. An address is cheaper to compute again than to take out of a
- * vector of 64-bit lanes. Much of it is then the same for several lanes, but for a constant: with `i` stepping by one
- * from a multiple of 16, the lanes of `a[i / 8 * n + i % 8]` need two pointers. */
-#include "cpu/vectorize/widener.h"
+/* Rematerialisation of one lane's address, for accesses that run lane by lane. An address is cheaper to compute again
+ * than to extract from a vector of 64-bit lanes. Much of it is then the same for several lanes, but for a constant:
+ * with `i` stepping by one from a multiple of 16, the lanes of `a[i / 8 * n + i % 8]` need two pointers. */
+#include "cpu/vectorize/gang_builder.h"
 
 #include "analysis/address.h"
-#include "ir/build.h"
 
 /* The most instructions to repeat for each lane. */
 enum { MOST_STEPS = 12 };
@@ -17,7 +16,7 @@ typedef struct {
 } Sum;
 
 typedef struct {
-    Widener *w;
+    GangBuilder *g;
     Value access;
     Map *spilled; /* for this access, by all its lanes */
     unsigned lane;
@@ -49,7 +48,7 @@ static int count_steps(const GangShapes *shapes, Value value, int steps) {
     return steps;
 }
 
-bool follows_pattern(const GangShapes *shapes, Value value) { return count_steps(shapes, value, 0) <= MOST_STEPS; }
+bool is_rematerializable(const GangShapes *shapes, Value value) { return count_steps(shapes, value, 0) <= MOST_STEPS; }
 
 static Value total(Sum sum) { return sum.offset ? add_offset(sum.base, ir_i64((int64_t)sum.offset)) : sum.base; }
 
@@ -60,8 +59,8 @@ static Sum separate(Sum sum) {
     return (Sum){total((Sum){sum.base, sum.offset - low, 0}), low, sum.zeros};
 }
 
-/* Whether a lane's load would give the same just before its access. If another lane's access changed it, they would
- * race. */
+/* Whether a load would give the same value just before `access`. If another lane's access changed the value in
+ * between, the two cells would race. */
 static bool can_load_again(Value load, Value access) {
     if (block_of(load) != block_of(access)) return false;
     for (Value between = load; between != access; between = LLVMGetNextInstruction(between))
@@ -73,15 +72,15 @@ static Sum sum_of(const Lane *at, Value value);
 
 static Value through_memory(const Lane *at, Value value) {
     MapValue *slot = map_at(at->spilled, value);
-    if (!slot->pointer) slot->pointer = spill_value(at->w, (unsigned)at->spilled->count, value);
-    return lane_of(at->w, value, slot->pointer, ir_i64(at->lane));
+    if (!slot->pointer) slot->pointer = spill_value(at->g, (unsigned)at->spilled->count, value);
+    return lane_of(at->g, value, slot->pointer, ir_i64(at->lane));
 }
 
 /* A load is faster than taking an integer out of a vector, and far faster on AMD's processors if it is an index for
  * updates. */
 static Value extract(const Lane *at, Value value) {
-    const GangShapes *shapes = at->w->shapes;
-    if (is_float(type_of(value))) return ir_lane(vector_of(at->w, value), at->lane);
+    const GangShapes *shapes = at->g->shapes;
+    if (is_float(type_of(value))) return ir_lane(vector_of(at->g, value), at->lane);
     bool loads = LLVMIsALoadInst(value) && is_integer(type_of(value)) && is_contiguous(shapes, value) &&
                  is_exact(shapes, address_of(value)) && can_load_again(value, at->access);
     if (!loads) return through_memory(at, value);
@@ -124,16 +123,17 @@ static Sum sum_of_arithmetic(const Lane *at, Value step) {
 }
 
 static Sum sum_of(const Lane *at, Value value) {
-    const GangShapes *shapes = at->w->shapes;
+    const GangShapes *shapes = at->g->shapes;
     if (is_exact(shapes, value))
-        return (Sum){wide_of(at->w, value).scalar, (uint64_t)shape_of(shapes, value).stride * at->lane,
+        return (Sum){scalar_of(at->g, value), (uint64_t)shape_of(shapes, value).stride * at->lane,
                      first_lane_zeros(shapes, value)};
     LLVMOpcode opcode = opcode_of(value);
     if (opcode == LLVMGetElementPtr) return sum_of_pointer(at, value);
     bool extends = (opcode == LLVMZExt || opcode == LLVMSExt) && is_step(value);
-    return extends || follows_pattern(shapes, value) ? sum_of_arithmetic(at, value) : (Sum){extract(at, value), 0, 0};
+    return extends || is_rematerializable(shapes, value) ? sum_of_arithmetic(at, value)
+                                                         : (Sum){extract(at, value), 0, 0};
 }
 
-Value scalar_lane(Widener *w, Value access, Map *spilled, Value value, unsigned lane) {
-    return total(sum_of(&(Lane){w, access, spilled, lane}, value));
+Value scalar_lane(GangBuilder *g, Value access, Map *spilled, Value value, unsigned lane) {
+    return total(sum_of(&(Lane){g, access, spilled, lane}, value));
 }

@@ -1,4 +1,6 @@
-#include "cpu/vectorize/places.h"
+/* Tells which accesses lie a constant distance apart. Constants move out of indices, and through an extension where the
+ * addition cannot wrap. */
+#include "cpu/vectorize/shapes.h"
 
 #include "analysis/address.h"
 
@@ -9,27 +11,27 @@ static bool adds_constant(Value index, LLVMOpcode extension, int64_t *number) {
     return !extension || (extension == LLVMSExt ? LLVMGetNSW(index) : LLVMGetNUW(index) && *number >= 0);
 }
 
-Place place_of_access(Value access) {
+BaseOffset base_offset_of(Value access) {
     AddressSum sum = sum_of_address(address_of(access));
-    Place place = {sum.base, .offset = sum.offset};
+    BaseOffset split = {sum.base, .offset = sum.offset};
     EACH(each, sum.terms) {
-        Term term = {each->index, each->scale, type_of(each->index) == i64 ? 0 : LLVMSExt};
+        ExtendedTerm term = {each->index, each->scale, type_of(each->index) == i64 ? 0 : LLVMSExt};
         LLVMOpcode opcode = opcode_of(term.index);
         if (!term.extension && (opcode == LLVMSExt || opcode == LLVMZExt))
-            term = (Term){operand(term.index, 0), term.scale,
-                          opcode == LLVMZExt && LLVMGetNNeg(term.index) ? LLVMSExt : opcode};
+            term = (ExtendedTerm){operand(term.index, 0), term.scale,
+                                  opcode == LLVMZExt && LLVMGetNNeg(term.index) ? LLVMSExt : opcode};
         for (int64_t number; adds_constant(term.index, term.extension, &number); term.index = operand(term.index, 0))
-            place.offset = (int64_t)((uint64_t)place.offset + (uint64_t)number * (uint64_t)term.scale);
-        PUSH(place.terms, term);
+            split.offset = (int64_t)((uint64_t)split.offset + (uint64_t)number * (uint64_t)term.scale);
+        PUSH(split.terms, term);
     }
-    return place;
+    return split;
 }
 
-bool are_near(Place a, Place b) {
+bool have_same_base(BaseOffset a, BaseOffset b) {
     if (a.base != b.base || a.terms.count != b.terms.count) return false;
     if (a.offset != (int32_t)a.offset || b.offset != (int32_t)b.offset) return false;
     for (size_t i = 0; i < a.terms.count; i++) {
-        Term s = a.terms.at[i], t = b.terms.at[i];
+        ExtendedTerm s = a.terms.at[i], t = b.terms.at[i];
         if (s.index != t.index || s.scale != t.scale || s.extension != t.extension) return false;
     }
     return true;

@@ -1,0 +1,75 @@
+; One invocation runs the same cell of several tiles.
+
+;--- loads_first
+; RUN: nam-opt --passes=coarsen --target=gpu %s | FileCheck %s
+; CHECK: mul i32 {{%.*}}, 4
+; CHECK-NOT: store
+; CHECK-COUNT-4: load float
+; CHECK-COUNT-4: store float
+@nam.arguments = external constant [32 x i8], align 16
+
+define void @nam.entry() !nam !0 {
+start:
+  %in = load ptr, ptr @nam.arguments
+  %out = load ptr, ptr getelementptr (i8, ptr @nam.arguments, i64 8)
+  %tile = call i32 @__nam_group_id(i32 0)
+  %from = getelementptr float, ptr %in, i32 %tile
+  %to = getelementptr float, ptr %out, i32 %tile
+  %value = load float, ptr %from
+  store float %value, ptr %to
+  ret void
+}
+
+declare i32 @__nam_group_id(i32)
+
+!0 = !{!{!"slot", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_READ"},
+       !{!"slot", !"offset=8", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_WRITTEN"},
+       !{!"kernel", !"coarse_tiles=4"}}
+
+;--- written_memory
+; A load stays after the stores of the tiles before its own.
+; RUN: sed 's/effects=NAM_SLOT_READ/&|NAM_SLOT_WRITTEN/' %S/loads_first | nam-opt --passes=coarsen --target=gpu - | FileCheck %s
+; CHECK: load float
+; CHECK-NOT: load float
+; CHECK: store float
+; CHECK: load float
+; CHECK-NOT: load float
+; CHECK: store float
+
+;--- predicated
+; A hoisted load runs only if it would have.
+; RUN: nam-opt --passes=coarsen --target=gpu %s | FileCheck %s
+; CHECK: [[INSIDE:%.*]] = icmp ult i32
+; CHECK: br i1 {{%.*}}, label %[[LOADS:.*]], label
+; CHECK: [[LOADS]]:
+; CHECK-NOT: br
+; CHECK: load float
+; CHECK-NOT: store
+; CHECK: br i1
+; CHECK-NOT: store
+; CHECK: load float
+; CHECK: store float
+@nam.arguments = external constant [32 x i8], align 16
+
+define void @nam.entry() !nam !0 {
+start:
+  %in = load ptr, ptr @nam.arguments
+  %out = load ptr, ptr getelementptr (i8, ptr @nam.arguments, i64 8)
+  %tile = call i32 @__nam_group_id(i32 0)
+  %inside = icmp ult i32 %tile, 1001
+  br i1 %inside, label %copy, label %done
+copy:
+  %from = getelementptr float, ptr %in, i32 %tile
+  %to = getelementptr float, ptr %out, i32 %tile
+  %value = load float, ptr %from
+  store float %value, ptr %to
+  br label %done
+done:
+  ret void
+}
+
+declare i32 @__nam_group_id(i32)
+
+!0 = !{!{!"slot", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_READ"},
+       !{!"slot", !"offset=8", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_WRITTEN"},
+       !{!"kernel", !"coarse_tiles=2"}}
