@@ -54,6 +54,26 @@ AddressSum sum_of_address(Value pointer) {
     return sum;
 }
 
+static void derive(Derivation *found, Value pointer, Map *seen) {
+    if (!set_add(seen, pointer)) return;
+    AddressSum step = sum_of_address(pointer);
+    if (step.base != pointer) {
+        PUSH(found->steps, step);
+        derive(found, step.base, seen);
+    } else if (LLVMIsAPHINode(pointer) || LLVMIsASelectInst(pointer)) {
+        for (unsigned i = LLVMIsASelectInst(pointer) ? 1 : 0; i < operand_count(pointer); i++)
+            derive(found, operand(pointer, i), seen);
+    } else {
+        PUSH(found->roots, pointer);
+    }
+}
+
+Derivation derivation_of(Value pointer) {
+    Derivation found = {0};
+    derive(&found, pointer, &(Map){0});
+    return found;
+}
+
 unsigned align_at(unsigned align, int64_t offset) {
     uint64_t bits = (uint64_t)offset | align;
     return (unsigned)(bits & -bits);

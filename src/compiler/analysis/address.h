@@ -25,6 +25,14 @@ AddressSum sum_of_operands(Value step);
 /* Of a whole chain of getelementptr, like sum_of_step. */
 AddressSum sum_of_address(Value pointer);
 
+/* What a pointer is derived from, through address arithmetic, phis and selects, like LLVM's getUnderlyingObjects. */
+typedef struct {
+    ValueList roots;
+    LIST(AddressSum) steps; /* the arithmetic on the way */
+} Derivation;
+
+Derivation derivation_of(Value pointer);
+
 /* The largest power of two, up to `align`, that divides `offset` too. */
 unsigned align_at(unsigned align, int64_t offset);
 

@@ -1,10 +1,13 @@
-/* E0012 and E0013: a per-cell pointer reaches one element only, and a const argument is never written.
+/* The borrow checks within a nam. E0012: a per-cell pointer may reach one element only. E0013: a const argument is
+ * never written. A helper that takes an array and its length may be given one element, so where the index is known only
+ * at run time, leaving the element is a fault and not an error:
  *
- * A helper may take an array and its length, and be given one element. So where only the run will show whether it goes
- * further, that is a fault and not an error. */
+ *     out[s->x] = 0;     =>    if (out + s->x lies outside *out) nam.error(0); out[s->x] = 0;
+ *     a[n - 1] = 0;      =>    if (a + n - 1 lies outside *out) nam.fail(site); a[n - 1] = 0;    (in a helper)
+ *     *(int *)in = 0;    =>    nam.error(1); *(int *)in = 0;
+ */
 #include "diagnose/diagnose.h"
 
-#include "analysis/address.h"
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "ir/source.h"
@@ -12,48 +15,25 @@
 
 #include <nam/error.h>
 
-/* An access that may lie in another cell's element. */
+/* An access through a per-cell pointer, `cell`, that may lie in another cell's element. */
 typedef struct {
     Value instruction, address, cell;
     const PointerSlot *slot;
-    bool is_certain; /* if the optimiser cannot rule it out */
-} Suspect;
+    bool is_error; /* unless the optimiser proves it inside; else it is a fault at run time */
+} CellAccess;
 
 typedef struct {
     Kernel *nam;
     PointsTo *origins;
     const DivergenceInfo *divergence; /* found when first needed */
-    LIST(Suspect) suspects;
+    LIST(CellAccess) unproven;
 } Checker;
 
-/* The way from a pointer back to where it comes from, through address arithmetic, phis and selects. */
-typedef struct {
-    Value root; /* NULL if there are several */
-    bool has_root;
-    LIST(AddressSum) steps;
-    Map seen;
-} Derivation;
-
-static void derive(Derivation *d, Value pointer) {
-    if (!set_add(&d->seen, pointer)) return;
-    AddressSum step = sum_of_address(pointer);
-    if (step.base != pointer) {
-        PUSH(d->steps, step);
-        derive(d, step.base);
-    } else if (LLVMIsAPHINode(pointer) || LLVMIsASelectInst(pointer)) {
-        for (unsigned i = LLVMIsASelectInst(pointer) ? 1 : 0; i < operand_count(pointer); i++)
-            derive(d, operand(pointer, i));
-    } else {
-        d->root = d->has_root ? NULL : pointer;
-        d->has_root = true;
-    }
-}
-
-/* The slot whose element a pointer is the start of, in every call of its function; or NULL. */
+/* The slot of a per-cell pointer, or of a parameter that is given one in every call; else NULL. */
 static const PointerSlot *slot_of_cell(const Kernel *nam, Value pointer, int depth) {
-    enum { DEEPEST = 8 };
+    enum { MAX_DEPTH = 8 };
     if (is_call_to(pointer, INTRINSIC_CELL)) return &nam->signature->slots.at[constant_operand(pointer, 1)];
-    if (!LLVMIsAArgument(pointer) || depth == DEEPEST) return NULL;
+    if (!LLVMIsAArgument(pointer) || depth == MAX_DEPTH) return NULL;
     const PointerSlot *slot = NULL;
     ValueList given = arguments_for(pointer);
     EACH(argument, given) {
@@ -85,23 +65,24 @@ static bool is_in_counted_loop(Value value) {
     return false;
 }
 
-/* Notes whether a step is by whole elements, and whether it is then sure to be taken. */
-static bool leaves_cell(Checker *c, const AddressSum *step, Suspect *suspect) {
-    int64_t size = (int64_t)suspect->slot->element_size;
-    if (!step->terms.count && step->base != suspect->cell) {
-        suspect->is_certain |= step->offset % size == 0 && is_in_counted_loop(step->base);
+/* Whether a step of address arithmetic may move by whole elements. That is an error if the step is a constant, comes
+ * from a loop with constant bounds, or differs between cells. */
+static bool leaves_cell(Checker *c, const AddressSum *step, CellAccess *access) {
+    int64_t size = (int64_t)access->slot->element_size;
+    if (!step->terms.count && step->base != access->cell) {
+        access->is_error |= step->offset % size == 0 && is_in_counted_loop(step->base);
         return step->offset % size == 0;
     }
     if (!step->terms.count) {
         bool is_outside = step->offset < 0 || step->offset >= size;
-        suspect->is_certain |=
-            is_outside && sum_of_address(suspect->address).base == suspect->cell && !LLVMIsAArgument(suspect->cell);
+        access->is_error |=
+            is_outside && sum_of_address(access->address).base == access->cell && !LLVMIsAArgument(access->cell);
         return is_outside;
     }
     bool leaves = false;
     EACH(term, step->terms) {
         if (term->scale % size) continue;
-        suspect->is_certain |= is_in_counted_loop(term->index) || differs_between_cells(c, term->index);
+        access->is_error |= is_in_counted_loop(term->index) || differs_between_cells(c, term->index);
         leaves = true;
     }
     return leaves;
@@ -109,36 +90,33 @@ static bool leaves_cell(Checker *c, const AddressSum *step, Suspect *suspect) {
 
 static void check_cell(Checker *c, Value instruction, Value address) {
     if (!(regions_of(c->origins, address) & FROM_SLOTS)) return;
-    Derivation from = {0};
-    derive(&from, address);
-    Suspect suspect = {instruction, address, from.root, from.root ? slot_of_cell(c->nam, from.root, 0) : NULL, false};
-    if (!suspect.slot || !suspect.slot->element_size) return;
+    Derivation from = derivation_of(address);
+    if (from.roots.count != 1) return;
+    Value cell = from.roots.at[0];
+    CellAccess access = {instruction, address, cell, slot_of_cell(c->nam, cell, 0), false};
+    if (!access.slot || !access.slot->element_size) return;
     bool leaves = false;
-    EACH(step, from.steps) leaves |= leaves_cell(c, step, &suspect);
-    suspect.is_certain |= is_call_to(from.root, INTRINSIC_CELL) && inline_depth(instruction) <= 1;
-    if (leaves) PUSH(c->suspects, suspect);
+    EACH(step, from.steps) leaves |= leaves_cell(c, step, &access);
+    /* The nam's own body, unlike a helper, has no reason to index the pointer. */
+    access.is_error |= is_call_to(cell, INTRINSIC_CELL) && inline_depth(instruction) <= 1;
+    if (leaves) PUSH(c->unproven, access);
 }
 
-/* The marker lies behind a test, which the optimiser settles for a loop over one channel. */
-static void mark_other_cell(Kernel *nam, Suspect suspect) {
-    const PointerSlot *slot = suspect.slot;
+/* An error is behind the test too, so that the optimiser can remove it, as from a loop that runs only once. */
+static void insert_test(Kernel *nam, CellAccess access) {
+    const PointerSlot *slot = access.slot;
     const char *problem = format("`%s` points at this cell's element only, but reaches others", slot->name);
-    Block onward = split_before(suspect.instruction), outside = block_before(onward);
-    Value distance = ir_sub(ir_to_bits(suspect.address), ir_to_bits(suspect.cell));
+    insert_before(access.instruction);
+    Value distance = ir_sub(ir_to_bits(access.address), ir_to_bits(access.cell));
     Value is_inside = ir_compare(LLVMIntULT, distance, ir_i64((int64_t)slot->element_size));
-    if (!is_access(suspect.instruction)) is_inside = ir_or(is_inside, ir_is_zero(operand(suspect.instruction, 2)));
-    ir_branch(is_inside, onward, outside);
-    insert_at_end(outside);
-    if (!suspect.is_certain) {
-        build_failure(add_fault_site(nam, suspect.instruction, NAM_ERROR_OUT_OF_BOUNDS, problem));
-        return;
-    }
-    defer_error(
-        nam, ir_jump(onward),
-        (DeferredError){E_OTHER_CELL, problem,
-                        format("write `*%s` for the cell's own element; to index the vector, take a nam_slice or a "
-                               "nam_slice_mut",
-                               slot->name)});
+    if (!is_access(access.instruction)) is_inside = ir_or(is_inside, ir_is_zero(operand(access.instruction, 2)));
+    Block inside = split_unless(is_inside, access.instruction);
+    const char *help = format(
+        "write `*%s` for the cell's own element; to index the vector, take a nam_slice or a nam_slice_mut", slot->name);
+    if (access.is_error)
+        defer_error(nam, ir_jump(inside), (DeferredError){E_OTHER_CELL, problem, help});
+    else
+        build_failure(add_fault_site(nam, access.instruction, NAM_ERROR_OUT_OF_BOUNDS, problem));
 }
 
 static bool is_const(const Kernel *nam, size_t slot) { return nam->signature->slots.at[slot].is_const; }
@@ -165,5 +143,5 @@ void mark_borrow_errors(Kernel *nam) {
         check_cell(&c, instruction, written);
         check_write(&c, instruction, read_only);
     }
-    EACH(suspect, c.suspects) mark_other_cell(nam, *suspect);
+    EACH(access, c.unproven) insert_test(nam, *access);
 }

@@ -1,4 +1,8 @@
-/* E0009: all cells of a tile must reach the same nam_sync or subgroup operation. */
+/* E0009, barrier divergence: all cells of a tile must reach the same nam_sync or subgroup operation. So this is an
+ * error, which is reported at once and not deferred:
+ *
+ *     if (s->x < n) nam_sync(s);
+ */
 #include "diagnose/diagnose.h"
 
 #include "analysis/calls.h"

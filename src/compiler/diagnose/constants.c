@@ -1,8 +1,8 @@
-/* E0014: the constants that are compiled into a nam have a limit. */
+/* E0014: a limit on the total size of the constants that are compiled into a nam. The IR does not change. */
 #include "kernel/kernel.h"
 #include "support/limits.h"
 
-/* In bytes. namcc needs some 150 times as much memory. */
+/* In bytes. Compiling a constant takes some 150 times its size in memory. */
 enum { MOST_COMPILED_IN = 32 << 20 };
 
 void limit_constants(Kernel *nam) {

@@ -1,4 +1,7 @@
-/* The markers that stand for errors until they are known to be reachable. */
+/* Deferred diagnostics. Each call of nam.error that the optimiser has not removed is reported, and the nam is rejected:
+ *
+ *     call void @nam.error(i32 0)    =>    a.c:7:12: error[E0002]: `malloc` needs a heap, which a device does not have
+ */
 #include "diagnose/diagnose.h"
 
 #include "ir/build.h"
@@ -21,17 +24,17 @@ bool begin_report(Kernel *nam, Value instruction, ErrorCode code, const char *me
     return true;
 }
 
-void defer_error(Kernel *nam, Value instruction, DeferredError reason) {
+void defer_error(Kernel *nam, Value instruction, DeferredError error) {
     insert_before(instruction);
     ir_call_to(INTRINSIC_ERROR, VALUES(ir_i32((int64_t)nam->errors.count)));
-    PUSH(nam->errors, reason);
+    PUSH(nam->errors, error);
 }
 
 void report_errors(Kernel *nam) {
-    EACH_IN_MODULE(marker, nam->module) {
-        if (!is_call_to(marker, INTRINSIC_ERROR)) continue;
-        DeferredError reason = nam->errors.at[constant_operand(marker, 0)];
-        if (begin_report(nam, marker, reason.code, reason.message)) report_help("%s", reason.help);
+    EACH_IN_MODULE(call, nam->module) {
+        if (!is_call_to(call, INTRINSIC_ERROR)) continue;
+        DeferredError error = nam->errors.at[constant_operand(call, 0)];
+        if (begin_report(nam, call, error.code, error.message)) report_help("%s", error.help);
     }
     nam->is_abandoned = nam->has_errors;
 }

@@ -1,19 +1,20 @@
-/* What namcc refuses.
+/* The checks that reject a nam. They look at the source's structure, before optimisation.
  *
- * All of it is judged on the source's structure, before optimisation. Most checks only leave a marker at the place,
- * and the markers that optimisation does not prove unreachable are reported: so a library's `if (!buffer) malloc(n)`
- * is no error when a buffer is given. */
+ * Most of their errors are deferred diagnostics, as in clang's CUDA: the check leaves a call of nam.error at the place,
+ * and report_errors reports the calls that survive optimisation. So a library's `if (!buffer) buffer = malloc(n)` is no
+ * error when a buffer is given. */
 #ifndef NAM_DIAGNOSE_DIAGNOSE_H
 #define NAM_DIAGNOSE_DIAGNOSE_H
 
+#include "analysis/address.h"
 #include "analysis/divergence.h"
 #include "kernel/kernel.h"
 
-/* Leaves a marker before the instruction, for report_errors. */
-void defer_error(Kernel *nam, Value instruction, DeferredError reason);
+/* Puts a call of nam.error before the instruction. */
+void defer_error(Kernel *nam, Value instruction, DeferredError error);
 
-/* Reports an error at an instruction, with the calls that lead there. Returns false, and prints nothing, if that
- * line has had the same error; else the caller ends the report with its help. */
+/* Reports an error at an instruction, with the calls that lead there, and the caller then adds its help. Returns false,
+ * and prints nothing, if that line has had the same error or there have been too many. */
 bool begin_report(Kernel *nam, Value instruction, ErrorCode code, const char *message);
 
 #endif

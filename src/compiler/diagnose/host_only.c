@@ -1,4 +1,10 @@
-/* Marks what only a host can do: call its libraries, allocate, use its widest floats, run assembly, start threads. */
+/* Defers an error at whatever only a host can do: call its libraries, allocate, use its widest floats, run assembly,
+ * start threads, or use a global that cannot be sent to the device.
+ *
+ *     %p = call ptr @malloc(i64 4)    =>    call void @nam.error(i32 0)
+ *                                           %p = call ptr @malloc(i64 4)
+ *
+ * Each function here returns an error whose code is 0 if it finds none. */
 #include "diagnose/diagnose.h"
 
 #include "ir/constants.h"
@@ -23,19 +29,18 @@ static bool is_host_intrinsic(const char *name) {
     return ANY_OF(starts_with, name, prefixes);
 }
 
-/* The help for a function of the C library that has a counterpart on the device, or NULL. */
-static const char *counterpart_of(const char *name) {
-    static const char random[] = "all callers share its state; give each cell a seed, and use rand_r or erand48";
-    static const char leaving[] = "a nam cannot end the process; use assert or abort, which the next wait reports";
-    static const char *const pairs[][2] = {{"rand", random},    {"srand", random},   {"random", random},
-                                           {"drand48", random}, {"lrand48", random}, {"exit", leaving},
-                                           {"_Exit", leaving},  {"_exit", leaving}};
-    for (size_t i = 0; i < COUNT_OF(pairs); i++)
-        if (equal(name, pairs[i][0])) return pairs[i][1];
-    return NULL;
+static const char *help_for_undefined(const char *name) {
+    static const char *const random[] = {"rand", "srand", "random", "drand48", "lrand48"};
+    static const char *const exits[] = {"exit", "_Exit", "_exit"};
+    if (ANY_OF(equal, name, random))
+        return "all callers share its state; give each cell a seed, and use rand_r or erand48";
+    if (ANY_OF(equal, name, exits))
+        return "a nam cannot end the process; use assert or abort, which the next wait reports";
+    return "define it in this file or name its source with --with=FILE.c; "
+           "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`";
 }
 
-static DeferredError judge_call(Value call) {
+static DeferredError error_in_call(Value call) {
     if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
         return (DeferredError){E_ASSEMBLY, "inline assembly cannot run on a device",
                                "write it in C, or keep it for the host under `#ifndef __NAM_DEVICE__`"};
@@ -54,12 +59,10 @@ static DeferredError judge_call(Value call) {
                                "choose the plain C path under `#ifdef __NAM_DEVICE__`"};
     if (starts_with(name, "llvm.") || intrinsic_named(name)) return (DeferredError){0};
     return (DeferredError){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
-                           counterpart_of(name)
-                               ?: "define it in this file or name its source with --with=FILE.c; "
-                                  "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`"};
+                           help_for_undefined(name)};
 }
 
-static DeferredError judge_float_type(Type type) {
+static DeferredError error_in_float_type(Type type) {
     const char *use_double = "use double; a constant with the suffix L is a long double too";
     switch (LLVMGetTypeKind(type)) {
     case LLVMX86_FP80TypeKind:
@@ -69,17 +72,17 @@ static DeferredError judge_float_type(Type type) {
         return (DeferredError){
             E_TYPE, "no device has __bf16",
             "use _Float16 or float; to store bfloat16, keep the top half of a float's bits in a uint16_t"};
-    case LLVMVectorTypeKind: return judge_float_type(LLVMGetElementType(type));
+    case LLVMVectorTypeKind: return error_in_float_type(LLVMGetElementType(type));
     default: return (DeferredError){0};
     }
 }
 
-static DeferredError judge_types(Value instruction) {
+static DeferredError error_in_types(Value instruction) {
     LLVMOpcode opcode = opcode_of(instruction);
     bool divides_or_converts = is_division(instruction) || (opcode >= LLVMFPToUI && opcode <= LLVMSIToFP);
     for (unsigned i = 0; i <= operand_count(instruction); i++) {
         Type type = type_of(i ? operand(instruction, i - 1) : instruction);
-        DeferredError of_float = judge_float_type(type);
+        DeferredError of_float = error_in_float_type(type);
         if (of_float.code) return of_float;
         if (is_pointer(type) && LLVMGetPointerAddressSpace(type))
             return (DeferredError){E_TYPE, "no device has named address spaces", "use a plain pointer"};
@@ -93,7 +96,7 @@ static DeferredError judge_types(Value instruction) {
     return (DeferredError){0};
 }
 
-static DeferredError judge_global(const Kernel *nam, Value global) {
+static DeferredError error_in_global(const Kernel *nam, Value global) {
     const char *name = name_of(global);
     if (starts_with(name, MISPLACED_TILE_STATIC)) return misplaced_tile;
     if (is_argument_buffer(global) || is_tile(global)) return (DeferredError){0};
@@ -105,35 +108,35 @@ static DeferredError judge_global(const Kernel *nam, Value global) {
                                          : (DeferredError){0};
 }
 
-/* `verdicts` remembers the answer for each constant, since tables can be large. */
-static DeferredError judge_constant(const Kernel *nam, Value constant, Map *verdicts) {
+/* `cache` keeps the result for each constant, since tables can be large. */
+static DeferredError error_in_constant(const Kernel *nam, Value constant, Map *cache) {
     if (!LLVMIsAConstant(constant) || LLVMIsAConstantInt(constant)) return (DeferredError){0};
-    MapValue *cached = map_at(verdicts, constant);
+    MapValue *cached = map_at(cache, constant);
     if (cached->pointer) return *(DeferredError *)cached->pointer;
-    DeferredError *verdict = cached->pointer = NEW(DeferredError);
+    DeferredError *error = cached->pointer = NEW(DeferredError);
     Map seen = {0};
     ValueList globals = {0};
     find_globals(constant, true, &seen, &globals);
-    for (size_t i = 0; i < globals.count && !verdict->code; i++) *verdict = judge_global(nam, globals.at[i]);
-    return *verdict;
+    for (size_t i = 0; i < globals.count && !error->code; i++) *error = error_in_global(nam, globals.at[i]);
+    return *error;
 }
 
-static DeferredError judge(const Kernel *nam, Value instruction, Map *verdicts) {
-    DeferredError verdict = judge_types(instruction);
-    if (!verdict.code && (opcode_of(instruction) == LLVMCall || opcode_of(instruction) == LLVMCallBr))
-        verdict = judge_call(instruction);
-    for (unsigned i = 0; i < operand_count(instruction) && !verdict.code; i++)
-        verdict = judge_constant(nam, operand(instruction, i), verdicts);
-    return verdict;
+static DeferredError error_in_instruction(const Kernel *nam, Value instruction, Map *cache) {
+    DeferredError error = error_in_types(instruction);
+    if (!error.code && (opcode_of(instruction) == LLVMCall || opcode_of(instruction) == LLVMCallBr))
+        error = error_in_call(instruction);
+    for (unsigned i = 0; i < operand_count(instruction) && !error.code; i++)
+        error = error_in_constant(nam, operand(instruction, i), cache);
+    return error;
 }
 
 void mark_host_only_code(Kernel *nam) {
-    Map verdicts = {0};
+    Map cache = {0};
     EACH_IN_MODULE(instruction, nam->module) {
-        DeferredError verdict = judge(nam, instruction, &verdicts);
-        if (!verdict.code) continue;
+        DeferredError error = error_in_instruction(nam, instruction, &cache);
+        if (!error.code) continue;
         Value place = instruction;
         while (LLVMIsAPHINode(place)) place = LLVMGetNextInstruction(place);
-        defer_error(nam, place, verdict);
+        defer_error(nam, place, error);
     }
 }

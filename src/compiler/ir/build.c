@@ -70,6 +70,13 @@ Block split_before(Value instruction) {
     return tail;
 }
 
+Block split_unless(Value condition, Value instruction) {
+    Block tail = split_before(instruction), otherwise = block_before(tail);
+    ir_branch(condition, tail, otherwise);
+    insert_at_end(otherwise);
+    return tail;
+}
+
 /* Lifetime markers may name only an alloca, or poison. Erasing them would upset the caller's loop. */
 static void detach_lifetime_markers(Value object) {
     ValueList markers = {0};

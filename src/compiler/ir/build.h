@@ -26,6 +26,9 @@ Block append_block(Value function);
  * Inserts at the end of that block, and returns the one that `instruction` now opens. */
 Block split_before(Value instruction);
 
+/* The same, with a branch to a new block that runs unless `condition` holds. Inserts at the end of the new block. */
+Block split_unless(Value condition, Value instruction);
+
 /* Makes a terminator lead to another block. The phis of both stay as they are. */
 void redirect(Value terminator, Block from, Block to);
 

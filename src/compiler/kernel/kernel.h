@@ -8,7 +8,7 @@
 #include "kernel/passes.h"
 
 /* Names in a kernel's module. Those with a dot cannot clash with C's. */
-#define ENTRY_WRAPPER "__nam_entry_"          /* and the nam's index; see compile.h */
+#define ENTRY_WRAPPER "__nam_entry_"          /* and the nam's index; see frontend/entry_wrappers.c */
 #define ENTRY "nam.entry"                     /* void (void): the wrapper, once the module holds one nam */
 #define ARGUMENT_BUFFER "nam.arguments"       /* a constant that is declared only */
 #define TILE_PREFIX "nam.tile."               /* tile memory: variables that are declared only */

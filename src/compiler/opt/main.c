@@ -2,7 +2,7 @@
  * compiler.
  *
  *     nam-opt [--passes=a,b] [--target=gpu|cell|baseline|avx2|avx512|debug] [--align=N] [--without-float-atomics]
- *             [--private-globals] [--with=HELPER.ll] [--host=FILE.ll] IN.ll
+ *             [--private-globals] [--with=HELPER.ll] [--host=FILE.ll] [--unchecked=FILE.ll] IN.ll
  *     nam-opt --list
  *
  * The input is one nam if it defines nam.entry, and else a whole file; kernel/metadata.h has the form of signatures.
@@ -23,7 +23,7 @@
 typedef struct {
     DeviceJob job;
     LIST(const PassInfo *) passes;
-    const char *target, *input, *host;
+    const char *target, *input, *host, *unchecked;
     StringList helpers;
     uint32_t features;
     unsigned align;
@@ -63,6 +63,7 @@ static void parse_request(Request *r, int argc, char **argv) {
                                             {"align", 1, 0, 'a'},
                                             {"with", 1, 0, 'w'},
                                             {"host", 1, 0, 'h'},
+                                            {"unchecked", 1, 0, 'u'},
                                             {"without-float-atomics", 0, 0, 'f'},
                                             {"private-globals", 0, 0, 'g'},
                                             {"list", 0, 0, 'l'},
@@ -74,6 +75,7 @@ static void parse_request(Request *r, int argc, char **argv) {
         case 'a': r->align = (unsigned)MAX(strtol(optarg, NULL, 10), 1); break;
         case 'w': PUSH(r->helpers, optarg); break;
         case 'h': r->host = optarg; break;
+        case 'u': r->unchecked = optarg; break;
         case 'f': r->features = 0; break;
         case 'g': r->job.private_globals = true; break;
         case 'l': list_passes();
@@ -88,9 +90,9 @@ static void parse_request(Request *r, int argc, char **argv) {
 /* Those that passes.def lists before ONE_NAM. */
 #define FILE_PROPERTIES (PROPERTY_BIT(ONE_NAM) - 1)
 
-static Kernel load_kernel(const Request *r) {
+static Kernel load_kernel(const Request *r, const char *path) {
     keep_value_names();
-    Kernel nam = {&r->job, .module = load_module(r->input, false)};
+    Kernel nam = {&r->job, .module = load_module(path, false)};
     uint64_t left = PROPERTY_BIT(TARGET) | PROPERTY_BIT(VARIANT) | PROPERTY_BIT(EXECUTOR);
     EACH(pass, r->passes) left |= (*pass)->leaves;
     EACH(pass, r->passes) nam.properties |= (*pass)->needs & ~left;
@@ -137,7 +139,8 @@ int main(int argc, char **argv) {
     Request r = {.job.library = NAM_DEVICE_LIBRARY, .features = ALL_FEATURES, .align = 1};
     parse_request(&r, argc, argv);
     set_bug_location((Location){.file = r.input});
-    Kernel loaded = load_kernel(&r);
+    Kernel loaded = load_kernel(&r, r.input), unchecked;
+    if (r.unchecked) unchecked = load_kernel(&r, r.unchecked), loaded.unchecked = &unchecked;
     if (loaded.signature) begin_limits(loaded.signature->at, loaded.signature->name);
     const Buffer *output = NULL;
     Kernel *nam = give_to_target(&r, &loaded, &output);

@@ -1,12 +1,17 @@
-/* Puts a test before each access. A function's failing tests share one block, which reports the details and fails as an
- * assertion does, so the access never happens. */
+/* Bounds checking, and instrumentation for the race detector. Each access gets a test of its pointer's bounds, and one
+ * of shared, writable memory is reported to the race detector too, as is each barrier, acquire and release:
+ *
+ *     *p = 0;    =>    if (p.offset + 4 > p.size) { __nam_report_access(...); nam.fail(site); }
+ *                      __nam_race_access(...);
+ *                      *p = 0;
+ *
+ * The tests are calls of nam.check at first, so that no block is split while bounds are being built. */
 #include "sanitize/sanitize.h"
 
-#include "abi/checked.h"
-#include "ir/build.h"
-#include "sanitize/bounds.h"
-#include "transform/fault_sites.h"
+#include "analysis/calls.h"
+#include "transform/utilities.h"
 
+/* The arguments of nam.check after its condition. */
 enum { DETAIL_EVENT, DETAIL_OFFSET, DETAIL_EXTENT, DETAIL_BYTES, DETAIL_COUNT };
 
 static Value build_test(Bounds of, Value bytes) {
@@ -20,29 +25,28 @@ static bool may_have_flag(Value extent, uint64_t flag) {
     return !integer_constant(extent, &known) || ((uint64_t)known & flag);
 }
 
-static void check(Tracker *t, Value instruction, Value address, nam_event_kind kind) {
-    Bounds of = bounds_of(t, address);
+static void check(Sanitizer *s, Value instruction, Value address, nam_event_kind kind) {
+    Bounds of = bounds_of(s, address);
     if (of.extent == ir_i64((int64_t)NAM_IS_UNKNOWN)) return;
     insert_before(instruction);
     Value bytes = is_access(instruction) ? ir_i64((int64_t)stored_size(accessed_type(instruction)))
                                          : ir_resize(operand(instruction, 2), i64);
     Value passes = build_test(of, bytes), offset = of.offset;
-    if (regions_of(t->origins, address) & FROM_ANY_VECTOR) {
+    if (regions_of(s->origins, address) & FROM_ANY_VECTOR) {
         Value is_stored = ir_compare(LLVMIntEQ, of.extent, ir_i64((int64_t)NAM_IS_STORED));
         Value stored_bytes = ir_select(is_stored, bytes, ir_i64(0));
         Value is_inside = ir_call_to(LIBCALL_IS_IN_VECTOR, VALUES(ir_to_bits(address), stored_bytes));
         passes = ir_and(passes, ir_is_nonzero(is_inside));
         offset = ir_select(is_stored, ir_to_bits(address), offset);
     }
-    bool may_fail = passes != ir_int(i1, 1),
-         is_watched = t->objects.has_watched && may_have_flag(of.extent, NAM_IS_WATCHED);
-    if (!may_fail && !is_watched) return;
-    Value event = ir_add(ir_mul(site_of(t, instruction), ir_i32(NAM_EVENT_KINDS)), ir_i32(kind));
+    bool may_fail = passes != ir_int(i1, 1), may_race = s->detects_races && may_have_flag(of.extent, NAM_IS_WATCHED);
+    if (!may_fail && !may_race) return;
+    Value event = ir_add(ir_mul(site_of(s, instruction), ir_i32(NAM_EVENT_KINDS)), ir_i32(kind));
     if (may_fail) ir_call_to(INTRINSIC_CHECK, VALUES(passes, event, offset, of.extent, bytes));
-    if (is_watched) ir_call_to(LIBCALL_WATCH_ACCESS, VALUES(event, of.offset, of.extent, bytes));
+    if (may_race) ir_call_to(LIBCALL_RACE_ACCESS, VALUES(event, of.offset, of.extent, bytes));
 }
 
-static void watch_order(nam_event_kind kind) { ir_call_to(LIBCALL_WATCH_ORDER, VALUES(ir_i32(kind))); }
+static void report_order(nam_event_kind kind) { ir_call_to(LIBCALL_RACE_ORDER, VALUES(ir_i32(kind))); }
 
 static bool has_ordering(Value instruction, LLVMAtomicOrdering wanted) {
     bool swaps = LLVMIsAAtomicCmpXchgInst(instruction);
@@ -53,25 +57,26 @@ static bool has_ordering(Value instruction, LLVMAtomicOrdering wanted) {
     return ordering == wanted || ordering >= LLVMAtomicOrderingAcquireRelease;
 }
 
-static void check_instruction(Tracker *t, Value instruction) {
+static void check_instruction(Sanitizer *s, Value instruction) {
     Value read = read_address(instruction), written = written_address(instruction);
-    bool is_atomic = is_atomic_access(instruction), watches = t->objects.has_watched;
-    if (watches && !LLVMIsAStoreInst(instruction) && has_ordering(instruction, LLVMAtomicOrderingAcquire)) {
+    bool is_atomic = is_atomic_access(instruction), detects_races = s->detects_races;
+    if (detects_races && !LLVMIsAStoreInst(instruction) && has_ordering(instruction, LLVMAtomicOrderingAcquire)) {
         insert_after(instruction);
-        watch_order(NAM_EVENT_ACQUIRE);
+        report_order(NAM_EVENT_ACQUIRE);
     }
-    if (read && read != written) check(t, instruction, read, is_atomic ? NAM_EVENT_ATOMIC_READ : NAM_EVENT_READ);
-    if (written) check(t, instruction, written, is_atomic ? NAM_EVENT_ATOMIC_WRITE : NAM_EVENT_WRITE);
-    if (watches && !LLVMIsALoadInst(instruction) && has_ordering(instruction, LLVMAtomicOrderingRelease)) {
+    if (read && read != written) check(s, instruction, read, is_atomic ? NAM_EVENT_ATOMIC_READ : NAM_EVENT_READ);
+    if (written) check(s, instruction, written, is_atomic ? NAM_EVENT_ATOMIC_WRITE : NAM_EVENT_WRITE);
+    if (detects_races && !LLVMIsALoadInst(instruction) && has_ordering(instruction, LLVMAtomicOrderingRelease)) {
         insert_before(instruction);
-        watch_order(NAM_EVENT_RELEASE);
+        report_order(NAM_EVENT_RELEASE);
     }
-    if (watches && is_call_to(instruction, INTRINSIC_SYNC)) {
+    if (detects_races && is_call_to(instruction, INTRINSIC_SYNC)) {
         insert_after(instruction);
-        watch_order(NAM_EVENT_BARRIER);
+        report_order(NAM_EVENT_BARRIER);
     }
 }
 
+/* All failing tests of a function share one block. */
 static void branch_at_checks(Value function) {
     ValueList checks = {0}, details = {0};
     EACH_IN_FUNCTION(call, function)
@@ -92,17 +97,27 @@ static void branch_at_checks(Value function) {
 }
 
 void check_accesses(Kernel *nam) {
-    Tracker t = start_tracking(nam);
+    Sanitizer s = {.nam = nam};
+    ValueList functions = call_graph_of(nam->module).functions;
+    EACH(function, functions) add_bounds_parameters(&s, *function);
+    describe_objects(&s);
+    s.origins = find_origins(nam);
+    EACH(object, s.shadowed) s.shadowed_regions |= regions_of(s.origins, *object);
+
     ValueList original = {0};
     EACH_IN_MODULE(instruction, nam->module) PUSH(original, instruction);
     EACH(instruction, original) {
-        check_instruction(&t, *instruction);
-        pass_bounds_on(&t, *instruction);
+        check_instruction(&s, *instruction);
+        propagate_bounds(&s, *instruction);
     }
-    finish_tracking(&t);
+    complete_phis(&s);
+    initialize_shadows(&s);
+
+    ValueList markers = calls_to(nam->module, INTRINSIC_SLOT_POINTER);
+    EACH(marker, markers) replace(*marker, operand(*marker, 0));
     EACH_FUNCTION(function, nam->module) branch_at_checks(function);
-    if (t.objects.has_watched) nam->flags |= NAM_IS_WATCHING | NAM_MAY_FAULT;
+    if (s.detects_races) nam->flags |= NAM_IS_WATCHING | NAM_MAY_FAULT;
 }
 
-/* For a target that has no race detector. */
-void drop_race_events(Kernel *nam) { erase_calls_to(nam->module, INTRINSIC_WATCH); }
+/* A GPU has no race detector, so its code loses the calls of it. */
+void drop_race_events(Kernel *nam) { erase_calls_to(nam->module, INTRINSIC_RACE_EVENT); }

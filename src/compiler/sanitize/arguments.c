@@ -1,15 +1,16 @@
-/* The entry wrapper reads arguments from the argument buffer in whatever pieces the host's ABI likes. So each argument
- * with pointers in it is copied to a variable, with every pointer marked, and the wrapper reads that. */
+/* Marks each pointer among the arguments with its slot, which tells check_accesses its bounds. The entry wrapper reads
+ * a struct in whatever pieces the host's ABI passes, perhaps as integers, so each argument that holds pointers is
+ * copied to a variable with every pointer marked, and the wrapper reads the copy:
+ *
+ *     f(*(slice *)arguments)    =>    slice copy = *(slice *)arguments;
+ *                                     copy.ptr = nam.slot_pointer(copy.ptr, 0);
+ *                                     f(copy)
+ *
+ * The argument buffer also grows by one nam_slot_bounds for each slot. */
 #include "sanitize/sanitize.h"
 
-#include "abi/checked.h"
 #include "analysis/address.h"
-#include "ir/build.h"
 #include "transform/globals.h"
-
-int64_t slot_bounds_offset(const Kernel *nam, size_t slot) {
-    return (int64_t)(nam->signature->argument_bytes - (nam->signature->slots.count - slot) * sizeof(nam_slot_bounds));
-}
 
 static Value enlarge_arguments(Kernel *nam) {
     Signature *larger = NEW(Signature);
@@ -64,7 +65,7 @@ static void copy_argument(const Kernel *nam, Value arguments, const Parameter *p
     }
 }
 
-/* The wrapper finds a tile's element by arithmetic on the slot. */
+/* The wrapper finds a NAM_PER_TILE element by arithmetic on the slot. Its bounds start at the result. */
 static void mark_tile_elements(const Kernel *nam) {
     EACH_IN_FUNCTION(step, entry_of(nam)) {
         const PointerSlot *slot = opcode_of(step) == LLVMGetElementPtr ? loaded_slot(nam, operand(step, 0)) : NULL;

@@ -1,12 +1,15 @@
-/* What a checked nam takes over from its compilation without checks. */
+/* Two passes that make a checked nam follow its compilation without checks, so that --checked accepts the same
+ * programs. */
 #include "sanitize/sanitize.h"
 
-#include "diagnose/diagnose.h"
-#include "ir/build.h"
 #include "transform/fault_sites.h"
 
 #include <nam/error.h>
 
+/* The unchecked nam had no errors, so its optimiser found each deferred error unreachable. With checks it may not:
+ *
+ *     call void @nam.error(i32 0)    =>    call void @nam.fail(i32 site)
+ */
 void fail_at_errors(Kernel *nam) {
     ValueList markers = calls_to(nam->module, INTRINSIC_ERROR);
     EACH(marker, markers) {
@@ -17,7 +20,8 @@ void fail_at_errors(Kernel *nam) {
     }
 }
 
-/* What the code reads and writes stays its own: checks keep alive some accesses that the optimiser would drop. */
+/* Takes over the access rights that the runtime's borrow checks go by, since checks keep alive some accesses that the
+ * optimiser would drop. NAM_SLOT_READ and NAM_SLOT_WRITTEN, which order launches, still describe the checked code. */
 void adopt_access_rights(Kernel *nam) {
     const Kernel *unchecked = nam->unchecked;
     const uint32_t rights = NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC;

@@ -20,17 +20,17 @@ void __nam_check_loop_cap(void);
 void __nam_check_lanes(void);
 
 /* checks.c: a place in memory is the start of its object, an offset and the object's extent. */
-uint64_t __nam_recall_offset(char *object, uint64_t offset, uint64_t extent);
-uint64_t __nam_recall_extent(char *object, uint64_t offset, uint64_t extent, const void *pointer);
-void __nam_remember(char *object, uint64_t offset, uint64_t extent, const void *pointer, uint64_t its_offset,
-                    uint64_t its_extent);
-void __nam_forget_word(char *object, uint64_t offset, uint64_t extent);
-void __nam_forget(char *object, uint64_t offset, uint64_t extent, uint64_t bytes);
-void __nam_copy_records(char *to, uint64_t to_offset, uint64_t to_extent, char *from, uint64_t from_offset,
-                        uint64_t from_extent, uint64_t bytes);
+uint64_t __nam_shadow_offset(char *object, uint64_t offset, uint64_t extent);
+uint64_t __nam_shadow_extent(char *object, uint64_t offset, uint64_t extent, const void *pointer);
+void __nam_shadow_store(char *object, uint64_t offset, uint64_t extent, const void *pointer, uint64_t pointer_offset,
+                        uint64_t pointer_extent);
+void __nam_shadow_clear_word(char *object, uint64_t offset, uint64_t extent);
+void __nam_shadow_clear(char *object, uint64_t offset, uint64_t extent, uint64_t bytes);
+void __nam_shadow_copy(char *to, uint64_t to_offset, uint64_t to_extent, char *from, uint64_t from_offset,
+                       uint64_t from_extent, uint64_t bytes);
 uint32_t __nam_is_in_vector(uint64_t address, uint64_t bytes);
-void __nam_watch_access(uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes);
-void __nam_watch_order(uint32_t event);
+void __nam_race_access(uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes);
+void __nam_race_order(uint32_t event);
 
 /* wide.c: 128-bit integers travel as a low and a high half. */
 uint64_t __nam_divide64(uint64_t a, uint64_t b);
