@@ -95,7 +95,7 @@ static void verify_executor(const Kernel *nam) {
     verify_module(nam->module, "the passes for a CPU");
     EACH_FUNCTION(function, nam->module) {
         Intrinsic which = LLVMIsDeclaration(function) ? intrinsic_named(name_of(function)) : NO_INTRINSIC;
-        if (which && which != INTRINSIC_WATCH && LLVMGetFirstUse(function))
+        if (which && which != INTRINSIC_RACE_EVENT && LLVMGetFirstUse(function))
             bug("no pass has lowered %s", name_of(function));
     }
 }

@@ -9,7 +9,7 @@
 #include "sanitize/sanitize.h"
 
 #include "analysis/calls.h"
-#include "transform/utilities.h"
+#include "transform/fault_sites.h"
 
 /* The arguments of nam.check after its condition. */
 enum { DETAIL_EVENT, DETAIL_OFFSET, DETAIL_EXTENT, DETAIL_BYTES, DETAIL_COUNT };

@@ -9,7 +9,7 @@
 #include "analysis/address.h"
 #include "analysis/calls.h"
 #include "ir/source.h"
-#include "transform/utilities.h"
+#include "transform/fault_sites.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <nam/error.h>
