@@ -1,53 +1,58 @@
-/* E4002: each kind of stray access is stopped and named, and what only looks like one is let through. */
+/* E4002: each kind of out-of-bounds access is stopped and reported, and what only looks like one is allowed. */
 #include "planted.h"
 
 #include <stdlib.h>
 
-static void expect_stray(planted_nam *nam, int line, const char *words) {
+static void expect_out_of_bounds(planted_nam *nam, int line, const char *words) {
     assert_int_equal(run_planted(nam), NAM_ERROR_OUT_OF_BOUNDS);
     expect_words(words);
     assert_int_equal(test_errors.line, line);
 }
 
-/* The bug lies `lines_on` lines from here. */
-#define STRAY(name, lines_on, words) PLANT(name, expect_stray(name##_nam, __LINE__ + (lines_on), words))
+/* The bug lies `line_offset` lines after the macro. */
+#define OUT_OF_BOUNDS(name, line_offset, words) \
+    PLANT(name, expect_out_of_bounds(name##_nam, __LINE__ + (line_offset), words))
 
 /* Arguments. */
 
-STRAY(past_a_slice, 1, "a read of 4 bytes is out of bounds at index 16 of the slice `in`, which has 16 elements") {
+OUT_OF_BOUNDS(past_a_slice, 1,
+              "a read of 4 bytes is out of bounds at index 16 of the slice `in`, which has 16 elements") {
     *out = in.ptr[s->x + 1];
 }
 
-STRAY(before_a_slice, 1, "a write of 4 bytes is out of bounds at index -1 of the slice `all`") {
+OUT_OF_BOUNDS(before_a_slice, 1, "a write of 4 bytes is out of bounds at index -1 of the slice `all`") {
     all.ptr[(int)s->x - 1] = 1;
 }
 
-STRAY(far_from_a_slice, 1, "in `far_from_a_slice_nam`, in cell (5, 0, 0)") {
+OUT_OF_BOUNDS(far_from_a_slice, 1, "in `far_from_a_slice_nam`, in cell (5, 0, 0)") {
     all.ptr[s->x == 5 ? (size_t)one << 40 : s->x] = 1;
 }
 
-STRAY(wider_than_the_rest, 1, "a read of 8 bytes is out of bounds at byte 60 of the slice `in`, which has 64 bytes") {
+OUT_OF_BOUNDS(wider_than_the_rest, 1,
+              "a read of 8 bytes is out of bounds at byte 60 of the slice `in`, which has 64 bytes") {
     *out = (int)*(const uint64_t *)(in.ptr + s->x);
 }
 
-STRAY(an_atomic_bin, 1, "an atomic write of 4 bytes is out of bounds at index 4 of the slice `counts`") {
+OUT_OF_BOUNDS(an_atomic_bin, 1, "an atomic write of 4 bytes is out of bounds at index 4 of the slice `counts`") {
     atomic_fetch_add(&counts.ptr[s->x % 5], 1);
 }
 
 static NOINLINE void clear(int *numbers, int count) {
     for (int i = 0; i < count; i++) numbers[i] = 0;
 }
-STRAY(a_neighbouring_cell, -2, "index 1 of this cell's element `out`, which has 1 element,") { clear(out, 2 * one); }
+OUT_OF_BOUNDS(a_neighbouring_cell, -2, "index 1 of this cell's element `out`, which has 1 element,") {
+    clear(out, 2 * one);
+}
 
-STRAY(a_slice_in_a_struct, 1, "index 3 of the slice `world.parts[0]`, which has 3 elements") {
+OUT_OF_BOUNDS(a_slice_in_a_struct, 1, "index 3 of the slice `world.parts[0]`, which has 3 elements") {
     *out = world.parts[s->x % 2].ptr[3];
 }
 
-STRAY(before_a_vector, 1, "index -1 of the vector behind `world.middle`, which has 24 elements") {
+OUT_OF_BOUNDS(before_a_vector, 1, "index -1 of the vector behind `world.middle`, which has 24 elements") {
     *out = world.middle[-GUARD] + world.middle[-GUARD - one];
 }
 
-STRAY(past_a_tile, 3, "index 8 of the tile array `tile`, which has 8 elements") {
+OUT_OF_BOUNDS(past_a_tile, 3, "index 8 of the tile array `tile`, which has 8 elements") {
     tile[s->cell_x] = one;
     nam_sync(s);
     int next = tile[s->cell_x + 1];
@@ -74,88 +79,96 @@ static void a_neighbouring_tile(void **state) {
 
 /* The cell's own objects, and constants. */
 
-STRAY(a_loop_too_long, 2, "index 4 of the local `window`, which has 4 elements") {
+OUT_OF_BOUNDS(a_loop_too_long, 2, "index 4 of the local `window`, which has 4 elements") {
     int window[4];
     for (int i = 0; i <= 4; i++) window[i] = in.ptr[i];
     *out = window[s->x % 4];
 }
 
 static int third(const int *numbers) { return numbers[2]; }
-STRAY(a_constant_index, -1, "index 2 of the local `pair`") {
+OUT_OF_BOUNDS(a_constant_index, -1, "index 2 of the local `pair`") {
     int pair[2] = {one, one};
     *out = third(pair);
 }
 
-STRAY(a_variable_length_array, 2, "index 3 of a local array of variable length, which has 3 elements") {
+static int (*const readers[])(const int *) = {third, NULL};
+OUT_OF_BOUNDS(a_local_before_an_indirect_call, 2, "index 3 of the local `trio`") {
+    int trio[3] = {one, one, one};
+    *out = readers[one - 1](trio) + trio[3 * one];
+}
+
+OUT_OF_BOUNDS(a_variable_length_array, 2, "index 3 of a local array of variable length, which has 3 elements") {
     int row[one + 2];
     for (int i = 0; i < 4; i++) row[i] = i;
     *out = row[s->x % 3];
 }
 
 static const int primes[] = {2, 3, 5, 7, 11};
-STRAY(a_constant_table, 0, "index 5 of `primes`, which has 5 elements") { *out = primes[s->x % 6]; }
+OUT_OF_BOUNDS(a_constant_table, 0, "index 5 of `primes`, which has 5 elements") { *out = primes[s->x % 6]; }
 
 static int sixth(const int *numbers) { return numbers[5]; }
-STRAY(a_constant_index_in_a_table, -1, "index 5 of `primes`") { *out = sixth(primes); }
+OUT_OF_BOUNDS(a_constant_index_in_a_table, -1, "index 5 of `primes`") { *out = sixth(primes); }
 
 static const char *const words[] = {"one", "three"};
-STRAY(a_table_of_strings, 1, "index 4 of a string literal, which has 4 elements") {
+OUT_OF_BOUNDS(a_table_of_strings, 1, "index 4 of a string literal, which has 4 elements") {
     *out = (unsigned char)words[s->x % 2][4];
 }
 
 static _Thread_local int history[3];
-STRAY(a_thread_local, 0, "index 3 of `history`") { *out = ++history[s->x % 4]; }
+OUT_OF_BOUNDS(a_thread_local, 0, "index 3 of `history`") { *out = ++history[s->x % 4]; }
 
 /* Null pointers. */
 
-STRAY(a_null_argument, 0, "of the vector behind `world.missing`, which has 0 elements") { *out = *world.missing; }
+OUT_OF_BOUNDS(a_null_argument, 1, "of the vector behind `world.missing`, which has 0 elements") {
+    *out = *world.missing;
+}
 
 typedef struct node {
     int value;
     const struct node *next;
 } node;
 
-STRAY(the_end_of_a_list, 3, "a read of 4 bytes goes through a null or unset pointer") {
+OUT_OF_BOUNDS(the_end_of_a_list, 3, "a read of 4 bytes goes through a null or unset pointer") {
     const node nodes[2] = {{1, &nodes[1]}, {2, NULL}}, *at = nodes;
     for (size_t i = 0; i < s->x % 3; i++) at = at->next;
     *out = at->value;
 }
 
-STRAY(a_failed_search, 0, "null") { *out = (unsigned char)*strchr(words[s->x % 2], 'o'); }
+OUT_OF_BOUNDS(a_failed_search, 0, "null") { *out = (unsigned char)*strchr(words[s->x % 2], 'o'); }
 
 /* The library. */
 
-STRAY(a_long_copy, 2, "a write of 12 bytes is out of bounds at byte 0 of the local `pair`, which has 8 bytes") {
+OUT_OF_BOUNDS(a_long_copy, 2, "a write of 12 bytes is out of bounds at byte 0 of the local `pair`, which has 8 bytes") {
     int pair[2];
     memcpy(pair, in.ptr, (size_t)(one + 2) * sizeof(int));
     *out = pair[s->x % 2];
 }
 
-STRAY(a_negative_length, 1, "a write of 18446744073709551615 bytes") {
+OUT_OF_BOUNDS(a_negative_length, 1, "a write of 18446744073709551615 bytes") {
     if (s->x == 0) memset(all.ptr, 0, (size_t)-one);
 }
 
-STRAY(no_room_for_the_nul, 2, "index 5 of the local `name`") {
+OUT_OF_BOUNDS(no_room_for_the_nul, 2, "index 5 of the local `name`") {
     char name[5];
     strcpy(name, words[s->x % 2]);
     *out = (unsigned char)name[one];
 }
 
-STRAY(an_unterminated_string, 2, "index 3 of the local `tag`") {
+OUT_OF_BOUNDS(an_unterminated_string, 2, "index 3 of the local `tag`") {
     char tag[3] = {'a', 'b', (char)('a' + one)};
     printf("%s\n", tag);
 }
 
 static int by_value(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
-STRAY(a_count_in_bytes, -1, "of the local `keys`") {
+OUT_OF_BOUNDS(a_count_in_bytes, -1, "of the local `keys`") {
     int keys[3] = {3, one, 2};
     qsort(keys, sizeof keys, sizeof *keys, by_value);
     *out = keys[0];
 }
 
-/* Pointers on the move. */
+/* Pointers that pass through calls and memory. */
 
-STRAY(one_of_two_arrays, 2, "index 2 of the local `small`") {
+OUT_OF_BOUNDS(one_of_two_arrays, 2, "index 2 of the local `small`") {
     int small[2] = {1, 2}, large[4] = {1, 2, 3, 4}, *chosen = s->x % 2 ? small : large;
     *out = chosen[one + 1];
 }
@@ -163,10 +176,10 @@ STRAY(one_of_two_arrays, 2, "index 2 of the local `small`") {
 static int sum_tree(const int *heap, int at, int count) {
     return at > count ? 0 : heap[at] * 3 + sum_tree(heap, 2 * at + 1, count) * sum_tree(heap, 2 * at + 2, count);
 }
-STRAY(recursion, -2, "index 16 of the slice `in`") { *out = sum_tree(in.ptr, 0, (int)in.len); }
+OUT_OF_BOUNDS(recursion, -2, "index 16 of the slice `in`") { *out = sum_tree(in.ptr, 0, (int)in.len); }
 
 static NOINLINE nam_slice(int) tail(nam_slice(int) whole) { return (nam_slice(int)){whole.ptr + 1, whole.len}; }
-STRAY(a_returned_slice, 0, "index 16 of the slice `in`") { *out = tail(in).ptr[s->x]; }
+OUT_OF_BOUNDS(a_returned_slice, 0, "index 16 of the slice `in`") { *out = tail(in).ptr[s->x]; }
 
 typedef struct {
     const int *at, *end;
@@ -175,13 +188,13 @@ typedef struct {
 
 static NOINLINE int take(reader *r) { return r->taken++, *r->at++; }
 static NOINLINE reader fork_reader(reader r) { return r; }
-STRAY(a_cursor_in_a_copied_struct, -2, "index 5 of the slice `world.parts[1]`") {
+OUT_OF_BOUNDS(a_cursor_in_a_copied_struct, -2, "index 5 of the slice `world.parts[1]`") {
     reader r = fork_reader((reader){world.parts[1].ptr, world.parts[1].ptr + world.parts[1].len, 0});
     while (r.at <= r.end) *out += take(&r);
 }
 
 static int first(const int *numbers) { return numbers[0]; }
-STRAY(a_function_pointer, -1, "index 3 of the slice `world.parts[0]`") {
+OUT_OF_BOUNDS(a_function_pointer, -1, "index 3 of the slice `world.parts[0]`") {
     static int (*const pick[])(const int *) = {first, third};
     *out = pick[s->x % 2](world.parts[0].ptr + 3 - 3 * (s->x % 2));
 }
@@ -191,7 +204,7 @@ static NOINLINE int swapped_sum(const int **pair) {
     pair[0] = pair[1], pair[1] = first_of_pair;
     return pair[0][4] + pair[1][4];
 }
-STRAY(an_array_of_pointers, -2, "index 4 of the slice `world.parts[0]`") {
+OUT_OF_BOUNDS(an_array_of_pointers, -2, "index 4 of the slice `world.parts[0]`") {
     *out = swapped_sum((const int *[]){world.parts[0].ptr, world.parts[1].ptr});
 }
 
@@ -261,6 +274,7 @@ int main(void) {
         cmocka_unit_test(a_neighbouring_tile),
         cmocka_unit_test(a_loop_too_long),
         cmocka_unit_test(a_constant_index),
+        cmocka_unit_test(a_local_before_an_indirect_call),
         cmocka_unit_test(a_variable_length_array),
         cmocka_unit_test(a_constant_table),
         cmocka_unit_test(a_constant_index_in_a_table),

@@ -1,5 +1,5 @@
-/* E4003: the cpu device names both sides of each kind of race on every run, and accepts what is properly ordered. Other
- * devices run the same nams and say nothing. */
+/* E4003: the cpu device names both accesses of each kind of race on every run, and accepts what is properly ordered.
+ * Other devices run the same nams and say nothing. */
 #include "planted.h"
 
 static void expect_side(const char *access, int line, const char *cell) {
@@ -10,11 +10,11 @@ static void expect_side(const char *access, int line, const char *cell) {
 
 typedef struct {
     const char *access;
-    int lines_on;
+    int line_offset;
     const char *cell;
-} side;
+} racing_access;
 
-static void expect_race(planted_nam *nam, int line, const char *place, side earlier, side later) {
+static void expect_race(planted_nam *nam, int line, const char *place, racing_access earlier, racing_access later) {
     if (!finds_races()) {
         assert_ok(run_planted(nam));
         return;
@@ -22,16 +22,16 @@ static void expect_race(planted_nam *nam, int line, const char *place, side earl
     for (int run = 0; run < 3; run++) {
         assert_int_equal(run_planted(nam), NAM_ERROR_DATA_RACE);
         expect_words(place);
-        expect_side(earlier.access, line + earlier.lines_on, earlier.cell);
-        expect_side(later.access, line + later.lines_on, later.cell);
-        assert_int_equal(test_errors.line, line + later.lines_on);
+        expect_side(earlier.access, line + earlier.line_offset, earlier.cell);
+        expect_side(later.access, line + later.line_offset, later.cell);
+        assert_int_equal(test_errors.line, line + later.line_offset);
     }
 }
 
-#define SIDE(access, lines_on, x) ((side){access, lines_on, "(" #x ", 0, 0)"})
-#define READ(lines_on, x) SIDE("a read", lines_on, x)
-#define WRITE(lines_on, x) SIDE("a write", lines_on, x)
-#define ATOMIC(lines_on, x) SIDE("an atomic write", lines_on, x)
+#define RACING_ACCESS(access, line_offset, x) ((racing_access){access, line_offset, "(" #x ", 0, 0)"})
+#define READ(line_offset, x) RACING_ACCESS("a read", line_offset, x)
+#define WRITE(line_offset, x) RACING_ACCESS("a write", line_offset, x)
+#define ATOMIC(line_offset, x) RACING_ACCESS("an atomic write", line_offset, x)
 #define RACE(name, ...) PLANT(name, expect_race(name##_nam, __LINE__, __VA_ARGS__))
 
 RACE(two_writers, "index 0 of the slice `all`", WRITE(0, 0), WRITE(0, 1)) { all.ptr[s->x / 2] = one; }

@@ -243,8 +243,9 @@ Value ir_store(Value value, Value address, unsigned align) {
 }
 
 void ir_move(Value instruction) {
+    const char *name = *name_of(instruction) ? format("%s", name_of(instruction)) : "";
     LLVMInstructionRemoveFromParent(instruction);
-    LLVMInsertIntoBuilder(builder(), instruction);
+    LLVMInsertIntoBuilderWithName(builder(), instruction, name);
 }
 
 Value ir_clone(Value instruction) {

@@ -1,4 +1,4 @@
-; All cells of a tile must reach a barrier together. The first two cases differ in the field of the nam_space.
+; All cells of a tile must reach a barrier together. The first two cases differ in which field they test: x or size_x.
 
 ;--- divergent
 ; RUN: not nam-opt --passes=check_collectives %s 2>&1 | FileCheck %s
@@ -26,7 +26,7 @@ declare void @__nam_sync()
 ; CHECK: call void @__nam_sync()
 define void @nam.entry() !nam !0 {
   %s = call ptr @__nam_space()
-  %field = getelementptr i8, ptr %s, i64 24
+  %field = getelementptr i8, ptr %s, i64 72
   %size_x = load i64, ptr %field
   %is_small = icmp ult i64 %size_x, 8
   br i1 %is_small, label %then, label %end
