@@ -27,6 +27,7 @@ set(NAM_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(NAM_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
 
 include(cmake/NamSources.cmake)
+include(cmake/Fingerprint.cmake)
 
 if(CMAKE_CROSSCOMPILING AND NAM_NAMCC)
   include(cmake/CrossRuntime.cmake)

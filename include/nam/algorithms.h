@@ -9,7 +9,7 @@
 #include "collectives.h"
 #include "flow.h"
 
-/* These two set the one element of `result`. With no values it is where an exclusive scan starts. */
+/* Both set the one element of `result`. With no values, that is the operation's identity, as in an exclusive scan. */
 #define nam_reduce(flow, result, op, values)                                                              \
     __extension__({                                                                                       \
         NAM_OPERANDS_("nam_reduce", result, values)                                                       \

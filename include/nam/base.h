@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define NAM_VERSION "0.2.0"
+#define NAM_RELEASE_ 2 /* 32 * major + minor, which the build checks */
 
 #ifdef __cplusplus
 #define NAM_API extern "C" __attribute__((visibility("default")))
@@ -19,9 +20,16 @@
 #define NAM_JOIN_(a, b) NAM_PASTE_(a, b)
 #define NAM_PRAGMA_(text) _Pragma(#text)
 
-/* Functions that can fail take the place of the user's call first. */
+/* Functions that can fail take the place of the user's call first. The line's high bits say which release's headers
+ * compiled the call, so that libnam refuses any other with E1012 before it reads the other arguments. */
 #define NAM_SITE_ const char *file, int line
-#define NAM_HERE_ __FILE__, __LINE__
+#define NAM_LINES_ 0x1000000
+#define NAM_HERE_ __FILE__, (NAM_RELEASE_ * NAM_LINES_ + __LINE__ % NAM_LINES_)
+
+/* libnam 0.1 makes no such check, and would misread some calls. It lacks this symbol, so the linker names the fault. */
+#define NAM_LIBRARY_MARK_ nam_E1012_libnam_is_too_old_rebuild_with_one_release_
+NAM_API const char NAM_LIBRARY_MARK_;
+NAM_INLINE_ void nam_require_library_(void) { __asm__ __volatile__("" : : "r"(&NAM_LIBRARY_MARK_)); }
 
 #ifdef __cplusplus
 
@@ -82,8 +90,8 @@ template <class P> using nam_element_ = typename nam_plain_<typename std::remove
 
 #endif
 
-/* The most bytes that can follow a pointer in its object, or SIZE_MAX. The pointer is not evaluated. A NAM_SEES_ROOM_
- * function may ask this of a parameter that is marked NAM_WITH_ROOM_. */
+/* The most bytes that can follow a pointer in its object, or SIZE_MAX if the compiler cannot tell. The pointer is not
+ * evaluated. A NAM_SEES_ROOM_ function may apply this to a parameter that is marked NAM_WITH_ROOM_. */
 #if defined(__clang__) || __GNUC__ >= 12
 #define NAM_ROOM_(p) __builtin_dynamic_object_size(p, 0)
 #else

@@ -47,7 +47,8 @@ typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
 #define nam_tile_inclusive_scan(space, op, value) nam_tile_scan(space, op, value).inclusive
 #define nam_tile_exclusive_scan(space, op, value) nam_tile_scan(space, op, value).exclusive
 
-/* All three for the price of one, as the members `all`, `inclusive` and `exclusive` of a nam_scanned(T). */
+/* The reduction and both scans for the price of one, as the members `all`, `inclusive` and `exclusive` of a
+ * nam_scanned(T). */
 #define nam_tile_scan(space, op, value) NAM_BY_NUMBER_(nam_tile, value)(__FILE__, __LINE__, space, op, value)
 #define nam_scanned(T) __typeof__(nam_tile_scan(NULL, NAM_SUM, (T)0))
 
@@ -57,7 +58,7 @@ typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
              long long: name##_i64_, unsigned long long: name##_u64_, float: name##_f32_, double: name##_f64_)
 // clang-format on
 
-/* Errors in such a function are reported at the user's call. */
+/* Errors inside a function with this attribute are reported at the user's call. */
 #ifdef __NAM_DEVICE__
 #define NAM_SEAMLESS_ NAM_INLINE_ __attribute__((nodebug))
 #else
@@ -87,7 +88,8 @@ NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) {
     return (uint64_t)(NAM_WIDTH_ > 32 ? high : 0) << 32 | low;
 }
 
-/* Sklansky's scan again, over the subgroups' totals. A step reads those whose bit is clear, and writes the others. */
+/* Sklansky's scan over the subgroups' totals. Each step reads the totals whose index has the step's bit clear, and
+ * writes the others. */
 #define NAM_ACROSS_SUBGROUPS_(name, bits)                                                \
     nam_##name##_bits_ *totals = (nam_##name##_bits_ *)__nam_tile_totals##bits;          \
     uint32_t lane = nam_lane(s), group = (uint32_t)nam_cell_index(s) / NAM_WIDTH_;       \

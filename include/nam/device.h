@@ -6,7 +6,7 @@
 
 typedef struct nam_device nam_device;
 
-/* Zero fields mean defaults. New fields go at the end. */
+/* Zero fields mean defaults. */
 typedef struct nam_options {
     /* "cpu", "vulkan", an index or part of a name. Default: $NAM_DEVICE, else the best device there is. */
     const char *device;
@@ -18,7 +18,7 @@ typedef struct nam_options {
     size_t print_bytes;     /* room for what the nams of one flow print; default: 1 MiB */
 } nam_options;
 
-/* Owned by the library. New fields go at the end. */
+/* Owned by the library. */
 typedef struct nam_device_info {
     const char *name;
     const char *driver;
@@ -35,7 +35,7 @@ typedef struct nam_device_info {
 } nam_device_info;
 
 /* nam_device *nam_open(const nam_options *options): NULL on failure. Options may be NULL. */
-#define nam_open(...) nam_open_(NAM_HERE_, sizeof(nam_options), __VA_ARGS__)
+#define nam_open(...) (nam_require_library_(), nam_open_(NAM_HERE_, __VA_ARGS__))
 
 /* nam_status nam_wait(nam_device *): waits for all that was submitted, and returns and clears a fault. */
 #define nam_wait(device) nam_wait_(NAM_HERE_, device)
@@ -51,7 +51,7 @@ NAM_API const nam_device_info *nam_info(const nam_device *device);
 NAM_API size_t nam_device_count(void);
 NAM_API const nam_device_info *nam_device_at(size_t index);
 
-NAM_API nam_device *nam_open_(NAM_SITE_, size_t options_size, const nam_options *options);
+NAM_API nam_device *nam_open_(NAM_SITE_, const nam_options *options);
 NAM_API nam_status nam_wait_(NAM_SITE_, nam_device *device);
 
 #endif

@@ -71,8 +71,8 @@ NAM_API nam_device *nam_flow_device(const nam_flow *flow);
 #define nam_flow_fail(flow, code, ...) nam_flow_fail_(NAM_HERE_, flow, code, __VA_ARGS__)
 
 /* How a launch works. For each nam, namcc adds a stub with the nam's own prototype, and registers both. nam_run looks
- * the stub up by the nam's address and calls it with a space that is the head of a nam_launch_; the stub hands the
- * addresses of its arguments to nam_record_. */
+ * the stub up by the nam's address and calls it, so that the C compiler checks and converts the arguments. The space
+ * that it passes is the first member of a nam_launch_. The stub hands the addresses of its arguments to nam_record_. */
 
 typedef void (*nam_function_)(void);
 
@@ -86,9 +86,9 @@ typedef struct nam_launch_ {
 
 typedef struct nam_entry_ {
     nam_function_ function, stub;
-    const void *descriptor;        /* versioned: it says which of the fields below exist */
+    const void *descriptor;        /* its first word tells whether libnam can read the rest */
     const void *executors[4];      /* machine code for the cpu device */
-    void *(*const *globals)(void); /* each gives the address of one that the nam reads */
+    void *(*const *globals)(void); /* each gives the address of a global that the nam reads */
     uintptr_t *initial_pointers; /* room for the first value of each of the descriptor's slots that lies in a global */
 } nam_entry_;
 

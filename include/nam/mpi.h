@@ -86,14 +86,15 @@ NAM_INLINE_ nam_device *nam_mpi_open_(NAM_SITE_, MPI_Comm comm, const nam_option
 
     const char *named = given && given->device && given->device[0] ? given->device : getenv("NAM_DEVICE");
     size_t gpu = named && named[0] ? SIZE_MAX : nam_gpu_in_turn_((size_t)turn, nam_device_count(), nam_device_at);
-    if (gpu == SIZE_MAX) return nam_open_(file, line, sizeof *given, given);
+    nam_require_library_();
+    if (gpu == SIZE_MAX) return nam_open_(file, line, given);
     char index[24];
     snprintf(index, sizeof index, "%zu", gpu);
     nam_options options;
     __builtin_memset(&options, 0, sizeof options);
     if (given) options = *given;
     options.device = index;
-    return nam_open_(file, line, sizeof options, &options);
+    return nam_open_(file, line, &options);
 }
 
 NAM_INLINE_ int nam_halo_allocate_(NAM_SITE_, nam_halo *halo, size_t size, size_t len) {

@@ -9,7 +9,7 @@
 
 #include "space.h"
 
-/* A part is a domain with its first layer in x, its end in y, and this, which is no position, in z. */
+/* A part is a nam_space with its first layer in x, its end in y, and this marker, which is no valid position, in z. */
 #define NAM_PART_ SIZE_MAX
 
 NAM_INLINE_ int nam_layer_axis_(const nam_space *s) { return s->size_z != 1 ? 2 : s->size_y != 1 ? 1 : 0; }

@@ -104,6 +104,7 @@ NAM_API void *nam_address_(NAM_SITE_, uintptr_t handle);
 
 NAM_INLINE_ nam_host_ nam_host_source_(const void *ptr, size_t room) {
     nam_host_ host = {ptr, room};
+    nam_require_library_();
     return host;
 }
 

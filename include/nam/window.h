@@ -9,7 +9,6 @@
 struct VkInstance_T;
 struct VkSurfaceKHR_T;
 
-/* New fields go at the end. */
 typedef struct nam_window {
     /* Wraps glfwCreateWindowSurface, SDL_Vulkan_CreateSurface or their like, and returns true on success. It runs
      * inside nam_window_open, perhaps more than once, and must not call Nam. Nam destroys the surface. */
@@ -20,7 +19,7 @@ typedef struct nam_window {
 } nam_window;
 
 /* nam_status nam_window_open(nam_device *, const nam_window *): gives the device this window, in place of any other. */
-#define nam_window_open(device, ...) nam_window_open_(NAM_HERE_, device, sizeof(nam_window), __VA_ARGS__)
+#define nam_window_open(device, ...) nam_window_open_(NAM_HERE_, device, __VA_ARGS__)
 
 /* nam_status nam_window_resize(nam_device *, size_t width, size_t height): sets the size of the pictures that later
  * calls of nam_present take. It is cheap enough for each frame. A picture is stretched if the window has another size,
@@ -40,7 +39,7 @@ NAM_API void nam_window_close(nam_device *device);
         nam_present_(NAM_HERE_, flow, (uintptr_t)nam_from_.ptr, nam_from_.len);                                     \
     })
 
-NAM_API nam_status nam_window_open_(NAM_SITE_, nam_device *device, size_t window_size, const nam_window *window);
+NAM_API nam_status nam_window_open_(NAM_SITE_, nam_device *device, const nam_window *window);
 NAM_API nam_status nam_window_resize_(NAM_SITE_, nam_device *device, size_t width, size_t height);
 NAM_API void nam_present_(NAM_SITE_, nam_flow *flow, uintptr_t pixels, size_t len);
 

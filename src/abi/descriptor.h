@@ -5,7 +5,9 @@
 
 #include <stdint.h>
 
-enum { NAM_DESCRIPTOR_VERSION = 2 };
+/* A hash of the release and of all that src/abi declares, which the build computes. libnam reads only descriptors that
+ * begin with its own. */
+extern const uint32_t nam_abi_fingerprint;
 
 typedef uint32_t nam_string;
 
@@ -42,21 +44,21 @@ typedef enum {
 enum {
     /* What the type allows. The borrow checks go by these, so that they do not move with the optimiser. */
     NAM_SLOT_WRITABLE = 1 << 0, /* not const; for a bare pointer, only if the nam may write through it as well */
-    NAM_SLOT_ATOMIC = 1 << 1,   /* and only with atomic operations */
+    NAM_SLOT_ATOMIC = 1 << 1,   /* writable only with atomic operations */
     /* What the code may do. The scheduler goes by these. */
     NAM_SLOT_READ = 1 << 2,
     NAM_SLOT_WRITTEN = 1 << 3,
     NAM_SLOT_ESCAPES = 1 << 4, /* the nam may store this address in a vector */
     NAM_SLOT_CONST = 1 << 5,   /* as declared */
-    /* Of a pointer that lies in a global. */
+    /* For a pointer that lies in a global variable. */
     NAM_SLOT_IN_GLOBAL = 1 << 6,
     NAM_SLOT_PRESET = 1 << 7,   /* its initialiser is an address; see NAM_PRESET_POINTER */
     NAM_SLOT_FUNCTION = 1 << 8, /* it points at a function */
-    NAM_SLOT_IN_UNION = 1 << 9, /* so it may be no pointer just now */
+    NAM_SLOT_IN_UNION = 1 << 9, /* it is a member of a union, which may hold something else */
 };
 
-/* Stands in the argument buffer for a pointer that still has its initialiser's value. The nam has its own address for
- * that. */
+/* Stands in the argument buffer for a global pointer that still has its initialiser's value. The nam then uses the
+ * device's address of the same target. */
 enum { NAM_PRESET_POINTER = 1 };
 
 /* A global variable whose value the runtime takes from the host at each launch. A small one is copied to the argument
@@ -65,8 +67,8 @@ typedef struct {
     nam_string name;
     uint32_t offset; /* in the argument buffer */
     uint64_t size;
-    uint64_t length;      /* of that slice; 0 for a small one */
-    uint64_t is_constant; /* then one copy serves for ever */
+    uint64_t length;      /* of the slice; 0 for a small global */
+    uint64_t is_constant; /* if so, one upload serves for ever */
 } nam_global;
 
 /* A pointer among the arguments: a parameter itself, or a member of one. The runtime checks the handle found there,
@@ -113,7 +115,7 @@ enum {
  * SignedZeroInfNanPreserve at each float width that it uses. */
 typedef struct {
     nam_array words;
-    uint32_t features;     /* that the device must have */
+    uint32_t features;     /* NAM_FEATURE_* that the device must have */
     uint32_t traits;       /* the device's traits that the code looks at */
     uint32_t slot_align;   /* every slot's address must be a multiple of this */
     uint32_t tile_bytes;   /* tile memory */
@@ -129,16 +131,15 @@ typedef enum {
     NAM_GROWS_STACK = 1 << 3,     /* needs nam_options.stack_bytes after the fixed part */
     NAM_MAY_FAULT = 1 << 4,
     NAM_MAY_PRINT = 1 << 5,
-    /* It may follow pointers that were stored in vectors, to read or to write. */
+    /* The nam has indirect accesses: it may read, or write, through pointers that were stored in vectors. */
     NAM_READS_STORED = 1 << 6,
     NAM_WRITES_STORED = 1 << 7,
-    NAM_NEEDS_UNCHECKED = 1 << 8, /* it writes through such a pointer, and not atomically: E1009 in nam_run */
-    NAM_HAS_DIVERGENT_LOOP =
-        1 << 9,                 /* cells leave some loop at different times, the more so the further apart they lie */
-    NAM_IS_COARSENED = 1 << 10, /* it has `coarse_variants` */
-    NAM_STORES_CONSTANTS = 1 << 11, /* it may store the address of its own constant data in a vector */
-    /* These two check what a driver does not promise, and fault if it fails them. So they need a status block where the
-     * driver caps loops, and where the tile is no multiple of the subgroup. */
+    NAM_NEEDS_UNCHECKED = 1 << 8,    /* it writes through such a pointer, and not atomically: E1009 in nam_run */
+    NAM_HAS_DIVERGENT_LOOP = 1 << 9, /* the trip count of some loop differs more between cells that lie further apart */
+    NAM_IS_COARSENED = 1 << 10,      /* within namcc only: the variant at hand is one of `coarse_variants` */
+    NAM_STORES_CONSTANTS = 1 << 11,  /* it may store the address of its own constant data in a vector */
+    /* The nam checks something that drivers do not promise, and faults if the check fails. So it needs a status block
+     * where the driver caps loops, or where the tile is no multiple of the subgroup. */
     NAM_CHECKS_LOOP_CAP = 1 << 12,
     NAM_CHECKS_LANES = 1 << 13,
     /* Built with --checked; see abi/checked.h. */
@@ -147,7 +148,7 @@ typedef enum {
 } nam_flag;
 
 typedef struct {
-    uint32_t version;
+    uint32_t fingerprint;
     uint32_t size; /* of the whole block */
     nam_string name, file;
     uint32_t line;
@@ -163,9 +164,8 @@ typedef struct {
     nam_array variants;      /* nam_variant, best first; the last needs the least */
     /* One nam_cell_function (see abi/cell_function.h), or none. */
     nam_array cell_function;
-
-    /* These exist only with NAM_IS_COARSENED. In such a variant, each workgroup runs several tiles in a row along x.
-     * It needs no stack, and does not take NAM_TRAIT_LARGE. */
+    /* nam_variant, or none. In a coarse variant each workgroup runs `coarse_tiles` tiles in a row along x. Such a
+     * variant needs no stack, and does not take NAM_TRAIT_LARGE. */
     nam_array coarse_variants;
     uint32_t coarse_tiles;
     uint32_t padding;
@@ -173,6 +173,10 @@ typedef struct {
 
 static inline const char *nam_descriptor_string(const nam_descriptor *descriptor, nam_string string) {
     return (const char *)descriptor + string;
+}
+
+static inline const char *nam_descriptor_name(const nam_descriptor *nam) {
+    return nam_descriptor_string(nam, nam->name);
 }
 
 static inline const void *nam_descriptor_array(const nam_descriptor *descriptor, nam_array array) {

@@ -1,9 +1,8 @@
-/* How a dispatch reaches device code: push constants, the argument buffer with its header, and the status buffer.
+/* The launch ABI: how a dispatch reaches device code, through push constants, the argument buffer with its header, and
+ * the status block. The runtime writes these, and device code reads them. Addresses are the device's.
  *
  *     nam_push_constants.arguments ----------v
- *                   [ nam_header ][ arguments, in order, each at its natural alignment ]
- *
- * The runtime writes these, and device code reads them. Addresses are the device's. */
+ *                              [ nam_header ][ arguments, in order, each at its natural alignment ] */
 #ifndef NAM_ABI_LAUNCH_H
 #define NAM_ABI_LAUNCH_H
 
@@ -13,9 +12,12 @@
 typedef struct {
     uint64_t arguments; /* aligned to nam_descriptor.argument_align */
     uint32_t size[3];   /* of the whole domain */
-    uint32_t padding;   /* zero; code uses it where the driver must not know a value */
+    uint32_t padding;   /* always zero; serves as a value that the driver cannot fold */
     uint64_t stack;     /* the stack buffer, aligned to NAM_STACK_ALIGN, or 0 */
 } nam_push_constants;
+
+/* The same, as the members of a SPIR-V block. */
+enum { NAM_PUSH_ARGUMENTS, NAM_PUSH_SIZE_X, NAM_PUSH_SIZE_Y, NAM_PUSH_SIZE_Z, NAM_PUSH_PADDING, NAM_PUSH_STACK };
 
 enum { NAM_STACK_ALIGN = 64 };
 
@@ -37,16 +39,16 @@ enum { NAM_SPEC_TILE_X, NAM_SPEC_TILE_Y, NAM_SPEC_TILE_Z, NAM_SPEC_TRAITS, NAM_S
 
 /* The bits of NAM_SPEC_TRAITS. Those that are not marked as required only make the code faster. */
 enum {
-    /* Of the dispatch. */
+    /* Traits of the dispatch. */
     NAM_TRAIT_FLAT_Y = 1 << 0, /* the domain and the tile are one cell high */
     NAM_TRAIT_FLAT_Z = 1 << 1, /* and one cell deep */
     NAM_TRAIT_LARGE = 1 << 2,  /* required if it is split or a part, or has 2^31 cells or more in whole tiles */
-    /* Of the device. */
+    /* Traits of the device. */
     NAM_TRAIT_FUSED_FMA32 = 1 << 8, /* its fma rounds once */
     NAM_TRAIT_FUSED_FMA64 = 1 << 9,
     NAM_TRAIT_EXACT_DIV32 = 1 << 10, /* its division and square root are correctly rounded */
     NAM_TRAIT_EXACT_DIV64 = 1 << 11,
-    /* Its float estimates are NVIDIA's, for which one Newton step is known to round right; it fuses. */
+    /* Its float estimates are NVIDIA's, for which one Newton step is known to round right, and its fma rounds once. */
     NAM_TRAIT_NVIDIA_ESTIMATES = 1 << 12,
     /* It keeps float subnormals in all but GLSL.std.450's Fma, and fuses a dot product; see device/math/exact.c. */
     NAM_TRAIT_FUSED_DOT = 1 << 13,
@@ -66,12 +68,12 @@ typedef struct {
     uint32_t code; /* a nam_status, or 0 if no check failed */
     uint32_t event;
     uint64_t offset, extent, bytes;
-    uint32_t earlier_event; /* this and the rest: the other side of a race */
+    uint32_t earlier_event; /* this and the rest: the earlier access of a race */
     uint32_t padding;
     uint64_t earlier_cell[3];
 } nam_finding;
 
-/* The sites of faults that are the driver's; see NAM_CHECKS_LOOP_CAP. */
+/* Values of nam_fault.site for faults that are the driver's; see NAM_CHECKS_LOOP_CAP. */
 enum { NAM_SITE_LOOP_CAP = INT32_MAX - 1, NAM_SITE_LANES };
 
 /* The first fault. The cell that changes `claimed` from 0 writes the rest. */

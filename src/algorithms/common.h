@@ -1,11 +1,12 @@
-/* What the algorithms share. Each cuts its input into chunks, one for each tile, and takes several dispatches where
- * others would have a tile wait for its predecessor: Vulkan does not promise that the predecessor is running. */
+/* What the algorithms share. Each cuts its input into chunks, one for each tile. None uses single-pass look-back, in
+ * which a tile waits for its predecessor, because Vulkan does not promise that the predecessor is running. */
 #ifndef NAM_ALGORITHMS_COMMON_H
 #define NAM_ALGORITHMS_COMMON_H
 
 #include <nam.h>
 
-/* The user's call. Functions that record have one named `call`, and their errors name its place. */
+/* The user's call. Each function that records has a variable `call` of this type, so that errors name the user's
+ * line. */
 typedef struct {
     const char *file;
     int line;
@@ -21,18 +22,19 @@ typedef struct {
 /* The tile is the largest that every device has. A chunk is a whole number of every algorithm's rounds. */
 enum { TILE = 128, CHUNK_UNIT = 8192, MAX_CHUNKS = 8192 };
 
-static inline size_t least(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t min(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t divide_up(size_t count, size_t unit) { return count / unit + (count % unit != 0); }
 
 static inline size_t chunk_size(size_t len) {
     return len ? divide_up(len, (size_t)CHUNK_UNIT * MAX_CHUNKS) * CHUNK_UNIT : CHUNK_UNIT;
 }
-/* Says of the chunk's start what the compiler cannot know, so that it may merge accesses. */
+/* The mask changes nothing, but shows the compiler that a chunk is aligned, so that it may merge accesses. */
 static inline size_t chunk_start(size_t index, size_t chunk) { return index * chunk & ~(size_t)15; }
 static inline size_t chunk_count(size_t len) { return len ? divide_up(len, chunk_size(len)) : 1; }
 static inline nam_space chunk_space(size_t len) { return nam_tiled(nam_gpu_x(chunk_count(len) * TILE), TILE); }
 
-/* Where a subgroup is one cell, as on a processor, cells gain nothing by working together: one takes a whole chunk. */
+/* Where a subgroup is one cell, as on a CPU, cells gain nothing by working together, so one cell takes a whole
+ * chunk. */
 static inline bool is_serial(Call call) { return nam_info(nam_flow_device(call.flow))->subgroup_size == 1; }
 static inline nam_space serial_space(size_t len) { return nam_tiled(nam_gpu_x(chunk_count(len)), 1); }
 
@@ -43,7 +45,7 @@ static inline void require_length(Call call, const char *what, nam_span_ view, s
                       what, view.len, len);
 }
 
-/* The same bytes, as `len` elements from element `first` on. */
+/* The `len` elements of a view from element `first` on. */
 static inline nam_span_ part_of(nam_span_ whole, size_t first, size_t len) {
     return (nam_span_){whole.handle + first * whole.size, len, whole.size};
 }

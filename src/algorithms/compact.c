@@ -3,7 +3,7 @@
 
 enum { RUN = 4 }; /* the neighbours that a cell takes in each round */
 
-/* A bit for each of those from `at` that is kept. */
+/* A bit for each of the RUN elements from `at`, set if the element is kept. */
 static uint32_t kept_in_run(const uint8_t *keep, size_t at, size_t end) {
     uint32_t kept = 0;
     UNROLLED for (int i = 0; i < RUN; i++) kept |= (uint32_t)(at + i < end && keep[at + i]) << i;
@@ -11,7 +11,7 @@ static uint32_t kept_in_run(const uint8_t *keep, size_t at, size_t end) {
 }
 
 static NAM void count_kept(const nam_space *s, nam_slice(uint8_t) keep, size_t chunk, NAM_PER_TILE uint64_t *count) {
-    size_t first = chunk_start(s->tile_x, chunk), end = least(first + chunk, keep.len);
+    size_t first = chunk_start(s->tile_x, chunk), end = min(first + chunk, keep.len);
     uint32_t kept = 0;
     for (size_t at = first + s->cell_x * RUN; at < end; at += (size_t)TILE * RUN)
         kept += (uint32_t)__builtin_popcount(kept_in_run(keep.ptr, at, end));
@@ -29,7 +29,7 @@ static void copy_element(uint8_t *to, const uint8_t *from, uint32_t size, bool b
 static NAM void copy_kept(const nam_space *s, nam_slice(uint8_t) values, nam_slice_mut(uint8_t) out,
                           nam_slice_mut(uint64_t) count, nam_slice(uint8_t) keep, NAM_PER_TILE const uint64_t *start,
                           size_t chunk, uint32_t size, bool by_words) {
-    size_t first = chunk_start(s->tile_x, chunk), end = least(first + chunk, keep.len), done = *start;
+    size_t first = chunk_start(s->tile_x, chunk), end = min(first + chunk, keep.len), done = *start;
     for (size_t round = first; round < end; round += (size_t)TILE * RUN) {
         size_t at = round + s->cell_x * RUN;
         uint32_t kept = kept_in_run(keep.ptr, at, end);
@@ -43,7 +43,7 @@ static NAM void copy_kept(const nam_space *s, nam_slice(uint8_t) values, nam_sli
 
 static NAM void count_serially(const nam_space *s, nam_slice(uint8_t) keep, size_t chunk, uint64_t *count) {
     const uint64_t low_bits = 0x7F7F7F7F7F7F7F7F;
-    size_t at = s->tile_x * chunk, end = least(at + chunk, keep.len), kept = 0;
+    size_t at = s->tile_x * chunk, end = min(at + chunk, keep.len), kept = 0;
     for (uint64_t flags; at + sizeof flags <= end; at += sizeof flags) {
         __builtin_memcpy(&flags, keep.ptr + at, sizeof flags);
         /* A 1 in each byte that is not 0. The product adds them up in its highest byte. */
@@ -54,7 +54,7 @@ static NAM void count_serially(const nam_space *s, nam_slice(uint8_t) keep, size
     *count = kept;
 }
 
-/* A branch on each flag would be guessed wrongly, so small elements are all copied, and overwritten unless kept. */
+/* A branch on each flag would be mispredicted, so small elements are all copied, and overwritten unless kept. */
 static inline void overwrite_until(uint8_t *to, const uint8_t *end, const uint8_t *from, const uint8_t *keep,
                                    size_t size) {
     for (; to < end; from += size, to += *keep++ ? size : 0) __builtin_memcpy(to, from, size);

@@ -13,8 +13,8 @@ static void add(_Atomic uint32_t *count, uint32_t amount) {
 /* One of the two slices of keys is empty. */
 static NAM void count_keys(const nam_space *s, nam_slice(uint8_t) bytes, nam_slice(uint32_t) words,
                            nam_slice_atomic(uint32_t) counts, size_t chunk, NAM_TILE _Atomic uint32_t own[TILE_BINS]) {
-    size_t first = chunk_start(s->tile_x, chunk), end = least(first + chunk, bytes.len + words.len);
-    size_t own_bins = least(counts.len, TILE_BINS);
+    size_t first = chunk_start(s->tile_x, chunk), end = min(first + chunk, bytes.len + words.len);
+    size_t own_bins = min(counts.len, TILE_BINS);
     for (size_t bin = s->cell_x; bin < own_bins; bin += TILE) atomic_store_explicit(&own[bin], 0, memory_order_relaxed);
     nam_sync(s);
     for (size_t at = first + s->cell_x; at < end; at += TILE) {
@@ -31,7 +31,7 @@ static NAM void count_keys(const nam_space *s, nam_slice(uint8_t) bytes, nam_sli
     }
 }
 
-/* On a processor, the runtime has each thread count in a copy of its own, of up to THREAD_BINS. */
+/* On the cpu device, the runtime has each thread count in a private copy of up to THREAD_BINS bins. */
 static NAM void count_key(const nam_space *s, nam_slice(uint8_t) bytes, nam_slice(uint32_t) words,
                           nam_slice_atomic(uint32_t) counts) {
     size_t at = nam_index(s);
@@ -45,7 +45,7 @@ void nam_histogram_(NAM_SITE_, nam_flow *flow, nam_span_ counts, nam_span_ keys)
     nam_span_ none = part_of(counts, 0, 0), bytes = keys.size == 1 ? keys : none, words = keys.size == 1 ? none : keys;
     nam_fill(flow, AS(nam_slice_mut(uint32_t), counts), 0);
     if (is_serial(call) && counts.len <= THREAD_BINS)
-        nam_run(flow, count_key, nam_gpu_xy(least(keys.len, CHUNK_UNIT), divide_up(keys.len, CHUNK_UNIT)),
+        nam_run(flow, count_key, nam_gpu_xy(min(keys.len, CHUNK_UNIT), divide_up(keys.len, CHUNK_UNIT)),
                 AS(nam_slice(uint8_t), bytes), AS(nam_slice(uint32_t), words), AS(nam_slice_atomic(uint32_t), counts));
     else
         nam_run(flow, count_keys, chunk_space(keys.len), AS(nam_slice(uint8_t), bytes), AS(nam_slice(uint32_t), words),

@@ -20,7 +20,7 @@ static number flipped(Operation how, number x) {
     return _Generic(x, u32: (u32)x ^ (u32)how.flips_sign << 31, u64: (u64)x ^ (u64)how.flips_sign << 63, default: x);
 }
 
-/* A cell's share of the `count` values from its own first on. */
+/* Combines this cell's share of the `count` values, of which its own first is values[0]. */
 static number cell_total(Operation how, const number *values, const number *weights, int count, bool weighs) {
     number total = identity(how.op);
     int at = 0;
@@ -34,7 +34,7 @@ static number cell_total(Operation how, const number *values, const number *weig
     return total;
 }
 
-/* Each operation has a loop of its own. */
+/* Branches on the operation, so that each gets a specialised loop. */
 static number share_of_chunk(Operation how, nam_slice(number) values, nam_slice(number) weights, size_t first,
                              int count) {
     const number *from = values.ptr + first;
@@ -48,7 +48,7 @@ static NAM void reduce_chunks(const nam_space *s, nam_slice(number) values, nam_
                               size_t chunk, nam_slice_mut(number) totals) {
     for (size_t index = s->tile_x; index < totals.len; index += s->size_x / TILE) {
         size_t first = chunk_start(index, chunk), own = s->cell_x * REDUCED;
-        int count = (int)least(chunk, values.len - first) - (int)own;
+        int count = (int)min(chunk, values.len - first) - (int)own;
         number total = nam_tile_reduce(s, how.op, share_of_chunk(how, values, weights, first + own, count));
         if (s->cell_x == 0) totals.ptr[index] = flipped(how, total);
     }
@@ -68,11 +68,12 @@ static number scan_round(const nam_space *s, Operation how, bool is_exclusive, n
     return combine(how.op, carry, cells.all);
 }
 
-/* With no values it scans `out` in place, and with no starts from the identity. Each round is asked for one early. */
+/* With no values, scans `out` in place; with no starts, starts from the identity. Each round's loads are issued one
+ * round early. */
 static NAM void scan_chunks(const nam_space *s, nam_slice(number) values, nam_slice_mut(number) out,
                             nam_slice(number) starts, Operation how, bool is_exclusive, size_t chunk) {
     size_t first = chunk_start(s->tile_x, chunk), own = s->cell_x * SCANNED;
-    uint32_t left = (uint32_t)least(out.len - first, chunk);
+    uint32_t left = (uint32_t)min(out.len - first, chunk);
     const number *from = (values.len ? values.ptr : out.ptr) + first + own;
     number *to = out.ptr + first + own, run[SCANNED], next[SCANNED] = {0};
     number carry = starts.len ? flipped(how, starts.ptr[s->tile_x]) : identity(how.op);
@@ -97,7 +98,7 @@ typedef struct {
     size_t cells;
 } Runs;
 
-/* What a tile's scan_round does, in the same order. */
+/* Does on one cell what a tile does in scan_round, in the same order, so that floats get the same bits. */
 static inline __attribute__((always_inline)) number scan_runs(Operation how, bool is_exclusive, number carry,
                                                               Runs runs) {
     const number *from = runs.from;
@@ -115,7 +116,7 @@ static inline __attribute__((always_inline)) number scan_runs(Operation how, boo
     /* Sklansky's scan, as in nam_tile_scan. */
     for (size_t step = 1; step < cells; step *= 2)
         for (size_t middle = step; middle < cells; middle += 2 * step)
-            for (size_t cell = middle; cell < least(middle + step, cells); cell++)
+            for (size_t cell = middle; cell < min(middle + step, cells); cell++)
                 totals[cell] = combine(how.op, totals[middle - 1], totals[cell]);
     for (size_t cell = 0; cell < cells; cell++) {
         number start = combine(how.op, carry, cell ? totals[cell - 1] : identity(how.op));
@@ -125,22 +126,22 @@ static inline __attribute__((always_inline)) number scan_runs(Operation how, boo
     return combine(how.op, carry, totals[cells - 1]);
 }
 
-/* Each operation has loops of its own. */
+/* Branches on the operation, so that each gets specialised loops. */
 static number scan_runs_by(Operation how, bool is_exclusive, number carry, Runs runs) {
     if (how.op == NAM_SUM) return scan_runs((Operation){NAM_SUM, false}, is_exclusive, carry, runs);
     if (how.op == NAM_MIN) return scan_runs((Operation){NAM_MIN, how.flips_sign}, is_exclusive, carry, runs);
     return scan_runs((Operation){NAM_MAX, how.flips_sign}, is_exclusive, carry, runs);
 }
 
-/* As scan_chunks. A last round that is not whole runs goes through a copy. Local arrays would count against the
- * program's stack_bytes. */
+/* scan_chunks for one cell. A last round that ends within a run goes through `copy`. The arrays are tile memory, since
+ * local ones would count against the program's stack_bytes. */
 static NAM void scan_chunks_serially(const nam_space *s, nam_slice(number) values, nam_slice_mut(number) out,
                                      nam_slice(number) starts, Operation how, bool is_exclusive, size_t chunk,
                                      NAM_TILE number totals[TILE], NAM_TILE number copy[ROUND]) {
     const number *from = values.len ? values.ptr : out.ptr;
     number carry = starts.len ? flipped(how, starts.ptr[s->tile_x]) : identity(how.op);
-    for (size_t at = s->tile_x * chunk, end = least(at + chunk, out.len); at < end; at += ROUND) {
-        size_t count = least(end - at, ROUND);
+    for (size_t at = s->tile_x * chunk, end = min(at + chunk, out.len); at < end; at += ROUND) {
+        size_t count = min(end - at, ROUND);
         Runs runs = {from + at, out.ptr + at, totals, divide_up(count, SCANNED)};
         if (count % SCANNED) {
             for (size_t i = 0; i < runs.cells * SCANNED; i++) copy[i] = i < count ? from[at + i] : 0;
@@ -153,7 +154,7 @@ static NAM void scan_chunks_serially(const nam_space *s, nam_slice(number) value
 
 static void record_totals(Call call, Operation how, nam_span_ totals, nam_span_ values, nam_span_ weights) {
     enum { MOST_TILES = 1024 }; /* a large GPU holds them all at once, so that none starts late */
-    nam_space space = nam_tiled(nam_gpu_x(least(chunk_count(values.len), MOST_TILES) * TILE), TILE);
+    nam_space space = nam_tiled(nam_gpu_x(min(chunk_count(values.len), MOST_TILES) * TILE), TILE);
     nam_run_unchecked(call.flow, reduce_chunks, space, AS(nam_slice(number), values), AS(nam_slice(number), weights),
                       how, chunk_size(values.len), AS(nam_slice_mut(number), totals));
 }

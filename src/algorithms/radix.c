@@ -1,9 +1,9 @@
-/* Radix sort of keys of KEY_BITS bits, a byte at a time from the lowest. A pass counts the digits of each chunk, and of
- * each stretch of chunks. Scanning the stretches' counts, digit by digit, gives each chunk a place for each digit, and
- * it moves its keys there.
+/* LSD radix sort of keys of KEY_BITS bits, a byte at a time. A pass counts the digits of each chunk, and of each
+ * stretch, which is several consecutive chunks. Scanning the stretches' counts, digit by digit, gives each chunk an
+ * offset for each digit, and the chunk's keys are scattered to those offsets.
  *
- * With subgroups, a tile sorts its chunk in tile memory first, so that neighbours write neighbouring keys. Without
- * them, as on a processor, one cell takes a chunk key by key, and a stretch is one chunk. */
+ * With subgroups, a tile sorts its chunk in tile memory first, so that neighbouring cells write neighbouring keys.
+ * Without them, as on a CPU, one cell takes a chunk key by key, and a stretch is one chunk. */
 #include "common.h"
 
 #include <stdatomic.h>
@@ -26,12 +26,12 @@ typedef struct {
     uint32_t shifts[DIGITS]; /* from a place in the sorted chunk to one in the target */
 } Room;
 
-enum { TILE_BYTES = sizeof(Room) + 4 * NAM_MAX_SUBGROUPS_ }; /* with that of its scan */
+enum { TILE_BYTES = sizeof(Room) + 4 * NAM_MAX_SUBGROUPS_ }; /* including the tile memory of nam_tile_scan */
 
 enum { STRETCH = 8, SERIAL_CHUNK = 16384 };
 
-/* Makes signed integers and floats sort as unsigned ones, or takes that back: the bits to flip in a key, by its
- * highest. Keys stay flipped from the first pass to the last. */
+/* The bits to flip in a key, chosen by its highest bit, to make signed integers and floats sort as unsigned ones or to
+ * undo that. Keys stay flipped from the first pass to the last. */
 typedef struct {
     key if_clear, if_set;
 } Flip;
@@ -40,7 +40,7 @@ typedef struct {
     Flip on_reading, on_writing;
     uint32_t len, chunk, stretches;
     uint32_t shift;
-    uint32_t words, word; /* in a value, and the one that move_pairs takes along */
+    uint32_t words, word; /* the words in a value, and the one that move_pairs moves */
 } Pass;
 
 typedef struct {
@@ -62,7 +62,7 @@ static key flipped(Flip flip, key k) { return k ^ (k >> (KEY_BITS - 1) ? flip.if
 static uint32_t digit_of(Pass pass, key k) { return (uint32_t)(k >> pass.shift) % DIGITS; }
 
 static uint32_t chunk_length(Pass pass, size_t chunk) {
-    return (uint32_t)least(pass.len - least(chunk * pass.chunk, pass.len), pass.chunk);
+    return (uint32_t)min(pass.len - min(chunk * pass.chunk, pass.len), pass.chunk);
 }
 
 static uint32_t get(_Atomic uint32_t *count) { return atomic_load_explicit(count, memory_order_relaxed); }
@@ -119,8 +119,9 @@ static NAM void count_stretches(const nam_space *s, nam_slice(key) keys, nam_sli
     }
 }
 
-/* The lanes that hold the same digit. Each lane finds those that match its own number in some of the digit's bits,
- * which takes less work than comparing, and the others look that up. */
+/* A mask of the lanes that hold the same digit, as CUDA's __match_any_sync gives. For each few bits of the digit, lane
+ * i works out from ballots which lanes have i in those bits, and every lane fetches the mask for its own bits with a
+ * shuffle. */
 static uint32_t lanes_with(const nam_space *s, uint32_t digit) {
     uint32_t width = nam_subgroup_size(s), lane = nam_lane(s), peers = UINT32_MAX >> (32 - width), matching = peers;
     uint32_t span = (uint32_t)__builtin_ctz(width);
@@ -133,7 +134,8 @@ static uint32_t lanes_with(const nam_space *s, uint32_t digit) {
     return peers;
 }
 
-/* The number of the subgroup's earlier keys with this digit. The last lane that has it counts for all that do. */
+/* The number of the subgroup's earlier keys with this digit. Of the lanes that hold the digit, the last updates the
+ * count. */
 static uint32_t rank_in_subgroup(const nam_space *s, uint32_t digit, uint32_t counts[DIGITS]) {
     uint32_t lane = nam_lane(s), peers = lanes_with(s, digit);
     uint32_t rank = counts[digit] + (uint32_t)__builtin_popcount(peers & ((1u << lane) - 1));
@@ -181,7 +183,7 @@ static void flip_all(Flip flip, key held[HELD]) {
     if (flip.if_set) UNROLLED for (int i = 0; i < HELD; i++) held[i] = flipped(flip, held[i]);
 }
 
-/* Past the end it takes the largest key, which keeps those places past the end. */
+/* Pads the chunk with the largest key, so that the padding sorts to the end. */
 static void read_keys(const Share *share, nam_slice(key) source, Pass pass, key held[HELD]) {
     const key *keys = source.ptr + share->first;
     UNROLLED for (size_t i = 0; i < HELD; i++) held[i] =
@@ -228,7 +230,8 @@ static NAM void move_keys(const nam_space *s, Source from, Target to, Places pla
     write_keys(s, &share, to.keys, pass, room);
 }
 
-/* It has no loop over a value's words: the addresses that compilers would hoist out of it cost too many registers. */
+/* Moves one word of each value. A loop over the words would have its addresses hoisted, which costs too many
+ * registers. */
 static NAM void move_pairs(const nam_space *s, Source from, Target to, Places places, Pass pass,
                            NAM_TILE Room room[1]) {
     Share share = share_of(s, pass);
@@ -250,8 +253,8 @@ static NAM void move_pairs(const nam_space *s, Source from, Target to, Places pl
 /* The tile that sorts a chunk, or 0 if the device does not suit one. */
 static size_t sorting_tile(const nam_device_info *info) {
     size_t cells = GROUPS * info->subgroup_size;
-    bool suits = info->subgroup_size >= 4 && cells <= least(CELLS, info->max_tile_cells) &&
-                 info->tile_memory_bytes >= TILE_BYTES;
+    bool suits =
+        info->subgroup_size >= 4 && cells <= min(CELLS, info->max_tile_cells) && info->tile_memory_bytes >= TILE_BYTES;
     return suits ? cells : 0;
 }
 

@@ -8,7 +8,7 @@ static Operation operation(Call call, nam_op op, nam_number_ number) {
     return (Operation){op, number == NAM_SIGNED_ && op != NAM_SUM};
 }
 
-/* One chunk needs none, which lets small problems run side by side. */
+/* One chunk needs no scratch memory, which lets small problems run side by side. */
 static nam_span_ room_for_totals(Call call, nam_span_ values) {
     size_t count = chunk_count(values.len);
     return count > 1 ? scratch_for(call, count, values.size) : (nam_span_){0, 1, values.size};

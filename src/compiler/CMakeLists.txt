@@ -3,7 +3,7 @@ find_path(NAM_SPIRV_HEADERS spirv/unified1/spirv.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-add_library(nam_compiler OBJECT ${sources})
+add_library(nam_compiler OBJECT ${sources} ${NAM_FINGERPRINT_SOURCE})
 target_compile_options(nam_compiler PUBLIC ${NAM_WARNINGS})
 target_compile_definitions(nam_compiler PUBLIC _GNU_SOURCE NAM_CLANG="${NAM_CLANG}" NAM_TRIPLE="${NAM_TRIPLE}")
 target_include_directories(nam_compiler PUBLIC . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)

@@ -96,7 +96,7 @@ static nam_array add_cell_function(Buffer *block, const Variant *code) {
 Buffer write_descriptor(const GpuCode *gpu, const CpuCode *cpu) {
     const Kernel *nam = gpu->nam;
     const Signature *of = nam->signature;
-    nam_descriptor head = {.version = NAM_DESCRIPTOR_VERSION,
+    nam_descriptor head = {.fingerprint = nam_abi_fingerprint,
                            .line = of->at.line,
                            .flags = nam->flags | (cpu->may_overflow ? NAM_MAY_FAULT : 0) |
                                     (of->is_static ? NAM_IS_STATIC : 0),
@@ -117,7 +117,6 @@ Buffer write_descriptor(const GpuCode *gpu, const CpuCode *cpu) {
     head.variants = add_variants(&block, gpu->variants);
     head.coarse_variants = add_variants(&block, gpu->coarse_variants);
     head.coarse_tiles = MAX(nam->coarse_tiles, 1);
-    if (gpu->coarse_variants.count) head.flags |= NAM_IS_COARSENED;
     if (gpu->cell_function.count) head.cell_function = add_cell_function(&block, gpu->cell_function.at);
     if (block.count > UINT32_MAX) bug("its code and constants take more than 4 GiB");
     head.size = (uint32_t)block.count;

@@ -19,8 +19,8 @@ add_probe(probe_dot 32 "OpCapability DenormPreserve" "OpExecutionMode %main Deno
 set_source_files_properties(vulkan/pipeline.c PROPERTIES OBJECT_DEPENDS "${probes}")
 
 # Unit tests link these objects, whose internal names are still visible.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(nam_objects OBJECT ${sources} ${NAM_VOLK_DIR}/volk.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/src/spirv/*.c)
+add_library(nam_objects OBJECT ${sources} ${NAM_FINGERPRINT_SOURCE} ${NAM_VOLK_DIR}/volk.c)
 set_target_properties(nam_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                              INTERPROCEDURAL_OPTIMIZATION OFF)
 target_compile_options(nam_objects PRIVATE ${NAM_WARNINGS} -fno-lto -fno-semantic-interposition)

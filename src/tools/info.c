@@ -1,6 +1,7 @@
 /* nam-info: lists the devices as nam_open would find them, and says what is missing when none is a GPU. */
 #include "cards.h"
-#include "runtime/device/adapter.h"
+#include "runtime/adapter/adapter.h"
+#include "runtime/vulkan/backend.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,7 +65,7 @@ static bool print_devices(const Adapter *chosen) {
         Adapter adapter;
         snprintf(request, sizeof request, "%zu", index);
         if (adapter_choose(request, &adapter)) continue;
-        adapter_lessen(&adapter);
+        adapter_mask_capabilities(&adapter);
         adapter.info.flushes_subnormals = adapter.info.flushes_subnormals && flushes_subnormals(request);
         print_device(index, &adapter, chosen && chosen->backend == adapter.backend && chosen->native == adapter.native);
         has_gpu = has_gpu || adapter.info.is_gpu;

@@ -1,7 +1,7 @@
 /* What namcc says of an executor, from which the device chooses one. */
 #include "abi/executor.h"
 #include "harness.h"
-#include "runtime/nams/registry.h"
+#include "runtime/kernel/registry.h"
 
 #include <stdatomic.h>
 

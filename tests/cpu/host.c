@@ -2,7 +2,7 @@
  * memory. */
 #include "runtime/cpu/host.h"
 #include "harness.h"
-#include "runtime/backend.h"
+#include "runtime/cpu/backend.h"
 
 #include <stdio.h>
 #include <stdlib.h>

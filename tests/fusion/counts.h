@@ -6,7 +6,7 @@
 
 /* Dispatches. */
 typedef struct {
-    uint64_t fused, widened;
+    uint64_t fused, packed;
 } counts;
 
 /* Since the last call. */

@@ -1,4 +1,4 @@
-/* The same device twice: as it runs nams one by one, and as it fuses and widens all that it can. */
+/* The same device twice: as it runs nams one by one, and as it fuses and packs all that it can. */
 #ifndef NAM_TEST_FUSION_DEVICES_H
 #define NAM_TEST_FUSION_DEVICES_H
 

@@ -116,12 +116,12 @@ static void each_nam_twice(void **state) {
         check_plan(&(plan){{1031, 1, 1}, 2, {once, once}}, &r);
         counts done = take_counts(eager);
         bool fuses = !is_among(op->name, "by_tile index_triple");
-        bool widens = fuses && !is_among(op->name, "in_a_loop copy_block sum_block");
+        bool packs = fuses && !is_among(op->name, "in_a_loop copy_block sum_block");
         /* Only a single dispatch can tell that the driver has cut its loop short. */
         if (nam_info(eager)->max_loop_iterations && is_among(op->name, "in_a_loop")) fuses = false;
-        if (is_cpu_device()) fuses = !is_among(op->name, "by_tile"), widens = false;
-        if (done.fused != 2 * fuses || done.widened != 2 * widens)
-            fail_msg("%s: %d fused and %d widened", op->name, (int)done.fused, (int)done.widened);
+        if (is_cpu_device()) fuses = !is_among(op->name, "by_tile"), packs = false;
+        if (done.fused != 2 * fuses || done.packed != 2 * packs)
+            fail_msg("%s: %d fused and %d packed", op->name, (int)done.fused, (int)done.packed);
     }
 }
 
@@ -134,8 +134,8 @@ static void random_flows(void **state) {
         steps += p.step_count;
     }
     counts done = take_counts(eager), not_done = take_counts(plain);
-    assert_true(done.fused > steps / 5 && (done.widened > steps / 5 || is_cpu_device()));
-    assert_int_equal(not_done.fused + not_done.widened, 0);
+    assert_true(done.fused > steps / 5 && (done.packed > steps / 5 || is_cpu_device()));
+    assert_int_equal(not_done.fused + not_done.packed, 0);
 }
 
 int main(int argc, char **argv) {

@@ -1,4 +1,4 @@
-/* What is fused and widened, what is not, and when. */
+/* What is fused and packed, what is not, and when. */
 #include "devices.h"
 #include "nams.h"
 
@@ -26,14 +26,14 @@ static NAM void step_byte(const nam_space *s, uint8_t *x) { *x = (uint8_t)(*x + 
 
 #define ROW nam_gpu_x(CELLS)
 
-/* Runs the statement as a flow, of which so many dispatches must be fused and widened. */
-#define assert_runs(device, fused_count, widened_count, ...) \
-    do {                                                     \
-        nam_status outcome = RUN_FLOW(device, __VA_ARGS__);  \
-        assert_ok(outcome);                                  \
-        counts done = take_counts(device);                   \
-        assert_int_equal(done.fused, fused_count);           \
-        assert_int_equal(done.widened, widened_count);       \
+/* Runs the statement as a flow, of which so many dispatches must be fused and packed. */
+#define assert_runs(device, fused_count, packed_count, ...) \
+    do {                                                    \
+        nam_status outcome = RUN_FLOW(device, __VA_ARGS__); \
+        assert_ok(outcome);                                 \
+        counts done = take_counts(device);                  \
+        assert_int_equal(done.fused, fused_count);          \
+        assert_int_equal(done.packed, packed_count);        \
     } while (0)
 
 static words numbered(nam_device *device, size_t length) {
@@ -105,7 +105,7 @@ static void keeps_the_order_of_two_stores(void **state) {
     assert_linear(b, 0, 1);
 }
 
-static void fuses_misaligned_elements_without_widening(void **state) {
+static void fuses_misaligned_elements_without_packing(void **state) {
     words a = numbered(eager, CELLS + 1), b = numbered(eager, CELLS);
     assert_runs(eager, 2, 0, add(flow, a.cells + 1, b.cells, 0); add(flow, a.cells + 1, b.cells, 0));
     assert_linear(b, 3, 2);
@@ -148,7 +148,7 @@ static void compiles_only_for_what_repeats(void **state) {
 
     words large = numbered(device, 1 << 21);
     assert_runs(device, 0, 0, nam_run(flow, add_words, nam_gpu_x(large.len), large.cells, large.cells, 0));
-    for (int i = 0; i < 100 && !take_counts(device).widened; i++) {
+    for (int i = 0; i < 100 && !take_counts(device).packed; i++) {
         assert_true(i < 99);
         assert_ok(RUN_FLOW(device, nam_run(flow, number, nam_gpu_x(large.len), large.cells)));
     }
@@ -190,7 +190,7 @@ static void traces_name_the_members(void **state) {
     assert_null(strstr(text, "\"add_words\""));
 }
 
-/* More than 65535 tiles of 128, since a misaligned stream is not widened. */
+/* More than 65535 tiles of 128, since a misaligned stream is not packed. */
 static void covers_more_tiles_than_an_axis_holds(void **state) {
     enum { MANY = 65536 * 128 + 77 };
     nam_device *device = open_without("fusion-thresholds,large-limits");
@@ -213,7 +213,7 @@ int main(void) {
         cmocka_unit_test(shares_slices_that_nobody_writes),
         cmocka_unit_test(waits_for_atomics),
         cmocka_unit_test(keeps_the_order_of_two_stores),
-        cmocka_unit_test(fuses_misaligned_elements_without_widening),
+        cmocka_unit_test(fuses_misaligned_elements_without_packing),
         cmocka_unit_test(rounds_between_fast_nams),
         cmocka_unit_test(each_can_be_disabled),
         cmocka_unit_test(compiles_only_for_what_repeats),

@@ -68,7 +68,7 @@ static void a_part_may_lie_anywhere(void **state) {
     check_part(nam_part(nam_gpu_xyz(37, 6, 4000000000), 3999999998, 3999999999));
 }
 
-/* As a replay, which is fused and widened wherever that is allowed, at an odd offset. */
+/* As a replay, which is fused and packed wherever that is allowed, at an odd offset. */
 static void a_chain_on_a_part_keeps_its_indices(void **state) {
     enum { WIDTH = 1001, BEGIN = 3, CELLS = 2 * WIDTH };
     static uint16_t in[CELLS];

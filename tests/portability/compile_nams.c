@@ -2,7 +2,7 @@
  * program registers. Nothing is launched, so a driver with no GPU behind it will do.
  *
  * A nam that needs a feature which the device lacks is named, and is a failure only with the argument --all. */
-#include "runtime/device/device.h"
+#include "runtime/api/api.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static const struct {
 static const char *name_of(const nam_descriptor *nam) { return nam_descriptor_string(nam, nam->name); }
 
 /* It goes to the back end itself: the front would also probe the device and upload constants, which needs a GPU. */
-static bool compile(const nam_device *device, const ProgramRequest *request, bool is_reported) {
+static bool compile(const Device *device, const ProgramRequest *request, bool is_reported) {
     void *program;
     if (device->backend->create_program(device->state, request, &program)) {
         printf("FAILED  %s: %s\n", name_of(request->descriptor), error_draft()->message);
@@ -56,7 +56,7 @@ static bool fits(const Adapter *adapter, const nam_variant *variant) {
     return !(variant->features & ~adapter->features) && variant->tile_bytes <= adapter->info.tile_memory_bytes;
 }
 
-static void compile_variants(const nam_device *device, const nam_entry_ *entry, nam_array list, size_t launch_count,
+static void compile_variants(const Device *device, const nam_entry_ *entry, nam_array list, size_t launch_count,
                              Tally *tally) {
     const nam_variant *first = nam_descriptor_array(entry->descriptor, list);
     for (const nam_variant *variant = first; variant < first + list.count; variant++) {
@@ -72,11 +72,11 @@ static void compile_variants(const nam_device *device, const nam_entry_ *entry, 
     }
 }
 
-static void compile_nam(const nam_device *device, const nam_entry_ *entry, Tally *total) {
+static void compile_nam(const Device *device, const nam_entry_ *entry, Tally *total) {
     const nam_descriptor *nam = entry->descriptor;
     Tally own = {0};
     compile_variants(device, entry, nam->variants, COUNT_OF(launches), &own);
-    if (nam->flags & NAM_IS_COARSENED) compile_variants(device, entry, nam->coarse_variants, 1, &own);
+    compile_variants(device, entry, nam->coarse_variants, 1, &own);
     if (!own.pipelines) printf("unfit   %s\n", name_of(nam));
     total->pipelines += own.pipelines;
     total->failed += own.failed;
@@ -88,7 +88,7 @@ int __wrap_main(int argc, char **argv) {
     nam_device *device = nam_open(&(nam_options){.device = "vulkan"});
     if (!device) return 1;
     Tally tally = {0};
-    for (size_t i = 0; i < nam_count; i++) compile_nam(device, nams[i], &tally);
+    for (size_t i = 0; i < nam_count; i++) compile_nam(&device->core, nams[i], &tally);
     printf("%s: %zu nams, %u pipelines, %u failed, %u nams unfit\n", nam_info(device)->name, nam_count, tally.pipelines,
            tally.failed, tally.unfit);
     nam_close(device);

@@ -77,7 +77,7 @@ static void growth_is_amortised(void **state) {
 
 /* The macro's work, for a size that is no constant. */
 static void fill_bytes(nam_flow *flow, uint8_t *to, size_t len, size_t size, const uint8_t *value) {
-    nam_fill_(__FILE__, __LINE__, flow, (uintptr_t)to, len, size, value, false);
+    nam_fill_(NAM_HERE_, flow, (uintptr_t)to, len, size, value, false);
 }
 
 static void fills_take_any_element_at_any_offset(void **state) {

@@ -1,4 +1,6 @@
 /* The cpu back end's table: its one adapter, its memory, which is the host's, and its programs. */
+#include "backend.h"
+
 #include "host.h"
 #include "stream.h"
 
@@ -9,7 +11,7 @@
 enum { MAX_TILE_CELLS = 1024, TILE_MEMORY_BYTES = 256 << 10 };
 
 /* A narrower tile leaves so many lanes idle that scalar code is faster. */
-enum { LEAST_LANES = 3 };
+enum { MIN_LANES = 3 };
 
 static nam_status cpu_list(Adapter *adapters, size_t *count) {
     uint64_t memory = host_memory_bytes();
@@ -24,7 +26,7 @@ static nam_status cpu_list(Adapter *adapters, size_t *count) {
                                   .subgroup_size = 1},
                          .features = UINT32_MAX,
                          .abilities = ABILITY_UNIFIED_MEMORY | ABILITY_COHERENT_MEMORY | ABILITY_LARGE_LIMITS |
-                                      ABILITY_LONG_RUNS | ABILITY_CHAINS | ABILITY_FUSION_THRESHOLDS,
+                                      ABILITY_NO_WATCHDOG | ABILITY_CHAINS | ABILITY_FUSION_THRESHOLDS,
                          .max_tiles = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
                          .max_allocation_bytes = memory,
                          .workspace_bytes = MIB};
@@ -79,12 +81,13 @@ static const nam_executor *choose_executor(const ProgramRequest *request, unsign
     while (!entry->executors[kind]) kind--;
     const nam_executor *best = entry->executors[kind], *narrower = entry->executors[NAM_EXECUTOR_AVX2];
     if (narrower && (best->flags & NAM_EXECUTOR_MOSTLY_SCALAR) && host_slows_for_avx512()) best = narrower;
-    bool idles = (best->flags & IDLING) == IDLING && request->constants[NAM_SPEC_TILE_X] < LEAST_LANES;
+    bool idles = (best->flags & IDLING) == IDLING && request->constants[NAM_SPEC_TILE_X] < MIN_LANES;
     return idles ? entry->executors[NAM_EXECUTOR_BASELINE] : best;
 }
 
 static uint64_t memory_bytes(const Cpu *cpu, const CpuProgram *program) {
-    return NAM_EXECUTOR_MARGIN + least(times(program->thread_bytes, cpu->pool.size), INT64_MAX) + NAM_EXECUTOR_MARGIN;
+    return NAM_EXECUTOR_MARGIN + min(saturating_mul(program->thread_bytes, cpu->pool.size), INT64_MAX) +
+           NAM_EXECUTOR_MARGIN;
 }
 
 static nam_status cpu_create_program(void *state, const ProgramRequest *request, void **program) {

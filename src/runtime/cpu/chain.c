@@ -1,5 +1,7 @@
 #include "chain.h"
 
+#include "runtime/backend/dependence.h"
+
 #include <string.h>
 
 /* A unit is whole gangs of any executor. A block of several vectors fits the second-level cache. */
@@ -18,22 +20,21 @@ static bool can_be_link(const Dispatch *dispatch) {
     return true;
 }
 
+/* All of the host's memory counts as one resource. */
+static Footprint footprint_of(const Dispatch *dispatch, const nam_slot *slot) {
+    ByteRange range = dispatch_slot_range(dispatch, slot);
+    return (Footprint){slot, 0, range.address, range.address + range.bytes};
+}
+
 static bool conflict(const Dispatch *a, const Dispatch *b) {
-    EACH_SLOT(first, a->program->descriptor) {
-        EACH_SLOT(second, b->program->descriptor) {
-            if (!((first->flags | second->flags) & NAM_SLOT_WRITTEN)) continue;
-            Stretch s = dispatch_stretch(a, first), t = dispatch_stretch(b, second);
-            bool are_same_elements = first->extent == NAM_EXTENT_CELLS && second->extent == NAM_EXTENT_CELLS &&
-                                     s.address == t.address && s.bytes == t.bytes;
-            if (!are_same_elements && most(s.address, t.address) < least(s.address + s.bytes, t.address + t.bytes))
-                return true;
-        }
-    }
+    EACH_SLOT(first, a->program->descriptor)
+        EACH_SLOT(second, b->program->descriptor)
+            if (dependence_between(footprint_of(a, first), footprint_of(b, second)) == CONFLICT) return true;
     return false;
 }
 
-bool chain_add(Chain *chain, const Dispatch *dispatch, uint64_t least_cells) {
-    if (chain->count == MOST_LINKS || space_cells(dispatch) < least_cells || !can_be_link(dispatch)) return false;
+bool chain_add(Chain *chain, const Dispatch *dispatch, uint64_t min_cells) {
+    if (chain->count == MAX_CHAIN_LINKS || space_cells(dispatch) < min_cells || !can_be_link(dispatch)) return false;
     for (const Dispatch *link = chain->links; link < chain->links + chain->count; link++)
         if (memcmp(link->size, dispatch->size, sizeof link->size) != 0 || conflict(link, dispatch)) return false;
     chain->links[chain->count] = *dispatch;
@@ -47,5 +48,5 @@ uint64_t chain_units(const Chain *chain) { return dispatch_units(chain->links); 
 void chain_run(const Chain *chain, uint64_t begin, uint64_t end, unsigned thread) {
     for (; begin < end; begin += BLOCK_UNITS)
         for (size_t i = 0; i < chain->count; i++)
-            dispatch_run(&chain->links[i], begin, least(begin + BLOCK_UNITS, end), thread);
+            dispatch_run(&chain->links[i], begin, min(begin + BLOCK_UNITS, end), thread);
 }

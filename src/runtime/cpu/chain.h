@@ -6,15 +6,15 @@
 
 #include "dispatch.h"
 
-enum { MOST_LINKS = 16 };
+enum { MAX_CHAIN_LINKS = 16 };
 
 typedef struct {
-    Dispatch links[MOST_LINKS];
+    Dispatch links[MAX_CHAIN_LINKS];
     size_t count;
 } Chain;
 
-/* False, with nothing changed, if the dispatch cannot go next, or has fewer cells than `least_cells`. */
-bool chain_add(Chain *chain, const Dispatch *dispatch, uint64_t least_cells);
+/* False, with nothing changed, if the dispatch cannot go next, or has fewer cells than `min_cells`. */
+bool chain_add(Chain *chain, const Dispatch *dispatch, uint64_t min_cells);
 
 /* As dispatch_units and dispatch_run. */
 uint64_t chain_units(const Chain *chain);

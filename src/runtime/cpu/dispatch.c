@@ -2,25 +2,25 @@
 #include "dispatch.h"
 
 #include "abi/checked.h"
-#include "bypass.h"
 #include "host.h"
-#include "runtime/checked/races.h"
-#include "tally.h"
+#include "non_temporal.h"
+#include "private_counters.h"
+#include "races.h"
 
 #include <setjmp.h>
 #include <string.h>
 
-enum { STRIP_CELLS = 512, LEAST_STRIP_TILES = 8 };
+enum { STRIP_CELLS = 512, MIN_STRIP_TILES = 8 };
 
 /* Units are made wide only if each thread then has this many. */
-enum { LEAST_WIDE_UNITS = 16 };
+enum { MIN_WIDE_UNITS = 16 };
 
 typedef struct {
     nam_row row; /* first, so that `fail` finds the rest */
     const CpuProgram *program;
     char *memory;
     uint64_t unit_cells;
-    Grain grain;
+    LineAlignment alignment;
     uint64_t origin[3], extent[3]; /* of the cells in bounds, in this piece of the space */
     jmp_buf *escape;
 } Run;
@@ -41,45 +41,46 @@ void program_lay_out(CpuProgram *program, const nam_executor *executor, const Pr
     program->row_frame_bytes = divide_up(row_cells, executor->lanes) * executor->frame_bytes;
     program->frames_offset = align_up(executor->tile_bytes, NAM_EXECUTOR_ALIGN);
     program->stacks_offset = align_up(program->frames_offset + rows * program->row_frame_bytes, NAM_EXECUTOR_ALIGN);
-    program->thread_bytes = program->tally_offset =
+    program->thread_bytes = program->counters_offset =
         align_up(program->stacks_offset + rows * row_cells * program->stack_bytes, NAM_EXECUTOR_ALIGN);
     if (has_flag(program, NAM_EXECUTOR_ONLY_COUNTS))
-        program->thread_bytes += align_up(tally_bytes(program->descriptor), NAM_EXECUTOR_ALIGN);
+        program->thread_bytes += align_up(private_counters_bytes(program->descriptor), NAM_EXECUTOR_ALIGN);
 }
 
-static const nam_header *header_before(const char *arena) { return (const nam_header *)arena - 1; }
+static const nam_header *header_before(const char *arguments) { return (const nam_header *)arguments - 1; }
 
 static uint64_t first_cell(const Dispatch *dispatch, int axis) {
-    return (uint64_t)header_before(dispatch->arena)->origin[axis] * dispatch->program->tile[axis];
+    return (uint64_t)header_before(dispatch->arguments)->origin[axis] * dispatch->program->tile[axis];
 }
 
 static uint64_t cells_in_bounds(const Dispatch *dispatch, int axis) {
-    return least((uint64_t)dispatch->tiles[axis] * dispatch->program->tile[axis],
-                 dispatch->size[axis] - first_cell(dispatch, axis));
+    return min((uint64_t)dispatch->tiles[axis] * dispatch->program->tile[axis],
+               dispatch->size[axis] - first_cell(dispatch, axis));
 }
 
 uint64_t space_cells(const Dispatch *dispatch) {
-    return times((uint64_t)dispatch->size[0] * dispatch->size[1], dispatch->size[2]);
+    return saturating_mul((uint64_t)dispatch->size[0] * dispatch->size[1], dispatch->size[2]);
 }
 
 uint64_t dispatch_cells(const Dispatch *dispatch) {
     return cells_in_bounds(dispatch, 0) * cells_in_bounds(dispatch, 1) * cells_in_bounds(dispatch, 2);
 }
 
-Stretch dispatch_stretch(const Dispatch *dispatch, const nam_slot *slot) {
+ByteRange dispatch_slot_range(const Dispatch *dispatch, const nam_slot *slot) {
     uint64_t address, count = slot->extent == NAM_EXTENT_CELLS ? space_cells(dispatch) : 1;
-    memcpy(&address, dispatch->arena + slot->offset, sizeof address);
-    if (slot->extent == NAM_EXTENT_SLICE) memcpy(&count, dispatch->arena + slot->offset + sizeof address, sizeof count);
-    return (Stretch){address, count * slot->element_size};
+    memcpy(&address, dispatch->arguments + slot->offset, sizeof address);
+    if (slot->extent == NAM_EXTENT_SLICE)
+        memcpy(&count, dispatch->arguments + slot->offset + sizeof address, sizeof count);
+    return (ByteRange){address, count * slot->element_size};
 }
 
 void dispatch_plan(Dispatch *dispatch, unsigned threads, uint64_t cache_bytes) {
     const CpuProgram *program = dispatch->program;
-    bool is_large = dispatch_cells(dispatch) >= (uint64_t)threads * LEAST_WIDE_UNITS * NAM_EXECUTOR_WIDEST;
+    bool is_large = dispatch_cells(dispatch) >= (uint64_t)threads * MIN_WIDE_UNITS * NAM_EXECUTOR_WIDEST;
     dispatch->unit_cells =
         is_large && program->executor.lanes > 1 ? NAM_EXECUTOR_WIDEST : (uint32_t)program->executor.lanes;
-    dispatch->has_private_counters = tallies_pay(dispatch, threads);
-    dispatch->streams = bypass_pays(dispatch, cache_bytes);
+    dispatch->has_private_counters = private_counters_pay(dispatch, threads);
+    dispatch->streams = non_temporal_stores_pay(dispatch, cache_bytes);
 }
 
 static uint64_t count_units(const Dispatch *dispatch) {
@@ -95,9 +96,9 @@ uint64_t dispatch_cost(const Dispatch *dispatch) {
     const CpuProgram *program = dispatch->program;
     uint64_t cost = program->executor.steps ? program->executor.steps : UINT64_MAX;
     for (int axis = 0; axis < 3; axis++)
-        cost = times(cost, has_flag(program, NAM_EXECUTOR_WHOLE_TILES)
-                               ? (uint64_t)dispatch->tiles[axis] * program->tile[axis]
-                               : cells_in_bounds(dispatch, axis));
+        cost = saturating_mul(cost, has_flag(program, NAM_EXECUTOR_WHOLE_TILES)
+                                        ? (uint64_t)dispatch->tiles[axis] * program->tile[axis]
+                                        : cells_in_bounds(dispatch, axis));
     return cost;
 }
 
@@ -113,15 +114,15 @@ static void fail(const nam_row *row, uint32_t site, uint64_t index) {
 }
 
 /* Runs the cells before the first whole line by themselves, so that the rest can stream. */
-static void run_ragged_start(Run *run) {
+static void peel_to_line_start(Run *run) {
     nam_row *row = &run->row;
     uint64_t index = row->position[0] + (row->position[1] + row->position[2] * row->size[1]) * row->size[0];
-    uint64_t ragged = (run->grain.phase - index) & (run->grain.period - 1), count = row->count;
-    if (!ragged || ragged >= count) return;
-    row->count = ragged;
+    uint64_t peeled = (run->alignment.phase - index) & (run->alignment.period - 1), count = row->count;
+    if (!peeled || peeled >= count) return;
+    row->count = peeled;
     run->program->executor.run(row);
-    row->position[0] += ragged;
-    row->count = count - ragged;
+    row->position[0] += peeled;
+    row->count = count - peeled;
 }
 
 static void run_gangs(Run *run, uint64_t begin, uint64_t end) {
@@ -129,12 +130,12 @@ static void run_gangs(Run *run, uint64_t begin, uint64_t end) {
     uint64_t in_row = divide_up(run->extent[0], run->unit_cells);
     uint64_t unit = begin % in_row, y = begin / in_row % run->extent[1], z = begin / in_row / run->extent[1];
     for (uint64_t left = end - begin; left; unit = 0) {
-        uint64_t units = least(left, in_row - unit), x = unit * run->unit_cells;
+        uint64_t units = min(left, in_row - unit), x = unit * run->unit_cells;
         row->position[0] = run->origin[0] + x;
         row->position[1] = run->origin[1] + y;
         row->position[2] = run->origin[2] + z;
-        row->count = least(units * run->unit_cells, run->extent[0] - x);
-        if (row->streams) run_ragged_start(run);
+        row->count = min(units * run->unit_cells, run->extent[0] - x);
+        if (row->streams) peel_to_line_start(run);
         run->program->executor.run(row);
         left -= units;
         if (++y == run->extent[1]) y = 0, z++;
@@ -169,7 +170,7 @@ static void run_tile(Run *run) {
     for (int axis = 0; axis < 3; axis++) {
         uint64_t in_bounds = row->size[axis] - row->tile[axis] * row->tile_size[axis];
         box[axis] = has_flag(run->program, NAM_EXECUTOR_WHOLE_TILES) ? row->tile_size[axis]
-                                                                     : least(row->tile_size[axis], in_bounds);
+                                                                     : min(row->tile_size[axis], in_bounds);
     }
     row->count = box[0];
     row->position[0] = row->tile[0] * row->tile_size[0];
@@ -185,8 +186,8 @@ static void run_tile(Run *run) {
 static uint32_t strip_width(const Run *run) {
     const CpuProgram *program = run->program;
     bool has_strips = has_flag(program, NAM_EXECUTOR_WHOLE_TILES) && program->executor.lanes > 1;
-    return (uint32_t)least(has_strips ? most(STRIP_CELLS / program->tile[0], LEAST_STRIP_TILES) : UINT32_MAX,
-                           run->row.tile_count[0]);
+    return (uint32_t)min(has_strips ? max(STRIP_CELLS / program->tile[0], MIN_STRIP_TILES) : UINT32_MAX,
+                         run->row.tile_count[0]);
 }
 
 /* A piece of a space has at most 2^31 cells. */
@@ -196,7 +197,7 @@ static void run_tiles(Run *run, uint64_t begin, uint64_t end) {
     uint32_t across = (uint32_t)row->tile_count[0], down = (uint32_t)row->tile_count[1], widest = strip_width(run);
     for (uint32_t unit = (uint32_t)begin; unit < end;) {
         uint32_t in_plane = unit % (across * down), left = in_plane / (widest * down) * widest;
-        uint32_t width = (uint32_t)least(widest, across - left), in_strip = in_plane - left * down;
+        uint32_t width = (uint32_t)min(widest, across - left), in_strip = in_plane - left * down;
         row->tile[1] = origin[1] + in_strip / width;
         row->tile[2] = origin[2] + unit / (across * down);
         for (uint32_t x = in_strip % width; x < width && unit < end; x++, unit++) {
@@ -215,16 +216,17 @@ static char *memory_of(const CpuProgram *program, unsigned thread) {
     return program->memory + NAM_EXECUTOR_MARGIN + thread * program->thread_bytes;
 }
 
-static Tally *tally_of(const CpuProgram *program, unsigned thread) {
-    return (Tally *)(memory_of(program, thread) + program->tally_offset);
+static PrivateCounters *counters_of(const CpuProgram *program, unsigned thread) {
+    return (PrivateCounters *)(memory_of(program, thread) + program->counters_offset);
 }
 
 static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsigned thread) {
     const CpuProgram *program = dispatch->program;
     char *memory = memory_of(program, thread);
     jmp_buf escape;
-    Run run = {.row = {.arguments = dispatch->has_private_counters ? tally_open(tally_of(program, thread), dispatch)
-                                                                   : dispatch->arena,
+    Run run = {.row = {.arguments = dispatch->has_private_counters
+                                        ? private_counters_open(counters_of(program, thread), dispatch)
+                                        : dispatch->arguments,
                        .tile_memory = memory,
                        .frames = memory + program->frames_offset,
                        .stacks = memory + program->stacks_offset,
@@ -243,7 +245,7 @@ static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, un
         run.origin[axis] = first_cell(dispatch, axis);
         run.extent[axis] = cells_in_bounds(dispatch, axis);
     }
-    if (dispatch->streams) run.grain = grain_of(dispatch);
+    if (dispatch->streams) run.alignment = line_alignment_of(dispatch);
     run_until_failure(&run, begin, end);
     if (dispatch->streams) host_finish_streaming();
 }
@@ -251,12 +253,12 @@ static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, un
 void dispatch_run(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsigned thread) {
     const CpuProgram *program = dispatch->program;
     if (!is_watched(program)) return run_units(dispatch, begin, end, thread);
-    watch_begin((Watched){program->descriptor, header_before(dispatch->arena), dispatch->size, program->tile});
+    watch_begin((Watched){program->descriptor, header_before(dispatch->arguments), dispatch->size, program->tile});
     run_units(dispatch, 0, count_units(dispatch), thread);
     watch_end();
 }
 
 void dispatch_finish(const Dispatch *dispatch, unsigned threads) {
     for (unsigned thread = 0; dispatch->has_private_counters && thread < threads; thread++)
-        tally_close(tally_of(dispatch->program, thread));
+        private_counters_close(counters_of(dispatch->program, thread));
 }

@@ -3,7 +3,7 @@
 #define NAM_RUNTIME_CPU_DISPATCH_H
 
 #include "abi/executor.h"
-#include "runtime/backend.h"
+#include "runtime/backend/backend.h"
 
 /* An executor with its tile, and the memory in which each thread runs it: tile memory, then frames, stacks and a tally.
  */
@@ -11,14 +11,14 @@ typedef struct {
     nam_executor executor;
     uint32_t tile[3];
     uint64_t row_frame_bytes, stack_bytes;
-    uint64_t frames_offset, stacks_offset, tally_offset, thread_bytes;
+    uint64_t frames_offset, stacks_offset, counters_offset, thread_bytes;
     char *memory;
     const nam_descriptor *descriptor;
 } CpuProgram;
 
 typedef struct {
     const CpuProgram *program;
-    const char *arena;
+    const char *arguments;
     uint32_t size[3], tiles[3];
     uint32_t unit_cells; /* whole gangs, if the nam cannot see tiles */
     bool has_private_counters, streams;
@@ -31,10 +31,10 @@ typedef struct {
 
 typedef struct {
     uint64_t address, bytes;
-} Stretch;
+} ByteRange;
 
 /* The memory that a slot covers, if its extent is cells, a slice or one element. */
-Stretch dispatch_stretch(const Dispatch *dispatch, const nam_slot *slot);
+ByteRange dispatch_slot_range(const Dispatch *dispatch, const nam_slot *slot);
 
 /* In the whole space, and in bounds in the piece of it that the dispatch runs. */
 uint64_t space_cells(const Dispatch *dispatch);

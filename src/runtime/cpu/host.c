@@ -54,7 +54,7 @@ uint64_t cgroup_limit(CgroupResource resource, const char *root, const char *pat
     uint64_t limit = limit_in(folder);
     for (char *slash; (slash = strrchr(folder + strlen(root), '/'));) {
         *slash = 0;
-        limit = least(limit, limit_in(folder));
+        limit = min(limit, limit_in(folder));
     }
     return limit;
 }
@@ -70,7 +70,7 @@ static uint64_t own_cgroup_limit(CgroupResource resource) {
 }
 
 uint64_t host_memory_bytes(void) {
-    return least((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE), own_cgroup_limit(CGROUP_MEMORY));
+    return min((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE), own_cgroup_limit(CGROUP_MEMORY));
 }
 
 static bool is_set_to_number(const char *variable, long lowest, long highest, long *number) {
@@ -94,7 +94,7 @@ unsigned host_thread_count(void) {
     CoreSet allowed;
     long cores = read_cores(&allowed);
     if (!cores) cores = sysconf(_SC_NPROCESSORS_ONLN);
-    return (unsigned)least(least(cores > 0 ? (uint64_t)cores : 1, own_cgroup_limit(CGROUP_CORES)), MAX_THREADS);
+    return (unsigned)min(min(cores > 0 ? (uint64_t)cores : 1, own_cgroup_limit(CGROUP_CORES)), MAX_THREADS);
 }
 
 static bool write_cores(const CoreSet *cores) { return sched_setaffinity(0, sizeof *cores, cores->masks) == 0; }
@@ -120,7 +120,7 @@ static uint64_t count_listed(char *list) {
         uint64_t first = strtoull(list, &list, 10);
         count += (*list == '-' ? strtoull(list + 1, &list, 10) : first) - first + 1;
     } while (*list++ == ',');
-    return most(count, 1);
+    return max(count, 1);
 }
 
 /* More threads than share one cache have several. */
@@ -129,7 +129,7 @@ uint64_t cache_bytes_in(const char *folder, unsigned threads) {
     for (int index = LAST_CACHE_INDEX; index >= 0; index--) {
         snprintf(level, sizeof level, "%s/index%d", folder, index);
         if (read_setting(level, "size", size) && read_setting(level, "shared_cpu_list", sharers))
-            return times(strtoull(size, NULL, 10), KIB * divide_up(threads, count_listed(sharers)));
+            return saturating_mul(strtoull(size, NULL, 10), KIB * divide_up(threads, count_listed(sharers)));
     }
     return UINT64_MAX;
 }

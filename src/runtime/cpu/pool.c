@@ -34,12 +34,12 @@ bool spin_until_past(const _Atomic uint64_t *counter, uint64_t value, double sec
 }
 
 static void deal_shares(Pool *pool, uint64_t pieces) {
-    pool->shares = (unsigned)least(pieces, pool->started);
+    pool->shares = (unsigned)min(pieces, pool->started);
     for (unsigned i = 0; i < pool->shares; i++) {
         atomic_store_explicit(&pool->workers[i].next_piece, pieces * i / pool->shares, memory_order_relaxed);
         pool->workers[i].end = pieces * (i + 1) / pool->shares;
     }
-    atomic_store_explicit(&pool->is_shared_out, false, memory_order_relaxed);
+    atomic_store_explicit(&pool->is_all_claimed, false, memory_order_relaxed);
 }
 
 static void run_share(Pool *pool, Worker *owner, unsigned thread) {
@@ -52,10 +52,10 @@ static void run_share(Pool *pool, Worker *owner, unsigned thread) {
 /* Once one thread has been through all the shares, no other need look. */
 static void run_shares(Pool *pool, unsigned thread) {
     for (unsigned i = 0; i < pool->shares; i++) {
-        if (atomic_load_explicit(&pool->is_shared_out, memory_order_relaxed)) return;
+        if (atomic_load_explicit(&pool->is_all_claimed, memory_order_relaxed)) return;
         run_share(pool, &pool->workers[(thread + i) % pool->shares], thread);
     }
-    atomic_store_explicit(&pool->is_shared_out, true, memory_order_relaxed);
+    atomic_store_explicit(&pool->is_all_claimed, true, memory_order_relaxed);
 }
 
 /* `wanted` is how many more threads could help. */
@@ -72,7 +72,7 @@ static void offer(Pool *pool, unsigned tickets, unsigned wanted) {
 }
 
 /* The one ticket is for a job of no pieces. Of two sleepers, one is not on the caller's core. */
-void pool_rouse(Pool *pool) {
+void pool_wake(Pool *pool) {
     deal_shares(pool, 0);
     offer(pool, 1, 2);
 }

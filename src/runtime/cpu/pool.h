@@ -32,14 +32,14 @@ typedef struct {
     char apart[CACHE_LINE]; /* from what idle threads watch */
     _Atomic uint64_t next_ticket, unfinished;
     char also_apart[CACHE_LINE];
-    atomic_bool is_shared_out; /* every piece has a thread */
+    atomic_bool is_all_claimed; /* every piece has a thread */
 } Pool;
 
 /* Starts the threads, unless they run already. Fewer than `size` will do; none is an error. */
 nam_status pool_start(Pool *pool);
 
 /* Has a thread of an idle pool ask for the next job. */
-void pool_rouse(Pool *pool);
+void pool_wake(Pool *pool);
 
 /* Of an idle pool. */
 void pool_stop(Pool *pool);

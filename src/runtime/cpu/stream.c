@@ -11,12 +11,12 @@
 #include <wchar.h>
 
 /* Costs are instructions, counted for each cell. */
-enum { SMALL_COST = 16384, LEAST_PIECE_COST = 4 * SMALL_COST, USUAL_PIECE_COST = 64 * SMALL_COST };
+enum { SMALL_COST = 16384, MIN_PIECE_COST = 4 * SMALL_COST, USUAL_PIECE_COST = 64 * SMALL_COST };
 
-enum { MOST_PIECES_PER_THREAD = 64 };
+enum { MAX_PIECES_PER_THREAD = 64 };
 
 /* Fewer stay in the cache anyway. */
-enum { LEAST_CHAIN_CELLS = 1 << 14 };
+enum { MIN_CHAIN_CELLS = 1 << 14 };
 
 static const double SPIN_SECONDS = 50e-6, LONGEST_SLEEP_SECONDS = 3600;
 
@@ -62,7 +62,7 @@ static void finish(const Cpu *cpu, const Command *command) {
 }
 
 static uint64_t start_of_piece(const Command *command, uint64_t piece) {
-    return command->units / command->pieces * piece + least(piece, command->units % command->pieces);
+    return command->units / command->pieces * piece + min(piece, command->units % command->pieces);
 }
 
 static void run_piece(void *state, uint64_t piece, unsigned thread) {
@@ -80,13 +80,13 @@ static void form_chain(Cpu *cpu, const List *list) {
     size_t left = list->commands.count - cpu->position, links = 0, stages = 0;
     cpu->chain.count = 0;
     for (size_t i = 0; i < left && first[i].kind == COMMAND_DISPATCH; i++) {
-        if (!chain_add(&cpu->chain, &first[i].dispatch, cpu->least_chain_cells)) break;
+        if (!chain_add(&cpu->chain, &first[i].dispatch, cpu->min_chain_cells)) break;
         if (i + 1 == left || first[i + 1].opens_stage) links = i + 1, stages++;
     }
     if (stages < 2) return;
     cpu->chain.count = links;
     uint64_t cost = 0;
-    for (size_t i = 0; i < links; i++) cost += least(first[i].cost, UINT64_MAX / MOST_LINKS);
+    for (size_t i = 0; i < links; i++) cost += min(first[i].cost, UINT64_MAX / MAX_CHAIN_LINKS);
     first[links - 1] = (Command){COMMAND_CHAIN, .chain = &cpu->chain, .units = chain_units(&cpu->chain), .cost = cost};
     cpu->position += links - 1;
     cpu->chained += links;
@@ -94,8 +94,8 @@ static void form_chain(Cpu *cpu, const List *list) {
 
 /* Short work is cut only to give each thread a piece. */
 static uint64_t count_pieces(const Command *command, uint64_t threads) {
-    uint64_t each = least(divide_up(command->cost, threads * USUAL_PIECE_COST), MOST_PIECES_PER_THREAD);
-    return least(least(command->units, each * threads), divide_up(command->cost, LEAST_PIECE_COST));
+    uint64_t each = min(divide_up(command->cost, threads * USUAL_PIECE_COST), MAX_PIECES_PER_THREAD);
+    return min(min(command->units, each * threads), divide_up(command->cost, MIN_PIECE_COST));
 }
 
 /* Makes the list's next stage the current one, and returns its number of pieces: 0 if it is not worth sharing. */
@@ -109,11 +109,11 @@ static uint64_t take_stage(Cpu *cpu, const List *list) {
         command->first_piece = pieces;
         command->pieces = count_pieces(command, cpu->pool.size);
         pieces += command->pieces;
-        cost += least(command->cost, LEAST_PIECE_COST);
+        cost += min(command->cost, MIN_PIECE_COST);
     } while (++cpu->position < list->commands.count && !stage[length].opens_stage);
     cpu->stage = stage;
     cpu->stage_length = length;
-    return pieces > 1 && cost >= LEAST_PIECE_COST ? pieces : 0;
+    return pieces > 1 && cost >= MIN_PIECE_COST ? pieces : 0;
 }
 
 /* Returns the next list, if there is one. */
@@ -150,8 +150,8 @@ static uint64_t next_job(void *state, unsigned thread) {
 }
 
 void stream_open(Cpu *cpu, unsigned threads, uint32_t abilities) {
-    cpu->least_chain_cells = abilities & ABILITY_FUSION_THRESHOLDS ? LEAST_CHAIN_CELLS : 0;
-    if (!(abilities & ABILITY_CHAINS)) cpu->least_chain_cells = UINT64_MAX;
+    cpu->min_chain_cells = abilities & ABILITY_FUSION_THRESHOLDS ? MIN_CHAIN_CELLS : 0;
+    if (!(abilities & ABILITY_CHAINS)) cpu->min_chain_cells = UINT64_MAX;
     cpu->pool = (Pool){.size = threads,
                        .context = cpu,
                        .run_piece = run_piece,
@@ -193,7 +193,7 @@ nam_status cpu_begin(void *state, uint64_t completed) {
     cpu->open->next = NULL;
     cpu->open->commands.count = 0;
     cpu->out_of_memory = false;
-    cpu->runs_at_once = cpu->completed == cpu->submitted && cpu->least_chain_cells;
+    cpu->runs_at_once = cpu->completed == cpu->submitted && cpu->min_chain_cells;
     return NAM_OK;
 }
 
@@ -210,10 +210,10 @@ static void add(Cpu *cpu, Command command) {
         cpu->open->commands.at[cpu->open->commands.count++] = command;
 }
 
-void cpu_dispatch(void *state, void *program, const nam_push_constants *ingress, const uint32_t tiles[3]) {
+void cpu_dispatch(void *state, void *program, const nam_push_constants *push, const uint32_t tiles[3]) {
     Dispatch dispatch = {program,
-                         (const char *)(uintptr_t)ingress->arguments,
-                         {ingress->size[0], ingress->size[1], ingress->size[2]},
+                         (const char *)(uintptr_t)push->arguments,
+                         {push->size[0], push->size[1], push->size[2]},
                          .tiles = {tiles[0], tiles[1], tiles[2]}};
     const Cpu *cpu = state;
     dispatch_plan(&dispatch, cpu->pool.size, cpu->cache_bytes);
@@ -258,7 +258,7 @@ nam_status cpu_submit(void *state, uint64_t serial, bool for_host) {
     cpu->newest = cpu->open;
     pthread_mutex_unlock(&cpu->lock);
     cpu->open = NULL;
-    if (is_idle) pool_rouse(&cpu->pool);
+    if (is_idle) pool_wake(&cpu->pool);
     return NAM_OK;
 }
 

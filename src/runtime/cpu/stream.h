@@ -13,7 +13,7 @@ typedef struct {
     unsigned executor_kind;
     uint64_t memory_left; /* for vectors, in bytes */
     uint64_t cache_bytes;
-    uint64_t least_chain_cells; /* with 0, even small dispatches wait, so that they can be chained */
+    uint64_t min_chain_cells; /* with 0, even small dispatches wait, so that they can be chained */
     double marks[MARK_SLOTS];
 
     /* Under the device's lock. */
@@ -39,7 +39,7 @@ void cpu_stop(void *state);
 
 nam_status cpu_begin(void *state, uint64_t completed);
 void cpu_barrier(void *state);
-void cpu_dispatch(void *state, void *program, const nam_push_constants *ingress, const uint32_t tiles[3]);
+void cpu_dispatch(void *state, void *program, const nam_push_constants *push, const uint32_t tiles[3]);
 void cpu_copy(void *state, Place to, Place from, uint64_t size);
 void cpu_fill(void *state, Place to, uint64_t size, uint32_t word);
 nam_status cpu_mark(void *state, uint32_t slot);

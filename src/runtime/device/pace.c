@@ -1,7 +1,5 @@
 #include "pace.h"
 
-#include "device.h"
-
 #include <math.h>
 
 /* Those of a small integrated GPU. */
@@ -17,7 +15,7 @@ static double seconds_per_cell(const Pace *pace) {
 uint64_t pace_cells_in_list(const Pace *pace, const Adapter *adapter) {
     double each = seconds_per_cell(pace);
     uint64_t cells = each ? (uint64_t)fmin(SECONDS_IN_LIST / each, 0x1p63) : 0;
-    return most(cells, adapter->kind == ADAPTER_DISCRETE ? FILLS_DISCRETE : FILLS_INTEGRATED);
+    return max(cells, adapter->kind == ADAPTER_DISCRETE ? FILLS_DISCRETE : FILLS_INTEGRATED);
 }
 
 double pace_seconds(const Pace *pace, uint64_t cells) {
@@ -28,7 +26,7 @@ double pace_seconds(const Pace *pace, uint64_t cells) {
 double transfer_seconds(uint64_t bytes) { return (double)bytes / BYTES_PER_SECOND; }
 
 /* Only a nam of unknown speed is worth a call of the driver. A failure there will come again at the next wait. */
-void pace_update(Pace *pace, nam_device *device) {
+void pace_update(Pace *pace, Device *device) {
     if (!pace->serial || pace->serial > device->queue.submitted) return;
     uint64_t completed = device->queue.completed;
     if (!pace->seconds_per_cell && device->backend->wait(device->state, pace->serial, 0, &completed)) return;
@@ -37,7 +35,7 @@ void pace_update(Pace *pace, nam_device *device) {
     pace->serial = pace->cells = 0;
 }
 
-void pace_note_cells(Pace *pace, const nam_device *device, uint64_t cells) {
+void pace_note_cells(Pace *pace, const Device *device, uint64_t cells) {
     if (pace->steps) return;
     if (!pace->serial) {
         pace->serial = device->queue.submitted + 1;

@@ -5,12 +5,10 @@
  * A nam without loops is estimated from its instructions. Any other is timed on the host's clock, from its submission
  * until the host next finds it complete. That is too long if the host comes late, but then the extra submissions, one
  * for each SECONDS_IN_LIST of the host's own time, cost nothing that shows. */
-#ifndef NAM_RUNTIME_PACE_H
-#define NAM_RUNTIME_PACE_H
+#ifndef NAM_RUNTIME_DEVICE_PACE_H
+#define NAM_RUNTIME_DEVICE_PACE_H
 
-#include "runtime/backend.h"
-
-#include <stdatomic.h>
+#include "device.h"
 
 #define SECONDS_IN_LIST 0.1
 
@@ -24,7 +22,7 @@ typedef struct {
     double start;
 } Pace;
 
-static inline bool has_watchdog(const Adapter *adapter) { return !(adapter->abilities & ABILITY_LONG_RUNS); }
+static inline bool has_watchdog(const Adapter *adapter) { return !(adapter->abilities & ABILITY_NO_WATCHDOG); }
 
 /* It does no arithmetic, since nam_run looks its nam up in the caller's floating-point environment. */
 static inline Pace pace_from_steps(uint64_t steps) { return (Pace){.steps = steps}; }
@@ -37,9 +35,9 @@ double pace_seconds(const Pace *pace, uint64_t cells);
 double transfer_seconds(uint64_t bytes);
 
 /* Locked. Ends the timing in progress if its work is complete. */
-void pace_update(Pace *pace, nam_device *device);
+void pace_update(Pace *pace, Device *device);
 
 /* Locked. Notes cells that have just been added to the open list. */
-void pace_note_cells(Pace *pace, const nam_device *device, uint64_t cells);
+void pace_note_cells(Pace *pace, const Device *device, uint64_t cells);
 
 #endif

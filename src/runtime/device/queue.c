@@ -2,13 +2,14 @@
  * back to the heaps. */
 #include "queue.h"
 
-#include "runtime/nams/kernel.h"
+#include "pace.h"
+#include "profile.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ARENA_CHUNK_BYTES (32 * KIB)
+#define ARGUMENT_CHUNK_BYTES (32 * KIB)
 
 /* A submission costs the host as much as ten commands, so lists grow. They grow slowly, since the device may have
  * finished one while the host writes the next, and runs the last with nothing beside it. */
@@ -18,14 +19,15 @@ enum { MAX_BATCHES = 64, FIRST_LIST_COMMANDS = 32, LAST_LIST_COMMANDS = 1024 };
  * second. */
 static const double SUSPECT_SECONDS = 0.1, LONGEST_SLICE_SECONDS = 60;
 
-static nam_status examine_status(nam_device *device, const Range *range) {
+static nam_status examine_status(Device *device, const Range *range) {
     TRY(device_invalidate(device, range->place, range->size));
     nam_status_block block;
     memcpy(&block, place_host(range->place), sizeof block);
     if (block.print_used || block.print_dropped)
         output_add(&device->output, place_host(range->place) + sizeof block,
-                   least(block.print_used, range->size - sizeof block), block.print_dropped);
-    if (block.fault.claimed && !device->fault.code) kernels_describe_fault(device, &block.fault, &device->fault);
+                   min(block.print_used, range->size - sizeof block), block.print_dropped);
+    if (block.fault.claimed && !device->fault.code)
+        fault_describe(&device->symbols, &device->adapter.info, device->stack_bytes, &block.fault, &device->fault);
     return NAM_OK;
 }
 
@@ -47,7 +49,7 @@ static void retire_oldest(Queue *queue) {
 }
 
 /* A batch counts as complete only once its status is read, so that a failure here cannot hide a fault. */
-static nam_status advance(nam_device *device, uint64_t completed) {
+static nam_status advance(Device *device, uint64_t completed) {
     Queue *queue = &device->queue;
     if (device->adapter.info.is_gpu && queue->oldest && completed > queue->completed &&
         seconds_now() - queue->oldest->start > SUSPECT_SECONDS)
@@ -57,20 +59,19 @@ static nam_status advance(nam_device *device, uint64_t completed) {
         queue->completed = queue->oldest->serial;
         retire_oldest(queue);
     }
-    queue->completed = most(queue->completed, completed);
+    queue->completed = max(queue->completed, completed);
     if (device->profile) profile_collect(device);
-    if (device->unloaded_kernels) kernels_collect(device);
     return NAM_OK;
 }
 
-nam_status queue_poll(nam_device *device) {
+nam_status queue_poll(Device *device) {
     if (device->queue.completed == device->queue.submitted) return NAM_OK;
     uint64_t completed;
     TRY(device->backend->wait(device->state, device->queue.submitted, 0, &completed));
     return advance(device, completed);
 }
 
-static nam_status timed_out(const nam_device *device) {
+static nam_status timed_out(const Device *device) {
     return failure(
         NAM_ERROR_TIMEOUT,
         "a wait passed the timeout of %g s, with %s in flight" HELP
@@ -78,7 +79,7 @@ static nam_status timed_out(const nam_device *device) {
         device->timeout_seconds, NAMS_IN_FLIGHT(device));
 }
 
-static nam_status wait_for_slice(nam_device *device, uint64_t serial, double seconds) {
+static nam_status wait_for_slice(Device *device, uint64_t serial, double seconds) {
     uint64_t completed = 0;
     device_unlock(device);
     nam_status status = device->backend->wait(device->state, serial, seconds, &completed);
@@ -87,7 +88,7 @@ static nam_status wait_for_slice(nam_device *device, uint64_t serial, double sec
     return device->adapter.info.is_gpu && completed < serial ? device->backend->check_health(device->state) : NAM_OK;
 }
 
-nam_status queue_wait(nam_device *device, uint64_t serial) {
+nam_status queue_wait(Device *device, uint64_t serial) {
     double left = device->timeout_seconds, slice = device->adapter.info.is_gpu ? SUSPECT_SECONDS : left;
     while (serial > device->queue.completed && left > 0) {
         TRY(wait_for_slice(device, serial, fmin(slice, left)));
@@ -98,7 +99,7 @@ nam_status queue_wait(nam_device *device, uint64_t serial) {
     return serial <= device->queue.completed ? NAM_OK : timed_out(device);
 }
 
-nam_status queue_make_room(nam_device *device) {
+nam_status queue_make_room(Device *device) {
     const Queue *queue = &device->queue;
     TRY(queue_poll(device));
     while (queue->batch_count >= MAX_BATCHES || queue->staged_bytes >= MAX_STAGED_BYTES)
@@ -118,7 +119,7 @@ static void add_garbage(Batch *batch, Range *range) {
     batch->garbage = range;
 }
 
-void queue_free_after(nam_device *device, Range *range, uint64_t serial) {
+void queue_free_after(Device *device, Range *range, uint64_t serial) {
     Queue *queue = &device->queue;
     if (!range || serial <= queue->completed) {
         heap_free(range);
@@ -132,7 +133,7 @@ void queue_free_after(nam_device *device, Range *range, uint64_t serial) {
     queue->staged_bytes += range->size;
 }
 
-void queue_stop(nam_device *device) {
+void queue_stop(Device *device) {
     Queue *queue = &device->queue;
     while (queue->oldest) retire_oldest(queue);
     queue->completed = queue->submitted;
@@ -143,7 +144,7 @@ void queue_stop(nam_device *device) {
     queue->spare = NULL;
 }
 
-static nam_status begin_list(nam_device *device) {
+static nam_status begin_list(Device *device) {
     TRY(device->backend->begin(device->state, device->queue.completed));
     device->queue.recording = true;
     device->queue.commands = 0;
@@ -151,28 +152,28 @@ static nam_status begin_list(nam_device *device) {
     return NAM_OK;
 }
 
-static nam_status flush_arena(nam_device *device) {
+static nam_status flush_arguments(Device *device) {
     const Queue *queue = &device->queue;
-    return queue->arena ? device_flush(device, queue->arena->place, queue->arena_used) : NAM_OK;
+    return queue->chunk ? device_flush(device, queue->chunk->place, queue->chunk_used) : NAM_OK;
 }
 
-static nam_status submit_list(nam_device *device) {
+static nam_status submit_list(Device *device) {
     Queue *queue = &device->queue;
-    TRY(flush_arena(device));
+    TRY(flush_arguments(device));
     queue->recording = false;
     TRY(device->backend->submit(device->state, queue->submitted + 1, queue->for_host));
     queue->open->serial = ++queue->submitted;
     return NAM_OK;
 }
 
-nam_status batch_begin(nam_device *device) {
+nam_status batch_begin(Device *device) {
     Queue *queue = &device->queue;
     queue->open = queue->spare ? queue->spare : calloc(1, sizeof(Batch));
     if (!queue->open) return no_host_memory();
     queue->spare = queue->open->next;
     queue->open->next = NULL;
     if (device->adapter.info.is_gpu) queue->open->start = seconds_now();
-    queue->arena = NULL;
+    queue->chunk = NULL;
     queue->command_limit = FIRST_LIST_COMMANDS;
     queue->for_host = device->adapter.abilities & ABILITY_UNIFIED_MEMORY;
     TRY(begin_list(device));
@@ -180,7 +181,7 @@ nam_status batch_begin(nam_device *device) {
     return NAM_OK;
 }
 
-nam_status batch_end(nam_device *device, nam_status status) {
+nam_status batch_end(Device *device, nam_status status) {
     Queue *queue = &device->queue;
     Batch *batch = queue->open;
     if (!batch) return status;
@@ -199,11 +200,11 @@ nam_status batch_end(nam_device *device, nam_status status) {
     return status;
 }
 
-nam_status batch_pace(nam_device *device, double seconds) {
+nam_status batch_pace(Device *device, double seconds) {
     Queue *queue = &device->queue;
     bool is_full = queue->commands >= queue->command_limit;
-    if (is_full) queue->command_limit = (uint32_t)least(queue->command_limit * 5 / 4, LAST_LIST_COMMANDS);
-    if (!queue->is_keeping && (is_full || (queue->seconds && queue->seconds + seconds > SECONDS_IN_LIST))) {
+    if (is_full) queue->command_limit = (uint32_t)min(queue->command_limit * 5 / 4, LAST_LIST_COMMANDS);
+    if (!queue->is_encoding_reusable && (is_full || (queue->seconds && queue->seconds + seconds > SECONDS_IN_LIST))) {
         TRY(submit_list(device));
         TRY(begin_list(device));
     }
@@ -212,7 +213,7 @@ nam_status batch_pace(nam_device *device, double seconds) {
     return NAM_OK;
 }
 
-nam_status batch_drain(nam_device *device) {
+nam_status batch_drain(Device *device) {
     uint64_t completed = 0;
     TRY(submit_list(device));
     TRY(device->backend->wait(device->state, device->queue.submitted, device->timeout_seconds, &completed));
@@ -220,61 +221,61 @@ nam_status batch_drain(nam_device *device) {
     return completed < device->queue.submitted ? timed_out(device) : begin_list(device);
 }
 
-nam_status kept_begin(nam_device *device, Kept *kept) {
+nam_status reusable_begin(Device *device, ReusableList *reusable) {
     Queue *queue = &device->queue;
-    TRY(device->backend->begin_kept(device->state));
-    queue->open = &kept->batch;
-    queue->arena = NULL;
-    queue->is_keeping = true;
+    TRY(device->backend->begin_reusable(device->state));
+    queue->open = &reusable->batch;
+    queue->chunk = NULL;
+    queue->is_encoding_reusable = true;
     return NAM_OK;
 }
 
-nam_status kept_end(nam_device *device, Kept *kept, nam_status status) {
-    if (!status) status = flush_arena(device);
+nam_status reusable_end(Device *device, ReusableList *reusable, nam_status status) {
+    if (!status) status = flush_arguments(device);
     device->queue.open = NULL;
-    device->queue.is_keeping = false;
-    if (!status) return device->backend->end_kept(device->state, &kept->commands);
+    device->queue.is_encoding_reusable = false;
+    if (!status) return device->backend->end_reusable(device->state, &reusable->commands);
     device->backend->discard(device->state);
     return status;
 }
 
-void kept_free(nam_device *device, Kept *kept, uint64_t serial) {
-    if (kept->commands) device->backend->free_kept(device->state, kept->commands, serial);
-    for (Range *range = kept->batch.garbage, *next; range; range = next) {
+void reusable_free(Device *device, ReusableList *reusable, uint64_t serial) {
+    if (reusable->commands) device->backend->free_reusable(device->state, reusable->commands, serial);
+    for (Range *range = reusable->batch.garbage, *next; range; range = next) {
         next = range->next;
         queue_free_after(device, range, serial);
     }
-    *kept = (Kept){0};
+    *reusable = (ReusableList){0};
 }
 
-static nam_status take_from_arena_heap(nam_device *device, uint64_t size, Range **range) {
-    TRY(heap_allocate(&device->heaps[MEMORY_ARENA], size, range));
+static nam_status allocate_for_batch(Device *device, uint64_t size, Range **range) {
+    TRY(heap_allocate(&device->heaps[MEMORY_ARGUMENTS], size, range));
     add_garbage(device->queue.open, *range);
     return NAM_OK;
 }
 
-static uint64_t next_in_arena(const Queue *queue, uint64_t before, uint64_t align) {
-    uint64_t start = place_address(queue->arena->place);
-    return align_up(start + queue->arena_used + before, align) - start;
+static uint64_t next_in_chunk(const Queue *queue, uint64_t before, uint64_t align) {
+    uint64_t start = place_address(queue->chunk->place);
+    return align_up(start + queue->chunk_used + before, align) - start;
 }
 
-nam_status batch_arena(nam_device *device, uint64_t before, uint64_t size, uint64_t align, Place *place) {
+nam_status batch_allocate(Device *device, uint64_t before, uint64_t size, uint64_t align, Place *place) {
     Queue *queue = &device->queue;
-    if (!queue->arena || next_in_arena(queue, before, align) + size > queue->arena->size) {
-        TRY(flush_arena(device));
-        TRY(take_from_arena_heap(device, most(before + align + size, ARENA_CHUNK_BYTES), &queue->arena));
-        queue->arena_used = 0;
+    if (!queue->chunk || next_in_chunk(queue, before, align) + size > queue->chunk->size) {
+        TRY(flush_arguments(device));
+        TRY(allocate_for_batch(device, max(before + align + size, ARGUMENT_CHUNK_BYTES), &queue->chunk));
+        queue->chunk_used = 0;
     }
-    uint64_t offset = next_in_arena(queue, before, align);
-    *place = place_after(queue->arena->place, offset);
-    queue->arena_used = offset + size;
+    uint64_t offset = next_in_chunk(queue, before, align);
+    *place = place_after(queue->chunk->place, offset);
+    queue->chunk_used = offset + size;
     return NAM_OK;
 }
 
 /* It lies in the arena's kind of memory, where the cells' atomics are fast and the host needs no copy to read it. */
-nam_status batch_add_status(nam_device *device, const nam_status_block *block, uint64_t *address) {
+nam_status batch_add_status(Device *device, const nam_status_block *block, uint64_t *address) {
     Range *range;
-    TRY(take_from_arena_heap(device, sizeof *block + block->print_capacity, &range));
+    TRY(allocate_for_batch(device, sizeof *block + block->print_capacity, &range));
     memcpy(place_host(range->place), block, sizeof *block);
     device->queue.open->status = range;
     device->queue.for_host = true;

@@ -1,10 +1,12 @@
 /* The work in flight on a device. A batch is one flow or transfer, with the memory that must last until it has run. It
  * reaches the back end as one list of commands or, if long, as several, so that the device starts on the first while
  * the host records the next. Everything here needs the device's lock. */
-#ifndef NAM_RUNTIME_QUEUE_H
-#define NAM_RUNTIME_QUEUE_H
+#ifndef NAM_RUNTIME_DEVICE_QUEUE_H
+#define NAM_RUNTIME_DEVICE_QUEUE_H
 
-#include "runtime/memory/heap.h"
+#include "heap.h"
+
+typedef struct Device Device; /* device.h, which holds a Queue */
 
 #define MAX_STAGED_BYTES (32 * MIB)
 
@@ -25,66 +27,66 @@ typedef struct {
 
     /* The batch being recorded. */
     Batch *open;
-    Range *arena; /* its current chunk, which is also among its garbage */
-    uint64_t arena_used;
+    Range *chunk; /* its current chunk, which is also among its garbage */
+    uint64_t chunk_used;
     uint32_t commands, command_limit; /* in the current list */
     double seconds;                   /* that those are estimated to take */
-    bool is_keeping;                  /* the list is to be kept, and so cannot be submitted in parts */
+    bool is_encoding_reusable;        /* the list is to be kept, and so cannot be submitted in parts */
     bool recording;                   /* the back end has a list open */
     bool for_host;                    /* the host will read what it writes */
 } Queue;
 
 /* These two give up the lock while they wait. The second holds the caller back while too much is in flight. */
-nam_status queue_wait(nam_device *device, uint64_t serial);
-nam_status queue_make_room(nam_device *device);
+nam_status queue_wait(Device *device, uint64_t serial);
+nam_status queue_make_room(Device *device);
 
 /* Catches up with what has completed, without waiting. */
-nam_status queue_poll(nam_device *device);
+nam_status queue_poll(Device *device);
 
 /* The serial of the last batch in flight that may print or fault, or 0. */
 uint64_t queue_last_report(const Queue *queue);
 
 /* Frees a range, or NULL, once `serial` is complete. */
-void queue_free_after(nam_device *device, Range *range, uint64_t serial);
+void queue_free_after(Device *device, Range *range, uint64_t serial);
 
 /* Frees all batches, once the back end has stopped. */
-void queue_stop(nam_device *device);
+void queue_stop(Device *device);
 
 /* Opens a batch, ordered after all earlier ones. Whatever this returns, batch_end must follow with the lock held
  * throughout. */
-nam_status batch_begin(nam_device *device);
+nam_status batch_begin(Device *device);
 
 /* Submits the batch if `status` is NAM_OK, and otherwise drops what has not been submitted yet. Afterwards it has run
  * when Queue.submitted is complete. */
-nam_status batch_end(nam_device *device, nam_status status);
+nam_status batch_end(Device *device, nam_status status);
 
 /* Arena memory for the host to fill before the batch's next command. `before` more bytes precede the aligned place. */
-nam_status batch_arena(nam_device *device, uint64_t before, uint64_t size, uint64_t align, Place *place);
+nam_status batch_allocate(Device *device, uint64_t before, uint64_t size, uint64_t align, Place *place);
 
 /* Gives the batch a status block, which is examined when it has run. */
-nam_status batch_add_status(nam_device *device, const nam_status_block *block, uint64_t *address);
+nam_status batch_add_status(Device *device, const nam_status_block *block, uint64_t *address);
 
 /* Call before a command: submits the list so far if it is long enough. `seconds` is the command's estimated time on a
  * device with a watchdog, and otherwise 0. */
-nam_status batch_pace(nam_device *device, double seconds);
+nam_status batch_pace(Device *device, double seconds);
 
 /* Submits the list so far and waits for it, with the lock held: for profiling only. */
-nam_status batch_drain(nam_device *device);
+nam_status batch_drain(Device *device);
 
 /* Commands that the back end keeps, to run many times, and the arena that they read. Zero is none. */
 typedef struct {
     void *commands;
     Batch batch;
-} Kept;
+} ReusableList;
 
-/* Like batch_begin and batch_end, but nothing is submitted; kept_end follows only a success. */
-nam_status kept_begin(nam_device *device, Kept *kept);
-nam_status kept_end(nam_device *device, Kept *kept, nam_status status);
+/* Like batch_begin and batch_end, but nothing is submitted; reusable_end follows only a success. */
+nam_status reusable_begin(Device *device, ReusableList *reusable);
+nam_status reusable_end(Device *device, ReusableList *reusable, nam_status status);
 
 /* Frees them once `serial` is complete, and leaves none. */
-void kept_free(nam_device *device, Kept *kept, uint64_t serial);
+void reusable_free(Device *device, ReusableList *reusable, uint64_t serial);
 
 /* Commands that set bytes to a repeated element of any size, at any alignment. */
-nam_status batch_fill(nam_device *device, Place to, uint64_t bytes, const void *element, uint64_t element_size);
+nam_status batch_fill(Device *device, Place to, uint64_t bytes, const void *element, uint64_t element_size);
 
 #endif

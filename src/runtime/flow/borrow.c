@@ -46,12 +46,12 @@ static nam_status cover_cells(const Borrow *borrow, const nam_slot *slot, const 
     bool per_tile = slot->extent == NAM_EXTENT_TILES;
     uint64_t count = per_tile ? nam_tile_count(borrow->space) : nam_part_cells(borrow->space);
     const char *unit = per_tile ? "tile" : "cell";
-    *bytes = times(count, slot->element_size);
+    *bytes = saturating_mul(count, slot->element_size);
     if (offset <= vector->bytes && *bytes <= vector->bytes - offset) return NAM_OK;
     return failure(NAM_ERROR_TOO_FEW_CELLS,
                    "%s has %" PRIu64 " elements, but the space has %" PRIu64 " %ss" HELP
                    "a per-%s argument needs an element for each %s; to share fewer among them, take a nam_slice",
-                   SUBJECT_TEXT(subject), (vector->bytes - least(offset, vector->bytes)) / most(slot->element_size, 1),
+                   SUBJECT_TEXT(subject), (vector->bytes - min(offset, vector->bytes)) / max(slot->element_size, 1),
                    count, unit, unit, unit);
 }
 
@@ -92,7 +92,7 @@ static nam_status resolve(const Borrow *borrow, const nam_slot *slot, uint64_t h
     uint32_t mode = access->mode | (slot->flags & NAM_SLOT_ESCAPES ? USE_ESCAPES : 0);
     if ((borrow->task->flags & NAM_MAY_FAULT) && !(slot->flags & NAM_SLOT_CONST)) mode |= USE_AWAITS_FAULT;
     TRY(flow_use(borrow->flow, handle, mode, &subject, &access->resource));
-    if (handle_offset(handle) & (most(slot->element_align, 1) - 1))
+    if (handle_offset(handle) & (max(slot->element_align, 1) - 1))
         return failure(NAM_ERROR_BAD_ARGUMENT,
                        "%s starts at byte %" PRIu64 " of its vector, but its type is aligned to %" PRIu64 " bytes" HELP
                        "cast a pointer only where the offset is a multiple of the alignment",

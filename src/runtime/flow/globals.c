@@ -1,8 +1,6 @@
 /* A dispatch takes the values that its nam's globals have as it is recorded, or in a replay, as that is run. */
 #include "replay.h"
 
-#include "runtime/nams/mirror.h"
-
 #include <string.h>
 
 static const nam_global *globals_of(const nam_descriptor *descriptor) {
@@ -26,51 +24,46 @@ static void copy_small_globals(const Kernel *kernel, char *arguments) {
 static nam_status use_mirror(Flow *flow, const Kernel *kernel, uint32_t index, char *arguments) {
     const nam_global *global = &globals_of(kernel->descriptor)[index];
     Vector *vector;
-    TRY(mirror_update(flow->device, kernel->globals[index].mirror, &vector));
-    memcpy(arguments + global->offset, (uint64_t[]){vector->named.base, global->length}, 2 * sizeof(uint64_t));
+    TRY(mirror_update(kernel->globals[index].mirror, &vector));
+    memcpy(arguments + global->offset, (uint64_t[]){vector->handle.base, global->length}, 2 * sizeof(uint64_t));
     Subject subject = {"the global", nam_descriptor_string(kernel->descriptor, global->name), kernel->name};
-    nam_status status = flow_use(flow, vector->named.base, ACCESS_READ, &subject, &(uint32_t){0});
+    nam_status status = flow_use(flow, vector->handle.base, ACCESS_READ, &subject, &(uint32_t){0});
     device_lock(flow->device);
     vector_release(vector);
     device_unlock(flow->device);
     return status;
 }
 
-nam_status globals_pack(Flow *flow, const Kernel *kernel, char *arguments) {
+nam_status globals_capture(Flow *flow, const Kernel *kernel, char *arguments) {
     copy_small_globals(kernel, arguments);
     for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)
         if (kernel->globals[i].mirror) TRY(use_mirror(flow, kernel, i, arguments));
     return NAM_OK;
 }
 
-bool is_mirror_slot(const nam_descriptor *descriptor, const nam_slot *slot) {
-    return descriptor->globals.count && slot->offset >= globals_of(descriptor)->offset &&
-           !(slot->flags & NAM_SLOT_IN_GLOBAL);
-}
-
 /* Locked, but gives up the lock. Puts the mirror's present vector in the place of the one that the task has. */
 static nam_status refresh_mirror(Replay *replay, size_t task, uint32_t index) {
     Flow *flow = replay->flow;
-    const Kernel *kernel = flow->tasks.at[task].kernel;
+    const Kernel *kernel = flow->graph.tasks.at[task].kernel;
     const nam_slot *slots = nam_descriptor_array(kernel->descriptor, kernel->descriptor->slots), *slot = slots;
     while (slot->offset != globals_of(kernel->descriptor)[index].offset) slot++;
-    Use *use = &flow->uses.at[flow_accesses_of(flow, task)[slot - slots].resource];
+    Use *use = &flow->uses.at[graph_accesses(&flow->graph, task)[slot - slots].resource];
     Vector *vector;
     device_unlock(flow->device);
-    nam_status status = mirror_update(flow->device, kernel->globals[index].mirror, &vector);
+    nam_status status = mirror_update(kernel->globals[index].mirror, &vector);
     device_lock(flow->device);
     TRY(status);
     if (vector != use->vector) replay_forget_commands(replay);
     vector_release(use->vector);
     use->vector = vector;
-    use->base = vector->named.base;
+    use->base = vector->handle.base;
     return NAM_OK;
 }
 
 static nam_status refresh_task(Replay *replay, size_t task) {
     Flow *flow = replay->flow;
-    const Kernel *kernel = flow->tasks.at[task].kernel;
-    memcpy(flow->resolved.at, flow->data.at + flow->tasks.at[task].data, kernel->descriptor->argument_bytes);
+    const Kernel *kernel = flow->graph.tasks.at[task].kernel;
+    memcpy(flow->resolved.at, flow->data.at + flow->graph.tasks.at[task].data, kernel->descriptor->argument_bytes);
     copy_small_globals(kernel, flow->resolved.at);
     TRY(replay_set_arguments(replay, task, flow->resolved.at));
     for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)
@@ -80,8 +73,8 @@ static nam_status refresh_task(Replay *replay, size_t task) {
 
 nam_status globals_refresh(Replay *replay) {
     const Flow *flow = replay->flow;
-    for (size_t i = 0; i < flow->tasks.count; i++)
-        if (flow->tasks.at[i].kind == TASK_DISPATCH && flow->tasks.at[i].kernel->descriptor->globals.count)
+    for (size_t i = 0; i < flow->graph.tasks.count; i++)
+        if (flow->graph.tasks.at[i].kind == TASK_DISPATCH && flow->graph.tasks.at[i].kernel->descriptor->globals.count)
             TRY(refresh_task(replay, i));
     return NAM_OK;
 }

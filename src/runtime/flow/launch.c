@@ -1,5 +1,5 @@
-/* nam_run: from a stub's arguments to a checked task. Once a flow has met the nam and the vectors, nothing here takes a
- * lock or allocates. */
+/* The untyped launch: from a kernel, a space and the addresses of arguments to a checked task. Once a flow has met the
+ * nam and the vectors, nothing here takes a lock or allocates. */
 #include "flow.h"
 
 #include "abi/checked.h"
@@ -8,48 +8,41 @@
 
 #define MAX_STRIDE (2 * GIB)
 
-/* It is called with any nam's prototype, which the calling conventions allow. */
-#ifdef __clang__
-__attribute__((no_sanitize("function")))
-#endif
-static void
-do_nothing(void) {
-}
-
-static nam_status find_kernel(Flow *flow, nam_function_ function, const char *name) {
-    Kernel *kernel = flow->last_kernel;
-    if (!kernel || kernel->function != function) kernel = (Kernel *)map_get(&flow->kernel_of, (uintptr_t)function);
-    if (!kernel || kernel->unloaded) {
+nam_status flow_find_kernel(Flow *flow, nam_function_ function, const char *name, Kernel **kernel) {
+    Kernel *found = flow->last_kernel;
+    if (!found || found->function != function) found = (Kernel *)map_get(&flow->kernel_of, (uintptr_t)function);
+    if (!found || found->unloaded) {
         TRY(RESERVE(flow->kernels, 1));
         TRY(map_reserve(&flow->kernel_of));
-        TRY(kernel_acquire(flow->device, function, name, &kernel));
-        flow->kernels.at[flow->kernels.count++] = kernel;
-        map_set(&flow->kernel_of, (uintptr_t)function, (uintptr_t)kernel);
+        TRY(kernel_acquire(flow->pool->kernels, function, name, &found));
+        flow->kernels.at[flow->kernels.count++] = found;
+        map_set(&flow->kernel_of, (uintptr_t)function, (uintptr_t)found);
     }
-    flow->last_kernel = kernel;
+    *kernel = flow->last_kernel = found;
     return NAM_OK;
 }
 
-nam_function_ nam_find_stub_(const nam_launch_ *launch, nam_function_ function, const char *name) {
-    Site site = {launch->file, launch->line};
-    Flow *flow = flow_to_record(launch->flow, site, "nam_run");
-    if (!flow) return do_nothing;
-    nam_status status = find_kernel(flow, function, name);
-    flow_check(flow, site, status);
-    return status ? do_nothing : flow->last_kernel->stub;
-}
-
-static nam_status pack_arguments(const Kernel *kernel, const void *const *values, char *packed) {
+static nam_status copy_arguments(const Kernel *kernel, Arguments arguments, char *buffer) {
     const nam_descriptor *descriptor = kernel->descriptor;
     const nam_param *params = nam_descriptor_array(descriptor, descriptor->params);
-    memset(packed, 0, descriptor->argument_bytes);
+    if (arguments.count != descriptor->params.count)
+        return failure(NAM_ERROR_BAD_ARGUMENT,
+                       "`%s` takes %u arguments after the space, but was given %zu" HELP
+                       "pass one for each parameter, with NAM_TILE_MEM for tile memory",
+                       kernel->name, descriptor->params.count, arguments.count);
+    memset(buffer, 0, descriptor->argument_bytes);
     for (uint32_t i = 0; i < descriptor->params.count; i++) {
+        const void *value = arguments.values[i];
+        if (!value)
+            return failure(NAM_ERROR_BAD_ARGUMENT,
+                           "the address of argument `%s` of `%s` is NULL" HELP "pass a pointer to each argument",
+                           nam_descriptor_string(descriptor, params[i].name), kernel->name);
         if (params[i].kind != NAM_PARAM_TILE) {
-            memcpy(packed + params[i].offset, values[i], params[i].size);
+            memcpy(buffer + params[i].offset, value, params[i].size);
             continue;
         }
         uintptr_t given;
-        memcpy(&given, values[i], sizeof given);
+        memcpy(&given, value, sizeof given);
         if (given != NAM_TILE_MEM_ADDRESS_)
             return failure(NAM_ERROR_BAD_ARGUMENT,
                            "argument `%s` of `%s` is tile memory, but was given a pointer" HELP
@@ -68,7 +61,7 @@ static nam_status check_tile_given(const Kernel *kernel, const nam_space *space)
 }
 
 static nam_status size_workspace(const Kernel *kernel, const nam_variant *variant, Grid *grid) {
-    const nam_device *device = kernel->device;
+    const Device *device = kernel->device;
     uint32_t flags = kernel->descriptor->flags;
     uint64_t allowed = device->stack_bytes * (flags & NAM_IS_CHECKED ? NAM_CHECKED_STACK_FACTOR : 1);
     if (device->stack_was_given && variant->stack_bytes > allowed)
@@ -95,55 +88,61 @@ static uint32_t flags_of_dispatch(const nam_descriptor *descriptor, const Grid *
     return descriptor->flags | (descriptor->flags & checks ? NAM_MAY_FAULT : 0);
 }
 
-static nam_status record(Flow *flow, const nam_launch_ *launch, const nam_entry_ *entry, const void *const *values) {
-    /* Evaluating the arguments may have launched another nam since the stub was found. */
-    if (!flow->last_kernel || flow->last_kernel->entry != entry)
-        TRY(find_kernel(flow, entry->function, "the function"));
-    Kernel *kernel = flow->last_kernel;
+/* Cuts a grid that is not empty into pieces, and finds the program that runs them. */
+static nam_status choose_program(Task *task, const nam_variant *variant, uint64_t offsets) {
+    Kernel *kernel = task->kernel;
+    const Adapter *adapter = &kernel->device->adapter;
+    Grid *grid = &task->grid;
+    TRY(grid_split(grid, adapter, kernel->name));
+    grid->is_paced = has_watchdog(adapter) && grid_volume(grid->size) > pace_cells_in_list(&kernel->pace, adapter);
+    kernel_coarsen(kernel, offsets, grid, &variant);
+    return kernel_program(kernel, variant, grid->tile, grid_traits(grid), &task->program);
+}
+
+static void commit_dispatch(Flow *flow, Task *task) {
+    const nam_descriptor *descriptor = task->kernel->descriptor;
+    task->role = ROLE_ALONE;
+    task->fused = NULL;
+    Step *step = flow_commit(flow, TASK_DISPATCH, descriptor->slots.count, descriptor->argument_bytes);
+    if (descriptor->flags & NAM_READS_STORED) step->indirect |= ACCESS_READ;
+    if (descriptor->flags & NAM_WRITES_STORED) step->indirect |= ACCESS_WRITE;
+    step->prints = descriptor->flags & NAM_MAY_PRINT;
+    if (task->grid.workspace_bytes) flow->needs_workspace = true;
+    flow->nam_flags |= task->flags;
+    if (!step->indirect || flow->indirect.epoch) return;
+    device_lock(flow->device);
+    vectors_begin_indirect(flow->pool->vectors, &flow->indirect);
+    device_unlock(flow->device);
+}
+
+nam_status flow_launch(Flow *flow, Kernel *kernel, const nam_space *space, Arguments arguments) {
     const nam_descriptor *descriptor = kernel->descriptor;
     const Adapter *adapter = &flow->device->adapter;
+    if (kernel->unloaded) return flow_check_loaded(flow);
     TRY(flow_reserve(flow, descriptor->slots.count, descriptor->argument_bytes));
     TRY(RESERVE(flow->resolved, sizeof(nam_header) + descriptor->argument_bytes));
-    Task *task = &flow->tasks.at[flow->tasks.count];
+    Task *task = flow_next_task(flow);
     Grid *grid = &task->grid;
-    char *arguments = flow->data.at + flow->data.count;
-
-    TRY(grid_shape(grid, &launch->space, adapter, descriptor->flags, kernel->name));
-    TRY(check_tile_given(kernel, &launch->space));
-    TRY(pack_arguments(kernel, values, arguments));
-    if (descriptor->globals.count) TRY(globals_pack(flow, kernel, arguments));
-    uint64_t cells = grid_volume(grid->size), offsets;
+    TRY(grid_shape(grid, space, adapter, descriptor->flags, kernel->name));
+    TRY(check_tile_given(kernel, space));
     task->kernel = kernel;
     task->flags = flags_of_dispatch(descriptor, grid, adapter);
-    TRY(borrow_arguments(flow, task, arguments, &launch->space, launch->unchecked, flow_next_accesses(flow), &offsets));
+
+    char *buffer = flow->data.at + flow->data.count;
+    uint64_t offsets;
+    TRY(copy_arguments(kernel, arguments, buffer));
+    if (descriptor->globals.count) TRY(globals_capture(flow, kernel, buffer));
+    TRY(borrow_arguments(flow, task, buffer, space, arguments.unchecked, flow_next_accesses(flow), &offsets));
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     for (uint32_t i = 0; grid->first_cell && i < descriptor->slots.count; i++)
         offsets |= grid_bytes_before(grid, &slots[i]);
+
     const nam_variant *variant = NULL;
     TRY(kernel_choose_variant(kernel, offsets, &variant));
     TRY(size_workspace(kernel, variant, grid));
-    flow->last_step = cells ? flow->tasks.count + 1 : 0;
-    if (!cells) return NAM_OK;
-    TRY(grid_split(grid, adapter, kernel->name));
-    grid->is_paced = has_watchdog(adapter) && cells > pace_cells_in_list(&kernel->pace, adapter);
-    kernel_coarsen(kernel, offsets, grid, &variant);
-    TRY(kernel_program(kernel, variant, grid->tile, grid_traits(grid), &task->program));
-
-    task->role = ROLE_ALONE;
-    task->composite = NULL;
-    Step *step = flow_commit(flow, TASK_DISPATCH, descriptor->slots.count, descriptor->argument_bytes);
-    if (descriptor->flags & NAM_READS_STORED) step->stored |= ACCESS_READ;
-    if (descriptor->flags & NAM_WRITES_STORED) step->stored |= ACCESS_WRITE;
-    step->prints = descriptor->flags & NAM_MAY_PRINT;
-    if (grid->workspace_bytes) flow->needs_workspace = true;
-    flow_note_flags(flow, task->flags);
+    flow->last_step = grid_volume(grid->size) ? flow->graph.tasks.count + 1 : 0;
+    if (!flow->last_step) return NAM_OK;
+    TRY(choose_program(task, variant, offsets));
+    commit_dispatch(flow, task);
     return NAM_OK;
-}
-
-void nam_record_(const nam_space *space, const nam_entry_ *entry, const void *const *arguments) {
-    USE_DEFAULT_FLOAT_ENVIRONMENT();
-    const nam_launch_ *launch = (const nam_launch_ *)space;
-    Site site = {launch->file, launch->line};
-    Flow *flow = flow_to_record(launch->flow, site, "nam_run");
-    if (flow) flow_check(flow, site, record(flow, launch, entry, arguments));
 }

@@ -1,76 +1,54 @@
 /* Marks are numbered as they are recorded, and take the device's slots in rotation. */
 #include "flow.h"
 
-#include <math.h>
-
-nam_mark nam_flow_mark_(NAM_SITE_, nam_flow *handle) {
-    Flow *flow = flow_find(handle, (Site){file, line}, "nam_flow_mark");
-    if (!flow) return (nam_mark){0};
-    nam_device *device = flow->device;
-    if (!flow->error.code) flow_check(flow, (Site){file, line}, flow_reserve(flow, 0, 0));
-    if (flow->error.code) return (nam_mark){device, 0};
-    device_lock(device);
-    uint64_t number = ++device->mark_count;
-    device->marks[number % VALID_MARKS] = (Mark){.number = number, .is_open = true};
-    device_unlock(device);
-    flow->tasks.at[flow->tasks.count].mark_number = number;
+nam_status flow_mark(Flow *flow, uint64_t *number) {
+    TRY(flow_reserve(flow, 0, 0));
+    device_lock(flow->device);
+    *number = ++flow->pool->mark_count;
+    flow->pool->marks[*number % USER_MARKS] = (Mark){.number = *number, .is_open = true};
+    device_unlock(flow->device);
+    flow_next_task(flow)->mark_number = *number;
     flow_commit(flow, TASK_MARK, 0, 0)->is_fence = true;
     flow->has_marks = true;
-    return (nam_mark){device, number};
+    return NAM_OK;
 }
 
 void marks_close(const Flow *flow, uint64_t serial) {
-    for (const Task *task = flow->tasks.at; task < flow->tasks.at + flow->tasks.count; task++) {
+    for (const Task *task = flow->graph.tasks.at; task < flow->graph.tasks.at + flow->graph.tasks.count; task++) {
         if (task->kind != TASK_MARK) continue;
-        Mark *mark = &flow->device->marks[task->mark_number % VALID_MARKS];
+        Mark *mark = &flow->pool->marks[task->mark_number % USER_MARKS];
         if (mark->number == task->mark_number) *mark = (Mark){.number = mark->number, .serial = serial};
     }
 }
 
 /* Raises `serial` to the mark's. */
-static nam_status check_mark(const nam_device *device, nam_mark given, const char *name, uint64_t *serial) {
-    const Mark *mark = &device->marks[given.serial_ % VALID_MARKS];
-    if (given.device_ != device)
-        return failure(NAM_ERROR_BAD_ARGUMENT,
-                       "the marks of nam_elapsed are not of one device" HELP "each device has a clock of its own");
-    if (given.serial_ && mark->number != given.serial_)
+static nam_status check_mark(const FlowPool *pool, uint64_t number, const char *name, uint64_t *serial) {
+    const Mark *mark = &pool->marks[number % USER_MARKS];
+    if (number && mark->number != number)
         return failure(NAM_ERROR_RANGE,
                        "mark `%s` of nam_elapsed is number %" PRIu64 " of %" PRIu64
                        ", and only the last %d stay valid" HELP "call nam_elapsed sooner",
-                       name, given.serial_, device->mark_count, VALID_MARKS);
-    if (given.serial_ && mark->is_open)
+                       name, number, pool->mark_count, USER_MARKS);
+    if (number && mark->is_open)
         return failure(NAM_ERROR_OPEN_FLOW,
                        "mark `%s` of nam_elapsed is in a flow that is still open" HELP "call nam_flow_end first", name);
-    if (!given.serial_ || !mark->serial)
+    if (!number || !mark->serial)
         return failure(NAM_ERROR_BAD_ARGUMENT,
                        "mark `%s` of nam_elapsed is in a flow that failed or was cancelled" HELP
                        "look for an earlier error",
                        name);
-    *serial = most(*serial, mark->serial);
+    *serial = max(*serial, mark->serial);
     return NAM_OK;
 }
 
 /* The marks are checked again after the wait, during which another thread may have reused their slots. */
-static nam_status measure(nam_device *device, nam_mark from, nam_mark to, double *seconds) {
+nam_status marks_elapsed(FlowPool *pool, uint64_t from, uint64_t to, double *seconds) {
+    Device *device = pool->device;
     uint64_t serial = 0;
     for (int pass = 0; pass < 2; pass++) {
-        TRY(check_mark(device, from, "from", &serial));
-        TRY(check_mark(device, to, "to", &serial));
+        TRY(check_mark(pool, from, "from", &serial));
+        TRY(check_mark(pool, to, "to", &serial));
         TRY(queue_wait(device, serial));
     }
-    return device->backend->elapsed(device->state, from.serial_ % VALID_MARKS, to.serial_ % VALID_MARKS, seconds);
-}
-
-double nam_elapsed_(NAM_SITE_, nam_mark from, nam_mark to) {
-    USE_DEFAULT_FLOAT_ENVIRONMENT();
-    Site site = {file, line};
-    nam_device *device = from.device_;
-    double seconds = NAN;
-    if (!device) {
-        report_null(site, "a mark of nam_elapsed", "flow");
-        return seconds;
-    }
-    nam_status status = device_enter(device);
-    device_leave(device, site, status ? status : measure(device, from, to, &seconds));
-    return seconds;
+    return device->backend->elapsed(device->state, from % USER_MARKS, to % USER_MARKS, seconds);
 }

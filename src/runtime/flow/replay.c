@@ -3,8 +3,6 @@
  * theirs. Otherwise each run submits the recorded tasks afresh, which still skips all checks of the arguments. */
 #include "replay.h"
 
-#include "runtime/fusion/fusion.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,53 +15,23 @@ static void count_as_open(const Flow *flow, bool is_open) {
     }
 }
 
-static nam_status make_replay(Flow *flow) {
-    Replay *replay = flow->replay = calloc(1, sizeof *replay + flow->tasks.count);
+nam_status replay_create(Flow *flow) {
+    Replay *replay = flow->replay = calloc(1, sizeof *replay + flow->graph.tasks.count);
     if (!replay) return no_host_memory();
     replay->flow = flow;
-    replay->follows_pointers = flow->follower;
+    replay->has_indirect_accesses = flow->indirect.epoch;
     for (size_t i = 0; i < flow->kernels.count; i++)
         replay->reads_globals |= flow->kernels.at[i]->descriptor->globals.count > 0;
     count_as_open(flow, false);
-    flow_stop_following(flow);
+    vectors_end_indirect(flow->pool->vectors, &flow->indirect);
     return NAM_OK;
 }
 
-nam_replay *nam_flow_keep_(NAM_SITE_, nam_flow *handle) {
-    USE_DEFAULT_FLOAT_ENVIRONMENT();
-    Site site = {file, line};
-    if (!handle) report_null(site, "nam_flow_keep", "flow");
-    Flow *flow = flow_find(handle, site, "nam_flow_keep");
-    if (!flow) return NULL;
-    fuse_flow(flow, true);
-    nam_status status = device_enter(flow->device);
-    if (flow->error.code) status = error_repeat(&flow->error);
-    if (!device_leave(flow->device, site, status ? status : make_replay(flow)))
-        return flow_handle_issue(flow->slot, HANDLE_OF_REPLAY);
-    flow_cancel(flow);
-    return NULL;
-}
-
-Replay *replay_find(const nam_replay *handle, Site site, const char *call) {
-    const Flow *flow = flow_handle_find(handle, HANDLE_OF_REPLAY);
-    if (flow) return flow->replay;
-    if (handle)
-        device_report(NULL, site,
-                      failure(NAM_ERROR_BAD_ARGUMENT,
-                              "the replay of %s has been freed, or is the parent process's" HELP
-                              "nam_replay_free and nam_close free a replay; record it again",
-                              call),
-                      NULL);
-    else
-        report_null(site, call, "replay");
-    return NULL;
-}
-
 void replay_forget_commands(Replay *replay) {
-    kept_free(replay->flow->device, &replay->kept, replay->last_run);
+    reusable_free(replay->flow->device, &replay->reusable, replay->last_run);
     replay->sites.count = 0;
     replay->is_updated = false;
-    memset(replay->tasks, 0, replay->flow->tasks.count);
+    memset(replay->tasks, 0, replay->flow->graph.tasks.count);
 }
 
 uint64_t replay_dissolve(Flow *flow) {
@@ -77,40 +45,29 @@ uint64_t replay_dissolve(Flow *flow) {
     return last_run;
 }
 
-void nam_replay_free(nam_replay *handle) {
-    const Replay *replay = handle ? replay_find(handle, (Site){0}, "nam_replay_free") : NULL;
-    if (replay) flow_cancel(replay->flow);
-}
-
 static nam_status check_alive(const Flow *flow) {
     for (const Use *use = flow->uses.at; use < flow->uses.at + flow->uses.count; use++)
-        if (use->vector->named.base != use->base)
+        if (use->vector->handle.base != use->base)
             return failure(NAM_ERROR_BAD_ARGUMENT,
                            "a vector that this replay uses, now of %" PRIu64
                            " bytes, has been freed or resized since it was recorded" HELP
                            "free the replay, and record it again",
                            use->vector->bytes);
-    for (size_t i = 0; i < flow->kernels.count; i++)
-        if (flow->kernels.at[i]->unloaded)
-            return failure(NAM_ERROR_NOT_A_NAM,
-                           "this replay runs `%s`, whose library has been unloaded" HELP
-                           "keep the library loaded while you run the replay",
-                           flow->kernels.at[i]->name);
-    return NAM_OK;
+    return flow_check_loaded(flow);
 }
 
 /* Each run needs a status block and marks of its own, what stored pointers reach may change between runs, and kept
  * commands are one submission. */
-static bool can_keep_commands(const Replay *replay) {
+static bool can_reuse_commands(const Replay *replay) {
     const Flow *flow = replay->flow;
-    return flow->device->backend->begin_kept && !flow->device->profile && !flow->has_marks &&
-           !replay->follows_pointers && !(flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT)) &&
-           (replay->kept.commands || flow_fits_one_list(flow));
+    return flow->device->backend->begin_reusable && !flow->device->profile && !flow->has_marks &&
+           !replay->has_indirect_accesses && !(flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT)) &&
+           (replay->reusable.commands || flow_fits_one_list(flow));
 }
 
 nam_status replay_note_arguments(Replay *replay, const Task *task, Place arguments) {
-    size_t index = ((uintptr_t)task - (uintptr_t)replay->flow->tasks.at) / sizeof *task;
-    if (!replay->is_keeping || index >= replay->flow->tasks.count) return NAM_OK;
+    size_t index = ((uintptr_t)task - (uintptr_t)replay->flow->graph.tasks.at) / sizeof *task;
+    if (!replay->is_encoding_reusable || index >= replay->flow->graph.tasks.count) return NAM_OK;
     TRY(RESERVE(replay->sites, 1));
     replay->sites.at[replay->sites.count++] = (ArgumentSite){index, arguments};
     replay->tasks[index] |= TASK_HAS_SITE;
@@ -121,75 +78,103 @@ static uint64_t workspace_version(const Flow *flow) {
     return flow->needs_workspace ? flow->device->workspace_version : 0;
 }
 
-static nam_status keep_commands(Replay *replay) {
+static nam_status encode_reusable(Replay *replay) {
     Flow *flow = replay->flow;
     replay_forget_commands(replay);
     TRY(flow_plan(flow));
-    TRY(kept_begin(flow->device, &replay->kept));
+    TRY(reusable_begin(flow->device, &replay->reusable));
     replay->workspace = workspace_version(flow);
-    replay->is_keeping = true;
-    nam_status status = kept_end(flow->device, &replay->kept, flow_encode(flow));
-    replay->is_keeping = false;
+    replay->is_encoding_reusable = true;
+    nam_status status = reusable_end(flow->device, &replay->reusable, flow_encode(flow));
+    replay->is_encoding_reusable = false;
     return status;
 }
 
 static bool has_usable_commands(const Replay *replay) {
-    if (!replay->kept.commands || replay->workspace != workspace_version(replay->flow)) return false;
-    for (size_t i = 0; replay->is_updated && i < replay->flow->tasks.count; i++)
+    if (!replay->reusable.commands || replay->workspace != workspace_version(replay->flow)) return false;
+    for (size_t i = 0; replay->is_updated && i < replay->flow->graph.tasks.count; i++)
         if (replay->tasks[i] == TASK_IS_UPDATED) return false; /* its arguments have no place of their own */
     return true;
 }
 
 static nam_status encode_update(Flow *flow, const ArgumentSite *site) {
-    const Task *task = &flow->tasks.at[site->task];
+    const Task *task = &flow->graph.tasks.at[site->task];
     uint32_t bytes = task->kernel->descriptor->argument_bytes;
     Place fresh;
-    TRY(batch_arena(flow->device, 0, bytes, sizeof(uint64_t), &fresh));
-    flow_resolve_arguments(flow, task, flow_accesses_of(flow, site->task), flow->resolved.at);
-    memcpy(place_host(fresh), flow->resolved.at, bytes);
+    TRY(batch_allocate(flow->device, 0, bytes, sizeof(uint64_t), &fresh));
+    flow_write_arguments(flow, task, fresh);
     flow->device->backend->copy(flow->device->state, site->arguments, fresh, bytes);
     return NAM_OK;
 }
 
-static nam_status encode_kept(Flow *flow) {
+static nam_status encode_run(Flow *flow) {
     const Replay *replay = flow->replay;
     for (size_t i = 0; replay->is_updated && i < replay->sites.count; i++)
         if (replay->tasks[replay->sites.at[i].task] & TASK_IS_UPDATED) TRY(encode_update(flow, &replay->sites.at[i]));
-    flow->device->backend->run_kept(flow->device->state, replay->kept.commands);
+    flow->device->backend->run_reusable(flow->device->state, replay->reusable.commands);
     return NAM_OK;
 }
 
-static nam_status submit_kept(Replay *replay) {
+static nam_status submit_reusable(Replay *replay) {
     TRY(queue_make_room(replay->flow->device));
-    if (!has_usable_commands(replay)) TRY(keep_commands(replay));
-    TRY(flow_send(replay->flow, encode_kept));
-    for (size_t i = 0; replay->is_updated && i < replay->flow->tasks.count; i++) replay->tasks[i] &= TASK_HAS_SITE;
+    if (!has_usable_commands(replay)) TRY(encode_reusable(replay));
+    nam_status status = batch_begin(replay->flow->device);
+    TRY(flow_end_batch(replay->flow, status ? status : encode_run(replay->flow)));
+    for (size_t i = 0; replay->is_updated && i < replay->flow->graph.tasks.count; i++)
+        replay->tasks[i] &= TASK_HAS_SITE;
     replay->is_updated = false;
     return NAM_OK;
 }
 
 static nam_status submit(Flow *flow) {
     Replay *replay = flow->replay;
-    if (replay->follows_pointers) flow_start_following(flow);
-    nam_status status = can_keep_commands(replay) ? submit_kept(replay) : flow_submit(flow);
-    flow_stop_following(flow);
+    if (replay->has_indirect_accesses) vectors_begin_indirect(flow->pool->vectors, &flow->indirect);
+    nam_status status = can_reuse_commands(replay) ? submit_reusable(replay) : flow_submit_tasks(flow);
+    vectors_end_indirect(flow->pool->vectors, &flow->indirect);
     if (status) return status;
     replay->last_run = flow->device->queue.submitted;
     if (flow->has_marks) marks_close(flow, replay->last_run);
     return NAM_OK;
 }
 
-static nam_status run(Replay *replay) {
-    TRY(check_alive(replay->flow));
+nam_status replay_run(Replay *replay) {
+    Flow *flow = replay->flow;
+    TRY(check_alive(flow));
     if (replay->reads_globals) TRY(globals_refresh(replay));
-    return window_submit(replay->flow, submit);
+    nam_status status = window_begin_frame(flow->pool->window, &flow->picture);
+    if (!status && flow->graph.tasks.count) status = submit(flow);
+    return window_end_frame(flow->pool->window, &flow->picture, status);
 }
 
-nam_status nam_replay_run_(NAM_SITE_, nam_replay *handle) {
-    USE_DEFAULT_FLOAT_ENVIRONMENT();
-    Site site = {file, line};
-    Replay *replay = replay_find(handle, site, "nam_replay_run");
-    if (!replay) return NAM_ERROR_BAD_ARGUMENT;
-    nam_status status = device_enter(replay->flow->device);
-    return device_leave(replay->flow->device, site, status ? status : run(replay));
+/* Whether a slot is the slice that stands for a large global. */
+static bool is_mirror_slot(const nam_descriptor *descriptor, const nam_slot *slot) {
+    const nam_global *first = nam_descriptor_array(descriptor, descriptor->globals);
+    return descriptor->globals.count && slot->offset >= first->offset && !(slot->flags & NAM_SLOT_IN_GLOBAL);
+}
+
+static nam_status check_same_pointers(const Kernel *kernel, const char *old, const char *new) {
+    const nam_descriptor *descriptor = kernel->descriptor;
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
+        size_t bytes = slot->extent == NAM_EXTENT_SLICE ? sizeof(nam_view_) : sizeof(void *);
+        if (!is_mirror_slot(descriptor, slot) && !is_opaque_pointer(slot) &&
+            memcmp(old + slot->offset, new + slot->offset, bytes) != 0)
+            return failure(NAM_ERROR_BAD_ARGUMENT,
+                           "%s `%s` of `%s` is not the one that was recorded" HELP
+                           "only values may change in a replay; record a second one for other vectors",
+                           slot->flags & NAM_SLOT_IN_GLOBAL ? "the global pointer" : "argument",
+                           nam_descriptor_string(descriptor, slot->name), kernel->name);
+    }
+    return NAM_OK;
+}
+
+nam_status replay_set_arguments(Replay *replay, size_t task, const char *arguments) {
+    const Kernel *kernel = replay->flow->graph.tasks.at[task].kernel;
+    char *old = replay->flow->data.at + replay->flow->graph.tasks.at[task].data;
+    if (!memcmp(old, arguments, kernel->descriptor->argument_bytes)) return NAM_OK;
+    TRY(check_same_pointers(kernel, old, arguments));
+    memcpy(old, arguments, kernel->descriptor->argument_bytes);
+    replay->tasks[task] |= TASK_IS_UPDATED;
+    replay->is_updated = true;
+    return NAM_OK;
 }

@@ -1,10 +1,9 @@
 /* A replay is a flow that stays among the device's open flows, and so keeps its vectors and kernels alive, but no
  * longer stands in the host's way. */
-#ifndef NAM_RUNTIME_REPLAY_H
-#define NAM_RUNTIME_REPLAY_H
+#ifndef NAM_RUNTIME_FLOW_REPLAY_H
+#define NAM_RUNTIME_FLOW_REPLAY_H
 
 #include "flow.h"
-#include "nam/replay.h"
 
 /* Where kept commands read the arguments of a task, or of a piece of it. */
 typedef struct {
@@ -17,24 +16,27 @@ enum { TASK_HAS_SITE = 1 << 0, TASK_IS_UPDATED = 1 << 1 };
 
 struct Replay {
     Flow *flow;
-    bool follows_pointers, reads_globals;
+    bool has_indirect_accesses, reads_globals;
     uint64_t last_run; /* a serial */
 
-    Kept kept;          /* without commands until the first run, or for good */
-    bool is_keeping;    /* they are being encoded */
-    uint64_t workspace; /* the version that they were encoded for */
+    ReusableList reusable;     /* without commands until the first run, or for good */
+    bool is_encoding_reusable; /* they are being encoded */
+    uint64_t workspace;        /* the version that they were encoded for */
     LIST(ArgumentSite) sites;
     bool is_updated; /* since they last ran */
     uint8_t tasks[];
 };
 
-/* The replay behind a handle that the user passed to `call`. If there is none, it reports that and gives NULL. */
-Replay *replay_find(const nam_replay *handle, Site site, const char *call);
-
 /* Gives a dispatch new arguments, unless they differ in a pointer. */
 nam_status replay_set_arguments(Replay *replay, size_t task, const char *arguments);
 
 /* These need the device's lock. */
+
+/* Makes a sealed flow a replay. */
+nam_status replay_create(Flow *flow);
+
+/* May give up the lock. */
+nam_status replay_run(Replay *replay);
 
 /* Gives each dispatch the present values of its nam's globals. May give up the lock. */
 nam_status globals_refresh(Replay *replay);

@@ -1,8 +1,8 @@
-/* When a composite is worth compiling. That takes tens of milliseconds, unless the disk cache has it, so the device
- * adds up what each recipe would have saved, and a flow that runs once pays only if it gains more by itself. */
+/* Decides when a group's program is worth compiling. Compiling takes tens of milliseconds unless the disk cache has the
+ * program, so each device adds up the time that a recipe would have saved, and compiles once that is enough. */
 #include "fusion.h"
 
-#include "runtime/flow/replay.h"
+#include "group.h"
 #include "runtime/support/disk_cache.h"
 
 #include <stdio.h>
@@ -13,7 +13,16 @@
 #define WORTH_IN_ONE_FLOW 0.1
 #define WORTH_WHEN_REPEATED 200e-6
 
-enum { MAX_COMPOSITES = 4096 };
+enum { MAX_CANDIDATES = 4096 };
+
+/* A recipe that the device has met. It lasts until the device closes. */
+typedef struct {
+    FusedProgram program; /* first, so that Task.fused leads here */
+    Recipe recipe;
+    bool was_tried;                  /* some thread is compiling the program, or has */
+    uint64_t first_flow, last_flow;  /* that had the recipe */
+    double savings, savings_in_flow; /* in seconds: over all flows, and in the last */
+} Candidate;
 
 static void write_name(const Group *group, char *name, size_t size) {
     size_t used = 0;
@@ -22,131 +31,102 @@ static void write_name(const Group *group, char *name, size_t size) {
     if (group->recipe.width > 1 && used < size) snprintf(name + used, size - used, ", %d wide", group->recipe.width);
 }
 
-static Composite *add_composite(Fusion *fusion, uint64_t key, const Group *group, uint64_t flow_number) {
-    if (fusion->composites.count == MAX_COMPOSITES || map_reserve(&fusion->composites)) return NULL;
-    Composite *made = malloc(sizeof *made);
+static Candidate *add_candidate(FusionCache *cache, uint64_t key, const Group *group, uint64_t flow_number) {
+    if (cache->candidates.count == MAX_CANDIDATES || map_reserve(&cache->candidates)) return NULL;
+    Candidate *made = malloc(sizeof *made);
     if (!made) return NULL;
-    *made = (Composite){.argument_bytes = group->argument_bytes,
-                        .argument_align = group->argument_align,
-                        .tile = group->tile,
-                        .traffic = group_traffic(group),
+    *made = (Candidate){.program = {.member_count = group->recipe.member_count,
+                                    .width = group->recipe.width,
+                                    .tile = group->tile,
+                                    .argument_bytes = group->argument_bytes,
+                                    .argument_align = group->argument_align,
+                                    .traffic = group_traffic(group)},
                         .first_flow = flow_number};
     memcpy(&made->recipe, &group->recipe, recipe_size(&group->recipe));
-    memcpy(made->offsets, group->offsets, group->recipe.member_count * sizeof *made->offsets);
-    write_name(group, made->name, sizeof made->name);
-    map_set(&fusion->composites, key, (uintptr_t)made);
+    memcpy(made->program.offsets, group->offsets, group->recipe.member_count * sizeof *group->offsets);
+    write_name(group, made->program.name, sizeof made->program.name);
+    map_set(&cache->candidates, key, (uintptr_t)made);
     return made;
 }
 
-/* Locked. NULL if there is no room for it, or another recipe has its hash. */
-static Composite *note_group(Fusion *fusion, const Group *group, uint64_t flow_number) {
+/* Locked. Adds the group's savings to its candidate. NULL if the cache is full, or another recipe has the same hash. */
+static FusedProgram *note_group(FusionCache *cache, const Group *group, uint64_t flow_number) {
     size_t size = recipe_size(&group->recipe);
     uint64_t key = hash_bytes(HASH_START, &group->recipe, size) | 1;
-    Composite *composite = (Composite *)map_get(&fusion->composites, key);
-    if (!composite) composite = add_composite(fusion, key, group, flow_number);
-    if (!composite || memcmp(&composite->recipe, &group->recipe, size) != 0) return NULL;
-    if (composite->last_flow != flow_number) composite->savings_in_flow = 0;
-    composite->last_flow = flow_number;
-    composite->savings += group->savings;
-    composite->savings_in_flow += group->savings;
-    return composite;
+    Candidate *candidate = (Candidate *)map_get(&cache->candidates, key);
+    if (!candidate) candidate = add_candidate(cache, key, group, flow_number);
+    if (!candidate || memcmp(&candidate->recipe, &group->recipe, size) != 0) return NULL;
+    if (candidate->last_flow != flow_number) candidate->savings_in_flow = 0;
+    candidate->last_flow = flow_number;
+    candidate->savings += group->savings;
+    candidate->savings_in_flow += group->savings;
+    return &candidate->program;
 }
 
-/* Gives the first dispatch of each group its composite. Returns whether there may be any. */
-static bool find_composites(Flow *flow) {
-    nam_device *device = flow->device;
+/* Sets Task.fused in the first dispatch of each group. Returns whether the graph has any group. */
+static bool find_groups(FusionCache *cache, TaskGraph *graph) {
     uint64_t flow_number = 0;
     Group group;
-    for (size_t i = 0; i < flow->tasks.count; i++) {
-        if (!group_form(flow, i, &group)) continue;
-        device_lock(device);
-        if (!flow_number) flow_number = ++device->fusion.flow_count;
-        flow->tasks.at[i].composite = note_group(&device->fusion, &group, flow_number);
-        device_unlock(device);
+    for (size_t i = 0; i < graph->tasks.count; i++) {
+        if (!group_form(graph, &cache->device->adapter, i, &group)) continue;
+        device_lock(cache->device);
+        if (!flow_number) flow_number = ++cache->flow_count;
+        graph->tasks.at[i].fused = note_group(cache, &group, flow_number);
+        device_unlock(cache->device);
         i += group.recipe.member_count - 1;
     }
     return flow_number;
 }
 
-static bool is_worth_compiling(const Composite *composite, const Adapter *adapter) {
-    return !(adapter->abilities & ABILITY_FUSION_THRESHOLDS) || composite->savings_in_flow >= WORTH_IN_ONE_FLOW ||
-           (composite->last_flow != composite->first_flow && composite->savings >= WORTH_WHEN_REPEATED);
+static bool is_worth_compiling(const Candidate *candidate, const Adapter *adapter) {
+    return !(adapter->abilities & ABILITY_FUSION_THRESHOLDS) || candidate->savings_in_flow >= WORTH_IN_ONE_FLOW ||
+           (candidate->last_flow != candidate->first_flow && candidate->savings >= WORTH_WHEN_REPEATED);
 }
 
-/* Gives up the lock meanwhile. Other flows do not wait for it, but run their nams one by one. */
-static void compile(Flow *flow, size_t first, Composite *composite) {
-    composite->was_tried = true;
-    device_unlock(flow->device);
+/* Gives up the lock meanwhile. Other flows do not wait for the program, but run their nams one by one. */
+static void compile(Device *device, const TaskGraph *graph, size_t first, Candidate *candidate) {
+    candidate->was_tried = true;
+    device_unlock(device);
     Group group;
-    void *program = NULL;
-    if (!group_form(flow, first, &group) || group_compile(flow->device, &group, &program)) program = NULL;
-    device_lock(flow->device);
-    composite->program = program;
+    void *native = NULL;
+    if (!group_form(graph, &device->adapter, first, &group) || group_compile(device, &group, &native)) native = NULL;
+    device_lock(device);
+    candidate->program.native = native;
 }
 
-static void substitute(Flow *flow, size_t first, const Recipe *recipe) {
-    Step *steps = &flow->schedule.steps.at[first];
-    flow->tasks.at[first].role = ROLE_FIRST;
-    for (size_t i = 1; i < recipe->member_count; i++) {
-        flow->tasks.at[first + i].role = ROLE_ABSORBED;
+static void substitute(FusionCache *cache, Task *tasks, Step *steps) {
+    const FusedProgram *program = tasks[0].fused;
+    tasks[0].role = ROLE_FIRST;
+    for (size_t i = 1; i < program->member_count; i++) {
+        tasks[i].role = ROLE_ABSORBED;
         steps[0].access_count += steps[i].access_count;
         steps[i].access_count = 0;
     }
-    if (recipe->member_count > 1) flow->device->fusion.fused += recipe->member_count;
-    if (recipe->width > 1) flow->device->fusion.widened += recipe->member_count;
+    if (program->member_count > 1) cache->fused += program->member_count;
+    if (program->width > 1) cache->packed += program->member_count;
 }
 
-void fuse_flow(Flow *flow, bool is_kept) {
-    nam_device *device = flow->device;
-    bool is_able = device->adapter.abilities & (ABILITY_FUSION | ABILITY_WIDENING);
-    if (!is_able || flow->error.code || !find_composites(flow)) return;
+void fuse_graph(FusionCache *cache, TaskGraph *graph, bool is_replayed) {
+    Device *device = cache->device;
+    if (!(device->adapter.abilities & (ABILITY_FUSION | ABILITY_PACKING)) || !find_groups(cache, graph)) return;
     device_lock(device);
-    for (size_t i = 0; i < flow->tasks.count; i++) {
-        Composite *composite = flow->tasks.at[i].kind == TASK_DISPATCH ? flow->tasks.at[i].composite : NULL;
-        if (!composite) continue;
-        if (!composite->was_tried && (is_kept || is_worth_compiling(composite, &device->adapter)))
-            compile(flow, i, composite);
-        if (composite->program) substitute(flow, i, &composite->recipe);
+    for (size_t i = 0; i < graph->tasks.count; i++) {
+        Task *task = &graph->tasks.at[i];
+        Candidate *candidate = task->kind == TASK_DISPATCH ? (Candidate *)task->fused : NULL;
+        if (!candidate) continue;
+        if (!candidate->was_tried && (is_replayed || is_worth_compiling(candidate, &device->adapter)))
+            compile(device, graph, i, candidate);
+        if (candidate->program.native) substitute(cache, task, &graph->schedule.steps.at[i]);
     }
     device_unlock(device);
 }
 
-static nam_status write_arguments(Flow *flow, const Task *task, Place place) {
-    flow_resolve_arguments(flow, task, flow_accesses_of(flow, (size_t)(task - flow->tasks.at)), flow->resolved.at);
-    memcpy(place_host(place), flow->resolved.at, task->kernel->descriptor->argument_bytes);
-    return flow->replay ? replay_note_arguments(flow->replay, task, place) : NAM_OK;
-}
-
-nam_status composite_encode(Flow *flow, const Task *first) {
-    nam_device *device = flow->device;
-    const Composite *composite = first->composite;
-    const uint32_t *size = first->grid.size;
-    Place arena;
-    TRY(batch_arena(device, 0, composite->argument_bytes, composite->argument_align, &arena));
-    for (uint32_t i = 0; i < composite->recipe.member_count; i++)
-        TRY(write_arguments(flow, first + i, place_after(arena, composite->offsets[i])));
-
-    uint64_t cells = grid_volume(size), width = composite->recipe.width;
-    uint64_t count = divide_up(cells / width + cells % width, composite->tile);
-    uint64_t rows = divide_up(count, device->adapter.max_tiles[0]);
-    uint32_t tiles[3] = {(uint32_t)divide_up(count, rows), (uint32_t)rows, 1};
-    nam_push_constants ingress = {.arguments = place_address(arena), .size = {size[0], size[1], size[2]}};
-    device->backend->dispatch(device->state, composite->program, &ingress, tiles);
-    return NAM_OK;
-}
-
-void composite_describe(const Task *first, Work *work) {
-    work->name = first->composite->name;
-    work->program = first->composite->program;
-    work->bytes = grid_volume(first->grid.size) * first->composite->traffic;
-}
-
-void composites_free_all(nam_device *device) {
-    Map *composites = &device->fusion.composites;
-    for (size_t i = 0; i < composites->room; i++) {
-        Composite *composite = (Composite *)composites->entries[i].value;
-        if (composite && composite->program) device->backend->destroy_program(device->state, composite->program);
-        free(composite);
+void fusion_cache_free(FusionCache *cache) {
+    for (size_t i = 0; i < cache->candidates.room; i++) {
+        Candidate *candidate = (Candidate *)cache->candidates.entries[i].value;
+        if (candidate && candidate->program.native)
+            cache->device->backend->destroy_program(cache->device->state, candidate->program.native);
+        free(candidate);
     }
-    free(composites->entries);
+    free(cache->candidates.entries);
 }

@@ -4,6 +4,8 @@
  * the others only as the same cell's element. */
 #include "group.h"
 
+#include "runtime/backend/dependence.h"
+
 #include <string.h>
 
 #define MAX_CELLS (UINT64_C(1) << 31) /* so that a program can count in 32 bits */
@@ -11,7 +13,7 @@
 /* For guessing the savings. */
 #define BYTES_PER_SECOND 1e12
 #define SECONDS_PER_DISPATCH 2e-6
-#define SAVED_BY_WIDENING 0.25
+#define SAVED_BY_PACKING 0.25
 
 enum {
     TILE = 256,
@@ -31,20 +33,20 @@ typedef struct {
     uint32_t slot_count;
 } Member;
 
-static const nam_cell_function *cell_of(const Flow *flow, size_t index) {
-    const Task *task = &flow->tasks.at[index];
-    return index < flow->tasks.count && task->kind == TASK_DISPATCH ? nam_cell_function_of(task->kernel->descriptor)
-                                                                    : NULL;
+static const nam_cell_function *cell_of(const TaskGraph *graph, size_t index) {
+    const Task *task = &graph->tasks.at[index];
+    return index < graph->tasks.count && task->kind == TASK_DISPATCH ? nam_cell_function_of(task->kernel->descriptor)
+                                                                     : NULL;
 }
 
-static Member member_at(const Flow *flow, size_t index) {
-    const Task *task = &flow->tasks.at[index];
+static Member member_at(const TaskGraph *graph, size_t index) {
+    const Task *task = &graph->tasks.at[index];
     const nam_descriptor *descriptor = task->kernel->descriptor;
     return (Member){task,
                     nam_cell_function_of(descriptor),
                     elements_of(descriptor),
                     nam_descriptor_array(descriptor, descriptor->slots),
-                    flow_accesses_of(flow, index),
+                    graph_accesses(graph, index),
                     descriptor->slots.count};
 }
 
@@ -66,10 +68,9 @@ static bool cares_for_neighbours(const Member *member) {
            ((member->cell->flags & NAM_CELL_USES_POSITION) && shared_modes(member));
 }
 
-static bool are_same_elements(const Member *a, uint32_t i, const Member *b, uint32_t j) {
-    return a->slots[i].extent == NAM_EXTENT_CELLS && b->slots[j].extent == NAM_EXTENT_CELLS &&
-           a->accesses[i].resource == b->accesses[j].resource && a->accesses[i].begin == b->accesses[j].begin &&
-           a->slots[i].element_size == b->slots[j].element_size;
+static Footprint footprint_of(const Member *member, uint32_t slot) {
+    const Access *access = &member->accesses[slot];
+    return (Footprint){&member->slots[slot], access->resource, access->begin, access->end};
 }
 
 static uint32_t features_for(uint32_t unit) {
@@ -84,14 +85,16 @@ static bool can_stream(const Member *member, uint32_t slot, const Adapter *adapt
     const nam_cell_element *element = &member->elements[slot];
     if (element->written && !(member->accesses[slot].mode & ACCESS_WRITE)) return false;
     for (uint32_t other = 0; element->apart >> other; other++)
-        if ((element->apart >> other & 1) && are_same_elements(member, slot, member, other)) return false;
+        if ((element->apart >> other & 1) && are_same_elements(footprint_of(member, slot), footprint_of(member, other)))
+            return false;
     return !(features_for(unit_of(member, slot)) & ~adapter->features);
 }
 
-static bool can_be_member(const Member *member, const Group *group, const Adapter *adapter) {
+static bool can_be_member(const Member *member, const Group *group) {
+    const Adapter *adapter = group->adapter;
     const Grid *grid = &member->task->grid;
     bool keeps_tile = grid->size[1] == 1 && grid->size[2] == 1 &&
-                      least(grid->tile[0], grid->size[0]) == least(group->tile, grid->size[0]);
+                      min(grid->tile[0], grid->size[0]) == min(group->tile, grid->size[0]);
     /* A composite has no header, and so can be neither cut into pieces nor report a loop that was cut short. */
     if (grid->is_paced || (adapter->info.max_loop_iterations && (member->cell->flags & NAM_CELL_LOOPS))) return false;
     if (grid_is_part(grid) || memcmp(grid->size, group->tasks->grid.size, sizeof grid->size) != 0 ||
@@ -104,27 +107,18 @@ static bool can_be_member(const Member *member, const Group *group, const Adapte
     return true;
 }
 
-typedef enum { UNRELATED, CONNECTED, IN_CONFLICT } Relation;
-
-static Relation relate(const Member *a, const Member *b) {
-    Relation relation = UNRELATED;
-    for (uint32_t i = 0; i < a->slot_count; i++) {
-        for (uint32_t j = 0; j < b->slot_count; j++) {
-            const Access *first = &a->accesses[i], *second = &b->accesses[j];
-            if (!first->mode || !second->mode || !accesses_overlap(first, second)) continue;
-            if (are_same_elements(a, i, b, j))
-                relation = CONNECTED;
-            else if ((first->mode | second->mode) & ACCESS_WRITE)
-                return IN_CONFLICT;
-        }
-    }
-    return relation;
+static Dependence dependence_of(const Member *a, const Member *b) {
+    Dependence worst = INDEPENDENT;
+    for (uint32_t i = 0; i < a->slot_count; i++)
+        for (uint32_t j = 0; j < b->slot_count; j++)
+            worst = (Dependence)max(worst, dependence_between(footprint_of(a, i), footprint_of(b, j)));
+    return worst;
 }
 
 /* Whether one of the next few tasks starts where one of the member's elements do. It is quick, and rules most out. */
-static bool shares_ahead(const Flow *flow, size_t index, const Member *member) {
-    const Step *last = &flow->schedule.steps.at[least(index + 1 + REACH, flow->tasks.count - 1)];
-    const Access *end = flow->schedule.accesses.at + last->first_access + last->access_count;
+static bool shares_ahead(const TaskGraph *graph, size_t index, const Member *member) {
+    const Step *last = &graph->schedule.steps.at[min(index + 1 + REACH, graph->tasks.count - 1)];
+    const Access *end = graph->schedule.accesses.at + last->first_access + last->access_count;
     for (uint32_t i = 0; i < member->slot_count; i++) {
         if (!is_streamed(member, i)) continue;
         for (const Access *later = member->accesses + member->slot_count; later < end; later++)
@@ -135,18 +129,19 @@ static bool shares_ahead(const Flow *flow, size_t index, const Member *member) {
 }
 
 /* Fills `members` with the longest run whose last member shares elements with an earlier one; returns its length. */
-static uint32_t find_members(const Flow *flow, size_t first, uint32_t limit, const Group *group, Member *members) {
+static uint32_t find_members(const TaskGraph *graph, size_t first, uint32_t limit, const Group *group,
+                             Member *members) {
     uint32_t count = 1, size = members->cell->size;
-    for (uint32_t next = 1; next < limit && next <= count + REACH && cell_of(flow, first + next); next++) {
-        members[next] = member_at(flow, first + next);
-        Relation relation = UNRELATED;
+    for (uint32_t next = 1; next < limit && next <= count + REACH && cell_of(graph, first + next); next++) {
+        members[next] = member_at(graph, first + next);
+        Dependence dependence = INDEPENDENT;
         for (uint32_t earlier = 0; earlier < next; earlier++)
-            relation = (Relation)most(relation, relate(&members[earlier], &members[next]));
+            dependence = (Dependence)max(dependence, dependence_of(&members[earlier], &members[next]));
         size += members[next].cell->size;
-        if (relation == IN_CONFLICT || size > MAX_SIZE) break;
-        if (relation == UNRELATED) continue;
+        if (dependence == CONFLICT || size > MAX_SIZE) break;
+        if (dependence == INDEPENDENT) continue;
         for (uint32_t i = count == 1 ? 0 : count; i <= next; i++)
-            if (!can_be_member(&members[i], group, &flow->device->adapter)) return count;
+            if (!can_be_member(&members[i], group)) return count;
         count = next + 1;
     }
     return count;
@@ -173,9 +168,9 @@ static bool add_member(Group *group, const Member *member) {
     uint32_t index = group->recipe.member_count++;
     uint32_t arguments = group->offsets[index] = (uint32_t)align_up(group->argument_bytes, descriptor->argument_align);
     group->argument_bytes = arguments + descriptor->argument_bytes;
-    group->argument_align = (uint32_t)most(group->argument_align, descriptor->argument_align);
+    group->argument_align = (uint32_t)max(group->argument_align, descriptor->argument_align);
     group->recipe.traits |= member->task->program->constants[NAM_SPEC_TRAITS];
-    group->recipe.members[index].tag = member->task->kernel->tag;
+    group->recipe.members[index].tag = member->task->kernel->symbol.tag;
     uint8_t *stream_of = memset(group->recipe.members[index].stream_of, NO_STREAM, NAM_CELL_MAX_SLOTS);
     for (uint32_t i = 0; i < member->slot_count; i++) {
         if (!is_streamed(member, i)) continue;
@@ -221,33 +216,33 @@ static uint32_t traffic_alone(const Member *member) {
 }
 
 /* The fewest cells that make whole words of every stream, and whole widest accesses of the largest. */
-static uint32_t natural_width(const Group *group, bool is_thrifty) {
+static uint32_t natural_width(const Group *group, bool has_thresholds) {
     uint32_t width = 1, largest = 0;
     for (const Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++) {
-        width = (uint32_t)most(width, sizeof(uint32_t) / unit_for(stream->size));
-        largest = (uint32_t)most(largest, stream->size);
+        width = (uint32_t)max(width, sizeof(uint32_t) / unit_for(stream->size));
+        largest = (uint32_t)max(largest, stream->size);
     }
     /* Three words keep memory busy as they are, and four such elements would lie too far apart. */
-    if (is_thrifty && largest == 3 * sizeof(uint32_t)) return 1;
-    width = (uint32_t)most(width, WIDEST_ACCESS / unit_for(largest));
+    if (has_thresholds && largest == 3 * sizeof(uint32_t)) return 1;
+    width = (uint32_t)max(width, WIDEST_ACCESS / unit_for(largest));
     for (const Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++)
         if (stream->access->begin % unit_for((uint64_t)width * stream->size)) return 1;
     return width * largest <= MAX_SPAN ? width : 1;
 }
 
-static uint32_t choose_width(const Group *group, const Member *members, bool is_thrifty) {
-    uint32_t cost = 0, size = 0, width = natural_width(group, is_thrifty);
+static uint32_t choose_width(const Group *group, const Member *members, bool has_thresholds) {
+    uint32_t cost = 0, size = 0, width = natural_width(group, has_thresholds);
     for (uint32_t i = 0; i < group->recipe.member_count; i++) {
         if (cares_for_neighbours(&members[i]) || (shared_modes(&members[i]) & ACCESS_WRITE)) return 1;
         cost += members[i].cell->cost;
         size += members[i].cell->size;
     }
-    bool is_bound_by_memory = cost <= COST_PER_BYTE * most(group_traffic(group), sizeof(uint32_t));
-    return width * size <= MAX_SIZE && (is_bound_by_memory || !is_thrifty) ? width : 1;
+    bool is_bound_by_memory = cost <= COST_PER_BYTE * max(group_traffic(group), sizeof(uint32_t));
+    return width * size <= MAX_SIZE && (is_bound_by_memory || !has_thresholds) ? width : 1;
 }
 
 static double guess_savings(const Group *group, const Member *members, uint64_t cells) {
-    double bytes = -(double)group_traffic(group) * (group->recipe.width > 1 ? 1 - SAVED_BY_WIDENING : 1);
+    double bytes = -(double)group_traffic(group) * (group->recipe.width > 1 ? 1 - SAVED_BY_PACKING : 1);
     for (uint32_t i = 0; i < group->recipe.member_count; i++) bytes += traffic_alone(&members[i]);
     return bytes * (double)cells / BYTES_PER_SECOND + (group->recipe.member_count - 1) * SECONDS_PER_DISPATCH;
 }
@@ -258,26 +253,27 @@ static uint32_t traits_for(uint32_t of_members, const uint32_t size[3]) {
            (size[1] == 1 ? NAM_TRAIT_FLAT_Y : 0) | (size[2] == 1 ? NAM_TRAIT_FLAT_Z : 0);
 }
 
-bool group_form(const Flow *flow, size_t first, Group *group) {
-    if (!cell_of(flow, first)) return false;
-    const Adapter *adapter = &flow->device->adapter;
+bool group_form(const TaskGraph *graph, const Adapter *adapter, size_t first, Group *group) {
+    if (!cell_of(graph, first)) return false;
+    group->adapter = adapter;
     Member members[MAX_MEMBERS];
-    members[0] = member_at(flow, first);
+    members[0] = member_at(graph, first);
     group->tasks = members->task;
-    group->tile = (uint32_t)least(TILE, least(adapter->info.max_tile_size[0], adapter->info.max_tile_cells));
+    group->tile = (uint32_t)min(TILE, min(adapter->info.max_tile_size[0], adapter->info.max_tile_cells));
     uint64_t cells = grid_volume(group->tasks->grid.size);
-    bool is_thrifty = adapter->abilities & ABILITY_FUSION_THRESHOLDS;
-    bool may_widen = (adapter->abilities & ABILITY_WIDENING) && (cells >= LEAST_WIDE_CELLS || !is_thrifty);
-    bool may_fuse = (adapter->abilities & ABILITY_FUSION) && shares_ahead(flow, first, members);
-    if (cells > MAX_CELLS || !(may_fuse || may_widen)) return false;
+    bool has_thresholds = adapter->abilities & ABILITY_FUSION_THRESHOLDS;
+    bool may_pack =
+        (adapter->abilities & ABILITY_PACKING) && (cells >= MIN_CELLS_FOR_FEWER_INVOCATIONS || !has_thresholds);
+    bool may_fuse = (adapter->abilities & ABILITY_FUSION) && shares_ahead(graph, first, members);
+    if (cells > MAX_CELLS || !(may_fuse || may_pack)) return false;
 
     for (uint32_t limit = may_fuse ? MAX_MEMBERS : 1, count = 0; limit != count;) {
-        count = find_members(flow, first, limit, group, members);
-        if (count == 1 && !(may_widen && can_be_member(members, group, adapter))) return false;
+        count = find_members(graph, first, limit, group, members);
+        if (count == 1 && !(may_pack && can_be_member(members, group))) return false;
         limit = add_members(group, members, count);
     }
     group->recipe.traits = traits_for(group->recipe.traits, group->tasks->grid.size);
-    group->recipe.width = (uint16_t)(may_widen ? choose_width(group, members, is_thrifty) : 1);
+    group->recipe.width = (uint16_t)(may_pack ? choose_width(group, members, has_thresholds) : 1);
     group->savings = guess_savings(group, members, cells);
-    return (group->recipe.member_count > 1 || group->recipe.width > 1) && (group->savings > 0 || !is_thrifty);
+    return (group->recipe.member_count > 1 || group->recipe.width > 1) && (group->savings > 0 || !has_thresholds);
 }

@@ -3,9 +3,9 @@
 #define NAM_RUNTIME_FUSION_GROUP_H
 
 #include "abi/cell_function.h"
-#include "runtime/flow/flow.h"
+#include "runtime/graph/graph.h"
 
-enum { MAX_MEMBERS = 16, MAX_STREAMS = 16, NO_STREAM = UINT8_MAX };
+enum { MAX_STREAMS = 16, NO_STREAM = UINT8_MAX };
 
 /* In bytes: the widest access, and the most of one stream that an invocation takes. */
 enum { WIDEST_ACCESS = 16, MAX_SPAN = 128 };
@@ -38,6 +38,7 @@ typedef struct {
 
 typedef struct {
     Recipe recipe;
+    const Adapter *adapter;
     const Task *tasks; /* the members */
     Stream streams[MAX_STREAMS];
     uint32_t stream_count;
@@ -55,12 +56,12 @@ static inline const nam_cell_element *elements_of(const nam_descriptor *descript
 static inline uint32_t unit_for(uint64_t bytes) { return 1u << __builtin_ctzll(bytes | WIDEST_ACCESS); }
 
 /* The longest group that starts at a task. False if there is none that would gain from a program of its own. */
-bool group_form(const Flow *flow, size_t first, Group *group);
+bool group_form(const TaskGraph *graph, const Adapter *adapter, size_t first, Group *group);
 
 /* In bytes for each cell. Memory moves in sectors, so a part of an element counts as all of it. */
 uint32_t group_traffic(const Group *group);
 
 /* Compiles the group's program. Unlocked. In compose.c. */
-nam_status group_compile(nam_device *device, const Group *group, void **program);
+nam_status group_compile(Device *device, const Group *group, void **program);
 
 #endif

@@ -1,47 +1,74 @@
 /* Vectors as the runtime holds them. The user's handle is one reference, and each open flow or running call that uses
- * the vector has another; its memory goes back when they are gone and its last work has run. Everything here needs the
- * device's lock. */
-#ifndef NAM_RUNTIME_VECTOR_H
-#define NAM_RUNTIME_VECTOR_H
+ * the vector has another. Its memory is freed when all references are gone and its last work has run. Everything here
+ * needs the device's lock.
+ *
+ * An indirect access goes through a pointer that is stored in a vector, where the runtime cannot see it. So work with
+ * indirect accesses counts as using every vector whose address was taken, and freeing such a vector is deferred until
+ * the flows with indirect accesses that were open at the time have ended. */
+#ifndef NAM_RUNTIME_MEMORY_VECTOR_H
+#define NAM_RUNTIME_MEMORY_VECTOR_H
 
-#include "handle.h"
 #include "runtime/device/device.h"
+#include "runtime/support/handle.h"
+
+typedef struct Vector Vector;
+
+/* An open flow with indirect accesses. */
+typedef struct IndirectUser {
+    uint64_t epoch; /* its number among all such flows so far, or 0 while it is not one */
+    struct IndirectUser *older, *newer;
+} IndirectUser;
+
+/* The vectors of one device. */
+typedef struct {
+    Device *device;
+    Vector *live, *deferred;
+    uint64_t indirect_use, indirect_write; /* the last serials with indirect accesses, and with such writes */
+    uint64_t epoch;                        /* of the newest IndirectUser so far */
+    IndirectUser *oldest, *newest;
+} VectorPool;
 
 struct Vector {
-    Named named;
+    HandleEntry handle; /* first, so that a handle leads here */
+    Device *device;
+    VectorPool *pool;
     Range *range;                    /* its capacity */
     uint64_t bytes;                  /* its length, which is constant while an open flow uses it */
     uint64_t last_use, last_write;   /* serials */
-    uint32_t open_uses, open_writes; /* open flows */
-    bool addressed;                  /* stored pointers may reach it */
-    uint64_t followers_at_free;      /* in limbo: nam_device.follower_count when it came there */
-    Vector *next, **link;            /* among the device's vectors, or in limbo */
+    uint32_t open_uses, open_writes; /* counts of open flows */
+    bool addressed;                  /* its address was taken, so indirect accesses may reach it */
+    uint64_t epoch_at_free;          /* VectorPool.epoch when its free was deferred */
+    Vector *next, **link;            /* in one of the pool's two lists */
 };
 
 static inline Place vector_place(const Vector *vector, uint64_t offset) {
     return place_after(vector->range->place, offset);
 }
 
-/* One with a reference, no handle and undefined contents. May give up the lock. */
-nam_status vector_create(nam_device *device, uint64_t bytes, uint64_t capacity, Vector **vector);
+/* Makes a vector with one reference, no handle and undefined contents. May give up the lock. */
+nam_status vector_create(VectorPool *pool, uint64_t bytes, uint64_t capacity, Vector **vector);
 
 /* Drops a reference. Takes NULL. */
 void vector_release(Vector *vector);
 
-/* Notes that the batch just ended uses it. */
+/* Notes that the batch just ended uses the vector. */
 void vector_touch(Vector *vector, bool written);
 
-/* The serial that the host must wait for before it reads, or writes. */
+/* The serial that the host must wait for before it reads the vector, or writes it. */
 uint64_t vector_busy_until(const Vector *vector, bool to_write);
 
-/* Checks that `count` elements from `handle` lie inside, and gives their size. Needs no lock. */
+/* Checks that `count` elements from `handle` lie inside the vector, and gives their size. Needs no lock. */
 nam_status vector_check_range(const Vector *vector, uint64_t handle, uint64_t count, uint64_t element_size,
                               const Subject *subject, uint64_t *bytes);
 
-/* Frees the vectors in limbo that no flow from this Flow.follower on can reach. */
-void vectors_collect(nam_device *device, uint64_t first_follower);
-void vectors_revoke_all(nam_device *device);
-void vectors_free_all(nam_device *device);
+/* Between these two calls, no vector whose address was taken is freed. The second also takes a user that has not begun.
+ */
+void vectors_begin_indirect(VectorPool *pool, IndirectUser *user);
+void vectors_end_indirect(VectorPool *pool, IndirectUser *user);
+
+/* Makes all handles stale, and frees nothing. */
+void vectors_revoke_all(VectorPool *pool);
+void vectors_free_all(VectorPool *pool);
 
 /* Transfers that the host asks for, ordered after the work submitted so far. All may give up the lock. */
 nam_status transfer_read(Vector *vector, uint64_t offset, void *host, uint64_t bytes);

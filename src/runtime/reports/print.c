@@ -30,7 +30,7 @@ static const char *take_string(Reader *reader) {
     size_t room = (size_t)(reader->end - reader->at), length = strnlen(reader->at, room);
     if (length == room) return NULL;
     const char *string = reader->at;
-    reader->at += least(align_up(length + 1, 8), room);
+    reader->at += min(align_up(length + 1, 8), room);
     return string;
 }
 
@@ -41,7 +41,7 @@ static bool take_number(const char **format, Reader *reader, int *number) {
         if (!take_item(reader, &value)) return false;
     } else {
         for (; **format >= '0' && **format <= '9'; ++*format)
-            value = (int64_t)least((uint64_t)(value * 10 + **format - '0'), INT32_MAX);
+            value = (int64_t)min((uint64_t)(value * 10 + **format - '0'), INT32_MAX);
     }
     *number = (int)value;
     return true;

@@ -1,7 +1,7 @@
 /* What nams have printed, held from the moment their batch retires until the next wait ends. It has locks of its own,
  * so that a slow stdout does not hold up the device. */
-#ifndef NAM_RUNTIME_PRINT_H
-#define NAM_RUNTIME_PRINT_H
+#ifndef NAM_RUNTIME_REPORTS_PRINT_H
+#define NAM_RUNTIME_REPORTS_PRINT_H
 
 #include "runtime/support/containers.h"
 

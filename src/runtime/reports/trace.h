@@ -1,6 +1,6 @@
 /* A file of trace events in the JSON array format, which Perfetto opens even if the program never ends the array. */
-#ifndef NAM_RUNTIME_TRACE_H
-#define NAM_RUNTIME_TRACE_H
+#ifndef NAM_RUNTIME_REPORTS_TRACE_H
+#define NAM_RUNTIME_REPORTS_TRACE_H
 
 #include <stdio.h>
 

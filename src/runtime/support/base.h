@@ -1,6 +1,6 @@
 /* Arithmetic, time and forks, as the whole runtime uses them. */
-#ifndef NAM_RUNTIME_BASE_H
-#define NAM_RUNTIME_BASE_H
+#ifndef NAM_RUNTIME_SUPPORT_BASE_H
+#define NAM_RUNTIME_SUPPORT_BASE_H
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -21,15 +21,15 @@
     __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, in_forked_child); } \
     static void in_forked_child(void)
 
-static inline uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
-static inline uint64_t most(uint64_t a, uint64_t b) { return a > b ? a : b; }
+static inline uint64_t min(uint64_t a, uint64_t b) { return a < b ? a : b; }
+static inline uint64_t max(uint64_t a, uint64_t b) { return a > b ? a : b; }
 static inline uint64_t divide_up(uint64_t value, uint64_t unit) { return value / unit + (value % unit != 0); }
 
 /* `unit` is a power of two. */
 static inline uint64_t align_up(uint64_t value, uint64_t unit) { return (value + unit - 1) & ~(unit - 1); }
 
 /* The product, or UINT64_MAX if it overflows, which is beyond every limit. */
-static inline uint64_t times(uint64_t a, uint64_t b) {
+static inline uint64_t saturating_mul(uint64_t a, uint64_t b) {
     uint64_t product;
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }

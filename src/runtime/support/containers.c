@@ -7,7 +7,7 @@
 enum { FIRST_ROOM = 16 };
 
 nam_status list_grow(void *items, size_t *room, size_t needed, size_t item_size) {
-    size_t wanted = most(most(needed, 2 * *room), FIRST_ROOM);
+    size_t wanted = max(max(needed, 2 * *room), FIRST_ROOM);
     void *old;
     memcpy(&old, items, sizeof old);
     void *grown = wanted <= UINT32_MAX ? realloc(old, wanted * item_size) : NULL; /* indices are 32 bits wide */
@@ -19,7 +19,7 @@ nam_status list_grow(void *items, size_t *room, size_t needed, size_t item_size)
 
 nam_status map_reserve(Map *map) {
     if (2 * (map->count + 1) <= map->room) return NAM_OK;
-    Map grown = {.room = most(2 * map->room, FIRST_ROOM)};
+    Map grown = {.room = max(2 * map->room, FIRST_ROOM)};
     grown.entries = calloc(grown.room, sizeof *grown.entries);
     if (!grown.entries) return no_host_memory();
     for (size_t i = 0; i < map->room; i++)

@@ -1,6 +1,6 @@
 /* A growing array and a hash table. Zero is empty for both, and growth that fails leaves them as they were. */
-#ifndef NAM_RUNTIME_CONTAINERS_H
-#define NAM_RUNTIME_CONTAINERS_H
+#ifndef NAM_RUNTIME_SUPPORT_CONTAINERS_H
+#define NAM_RUNTIME_SUPPORT_CONTAINERS_H
 
 #include "error.h"
 

@@ -14,7 +14,7 @@ static void copy_pieces(Copier *copier) {
     while (left) {
         if (!atomic_compare_exchange_weak(&copier->unclaimed, &left, left - 1)) continue;
         size_t at = (divide_up(copier->bytes, PIECE_BYTES) - left) * PIECE_BYTES;
-        memcpy(copier->to + at, copier->from + at, least(PIECE_BYTES, copier->bytes - at));
+        memcpy(copier->to + at, copier->from + at, min(PIECE_BYTES, copier->bytes - at));
         atomic_fetch_sub(&copier->unfinished, 1);
         left = atomic_load(&copier->unclaimed);
     }
@@ -41,7 +41,7 @@ static void start_workers(Copier *copier) {
     copier->started = true;
     cpu_set_t cores;
     if (sched_getaffinity(0, sizeof cores, &cores)) return;
-    uint64_t wanted = least((uint64_t)CPU_COUNT(&cores) / 2, COPIER_THREADS);
+    uint64_t wanted = min((uint64_t)CPU_COUNT(&cores) / 2, COPIER_THREADS);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

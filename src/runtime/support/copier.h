@@ -1,6 +1,6 @@
 /* memcpy on several threads: one core cannot keep a PCIe link busy. */
-#ifndef NAM_RUNTIME_COPIER_H
-#define NAM_RUNTIME_COPIER_H
+#ifndef NAM_RUNTIME_SUPPORT_COPIER_H
+#define NAM_RUNTIME_SUPPORT_COPIER_H
 
 #include "base.h"
 

@@ -18,7 +18,7 @@
 #define MAGIC UINT64_C(0x31454843414D414E)
 #define CACHE_BYTES (256 * MIB)
 #define BLOB_BYTES (32 * MIB)
-#define LEAST_FILE_COST (64 * KIB) /* which bounds the number of files too */
+#define MIN_FILE_COST (64 * KIB) /* which bounds the number of files too */
 
 enum { KEY_DIGITS = 16, NAME_BYTES = 32, STORES_PER_TRIM = 64 };
 
@@ -93,7 +93,7 @@ static void trim(const char *folder) {
         if (strspn(entry->d_name, "0123456789abcdef") != KEY_DIGITS || length >= NAME_BYTES) continue;
         if (fstatat(inside, entry->d_name, &about, AT_SYMLINK_NOFOLLOW)) continue;
         CacheFile *file = &files.at[files.count++];
-        *file = (CacheFile){.used = about.st_mtime, .cost = most((uint64_t)about.st_size, LEAST_FILE_COST)};
+        *file = (CacheFile){.used = about.st_mtime, .cost = max((uint64_t)about.st_size, MIN_FILE_COST)};
         memcpy(file->name, entry->d_name, length);
     }
     if (files.count) qsort(files.at, files.count, sizeof *files.at, newest_first);

@@ -1,7 +1,7 @@
 /* Blobs by key, under $XDG_CACHE_HOME/nam. Safe for any number of threads and processes. Nothing here can fail: a
  * missing, damaged or unwritable cache costs only time. */
-#ifndef NAM_RUNTIME_DISK_CACHE_H
-#define NAM_RUNTIME_DISK_CACHE_H
+#ifndef NAM_RUNTIME_SUPPORT_DISK_CACHE_H
+#define NAM_RUNTIME_SUPPORT_DISK_CACHE_H
 
 #include "base.h"
 

@@ -27,7 +27,7 @@ void error_locate(Error *error, Site site) {
 
 void site_save(SavedSite *saved, Site site) {
     const char *file = site.file ? site.file : "";
-    size_t size = strlen(file) + 1, kept = least(size, sizeof saved->file);
+    size_t size = strlen(file) + 1, kept = min(size, sizeof saved->file);
     memcpy(saved->file, file + size - kept, kept);
     saved->line = site.line;
 }

@@ -1,8 +1,8 @@
 /* Errors take two steps. Whatever finds one drafts it with `failure` and returns the code up the stack; the public
  * function publishes the draft once it holds no lock. A draft that is never published, because a retry worked, leaves
  * no trace. */
-#ifndef NAM_RUNTIME_ERROR_H
-#define NAM_RUNTIME_ERROR_H
+#ifndef NAM_RUNTIME_SUPPORT_ERROR_H
+#define NAM_RUNTIME_SUPPORT_ERROR_H
 
 #include "base.h"
 #include "nam/error.h"
@@ -11,6 +11,7 @@
 typedef struct {
     const char *file;
     int line;
+    bool is_foreign; /* the call was compiled with the headers of another release */
 } Site;
 
 /* A site that outlives the library that it is in. A long path loses its start. */
@@ -19,6 +20,7 @@ typedef struct {
     char file[252];
 } SavedSite;
 
+static inline Site site_at(const char *file, int line) { return (Site){.file = file, .line = line}; }
 void site_save(SavedSite *saved, Site site);
 
 typedef struct {
@@ -44,6 +46,7 @@ typedef struct {
 
 /* nam_status failure(code, format, ...): drafts an error, and gives its code. */
 #define failure(code, ...) (error_format(error_draft(), code, __VA_ARGS__), (code))
+#define REBUILD_HELP HELP "rebuild its object or library with Nam " NAM_VERSION
 #define no_host_memory() \
     failure(NAM_ERROR_OUT_OF_MEMORY, "the host is out of memory" HELP "free some, or use shorter flows")
 

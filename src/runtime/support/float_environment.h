@@ -1,8 +1,8 @@
 /* Each public call works in the default floating-point environment, and leaves the caller's as it found it. Otherwise
  * the caller's traps would fire in a driver or in the idle lanes of a nam on the cpu device, its rounding and flushing
  * would reach the constants that a driver folds, and a driver's threads would inherit all three. */
-#ifndef NAM_RUNTIME_FLOAT_ENVIRONMENT_H
-#define NAM_RUNTIME_FLOAT_ENVIRONMENT_H
+#ifndef NAM_RUNTIME_SUPPORT_FLOAT_ENVIRONMENT_H
+#define NAM_RUNTIME_SUPPORT_FLOAT_ENVIRONMENT_H
 
 #include <fenv.h>
 #include <stdbool.h>

@@ -56,7 +56,7 @@ static nam_status create_device(Gpu *gpu) {
     TRY(vulkan_check(vkCreateDevice(physical->handle, &info, NULL, &gpu->device), "vkCreateDevice"));
     volkLoadDeviceTable(&gpu->vk, gpu->device);
     gpu->vk.vkGetDeviceQueue(gpu->device, gpu->family->index, 0, &gpu->queue);
-    if (gpu->family_count > 1) gpu->vk.vkGetDeviceQueue(gpu->device, physical->transfer.index, 0, &gpu->side.queue);
+    if (gpu->family_count > 1) gpu->vk.vkGetDeviceQueue(gpu->device, physical->transfer.index, 0, &gpu->transfer.queue);
     if (physical->has[EXTENSION_SWAPCHAIN])
         gpu->vk.vkGetDeviceQueue(gpu->device, physical->graphics.index, 0, &gpu->display_queue);
     return NAM_OK;
@@ -67,7 +67,7 @@ static void choose_families(Gpu *gpu) {
     uint32_t abilities = gpu->adapter->abilities;
     gpu->family = abilities & ABILITY_COMPUTE_QUEUE ? &physical->compute : &physical->general;
     gpu->families[gpu->family_count++] = gpu->family->index;
-    if ((abilities & ABILITY_COPY_ASIDE) || ((abilities & ABILITY_SPARSE_BINDING) && !gpu->family->binds))
+    if ((abilities & ABILITY_TRANSFER_QUEUE) || ((abilities & ABILITY_SPARSE_BINDING) && !gpu->family->binds))
         gpu->families[gpu->family_count++] = physical->transfer.index;
 }
 
@@ -76,13 +76,13 @@ static nam_status create_objects(Gpu *gpu) {
                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
     VkSemaphoreCreateInfo semaphore = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &type};
     CREATE(gpu, vkCreateSemaphore, &semaphore, gpu->timeline);
-    VkPushConstantRange ingress = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(nam_push_constants)};
+    VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(nam_push_constants)};
     VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                          .pushConstantRangeCount = 1,
-                                         .pPushConstantRanges = &ingress};
+                                         .pPushConstantRanges = &push};
     CREATE(gpu, vkCreatePipelineLayout, &layout, gpu->layout);
     TRY(commands_create_pool(gpu, gpu->family->index, &gpu->pool));
-    return gpu->side.queue ? commands_create_pool(gpu, gpu->physical->transfer.index, &gpu->side.pool) : NAM_OK;
+    return gpu->transfer.queue ? commands_create_pool(gpu, gpu->physical->transfer.index, &gpu->transfer.pool) : NAM_OK;
 }
 
 static void gpu_close(void *state) {
@@ -92,7 +92,7 @@ static void gpu_close(void *state) {
         next = list->next;
         free(list);
     }
-    gpu->vk.vkDestroyCommandPool(gpu->device, gpu->side.pool, NULL);
+    gpu->vk.vkDestroyCommandPool(gpu->device, gpu->transfer.pool, NULL);
     gpu->vk.vkDestroyCommandPool(gpu->device, gpu->pool, NULL);
     gpu->vk.vkDestroyQueryPool(gpu->device, gpu->marks, NULL);
     gpu->vk.vkDestroyPipelineLayout(gpu->device, gpu->layout, NULL);
@@ -104,7 +104,7 @@ static void gpu_close(void *state) {
 static nam_status gpu_open(const Adapter *adapter, void **state) {
     Gpu *gpu = malloc(sizeof *gpu);
     if (!gpu) return no_host_memory();
-    *gpu = (Gpu){.adapter = adapter, .physical = adapter->native, .side.lock = PTHREAD_MUTEX_INITIALIZER};
+    *gpu = (Gpu){.adapter = adapter, .physical = adapter->native, .transfer.lock = PTHREAD_MUTEX_INITIALIZER};
     choose_families(gpu);
     nam_status status = create_device(gpu);
     if (status) {
@@ -147,12 +147,12 @@ const Backend vulkan_backend = {
     .mark = gpu_mark,
     .submit = gpu_submit,
     .discard = gpu_discard,
-    .begin_kept = gpu_begin_kept,
-    .end_kept = gpu_end_kept,
-    .run_kept = gpu_run_kept,
-    .free_kept = gpu_free_kept,
+    .begin_reusable = gpu_begin_reusable,
+    .end_reusable = gpu_end_reusable,
+    .run_reusable = gpu_run_reusable,
+    .free_reusable = gpu_free_reusable,
     .wait = gpu_wait,
     .check_health = gpu_check_health,
     .elapsed = gpu_elapsed,
-    .copy_aside = gpu_copy_aside,
+    .transfer_queue_copy = gpu_transfer_queue_copy,
 };

@@ -30,22 +30,22 @@ void commands_release_to_host(Gpu *gpu, VkCommandBuffer buffer, VkPipelineStageF
 
 /* The open list's buffer, ready for a command of this stage. */
 static VkCommandBuffer enter_stage(Gpu *gpu, Stage stage) {
-    if (gpu->unsynced[stage])
-        record_barrier(gpu, gpu->open->buffer, gpu->unsynced[stage], stages[stage].stage,
+    if (gpu->pending_stages[stage])
+        record_barrier(gpu, gpu->open->buffer, gpu->pending_stages[stage], stages[stage].stage,
                        stages[stage].reads | stages[stage].writes);
-    gpu->unsynced[stage] = 0;
+    gpu->pending_stages[stage] = 0;
     gpu->busy |= stages[stage].stage;
     return gpu->open->buffer;
 }
 
-static void assume_unsynced(Gpu *gpu, VkPipelineStageFlags from) {
+static void assume_pending(Gpu *gpu, VkPipelineStageFlags from) {
     gpu->busy = 0;
-    for (int stage = 0; stage < STAGE_COUNT; stage++) gpu->unsynced[stage] = from;
+    for (int stage = 0; stage < STAGE_COUNT; stage++) gpu->pending_stages[stage] = from;
 }
 
 void gpu_barrier(void *state) {
     Gpu *gpu = state;
-    for (int stage = 0; stage < STAGE_COUNT; stage++) gpu->unsynced[stage] |= gpu->busy;
+    for (int stage = 0; stage < STAGE_COUNT; stage++) gpu->pending_stages[stage] |= gpu->busy;
     gpu->busy = 0;
 }
 
@@ -89,7 +89,7 @@ nam_status gpu_begin(void *state, uint64_t completed) {
     commands_collect(gpu, completed);
     TRY(open_list(gpu, completed));
     /* The semaphore has made all earlier writes available, and a submission makes them visible. */
-    if (completed == gpu->submitted) assume_unsynced(gpu, 0);
+    if (completed == gpu->submitted) assume_pending(gpu, 0);
     gpu->bound = VK_NULL_HANDLE;
     nam_status status = commands_begin(gpu, gpu->open->buffer, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     if (status) gpu_discard(gpu);
@@ -101,11 +101,11 @@ void gpu_discard(void *state) {
     gpu->vk.vkFreeCommandBuffers(gpu->device, gpu->pool, 1, &gpu->open->buffer);
     free(gpu->open);
     gpu->open = NULL;
-    assume_unsynced(gpu, ALL_STAGES); /* its barriers went with it */
+    assume_pending(gpu, ALL_STAGES); /* its barriers went with it */
 }
 
 /* A kept list is a secondary command buffer. */
-nam_status gpu_begin_kept(void *state) {
+nam_status gpu_begin_reusable(void *state) {
     Gpu *gpu = state;
     CommandList *list = malloc(sizeof *list);
     VkCommandBufferAllocateInfo allocation = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, gpu->pool,
@@ -118,7 +118,7 @@ nam_status gpu_begin_kept(void *state) {
     }
     gpu->open = list;
     gpu->bound = VK_NULL_HANDLE;
-    assume_unsynced(gpu, 0);
+    assume_pending(gpu, 0);
     VkCommandBufferInheritanceInfo nothing = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
     VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
                                      VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &nothing};
@@ -127,37 +127,37 @@ nam_status gpu_begin_kept(void *state) {
     return status;
 }
 
-nam_status gpu_end_kept(void *state, void **kept) {
+nam_status gpu_end_reusable(void *state, void **reusable) {
     Gpu *gpu = state;
     nam_status status = CALL(gpu, vkEndCommandBuffer, gpu->open->buffer);
     if (status) {
         gpu_discard(gpu);
         return status;
     }
-    *kept = gpu->open;
+    *reusable = gpu->open;
     gpu->open = NULL;
-    assume_unsynced(gpu, ALL_STAGES);
+    assume_pending(gpu, ALL_STAGES);
     return NAM_OK;
 }
 
-void gpu_run_kept(void *state, void *kept) {
+void gpu_run_reusable(void *state, void *reusable) {
     Gpu *gpu = state;
     gpu_barrier(gpu);
     for (int stage = 0; stage < STAGE_COUNT; stage++) enter_stage(gpu, (Stage)stage);
-    gpu->vk.vkCmdExecuteCommands(gpu->open->buffer, 1, &((const CommandList *)kept)->buffer);
+    gpu->vk.vkCmdExecuteCommands(gpu->open->buffer, 1, &((const CommandList *)reusable)->buffer);
     gpu->bound = VK_NULL_HANDLE;
 }
 
-void gpu_free_kept(void *state, void *kept, uint64_t serial) {
+void gpu_free_reusable(void *state, void *reusable, uint64_t serial) {
     Gpu *gpu = state;
-    CommandList *list = kept;
+    CommandList *list = reusable;
     list->serial = serial;
-    list->next = gpu->forgotten;
-    gpu->forgotten = list;
+    list->next = gpu->deferred_frees;
+    gpu->deferred_frees = list;
 }
 
 void commands_collect(Gpu *gpu, uint64_t completed) {
-    for (CommandList **link = &gpu->forgotten, *list; (list = *link);) {
+    for (CommandList **link = &gpu->deferred_frees, *list; (list = *link);) {
         if (list->serial > completed) {
             link = &list->next;
             continue;
@@ -168,12 +168,12 @@ void commands_collect(Gpu *gpu, uint64_t completed) {
     }
 }
 
-void gpu_dispatch(void *state, void *program, const nam_push_constants *ingress, const uint32_t tiles[3]) {
+void gpu_dispatch(void *state, void *program, const nam_push_constants *push, const uint32_t tiles[3]) {
     Gpu *gpu = state;
     VkCommandBuffer buffer = enter_stage(gpu, STAGE_COMPUTE);
     if (gpu->bound != program) gpu->vk.vkCmdBindPipeline(buffer, VK_PIPELINE_BIND_POINT_COMPUTE, program);
     gpu->bound = program;
-    gpu->vk.vkCmdPushConstants(buffer, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof *ingress, ingress);
+    gpu->vk.vkCmdPushConstants(buffer, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof *push, push);
     gpu->vk.vkCmdDispatch(buffer, tiles[0], tiles[1], tiles[2]);
 }
 
@@ -181,7 +181,7 @@ void gpu_copy(void *state, Place to, Place from, uint64_t size) {
     Gpu *gpu = state;
     VkCommandBuffer buffer = enter_stage(gpu, STAGE_TRANSFER);
     for (uint64_t at = 0; at < size; at += MAX_TRANSFER_BYTES) {
-        VkBufferCopy region = {from.offset + at, to.offset + at, least(size - at, MAX_TRANSFER_BYTES)};
+        VkBufferCopy region = {from.offset + at, to.offset + at, min(size - at, MAX_TRANSFER_BYTES)};
         gpu->vk.vkCmdCopyBuffer(buffer, buffer_of(from), buffer_of(to), 1, &region);
     }
 }
@@ -190,7 +190,7 @@ void gpu_fill(void *state, Place to, uint64_t size, uint32_t word) {
     Gpu *gpu = state;
     VkCommandBuffer buffer = enter_stage(gpu, STAGE_TRANSFER);
     for (uint64_t at = 0; at < size; at += MAX_TRANSFER_BYTES)
-        gpu->vk.vkCmdFillBuffer(buffer, buffer_of(to), to.offset + at, least(size - at, MAX_TRANSFER_BYTES), word);
+        gpu->vk.vkCmdFillBuffer(buffer, buffer_of(to), to.offset + at, min(size - at, MAX_TRANSFER_BYTES), word);
 }
 
 nam_status gpu_mark(void *state, uint32_t slot) {

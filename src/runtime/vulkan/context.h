@@ -2,7 +2,7 @@
 #ifndef NAM_RUNTIME_VULKAN_CONTEXT_H
 #define NAM_RUNTIME_VULKAN_CONTEXT_H
 
-#include "runtime/backend.h"
+#include "backend.h"
 
 #include <pthread.h>
 #include <volk.h>
@@ -51,7 +51,7 @@ typedef struct {
     /* The first family that computes, the first that computes and cannot draw, the first that draws, and the first
      * that is a copy engine and nothing else. */
     Family general, compute, graphics, transfer;
-    uint32_t pinned_subgroup_size; /* for nams that can tell the size; 0 if it cannot vary, or cannot be pinned */
+    uint32_t required_subgroup_size; /* for nams that can tell the size; 0 if it cannot vary, or cannot be pinned */
 } Physical;
 
 /* A chain of feature structs, to ask a device with or to make one from. */
@@ -77,7 +77,7 @@ typedef struct {
     pthread_mutex_t lock;
     VkQueue queue; /* NULL if the device has none */
     VkCommandPool pool;
-} Side;
+} TransferQueue;
 
 typedef struct {
     const Adapter *adapter;
@@ -94,17 +94,17 @@ typedef struct {
     VkCommandPool pool;
     VkQueryPool marks;                  /* made at the first */
     uint32_t families[2], family_count; /* that share the buffers */
-    Side side;
+    TransferQueue transfer;
     uint32_t allocation_count; /* this and the next have limits that a driver need not check */
     uint64_t sparse_bytes;
 
     CommandList *oldest, *newest; /* submitted, and reused once complete */
     CommandList *open;
-    CommandList *forgotten; /* kept lists that are freed once complete */
+    CommandList *deferred_frees; /* kept lists that are freed once complete */
     uint64_t submitted;
     VkPipeline bound;
-    VkPipelineStageFlags busy;                  /* the stages used since the last barrier */
-    VkPipelineStageFlags unsynced[STAGE_COUNT]; /* those that a stage's next command must wait for */
+    VkPipelineStageFlags busy;                        /* the stages used since the last barrier */
+    VkPipelineStageFlags pending_stages[STAGE_COUNT]; /* those that a stage's next command must wait for */
 } Gpu;
 
 /* A block of memory, which is one buffer. */
@@ -139,9 +139,9 @@ static inline nam_status vulkan_check(VkResult result, const char *call) {
 
 /* nam_status SUBMIT(gpu, vkFunction, queue, arguments...): a submission that finds the device lost still counts as
  * pending, so this one waits until what it refers to may be destroyed. */
-#define SUBMIT(gpu, function, queue, ...) settle_submission(gpu, queue, CALL(gpu, function, queue, __VA_ARGS__))
+#define SUBMIT(gpu, function, queue, ...) drain_if_lost(gpu, queue, CALL(gpu, function, queue, __VA_ARGS__))
 
-nam_status settle_submission(const Gpu *gpu, VkQueue queue, nam_status status);
+nam_status drain_if_lost(const Gpu *gpu, VkQueue queue, nam_status status);
 void wait_until_idle(const Gpu *gpu, VkQueue queue);
 nam_status wait_for_fence(const Gpu *gpu, VkFence fence);
 
@@ -170,7 +170,7 @@ nam_status surface_extensions(const char *names[MAX_SURFACE_EXTENSIONS], uint32_
 extern const Presenter vulkan_presenter;
 
 /* Binds memory to a sparse buffer, and waits until that is done. */
-nam_status side_bind(Gpu *gpu, VkBuffer buffer, const VkSparseMemoryBind *bind);
+nam_status transfer_queue_bind(Gpu *gpu, VkBuffer buffer, const VkSparseMemoryBind *bind);
 
 nam_status gpu_list(Adapter *adapters, size_t *count);
 nam_status gpu_allocate(void *state, MemoryKind kind, uint64_t size, Memory *memory);
@@ -183,20 +183,20 @@ void gpu_destroy_program(void *state, void *program);
 void gpu_describe_program(void *state, void *program, char *text, size_t size);
 nam_status gpu_begin(void *state, uint64_t completed);
 void gpu_barrier(void *state);
-void gpu_dispatch(void *state, void *program, const nam_push_constants *ingress, const uint32_t tiles[3]);
+void gpu_dispatch(void *state, void *program, const nam_push_constants *push, const uint32_t tiles[3]);
 void gpu_copy(void *state, Place to, Place from, uint64_t size);
 void gpu_fill(void *state, Place to, uint64_t size, uint32_t word);
 nam_status gpu_mark(void *state, uint32_t slot);
 nam_status gpu_submit(void *state, uint64_t serial, bool for_host);
 void gpu_discard(void *state);
-nam_status gpu_begin_kept(void *state);
-nam_status gpu_end_kept(void *state, void **kept);
-void gpu_run_kept(void *state, void *kept);
-void gpu_free_kept(void *state, void *kept, uint64_t serial);
+nam_status gpu_begin_reusable(void *state);
+nam_status gpu_end_reusable(void *state, void **reusable);
+void gpu_run_reusable(void *state, void *reusable);
+void gpu_free_reusable(void *state, void *reusable, uint64_t serial);
 nam_status gpu_wait(void *state, uint64_t serial, double seconds, uint64_t *completed);
 nam_status gpu_check_health(void *state);
 nam_status gpu_elapsed(void *state, uint32_t from_slot, uint32_t to_slot, double *seconds);
-nam_status gpu_copy_aside(void *state, Place to, Place from, uint64_t size, uint64_t after);
+nam_status gpu_transfer_queue_copy(void *state, Place to, Place from, uint64_t size, uint64_t after);
 
 /* Frees the forgotten lists up to a serial. */
 void commands_collect(Gpu *gpu, uint64_t completed);

@@ -7,13 +7,13 @@
  * No mode keeps NaN and signed zeros in GLSL.std.450's instructions, on which exact division relies. Where a device has
  * SPV_KHR_float_controls2, each of them gets a decoration that does. */
 #include "context.h"
+#include "spirv/words.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
-#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADER_WORDS = 5, ALL_WIDTHS = 16 | 32 | 64, MODE_COUNT = 3, CAPABILITY_WORDS = 2, MODE_WORDS = 4 };
+enum { ALL_WIDTHS = 16 | 32 | 64, MODE_COUNT = 3, CAPABILITY_WORDS = 2, MODE_WORDS = 4 };
 
 /* That extension is newer than some distributions' headers. */
 enum { CAPABILITY_FLOAT_CONTROLS_2 = 6029, EXTENSION_NAME_WORDS = 6 };
@@ -30,9 +30,6 @@ typedef struct {
     Mode modes[MODE_COUNT];
     bool decorates; /* with FPFastMathMode */
 } Plan;
-
-static uint32_t opcode_of(const uint32_t *at) { return *at & SpvOpCodeMask; }
-static uint32_t length_of(const uint32_t *at) { return *at >> SpvWordCountShift; }
 
 static uint32_t widths_of(VkBool32 half, VkBool32 single, VkBool32 twice) {
     return (half ? 16 : 0) | (single ? 32 : 0) | (twice ? 64 : 0);
@@ -63,10 +60,11 @@ static Plan make_plan(const Physical *physical, const uint32_t *words, const uin
     const VkPhysicalDeviceVulkan12Properties *device = &physical->v12;
     Plan plan = {0};
     bool needs_subnormals = false;
-    for (const uint32_t *at = words + HEADER_WORDS; at < end && opcode_of(at) != SpvOpFunction; at += length_of(at)) {
-        if (opcode_of(at) == SpvOpEntryPoint) plan.entry = at[2];
-        if (opcode_of(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeRoundingModeRTE) plan.widths |= at[3];
-        if (opcode_of(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeDenormPreserve) needs_subnormals = true;
+    for (const uint32_t *at = words + SPIRV_HEADER_WORDS; at < end && spirv_opcode(at) != SpvOpFunction;
+         at += spirv_length(at)) {
+        if (spirv_opcode(at) == SpvOpEntryPoint) plan.entry = at[2];
+        if (spirv_opcode(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeRoundingModeRTE) plan.widths |= at[3];
+        if (spirv_opcode(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeDenormPreserve) needs_subnormals = true;
     }
     uint32_t rounded = grant(plan.widths, OFFERED(device, RoundingModeRTE), device->roundingModeIndependence);
     uint32_t gradual = subnormal_widths(
@@ -83,8 +81,8 @@ static Plan make_plan(const Physical *physical, const uint32_t *words, const uin
 
 static bool is_replaced(const Plan *plan, const uint32_t *at) {
     for (const Mode *mode = plan->modes; mode < plan->modes + MODE_COUNT; mode++)
-        if ((opcode_of(at) == SpvOpCapability && at[1] == mode->capability) ||
-            (opcode_of(at) == SpvOpExecutionMode && at[2] == mode->mode))
+        if ((spirv_opcode(at) == SpvOpCapability && at[1] == mode->capability) ||
+            (spirv_opcode(at) == SpvOpExecutionMode && at[2] == mode->mode))
             return true;
     return false;
 }
@@ -129,36 +127,35 @@ static uint32_t *append_strictness(uint32_t *out, uint32_t id) {
 
 /* Between these two numbers lie namcc's instructions on integers, and Fma, which has NoContraction already. */
 static uint32_t *append_strict_instructions(uint32_t *out, const uint32_t *at, const uint32_t *end) {
-    for (; at < end; at += length_of(at))
-        if (opcode_of(at) == SpvOpExtInst && (at[4] <= GLSLstd450InverseSqrt || at[4] >= GLSLstd450NMin))
+    for (; at < end; at += spirv_length(at))
+        if (spirv_opcode(at) == SpvOpExtInst && (at[4] <= GLSLstd450InverseSqrt || at[4] >= GLSLstd450NMin))
             out = append_strictness(out, at[2]);
     return out;
 }
 
 /* An instruction cannot have both decorations, and the new one implies the old. */
 static uint32_t *append_adapted(uint32_t *out, const Plan *plan, const uint32_t *at) {
-    if (plan->decorates && opcode_of(at) == SpvOpDecorate && at[2] == SpvDecorationNoContraction)
+    if (plan->decorates && spirv_opcode(at) == SpvOpDecorate && at[2] == SpvDecorationNoContraction)
         return append_strictness(out, at[1]);
-    if (!is_replaced(plan, at)) out = append(out, at, length_of(at));
-    return opcode_of(at) == SpvOpEntryPoint ? append_modes(out, plan) : out;
+    if (!is_replaced(plan, at)) out = append(out, at, spirv_length(at));
+    return spirv_opcode(at) == SpvOpEntryPoint ? append_modes(out, plan) : out;
 }
 
 nam_status float_modes_adapt(const Physical *physical, const uint32_t *words, size_t count, uint32_t **adapted,
                              size_t *adapted_count) {
-    enum {
-        MOST_ADDED = MODE_COUNT * (CAPABILITY_WORDS + 3 * MODE_WORDS) + CAPABILITY_WORDS + 1 + EXTENSION_NAME_WORDS
-    };
-    const uint32_t *at = words + HEADER_WORDS, *end = words + count;
+    enum { MAX_ADDED = MODE_COUNT * (CAPABILITY_WORDS + 3 * MODE_WORDS) + CAPABILITY_WORDS + 1 + EXTENSION_NAME_WORDS };
+    const uint32_t *at = words + SPIRV_HEADER_WORDS, *end = words + count;
     Plan plan = make_plan(physical, words, end);
-    *adapted = malloc(((plan.decorates ? 2 : 1) * count + MOST_ADDED) * sizeof *words);
+    *adapted = malloc(((plan.decorates ? 2 : 1) * count + MAX_ADDED) * sizeof *words);
     if (!*adapted) return no_host_memory();
-    uint32_t *out = append_capabilities(append(*adapted, words, HEADER_WORDS), &plan);
-    for (; at < end && opcode_of(at) == SpvOpCapability; at += length_of(at)) out = append_adapted(out, &plan, at);
+    uint32_t *out = append_capabilities(append(*adapted, words, SPIRV_HEADER_WORDS), &plan);
+    for (; at < end && spirv_opcode(at) == SpvOpCapability; at += spirv_length(at))
+        out = append_adapted(out, &plan, at);
     if (plan.decorates) out = append_float_controls_2(out);
-    for (; at < end && opcode_of(at) != SpvOpDecorate && opcode_of(at) != SpvOpFunction; at += length_of(at))
+    for (; at < end && spirv_opcode(at) != SpvOpDecorate && spirv_opcode(at) != SpvOpFunction; at += spirv_length(at))
         out = append_adapted(out, &plan, at);
     if (plan.decorates) out = append_strict_instructions(out, at, end);
-    for (; at < end && opcode_of(at) != SpvOpFunction; at += length_of(at)) out = append_adapted(out, &plan, at);
+    for (; at < end && spirv_opcode(at) != SpvOpFunction; at += spirv_length(at)) out = append_adapted(out, &plan, at);
     *adapted_count = (size_t)(append(out, at, (size_t)(end - at)) - *adapted);
     return NAM_OK;
 }

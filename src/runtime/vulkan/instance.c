@@ -103,8 +103,8 @@ static void read_properties(Physical *physical) {
     vkGetPhysicalDeviceMemoryProperties(physical->handle, &physical->memory);
     if (physical->v13.minSubgroupSize != physical->v13.maxSubgroupSize &&
         (physical->v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT))
-        physical->pinned_subgroup_size =
-            (uint32_t)most(least(physical->v11.subgroupSize, WIDEST_SUBGROUP), physical->v13.minSubgroupSize);
+        physical->required_subgroup_size =
+            (uint32_t)max(min(physical->v11.subgroupSize, WIDEST_SUBGROUP), physical->v13.minSubgroupSize);
 }
 
 static void find_families(Physical *physical) {
@@ -125,7 +125,7 @@ static void find_families(Physical *physical) {
 /* On a queue that cannot draw, NVIDIA's multiprocessors have all of their tile memory in place of 48 KiB, and amdgpu's
  * watchdog waits longer. */
 static void note_queues(const Physical *physical, Adapter *adapter) {
-    if (physical->transfer.index != NO_FAMILY) adapter->abilities |= ABILITY_COPY_ASIDE;
+    if (physical->transfer.index != NO_FAMILY) adapter->abilities |= ABILITY_TRANSFER_QUEUE;
     const Family *compute = &physical->compute, *general = &physical->general;
     if (compute->index != NO_FAMILY && (compute->timestamp_bits || !general->timestamp_bits) &&
         (compute->binds || physical->transfer.binds || !general->binds))
@@ -135,11 +135,11 @@ static void note_queues(const Physical *physical, Adapter *adapter) {
 static void note_driver(const Physical *physical, Adapter *adapter) {
     const uint32_t fused = NAM_TRAIT_FUSED_FMA32 | NAM_TRAIT_FUSED_FMA64;
     adapter->unknown_traits = fused;
-    if (!adapter->info.is_gpu) adapter->abilities |= ABILITY_LONG_RUNS;
+    if (!adapter->info.is_gpu) adapter->abilities |= ABILITY_NO_WATCHDOG;
     if (physical->v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) {
         adapter->traits = fused | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_EXACT_CONVERSION | NAM_TRAIT_NVIDIA_ESTIMATES;
         adapter->unknown_traits = 0;
-        adapter->abilities |= ABILITY_LONG_RUNS; /* it preempts a long job */
+        adapter->abilities |= ABILITY_NO_WATCHDOG; /* it preempts a long job */
     } else if (physical->v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) {
         adapter->traits =
             NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_EXACT_CONVERSION | NAM_TRAIT_VARYING_LOADS;
@@ -155,18 +155,18 @@ static void note_memory(const Physical *physical, bool has_sparse, Adapter *adap
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < physical->memory.memoryHeapCount; i++)
         if (physical->memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
-            bytes = most(bytes, physical->memory.memoryHeaps[i].size);
-    uint64_t largest = least(bytes, physical->v13.maxBufferSize);
-    adapter->max_allocation_bytes = least(largest, physical->v11.maxMemoryAllocationSize) / MEMORY_ALIGN * MEMORY_ALIGN;
+            bytes = max(bytes, physical->memory.memoryHeaps[i].size);
+    uint64_t largest = min(bytes, physical->v13.maxBufferSize);
+    adapter->max_allocation_bytes = min(largest, physical->v11.maxMemoryAllocationSize) / MEMORY_ALIGN * MEMORY_ALIGN;
     adapter->info.memory_bytes = bytes;
     adapter->info.max_vector_bytes = adapter->max_allocation_bytes;
     if (has_sparse && (physical->general.binds || physical->transfer.binds)) {
         adapter->abilities |= ABILITY_SPARSE_BINDING;
-        largest = least(largest, physical->core.limits.sparseAddressSpaceSize) / MEMORY_ALIGN * MEMORY_ALIGN;
-        adapter->info.max_vector_bytes = most(adapter->max_allocation_bytes, largest);
+        largest = min(largest, physical->core.limits.sparseAddressSpaceSize) / MEMORY_ALIGN * MEMORY_ALIGN;
+        adapter->info.max_vector_bytes = max(adapter->max_allocation_bytes, largest);
     }
     /* A processor has few cells in flight, and its caches like a small workspace. */
-    adapter->workspace_bytes = least(bytes / 8, adapter->info.is_gpu ? GIB : 64 * MIB);
+    adapter->workspace_bytes = min(bytes / 8, adapter->info.is_gpu ? GIB : 64 * MIB);
     if (adapter->kind != ADAPTER_DISCRETE) adapter->abilities |= ABILITY_UNIFIED_MEMORY;
 }
 
@@ -187,15 +187,15 @@ static void note_limits(const Physical *physical, Adapter *adapter) {
 static void note_subgroups(const Physical *physical, Adapter *adapter) {
     const VkSubgroupFeatureFlags needed = VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
     nam_device_info *info = &adapter->info;
-    info->subgroup_size = physical->pinned_subgroup_size ?: physical->v11.subgroupSize;
+    info->subgroup_size = physical->required_subgroup_size ?: physical->v11.subgroupSize;
     adapter->traits |= (uint32_t)__builtin_ctzll(info->subgroup_size) << NAM_SUBGROUP_SHIFT;
-    bool is_fixed = physical->pinned_subgroup_size || physical->v13.minSubgroupSize == physical->v13.maxSubgroupSize;
+    bool is_fixed = physical->required_subgroup_size || physical->v13.minSubgroupSize == physical->v13.maxSubgroupSize;
     bool has_operations = (physical->v11.subgroupSupportedOperations & needed) == needed;
     if (!is_fixed || !has_operations || info->subgroup_size > WIDEST_SUBGROUP) return;
     adapter->features |= NAM_FEATURE_SUBGROUPS;
     uint64_t subgroups = NAM_MAX_SUBGROUPS_;
-    if (physical->pinned_subgroup_size) subgroups = least(subgroups, physical->v13.maxComputeWorkgroupSubgroups);
-    info->max_tile_cells = least(least(info->max_tile_cells, info->max_tile_size[0]), info->subgroup_size * subgroups);
+    if (physical->required_subgroup_size) subgroups = min(subgroups, physical->v13.maxComputeWorkgroupSubgroups);
+    info->max_tile_cells = min(min(info->max_tile_cells, info->max_tile_size[0]), info->subgroup_size * subgroups);
 }
 
 static void describe(Physical *physical, Features *features, Adapter *adapter) {
@@ -209,11 +209,11 @@ static void describe(Physical *physical, Features *features, Adapter *adapter) {
         .info.is_gpu = type != VK_PHYSICAL_DEVICE_TYPE_CPU,
         .info.is_integrated = type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
         .features = features_optional(features),
-        .abilities = ABILITY_COHERENT_MEMORY | ABILITY_LARGE_LIMITS | ABILITY_DISK_CACHE | ABILITY_MAPPED_ARENA,
+        .abilities = ABILITY_COHERENT_MEMORY | ABILITY_LARGE_LIMITS | ABILITY_DISK_CACHE | ABILITY_MAPPED_ARGUMENTS,
     };
     snprintf(adapter->name, sizeof adapter->name, "%s", physical->core.deviceName);
     snprintf(adapter->driver, sizeof adapter->driver, "%s %s", physical->v12.driverName, physical->v12.driverInfo);
-    adapter->abilities |= ABILITY_FUSION | ABILITY_WIDENING | ABILITY_FUSION_THRESHOLDS;
+    adapter->abilities |= ABILITY_FUSION | ABILITY_PACKING | ABILITY_COARSENING | ABILITY_FUSION_THRESHOLDS;
     if (physical->has[EXTENSION_STATISTICS]) adapter->abilities |= ABILITY_STATISTICS;
     note_queues(physical, adapter);
     note_driver(physical, adapter);

@@ -27,10 +27,10 @@ static const Choice choices[MEMORY_KINDS][MAX_CHOICES] = {
                        {LOCAL | VISIBLE | COHERENT, 0, ABILITY_UNIFIED_MEMORY | ABILITY_COHERENT_MEMORY},
                        {LOCAL, VISIBLE, 0},
                        {LOCAL, 0, 0}},
-    [MEMORY_ARENA] = {{LOCAL | VISIBLE | COHERENT, 0, ABILITY_MAPPED_ARENA},
-                      {VISIBLE | COHERENT, LOCAL, 0},
-                      {VISIBLE | COHERENT, 0, 0},
-                      {VISIBLE, 0, 0}},
+    [MEMORY_ARGUMENTS] = {{LOCAL | VISIBLE | COHERENT, 0, ABILITY_MAPPED_ARGUMENTS},
+                          {VISIBLE | COHERENT, LOCAL, 0},
+                          {VISIBLE | COHERENT, 0, 0},
+                          {VISIBLE, 0, 0}},
     [MEMORY_STAGING] = {{VISIBLE | COHERENT | CACHED, 0, 0},
                         {VISIBLE | CACHED, 0, 0},
                         {VISIBLE | COHERENT, LOCAL, 0},
@@ -67,10 +67,10 @@ static nam_status bind_sparse(Gpu *gpu, Block *block, const VkMemoryRequirements
     int type = find_type(gpu, (Choice){LOCAL, 0, 0}, needs->memoryTypeBits, needs->size);
     if (type < 0) return NAM_ERROR_OUT_OF_MEMORY;
     for (uint64_t at = 0; at < needs->size; at += SPARSE_PART_BYTES) {
-        uint64_t size = least(needs->size - at, SPARSE_PART_BYTES);
+        uint64_t size = min(needs->size - at, SPARSE_PART_BYTES);
         TRY(add_part(gpu, block, (uint32_t)type, size));
         VkSparseMemoryBind bind = {.resourceOffset = at, .size = size, .memory = block->parts[block->count - 1]};
-        TRY(side_bind(gpu, block->buffer, &bind));
+        TRY(transfer_queue_bind(gpu, block->buffer, &bind));
     }
     return NAM_OK;
 }

@@ -63,12 +63,12 @@ static nam_status compile(const Gpu *gpu, const Source *source, VkPipelineCache 
         entries[id] = (VkSpecializationMapEntry){id, id * (uint32_t)sizeof id, sizeof id};
     VkSpecializationInfo constants = {NAM_SPEC_COUNT, entries, NAM_SPEC_COUNT * sizeof *source->constants,
                                       source->constants};
-    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo pin = {
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
         .requiredSubgroupSize = source->subgroup_size};
     VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                                  .pNext = pin.requiredSubgroupSize ? &pin : NULL,
+                                                  .pNext = required.requiredSubgroupSize ? &required : NULL,
                                                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                                                   .pName = source->name,
                                                   .pSpecializationInfo = &constants},
@@ -104,7 +104,8 @@ nam_status gpu_create_program(void *state, const ProgramRequest *request, void *
     size_t count;
     TRY(float_modes_adapt(gpu->physical, nam_descriptor_array(descriptor, original), original.count, &words, &count));
     Source source = {words, count, nam_descriptor_string(descriptor, descriptor->name), request->constants, 0};
-    if (request->variant->features & NAM_FEATURE_SUBGROUPS) source.subgroup_size = gpu->physical->pinned_subgroup_size;
+    if (request->variant->features & NAM_FEATURE_SUBGROUPS)
+        source.subgroup_size = gpu->physical->required_subgroup_size;
     nam_status status = create(gpu, &source, program);
     free(words);
     return status;

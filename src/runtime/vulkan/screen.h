@@ -7,7 +7,7 @@
 #define NAM_RUNTIME_VULKAN_SCREEN_H
 
 #include "context.h"
-#include "runtime/presenter.h"
+#include "runtime/backend/presenter.h"
 
 enum { MAX_SWAPCHAIN_IMAGES = 16, NO_IMAGE = -1 };
 

@@ -125,8 +125,8 @@ nam_status screen_extent(const Screen *screen, nam_size2 size, VkSurfaceCapabili
     TRY(SURFACE_QUERY(vkGetPhysicalDeviceSurfaceCapabilitiesKHR, screen, surface));
     *extent = surface->currentExtent;
     if (extent->width != UINT32_MAX) return NAM_OK;
-    extent->width = (uint32_t)most(least(size.x, surface->maxImageExtent.width), surface->minImageExtent.width);
-    extent->height = (uint32_t)most(least(size.y, surface->maxImageExtent.height), surface->minImageExtent.height);
+    extent->width = (uint32_t)max(min(size.x, surface->maxImageExtent.width), surface->minImageExtent.width);
+    extent->height = (uint32_t)max(min(size.y, surface->maxImageExtent.height), surface->minImageExtent.height);
     return NAM_OK;
 }
 

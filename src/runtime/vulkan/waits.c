@@ -27,7 +27,7 @@ nam_status wait_for_fence(const Gpu *gpu, VkFence fence) {
     return vulkan_check(result, "vkWaitForFences");
 }
 
-nam_status settle_submission(const Gpu *gpu, VkQueue queue, nam_status status) {
+nam_status drain_if_lost(const Gpu *gpu, VkQueue queue, nam_status status) {
     if (status == NAM_ERROR_DEVICE_LOST) wait_until_idle(gpu, queue);
     return status;
 }
@@ -40,7 +40,7 @@ static nam_status block_until(const Gpu *gpu, uint64_t serial, double seconds, u
                                 .pValues = &serial};
     VkResult result =
         gpu->vk.vkWaitSemaphores(gpu->device, &info, seconds < 1e9 ? (uint64_t)(seconds * 1e9) : UINT64_MAX);
-    if (result == VK_SUCCESS) *reached = most(*reached, serial);
+    if (result == VK_SUCCESS) *reached = max(*reached, serial);
     return result == VK_TIMEOUT ? NAM_OK : vulkan_check(result, "vkWaitSemaphores");
 }
 
@@ -62,7 +62,7 @@ static nam_status await_counter(const Gpu *gpu, uint64_t serial, double seconds,
     uint64_t reached = 0;
     TRY(block_until(gpu, serial, seconds - spin, &reached));
     TRY(read_timeline(gpu, completed));
-    *completed = most(*completed, reached);
+    *completed = max(*completed, reached);
     return NAM_OK;
 }
 

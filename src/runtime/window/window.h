@@ -1,12 +1,9 @@
-/* A device's window, and the picture that a flow leaves in it. */
-#ifndef NAM_RUNTIME_WINDOW_H
-#define NAM_RUNTIME_WINDOW_H
+/* A device's window, and showing a vector of pixels in it. */
+#ifndef NAM_RUNTIME_WINDOW_WINDOW_H
+#define NAM_RUNTIME_WINDOW_WINDOW_H
 
-#include "runtime/presenter.h"
-
-#include <pthread.h>
-
-typedef struct Flow Flow;
+#include "runtime/backend/presenter.h"
+#include "runtime/memory/vector.h"
 
 /* Another device, which shows the pictures of one that cannot: the CPU, or a GPU with no way to the display. */
 typedef struct {
@@ -14,14 +11,14 @@ typedef struct {
     void *state;
     Memory pixels; /* of size 0 until the first picture */
     uint64_t serial;
-} Relay;
+} DisplayDevice;
 
 typedef struct {
-    /* Held from acquiring a frame to showing it. It nests outside the device's lock. */
-    pthread_mutex_t lock;
+    Device *device;
+    pthread_mutex_t lock; /* held from acquiring a frame to showing it; nests outside the device's lock */
     const Presenter *presenter;
-    void *screen; /* NULL if there is no window */
-    Relay *relay; /* NULL if the device itself shows it */
+    void *screen;           /* NULL if there is no window */
+    DisplayDevice *display; /* NULL if the device shows its own pictures */
 
     /* Under the device's lock. */
     bool is_open;
@@ -30,21 +27,31 @@ typedef struct {
 
 typedef struct {
     nam_size2 size; /* zero if there is nothing to show */
-    uint32_t use;
+    Vector *vector;
     uint64_t offset;
+    FrameState frame; /* from window_begin_frame to window_end_frame */
 } Picture;
 
-/* Locked, but gives up the lock. Calls `submit`, and shows the flow's picture if it has one. */
-nam_status window_submit(Flow *flow, nam_status (*submit)(Flow *flow));
+/* Unlocked. Opening closes any earlier window. */
+nam_status window_open(Window *window, const nam_window *given);
+void window_close(Window *window);
 
-/* Gives the window a relay and a screen, on the first device that can reach it. */
-nam_status relay_open(Window *window, const nam_window *given);
-/* After its screen has been closed. Takes NULL. */
-void relay_close(Relay *relay);
+/* Locked. Fails, in the name of the user's `call`, if there is no window. */
+nam_status window_check_open(const Window *window, const char *call);
 
-/* Waits until the relay's pixels are free, and makes them this large. */
-nam_status relay_prepare(Relay *relay, uint64_t bytes);
-/* Draws and shows them, in a ready frame. */
-nam_status relay_show(const Window *window);
+/* Locked, but both give up the lock. The first waits for a frame, and the caller then submits the work that draws the
+ * picture. The second must follow in any case, and shows the picture if `status` is NAM_OK. Neither does anything
+ * for an empty picture. */
+nam_status window_begin_frame(Window *window, Picture *picture);
+nam_status window_end_frame(Window *window, const Picture *picture, nam_status status);
+
+/* Cross-device present. Gives the window a display device and a screen, on the first device that can reach it. */
+nam_status cross_device_open(Window *window, const nam_window *given);
+/* Call it after the screen has been closed. Takes NULL. */
+void cross_device_close(DisplayDevice *display);
+/* Waits until the display device's pixels are free, and makes them this large. */
+nam_status cross_device_prepare(DisplayDevice *display, uint64_t bytes);
+/* Draws and shows those pixels, in a ready frame. */
+nam_status cross_device_show(const Window *window);
 
 #endif

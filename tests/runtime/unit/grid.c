@@ -1,5 +1,5 @@
 /* Derived tiles, and the splitting of grids into pieces. */
-#include "runtime/flow/grid.h"
+#include "runtime/kernel/grid.h"
 #include "harness.h"
 
 static const Adapter large = {
@@ -50,7 +50,7 @@ static void a_gpu_runs_ragged_nams_in_patches(void **state) {
 
 static void only_large_whole_grids_are_coarsened(void **state) {
     Adapter gpu = large;
-    gpu.abilities = ABILITY_WIDENING | ABILITY_FUSION_THRESHOLDS;
+    gpu.abilities = ABILITY_COARSENING | ABILITY_FUSION_THRESHOLDS;
     const nam_space spaces[] = {nam_gpu_xy(1920, 1080), nam_gpu_x(100000), nam_gpu_xy(32, 100000),
                                 nam_gpu_xy(65536, 65536), nam_split(nam_gpu_xy(4096, 4096), 1, 2)};
     for (size_t i = 0; i < COUNT_OF(spaces); i++) {

@@ -1,5 +1,5 @@
 /* The suballocator, over a back end that only keeps count. */
-#include "runtime/memory/heap.h"
+#include "runtime/device/heap.h"
 #include "harness.h"
 
 static uint64_t next_address, held, budget, allocations;

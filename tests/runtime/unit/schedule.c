@@ -1,5 +1,5 @@
 /* The scheduler against a model that compares every step with every earlier one. */
-#include "runtime/flow/schedule.h"
+#include "runtime/graph/schedule.h"
 #include "harness.h"
 
 enum { RESOURCES = 4, READ = ACCESS_READ, WRITE = ACCESS_WRITE };
@@ -28,18 +28,18 @@ static void add_access(Step *step, uint32_t resource, uint32_t mode, uint64_t be
 
 static bool clash(uint32_t a, uint32_t b) { return a && b && ((a | b) & WRITE); }
 
-static bool stored_reaches(const Step *follower, const Step *other) {
+static bool stored_reaches(const Step *step, const Step *other) {
     for (uint32_t i = 0; i < other->access_count; i++) {
         const Access *access = &schedule.accesses.at[other->first_access + i];
         if (access->begin < access->end && schedule.resources.at[access->resource].addressed &&
-            clash(follower->stored, access->mode))
+            clash(step->indirect, access->mode))
             return true;
     }
     return false;
 }
 
 static bool conflict(const Step *a, const Step *b) {
-    if (clash(a->stored, b->stored) || stored_reaches(a, b) || stored_reaches(b, a) || (a->prints && b->prints))
+    if (clash(a->indirect, b->indirect) || stored_reaches(a, b) || stored_reaches(b, a) || (a->prints && b->prints))
         return true;
     const Access *all = schedule.accesses.at;
     for (const Access *x = all + a->first_access; x < all + a->first_access + a->access_count; x++)
@@ -53,8 +53,8 @@ static bool conflict(const Step *a, const Step *b) {
 static uint32_t model_level(const Step *step) {
     uint64_t level = 1;
     for (const Step *earlier = schedule.steps.at; earlier < step; earlier++) {
-        if (step->is_fence || conflict(earlier, step)) level = most(level, earlier->level + 1);
-        if (earlier->is_fence) level = most(level, earlier->level);
+        if (step->is_fence || conflict(earlier, step)) level = max(level, earlier->level + 1);
+        if (earlier->is_fence) level = max(level, earlier->level);
     }
     return (uint32_t)level;
 }
@@ -64,9 +64,9 @@ static void add_random_step(rng *r, uint64_t unit, uint64_t units) {
     step->is_fence = rng_below(r, 40) == 0;
     if (step->is_fence) return;
     step->prints = rng_below(r, 20) == 0;
-    if (rng_below(r, 12) == 0) step->stored = (uint8_t)rng_below(r, 4);
+    if (rng_below(r, 12) == 0) step->indirect = (uint8_t)rng_below(r, 4);
     for (uint64_t n = 1 + rng_below(r, 3); n; n--) {
-        uint64_t begin = rng_below(r, units), end = begin + rng_below(r, least(units - begin, units / 4) + 1);
+        uint64_t begin = rng_below(r, units), end = begin + rng_below(r, min(units - begin, units / 4) + 1);
         if (rng_below(r, 10) == 0) begin = 0, end = units;
         add_access(step, (uint32_t)rng_below(r, RESOURCES), (uint32_t)rng_below(r, 4), begin * unit, end * unit);
     }

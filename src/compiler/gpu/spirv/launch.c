@@ -4,8 +4,6 @@
 #include "abi/launch.h"
 #include "ir/build.h"
 
-enum { PUSH_ARGUMENTS, PUSH_SIZE_X, PUSH_SIZE_Y, PUSH_SIZE_Z, PUSH_PADDING, PUSH_STACK };
-
 SpirvId spec_constant(Translator *t, uint32_t number) {
     SpirvId type = unsigned_type(t, 32), *id = spirv_intern(t->out, SpvOpSpecConstant, WORDS(number));
     if (*id) return *id;
@@ -37,7 +35,7 @@ static SpirvId load_member(Translator *t, SpirvId variable, SpvStorageClass stor
 static SpirvId push_constant(Translator *t, uint32_t member) {
     SpirvId *variable = spirv_intern(t->out, SpvOpVariable, NO_WORDS);
     if (!*variable) *variable = declare_push_constants(t);
-    SpirvId type = unsigned_type(t, member == PUSH_ARGUMENTS || member == PUSH_STACK ? 64 : 32);
+    SpirvId type = unsigned_type(t, member == NAM_PUSH_ARGUMENTS || member == NAM_PUSH_STACK ? 64 : 32);
     return load_member(t, *variable, SpvStorageClassPushConstant, member, type);
 }
 
@@ -61,7 +59,7 @@ SpirvId emit_has_trait(Translator *t, uint32_t trait) {
     return emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bit, word_constant(t, 0)));
 }
 
-SpirvId emit_opaque_zero(Translator *t) { return push_constant(t, PUSH_PADDING); }
+SpirvId emit_opaque_zero(Translator *t) { return push_constant(t, NAM_PUSH_PADDING); }
 
 SpirvId emit_hidden_zero(Translator *t, uint32_t trait) {
     SpirvId word = unsigned_type(t, 32), zero = word_constant(t, 0), is_needed = emit_has_trait(t, trait);
@@ -82,11 +80,11 @@ SpirvId translate_launch_value(Translator *t, Value call) {
     case INTRINSIC_TILE_SIZE: return spec_constant(t, NAM_SPEC_TILE_X + axis_of(call));
     case INTRINSIC_TRAITS: return spec_constant(t, NAM_SPEC_TRAITS);
     case INTRINSIC_OPAQUE_ZERO: return emit_opaque_zero(t);
-    case INTRINSIC_DOMAIN_SIZE: return push_constant(t, PUSH_SIZE_X + axis_of(call));
-    case INTRINSIC_STACK_BUFFER: return push_constant(t, PUSH_STACK);
-    case INTRINSIC_ARGUMENTS: return push_constant(t, PUSH_ARGUMENTS);
+    case INTRINSIC_DOMAIN_SIZE: return push_constant(t, NAM_PUSH_SIZE_X + axis_of(call));
+    case INTRINSIC_STACK_BUFFER: return push_constant(t, NAM_PUSH_STACK);
+    case INTRINSIC_ARGUMENTS: return push_constant(t, NAM_PUSH_ARGUMENTS);
     case INTRINSIC_HEADER: {
-        SpirvId arguments = push_constant(t, PUSH_ARGUMENTS);
+        SpirvId arguments = push_constant(t, NAM_PUSH_ARGUMENTS);
         return emit(t, SpvOpISub, unsigned_type(t, 64), WORDS(arguments, value_id(t, ir_i64(sizeof(nam_header)))));
     }
     default: return 0;

@@ -1,0 +1,81 @@
+/* A kernel is a nam on one device. It holds the programs that have been compiled from the nam, and a copy of the nam's
+ * descriptor, so that recorded work survives the unloading of its library. */
+#ifndef NAM_RUNTIME_KERNEL_KERNEL_H
+#define NAM_RUNTIME_KERNEL_KERNEL_H
+
+#include "grid.h"
+#include "mirror.h"
+#include "runtime/device/pace.h"
+
+/* One variant of a nam, compiled for one tile and one set of traits. */
+typedef struct Program {
+    struct Program *next;
+    const nam_variant *variant;
+    uint32_t constants[NAM_SPEC_COUNT];
+    void *native; /* the back end's */
+    Vector *data; /* the variant's constant data, which its programs share; or NULL */
+} Program;
+
+/* One of the descriptor's globals. */
+typedef struct {
+    const char *address; /* dangles once the library is unloaded */
+    Mirror *mirror;      /* NULL for a small global */
+} Global;
+
+typedef struct Kernel {
+    /* Constant. */
+    Device *device;
+    VectorPool *vectors;
+    nam_function_ function, stub;
+    const nam_entry_ *entry; /* dangles once the library is unloaded */
+    const nam_descriptor *descriptor;
+    Global *globals;
+    const char *name;
+
+    atomic_bool unloaded;
+    _Atomic(Program *) programs; /* only grows, under `compile_lock`, so reading takes no lock */
+    pthread_mutex_t compile_lock;
+    Pace pace;
+
+    /* Under the device's lock. */
+    struct Kernel *next;
+    Symbol symbol;
+    uint32_t open_uses; /* a count of open flows */
+} Kernel;
+
+/* The kernels of one device, under its lock. */
+typedef struct {
+    Device *device;
+    VectorPool *vectors;
+    Kernel *loaded, *unloaded;
+    Map by_function; /* the loaded ones */
+    Mirror *mirrors;
+} KernelCache;
+
+/* Unlocked. Finds or makes the function's kernel, and counts one more open use. `name` is for messages. */
+nam_status kernel_acquire(KernelCache *cache, nam_function_ function, const char *name, Kernel **kernel);
+
+/* The best variant for the device, given the bitwise or of the slots' offsets. Needs no lock. */
+nam_status kernel_choose_variant(const Kernel *kernel, uint64_t offsets, const nam_variant **variant);
+
+/* Changes to a coarse variant, if the nam has one and the planned grid suits it. Needs no lock. */
+void kernel_coarsen(const Kernel *kernel, uint64_t offsets, Grid *grid, const nam_variant **variant);
+
+/* Unlocked. Finds the program, or compiles it. `traits` are those of the dispatch. */
+nam_status kernel_program(Kernel *kernel, const nam_variant *variant, const uint32_t tile[3], uint32_t traits,
+                          const Program **program);
+
+/* The rest need the device's lock. */
+
+/* Marks the kernels of these entries as unloaded. It frees nothing, since it also runs at exit, when the driver may be
+ * gone. If their code `is_unmapped` next, it waits for the work that runs that code. */
+void kernels_unload(KernelCache *cache, const nam_entry_ *entries, size_t count, bool is_unmapped);
+
+/* Frees the unloaded kernels that no work uses any more. */
+void kernels_collect(KernelCache *cache);
+void kernel_cache_free(KernelCache *cache);
+
+/* With a batch open. Lists, for a nam built with --checked, all the memory that a stored pointer may point into. */
+nam_status list_valid_ranges(const KernelCache *cache, nam_status_block *block);
+
+#endif

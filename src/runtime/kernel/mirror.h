@@ -1,0 +1,19 @@
+/* A mirror is a device's copy of a large global variable. It keeps the bytes that it last sent, and makes a new vector
+ * when the variable differs from them, so that work recorded earlier keeps the value that it was given. */
+#ifndef NAM_RUNTIME_KERNEL_MIRROR_H
+#define NAM_RUNTIME_KERNEL_MIRROR_H
+
+#include "runtime/memory/vector.h"
+
+typedef struct Mirror Mirror;
+
+/* Locked. All kernels that read one variable share its mirror, which they find in the device's `list`. */
+nam_status mirror_acquire(Mirror **list, VectorPool *pool, const void *variable, const nam_global *global,
+                          Mirror **mirror);
+void mirror_release(Mirror **list, Mirror *mirror);
+
+/* Unlocked. Gives a reference to a vector with the variable's present value, whose handle lasts as long as the vector.
+ */
+nam_status mirror_update(Mirror *mirror, Vector **vector);
+
+#endif
