@@ -1,7 +1,7 @@
 find_library(NAM_SPIRV_TOOLS NAMES SPIRV-Tools REQUIRED)
 find_path(NAM_SPIRV_HEADERS spirv/unified1/spirv.h REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/src/spirv/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(nam_compiler OBJECT ${sources} ${NAM_FINGERPRINT_SOURCE})
 target_compile_options(nam_compiler PUBLIC ${NAM_WARNINGS})

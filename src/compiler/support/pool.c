@@ -12,12 +12,14 @@ static void *last_chunk;
 static char *next_free;
 static size_t bytes_left;
 
+void out_of_memory(void) {
+    fputs("namcc: out of memory\n", stderr);
+    exit(1);
+}
+
 static char *new_chunk(size_t bytes) {
     void **chunk = calloc(1, bytes + ALIGNMENT);
-    if (!chunk) {
-        fputs("namcc: out of memory\n", stderr);
-        exit(1);
-    }
+    if (!chunk) out_of_memory();
     *chunk = last_chunk;
     last_chunk = chunk;
     return (char *)chunk + ALIGNMENT;

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+_Noreturn void out_of_memory(void);
+
 /* Zeroed, and aligned to 16. */
 void *pool_alloc(size_t bytes) __attribute__((returns_nonnull));
 

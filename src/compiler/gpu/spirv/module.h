@@ -2,7 +2,7 @@
 #ifndef NAM_GPU_SPIRV_MODULE_H
 #define NAM_GPU_SPIRV_MODULE_H
 
-#include "gpu/spirv/builder.h"
+#include "gpu/spirv/word_lists.h"
 #include "gpu/variant.h"
 
 /* Adds the variant as an entry point. Returns the features that it needs. */

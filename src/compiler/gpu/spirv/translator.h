@@ -5,7 +5,7 @@
 #ifndef NAM_GPU_SPIRV_TRANSLATOR_H
 #define NAM_GPU_SPIRV_TRANSLATOR_H
 
-#include "gpu/spirv/builder.h"
+#include "gpu/spirv/word_lists.h"
 #include "gpu/variant.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
