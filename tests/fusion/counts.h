@@ -4,12 +4,12 @@
 
 #include <nam.h>
 
-/* Dispatches. */
+/* Counts of dispatches. */
 typedef struct {
     uint64_t fused, packed;
 } counts;
 
-/* Since the last call. */
+/* The counts since the last call. */
 counts take_counts(nam_device *device);
 
 #endif

@@ -46,11 +46,11 @@ static void count_report(const nam_error *error, void *user) {
 static nam_status reported(void) { return reports ? nam_last_error()->code : NAM_OK; }
 
 /* Whether the call has worked. */
-#define EXPECT(status, ...) expect(__LINE__, status, (Verdict){__VA_ARGS__})
+#define EXPECT(status, ...) expect(__LINE__, status, (Expected){__VA_ARGS__})
 
-static bool expect(int line, nam_status status, Verdict verdict) {
-    REQUIRE(status ? CODE(status) & (verdict.must | verdict.may) : !verdict.must, "line %d gave %d: %s", line, status,
-            status ? nam_last_error()->message : "");
+static bool expect(int line, nam_status status, Expected expected) {
+    REQUIRE(status ? CODE(status) & (expected.must | expected.may) : !expected.must, "line %d gave %d: %s", line,
+            status, status ? nam_last_error()->message : "");
     REQUIRE(reports == (status != NAM_OK) || (status == NAM_ERROR_ABORTED && !reports), "line %d", line);
     reports = 0;
     return !status;
@@ -73,11 +73,11 @@ static bool is_used(const Vector *vector, State state, unsigned use, bool for_ce
     return false;
 }
 
-static Verdict host_verdict(View view, size_t bytes, unsigned conflict) {
-    Verdict verdict = {.must = view_errors(view, -1, bytes, NAM_ERROR_RANGE)};
-    if (view.vector && is_used(view.vector, OPEN, conflict, true)) verdict.must |= CODE(NAM_ERROR_OPEN_FLOW);
-    if (view.vector && is_used(view.vector, OPEN, conflict, false)) verdict.may |= CODE(NAM_ERROR_OPEN_FLOW);
-    return verdict;
+static Expected host_expected(View view, size_t bytes, unsigned conflict) {
+    Expected expected = {.must = view_errors(view, -1, bytes, NAM_ERROR_RANGE)};
+    if (view.vector && is_used(view.vector, OPEN, conflict, true)) expected.must |= CODE(NAM_ERROR_OPEN_FLOW);
+    if (view.vector && is_used(view.vector, OPEN, conflict, false)) expected.may |= CODE(NAM_ERROR_OPEN_FLOW);
+    return expected;
 }
 
 static View whole(Vector *vector) { return (View){vector, NAM_OK, vector->real.ptr, 0, vector->real.len}; }
@@ -145,7 +145,7 @@ static void call_clone(void) {
     Vector *vector = pick_vector();
     if (!vector || !vector->real.ptr) return;
     nam_vec(uint8_t) real = nam_vec_clone(vector->real);
-    if (!expect(__LINE__, reported(), host_verdict(whole(vector), 0, WRITES))) return;
+    if (!expect(__LINE__, reported(), host_expected(whole(vector), 0, WRITES))) return;
     Vector *clone = add_vector(real, vector->device, vector, NULL);
     Vector **slot = clear_slot(&model.slots[vector->device][pick(SLOTS)]);
     if (slot)
@@ -160,9 +160,10 @@ static void call_resize(void) {
     nam_vec(uint8_t) real = vector->real;
     bool appends = chance(2), is_huge = chance(32);
     size_t len = is_huge ? SIZE_MAX : smaller(pick_len(), MAX_BYTES - real.len);
-    Verdict verdict = host_verdict(whole(vector), 0, HOLDS);
-    if (is_huge) verdict.must |= CODE(NAM_ERROR_OUT_OF_MEMORY);
-    if (!expect(__LINE__, appends ? nam_vec_append(&real, make_data(len), len) : nam_vec_resize(&real, len), verdict)) {
+    Expected expected = host_expected(whole(vector), 0, HOLDS);
+    if (is_huge) expected.must |= CODE(NAM_ERROR_OUT_OF_MEMORY);
+    if (!expect(__LINE__, appends ? nam_vec_append(&real, make_data(len), len) : nam_vec_resize(&real, len),
+                expected)) {
         REQUIRE(real.ptr == vector->real.ptr && real.len == vector->real.len, "a failure changes nothing");
         return;
     }
@@ -176,14 +177,14 @@ static View pick_view(void) { return choose_view(&model, *pick_slot(), 1, chance
 static void call_write(void) {
     View view = pick_view();
     const uint8_t *data = make_data(view.len);
-    if (expect(__LINE__, nam_write(AS(nam_slice_mut(uint8_t), view), data), host_verdict(view, view.len, HOLDS)))
+    if (expect(__LINE__, nam_write(AS(nam_slice_mut(uint8_t), view), data), host_expected(view, view.len, HOLDS)))
         memcpy(view_bytes(view), data, view.len);
 }
 
 static void compare(View view) {
-    Verdict verdict = host_verdict(view, view.len, WRITES);
-    if (view.vector && has_fault[view.vector->device]) verdict.may |= CODE(NAM_ERROR_ABORTED);
-    if (!expect(__LINE__, nam_read(AS(nam_slice(uint8_t), view), host), verdict)) return;
+    Expected expected = host_expected(view, view.len, WRITES);
+    if (view.vector && has_fault[view.vector->device]) expected.may |= CODE(NAM_ERROR_ABORTED);
+    if (!expect(__LINE__, nam_read(AS(nam_slice(uint8_t), view), host), expected)) return;
     REQUIRE(!memcmp(host, view_bytes(view), view.len), "in vector %td", view.vector - model.vectors);
 }
 
@@ -231,7 +232,7 @@ static void record(Flow *flow, Work chosen) {
     *work = chosen;
     work_record(work, flow->real);
     flow->error = reported();
-    expect(__LINE__, flow->error, work_verdict(work, flow->device));
+    expect(__LINE__, flow->error, work_expected(work, flow->device));
     spent += nam_cell_count(&work->space);
 }
 

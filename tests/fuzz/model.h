@@ -9,10 +9,11 @@
 
 enum { DEVICES = 2, SLOTS = 6, MAX_VECTORS = 96, MAX_BYTES = 1200000, MAX_VIEWS = 4 };
 
-/* Sets of error codes. A call must fail if `must` has any, and its code must be in one of the two. */
+/* What a call is expected to return, as sets of error codes. It must fail if `must` has any, and its code must be in
+ * one of the two sets. */
 typedef struct {
     uint64_t must, may;
-} Verdict;
+} Expected;
 
 #define CODE(status) (UINT64_C(1) << ((status) / 1000 * 14 + (status) % 1000))
 
@@ -33,7 +34,7 @@ typedef struct {
 
 typedef struct {
     Vector *vector;     /* NULL if the handle is of none */
-    nam_status refusal; /* in that case */
+    nam_status refusal; /* the error for using such a handle */
     void *handle;
     size_t offset, len; /* in bytes, and in elements */
 } View;
@@ -56,12 +57,12 @@ typedef struct {
     uint32_t value;
     bool is_unchecked;
     nam_step step;
-    nam_vec(uintptr_t) address; /* holds that of a view which is reached through a stored pointer */
+    nam_vec(uintptr_t) address; /* holds the address of a view that is reached through a stored pointer */
 } Work;
 
 /* `like`, unless NULL, is earlier work of the flow, which it will often follow up. */
 Work work_choose(Model *model, int device, const Work *like);
-Verdict work_verdict(const Work *work, int device);
+Expected work_expected(const Work *work, int device);
 void work_record(Work *work, nam_flow *flow);
 /* False if a cell fails. */
 bool work_apply(const Work *work);

@@ -25,7 +25,7 @@ static NAM void reverse(const nam_space *s, const uint32_t *in, nam_slice_mut(ui
     if (nam_index(s) < out.len) out.ptr[out.len - 1 - nam_index(s)] = *in;
 }
 
-static NAM void tally(const nam_space *s, const uint32_t *in, _Atomic uint32_t *total) { *total += *in; }
+static NAM void add_up(const nam_space *s, const uint32_t *in, _Atomic uint32_t *total) { *total += *in; }
 
 /* It needs a stack. */
 static NAM void juggle(const nam_space *s, uint32_t *cell, uint32_t k) {
@@ -51,7 +51,7 @@ static void plain(const nam_space *s, uint32_t *cell) { ++*cell; }
 
 // clang-format off
 typedef enum {
-    SCALE, MIX, BUMP, GATHER, REVERSE, TALLY, JUGGLE, INSIST, PEEK, POKE, SWAP_PAIRS, PLAIN,
+    SCALE, MIX, BUMP, GATHER, REVERSE, ADD_UP, JUGGLE, INSIST, PEEK, POKE, SWAP_PAIRS, PLAIN,
     COPY, COPY_ROUND, FILL_BYTES, FILL_WORDS, FILL_TRIPLES,
     REDUCE, DOT, SCAN, SORT, SORT_PAIRS, COMPACT, HISTOGRAM, KINDS
 } Name;
@@ -76,7 +76,7 @@ static const Kind kinds[KINDS] = {
     [BUMP] = {{{1, CELLS, true}}},
     [GATHER] = {{{4, ANY, false}, {4, CELLS, true}}},
     [REVERSE] = {{{4, CELLS, false}, {4, ANY, true}}},
-    [TALLY] = {{{4, CELLS, false}, {4, ONE, true}}},
+    [ADD_UP] = {{{4, CELLS, false}, {4, ONE, true}}},
     [JUGGLE] = {{{4, CELLS, true}}},
     [INSIST] = {{{4, CELLS, false}}},
     [PEEK] = {{{4, STORED, false}, {4, CELLS, true}}},
@@ -107,7 +107,7 @@ bool work_is_dispatch(const Work *work) { return name_of(work) <= PLAIN; }
 static size_t extent_bytes(const Work *work, int i) {
     const Parameter *parameter = &work->kind->parameters[i];
     bool is_per_cell = parameter->extent == CELLS || parameter->extent == STORED;
-    bool is_atomic = name_of(work) == TALLY && i == 1;
+    bool is_atomic = name_of(work) == ADD_UP && i == 1;
     return parameter->size * (is_per_cell ? nam_cell_count(&work->space) : is_atomic ? 1 : work->views[i].len);
 }
 
@@ -185,27 +185,27 @@ static uint64_t argument_errors(const Work *work, int i, int device) {
 }
 
 /* An algorithm may take arguments that overlap, if it then gives the result for the inputs as they were before. */
-static void judge_overlap(const Work *work, int i, int j, Verdict *verdict) {
+static void judge_overlap(const Work *work, int i, int j, Expected *expected) {
     const Parameter *a = &work->kind->parameters[i], *b = &work->kind->parameters[j];
     if (!overlap(work, i, j) || !(a->is_written || b->is_written) || name_of(work) == COPY_ROUND) return;
     bool is_in_place = work->views[i].offset == work->views[j].offset && a->extent == b->extent;
     if (is_in_place && (a->extent == CELLS || name_of(work) == SCAN || name_of(work) == SORT)) return;
-    *(is_algorithm(work) && !(a->is_written && b->is_written) ? &verdict->may : &verdict->must) |=
+    *(is_algorithm(work) && !(a->is_written && b->is_written) ? &expected->may : &expected->must) |=
         CODE(NAM_ERROR_OVERLAP);
 }
 
-Verdict work_verdict(const Work *work, int device) {
-    Verdict verdict = {.must = space_errors(work)};
+Expected work_expected(const Work *work, int device) {
+    Expected expected = {.must = space_errors(work)};
     EACH_VIEW(i, work) {
-        verdict.must |= argument_errors(work, i, device);
-        for (int j = 0; j < i; j++) judge_overlap(work, j, i, &verdict);
+        expected.must |= argument_errors(work, i, device);
+        for (int j = 0; j < i; j++) judge_overlap(work, j, i, &expected);
     }
     /* These have further arguments, whose sizes follow from the wrong one. */
-    if (verdict.must && (is_algorithm(work) || name_of(work) == COPY_ROUND))
-        verdict.may |= CODE(NAM_ERROR_OUT_OF_MEMORY) | CODE(NAM_ERROR_LIMIT) | CODE(NAM_ERROR_TOO_FEW_CELLS);
+    if (expected.must && (is_algorithm(work) || name_of(work) == COPY_ROUND))
+        expected.may |= CODE(NAM_ERROR_OUT_OF_MEMORY) | CODE(NAM_ERROR_LIMIT) | CODE(NAM_ERROR_TOO_FEW_CELLS);
     /* Its views are members of a struct, where NULL passes for an empty one. */
-    if (is_sort(work) && !work->views[0].len) return (Verdict){.may = verdict.must | verdict.may};
-    return verdict;
+    if (is_sort(work) && !work->views[0].len) return (Expected){.may = expected.must | expected.may};
+    return expected;
 }
 
 unsigned work_use(const Work *work, const Vector *vector) {
@@ -233,7 +233,7 @@ unsigned work_use(const Work *work, const Vector *vector) {
     case BUMP: CALL(bump, v[0].handle, (work)->value); break;                 \
     case GATHER: CALL(gather, WORDS(0), v[1].handle, (work)->value); break;   \
     case REVERSE: CALL(reverse, v[0].handle, WORDS_MUT(1)); break;            \
-    case TALLY: CALL(tally, v[0].handle, v[1].handle); break;                 \
+    case ADD_UP: CALL(add_up, v[0].handle, v[1].handle); break;               \
     case JUGGLE: CALL(juggle, v[0].handle, (work)->value); break;             \
     case INSIST: CALL(insist, v[0].handle, (work)->value); break;             \
     case PEEK: CALL(peek, AS(nam_slice(reader), stored), v[1].handle); break; \

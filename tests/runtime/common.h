@@ -43,7 +43,7 @@ static inline void check_error(unsigned before, int code, int line, const char *
         check_error(before_, code, __LINE__, words); \
     } while (0)
 
-/* And returns it. */
+/* The same for an expression, which must also return the code. */
 #define assert_fails(code, words, ...) assert_reports(code, words, assert_int_equal(__VA_ARGS__, code))
 
 /* The statement fails the flow `flow` that is opened for it. */

@@ -59,7 +59,7 @@ static bool fill_often(world *w) {
 }
 
 /* Behind a flow that has nothing to do with it, a read takes the copy queue. */
-static bool check_aside(world *w) {
+static bool check_by_transfer_queue(world *w) {
     if (nam_wait(w->device)) return false;
     w->holds_work = true;
     spy_hold();
@@ -106,9 +106,10 @@ static bool run_printing(world *w) {
 }
 
 static world everyday(const char *disable, void (*nam)(const nam_space *s, uint32_t *cell)) {
-    return (world){disable,
-                   {open_device, make, clone, run, measure, run_kept, grow, check, check_aside, wait_for_all},
-                   .nam = nam};
+    return (world){
+        disable,
+        {open_device, make, clone, run, measure, run_kept, grow, check, check_by_transfer_queue, wait_for_all},
+        .nam = nam};
 }
 
 static void one_call_fails(void **state) { sweep(everyday(STAGED_MEMORY, triple), FAIL_ONCE); }

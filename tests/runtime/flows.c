@@ -219,7 +219,7 @@ static void fma_rounds_once_with_or_without_the_probe(void **state) {
     }
 }
 
-NAM void tally(const nam_space *s, _Atomic uint64_t *sum) {
+NAM void add_up(const nam_space *s, _Atomic uint64_t *sum) {
     if (s->x + 1 == s->size_x) atomic_fetch_add(sum, nam_index(s));
 }
 
@@ -228,7 +228,7 @@ static void indices_pass_32_bits(void **state) {
     if (!nam_info(test_device)->is_gpu) skip();
     nam_vec(uint64_t) sum = nam_vec_new(test_device, uint64_t, 1);
     uint64_t got = 0;
-    assert_ok(RUN_FLOW(test_device, nam_run(flow, tally, nam_gpu_xy(UINT32_MAX, 3), sum.atomic)));
+    assert_ok(RUN_FLOW(test_device, nam_run(flow, add_up, nam_gpu_xy(UINT32_MAX, 3), sum.atomic)));
     assert_ok(nam_read(sum, &got));
     assert_int_equal(got, 6 * (uint64_t)UINT32_MAX - 3);
 }

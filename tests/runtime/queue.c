@@ -25,7 +25,7 @@ static uint64_t word_at(const void *bytes, size_t offset, size_t size) {
     return word;
 }
 
-static void the_ingress_has_its_documented_bytes(void **state) {
+static void the_launch_abi_has_its_documented_bytes(void **state) {
     nam_vec(float) cells = nam_vec_new(test_device, float, 31), table = nam_vec_new(test_device, float, 9);
     assert_ok(RUN_FLOW(test_device,
                        nam_run(flow, blend, nam_gpu_xyz(5, 3, 2), cells.cells + 1, nam_sub(table.slice, 2, 9), 2.0f)));
@@ -206,7 +206,7 @@ static void closing_gives_up_on_work_that_never_ends(void **state) {
 int main(void) {
     setenv("XDG_CACHE_HOME", "/tmp/nam-test-cache", false);
     const struct CMUnitTest tests[] = {
-        TEST(the_ingress_has_its_documented_bytes),
+        TEST(the_launch_abi_has_its_documented_bytes),
         TEST(independent_dispatches_share_a_barrier),
         TEST(a_warm_flow_allocates_nothing),
         TEST(a_wait_times_out_and_can_be_repeated),

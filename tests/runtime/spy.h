@@ -14,8 +14,8 @@
 /* A GPU of another vendor for the device to pose as. Zero leaves a property as it is. */
 typedef struct {
     bool is_radv;            /* a discrete GPU under Mesa's driver for AMD */
-    bool has_compute_family; /* that cannot draw */
-    bool varies_subgroups;   /* the size may be pinned; the driver never sees the pin */
+    bool has_compute_family; /* a queue family that cannot draw */
+    bool varies_subgroups;   /* a pipeline may require a subgroup size, which the real driver never sees */
     uint32_t subgroup_size, max_tile_cells;
 } spy_pose;
 
@@ -23,7 +23,7 @@ typedef struct {
 typedef enum { SPY_NO_RESET, SPY_RESET_SEEN_BY_WAITS, SPY_RESET_SEEN_BY_SUBMITS } spy_reset;
 
 typedef struct {
-    /* Orders. */
+    /* What the test asks of the spy. */
     atomic_long fail_in;      /* the fallible call, of libc or of Vulkan, that fails: 1 is the next, 0 none */
     atomic_bool keep_failing; /* and all after it */
     atomic_bool lose_device;  /* Vulkan calls fail with a lost device, and allocations do not fail or count */

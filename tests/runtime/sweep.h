@@ -1,6 +1,6 @@
-/* The fault sweep. A story is a list of steps, and is lived again and again, with each fallible call of the C library
- * or of Vulkan failing in turn. The step that meets it must work anyway, or report the right code once and work when
- * it is tried again. Earlier data must stay readable, and nothing may leak. */
+/* Fault injection. A story is a list of steps. It is run again and again, with each fallible call of the C library or
+ * of Vulkan failing in turn. The step that meets the failure must work anyway, or report the right code once and work
+ * when it is tried again. Earlier data must stay readable, and nothing may leak. */
 #ifndef NAM_TEST_RUNTIME_SWEEP_H
 #define NAM_TEST_RUNTIME_SWEEP_H
 
@@ -25,7 +25,7 @@ struct world {
     nam_device *device;
     nam_vec(uint32_t) a, b;
     nam_mark marks[2];
-    uint32_t model[LONGER]; /* of a */
+    uint32_t model[LONGER]; /* what vector `a` should hold */
     bool holds_work;        /* when memory is short the runtime waits for pending work, and so times out */
 };
 

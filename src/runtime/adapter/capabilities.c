@@ -1,5 +1,5 @@
-/* $NAM_DISABLE, a list of names with commas between, makes a device pose as a lesser one: to test a program for
- * hardware that is not at hand, or to get round a driver's bug. */
+/* Masking capabilities. $NAM_DISABLE, a list of names with commas between, makes a device pose as a less capable one:
+ * to test a program for hardware that is not at hand, or to get round a driver's bug. */
 #include "adapter.h"
 
 #include <stdio.h>

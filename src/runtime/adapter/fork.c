@@ -1,7 +1,7 @@
-/* A driver's exit handlers take its locks and join its threads. In a child they hang if a lock was held at the fork,
- * and crash once the child has had threads of its own. No handler can be removed, so a child's exit ends just before
- * theirs: it runs the handlers that were added later and flushes its streams, but skips earlier ones and destructors.
- */
+/* Keeps a forked child away from its parent's Vulkan driver. The driver's exit handlers take its locks and join its
+ * threads, so in a child they hang or crash. No handler can be removed, so a child's exit ends just before the
+ * driver's: it runs the handlers that were added later and flushes its streams, but skips earlier handlers and
+ * destructors. */
 #include "fork.h"
 
 #include "runtime/support/base.h"
@@ -20,7 +20,7 @@ bool fork_allows_vulkan(void) {
     return !has_inherited_vulkan;
 }
 
-/* dlclose runs a library's exit handlers too, but after this. */
+/* dlclose runs a library's exit handlers too, but only after this destructor. */
 __attribute__((destructor)) static void note_unloading(void) { is_unloading = true; }
 
 static void leave(int status, void *unused) {
@@ -29,7 +29,7 @@ static void leave(int status, void *unused) {
     _exit(status);
 }
 
-/* Only on_exit tells the status. A handler that is added during exit runs next. */
+/* Only an on_exit handler learns the exit status, and one that is added during exit runs next. */
 static void stop_short_of_drivers(void) {
     if (has_inherited_vulkan && !is_unloading) on_exit(leave, NULL);
 }

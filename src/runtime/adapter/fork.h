@@ -4,10 +4,10 @@
 
 #include <stdbool.h>
 
-/* Call it before Vulkan is loaded. False if an ancestor of this process has done that already. */
+/* Call this before loading Vulkan. False if an ancestor of this process has loaded it already. */
 bool fork_allows_vulkan(void);
 
-/* Keeps a child from running the exit handlers that have been added so far. Call it once a driver has added its own. */
+/* Keeps a child from running the exit handlers that have been added so far. Call this after loading a driver. */
 void fork_guard_exit(void);
 
 #endif

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A nam may never end, and the process must. */
+/* The longest that exit waits for a nam, which may never end. */
 static const double GRACE_SECONDS = 5;
 
 static atomic_bool has_begun, is_watched[ADAPTER_SOFTWARE + 1];
@@ -49,7 +49,7 @@ static void exit_report(void) {
     devices_visit(report_leftovers, NULL);
 }
 
-/* Handlers run in reverse order, so one is added again once a driver has been loaded and has added its own. */
+/* Handlers run in reverse order, so the handler is added again after each kind of driver has added its own. */
 void exit_watch(const Adapter *adapter) {
     if (atomic_exchange(&is_watched[adapter->kind], true)) return;
     if (adapter->kind != ADAPTER_CPU) fork_guard_exit();

@@ -1,12 +1,12 @@
-/* The table behind which a back end hides. The front validates, schedules, splits grids, suballocates, lays out the
- * arena and decodes faults; a back end supplies memory, compiles programs and runs a stream of commands, and trusts
- * all that it is given.
+/* The table of functions that a back end fills in. The layers above validate, schedule, split grids, suballocate, lay
+ * out argument buffers and decode faults. A back end supplies memory, compiles programs and runs a stream of commands,
+ * and trusts all that it is given.
  *
  * Failure. A function that returns an error has drafted it with `failure`, and changed nothing. After
- * NAM_ERROR_DEVICE_LOST the front only stops the back end and takes it down.
+ * NAM_ERROR_DEVICE_LOST the back end is only stopped and taken down.
  *
- * Threads. The front holds the device's lock around every call but those marked "unlocked", which any number of
- * threads may make at once, alongside any other call. */
+ * Threads. The device's lock is held around every call but those marked "unlocked", which any number of threads may
+ * make at once, alongside any other call. */
 #ifndef NAM_RUNTIME_BACKEND_BACKEND_H
 #define NAM_RUNTIME_BACKEND_BACKEND_H
 
@@ -45,12 +45,12 @@ enum {
 /* A device that could be opened. */
 typedef struct {
     const Backend *backend;
-    void *native;         /* the back end's name for it */
-    nam_device_info info; /* the front points its strings at the next two */
+    void *native;         /* the back end's own handle */
+    nam_device_info info; /* adapter.c points its strings at the next two */
     char name[256], driver[520];
     AdapterKind kind;
     uint32_t features;       /* NAM_FEATURE_* */
-    uint32_t traits;         /* NAM_TRAIT_* that it is known to have */
+    uint32_t traits;         /* NAM_TRAIT_* that the device is known to have */
     uint32_t unknown_traits; /* NAM_TRAIT_FUSED_* that only `create_probe` can settle */
     uint32_t abilities;
     uint32_t max_tiles[3];         /* in one `dispatch` */
@@ -60,7 +60,7 @@ typedef struct {
 
 typedef enum {
     MEMORY_DEVICE,    /* vectors and stacks: the fastest for the device. Mapped only where the host shares it. */
-    MEMORY_ARGUMENTS, /* mapped; the host writes it in order and hardly reads it, and the device reads it often */
+    MEMORY_ARGUMENTS, /* mapped; the host writes it in order, and the device reads it often */
     MEMORY_STAGING,   /* mapped, and fast for the host both ways */
     MEMORY_KINDS,
 } MemoryKind;
@@ -85,8 +85,7 @@ static inline char *place_host(Place place) { return place.memory->host + place.
 
 /* A nam, specialised for one tile and one set of traits. */
 typedef struct {
-    /* Lies in the nam's own library, which may be unloaded while the program is recorded or running, unless the back
-     * end `runs_host_code`. */
+    /* Lies in the nam's library, which may be unloaded under the program unless the back end `runs_host_code`. */
     const nam_entry_ *entry;
     const nam_descriptor *descriptor; /* a copy that outlives the program */
     const nam_variant *variant;
@@ -96,17 +95,16 @@ typedef struct {
 
 struct Backend {
     const char *name; /* as in nam_options.device */
-    /* It runs the entry's executors, which have their own constants, and finds its own room for stacks and scratch.
-     * Unloading a library waits for its submitted work, and fails the open flows that use it. */
+    /* The back end runs the entry's executors, which hold their own constants, and it finds its own room for stacks and
+     * scratch. So unloading a library waits for submitted work, and fails the open flows that use the library. */
     bool runs_host_code;
-    /* NULL if it shows no windows. */
+    /* NULL if the back end shows no windows. */
     const Presenter *presenter;
 
-    /* Appends the usable devices, up to MAX_ADAPTERS in all; if there are none, fails and says what is missing. Called
-     * by one thread at a time, and not again once it has succeeded. Even then it leaves a draft if it passed a device
-     * over, for nam-info. */
+    /* Appends the usable devices, up to MAX_ADAPTERS in all, or fails and says what is missing. Called by one thread at
+     * a time, and not again after a success. A device that is passed over leaves a draft for nam-info. */
     nam_status (*list)(Adapter *adapters, size_t *count);
-    /* The adapter outlives the state. It may claim less than `list` did, and the back end keeps to that. */
+    /* The adapter outlives the state. Capabilities that $NAM_DISABLE has masked in it must go unused. */
     nam_status (*open)(const Adapter *adapter, void **state);
     /* Returns once nothing runs, even on a lost device. */
     void (*stop)(void *state);
@@ -124,17 +122,17 @@ struct Backend {
     /* Unlocked. */
     nam_status (*create_program)(void *state, const ProgramRequest *request, void **program);
     /* Unlocked, and only for an unknown trait. A program whose one cell reads a, b and c from bytes 0, 8 and 16 of its
-     * arena, and writes a * b + c over a, by the type and the instruction that the trait is about. */
+     * argument buffer, and writes a * b + c over a, with the type and the instruction that the trait is about. */
     nam_status (*create_probe)(void *state, uint32_t trait, void **program);
     void (*destroy_program)(void *state, void *program);
-    /* Writes what the driver says of its registers and spills, if anything. */
+    /* Writes what the driver says of the program's registers and spills, if anything. */
     void (*describe_program)(void *state, void *program, char *text, size_t size);
 
     /* Commands come in lists: `begin`, commands, then `submit` or `discard`, with the lock held throughout. All lists
      * form one stream, in which commands may overlap or swap unless a `barrier` lies between them. Nothing in a list
      * runs before it is submitted.
      *
-     * Lists have the serials 1, 2, 3..., and one is complete when it and all before it have run. The front has seen
+     * Lists have the serials 1, 2, 3..., and a list is complete when it and all before it have run. The caller has seen
      * those up to `completed` complete. */
     nam_status (*begin)(void *state, uint64_t completed);
     void (*barrier)(void *state);
@@ -147,9 +145,9 @@ struct Backend {
     nam_status (*submit)(void *state, uint64_t serial, bool for_host);
     void (*discard)(void *state);
 
-    /* Optional: lists that are kept, to run many times. `begin_reusable` stands for `begin`, and `end_reusable` for
-     * `submit`; they hold no marks. `run_reusable` is a command with a barrier before it, and one list may be in flight
-     * many times. `serial` is the last that ran it. */
+    /* Optional: reusable lists, which are recorded once and run many times. `begin_reusable` and `end_reusable` take
+     * the place of `begin` and `submit`. Such a list holds no marks, and may be in flight several times over.
+     * `run_reusable` is a command with a barrier before it. `serial` is the last list that ran the reusable one. */
     nam_status (*begin_reusable)(void *state);
     nam_status (*end_reusable)(void *state, void **reusable);
     void (*run_reusable)(void *state, void *reusable);
@@ -158,13 +156,13 @@ struct Backend {
     /* Unlocked. Waits until `serial` is complete or `seconds` (0 to INFINITY) have passed; neither is a failure. Gives
      * a complete serial: the latest, or at least `serial`. */
     nam_status (*wait)(void *state, uint64_t serial, double seconds, uint64_t *completed);
-    /* For a GPU, whose driver may report a list that a reset has killed as complete, or never, and tell the truth only
-     * when it is given more work. Gives it some, outside the stream, and does not wait. */
+    /* For a GPU. After a reset, a driver may report the killed list as complete, or never, and tell the truth only when
+     * it is given more work. This submits some, outside the stream, and does not wait. */
     nam_status (*check_health)(void *state);
     /* For two marks whose lists are complete. */
     nam_status (*elapsed)(void *state, uint32_t from_slot, uint32_t to_slot, double *seconds);
-    /* Unlocked. Copies outside the stream, without waiting for it, and returns when the host and later lists can see
-     * the result. The lists up to `after` are complete, and no other touches either range. */
+    /* Unlocked. Copies on a separate transfer queue, without waiting for the stream, and returns when the host and
+     * later lists can see the result. The lists up to `after` are complete, and no other list touches either range. */
     nam_status (*transfer_queue_copy)(void *state, Place to, Place from, uint64_t size, uint64_t after);
 };
 

@@ -1,5 +1,5 @@
-/* The table of a back end that can show pictures. A screen is its state for one window, which one thread uses at a
- * time. Failures and locking are as in backend.h. */
+/* The table of a back end that can show pictures. A screen is the back end's state for one window, and one thread uses
+ * it at a time. Failures and locking are as in backend.h. */
 #ifndef NAM_RUNTIME_BACKEND_PRESENTER_H
 #define NAM_RUNTIME_BACKEND_PRESENTER_H
 
@@ -9,7 +9,7 @@
 typedef enum {
     FRAME_READY,
     FRAME_STALE,  /* call `rebuild`, and try again */
-    FRAME_HIDDEN, /* there is nowhere to show it for now */
+    FRAME_HIDDEN, /* the window is minimised or covered */
 } FrameState;
 
 struct Presenter {

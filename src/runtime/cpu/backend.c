@@ -73,7 +73,7 @@ static void cpu_release(void *state, const Memory *memory) {
     munmap(memory->host, memory->size);
 }
 
-/* A nam has a debug executor only if it was compiled with -g, and one for a wider instruction set only if that pays. */
+/* A nam has a debug executor only if it was compiled with -g, and one for AVX2 or AVX-512 only if that pays. */
 static const nam_executor *choose_executor(const ProgramRequest *request, unsigned kind) {
     enum { IDLING = NAM_EXECUTOR_SEES_TILES | NAM_EXECUTOR_NEEDS_LANES };
     const nam_entry_ *entry = request->entry;

@@ -1,3 +1,4 @@
+/* Forming and running chains; see chain.h. */
 #include "chain.h"
 
 #include "runtime/backend/dependence.h"
@@ -7,7 +8,7 @@
 /* A unit is whole gangs of any executor. A block of several vectors fits the second-level cache. */
 enum { UNIT_CELLS = NAM_EXECUTOR_WIDEST, BLOCK_UNITS = 64 };
 
-/* Its cells do nothing whose order could show, or that the slots do not tell. */
+/* Whether a dispatch's cells do nothing whose order could show, and touch only the memory that its slots describe. */
 static bool can_be_link(const Dispatch *dispatch) {
     enum { ORDERED = NAM_MAY_FAULT | NAM_MAY_PRINT | NAM_READS_STORED | NAM_WRITES_STORED | NAM_IS_CHECKED };
     const CpuProgram *program = dispatch->program;

@@ -1,6 +1,5 @@
-/* The cpu device's fusion. A chain is a run of dispatches on one space, in which whatever one writes is seen by the
- * others only as the same cell's element. Each block of cells can then go through all of them while it is in the cache.
- */
+/* The cpu device's fusion, which is cache blocking. A chain is a run of dispatches on one space that pass the test of
+ * backend/dependence.h. Each block of cells goes through all of them while its elements are in the cache. */
 #ifndef NAM_RUNTIME_CPU_CHAIN_H
 #define NAM_RUNTIME_CPU_CHAIN_H
 

@@ -12,7 +12,7 @@
 
 enum { STRIP_CELLS = 512, MIN_STRIP_TILES = 8 };
 
-/* Units are made wide only if each thread then has this many. */
+/* A unit is NAM_EXECUTOR_WIDEST cells only if each thread then has this many units. */
 enum { MIN_WIDE_UNITS = 16 };
 
 typedef struct {
@@ -113,7 +113,7 @@ static void fail(const nam_row *row, uint32_t site, uint64_t index) {
     _longjmp(*((const Run *)row)->escape, 1);
 }
 
-/* Runs the cells before the first whole line by themselves, so that the rest can stream. */
+/* Peels off the cells before the first whole cache line, so that the rest can use non-temporal stores. */
 static void peel_to_line_start(Run *run) {
     nam_row *row = &run->row;
     uint64_t index = row->position[0] + (row->position[1] + row->position[2] * row->size[1]) * row->size[0];
@@ -181,8 +181,7 @@ static void run_tile(Run *run) {
     } while (row->waiting);
 }
 
-/* Tiles that work together on blocks of a matrix go down it in strips, where rows and columns both stay in the caches.
- */
+/* Collective tiles often multiply blocks of matrices. In vertical strips, rows and columns both stay in the caches. */
 static uint32_t strip_width(const Run *run) {
     const CpuProgram *program = run->program;
     bool has_strips = has_flag(program, NAM_EXECUTOR_WHOLE_TILES) && program->executor.lanes > 1;

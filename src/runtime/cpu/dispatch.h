@@ -5,8 +5,7 @@
 #include "abi/executor.h"
 #include "runtime/backend/backend.h"
 
-/* An executor with its tile, and the memory in which each thread runs it: tile memory, then frames, stacks and a tally.
- */
+/* An executor with its tile, and each thread's memory for it: tile memory, frames, stacks and private counters. */
 typedef struct {
     nam_executor executor;
     uint32_t tile[3];
@@ -36,20 +35,20 @@ typedef struct {
 /* The memory that a slot covers, if its extent is cells, a slice or one element. */
 ByteRange dispatch_slot_range(const Dispatch *dispatch, const nam_slot *slot);
 
-/* In the whole space, and in bounds in the piece of it that the dispatch runs. */
+/* The cells of the whole space, and those in bounds in the piece that the dispatch runs. */
 uint64_t space_cells(const Dispatch *dispatch);
 uint64_t dispatch_cells(const Dispatch *dispatch);
 
-/* Sets all but the memory. */
+/* Sets all of the program but its `memory`. */
 void program_lay_out(CpuProgram *program, const nam_executor *executor, const ProgramRequest *request);
 
-/* Sets the rest of a dispatch whose program, arena, size and tiles are known. */
+/* Sets the rest of a dispatch whose program, arguments, size and tiles are known. */
 void dispatch_plan(Dispatch *dispatch, unsigned threads, uint64_t cache_bytes);
 
 /* A unit is a tile, or part of a row if the nam cannot see tiles. A dispatch that is watched for races is one unit. */
 uint64_t dispatch_units(const Dispatch *dispatch);
 
-/* An upper bound on the instructions that it takes, or UINT64_MAX if there is none. */
+/* An upper bound on the instructions that the dispatch runs, or UINT64_MAX if there is none. */
 uint64_t dispatch_cost(const Dispatch *dispatch);
 
 /* Runs the units from `begin` up to `end`. A cell that fails ends them all. */

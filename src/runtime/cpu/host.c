@@ -123,7 +123,7 @@ static uint64_t count_listed(char *list) {
     return max(count, 1);
 }
 
-/* More threads than share one cache have several. */
+/* Threads beyond those that share one cache are taken to have further caches of the same size. */
 uint64_t cache_bytes_in(const char *folder, unsigned threads) {
     char level[PATH_MAX], size[LINE_BYTES], sharers[LINE_BYTES];
     for (int index = LAST_CACHE_INDEX; index >= 0; index--) {
@@ -134,7 +134,7 @@ uint64_t cache_bytes_in(const char *folder, unsigned threads) {
     return UINT64_MAX;
 }
 
-/* In a virtual machine, sysconf gives the whole socket's. */
+/* Not from sysconf, which in a virtual machine gives the cache of the whole socket. */
 uint64_t host_cache_bytes(unsigned threads) {
     long asked;
     if (is_set_to_number("NAM_CACHE_MIB", 0, MAX_CACHE_MIB, &asked)) return (uint64_t)asked * MIB;

@@ -16,8 +16,7 @@ typedef struct {
     CoreSet before, own;
 } Binding;
 
-/* If the calling thread may use just as many cores as there are threads, notes them and keeps it to the one with its
- * number. Returns whether it has. */
+/* If the calling thread may use exactly `threads` cores, pins it to the one with its number. Returns whether it did. */
 bool host_bind_to_core(unsigned thread, unsigned threads, Binding *binding);
 /* Undoes that, unless someone has given the thread other cores since. */
 void host_unbind(const Binding *binding);
@@ -30,8 +29,7 @@ uint64_t host_memory_bytes(void);
 
 typedef enum { CGROUP_CORES, CGROUP_MEMORY } CgroupResource;
 
-/* The cores' worth of time, or the bytes, that the cgroup at `path` below `root` and those above it allow; UINT64_MAX
- * if there is no limit. */
+/* The cores or bytes that the cgroup at `path` below `root` and its ancestors allow; UINT64_MAX for no limit. */
 uint64_t cgroup_limit(CgroupResource resource, const char *root, const char *path);
 
 /* $NAM_CACHE_MIB, or how much last-level cache that many threads have. */
@@ -39,12 +37,12 @@ uint64_t host_cache_bytes(unsigned threads);
 /* The same for the processor whose caches are described in `folder`; UINT64_MAX if there is nothing to read. */
 uint64_t cache_bytes_in(const char *folder, unsigned threads);
 
-/* Orders this thread's streamed stores before its later ones. */
+/* Orders this thread's non-temporal stores before its later stores. */
 void host_finish_streaming(void);
 
 /* The best NAM_EXECUTOR_* kind to use: the debug one under a debugger, unless $NAM_CPU says otherwise. */
 unsigned host_executor_kind(void);
-/* The best that the processor can run. */
+/* The best kind that the processor can run. */
 unsigned host_instruction_set(void);
 /* Whether even a few AVX-512 instructions slow down the code around them. */
 bool host_slows_for_avx512(void);

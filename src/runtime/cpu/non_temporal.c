@@ -1,9 +1,10 @@
+/* When non-temporal stores pay, and where they can start. */
 #include "non_temporal.h"
 
 /* In cells. In a shorter row, most lines would be at its ends. */
 enum { MIN_ROW_CELLS = 4 * NAM_EXECUTOR_WIDEST };
 
-/* A cell is taken to use at most a line of each argument. */
+/* A cell is taken to use at most one cache line of each argument. */
 static uint64_t bytes_in_use(const Dispatch *dispatch) {
     uint64_t bytes = 0;
     EACH_SLOT(slot, dispatch->program->descriptor)
@@ -13,7 +14,7 @@ static uint64_t bytes_in_use(const Dispatch *dispatch) {
     return bytes;
 }
 
-/* What is written would be gone from the cache before its next use, if the dispatch nearly fills that. */
+/* If a dispatch nearly fills the cache, what it writes would be evicted before its next use anyway. */
 bool non_temporal_stores_pay(const Dispatch *dispatch, uint64_t cache_bytes) {
     uint64_t flags = dispatch->program->executor.flags;
     return (flags & NAM_EXECUTOR_CAN_STREAM) && !(flags & NAM_EXECUTOR_SEES_TILES) &&

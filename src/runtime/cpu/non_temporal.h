@@ -1,4 +1,4 @@
-/* When a dispatch's stores should stream past the caches, and where in a row they can start to. */
+/* Non-temporal (streaming) stores, which write whole cache lines straight to memory. */
 #ifndef NAM_RUNTIME_CPU_NON_TEMPORAL_H
 #define NAM_RUNTIME_CPU_NON_TEMPORAL_H
 
@@ -6,7 +6,7 @@
 
 bool non_temporal_stores_pay(const Dispatch *dispatch, uint64_t cache_bytes);
 
-/* The cells whose index is `phase`, modulo `period`, have streamed elements that start a line. */
+/* The cells whose index is `phase`, modulo `period`, have elements that start a cache line. */
 typedef struct {
     uint64_t phase, period; /* the second is a power of two */
 } LineAlignment;

@@ -1,8 +1,9 @@
-/* A thread joins a job by drawing a ticket, and the job cannot end before all its tickets are handed back. So the job's
- * description needs no lock. Jobs often come in quick series, so a thread spins for a moment before it sleeps.
+/* A work-stealing pool. A thread joins a job by drawing a ticket, and the job cannot end before all its tickets are
+ * handed back, so the job's description needs no lock. Jobs often come in quick series, so a thread spins before it
+ * sleeps.
  *
- * Each thread has a share of neighbouring pieces, so that it reads memory in long runs, finds in its cache what it left
- * there in the last job, and counts on a line that no other thread wants. Then it helps with the others'. */
+ * Each thread starts with a share of neighbouring pieces. So it reads memory in long runs, finds in its cache what it
+ * left there in the last job, and counts on a cache line of its own. Then it steals from the other shares. */
 #include "pool.h"
 
 #include "host.h"
@@ -71,7 +72,7 @@ static void offer(Pool *pool, unsigned tickets, unsigned wanted) {
     pthread_mutex_unlock(&pool->lock);
 }
 
-/* The one ticket is for a job of no pieces. Of two sleepers, one is not on the caller's core. */
+/* Offers one ticket for an empty job. It wakes two sleepers, so that at least one is not on the caller's core. */
 void pool_wake(Pool *pool) {
     deal_shares(pool, 0);
     offer(pool, 1, 2);
@@ -86,8 +87,8 @@ static void serve(Pool *pool, unsigned thread) {
     offer(pool, pool->shares, pool->shares - 1);
 }
 
-/* A thread sleeps on a core of its own. Otherwise, woken while the program's thread has a core, it would join another
- * worker on one, and stay there for milliseconds after the program's thread has gone to sleep. */
+/* A sleeping thread is pinned to its own core. Otherwise, if woken while the program's thread runs, it would share a
+ * core with another worker, and stay there for milliseconds after the program's thread has gone to sleep. */
 static void await_ticket(Pool *pool, uint64_t ticket, unsigned thread) {
     if (spin_until_past(&pool->ticket_limit, ticket, SPIN_SECONDS)) return;
     Binding binding;
@@ -113,7 +114,7 @@ static void *work(void *argument) {
     return NULL;
 }
 
-/* The program's signals are not for these threads, but those that a nam causes are. */
+/* The workers block the program's signals, but not those that a faulting nam causes. */
 static void start_threads(Pool *pool, const pthread_attr_t *attributes) {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
     sigset_t blocked, before;

@@ -29,7 +29,7 @@ typedef struct {
     /* A job has a ticket for each of its shares. Their numbers run on from job to job. */
     unsigned shares;
     _Atomic uint64_t ticket_limit;
-    char apart[CACHE_LINE]; /* from what idle threads watch */
+    char apart[CACHE_LINE]; /* padding against false sharing with what idle threads poll */
     _Atomic uint64_t next_ticket, unfinished;
     char also_apart[CACHE_LINE];
     atomic_bool is_all_claimed; /* every piece has a thread */
@@ -41,7 +41,7 @@ nam_status pool_start(Pool *pool);
 /* Has a thread of an idle pool ask for the next job. */
 void pool_wake(Pool *pool);
 
-/* Of an idle pool. */
+/* The pool must be idle. */
 void pool_stop(Pool *pool);
 
 /* Waits a moment for `counter` to pass `value`, without sleeping. Returns whether it has. */

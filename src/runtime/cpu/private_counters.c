@@ -1,10 +1,11 @@
+/* Per-thread copies of a nam's atomic arguments; see private_counters.h. */
 #include "private_counters.h"
 
 #include <string.h>
 
 enum { COUNT_BYTES = 256 << 10, MIN_CELLS = 256 };
 
-/* The counts are all 0 while it is closed. */
+/* The counts are all 0 while there is no owner. */
 struct PrivateCounters {
     uint64_t counts[COUNT_BYTES / sizeof(uint64_t)];
     const Dispatch *owner;

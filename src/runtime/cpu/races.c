@@ -27,7 +27,7 @@ typedef struct {
     unsigned unit_bits;   /* units are as large as the accesses so far allow */
 } Shadow;
 
-/* Of a cell or a tile. What it did before `released` is published, and it has seen what was before `acquired`. */
+/* A cell's or a tile's clocks. It has published what it did before `released`, and seen all before `acquired`. */
 typedef struct {
     uint64_t barriers, released, acquired;
 } Progress;
@@ -72,7 +72,7 @@ static void report(Watch *watch, const Event *event, nam_finding finding) {
     fault->finding.extent = event->extent;
 }
 
-/* Zeroed. Reports a failure. */
+/* Returns zeroed memory, or reports the failure as the dispatch's fault. */
 static void *allocate(Watch *watch, const Event *event, uint64_t count, size_t size) {
     void *memory = calloc(max(count, 1), size);
     if (!memory) report(watch, event, (nam_finding){.code = NAM_ERROR_OUT_OF_MEMORY});
@@ -114,7 +114,7 @@ static void look_for_race(Watch *watch, const Event *event, const Shadow *shadow
     }
 }
 
-/* Pages that hold no note stay untouched. */
+/* Splits a shadow into smaller units. It writes only the notes that exist, so that empty pages stay untouched. */
 static bool refine(Watch *watch, const Event *event, Shadow *shadow, unsigned unit_bits) {
     uint64_t units = divide_up(nam_extent_size(event->extent), UINT64_C(1) << unit_bits);
     Shadow finer = {allocate(watch, event, units, sizeof *finer.notes), unit_bits};

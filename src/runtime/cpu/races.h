@@ -1,5 +1,5 @@
-/* The race detector. It follows one dispatch that one thread runs, tile after tile, and hears of it through nam_watch_.
- * What it finds depends on the accesses alone, and not on when they happened to be made. */
+/* The race detector. It follows one dispatch that one thread runs, tile after tile, through calls of nam_watch_. What
+ * it finds depends on the accesses alone, and not on when they happened to be made. */
 #ifndef NAM_RUNTIME_CPU_RACES_H
 #define NAM_RUNTIME_CPU_RACES_H
 

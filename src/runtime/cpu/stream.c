@@ -15,7 +15,7 @@ enum { SMALL_COST = 16384, MIN_PIECE_COST = 4 * SMALL_COST, USUAL_PIECE_COST = 6
 
 enum { MAX_PIECES_PER_THREAD = 64 };
 
-/* Fewer stay in the cache anyway. */
+/* Fewer cells stay in the cache without a chain. */
 enum { MIN_CHAIN_CELLS = 1 << 14 };
 
 static const double SPIN_SECONDS = 50e-6, LONGEST_SLEEP_SECONDS = 3600;
@@ -74,7 +74,7 @@ static void run_piece(void *state, uint64_t piece, unsigned thread) {
     run_units(command, start_of_piece(command, piece), start_of_piece(command, piece + 1), thread);
 }
 
-/* If the list's next stages make a chain, puts that in place of their last command, as a stage, and skips to it. */
+/* If the list's next stages make a chain, replaces their last command with that chain, and skips ahead to it. */
 static void form_chain(Cpu *cpu, const List *list) {
     Command *first = list->commands.at + cpu->position;
     size_t left = list->commands.count - cpu->position, links = 0, stages = 0;

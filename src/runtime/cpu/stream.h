@@ -22,7 +22,7 @@ typedef struct {
     bool runs_at_once; /* all earlier lists have run, and the open one is of small commands */
     bool barrier_due, out_of_memory;
 
-    /* Of the thread that looks for the next job, and then read by all. */
+    /* Written by the thread that looks for the next job, and then read by all. */
     const Command *stage;
     size_t stage_length, position; /* in the oldest list */
     Chain chain;

@@ -1,5 +1,5 @@
-/* Devices fill with one aligned 32-bit word. Ragged ends are copied from the arena; a pattern that is no word is copied
- * from there once, and then doubled in place. */
+/* Fills memory with an element of any size. A back end can only fill with one aligned 32-bit word, so unaligned ends
+ * are copied from an argument buffer. A longer pattern is copied from there once, and then doubled in place. */
 #include "device.h"
 
 #include <string.h>

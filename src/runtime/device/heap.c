@@ -1,5 +1,5 @@
-/* Segregated fit: free ranges lie in bins by size, four to each power of two, and merge with their neighbours. The
- * books are kept on the host, which may be unable to touch the memory itself. */
+/* A segregated-fit allocator: free ranges lie in bins by size, four bins to each power of two, and merge with their
+ * neighbours. All bookkeeping is in host memory, since the host may be unable to touch the managed memory. */
 #include "heap.h"
 
 #include <stdlib.h>
@@ -40,7 +40,7 @@ static void leave_bin(Range *range) {
     range->next = NULL;
 }
 
-/* Some ranges in the size's own bin are large enough, and all in the higher ones. */
+/* Only some ranges in the size's own bin are large enough, but all in the higher bins are. */
 static Range *find_free(const Heap *heap, uint64_t size) {
     unsigned bin = bin_of(size);
     Range *range = heap->bins[bin];
@@ -53,8 +53,8 @@ static Range *find_free(const Heap *heap, uint64_t size) {
     return NULL;
 }
 
-/* Blocks grow with the heap, and a large request gets one of its own size. When memory is short they shrink by steps,
- * for a device has room for only so many. */
+/* Blocks grow with the heap, and a large request gets a block of its own size. When memory is short, the size is halved
+ * step by step, because a device allows only so many allocations. */
 static nam_status allocate_block(Heap *heap, uint64_t size, Memory *memory) {
     uint64_t usual = min(max(heap->held_bytes, FIRST_BLOCK_BYTES), LAST_BLOCK_BYTES);
     for (; size <= usual / 4; usual = align_up(usual / 2, MEMORY_ALIGN)) {

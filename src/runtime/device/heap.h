@@ -11,7 +11,7 @@ typedef struct Range {
     Place place;
     uint64_t size;
     Heap *heap;
-    struct Range *next;     /* in its bin while free, and its owner's to use otherwise */
+    struct Range *next;     /* in its bin while free; otherwise the owner may use this link */
     struct Range *previous; /* in its bin */
     struct Range *below, *above;
     bool is_free;

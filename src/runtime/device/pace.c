@@ -1,13 +1,14 @@
+/* Estimates of how long a dispatch or a transfer takes; see pace.h. */
 #include "pace.h"
 
 #include <math.h>
 
-/* Those of a small integrated GPU. */
+/* The speeds of a small integrated GPU. */
 static const double STEPS_PER_SECOND = 1e11, BYTES_PER_SECOND = 1e10;
 
-enum { FILLS_INTEGRATED = 1 << 16, FILLS_DISCRETE = 1 << 18 }; /* cells */
+enum { FILLS_INTEGRATED = 1 << 16, FILLS_DISCRETE = 1 << 18 }; /* the cells that keep each kind of GPU busy */
 
-/* 0 if it is not known. */
+/* 0 if the speed is not known. */
 static double seconds_per_cell(const Pace *pace) {
     return pace->steps ? (double)pace->steps * (1 / STEPS_PER_SECOND) : pace->seconds_per_cell;
 }
@@ -25,7 +26,7 @@ double pace_seconds(const Pace *pace, uint64_t cells) {
 
 double transfer_seconds(uint64_t bytes) { return (double)bytes / BYTES_PER_SECOND; }
 
-/* Only a nam of unknown speed is worth a call of the driver. A failure there will come again at the next wait. */
+/* Polls the driver only for a nam of unknown speed. A failure is ignored, since the next wait meets it again. */
 void pace_update(Pace *pace, Device *device) {
     if (!pace->serial || pace->serial > device->queue.submitted) return;
     uint64_t completed = device->queue.completed;

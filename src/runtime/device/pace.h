@@ -1,10 +1,10 @@
-/* Keeping each submission well short of the system's watchdog, which resets a GPU whose job has run for 2 to 60
+/* Pacing keeps each submission well short of the system's watchdog, which resets a GPU whose job has run for 2 to 60
  * seconds. A list of commands is submitted once its estimated time reaches SECONDS_IN_LIST, and a longer dispatch is
  * cut into pieces.
  *
- * A nam without loops is estimated from its instructions. Any other is timed on the host's clock, from its submission
- * until the host next finds it complete. That is too long if the host comes late, but then the extra submissions, one
- * for each SECONDS_IN_LIST of the host's own time, cost nothing that shows. */
+ * A nam without loops is estimated from its instruction count. Any other is timed on the host's clock, from its
+ * submission until the host next finds it complete. A host that looks late overestimates, but that costs at most one
+ * extra submission for each SECONDS_IN_LIST of the host's own time. */
 #ifndef NAM_RUNTIME_DEVICE_PACE_H
 #define NAM_RUNTIME_DEVICE_PACE_H
 
@@ -14,7 +14,7 @@
 
 /* What is known of one nam's speed on one device. */
 typedef struct {
-    uint64_t steps;                  /* as in nam_executor; if there are any, the nam is not timed */
+    uint64_t steps;                  /* as in nam_executor; a nam that has a count is not timed */
     _Atomic double seconds_per_cell; /* 0 until it has been timed */
 
     /* The timing in progress, under the device's lock. */
@@ -24,7 +24,7 @@ typedef struct {
 
 static inline bool has_watchdog(const Adapter *adapter) { return !(adapter->abilities & ABILITY_NO_WATCHDOG); }
 
-/* It does no arithmetic, since nam_run looks its nam up in the caller's floating-point environment. */
+/* Does no arithmetic, since nam_run looks its nam up in the caller's floating-point environment. */
 static inline Pace pace_from_steps(uint64_t steps) { return (Pace){.steps = steps}; }
 
 /* The most cells for one list, but never too few to fill the device. Needs no lock. */

@@ -1,6 +1,6 @@
-/* Drivers do not say whether their fma rounds once, so the device is asked to work one out. With e the epsilon of the
- * type, (1 + e)(1 - e) - 1 is -e * e if it does, and 0 if the product is rounded first. Scaled down, that is
- * a subnormal, which shows whether the device keeps those too. */
+/* Probes a device's arithmetic. Drivers do not say whether their fma rounds once, so the device computes one. With e
+ * the epsilon of the type, (1 + e)(1 - e) - 1 is -e * e if the fma rounds once, and 0 if the product is rounded first.
+ * Scaled down, the result is a subnormal, which shows whether the device keeps those too. */
 #include "device.h"
 
 #include <float.h>

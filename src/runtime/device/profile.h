@@ -1,6 +1,5 @@
 /* NAM_PROFILE and NAM_TRACE. While either is set, each task runs alone between two marks on the device's clock, and is
- * counted and traced once it has run. Without them a device has no profile. All but the first need the device's lock.
- */
+ * counted and traced once it has run. All functions but profile_is_wanted need the device's lock. */
 #ifndef NAM_RUNTIME_DEVICE_PROFILE_H
 #define NAM_RUNTIME_DEVICE_PROFILE_H
 
@@ -24,14 +23,14 @@ void profile_start(Device *device);
 /* Prints the totals, ends the trace and frees the profile. */
 void profile_stop(Device *device);
 
-/* Commands on either side of a task's own. */
+/* The commands that go before and after a task's own. */
 nam_status profile_before(Device *device);
 nam_status profile_after(Device *device, const Work *work);
 
 /* Notes a call that began at `start` on the host's clock, and ends now. */
 void profile_host_call(Device *device, const Work *work, double start);
 
-/* Reports the tasks that have run, and forgets those that were discarded. Not while a batch is unsubmitted. */
+/* Reports the tasks that have run, and forgets those that were discarded. Never call it while a list is open. */
 void profile_collect(Device *device);
 
 #endif

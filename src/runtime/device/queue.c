@@ -1,5 +1,4 @@
-/* Batches retire in order, when a wait or a poll finds them complete: faults and output are collected, and memory goes
- * back to the heaps. */
+/* Batches retire in order when a wait or a poll finds them complete: reports are collected, and memory is freed. */
 #include "queue.h"
 
 #include "pace.h"
@@ -11,12 +10,11 @@
 
 #define ARGUMENT_CHUNK_BYTES (32 * KIB)
 
-/* A submission costs the host as much as ten commands, so lists grow. They grow slowly, since the device may have
- * finished one while the host writes the next, and runs the last with nothing beside it. */
+/* A submission costs the host as much as ten commands, so each list of a batch is longer than the last. Lists grow
+ * slowly, because the device may idle while the host records a long one. */
 enum { MAX_BATCHES = 64, FIRST_LIST_COMMANDS = 32, LAST_LIST_COMMANDS = 1024 };
 
-/* No reset of a GPU is quicker than the first. A wait asks after the GPU's health at doubling intervals, up to the
- * second. */
+/* No GPU is reset sooner than SUSPECT_SECONDS. From then on, a wait checks the GPU's health at doubling intervals. */
 static const double SUSPECT_SECONDS = 0.1, LONGEST_SLICE_SECONDS = 60;
 
 static nam_status examine_status(Device *device, const Range *range) {
@@ -272,7 +270,7 @@ nam_status batch_allocate(Device *device, uint64_t before, uint64_t size, uint64
     return NAM_OK;
 }
 
-/* It lies in the arena's kind of memory, where the cells' atomics are fast and the host needs no copy to read it. */
+/* The block lies in MEMORY_ARGUMENTS, where the cells' atomics are fast and the host needs no copy to read it. */
 nam_status batch_add_status(Device *device, const nam_status_block *block, uint64_t *address) {
     Range *range;
     TRY(allocate_for_batch(device, sizeof *block + block->print_capacity, &range));

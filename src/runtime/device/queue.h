@@ -13,9 +13,9 @@ typedef struct Device Device; /* device.h, which holds a Queue */
 typedef struct Batch {
     struct Batch *next;
     uint64_t serial;       /* of its last list */
-    Range *garbage;        /* freed when it has run */
+    Range *garbage;        /* ranges to free when the batch has run */
     Range *status;         /* its nam_status_block, or NULL */
-    uint64_t staged_bytes; /* of its garbage */
+    uint64_t staged_bytes; /* of staging memory among the garbage */
     double start;          /* when it was begun, on a GPU */
 } Batch;
 
@@ -27,16 +27,16 @@ typedef struct {
 
     /* The batch being recorded. */
     Batch *open;
-    Range *chunk; /* its current chunk, which is also among its garbage */
+    Range *chunk; /* of memory for argument buffers; also among its garbage */
     uint64_t chunk_used;
     uint32_t commands, command_limit; /* in the current list */
-    double seconds;                   /* that those are estimated to take */
-    bool is_encoding_reusable;        /* the list is to be kept, and so cannot be submitted in parts */
+    double seconds;                   /* the estimated time of those commands */
+    bool is_encoding_reusable;        /* such a list cannot be submitted in parts */
     bool recording;                   /* the back end has a list open */
     bool for_host;                    /* the host will read what it writes */
 } Queue;
 
-/* These two give up the lock while they wait. The second holds the caller back while too much is in flight. */
+/* Both give up the lock while they wait. queue_make_room holds the caller back while too much work is in flight. */
 nam_status queue_wait(Device *device, uint64_t serial);
 nam_status queue_make_room(Device *device);
 
@@ -52,15 +52,13 @@ void queue_free_after(Device *device, Range *range, uint64_t serial);
 /* Frees all batches, once the back end has stopped. */
 void queue_stop(Device *device);
 
-/* Opens a batch, ordered after all earlier ones. Whatever this returns, batch_end must follow with the lock held
- * throughout. */
+/* Opens a batch, ordered after all earlier ones. batch_end must follow even a failure, with the lock still held. */
 nam_status batch_begin(Device *device);
 
-/* Submits the batch if `status` is NAM_OK, and otherwise drops what has not been submitted yet. Afterwards it has run
- * when Queue.submitted is complete. */
+/* Submits the batch if `status` is NAM_OK, and else drops what is not yet submitted. Its serial is Queue.submitted. */
 nam_status batch_end(Device *device, nam_status status);
 
-/* Arena memory for the host to fill before the batch's next command. `before` more bytes precede the aligned place. */
+/* An argument buffer, for the host to fill before the batch's next command. It has `before` more bytes in front. */
 nam_status batch_allocate(Device *device, uint64_t before, uint64_t size, uint64_t align, Place *place);
 
 /* Gives the batch a status block, which is examined when it has run. */
@@ -73,17 +71,17 @@ nam_status batch_pace(Device *device, double seconds);
 /* Submits the list so far and waits for it, with the lock held: for profiling only. */
 nam_status batch_drain(Device *device);
 
-/* Commands that the back end keeps, to run many times, and the arena that they read. Zero is none. */
+/* A list of commands that can run many times, and the argument buffers that it reads. Zero is none. */
 typedef struct {
     void *commands;
     Batch batch;
 } ReusableList;
 
-/* Like batch_begin and batch_end, but nothing is submitted; reusable_end follows only a success. */
+/* Like batch_begin and batch_end, but nothing is submitted, and the end follows only a successful beginning. */
 nam_status reusable_begin(Device *device, ReusableList *reusable);
 nam_status reusable_end(Device *device, ReusableList *reusable, nam_status status);
 
-/* Frees them once `serial` is complete, and leaves none. */
+/* Frees the list once `serial` is complete, and leaves zero in its place. */
 void reusable_free(Device *device, ReusableList *reusable, uint64_t serial);
 
 /* Commands that set bytes to a repeated element of any size, at any alignment. */

@@ -1,5 +1,5 @@
 /* The borrow rules: every pointer lies in a live vector of this device, covers enough of it, and overlaps no other
- * where that could be a race. They go by what the types allow, while the accesses say what the code really does. */
+ * where that could be a race. The rules go by what the types allow; the scheduler's accesses, by what the code does. */
 #include "flow.h"
 #include "nam/part.h"
 
@@ -70,7 +70,7 @@ static nam_status cover(const Borrow *borrow, const nam_slot *slot, uint64_t han
     return NAM_OK;
 }
 
-/* Whether what lies in a global's pointer goes to the nam as it is. */
+/* Whether a pointer in a global goes to the nam unchanged, because it is no handle or is never followed. */
 static bool needs_no_vector(const nam_slot *slot, uint64_t word) {
     if (!(slot->flags & NAM_SLOT_IN_GLOBAL)) return false;
     return is_opaque_pointer(slot) || ((slot->flags & NAM_SLOT_PRESET) && word == NAM_PRESET_POINTER) ||

@@ -1,8 +1,6 @@
-/* Turning a flow into commands, level by level. Here handles become addresses, and each piece of a dispatch gets its
- * header and arguments in the arena.
- *
- * The workspace is dealt out afresh after each barrier, so the dispatches of a level get separate parts of it, and it
- * adds a barrier only when it runs out. */
+/* Turning a scheduled flow into commands, level by level. Here handles become addresses, and each piece of a dispatch
+ * gets an argument buffer with its header. The workspace is shared out afresh after each barrier, so the dispatches of
+ * a level get separate parts of it; running out adds a barrier. */
 #include "replay.h"
 
 #include "abi/checked.h"
@@ -10,13 +8,13 @@
 
 #include <string.h>
 
-/* Arena memory may be write-combined: whole lines, written in order, cross the bus fastest. */
+/* Argument buffers may be write-combined memory, where whole lines, written in order, cross the bus fastest. */
 enum { WRITE_COMBINED_BYTES = 64 };
 
 typedef struct {
     Flow *flow;
     Device *device;
-    uint64_t status; /* the block's address */
+    uint64_t status; /* the address of the status block */
     uint64_t workspace_used;
 } Encoder;
 

@@ -1,6 +1,5 @@
 /* What a program holds in place of a pointer to a flow or a replay: the index of a slot, and a generation that changes
- * whenever the slot is used again. So a handle is stale, for good, once its flow has ended. Any thread may call these
- * functions. */
+ * whenever the slot is reused, so that the handle of an ended flow stays stale. Any thread may call these. */
 #ifndef NAM_RUNTIME_FLOW_FLOW_HANDLE_H
 #define NAM_RUNTIME_FLOW_FLOW_HANDLE_H
 

@@ -1,4 +1,4 @@
-/* A dispatch takes the values that its nam's globals have as it is recorded, or in a replay, as that is run. */
+/* Sending global variables. A dispatch takes their values as it is recorded or, in a replay, at each run. */
 #include "replay.h"
 
 #include <string.h>
@@ -20,7 +20,7 @@ static void copy_small_globals(const Kernel *kernel, char *arguments) {
     }
 }
 
-/* Unlocked. The flow's use keeps the vector. */
+/* Unlocked. The flow's own reference keeps the mirror's vector alive. */
 static nam_status use_mirror(Flow *flow, const Kernel *kernel, uint32_t index, char *arguments) {
     const nam_global *global = &globals_of(kernel->descriptor)[index];
     Vector *vector;

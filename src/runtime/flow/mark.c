@@ -1,4 +1,4 @@
-/* Marks are numbered as they are recorded, and take the device's slots in rotation. */
+/* Marks, which time work on the device's clock. They are numbered as they are recorded, and take slots in rotation. */
 #include "flow.h"
 
 nam_status flow_mark(Flow *flow, uint64_t *number) {

@@ -1,4 +1,4 @@
-/* Adding tasks to a flow and holding their vectors, and the simple tasks: copies, fills and pictures. */
+/* Adding tasks to a flow and holding their vectors; and the simple cases: copies, fills, pictures and scratch. */
 #include "flow.h"
 
 #include <string.h>
@@ -133,4 +133,33 @@ nam_status flow_present(Flow *flow, uint64_t pixels, size_t len) {
                        len, picture.size.x, picture.size.y);
     flow->picture = picture;
     return NAM_OK;
+}
+
+static nam_status make_vector(VectorPool *pool, uint64_t bytes, Vector **vector) {
+    const Device *device = pool->device;
+    if (bytes > device->adapter.info.max_vector_bytes)
+        return failure(NAM_ERROR_OUT_OF_MEMORY,
+                       "%" PRIu64 " bytes of scratch are more than the %zu bytes that a vector can have on %s" HELP
+                       "work on the data in parts",
+                       bytes, device->adapter.info.max_vector_bytes, device->adapter.name);
+    TRY(vector_create(pool, bytes, bytes, vector));
+    return handle_assign(&(*vector)->handle);
+}
+
+/* Closing the flow drops the handle of a USE_OWNED vector, as nam_vec_free would. */
+nam_status flow_replace_scratch(Flow *flow, uint64_t bytes) {
+    Device *device = flow->device;
+    Vector *vector = NULL;
+    uint32_t index;
+    nam_status status = device_enter(device);
+    if (!status) status = make_vector(flow->pool->vectors, bytes, &vector);
+    device_unlock(device);
+    if (!status)
+        status = flow_use(flow, vector->handle.base, USE_OWNED, &(Subject){"the scratch", NULL, "a flow"}, &index);
+    if (!status) flow->scratch = (nam_view_){(void *)(uintptr_t)vector->handle.base, bytes};
+    device_lock(device);
+    if (status && vector) handle_revoke(&vector->handle);
+    if (status) vector_release(vector);
+    device_unlock(device);
+    return status;
 }

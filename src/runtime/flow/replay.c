@@ -1,6 +1,6 @@
-/* Running a replay. Where the back end can keep commands, the first run encodes them with an arena of their own, and
- * each run is then one command. Updated arguments are copied into that arena in the stream, so that runs in flight keep
- * theirs. Otherwise each run submits the recorded tasks afresh, which still skips all checks of the arguments. */
+/* Running a replay. Where the back end has reusable lists, the first run encodes one, with argument buffers of its own,
+ * and each run is then one command. Commands in the stream copy updated arguments into those buffers, so that runs in
+ * flight keep their values. Otherwise each run submits the recorded tasks afresh, but skips their checks. */
 #include "replay.h"
 
 #include <stdlib.h>
@@ -56,8 +56,8 @@ static nam_status check_alive(const Flow *flow) {
     return flow_check_loaded(flow);
 }
 
-/* Each run needs a status block and marks of its own, what stored pointers reach may change between runs, and kept
- * commands are one submission. */
+/* A list cannot be reused if each run needs a status block or marks of its own, if indirect accesses may change the
+ * schedule between runs, or if the work is too long for one submission. */
 static bool can_reuse_commands(const Replay *replay) {
     const Flow *flow = replay->flow;
     return flow->device->backend->begin_reusable && !flow->device->profile && !flow->has_marks &&
@@ -93,7 +93,7 @@ static nam_status encode_reusable(Replay *replay) {
 static bool has_usable_commands(const Replay *replay) {
     if (!replay->reusable.commands || replay->workspace != workspace_version(replay->flow)) return false;
     for (size_t i = 0; replay->is_updated && i < replay->flow->graph.tasks.count; i++)
-        if (replay->tasks[i] == TASK_IS_UPDATED) return false; /* its arguments have no place of their own */
+        if (replay->tasks[i] == TASK_IS_UPDATED) return false; /* the list has no buffer for this task alone */
     return true;
 }
 

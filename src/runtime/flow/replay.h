@@ -1,11 +1,11 @@
-/* A replay is a flow that stays among the device's open flows, and so keeps its vectors and kernels alive, but no
- * longer stands in the host's way. */
+/* A replay is a flow that stays among the device's open flows, and so keeps its vectors and kernels alive. Unlike an
+ * open flow, it does not keep the host from reading or writing those vectors. */
 #ifndef NAM_RUNTIME_FLOW_REPLAY_H
 #define NAM_RUNTIME_FLOW_REPLAY_H
 
 #include "flow.h"
 
-/* Where kept commands read the arguments of a task, or of a piece of it. */
+/* Where the reusable list reads the arguments of a task, or of a piece of a task. */
 typedef struct {
     size_t task;
     Place arguments;
@@ -19,11 +19,11 @@ struct Replay {
     bool has_indirect_accesses, reads_globals;
     uint64_t last_run; /* a serial */
 
-    ReusableList reusable;     /* without commands until the first run, or for good */
-    bool is_encoding_reusable; /* they are being encoded */
-    uint64_t workspace;        /* the version that they were encoded for */
+    ReusableList reusable;     /* empty until the first run, or for good */
+    bool is_encoding_reusable; /* that list, just now */
+    uint64_t workspace;        /* the Device.workspace_version that the list was encoded for */
     LIST(ArgumentSite) sites;
-    bool is_updated; /* since they last ran */
+    bool is_updated; /* some task, since the list last ran */
     uint8_t tasks[];
 };
 
@@ -41,7 +41,7 @@ nam_status replay_run(Replay *replay);
 /* Gives each dispatch the present values of its nam's globals. May give up the lock. */
 nam_status globals_refresh(Replay *replay);
 
-/* The next run encodes them again. */
+/* Frees the reusable list, so that the next run encodes it again. */
 void replay_forget_commands(Replay *replay);
 
 /* For the encoder to call with the arguments of each piece of a replay's dispatch. */

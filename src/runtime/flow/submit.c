@@ -20,7 +20,7 @@ nam_status flow_submit_tasks(Flow *flow) {
     return flow_end_batch(flow, status ? status : flow_encode(flow));
 }
 
-/* Enough for the hungriest level, up to the device's allowance, and for any one piece. */
+/* Enough for the level that needs the most, up to the device's allowance, and for any one piece. */
 static uint64_t workspace_wanted(const Flow *flow) {
     const Schedule *schedule = &flow->graph.schedule;
     uint64_t wanted = 0, in_level = 0;

@@ -210,7 +210,7 @@ static void call_member(Composer *c, uint32_t member, uint32_t cell, const Spirv
     const nam_cell_element *elements = elements_of(descriptor);
     const uint8_t *stream_of = group->recipe.members[member].stream_of;
     for (uint32_t axis = 0; axis < 3; axis++) set_port(c, member, NAM_PORT_X + axis, position[axis]);
-    set_port(c, member, NAM_PORT_ARGUMENTS, number(c, group->offsets[member]));
+    set_port(c, member, NAM_PORT_ARGUMENTS, number(c, group->layout.offsets[member]));
     for (uint32_t slot = 0; slot < descriptor->slots.count; slot++)
         for (uint32_t i = 0; stream_of[slot] != NO_STREAM && i < words_in(&group->streams[stream_of[slot]]); i++)
             set_port(c, member, elements[slot].input + i, c->values[stream_of[slot]][cell][i]);
@@ -263,7 +263,7 @@ static SpirvId invocation_index(Composer *c) {
     SpirvId before =
         on_words(c, SpvOpIMul, built_in(c, SpvBuiltInWorkgroupId, 1), built_in(c, SpvBuiltInNumWorkgroups, 0));
     SpirvId tile = on_words(c, SpvOpIAdd, before, built_in(c, SpvBuiltInWorkgroupId, 0));
-    SpirvId first = on_words(c, SpvOpIMul, tile, number(c, c->group->tile));
+    SpirvId first = on_words(c, SpvOpIMul, tile, number(c, c->group->layout.tile));
     return on_words(c, SpvOpIAdd, first, built_in(c, SpvBuiltInLocalInvocationId, 0));
 }
 
@@ -315,7 +315,7 @@ static void write_program(Composer *c) {
     c->word_type = integer_type(c, 32);
     c->address_type = integer_type(c, 64);
     spirv_write(builder, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
-                WORDS(c->module.entry, SpvExecutionModeLocalSize, c->group->tile, 1, 1));
+                WORDS(c->module.entry, SpvExecutionModeLocalSize, c->group->layout.tile, 1, 1));
     SpirvId type = spirv_type(builder, SpvOpTypeFunction, WORDS(c->void_type));
     statement(c, SpvOpFunction, WORDS(c->void_type, c->module.entry, SpvFunctionControlMaskNone, type));
     statement(c, SpvOpLabel, WORDS(spirv_new_id(builder)));
@@ -324,7 +324,7 @@ static void write_program(Composer *c) {
     write_entry_point(c);
 }
 
-/* A back end takes its code from a descriptor, so the module is written behind one. */
+/* A back end takes its code from a descriptor, so the module is written after this minimal one. */
 typedef struct {
     nam_descriptor descriptor;
     char name[sizeof PROGRAM_NAME];
@@ -336,7 +336,7 @@ static nam_status create_program(Device *device, const Group *group, WordList bl
     nam_variant variant = {.words = {sizeof *wrapping, (uint32_t)(block.count - sizeof *wrapping / WORD)}};
     ProgramRequest request = {.descriptor = &wrapping->descriptor,
                               .variant = &variant,
-                              .constants = {group->tile, 1, 1, group->recipe.traits}};
+                              .constants = {group->layout.tile, 1, 1, group->recipe.traits}};
     return device->backend->create_program(device->state, &request, program);
 }
 

@@ -35,15 +35,8 @@ static Candidate *add_candidate(FusionCache *cache, uint64_t key, const Group *g
     if (cache->candidates.count == MAX_CANDIDATES || map_reserve(&cache->candidates)) return NULL;
     Candidate *made = malloc(sizeof *made);
     if (!made) return NULL;
-    *made = (Candidate){.program = {.member_count = group->recipe.member_count,
-                                    .width = group->recipe.width,
-                                    .tile = group->tile,
-                                    .argument_bytes = group->argument_bytes,
-                                    .argument_align = group->argument_align,
-                                    .traffic = group_traffic(group)},
-                        .first_flow = flow_number};
-    memcpy(&made->recipe, &group->recipe, recipe_size(&group->recipe));
-    memcpy(made->program.offsets, group->offsets, group->recipe.member_count * sizeof *group->offsets);
+    *made = (Candidate){.program = group->layout, .recipe = group->recipe, .first_flow = flow_number};
+    made->program.native = NULL;
     write_name(group, made->program.name, sizeof made->program.name);
     map_set(&cache->candidates, key, (uintptr_t)made);
     return made;

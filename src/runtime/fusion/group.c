@@ -1,7 +1,5 @@
-/* Which dispatches may be fused, and how many cells an invocation should take.
- *
- * Running the members cell by cell, instead of one after the other, is right if whatever one member writes is seen by
- * the others only as the same cell's element. */
+/* Which dispatches may be fused, and how many cells an invocation should pack. backend/dependence.h has the test that
+ * keeps fusion correct; the rest is about what a fused program can do, and what pays. */
 #include "group.h"
 
 #include "runtime/backend/dependence.h"
@@ -17,9 +15,9 @@
 
 enum {
     TILE = 256,
-    REACH = 2,                /* so many members in a row may share nothing with those before, if a later one does */
+    REACH = 2,                /* the most unrelated dispatches in a row that a group may span */
     MAX_SIZE = 5000,          /* instructions, for all of an invocation's cells */
-    COST_PER_BYTE = 12,       /* beyond this, memory no longer sets the pace */
+    COST_PER_BYTE = 12,       /* instructions; beyond this, a nam is not bound by memory */
     MAX_ARGUMENT_BYTES = 4096 /* of a member */
 };
 
@@ -62,7 +60,7 @@ static uint32_t shared_modes(const Member *member) {
     return modes;
 }
 
-/* Whether its speed may depend on which cells run side by side. */
+/* Whether the member's speed may depend on which cells run side by side. */
 static bool cares_for_neighbours(const Member *member) {
     return (member->cell->flags & NAM_CELL_LOOPS) ||
            ((member->cell->flags & NAM_CELL_USES_POSITION) && shared_modes(member));
@@ -94,8 +92,8 @@ static bool can_be_member(const Member *member, const Group *group) {
     const Adapter *adapter = group->adapter;
     const Grid *grid = &member->task->grid;
     bool keeps_tile = grid->size[1] == 1 && grid->size[2] == 1 &&
-                      min(grid->tile[0], grid->size[0]) == min(group->tile, grid->size[0]);
-    /* A composite has no header, and so can be neither cut into pieces nor report a loop that was cut short. */
+                      min(grid->tile[0], grid->size[0]) == min(group->layout.tile, grid->size[0]);
+    /* A fused program has no header, and so can neither be cut into pieces nor report a loop that was cut short. */
     if (grid->is_paced || (adapter->info.max_loop_iterations && (member->cell->flags & NAM_CELL_LOOPS))) return false;
     if (grid_is_part(grid) || memcmp(grid->size, group->tasks->grid.size, sizeof grid->size) != 0 ||
         (member->cell->features & ~adapter->features) ||
@@ -115,7 +113,7 @@ static Dependence dependence_of(const Member *a, const Member *b) {
     return worst;
 }
 
-/* Whether one of the next few tasks starts where one of the member's elements do. It is quick, and rules most out. */
+/* A quick test that rules most groups out: whether one of the next few tasks starts at a member's elements. */
 static bool shares_ahead(const TaskGraph *graph, size_t index, const Member *member) {
     const Step *last = &graph->schedule.steps.at[min(index + 1 + REACH, graph->tasks.count - 1)];
     const Access *end = graph->schedule.accesses.at + last->first_access + last->access_count;
@@ -166,9 +164,10 @@ static uint8_t find_stream(Group *group, const Member *member, uint32_t slot, ui
 static bool add_member(Group *group, const Member *member) {
     const nam_descriptor *descriptor = member->task->kernel->descriptor;
     uint32_t index = group->recipe.member_count++;
-    uint32_t arguments = group->offsets[index] = (uint32_t)align_up(group->argument_bytes, descriptor->argument_align);
-    group->argument_bytes = arguments + descriptor->argument_bytes;
-    group->argument_align = (uint32_t)max(group->argument_align, descriptor->argument_align);
+    uint32_t arguments = group->layout.offsets[index] =
+        (uint32_t)align_up(group->layout.argument_bytes, descriptor->argument_align);
+    group->layout.argument_bytes = arguments + descriptor->argument_bytes;
+    group->layout.argument_align = (uint32_t)max(group->layout.argument_align, descriptor->argument_align);
     group->recipe.traits |= member->task->program->constants[NAM_SPEC_TRAITS];
     group->recipe.members[index].tag = member->task->kernel->symbol.tag;
     uint8_t *stream_of = memset(group->recipe.members[index].stream_of, NO_STREAM, NAM_CELL_MAX_SLOTS);
@@ -188,10 +187,10 @@ static bool add_member(Group *group, const Member *member) {
 
 _Static_assert((int)NAM_CELL_MAX_SLOTS <= MAX_STREAMS, "a first member always fits");
 
-/* Returns how many of the members fit; the group is whole only if that is all of them. */
+/* Returns how many of the members fit. The group is usable only if all do. */
 static uint32_t add_members(Group *group, const Member *members, uint32_t count) {
     memset(&group->recipe, 0, offsetof(Recipe, members));
-    group->stream_count = group->argument_bytes = group->argument_align = 0;
+    group->stream_count = group->layout.argument_bytes = group->layout.argument_align = 0;
     for (uint32_t i = 0; i < count; i++)
         if (!add_member(group, &members[i])) return i;
     for (Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++)
@@ -199,14 +198,15 @@ static uint32_t add_members(Group *group, const Member *members, uint32_t count)
     return count;
 }
 
-uint32_t group_traffic(const Group *group) {
+/* Memory moves in sectors, so part of an element counts as all of it. */
+static uint32_t group_traffic(const Group *group) {
     uint32_t bytes = 0;
     for (const Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++)
         bytes += stream->size * (stream->is_loaded + (stream->written != 0));
     return bytes;
 }
 
-/* A conditional store may be rare, and is not counted. */
+/* The bytes that the member moves for each cell when not fused. A conditional store may be rare, and does not count. */
 static uint32_t traffic_alone(const Member *member) {
     uint32_t bytes = 0;
     for (uint32_t i = 0; i < member->slot_count; i++)
@@ -222,7 +222,7 @@ static uint32_t natural_width(const Group *group, bool has_thresholds) {
         width = (uint32_t)max(width, sizeof(uint32_t) / unit_for(stream->size));
         largest = (uint32_t)max(largest, stream->size);
     }
-    /* Three words keep memory busy as they are, and four such elements would lie too far apart. */
+    /* Three-word elements keep memory busy unpacked, and packing four would spread the accesses too far. */
     if (has_thresholds && largest == 3 * sizeof(uint32_t)) return 1;
     width = (uint32_t)max(width, WIDEST_ACCESS / unit_for(largest));
     for (const Stream *stream = group->streams; stream < group->streams + group->stream_count; stream++)
@@ -259,11 +259,10 @@ bool group_form(const TaskGraph *graph, const Adapter *adapter, size_t first, Gr
     Member members[MAX_MEMBERS];
     members[0] = member_at(graph, first);
     group->tasks = members->task;
-    group->tile = (uint32_t)min(TILE, min(adapter->info.max_tile_size[0], adapter->info.max_tile_cells));
+    group->layout.tile = (uint32_t)min(TILE, min(adapter->info.max_tile_size[0], adapter->info.max_tile_cells));
     uint64_t cells = grid_volume(group->tasks->grid.size);
     bool has_thresholds = adapter->abilities & ABILITY_FUSION_THRESHOLDS;
-    bool may_pack =
-        (adapter->abilities & ABILITY_PACKING) && (cells >= MIN_CELLS_FOR_FEWER_INVOCATIONS || !has_thresholds);
+    bool may_pack = (adapter->abilities & ABILITY_PACKING) && (cells >= LARGE_GRID_CELLS || !has_thresholds);
     bool may_fuse = (adapter->abilities & ABILITY_FUSION) && shares_ahead(graph, first, members);
     if (cells > MAX_CELLS || !(may_fuse || may_pack)) return false;
 
@@ -274,6 +273,9 @@ bool group_form(const TaskGraph *graph, const Adapter *adapter, size_t first, Gr
     }
     group->recipe.traits = traits_for(group->recipe.traits, group->tasks->grid.size);
     group->recipe.width = (uint16_t)(may_pack ? choose_width(group, members, has_thresholds) : 1);
+    group->layout.member_count = group->recipe.member_count;
+    group->layout.width = group->recipe.width;
+    group->layout.traffic = group_traffic(group);
     group->savings = guess_savings(group, members, cells);
     return (group->recipe.member_count > 1 || group->recipe.width > 1) && (group->savings > 0 || !has_thresholds);
 }

@@ -11,7 +11,7 @@ enum { MAX_STREAMS = 16, NO_STREAM = UINT8_MAX };
 enum { WIDEST_ACCESS = 16, MAX_SPAN = 128 };
 enum { MAX_WIDTH = 16 };
 
-/* All that a group's program depends on. It has no padding, and nothing after the last member counts. */
+/* The key of a group's program: all that the program depends on. It has no padding, and unused members do not count. */
 typedef struct {
     uint32_t traits;
     uint16_t width; /* cells for each invocation */
@@ -27,11 +27,11 @@ static inline size_t recipe_size(const Recipe *recipe) {
     return offsetof(Recipe, members) + recipe->member_count * sizeof *recipe->members;
 }
 
-/* The elements, one for each cell, that one or more of the members' arguments name. */
+/* A stream is an array with an element for each cell, which one or more of the members' arguments point at. */
 typedef struct {
     const Access *access;
     uint32_t size;           /* of an element */
-    uint32_t address_offset; /* where the group's arena has its address */
+    uint32_t address_offset; /* of the stream's address in the group's argument buffer */
     bool is_loaded;          /* the old contents matter */
     uint64_t written, overwritten;
 } Stream;
@@ -42,10 +42,8 @@ typedef struct {
     const Task *tasks; /* the members */
     Stream streams[MAX_STREAMS];
     uint32_t stream_count;
-    uint32_t offsets[MAX_MEMBERS]; /* of each member's arguments in the arena */
-    uint32_t argument_bytes, argument_align;
-    uint32_t tile;  /* invocations */
-    double savings; /* a guess, in seconds for each run */
+    FusedProgram layout; /* all but the name and the compiled program */
+    double savings;      /* a guess, in seconds for each run */
 } Group;
 
 static inline const nam_cell_element *elements_of(const nam_descriptor *descriptor) {
@@ -57,9 +55,6 @@ static inline uint32_t unit_for(uint64_t bytes) { return 1u << __builtin_ctzll(b
 
 /* The longest group that starts at a task. False if there is none that would gain from a program of its own. */
 bool group_form(const TaskGraph *graph, const Adapter *adapter, size_t first, Group *group);
-
-/* In bytes for each cell. Memory moves in sectors, so a part of an element counts as all of it. */
-uint32_t group_traffic(const Group *group);
 
 /* Compiles the group's program. Unlocked. In compose.c. */
 nam_status group_compile(Device *device, const Group *group, void **program);

@@ -1,6 +1,6 @@
-/* Each resource has a binary tree over its offsets, grown on demand, that answers "which is the last level to read or
- * write in this range". Levels only rise, so a note never has to be pushed down. The tree spans the hull of the
- * accesses, so that the usual flow, which always uses the same range of a vector, never leaves the root. */
+/* Each resource has a segment tree over its offsets, grown on demand, that gives the last level to read or write in a
+ * range. Levels only rise, so an update never has to be pushed down. The tree spans the hull of the accesses, so that
+ * the usual flow, which always uses the same range of a vector, never leaves the root. */
 #include "schedule.h"
 
 #include <stdlib.h>
@@ -14,8 +14,8 @@ typedef struct {
 } Span;
 
 typedef struct {
-    Levels indirect;  /* what stored pointers have done to all addressed resources */
-    Levels addressed; /* what arguments have done to any of them */
+    Levels indirect;  /* of indirect accesses, which count for every addressed resource */
+    Levels addressed; /* of direct accesses to any addressed resource */
     uint32_t floor, top, printed;
 } Progress;
 

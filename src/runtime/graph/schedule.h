@@ -20,8 +20,8 @@ static inline bool accesses_overlap(const Access *a, const Access *b) {
 typedef struct {
     uint32_t first_access, access_count;
     uint32_t level;   /* the result, from 1 */
-    uint8_t indirect; /* ACCESS_* through stored pointers, which may reach any addressed resource */
-    bool prints;      /* comes after the earlier steps that do */
+    uint8_t indirect; /* ACCESS_* of its indirect accesses, which may reach any addressed resource */
+    bool prints;      /* comes after the earlier steps that print */
     bool is_fence;    /* comes after all earlier steps, and is the first of the later ones */
 } Step;
 
@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     bool addressed;
-    uint64_t begin, end; /* the scheduler's own: the hull of the accesses */
+    uint64_t begin, end; /* set by the scheduler: the hull of the accesses */
 } Resource;
 
 /* A node of a resource's tree of ranges. */

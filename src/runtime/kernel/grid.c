@@ -1,5 +1,5 @@
-/* Each shape of tile costs a compiled program, so a derived tile is one of a short list. Pieces are as long as they
- * can be along x, then y, then z. */
+/* Chooses tiles, and splits grids. Each shape of tile costs a compiled program, so a derived tile is one of a short
+ * list. Pieces are as long as they can be along x, then y, then z. */
 #include "grid.h"
 
 #include "nam/part.h"
@@ -15,7 +15,8 @@ enum { SMALL_TILE = 32 };
 static const uint32_t shapes[][3] = {{32, 4, 2}, {32, 8, 1}, {32, 1, 8},  {8, 8, 4},   {256, 1, 1},
                                      {8, 32, 1}, {4, 1, 64}, {1, 16, 16}, {1, 256, 1}, {1, 1, 256}};
 
-/* The cells that a shape would run, or UINT64_MAX if it would cost a flat axis its trait. */
+/* The cells that a shape would run, padding included. UINT64_MAX if the shape is thick along an axis where the space is
+ * flat, which would lose NAM_TRAIT_FLAT_Y or NAM_TRAIT_FLAT_Z. */
 static uint64_t padded_cells(const uint32_t size[3], const uint32_t shape[3]) {
     uint64_t cells = 1;
     for (int axis = 0; axis < 3; axis++) {
@@ -25,7 +26,7 @@ static uint64_t padded_cells(const uint32_t size[3], const uint32_t shape[3]) {
     return cells;
 }
 
-/* A subgroup waits for its slowest cell, so where loops are ragged a patch does better than a row. */
+/* A subgroup waits for its slowest cell, so with divergent trip counts a compact patch does better than a row. */
 static const uint32_t patch[3] = {8, 32, 1};
 
 /* The first shape that runs at most a quarter more cells than the tightest. */
@@ -128,7 +129,8 @@ static uint64_t whole_cells(const Grid *grid, const uint32_t tiles[3]) {
 
 static bool is_split(const Grid *grid) { return memcmp(grid->step, grid->tiles, sizeof grid->step) != 0; }
 
-/* Trailing cells are usually few, and their scratch is then set aside once. Otherwise every cell counts as one. */
+/* The tiles that fit in the workspace. If the scratch of all trailing cells is small, it is set aside once; otherwise
+ * every cell is taken to need scratch. */
 static uint64_t tiles_in_workspace(const Grid *grid, uint64_t room, uint64_t all_scratch) {
     uint64_t each = grid->stack_stride;
     if (all_scratch <= room / 2)
@@ -138,7 +140,7 @@ static uint64_t tiles_in_workspace(const Grid *grid, uint64_t room, uint64_t all
     return each ? max(room / saturating_mul(each, grid_volume(grid->tile)), 1) : UINT64_MAX;
 }
 
-/* Returns the number of pieces. */
+/* Sets Grid.step to at most `budget` tiles, and returns the number of pieces. */
 static uint64_t take_step(Grid *grid, const Adapter *adapter, uint64_t budget) {
     uint64_t pieces = 1;
     budget = min(budget, MAX_PIECE_CELLS / grid_volume(grid->tile));
@@ -192,7 +194,7 @@ bool grid_may_coarsen(const Grid *grid, const Adapter *adapter, uint32_t coarse_
         return false;
     uint64_t idle_tiles = align_up(grid->tiles[0], coarse_tiles) - grid->tiles[0];
     return !(adapter->abilities & ABILITY_FUSION_THRESHOLDS) ||
-           (grid_volume(grid->size) >= MIN_CELLS_FOR_FEWER_INVOCATIONS && idle_tiles <= grid->tiles[0] / 2);
+           (grid_volume(grid->size) >= LARGE_GRID_CELLS && idle_tiles <= grid->tiles[0] / 2);
 }
 
 static void measure(const Grid *grid, Piece *piece) {

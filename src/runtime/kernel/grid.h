@@ -8,14 +8,13 @@
 
 #include "runtime/backend/backend.h"
 
-#define MIN_CELLS_FOR_FEWER_INVOCATIONS \
-    (UINT64_C(1) << 19) /* fewer do not fill a large GPU with several to an invocation */
+#define LARGE_GRID_CELLS (UINT64_C(1) << 19) /* coarsening or packing fewer would underfill a large GPU */
 
 typedef struct {
     uint32_t size[3], tile[3]; /* in cells */
-    uint32_t tiles[3];         /* in the whole grid */
-    uint32_t step[3];          /* in a full piece */
-    uint32_t coarse_tiles;     /* that each workgroup runs, along x */
+    uint32_t tiles[3];         /* tiles in the whole grid */
+    uint32_t step[3];          /* tiles in a full piece */
+    uint32_t coarse_tiles;     /* the tiles that each workgroup runs, along x */
     bool is_paced;             /* it may be cut further as it is submitted; see device/pace.h */
     uint32_t stack_stride;     /* for each cell */
     uint64_t scratch_bytes;    /* for each trailing cell */
@@ -23,7 +22,7 @@ typedef struct {
 
     uint32_t domain[3];     /* the size of the whole space, of which this may be a part */
     uint32_t first_tile[3]; /* of the part */
-    uint64_t first_cell;    /* its nam_index */
+    uint64_t first_cell;    /* the nam_index of the part's first cell */
 } Grid;
 
 /* A box of whole tiles. */
@@ -50,7 +49,7 @@ nam_status grid_split(Grid *grid, const Adapter *adapter, const char *name);
 /* Makes the pieces of a planned grid that `is_paced` no larger than this, or one tile. */
 void grid_limit_pieces(Grid *grid, const Adapter *adapter, uint64_t cells);
 
-/* Whether a planned grid can run with so many tiles to a workgroup, and would gain by it. */
+/* Whether a planned grid can run with so many tiles to a workgroup, and would gain by that. */
 bool grid_may_coarsen(const Grid *grid, const Adapter *adapter, uint32_t coarse_tiles);
 
 /* The NAM_TRAIT_* bits of the dispatch. */

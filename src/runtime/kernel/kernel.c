@@ -21,7 +21,7 @@ static void destroy(KernelCache *cache, Kernel *kernel) {
     free(kernel);
 }
 
-/* Another file's static has an accessor only if namcc knew, in compiling that file, that a nam might need one. */
+/* Another file's static has an accessor only if namcc knew, in compiling that file, that a nam might read it. */
 static nam_status find_globals(KernelCache *cache, Kernel *kernel) {
     const nam_descriptor *descriptor = kernel->descriptor;
     const nam_global *globals = nam_descriptor_array(descriptor, descriptor->globals);
@@ -68,7 +68,7 @@ static nam_status add_kernel(KernelCache *cache, nam_function_ function, const n
     return NAM_OK;
 }
 
-/* Adds the kernel only if it is given the entry; otherwise the result may be NULL. */
+/* Finds the function's kernel, or adds one if given the entry. Without an entry, the result may be NULL. */
 static nam_status take_kernel(KernelCache *cache, nam_function_ function, const nam_entry_ *entry, Kernel **kernel) {
     device_lock(cache->device);
     *kernel = (Kernel *)map_get(&cache->by_function, (uintptr_t)function);
@@ -86,7 +86,7 @@ nam_status kernel_acquire(KernelCache *cache, nam_function_ function, const char
     return take_kernel(cache, function, entry, kernel);
 }
 
-/* Its code is about to go, so a timeout cannot end this wait. */
+/* The kernel's code is about to be unmapped, so a timeout cannot end this wait. */
 static void wait_for_last_use(const Kernel *kernel) {
     const Device *device = kernel->device;
     uint64_t completed = 0;

@@ -1,3 +1,4 @@
+/* Mirrors of large globals; see mirror.h. */
 #include "mirror.h"
 
 #include "runtime/device/profile.h"
@@ -15,9 +16,9 @@ struct Mirror {
     Mirror *next;
     unsigned users;
 
-    pthread_mutex_t lock; /* for the rest; it nests outside the device's */
+    pthread_mutex_t lock; /* for the rest; nests outside the device's lock */
     Vector *vector;       /* or NULL */
-    char sent[];          /* empty for a constant */
+    char sent[];          /* the bytes of the last upload; empty for a constant */
 };
 
 nam_status mirror_acquire(Mirror **list, VectorPool *pool, const void *variable, const nam_global *global,

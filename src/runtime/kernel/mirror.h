@@ -12,8 +12,7 @@ nam_status mirror_acquire(Mirror **list, VectorPool *pool, const void *variable,
                           Mirror **mirror);
 void mirror_release(Mirror **list, Mirror *mirror);
 
-/* Unlocked. Gives a reference to a vector with the variable's present value, whose handle lasts as long as the vector.
- */
+/* Unlocked. Gives a reference to a vector with the variable's present value. The vector's handle stays valid. */
 nam_status mirror_update(Mirror *mirror, Vector **vector);
 
 #endif

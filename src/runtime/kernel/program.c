@@ -30,7 +30,7 @@ static nam_status refuse(const Kernel *kernel, const nam_variant *variant, uint6
                    kernel->name, variant->tile_bytes, adapter->name, adapter->info.tile_memory_bytes);
 }
 
-/* Whether one will do. If none does, `variant` is the one that came nearest. */
+/* Returns whether any variant suits the device. If none does, `variant` is the one that came nearest. */
 static bool find_variant(const Kernel *kernel, nam_array variants, uint64_t offsets, const nam_variant **variant) {
     const Adapter *adapter = &kernel->device->adapter;
     const nam_variant *first = nam_descriptor_array(kernel->descriptor, variants), *end = first + variants.count;
@@ -87,7 +87,7 @@ static nam_status find_data(const Kernel *kernel, const nam_variant *variant, Ve
     return write_relocated(*data, kernel->descriptor, variant);
 }
 
-/* Destroys the back end's program if it fails. */
+/* Gives the program its constant data. A failure destroys the back end's program. */
 static nam_status attach_data(const Kernel *kernel, Program *program) {
     if (!program->variant->constants.count || kernel->device->backend->runs_host_code) return NAM_OK;
     nam_status status = device_enter(kernel->device);

@@ -1,5 +1,5 @@
-/* A nam may store the address of its own constant data too. On a GPU that lies in a vector of the runtime's, and on the
- * cpu device in the program or library that holds the nam. */
+/* For --checked: the memory that a stored pointer may point into. That is every vector, and the constant data of nams,
+ * which lie in a vector on a GPU, and in the nam's own program or library on the cpu device. */
 #include "kernel.h"
 
 #include "abi/checked.h"
@@ -54,20 +54,18 @@ static int by_address(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static nam_status publish(Device *device, RangeList ranges, nam_status_block *block) {
-    Place place;
-    qsort(ranges.at, ranges.count, sizeof *ranges.at, by_address);
-    TRY(batch_allocate(device, 0, ranges.count * sizeof *ranges.at, sizeof *ranges.at, &place));
-    memcpy(place_host(place), ranges.at, ranges.count * sizeof *ranges.at);
-    block->ranges = place_address(place);
-    block->range_count = (uint32_t)ranges.count;
-    return NAM_OK;
-}
-
 nam_status list_valid_ranges(const KernelCache *cache, nam_status_block *block) {
     RangeList ranges = {0};
+    Place place;
     nam_status status = gather(cache, &ranges);
-    if (!status && ranges.count) status = publish(cache->device, ranges, block);
+    size_t bytes = ranges.count * sizeof *ranges.at;
+    if (!status) status = batch_allocate(cache->device, 0, bytes, sizeof *ranges.at, &place);
+    if (!status && bytes) {
+        qsort(ranges.at, ranges.count, sizeof *ranges.at, by_address);
+        memcpy(place_host(place), ranges.at, bytes);
+        block->ranges = place_address(place);
+        block->range_count = (uint32_t)ranges.count;
+    }
     free(ranges.at);
     return status;
 }

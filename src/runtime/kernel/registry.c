@@ -1,6 +1,7 @@
-/* A nam is known by its address, but the dynamic linker bends that in two ways. Where several objects define one name,
- * all their entries hold the winner's address, so only the object that holds the function is searched. And a program
- * that is not position-independent knows a library's function by its own PLT entry; that one is found by its symbol. */
+/* Finds a nam by its function's address, which the dynamic linker makes ambiguous in two ways. Where several objects
+ * define one name, all their entries hold the winner's address, so only the object that holds the function is searched.
+ * And a program that is not position-independent knows a library's function by a PLT entry, which is found by its
+ * symbol. */
 #include "registry.h"
 
 #include "abi/descriptor.h"
@@ -17,7 +18,7 @@ typedef struct Module {
     const nam_entry_ *entries;
     size_t count;
     const void *object; /* the base of the program or library */
-    bool is_foreign;    /* another release compiled it, so only the first entry's first fields can be read */
+    bool is_foreign;    /* another release compiled it, so its entries cannot be read */
 } Module;
 
 /* Where an address lies. */
@@ -38,7 +39,7 @@ __attribute__((constructor)) static void watch_forks(void) {
     pthread_atfork(lock_modules, unlock_modules, unlock_modules);
 }
 
-/* Takes the loader's lock, under which objects register: never call it with ours. */
+/* Takes the dynamic loader's lock, under which objects register. So never call this with the registry's lock. */
 static Origin origin_of(const void *address) {
     Dl_info info;
     const ElfW(Sym) *symbol = NULL;

@@ -12,7 +12,7 @@ bool registry_remove(const nam_entry_ *entries);
 /* Whether an address lies in a shared library, and not in the program itself. */
 bool is_in_library(const void *address);
 
-/* Slow: devices remember the answer. `name` is how the user spelt the function. Call it with no lock held. */
+/* Slow, so devices cache the answer. `name` is how the user spelt the function. Call this with no lock held. */
 nam_status registry_find(nam_function_ function, const char *name, const nam_entry_ **entry);
 
 #endif

@@ -1,8 +1,6 @@
-/* Moving data between the host and a vector, by one of three routes.
- *
- * Direct: the vector is mapped, so the host waits for its work and copies.
- * Staged: chunks pass through staging memory, and the host copies one while the device copies another.
- * Aside: staged too, but on a queue of its own, when the main one is busy with work that the vector has no part in. */
+/* Moving data between the host and a vector, by one of three routes. A mapped vector is copied directly, once its work
+ * has run. Any other passes through staging memory in chunks, so that the host copies one while the device copies
+ * another. The chunks take the transfer queue if the main queue is busy with work that does not use the vector. */
 #include "vector.h"
 
 #include <string.h>
@@ -44,7 +42,7 @@ static nam_status unstage(Device *device, char *host, const Range *staging, uint
     return copy_unlocked(device, host, place_host(staging->place), bytes);
 }
 
-/* Says whether to go aside, and if so has waited for the vector's own work. */
+/* Says whether to use the transfer queue, and if so has waited for the vector's own work. */
 static nam_status choose_transfer_queue(const Vector *vector, bool to_write, bool *is_chosen) {
     Device *device = vector->device;
     const Queue *queue = &device->queue;

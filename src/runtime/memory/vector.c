@@ -1,5 +1,4 @@
-/* The life of a vector. Stored pointers are invisible to the runtime, so work that follows them counts as using every
- * vector whose address was taken: those wait for all such work, and outlive the open flows that hold some. */
+/* The life of a vector: references, the serials of its last uses, and deferred frees. */
 #include "vector.h"
 
 #include <stdlib.h>
@@ -31,7 +30,7 @@ nam_status vector_create(VectorPool *pool, uint64_t bytes, uint64_t capacity, Ve
 }
 
 static void destroy(Vector *vector) {
-    if (vector->handle.base) handle_revoke(&vector->handle); /* a mirror's */
+    if (vector->handle.base) handle_revoke(&vector->handle); /* only a mirror's vector still has one */
     unlink_vector(vector);
     queue_free_after(vector->device, vector->range, vector_busy_until(vector, true));
     free(vector);

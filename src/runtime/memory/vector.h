@@ -61,8 +61,7 @@ uint64_t vector_busy_until(const Vector *vector, bool to_write);
 nam_status vector_check_range(const Vector *vector, uint64_t handle, uint64_t count, uint64_t element_size,
                               const Subject *subject, uint64_t *bytes);
 
-/* Between these two calls, no vector whose address was taken is freed. The second also takes a user that has not begun.
- */
+/* Between these calls, no vector whose address was taken is freed. The second also takes a user that never began. */
 void vectors_begin_indirect(VectorPool *pool, IndirectUser *user);
 void vectors_end_indirect(VectorPool *pool, IndirectUser *user);
 

@@ -1,4 +1,4 @@
-/* Places are given in elements of the object where the access lies within one, and else in bytes. */
+/* Messages for what --checked finds. A place is given in elements if the access lies within one, and else in bytes. */
 #include "findings.h"
 
 #include "abi/checked.h"
@@ -61,7 +61,7 @@ static void describe_bounds(const nam_descriptor *descriptor, const nam_fault *f
                          : "check the index against the length of what the pointer came from, in trailing cells too");
 }
 
-/* The finding's offset is the address. */
+/* For a stored pointer that leads outside every vector. The finding's offset is the address. */
 static void describe_stored_pointer(const nam_descriptor *descriptor, const nam_fault *fault, Error *error) {
     const nam_finding *found = &fault->finding;
     error_format(error, NAM_ERROR_OUT_OF_BOUNDS,

@@ -1,5 +1,5 @@
-/* Each conversion of a format is rebuilt with its `*` filled in and its length made that of the item, and handed to the
- * host's printf, so the text is the host's own. */
+/* Formats the records of printf. Each conversion is rebuilt with its `*` filled in and its length modifier matched to
+ * the item, and handed to the host's printf, so the text is the host's own. */
 #include "print.h"
 
 #include "abi/print.h"

@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 typedef struct {
-    pthread_mutex_t print_lock, lock; /* for keeping the order, and for the rest */
+    pthread_mutex_t print_lock, lock; /* the first keeps the output in order; the second guards the rest */
     LIST(char) records;
     uint64_t dropped;
     atomic_bool pending, due;
@@ -31,7 +31,7 @@ static inline void output_print_if_due(Output *output) {
     if (output->due) output_print(output);
 }
 
-/* Formats the body of one record of abi/print.h. It trusts nothing in it, and stops where the record does. */
+/* Formats the body of one record of abi/print.h. It trusts nothing in the record, and never reads past its end. */
 void print_record(FILE *stream, const char *body, size_t size);
 
 #endif

@@ -1,4 +1,4 @@
-/* Numbers are written as integers, so that the program's locale cannot put a comma in them. */
+/* Writes trace events. Numbers are written as integers, so that the program's locale cannot put a comma in them. */
 #include "trace.h"
 
 #include "runtime/support/error.h"

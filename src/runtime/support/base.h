@@ -14,7 +14,7 @@
 #define MIB (UINT64_C(1) << 20)
 #define GIB (UINT64_C(1) << 30)
 
-/* Defines the body that runs in the child of each fork. The child has none of the parent's other threads, so a lock
+/* Begins a function that runs in the child of each fork. The child has none of the parent's other threads, so a lock
  * that one of them held is never released, and what that lock guarded may be half changed. */
 #define IN_FORKED_CHILD                                                                                         \
     static void in_forked_child(void);                                                                          \

@@ -36,7 +36,7 @@ static void *work(void *copier) {
     return NULL;
 }
 
-/* About half the cores copy. The program's signals are not for these threads. */
+/* About half the cores copy. The workers block all signals, which are the program's to handle. */
 static void start_workers(Copier *copier) {
     copier->started = true;
     cpu_set_t cores;
@@ -50,7 +50,7 @@ static void start_workers(Copier *copier) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-/* False if the workers are another thread's just now. */
+/* Hands a copy to the workers. False if they are busy with another thread's. */
 static bool offer(Copier *copier, void *to, const void *from, size_t bytes) {
     pthread_mutex_lock(&copier->lock);
     if (!copier->started) start_workers(copier);

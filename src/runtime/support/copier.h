@@ -15,15 +15,15 @@ typedef struct {
     pthread_t threads[COPIER_THREADS];
     unsigned thread_count;
     bool started, busy, stopping;
-    char *to; /* the copy in hand; set before `unclaimed` rises */
+    char *to; /* the current copy; set before `unclaimed` rises */
     const char *from;
     size_t bytes;
-    atomic_size_t unclaimed, unfinished; /* its pieces */
+    atomic_size_t unclaimed, unfinished; /* counts of its pieces */
 } Copier;
 
 #define COPIER_INITIALIZER {.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER}
 
-/* Any thread may call it. The workers start at the first large copy; without them it is plain memcpy. */
+/* Any thread may call this. The workers start at the first large copy; without them, this is plain memcpy. */
 void copier_copy(Copier *copier, void *to, const void *from, size_t bytes);
 void copier_stop(Copier *copier);
 

@@ -1,6 +1,5 @@
-/* Errors take two steps. Whatever finds one drafts it with `failure` and returns the code up the stack; the public
- * function publishes the draft once it holds no lock. A draft that is never published, because a retry worked, leaves
- * no trace. */
+/* Errors take two steps. Whatever finds one drafts it with `failure` and returns the code up the stack, and the public
+ * call publishes the draft once it holds no lock. If a retry works, the unpublished draft leaves no trace. */
 #ifndef NAM_RUNTIME_SUPPORT_ERROR_H
 #define NAM_RUNTIME_SUPPORT_ERROR_H
 
@@ -14,7 +13,7 @@ typedef struct {
     bool is_foreign; /* the call was compiled with the headers of another release */
 } Site;
 
-/* A site that outlives the library that it is in. A long path loses its start. */
+/* A copy of a site, which outlives the library that made the call. A long path loses its start. */
 typedef struct {
     int line;
     char file[252];
@@ -25,7 +24,7 @@ void site_save(SavedSite *saved, Site site);
 
 typedef struct {
     nam_status code;
-    bool reported; /* a lasting error is returned many times, and reported once */
+    bool reported; /* a sticky error is returned many times, but reported once */
     int line;      /* 0 until the place is known */
     char file[512], message[1024];
 } Error;
@@ -54,11 +53,11 @@ Error *error_draft(void);
 void error_format(Error *error, nam_status code, const char *format, ...) __attribute__((format(printf, 3, 4), cold));
 void error_locate(Error *error, Site site);
 
-/* Drafts a lasting error again, and notes that it has been reported. */
+/* Drafts a sticky error again, and notes that it has been reported. */
 nam_status error_repeat(Error *error);
 
-/* Makes the draft the thread's last error, at `site` unless it has a place, and reports it. `kept`, unless NULL, gets
- * a copy to repeat. */
+/* Makes the draft the thread's last error, at `site` unless it already has a place, and reports it to the handler.
+ * `kept`, unless NULL, gets a copy for error_repeat. */
 void error_publish(Handler handler, Site site, Error *kept);
 
 void warning(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,5 +1,5 @@
-/* The table is indexed by an id's low bits, and an id whose entry is taken is skipped, so there are no collisions.
- * Doubling the table makes none either. */
+/* The table of live handles. It is indexed by an id's low bits, and an id whose entry is taken is skipped, so there are
+ * no collisions, even after the table doubles. */
 #include "handle.h"
 
 #include "nam/mark.h"

@@ -18,10 +18,10 @@ enum { HANDLE_OFFSET_BITS = 38 };
 #define HANDLE_BITS (UINT64_C(1) << 63 | UINT64_C(1) << 55)
 #define HANDLE_MAX_BYTES ((UINT64_C(1) << HANDLE_OFFSET_BITS) - GIB)
 
-/* The head of what a handle names. */
+/* The first member of whatever a handle names. */
 typedef struct {
     const void *owner;     /* the device */
-    _Atomic uint64_t base; /* the handle of its first byte, or 0 if it has none */
+    _Atomic uint64_t base; /* the handle of the first byte, or 0 if there is no handle */
     atomic_uint references;
 } HandleEntry;
 
@@ -48,7 +48,7 @@ void handle_renew(HandleEntry *entry);
 /* True for the one caller that took the handle away. */
 bool handle_revoke(HandleEntry *entry);
 
-/* Finds what a handle names, and adds a reference to it. It must be `device`'s unless that is NULL. */
+/* Finds what a handle names, and adds a reference to it. The entry must belong to `owner`, unless that is NULL. */
 nam_status handle_acquire(uint64_t handle, const void *owner, const Subject *subject, HandleEntry **entry);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_QUEUES = 3 }; /* the main one, the side's and the display's */
+enum { MAX_QUEUES = 3 }; /* the main queue, the transfer queue and the display queue */
 
 /* Returns how many there are. */
 static uint32_t describe_queues(const Gpu *gpu, VkDeviceQueueCreateInfo queues[MAX_QUEUES]) {
@@ -121,7 +121,7 @@ static nam_status gpu_open(const Adapter *adapter, void **state) {
 
 static void gpu_stop(void *state) {
     const Gpu *gpu = state;
-    wait_until_idle(gpu, gpu->queue); /* work on the side has been waited for */
+    wait_until_idle(gpu, gpu->queue); /* each use of the transfer queue has been waited for */
 }
 
 const Backend vulkan_backend = {

@@ -49,14 +49,19 @@ void gpu_barrier(void *state) {
     gpu->busy = 0;
 }
 
-nam_status commands_allocate(Gpu *gpu, VkCommandPool pool, VkCommandBuffer *buffer) {
-    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, pool,
-                                        VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+static nam_status allocate(Gpu *gpu, VkCommandPool pool, VkCommandBufferLevel level, VkCommandBuffer *buffer) {
+    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, pool, level, 1};
     return CALL(gpu, vkAllocateCommandBuffers, gpu->device, &info, buffer);
 }
 
+nam_status commands_allocate(Gpu *gpu, VkCommandPool pool, VkCommandBuffer *buffer) {
+    return allocate(gpu, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, buffer);
+}
+
+/* Only a secondary buffer reads the inheritance. */
 nam_status commands_begin(Gpu *gpu, VkCommandBuffer buffer, VkCommandBufferUsageFlags usage) {
-    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, .flags = usage};
+    static const VkCommandBufferInheritanceInfo nothing = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+    VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, usage, &nothing};
     return CALL(gpu, vkBeginCommandBuffer, buffer, &info);
 }
 
@@ -68,32 +73,32 @@ nam_status commands_create_pool(Gpu *gpu, uint32_t family, VkCommandPool *pool) 
     return NAM_OK;
 }
 
-static nam_status open_list(Gpu *gpu, uint64_t completed) {
-    CommandList *list = gpu->oldest;
-    if (list && list->serial <= completed) {
-        gpu->oldest = list->next;
-    } else {
+/* Opens `list`, or if that is NULL a new one. */
+static nam_status open_list(Gpu *gpu, CommandList *list, VkCommandBufferLevel level, VkCommandBufferUsageFlags usage) {
+    if (!list) {
         list = malloc(sizeof *list);
-        nam_status status = list ? commands_allocate(gpu, gpu->pool, &list->buffer) : no_host_memory();
+        nam_status status = list ? allocate(gpu, gpu->pool, level, &list->buffer) : no_host_memory();
         if (status) {
             free(list);
             return status;
         }
     }
     gpu->open = list;
-    return NAM_OK;
+    gpu->bound = VK_NULL_HANDLE;
+    nam_status status = commands_begin(gpu, list->buffer, usage);
+    if (status) gpu_discard(gpu);
+    return status;
 }
 
 nam_status gpu_begin(void *state, uint64_t completed) {
     Gpu *gpu = state;
     commands_collect(gpu, completed);
-    TRY(open_list(gpu, completed));
+    CommandList *spare = gpu->oldest && gpu->oldest->serial <= completed ? gpu->oldest : NULL;
+    if (spare) gpu->oldest = spare->next;
+    TRY(open_list(gpu, spare, VK_COMMAND_BUFFER_LEVEL_PRIMARY, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT));
     /* The semaphore has made all earlier writes available, and a submission makes them visible. */
     if (completed == gpu->submitted) assume_pending(gpu, 0);
-    gpu->bound = VK_NULL_HANDLE;
-    nam_status status = commands_begin(gpu, gpu->open->buffer, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-    if (status) gpu_discard(gpu);
-    return status;
+    return NAM_OK;
 }
 
 void gpu_discard(void *state) {
@@ -101,30 +106,14 @@ void gpu_discard(void *state) {
     gpu->vk.vkFreeCommandBuffers(gpu->device, gpu->pool, 1, &gpu->open->buffer);
     free(gpu->open);
     gpu->open = NULL;
-    assume_pending(gpu, ALL_STAGES); /* its barriers went with it */
+    assume_pending(gpu, ALL_STAGES); /* the list's barriers were discarded with it */
 }
 
-/* A kept list is a secondary command buffer. */
+/* A reusable list is a secondary command buffer. */
 nam_status gpu_begin_reusable(void *state) {
-    Gpu *gpu = state;
-    CommandList *list = malloc(sizeof *list);
-    VkCommandBufferAllocateInfo allocation = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, gpu->pool,
-                                              VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
-    nam_status status =
-        list ? CALL(gpu, vkAllocateCommandBuffers, gpu->device, &allocation, &list->buffer) : no_host_memory();
-    if (status) {
-        free(list);
-        return status;
-    }
-    gpu->open = list;
-    gpu->bound = VK_NULL_HANDLE;
-    assume_pending(gpu, 0);
-    VkCommandBufferInheritanceInfo nothing = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-    VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
-                                     VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &nothing};
-    status = CALL(gpu, vkBeginCommandBuffer, list->buffer, &info);
-    if (status) gpu_discard(gpu);
-    return status;
+    TRY(open_list(state, NULL, VK_COMMAND_BUFFER_LEVEL_SECONDARY, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT));
+    assume_pending(state, 0);
+    return NAM_OK;
 }
 
 nam_status gpu_end_reusable(void *state, void **reusable) {
@@ -225,25 +214,30 @@ nam_status gpu_elapsed(void *state, uint32_t from_slot, uint32_t to_slot, double
     return NAM_OK;
 }
 
-static nam_status end_and_submit(Gpu *gpu, uint64_t serial) {
-    TRY(CALL(gpu, vkEndCommandBuffer, gpu->open->buffer));
+nam_status commands_submit(const Gpu *gpu, VkQueue queue, Submission submission) {
     VkTimelineSemaphoreSubmitInfo timeline = {.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-                                              .signalSemaphoreValueCount = 1,
-                                              .pSignalSemaphoreValues = &serial};
+                                              .waitSemaphoreValueCount = submission.after != 0,
+                                              .pWaitSemaphoreValues = &submission.after,
+                                              .signalSemaphoreValueCount = submission.serial != 0,
+                                              .pSignalSemaphoreValues = &submission.serial};
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                          .pNext = &timeline,
+                         .waitSemaphoreCount = submission.after != 0,
+                         .pWaitSemaphores = &gpu->timeline,
+                         .pWaitDstStageMask = &(VkPipelineStageFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT},
                          .commandBufferCount = 1,
-                         .pCommandBuffers = &gpu->open->buffer,
-                         .signalSemaphoreCount = 1,
-                         .pSignalSemaphores = &gpu->timeline};
-    return SUBMIT(gpu, vkQueueSubmit, gpu->queue, 1, &info, VK_NULL_HANDLE);
+                         .pCommandBuffers = &submission.buffer,
+                         .signalSemaphoreCount = submission.serial || submission.semaphore,
+                         .pSignalSemaphores = submission.serial ? &gpu->timeline : &submission.semaphore};
+    return SUBMIT(gpu, vkQueueSubmit, queue, 1, &info, submission.fence);
 }
 
 nam_status gpu_submit(void *state, uint64_t serial, bool for_host) {
     Gpu *gpu = state;
     CommandList *list = gpu->open;
     if (for_host) commands_release_to_host(gpu, list->buffer, ALL_STAGES);
-    nam_status status = end_and_submit(gpu, serial);
+    nam_status status = CALL(gpu, vkEndCommandBuffer, list->buffer);
+    if (!status) status = commands_submit(gpu, gpu->queue, (Submission){list->buffer, .serial = serial});
     if (status) {
         gpu_discard(gpu);
         return status;

@@ -34,7 +34,7 @@ extern const char *const extension_names[EXTENSION_COUNT];
 /* A family of queues. */
 typedef struct {
     uint32_t index; /* or NO_FAMILY */
-    bool binds;     /* sparse memory */
+    bool binds;     /* whether it can bind sparse memory */
     uint32_t timestamp_bits;
 } Family;
 
@@ -51,7 +51,7 @@ typedef struct {
     /* The first family that computes, the first that computes and cannot draw, the first that draws, and the first
      * that is a copy engine and nothing else. */
     Family general, compute, graphics, transfer;
-    uint32_t required_subgroup_size; /* for nams that can tell the size; 0 if it cannot vary, or cannot be pinned */
+    uint32_t required_subgroup_size; /* for nams that use subgroups; 0 if the size cannot vary, or cannot be required */
 } Physical;
 
 /* A chain of feature structs, to ask a device with or to make one from. */
@@ -72,7 +72,7 @@ typedef struct CommandList {
 
 typedef enum { STAGE_COMPUTE, STAGE_TRANSFER, STAGE_COUNT } Stage;
 
-/* A queue beside the main one, for work that the caller waits for. */
+/* A copy engine's queue beside the main one, for work that the caller waits for. */
 typedef struct {
     pthread_mutex_t lock;
     VkQueue queue; /* NULL if the device has none */
@@ -88,11 +88,11 @@ typedef struct {
     VkQueue queue;
     VkQueue display_queue; /* for windows; it may be the main one, or NULL */
     VkSemaphore timeline;
-    _Atomic uint64_t confirmed; /* the last serial that the driver has vouched for */
-    VkCommandBuffer empty_list; /* for check_health; made at the first */
+    _Atomic uint64_t confirmed; /* the last serial that is known to have completed without a reset */
+    VkCommandBuffer empty_list; /* for check_health; made on first use */
     VkPipelineLayout layout;
     VkCommandPool pool;
-    VkQueryPool marks;                  /* made at the first */
+    VkQueryPool marks;                  /* made on first use */
     uint32_t families[2], family_count; /* that share the buffers */
     TransferQueue transfer;
     uint32_t allocation_count; /* this and the next have limits that a driver need not check */
@@ -100,7 +100,7 @@ typedef struct {
 
     CommandList *oldest, *newest; /* submitted, and reused once complete */
     CommandList *open;
-    CommandList *deferred_frees; /* kept lists that are freed once complete */
+    CommandList *deferred_frees; /* reusable lists, to be freed once complete */
     uint64_t submitted;
     VkPipeline bound;
     VkPipelineStageFlags busy;                        /* the stages used since the last barrier */
@@ -153,7 +153,7 @@ uint32_t features_optional(Features *features);
 /* Sets those that all nams need, and these. */
 void features_enable(Features *features, uint32_t optional);
 
-/* Whether the device promises to keep float subnormals; and whether it does not, but a probe may find that it does. */
+/* Whether the device promises to keep float subnormals; and whether, with no promise, a probe may find that it does. */
 bool float_modes_keep_subnormals(const Physical *physical);
 bool float_modes_may_keep_subnormals(const Physical *physical);
 
@@ -198,10 +198,19 @@ nam_status gpu_check_health(void *state);
 nam_status gpu_elapsed(void *state, uint32_t from_slot, uint32_t to_slot, double *seconds);
 nam_status gpu_transfer_queue_copy(void *state, Place to, Place from, uint64_t size, uint64_t after);
 
-/* Frees the forgotten lists up to a serial. */
+/* Does the deferred frees of the lists up to a serial. */
 void commands_collect(Gpu *gpu, uint64_t completed);
 
+/* One command buffer. It waits for the list `after` if that is not 0, and then signals what it is given. */
+typedef struct {
+    VkCommandBuffer buffer;
+    uint64_t after, serial; /* on the timeline */
+    VkSemaphore semaphore;  /* a binary one, in place of a serial */
+    VkFence fence;
+} Submission;
+
 /* For all queues. */
+nam_status commands_submit(const Gpu *gpu, VkQueue queue, Submission submission);
 nam_status commands_allocate(Gpu *gpu, VkCommandPool pool, VkCommandBuffer *buffer);
 nam_status commands_begin(Gpu *gpu, VkCommandBuffer buffer, VkCommandBufferUsageFlags usage);
 nam_status commands_create_pool(Gpu *gpu, uint32_t family, VkCommandPool *pool);

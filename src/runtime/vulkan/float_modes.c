@@ -125,7 +125,7 @@ static uint32_t *append_strictness(uint32_t *out, uint32_t id) {
     return append(out, words, COUNT_OF(words));
 }
 
-/* Between these two numbers lie namcc's instructions on integers, and Fma, which has NoContraction already. */
+/* The opcodes between InverseSqrt and NMin are on integers, except Fma, which has NoContraction already. */
 static uint32_t *append_strict_instructions(uint32_t *out, const uint32_t *at, const uint32_t *end) {
     for (; at < end; at += spirv_length(at))
         if (spirv_opcode(at) == SpvOpExtInst && (at[4] <= GLSLstd450InverseSqrt || at[4] >= GLSLstd450NMin))

@@ -97,29 +97,13 @@ nam_status record_blits(Gpu *gpu, Chain *chain, nam_size2 size) {
     return NAM_OK;
 }
 
-static nam_status submit_blit(const Gpu *gpu, const Chain *chain, uint32_t image) {
-    VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-    VkTimelineSemaphoreSubmitInfo timeline = {.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-                                              .waitSemaphoreValueCount = 1,
-                                              .pWaitSemaphoreValues = &gpu->submitted};
-    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                         .pNext = &timeline,
-                         .waitSemaphoreCount = 1,
-                         .pWaitSemaphores = &gpu->timeline,
-                         .pWaitDstStageMask = &stage,
-                         .commandBufferCount = 1,
-                         .pCommandBuffers = &chain->blits[image],
-                         .signalSemaphoreCount = 1,
-                         .pSignalSemaphores = &chain->drawn[image]};
-    return SUBMIT(gpu, vkQueueSubmit, gpu->display_queue, 1, &info, VK_NULL_HANDLE);
-}
-
 static nam_status screen_show(void *state) {
     Screen *screen = state;
     const Gpu *gpu = screen->gpu;
     Chain *chain = &screen->chain;
     uint32_t image = (uint32_t)screen->image;
-    TRY(submit_blit(gpu, chain, image));
+    TRY(commands_submit(gpu, gpu->display_queue,
+                        (Submission){chain->blits[image], gpu->submitted, .semaphore = chain->drawn[image]}));
     VkPresentInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
                              .waitSemaphoreCount = 1,
                              .pWaitSemaphores = &chain->drawn[image],

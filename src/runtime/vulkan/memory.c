@@ -51,7 +51,7 @@ static int find_type(const Gpu *gpu, Choice choice, uint32_t types, uint64_t siz
 }
 
 static nam_status add_part(Gpu *gpu, Block *block, uint32_t type, uint64_t size) {
-    /* One is left for a window's canvas. */
+    /* One allocation is left for a window's canvas. */
     if (gpu->allocation_count + 1 >= gpu->physical->core.limits.maxMemoryAllocationCount)
         return NAM_ERROR_OUT_OF_MEMORY;
     VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,

@@ -1,5 +1,5 @@
-/* Work outside the stream, which the caller waits for on a fence. It goes to the copy engine's queue where there is
- * one, so that it never waits for a nam. */
+/* The transfer queue: copies and sparse binds outside the stream, which the caller waits for on a fence. They go to the
+ * copy engine where there is one, so that they never wait for a nam. */
 #include "context.h"
 
 static nam_status create_fence(const Gpu *gpu, VkFence *fence) {
@@ -14,7 +14,7 @@ static nam_status finish(const Gpu *gpu, VkFence fence, nam_status submitted) {
     return status;
 }
 
-/* The main queue is free to use, for allocation happens under the device's lock. */
+/* This may fall back on the main queue, which is safe because allocation holds the device's lock. */
 nam_status transfer_queue_bind(Gpu *gpu, VkBuffer buffer, const VkSparseMemoryBind *bind) {
     VkSparseBufferMemoryBindInfo binds = {buffer, 1, bind};
     VkBindSparseInfo info = {.sType = VK_STRUCTURE_TYPE_BIND_SPARSE_INFO, .bufferBindCount = 1, .pBufferBinds = &binds};
@@ -27,26 +27,15 @@ nam_status transfer_queue_bind(Gpu *gpu, VkBuffer buffer, const VkSparseMemoryBi
     return finish(gpu, fence, status);
 }
 
-/* The wait for `after` ends at once, and is what makes the main queue's writes visible here. */
+/* The wait for `after` ends at once, but makes the main queue's writes visible to the transfer queue. */
 static nam_status run_copy(Gpu *gpu, VkCommandBuffer buffer, Place to, Place from, uint64_t size, uint64_t after) {
     TRY(commands_begin(gpu, buffer, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT));
     gpu->vk.vkCmdCopyBuffer(buffer, buffer_of(from), buffer_of(to), 1, &(VkBufferCopy){from.offset, to.offset, size});
     commands_release_to_host(gpu, buffer, VK_PIPELINE_STAGE_TRANSFER_BIT);
     TRY(CALL(gpu, vkEndCommandBuffer, buffer));
-    VkPipelineStageFlags stage = VK_PIPELINE_STAGE_TRANSFER_BIT;
-    VkTimelineSemaphoreSubmitInfo timeline = {.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-                                              .waitSemaphoreValueCount = 1,
-                                              .pWaitSemaphoreValues = &after};
-    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                         .pNext = &timeline,
-                         .waitSemaphoreCount = 1,
-                         .pWaitSemaphores = &gpu->timeline,
-                         .pWaitDstStageMask = &stage,
-                         .commandBufferCount = 1,
-                         .pCommandBuffers = &buffer};
     VkFence fence;
     TRY(create_fence(gpu, &fence));
-    return finish(gpu, fence, SUBMIT(gpu, vkQueueSubmit, gpu->transfer.queue, 1, &info, fence));
+    return finish(gpu, fence, commands_submit(gpu, gpu->transfer.queue, (Submission){buffer, after, .fence = fence}));
 }
 
 nam_status gpu_transfer_queue_copy(void *state, Place to, Place from, uint64_t size, uint64_t after) {

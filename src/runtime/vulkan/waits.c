@@ -91,7 +91,5 @@ static nam_status record_empty_list(Gpu *gpu) {
 nam_status gpu_check_health(void *state) {
     Gpu *gpu = state;
     if (!gpu->empty_list) TRY(record_empty_list(gpu));
-    VkSubmitInfo info = {
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &gpu->empty_list};
-    return SUBMIT(gpu, vkQueueSubmit, gpu->queue, 1, &info, VK_NULL_HANDLE);
+    return commands_submit(gpu, gpu->queue, (Submission){.buffer = gpu->empty_list});
 }

@@ -7,7 +7,7 @@
 
 /* Another device, which shows the pictures of one that cannot: the CPU, or a GPU with no way to the display. */
 typedef struct {
-    Adapter adapter;
+    const Backend *backend;
     void *state;
     Memory pixels; /* of size 0 until the first picture */
     uint64_t serial;
@@ -39,9 +39,8 @@ void window_close(Window *window);
 /* Locked. Fails, in the name of the user's `call`, if there is no window. */
 nam_status window_check_open(const Window *window, const char *call);
 
-/* Locked, but both give up the lock. The first waits for a frame, and the caller then submits the work that draws the
- * picture. The second must follow in any case, and shows the picture if `status` is NAM_OK. Neither does anything
- * for an empty picture. */
+/* Locked, but both give up the lock, and do nothing for an empty picture. The first waits for a frame, and the caller
+ * then submits its work. The second must follow in any case, and shows the picture if `status` is NAM_OK. */
 nam_status window_begin_frame(Window *window, Picture *picture);
 nam_status window_end_frame(Window *window, const Picture *picture, nam_status status);
 

@@ -36,7 +36,7 @@ static void derived_tiles_suit_the_domain(void **state) {
     assert_tile(nam_gpu_xyz(1, 1, 100000), 1, 1, 64);
 }
 
-static void a_gpu_runs_ragged_nams_in_patches(void **state) {
+static void a_gpu_runs_divergent_loops_in_patches(void **state) {
     Adapter gpu = large;
     gpu.info.is_gpu = true;
     const nam_space spaces[] = {nam_gpu_xy(1920, 1080), nam_gpu_xy(100000, 2), nam_gpu_x(100000)};
@@ -147,7 +147,7 @@ static void what_is_beyond_the_limits_is_refused(void **state) {
 }
 
 /* Built programs hold code that reads these offsets. */
-static void the_ingress_layout_is_pinned(void **state) {
+static void the_launch_abi_keeps_its_layout(void **state) {
     const size_t offsets[][2] = {{offsetof(nam_push_constants, arguments), 0},
                                  {offsetof(nam_push_constants, size), 8},
                                  {offsetof(nam_push_constants, padding), 20},
@@ -172,13 +172,13 @@ static void the_ingress_layout_is_pinned(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(derived_tiles_suit_the_domain),
-        cmocka_unit_test(a_gpu_runs_ragged_nams_in_patches),
+        cmocka_unit_test(a_gpu_runs_divergent_loops_in_patches),
         cmocka_unit_test(only_large_whole_grids_are_coarsened),
         cmocka_unit_test(pieces_cover_each_cell_once_and_fit_the_workspace),
         cmocka_unit_test(huge_spaces_are_split),
         cmocka_unit_test(traits_follow_the_domain_and_the_tile),
         cmocka_unit_test(what_is_beyond_the_limits_is_refused),
-        cmocka_unit_test(the_ingress_layout_is_pinned),
+        cmocka_unit_test(the_launch_abi_keeps_its_layout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
