@@ -1,3 +1,9 @@
+# The runtime's layers, from the lowest up. docs/internals/runtime.md says what each is for.
+add_test(NAME runtime_layers
+         COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-layers.sh ${PROJECT_SOURCE_DIR}/src/runtime
+                 support backend,reports cpu,vulkan adapter device memory kernel,window graph fusion flow api)
+set_tests_properties(runtime_layers PROPERTIES LABELS host)
+
 # Parts of the runtime that need no device.
 foreach(part disk_cache float_modes grid handle heap memory_types print schedule trace)
   nam_host_test(runtime_${part} SOURCES unit/${part}.c LIBRARIES nam_test_objects)
@@ -18,10 +24,19 @@ endfunction()
 add_vulkan_tests()
 nam_device_test(runtime_pacing SOURCES pacing.c LIBRARIES nam_test_spy)
 
-# What the headers do under each compiler, with the tools of the driver's tests.
-add_test(NAME runtime_compilers
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compilers.sh $<TARGET_FILE:namcc> ${NAM_CLANG} ${CMAKE_COMMAND})
-set_tests_properties(runtime_compilers PROPERTIES LABELS host TIMEOUT 300 ENVIRONMENT NAM_DEVICE=cpu)
+# This one calls the runtime's internal functions.
+add_executable(runtime_untyped_launch)
+target_compile_options(runtime_untyped_launch PRIVATE ${NAM_TEST_FLAGS})
+target_link_libraries(runtime_untyped_launch PRIVATE nam_test_harness nam_test_objects)
+nam_add_sources(runtime_untyped_launch untyped_launch.c)
+nam_test_on_devices(runtime_untyped_launch runtime_untyped_launch)
+
+# Scripts, with the tools of the driver's tests.
+foreach(script check_layers compilers releases)
+  add_test(NAME runtime_${script}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE:namcc> ${NAM_CLANG} ${CMAKE_COMMAND})
+  set_tests_properties(runtime_${script} PROPERTIES LABELS host TIMEOUT 300 ENVIRONMENT NAM_DEVICE=cpu)
+endforeach()
 
 # This one needs its libraries where they were built, so it stays out of the folder of prebuilt programs.
 add_executable(runtime_unloading unloading.c)
