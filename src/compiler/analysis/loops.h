@@ -1,8 +1,7 @@
 /* A function's loops, and their induction variables.
  *
  * The control flow is first made reducible. A cycle with several entries gets a dispatcher: a new node that every edge
- * into an entry now leads to, after noting its real target in the route variable. The function itself is not changed.
- */
+ * into an entry now leads to, after noting its real target in the route variable. No block is copied or changed. */
 #ifndef NAM_ANALYSIS_LOOPS_H
 #define NAM_ANALYSIS_LOOPS_H
 

@@ -42,6 +42,13 @@ static bool describes_tile(Value instruction) {
            space_field(operand(instruction, 1), subtracts) == position + (int64_t)distance;
 }
 
+/* Such a call is either dead code, or the cause of an error of its own. */
+static bool calls_host(Value instruction) {
+    Value before = LLVMIsACallInst(instruction) ? LLVMGetPreviousInstruction(instruction) : NULL;
+    return before && is_call_to(before, INTRINSIC_ERROR) && !intrinsic_of(instruction) &&
+           !starts_with(callee_name(instruction), "llvm.");
+}
+
 static bool visit_call(TileAnalysis *tile, Value call, bool reached_by_some) {
     Value callee = callee_of(call);
     for (unsigned i = 0; i < LLVMCountParams(callee); i++)
@@ -56,7 +63,7 @@ static bool differs_between_cells(DivergenceInfo *info, Value instruction) {
     bool is_controlled = divergence_at(info, block_of(instruction)).controlling_branch;
     bool reached_by_some = is_controlled || set_has(&tile->called_by_some, function);
     if (defined_callee(instruction)) return visit_call(tile, instruction, reached_by_some);
-    if (describes_tile(instruction)) return false;
+    if (describes_tile(instruction) || calls_host(instruction)) return false;
 
     bool differs = is_divergent_by_itself(info, instruction) || reads_divergent_memory(tile, instruction);
     if (written && (differs || reached_by_some)) {

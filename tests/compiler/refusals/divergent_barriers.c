@@ -1,6 +1,7 @@
 #include <assert.h>
 #include <nam.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 NAM void early_return(const nam_space *s, float *out) {
     if (!nam_in_bounds(s)) return;
@@ -62,4 +63,10 @@ NAM void tile_from_the_position(const nam_space *s, int n) {
 NAM void mixed_axes(const nam_space *s) {
     if (s->x - s->cell_y) nam_sync(s);      // error: E0009
     if (s->y / s->tile_size_x) nam_sync(s); // error: E0009
+}
+
+NAM void host_call_in_dead_code(const nam_space *s, int n) {
+    int rounds = 4;
+    if (n > 9 && n * 2 < 5) rounds = rand();
+    for (int i = 0; i < rounds; i++) nam_sync(s);
 }

@@ -44,8 +44,7 @@ typedef struct {
  * one that are in the row. A main loop runs full gangs for as long as it can, and returns the next cell. */
 Value build_gang(const GangShapes *shapes, bool is_full);
 
-/* values.c */
-void vectorize_instruction(GangBuilder *g, Value instruction);
+/* gang_builder.c */
 GangValue gang_value(const GangBuilder *g, Value value);
 static inline Value scalar_of(const GangBuilder *g, Value value) { return gang_value(g, value).scalar; }
 void define(GangBuilder *g, Value value, GangValue form);
@@ -57,10 +56,6 @@ Value promoted_vector(const GangBuilder *g, Value value); /* as GangValue has it
 Value vector_of(const GangBuilder *g, Value value);       /* as LLVM's instructions take it */
 Value promote(const GangBuilder *g, Value vector);        /* from the second form to the first */
 Value demote(Value mask);                                 /* and back, for a mask */
-
-/* An instruction's value in lane 0, from its operands'; and an i1 that says whether its stride holds. */
-Value first_lane(const GangBuilder *g, Value instruction);
-Value stride_holds(const GangBuilder *g, Value instruction);
 
 Value strided_vector(const GangBuilder *g, Value first, int64_t stride);
 Value splat(const GangBuilder *g, Value scalar);
@@ -81,6 +76,12 @@ void branch_mostly(Value test, Block usual, Block rare);
 /* Writes two ways to one result. The usual way is taken if the test is true or NULL. */
 typedef Value Emission(GangBuilder *g, Value instruction);
 Value emit_either(GangBuilder *g, Value instruction, Value test, Emission *usual, Emission *rare);
+
+/* arithmetic.c, which hands accesses on to accesses.c. */
+void vectorize_instruction(GangBuilder *g, Value instruction);
+/* An instruction's value in lane 0, from its operands'; and an i1 that says whether its stride holds. */
+Value first_lane(const GangBuilder *g, Value instruction);
+Value stride_holds(const GangBuilder *g, Value instruction);
 
 /* comparisons.c */
 Value vectorize_comparison(GangBuilder *g, Value comparison);

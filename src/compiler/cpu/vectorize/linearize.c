@@ -41,8 +41,7 @@ static BlockDivergence divergence(const Linearizer *l, Block block) {
 }
 static Value waiting_for(const Linearizer *l, Block block) { return map_get(&l->waiting, block).pointer; }
 
-/* Where to go for `successors` from inside `loop`. Lanes that leave a divergent loop, or go round it, wait for its end.
- */
+/* Where to go for `successors` from inside `loop`. Lanes that leave or go round a divergent loop wait for its end. */
 static Block route(Linearizer *l, int from, BlockList successors, const Loop *loop) {
     NodeList pending = {0};
     EACH(target, l->deferred[from]) PUSH(pending, *target);

@@ -2,8 +2,7 @@
  * The file that is named beside the pass has the optimisation, and decides where it applies. */
 #include "cpu/executor.h"
 
-/* In instructions: the most that gets an unmasked copy at all, and the most that gets one with no guard to gain from.
- */
+/* In instructions: the most that gets an unmasked copy at all, and the most that gets one even without guards. */
 enum { LARGEST_MAIN_LOOP = 600, LARGEST_FULL_GANG = 200 };
 
 static VectorPlan *plan_of(Kernel *nam) { return &executor_of(nam)->plan; }

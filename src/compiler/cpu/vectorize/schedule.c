@@ -2,8 +2,7 @@
  * sums in turn. A CPU would spill each at every step. So where a block has more results than registers, the whole
  * dependence chains of a few results run at once: enough of them to keep the processor busy.
  *
- *     a += x0; b += y0; ... z += w0; a += x1; b += y1; ...    =>    a += x0; b += y0; a += x1; b += y1; ... z += w0;
- * ... */
+ *     a += x0; b += y0; ... z += w0; a += x1; b += y1    =>    a += x0; b += y0; a += x1; b += y1; ... z += w0 */
 #include "cpu/vectorize/shapes.h"
 #include "ir/build.h"
 

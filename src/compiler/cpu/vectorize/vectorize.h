@@ -5,8 +5,8 @@
  * Before:    small_integers.c, objects.c, prepare.c and block_order.c bring the entry to a normal form; plan.c turns
  *            the optimisations on; cost.c may give up; lockstep.c versions loops.
  * Analysis:  shapes.c finds strides, with guards.c; then interleave_groups.c, yields.c and gang_width.c.
- * Emission:  vectorize.c chooses the functions to build. linearize.c and main_loop.c write their control flow, values.c
- *            their arithmetic, and accesses.c their loads and stores; gang_builder.h lists the files that help.
+ * Emission:  vectorize.c chooses the functions to build. linearize.c and main_loop.c write their control flow, and
+ *            arithmetic.c and accesses.c the rest; gang_builder.h lists the files that help.
  * After:     schedule.c reduces register pressure. */
 #ifndef NAM_CPU_VECTORIZE_VECTORIZE_H
 #define NAM_CPU_VECTORIZE_VECTORIZE_H

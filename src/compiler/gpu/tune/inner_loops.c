@@ -93,8 +93,7 @@ bool is_obstacle(Value instruction) {
     return !starts_with(callee_name(instruction), "llvm.") && !is_speculatable(instruction);
 }
 
-/* Flags a nam with a loop that ends on data, and so has a divergent trip count. The runtime chooses its tiles by that.
- */
+/* Flags a nam with a loop that ends on data, and so has a divergent trip count. The runtime then picks its tiles. */
 void find_divergent_loops(Kernel *nam) {
     LoopList loops = find_inner_loops(nam->module);
     EACH(loop, loops) {

@@ -1,8 +1,8 @@
 /* Loop unrolling with hoisted loads. If a loop's exits can be decided without running it, the loads of several
  * iterations start together. Only loads of memory that nothing writes change their order.
  *
- *     for (; i < n; i++) sum += a[i];    =>    for (; i + 7 < n; i += 8) { t0 = a[i]; ... t7 = a[i + 7]; sum += t0; ...
- * } for (; i < n; i++) sum += a[i];
+ *     for (; i < n; i++)    =>    for (; i + 7 < n; i += 8) { t0 = a[i]; ... t7 = a[i + 7]; sum += t0; ... }
+ *         sum += a[i];            for (; i < n; i++) sum += a[i];
  *
  * That is unrolling without exits: one test in front passes for all the copies, or hands over to the old loop.
  * Predicated unrolling keeps the exits, and makes each load under its iteration's condition. It costs more, but suits
@@ -129,7 +129,7 @@ static unsigned unroll_predicated(const Loop *loop, unsigned count, ValueList lo
 /* The counter's own bound, or the end of the warm-up if that comes first. */
 static Value nearer_bound(const Loop *loop, const ExitTest *test, const Map *starts) {
     Value counter = operand(test->condition, 0), bound = operand(test->condition, 1);
-    Value start = copy_of(starts, is_header_phi(loop, counter) ? counter : operand(counter, 0));
+    Value start = copy_of(starts, induction_of(loop, counter).phi);
     Value length = ir_like(start, WARM_UP), end = ir_add(start, length);
     Value is_nearer = test->below == LLVMIntNE ? ir_compare(LLVMIntULT, length, ir_sub(bound, start))
                                                : ir_compare(test->below, end, bound);
@@ -209,9 +209,8 @@ static unsigned unroll_for_loads(const Loop *loop, const Survey *found) {
     if (loop->parent && !found->has_long_stride) return 0;
     unsigned count = 1u << (31 - __builtin_clz(MIN(most, EXITLESS_FACTOR))); /* trip counts are often powers of two */
     unroll_without_exits(loop, count, found->loads, true);
-    return count + (found->has_long_stride && count > 2
-                        ? unroll_predicated(loop, MIN(REMAINDER_FACTOR, count - 1), found->loads)
-                        : 0);
+    if (!found->has_long_stride || count == 2) return count;
+    return count + unroll_predicated(loop, MIN(REMAINDER_FACTOR, count - 1), found->loads);
 }
 
 static unsigned unroll_loop(const Loop *loop) {
