@@ -12,7 +12,7 @@ enum { NAM_SIZE_BITS = 40, NAM_OBJECT_BITS = 20 };
 
 #define NAM_SIZE_MASK ((UINT64_C(1) << NAM_SIZE_BITS) - 1)
 #define NAM_IS_SHADOWED (UINT64_C(1) << 60) /* nam_shadow_record items follow the object */
-#define NAM_IS_WATCHED (UINT64_C(1) << 61)  /* cells share the object and may write it, so it is checked for races */
+#define NAM_MAY_RACE (UINT64_C(1) << 61)    /* cells share the object and may write it, so it is checked for races */
 #define NAM_IS_TILE (UINT64_C(1) << 62)     /* the object is tile memory */
 #define NAM_IS_UNKNOWN (UINT64_C(1) << 63)  /* the pointer's origin is lost, and every access passes */
 

@@ -144,7 +144,7 @@ typedef enum {
     NAM_CHECKS_LANES = 1 << 13,
     /* Built with --checked; see abi/checked.h. */
     NAM_IS_CHECKED = 1 << 16,
-    NAM_IS_WATCHING = 1 << 17, /* its code for the CPU calls nam_watch_ */
+    NAM_DETECTS_RACES = 1 << 17, /* its code for the CPU calls nam_watch_ */
 } nam_flag;
 
 typedef struct {

@@ -29,9 +29,7 @@ static Value element_or_scratch(Value call, Value element, const PointerSlot *sl
     for (int axis = 0; axis < 3; axis++)
         in_bounds = ir_and(ir_compare(LLVMIntULT, position(axis), domain_size(axis)), in_bounds);
     Value chosen = ir_select(in_bounds, element, scratch);
-    Block rest = split_before(call), trailing = block_before(rest);
-    ir_branch(in_bounds, rest, trailing);
-    insert_at_end(trailing);
+    Block rest = split_unless(in_bounds, call);
     LLVMBuildMemSet(builder(), scratch, ir_int(i8, 0), ir_i64((int64_t)slot->element_size), LLVMGetAlignment(scratch));
     ir_jump(rest);
     return chosen;

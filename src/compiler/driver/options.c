@@ -1,4 +1,4 @@
-/* Reading the command line. namcc takes out its own flags and notes what it must know; everything else goes to clang
+/* Parses the command line. namcc takes out its own flags and notes what it must know; everything else goes to clang
  * as it came, and clang reports what is wrong with it. */
 #include "driver/driver.h"
 

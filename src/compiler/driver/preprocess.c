@@ -87,17 +87,12 @@ static bool find_inputs(const Build *build, const Source *file, Inputs *in) {
     return true;
 }
 
-/* Dependencies are often listed before a generated helper source exists. */
-static Options without_missing_helpers(Options o) {
-    StringList named = o.with;
-    o.with = (StringList){0};
-    EACH(path, named)
-        if (access(*path, R_OK) == 0) PUSH(o.with, *path);
-    return o;
-}
-
 int preprocess(const Options *o) {
-    Options present = without_missing_helpers(*o);
+    /* Dependencies are often listed before a generated helper source exists. */
+    Options present = *o;
+    present.with = (StringList){0};
+    EACH(path, o->with)
+        if (access(*path, R_OK) == 0) PUSH(present.with, *path);
     Build build = load_sources(&present);
     StringList flags = {0};
     const char *standard_input = build.standard_input;

@@ -64,7 +64,7 @@ static unsigned forms_allowed_by(nam_flag flag) {
     case NAM_MAY_FAULT:
     case NAM_MAY_PRINT:
     case NAM_IS_CHECKED:
-    case NAM_IS_WATCHING:
+    case NAM_DETECTS_RACES:
     /* A write through a stored pointer may reach any load, so none could start early. */
     case NAM_WRITES_STORED:
     case NAM_NEEDS_UNCHECKED: return 0;

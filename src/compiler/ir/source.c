@@ -24,14 +24,6 @@ static Location location_at(LLVMMetadataRef place) {
 
 Location location_of(Value instruction) { return location_at(LLVMInstructionGetDebugLoc(instruction)); }
 
-const char *source_line(Location at) {
-    Buffer text = {0};
-    const char *line = at.file && read_file(at.file, &text) ? text.at : NULL;
-    for (unsigned number = 1; line && number < at.line; number++)
-        line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL;
-    return line ? format("%.*s", (int)strcspn(line, "\n"), line) : "";
-}
-
 unsigned inline_depth(Value instruction) {
     unsigned depth = 0;
     for (LLVMMetadataRef place = LLVMInstructionGetDebugLoc(instruction);

@@ -8,9 +8,6 @@
 /* The file is NULL if the instruction has no line. */
 Location location_of(Value instruction);
 
-/* Empty if the file cannot be read. */
-const char *source_line(Location at);
-
 /* How many inlined calls lie between the instruction and its function. */
 unsigned inline_depth(Value instruction);
 

@@ -39,7 +39,7 @@ static void check(Sanitizer *s, Value instruction, Value address, nam_event_kind
         passes = ir_and(passes, ir_is_nonzero(is_inside));
         offset = ir_select(is_stored, ir_to_bits(address), offset);
     }
-    bool may_fail = passes != ir_int(i1, 1), may_race = s->detects_races && may_have_flag(of.extent, NAM_IS_WATCHED);
+    bool may_fail = passes != ir_int(i1, 1), may_race = s->detects_races && may_have_flag(of.extent, NAM_MAY_RACE);
     if (!may_fail && !may_race) return;
     Value event = ir_add(ir_mul(site_of(s, instruction), ir_i32(NAM_EVENT_KINDS)), ir_i32(kind));
     if (may_fail) ir_call_to(INTRINSIC_CHECK, VALUES(passes, event, offset, of.extent, bytes));
@@ -116,7 +116,7 @@ void check_accesses(Kernel *nam) {
     ValueList markers = calls_to(nam->module, INTRINSIC_SLOT_POINTER);
     EACH(marker, markers) replace(*marker, operand(*marker, 0));
     EACH_FUNCTION(function, nam->module) branch_at_checks(function);
-    if (s.detects_races) nam->flags |= NAM_IS_WATCHING | NAM_MAY_FAULT;
+    if (s.detects_races) nam->flags |= NAM_DETECTS_RACES | NAM_MAY_FAULT;
 }
 
 /* A GPU has no race detector, so its code loses the calls of it. */

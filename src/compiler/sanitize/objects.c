@@ -66,8 +66,7 @@ static void add_global(Sanitizer *s, Value global) {
 
 static void add_tile_array(Sanitizer *s, Value tile, const char *name, uint64_t element_size) {
     uint64_t extent = add_object(s->nam, format("the tile array `%s`", name), element_size);
-    set_extent(s, tile,
-               ir_i64((int64_t)(extent | size_of(LLVMGlobalGetValueType(tile)) | NAM_IS_WATCHED | NAM_IS_TILE)));
+    set_extent(s, tile, ir_i64((int64_t)(extent | size_of(LLVMGlobalGetValueType(tile)) | NAM_MAY_RACE | NAM_IS_TILE)));
     s->detects_races = true;
 }
 
@@ -93,7 +92,7 @@ static uint64_t add_slot(Kernel *nam, const PointerSlot *slot) {
     uint64_t extent =
         add_object(nam, format("%s `%s`", slot->is_whole_global ? "the global" : kinds[slot->extent], slot->name),
                    slot->element_size);
-    return slot->is_const || is_one_element(slot) ? extent : extent | NAM_IS_WATCHED;
+    return slot->is_const || is_one_element(slot) ? extent : extent | NAM_MAY_RACE;
 }
 
 void describe_objects(Sanitizer *s) {
@@ -102,7 +101,7 @@ void describe_objects(Sanitizer *s) {
     s->slot_extents = NEW_ARRAY(uint64_t, nam->signature->slots.count);
     for (size_t i = 0; i < nam->signature->slots.count; i++) {
         s->slot_extents[i] = add_slot(nam, &nam->signature->slots.at[i]);
-        s->detects_races |= (s->slot_extents[i] & NAM_IS_WATCHED) != 0;
+        s->detects_races |= (s->slot_extents[i] & NAM_MAY_RACE) != 0;
     }
     find_pointer_stores(s);
     EACH_GLOBAL(global, nam->module) {

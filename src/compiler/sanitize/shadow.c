@@ -119,8 +119,7 @@ Bounds load_from_shadow(Sanitizer *s, Value load, unsigned member) {
     return (Bounds){offset, ir_call_to(LIBCALL_SHADOW_EXTENT, arguments)};
 }
 
-/* Storing anything but a pointer clears the record, or the same address could come back with another object's bounds.
- */
+/* Storing a number clears the record, or else the same address could come back with another object's bounds. */
 static void shadow_access(Sanitizer *s, Value access) {
     Value address = address_of(access);
     Type type = accessed_type(access);

@@ -7,23 +7,19 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *find_line(const char *text, unsigned line) {
-    if (starts_with(text, "\xEF\xBB\xBF")) text += 3;
-    for (; text && line > 1; line--) {
-        text = strchr(text, '\n');
-        if (text) text++;
-    }
-    return text;
+const char *source_line(Location at) {
+    Buffer text = {0};
+    if (!at.file || !at.line || !read_file(at.file, &text)) return "";
+    const char *line = text.at + (starts_with(text.at, "\xEF\xBB\xBF") ? 3 : 0); /* a byte order mark */
+    for (unsigned number = 1; *line && number < at.line; line++) number += *line == '\n';
+    return format("%.*s", (int)strcspn(line, "\r\n"), line);
 }
 
 static void show_source(Location at) {
-    Buffer source = {0};
-    if (!at.file || !at.line || !read_file(at.file, &source)) return;
-    const char *line = find_line(source.at, at.line);
-    if (!line) return;
-    size_t length = strcspn(line, "\r\n");
-    fprintf(stderr, "%5u | %.*s\n      | ", at.line, (int)length, line);
-    for (size_t i = 0; i + 1 < at.column && i < length; i++) {
+    const char *line = source_line(at);
+    if (!*line) return;
+    fprintf(stderr, "%5u | %s\n      | ", at.line, line);
+    for (size_t i = 0; i + 1 < at.column && line[i]; i++) {
         bool continues_character = (line[i] & 0xC0) == 0x80;
         if (!continues_character) fputc(line[i] == '\t' ? '\t' : ' ', stderr);
     }

@@ -21,6 +21,9 @@ typedef struct {
     unsigned line, column;
 } Location;
 
+/* Empty if the file cannot be read. */
+const char *source_line(Location at);
+
 /* An error is one report_error, any number of notes, and one report_help. Each ends with printf's arguments. */
 #define report_error(at, code, ...) print_diagnostic(at, "error", code, __VA_ARGS__)
 #define report_note(at, ...) print_diagnostic(at, "note", 0, __VA_ARGS__)

@@ -21,11 +21,10 @@ Value overflow_site(Kernel *nam, Value instruction) {
 }
 
 Value push_frame(Kernel *nam, Value instruction, Value bytes, Value site) {
-    Block fits = split_before(instruction), overflows = block_before(fits);
+    insert_before(instruction);
     Value top = build_stack_top(nam);
     Value room = ir_sub(ir_load(i64, limit_variable(nam), 0), ir_to_bits(top));
-    ir_branch(ir_compare(LLVMIntULE, bytes, room), fits, overflows);
-    insert_at_end(overflows);
+    split_unless(ir_compare(LLVMIntULE, bytes, room), instruction);
     build_failure(site);
     insert_before(instruction);
     set_stack_top(nam, ir_offset(top, ir_and(ir_add(bytes, ir_i64(STACK_STEP - 1)), ir_i64(-STACK_STEP))));

@@ -1,5 +1,5 @@
 /* What code built with --checked calls to read and write shadow memory, and to report to the race detector. These calls
- * are inlined, and fold away where the extent is known to lack NAM_IS_SHADOWED or NAM_IS_WATCHED. */
+ * are inlined, and fold away where the extent is known to lack NAM_IS_SHADOWED or NAM_MAY_RACE. */
 #include "device/support/support.h"
 
 #include "abi/checked.h"
@@ -64,7 +64,7 @@ INLINE uint64_t cell_number(void) {
 }
 
 ALWAYS_INLINED void __nam_race_access(uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes) {
-    if (extent & NAM_IS_WATCHED) nam_watch_(cell_number(), event, offset, extent, bytes);
+    if (extent & NAM_MAY_RACE) nam_watch_(cell_number(), event, offset, extent, bytes);
 }
 
 ALWAYS_INLINED void __nam_race_order(uint32_t event) { nam_watch_(cell_number(), event, 0, 0, 0); }

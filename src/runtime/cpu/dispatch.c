@@ -27,7 +27,7 @@ typedef struct {
 
 static bool has_flag(const CpuProgram *program, uint64_t flag) { return program->executor.flags & flag; }
 
-static bool is_watched(const CpuProgram *program) { return program->descriptor->flags & NAM_IS_WATCHING; }
+static bool detects_races(const CpuProgram *program) { return program->descriptor->flags & NAM_DETECTS_RACES; }
 
 void program_lay_out(CpuProgram *program, const nam_executor *executor, const ProgramRequest *request) {
     const uint32_t *tile = &request->constants[NAM_SPEC_TILE_X];
@@ -90,7 +90,9 @@ static uint64_t count_units(const Dispatch *dispatch) {
            cells_in_bounds(dispatch, 2);
 }
 
-uint64_t dispatch_units(const Dispatch *dispatch) { return is_watched(dispatch->program) ? 1 : count_units(dispatch); }
+uint64_t dispatch_units(const Dispatch *dispatch) {
+    return detects_races(dispatch->program) ? 1 : count_units(dispatch);
+}
 
 uint64_t dispatch_cost(const Dispatch *dispatch) {
     const CpuProgram *program = dispatch->program;
@@ -251,7 +253,7 @@ static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, un
 
 void dispatch_run(const Dispatch *dispatch, uint64_t begin, uint64_t end, unsigned thread) {
     const CpuProgram *program = dispatch->program;
-    if (!is_watched(program)) return run_units(dispatch, begin, end, thread);
+    if (!detects_races(program)) return run_units(dispatch, begin, end, thread);
     watch_begin((Watched){program->descriptor, header_before(dispatch->arguments), dispatch->size, program->tile});
     run_units(dispatch, 0, count_units(dispatch), thread);
     watch_end();

@@ -84,7 +84,7 @@ define void @nam.entry() {
 ; CHECK-NEXT: store i32 0, ptr %base
 ; CHECK-NEXT: call void @__nam_sync()
 ; CHECK-NEXT: call void @__nam_race_order(i32 4)
-; CHECK: !"flags=NAM_MAY_FAULT|NAM_IS_WATCHING"
+; CHECK: !"flags=NAM_MAY_FAULT|NAM_DETECTS_RACES"
 ; CHECK: !"object", !"name=the slice `all`"
 @nam.arguments = external constant [32 x i8], align 16
 
@@ -103,7 +103,7 @@ declare void @__nam_sync()
 
 ;--- read_only
 ; A const slice cannot race.
-; RUN: nam-opt --passes=check_accesses %s | FileCheck %s --implicit-check-not=__nam_race --implicit-check-not=WATCHING
+; RUN: nam-opt --passes=check_accesses %s | FileCheck %s --implicit-check-not=__nam_race --implicit-check-not=DETECTS_RACES
 ; CHECK: call void @__nam_report_access
 @nam.arguments = external constant [32 x i8], align 16
 
