@@ -29,7 +29,7 @@ void restart_clock(void) {
     timeout_message = format("%s:%u:%u: error[E%04d]: the nam `%s` takes more than %ld s to compile\n"
                              "help: divide its largest function, or allow more time with NAMCC_SECONDS\n",
                              nam_at.file ?: "", nam_at.line, nam_at.column, E_TOO_LARGE, nam_name, seconds);
-    signal(SIGVTALRM, on_timeout);
+    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = on_timeout}, NULL);
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = MAX(seconds, 0)}, NULL);
 }
 
