@@ -1,5 +1,6 @@
 # bench/bin holds the program and its peers/, and runs as it is on another machine. The target `bench` builds the
 # program, `bench_peers` the peers that this machine has a compiler for, and `bench_scale` the load tests of scale.c.
+# Likewise `suite` and `suite_peers` build the program `suite` and its suite-peers/.
 set(kernels triad chain stencil transpose reduce histogram spmv nbody sgemm black_scholes mandelbrot raymarch hash)
 set(fast_kernels nbody sgemm black_scholes mandelbrot raymarch)
 set(bin ${CMAKE_CURRENT_BINARY_DIR}/bin)
@@ -28,14 +29,18 @@ add_library(bench_fast STATIC)
 target_compile_definitions(bench_fast PRIVATE BENCH_FAST)
 add_workloads(bench_fast ${fast_kernels})
 
-add_executable(bench main.c measure.c problem.c report.c roster.c support.c trial.c peers/direct.c peers/nam.c)
+set(harness command.c measure.c problem.c report.c roster.c support.c trial.c peers/direct.c peers/nam.c)
+add_executable(bench main.c ${harness})
 set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${bin})
 target_compile_definitions(bench PRIVATE _GNU_SOURCE)
 target_include_directories(bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bench PRIVATE bench_fast ${CMAKE_DL_LIBS})
 add_workloads(bench ${kernels} dispatch globals library)
 
+include(suite/Suite.cmake)
+
 add_custom_target(bench_peers)
+add_custom_target(suite_peers)
 include(peers/Cuda.cmake)
 include(peers/Cpu.cmake)
 

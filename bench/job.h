@@ -6,10 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_BUFFERS = 6 };
+enum { MAX_BUFFERS = 8 };
 
 typedef struct {
-    size_t width, height;
+    size_t width, height, depth;
     void *data[MAX_BUFFERS]; /* in the memory of the peer that runs the job */
     size_t bytes[MAX_BUFFERS];
     void *queue; /* where a peer that needs one takes its launches */

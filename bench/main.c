@@ -1,10 +1,9 @@
 /* Times each workload as nams and on each peer, checks the results, and prints tables of times and ratios. */
+#include "command.h"
 #include "measure.h"
 #include "report.h"
 #include "trial.h"
 
-#include <fnmatch.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -18,12 +17,7 @@ static const workload *const workloads[] = {
 };
 #undef X
 
-enum { WORKLOAD_COUNT = sizeof workloads / sizeof *workloads, OTHER_MEASUREMENTS = 3 };
-
-static const char usage[] = "usage: bench [--tiny] [NAME...]\n"
-                            "Runs the workloads that a NAME matches, as in triad or '*_fast'; with none, all.\n"
-                            "  --tiny      tiny sizes: a check of the results, not a measurement\n"
-                            "  $NAM_DEVICE chooses Nam's device\n";
+enum { WORKLOAD_COUNT = sizeof workloads / sizeof *workloads, OTHER_MEASUREMENTS = 3, SECONDS_FOR_ROUNDS = 5 };
 
 typedef struct {
     result rows[WORKLOAD_COUNT + OTHER_MEASUREMENTS];
@@ -36,20 +30,12 @@ static void add(table *results, result row) {
     results->failed |= row.failed;
 }
 
-/* `patterns` ends with NULL. */
-static bool wanted(const char *name, char *const *patterns) {
-    bool matches = !*patterns;
-    for (; *patterns && !matches; patterns++) matches = fnmatch(*patterns, name, 0) == 0;
-    if (matches) fprintf(stderr, "bench: %s\n", name);
-    return matches;
-}
-
 static int run_all(const roster *peers, scale size, char *const *patterns) {
     table kernels = {0}, tuned = {0}, overheads = {0};
     for (size_t i = 0; i < WORKLOAD_COUNT; i++) {
         const workload *load = workloads[i];
         table *results = load->dispatches ? &overheads : load->has_tuned_twin ? &tuned : &kernels;
-        if (wanted(load->name, patterns)) add(results, measure_workload(peers, load, size));
+        if (wanted(load->name, patterns)) add(results, measure_workload(peers, load, size, SECONDS_FOR_ROUNDS));
     }
     if (wanted("upload", patterns)) add(&overheads, measure_transfer(peers, UPLOAD, size));
     if (wanted("download", patterns)) add(&overheads, measure_transfer(peers, DOWNLOAD, size));
@@ -62,9 +48,9 @@ static int run_all(const roster *peers, scale size, char *const *patterns) {
         return 2;
     }
     report_devices(peers);
-    report_table(peers, "overhead", overheads.rows, overheads.count, false);
-    report_table(peers, "tuned by hand", tuned.rows, tuned.count, false);
-    report_table(peers, "kernel", kernels.rows, kernels.count, true);
+    report_table(peers, "overhead", overheads.rows, overheads.count, NO_MEAN);
+    report_table(peers, "tuned by hand", tuned.rows, tuned.count, NO_MEAN);
+    report_table(peers, "kernel", kernels.rows, kernels.count, ONE_MEAN);
     return kernels.failed || tuned.failed || overheads.failed;
 }
 
@@ -84,21 +70,6 @@ static int start_and_stop(const char *module) {
 
 int main(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], START_OPTION) == 0) return start_and_stop(argv[2]);
-    bool tiny = argc > 1 && strcmp(argv[1], "--tiny") == 0;
-    char **patterns = argv + 1 + tiny;
-    if (*patterns && **patterns == '-') {
-        fputs(usage, stderr);
-        return strcmp(*patterns, "--help") == 0 ? 0 : 2;
-    }
-
-    /* Keep freed memory: faulting gigabytes in afresh for each workload would take longer than the measurements. */
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, -1);
-
-    roster peers;
-    if (!roster_open(&peers)) return 1;
-    scale size = nam_peer.is_gpu ? SCALE_GPU : SCALE_CPU;
-    int status = run_all(&peers, tiny ? SCALE_TINY : size, patterns);
-    roster_close(&peers);
-    return status;
+    return run_command(&(command){.name = "bench", .modules = "peers", .with_lavapipe = true, .run = run_all},
+                       argv + 1);
 }

@@ -13,8 +13,7 @@
 
 enum { ROUNDS = 5, SAMPLES = 5, START_UPS = 3 };
 
-/* A processor's times vary most, so there a workload gets more rounds for as long as they are cheap. */
-enum { MOST_ROUNDS = 41, SECONDS_FOR_ROUNDS = 5 };
+enum { MOST_ROUNDS = 41 };
 
 static bool check_directly(const roster *peers, const workload *load, scale size) {
     problem task = problem_pose(load, size);
@@ -48,7 +47,7 @@ static void await_idle_threads(void) {
 static bool sample(const trial *subject, const workload *load, double *seconds, size_t count) {
     peer *who = subject->peer;
     /* Overheads are timed warm: one short launch would not bring a peer's threads back to cores of their own. */
-    if (subject->task->scale == SCALE_CPU && !load->dispatches) await_idle_threads();
+    if (subject->task->size == SCALE_CPU && !load->dispatches) await_idle_threads();
     if (who->time && !load->dispatches) return who->time(who, subject->launch, &subject->work, seconds, count);
     if (!trial_run(subject)) return false;
     for (size_t i = 0; i < count; i++) {
@@ -60,10 +59,10 @@ static bool sample(const trial *subject, const workload *load, double *seconds, 
 }
 
 /* A trial with no peer takes no part. */
-static bool time_trials(const trial *trials, const workload *load, scale size, double *medians) {
+static bool time_trials(const trial *trials, const workload *load, scale size, double budget, double *medians) {
     size_t least = size == SCALE_TINY ? 1 : ROUNDS, most = size == SCALE_CPU ? MOST_ROUNDS : least, rounds = 0;
     size_t samples = size == SCALE_GPU || (size == SCALE_CPU && load->dispatches) ? SAMPLES : 1;
-    double seconds[MAX_PEERS][MOST_ROUNDS * SAMPLES], until = wall_seconds() + SECONDS_FOR_ROUNDS;
+    double seconds[MAX_PEERS][MOST_ROUNDS * SAMPLES], until = wall_seconds() + budget;
     for (; rounds < least || (rounds < most && wall_seconds() < until); rounds++)
         for (size_t p = 0; p < MAX_PEERS; p++)
             if (trials[p].peer && !sample(&trials[p], load, &seconds[p][rounds * samples], samples)) return false;
@@ -72,26 +71,30 @@ static bool time_trials(const trial *trials, const workload *load, scale size, d
     return true;
 }
 
-static bool compete(const roster *peers, const workload *load, const problem *task, double *medians) {
+static bool compete(const roster *peers, const workload *load, const problem *task, double budget, double *medians) {
     trial trials[MAX_PEERS] = {0};
     bool right = true;
     for (size_t p = 0; right && p < peers->count; p++) {
         launcher *launch = entrant_launcher(&peers->entrants[p], load);
         if (launch) right = trial_begin(&trials[p], peers->entrants[p].peer, launch, task);
     }
-    right = right && time_trials(trials, load, task->scale, medians);
+    right = right && time_trials(trials, load, task->size, budget, medians);
     for (size_t p = 1; right && p < peers->count; p++)
         if (trials[p].peer) right = trial_agrees(&trials[0], &trials[p], load);
     for (size_t p = 0; p < peers->count; p++) trial_end(&trials[p]);
     return right;
 }
 
-result measure_workload(const roster *peers, const workload *load, scale size) {
-    result row = {.name = load->name, .tolerance = load->tolerance};
+result measure_workload(const roster *peers, const workload *load, scale size, double budget) {
+    result row = {.name = load->name,
+                  .tolerance = load->tolerance,
+                  .fused_tolerance = load->fused_tolerance,
+                  .held_out = load->held_out};
     row.failed = !check_directly(peers, load, size == SCALE_GPU ? SCALE_TINY : size);
     problem task = problem_pose(load, size);
-    snprintf(row.size, sizeof row.size, task.height > 1 ? "%zu x %zu" : "%zu", task.width, task.height);
-    row.failed |= !compete(peers, load, &task, row.seconds);
+    const char *format = task.depth > 1 ? "%zu x %zu x %zu" : task.height > 1 ? "%zu x %zu" : "%zu";
+    snprintf(row.size, sizeof row.size, format, task.width, task.height, task.depth);
+    row.failed |= !compete(peers, load, &task, budget, row.seconds);
     problem_free(&task);
     return row;
 }
@@ -113,7 +116,7 @@ static bool transfer(peer *who, const buffer *sent, void *received, direction wa
 
 result measure_transfer(const roster *peers, direction way, scale size) {
     result row = {.name = way == UPLOAD ? "upload" : "download"};
-    problem task = {.scale = size, .random_state = 1};
+    problem task = {.size = size, .random_state = 1};
     size_t mebibytes = by_scale(&task, 1, 64, 256);
     snprintf(row.size, sizeof row.size, "%zu MiB", mebibytes);
     add_random_integers(&task, 0, ELEMENT_UINT32, (mebibytes << 20) / sizeof(uint32_t));

@@ -16,7 +16,7 @@ typedef struct peer peer;
 /* Functions that fail say why on stderr. All of them wait for their work. */
 struct peer {
     const char *name;
-    bool (*open)(peer *self); /* fills in `device` and `is_gpu` */
+    bool (*open)(peer *self); /* fills in `device`, `is_gpu` and `fuses` */
     void (*close)(peer *self);
     void *(*allocate)(peer *self, size_t bytes);
     void (*release)(peer *self, void *data, size_t bytes);
@@ -29,6 +29,7 @@ struct peer {
 
     char device[256];
     bool is_gpu;
+    bool fuses; /* whether even its exact twins fuse multiplications with additions */
     void *state;
 };
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 size_t by_scale(const problem *task, size_t tiny, size_t cpu, size_t gpu) {
-    if (task->scale == SCALE_TINY) return tiny;
-    return task->scale == SCALE_CPU ? cpu : gpu;
+    if (task->size == SCALE_TINY) return tiny;
+    return task->size == SCALE_CPU ? cpu : gpu;
 }
 
 /* The high half of a linear congruential generator with Knuth's constants. */
@@ -15,8 +15,14 @@ uint32_t random_bits(problem *task) {
     return (uint32_t)(task->random_state >> 32);
 }
 
+int random_below(problem *task, int limit) { return (int)((uint64_t)random_bits(task) * (uint64_t)limit >> 32); }
+
+double random_real(problem *task, double low, double high) {
+    return low + (high - low) * (random_bits(task) * 0x1p-32);
+}
+
 void *add_buffer(problem *task, int index, role use, element type, size_t count) {
-    size_t bytes = type == ELEMENT_BYTE ? count : count * 4;
+    size_t bytes = count * (type == ELEMENT_BYTE ? 1 : type == ELEMENT_DOUBLE ? 8 : 4);
     void *host = use == ROLE_INPUT ? must_allocate(bytes) : NULL;
     task->buffers[index] = (buffer){use, type, count, bytes, host};
     return host;
@@ -25,6 +31,12 @@ void *add_buffer(problem *task, int index, role use, element type, size_t count)
 float *add_random_floats(problem *task, int index, size_t count, float low, float high) {
     float *values = add_buffer(task, index, ROLE_INPUT, ELEMENT_FLOAT, count);
     for (size_t i = 0; i < count; i++) values[i] = low + (high - low) * ((float)(random_bits(task) >> 8) * 0x1p-24f);
+    return values;
+}
+
+double *add_random_doubles(problem *task, int index, size_t count, double low, double high) {
+    double *values = add_buffer(task, index, ROLE_INPUT, ELEMENT_DOUBLE, count);
+    for (size_t i = 0; i < count; i++) values[i] = random_real(task, low, high);
     return values;
 }
 
@@ -39,7 +51,7 @@ void add_random_integers(problem *task, int index, element type, size_t count) {
 }
 
 problem problem_pose(const workload *load, scale size) {
-    problem task = {.scale = size, .height = 1, .random_state = 1};
+    problem task = {.size = size, .height = 1, .depth = 1, .random_state = 1};
     load->pose(&task);
     return task;
 }

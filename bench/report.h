@@ -6,7 +6,10 @@
 
 void report_devices(const roster *peers);
 
-/* A ratio is the peer's time over Nam's: above 1, Nam is faster. `with_mean` adds their geometric mean. */
-void report_table(const roster *peers, const char *title, const result *rows, size_t count, bool with_mean);
+/* Geometric means under a table: of all rows, or also of those that are held out and of the others. */
+typedef enum { NO_MEAN, ONE_MEAN, SPLIT_MEANS } means;
+
+/* A ratio is the peer's time over Nam's: above 1, Nam is faster. */
+void report_table(const roster *peers, const char *title, const result *rows, size_t count, means wanted);
 
 #endif

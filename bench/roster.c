@@ -1,4 +1,4 @@
-/* Finds the modules in peers/ beside the running program, wherever that has been copied. */
+/* Finds the modules in a folder beside the running program, wherever that has been copied. */
 #include "roster.h"
 
 #include <dlfcn.h>
@@ -50,23 +50,23 @@ launcher *entrant_launcher(const entrant *who, const workload *load) {
     return (launcher *)dlsym(who->module, symbol);
 }
 
-static bool find_modules(glob_t *found) {
+static bool find_modules(const char *folder, glob_t *found) {
     char program[PATH_MAX], pattern[PATH_MAX];
     if (!realpath("/proc/self/exe", program)) return false;
-    snprintf(pattern, sizeof pattern, "%s/peers/*.so", dirname(program));
+    snprintf(pattern, sizeof pattern, "%s/%s/*.so", dirname(program), folder);
     return glob(pattern, 0, NULL, found) == 0;
 }
 
-bool roster_open(roster *peers) {
+bool roster_open(roster *peers, const char *folder, bool with_lavapipe) {
     peers->count = 0;
     if (!entrant_open(&peers->entrants[0], NULL)) return false;
     peers->count = 1;
 
     bool is_cpu_device = !nam_peer.is_gpu && !strstr(nam_peer.device, "llvmpipe");
-    if (is_cpu_device && has_lavapipe() && entrant_open(&peers->entrants[1], LAVAPIPE)) peers->count++;
+    if (with_lavapipe && is_cpu_device && has_lavapipe() && entrant_open(&peers->entrants[1], LAVAPIPE)) peers->count++;
 
     glob_t found;
-    if (!find_modules(&found)) return true;
+    if (!find_modules(folder, &found)) return true;
     for (size_t i = 0; i < found.gl_pathc && peers->count < MAX_PEERS; i++) {
         entrant *who = &peers->entrants[peers->count];
         if (!entrant_open(who, found.gl_pathv[i])) continue;

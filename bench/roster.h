@@ -1,5 +1,5 @@
 /* The peers of one run: Nam first, then each module that opens on the same kind of device. Beside the cpu device, the
- * same nams also run on lavapipe. */
+ * same nams can also run on lavapipe. */
 #ifndef BENCH_ROSTER_H
 #define BENCH_ROSTER_H
 
@@ -27,8 +27,8 @@ void entrant_close(entrant *who);
 /* NULL if the peer does not have the workload. */
 launcher *entrant_launcher(const entrant *who, const workload *load);
 
-/* Fails only if Nam does. */
-bool roster_open(roster *peers);
+/* Takes the modules from `folder`, beside the program. Fails only if Nam does. */
+bool roster_open(roster *peers, const char *folder, bool with_lavapipe);
 void roster_close(roster *peers);
 
 #endif

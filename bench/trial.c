@@ -14,7 +14,7 @@ static int next_poison(void) {
 }
 
 static bool fill(const trial *self, void *data, const buffer *contents, int poison) {
-    if (contents->role == ROLE_INPUT) return self->peer->upload(self->peer, data, contents->host, contents->bytes);
+    if (contents->use == ROLE_INPUT) return self->peer->upload(self->peer, data, contents->host, contents->bytes);
     void *host = memset(must_allocate(contents->bytes), poison, contents->bytes);
     bool done = self->peer->upload(self->peer, data, host, contents->bytes);
     free(host);
@@ -22,7 +22,7 @@ static bool fill(const trial *self, void *data, const buffer *contents, int pois
 }
 
 bool trial_begin(trial *self, peer *who, launcher *launch, const problem *task) {
-    *self = (trial){who, launch, task, {.width = task->width, .height = task->height}};
+    *self = (trial){who, launch, task, {.width = task->width, .height = task->height, .depth = task->depth}};
     int poison = next_poison();
     for (int i = 0; i < MAX_BUFFERS; i++) {
         const buffer *contents = &task->buffers[i];
@@ -43,8 +43,9 @@ void trial_end(trial *self) {
 bool trial_run(const trial *self) { return self->peer->run(self->peer, self->launch, &self->work); }
 
 static double value_at(const buffer *shape, const void *values, size_t index) {
-    if (shape->element == ELEMENT_BYTE) return ((const uint8_t *)values)[index];
-    if (shape->element == ELEMENT_UINT32) return ((const uint32_t *)values)[index];
+    if (shape->type == ELEMENT_BYTE) return ((const uint8_t *)values)[index];
+    if (shape->type == ELEMENT_UINT32) return ((const uint32_t *)values)[index];
+    if (shape->type == ELEMENT_DOUBLE) return ((const double *)values)[index];
     return ((const float *)values)[index];
 }
 
@@ -84,8 +85,9 @@ static bool output_agrees(const trial *self, const trial *reference, int index, 
 }
 
 bool trial_agrees(const trial *self, const trial *reference, const workload *load) {
+    double tolerance = self->peer->fuses || reference->peer->fuses ? load->fused_tolerance : load->tolerance;
     for (int i = 0; i < MAX_BUFFERS; i++) {
-        if (self->task->buffers[i].role != ROLE_OUTPUT || output_agrees(self, reference, i, load->tolerance)) continue;
+        if (self->task->buffers[i].use != ROLE_OUTPUT || output_agrees(self, reference, i, tolerance)) continue;
         fprintf(stderr, "bench: %s: %s disagrees with %s on buffer %d\n", load->name, self->peer->name,
                 reference->peer->name, i);
         return false;

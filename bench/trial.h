@@ -18,7 +18,7 @@ void trial_end(trial *self);
 
 bool trial_run(const trial *self);
 
-/* Whether the outputs agree, as workload.tolerance asks. Says on stderr where they do not. */
+/* Whether the outputs agree, as the workload's tolerances ask. Says on stderr where they do not. */
 bool trial_agrees(const trial *self, const trial *reference, const workload *load);
 
 #endif

@@ -1,4 +1,4 @@
-# peers/openmp.so, if there is a gcc, and peers/pocl.so, if OpenCL's headers are there too. Plain commands build them, so
+# OpenMP's modules, if there is a gcc, and PoCL's, if OpenCL's headers are there too. Plain commands build them, so
 # that the twins have gcc and these flags whatever builds the rest.
 find_program(NAM_GCC gcc)
 if(NOT NAM_GCC)
@@ -19,16 +19,35 @@ function(run_gcc output source)
     VERBATIM)
 endfunction()
 
-function(link_peer name objects)
+# Links bin/`module`.so, for the target `group`.
+function(link_peer group module objects)
+  cmake_path(GET module PARENT_PATH folder)
+  cmake_path(GET module FILENAME name)
   add_custom_command(
-    OUTPUT ${bin}/peers/${name}.so
-    COMMAND ${CMAKE_COMMAND} -E make_directory ${bin}/peers
-    COMMAND ${NAM_GCC} -shared ${objects} ${ARGN} -o ${bin}/peers/${name}.so
+    OUTPUT ${bin}/${module}.so
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${bin}/${folder}
+    COMMAND ${NAM_GCC} -shared ${objects} ${ARGN} -o ${bin}/${module}.so
     DEPENDS ${objects}
     VERBATIM)
-  add_custom_target(bench_${name} DEPENDS ${bin}/peers/${name}.so)
-  add_dependencies(bench_peers bench_${name})
+  add_custom_target(${group}_${name} DEPENDS ${bin}/${module}.so)
+  add_dependencies(${group}_peers ${group}_${name})
 endfunction()
+
+set(openmp_flags -O3 -march=native -fopenmp -c)
+set(exact_flags -ffp-contract=off -fno-math-errno -fno-trapping-math)
+set(fast_flags -ffast-math -DBENCH_FAST)
+
+set(objects suite_openmp.o)
+run_gcc(suite_openmp.o peers/openmp.c -O2 -fopenmp -c)
+foreach(source ${suite_sources})
+  cmake_path(GET source STEM name)
+  foreach(mode exact fast)
+    run_gcc(suite_${name}.${mode}.o ${source} ${openmp_flags} ${${mode}_flags} -DOPENMP_TWIN -Wno-unused-function
+            -I${PROJECT_SOURCE_DIR}/include)
+    list(APPEND objects suite_${name}.${mode}.o)
+  endforeach()
+endforeach()
+link_peer(suite suite-peers/openmp "${objects}" -fopenmp -lm)
 
 list(TRANSFORM fast_kernels APPEND _fast OUTPUT_VARIABLE twins)
 list(APPEND twins ${kernels} dispatch)
@@ -36,15 +55,15 @@ list(APPEND twins ${kernels} dispatch)
 set(objects openmp.o)
 run_gcc(openmp.o peers/openmp.c -O2 -fopenmp -c)
 foreach(twin ${twins})
-  set(mode -ffp-contract=off -fno-math-errno -fno-trapping-math)
+  set(mode ${exact_flags})
   if(twin MATCHES _fast$)
-    set(mode -ffast-math -DBENCH_FAST)
+    set(mode ${fast_flags})
   endif()
   string(REGEX REPLACE _fast$ "" name ${twin})
-  run_gcc(${twin}.omp.o workloads/${name}.omp.c -O3 -march=native -fopenmp ${mode} -c)
+  run_gcc(${twin}.omp.o workloads/${name}.omp.c ${openmp_flags} ${mode})
   list(APPEND objects ${twin}.omp.o)
 endforeach()
-link_peer(openmp "${objects}" -fopenmp -lm)
+link_peer(bench peers/openmp "${objects}" -fopenmp -lm)
 
 find_library(NAM_OPENCL OpenCL)
 find_path(NAM_OPENCL_HEADERS CL/cl.h)
@@ -72,4 +91,4 @@ foreach(twin ${twins})
   run_gcc(${twin}.cl.o workloads/${name}.cl ${mode} -DKERNEL_FILE="${twin}.kernels" -O2 -c -x c)
   list(APPEND objects ${twin}.cl.o)
 endforeach()
-link_peer(pocl "${objects}" ${NAM_OPENCL})
+link_peer(bench peers/pocl "${objects}" ${NAM_OPENCL})

@@ -3,6 +3,12 @@
 
 #include <cstdio>
 
+/* The suite's two modules define these otherwise. */
+#ifndef PEER_NAME
+#define PEER_NAME "CUDA"
+#define PEER_FUSES false
+#endif
+
 static cudaEvent_t events[MAX_SAMPLES + 1];
 
 static bool ok(cudaError_t error) {
@@ -23,6 +29,10 @@ static bool open_device(peer *self) {
     snprintf(self->device, sizeof self->device, "%.200s (CUDA %d.%d)", properties.name, CUDART_VERSION / 1000,
              CUDART_VERSION % 1000 / 10);
     self->is_gpu = true;
+    self->fuses = PEER_FUSES;
+#ifdef STACK_BYTES
+    if (!ok(cudaDeviceSetLimit(cudaLimitStackSize, STACK_BYTES))) return false;
+#endif
     for (cudaEvent_t &event : events)
         if (!ok(cudaEventCreate(&event))) return false;
     return true;
@@ -67,5 +77,5 @@ static bool time_launches(peer *, launcher *launch, const job *work, double *sec
 }
 
 extern "C" {
-peer bench_peer = {"CUDA", open_device, close_device, allocate, release, upload, download, run, time_launches};
+peer bench_peer = {PEER_NAME, open_device, close_device, allocate, release, upload, download, run, time_launches};
 }

@@ -1,4 +1,4 @@
-/* OpenMP as a peer: gcc's, for this very processor. The files NAME.omp.c in workloads are its twins. */
+/* OpenMP as a peer: gcc's, for this very processor. Its twins are workloads/NAME.omp.c, or the suite. */
 #include "host_memory.h"
 #include "peer.h"
 

@@ -10,6 +10,13 @@ nam_test_on_devices(example_nbody sh -c "out=$(\"$0\" /dev/null 300 20) && echo 
                     $<TARGET_FILE:example_nbody>)
 nam_test_on_devices(bench bench --tiny)
 
+# `all` leaves the suite out, so a fixture builds it.
+add_test(NAME suite_build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target suite)
+set_tests_properties(suite_build PROPERTIES FIXTURES_SETUP suite LABELS slow RUN_SERIAL ON TIMEOUT 1200)
+nam_test_on_devices(suite suite --tiny)
+list(TRANSFORM NAM_TEST_DEVICES PREPEND suite. OUTPUT_VARIABLE suite_tests)
+set_tests_properties(${suite_tests} PROPERTIES FIXTURES_REQUIRED suite LABELS slow)
+
 set(NAM_TEST_DEVICES cpu) # what these test does not depend on the device
 nam_test_on_devices(bench_scale bench_scale)
 foreach(script inputs progress)
