@@ -73,6 +73,7 @@ test_a_library_that_makes_no_check_does_not_link() {
     has log rebuild
     has log main.c
     has log calls.c
+    has log nams.c
 }
 
 test_the_fingerprint_follows_the_declarations() {

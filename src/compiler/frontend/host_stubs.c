@@ -25,7 +25,8 @@ static void write_stub(Buffer *code, const Signature *nam, size_t index) {
  * and so clang leaves out all checksums. That of the user's file would be wrong, since it covers this code too. */
 static void write_registration(Buffer *code, const char *attribute, const char *function, size_t count) {
     buffer_printf(code, "__attribute__((%s(%d), no_profile_instrument_function))\n", attribute, REGISTRATION_PRIORITY);
-    buffer_printf(code, "static void __nam_%s(void) { %s(__nam_entries, %zu); }\n", attribute, function, count);
+    buffer_printf(code, "static void __nam_%s(void) { nam_require_library_(); %s(__nam_entries, %zu); }\n", attribute,
+                  function, count);
 }
 
 /* Returns the initialiser of nam_entry_.executors. */

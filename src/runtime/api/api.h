@@ -26,7 +26,7 @@ static inline nam_device *device_of(Device *core) { return (nam_device *)core; }
 
 /* From the two values of NAM_HERE_. */
 static inline Site site_of(const char *file, int line) {
-    return (Site){file, line % NAM_LINES_, .is_foreign = file && line / NAM_LINES_ != NAM_RELEASE_};
+    return (Site){file, line & (NAM_LINES_ - 1), .is_foreign = (unsigned)line / NAM_LINES_ != NAM_RELEASE_};
 }
 
 /* The process's open devices. `visit` is called with each one's lock held. */
@@ -43,10 +43,17 @@ nam_status refuse_release(void);
 static inline nam_status check_release(Site site) { return site.is_foreign ? refuse_release() : NAM_OK; }
 
 /* Begins a public call: reports one from another release, and one whose `object`, which is a `what`, is NULL. */
-nam_status check_call(Site site, const char *call, const void *object, const char *what);
+nam_status refuse_call(Site site, const char *call, const char *what);
+static inline nam_status check_call(Site site, const char *call, const void *object, const char *what) {
+    return site.is_foreign || !object ? refuse_call(site, call, what) : NAM_OK;
+}
 
 /* Ends a public call: unlocks, prints what nams have printed, and reports `status` unless it is NAM_OK. */
-nam_status finish_call(Device *core, Site site, nam_status status);
+static inline nam_status finish_call(Device *core, Site site, nam_status status) {
+    device_unlock(core);
+    output_print_if_due(&core->output);
+    return status ? report(core, site, status, NULL) : NAM_OK;
+}
 
 /* The flow behind a handle that the user passed to `call`. If the handle is stale, it reports that and gives NULL. */
 Flow *flow_find(const nam_flow *handle, Site site, const char *call);
@@ -59,8 +66,9 @@ static inline void flow_check(Flow *flow, Site site, nam_status status) {
 /* flow_find for a call that records. Such a call does nothing once the flow has failed, so this gives NULL then too. */
 static inline Flow *flow_to_record(const nam_flow *handle, Site site, const char *call) {
     Flow *flow = flow_find(handle, site, call);
-    if (flow && !flow->error.code) flow_check(flow, site, check_release(site));
-    return flow && !flow->error.code ? flow : NULL;
+    if (!flow || flow->error.code) return NULL;
+    flow_check(flow, site, check_release(site));
+    return site.is_foreign ? NULL : flow;
 }
 
 /* Unlocked. Discards a flow or a replay. */

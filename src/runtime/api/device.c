@@ -52,19 +52,22 @@ const nam_device_info *nam_info(const nam_device *device) {
     return device ? &device->core.adapter.info : &nothing;
 }
 
-nam_status nam_wait_(NAM_SITE_, nam_device *device) {
-    USE_DEFAULT_FLOAT_ENVIRONMENT();
-    Site site = site_of(file, line);
-    TRY(check_call(site, "nam_wait", device, "device"));
+static nam_status wait_for_all(nam_device *device, Site site) {
     Device *core = &device->core;
     nam_status status = device_enter(core);
     if (!status) status = queue_wait(core, core->queue.submitted);
-    if (!status) kernels_collect(&device->kernels);
+    if (!status && device->kernels.unloaded) kernels_collect(&device->kernels);
     if (!status && core->fault.code) {
         status = error_repeat(&core->fault);
         core->fault.code = NAM_OK;
     }
     return finish_call(core, site, status);
+}
+
+nam_status nam_wait_(NAM_SITE_, nam_device *device) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
+    TRY(check_call(site_of(file, line), "nam_wait", device, "device"));
+    return wait_for_all(device, site_of(file, line));
 }
 
 /* From the top layer down. */
@@ -91,7 +94,7 @@ void nam_close(nam_device *device) {
     USE_DEFAULT_FLOAT_ENVIRONMENT();
     if (!device || device->is_inherited) return;
     Device *core = &device->core;
-    nam_status status = nam_wait_(NULL, 0, device);
+    nam_status status = wait_for_all(device, (Site){0});
     device_lock(core);
     finish_call(core, (Site){0}, flows_check_ended(&device->flows, false));
     devices_remove(device);

@@ -77,17 +77,10 @@ nam_status refuse_release(void) {
     return failure(NAM_ERROR_NOT_A_NAM, "this call was compiled by another release of Nam" REBUILD_HELP);
 }
 
-nam_status check_call(Site site, const char *call, const void *object, const char *what) {
-    nam_status status = check_release(site);
-    if (!status && !object)
-        status =
-            failure(NAM_ERROR_BAD_ARGUMENT,
-                    "the %s of %s is NULL" HELP "the call that made it failed: look for an earlier error", what, call);
-    return status ? report(NULL, site, status, NULL) : NAM_OK;
-}
-
-nam_status finish_call(Device *core, Site site, nam_status status) {
-    device_unlock(core);
-    output_print_if_due(&core->output);
-    return status ? report(core, site, status, NULL) : NAM_OK;
+nam_status refuse_call(Site site, const char *call, const char *what) {
+    if (site.is_foreign) return report(NULL, site, refuse_release(), NULL);
+    nam_status status =
+        failure(NAM_ERROR_BAD_ARGUMENT,
+                "the %s of %s is NULL" HELP "the call that made it failed: look for an earlier error", what, call);
+    return report(NULL, site, status, NULL);
 }

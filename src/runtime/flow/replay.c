@@ -141,9 +141,10 @@ nam_status replay_run(Replay *replay) {
     Flow *flow = replay->flow;
     TRY(check_alive(flow));
     if (replay->reads_globals) TRY(globals_refresh(replay));
-    nam_status status = window_begin_frame(flow->pool->window, &flow->picture);
+    bool presents = has_pixels(&flow->picture);
+    nam_status status = presents ? window_begin_frame(flow->pool->window, &flow->picture) : NAM_OK;
     if (!status && flow->graph.tasks.count) status = submit(flow);
-    return window_end_frame(flow->pool->window, &flow->picture, status);
+    return presents ? window_end_frame(flow->pool->window, &flow->picture, status) : status;
 }
 
 /* Whether a slot is the slice that stands for a large global. */

@@ -8,9 +8,10 @@ nam_status flow_seal(Flow *flow, bool is_replayed) {
 }
 
 nam_status flow_submit(Flow *flow) {
-    nam_status status = window_begin_frame(flow->pool->window, &flow->picture);
+    bool presents = has_pixels(&flow->picture);
+    nam_status status = presents ? window_begin_frame(flow->pool->window, &flow->picture) : NAM_OK;
     if (!status && flow->graph.tasks.count) status = flow_submit_tasks(flow);
-    return window_end_frame(flow->pool->window, &flow->picture, status);
+    return presents ? window_end_frame(flow->pool->window, &flow->picture, status) : status;
 }
 
 nam_status flow_submit_tasks(Flow *flow) {

@@ -68,10 +68,7 @@ static nam_status acquire(const Window *window, nam_size2 size, FrameState *fram
     return window->display ? cross_device_prepare(window->display, size.x * size.y * sizeof(uint32_t)) : NAM_OK;
 }
 
-static bool is_empty(const Picture *picture) { return !picture->size.x || !picture->size.y; }
-
 nam_status window_begin_frame(Window *window, Picture *picture) {
-    if (is_empty(picture)) return NAM_OK;
     device_unlock(window->device);
     pthread_mutex_lock(&window->lock);
     nam_status status = acquire(window, picture->size, &picture->frame), loss = device_enter(window->device);
@@ -96,7 +93,6 @@ static nam_status show(const Window *window, const Picture *picture) {
 }
 
 nam_status window_end_frame(Window *window, const Picture *picture, nam_status status) {
-    if (is_empty(picture)) return status;
     if (!status && picture->frame == FRAME_READY) status = show(window, picture);
     pthread_mutex_unlock(&window->lock);
     return status;

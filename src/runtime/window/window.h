@@ -32,6 +32,8 @@ typedef struct {
     FrameState frame; /* from window_begin_frame to window_end_frame */
 } Picture;
 
+static inline bool has_pixels(const Picture *picture) { return picture->size.x && picture->size.y; }
+
 /* Unlocked. Opening closes any earlier window. */
 nam_status window_open(Window *window, const nam_window *given);
 void window_close(Window *window);
@@ -39,8 +41,8 @@ void window_close(Window *window);
 /* Locked. Fails, in the name of the user's `call`, if there is no window. */
 nam_status window_check_open(const Window *window, const char *call);
 
-/* Locked, but both give up the lock, and do nothing for an empty picture. The first waits for a frame, and the caller
- * then submits its work. The second must follow in any case, and shows the picture if `status` is NAM_OK. */
+/* Locked, but both give up the lock. For a picture that has pixels. The first waits for a frame, and the caller then
+ * submits its work. The second must follow in any case, and shows the picture if `status` is NAM_OK. */
 nam_status window_begin_frame(Window *window, Picture *picture);
 nam_status window_end_frame(Window *window, const Picture *picture, nam_status status);
 
