@@ -127,6 +127,20 @@ FlowGraph flow_graph_among(BlockList blocks) {
     return flow;
 }
 
+Map blocks_after(BlockList starts, Block avoided) {
+    Map seen = {0};
+    BlockList work = {0};
+    EACH(start, starts) PUSH(work, *start);
+    while (work.count) {
+        Value end = LLVMGetBasicBlockTerminator(POP(work));
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++) {
+            Block next = LLVMGetSuccessor(end, i);
+            if (next != avoided && set_add(&seen, next)) PUSH(work, next);
+        }
+    }
+    return seen;
+}
+
 bool has_cycle(Value function) {
     FlowGraph flow = flow_graph_of(function);
     NodeGroups components = find_components(&flow.graph);

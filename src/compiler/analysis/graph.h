@@ -49,6 +49,9 @@ static inline bool has_node(const FlowGraph *flow, Block block) {
     return flow->blocks.at[node_of(flow, block)] == block;
 }
 
+/* The set of blocks that control can go on to from any of `starts`, without passing `avoided`, which may be NULL. */
+Map blocks_after(BlockList starts, Block avoided);
+
 bool has_cycle(Value function);
 bool has_loop(Module module); /* in any of its functions */
 

@@ -24,7 +24,7 @@ typedef struct {
     unsigned shared_align;
 } Binder;
 
-/* No function is recursive, so each needs one copy of its objects for each cell. */
+/* Moves callees' large objects off the thread's stack. No function is recursive, so one copy for each cell will do. */
 static void make_large_objects_variables(const Kernel *nam) {
     size_t count = 0;
     EACH_IN_MODULE(object, nam->module) {

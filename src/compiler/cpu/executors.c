@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* src/runtime/cpu/host.c tests for these. AVX2 takes two registers' worth of cells, which hides latencies. */
+/* src/runtime/cpu/host.c tests for these. An AVX2 gang fills two registers, which hides latencies. */
 #define AVX2 "+avx2,+fma,+f16c,+bmi,+bmi2,+popcnt,+fast-gather"
 #define AVX512 AVX2 ",+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd,+evex512"
 

@@ -1,5 +1,5 @@
-/* Replaces by traps the calls that a device cannot make. The nam was accepted, so they are unreachable, even where this
- * copy of it does not show that. */
+/* Replaces by traps the calls that a device cannot make. The nam was accepted, so they are unreachable, even if the
+ * optimiser has not proved that of the CPU's copy. Otherwise they would reach the linker as undefined symbols. */
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "kernel/kernel.h"

@@ -9,8 +9,6 @@
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 
-#include <string.h>
-
 /* `waiting` is a variable that gathers the reasons why gangs have stopped. */
 static void call_gang(const Executor *code, Value row, Value waiting, Value gang, Value first) {
     Value frame = row_field(row, offsetof(nam_row, frames), pointer_type);
@@ -72,15 +70,10 @@ static void describe_executor(const Executor *code, Value run) {
     LLVMSetVisibility(global, LLVMHiddenVisibility);
 }
 
-static void add_row_attribute(Value function, const char *attribute, uint64_t number) {
-    unsigned kind = LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
-    LLVMAddAttributeAtIndex(function, 1, LLVMCreateEnumAttribute(context, kind, number));
-}
-
 /* Lets LLVM hoist loads of the row's fields out of loops. */
 static void describe_row(Value function) {
-    add_row_attribute(function, "dereferenceable", sizeof(nam_row));
-    add_row_attribute(function, "align", _Alignof(nam_row));
+    set_attribute(function, 1, "dereferenceable", sizeof(nam_row));
+    set_attribute(function, 1, "align", _Alignof(nam_row));
 }
 
 void build_row_function(Kernel *nam) {

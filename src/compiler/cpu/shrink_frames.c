@@ -1,4 +1,4 @@
-/* Lessens what a gang saves at a barrier. The optimiser has hoisted hundreds of addresses out of loops with barriers,
+/* Reduces what a gang saves at a barrier. The optimiser has hoisted hundreds of addresses out of loops with barriers,
  * each of which is cheaper to rematerialise than to reload:
  *
  *     p = base + 16; sync(); use(p);   =>   sync(); use(base + 16);
@@ -6,6 +6,7 @@
  * The values that are still live are then demoted to variables, and a loop's phi is coalesced with its next value. */
 #include "cpu/executor.h"
 
+#include "analysis/graph.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "transform/live_values.h"
@@ -75,21 +76,6 @@ static ValueList live_across_any(Value gang, ValueList jumps) {
     return all;
 }
 
-/* The set of blocks that control can go on to from `start` before it comes to `avoided`. */
-static Map blocks_after(Block start, Block avoided) {
-    Map seen = {0};
-    BlockList work = {0};
-    PUSH(work, start);
-    while (work.count) {
-        Value end = LLVMGetBasicBlockTerminator(POP(work));
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++) {
-            Block next = LLVMGetSuccessor(end, i);
-            if (next != avoided && set_add(&seen, next)) PUSH(work, next);
-        }
-    }
-    return seen;
-}
-
 static bool precedes(Value instruction, Value other) {
     while (instruction && instruction != other) instruction = LLVMGetNextInstruction(instruction);
     return instruction;
@@ -98,7 +84,8 @@ static bool precedes(Value instruction, Value other) {
 /* Whether `next` is made in a later block of the phi's loop, after which the phi is needed no more. */
 static bool is_dead_after(Value phi, Value next) {
     Block entry = LLVMGetEntryBasicBlock(function_of(phi)), home = block_of(next);
-    Map outside = blocks_after(entry, block_of(phi)), later = blocks_after(home, block_of(phi));
+    Map outside = blocks_after((BlockList){&entry, 1, 0}, block_of(phi));
+    Map later = blocks_after((BlockList){&home, 1, 0}, block_of(phi));
     if (home == block_of(phi) || home == entry || set_has(&outside, home)) return false;
     EACH_USER(user, phi) {
         if (set_has(&later, block_of(user)) || (LLVMIsAPHINode(user) && block_of(user) == block_of(phi))) return false;

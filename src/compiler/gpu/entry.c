@@ -3,27 +3,22 @@
 #include "gpu/variant.h"
 #include "ir/build.h"
 
-static uint64_t scratch_align(const PointerSlot *slot) { return MAX(16, slot->element_align); }
-
-/* The bytes of scratch that the slots before `end` take. */
-static uint64_t scratch_before(const Signature *of, const PointerSlot *end) {
-    uint64_t bytes = 0;
-    EACH(slot, of->slots)
-        if (slot->extent == NAM_EXTENT_CELLS && (!end || slot < end))
-            bytes = round_up(bytes, scratch_align(slot)) + round_up(slot->element_size, 4);
-    return bytes;
-}
-
-static uint64_t scratch_stride(const Signature *of) {
-    uint64_t bytes = scratch_before(of, NULL);
-    EACH(slot, of->slots)
-        if (slot->extent == NAM_EXTENT_CELLS) bytes = round_up(bytes, scratch_align(slot));
-    return bytes;
+/* The offset of a slot's element in a cell's scratch memory; or for NULL, the size of that memory. */
+static uint64_t scratch_offset(const Signature *of, const PointerSlot *wanted) {
+    uint64_t bytes = 0, align = 16;
+    EACH(slot, of->slots) {
+        if (slot->extent != NAM_EXTENT_CELLS) continue;
+        bytes = round_up(bytes, MAX(16, slot->element_align));
+        if (slot == wanted) return bytes;
+        bytes += slot->element_size;
+        align = MAX(align, slot->element_align);
+    }
+    return round_up(bytes, align);
 }
 
 static void locate(Kernel *nam, Value space) {
     bool is_collective = nam->flags & NAM_IS_COLLECTIVE;
-    if (is_collective) nam->scratch_bytes = scratch_stride(nam->signature);
+    if (is_collective) nam->scratch_bytes = scratch_offset(nam->signature, NULL);
     Value runs = ir_call_to(LIBCALL_LOCATE, VALUES(space, ir_i32(is_collective)));
     Block body = split_before(LLVMGetNextInstruction(runs)), leave = block_before(body);
     ir_branch(ir_is_nonzero(runs), body, leave);
@@ -34,7 +29,7 @@ static void locate(Kernel *nam, Value space) {
 static Value own_element(Kernel *nam, Value space, Value call, const PointerSlot *slot) {
     Value base = operand(call, 0), size = ir_i64((int64_t)slot->element_size);
     if (!(nam->flags & NAM_IS_COLLECTIVE)) return ir_call_to(LIBCALL_OWN_ELEMENT, VALUES(space, base, size));
-    Value offset = ir_i64((int64_t)round_up(scratch_before(nam->signature, slot), scratch_align(slot)));
+    Value offset = ir_i64((int64_t)scratch_offset(nam->signature, slot));
     return ir_call_to(LIBCALL_ELEMENT_OR_SCRATCH,
                       VALUES(space, base, size, offset, ir_i64((int64_t)nam->scratch_bytes)));
 }

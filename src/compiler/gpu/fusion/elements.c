@@ -4,7 +4,7 @@
  *     *out = *in * 2;   =>   write_port(5, read_port(4) * 2);
  *
  * Which bytes the nam reads and writes is a forward data-flow problem over masks. It is solved while the elements are
- * still in memory, where LLVM has kept the order of accesses that may be to the same one. */
+ * still in memory, where LLVM has kept the order of accesses through slots that may name the same element. */
 #include "gpu/variant.h"
 
 #include "analysis/address.h"
@@ -145,7 +145,7 @@ static void write_outputs(Value variable, unsigned first_port, unsigned words) {
     }
 }
 
-/* Takes ports from `*ports` on. */
+/* `*ports` counts the ports that are taken. */
 static void move_to_variable(Elements *e, size_t slot, unsigned *ports) {
     nam_cell_element *element = &e->elements[slot];
     unsigned words = (unsigned)round_up(slot_at(e, slot)->element_size, 4) / 4;

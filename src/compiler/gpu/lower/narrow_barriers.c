@@ -25,7 +25,8 @@ static Footprint footprint_of_access(const Kernel *nam, PointsTo *origins, Value
     return (Footprint){shared, LLVMIsALoadInst(access) ? 0 : shared};
 }
 
-/* A release after a barrier publishes what the whole tile wrote before it, and an acquire works the other way. */
+/* If any instruction does, no barrier is narrowed: a release after one publishes what the whole tile wrote before it.
+ */
 static bool signals_other_tiles(PointsTo *origins, Value instruction) {
     if (opcode_of(instruction) == LLVMFence) return true;
     if (!is_access(instruction) || regions_of(origins, address_of(instruction)) == FROM_TILE) return false;

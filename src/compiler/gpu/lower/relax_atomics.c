@@ -16,42 +16,29 @@ static bool may_touch_shared(PointsTo *origins, RegionSet shared, Value instruct
     return ((read ? regions_of(origins, read) : 0) | (written ? regions_of(origins, written) : 0)) & shared;
 }
 
-/* The blocks that can run before the start of one that holds an atomic. */
-static bool *blocks_before(const FlowGraph *flow, ValueList atomics) {
-    bool *before = NEW_ARRAY(bool, flow->graph.count);
-    NodeList work = {0};
-    EACH(atomic, atomics) PUSH(work, node_of(flow, block_of(*atomic)));
-    while (work.count) {
-        NodeList sources = flow->graph.predecessors[POP(work)];
-        EACH(from, sources) {
-            if (!before[*from]) PUSH(work, *from);
-            before[*from] = true;
-        }
-    }
-    return before;
-}
-
 /* Whether each cell uses one atomic object, and touches no shared memory until it has finished with that. */
 static bool publishes_nothing(const Kernel *nam, ValueList atomics) {
     Value entry = entry_of(nam), address = address_of(atomics.at[0]);
     EACH(atomic, atomics)
         if (function_of(*atomic) != entry || address_of(*atomic) != address) return false;
-    FlowGraph flow = flow_graph_of(entry);
-    if (LLVMIsAInstruction(address) &&
-        blocks_before(&flow, (ValueList){&address, 1, 0})[node_of(&flow, block_of(address))])
-        return false;
+    Block home = LLVMIsAInstruction(address) ? block_of(address) : LLVMGetEntryBasicBlock(entry);
+    Map later = blocks_after((BlockList){&home, 1, 0}, NULL);
+    if (set_has(&later, home)) return false; /* In a loop, one address may name several objects. */
 
     PointsTo *origins = find_origins(nam);
     RegionSet shared = (FROM_SLOTS & ~slots_where(nam, is_per_cell_or_const)) | FROM_ANY_VECTOR | FROM_TILE;
-    const bool *before = blocks_before(&flow, atomics);
-    for (int node = 0; node < flow.graph.count; node++) {
+    BlockList touching = {0};
+    EACH_BLOCK(block, entry) {
         bool touched = false;
-        EACH_INSTRUCTION(instruction, flow.blocks.at[node]) {
+        EACH_INSTRUCTION(instruction, block) {
             if (touched && is_atomic_access(instruction)) return false;
             touched |= may_touch_shared(origins, shared, instruction);
         }
-        if (touched && before[node]) return false;
+        if (touched) PUSH(touching, block);
     }
+    later = blocks_after(touching, NULL);
+    EACH(atomic, atomics)
+        if (set_has(&later, block_of(*atomic))) return false;
     return true;
 }
 

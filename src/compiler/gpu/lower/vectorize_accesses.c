@@ -33,7 +33,7 @@ void raise_alignment(Kernel *nam) {
     }
 }
 
-/* Any vector travels as words, or as one integer if it is no larger than a word. */
+/* A vector is loaded or stored as words, or as one integer if it is no larger than a word. */
 static void use_words(Value access) {
     Type type = accessed_type(access);
     unsigned size = (unsigned)stored_size(type), unit = MIN(4, size);

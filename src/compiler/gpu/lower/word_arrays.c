@@ -171,7 +171,7 @@ static void rewrite_access(ArrayBuilder *b, Value access) {
         access_part_of_unit(b, access, element(b, index, 0), shift);
 }
 
-/* The size of all accesses if they agree; else a word, which an atomic of 8 bytes makes wider. */
+/* The accesses' size if all are of 8 bytes, or the least size if all are under 4; else 4. A 64-bit atomic needs 8. */
 static unsigned choose_unit(ValueList accesses) {
     unsigned sizes = 0, atomic_sizes = 0;
     EACH(access, accesses) {

@@ -1,6 +1,6 @@
 /* Subgroup operations. Vulkan does not say which invocations form a subgroup, so a nam that uses them runs in a
  * workgroup of one row, and a cell's index in its tile is made from its subgroup and its lane. That needs full
- * subgroups, which Vulkan promises only where the row is a multiple of their size. Elsewhere the index is the
+ * subgroups, which Vulkan promises only where the row is a multiple of their size. Otherwise the index is the
  * invocation's own, and the nam checks that the lanes follow it. */
 #include "gpu/spirv/translator.h"
 

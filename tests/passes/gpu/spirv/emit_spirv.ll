@@ -339,3 +339,58 @@ define void @nam.entry() {
 
 declare i32 @__nam_cell_id(i32)
 declare i32 @__nam_subgroup_shuffle(i32, i32)
+
+;--- fires_ballot_of_a_bit
+; The bit is tested where it is, with no shift.
+; RUN: nam-opt --passes=emit_spirv --target=gpu %s | FileCheck %s
+; CHECK: [[BIT:%.*]] = OpBitwiseAnd %uint {{%.*}} %uint_8
+; CHECK-NEXT: OpINotEqual %bool [[BIT]]
+define void @f(i32 %x) {
+  %shifted = lshr i32 %x, 3
+  %bit = and i32 %shifted, 1
+  %mask = call i32 @__nam_subgroup_ballot(i32 %bit, i32 0)
+  ret void
+}
+
+define void @nam.entry() {
+  ret void
+}
+
+declare i32 @__nam_subgroup_ballot(i32, i32)
+
+;--- holds_back_ballot_of_a_bit
+; RUN: sed 's/, 1$/, 3/' %S/fires_ballot_of_a_bit | nam-opt --passes=emit_spirv --target=gpu - | FileCheck %s
+; CHECK: [[BITS:%.*]] = OpBitwiseAnd %uint {{%.*}} %uint_3
+; CHECK-NEXT: OpINotEqual %bool [[BITS]]
+
+;--- fires_exit_block
+; A cheap block on the way out of a loop stays inside it, which spares a guard after the loop.
+; RUN: nam-opt --passes=emit_spirv --target=gpu %s | FileCheck %s
+; CHECK: OpLoopMerge [[AFTER:%[0-9]+]]
+; CHECK: OpISub
+; CHECK: [[AFTER]] = OpLabel
+; CHECK-NEXT: OpReturnValue
+define i32 @f(i1 %found, i1 %more, i32 %x) {
+  br label %loop
+loop:
+  br i1 %found, label %exit, label %latch
+exit:
+  %difference = sub i32 %x, 1
+  br label %done
+latch:
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 0
+}
+
+define void @nam.entry() {
+  ret void
+}
+
+declare void @__nam_sync()
+
+;--- holds_back_exit_block
+; RUN: sed '/^exit:/a call void @__nam_sync()' %S/fires_exit_block | nam-opt --passes=emit_spirv --target=gpu - | FileCheck %s
+; CHECK: OpLoopMerge [[AFTER:%[0-9]+]]
+; CHECK: [[AFTER]] = OpLabel
+; CHECK: OpISub
