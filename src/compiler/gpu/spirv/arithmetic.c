@@ -147,7 +147,7 @@ static SpirvId cast_bits(Translator *t, SpirvId id, Type from, Type to) {
 
 /* NVIDIA's driver would take a float that was rounded to a half and back for the float itself. */
 static SpirvId hide_half(Translator *t, SpirvId half) {
-    SpirvId bits = emit_word(t, SpvOpBitwiseOr, cast_bits(t, half, f16, i32), emit_opaque_zero(t));
+    SpirvId bits = EMIT_WORD(t, SpvOpBitwiseOr, cast_bits(t, half, f16, i32), emit_opaque_zero(t));
     SpirvId is_needed = emit_has_trait(t, NAM_TRAIT_NVIDIA_ESTIMATES);
     return emit(t, SpvOpSelect, type_id(t, f16), WORDS(is_needed, cast_bits(t, bits, i32, f16), half));
 }

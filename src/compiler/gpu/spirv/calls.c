@@ -14,7 +14,7 @@ static SpirvId translate_bit_operation(Translator *t, Value call) {
     if (is_llvm_intrinsic(call, "bitreverse")) return emit(t, SpvOpBitReverse, word, argument_ids(t, call, 1));
     if (is_llvm_intrinsic(call, "ctlz")) {
         SpirvId highest = emit_extended(t, GLSLstd450FindUMsb, word, argument_ids(t, call, 1));
-        return emit_word(t, SpvOpISub, word_constant(t, 31), highest);
+        return EMIT_WORD(t, SpvOpISub, word_constant(t, 31), highest);
     }
     if (!is_llvm_intrinsic(call, "cttz")) return 0;
     SpirvId lowest = emit_extended(t, GLSLstd450FindILsb, word, argument_ids(t, call, 1));

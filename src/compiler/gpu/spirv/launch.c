@@ -55,7 +55,7 @@ static SpirvId built_in(Translator *t, SpvBuiltIn which, uint32_t axis) {
 
 SpirvId emit_has_trait(Translator *t, uint32_t trait) {
     SpirvId traits = spec_constant(t, NAM_SPEC_TRAITS);
-    SpirvId bit = emit_word(t, SpvOpBitwiseAnd, traits, word_constant(t, trait));
+    SpirvId bit = EMIT_WORD(t, SpvOpBitwiseAnd, traits, word_constant(t, trait));
     return emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bit, word_constant(t, 0)));
 }
 
@@ -64,7 +64,7 @@ SpirvId emit_opaque_zero(Translator *t) { return push_constant(t, NAM_PUSH_PADDI
 SpirvId emit_hidden_zero(Translator *t, uint32_t trait) {
     SpirvId word = unsigned_type(t, 32), zero = word_constant(t, 0), is_needed = emit_has_trait(t, trait);
     SpirvId lane = built_in(t, SpvBuiltInLocalInvocationId, 0);
-    SpirvId hidden = emit_word(t, SpvOpBitwiseAnd, lane, emit_opaque_zero(t));
+    SpirvId hidden = EMIT_WORD(t, SpvOpBitwiseAnd, lane, emit_opaque_zero(t));
     return emit(t, SpvOpSelect, word, WORDS(is_needed, hidden, zero));
 }
 

@@ -26,7 +26,7 @@ static SpirvId bounded_index(Translator *t, Value element, const WordArray *arra
     SpirvId index = value_id(t, element);
     if (array->is_tile || LLVMIsAConstant(operand(element, 1))) return index;
     uint32_t mask = UINT32_MAX >> __builtin_clz((uint32_t)array->length);
-    return emit_word(t, SpvOpBitwiseAnd, index, word_constant(t, mask));
+    return EMIT_WORD(t, SpvOpBitwiseAnd, index, word_constant(t, mask));
 }
 
 static LocationInMemory locate_element(Translator *t, Value element) {
@@ -45,7 +45,7 @@ static LocationInMemory locate_element(Translator *t, Value element) {
     }
     /* An opaque index keeps older lavapipe from promoting the array to registers, which write_dummy_exit misses. */
     SpirvId index = bounded_index(t, element, array);
-    if (!array->is_tile && !array->is_loop_invariant) index = emit_word(t, SpvOpIAdd, index, t->opaque_zero);
+    if (!array->is_tile && !array->is_loop_invariant) index = EMIT_WORD(t, SpvOpIAdd, index, t->opaque_zero);
     SpirvId pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(t->arrays[number], index));
     return (LocationInMemory){pointer, type, array->is_tile ? SpvScopeWorkgroup : SpvScopeInvocation, false};
 }

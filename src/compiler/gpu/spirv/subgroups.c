@@ -13,8 +13,8 @@ static void need_subgroups(Translator *t, SpvCapability capability) {
 
 static SpirvId subgroup_size(Translator *t) {
     SpirvId traits = spec_constant(t, NAM_SPEC_TRAITS);
-    SpirvId shifted = emit_word(t, SpvOpShiftRightLogical, traits, word_constant(t, NAM_SUBGROUP_SHIFT));
-    return emit_word(t, SpvOpShiftLeftLogical, word_constant(t, 1), shifted);
+    SpirvId shifted = EMIT_WORD(t, SpvOpShiftRightLogical, traits, word_constant(t, NAM_SUBGROUP_SHIFT));
+    return EMIT_WORD(t, SpvOpShiftLeftLogical, word_constant(t, 1), shifted);
 }
 
 static SpirvId scalar_built_in(Translator *t, SpvBuiltIn which) {
@@ -25,16 +25,16 @@ static SpirvId scalar_built_in(Translator *t, SpvBuiltIn which) {
 
 SpirvId cell_id_from_lane(Translator *t, uint32_t axis) {
     need_subgroups(t, SpvCapabilityGroupNonUniform);
-    SpirvId first = emit_word(t, SpvOpIMul, scalar_built_in(t, SpvBuiltInSubgroupId), subgroup_size(t));
-    SpirvId index = emit_word(t, SpvOpIAdd, first, scalar_built_in(t, SpvBuiltInSubgroupLocalInvocationId));
-    SpirvId lanes = emit_word(t, SpvOpISub, subgroup_size(t), word_constant(t, 1));
-    SpirvId odd_cells = emit_word(t, SpvOpBitwiseAnd, workgroup_size(t, 0), lanes);
+    SpirvId first = EMIT_WORD(t, SpvOpIMul, scalar_built_in(t, SpvBuiltInSubgroupId), subgroup_size(t));
+    SpirvId index = EMIT_WORD(t, SpvOpIAdd, first, scalar_built_in(t, SpvBuiltInSubgroupLocalInvocationId));
+    SpirvId lanes = EMIT_WORD(t, SpvOpISub, subgroup_size(t), word_constant(t, 1));
+    SpirvId odd_cells = EMIT_WORD(t, SpvOpBitwiseAnd, workgroup_size(t, 0), lanes);
     SpirvId is_full = emit(t, SpvOpIEqual, type_id(t, i1), WORDS(odd_cells, word_constant(t, 0)));
     index = emit(t, SpvOpSelect, unsigned_type(t, 32),
                  WORDS(is_full, index, scalar_built_in(t, SpvBuiltInLocalInvocationIndex)));
     for (uint32_t lower = 0; lower < axis; lower++)
-        index = emit_word(t, SpvOpUDiv, index, spec_constant(t, NAM_SPEC_TILE_X + lower));
-    return emit_word(t, SpvOpUMod, index, spec_constant(t, NAM_SPEC_TILE_X + axis));
+        index = EMIT_WORD(t, SpvOpUDiv, index, spec_constant(t, NAM_SPEC_TILE_X + lower));
+    return EMIT_WORD(t, SpvOpUMod, index, spec_constant(t, NAM_SPEC_TILE_X + axis));
 }
 
 static SpirvId specialized(Translator *t, SpvOp op, SpirvId a, SpirvId b) {
@@ -63,7 +63,7 @@ static SpirvId is_set(Translator *t, Value flag) {
                      opcode_of(operand(flag, 0)) == LLVMLShr && integer_constant(operand(operand(flag, 0), 1), &place);
     Value whole = picks_bit ? operand(operand(flag, 0), 0) : NULL;
     if (whole && map_get(&t->ids, whole).number && (uint64_t)place < 32)
-        bits = emit_word(t, SpvOpBitwiseAnd, value_id(t, whole), word_constant(t, 1u << place));
+        bits = EMIT_WORD(t, SpvOpBitwiseAnd, value_id(t, whole), word_constant(t, 1u << place));
     return emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bits, word_constant(t, 0)));
 }
 

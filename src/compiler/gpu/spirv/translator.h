@@ -55,10 +55,8 @@ static inline SpirvId emit(Translator *t, SpvOp op, SpirvId type, WordList opera
     return spirv_value(t->out, op, type, operands);
 }
 
-/* A binary operation whose result is a 32-bit word. */
-static inline SpirvId emit_word(Translator *t, SpvOp op, SpirvId a, SpirvId b) {
-    return emit(t, op, unsigned_type(t, 32), WORDS(a, b));
-}
+/* An operation whose result is a 32-bit word. As in WORDS, gcc and clang both evaluate the operands from the left. */
+#define EMIT_WORD(t, op, ...) emit(t, op, unsigned_type(t, 32), WORDS(__VA_ARGS__))
 
 static inline void emit_void(Translator *t, SpvOp op, WordList operands) {
     spirv_write(t->out, SECTION_BODY, op, operands);
