@@ -28,17 +28,17 @@ typedef struct {
     int copies; /* that the read has been followed back through */
 } Read;
 
-static RegionSet known(const PointsTo *analysis, const void *key) {
-    const RegionSet *set = map_get(&analysis->values, key).pointer;
+static RegionSet known(const PointsTo *origins, const void *key) {
+    const RegionSet *set = map_get(&origins->values, key).pointer;
     return set ? *set : 0;
 }
 
-static void include(PointsTo *analysis, Value key, RegionSet regions) {
+static void include(PointsTo *origins, Value key, RegionSet regions) {
     if (!regions) return;
-    MapValue *entry = map_at(&analysis->values, key);
+    MapValue *entry = map_at(&origins->values, key);
     if (!entry->pointer) entry->pointer = NEW(RegionSet);
     RegionSet *set = entry->pointer;
-    analysis->changed |= (regions & ~*set) != 0;
+    origins->changed |= (regions & ~*set) != 0;
     *set |= regions;
 }
 
@@ -46,30 +46,29 @@ static int lowest_region(RegionSet regions) {
     return (uint64_t)regions ? __builtin_ctzll((uint64_t)regions) : 64 + __builtin_ctzll((uint64_t)(regions >> 64));
 }
 
-RegionSet contents_of(const PointsTo *analysis, RegionSet regions) {
+RegionSet contents_of(const PointsTo *origins, RegionSet regions) {
     RegionSet contents = 0;
-    for (; regions; regions &= regions - 1) contents |= analysis->contents[lowest_region(regions)];
+    for (; regions; regions &= regions - 1) contents |= origins->contents[lowest_region(regions)];
     return contents;
 }
 
-static void store_into(PointsTo *analysis, RegionSet targets, RegionSet stored) {
+static void store_into(PointsTo *origins, RegionSet targets, RegionSet stored) {
     for (; targets && stored; targets &= targets - 1) {
-        RegionSet *contents = &analysis->contents[lowest_region(targets)];
-        analysis->changed |= (stored & ~*contents) != 0;
+        RegionSet *contents = &origins->contents[lowest_region(targets)];
+        origins->changed |= (stored & ~*contents) != 0;
         *contents |= stored;
     }
 }
 
-static RegionSet private_region(const PointsTo *analysis, Value object) {
-    MapValue *region = map_at(analysis->private_regions, object);
+static RegionSet private_region(const PointsTo *origins, Value object) {
+    MapValue *region = map_at(origins->private_regions, object);
     if (!region->number)
-        region->number =
-            FIRST_PRIVATE_REGION + analysis->private_regions->count % (REGION_COUNT - FIRST_PRIVATE_REGION);
+        region->number = FIRST_PRIVATE_REGION + origins->private_regions->count % (REGION_COUNT - FIRST_PRIVATE_REGION);
     return REGION(region->number);
 }
 
 /* The region of a global variable or an alloca, or what a call of a function with no body returns. */
-static RegionSet origin_of_source(PointsTo *analysis, Value value) {
+static RegionSet origin_of_source(PointsTo *origins, Value value) {
     static const RegionSet of_calls[INTRINSIC_COUNT] = {[INTRINSIC_SPACE] = FROM_SPACE,
                                                         [INTRINSIC_HEADER] = FROM_HEADER,
                                                         [INTRINSIC_SCRATCH] = FROM_RUNTIME,
@@ -78,20 +77,20 @@ static RegionSet origin_of_source(PointsTo *analysis, Value value) {
     if (is_argument_buffer(value)) return FROM_ARGUMENTS;
     if (is_tile(value)) return FROM_TILE;
     if (LLVMIsAGlobalVariable(value) && LLVMIsGlobalConstant(value)) return FROM_CONSTANT;
-    return private_region(analysis, value);
+    return private_region(origins, value);
 }
 
-static RegionSet union_of_operands(PointsTo *analysis, Value user) {
+static RegionSet union_of_operands(PointsTo *origins, Value user) {
     RegionSet regions = 0;
-    for (unsigned i = 0; i < operand_count(user); i++) regions |= regions_of(analysis, operand(user, i));
+    for (unsigned i = 0; i < operand_count(user); i++) regions |= regions_of(origins, operand(user, i));
     return regions;
 }
 
-RegionSet regions_of(PointsTo *analysis, Value value) {
-    if (!LLVMIsAConstant(value)) return known(analysis, value);
-    if (LLVMIsAGlobalVariable(value)) return origin_of_source(analysis, value);
+RegionSet regions_of(PointsTo *origins, Value value) {
+    if (!LLVMIsAConstant(value)) return known(origins, value);
+    if (LLVMIsAGlobalVariable(value)) return origin_of_source(origins, value);
     if (LLVMIsAFunction(value) || LLVMIsABlockAddress(value)) return 0;
-    return union_of_operands(analysis, value);
+    return union_of_operands(origins, value);
 }
 
 /* The slots that a read of the argument buffer may touch: if it is indexed, all that its strides can reach. */
@@ -115,90 +114,89 @@ static RegionSet slots_read(const Kernel *nam, Read read) {
 /* Whether a pointer that is read from here was stored in a vector, though the vector's type does not say so. If the
  * address may be in the cell's own memory too, that is the likelier reason: a library keeps the pointer to its input
  * in one struct with those to its own state, and the analysis cannot tell them apart. */
-static bool is_punned(PointsTo *analysis, RegionSet from) {
+static bool is_punned(PointsTo *origins, RegionSet from) {
     if (!(from & FROM_SLOTS) || (from & FROM_OWN)) return false;
-    analysis->may_pun = true;
-    return analysis->is_solved;
+    origins->may_pun = true;
+    return origins->is_solved;
 }
 
-static RegionSet origin_of(PointsTo *analysis, Read read);
+static RegionSet origin_of(PointsTo *origins, Read read);
 
 /* `within` is where the read starts in what was written. */
-static RegionSet origin_of_write(PointsTo *analysis, const FieldWrite *write, Read read, Offsets within) {
+static RegionSet origin_of_write(PointsTo *origins, const FieldWrite *write, Read read, Offsets within) {
     Value instruction = write->instruction;
-    if (LLVMIsAStoreInst(instruction)) return regions_of(analysis, operand(instruction, 0));
-    if (is_access(instruction) || read.copies == MOST_COPIES) return contents_of(analysis, write->to.object);
-    return origin_of(analysis, (Read){operand(instruction, 1), within, read.size, NULL, read.copies + 1});
+    if (LLVMIsAStoreInst(instruction)) return regions_of(origins, operand(instruction, 0));
+    if (is_access(instruction) || read.copies == MOST_COPIES) return contents_of(origins, write->to.object);
+    return origin_of(origins, (Read){operand(instruction, 1), within, read.size, NULL, read.copies + 1});
 }
 
-static RegionSet contents_of_field(PointsTo *analysis, Read read, RegionSet objects) {
-    Fields *fields = analysis->fields;
-    if (!fields || !objects || !read.size) return contents_of(analysis, objects);
+static RegionSet contents_of_field(PointsTo *origins, Read read, RegionSet objects) {
+    Fields *fields = origins->fields;
+    if (!fields || !objects || !read.size) return contents_of(origins, objects);
     RegionSet found = 0;
     EACH(write, fields->writes) {
         Offsets within = overlap(field_at(fields, write->to.object, read.address, read.shift, read.size), write->to);
-        if (!is_empty(within)) found |= origin_of_write(analysis, write, read, within);
+        if (!is_empty(within)) found |= origin_of_write(origins, write, read, within);
     }
     return found;
 }
 
 /* What the value that a read gives may point into. */
-static RegionSet origin_of(PointsTo *analysis, Read read) {
+static RegionSet origin_of(PointsTo *origins, Read read) {
     Type type = read.type;
-    RegionSet from = regions_of(analysis, read.address);
-    RegionSet found = contents_of(analysis, from & ~FROM_OWN) | contents_of_field(analysis, read, from & FROM_OWN);
+    RegionSet from = regions_of(origins, read.address);
+    RegionSet found = contents_of(origins, from & ~FROM_OWN) | contents_of_field(origins, read, from & FROM_OWN);
     bool as_pointer = type && is_pointer(lane_type(type));
     if ((from & FROM_ARGUMENTS) && !(type && is_float(type))) {
-        RegionSet slots = slots_read(analysis->nam, read);
+        RegionSet slots = slots_read(origins->nam, read);
         found |= slots ? slots : FROM_HIDDEN;
     }
     if (from & FROM_HEADER) found |= FROM_RUNTIME;
     if (from & (FROM_SLOTS | FROM_ANY_VECTOR)) {
         bool fits_pointer = !read.size || read.size >= sizeof(void *);
-        bool declared =
-            fits_pointer && (from & (analysis->holding_pointers | FROM_STORED)) && !(type && is_float(type));
-        found |= declared || (as_pointer && is_punned(analysis, from)) ? FROM_STORED : FROM_HIDDEN;
+        bool declared = fits_pointer && (from & (origins->holding_pointers | FROM_STORED)) && !(type && is_float(type));
+        found |= declared || (as_pointer && is_punned(origins, from)) ? FROM_STORED : FROM_HIDDEN;
     }
     return found;
 }
 
-static RegionSet visit_access(PointsTo *analysis, Value access) {
+static RegionSet visit_access(PointsTo *origins, Value access) {
     Value address = address_of(access);
     if (!LLVMIsALoadInst(access)) {
         Value stored = operand(access, LLVMIsAStoreInst(access) ? 0 : operand_count(access) - 1);
-        store_into(analysis, regions_of(analysis, address), regions_of(analysis, stored));
+        store_into(origins, regions_of(origins, address), regions_of(origins, stored));
     }
     if (LLVMIsAStoreInst(access)) return 0;
-    return origin_of(analysis,
+    return origin_of(origins,
                      (Read){address, .size = stored_size(accessed_type(access)), .type = accessed_type(access)});
 }
 
-static RegionSet visit_call(PointsTo *analysis, Value call) {
+static RegionSet visit_call(PointsTo *origins, Value call) {
     Value callee = defined_callee(call);
     if (callee) {
         for (unsigned i = 0; i < MIN(LLVMCountParams(callee), LLVMGetNumArgOperands(call)); i++)
-            include(analysis, LLVMGetParam(callee, i), regions_of(analysis, operand(call, i)));
-        return known(analysis, callee);
+            include(origins, LLVMGetParam(callee, i), regions_of(origins, operand(call, i)));
+        return known(origins, callee);
     }
     if (is_memory_copy(call)) {
         int64_t size;
         if (!integer_constant(operand(call, 2), &size)) size = 0;
-        RegionSet copied = origin_of(analysis, (Read){operand(call, 1), .size = (uint64_t)size});
-        store_into(analysis, regions_of(analysis, operand(call, 0)), copied);
+        RegionSet copied = origin_of(origins, (Read){operand(call, 1), .size = (uint64_t)size});
+        store_into(origins, regions_of(origins, operand(call, 0)), copied);
         return 0;
     }
-    return type_of(call) == void_type ? 0 : origin_of_source(analysis, call) | union_of_operands(analysis, call);
+    return type_of(call) == void_type ? 0 : origin_of_source(origins, call) | union_of_operands(origins, call);
 }
 
-static RegionSet visit(PointsTo *analysis, Value instruction) {
-    if (is_access(instruction)) return visit_access(analysis, instruction);
+static RegionSet visit(PointsTo *origins, Value instruction) {
+    if (is_access(instruction)) return visit_access(origins, instruction);
     switch (opcode_of(instruction)) {
-    case LLVMAlloca: return origin_of_source(analysis, instruction);
-    case LLVMCall: return visit_call(analysis, instruction);
-    case LLVMRet: include(analysis, function_of(instruction), union_of_operands(analysis, instruction)); return 0;
+    case LLVMAlloca: return origin_of_source(origins, instruction);
+    case LLVMCall: return visit_call(origins, instruction);
+    case LLVMRet: include(origins, function_of(instruction), union_of_operands(origins, instruction)); return 0;
     case LLVMGetElementPtr:
         if (LLVMIsAConstantPointerNull(operand(instruction, 0))) break;
-        return regions_of(analysis, operand(instruction, 0));
+        return regions_of(origins, operand(instruction, 0));
     case LLVMBr:
     case LLVMSwitch:
     case LLVMICmp:
@@ -209,28 +207,28 @@ static RegionSet visit(PointsTo *analysis, Value instruction) {
     case LLVMFDiv: return 0;
     default: break;
     }
-    return union_of_operands(analysis, instruction);
+    return union_of_operands(origins, instruction);
 }
 
-static void solve(PointsTo *analysis) {
+static void solve(PointsTo *origins) {
     do {
-        analysis->changed = false;
-        EACH_IN_MODULE(instruction, analysis->nam->module) include(analysis, instruction, visit(analysis, instruction));
-    } while (analysis->changed);
+        origins->changed = false;
+        EACH_IN_MODULE(instruction, origins->nam->module) include(origins, instruction, visit(origins, instruction));
+    } while (origins->changed);
 }
 
 static PointsTo *solve_origins(const Kernel *nam, Map *private_regions, Fields *fields) {
-    PointsTo *analysis = NEW(PointsTo);
-    *analysis = (PointsTo){nam, private_regions, .fields = fields};
+    PointsTo *origins = NEW(PointsTo);
+    *origins = (PointsTo){nam, private_regions, .fields = fields};
     for (size_t i = 0; i < nam->signature->slots.count; i++)
-        if (nam->signature->slots.at[i].holds_pointers) analysis->holding_pointers |= slot_region(i);
+        if (nam->signature->slots.at[i].holds_pointers) origins->holding_pointers |= slot_region(i);
     EACH_GLOBAL(global, nam->module)
         if (LLVMGetInitializer(global))
-            store_into(analysis, regions_of(analysis, global), regions_of(analysis, LLVMGetInitializer(global)));
-    solve(analysis);
-    analysis->is_solved = true;
-    if (analysis->may_pun) solve(analysis);
-    return analysis;
+            store_into(origins, regions_of(origins, global), regions_of(origins, LLVMGetInitializer(global)));
+    solve(origins);
+    origins->is_solved = true;
+    if (origins->may_pun) solve(origins);
+    return origins;
 }
 
 PointsTo *find_origins(const Kernel *nam) { return solve_origins(nam, NEW(Map), NULL); }

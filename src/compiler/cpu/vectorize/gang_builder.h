@@ -57,7 +57,7 @@ Value vector_of(const GangBuilder *g, Value value);       /* as LLVM's instructi
 Value promote(const GangBuilder *g, Value vector);        /* from the second form to the first */
 Value demote(Value mask);                                 /* and back, for a mask */
 
-Value strided_vector(const GangBuilder *g, Value first, int64_t stride);
+Value strided_vector(const GangBuilder *g, Value scalar, int64_t stride);
 Value splat(const GangBuilder *g, Value scalar);
 Value lane_steps(const GangBuilder *g, Type type, int64_t stride); /* 0, stride, 2 * stride... */
 Value add_offset(Value number_or_pointer, Value offset);
