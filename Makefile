@@ -22,7 +22,7 @@ CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 SEEDS ?= 1-100
 DURATION ?= 60
-DRIVERS ?= radv nvk turnip honeykrisp
+DRIVERS ?= radv nvk turnip honeykrisp $(if $(filter x86_64,$(shell uname -m)),anv:tgl anv:dg2 anv:lnl)
 
 configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)}" \
             cmake -S . -B $(BUILD) --log-level=NOTICE $(if $(LLVM),-DNAM_LLVM_CONFIG=llvm-config-$(LLVM)) \
@@ -86,7 +86,7 @@ fuzz: with-tests
 	@tests/fuzz/run.sh $(BUILD)/tests/fuzz $(DURATION) $(ONLY)
 
 mesa: with-tests
-	@$(SETUP) mesa
+	@$(SETUP) mesa $(if $(filter anv%,$(DRIVERS)),anv)
 	@$(build) --target nam_compilers
 	@status=0; for driver in $(DRIVERS); do \
 	     xargs -d '\n' -a $(BUILD)/tests/portability/programs.txt \

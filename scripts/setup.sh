@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs whichever packages of the named groups are missing, on Debian and Ubuntu. Elsewhere it names them.
 #
-#     [LLVM=19|22] setup.sh bench|build|deb|demo|window|test|extras|aarch64|mesa|fuzz|lint...
+#     [LLVM=19|22] setup.sh bench|build|deb|demo|window|test|extras|aarch64|mesa|anv|fuzz|lint...
 set -eu
 
 is_installed() { dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed; }
@@ -33,6 +33,7 @@ packages_of() {
         libcglm-dev libjsmn-dev uthash-dev gdb ccache meson "libomp-$llvm-dev" ;;
     aarch64) echo qemu-user binutils-aarch64-linux-gnu libc6-dev-arm64-cross "libgcc-$(gcc_version)-dev-arm64-cross" ;;
     mesa) echo debian-archive-keyring ;;
+    anv) echo python3-mako python3-yaml python3-packaging bison flex xz-utils libdrm-dev libexpat1-dev zlib1g-dev ;;
     extras) echo git "clangd-$llvm" libx11-dev libsdl2-dev xvfb xauth xdotool libopenmpi-dev openmpi-bin ;;
     fuzz) echo "libclang-rt-$llvm-dev" ;;
     lint) echo git clang-format-19 clang-tidy-19 shellcheck opencl-c-headers ;;
