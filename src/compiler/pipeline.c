@@ -16,7 +16,7 @@
 
 void prepare_file(Kernel *file) {
     RUN(file, declare_tile_variables, link_sources, classify_globals);
-    RUN(file, normalize, call_math_library, link_library);
+    RUN(file, mark_nounroll_pragmas, normalize, call_math_library, link_library);
     /* Make every call direct, and give it its callee's own parameters. */
     RUN(file, lower_computed_gotos, match_prototypes, lower_variadics, lower_indirect_calls);
     /* Checks and debuggers need the source's variables. */
@@ -33,7 +33,7 @@ static Kernel prepare_nam(const Kernel *file) {
     RUN(&nam, plan_globals, mark_global_writes, bind_globals, limit_constants);
     /* These judge the source's structure, before the optimiser moves it. */
     RUN(&nam, find_collectives, check_collectives, mark_borrow_errors);
-    RUN(&nam, describe_aliasing, anchor_collective_loops);
+    RUN(&nam, describe_aliasing, protect_collective_loops);
     return nam;
 }
 
@@ -53,11 +53,11 @@ static Kernel prepare_checked_nam(const Kernel *file, const Kernel *unchecked) {
     nam.flags |= NAM_IS_CHECKED;
     RUN(&nam, allow_fast_math, mark_fault_sites, simplify_calls, mark_host_only_code, mark_global_writes, bind_globals);
     RUN(&nam, expose_arguments, mark_escapes, fail_at_errors, inline_calls, unmark_escapes, check_accesses);
-    RUN(&nam, describe_aliasing, anchor_collective_loops);
+    RUN(&nam, describe_aliasing, protect_collective_loops);
     return nam;
 }
 
-static void run_optimizer(Kernel *nam) { RUN(nam, set_up_optimizer, budget_unrolling, optimize); }
+static void run_optimizer(Kernel *nam) { RUN(nam, plan_unrolling, inline_library_calls, budget_unrolling, optimize); }
 
 static AnalyzedNam analyze(const Kernel *file, Kernel nam) {
     Kernel optimized = clone_kernel(&nam, &gpu_target);
@@ -94,7 +94,7 @@ static void lower_for_gpu(Kernel *nam) {
     /* A cell that fails or waits must still meet its tile at each barrier. */
     RUN(nam, start_gpu_stack, lower_faults, unify_barriers);
     if (nam->target != &cell_function_target) RUN(nam, add_driver_checks);
-    RUN(nam, tidy_lowered, split_addresses);
+    RUN(nam, tidy_lowered, split_addresses, align_copies);
     /* Leave only the types and operations that SPIR-V has. */
     RUN(nam, expand_memory_intrinsics, expand_atomics, expand_intrinsics, hide_trip_counts, legalize, tidy_legalized);
     RUN(nam, hoist_arguments, classify_accesses, narrow_barriers);
@@ -152,7 +152,7 @@ static bool try_vector_gangs(Executor *code) {
     if (!is_enabled(code->nam.job, vectorize) || !may_vectorize(code)) return false;
     Executor vector = clone_executor(code);
     Kernel *nam = &vector.nam;
-    RUN(nam, scalarize, expand_memory_intrinsics, expand_atomics, expand_intrinsics);
+    RUN(nam, scalarize, align_copies, expand_memory_intrinsics, expand_atomics, expand_intrinsics);
     RUN(nam, keeps_small_integers(nam) ? remove_freezes : legalize);
     RUN(nam, bind_to_row, tidy_bound_entry, replicate_objects, prepare_control_flow);
     RUN(nam, plan_unmasked_gangs, plan_speculative_guards, plan_wide_gangs, plan_interleave_groups);

@@ -33,13 +33,12 @@ void insert_at_end(Block block) {
 
 Value first_after_allocas(Value function) {
     Value first = first_in_function(function);
-    while (LLVMIsAAllocaInst(first) && LLVMIsAConstantInt(operand(first, 0))) first = LLVMGetNextInstruction(first);
+    while (is_static_alloca(first)) first = LLVMGetNextInstruction(first);
     return first;
 }
 
 Value hoist_static_allocas(Value function) {
-    Value body = first_in_function(function);
-    while (is_static_alloca(body)) body = LLVMGetNextInstruction(body);
+    Value body = first_after_allocas(function);
     insert_before(body);
     EACH_LINKED_(Value, object, body, LLVMGetNextInstruction)
     if (is_static_alloca(object)) ir_move(object);
@@ -54,7 +53,7 @@ void redirect(Value terminator, Block from, Block to) {
         if (LLVMGetSuccessor(terminator, i) == from) LLVMSetSuccessor(terminator, i, to);
 }
 
-/* The C API cannot change a phi's incoming block. So the head moves, and the successors' phis stay right. */
+/* The C API cannot change a phi's incoming block. So the first half moves, and the successors' phis stay right. */
 Block split_before(Value instruction) {
     Block tail = block_of(instruction), head = block_before(tail);
     ValueList branches = {0};
@@ -75,6 +74,19 @@ Block split_unless(Value condition, Value instruction) {
     ir_branch(condition, tail, otherwise);
     insert_at_end(otherwise);
     return tail;
+}
+
+Value ir_counted_loop(Value count, Value next) {
+    Block after = split_before(next), before = current_block(), loop = block_before(after);
+    ir_branch(ir_is_zero(count), after, loop);
+    insert_at_end(loop);
+    Value counter = ir_phi(type_of(count)), following = ir_add(counter, ir_like(count, 1));
+    Value is_done = ir_compare(LLVMIntEQ, following, count);
+    ir_branch(is_done, after, loop);
+    add_incoming(counter, ir_like(count, 0), before);
+    add_incoming(counter, following, loop);
+    insert_before(is_done);
+    return counter;
 }
 
 /* Lifetime markers may name only an alloca, or poison. Erasing them would upset the caller's loop. */

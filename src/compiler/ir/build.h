@@ -29,6 +29,10 @@ Block split_before(Value instruction);
 /* The same, with a branch to a new block that runs unless `condition` holds. Inserts at the end of the new block. */
 Block split_unless(Value condition, Value instruction);
 
+/* Builds a loop of one block before `next`, which runs `count` times. Returns its counter, a phi that starts at 0, and
+ * inserts where the loop's body goes. */
+Value ir_counted_loop(Value count, Value next);
+
 /* Makes a terminator lead to another block. The phis of both stay as they are. */
 void redirect(Value terminator, Block from, Block to);
 

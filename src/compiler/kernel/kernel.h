@@ -63,6 +63,8 @@ struct Kernel {
     FaultSiteList sites;
     LIST(CheckedObject) objects;
 
+    unsigned unroll_threshold; /* for LLVM's optimiser; 0 for its own */
+
     /* A GPU's plans. */
     bool is_fusible;       /* it may get a cell function */
     uint32_t coarse_tiles; /* that a workgroup runs in its coarse variants; 0 if it has none */

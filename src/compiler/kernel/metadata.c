@@ -66,7 +66,8 @@ static const Field use_fields[] = {F(symbol), IN(use, may_be_written), IN(use.se
     IN(use.sent, length), IN(use.sent, is_constant), {0}};
 #undef T
 #define T Kernel
-static const Field kernel_fields[] = {AS(flags, flags, flags), F(scratch_bytes), F(is_fusible), F(coarse_tiles), {0}};
+static const Field kernel_fields[] = {AS(flags, flags, flags), F(scratch_bytes), F(is_fusible), F(coarse_tiles),
+    F(unroll_threshold), {0}};
 #undef T
 #define T FaultSite
 static const Field site_fields[] = {F(code), AT, F(text), {0}};

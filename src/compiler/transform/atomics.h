@@ -4,7 +4,7 @@
 
 #include "ir/ir.h"
 
-/* Replaces an atomic access by ones of `word_type` at `word`, of which the value is the part from bit `shift` up. An
+/* Replaces an atomic access by ones of `word_type` at `word`, in which its value lies from bit `shift` up. An
  * update becomes a compare-and-swap loop. */
 void emulate_atomic(Value access, Value word, Type word_type, Value shift);
 
@@ -15,7 +15,13 @@ void emulate_in_place(Value access);
 Value atomic_result(Value access, Value old);
 
 Value load_atomically(Type type, Value address, LLVMAtomicOrdering order);
-bool is_atomic_update(Value access, LLVMAtomicRMWBinOp operation);
+LLVMAtomicOrdering ordering_of(Value access); /* on success; at least monotonic */
+static inline bool is_atomic_update(Value access, LLVMAtomicRMWBinOp operation) {
+    return LLVMIsAAtomicRMWInst(access) && LLVMGetAtomicRMWBinOp(access) == operation;
+}
+
+/* Erases an atomic access, given the value that it would have found in memory. */
+void replace_atomic(Value access, Value old);
 
 /* Replaces an atomic access to the cell's own memory by plain ones, which it appends to `plain`. */
 void make_access_plain(Value access, ValueList *plain);

@@ -1,10 +1,9 @@
-/* Puts a call of INTRINSIC_WAIT before each poll of a busy wait (see analysis/busy_waits.h), which each back end turns
- * into a chance for the other cells to run. A cell may fail while it holds a lock, so in a nam that can fail, the
- * waiting ones then give up too. */
+/* Marks each poll of a busy wait (see analysis/busy_waits.h). Each back end turns the mark into a chance for the other
+ * cells to run. A cell may fail while it holds a lock, so in a nam that can fail, the waiting cells then fail too.
+ *
+ *     while (atomic_exchange(lock, 1));   =>   do { if (has_fault()) fail(); wait(); } while (atomic_exchange(...)); */
 #include "analysis/busy_waits.h"
-#include "analysis/calls.h"
 #include "ir/build.h"
-#include "ir/llvm_passes.h"
 #include "transform/fault_sites.h"
 
 /* Only the first fault is reported, so any site will do. */
@@ -23,7 +22,5 @@ void mark_busy_waits(Kernel *nam) {
         insert_before(*poll);
         ir_call_to(INTRINSIC_WAIT, NO_VALUES);
     }
-    if (!polls.count || !may_fail) return;
-    link_library(nam);
-    run_llvm(nam->module, "always-inline,globaldce");
+    if (polls.count && may_fail) inline_library_calls(nam);
 }

@@ -1,11 +1,12 @@
-/* Each cell has its own copy of a _Thread_local, and so of any constant that points at one or into the argument buffer.
- * The entry fills them in, after which their initialisers mean nothing. */
+/* Initialises the variables of which each cell has its own copy: a _Thread_local, and any constant that points at one
+ * or into the argument buffer. A GPU cannot give these initialisers, so the entry stores their values.
+ *
+ *     @n = global i32 5   =>   @n = global i32 undef, and the entry starts with `store 5, @n` */
 #include "analysis/address.h"
 #include "ir/build.h"
-#include "ir/constants.h"
 #include "transform/globals.h"
 
-typedef LIST(uint64_t) OffsetList;
+typedef LIST(int64_t) OffsetList;
 
 static bool points_at_cell_variable(Value constant) {
     Map seen = {0};
@@ -16,9 +17,9 @@ static bool points_at_cell_variable(Value constant) {
     return false;
 }
 
-static Value add_constant(Module module, const unsigned char *bytes, uint64_t size, unsigned align) {
-    Value data = LLVMConstStringInContext2(context, (const char *)bytes, size, true);
-    Value constant = LLVMAddGlobal(module, type_of(data), "");
+static Value add_constant(const void *bytes, uint64_t size, unsigned align) {
+    Value data = LLVMConstStringInContext2(context, bytes, size, true);
+    Value constant = LLVMAddGlobal(current_module(), type_of(data), "");
     LLVMSetInitializer(constant, data);
     LLVMSetGlobalConstant(constant, true);
     LLVMSetLinkage(constant, LLVMPrivateLinkage);
@@ -26,8 +27,8 @@ static Value add_constant(Module module, const unsigned char *bytes, uint64_t si
     return constant;
 }
 
-static void store_at(Value place, Value address, unsigned align, bool only_preset) {
-    if (only_preset) {
+static void store_at(Value place, Value address, unsigned align, bool only_if_preset) {
+    if (only_if_preset) {
         Value old = ir_load(type_of(address), place, align);
         address = ir_select(ir_compare(LLVMIntEQ, ir_to_bits(old), ir_i64(NAM_PRESET_POINTER)), address, old);
     }
@@ -35,31 +36,23 @@ static void store_at(Value place, Value address, unsigned align, bool only_prese
 }
 
 /* Stores one address at each of the offsets: by a loop over a table of them, unless they are few. */
-static void store_address(Value variable, Value address, OffsetList offsets, bool only_presets, Value next) {
+static void store_address(Value variable, Value address, OffsetList offsets, bool only_if_preset, Value next) {
     enum { FEW = 3 };
-    unsigned align = LLVMGetAlignment(variable), common = align;
-    EACH(offset, offsets) common = align_at(common, (int64_t)*offset);
+    unsigned align = LLVMGetAlignment(variable);
     if (offsets.count <= FEW) {
         EACH(offset, offsets)
-            store_at(ir_offset_by(variable, (int64_t)*offset), address, align_at(align, (int64_t)*offset),
-                     only_presets);
+            store_at(ir_offset_by(variable, *offset), address, align_at(align, *offset), only_if_preset);
         return;
     }
-    Value table = add_constant(LLVMGetGlobalParent(variable), (const unsigned char *)offsets.at,
-                               offsets.count * sizeof *offsets.at, sizeof *offsets.at);
-    Block after = split_before(next), before = current_block(), loop = block_before(after);
-    ir_jump(loop);
-    insert_at_end(loop);
-    Value index = ir_phi(i32), following = ir_add(index, ir_i32(1));
+    EACH(offset, offsets) align = align_at(align, *offset);
+    Value table = add_constant(offsets.at, offsets.count * sizeof *offsets.at, sizeof *offsets.at);
+    Value index = ir_counted_loop(ir_i32((int64_t)offsets.count), next);
     Value offset = ir_load(i64, LLVMBuildInBoundsGEP2(builder(), i64, table, &index, 1, ""), 0);
-    store_at(ir_offset(variable, offset), address, common, only_presets);
-    ir_branch(ir_compare(LLVMIntEQ, following, ir_i32((int64_t)offsets.count)), after, loop);
-    add_incoming(index, ir_i32(0), before);
-    add_incoming(index, following, loop);
+    store_at(ir_offset(variable, offset), address, align, only_if_preset);
     insert_before(next);
 }
 
-void store_addresses(Value variable, AddressUseList uses, bool only_presets, Value next) {
+void store_addresses(Value variable, AddressUseList uses, bool only_if_preset, Value next) {
     Map offsets = {0};
     ValueList addresses = {0};
     EACH(use, uses) {
@@ -68,21 +61,22 @@ void store_addresses(Value variable, AddressUseList uses, bool only_presets, Val
             entry->pointer = NEW(OffsetList);
             PUSH(addresses, use->expression);
         }
-        PUSH(*(OffsetList *)entry->pointer, use->offset);
+        PUSH(*(OffsetList *)entry->pointer, (int64_t)use->offset);
     }
     EACH(address, addresses)
-        store_address(variable, *address, *(OffsetList *)map_get(&offsets, *address).pointer, only_presets, next);
+        store_address(variable, *address, *(OffsetList *)map_get(&offsets, *address).pointer, only_if_preset, next);
 }
 
-/* `next` is the instruction that this code goes before. */
+/* The builder must be inserting before `next`. */
 static void initialize(Value variable, Value next) {
-    enum { SMALL = 32 };
+    enum { LARGEST_STORED = 32 }; /* in bytes */
     Value initial = LLVMGetInitializer(variable);
     uint64_t size = size_of(type_of(initial));
     unsigned align = MAX(LLVMGetAlignment(variable), MAX(4, align_of(type_of(initial))));
     LLVMSetAlignment(variable, align);
+    LLVMSetGlobalConstant(variable, false);
     if (LLVMIsUndef(initial)) return;
-    if (size <= SMALL) {
+    if (size <= LARGEST_STORED) {
         ir_store(initial, variable, align);
     } else if (LLVMIsNull(initial)) {
         LLVMBuildMemSet(builder(), variable, ir_int(i8, 0), ir_i64((int64_t)size), align);
@@ -90,8 +84,7 @@ static void initialize(Value variable, Value next) {
         unsigned char *bytes = pool_alloc(size);
         AddressUseList addresses = {0};
         write_constant(initial, bytes, 0, &addresses);
-        Value image = add_constant(LLVMGetGlobalParent(variable), bytes, size, align);
-        LLVMBuildMemCpy(builder(), variable, align, image, align, ir_i64((int64_t)size));
+        LLVMBuildMemCpy(builder(), variable, align, add_constant(bytes, size, align), align, ir_i64((int64_t)size));
         store_addresses(variable, addresses, false, next);
     }
     LLVMSetInitializer(variable, LLVMGetUndef(type_of(initial)));
@@ -102,11 +95,7 @@ void initialize_cell_variables(Kernel *nam) {
     EACH_GLOBAL(global, nam->module)
         if (!LLVMIsDeclaration(global) && (!LLVMIsGlobalConstant(global) || points_at_cell_variable(global)))
             PUSH(variables, global);
-    Value next = first_in_function(entry_of(nam));
-    while (LLVMIsAAllocaInst(next)) next = LLVMGetNextInstruction(next);
+    Value next = first_after_allocas(entry_of(nam));
     insert_before(next);
-    EACH(variable, variables) {
-        LLVMSetGlobalConstant(*variable, false);
-        initialize(*variable, next);
-    }
+    EACH(variable, variables) initialize(*variable, next);
 }

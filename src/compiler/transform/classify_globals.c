@@ -1,29 +1,27 @@
-/* Lists the variables that the file's nams can reach, and finds out which the host may write. Those are sent at each
- * launch. A static that neither side writes becomes a constant.
+/* Sorts the variables that a file's nams can reach. One that the host may write must be sent to the device at each
+ * launch, and is listed in Kernel.globals. A static that neither side writes becomes a constant.
  *
- * A static counts as unwritten only if its address reaches nothing but loads, in its own function or in those that it
- * is passed to.
+ *     static int base = 3, limit;  void set(int n) { limit = n; }   =>   `base` is constant, and `limit` is sent
  *
- * A large constant is sent too, once, if the host has the same: else each variant and executor of each nam holds a
- * copy. */
-#include "ir/constants.h"
+ * A static counts as unwritten only if its address reaches nothing but loads, even in the functions that it is passed
+ * to. A large constant is sent too, once, if the host has the same: else each compiled form of each nam holds a copy.
+ */
 #include "ir/llvm_passes.h"
-#include "ir/versions.h"
 #include "transform/globals.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Linking keeps a variable's section, but not its name or its linkage. So the section holds this, the file's number,
- * `s` for a static or else `e`, and the name. */
+/* Linking keeps a variable's section, but not its name or its linkage. So the section's name is set to this prefix,
+ * the file's number, `s` for a static or else `e`, and the variable's name. */
 #define ORIGIN "nam.origin."
 
 enum { LARGE_TABLE_BYTES = 1 << 18 };
 
 static bool is_large_table(Value global) {
     return !LLVMIsDeclaration(global) && !LLVMIsThreadLocal(global) && LLVMGetLinkage(global) != LLVMPrivateLinkage &&
-           !starts_with(name_of(global), "nam.") && size_of(LLVMGlobalGetValueType(global)) >= LARGE_TABLE_BYTES;
+           !starts_with(name_of(global), "nam.") && object_size(global) >= LARGE_TABLE_BYTES;
 }
 
 /* A constant that is defined elsewhere counts, since its value too can only come from the host. */
@@ -51,8 +49,7 @@ static GlobalVariable take_origin(Value global) {
 
 static bool call_only_reads(Value call, Value pointer) {
     for (unsigned i = 0; i < operand_count(call); i++)
-        if (operand(call, i) == pointer && !get_attribute(call, i + 1, "byval") && !only_reads_argument(call, i))
-            return false;
+        if (operand(call, i) == pointer && !byval_type(call, i) && !only_reads_argument(call, i)) return false;
     return true;
 }
 
@@ -68,7 +65,7 @@ static bool is_only_read(Value pointer, Map *seen) {
     return true;
 }
 
-/* Makes a module fit for is_only_read, and for nothing else. */
+/* Infers which parameters are only read, for is_only_read. The module is fit for nothing else afterwards. */
 static Module infer_readers(Module module) {
     EACH_FUNCTION(function, module) remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
     run_llvm(module, "inferattrs,function(sroa),cgscc(function-attrs)");
@@ -77,8 +74,8 @@ static Module infer_readers(Module module) {
 
 static bool may_be_written(Value global) { return !is_static(global) || !is_only_read(global, &(Map){0}); }
 
-/* clang numbers the names that clash in an order that differs between the two sides. */
-static bool has_lasting_name(const char *name) {
+/* clang tells statics of one name apart by numbers, which differ between the host and the device. */
+static bool has_stable_name(const char *name) {
     const char *dot = strrchr(name, '.');
     return !dot || (dot != name && !isdigit((unsigned char)dot[1]));
 }
@@ -87,14 +84,14 @@ StringList written_statics(const char *host_view) {
     StringList names = {0};
     Module host = infer_readers(load_module(host_view, false));
     EACH_GLOBAL(global, host)
-        if (is_mutable(global) && is_static(global) && has_lasting_name(name_of(global)) && may_be_written(global))
+        if (is_mutable(global) && is_static(global) && has_stable_name(name_of(global)) && may_be_written(global))
             PUSH(names, format("%s", name_of(global)));
     LLVMDisposeModule(host);
     return names;
 }
 
 /* Whether the host may write a variable whose name is this one's but for the number. */
-static bool writes_namesake(Module host, const char *name) {
+static bool writes_same_stem(Module host, const char *name) {
     const char *dot = strrchr(name, '.');
     size_t stem = dot && isdigit((unsigned char)dot[1]) ? (size_t)(dot - name) : strlen(name);
     EACH_GLOBAL(global, host)
@@ -110,22 +107,22 @@ static void refuse(GlobalVariable *variable, const char *problem, const char *he
     variable->is_sent = false;
 }
 
-/* What the host's view lacks exists only on the device, and has its initialiser's value. */
+/* A variable that the host's module lacks exists only on the device, and has its initialiser's value. */
 static void compare_with_host(GlobalVariable *variable, Value global, Module host) {
-    if (!has_lasting_name(variable->name)) {
-        if (writes_namesake(host, variable->name))
+    if (!has_stable_name(variable->name)) {
+        if (writes_same_stem(host, variable->name))
             refuse(variable, "may be written by the host, but has no name of its own to be found by",
                    "make it const, or a variable whose name is the only one of its kind in its function");
         return;
     }
-    Value twin = LLVMGetNamedGlobal(host, variable->name);
-    variable->is_sent = twin && is_mutable(twin) && may_be_written(twin);
-    if (variable->is_sent && size_of(LLVMGlobalGetValueType(twin)) != size_of(LLVMGlobalGetValueType(global)))
+    Value on_host = LLVMGetNamedGlobal(host, variable->name);
+    variable->is_sent = on_host && is_mutable(on_host) && may_be_written(on_host);
+    if (variable->is_sent && object_size(on_host) != object_size(global))
         refuse(variable, "differs in size between host and device",
                "keep its type independent of __NAM_DEVICE__ and of SIMD macros such as __SSE__");
 }
 
-static void settle_declaration(GlobalVariable *variable, Value global) {
+static void classify_declaration(GlobalVariable *variable, Value global) {
     Type type = LLVMGlobalGetValueType(global);
     variable->is_sent = true;
     LLVMSetGlobalConstant(global, false);
@@ -140,7 +137,7 @@ typedef struct {
     Module device, *hosts; /* for is_only_read, each made when it is first needed */
 } Views;
 
-/* NULL if it reported an error. */
+/* A source file as the host compiles it. NULL if that has reported an error. */
 static Module host_of(Views *views, size_t file) {
     if (views->hosts[file]) return views->hosts[file];
     const char *path = views->job->extra.host_view(views->job->extra.context, file);
@@ -154,14 +151,14 @@ static bool device_only_reads(Views *views, const GlobalVariable *variable) {
 
 /* The nams' own object must be able to name the table without a new need for the linker. */
 static bool host_has_table(Views *views, const GlobalVariable *variable, Value global) {
-    if (!is_large_table(global) || !has_lasting_name(variable->name)) return false;
+    if (!is_large_table(global) || !has_stable_name(variable->name)) return false;
     if (variable->file && (variable->is_static || !host_of(views, 0))) return false;
-    Value twin = LLVMGetNamedGlobal(views->hosts[variable->file], variable->name);
-    return twin && LLVMGetNamedGlobal(views->hosts[0], variable->name) && !LLVMIsDeclaration(twin) &&
-           has_same_data(LLVMGetInitializer(twin), LLVMGetInitializer(global));
+    Value on_host = LLVMGetNamedGlobal(views->hosts[variable->file], variable->name);
+    return on_host && LLVMGetNamedGlobal(views->hosts[0], variable->name) && !LLVMIsDeclaration(on_host) &&
+           has_same_data(LLVMGetInitializer(on_host), LLVMGetInitializer(global));
 }
 
-static void settle_definition(Views *views, GlobalVariable *variable, Value global) {
+static void classify_definition(Views *views, GlobalVariable *variable, Value global) {
     if (!LLVMIsGlobalConstant(global)) {
         compare_with_host(variable, global, views->hosts[variable->file]);
         if (variable->is_sent || variable->problem || !device_only_reads(views, variable)) return;
@@ -178,9 +175,9 @@ void classify_globals(Kernel *file) {
         if (!starts_with(LLVMGetSection(global) ?: "", ORIGIN)) continue;
         GlobalVariable variable = take_origin(global);
         if (LLVMIsDeclaration(global))
-            settle_declaration(&variable, global);
+            classify_declaration(&variable, global);
         else if (host_of(&views, variable.file))
-            settle_definition(&views, &variable, global);
+            classify_definition(&views, &variable, global);
         else
             file->is_abandoned = true;
         if (file->is_abandoned) return;

@@ -1,4 +1,6 @@
-/* The address of a label becomes a small number, and a computed goto a switch on it. */
+/* Expands indirect branches. LLVM's indirectbr-expand needs a target with retpolines, and switches on 64 bits.
+ *
+ *     p = &&again; ... goto *p;   =>   p = (void *)1; ... switch ((int)p) { case 1: goto again; } */
 #include "ir/build.h"
 #include "kernel/kernel.h"
 
@@ -15,7 +17,7 @@ static void lower_goto(Value jump, Map *numbers) {
         Block label = LLVMGetSuccessor(jump, i);
         MapValue *number = map_at(numbers, label);
         if (!number->number) number->number = numbers->count;
-        /* A label that is listed again keeps its edge, for the phis, under a number that nothing holds. */
+        /* A label that is listed again keeps its edge, for the phis, under a number that is no address. */
         LLVMAddCase(choice, ir_i32(set_add(&listed, label) ? (int64_t)number->number : -(int64_t)i), label);
         LLVMReplaceAllUsesWith(LLVMBlockAddress(function, label),
                                LLVMConstIntToPtr(ir_i64((int64_t)number->number), pointer_type));

@@ -1,4 +1,7 @@
-/* Finds what the optimised code reads and writes, for the runtime's borrow checks and its scheduler. */
+/* Mod/ref analysis. Records what the optimised code reads and writes, as flags of the kernel and of its slots, for the
+ * runtime's borrow checks and its scheduler. The code stays as it is. A plain write is one that is not atomic.
+ *
+ *     *out = *in;   =>   `in` is NAM_SLOT_READ, and `out` is NAM_SLOT_WRITTEN | NAM_SLOT_WRITABLE */
 #include "analysis/points_to.h"
 #include "kernel/kernel.h"
 
@@ -11,7 +14,7 @@ static void note_write(Effects *found, Value instruction, RegionSet to) {
     found->written |= to;
     if (is_atomic_access(instruction)) return;
     found->written_plainly |= to;
-    /* Plain numbers count as pointers only where nothing else explains the address. */
+    /* An integer counts as a stored pointer only if the address has no other origin. */
     found->writes_stored_plainly |= (to & FROM_STORED) || (to & ~FROM_RUNTIME) == FROM_HIDDEN;
 }
 
@@ -34,15 +37,16 @@ static Effects effects_of(const Kernel *nam, PointsTo *origins) {
     return found;
 }
 
-static bool is_bare_pointer(const Kernel *nam, size_t slot) {
+static bool is_mutable_shared_pointer(const Kernel *nam, size_t slot) {
     const PointerSlot *pointer = &nam->signature->slots.at[slot];
     return pointer->extent == NAM_EXTENT_VECTOR && !pointer->is_const;
 }
 
 /* A local struct may hold shared pointers that are only read, beside others that are written through. That is no
- * reason for E1009. */
+ * reason for E1009, so a slower analysis that tells the fields apart has the last word. */
 static void narrow_shared_writes(const Kernel *nam, PointsTo *origins, Effects *found) {
-    if (!found->writes_stored_plainly && !(found->written_plainly & slots_where(nam, is_bare_pointer))) return;
+    if (!found->writes_stored_plainly && !(found->written_plainly & slots_where(nam, is_mutable_shared_pointer)))
+        return;
     Effects narrow = effects_of(nam, narrow_origins(origins));
     found->written_plainly &= narrow.written_plainly;
     found->writes_stored_plainly &= narrow.writes_stored_plainly;

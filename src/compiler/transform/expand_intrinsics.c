@@ -1,5 +1,7 @@
-/* Spells out LLVM's intrinsics, and bit casts of vectors, in plain instructions on integers of any width. What is left
- * has an instruction in SPIR-V: bit counts and reversal at 32 bits, and a few functions of float and double. */
+/* Expands LLVM's intrinsics, and bit casts of vectors, into plain instructions on integers of any width. What is left
+ * has an instruction in SPIR-V: bit counts and reversal at 32 bits, and a few functions of float and double.
+ *
+ *     llvm.umin(a, b)   =>   a < b ? a : b              llvm.ctpop.i64(x)   =>   ctpop.i32(low) + ctpop.i32(high) */
 #include "ir/build.h"
 #include "kernel/kernel.h"
 
@@ -7,7 +9,7 @@
 
 static unsigned width_of(Value number) { return bits_of(type_of(number)); }
 static Value chunk_of(Value number, unsigned at) { return ir_resize(ir_lshr(number, at), i32); }
-static Value least_signed(Value like) { return ir_shl(ir_like(like, 1), width_of(like) - 1); }
+static Value sign_bit(Value like) { return ir_shl(ir_like(like, 1), width_of(like) - 1); }
 
 static Value count_bits(const char *family, Value x) {
     unsigned width = width_of(x), padded = (unsigned)round_up(width, 32);
@@ -70,13 +72,13 @@ static Value checked_arithmetic(const char *name, Value call) {
     Value a = operand(call, 0), b = operand(call, 1), result = ir_binary(opcode, a, b);
     Value overflowed = overflows(opcode, is_signed, a, b, result);
     if (!starts_with(name + 4, ".sat")) return ir_gather(type_of(call), (Value[]){result, overflowed});
-    Value limit = is_signed ? ir_select(ir_is_negative(a), least_signed(a), ir_not(least_signed(a)))
+    Value limit = is_signed ? ir_select(ir_is_negative(a), sign_bit(a), ir_not(sign_bit(a)))
                             : ir_like(a, opcode == LLVMAdd ? -1 : 0);
     return ir_select(overflowed, limit, result);
 }
 
 /* `name` starts with "smin", "smax", "umin" or "umax". */
-static Value extreme(const char *name, Value a, Value b) {
+static Value min_max(const char *name, Value a, Value b) {
     Value less = ir_compare(name[0] == 's' ? LLVMIntSLT : LLVMIntULT, a, b);
     return name[2] == 'i' ? ir_select(less, a, b) : ir_select(less, b, a);
 }
@@ -87,34 +89,34 @@ static Value three_way(bool is_signed, Value a, Value b, Type result) {
 }
 
 /* Returns the name after "llvm." if the call is of one of the families, which spaces separate. */
-static const char *among(Value call, const char *families) {
+static const char *match(Value call, const char *families) {
     for (char *rest = format("%s", families), *family; (family = strsep(&rest, " "));)
         if (is_llvm_intrinsic(call, family)) return callee_name(call) + sizeof "llvm";
     return NULL;
 }
 
+static const char *stem_of(const char *name) { return format("%.*s", (int)strcspn(name, "."), name); }
+
 static Value integer_intrinsic(Value call) {
     const char *name;
     Value a = operand(call, 0);
-    if ((name = among(call, "smin smax umin umax"))) return extreme(name, a, operand(call, 1));
-    if (among(call, "abs")) return ir_select(ir_is_negative(a), LLVMBuildNeg(builder(), a, ""), a);
-    if ((name = among(call, "fshl fshr"))) return funnel_shift(a, operand(call, 1), operand(call, 2), name[3] == 'l');
-    if ((name = among(call, "sadd uadd ssub usub smul.with umul.with"))) return checked_arithmetic(name, call);
-    if ((name = among(call, "scmp ucmp"))) return three_way(name[0] == 's', a, operand(call, 1), type_of(call));
-    if (among(call, "bswap")) return reverse(a, true);
+    if ((name = match(call, "smin smax umin umax"))) return min_max(name, a, operand(call, 1));
+    if (match(call, "abs")) return ir_select(ir_is_negative(a), LLVMBuildNeg(builder(), a, ""), a);
+    if ((name = match(call, "fshl fshr"))) return funnel_shift(a, operand(call, 1), operand(call, 2), name[3] == 'l');
+    if ((name = match(call, "sadd uadd ssub usub smul.with umul.with"))) return checked_arithmetic(name, call);
+    if ((name = match(call, "scmp ucmp"))) return three_way(name[0] == 's', a, operand(call, 1), type_of(call));
+    if (match(call, "bswap")) return reverse(a, true);
     if (type_of(a) == i32) return NULL;
-    if (among(call, "bitreverse")) return reverse(a, false);
-    if (among(call, "ctpop")) return count_bits("ctpop", a);
-    if ((name = among(call, "ctlz cttz"))) return count_bits(name[2] == 'l' ? "ctlz" : "cttz", a);
-    return NULL;
+    if (match(call, "bitreverse")) return reverse(a, false);
+    return (name = match(call, "ctpop ctlz cttz")) ? count_bits(stem_of(name), a) : NULL;
 }
 
-/* On the bits, so that it holds where subnormals are flushed. The mask's bits run from signalling NaN and quiet NaN
- * through -infinity to +infinity. */
+/* llvm.is.fpclass, on the bits, so that it holds where subnormals are flushed. The mask's bits run from signalling NaN
+ * and quiet NaN through -infinity to +infinity. `starts` has the least magnitude of each class. */
 static Value classify(Value x, uint64_t mask) {
     unsigned fraction = type_of(x) == f16 ? 10 : type_of(x) == f32 ? 23 : 52;
-    Value bits = ir_to_bits(x), size = ir_and(bits, ir_not(least_signed(bits))), negative = ir_is_negative(bits);
-    Value least_normal = ir_shl(ir_like(bits, 1), fraction), infinity = ir_sub(least_signed(bits), least_normal);
+    Value bits = ir_to_bits(x), magnitude = ir_and(bits, ir_not(sign_bit(bits))), negative = ir_is_negative(bits);
+    Value least_normal = ir_shl(ir_like(bits, 1), fraction), infinity = ir_sub(sign_bit(bits), least_normal);
     Value starts[] = {ir_like(bits, 0),
                       ir_like(bits, 1),
                       least_normal,
@@ -127,19 +129,19 @@ static Value classify(Value x, uint64_t mask) {
         bool if_negative = mask >> (kind < 4 ? 5 - kind : kind - 4) & 1;
         Value here = if_positive == if_negative ? ir_int(i1, if_positive) : if_negative ? negative : ir_not(negative);
         if (here != previous)
-            answer = answer ? ir_select(ir_compare(LLVMIntUGE, size, starts[kind]), here, answer) : here;
+            answer = answer ? ir_select(ir_compare(LLVMIntUGE, magnitude, starts[kind]), here, answer) : here;
         previous = here;
     }
     return answer;
 }
 
-static Value copy_sign(Value size, Value sign) {
-    Value a = ir_to_bits(size), b = ir_to_bits(sign);
-    return ir_from_bits(ir_or(ir_and(a, ir_not(least_signed(a))), ir_and(b, least_signed(b))), type_of(size));
+static Value copy_sign(Value magnitude, Value sign) {
+    Value a = ir_to_bits(magnitude), b = ir_to_bits(sign);
+    return ir_from_bits(ir_or(ir_and(a, ir_not(sign_bit(a))), ir_and(b, sign_bit(b))), type_of(magnitude));
 }
 
 /* IEEE 754-2019's minimum and maximum: NaN wins, and -0 is less than +0. */
-static Value ordered_extreme(Value a, Value b, bool least) {
+static Value float_min_max(Value a, Value b, bool least) {
     Value same = ir_from_bits(ir_binary(least ? LLVMOr : LLVMAnd, ir_to_bits(a), ir_to_bits(b)), type_of(a));
     Value chosen = ir_select(LLVMBuildFCmp(builder(), least ? LLVMRealOLT : LLVMRealOGT, a, b, ""), a, b);
     chosen = ir_select(LLVMBuildFCmp(builder(), LLVMRealOEQ, a, b, ""), same, chosen);
@@ -152,29 +154,29 @@ static Value unless_nan(Value x, Value otherwise) {
 
 /* Lavapipe's own Trunc and RoundEven are wrong for doubles, but its Floor is right. */
 static Value round_double(Value x, bool to_nearest) {
-    Value size = ir_llvm_intrinsic("fabs", f64, VALUES(x)), shifter = LLVMConstReal(f64, 0x1p52);
-    if (!to_nearest) return copy_sign(ir_llvm_intrinsic("floor", f64, VALUES(size)), x);
-    Value rounded = ir_binary(LLVMFSub, ir_binary(LLVMFAdd, size, shifter), shifter);
-    return ir_select(LLVMBuildFCmp(builder(), LLVMRealOLT, size, shifter, ""), copy_sign(rounded, x), x);
+    Value magnitude = ir_llvm_intrinsic("fabs", f64, VALUES(x)), two_to_52 = LLVMConstReal(f64, 0x1p52);
+    if (!to_nearest) return copy_sign(ir_llvm_intrinsic("floor", f64, VALUES(magnitude)), x);
+    Value rounded = ir_binary(LLVMFSub, ir_binary(LLVMFAdd, magnitude, two_to_52), two_to_52);
+    return ir_select(LLVMBuildFCmp(builder(), LLVMRealOLT, magnitude, two_to_52, ""), copy_sign(rounded, x), x);
 }
 
+/* Computes a function of halves in float. */
 static Value through_float(Value call) {
-    const char *name = callee_name(call) + sizeof "llvm";
     ValueList arguments = arguments_of(call);
     EACH(argument, arguments) *argument = ir_cast(LLVMFPExt, *argument, f32);
-    return ir_cast(LLVMFPTrunc, ir_llvm_intrinsic(format("%.*s", (int)strcspn(name, "."), name), f32, arguments), f16);
+    return ir_cast(LLVMFPTrunc, ir_llvm_intrinsic(stem_of(callee_name(call) + sizeof "llvm"), f32, arguments), f16);
 }
 
 static Value float_intrinsic(Value call) {
     const char *name;
     Value a = operand(call, 0);
-    if (among(call, "is.fpclass")) return classify(a, constant_operand(call, 1));
-    if (among(call, "copysign")) return copy_sign(a, operand(call, 1));
-    if (among(call, "canonicalize arithmetic.fence")) return a;
-    if ((name = among(call, "minimum maximum"))) return ordered_extreme(a, operand(call, 1), name[1] == 'i');
-    if ((name = among(call, "minimumnum maximumnum")))
-        return ordered_extreme(unless_nan(a, operand(call, 1)), unless_nan(operand(call, 1), a), name[1] == 'i');
-    if (type_of(a) == f64 && (name = among(call, "trunc rint nearbyint roundeven")))
+    if (match(call, "is.fpclass")) return classify(a, constant_operand(call, 1));
+    if (match(call, "copysign")) return copy_sign(a, operand(call, 1));
+    if (match(call, "canonicalize arithmetic.fence")) return a;
+    if ((name = match(call, "minimum maximum"))) return float_min_max(a, operand(call, 1), name[1] == 'i');
+    if ((name = match(call, "minimumnum maximumnum")))
+        return float_min_max(unless_nan(a, operand(call, 1)), unless_nan(operand(call, 1), a), name[1] == 'i');
+    if (type_of(a) == f64 && (name = match(call, "trunc rint nearbyint roundeven")))
         return round_double(a, name[0] != 't');
     return type_of(call) == f16 ? through_float(call) : NULL;
 }
@@ -187,8 +189,8 @@ static Value reduce_pair(const char *how, Value a, Value b) {
                  {"xor.", LLVMXor}, {"fadd.", LLVMFAdd}, {"fmul.", LLVMFMul}};
     for (size_t i = 0; i < COUNT_OF(plain); i++)
         if (starts_with(how, plain[i].name)) return ir_binary(plain[i].opcode, a, b);
-    if (how[0] != 'f') return extreme(how, a, b);
-    if (how[4] != '.') return ordered_extreme(a, b, how[2] == 'i');
+    if (how[0] != 'f') return min_max(how, a, b);
+    if (how[4] != '.') return float_min_max(a, b, how[2] == 'i');
     return ir_llvm_intrinsic(how[2] == 'i' ? "minnum" : "maxnum", type_of(a), VALUES(a, b));
 }
 
@@ -228,7 +230,7 @@ static Value expansion_of(Value instruction) {
 void expand_intrinsics(Kernel *nam) {
     EACH_IN_MODULE(instruction, nam->module) {
         if (opcode_of(instruction) != LLVMBitCast && !starts_with(callee_name(instruction), "llvm.")) continue;
-        if (among(instruction, "assume lifetime experimental.noalias donothing sideeffect fake.use")) {
+        if (match(instruction, "assume lifetime experimental.noalias donothing sideeffect fake.use")) {
             replace(instruction, NULL);
             continue;
         }

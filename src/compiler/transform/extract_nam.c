@@ -1,5 +1,5 @@
-/* Leaves of a file only one nam's entry wrapper and what that reaches, under the names of kernel.h. The nam's signature
- * comes from the wrapper's metadata. */
+/* Cuts a file down to one nam's entry wrapper and what that reaches, as llvm-extract would, and gives them the names in
+ * kernel.h. The nam's signature comes from the wrapper's metadata. */
 #include "ir/llvm_passes.h"
 #include "kernel/metadata.h"
 

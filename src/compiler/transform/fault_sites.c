@@ -1,4 +1,6 @@
-/* Each way to fail becomes a call of INTRINSIC_FAIL with the number of a site, which the descriptor explains. */
+/* Lowers each of C's ways to abort to a call of INTRINSIC_FAIL with the number of a fault site.
+ *
+ *     __assert_fail("n > 0", ...)   =>   nam.fail(3), where site 3 has the line and "assertion `n > 0` failed" */
 #include "transform/fault_sites.h"
 
 #include "ir/build.h"
@@ -9,6 +11,7 @@
 
 Value add_fault_site(Kernel *nam, Value instruction, uint32_t code, const char *text) {
     Location at = location_of(instruction);
+    /* An empty site takes the place of a number that belongs to the other target. */
     if (nam->target && nam->sites.count % 2 != nam->target->site_parity) PUSH(nam->sites, (FaultSite){0});
     PUSH(nam->sites, (FaultSite){code, at.file ? at : nam->signature->at, text});
     return ir_i32((int64_t)nam->sites.count - 1);

@@ -10,6 +10,10 @@
 #include "ir/constants.h"
 #include "kernel/kernel.h"
 
+static inline unsigned align_of_global(Value global) {
+    return MAX(LLVMGetAlignment(global), align_of(LLVMGlobalGetValueType(global)));
+}
+
 /* Notes in each global which file it is from, before linking. Files are numbered as in GlobalVariable. */
 void note_file_of_globals(Module module, size_t file);
 

@@ -1,9 +1,10 @@
-/* C code often casts a byte pointer to a wider one, which the host forgives at any address and a GPU does not. Where
- * the arithmetic on a pointer does not prove the alignment that an access claims, a test chooses between that access
- * and one that assumes nothing.
+/* Guards accesses that may be misaligned. C code often casts a byte pointer to a wider one, which the host forgives at
+ * any address and a GPU does not. So where an address is not proven to be as aligned as its access claims:
  *
- * A parameter is as aligned as its arguments. A pointer read from memory is trusted, unless the program keeps the
- * address of a packed struct's member there. */
+ *     load i32 p, align 4   =>   p % 4 ? (load i32 p, align 1) : (load i32 p, align 4)
+ *
+ * A parameter is as aligned as its arguments. A pointer read from memory is trusted, unless the program stores or
+ * returns the address of a packed struct's member. */
 #include "analysis/address.h"
 #include "analysis/calls.h"
 #include "ir/build.h"
@@ -16,23 +17,22 @@ static unsigned claimed_alignment(Value access) {
 static void guard_access(Value access) {
     insert_before(access);
     Value low_bits = ir_cast(LLVMPtrToInt, address_of(access), i32);
-    Value is_off = ir_is_nonzero(ir_and(low_bits, ir_i32(claimed_alignment(access) - 1)));
+    Value is_misaligned = ir_is_nonzero(ir_and(low_bits, ir_i32(claimed_alignment(access) - 1)));
     LLVMSetAlignment(access, claimed_alignment(access));
-    LLVMSetAlignment(fork_instruction(access, is_off), 1);
+    LLVMSetAlignment(fork_instruction(access, is_misaligned), 1);
 }
 
-/* A copy that assumes less is only slower, so it needs no test. */
+/* A memcpy that assumes less alignment is only slower, so it needs no test. */
 static void limit_copy(const AlignmentRules *rules, const Map *alignments, Value copy) {
     for (unsigned i = 0; i < (is_memory_copy(copy) ? 2 : 1); i++) {
-        LLVMAttributeRef claim = get_attribute(copy, i + 1, "align");
         unsigned proven = proven_alignment(rules, alignments, operand(copy, i));
-        if (claim && proven < MIN(8, LLVMGetEnumAttributeValue(claim))) LLVMSetInstrParamAlignment(copy, i + 1, proven);
+        if (proven < MIN(8, parameter_align(copy, i))) LLVMSetInstrParamAlignment(copy, i + 1, proven);
     }
 }
 
 static bool holds_packed_struct(Type type) {
-    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) return holds_packed_struct(LLVMGetElementType(type));
-    if (LLVMGetTypeKind(type) != LLVMStructTypeKind) return false;
+    if (is_array(type)) return holds_packed_struct(LLVMGetElementType(type));
+    if (!is_struct(type)) return false;
     bool found = LLVMIsPackedStruct(type);
     for (unsigned i = 0; i < member_count(type) && !found; i++) found = holds_packed_struct(member_type(type, i));
     return found;
@@ -57,13 +57,14 @@ static bool points_into_packed(Value value, Map *seen) {
     return found;
 }
 
-static bool keeps_packed_address(Module module) {
+static bool packed_address_escapes(Module module) {
     Map seen = {0};
     EACH_GLOBAL(global, module)
         if (LLVMGetInitializer(global) && points_into_packed(LLVMGetInitializer(global), &seen)) return true;
     EACH_IN_MODULE(instruction, module) {
-        bool keeps = LLVMIsAStoreInst(instruction) || (LLVMIsAReturnInst(instruction) && operand_count(instruction));
-        if (keeps && is_pointer(type_of(operand(instruction, 0))) && points_into_packed(operand(instruction, 0), &seen))
+        bool escapes = LLVMIsAStoreInst(instruction) || (LLVMIsAReturnInst(instruction) && operand_count(instruction));
+        if (escapes && is_pointer(type_of(operand(instruction, 0))) &&
+            points_into_packed(operand(instruction, 0), &seen))
             return true;
     }
     return false;
@@ -76,7 +77,7 @@ static bool pass_alignments(const AlignmentRules *rules, Map *passed, Value func
     EACH_IN_FUNCTION(call, function) {
         Value callee = defined_callee(call);
         for (unsigned i = 0; callee && i < LLVMCountParams(callee); i++) {
-            if (!is_pointer(type_of(operand(call, i))) || get_attribute(call, i + 1, "byval")) continue;
+            if (!is_pointer(type_of(operand(call, i))) || byval_type(call, i)) continue;
             unsigned align = proven_alignment(rules, &alignments, operand(call, i));
             MapValue *known = map_at(passed, LLVMGetParam(callee, i));
             if (known->number && known->number <= align) continue;
@@ -87,6 +88,7 @@ static bool pass_alignments(const AlignmentRules *rules, Map *passed, Value func
     return changed;
 }
 
+/* Visits callers first, and repeats a recursive group of functions until nothing changes. */
 static void find_passed_alignments(const AlignmentRules *rules, Map *passed, Module module) {
     CallGraph calls = call_graph_of(module);
     for (size_t i = calls.bottom_up.count; i--;) {
@@ -100,17 +102,17 @@ static void find_passed_alignments(const AlignmentRules *rules, Map *passed, Mod
 
 void guard_alignment(Kernel *nam) {
     Map passed = {0};
-    AlignmentRules rules = {nam, .slot_align = 1, keeps_packed_address(nam->module) ? 1 : 16, &passed};
+    AlignmentRules rules = {nam, .slot_align = 1, packed_address_escapes(nam->module) ? 1 : 16, &passed};
     find_passed_alignments(&rules, &passed, nam->module);
     EACH_FUNCTION(function, nam->module) {
         Map alignments = find_alignments(&rules, function);
-        ValueList doubtful = {0};
+        ValueList unproven = {0};
         EACH_IN_FUNCTION(instruction, function) {
             if (is_memory_intrinsic(instruction)) limit_copy(&rules, &alignments, instruction);
             if (is_plain_access(instruction) &&
                 proven_alignment(&rules, &alignments, address_of(instruction)) < claimed_alignment(instruction))
-                PUSH(doubtful, instruction);
+                PUSH(unproven, instruction);
         }
-        EACH(access, doubtful) guard_access(*access);
+        EACH(access, unproven) guard_access(*access);
     }
 }

@@ -1,7 +1,11 @@
-/* The address of a function becomes a number, and a call through a pointer a switch over the functions that fit. The
- * optimiser folds the switch where the pointer is known. Numbers are the same for all the nams of a file. */
+/* Defunctionalisation: the address of a function becomes a number, and a call through a pointer becomes a switch over
+ * the functions that fit it. The optimiser folds the switch where the pointer is known.
+ *
+ *     p = f; ... p(x)   =>   p = 17; ... switch (p) { case 17: f(x); break; case 42: g(x); break; default: fail(); } */
 #include "ir/build.h"
 #include "kernel/kernel.h"
+
+#include <string.h>
 
 typedef struct {
     Value function, number;
@@ -18,21 +22,20 @@ static bool has_address_taken(Value function) {
     return false;
 }
 
-/* Made from the name, so that a pointer that another file's nam stored faults, or calls the function it meant. */
+/* A hash of the name. So a pointer that another file's nam has stored either calls the right function, or faults. */
 static Value number_of(Value function, Map *taken) {
-    uint32_t hash = 2166136261u;
-    for (const char *c = name_of(function); *c; c++) hash = (hash ^ (unsigned char)*c) * 16777619u;
+    uint32_t hash = (uint32_t)hash_bytes(HASH_START, name_of(function), strlen(name_of(function)));
     while (!hash || !set_add(taken, ir_i32(hash))) hash++;
     return ir_i32(hash);
 }
 
-static void replace_address(Callee pointed) {
-    ValueList calls = direct_calls(pointed.function);
-    LLVMReplaceAllUsesWith(pointed.function, LLVMConstIntToPtr(ir_resize(pointed.number, i64), pointer_type));
-    EACH(call, calls) LLVMSetOperand(*call, operand_count(*call) - 1, pointed.function);
+static void replace_address(Callee callee) {
+    ValueList calls = direct_calls(callee.function);
+    LLVMReplaceAllUsesWith(callee.function, LLVMConstIntToPtr(ir_resize(callee.number, i64), pointer_type));
+    EACH(call, calls) LLVMSetOperand(*call, operand_count(*call) - 1, callee.function);
 }
 
-/* A function with the very same type is what C allows. Others are tried only if there is none. */
+/* C allows only the functions of the call's own type. Those that the ABI allows count only if there is none. */
 static CalleeList targets_for(Value call, CalleeList all) {
     CalleeList exact = {0}, loose = {0};
     EACH(each, all) {
@@ -45,10 +48,10 @@ static CalleeList targets_for(Value call, CalleeList all) {
 }
 
 static void lower_call(Value call, CalleeList targets) {
-    Block join = split_before(call), stray = block_before(join);
+    Block join = split_before(call), no_match = block_before(join);
     Value number = ir_cast(LLVMPtrToInt, LLVMGetCalledValue(call), i32);
-    Value choice = LLVMBuildSwitch(builder(), number, stray, (unsigned)targets.count);
-    insert_at_end(stray);
+    Value choice = LLVMBuildSwitch(builder(), number, no_match, (unsigned)targets.count);
+    insert_at_end(no_match);
     ir_call_to(INTRINSIC_BAD_CALL, NO_VALUES);
     LLVMBuildUnreachable(builder());
 

@@ -1,18 +1,16 @@
-/* Inlines everything if the result is of moderate size, as GPU compilers do. A larger program keeps its calls, but
- * for small functions and those called once, so that compile time stays in proportion to the source. */
+/* Inlining. Everything is inlined if the result is of moderate size, as GPU compilers do. A larger program keeps its
+ * calls, but for small functions and those called once, so that compile time stays in proportion to the source. A
+ * function that reaches a barrier is always inlined, and a recursive one never. */
 #include "analysis/calls.h"
+#include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "kernel/kernel.h"
 #include "support/limits.h"
 
-/* In instructions. */
-enum { WHOLE_PROGRAM_LIMIT = 12000, SMALL_FUNCTION = 40, MERGED_CALLER_LIMIT = 2500 };
-
-/* In instructions: what inlining by choice may add to a nam, and the most that a nam and one function of it may have.
- */
-enum { MOST_GROWTH = 50000, LARGEST_NAM = 1000000, LARGEST_FUNCTION = 200000 };
-
-enum { MOST_PARAMETERS = 255 }; /* of a function in SPIR-V */
+/* In instructions: the sizes up to which inlining pays, and the most that it may add for small functions. */
+enum { WHOLE_PROGRAM_LIMIT = 12000, SMALL_FUNCTION = 40, MERGED_CALLER_LIMIT = 2500, MOST_GROWTH = 50000 };
+enum { LARGEST_NAM = 1000000, LARGEST_FUNCTION = 200000 }; /* in instructions */
+enum { MOST_PARAMETERS = 255 };                            /* of a function in SPIR-V */
 
 static bool has_function_attribute(Value function, const char *name) {
     return has_attribute(function, LLVMAttributeFunctionIndex, name);
@@ -22,6 +20,20 @@ static bool has_function_attribute(Value function, const char *name) {
 static void forget_restrict(Module module) {
     EACH_FUNCTION(function, module)
         for (unsigned i = 0; i < LLVMCountParams(function); i++) remove_attribute(function, i + 1, "noalias");
+}
+
+/* LLVM 19's inliner copies a byval argument as if it had no alignment. So the caller makes an aligned copy first, with
+ * which the optimiser then merges the inliner's. */
+static void copy_byval_arguments(Value call) {
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        Type type = byval_type(call, i);
+        if (!type || LLVMIsAAllocaInst(operand(call, i)) || LLVMIsAConstant(operand(call, i))) continue;
+        insert_before(call);
+        Value copy = ir_variable(type);
+        LLVMBuildMemCpy(builder(), copy, align_of(type), operand(call, i), align_of(type),
+                        ir_i64((int64_t)size_of(type)));
+        LLVMSetOperand(call, i, copy);
+    }
 }
 
 /* LLVM would take a long time over a switch that the emitter then refuses. */
@@ -64,26 +76,18 @@ void inline_calls(Kernel *nam) {
         uint64_t copies = (callers.count - 1) * sizes[node];
         bool pays = inlines_all || is_only_call || (sizes[node] <= SMALL_FUNCTION && growth + copies <= MOST_GROWTH);
         /* Barriers must be in the entry, and small alwaysinline functions may need their arguments constant. */
-        bool must = set_has(&collective, function) || LLVMCountParams(function) > MOST_PARAMETERS ||
-                    (is_library(function) && has_function_attribute(function, "alwaysinline") &&
-                     sizes[node] <= 4 * SMALL_FUNCTION);
-        bool inlines = must || (pays && !has_function_attribute(function, "noinline"));
+        bool is_needed = set_has(&collective, function) || LLVMCountParams(function) > MOST_PARAMETERS ||
+                         (is_library(function) && has_function_attribute(function, "alwaysinline") &&
+                          sizes[node] <= 4 * SMALL_FUNCTION);
+        bool inlines = is_needed || (pays && !has_function_attribute(function, "noinline"));
         set_inlining(function, inlines);
         if (!inlines) continue;
+        ValueList sites = direct_calls(function);
+        EACH(call, sites) copy_byval_arguments(*call);
         growth += copies;
         EACH(caller, callers) sizes[*caller] = MIN(sizes[*caller] + sizes[node], UINT32_MAX);
     }
     check_sizes(&calls, sizes);
     EACH(function, calls.functions) check_switches(*function);
     run_llvm(nam->module, "always-inline,globaldce,function(sroa)");
-}
-
-/* Merged functions may hold barriers, which must be in the entry before the code is cut at them. */
-void inline_collectives(Kernel *nam) {
-    if (nam->flags & NAM_IS_COLLECTIVE) inline_functions(nam->module, functions_reaching(nam->module, is_collective));
-}
-
-void find_collectives(Kernel *nam) {
-    Map collective = functions_reaching(nam->module, is_collective);
-    if (set_has(&collective, entry_of(nam))) nam->flags |= NAM_IS_COLLECTIVE;
 }

@@ -1,5 +1,7 @@
-/* Links what the module needs of the device library, as internal definitions that bear LIBRARY_MARK. Their
- * code is prepared as the file's own was, and LLVM is told what it can know of the intrinsics that they call. */
+/* Links what the module needs of the device library, as internal definitions that bear LIBRARY_MARK. Their code is
+ * prepared as the file's own was, which may bring needs for more.
+ *
+ *     declare float @sinf(float)   =>   define internal float @sinf(float) "nam.library" { ... } */
 #include "transform/link_library.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
@@ -7,27 +9,39 @@
 
 #include <llvm-c/Linker.h>
 
-static bool provides(Module library, Value global, Value (*find)(Module, const char *)) {
-    Value offer = LLVMIsDeclaration(global) && LLVMGetFirstUse(global) ? find(library, name_of(global)) : NULL;
-    return offer && LLVMGetLinkage(offer) == LLVMLinkOnceODRLinkage;
-}
-
+/* Its definitions are link-once, so the linker takes only those that are needed. */
 static Module load_library(const char *path) {
     Module library = load_module(path, true);
-    EACH_GLOBAL(global, library) set_linkage(global, LLVMLinkOnceODRLinkage);
-    EACH_FUNCTION(function, library) {
-        set_linkage(function, LLVMLinkOnceODRLinkage);
-        if (!LLVMIsDeclaration(function)) add_attribute(function, LIBRARY_MARK);
+    EACH_SYMBOL(symbol, library) {
+        set_linkage(symbol, LLVMLinkOnceODRLinkage);
+        if (LLVMIsAFunction(symbol) && !LLVMIsDeclaration(symbol)) add_attribute(symbol, LIBRARY_MARK);
     }
     return library;
 }
 
 static bool needs(Module module, Module library) {
-    EACH_FUNCTION(function, module)
-        if (provides(library, function, LLVMGetNamedFunction)) return true;
-    EACH_GLOBAL(global, module)
-        if (provides(library, global, LLVMGetNamedGlobal)) return true;
+    EACH_SYMBOL(symbol, module) {
+        if (!LLVMIsDeclaration(symbol) || !LLVMGetFirstUse(symbol)) continue;
+        Value offer = (LLVMIsAFunction(symbol) ? LLVMGetNamedFunction : LLVMGetNamedGlobal)(library, name_of(symbol));
+        if (offer && LLVMGetLinkage(offer) == LLVMLinkOnceODRLinkage) return true;
+    }
     return false;
+}
+
+/* As LLVM's intrinsic, which the optimiser understands. The function gets a body, since its address may be taken. */
+static void define_memory_function(Module module, const char *name) {
+    Value function = LLVMGetNamedFunction(module, name);
+    if (!function || !LLVMIsDeclaration(function) || LLVMCountParams(function) != 3) return;
+    Value to = LLVMGetParam(function, 0), from = LLVMGetParam(function, 1), length = LLVMGetParam(function, 2);
+    LLVMGlobalClearMetadata(function);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    add_attribute(function, "alwaysinline");
+    insert_at_end(append_block(function));
+    if (equal(name, "memset"))
+        LLVMBuildMemSet(builder(), to, ir_resize(from, i8), length, 1);
+    else
+        (equal(name, "memcpy") ? LLVMBuildMemCpy : LLVMBuildMemMove)(builder(), to, 1, from, 1, length);
+    LLVMBuildRet(builder(), to);
 }
 
 /* The hardware's division and square root are LLVM's own with the flag `afn`, so that constants fold. */
@@ -46,19 +60,12 @@ static void use_approximate_instructions(Module module) {
 
 /* No device has larger tiles, and knowing so lets the optimiser keep their indices in 32 bits. */
 static void bound_tile_positions(Module module) {
-    LLVMMetadataRef bounds[] = {LLVMValueAsMetadata(ir_i32(0)), LLVMValueAsMetadata(ir_i32(1 << 16))};
-    Value range = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, bounds, 2));
     EACH_IN_MODULE(call, module)
         if (is_call_to(call, INTRINSIC_CELL_ID) || is_call_to(call, INTRINSIC_TILE_SIZE))
-            LLVMSetMetadata(call, metadata_kind("range"), range);
+            set_metadata(call, "range", metadata_node(VALUES(ir_i32(0), ir_i32(1 << 16))));
 }
 
-static void make_internal(Value global) {
-    if (LLVMGetLinkage(global) != LLVMLinkOnceODRLinkage) return;
-    LLVMSetVisibility(global, LLVMDefaultVisibility);
-    LLVMSetLinkage(global, LLVMInternalLinkage);
-}
-
+/* Linking destroys a module, so one more copy of the library is kept, to look names up in. */
 static Module load_catalogue(const char *path) {
     Module library = load_library(path);
     verify_intrinsics(library);
@@ -72,12 +79,16 @@ void link_library(Kernel *nam) {
     Module module = nam->module;
     const char *path = nam->job->library;
     if (!catalogue) catalogue = load_catalogue(path);
-    while (needs(module, catalogue)) {
+    for (;;) {
+        define_memory_function(module, "memcpy");
+        define_memory_function(module, "memmove");
+        define_memory_function(module, "memset");
+        if (!needs(module, catalogue)) return;
         Module library = load_library(path);
         LLVMSetDataLayout(library, LLVMGetDataLayoutStr(module));
         if (LLVMLinkModules2(module, library)) bug("cannot link %s", path);
-        EACH_FUNCTION(function, module) make_internal(function);
-        EACH_GLOBAL(global, module) make_internal(global);
+        EACH_SYMBOL(symbol, module)
+        if (LLVMGetLinkage(symbol) == LLVMLinkOnceODRLinkage) set_linkage(symbol, LLVMInternalLinkage);
         normalize(nam);
         call_math_library(nam);
         use_approximate_instructions(module);
@@ -85,6 +96,7 @@ void link_library(Kernel *nam) {
     }
 }
 
+/* Links the functions that earlier passes have called, and inlines those that ask for it. */
 void inline_library_calls(Kernel *nam) {
     link_library(nam);
     run_llvm(nam->module, "always-inline,globaldce");

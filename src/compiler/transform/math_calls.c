@@ -1,5 +1,6 @@
-/* Turns the math intrinsics that no device has, and `frem`, into calls of the C library; and calls of its memory
- * functions into intrinsics, which the optimiser understands. */
+/* Lowers the math intrinsics that no device has, and `frem`, to calls of the C library's functions, lane by lane.
+ *
+ *     llvm.sin.f32(x)   =>   sinf(x)              frem double a, b   =>   fmod(a, b) */
 #include "ir/build.h"
 #include "kernel/kernel.h"
 
@@ -38,41 +39,19 @@ static Value call_for_lane(const char *name, Value instruction, unsigned lane) {
     Type result = lane_type(type_of(instruction));
     bool is_double = lane_type(type_of(operand(instruction, 0))) == f64;
     name = equal(name, "powi") ? is_double ? "__powidf2" : "__powisf2" : format("%s%s", name, is_double ? "" : "f");
-    if (member_count(result)) return call_with_outputs(name, result, ir_lane(operand(instruction, 0), 0));
+    if (is_struct(result)) return call_with_outputs(name, result, ir_lane(operand(instruction, 0), 0));
     Value call = ir_call_named(name, result == f16 ? f32 : is_integer(result) ? i64 : result, arguments);
     return is_integer(result) ? ir_resize(call, result) : LLVMBuildFPCast(builder(), call, result, "");
-}
-
-static void call_library(const char *name, Value instruction) {
-    Type type = type_of(instruction);
-    Value *lanes = NEW_ARRAY(Value, lane_count(type));
-    insert_before(instruction);
-    for (unsigned i = 0; i < lane_count(type); i++) lanes[i] = call_for_lane(name, instruction, i);
-    replace(instruction, is_vector(type) ? ir_gather(type, lanes) : lanes[0]);
-}
-
-/* A body, not a rewrite of the calls, so that the function's address can be taken. */
-static void define_memory_function(Module module, const char *name) {
-    Value function = LLVMGetNamedFunction(module, name);
-    if (!function || !LLVMIsDeclaration(function) || LLVMCountParams(function) != 3) return;
-    Value to = LLVMGetParam(function, 0), from = LLVMGetParam(function, 1), length = LLVMGetParam(function, 2);
-    LLVMGlobalClearMetadata(function);
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    add_attribute(function, "alwaysinline");
-    insert_at_end(append_block(function));
-    if (equal(name, "memset"))
-        LLVMBuildMemSet(builder(), to, ir_resize(from, i8), length, 1);
-    else
-        (equal(name, "memcpy") ? LLVMBuildMemCpy : LLVMBuildMemMove)(builder(), to, 1, from, 1, length);
-    LLVMBuildRet(builder(), to);
 }
 
 void call_math_library(Kernel *nam) {
     EACH_IN_MODULE(instruction, nam->module) {
         const char *name = library_name(instruction);
-        if (name && is_float(lane_type(type_of(operand(instruction, 0))))) call_library(name, instruction);
+        if (!name || !is_float(lane_type(type_of(operand(instruction, 0))))) continue;
+        Type type = type_of(instruction);
+        Value *lanes = NEW_ARRAY(Value, lane_count(type));
+        insert_before(instruction);
+        for (unsigned i = 0; i < lane_count(type); i++) lanes[i] = call_for_lane(name, instruction, i);
+        replace(instruction, is_vector(type) ? ir_gather(type, lanes) : lanes[0]);
     }
-    define_memory_function(nam->module, "memcpy");
-    define_memory_function(nam->module, "memmove");
-    define_memory_function(nam->module, "memset");
 }

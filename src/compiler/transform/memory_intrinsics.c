@@ -1,19 +1,20 @@
-/* memcpy, memmove and memset become loads and stores as wide as the alignment allows: in line if few, else a loop. */
+/* Expands memcpy, memmove and memset into loads and stores, in pieces as wide as the alignment allows: in line if
+ * they are few, else in a loop. LLVM's own expansion copies bytes, and always loops.
+ *
+ *     memcpy(align 4 to, align 4 from, 6)   =>   a = load i32 from;  b = load i16 from + 4;  store a;  store b */
 #include "analysis/address.h"
 #include "ir/build.h"
 #include "kernel/kernel.h"
 
-enum { WIDEST = 8 };
+enum { WIDEST = 8 }; /* in bytes */
 
-/* In pieces. Drivers compile accesses slowly, so a program with many objects to initialise uses loops sooner. */
-enum { MOST_IN_LINE = 32, ALL_INITIALISERS = 160, FEW_IN_LINE = 4 };
-
-/* In pieces. A program that copies more than this uses loops sooner too, and drivers may not unroll them. */
-enum { ALL_COPIES = 2000, MOST_UNROLLED = 256 };
+/* In pieces. Drivers compile accesses slowly, so a nam's copies become loops beyond FEW_IN_LINE if it has more than
+ * ALL_COPIES in all. Its initialisers do if they have more than ALL_INITIALISERS. */
+enum { MOST_IN_LINE = 32, FEW_IN_LINE = 4, ALL_COPIES = 2000, ALL_INITIALISERS = 160 };
+enum { MOST_UNROLLED = 256 }; /* the longest loop that a driver might unroll, and so that counts */
 
 static unsigned claimed_alignment(Value call, unsigned argument) {
-    LLVMAttributeRef known = get_attribute(call, argument + 1, "align");
-    return known ? (unsigned)MIN(WIDEST, LLVMGetEnumAttributeValue(known)) : 1;
+    return MIN(WIDEST, parameter_align(call, argument));
 }
 
 static unsigned common_alignment(Value call) {
@@ -48,23 +49,17 @@ static void expand_in_line(Value call, uint64_t start, uint64_t end, unsigned al
 }
 
 static void expand_as_loop(Value call, Value count, unsigned unit, bool stays_rolled) {
-    Block after = split_before(call), before = current_block(), loop = block_before(after);
     Value backwards =
         is_llvm_intrinsic(call, "memmove") ? ir_compare(LLVMIntUGT, operand(call, 0), operand(call, 1)) : NULL;
-    ir_branch(ir_is_zero(count), after, loop);
-    insert_at_end(loop);
-    Value done = ir_phi(type_of(count)), next = ir_add(done, ir_like(count, 1));
-    Value index = backwards ? ir_select(backwards, ir_sub(count, next), done) : done;
+    Value index = ir_counted_loop(count, call);
+    if (backwards) index = ir_select(backwards, ir_sub(count, incoming_from(index, current_block())), index);
     Value offset = ir_mul(ir_resize(index, i64), ir_i64(unit));
     write_piece(call, offset, read_piece(call, offset, unit));
-    ir_branch(ir_compare(LLVMIntEQ, next, count), after, loop);
-    if (stays_rolled) keep_rolled_for_size(loop);
-    add_incoming(done, ir_like(count, 0), before);
-    add_incoming(done, next, loop);
+    if (stays_rolled) keep_rolled_for_size(current_block());
     insert_before(call);
 }
 
-/* How many pieces a call of known length has; else the most that there can be. */
+/* UINT64_MAX if the length is not known. */
 static uint64_t piece_count(Value call) {
     int64_t length;
     if (!integer_constant(operand(call, 2), &length) || (uint64_t)length > INT32_MAX) return UINT64_MAX;
@@ -94,8 +89,7 @@ static bool is_initialiser(Value call) {
     return is_defined_variable(operand(call, 0)) || (is_memory_copy(call) && is_defined_variable(operand(call, 1)));
 }
 
-/* LLVM's inliner claims no alignment for the source of a struct that is passed by value. */
-static void raise_alignments(const Kernel *nam, Value function) {
+static void align_copies_in(const Kernel *nam, Value function) {
     AlignmentRules rules = {nam, .slot_align = 1, .unknown_align = 1};
     Map alignments = {0};
     EACH_IN_FUNCTION(call, function) {
@@ -108,8 +102,13 @@ static void raise_alignments(const Kernel *nam, Value function) {
     }
 }
 
+/* Alignment inference: gives each copy the alignment that its addresses are proven to have, so that its pieces are
+ * wider. LLVM does not know how the nam's arguments are aligned. */
+void align_copies(Kernel *nam) {
+    EACH_FUNCTION(function, nam->module) align_copies_in(nam, function);
+}
+
 void expand_memory_intrinsics(Kernel *nam) {
-    EACH_FUNCTION(function, nam->module) raise_alignments(nam, function);
     uint64_t initialised = 0, copied = 0;
     EACH_IN_MODULE(call, nam->module) {
         if (!is_memory_intrinsic(call)) continue;

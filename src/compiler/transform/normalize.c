@@ -1,5 +1,7 @@
-/* Removes what only the host needs, and what asks for nothing: the target's attributes, type-based aliasing (so that
- * type punning works), empty assembly, and hints. */
+/* Removes from clang's IR what only the host's code generator needs, and what has no effect: the target's attributes,
+ * ifuncs, type-based alias analysis (so that type punning works), empty inline assembly, and hints.
+ *
+ *     y = asm("", "=r,0")(x)   =>   y = x              llvm.fmuladd(a, b, c)   =>   fma or a * b + c, as on the host */
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "kernel/kernel.h"
@@ -8,21 +10,20 @@
 #include <string.h>
 
 static bool has_target_feature(Value function, const char *feature) {
-    static const char key[] = "target-features";
-    LLVMAttributeRef list = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
+    LLVMAttributeRef list = get_attribute(function, LLVMAttributeFunctionIndex, "target-features");
     unsigned length = 0;
     const char *features = list ? LLVMGetStringAttributeValue(list, &length) : "";
     return strstr(format(",%.*s,", (int)length, features), format(",+%s,", feature));
 }
 
 static bool host_fuses(Value function, Type type) {
-    bool is_arm = starts_with(LLVMGetTarget(LLVMGetGlobalParent(function)), "aarch64");
+    bool is_arm = !is_x86(LLVMGetGlobalParent(function));
     if (type == f16) return has_target_feature(function, is_arm ? "fullfp16" : "avx512fp16");
     return is_arm || has_target_feature(function, "fma") || has_target_feature(function, "fma4");
 }
 
-/* clang marks what -ffp-contract=on allows to be fused, and the host fuses that if it has the instruction. The
- * approximate ones are namcc's own. */
+/* clang marks what -ffp-contract=on allows to be fused, and the host fuses that if it has the instruction. An
+ * fmuladd with the flag `afn` is namcc's own, and stays. */
 static void contract_as_host(Value function) {
     EACH_IN_FUNCTION(call, function) {
         if (!is_llvm_intrinsic(call, "fmuladd") || (LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc)) continue;
@@ -56,7 +57,7 @@ static bool is_empty_assembly(Value call) {
 /* An output of empty assembly is the input that is tied to it. */
 static void remove_assembly(Value call) {
     Type type = type_of(call);
-    unsigned count = type == void_type ? 0 : LLVMGetTypeKind(type) == LLVMStructTypeKind ? member_count(type) : 1;
+    unsigned count = type == void_type ? 0 : is_struct(type) ? member_count(type) : 1;
     Value *results = NEW_ARRAY(Value, count);
     for (unsigned i = 0; i < count; i++) results[i] = LLVMConstNull(count > 1 ? member_type(type, i) : type);
 
@@ -89,16 +90,15 @@ static bool is_hint(Value call) {
            is_llvm_intrinsic(call, "clear_cache") || is_llvm_intrinsic(call, "x86.sse2.pause");
 }
 
-/* Of a function with versions for several processors the device takes the default. Any other that the loader would
- * choose counts as undefined. */
+/* A function with versions for several processors becomes the default one. Any other ifunc becomes undefined. */
 static void resolve_ifunc(Module module, Value ifunc) {
     const char *name = format("%s", name_of(ifunc));
     const char *prefix = format("%.*s.default", (int)strcspn(name, "."), name);
     Value chosen = NULL;
     EACH_FUNCTION(function, module)
         if (starts_with(name_of(function), prefix)) chosen = function;
-    LLVMSetValueName2(ifunc, "", 0);
-    LLVMReplaceAllUsesWith(ifunc, chosen ? chosen : LLVMAddFunction(module, name, LLVMGlobalGetValueType(ifunc)));
+    rename_value(ifunc, "");
+    LLVMReplaceAllUsesWith(ifunc, chosen ?: LLVMAddFunction(module, name, LLVMGlobalGetValueType(ifunc)));
     LLVMEraseGlobalIFunc(ifunc);
 }
 
@@ -106,9 +106,9 @@ void normalize(Kernel *nam) {
     while (LLVMGetFirstGlobalIFunc(nam->module)) resolve_ifunc(nam->module, LLVMGetFirstGlobalIFunc(nam->module));
     run_llvm(nam->module, "function(lower-invoke,lower-expect,lower-matrix-intrinsics<minimal>)");
     EACH_FUNCTION(function, nam->module) normalize_function(function);
-    unsigned type_rules[] = {metadata_kind("tbaa"), metadata_kind("tbaa.struct")};
+    unsigned tbaa_kinds[] = {metadata_kind("tbaa"), metadata_kind("tbaa.struct")};
     EACH_IN_MODULE(instruction, nam->module) {
-        for (size_t i = 0; i < COUNT_OF(type_rules); i++) LLVMSetMetadata(instruction, type_rules[i], NULL);
+        for (size_t i = 0; i < COUNT_OF(tbaa_kinds); i++) LLVMSetMetadata(instruction, tbaa_kinds[i], NULL);
         if (is_empty_assembly(instruction))
             remove_assembly(instruction);
         else if (passes_operand_through(instruction))

@@ -1,13 +1,12 @@
-/* LLVM's -O2, set up for a GPU: 32-bit registers, and more unrolling, which keeps small arrays in them. */
-#include "analysis/address.h"
+/* LLVM's -O2, set up for a GPU: 32-bit registers, and the unrolling that plan_unrolling chose. Huge functions get a
+ * lighter pipeline. Afterwards LLVM's scalarizer splits the source's vectors into lanes. */
 #include "analysis/code_metrics.h"
 #include "ir/llvm_passes.h"
 #include "kernel/kernel.h"
 
 #include <string.h>
 
-/* In instructions. Beyond this, a high unrolling threshold mostly costs compile time. */
-enum { SMALL_KERNEL = 2000 };
+enum { LLVM_UNROLL_THRESHOLD = 150 };
 
 /* In one function. Beyond these, -O2 takes quadratic time or worse, mostly in scalar evolution. */
 enum { MOST_INSTRUCTIONS = 20000, MOST_BRANCHES = 2000, MOST_LOOPS = 128, MOST_CARRIED = 256 };
@@ -25,49 +24,19 @@ static void prefer_32_bits(Module module) {
         LLVMSetDataLayout(module, format("%.*s-n32%s", (int)(widths - layout), layout, strchrnul(widths + 1, '-')));
 }
 
-static bool indexes_local_array(Module module) {
-    EACH_IN_MODULE(access, module) {
-        AddressSum place = is_access(access) ? sum_of_address(address_of(access)) : (AddressSum){0};
-        if (place.terms.count && LLVMIsAAllocaInst(place.base)) return true;
-    }
-    return false;
-}
-
-/* An array whose elements' addresses are stored stays in memory however far its loops are unrolled. */
-static bool links_local_elements(Module module) {
-    EACH_IN_MODULE(store, module) {
-        if (!LLVMIsAStoreInst(store) || !is_pointer(type_of(operand(store, 0)))) continue;
-        AddressSum stored = sum_of_address(operand(store, 0));
-        if (stored.terms.count && LLVMIsAAllocaInst(stored.base)) return true;
-    }
-    return false;
-}
-
 static bool is_huge(Module module) {
     CodeMetrics size = measure_module(module);
     return size.instructions > MOST_INSTRUCTIONS || size.branches > MOST_BRANCHES || size.loops > MOST_LOOPS ||
            size.most_carried > MOST_CARRIED;
 }
 
-/* Whether a nam is accepted must not depend on its size, so -O2 has the last word on what is reachable. */
-static void run_pipeline(Module module) {
-    bool is_light = is_huge(module);
-    if (is_light) run_llvm(module, LIGHT_PIPELINE);
-    if (!is_light || calls_to(module, INTRINSIC_ERROR).count) run_llvm(module, "default<O2>");
-}
-
-void set_up_optimizer(Kernel *nam) {
-    bool is_heavy = module_size(nam->module) > SMALL_KERNEL || links_local_elements(nam->module);
-    int unrolling = is_heavy ? 100 : indexes_local_array(nam->module) ? 2000 : 300;
-    /* Checks put a bound on most loops, and LLVM would unroll them all, checks included. */
-    if (nam->flags & NAM_IS_CHECKED) unrolling = 40;
-    set_llvm_option(format("-unroll-threshold=%d", unrolling));
-    prefer_32_bits(nam->module);
-    run_llvm(nam->module, "always-inline,globaldce");
-}
-
 void optimize(Kernel *nam) {
-    run_pipeline(nam->module);
+    set_llvm_option(format("-unroll-threshold=%u", nam->unroll_threshold ?: LLVM_UNROLL_THRESHOLD));
+    prefer_32_bits(nam->module);
+    bool is_light = is_huge(nam->module);
+    if (is_light) run_llvm(nam->module, LIGHT_PIPELINE);
+    /* Whether a nam is accepted must not depend on its size, so -O2 has the last word on which errors are reachable. */
+    if (!is_light || calls_to(nam->module, INTRINSIC_ERROR).count) run_llvm(nam->module, "default<O2>");
     run_llvm(nam->module, "function(" SCALARIZER ")");
-    erase_calls_to(nam->module, INTRINSIC_ANCHOR);
+    erase_calls_to(nam->module, INTRINSIC_CONVERGENT_NOP);
 }

@@ -1,9 +1,11 @@
 /* Mends calls whose type is not their callee's, as old-style declarations and casts of function pointers make them.
- * LLVM would take such a call for unreachable. */
+ * LLVM would take such a call for unreachable.
+ *
+ *     void f(char *p) {...}  ((void (*)(long, int))f)(n, 1);   =>   f((char *)n); */
 #include "ir/build.h"
 #include "kernel/kernel.h"
 
-/* What cannot be mended is pointed at a function that does not exist, whose name then explains the refusal. */
+/* A call that cannot be mended goes to an undefined function, whose name explains the error that is then reported. */
 void match_prototypes(Kernel *nam) {
     EACH_IN_MODULE(call, nam->module) {
         Value callee = callee_of(call);

@@ -1,14 +1,14 @@
-/* Makes the calls that are left plain ones. A function copies its `byval` arguments itself, and loses the attributes
- * that LLVM inferred: the passes to come give functions a stack, a failure flag and more ways to return. */
+/* Lowers `byval`, and drops the attributes that LLVM inferred for functions. Those would soon be untrue: later passes
+ * give functions a stack, a failure flag and more ways to return.
+ *
+ *     f(ptr byval(T) readonly p) { use(p) }   =>   f(ptr p) { T copy = *p; use(&copy) } */
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "kernel/kernel.h"
 
 static void copy_by_value_parameter(Value function, unsigned index) {
-    LLVMAttributeRef copied =
-        LLVMGetEnumAttributeAtIndex(function, index + 1, LLVMGetEnumAttributeKindForName("byval", 5));
-    if (!copied) return;
-    Type type = LLVMGetTypeAttributeValue(copied);
+    Type type = byval_type(function, index);
+    if (!type) return;
     Value formal = LLVMGetParam(function, index);
     insert_at_start(function);
     Value copy = ir_variable(type);

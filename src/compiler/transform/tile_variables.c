@@ -1,5 +1,7 @@
-/* Moves each variable that is marked NAM_TILE to tile memory. As in CUDA, a local one has one instance in each tile,
- * however often its function is called. clang leaves the marks as annotations. */
+/* Moves each variable that is marked NAM_TILE, which clang leaves as an annotation, to tile memory. As in CUDA, a local
+ * one has one instance in each tile, however often its function is called. A misplaced mark is left for report_errors.
+ *
+ *     NAM_TILE float row[64];   =>   @nam.tile.variable.0.row = external global [64 x float] */
 #include "analysis/address.h"
 #include "ir/build.h"
 #include "ir/constants.h"

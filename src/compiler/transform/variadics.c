@@ -1,9 +1,11 @@
-/* A variadic function takes its extra arguments through two pointers to memory: the register save area and the overflow
- * area of the host's ABI. clang has expanded va_arg already, so each argument must lie where the ABI would put it.
+/* Lowers variadic functions, which LLVM's expand-variadics does not do for x86-64 or AArch64. The extra arguments go
+ * through two pointers: to the ABI's overflow area and its register save area. clang has expanded va_arg already, so
+ * each argument must lie where the host's ABI would put it.
  *
- * On x86-64 that takes both areas: a call does not show the alignment of a struct that goes in registers, but va_arg
- * would apply it in the overflow area. On AArch64 the call's types do show it, and va_start says that no register is
- * left. */
+ *     f(n, 1.5)   =>   saved[48] = 1.5;  f(n, overflow, saved)
+ *
+ * x86-64 needs both areas: a call does not show the alignment of a struct that goes in registers, but va_arg would
+ * apply it in the overflow area. On AArch64 the call's types do show it, so va_start says that no register is left. */
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "kernel/kernel.h"
@@ -44,13 +46,8 @@ static Type with_area_pointers(Type variadic) {
     return LLVMFunctionType(LLVMGetReturnType(variadic), types, count + 2, false);
 }
 
-static Type memory_type(Value call, unsigned argument) {
-    LLVMAttributeRef copied = get_attribute(call, argument + 1, "byval");
-    return copied ? LLVMGetTypeAttributeValue(copied) : NULL;
-}
-
 static unsigned argument_align(Value call, unsigned argument) {
-    LLVMAttributeRef given = get_attribute(call, argument + 1, memory_type(call, argument) ? "align" : "alignstack");
+    LLVMAttributeRef given = get_attribute(call, argument + 1, byval_type(call, argument) ? "align" : "alignstack");
     return MAX(8, given ? (unsigned)LLVMGetEnumAttributeValue(given) : align_of(type_of(operand(call, argument))));
 }
 
@@ -68,7 +65,7 @@ static void pack_arguments(Value call, unsigned fixed, ValueList *arguments) {
     Registers next = first_registers(module_of(call));
     uint64_t sizes[2] = {0};
     for (unsigned i = 0; i < count; i++) {
-        Type copied = memory_type(call, i), type = copied ?: type_of(operand(call, i));
+        Type copied = byval_type(call, i), type = copied ?: type_of(operand(call, i));
         places[i].in_register = !copied && take_register(&next, type, &places[i].offset);
         if (i < fixed) continue;
         if (!places[i].in_register) places[i].offset = round_up(sizes[0], argument_align(call, i));
@@ -78,7 +75,7 @@ static void pack_arguments(Value call, unsigned fixed, ValueList *arguments) {
     Value areas[] = {build_area(sizes[0], align), build_area(sizes[1], VECTOR_BYTES)};
     for (unsigned i = fixed; i < count; i++) {
         Value place = ir_offset_by(areas[places[i].in_register], (int64_t)places[i].offset);
-        Type copied = memory_type(call, i);
+        Type copied = byval_type(call, i);
         if (copied)
             LLVMBuildMemCpy(builder(), place, 8, operand(call, i), align_of(copied), ir_i64((int64_t)size_of(copied)));
         else
@@ -98,7 +95,7 @@ static void lower_call(Value call) {
     Value packed =
         LLVMBuildCall2(builder(), with_area_pointers(type), LLVMGetCalledValue(call), arguments.at, fixed + 2, "");
     for (unsigned i = 0; i < fixed; i++)
-        if (memory_type(call, i)) LLVMAddCallSiteAttribute(packed, i + 1, get_attribute(call, i + 1, "byval"));
+        if (byval_type(call, i)) LLVMAddCallSiteAttribute(packed, i + 1, get_attribute(call, i + 1, "byval"));
     replace(call, packed);
 }
 
@@ -113,8 +110,7 @@ static void start_list(Value list, Value function) {
     }
     Registers next = first_registers(module);
     for (unsigned i = 0; i < fixed; i++)
-        if (!has_attribute(function, i + 1, "byval"))
-            take_register(&next, type_of(LLVMGetParam(function, i)), &(uint64_t){0});
+        if (!byval_type(function, i)) take_register(&next, type_of(LLVMGetParam(function, i)), &(uint64_t){0});
     ir_store(ir_i32((int64_t)next.general), list, 0);
     ir_store(ir_i32((int64_t)next.vector), ir_offset_by(list, 4), 0);
     ir_store(overflow, ir_offset_by(list, 8), 0);
@@ -140,7 +136,5 @@ void lower_variadics(Kernel *nam) {
         if (!LLVMIsDeclaration(function) && LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
             retype_function(function, with_area_pointers(LLVMGlobalGetValueType(function)));
     EACH_IN_MODULE(call, nam->module)
-        if (is_llvm_intrinsic(call, "va_start") || is_llvm_intrinsic(call, "va_copy") ||
-            is_llvm_intrinsic(call, "va_end"))
-            lower_list_operation(call);
+        if (starts_with(callee_name(call), "llvm.va_")) lower_list_operation(call);
 }

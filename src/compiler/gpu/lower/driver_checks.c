@@ -6,7 +6,6 @@
 
 #include "analysis/graph.h"
 #include "ir/build.h"
-#include "transform/link_library.h"
 
 /* Later passes make loops of these instructions. */
 static bool may_loop(Module module) {

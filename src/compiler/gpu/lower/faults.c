@@ -9,7 +9,6 @@
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "transform/fault_sites.h"
-#include "transform/link_library.h"
 
 static bool fails(Value instruction) { return is_call_to(instruction, INTRINSIC_FAIL); }
 

@@ -1,16 +1,25 @@
-#include "transform/integers.h"
-
-#include "ir/build.h"
+/* Integer promotion and expansion: arithmetic of any width, computed with 32 and 64 bits. */
 #include "support/bug.h"
+#include "transform/legalize/parts.h"
 
-static ValueList new_limbs(size_t count) { return (ValueList){NEW_ARRAY(Value, count), count, count}; }
-
-static ValueList copy_limbs(ValueList limbs) {
-    ValueList copy = new_limbs(limbs.count);
-    for (size_t i = 0; i < limbs.count; i++) copy.at[i] = limbs.at[i];
-    return copy;
+Integer integer_of_parts(Type type, ValueList parts) {
+    return (Integer){bits_of(type), type == i1 ? only(ir_resize(parts.at[0], i32)) : parts};
 }
 
+ValueList parts_of_integer(Integer number) {
+    return number.bits == 1 ? only(ir_is_nonzero(number.limbs.at[0])) : number.limbs;
+}
+
+Integer integer_of_bits(Value scalar) {
+    unsigned bits = bits_of(type_of(scalar));
+    return (Integer){bits, only(ir_resize(ir_to_bits(scalar), limb_type(bits)))};
+}
+
+Value scalar_of_bits(Integer bits, Type type) {
+    return ir_from_bits(ir_resize(bits.limbs.at[0], integer_type(bits_of(type))), type);
+}
+
+static ValueList new_limbs(size_t count) { return (ValueList){NEW_ARRAY(Value, count), count, count}; }
 static unsigned spare_bits(unsigned bits) { return limb_count(bits) * bits_of(limb_type(bits)) - bits; }
 
 Integer integer_from_limbs(unsigned bits, ValueList limbs) {
@@ -22,7 +31,7 @@ Integer integer_from_limbs(unsigned bits, ValueList limbs) {
 
 /* A copy of the limbs; if `is_signed`, the spare bits repeat the sign. */
 static ValueList extended(Integer a, bool is_signed) {
-    ValueList limbs = copy_limbs(a.limbs);
+    ValueList limbs = append(NO_VALUES, a.limbs);
     Value *top = &limbs.at[limbs.count - 1];
     if (is_signed) *top = ir_ashr(ir_shl(*top, spare_bits(a.bits)), spare_bits(a.bits));
     return limbs;
@@ -33,14 +42,7 @@ Value integer_scalar(Integer a, bool is_signed) {
     return extended(a, is_signed).at[0];
 }
 
-Integer integer_constant_of(Value constant) {
-    unsigned bits = bits_of(type_of(constant));
-    ValueList limbs = new_limbs(limb_count(bits));
-    for (unsigned i = 0; i < limbs.count; i++) limbs.at[i] = ir_resize(ir_lshr(constant, 64 * i), limb_type(bits));
-    return (Integer){bits, limbs};
-}
-
-/* What lies above the top limb. */
+/* The limb that extends a number above its top limb. */
 static Value fill_above(Value top, bool is_signed) { return is_signed ? ir_ashr(top, 63) : ir_i64(0); }
 
 Integer integer_resize(Integer a, unsigned bits, bool is_signed) {

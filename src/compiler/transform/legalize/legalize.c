@@ -1,31 +1,32 @@
-/* Rewrites every function with legal types only (see parts.h). Needs intrinsics and atomics expanded, and no
- * arithmetic on vectors. A function returns the first part of its result; the others travel in variables. */
+/* Type legalisation. Writes each function anew, with every value split into parts of legal types (see parts.h).
+ *
+ *     add i8 a, b     =>   (add i32 a, b) & 255
+ *     add i128 a, b   =>   low = add i64 a0, b0;  high = add i64 a1, b1, and the carry
+ *
+ * A function returns the first part of its result, and the others in variables. LLVM's scalarizer must have run: it
+ * leaves no operation on vectors but to insert and extract lanes at constant indices. */
 #include "analysis/graph.h"
-#include "ir/build.h"
 #include "ir/constants.h"
 #include "ir/versions.h"
 #include "kernel/kernel.h"
 #include "support/bug.h"
-#include "transform/parts.h"
+#include "transform/legalize/parts.h"
 
 typedef struct {
     Map functions, blocks; /* from old to new */
     Map parts;             /* from an old value to a ValueList */
-    Module module;
 } Rewriter;
 
-static ValueList append(ValueList to, ValueList more) {
-    EACH(part, more) PUSH(to, *part);
-    return to;
-}
-
-static ValueList only(Value part) { return append((ValueList){0}, VALUES(part)); }
-
-static TypeList part_types(Type type) {
-    TypeList types = {0};
-    append_part_types(type, &types);
+static TypeList append_part_types(TypeList types, Type type) {
+    if (is_legal(type))
+        PUSH(types, type);
+    else if (is_integer(type))
+        for (unsigned i = 0; i < limb_count(bits_of(type)); i++) PUSH(types, limb_type(bits_of(type)));
+    for (unsigned i = 0; i < member_count(type); i++) types = append_part_types(types, member_type(type, i));
     return types;
 }
+
+static TypeList part_types(Type type) { return append_part_types((TypeList){0}, type); }
 
 static ValueList parts_of(const Rewriter *r, Value value) {
     const ValueList *known = map_get(&r->parts, value).pointer;
@@ -34,12 +35,13 @@ static ValueList parts_of(const Rewriter *r, Value value) {
     Type type = type_of(value);
     ValueList parts = {0};
     if (LLVMIsUndef(value)) {
-        /* Limbs rely on their spare bits, so only a legal type stays undefined. */
+        /* The spare bits of a limb must be zero, so only a legal type stays undefined. */
         if (is_legal(type)) return only(LLVMGetUndef(type));
         value = LLVMConstNull(type);
     }
     if (is_legal(type)) return only(value);
-    if (is_integer(type)) return integer_constant_of(value).limbs;
+    for (unsigned at = 0; is_integer(type) && at < bits_of(type); at += 64)
+        PUSH(parts, ir_resize(ir_lshr(value, at), limb_type(bits_of(type))));
     for (unsigned i = 0; i < member_count(type); i++)
         parts = append(parts, parts_of(r, LLVMGetAggregateElement(value, i)));
     return parts;
@@ -55,7 +57,6 @@ static Integer integer_of(const Rewriter *r, Value value) {
     return integer_of_parts(type_of(value), parts_of(r, value));
 }
 static Block new_block(const Rewriter *r, Block old) { return map_get(&r->blocks, old).pointer; }
-static ValueList slice(ValueList parts, size_t start, size_t count) { return (ValueList){parts.at + start, count, 0}; }
 
 static ValueList select_parts(Value test, ValueList yes, ValueList no) {
     ValueList parts = {0};
@@ -63,65 +64,32 @@ static ValueList select_parts(Value test, ValueList yes, ValueList no) {
     return parts;
 }
 
-/* Aggregates and vectors. */
-
+/* Where, among the parts of its first operand, lies the member that an instruction inserts or extracts. */
 static size_t first_part_of_member(Value instruction) {
     Type type = type_of(operand(instruction, 0));
+    if (is_vector(type))
+        return constant_operand(instruction, operand_count(instruction) - 1) * part_types(lane_type(type)).count;
     size_t start = 0;
     for (unsigned depth = 0; depth < LLVMGetNumIndices(instruction); depth++) {
         unsigned index = LLVMGetIndices(instruction)[depth];
-        for (unsigned i = 0; i < index; i++) start += part_count(member_type(type, i));
+        if (is_array(type)) start += index * part_types(member_type(type, 0)).count;
+        for (unsigned i = 0; is_struct(type) && i < index; i++) start += part_types(member_type(type, i)).count;
         type = member_type(type, index);
     }
     return start;
 }
 
 static ValueList insert_member(const Rewriter *r, Value instruction) {
-    ValueList parts = append((ValueList){0}, parts_of(r, operand(instruction, 0)));
+    ValueList parts = append(NO_VALUES, parts_of(r, operand(instruction, 0)));
+    Value *next = parts.at + first_part_of_member(instruction);
     ValueList member = parts_of(r, operand(instruction, 1));
-    for (size_t i = 0, start = first_part_of_member(instruction); i < member.count; i++)
-        parts.at[start + i] = member.at[i];
+    EACH(part, member) *next++ = *part;
     return parts;
 }
 
-static ValueList lane_of(const Rewriter *r, Value vector, unsigned lane) {
-    size_t count = part_count(lane_type(type_of(vector)));
-    return slice(parts_of(r, vector), lane * count, count);
-}
-
-/* `there` if the index is `lane`, else `elsewhere`. */
-static ValueList choose_lane(Value index, unsigned lane, ValueList there, ValueList elsewhere) {
-    Value test = ir_compare(LLVMIntEQ, index, ir_like(index, lane));
-    return !LLVMIsAConstantInt(test) ? select_parts(test, there, elsewhere) : LLVMIsNull(test) ? elsewhere : there;
-}
-
-static ValueList rewrite_lanes(const Rewriter *r, Value instruction) {
-    Value vector = operand(instruction, 0), last = operand(instruction, operand_count(instruction) - 1);
-    unsigned count = lane_count(type_of(vector));
-    EXPECT(count);
-    ValueList parts = {0};
-    if (opcode_of(instruction) == LLVMShuffleVector) {
-        for (unsigned i = 0; i < LLVMGetNumMaskElements(instruction); i++) {
-            unsigned from = (unsigned)MAX(0, LLVMGetMaskValue(instruction, i));
-            parts = append(parts, lane_of(r, operand(instruction, from >= count), from % count));
-        }
-        return parts;
-    }
-    Value index = integer_of(r, last).limbs.at[0];
-    for (unsigned lane = 0; lane < count; lane++) {
-        ValueList here = lane_of(r, vector, lane);
-        if (opcode_of(instruction) == LLVMInsertElement)
-            parts = append(parts, choose_lane(index, lane, parts_of(r, operand(instruction, 1)), here));
-        else
-            parts = lane ? choose_lane(index, lane, here, parts) : here;
-    }
-    return parts;
-}
-
-/* Numbers. */
-
-static Integer from_scalar(Value scalar, unsigned bits) {
-    return integer_resize((Integer){bits_of(type_of(scalar)), only(scalar)}, bits, false);
+static ValueList extract_member(const Rewriter *r, Value instruction) {
+    Value *first = parts_of(r, operand(instruction, 0)).at + first_part_of_member(instruction);
+    return (ValueList){first, part_types(type_of(instruction)).count, 0};
 }
 
 /* Conversions between halves and integers go through float, which drivers handle better. */
@@ -142,7 +110,7 @@ static ValueList rewrite_cast(const Rewriter *r, Value cast) {
     case LLVMFPToUI:
     case LLVMFPToSI: {
         Value x = type_of(from) == f16 ? ir_cast(LLVMFPExt, scalar_of(r, from), f32) : scalar_of(r, from);
-        return parts_of_integer(from_scalar(ir_cast(opcode, x, limb_type(bits)), bits));
+        return parts_of_integer(integer_resize(integer_of_bits(ir_cast(opcode, x, limb_type(bits))), bits, false));
     }
     case LLVMIntToPtr: return only(scalar_of_bits(integer_resize(integer_of(r, from), 64, false), to));
     default:
@@ -202,10 +170,8 @@ static ValueList rewrite_access(const Rewriter *r, Value access) {
     return NO_VALUES;
 }
 
-/* Calls and control. */
-
-static Value result_variable(const Rewriter *r, size_t index, Type type) {
-    return cell_variable(r->module, format("nam.result.%zu.%s", index, LLVMPrintTypeToString(type)), type);
+static Value result_variable(size_t index, Type type) {
+    return cell_variable(current_module(), format("nam.result.%zu.%s", index, LLVMPrintTypeToString(type)), type);
 }
 
 static ValueList rewrite_call(const Rewriter *r, Value call) {
@@ -221,7 +187,7 @@ static ValueList rewrite_call(const Rewriter *r, Value call) {
     TypeList types = part_types(type_of(call));
     for (size_t i = 0; i < types.count; i++) {
         Type stored = types.at[i] == i1 ? i32 : types.at[i];
-        Value part = i ? ir_load(stored, result_variable(r, i, stored), 0) : first;
+        Value part = i ? ir_load(stored, result_variable(i, stored), 0) : first;
         PUSH(parts, i && types.at[i] == i1 ? ir_is_nonzero(part) : part);
     }
     return parts;
@@ -231,12 +197,12 @@ static void rewrite_return(const Rewriter *r, Value exit) {
     ValueList parts = operand_count(exit) ? parts_of(r, operand(exit, 0)) : NO_VALUES;
     for (size_t i = 1; i < parts.count; i++) {
         Value part = type_of(parts.at[i]) == i1 ? ir_resize(parts.at[i], i32) : parts.at[i];
-        ir_store(part, result_variable(r, i, type_of(part)), 0);
+        ir_store(part, result_variable(i, type_of(part)), 0);
     }
     parts.count ? LLVMBuildRet(builder(), parts.at[0]) : LLVMBuildRetVoid(builder());
 }
 
-/* A selector of more than 32 bits becomes the index of its case: drivers are shaky on wide switches. */
+/* A selector of more than 32 bits becomes the index of its case: wide switches are unreliable in drivers. */
 static void rewrite_switch(const Rewriter *r, Value old) {
     Integer selector = integer_of(r, operand(old, 0));
     unsigned count = LLVMGetNumSuccessors(old);
@@ -262,7 +228,7 @@ static void rewrite_terminator(const Rewriter *r, Value old) {
     else
         ir_branch(scalar_of(r, LLVMGetCondition(old)), new_block(r, LLVMGetSuccessor(old, 0)),
                   new_block(r, LLVMGetSuccessor(old, 1)));
-    if (has_loop_hint(block_of(old), ROLLED_FOR_SIZE)) keep_rolled_for_size(current_block());
+    if (has_loop_hint(block_of(old), ROLLED_FOR_A_REASON)) keep_rolled(current_block());
 }
 
 static ValueList new_phis(Type type) {
@@ -291,11 +257,9 @@ static ValueList rewrite(const Rewriter *r, Value old) {
     case LLVMSelect:
         return select_parts(scalar_of(r, operand(old, 0)), parts_of(r, operand(old, 1)), parts_of(r, operand(old, 2)));
     case LLVMExtractValue:
-        return slice(parts_of(r, operand(old, 0)), first_part_of_member(old), part_count(type_of(old)));
-    case LLVMInsertValue: return insert_member(r, old);
-    case LLVMExtractElement:
-    case LLVMInsertElement:
-    case LLVMShuffleVector: return rewrite_lanes(r, old);
+    case LLVMExtractElement: return extract_member(r, old);
+    case LLVMInsertValue:
+    case LLVMInsertElement: return insert_member(r, old);
     default: return rewrite_arithmetic(r, old);
     }
 }
@@ -313,7 +277,8 @@ static void fill_phi(const Rewriter *r, Value old) {
 static void rewrite_function(Rewriter *r, Value old, Value function) {
     for (unsigned i = 0, next = 0; i < LLVMCountParams(old); i++) {
         ValueList parts = {0};
-        while (parts.count < part_count(type_of(LLVMGetParam(old, i)))) PUSH(parts, LLVMGetParam(function, next++));
+        for (size_t n = part_types(type_of(LLVMGetParam(old, i))).count; n; n--)
+            PUSH(parts, LLVMGetParam(function, next++));
         define(r, LLVMGetParam(old, i), parts);
     }
     FlowGraph flow = flow_graph_of(old);
@@ -335,11 +300,12 @@ static void rewrite_function(Rewriter *r, Value old, Value function) {
 /* Takes the old function's name and linkage, and leaves it for globaldce. */
 static Value declare_legal(Module module, Value old) {
     TypeList parameters = {0}, results = part_types(return_type(old));
-    for (unsigned i = 0; i < LLVMCountParams(old); i++) append_part_types(type_of(LLVMGetParam(old, i)), &parameters);
+    for (unsigned i = 0; i < LLVMCountParams(old); i++)
+        parameters = append_part_types(parameters, type_of(LLVMGetParam(old, i)));
     Type type =
         LLVMFunctionType(results.count ? results.at[0] : void_type, parameters.at, (unsigned)parameters.count, 0);
     const char *name = format("%s", name_of(old));
-    LLVMSetValueName2(old, "", 0);
+    rename_value(old, "");
     Value function = LLVMAddFunction(module, name, type);
     LLVMSetLinkage(function, LLVMGetLinkage(old));
     LLVMSetLinkage(old, LLVMInternalLinkage);
@@ -350,7 +316,7 @@ static Value declare_legal(Module module, Value old) {
 
 void legalize(Kernel *nam) {
     expose_constants(nam->module, false);
-    Rewriter r = {.module = nam->module};
+    Rewriter r = {0};
     ValueList old_functions = {0};
     EACH_FUNCTION(function, nam->module)
         if (!LLVMIsDeclaration(function)) PUSH(old_functions, function);

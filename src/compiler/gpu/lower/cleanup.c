@@ -1,11 +1,6 @@
-/* The passes that only run some of LLVM's own, to clean up after others. */
+/* LLVM's own passes, run between the steps of lowering to clean up after them. */
 #include "ir/llvm_passes.h"
 #include "kernel/kernel.h"
-
-void promote_locals(Kernel *nam) { run_llvm(nam->module, "globaldce,function(sroa)"); }
-
-/* Unlike sroa, this cannot delete an access that is out of bounds. */
-void promote_scalars(Kernel *nam) { run_llvm(nam->module, "globaldce,function(mem2reg)"); }
 
 /* None of these copies a block or makes an irreducible loop, which would move barriers apart. */
 void tidy_lowered(Kernel *nam) {
@@ -15,6 +10,3 @@ void tidy_lowered(Kernel *nam) {
 /* These two make no instruction that was not there, so types stay legal. */
 void tidy_legalized(Kernel *nam) { run_llvm(nam->module, "globaldce,function(instsimplify,early-cse,adce)"); }
 void tidy_variant(Kernel *nam) { run_llvm(nam->module, "function(instsimplify,adce),globaldce"); }
-
-void scalarize(Kernel *nam) { run_llvm(nam->module, "function(" INSTCOMBINE "," SCALARIZER ")"); }
-void tidy_bound_entry(Kernel *nam) { run_llvm(nam->module, "function(mem2reg,instsimplify,early-cse,adce)"); }

@@ -1,48 +1,7 @@
-#include "transform/parts.h"
-
+/* Splits a load or a store of any type and alignment into accesses of legal types that are naturally aligned. */
 #include "analysis/address.h"
-#include "ir/build.h"
 #include "support/bug.h"
-
-void append_part_types(Type type, TypeList *types) {
-    if (is_legal(type))
-        PUSH(*types, type);
-    else if (is_integer(type))
-        for (unsigned i = 0; i < limb_count(bits_of(type)); i++) PUSH(*types, limb_type(bits_of(type)));
-    else
-        for (unsigned i = 0; i < member_count(type); i++) append_part_types(member_type(type, i), types);
-}
-
-size_t part_count(Type type) {
-    if (is_legal(type)) return 1;
-    if (is_integer(type)) return limb_count(bits_of(type));
-    size_t count = 0;
-    for (unsigned i = 0; i < member_count(type); i++) count += part_count(member_type(type, i));
-    return count;
-}
-
-static ValueList one(Value value) {
-    Value *at = NEW(Value);
-    *at = value;
-    return (ValueList){at, 1, 1};
-}
-
-Integer integer_of_parts(Type type, ValueList parts) {
-    return (Integer){bits_of(type), type == i1 ? one(ir_resize(parts.at[0], i32)) : parts};
-}
-
-ValueList parts_of_integer(Integer number) {
-    return number.bits == 1 ? one(ir_is_nonzero(number.limbs.at[0])) : number.limbs;
-}
-
-Integer integer_of_bits(Value scalar) {
-    unsigned bits = bits_of(type_of(scalar));
-    return (Integer){bits, one(ir_resize(ir_to_bits(scalar), limb_type(bits)))};
-}
-
-Value scalar_of_bits(Integer bits, Type type) {
-    return ir_from_bits(ir_resize(bits.limbs.at[0], integer_type(bits_of(type))), type);
-}
+#include "transform/legalize/parts.h"
 
 /* A place in the memory that the original access covers. */
 typedef struct {
@@ -74,7 +33,7 @@ static unsigned piece_size(Cursor at, unsigned bytes_left) {
     return size;
 }
 
-/* Reads the aligned words that hold the bytes, and no other, and shifts them together. */
+/* For an address of unknown alignment: reads just the aligned words that hold the bytes, and shifts them together. */
 static Value load_through_words(Cursor at, unsigned words, Type type) {
     Value address = ir_offset_by(at.base, at.offset), skew = ir_and(ir_to_bits(address), ir_i64(3));
     Value first = ir_offset(address, ir_sub(ir_i64(0), skew)), by = ir_shl(ir_resize(skew, i32), 3);
@@ -126,38 +85,33 @@ static Cursor at_member(Cursor at, Type type, unsigned index) {
     return advance(at, member_offset(type, index));
 }
 
-static void load_value(Cursor at, Type type, ValueList *parts) {
-    if (is_integer(type)) {
-        ValueList limbs = parts_of_integer(load_integer(at, bits_of(type)));
-        EACH(limb, limbs) PUSH(*parts, *limb);
-    } else if (is_legal(type)) {
-        bool is_aligned = alignment_of(at) >= size_of(type);
-        PUSH(*parts, is_aligned ? load_at(at, type) : scalar_of_bits(load_integer(at, bits_of(type)), type));
-    } else {
-        for (unsigned i = 0; i < member_count(type); i++)
-            load_value(at_member(at, type, i), member_type(type, i), parts);
-    }
+static ValueList load_value(Cursor at, Type type) {
+    if (is_integer(type)) return parts_of_integer(load_integer(at, bits_of(type)));
+    if (is_legal(type) && alignment_of(at) >= size_of(type)) return only(load_at(at, type));
+    if (is_legal(type)) return only(scalar_of_bits(load_integer(at, bits_of(type)), type));
+    ValueList parts = {0};
+    for (unsigned i = 0; i < member_count(type); i++)
+        parts = append(parts, load_value(at_member(at, type, i), member_type(type, i)));
+    return parts;
 }
 
-static void store_value(Cursor at, Type type, Value *parts) {
+/* Returns the first part that the value did not take. */
+static Value *store_value(Cursor at, Type type, Value *parts) {
     if (is_integer(type)) {
-        store_integer(at, integer_of_parts(type, (ValueList){parts, part_count(type), 0}));
-    } else if (is_legal(type) && alignment_of(at) >= size_of(type)) {
-        store_at(at, parts[0]);
-    } else if (is_legal(type)) {
-        store_integer(at, integer_of_bits(parts[0]));
-    } else {
-        for (unsigned i = 0; i < member_count(type); i++) {
-            store_value(at_member(at, type, i), member_type(type, i), parts);
-            parts += part_count(member_type(type, i));
-        }
+        store_integer(at, integer_of_parts(type, (ValueList){parts, limb_count(bits_of(type)), 0}));
+        return parts + limb_count(bits_of(type));
     }
+    if (is_legal(type)) {
+        alignment_of(at) >= size_of(type) ? store_at(at, parts[0]) : store_integer(at, integer_of_bits(parts[0]));
+        return parts + 1;
+    }
+    for (unsigned i = 0; i < member_count(type); i++)
+        parts = store_value(at_member(at, type, i), member_type(type, i), parts);
+    return parts;
 }
 
 ValueList load_parts(Value original, Value address) {
-    ValueList parts = {0};
-    load_value((Cursor){original, address, 0}, type_of(original), &parts);
-    return parts;
+    return load_value((Cursor){original, address, 0}, type_of(original));
 }
 
 void store_parts(Value original, Value address, ValueList parts) {
