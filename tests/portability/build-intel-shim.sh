@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds FOLDER/libintel_noop_drm_shim.so, which Debian does not package, from Debian's source of Mesa. That takes two
+# Builds FOLDER/libintel_noop_drm_shim.so, which Debian does not package, from Debian's source of Mesa. That takes a few
 # minutes, once. Mesa needs a recent Meson, so one is unpacked too. Both go again when the shim is built.
 #
 #     build-intel-shim.sh FOLDER SUITE

@@ -33,7 +33,10 @@ export VK_DRIVER_FILES=${manifests[0]} VK_LOADER_LAYERS_DISABLE='~all~'
 export MESA_SHADER_CACHE_DISABLE=true NAM_DISABLE=disk-cache NAM_PROFILE=1
 
 # A shim answers few queries, and times nothing.
-without_noise() { sed -E '/^nam: (profile of|warning: there will be no profile)/,+1d; /^Unknown DRM_IOCTL/d'; }
+without_noise() {
+    sed -E '/^nam: (profile of|warning: there will be no profile)/,+1d' |
+        sed -E '/^(Unknown (DRM_IOCTL|drm_i915)|DRM_SHIM: unhandled)/d'
+}
 
 failed=()
 for program in "$@"; do

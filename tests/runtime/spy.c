@@ -203,6 +203,8 @@ static void spy_GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysic
             ((VkPhysicalDeviceVulkan11Properties *)part)->subgroupSize = spy.pose.subgroup_size;
         if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES && spy.pose.is_radv)
             ((VkPhysicalDeviceVulkan12Properties *)part)->driverID = VK_DRIVER_ID_MESA_RADV;
+        if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES && spy.pose.is_anv)
+            ((VkPhysicalDeviceVulkan12Properties *)part)->driverID = VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA;
         if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES && spy.pose.varies_subgroups)
             vary_subgroups((VkPhysicalDeviceVulkan13Properties *)part);
     }

@@ -14,6 +14,7 @@
 /* A GPU of another vendor for the device to pose as. Zero leaves a property as it is. */
 typedef struct {
     bool is_radv;            /* a discrete GPU under Mesa's driver for AMD */
+    bool is_anv;             /* Mesa's driver for Intel */
     bool has_compute_family; /* a queue family that cannot draw */
     bool varies_subgroups;   /* a pipeline may require a subgroup size, which the real driver never sees */
     uint32_t subgroup_size, max_tile_cells;

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -88,11 +89,12 @@ static void only_nams_that_use_subgroups_are_pinned(void **state) {
 static void wide_subgroups_are_narrowed(void **state) {
     open_and_step("", 0);
     const nam_device_info *info = nam_info(test_device);
-    assert_true(info->subgroup_size == 64 && info->max_tile_cells >= 1024);
+    size_t width = spy.pose.is_anv ? 16 : 64;
+    assert_true(info->subgroup_size == width && info->max_tile_cells >= 1024);
     nam_flow *flow = nam_flow_begin(test_device);
     nam_run(flow, vote, nam_tiled(nam_gpu_x(v.len), info->max_tile_cells), v.cells);
     assert_non_null(nam_flow_keep(flow));
-    assert_int_equal(spy.pinned_size, 64);
+    assert_int_equal(spy.pinned_size, width);
 }
 
 #define TEST(name) cmocka_unit_test_teardown(name, recover)
@@ -108,16 +110,19 @@ static int as_amd(void) {
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
 
-static int as_adreno(void) {
-    spy.pose = (spy_pose){.varies_subgroups = true, .subgroup_size = 128, .max_tile_cells = 2048};
+/* A process lists its devices once, so each further pose takes a child. */
+static bool narrows_subgroups(spy_pose pose) {
+    int status;
+    pid_t child = fork();
+    if (child) return waitpid(child, &status, 0) == child && !status;
+    spy.pose = pose;
     const struct CMUnitTest tests[] = {TEST(wide_subgroups_are_narrowed)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    exit(cmocka_run_group_tests(tests, NULL, NULL));
 }
 
 int main(void) {
-    int status;
-    pid_t child = fork();
-    if (!child) return as_adreno();
-    bool has_failed = waitpid(child, &status, 0) != child || status;
-    return as_amd() || has_failed;
+    spy_pose adreno = {.varies_subgroups = true, .subgroup_size = 128, .max_tile_cells = 2048};
+    spy_pose intel = {.is_anv = true, .varies_subgroups = true, .subgroup_size = 32};
+    bool narrows = narrows_subgroups(adreno) && narrows_subgroups(intel);
+    return as_amd() || !narrows;
 }

@@ -12,7 +12,7 @@
     HELP "install your GPU's Vulkan driver; on Debian and Ubuntu, libvulkan1 and mesa-vulkan-drivers also give one " \
          "that needs no GPU"
 
-enum { MAX_FAMILIES = 16, FIRST_UNCAPPED_MESA = 26, WIDEST_SUBGROUP = 64 };
+enum { MAX_FAMILIES = 16, FIRST_UNCAPPED_MESA = 26, WIDEST_SUBGROUP = 64, INTEL_SUBGROUP = 16 };
 
 const char *const extension_names[EXTENSION_COUNT] = {
     [EXTENSION_ATOMIC_FLOAT] = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
@@ -90,6 +90,16 @@ static nam_status find_extensions(Physical *physical) {
     return status;
 }
 
+/* Intel's lanes share a fixed number of registers, and at its default of 32 lanes the algorithms spill several times as
+ * much. The narrower size must not cost the device its largest tiles. */
+static uint32_t choose_subgroup_size(const Physical *physical, const VkPhysicalDeviceLimits *limits) {
+    bool narrows =
+        physical->v12.driverID == VK_DRIVER_ID_INTEL_OPEN_SOURCE_MESA &&
+        INTEL_SUBGROUP * physical->v13.maxComputeWorkgroupSubgroups >= limits->maxComputeWorkGroupInvocations;
+    uint32_t widest = narrows ? INTEL_SUBGROUP : WIDEST_SUBGROUP;
+    return (uint32_t)max(min(physical->v11.subgroupSize, widest), physical->v13.minSubgroupSize);
+}
+
 static void read_properties(Physical *physical) {
     physical->v13 =
         (VkPhysicalDeviceVulkan13Properties){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
@@ -103,8 +113,7 @@ static void read_properties(Physical *physical) {
     vkGetPhysicalDeviceMemoryProperties(physical->handle, &physical->memory);
     if (physical->v13.minSubgroupSize != physical->v13.maxSubgroupSize &&
         (physical->v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT))
-        physical->required_subgroup_size =
-            (uint32_t)max(min(physical->v11.subgroupSize, WIDEST_SUBGROUP), physical->v13.minSubgroupSize);
+        physical->required_subgroup_size = choose_subgroup_size(physical, &all.properties.limits);
 }
 
 static void find_families(Physical *physical) {
