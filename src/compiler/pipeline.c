@@ -88,7 +88,8 @@ AnalyzedNam analyze_nam(const Kernel *file) {
 
 static void lower_for_gpu(Kernel *nam) {
     RUN(nam, drop_race_events, unroll_loops, pipeline_loads, relax_atomics, mark_busy_waits);
-    RUN(nam, contract_doubles, lower_wide_integers, call_exact_arithmetic, expose_guards, merge_guards, inline_calls);
+    RUN(nam, contract_doubles, lower_wide_integers, call_exact_arithmetic);
+    RUN(nam, expose_guards, merge_guards, restore_lone_roots, inline_calls);
     /* SPIR-V has no stack and no recursion, and drivers inline every call. */
     RUN(nam, simplify_calls, lower_dynamic_frames, merge_recursion, reroll_calls, merge_large_functions);
     /* A cell that fails or waits must still meet its tile at each barrier. */

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { ROOT, RECIPROCAL, RECIPROCAL_ROOT, SOFT_ROOT, SOFT_RECIPROCAL, SOFT_RECIPROCAL_ROOT, FORMS };
+enum { ROOT, RECIPROCAL, RECIPROCAL_ROOT, SOFT_ROOT, SOFT_RECIPROCAL, SOFT_RECIPROCAL_ROOT, LONE_ROOT, FORMS };
 
 static uint32_t bits_of(float x) {
     uint32_t bits;
@@ -16,6 +16,7 @@ static uint32_t bits_of(float x) {
 }
 
 static bool is_subnormal(double x) { return x != 0 && fabs(x) < FLT_MIN; }
+static bool is_subnormal_pattern(uint32_t bits) { return !(bits << 1 >> 24) && bits << 1; }
 
 static bool agrees(float got, double exact, bool flushes) {
     return isnan(exact) ? isnan(got)
@@ -29,28 +30,43 @@ static NAM void try_floats(const nam_space *s, nam_slice_atomic(uint32_t) wrong,
     float x, y;
     memcpy(&x, &bits, sizeof x);
     memcpy(&y, &same_bits, sizeof y);
-    if (flushes && !(bits << 1 >> 24) && bits << 1) return; /* subnormal */
+    if (flushes && is_subnormal_pattern(bits)) return;
     float soft_x = fabsf(x) + 0x1p-99f, soft_y = fabsf(y) + 0x1p-99f;
-    bool is_right[FORMS] = {
-        [ROOT] = agrees(sqrtf(x), sqrt(x * one), flushes),
-        [RECIPROCAL] = agrees(1 / x, one / x, flushes),
+    float root = sqrtf(x), reciprocal = 1 / x; /* Side by side, these share a guard. */
+    bool is_right[] = {
+        [ROOT] = agrees(root, sqrt(x * one), flushes),
+        [RECIPROCAL] = agrees(reciprocal, one / x, flushes),
         [RECIPROCAL_ROOT] = agrees(1 / sqrtf(y), one / (float)sqrt(x * one), flushes),
         [SOFT_ROOT] = agrees(sqrtf(soft_x), sqrt(soft_x * one), flushes),
         [SOFT_RECIPROCAL] = agrees(1 / soft_x, one / soft_x, flushes),
         [SOFT_RECIPROCAL_ROOT] = agrees(1 / sqrtf(soft_y), one / (float)sqrt(soft_x * one), flushes),
     };
-    for (int form = 0; form < FORMS; form++)
+    for (int form = 0; form < LONE_ROOT; form++)
         if (!is_right[form]) atomic_store(&wrong.ptr[form], bits | (bits == 0));
+}
+
+/* A root with no other guard beside it takes the form without a branch. */
+static NAM void try_lone_root(const nam_space *s, nam_slice_atomic(uint32_t) wrong, uint32_t step, double one,
+                              bool flushes) {
+    uint32_t bits = (uint32_t)nam_index(s) * step;
+    float x;
+    memcpy(&x, &bits, sizeof x);
+    if (flushes && is_subnormal_pattern(bits)) return;
+    if (!agrees(sqrtf(x), sqrt(x * one), flushes)) atomic_store(&wrong.ptr[LONE_ROOT], bits | (bits == 0));
 }
 
 static void rounds_every_float_correctly(void **state) {
     nam_vec(uint32_t) wrong = nam_vec_new(test_device, uint32_t, FORMS);
     bool flushes = nam_info(test_device)->flushes_subnormals;
     nam_flow *flow = nam_flow_begin(test_device);
-    if (nam_info(test_device)->is_gpu)
-        nam_run(flow, try_floats, nam_gpu_xy(65536, 65536), wrong.slice_atomic, 1, 1, 0, flushes);
-    nam_run(flow, try_floats, nam_gpu_x(65536), wrong.slice_atomic, 65536, 1, 0, flushes);
-    nam_run(flow, try_floats, nam_gpu_x(65536), wrong.slice_atomic, 65521, 1, 0, flushes);
+    const struct {
+        nam_space space;
+        uint32_t step;
+    } sweeps[] = {{nam_gpu_xy(65536, 65536), 1}, {nam_gpu_x(65536), 65536}, {nam_gpu_x(65536), 65521}};
+    for (size_t i = !nam_info(test_device)->is_gpu; i < sizeof sweeps / sizeof *sweeps; i++) {
+        nam_run(flow, try_floats, sweeps[i].space, wrong.slice_atomic, sweeps[i].step, 1, 0, flushes);
+        nam_run(flow, try_lone_root, sweeps[i].space, wrong.slice_atomic, sweeps[i].step, 1, flushes);
+    }
     assert_ok(nam_flow_end(flow));
     uint32_t found[FORMS];
     assert_ok(nam_read(wrong, found));

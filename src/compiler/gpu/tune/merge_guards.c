@@ -14,7 +14,7 @@
 #include "ir/build.h"
 
 enum {
-    MOST_MERGED = 4,       /* guards; the results of all take registers at once */
+    MOST_MERGED = 8,       /* guards; the results of all take registers at once */
     MOST_PASSED = 16,      /* guards that the search from one looks at */
     MOST_HOISTED = 64,     /* instructions, for each guard that moves */
     MOST_USUAL = 12,       /* instructions on the likely side, which then run in the rare case too */
@@ -188,7 +188,7 @@ static Value detach(const Guard *guard, Block *end) {
     split_before(rest);
     *end = current_block();
     split_before(guard->branch);
-    LLVMSetMetadata(guard->branch, metadata_kind("prof"), NULL); /* so that it is merged only once */
+    LLVMSetMetadata(guard->branch, metadata_kind("prof"), NULL); /* which marks it as merged */
     return ir_jump(guard->join);
 }
 
