@@ -14,7 +14,7 @@ nam_refusal_tests(refusals)
 
 # The scripts use namcc as a user would. Those in the second list also run what it built.
 set(tools $<TARGET_FILE:namcc> ${NAM_CLANG} ${CMAKE_COMMAND})
-foreach(script command_line appending failures caches)
+foreach(script command_line appending failures caches pipeline)
   add_test(NAME driver_${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${tools})
   set_tests_properties(driver_${script} PROPERTIES LABELS host TIMEOUT 300)
 endforeach()
