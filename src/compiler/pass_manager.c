@@ -33,11 +33,11 @@ const PassInfo all_passes[] = {
 #include "kernel/passes.def"
     {0}};
 
-/* The pass that must remove each intrinsic, by Target.site_parity. */
+/* The pass that must remove each intrinsic, for each back end. */
 #define emitter NULL
 #define never NULL
-static Pass *const removers[INTRINSIC_COUNT][2] = {
-#define INTRINSIC(id, symbol, type, divergence, effects, gpu, cpu) [INTRINSIC_##id] = {gpu, cpu},
+static Pass *const removers[INTRINSIC_COUNT][BACK_END_COUNT] = {
+#define INTRINSIC(id, symbol, type, divergence, effects, ...) [INTRINSIC_##id] = {__VA_ARGS__},
 #define LIBCALL(...)
 #include "ir/intrinsics.def"
 };
@@ -71,7 +71,7 @@ static bool is_dead(Value function) {
 
 static void check_removals(const Kernel *nam, const PassInfo *pass) {
     for (Intrinsic which = NO_INTRINSIC; which < INTRINSIC_COUNT; which++) {
-        if (removers[which][nam->target ? nam->target->site_parity : 0] != pass->run) continue;
+        if (removers[which][nam->target ? nam->target->back_end : BACK_END_GPU] != pass->run) continue;
         ValueList calls = calls_to(nam->module, which);
         EACH(call, calls)
             if (!is_dead(function_of(*call))) bug("%s has left a call of %s", pass->name, intrinsics[which].symbol);

@@ -43,7 +43,7 @@ static Value own_element(Kernel *nam, Value space, Value call, const PointerSlot
     return nam->flags & NAM_IS_COLLECTIVE ? element_or_scratch(call, element, slot) : element;
 }
 
-const Target cpu_target = {1, locate, own_element};
+const Target cpu_target = {BACK_END_CPU, locate, own_element};
 
 void start_cpu_stack(Kernel *nam) {
     if (!(nam->flags & NAM_GROWS_STACK)) return;

@@ -34,4 +34,4 @@ static Value own_element(Kernel *nam, Value space, Value call, const PointerSlot
                       VALUES(space, base, size, offset, ir_i64((int64_t)nam->scratch_bytes)));
 }
 
-const Target gpu_target = {0, locate, own_element};
+const Target gpu_target = {BACK_END_GPU, locate, own_element};

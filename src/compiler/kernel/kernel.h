@@ -31,10 +31,12 @@ typedef struct {
 
 typedef struct Kernel Kernel;
 
+/* The back ends, in the order of their columns in intrinsics.def. */
+typedef enum { BACK_END_GPU, BACK_END_CPU, BACK_END_COUNT } BackEnd;
+
 /* What the passes that all targets share must know of each. */
 typedef struct {
-    /* The targets add fault sites to one table independently: a GPU takes the even numbers, and a CPU the odd. */
-    unsigned site_parity;
+    BackEnd back_end;
     /* These two build code for build_entry. The first fills in the cell's nam_space. The second returns the address of
      * the cell's own element, in the vector that starts at the first argument of `call`. */
     void (*locate)(Kernel *nam, Value space);

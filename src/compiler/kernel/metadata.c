@@ -216,11 +216,17 @@ void take_metadata(Value entry, Kernel *nam) {
     LLVMGlobalEraseMetadata(entry, metadata_kind("nam"));
 }
 
+/* In a whole file, each wrapper has its signature already, and gains the file's globals. */
 const char *print_kernel(const Kernel *nam) {
-    Value entry = nam->signature ? entry_of(nam) : NULL;
-    if (entry) write_metadata(entry, nam);
-    char *text = LLVMPrintModuleToString(nam->module), *copy = format("%s", text);
+    Kernel copy = clone_kernel(nam, NULL);
+    EACH_FUNCTION(function, copy.module) {
+        Kernel own = copy;
+        bool gains_globals = is_entry_wrapper(function) && nam->globals.count;
+        if (gains_globals) take_metadata(function, &own);
+        if (gains_globals || (own.signature && function == entry_of(&copy))) write_metadata(function, &own);
+    }
+    char *text = LLVMPrintModuleToString(copy.module), *kept = format("%s", text);
     LLVMDisposeMessage(text);
-    if (entry) LLVMGlobalEraseMetadata(entry, metadata_kind("nam"));
-    return copy;
+    LLVMDisposeModule(copy.module);
+    return kept;
 }

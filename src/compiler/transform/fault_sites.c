@@ -11,8 +11,8 @@
 
 Value add_fault_site(Kernel *nam, Value instruction, uint32_t code, const char *text) {
     Location at = location_of(instruction);
-    /* An empty site takes the place of a number that belongs to the other target. */
-    if (nam->target && nam->sites.count % 2 != nam->target->site_parity) PUSH(nam->sites, (FaultSite){0});
+    /* The back ends share one table without knowing of each other: each takes only every BACK_END_COUNT-th number. */
+    while (nam->target && nam->sites.count % BACK_END_COUNT != nam->target->back_end) PUSH(nam->sites, (FaultSite){0});
     PUSH(nam->sites, (FaultSite){code, at.file ? at : nam->signature->at, text});
     return ir_i32((int64_t)nam->sites.count - 1);
 }

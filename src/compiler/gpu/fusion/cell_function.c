@@ -58,7 +58,7 @@ static Value own_element(Kernel *nam, Value space, Value call, const PointerSlot
     return operand(call, 0);
 }
 
-const Target cell_function_target = {0, locate, own_element};
+const Target cell_function_target = {BACK_END_GPU, locate, own_element};
 
 /* An assumption would keep alive a position that the nam does not use. */
 void drop_assumptions(Kernel *nam) {
