@@ -2,8 +2,7 @@
  *
  * The IR is clang's, unoptimised and with line tables. It has an entry wrapper for each nam, which
  * frontend/entry_wrappers.c describes. */
-#ifndef NAM_COMPILE_H
-#define NAM_COMPILE_H
+#pragma once
 
 #include "kernel/job.h"
 
@@ -20,5 +19,3 @@ typedef struct {
  * through exit(), or through _exit() if it was a signal; see support/bug.h. */
 bool compile_device_code(const DeviceJob *job, const char *bitcode, SignatureList nams, DeviceFormat emits,
                          DeviceCode *code);
-
-#endif

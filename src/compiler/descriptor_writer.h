@@ -1,10 +1,7 @@
 /* Writes the descriptor (see abi/descriptor.h) of a compiled nam. */
-#ifndef NAM_DESCRIPTOR_WRITER_H
-#define NAM_DESCRIPTOR_WRITER_H
+#pragma once
 
 #include "cpu/executor.h"
 #include "gpu/variant.h"
 
 Buffer write_descriptor(const GpuCode *gpu, const CpuCode *cpu);
-
-#endif

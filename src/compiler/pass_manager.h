@@ -2,8 +2,7 @@
  *
  * For work on the compiler: NAMCC_PRINT_AFTER=pass prints the IR after that pass, NAMCC_VERIFY=1 verifies it after
  * each, and NAMCC_TIME=1 times them. */
-#ifndef NAM_PASS_MANAGER_H
-#define NAM_PASS_MANAGER_H
+#pragma once
 
 #include "kernel/kernel.h"
 
@@ -25,5 +24,3 @@ bool is_enabled(const DeviceJob *job, Pass *pass);
 /* Runs those that are enabled, until one abandons the kernel. A need that is not met is E9999. */
 void run_passes(Kernel *nam, Pass *const *list, size_t count);
 #define RUN(nam, ...) run_passes(nam, (Pass *const[]){__VA_ARGS__}, COUNT_OF(((Pass *const[]){__VA_ARGS__})))
-
-#endif

@@ -1,6 +1,5 @@
 /* The way from a file's IR to the code of each target. */
-#ifndef NAM_PIPELINE_H
-#define NAM_PIPELINE_H
+#pragma once
 
 #include "cpu/executor.h"
 #include "gpu/variant.h"
@@ -23,5 +22,3 @@ GpuCode compile_for_gpu(AnalyzedNam *nam);
 
 /* The executors are made in other processes, and are there after finish_executors. */
 void compile_for_cpu(const AnalyzedNam *nam, CpuCode *code);
-
-#endif

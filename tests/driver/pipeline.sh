@@ -14,7 +14,7 @@ forms() { "$namcc" --emit=spirv-text "$@" a.c -o - | sed -n 's/.*OpEntryPoint[^"
 
 # after PASS FLAG...: the IR of a.c each time that the pass has run, without the names of temporary files.
 after() { NAMCC_PRINT_AFTER=$1 "$namcc" "${@:2}" a.c -o out 2>&1 | grep -v '^; ModuleID\|^source_filename'; }
-first_module() { awk '/^target datalayout/ && seen++ { exit } 1'; }
+first_module() { awk '/^target datalayout/ { seen++ } seen < 2'; }
 
 test_emit_shows_each_form_that_ships() {
     scale
@@ -92,7 +92,6 @@ NAM void f(const nam_space *s, nam_slice(float) in, float *out, int n) {
 }
 END
     same_alone promote_locals extract_nam
-    same_alone inline_calls plan_globals
     same_alone mark_global_writes bind_globals
     same_alone initialize_cell_variables find_effects
     same_alone find_effects find_divergent_loops

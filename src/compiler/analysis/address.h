@@ -1,6 +1,5 @@
 /* Addresses as sums, and what is known of their alignment. */
-#ifndef NAM_ANALYSIS_ADDRESS_H
-#define NAM_ANALYSIS_ADDRESS_H
+#pragma once
 
 #include "kernel/kernel.h"
 
@@ -55,5 +54,3 @@ typedef struct {
 /* Maps each pointer instruction of a function to the alignment that its arithmetic proves. */
 Map find_alignments(const AlignmentRules *rules, Value function);
 unsigned proven_alignment(const AlignmentRules *rules, const Map *alignments, Value pointer);
-
-#endif

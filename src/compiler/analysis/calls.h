@@ -1,6 +1,5 @@
 /* The call graph of a module's defined functions. All calls must be direct. */
-#ifndef NAM_ANALYSIS_CALLS_H
-#define NAM_ANALYSIS_CALLS_H
+#pragma once
 
 #include "analysis/graph.h"
 
@@ -27,5 +26,3 @@ Map functions_reaching(Module module, bool (*test)(Value instruction));
 
 /* Each function's instruction count if every call outside its own group were inlined. Saturates. */
 uint64_t *expanded_sizes(const CallGraph *calls);
-
-#endif

@@ -1,6 +1,5 @@
 /* The measures of a function's size in which LLVM's passes take more than linear time. */
-#ifndef NAM_ANALYSIS_CODE_METRICS_H
-#define NAM_ANALYSIS_CODE_METRICS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -17,5 +16,3 @@ CodeMetrics measure_function(Value function);
 
 /* For each measure, the most that any one function has. */
 CodeMetrics measure_module(Module module);
-
-#endif

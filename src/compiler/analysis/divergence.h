@@ -4,8 +4,7 @@
  * Divergence starts at atomic updates, at the intrinsics that intrinsics.def calls divergent, and at unknown calls. It
  * spreads through operands, and from a divergent branch to the phis that its paths reach before they reconverge. Paths
  * that only lead to a failure do not count. */
-#ifndef NAM_ANALYSIS_DIVERGENCE_H
-#define NAM_ANALYSIS_DIVERGENCE_H
+#pragma once
 
 #include "analysis/loops.h"
 #include "analysis/points_to.h"
@@ -46,5 +45,3 @@ BlockDivergence divergence_at(const DivergenceInfo *info, Block block);
 
 /* tile_divergence.c. A function stands for its result. Needs the IR before the entry is built. */
 const DivergenceInfo *find_tile_divergence(const Kernel *nam, PointsTo *origins);
-
-#endif

@@ -1,8 +1,7 @@
 /* Field sensitivity for the cell's own objects, which the points-to analysis lacks: the offsets that each pointer may
  * have in its object, and from those, which writes a read may see. It assumes only that an index into an array stays
  * inside that array, and that a local's address is not stored in a vector in pieces. */
-#ifndef NAM_ANALYSIS_FIELDS_H
-#define NAM_ANALYSIS_FIELDS_H
+#pragma once
 
 #include "analysis/points_to.h"
 
@@ -44,5 +43,3 @@ Field field_at(Fields *fields, RegionSet object, Value address, Offsets shift, u
 Offsets overlap(Field read, Field written);
 
 static inline bool is_empty(Offsets offsets) { return offsets.low > offsets.high; }
-
-#endif

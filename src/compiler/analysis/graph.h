@@ -1,6 +1,5 @@
 /* Directed graphs over numbered nodes: orders, dominators and cycles. */
-#ifndef NAM_ANALYSIS_GRAPH_H
-#define NAM_ANALYSIS_GRAPH_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -54,5 +53,3 @@ Map blocks_after(BlockList starts, Block avoided);
 
 bool has_cycle(Value function);
 bool has_loop(Module module); /* in any of its functions */
-
-#endif

@@ -2,8 +2,7 @@
  *
  * The control flow is first made reducible. A cycle with several entries gets a dispatcher: a new node that every edge
  * into an entry now leads to, after noting its real target in the route variable. No block is copied or changed. */
-#ifndef NAM_ANALYSIS_LOOPS_H
-#define NAM_ANALYSIS_LOOPS_H
+#pragma once
 
 #include "analysis/graph.h"
 
@@ -92,5 +91,3 @@ typedef struct {
 
 /* The variable of which a value is the phi, or the sum that the phi takes next. */
 Induction induction_of(const Loop *loop, Value value);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * It is Andersen's analysis, and so ignores the order of instructions, the calling context and offsets within a region.
  * It follows integers as well as pointers, since C may carry an address in them. */
-#ifndef NAM_ANALYSIS_POINTS_TO_H
-#define NAM_ANALYSIS_POINTS_TO_H
+#pragma once
 
 #include "kernel/kernel.h"
 
@@ -54,5 +53,3 @@ RegionSet with_overlaps(const Kernel *nam, RegionSet regions);
 /* The operand through which an instruction reads or writes memory, or NULL. */
 Value read_address(Value instruction);
 Value written_address(Value instruction);
-
-#endif

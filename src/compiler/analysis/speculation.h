@@ -1,6 +1,5 @@
 /* Speculative execution: what may run earlier than the source says, and what that costs. */
-#ifndef NAM_ANALYSIS_SPECULATION_H
-#define NAM_ANALYSIS_SPECULATION_H
+#pragma once
 
 #include "analysis/points_to.h"
 
@@ -21,5 +20,3 @@ unsigned cost_of(Value instruction);
 
 /* The registers that a value takes. */
 static inline unsigned words_of(Type type) { return (unsigned)round_up(stored_size(type), 4) / 4; }
-
-#endif

@@ -1,7 +1,6 @@
 /* Estimated trip counts of short loops with constant bounds. They are fit only for heuristics: a loop whose bounds
  * depend on an outer loop's counter is counted for the outer loop's middle iteration. */
-#ifndef NAM_ANALYSIS_TRIP_COUNTS_H
-#define NAM_ANALYSIS_TRIP_COUNTS_H
+#pragma once
 
 #include "analysis/loops.h"
 
@@ -19,5 +18,3 @@ static inline size_t trip_count(const TripCounts *trips, const Loop *loop) {
 
 /* The constant that a value is in the middle iteration, if it depends only on counters; else NULL. */
 Value typical_value(const TripCounts *trips, Value value);
-
-#endif

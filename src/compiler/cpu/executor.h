@@ -1,6 +1,5 @@
 /* An executor (see abi/executor.h) while it is being compiled, and what the CPU's passes share. */
-#ifndef NAM_CPU_EXECUTOR_H
-#define NAM_CPU_EXECUTOR_H
+#pragma once
 
 #include "abi/executor.h"
 #include "kernel/kernel.h"
@@ -96,5 +95,3 @@ ValueList suspension_points(Value gang);
 #define HASH_MARK "NAMHASH"
 #define EXECUTOR_PREFIX "__nam_executor_"
 #define EXECUTOR_SYMBOL EXECUTOR_PREFIX HASH_MARK
-
-#endif

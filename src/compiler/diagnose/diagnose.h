@@ -3,8 +3,7 @@
  * Most of their errors are deferred diagnostics, as in clang's CUDA: the check leaves a call of nam.error at the place,
  * and report_errors reports the calls that survive optimisation. So a library's `if (!buffer) buffer = malloc(n)` is no
  * error when a buffer is given. */
-#ifndef NAM_DIAGNOSE_DIAGNOSE_H
-#define NAM_DIAGNOSE_DIAGNOSE_H
+#pragma once
 
 #include "analysis/address.h"
 #include "analysis/divergence.h"
@@ -16,5 +15,3 @@ void defer_error(Kernel *nam, Value instruction, DeferredError error);
 /* Reports an error at an instruction, with the calls that lead there, and the caller then adds its help. Returns false,
  * and prints nothing, if that line has had the same error or there have been too many. */
 bool begin_report(Kernel *nam, Value instruction, ErrorCode code, const char *message);
-
-#endif

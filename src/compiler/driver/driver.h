@@ -1,6 +1,5 @@
 /* The driver: namcc as a `cc` command. main.c has the outline of a run. */
-#ifndef NAM_DRIVER_DRIVER_H
-#define NAM_DRIVER_DRIVER_H
+#pragma once
 
 #include "driver/system.h"
 #include "frontend/frontend.h"
@@ -154,5 +153,3 @@ const char *generate_host_code(const Build *build, Source *file);
 
 /* preprocess.c. Runs the user's -E or -M command, and returns its exit status. */
 int preprocess(const Options *o);
-
-#endif

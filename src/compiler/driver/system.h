@@ -1,6 +1,5 @@
 /* Child processes and files. Children are stopped and temporary files removed however namcc ends, short of SIGKILL. */
-#ifndef NAM_DRIVER_SYSTEM_H
-#define NAM_DRIVER_SYSTEM_H
+#pragma once
 
 #include "support/diagnostic.h"
 #include "support/text.h"
@@ -56,5 +55,3 @@ static inline int run_child(StringList command, Streams files) { return start_ch
 
 /* Runs a child in silence. Its standard output, which is empty if it failed. */
 const char *output_of(StringList command);
-
-#endif

@@ -1,6 +1,5 @@
 /* A source file's syntax tree, from libclang. A file has two: one with the host's macros, and one with the device's. */
-#ifndef NAM_FRONTEND_AST_H
-#define NAM_FRONTEND_AST_H
+#pragma once
 
 #include "support/diagnostic.h"
 #include "support/text.h"
@@ -31,5 +30,3 @@ Location cursor_location(CXCursor cursor);
 
 /* Moves one of libclang's strings into the pool. */
 const char *take_string(CXString string);
-
-#endif

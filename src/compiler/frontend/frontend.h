@@ -1,8 +1,7 @@
 /* The front end. It reads nams' signatures from a file's AST, and generates C that the driver appends to the file:
  * entry wrappers for the device's compilation, and stubs for the host's. Generating C leaves the passing of structs to
  * clang, and appending it lets it name static nams and local types. */
-#ifndef NAM_FRONTEND_FRONTEND_H
-#define NAM_FRONTEND_FRONTEND_H
+#pragma once
 
 #include "compile.h"
 #include "frontend/ast.h"
@@ -36,5 +35,3 @@ const char *isolate_code(Buffer code);
 
 /* Gives an inline nam an external definition, without which it could not be called or have its address taken. */
 void force_definition(Buffer *code, const Signature *nam);
-
-#endif

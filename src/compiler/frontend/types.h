@@ -1,6 +1,5 @@
 /* Questions about C types. All of them see through typedefs. */
-#ifndef NAM_FRONTEND_TYPES_H
-#define NAM_FRONTEND_TYPES_H
+#pragma once
 
 #include "frontend/ast.h"
 #include "kernel/signature.h"
@@ -54,5 +53,3 @@ typedef LIST(Part) PartList;
 void find_pointers(Part value, PartList *pointers);
 
 PointerSlot slot_for(const Part *pointer);
-
-#endif

@@ -1,6 +1,5 @@
 /* A variant is one SPIR-V module's worth of a nam. A nam ships several, for what the device and the arguments allow. */
-#ifndef NAM_GPU_VARIANT_H
-#define NAM_GPU_VARIANT_H
+#pragma once
 
 #include "abi/cell_function.h"
 #include "kernel/kernel.h"
@@ -104,5 +103,3 @@ static inline bool is_driver_check(Value function) {
 
 /* On the entry's return after a failure. */
 #define FAILED "nam.failed"
-
-#endif

@@ -1,6 +1,5 @@
 /* What IR says about its functions and instructions: attributes, and metadata such as alias scopes and loop hints. */
-#ifndef NAM_IR_ATTRIBUTES_H
-#define NAM_IR_ATTRIBUTES_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -53,5 +52,3 @@ static inline bool is_kept_rolled(Block latch) { return has_loop_hint(latch, NO_
 /* These replace a loop's hints, unless a pragma keeps the loop rolled already. */
 void keep_rolled(Block latch);
 void keep_rolled_for_size(Block latch);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writing LLVM IR. There is one insertion point, and operations on constants fold. */
-#ifndef NAM_IR_BUILD_H
-#define NAM_IR_BUILD_H
+#pragma once
 
 #include "ir/attributes.h"
 
@@ -127,5 +126,3 @@ Value ir_clone(Value instruction);
 /* Makes `instruction` the else branch of `test`, and returns a copy of it that stands alone in the then branch. Its
  * users get whichever ran. */
 Value fork_instruction(Value instruction, Value test);
-
-#endif

@@ -1,6 +1,5 @@
 /* Constants: as bytes, as users of global variables, and as instructions. */
-#ifndef NAM_IR_CONSTANTS_H
-#define NAM_IR_CONSTANTS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -33,5 +32,3 @@ const char *constant_string(Value pointer);
 void expose_constants(Module module, bool bare_globals);
 /* The same, for every use of a set of global variables and for nothing else. */
 void expose_globals(Module module, const Map *globals);
-
-#endif

@@ -1,6 +1,5 @@
 /* namcc's own intrinsics, and the functions of the device library that passes call. intrinsics.def lists them. */
-#ifndef NAM_IR_INTRINSICS_H
-#define NAM_IR_INTRINSICS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -60,5 +59,3 @@ Value ir_call_to(Intrinsic which, ValueList arguments);
 
 /* Ends the run with E9999 if the module declares one with another type, or calls a `nam.*` that has no row. */
 void verify_intrinsics(Module module);
-
-#endif

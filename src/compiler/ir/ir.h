@@ -1,6 +1,5 @@
 /* Reading LLVM IR through the C API, in fewer words. One context and one data layout serve the whole run. */
-#ifndef NAM_IR_IR_H
-#define NAM_IR_IR_H
+#pragma once
 
 #include "support/map.h"
 #include "support/text.h"
@@ -134,5 +133,3 @@ Type accessed_type(Value access);
 /* A copy is memcpy or memmove, and memset is the third memory intrinsic. Operands: to, from or value, length. */
 bool is_memory_copy(Value value);
 bool is_memory_intrinsic(Value value);
-
-#endif

@@ -1,6 +1,5 @@
 /* Running LLVM's own passes. */
-#ifndef NAM_IR_LLVM_PASSES_H
-#define NAM_IR_LLVM_PASSES_H
+#pragma once
 
 #include "ir/versions.h"
 
@@ -20,5 +19,3 @@ void set_llvm_option(const char *option);
 
 /* Ends the run with E9999 if the module is malformed. */
 void verify_module(Module module, const char *after);
-
-#endif

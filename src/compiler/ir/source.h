@@ -1,6 +1,5 @@
 /* Where an instruction came from, by its debug information. */
-#ifndef NAM_IR_SOURCE_H
-#define NAM_IR_SOURCE_H
+#pragma once
 
 #include "ir/ir.h"
 #include "support/diagnostic.h"
@@ -13,5 +12,3 @@ unsigned inline_depth(Value instruction);
 
 /* Adds a note for each call on a shortest path from `entry` to the instruction, innermost first. */
 void report_call_chain(Value instruction, Value entry);
-
-#endif

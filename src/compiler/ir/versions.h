@@ -1,6 +1,5 @@
 /* All that differs between the versions of LLVM that namcc is built on. */
-#ifndef NAM_IR_VERSIONS_H
-#define NAM_IR_VERSIONS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -29,5 +28,3 @@ Value case_value(Value choice, unsigned successor);
 
 /* Calls one of the intrinsics llvm.masked.*. Its alignment belongs to the address, which is the given argument. */
 Value ir_masked_call(Value intrinsic, ValueList arguments, unsigned address, unsigned align);
-
-#endif

@@ -1,7 +1,6 @@
 /* Each nam starts as a copy of the file's module, which for many nams would take quadratic time. So the file is halved
  * again and again, and a nam is copied from a part that holds only a few others. */
-#ifndef NAM_KERNEL_FILE_PARTS_H
-#define NAM_KERNEL_FILE_PARTS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -15,5 +14,3 @@ typedef LIST(FilePart) FileParts;
 
 /* The module stays valid until the next call. It is fastest to ask for the nams in order. */
 Module part_with_nam(FileParts *parts, size_t index);
-
-#endif

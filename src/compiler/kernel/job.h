@@ -1,6 +1,5 @@
 /* What the driver and the device compiler hand each other for one source file. It has none of LLVM's types. */
-#ifndef NAM_KERNEL_JOB_H
-#define NAM_KERNEL_JOB_H
+#pragma once
 
 #include "abi/executor.h"
 #include "kernel/signature.h"
@@ -51,5 +50,3 @@ typedef struct {
 
 /* The names of the static variables that a file may write, given the path of its bitcode as the host sees it. */
 StringList written_statics(const char *host_view);
-
-#endif

@@ -1,6 +1,5 @@
 /* What passes work on: a module, and all that is known of it. It is a whole file at first, and then one nam. */
-#ifndef NAM_KERNEL_KERNEL_H
-#define NAM_KERNEL_KERNEL_H
+#pragma once
 
 #include "ir/attributes.h"
 #include "ir/intrinsics.h"
@@ -93,5 +92,3 @@ static inline bool is_library(Value function) {
 
 /* The record of a variable that is neither const nor thread-local, or NULL. */
 GlobalVariable *variable_of(const Kernel *nam, Value global);
-
-#endif

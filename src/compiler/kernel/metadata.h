@@ -7,8 +7,7 @@
  *            !{!"kernel", !"flags=NAM_IS_COLLECTIVE|NAM_MAY_FAULT"}}
  *
  * metadata.c has the records and their fields. What a Variant or an Executor adds to its kernel is not kept. */
-#ifndef NAM_KERNEL_METADATA_H
-#define NAM_KERNEL_METADATA_H
+#pragma once
 
 #include "kernel/kernel.h"
 
@@ -19,5 +18,3 @@ void take_metadata(Value entry, Kernel *nam);
 
 /* The module as text, with its metadata. */
 const char *print_kernel(const Kernel *nam);
-
-#endif

@@ -1,6 +1,5 @@
 /* The passes' prototypes, and the properties that they need and leave. passes.def lists both. */
-#ifndef NAM_KERNEL_PASSES_H
-#define NAM_KERNEL_PASSES_H
+#pragma once
 
 struct Kernel;
 
@@ -21,5 +20,3 @@ typedef enum {
 } Property;
 
 #define PROPERTY_BIT(name) (UINT64_C(1) << PROPERTY_##name)
-
-#endif

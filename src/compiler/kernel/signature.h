@@ -1,6 +1,5 @@
 /* A nam's signature, as the front end reads it from the source. */
-#ifndef NAM_KERNEL_SIGNATURE_H
-#define NAM_KERNEL_SIGNATURE_H
+#pragma once
 
 #include "abi/descriptor.h"
 #include "support/diagnostic.h"
@@ -64,5 +63,3 @@ typedef struct {
 } Signature;
 
 typedef LIST(Signature) SignatureList;
-
-#endif

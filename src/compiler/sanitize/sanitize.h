@@ -1,7 +1,6 @@
 /* What the passes behind --checked share. docs/internals/checked.md has their design, and abi/checked.h the form of a
  * pointer's bounds. */
-#ifndef NAM_SANITIZE_SANITIZE_H
-#define NAM_SANITIZE_SANITIZE_H
+#pragma once
 
 #include "abi/checked.h"
 #include "analysis/points_to.h"
@@ -70,5 +69,3 @@ void initialize_shadows(const Sanitizer *s);
 static inline bool may_be_shadowed(const Sanitizer *s, Value address) {
     return regions_of(s->origins, address) & s->shadowed_regions;
 }
-
-#endif

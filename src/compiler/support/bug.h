@@ -1,6 +1,5 @@
 /* Internal compiler errors (E9999): a broken invariant, a fatal error in LLVM, or a crash. */
-#ifndef NAM_SUPPORT_BUG_H
-#define NAM_SUPPORT_BUG_H
+#pragma once
 
 #include "support/diagnostic.h"
 
@@ -23,5 +22,3 @@ _Noreturn void bug_at(LLVMValueRef value, const char *problem);
 
 /* States what other code has made sure of, for the reader and the static analyser. */
 #define EXPECT(condition) ((condition) ? (void)0 : bug("%s: `%s` does not hold", __func__, #condition))
-
-#endif

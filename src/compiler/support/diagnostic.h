@@ -1,6 +1,5 @@
 /* Coded compile errors: `file:line:col: error[E0009]: ...`, the source line, notes and a line of help. */
-#ifndef NAM_SUPPORT_DIAGNOSTIC_H
-#define NAM_SUPPORT_DIAGNOSTIC_H
+#pragma once
 
 typedef enum {
     E_HOST_FUNCTION = 1,
@@ -30,5 +29,3 @@ const char *source_line(Location at);
 #define report_help(...) print_diagnostic((Location){0}, "help", 0, __VA_ARGS__)
 void print_diagnostic(Location at, const char *label, int code, const char *pattern, ...)
     __attribute__((format(printf, 4, 5)));
-
-#endif

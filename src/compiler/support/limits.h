@@ -1,6 +1,5 @@
 /* The limits on a nam's size. Beyond one, the run ends with E0014 at the nam's line. */
-#ifndef NAM_SUPPORT_LIMITS_H
-#define NAM_SUPPORT_LIMITS_H
+#pragma once
 
 #include "support/diagnostic.h"
 
@@ -18,5 +17,3 @@ void check_limit(uint64_t count, uint64_t most, const char *what, const char *he
 
 /* SPIR-V's limit on one switch. */
 void check_cases(uint64_t count);
-
-#endif

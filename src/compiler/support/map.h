@@ -1,6 +1,5 @@
 /* A hash table from pointers to words, in the pool. Zero is the empty map, and an absent key reads as 0. */
-#ifndef NAM_SUPPORT_MAP_H
-#define NAM_SUPPORT_MAP_H
+#pragma once
 
 #include "support/pool.h"
 
@@ -22,5 +21,3 @@ MapValue *map_at(Map *table, const void *key) __attribute__((returns_nonnull));
 /* A map as a set. Adding returns whether the key is new. */
 bool set_add(Map *set, const void *key);
 bool set_has(const Map *set, const void *key);
-
-#endif

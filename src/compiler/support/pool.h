@@ -1,7 +1,6 @@
 /* Memory and containers for the compiler. namcc is a short run: all it allocates lives until it exits, so nothing is
  * freed, and running out of memory ends the run with a message. */
-#ifndef NAM_SUPPORT_POOL_H
-#define NAM_SUPPORT_POOL_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -42,5 +41,3 @@ void *list_grow(void *items, size_t count, size_t *room, size_t item_size) __att
 
 /* Declares `item`, a pointer to each element in turn. The list must not grow meanwhile. */
 #define EACH(item, list) for (__auto_type item = (list).at; (list).count && item < (list).at + (list).count; item++)
-
-#endif

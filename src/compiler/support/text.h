@@ -1,6 +1,5 @@
 /* Strings and growable byte buffers. All are allocated from the pool. */
-#ifndef NAM_SUPPORT_TEXT_H
-#define NAM_SUPPORT_TEXT_H
+#pragma once
 
 #include "support/pool.h"
 
@@ -33,5 +32,3 @@ static inline uint64_t fold_hash(Hash hash) { return (uint64_t)(hash >> 64 ^ has
 /* Append a whole file, or the rest of an open one. False, with errno set, if it cannot be read. */
 bool read_file(const char *path, Buffer *to);
 bool read_to_end(int file, Buffer *to);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs work in parallel, in forked copies of namcc: neither LLVM's context nor the pool is safe for threads. */
-#ifndef NAM_SUPPORT_WORKERS_H
-#define NAM_SUPPORT_WORKERS_H
+#pragma once
 
 #include "support/text.h"
 
@@ -9,5 +8,3 @@ void start_worker(Buffer (*work)(void *argument), void *argument, Buffer *result
 
 /* Exits if a worker has failed. */
 void finish_workers(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Atomic operations in terms of others. */
-#ifndef NAM_TRANSFORM_ATOMICS_H
-#define NAM_TRANSFORM_ATOMICS_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -25,5 +24,3 @@ void replace_atomic(Value access, Value old);
 
 /* Replaces an atomic access to the cell's own memory by plain ones, which it appends to `plain`. */
 void make_access_plain(Value access, ValueList *plain);
-
-#endif

@@ -1,7 +1,6 @@
 /* Copies of a loop's iterations, for unrolling and loop versioning. The loop has no inner loop, and one latch. A map of
  * copies takes the loop's values and blocks to those that stand for them in one iteration. */
-#ifndef NAM_TRANSFORM_CLONE_LOOPS_H
-#define NAM_TRANSFORM_CLONE_LOOPS_H
+#pragma once
 
 #include "analysis/loops.h"
 
@@ -28,5 +27,3 @@ void move_incoming(Value phi, Block from, Block to);
 
 /* Removes the edge from a block to one of its successors. The block must end in a two-way branch. */
 void cut_edge(Block from, Block to);
-
-#endif

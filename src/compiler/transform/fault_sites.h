@@ -1,6 +1,5 @@
 /* How a pass makes a cell fail at run time. A fault site is a source line and a message in the descriptor. */
-#ifndef NAM_TRANSFORM_FAULT_SITES_H
-#define NAM_TRANSFORM_FAULT_SITES_H
+#pragma once
 
 #include "kernel/kernel.h"
 
@@ -9,5 +8,3 @@ Value add_fault_site(Kernel *nam, Value instruction, uint32_t code, const char *
 
 /* Ends the current block with a failure at that site. */
 void build_failure(Value site);
-
-#endif

@@ -4,8 +4,7 @@
  *     plan_globals                adds those that one nam uses to its signature
  *     bind_globals                makes the nam read them from its arguments
  *     initialize_cell_variables   gives the variables that are left, of which each cell has a copy, their values */
-#ifndef NAM_TRANSFORM_GLOBALS_H
-#define NAM_TRANSFORM_GLOBALS_H
+#pragma once
 
 #include "ir/constants.h"
 #include "kernel/kernel.h"
@@ -27,5 +26,3 @@ void store_addresses(Value variable, AddressUseList uses, bool only_if_preset, V
 
 /* Makes the argument buffer as large as the signature says, and returns it. */
 Value resize_argument_buffer(const Kernel *nam);
-
-#endif

@@ -1,11 +1,8 @@
 /* For passes that lower instructions to calls of the device library. */
-#ifndef NAM_TRANSFORM_LINK_LIBRARY_H
-#define NAM_TRANSFORM_LINK_LIBRARY_H
+#pragma once
 
 #include "kernel/kernel.h"
 
 /* Replaces each instruction for which `lower` builds something, and links the libcalls that it makes. The library's
  * code is lowered in turn. `lower` returns NULL to keep an instruction. */
 void lower_to_library(Kernel *nam, Value (*lower)(Value instruction));
-
-#endif

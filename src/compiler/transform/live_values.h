@@ -1,7 +1,6 @@
 /* For passes that cut a function at some of its calls, and later resume it there. No SSA value can stay live across
  * such a cut, so those that are must be demoted to variables, as by LLVM's reg2mem. */
-#ifndef NAM_TRANSFORM_LIVE_VALUES_H
-#define NAM_TRANSFORM_LIVE_VALUES_H
+#pragma once
 
 #include "ir/ir.h"
 
@@ -16,5 +15,3 @@ ValueList *demote_live_values(Value function, ValueList jumps);
 
 /* Gives a value a variable: it is stored there when made, and loaded at each use. sroa undoes this. */
 Value demote_to_variable(Value instruction);
-
-#endif

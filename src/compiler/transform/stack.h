@@ -1,6 +1,5 @@
 /* A cell's stack, for recursion and for objects of variable size. It grows upwards, in steps of 16 bytes. */
-#ifndef NAM_TRANSFORM_STACK_H
-#define NAM_TRANSFORM_STACK_H
+#pragma once
 
 #include "kernel/kernel.h"
 
@@ -23,5 +22,3 @@ Value overflow_site(Kernel *nam, Value instruction);
 
 /* Moves a function's allocas to the stack: the dynamic ones, and the static ones too if `site` is given. */
 void move_frame_to_stack(Kernel *nam, Value function, Value site);
-
-#endif

@@ -4,8 +4,7 @@
  *
  * A mask has a truth value for each lane. Without mask registers it is promoted: its lanes are i32, all ones or all
  * zeros, which keeps LLVM from packing them. */
-#ifndef NAM_CPU_VECTORIZE_GANG_BUILDER_H
-#define NAM_CPU_VECTORIZE_GANG_BUILDER_H
+#pragma once
 
 #include "cpu/vectorize/shapes.h"
 #include "ir/build.h"
@@ -153,5 +152,3 @@ Map find_nontemporal_slots(const GangShapes *shapes);
 bool may_be_nontemporal(const GangBuilder *g, Value access);
 /* Writes vectors end to end, in place of a store whose lanes are all active, or of its interleave group. */
 void store_vectors(const GangBuilder *g, Value store, ValueList vectors, Value address);
-
-#endif

@@ -3,8 +3,7 @@
  * all the structs with whole vectors, and shuffles their members in registers.
  *
  *     x = p[i].x; y = p[i].y;    =>    v = load <32 x float> p + i; x = even lanes of v; y = odd lanes of v */
-#ifndef NAM_CPU_VECTORIZE_INTERLEAVE_GROUPS_H
-#define NAM_CPU_VECTORIZE_INTERLEAVE_GROUPS_H
+#pragma once
 
 #include "cpu/vectorize/shapes.h"
 
@@ -36,5 +35,3 @@ static inline int64_t struct_size(const InterleaveGroup *group) {
     return group->stride < 0 ? -group->stride : group->stride;
 }
 static inline unsigned unit_count(const InterleaveGroup *group) { return (unsigned)struct_size(group) / group->unit; }
-
-#endif

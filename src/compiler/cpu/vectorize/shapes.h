@@ -1,7 +1,6 @@
 /* The vectoriser's analyses. A value's shape says how it differs between the lanes of a gang: it is uniform, has a
  * stride, or varies. This refines analysis/divergence.h, which also says which blocks only some lanes reach. */
-#ifndef NAM_CPU_VECTORIZE_SHAPES_H
-#define NAM_CPU_VECTORIZE_SHAPES_H
+#pragma once
 
 #include "analysis/divergence.h"
 #include "cpu/executor.h"
@@ -129,5 +128,3 @@ double expected_iterations(const Loop *loop);
 
 /* gang_width.c. How many lanes the gangs of this main loop had better have. */
 unsigned best_lanes(const GangShapes *shapes);
-
-#endif

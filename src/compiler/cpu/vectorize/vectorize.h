@@ -8,8 +8,7 @@
  * Emission:  vectorize.c chooses the functions to build. linearize.c and main_loop.c write their control flow, and
  *            arithmetic.c and accesses.c the rest; gang_builder.h lists the files that help.
  * After:     schedule.c reduces register pressure. */
-#ifndef NAM_CPU_VECTORIZE_VECTORIZE_H
-#define NAM_CPU_VECTORIZE_VECTORIZE_H
+#pragma once
 
 #include "cpu/executor.h"
 
@@ -22,5 +21,3 @@ bool may_vectorize(const Executor *code);
 
 /* Whether the nam computes with bytes or shorts, and has nothing else that `legalize` would have to change. */
 bool keeps_small_integers(const Kernel *nam);
-
-#endif

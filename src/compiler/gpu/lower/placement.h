@@ -1,6 +1,5 @@
 /* The steps of place_objects. They need legal types, and constants exposed. */
-#ifndef NAM_GPU_LOWER_PLACEMENT_H
-#define NAM_GPU_LOWER_PLACEMENT_H
+#pragma once
 
 #include "gpu/variant.h"
 
@@ -51,5 +50,3 @@ static inline void append_object(Map *offsets, Value object, uint64_t *size) {
     *size = map_at(offsets, object)->number = round_up(*size, MAX(4, LLVMGetAlignment(object)));
     *size += round_up(MAX(1, object_size(object)), 4);
 }
-
-#endif

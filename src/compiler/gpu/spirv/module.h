@@ -1,6 +1,5 @@
 /* SPIR-V modules from lowered nams. */
-#ifndef NAM_GPU_SPIRV_MODULE_H
-#define NAM_GPU_SPIRV_MODULE_H
+#pragma once
 
 #include "gpu/spirv/word_lists.h"
 #include "gpu/variant.h"
@@ -18,5 +17,3 @@ void validate(Buffer module);
 WordList find_ids(Buffer module);
 
 Buffer disassemble(Buffer module);
-
-#endif

@@ -7,8 +7,7 @@
  * A block with one predecessor is nested in that branch. Any other follows the innermost statement that holds all its
  * predecessors, behind a test of the label if control may arrive there on its way to another block. So structured code
  * keeps its shape, and cells reconverge as early as they can. A loop's continue block is always empty. */
-#ifndef NAM_GPU_SPIRV_STRUCTURE_H
-#define NAM_GPU_SPIRV_STRUCTURE_H
+#pragma once
 
 #include "analysis/loops.h"
 
@@ -48,5 +47,3 @@ typedef struct {
 
 /* Uses guards in place of nesting that would go deeper than `most_nesting`, as far as the loops allow. */
 Structure structure_within(Value function, int most_nesting);
-
-#endif

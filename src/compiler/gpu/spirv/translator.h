@@ -2,8 +2,7 @@
  *
  * Pointers are 64-bit integers, and i8 and i16 are held in 32 bits with the rest zero. Phis go through variables,
  * and so do values that are used outside the statement that defines them. Drivers turn those back into registers. */
-#ifndef NAM_GPU_SPIRV_TRANSLATOR_H
-#define NAM_GPU_SPIRV_TRANSLATOR_H
+#pragma once
 
 #include "gpu/spirv/word_lists.h"
 #include "gpu/variant.h"
@@ -97,5 +96,3 @@ SpirvId subgroup_count(Translator *t);
 /* functions.c */
 SpirvId function_id(Translator *t, Value function);
 void translate_function(Translator *t, Value function);
-
-#endif

@@ -1,6 +1,5 @@
 /* What namcc adds to src/spirv's builder: lists of operands, and the finished module, in the pool. */
-#ifndef NAM_GPU_SPIRV_WORD_LISTS_H
-#define NAM_GPU_SPIRV_WORD_LISTS_H
+#pragma once
 
 #include "spirv/builder.h"
 #include "support/text.h"
@@ -12,5 +11,3 @@ void spirv_extension(SpirvBuilder *b, const char *name);
 
 /* Ends the builder's life. If the builder has failed, it ends the run. */
 Buffer spirv_finish(SpirvBuilder *b);
-
-#endif

@@ -1,7 +1,6 @@
 /* Predicated load hoisting: the loads of a region without loops move to its start, each under the condition that it
  * would have run, so that they are all in flight together. */
-#ifndef NAM_GPU_TUNE_HOIST_LOADS_H
-#define NAM_GPU_TUNE_HOIST_LOADS_H
+#pragma once
 
 #include "analysis/graph.h"
 
@@ -9,5 +8,3 @@
  * first block is its one way in, and has no phi. */
 #define HOISTABLE "nam.hoistable"
 Block hoist_loads(FlowGraph region);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the GPU's loop optimisations share. A GPU thread waits hundreds of cycles for each load, so they start the loads
  * of later iterations early. That is safe where the signature says that nothing writes the memory. */
-#ifndef NAM_GPU_TUNE_INNER_LOOPS_H
-#define NAM_GPU_TUNE_INNER_LOOPS_H
+#pragma once
 
 #include "kernel/kernel.h"
 #include "transform/clone_loops.h"
@@ -51,5 +50,3 @@ ExitTestList tests_at(const Loop *loop, Block exiting);
 
 /* Inserts whether a test passes, given a copy of its condition. */
 Value passes(const ExitTest *test, Value condition);
-
-#endif

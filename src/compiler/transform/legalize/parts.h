@@ -3,8 +3,7 @@
  * The legal types are i1, i32, i64, half, float, double and ptr. The parts of any other integer are its limbs, as in
  * multiple-precision arithmetic. Those of a struct, array or vector are its members' parts, in order. i8 and i16 appear
  * only next to an access or a bit cast. */
-#ifndef NAM_TRANSFORM_LEGALIZE_PARTS_H
-#define NAM_TRANSFORM_LEGALIZE_PARTS_H
+#pragma once
 
 #include "ir/build.h"
 
@@ -44,5 +43,3 @@ Value integer_compare(LLVMIntPredicate predicate, Integer a, Integer b);
 /* accesses.c. These build what the plain load or store `original` does, at `address`, with naturally aligned pieces. */
 ValueList load_parts(Value original, Value address);
 void store_parts(Value original, Value address, ValueList parts);
-
-#endif
