@@ -5,7 +5,7 @@
  *                  ├─ cell function, lowered ───────────────────────────────── SPIR-V
  *                  └─ optimised for a CPU ── for each instruction set: vector or scalar gangs ── assembly
  *
- * RUN does nothing to a kernel that an earlier pass has abandoned. */
+ * compile.c calls the public functions. RUN does nothing to a kernel that an earlier pass has abandoned. */
 #include "pipeline.h"
 
 #include "cpu/vectorize/vectorize.h"

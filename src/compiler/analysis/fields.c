@@ -1,4 +1,5 @@
-/* Abstract interpretation over strided intervals, with widening. */
+/* Finds the offsets that each pointer may have in its object (see fields.h), by abstract interpretation over strided
+ * intervals, with widening. */
 #include "analysis/fields.h"
 
 #include "analysis/calls.h"

@@ -1,5 +1,5 @@
-/* Loops are strongly connected components, and their inner loops are the components that remain without the edges back
- * to the header (Steensgaard's loop nesting forest). */
+/* Finds a function's loops; see loops.h. Loops are strongly connected components, and their inner loops are the
+ * components that remain without the edges back to the header (Steensgaard's loop nesting forest). */
 #include "analysis/loops.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Which devices there are, which one a request means, and what the environment takes away from it. */
+/* Lists the devices, chooses the one that a request means, and applies NAM_DISABLE to it. */
 #ifndef NAM_RUNTIME_ADAPTER_ADAPTER_H
 #define NAM_RUNTIME_ADAPTER_ADAPTER_H
 

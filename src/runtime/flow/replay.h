@@ -1,5 +1,6 @@
-/* A replay is a flow that stays among the device's open flows, and so keeps its vectors and kernels alive. Unlike an
- * open flow, it does not keep the host from reading or writing those vectors. */
+/* A replay is a flow that is recorded once and submitted many times; see nam/replay.h. It stays among the device's open
+ * flows, and so keeps its vectors and kernels alive. Unlike an open flow, it does not keep the host from reading or
+ * writing those vectors. */
 #ifndef NAM_RUNTIME_FLOW_REPLAY_H
 #define NAM_RUNTIME_FLOW_REPLAY_H
 

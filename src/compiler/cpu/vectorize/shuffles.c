@@ -1,4 +1,5 @@
-/* Transposes a gang's structs with shuffles. With n units in a struct, they fill n vectors.
+/* Transposes a gang's structs with shuffles, for an interleave group. A unit is the bytes that are shuffled as one.
+ * With n units in a struct, the gang's structs fill n vectors.
  *
  * Most shuffles are cheap only within 16 bytes. So the lanes are cut into segments, and the structs of one segment are
  * transposed by themselves: they fill n pieces, each with as many units as the segment has lanes. */
