@@ -16,6 +16,7 @@ typedef struct nam_options {
     double timeout_seconds; /* the longest that a wait may take; default: no limit */
     size_t stack_bytes;     /* each cell's stack, for recursion, VLAs and alloca; default: 16 KiB */
     size_t print_bytes;     /* room for what the nams of one flow print; default: 1 MiB */
+    size_t heap_bytes;      /* room for what nams allocate with malloc, reserved on first use; default: 64 MiB */
 } nam_options;
 
 /* Owned by the library. */

@@ -19,6 +19,12 @@ enum { NAM_SIZE_BITS = 40, NAM_OBJECT_BITS = 20 };
 /* The whole extent of a pointer that was read from a vector: each access must lie in one of the device's vectors. */
 #define NAM_IS_STORED (NAM_IS_UNKNOWN | 1)
 
+/* In a finding only: the extents that stand for misuse of the heap. The finding's offset is then the address. */
+#define NAM_IS_PAST_BLOCK (NAM_IS_UNKNOWN | 2)
+#define NAM_IS_FREED (NAM_IS_UNKNOWN | 3)
+#define NAM_IS_FREED_AGAIN (NAM_IS_UNKNOWN | 4) /* this and the next: what free or realloc was given */
+#define NAM_IS_NO_BLOCK (NAM_IS_UNKNOWN | 5)
+
 typedef struct {
     uint64_t address, size;
 } nam_range;

@@ -6,7 +6,7 @@
 #ifndef NAM_ABI_LAUNCH_H
 #define NAM_ABI_LAUNCH_H
 
-#include <stdint.h>
+#include "abi/heap.h"
 
 /* The push constants: all that the one pipeline layout holds. */
 typedef struct {
@@ -29,9 +29,12 @@ typedef struct {
     uint64_t constants; /* the nam's relocated constant data, aligned to 256 */
     /* nam_descriptor.scratch_bytes for each trailing cell of the piece, aligned to 256. Cells zero their own. */
     uint64_t scratch;
-    uint64_t status; /* a nam_status_block, for nams that fault or print */
+    uint64_t status; /* a nam_status_block, for nams that fault, print or allocate */
     uint32_t tag;    /* the runtime's name for the dispatch, which a fault hands back */
-    uint32_t padding;
+    /* The heap's size in words of its bitmap, its bookkeeping and its memory; all 0 until the device has one. */
+    uint32_t heap_words;
+    nam_heap *heap;
+    char *heap_granules;
 } nam_header;
 
 /* Specialisation constants, all uint32_t. */
@@ -95,6 +98,8 @@ typedef struct {
     /* For checked nams that follow stored pointers: the address of nam_range items, sorted, that cover every vector. */
     uint32_t range_count;
     uint64_t ranges;
+    uint32_t failed_allocations;
+    uint32_t padding;
 } nam_status_block;
 
 #endif

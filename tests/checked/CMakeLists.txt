@@ -1,4 +1,4 @@
-foreach(name bounds races random_races)
+foreach(name bounds heap races random_races)
   nam_device_test(checked_${name} SOURCES ${name}.c OPTIONS --checked)
 endforeach()
 

@@ -2,6 +2,7 @@
  * intervals, with widening. */
 #include "analysis/fields.h"
 
+#include "analysis/allocations.h"
 #include "analysis/calls.h"
 
 #include <stdlib.h>
@@ -91,7 +92,7 @@ typedef struct {
     int changes;
 } Entry;
 
-static Map *entries_of(Fields *f, RegionSet object) { return &f->offsets[__builtin_ctzll(object)]; }
+static Map *entries_of(Fields *f, RegionSet object) { return &f->offsets[lowest_region(object)]; }
 
 static Offsets known_offsets(Fields *f, Value value, RegionSet object) {
     const Entry *known = map_get(entries_of(f, object), value).pointer;
@@ -162,7 +163,9 @@ static Offsets transfer(Fields *f, Value instruction, RegionSet object) {
     case LLVMGetElementPtr:
         if (LLVMIsNull(operand(instruction, 0))) return ANYWHERE;
         return sum(offsets_of(f, operand(instruction, 0), object), offsets_of_step(instruction));
-    case LLVMCall: return defined_callee(instruction) ? known_offsets(f, callee_of(instruction), object) : ANYWHERE;
+    case LLVMCall:
+        if (is_allocation(instruction)) return START;
+        return defined_callee(instruction) ? known_offsets(f, callee_of(instruction), object) : ANYWHERE;
     case LLVMPHI:
     case LLVMSelect:
     case LLVMFreeze:

@@ -1,16 +1,19 @@
 /* Iterates over the module until no value's set of regions grows. */
 #include "analysis/points_to.h"
 
+#include "abi/launch.h"
 #include "analysis/address.h"
 #include "analysis/calls.h"
 #include "analysis/fields.h"
+#include "analysis/overwrites.h"
 
-#define FROM_OWN (FROM_PRIVATE | FROM_STACK)
+#define FROM_OWN (FROM_PRIVATE | FROM_STACK | FROM_HEAP)
 
 struct PointsTo {
     const Kernel *nam;
     Map *private_regions;             /* of allocas and of the cell's variables */
     Fields *fields;                   /* NULL unless the fields of the cell's own objects are told apart */
+    Map overwritten;                  /* with `fields`: the loads that cannot see what a vector held at the launch */
     RegionSet holding_pointers;       /* the slots whose element types hold pointers */
     RegionSet contents[REGION_COUNT]; /* what is stored in each region may point into these */
     Map values;                       /* a RegionSet for each value; a function stands for its result */
@@ -40,10 +43,6 @@ static void include(PointsTo *origins, Value key, RegionSet regions) {
     RegionSet *set = entry->pointer;
     origins->changed |= (regions & ~*set) != 0;
     *set |= regions;
-}
-
-static int lowest_region(RegionSet regions) {
-    return (uint64_t)regions ? __builtin_ctzll((uint64_t)regions) : 64 + __builtin_ctzll((uint64_t)(regions >> 64));
 }
 
 RegionSet contents_of(const PointsTo *origins, RegionSet regions) {
@@ -120,6 +119,11 @@ static bool is_punned(PointsTo *origins, RegionSet from) {
     return origins->is_solved;
 }
 
+static bool reads_heap_address(Read read) {
+    AddressSum from = sum_of_address(read.address);
+    return is_call_to(from.base, INTRINSIC_HEADER) && from.offset == offsetof(nam_header, heap_granules);
+}
+
 static RegionSet origin_of(PointsTo *origins, Read read);
 
 /* `within` is where the read starts in what was written. */
@@ -151,7 +155,10 @@ static RegionSet origin_of(PointsTo *origins, Read read) {
         RegionSet slots = slots_read(origins->nam, read);
         found |= slots ? slots : FROM_HIDDEN;
     }
-    if (from & FROM_HEADER) found |= FROM_RUNTIME;
+    if (from & FROM_HEADER) found |= reads_heap_address(read) ? FROM_HEAP : FROM_RUNTIME;
+    /* Once a block's address lies in a vector, it may be written through a stored pointer. */
+    if ((from & FROM_HEAP) && (contents_of(origins, FROM_SLOTS | FROM_ANY_VECTOR) & FROM_HEAP) && !origins->fields)
+        found |= contents_of(origins, FROM_ANY_VECTOR);
     if (from & (FROM_SLOTS | FROM_ANY_VECTOR)) {
         bool fits_pointer = !read.size || read.size >= sizeof(void *);
         bool declared = fits_pointer && (from & (origins->holding_pointers | FROM_STORED)) && !(type && is_float(type));
@@ -167,6 +174,8 @@ static RegionSet visit_access(PointsTo *origins, Value access) {
         store_into(origins, regions_of(origins, address), regions_of(origins, stored));
     }
     if (LLVMIsAStoreInst(access)) return 0;
+    if (set_has(&origins->overwritten, access))
+        return contents_of(origins, with_overlaps(origins->nam, regions_of(origins, address)));
     return origin_of(origins,
                      (Read){address, .size = stored_size(accessed_type(access)), .type = accessed_type(access)});
 }
@@ -217,9 +226,9 @@ static void solve(PointsTo *origins) {
     } while (origins->changed);
 }
 
-static PointsTo *solve_origins(const Kernel *nam, Map *private_regions, Fields *fields) {
+static PointsTo *solve_origins(const Kernel *nam, Map *private_regions, Fields *fields, Map overwritten) {
     PointsTo *origins = NEW(PointsTo);
-    *origins = (PointsTo){nam, private_regions, .fields = fields};
+    *origins = (PointsTo){nam, private_regions, .fields = fields, .overwritten = overwritten};
     for (size_t i = 0; i < nam->signature->slots.count; i++)
         if (nam->signature->slots.at[i].holds_pointers) origins->holding_pointers |= slot_region(i);
     EACH_GLOBAL(global, nam->module)
@@ -231,12 +240,12 @@ static PointsTo *solve_origins(const Kernel *nam, Map *private_regions, Fields *
     return origins;
 }
 
-PointsTo *find_origins(const Kernel *nam) { return solve_origins(nam, NEW(Map), NULL); }
+PointsTo *find_origins(const Kernel *nam) { return solve_origins(nam, NEW(Map), NULL, (Map){0}); }
 
 PointsTo *narrow_origins(PointsTo *origins) {
     Fields *fields = NEW(Fields);
     *fields = find_fields(origins, origins->nam->module, FROM_OWN);
-    return solve_origins(origins->nam, origins->private_regions, fields);
+    return solve_origins(origins->nam, origins->private_regions, fields, find_overwritten_loads(origins->nam, origins));
 }
 
 RegionSet slots_where(const Kernel *nam, bool (*test)(const Kernel *nam, size_t slot)) {

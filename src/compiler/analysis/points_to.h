@@ -21,22 +21,28 @@ __extension__ typedef unsigned __int128 RegionSet;
 #define FROM_TILE REGION(6)
 #define FROM_STORED REGION(7) /* any vector, through a pointer that was read from one */
 #define FROM_HIDDEN REGION(8) /* the same, through data whose type does not say that it holds a pointer */
+#define FROM_HEAP REGION(9)   /* the blocks that this dispatch has allocated; older ones are reached as FROM_STORED */
 
 /* Each slot and each of the cell's own objects has a region. They share regions once those run out. */
-enum { FIRST_SLOT_REGION = 9, SLOT_REGIONS = 48, FIRST_PRIVATE_REGION = FIRST_SLOT_REGION + SLOT_REGIONS };
+enum { FIRST_SLOT_REGION = 10, SLOT_REGIONS = 48, FIRST_PRIVATE_REGION = FIRST_SLOT_REGION + SLOT_REGIONS };
 
 #define FROM_SLOTS (REGION(FIRST_PRIVATE_REGION) - REGION(FIRST_SLOT_REGION))
 #define FROM_PRIVATE (~(REGION(FIRST_PRIVATE_REGION) - 1))
 #define FROM_ANY_VECTOR (FROM_STORED | FROM_HIDDEN)
-#define FROM_VECTORS (FROM_SLOTS | FROM_ANY_VECTOR)
+#define FROM_VECTORS (FROM_SLOTS | FROM_ANY_VECTOR | FROM_HEAP)
 
 static inline RegionSet slot_region(size_t slot) { return REGION(FIRST_SLOT_REGION + slot % SLOT_REGIONS); }
+
+static inline int lowest_region(RegionSet regions) {
+    return (uint64_t)regions ? __builtin_ctzll((uint64_t)regions) : 64 + __builtin_ctzll((uint64_t)(regions >> 64));
+}
 
 typedef struct PointsTo PointsTo;
 
 PointsTo *find_origins(const Kernel *nam);
 
-/* A narrower result, which tells the fields of the cell's own objects apart (see fields.h), and takes longer. */
+/* A narrower result, which takes longer. It tells the fields of the cell's own objects and blocks apart (see fields.h),
+ * and knows when the cell has replaced a pointer in its own element. */
 PointsTo *narrow_origins(PointsTo *origins);
 
 RegionSet regions_of(PointsTo *origins, Value value);

@@ -44,7 +44,8 @@ RegionSet unwritten_regions(const Kernel *nam) {
     if (nam->flags & NAM_WRITES_STORED) return fixed;
     RegionSet unwritten = slots_where(nam, is_unwritten), written = 0;
     for (size_t i = 0; i < nam->signature->slots.count; i++) written |= slot_region(i) & ~unwritten;
-    return fixed | (unwritten & ~with_overlaps(nam, written)) | (written ? 0 : FROM_ANY_VECTOR);
+    return fixed | (unwritten & ~with_overlaps(nam, written)) |
+           (written || (nam->flags & NAM_USES_HEAP) ? 0 : FROM_ANY_VECTOR);
 }
 
 static bool is_per_cell(const Kernel *nam, size_t slot) {

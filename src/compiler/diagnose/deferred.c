@@ -1,6 +1,6 @@
 /* Deferred diagnostics. Each call of nam.error that the optimiser has not removed is reported, and the nam is rejected:
  *
- *     call void @nam.error(i32 0)    =>    a.c:7:12: error[E0002]: `malloc` needs a heap, which a device does not have
+ *     call void @nam.error(i32 0)    =>    a.c:7:12: error[E0001]: `getenv` is not defined for the device
  */
 #include "diagnose/diagnose.h"
 

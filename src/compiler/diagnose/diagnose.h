@@ -1,8 +1,8 @@
 /* The checks that reject a nam. They look at the source's structure, before optimisation.
  *
  * Most of their errors are deferred diagnostics, as in clang's CUDA: the check leaves a call of nam.error at the place,
- * and report_errors reports the calls that survive optimisation. So a library's `if (!buffer) buffer = malloc(n)` is no
- * error when a buffer is given. */
+ * and report_errors reports the calls that survive optimisation. So a library's `if (!text) text = getenv(name)` is no
+ * error when a text is given. */
 #pragma once
 
 #include "analysis/address.h"

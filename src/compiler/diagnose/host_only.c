@@ -1,8 +1,8 @@
-/* Defers an error at whatever only a host can do: call its libraries, allocate, use its widest floats, run assembly,
+/* Defers an error at whatever only a host can do: call its libraries, use its widest floats, run assembly,
  * start threads, or use a global that cannot be sent to the device.
  *
- *     %p = call ptr @malloc(i64 4)    =>    call void @nam.error(i32 0)
- *                                           %p = call ptr @malloc(i64 4)
+ *     %p = call ptr @getenv(ptr %n)   =>    call void @nam.error(i32 0)
+ *                                           %p = call ptr @getenv(ptr %n)
  *
  * Each function here returns an error whose code is 0 if it finds none. */
 #include "diagnose/diagnose.h"
@@ -13,13 +13,6 @@ static const DeferredError misplaced_tile = {
     E_SIGNATURE, "this variable cannot have its NAM_TILE or NAM_PER_TILE",
     "a NAM_TILE variable has a constant size and no initialiser: let the cells fill it in, and then call nam_sync; "
     "NAM_PER_TILE is for a nam's parameters"};
-
-static bool is_heap_function(const char *name) {
-    static const char *const names[] = {"malloc",   "calloc", "realloc",       "reallocarray",
-                                        "free",     "valloc", "aligned_alloc", "posix_memalign",
-                                        "memalign", "strdup", "strndup"};
-    return ANY_OF(equal, name, names);
-}
 
 static bool is_host_intrinsic(const char *name) {
     static const char *const prefixes[] = {"llvm.x86.",          "llvm.aarch64.",      "llvm.eh.",
@@ -46,9 +39,6 @@ static DeferredError error_in_call(Value call) {
                                "write it in C, or keep it for the host under `#ifndef __NAM_DEVICE__`"};
     const char *name = callee_name(call);
     if (!callee_of(call) || !LLVMIsDeclaration(callee_of(call))) return (DeferredError){0};
-    if (is_heap_function(name))
-        return (DeferredError){E_HEAP, format("`%s` needs a heap, which a device does not have", name),
-                               "use a local array, or pass working memory as a per-cell argument or a slice"};
     if (is_call_to(call, INTRINSIC_MISPLACED_TILE)) return misplaced_tile;
     if (starts_with(name, "__kmpc_") || starts_with(name, "omp_"))
         return (DeferredError){E_HOST_FUNCTION, "this needs OpenMP's threads, which a nam does not have",

@@ -33,9 +33,6 @@ static const struct {
      "If the function is in another source, put that source on the same command line or name it with\n"
      "--with=FILE.c. If it is for the host alone, such as fopen, move the call out of the nam or put it under\n"
      "#ifndef __NAM_DEVICE__."},
-    {2, "a nam allocates on the heap",
-     "Devices have no malloc or free. Use a local array, a variable-length array or alloca for a cell's own\n"
-     "memory, and a vector for memory that outlives it."},
     {4, "a type that no device has",
      "No device has long double or __float128. Use double, and drop the L from\n"
      "constants and the l from functions such as sinl. Nor has any __bf16, named address spaces, atomics wider\n"

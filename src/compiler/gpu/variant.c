@@ -63,6 +63,7 @@ static unsigned forms_allowed_by(nam_flag flag) {
     case NAM_GROWS_STACK:
     case NAM_MAY_FAULT:
     case NAM_MAY_PRINT:
+    case NAM_USES_HEAP:
     case NAM_IS_CHECKED:
     case NAM_DETECTS_RACES:
     /* A write through a stored pointer may reach any load, so none could start early. */

@@ -8,6 +8,7 @@
  * The tests are calls of nam.check at first, so that no block is split while bounds are being built. */
 #include "sanitize/sanitize.h"
 
+#include "analysis/allocations.h"
 #include "analysis/calls.h"
 #include "transform/fault_sites.h"
 
@@ -25,12 +26,7 @@ static bool may_have_flag(Value extent, uint64_t flag) {
     return !integer_constant(extent, &known) || ((uint64_t)known & flag);
 }
 
-static void check(Sanitizer *s, Value instruction, Value address, nam_event_kind kind) {
-    Bounds of = bounds_of(s, address);
-    if (of.extent == ir_i64((int64_t)NAM_IS_UNKNOWN)) return;
-    insert_before(instruction);
-    Value bytes = is_access(instruction) ? ir_i64((int64_t)stored_size(accessed_type(instruction)))
-                                         : ir_resize(operand(instruction, 2), i64);
+static void check_bounds(Sanitizer *s, Value instruction, Value address, Bounds of, Value bytes, nam_event_kind kind) {
     Value passes = build_test(of, bytes), offset = of.offset;
     if (regions_of(s->origins, address) & FROM_ANY_VECTOR) {
         Value is_stored = ir_compare(LLVMIntEQ, of.extent, ir_i64((int64_t)NAM_IS_STORED));
@@ -41,9 +37,18 @@ static void check(Sanitizer *s, Value instruction, Value address, nam_event_kind
     }
     bool may_fail = passes != ir_int(i1, 1), may_race = s->detects_races && may_have_flag(of.extent, NAM_MAY_RACE);
     if (!may_fail && !may_race) return;
-    Value event = ir_add(ir_mul(site_of(s, instruction), ir_i32(NAM_EVENT_KINDS)), ir_i32(kind));
+    Value event = build_event(s, instruction, kind);
     if (may_fail) ir_call_to(INTRINSIC_CHECK, VALUES(passes, event, offset, of.extent, bytes));
     if (may_race) ir_call_to(LIBCALL_RACE_ACCESS, VALUES(event, of.offset, of.extent, bytes));
+}
+
+static void check(Sanitizer *s, Value instruction, Value address, nam_event_kind kind) {
+    Bounds of = bounds_of(s, address);
+    insert_before(instruction);
+    Value bytes = is_access(instruction) ? ir_i64((int64_t)stored_size(accessed_type(instruction)))
+                                         : ir_resize(operand(instruction, 2), i64);
+    if (of.extent != ir_i64((int64_t)NAM_IS_UNKNOWN)) check_bounds(s, instruction, address, of, bytes, kind);
+    check_heap_access(s, instruction, address, bytes, kind);
 }
 
 static void report_order(nam_event_kind kind) { ir_call_to(LIBCALL_RACE_ORDER, VALUES(ir_i32(kind))); }
@@ -101,12 +106,15 @@ void check_accesses(Kernel *nam) {
     ValueList functions = call_graph_of(nam->module).functions;
     EACH(function, functions) add_bounds_parameters(&s, *function);
     describe_objects(&s);
+    add_red_zones(&s);
     s.origins = find_origins(nam);
     EACH(object, s.shadowed) s.shadowed_regions |= regions_of(s.origins, *object);
 
     ValueList original = {0};
-    EACH_IN_MODULE(instruction, nam->module) PUSH(original, instruction);
+    EACH_IN_MODULE(instruction, nam->module)
+        if (!is_part_of_allocator(function_of(instruction))) PUSH(original, instruction);
     EACH(instruction, original) {
+        check_heap_call(&s, *instruction);
         check_instruction(&s, *instruction);
         propagate_bounds(&s, *instruction);
     }

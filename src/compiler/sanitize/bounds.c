@@ -116,6 +116,7 @@ static Bounds result_variables(const Sanitizer *s, unsigned member) {
 static Bounds bounds_of_call(Sanitizer *s, Value call, unsigned member) {
     if (is_call_to(call, INTRINSIC_SLOT_POINTER) || is_call_to(call, INTRINSIC_CELL)) return bounds_of_slot(s, call);
     if (is_call_to(call, INTRINSIC_SPACE)) return whole(ir_i64((int64_t)s->space_extent));
+    if (is_call_to(call, LIBCALL_ALLOCATE)) return whole(map_get(&s->extents, call).pointer);
     if (!defined_callee(call)) return unknown_bounds();
     Bounds result = result_variables(s, member);
     insert_after(call);

@@ -98,6 +98,7 @@ static uint64_t add_slot(Kernel *nam, const PointerSlot *slot) {
 void describe_objects(Sanitizer *s) {
     Kernel *nam = s->nam;
     s->space_extent = add_object(nam, "the nam_space", sizeof(nam_space)) | sizeof(nam_space);
+    if (calls_to(nam->module, LIBCALL_ALLOCATE).count) s->block_extent = add_object(nam, "a block on the heap", 0);
     s->slot_extents = NEW_ARRAY(uint64_t, nam->signature->slots.count);
     for (size_t i = 0; i < nam->signature->slots.count; i++) {
         s->slot_extents[i] = add_slot(nam, &nam->signature->slots.at[i]);

@@ -17,9 +17,9 @@ typedef struct {
     Kernel *nam;
     PointsTo *origins;
 
-    Map extents;            /* of each variable, constant and tile array, as a Value */
+    Map extents;            /* of each variable, constant, tile array and allocation, as a Value */
     uint64_t *slot_extents; /* without their sizes */
-    uint64_t space_extent;
+    uint64_t space_extent, block_extent;
     bool detects_races; /* some object is shared and writable */
 
     Map holding_pointers; /* the set of objects in which a pointer is stored */
@@ -58,6 +58,15 @@ Value site_of(Sanitizer *s, Value instruction);
 void add_bounds_parameters(Sanitizer *s, Value function);
 void propagate_bounds(Sanitizer *s, Value instruction);
 void complete_phis(Sanitizer *s);
+
+/* heap.c. The first comes before any bounds are built. The last checks what free and realloc are given. */
+void add_red_zones(Sanitizer *s);
+void check_heap_access(Sanitizer *s, Value instruction, Value address, Value bytes, nam_event_kind kind);
+void check_heap_call(Sanitizer *s, Value call);
+
+static inline Value build_event(Sanitizer *s, Value instruction, nam_event_kind kind) {
+    return ir_add(ir_mul(site_of(s, instruction), ir_i32(NAM_EVENT_KINDS)), ir_i32(kind));
+}
 
 /* shadow.c. Returns the larger object that replaces an alloca or a global, or NULL if it needs no shadow memory. */
 Value add_shadow(Sanitizer *s, Value object, Type type);

@@ -3,7 +3,6 @@
 
 typedef enum {
     E_HOST_FUNCTION = 1,
-    E_HEAP = 2,
     E_TYPE = 4,
     E_ASSEMBLY = 6,
     E_WRITTEN_GLOBAL = 7,

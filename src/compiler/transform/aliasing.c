@@ -22,14 +22,14 @@ void describe_aliasing(Kernel *nam) {
     const RegionSet own = REGION(FIRST_PRIVATE_REGION); /* LLVM tells the cell's objects apart by itself. */
     RegionSet slots = 0;
     for (size_t i = 0; i < nam->signature->slots.count; i++) slots |= slot_region(i);
-    const RegionSet all = slots | FROM_STORED | FROM_TILE | own;
+    const RegionSet all = slots | FROM_STORED | FROM_HEAP | FROM_TILE | own;
 
     PointsTo *origins = find_origins(nam);
     EACH_IN_MODULE(instruction, nam->module) {
         Value read = read_address(instruction), written = written_address(instruction);
         RegionSet from = (read ? regions_of(origins, read) : 0) | (written ? regions_of(origins, written) : 0);
         if (!from || (from & (FROM_HEADER | FROM_RUNTIME))) continue;
-        if (from & FROM_ANY_VECTOR) from |= slots | FROM_STORED;
+        if (from & FROM_ANY_VECTOR) from |= slots | FROM_STORED | FROM_HEAP;
         if (from & FROM_PRIVATE) from |= own;
         if (!(from &= all)) continue;
         set_metadata(instruction, "alias.scope", scope_list(from));

@@ -2,6 +2,7 @@
  * runtime's borrow checks and its scheduler. The code stays as it is. A plain write is one that is not atomic.
  *
  *     *out = *in;   =>   `in` is NAM_SLOT_READ, and `out` is NAM_SLOT_WRITTEN | NAM_SLOT_WRITABLE */
+#include "analysis/allocations.h"
 #include "analysis/points_to.h"
 #include "kernel/kernel.h"
 
@@ -66,6 +67,8 @@ void find_effects(Kernel *nam) {
     if (found.read & FROM_ANY_VECTOR) nam->flags |= NAM_READS_STORED;
     if (found.written & FROM_ANY_VECTOR) nam->flags |= NAM_WRITES_STORED;
     if (found.writes_stored_plainly) nam->flags |= NAM_NEEDS_UNCHECKED;
+    EACH_FUNCTION(function, nam->module)
+        if (is_part_of_allocator(function)) nam->flags |= NAM_USES_HEAP;
     EACH_GLOBAL(global, nam->module)
         if (starts_with(name_of(global), TILE_VARIABLE)) nam->flags |= NAM_HAS_TILE_MEMORY;
     EACH_FUNCTION(function, nam->module)

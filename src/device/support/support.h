@@ -32,6 +32,19 @@ uint32_t __nam_is_in_vector(uint64_t address, uint64_t bytes);
 void __nam_race_access(uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes);
 void __nam_race_order(uint32_t event);
 
+/* allocator.c: only blocks that are handed out are pointers, so that --checked adds no bounds to the parameters. The
+ * compiler knows these calls by name, so they stay calls. `align` is a power of two. */
+#define KEPT_APART __attribute__((noinline))
+KEPT_APART __attribute__((malloc)) void *__nam_allocate(uint64_t bytes, uint64_t align);
+KEPT_APART void *__nam_resize(uint64_t address, uint64_t bytes); /* NULL unless the block can stay in its place */
+KEPT_APART void __nam_release(uint64_t address);
+KEPT_APART uint64_t __nam_block_size(uint64_t address);
+
+/* heap_checks.c: a check gives 0, or an extent of abi/checked.h that says what is wrong. */
+KEPT_APART void __nam_guard_block(uint64_t address, uint64_t bytes);
+KEPT_APART uint64_t __nam_check_heap_access(uint64_t address, uint64_t bytes);
+KEPT_APART uint64_t __nam_check_block(uint64_t address);
+
 /* wide.c: 128-bit integers travel as a low and a high half. */
 uint64_t __nam_divide64(uint64_t a, uint64_t b);
 void __nam_divide128(uint64_t a_low, uint64_t a_high, uint64_t b_low, uint64_t b_high, uint64_t results[4]);

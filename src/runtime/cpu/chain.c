@@ -10,7 +10,9 @@ enum { UNIT_CELLS = NAM_EXECUTOR_WIDEST, BLOCK_UNITS = 64 };
 
 /* Whether a dispatch's cells do nothing whose order could show, and touch only the memory that its slots describe. */
 static bool can_be_link(const Dispatch *dispatch) {
-    enum { ORDERED = NAM_MAY_FAULT | NAM_MAY_PRINT | NAM_READS_STORED | NAM_WRITES_STORED | NAM_IS_CHECKED };
+    enum {
+        ORDERED = NAM_MAY_FAULT | NAM_MAY_PRINT | NAM_USES_HEAP | NAM_READS_STORED | NAM_WRITES_STORED | NAM_IS_CHECKED
+    };
     const CpuProgram *program = dispatch->program;
     if ((program->descriptor->flags & ORDERED) || (program->executor.flags & NAM_EXECUTOR_SEES_TILES) ||
         UNIT_CELLS % program->executor.lanes || dispatch_cells(dispatch) != space_cells(dispatch))

@@ -8,6 +8,7 @@
 
 #define DEFAULT_STACK_BYTES (16 * KIB)
 #define DEFAULT_PRINT_BYTES MIB
+#define DEFAULT_HEAP_BYTES (64 * MIB)
 #define MAX_STACK_BYTES GIB
 #define MAX_PRINT_BYTES (512 * MIB)
 
@@ -44,6 +45,11 @@ static nam_status take_options(Device *device, const nam_options *options) {
                        "nam_options has stack_bytes = %zu and print_bytes = %zu, but the limits are %" PRIu64
                        " and %" PRIu64 HELP "stack_bytes is the stack of one cell; leave a field zero for its default",
                        options->stack_bytes, options->print_bytes, MAX_STACK_BYTES, MAX_PRINT_BYTES);
+    if (options->heap_bytes > NAM_MAX_HEAP_BYTES)
+        return failure(NAM_ERROR_LIMIT,
+                       "nam_options.heap_bytes is %zu, but the limit is %" PRIu64 HELP "keep larger data in vectors",
+                       options->heap_bytes, NAM_MAX_HEAP_BYTES);
+    device->heap_bytes = options->heap_bytes ? options->heap_bytes : DEFAULT_HEAP_BYTES;
     device->timeout_seconds = options->timeout_seconds > 0 ? options->timeout_seconds : INFINITY;
     device->stack_was_given = options->stack_bytes;
     device->stack_bytes = options->stack_bytes ? options->stack_bytes : DEFAULT_STACK_BYTES;

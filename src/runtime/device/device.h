@@ -22,7 +22,7 @@ struct Device {
     const Backend *backend;
     void *state; /* the back end's */
     double timeout_seconds;
-    uint64_t stack_bytes, print_bytes;
+    uint64_t stack_bytes, print_bytes, heap_bytes;
     bool stack_was_given;
 
     /* With locks of their own. */

@@ -24,6 +24,7 @@ static nam_status examine_status(Device *device, const Range *range) {
     if (block.print_used || block.print_dropped)
         output_add(&device->output, place_host(range->place) + sizeof block,
                    min(block.print_used, range->size - sizeof block), block.print_dropped);
+    if (block.failed_allocations) output_add_failed_allocations(&device->output, block.failed_allocations);
     if (block.fault.claimed && !device->fault.code)
         fault_describe(&device->symbols, &device->adapter.info, device->stack_bytes, &block.fault, &device->fault);
     return NAM_OK;

@@ -92,6 +92,7 @@ static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *
     nam_header header = {
         .stack_stride = grid->stack_stride, .status = encoder->status, .tag = task->kernel->symbol.tag};
     for (int axis = 0; axis < 3; axis++) header.origin[axis] = grid->first_tile[axis] + piece->origin[axis];
+    if (encoder->flow->pool->vectors->cell_heap) cell_heap_describe(encoder->flow->pool->vectors, &header);
     if (task->program->data) header.constants = place_address(task->program->data->range->place);
     if (grid->workspace_bytes) {
         uint64_t start = take_workspace(encoder, piece->stack_bytes + piece->scratch_bytes);
@@ -218,7 +219,7 @@ nam_status flow_encode(Flow *flow) {
     Device *device = flow->device;
     const Schedule *schedule = &flow->graph.schedule;
     Encoder encoder = {.flow = flow, .device = device};
-    if (flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT)) TRY(add_status(flow, &encoder.status));
+    if (flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT | NAM_USES_HEAP)) TRY(add_status(flow, &encoder.status));
     uint32_t level = 1;
     for (size_t i = 0; i < schedule->order.count; i++) {
         uint32_t index = schedule->order.at[i];

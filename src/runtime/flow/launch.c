@@ -106,6 +106,7 @@ static void commit_dispatch(Flow *flow, Task *task) {
     Step *step = flow_commit(flow, TASK_DISPATCH, descriptor->slots.count, descriptor->argument_bytes);
     if (descriptor->flags & NAM_READS_STORED) step->indirect |= ACCESS_READ;
     if (descriptor->flags & NAM_WRITES_STORED) step->indirect |= ACCESS_WRITE;
+    if (descriptor->flags & NAM_USES_HEAP) step->indirect |= ACCESS_READ | ACCESS_WRITE;
     step->prints = descriptor->flags & NAM_MAY_PRINT;
     if (task->grid.workspace_bytes) flow->needs_workspace = true;
     flow->nam_flags |= task->flags;

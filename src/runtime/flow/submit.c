@@ -66,6 +66,7 @@ nam_status flow_check_loaded(const Flow *flow) {
 
 nam_status flow_plan(Flow *flow) {
     if (flow->device->backend->runs_host_code) TRY(flow_check_loaded(flow));
+    if (flow->nam_flags & NAM_USES_HEAP) TRY(cell_heap_reserve(flow->pool->vectors));
     for (size_t i = 0; i < flow->uses.count; i++)
         flow->graph.schedule.resources.at[i].addressed = flow->uses.at[i].vector->addressed;
     TRY(schedule_build(&flow->graph.schedule));

@@ -23,6 +23,7 @@ typedef struct IndirectUser {
 typedef struct {
     Device *device;
     Vector *live, *deferred;
+    Vector *cell_heap;                     /* behind malloc in nams; NULL until one needs it */
     uint64_t indirect_use, indirect_write; /* the last serials with indirect accesses, and with such writes */
     uint64_t epoch;                        /* of the newest IndirectUser so far */
     IndirectUser *oldest, *newest;
@@ -68,6 +69,10 @@ void vectors_end_indirect(VectorPool *pool, IndirectUser *user);
 /* Makes all handles stale, and frees nothing. */
 void vectors_revoke_all(VectorPool *pool);
 void vectors_free_all(VectorPool *pool);
+
+/* In cell_heap.c. The first makes the heap if there is none, and may give up the lock. */
+nam_status cell_heap_reserve(VectorPool *pool);
+void cell_heap_describe(const VectorPool *pool, nam_header *header);
 
 /* Transfers that the host asks for, ordered after the work submitted so far. All may give up the lock. */
 nam_status transfer_read(Vector *vector, uint64_t offset, void *host, uint64_t bytes);

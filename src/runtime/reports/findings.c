@@ -74,6 +74,27 @@ static void describe_stored_pointer(const nam_descriptor *descriptor, const nam_
                  name_of_cell(fault->cell).at);
 }
 
+static void describe_heap_misuse(const nam_descriptor *descriptor, const nam_fault *fault, Error *error) {
+    const nam_finding *found = &fault->finding;
+    Phrase what;
+    bool is_freed = found->extent == NAM_IS_FREED || found->extent == NAM_IS_FREED_AGAIN;
+    if (found->extent == NAM_IS_FREED_AGAIN)
+        what = (Phrase){"a double free: free or realloc was given a block that has already been freed"};
+    else if (found->extent == NAM_IS_NO_BLOCK)
+        what = (Phrase){"free or realloc was given a pointer that is not the start of a block on the heap"};
+    else
+        snprintf(what.at, sizeof what.at, "%s%s of %" PRIu64 " byte%s %s", is_freed ? "a use after free: " : "",
+                 name_of_access(found->event), found->bytes, found->bytes == 1 ? "" : "s",
+                 is_freed ? "reaches memory on the heap that is not allocated"
+                          : "is out of bounds of its block on the heap");
+    error_format(error, NAM_ERROR_OUT_OF_BOUNDS, "%s, at %s, in `%s`, in %s" HELP "%s", what.at,
+                 place_in_source(descriptor, found->event).at, nam_descriptor_name(descriptor),
+                 name_of_cell(fault->cell).at,
+                 is_freed ? "look for an earlier free or realloc of the block, or a stray index"
+                 : found->extent == NAM_IS_NO_BLOCK ? "a nam can free only what a nam has allocated"
+                                                    : "check the index against the size that the block was given");
+}
+
 static void describe_race(const nam_descriptor *descriptor, const nam_fault *fault, Error *error) {
     const nam_finding *found = &fault->finding;
     error_format(
@@ -95,6 +116,8 @@ bool describe_finding(const nam_descriptor *descriptor, const nam_fault *fault, 
         return false;
     if (found->code == NAM_ERROR_OUT_OF_BOUNDS && found->extent == NAM_IS_STORED)
         describe_stored_pointer(descriptor, fault, error);
+    else if (found->code == NAM_ERROR_OUT_OF_BOUNDS && found->extent > NAM_IS_STORED)
+        describe_heap_misuse(descriptor, fault, error);
     else if (found->code == NAM_ERROR_OUT_OF_BOUNDS)
         describe_bounds(descriptor, fault, error);
     else if (found->code == NAM_ERROR_DATA_RACE && object)

@@ -127,13 +127,20 @@ void output_add(Output *output, const void *records, size_t size, uint64_t dropp
     pthread_mutex_unlock(&output->lock);
 }
 
+void output_add_failed_allocations(Output *output, uint64_t count) {
+    pthread_mutex_lock(&output->lock);
+    output->failed_allocations += count;
+    output->pending = true;
+    pthread_mutex_unlock(&output->lock);
+}
+
 void output_print(Output *output) {
     pthread_mutex_lock(&output->print_lock);
     pthread_mutex_lock(&output->lock);
     __auto_type records = output->records;
-    uint64_t dropped = output->dropped;
+    uint64_t dropped = output->dropped, failed_allocations = output->failed_allocations;
     memset(&output->records, 0, sizeof output->records);
-    output->dropped = 0;
+    output->dropped = output->failed_allocations = 0;
     output->pending = output->due = false;
     pthread_mutex_unlock(&output->lock);
 
@@ -149,6 +156,10 @@ void output_print(Output *output) {
         warning("the output of %" PRIu64 " printf call%s was dropped for want of room" HELP
                 "raise nam_options.print_bytes, or print less in each flow",
                 dropped, dropped == 1 ? "" : "s");
+    if (failed_allocations)
+        warning("%" PRIu64 " allocation%s in nams gave NULL, for want of room on the heap" HELP
+                "raise nam_options.heap_bytes, or free the blocks that are no longer needed",
+                failed_allocations, failed_allocations == 1 ? "" : "s");
     free(records.at);
     pthread_mutex_unlock(&output->print_lock);
 }

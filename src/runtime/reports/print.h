@@ -12,13 +12,16 @@
 typedef struct {
     pthread_mutex_t print_lock, lock; /* the first keeps the output in order; the second guards the rest */
     LIST(char) records;
-    uint64_t dropped;
+    uint64_t dropped, failed_allocations;
     atomic_bool pending, due;
 } Output;
 
 #define OUTPUT_INITIALIZER {.print_lock = PTHREAD_MUTEX_INITIALIZER, .lock = PTHREAD_MUTEX_INITIALIZER}
 
 void output_add(Output *output, const void *records, size_t size, uint64_t dropped);
+
+/* Counts calls of malloc that gave NULL, for a warning that comes with the output. */
+void output_add_failed_allocations(Output *output, uint64_t count);
 
 /* A wait has ended. */
 static inline void output_set_due(Output *output) {

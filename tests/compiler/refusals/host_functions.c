@@ -22,16 +22,10 @@ NAM void quits(const nam_space *s, int *out) {
 
 NAM void looks_up(const nam_space *s, float *out) { *out = table_elsewhere[s->x & 3]; } // error: E0007
 
-NAM void allocates(const nam_space *s, float *out) {
-    float *scratch = malloc(sizeof *scratch); // error: E0002
-    *scratch = 2;
-    *out = *scratch;
-}
-
 /* What cannot be reached is no error. */
-static float *buffer_or_heap(float *buffer) { return buffer ? buffer : malloc(sizeof *buffer); }
+static float *buffer_or_other(float *buffer) { return buffer ? buffer : (float *)getenv("A"); }
 
 NAM void has_buffer(const nam_space *s, float *out) {
     float local = 3;
-    *out = *buffer_or_heap(&local);
+    *out = *buffer_or_other(&local);
 }

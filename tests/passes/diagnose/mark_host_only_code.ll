@@ -4,7 +4,7 @@
 ; RUN: nam-opt --passes=mark_host_only_code %s | FileCheck %s
 ; CHECK-LABEL: define void @nam.entry
 ; CHECK-NEXT: call void @nam.error(i32 0)
-; CHECK-NEXT: call ptr @malloc
+; CHECK-NEXT: call ptr @getenv
 ; CHECK-NEXT: call void @nam.error(i32 1)
 ; CHECK-NEXT: call i32 @rand
 ; CHECK-NEXT: call void @nam.error(i32 2)
@@ -12,11 +12,11 @@
 ; CHECK-NEXT: call void @defined_here
 ; CHECK-NEXT: call void @__nam_sync
 ; CHECK-NEXT: call float @llvm.fabs
-; CHECK: !"code=2", !"message=`malloc` needs a heap
+; CHECK: !"code=1", !"message=`getenv` is not defined
 ; CHECK: !"code=1", !"message=`rand` is not defined for the device", !"help={{.*}} rand_r
 ; CHECK: !"code=6", !"message=inline assembly
 define void @nam.entry() {
-  %p = call ptr @malloc(i64 4)
+  %p = call ptr @getenv(ptr null)
   %r = call i32 @rand()
   call void asm sideeffect "nop", ""()
   call void @defined_here()
@@ -29,7 +29,7 @@ define internal void @defined_here() {
   ret void
 }
 
-declare ptr @malloc(i64)
+declare ptr @getenv(ptr)
 declare i32 @rand()
 declare void @__nam_sync()
 

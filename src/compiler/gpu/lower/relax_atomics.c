@@ -26,7 +26,7 @@ static bool publishes_nothing(const Kernel *nam, ValueList atomics) {
     if (set_has(&later, home)) return false; /* In a loop, one address may name several objects. */
 
     PointsTo *origins = find_origins(nam);
-    RegionSet shared = (FROM_SLOTS & ~slots_where(nam, is_per_cell_or_const)) | FROM_ANY_VECTOR | FROM_TILE;
+    RegionSet shared = (FROM_SLOTS & ~slots_where(nam, is_per_cell_or_const)) | FROM_ANY_VECTOR | FROM_HEAP | FROM_TILE;
     BlockList touching = {0};
     EACH_BLOCK(block, entry) {
         bool touched = false;
