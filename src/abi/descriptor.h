@@ -122,6 +122,8 @@ typedef struct {
     uint32_t stack_bytes;  /* the fixed part of each cell's stack; a multiple of NAM_STACK_ALIGN */
     nam_array constants;   /* bytes, for nam_header.constants */
     nam_array relocations; /* uint32_t offsets of 8-byte words in the constants, to which their address is added */
+    nam_array pushed;      /* uint32_t offsets in the argument buffer, for nam_push_constants.words */
+    uint32_t fixable;      /* a bit for each NAM_PUSH_* that the code reads as an integer; see nam_fixed_values */
 } nam_variant;
 
 typedef enum {

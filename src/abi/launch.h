@@ -8,16 +8,30 @@
 
 #include "abi/heap.h"
 
-/* The push constants: all that the one pipeline layout holds. */
+enum { NAM_PUSHED_WORDS = 24 };
+
+/* The push constants: all that the one pipeline layout holds, and all that every device has room for. */
 typedef struct {
     uint64_t arguments; /* aligned to nam_descriptor.argument_align */
     uint32_t size[3];   /* of the whole domain */
     uint32_t padding;   /* always zero; serves as a value that the driver cannot fold */
     uint64_t stack;     /* the stack buffer, aligned to NAM_STACK_ALIGN, or 0 */
+    /* Copies of the words of the arguments that nam_variant.pushed lists. A GPU has these at hand, where a load from
+     * the argument buffer would cost each cell a wait and a register. */
+    uint32_t words[NAM_PUSHED_WORDS];
 } nam_push_constants;
 
-/* The same, as the members of a SPIR-V block. */
-enum { NAM_PUSH_ARGUMENTS, NAM_PUSH_SIZE_X, NAM_PUSH_SIZE_Y, NAM_PUSH_SIZE_Z, NAM_PUSH_PADDING, NAM_PUSH_STACK };
+/* The same, as the members of a SPIR-V block. Each word is a member. */
+enum {
+    NAM_PUSH_ARGUMENTS,
+    NAM_PUSH_SIZE_X,
+    NAM_PUSH_SIZE_Y,
+    NAM_PUSH_SIZE_Z,
+    NAM_PUSH_PADDING,
+    NAM_PUSH_STACK,
+    NAM_PUSH_WORDS,
+    NAM_PUSH_COUNT = NAM_PUSH_WORDS + NAM_PUSHED_WORDS,
+};
 
 enum { NAM_STACK_ALIGN = 64 };
 
@@ -39,6 +53,12 @@ typedef struct {
 
 /* Specialisation constants, all uint32_t. */
 enum { NAM_SPEC_TILE_X, NAM_SPEC_TILE_Y, NAM_SPEC_TILE_Z, NAM_SPEC_TRAITS, NAM_SPEC_COUNT };
+
+/* More specialisation constants follow those. They fix some of the push constants, for the driver to fold. */
+typedef struct {
+    uint32_t members;                /* a bit for each NAM_PUSH_* that is fixed */
+    uint32_t values[NAM_PUSH_COUNT]; /* zero for the others */
+} nam_fixed_values;
 
 /* The bits of NAM_SPEC_TRAITS. Those that are not marked as required only make the code faster. */
 enum {

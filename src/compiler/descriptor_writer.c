@@ -78,6 +78,8 @@ static nam_array add_variants(Buffer *block, VariantList variants) {
         entry.words = add_array(block, each->spirv.at, each->spirv.count / 4, 4);
         entry.constants = ADD_LIST(block, each->constants);
         entry.relocations = ADD_LIST(block, each->relocations);
+        entry.pushed = ADD_LIST(block, each->pushed);
+        entry.fixable = each->fixable;
         PUSH(written, entry);
     }
     return ADD_LIST(block, written);

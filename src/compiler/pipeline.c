@@ -102,7 +102,8 @@ static void lower_for_gpu(Kernel *nam) {
 }
 
 static void lower_variant(Variant *code) {
-    RUN(&code->nam, raise_alignment, expand_float_adds, place_objects, vectorize_accesses, tidy_variant);
+    RUN(&code->nam, raise_alignment, expand_float_adds, place_objects, push_arguments, vectorize_accesses,
+        tidy_variant);
 }
 
 static VariantList compile_variants(Kernel *nam) {

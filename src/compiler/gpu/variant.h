@@ -32,6 +32,10 @@ typedef struct {
     Buffer constants;
     LIST(uint32_t) relocations;
 
+    /* Set by push_arguments; as in nam_variant. */
+    LIST(uint32_t) pushed;
+    uint32_t fixable;
+
     /* Only in a cell function. */
     nam_cell_function cell; /* without its arrays, which the descriptor writer adds */
     LIST(nam_cell_element) elements;

@@ -90,7 +90,8 @@ typedef struct {
     const nam_descriptor *descriptor; /* a copy that outlives the program */
     const nam_variant *variant;
     uint32_t constants[NAM_SPEC_COUNT];
-    uint64_t stack_bytes; /* nam_options.stack_bytes */
+    uint64_t stack_bytes;          /* nam_options.stack_bytes */
+    const nam_fixed_values *fixed; /* or NULL */
 } ProgramRequest;
 
 struct Backend {

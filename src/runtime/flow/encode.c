@@ -1,7 +1,7 @@
 /* Turning a scheduled flow into commands, level by level. Here handles become addresses, and each piece of a dispatch
  * gets an argument buffer with its header. The workspace is shared out afresh after each barrier, so the dispatches of
  * a level get separate parts of it; running out adds a barrier. */
-#include "replay.h"
+#include "flow.h"
 
 #include "abi/checked.h"
 #include "runtime/device/profile.h"
@@ -56,7 +56,7 @@ static void resolve_arguments(const Flow *flow, const Task *task, const Access *
     }
 }
 
-void flow_write_arguments(Flow *flow, const Task *task, Place place) {
+static void write_arguments(Flow *flow, const Task *task, Place place) {
     resolve_arguments(flow, task, graph_accesses(&flow->graph, (size_t)(task - flow->graph.tasks.at)),
                       flow->resolved.at);
     memcpy(place_host(place), flow->resolved.at, task->kernel->descriptor->argument_bytes);
@@ -68,11 +68,8 @@ static nam_status encode_fused(Flow *flow, const Task *first) {
     const FusedProgram *program = first->fused;
     Place arguments;
     TRY(batch_allocate(device, 0, program->argument_bytes, program->argument_align, &arguments));
-    for (uint32_t i = 0; i < program->member_count; i++) {
-        Place own = place_after(arguments, program->offsets[i]);
-        flow_write_arguments(flow, first + i, own);
-        if (flow->replay) TRY(replay_note_arguments(flow->replay, first + i, own));
-    }
+    for (uint32_t i = 0; i < program->member_count; i++)
+        write_arguments(flow, first + i, place_after(arguments, program->offsets[i]));
     const uint32_t *size = first->grid.size;
     uint64_t cells = grid_volume(size);
     uint64_t count = divide_up(cells / program->width + cells % program->width, program->tile);
@@ -105,7 +102,7 @@ static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *
     memcpy(encoder->flow->resolved.at, &header, sizeof header);
     memcpy(place_host(arguments) - sizeof header, encoder->flow->resolved.at,
            sizeof header + descriptor->argument_bytes);
-    if (encoder->flow->replay) TRY(replay_note_arguments(encoder->flow->replay, task, arguments));
+    gather_pushed_words(descriptor, task->program->variant, encoder->flow->resolved.at + sizeof header, push.words);
     push.arguments = place_address(arguments);
     uint32_t groups[3] = {(uint32_t)divide_up(piece->tiles[0], grid->coarse_tiles), piece->tiles[1], piece->tiles[2]};
     device->backend->dispatch(device->state, task->program->native, &push, groups);

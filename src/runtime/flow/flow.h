@@ -163,9 +163,6 @@ nam_status flow_check_loaded(const Flow *flow);
 /* Whether the whole flow is known to stay clear of the device's watchdog. */
 bool flow_fits_one_list(const Flow *flow);
 
-/* Writes a dispatch's arguments to `place`, with addresses instead of handles. */
-void flow_write_arguments(Flow *flow, const Task *task, Place place);
-
 /* Tells the flow's marks their serial, or with 0 that they will never run. */
 void marks_close(const Flow *flow, uint64_t serial);
 

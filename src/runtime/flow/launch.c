@@ -96,7 +96,7 @@ static nam_status choose_program(Task *task, const nam_variant *variant, uint64_
     TRY(grid_split(grid, adapter, kernel->name));
     grid->is_paced = has_watchdog(adapter) && grid_volume(grid->size) > pace_cells_in_list(&kernel->pace, adapter);
     kernel_coarsen(kernel, offsets, grid, &variant);
-    return kernel_program(kernel, variant, grid->tile, grid_traits(grid), &task->program);
+    return kernel_program(kernel, variant, grid->tile, grid_traits(grid), NULL, &task->program);
 }
 
 static void commit_dispatch(Flow *flow, Task *task) {
@@ -121,7 +121,7 @@ nam_status flow_launch(Flow *flow, Kernel *kernel, const nam_space *space, Argum
     const Adapter *adapter = &flow->device->adapter;
     if (kernel->unloaded) return flow_check_loaded(flow);
     TRY(flow_reserve(flow, descriptor->slots.count, descriptor->argument_bytes));
-    TRY(RESERVE(flow->resolved, sizeof(nam_header) + descriptor->argument_bytes));
+    TRY(RESERVE(flow->resolved, sizeof(nam_header) + align_up(descriptor->argument_bytes, sizeof(uint32_t))));
     Task *task = flow_next_task(flow);
     Grid *grid = &task->grid;
     TRY(grid_shape(grid, space, adapter, descriptor->flags, kernel->name));

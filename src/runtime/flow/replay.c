@@ -1,6 +1,6 @@
-/* Running a replay. Where the back end has reusable lists, the first run encodes one, with argument buffers of its own,
- * and each run is then one command. Commands in the stream copy updated arguments into those buffers, so that runs in
- * flight keep their values. Otherwise each run submits the recorded tasks afresh, but skips their checks. */
+/* Running a replay. Where the back end has reusable lists, the first run encodes one, and each run is then one command.
+ * Such a list holds the arguments, so a run that follows an update cannot use it. That run, like any on other back
+ * ends, submits the recorded tasks afresh, but skips their checks. */
 #include "replay.h"
 
 #include <stdlib.h>
@@ -16,7 +16,7 @@ static void count_as_open(const Flow *flow, bool is_open) {
 }
 
 nam_status replay_create(Flow *flow) {
-    Replay *replay = flow->replay = calloc(1, sizeof *replay + flow->graph.tasks.count);
+    Replay *replay = flow->replay = calloc(1, sizeof *replay);
     if (!replay) return no_host_memory();
     replay->flow = flow;
     replay->has_indirect_accesses = flow->indirect.epoch;
@@ -29,9 +29,6 @@ nam_status replay_create(Flow *flow) {
 
 void replay_forget_commands(Replay *replay) {
     reusable_free(replay->flow->device, &replay->reusable, replay->last_run);
-    replay->sites.count = 0;
-    replay->is_updated = false;
-    memset(replay->tasks, 0, replay->flow->graph.tasks.count);
 }
 
 uint64_t replay_dissolve(Flow *flow) {
@@ -39,7 +36,6 @@ uint64_t replay_dissolve(Flow *flow) {
     uint64_t last_run = replay->last_run;
     replay_forget_commands(replay);
     count_as_open(flow, true);
-    free(replay->sites.at);
     free(replay);
     flow->replay = NULL;
     return last_run;
@@ -65,15 +61,6 @@ static bool can_reuse_commands(const Replay *replay) {
            (replay->reusable.commands || flow_fits_one_list(flow));
 }
 
-nam_status replay_note_arguments(Replay *replay, const Task *task, Place arguments) {
-    size_t index = ((uintptr_t)task - (uintptr_t)replay->flow->graph.tasks.at) / sizeof *task;
-    if (!replay->is_encoding_reusable || index >= replay->flow->graph.tasks.count) return NAM_OK;
-    TRY(RESERVE(replay->sites, 1));
-    replay->sites.at[replay->sites.count++] = (ArgumentSite){index, arguments};
-    replay->tasks[index] |= TASK_HAS_SITE;
-    return NAM_OK;
-}
-
 static uint64_t workspace_version(const Flow *flow) {
     return flow->needs_workspace ? flow->device->workspace_version : 0;
 }
@@ -84,52 +71,26 @@ static nam_status encode_reusable(Replay *replay) {
     TRY(flow_plan(flow));
     TRY(reusable_begin(flow->device, &replay->reusable));
     replay->workspace = workspace_version(flow);
-    replay->is_encoding_reusable = true;
-    nam_status status = reusable_end(flow->device, &replay->reusable, flow_encode(flow));
-    replay->is_encoding_reusable = false;
-    return status;
-}
-
-static bool has_usable_commands(const Replay *replay) {
-    if (!replay->reusable.commands || replay->workspace != workspace_version(replay->flow)) return false;
-    for (size_t i = 0; replay->is_updated && i < replay->flow->graph.tasks.count; i++)
-        if (replay->tasks[i] == TASK_IS_UPDATED) return false; /* the list has no buffer for this task alone */
-    return true;
-}
-
-static nam_status encode_update(Flow *flow, const ArgumentSite *site) {
-    const Task *task = &flow->graph.tasks.at[site->task];
-    uint32_t bytes = task->kernel->descriptor->argument_bytes;
-    Place fresh;
-    TRY(batch_allocate(flow->device, 0, bytes, sizeof(uint64_t), &fresh));
-    flow_write_arguments(flow, task, fresh);
-    flow->device->backend->copy(flow->device->state, site->arguments, fresh, bytes);
-    return NAM_OK;
-}
-
-static nam_status encode_run(Flow *flow) {
-    const Replay *replay = flow->replay;
-    for (size_t i = 0; replay->is_updated && i < replay->sites.count; i++)
-        if (replay->tasks[replay->sites.at[i].task] & TASK_IS_UPDATED) TRY(encode_update(flow, &replay->sites.at[i]));
-    flow->device->backend->run_reusable(flow->device->state, replay->reusable.commands);
-    return NAM_OK;
+    return reusable_end(flow->device, &replay->reusable, flow_encode(flow));
 }
 
 static nam_status submit_reusable(Replay *replay) {
-    TRY(queue_make_room(replay->flow->device));
-    if (!has_usable_commands(replay)) TRY(encode_reusable(replay));
-    nam_status status = batch_begin(replay->flow->device);
-    TRY(flow_end_batch(replay->flow, status ? status : encode_run(replay->flow)));
-    for (size_t i = 0; replay->is_updated && i < replay->flow->graph.tasks.count; i++)
-        replay->tasks[i] &= TASK_HAS_SITE;
-    replay->is_updated = false;
-    return NAM_OK;
+    Device *device = replay->flow->device;
+    TRY(queue_make_room(device));
+    if (!replay->reusable.commands || replay->workspace != workspace_version(replay->flow))
+        TRY(encode_reusable(replay));
+    nam_status status = batch_begin(device);
+    if (!status) device->backend->run_reusable(device->state, replay->reusable.commands);
+    return flow_end_batch(replay->flow, status);
 }
 
 static nam_status submit(Flow *flow) {
     Replay *replay = flow->replay;
     if (replay->has_indirect_accesses) vectors_begin_indirect(flow->pool->vectors, &flow->indirect);
-    nam_status status = can_reuse_commands(replay) ? submit_reusable(replay) : flow_submit_tasks(flow);
+    if (replay->is_updated) replay_forget_commands(replay);
+    bool reuses = !replay->is_updated && can_reuse_commands(replay);
+    replay->is_updated = false;
+    nam_status status = reuses ? submit_reusable(replay) : flow_submit_tasks(flow);
     vectors_end_indirect(flow->pool->vectors, &flow->indirect);
     if (status) return status;
     replay->last_run = flow->device->queue.submitted;
@@ -175,7 +136,6 @@ nam_status replay_set_arguments(Replay *replay, size_t task, const char *argumen
     if (!memcmp(old, arguments, kernel->descriptor->argument_bytes)) return NAM_OK;
     TRY(check_same_pointers(kernel, old, arguments));
     memcpy(old, arguments, kernel->descriptor->argument_bytes);
-    replay->tasks[task] |= TASK_IS_UPDATED;
     replay->is_updated = true;
     return NAM_OK;
 }

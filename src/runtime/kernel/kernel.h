@@ -12,6 +12,7 @@ typedef struct Program {
     struct Program *next;
     const nam_variant *variant;
     uint32_t constants[NAM_SPEC_COUNT];
+    nam_fixed_values fixed;
     void *native; /* the back end's */
     Vector *data; /* the variant's constant data, which its programs share; or NULL */
 } Program;
@@ -61,9 +62,17 @@ nam_status kernel_choose_variant(const Kernel *kernel, uint64_t offsets, const n
 /* Changes to a coarse variant, if the nam has one and the planned grid suits it. Needs no lock. */
 void kernel_coarsen(const Kernel *kernel, uint64_t offsets, Grid *grid, const nam_variant **variant);
 
-/* Unlocked. Finds the program, or compiles it. `traits` are those of the dispatch. */
+/* Unlocked. Finds the program, or compiles it. `traits` are those of the dispatch. `fixed` may be NULL. */
 nam_status kernel_program(Kernel *kernel, const nam_variant *variant, const uint32_t tile[3], uint32_t traits,
-                          const Program **program);
+                          const nam_fixed_values *fixed, const Program **program);
+
+/* Fills nam_push_constants.words from an argument buffer, which has room for whole words. */
+static inline void gather_pushed_words(const nam_descriptor *descriptor, const nam_variant *variant,
+                                       const char *arguments, uint32_t *words) {
+    const uint32_t *offsets = nam_descriptor_array(descriptor, variant->pushed);
+    for (uint32_t i = 0; i < variant->pushed.count; i++)
+        __builtin_memcpy(&words[i], arguments + offsets[i], sizeof *words);
+}
 
 /* The rest need the device's lock. */
 

@@ -100,11 +100,15 @@ static nam_status attach_data(const Kernel *kernel, Program *program) {
     return status;
 }
 
+static bool is_answer(const Program *program, const ProgramRequest *request) {
+    if (program->variant != request->variant) return false;
+    if (memcmp(program->constants, request->constants, sizeof program->constants) != 0) return false;
+    return request->fixed ? !memcmp(&program->fixed, request->fixed, sizeof program->fixed) : !program->fixed.members;
+}
+
 static const Program *find_program(const Kernel *kernel, const ProgramRequest *request) {
     const Program *program = kernel->programs;
-    while (program && (program->variant != request->variant ||
-                       memcmp(program->constants, request->constants, sizeof program->constants) != 0))
-        program = program->next;
+    while (program && !is_answer(program, request)) program = program->next;
     return program;
 }
 
@@ -113,6 +117,7 @@ static nam_status compile(Kernel *kernel, const ProgramRequest *request, const P
     if (!made) return no_host_memory();
     *made = (Program){.next = kernel->programs, .variant = request->variant};
     memcpy(made->constants, request->constants, sizeof made->constants);
+    if (request->fixed) made->fixed = *request->fixed;
     nam_status status = kernel->device->backend->create_program(kernel->device->state, request, &made->native);
     if (!status) status = attach_data(kernel, made);
     if (status) {
@@ -125,13 +130,13 @@ static nam_status compile(Kernel *kernel, const ProgramRequest *request, const P
 }
 
 nam_status kernel_program(Kernel *kernel, const nam_variant *variant, const uint32_t tile[3], uint32_t traits,
-                          const Program **program) {
+                          const nam_fixed_values *fixed, const Program **program) {
     Device *device = kernel->device;
     if (variant->traits & device->unknown_traits) TRY(probe_traits(device, variant->traits));
     /* A probed trait counts only for code that asks, so that a later probe does not make others compile again. */
     traits |= device->adapter.traits | (device->traits & variant->traits);
     ProgramRequest request = {
-        kernel->entry, kernel->descriptor, variant, {tile[0], tile[1], tile[2], traits}, device->stack_bytes};
+        kernel->entry, kernel->descriptor, variant, {tile[0], tile[1], tile[2], traits}, device->stack_bytes, fixed};
     *program = find_program(kernel, &request);
     if (*program) return NAM_OK;
     pthread_mutex_lock(&kernel->compile_lock);

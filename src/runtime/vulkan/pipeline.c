@@ -4,12 +4,21 @@
 #include "runtime/support/disk_cache.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* Word i is the specialisation constant with the id i. */
+typedef struct {
+    uint32_t of_launch[NAM_SPEC_COUNT];
+    nam_fixed_values fixed;
+} Constants;
+
+enum { CONSTANT_COUNT = sizeof(Constants) / sizeof(uint32_t) };
 
 typedef struct {
     const uint32_t *words;
     size_t count;
     const char *name;
-    const uint32_t *constants;
+    Constants constants;
     uint32_t subgroup_size; /* or 0, which lets a driver choose one by the registers that the code needs */
 } Source;
 
@@ -29,7 +38,7 @@ static uint64_t cache_key(const Gpu *gpu, const Source *source) {
                         source->subgroup_size,   gpu->adapter->features,  gpu->adapter->abilities & ABILITY_STATISTICS};
     uint64_t key = hash_bytes(HASH_START, facts, sizeof facts);
     key = hash_bytes(key, physical->core.pipelineCacheUUID, VK_UUID_SIZE);
-    key = hash_bytes(key, source->constants, NAM_SPEC_COUNT * sizeof *source->constants);
+    key = hash_bytes(key, &source->constants, sizeof source->constants);
     return hash_bytes(key, source->words, source->count * sizeof *source->words);
 }
 
@@ -58,11 +67,10 @@ static nam_status compile(const Gpu *gpu, const Source *source, VkPipelineCache 
     VkShaderModuleCreateInfo code = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                      .codeSize = source->count * sizeof *source->words,
                                      .pCode = source->words};
-    VkSpecializationMapEntry entries[NAM_SPEC_COUNT];
-    for (uint32_t id = 0; id < NAM_SPEC_COUNT; id++)
+    VkSpecializationMapEntry entries[CONSTANT_COUNT];
+    for (uint32_t id = 0; id < CONSTANT_COUNT; id++)
         entries[id] = (VkSpecializationMapEntry){id, id * (uint32_t)sizeof id, sizeof id};
-    VkSpecializationInfo constants = {NAM_SPEC_COUNT, entries, NAM_SPEC_COUNT * sizeof *source->constants,
-                                      source->constants};
+    VkSpecializationInfo constants = {CONSTANT_COUNT, entries, sizeof source->constants, &source->constants};
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfo required = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
         .requiredSubgroupSize = source->subgroup_size};
@@ -103,7 +111,9 @@ nam_status gpu_create_program(void *state, const ProgramRequest *request, void *
     uint32_t *words;
     size_t count;
     TRY(float_modes_adapt(gpu->physical, nam_descriptor_array(descriptor, original), original.count, &words, &count));
-    Source source = {words, count, nam_descriptor_string(descriptor, descriptor->name), request->constants, 0};
+    Source source = {words, count, .name = nam_descriptor_name(descriptor)};
+    memcpy(source.constants.of_launch, request->constants, sizeof request->constants);
+    if (request->fixed) source.constants.fixed = *request->fixed;
     if (request->variant->features & NAM_FEATURE_SUBGROUPS)
         source.subgroup_size = gpu->physical->required_subgroup_size;
     nam_status status = create(gpu, &source, program);
@@ -115,8 +125,7 @@ nam_status gpu_create_probe(void *state, uint32_t trait, void **program) {
     const uint32_t *start = probe_dot_start, *end = probe_dot_end;
     if (trait == NAM_TRAIT_FUSED_FMA32) start = probe32_start, end = probe32_end;
     if (trait == NAM_TRAIT_FUSED_FMA64) start = probe64_start, end = probe64_end;
-    const uint32_t constants[NAM_SPEC_COUNT] = {0};
-    return create(state, &(Source){start, ((uintptr_t)end - (uintptr_t)start) / sizeof *start, "probe", constants, 0},
+    return create(state, &(Source){start, ((uintptr_t)end - (uintptr_t)start) / sizeof *start, .name = "probe"},
                   program);
 }
 

@@ -8,7 +8,7 @@ SpirvId spec_constant(Translator *t, uint32_t number) {
     SpirvId type = unsigned_type(t, 32), *id = spirv_intern(t->out, SpvOpSpecConstant, WORDS(number));
     if (*id) return *id;
     *id = spirv_new_id(t->out);
-    spirv_write(t->out, SECTION_GLOBALS, SpvOpSpecConstant, WORDS(type, *id, number == NAM_SPEC_TRAITS ? 0 : 1));
+    spirv_write(t->out, SECTION_GLOBALS, SpvOpSpecConstant, WORDS(type, *id, number < NAM_SPEC_TRAITS));
     decorate(t, WORDS(*id, SpvDecorationSpecId, number));
     return *id;
 }
@@ -18,10 +18,15 @@ static SpirvId declare_push_constants(Translator *t) {
                                        offsetof(nam_push_constants, size[1]),   offsetof(nam_push_constants, size[2]),
                                        offsetof(nam_push_constants, padding),   offsetof(nam_push_constants, stack)};
     SpirvId word = unsigned_type(t, 32), address = unsigned_type(t, 64);
-    SpirvId block = spirv_type(t->out, SpvOpTypeStruct, WORDS(address, word, word, word, word, address));
+    WordList members = {0};
+    spirv_append_words(&members, WORDS(address, word, word, word, word, address));
+    while (members.count < NAM_PUSH_COUNT) PUSH(members, word);
+    SpirvId block = spirv_type(t->out, SpvOpTypeStruct, members);
     decorate(t, WORDS(block, SpvDecorationBlock));
-    for (uint32_t i = 0; i < COUNT_OF(offsets); i++)
-        spirv_write(t->out, SECTION_DECORATIONS, SpvOpMemberDecorate, WORDS(block, i, SpvDecorationOffset, offsets[i]));
+    for (uint32_t i = 0; i < NAM_PUSH_COUNT; i++) {
+        uint32_t offset = i < NAM_PUSH_WORDS ? offsets[i] : offsetof(nam_push_constants, words[i - NAM_PUSH_WORDS]);
+        spirv_write(t->out, SECTION_DECORATIONS, SpvOpMemberDecorate, WORDS(block, i, SpvDecorationOffset, offset));
+    }
     return add_variable(t, SpvStorageClassPushConstant, block, 0);
 }
 
@@ -36,7 +41,17 @@ static SpirvId push_constant(Translator *t, uint32_t member) {
     SpirvId *variable = spirv_intern(t->out, SpvOpVariable, NO_WORDS);
     if (!*variable) *variable = declare_push_constants(t);
     SpirvId type = unsigned_type(t, member == NAM_PUSH_ARGUMENTS || member == NAM_PUSH_STACK ? 64 : 32);
-    return load_member(t, *variable, SpvStorageClassPushConstant, member, type);
+    SpirvId pushed = load_member(t, *variable, SpvStorageClassPushConstant, member, type);
+    if (!(t->code->fixable >> member & 1)) return pushed;
+    SpirvId bit = EMIT_WORD(t, SpvOpBitwiseAnd, spec_constant(t, NAM_SPEC_COUNT), word_constant(t, 1u << member));
+    SpirvId is_fixed = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(bit, word_constant(t, 0)));
+    return EMIT_WORD(t, SpvOpSelect, is_fixed, spec_constant(t, NAM_SPEC_COUNT + 1 + member), pushed);
+}
+
+static SpirvId pushed_pair(Translator *t, uint32_t member) {
+    SpirvId low = push_constant(t, member), high = push_constant(t, member + 1);
+    SpirvId pair = emit(t, SpvOpCompositeConstruct, type_id(t, LLVMVectorType(i32, 2)), WORDS(low, high));
+    return emit(t, SpvOpBitcast, unsigned_type(t, 64), WORDS(pair));
 }
 
 SpirvId built_in_variable(Translator *t, SpvBuiltIn which, SpirvId type) {
@@ -81,6 +96,8 @@ SpirvId translate_launch_value(Translator *t, Value call) {
     case INTRINSIC_TRAITS: return spec_constant(t, NAM_SPEC_TRAITS);
     case INTRINSIC_OPAQUE_ZERO: return emit_opaque_zero(t);
     case INTRINSIC_DOMAIN_SIZE: return push_constant(t, NAM_PUSH_SIZE_X + axis_of(call));
+    case INTRINSIC_PUSHED_WORD: return push_constant(t, NAM_PUSH_WORDS + (uint32_t)constant_operand(call, 0));
+    case INTRINSIC_PUSHED_PAIR: return pushed_pair(t, NAM_PUSH_WORDS + (uint32_t)constant_operand(call, 0));
     case INTRINSIC_STACK_BUFFER: return push_constant(t, NAM_PUSH_STACK);
     case INTRINSIC_ARGUMENTS: return push_constant(t, NAM_PUSH_ARGUMENTS);
     case INTRINSIC_HEADER: {
