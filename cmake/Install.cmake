@@ -2,11 +2,12 @@
 # all find the rest from where they lie. That fixes its folders as bin, include and lib on every system.
 include(CMakePackageConfigHelpers)
 
-set_target_properties(namcc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON) # LLVM may lie outside the loader's path
+set_target_properties(namcc-device PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON) # LLVM may lie outside the loader's path
 install(TARGETS namcc nam nam_shared EXPORT Nam
         RUNTIME DESTINATION bin ARCHIVE DESTINATION lib LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS nam-info RUNTIME DESTINATION bin)
-install(DIRECTORY ${NAM_LIB_DIR}/nam DESTINATION lib)
+install(TARGETS namcc-device RUNTIME DESTINATION lib/nam)
+install(DIRECTORY ${NAM_LIB_DIR}/nam DESTINATION lib PATTERN namcc-device EXCLUDE)
 install(DIRECTORY include DESTINATION .)
 install(FILES docs/namcc.1 docs/nam-info.1 DESTINATION share/man/man1)
 install(DIRECTORY docs examples DESTINATION share/doc/nam PATTERN *.1 EXCLUDE PATTERN CMakeLists.txt EXCLUDE)

@@ -2,7 +2,8 @@
 #
 # Builds the files with namcc, with the target's include paths, definitions and compile options, and links the runtime.
 # The target's other sources keep the project's own compiler. Shared libraries and modules get libnam.so, and so does a
-# program with -shared-libnam among its OPTIONS.
+# program with -shared-libnam among its OPTIONS. Whatever links the target does so through namcc, which finishes the nams
+# that need other objects.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22) # whatever the project asks for
 
@@ -69,6 +70,59 @@ function(_nam_link_runtime target options)
   endif()
 endfunction()
 
+# The path of namcc, if a target has files from nam_add_sources or links a library that has. `visited` is in the caller's scope.
+function(_nam_compiler_of target result)
+  list(APPEND visited ${target})
+  get_target_property(found ${target} _NAM_COMPILER)
+  get_property(own TARGET ${target} PROPERTY LINK_LIBRARIES)
+  get_property(passed_on TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+  string(REGEX MATCHALL "[A-Za-z0-9_.+-]+(::[A-Za-z0-9_.+-]+)*" names "${own};${passed_on}") # also within $<...>
+  foreach(name ${names})
+    if(NOT found AND TARGET ${name} AND NOT name IN_LIST visited)
+      _nam_compiler_of(${name} found)
+    endif()
+  endforeach()
+  set(${result} "${found}" PARENT_SCOPE)
+  set(visited ${visited} PARENT_SCOPE)
+endfunction()
+
+# No property of a library can change how its users link. So this goes through all targets, once they are complete.
+function(_nam_link_through_namcc folder)
+  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target ${targets})
+    get_target_property(type ${target} TYPE)
+    set(visited "")
+    set(compiler "")
+    if(type MATCHES "^(EXECUTABLE|SHARED_LIBRARY|MODULE_LIBRARY)$")
+      _nam_compiler_of(${target} compiler)
+    endif()
+    if(compiler)
+      foreach(language C CXX)
+        get_property(launcher TARGET ${target} PROPERTY ${language}_LINKER_LAUNCHER)
+        set_property(TARGET ${target} PROPERTY ${language}_LINKER_LAUNCHER ${compiler} --link-with ${launcher})
+      endforeach()
+    endif()
+  endforeach()
+  get_property(folders DIRECTORY ${folder} PROPERTY SUBDIRECTORIES)
+  foreach(inner ${folders})
+    _nam_link_through_namcc(${inner})
+  endforeach()
+endfunction()
+
+# A launcher cannot be a generator expression before CMake 3.27.
+function(_nam_note_compiler target compiler)
+  get_target_property(is_imported ${compiler} IMPORTED)
+  if(is_imported)
+    get_target_property(path ${compiler} LOCATION)
+  else()
+    get_target_property(path ${compiler} RUNTIME_OUTPUT_DIRECTORY)
+    string(APPEND path /namcc)
+  endif()
+  set_property(TARGET ${target} PROPERTY _NAM_COMPILER ${path})
+  cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CANCEL_CALL _nam_link)
+  cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} ID _nam_link CALL _nam_link_through_namcc ${CMAKE_SOURCE_DIR})
+endfunction()
+
 # compile_commands.json lists no custom commands, so the files also go into a library that is never built.
 function(_nam_list_for_editors target files options)
   get_target_property(wanted ${target} EXPORT_COMPILE_COMMANDS)
@@ -104,6 +158,9 @@ endfunction()
 
 # A custom command has a rule only for the targets of its own folder.
 function(_nam_add_objects target objects)
+  if(NOT objects)
+    return()
+  endif()
   target_sources(${target} PRIVATE ${objects})
   get_target_property(home ${target} BINARY_DIR)
   if(NOT home STREQUAL CMAKE_CURRENT_BINARY_DIR)
@@ -171,5 +228,6 @@ function(nam_add_sources target)
   endforeach()
   _nam_add_objects(${target} "${objects}")
   _nam_link_runtime(${target} "${arg_OPTIONS}")
+  _nam_note_compiler(${target} ${compiler})
   _nam_list_for_editors(${target} "${sources}" "${arg_OPTIONS}")
 endfunction()

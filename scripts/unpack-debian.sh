@@ -51,7 +51,7 @@ if [ $kind = deb ]; then
     for package in "$folder"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$folder/root"; done
 else
     (cd "$folder/apt/archives" && own_apt source --download-only "$1/$suite")
-    tar --extract --strip-components=1 --directory "$folder/root" --file "$folder"/apt/archives/*.orig.tar.?z
+    tar --extract --strip-components=1 --directory "$folder/root" --file "$folder"/apt/archives/*.orig.tar.*[z2]
 fi
 rm -rf "$folder/apt"
 echo "$request" >"$folder/unpacked"

@@ -30,8 +30,11 @@
 #define NAM_TILE __attribute__((annotate("nam_tile")))
 #define NAM_PER_TILE __attribute__((annotate("nam_per_tile")))
 #elif defined(__NAMCC__)
-/* A nam is known by its address, and linkers fold identical functions only in .text. */
+#ifdef __NAMCC_EXPECTS_NO_NAM__ /* namcc sees this error, and starts again with its device compiler. */
+#define NAM _Pragma("GCC error \"namcc expects no nam\"")
+#else /* A nam is known by its address, and linkers fold identical functions only in .text. */
 #define NAM __attribute__((section("nam_text")))
+#endif
 #define NAM_FAST NAM
 #define NAM_TILE
 #define NAM_PER_TILE

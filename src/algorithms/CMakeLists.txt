@@ -7,7 +7,7 @@ function(compile_algorithm name source)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   add_custom_command(
     OUTPUT ${object}
-    COMMAND namcc -std=gnu11 -O2 -fPIC -fvisibility=hidden ${NAM_WARNINGS} ${ARGN} -MD -MF ${object}.d -c
+    COMMAND namcc --no-source -std=gnu11 -O2 -fPIC -fvisibility=hidden ${NAM_WARNINGS} ${ARGN} -MD -MF ${object}.d -c
             ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=nam_* --remove-section=.group ${object}
     DEPENDS ${source} namcc nam_device_library ${NAM_LIB_DIR}/nam/device.bc

@@ -5,6 +5,7 @@
 #include "gpu/spirv/module.h"
 #include "kernel/file_parts.h"
 #include "kernel/metadata.h"
+#include "nam_cache.h"
 #include "pass_manager.h"
 #include "pipeline.h"
 #include "support/bug.h"
@@ -43,13 +44,36 @@ static void dispose_variants(VariantList variants) {
 static void generate_code(AnalyzedNam *nam, size_t index, DeviceCode *code, SpirvBuilder *listing) {
     if (!listing) compile_for_cpu(nam, &code->executors[index]);
     GpuCode gpu = compile_for_gpu(nam);
-    if (!listing) code->descriptors[index] = write_descriptor(&gpu, &code->executors[index]);
+    if (!listing) code->nams[index].descriptor = write_descriptor(&gpu, &code->executors[index]);
     const VariantList forms[] = {gpu.variants, gpu.coarse_variants, gpu.cell_function};
     static const char *const suffixes[] = {"", ".coarse", ".cell"};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         if (listing) add_to_listing(listing, forms[i], suffixes[i]);
         dispose_variants(forms[i]);
     }
+}
+
+/* The pointers in another file's variable may lead to more of that file. */
+static void note_needs(const AnalyzedNam *nam, CompiledNam *result) {
+    Value entry = entry_of(&nam->portable);
+    bool depends_on_link = attribute_text(entry, DEPENDS_ON_LINK_MARK);
+    EACH(use, nam->portable.signature->globals) {
+        if (use->variable->is_sent) PUSH(result->sent, *use->variable);
+        depends_on_link |= use->variable->is_undefined && use->variable->slots.count;
+    }
+    if (!nam->file->job->links_later) return;
+    result->state = nam->optimized.awaits_link ? NAM_UNFINISHED : depends_on_link ? NAM_PROVISIONAL : NAM_FINISHED;
+    result->weak_symbols = split_text(attribute_text(entry, WEAK_SYMBOLS_MARK) ?: "", " ");
+}
+
+/* Of the nam that `file->index` names. Once one has errors, the others are only checked. */
+static void compile_nam(const Kernel *file, DeviceCode *code, SpirvBuilder *listing, bool *is_accepted) {
+    AnalyzedNam nam = analyze_nam(file);
+    note_needs(&nam, &code->nams[file->index]);
+    *is_accepted &= !nam.portable.has_errors;
+    if (*is_accepted && !nam.optimized.awaits_link) generate_code(&nam, file->index, code, listing);
+    LLVMDisposeModule(nam.portable.module);
+    LLVMDisposeModule(nam.optimized.module);
 }
 
 bool compile_device_code(const DeviceJob *job, const char *bitcode, SignatureList nams, DeviceFormat emits,
@@ -64,21 +88,21 @@ bool compile_device_code(const DeviceJob *job, const char *bitcode, SignatureLis
     PUSH(parts, (FilePart){file.module, 0, nams.count});
     SpirvBuilder listing = {0};
     bool is_accepted = true;
-    code->descriptors = NEW_ARRAY(Buffer, nams.count);
-    code->signatures = NEW_ARRAY(Signature, nams.count);
+    code->nams = NEW_ARRAY(CompiledNam, nams.count);
     code->executors = NEW_ARRAY(CpuCode, nams.count);
+    const NamKey **missed = NEW_ARRAY(const NamKey *, nams.count);
     for (size_t i = 0; i < nams.count; i++) {
         blame(&nams.at[i]);
         file.module = part_with_nam(&parts, i);
         file.index = i;
-        AnalyzedNam nam = analyze_nam(&file);
-        code->signatures[i] = *nam.portable.signature;
-        is_accepted &= !nam.portable.has_errors;
-        if (is_accepted) generate_code(&nam, i, code, emits == EMIT_DESCRIPTORS ? NULL : &listing);
-        LLVMDisposeModule(nam.portable.module);
-        LLVMDisposeModule(nam.optimized.module);
+        const NamKey *key = job->cache_salt ? key_of_nam(isolate_nam(&file)) : NULL;
+        if (key && load_nam(key, &code->nams[i], &code->executors[i])) continue;
+        missed[i] = key;
+        compile_nam(&file, code, emits == EMIT_DESCRIPTORS ? NULL : &listing, &is_accepted);
     }
     finish_executors(code->executors, nams.count);
+    for (size_t i = 0; is_accepted && i < nams.count; i++)
+        if (missed[i]) store_nam(missed[i], &code->nams[i], &code->executors[i]);
     if (is_accepted && emits != EMIT_DESCRIPTORS) code->module = finish_module(&listing);
     if (is_accepted && emits == EMIT_SPIRV_TEXT) code->module = disassemble(code->module);
     return is_accepted;

@@ -24,9 +24,14 @@ void prepare_file(Kernel *file) {
     if (!file->job->checked && !file->job->debugs) RUN(file, promote_locals);
 }
 
-static Kernel prepare_nam(const Kernel *file) {
+Kernel isolate_nam(const Kernel *file) {
     Kernel nam = clone_kernel(file, NULL);
     RUN(&nam, extract_nam);
+    return nam;
+}
+
+static Kernel prepare_nam(const Kernel *file) {
+    Kernel nam = isolate_nam(file);
     if (!(nam.properties & PROPERTY_BIT(REGISTERS))) RUN(&nam, promote_locals);
     RUN(&nam, allow_fast_math, mark_fault_sites, mark_host_only_code, inline_calls);
     /* Globals become arguments, constants, or variables of the cell. */
@@ -76,7 +81,7 @@ static AnalyzedNam analyze(const Kernel *file, Kernel nam) {
 /* --checked changes neither which nams are accepted nor what they may borrow, so both are decided without it. */
 AnalyzedNam analyze_nam(const Kernel *file) {
     AnalyzedNam plain = analyze(file, prepare_nam(file));
-    if (!file->job->checked || plain.portable.has_errors) return plain;
+    if (!file->job->checked || plain.portable.has_errors || plain.optimized.awaits_link) return plain;
     AnalyzedNam checked = analyze(file, prepare_checked_nam(file, &plain.portable));
     checked.portable.unchecked = checked.optimized.unchecked = NULL;
     LLVMDisposeModule(plain.portable.module);

@@ -15,7 +15,9 @@ typedef struct {
 /* Leaves all that the file's nams reach, with only direct calls. Abandons the file if it reported an error. */
 void prepare_file(Kernel *file);
 
-/* Of the nam that `file->index` names. If the result has errors, no code can be made of it. */
+/* These two are of the nam that `file->index` names. The first is a copy of all that its code follows from. If the
+ * second has errors or awaits a link, no code can be made of it. */
+Kernel isolate_nam(const Kernel *file);
 AnalyzedNam analyze_nam(const Kernel *file);
 
 GpuCode compile_for_gpu(AnalyzedNam *nam);

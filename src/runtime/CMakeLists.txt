@@ -19,7 +19,7 @@ add_probe(probe_dot 32 "OpCapability DenormPreserve" "OpExecutionMode %main Deno
 set_source_files_properties(vulkan/pipeline.c PROPERTIES OBJECT_DEPENDS "${probes}")
 
 # Unit tests link these objects, whose internal names are still visible.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/src/spirv/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/src/spirv/*.c ${PROJECT_SOURCE_DIR}/src/cache/*.c)
 add_library(nam_objects OBJECT ${sources} ${NAM_FINGERPRINT_SOURCE} ${NAM_VOLK_DIR}/volk.c)
 set_target_properties(nam_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
                                              INTERPROCEDURAL_OPTIMIZATION OFF)

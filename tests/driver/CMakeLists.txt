@@ -20,6 +20,6 @@ foreach(script command_line appending failures caches pipeline)
 endforeach()
 
 list(GET NAM_TEST_DEVICES 0 NAM_TEST_DEVICES) # what they test does not depend on the device
-foreach(script programs build_systems headers same_program)
+foreach(script programs linking build_systems headers same_program)
   nam_test_on_devices(driver_${script} ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${tools})
 endforeach()

@@ -70,6 +70,17 @@ test_ccache_preprocessor_mode() { CCACHE_NODIRECT=1 follows_edits preprocessed_c
 test_ccache_direct_mode() { follows_edits direct_cache_hit; }
 test_ccache_depend_mode() { CCACHE_DEPEND=1 follows_edits direct_cache_hit -MD; }
 
+# The host's text of this helper stays the same.
+test_ccache_follows_a_helpers_device_code() {
+    export CCACHE_DIR=$PWD/cache CCACHE_NODIRECT=1
+    printf '#ifdef __NAM_DEVICE__\nint gain(void) { return 2; }\n#endif\n' >helper.c
+    ccache "$namcc" -c helper.c
+    ccache "$namcc" -c helper.c
+    sed -i s/2/3/ helper.c
+    ccache "$namcc" -c helper.c
+    (($(counted cache_miss) == 2 && $(counted preprocessed_cache_hit) == 1))
+}
+
 test_output_without_linemarkers_follows_edits() {
     write_sources
     local edit

@@ -46,7 +46,21 @@ test_a_file_without_nams_is_clangs() {
     echo 'int add(int a, int b) { return a + b; }' >plain.c
     quietly "$namcc" -O2 -g -c plain.c -o ours.o
     "$clang" -O2 -g -c plain.c -o theirs.o
+    echo 'int add(int, int); int main(void) { return add(0, 0); }' >main.c
+    "$clang" main.c ours.o -o ours
+    "$clang" main.c theirs.o -o theirs
+    cmp ours theirs
+    quietly "$namcc" --no-source -O2 -g -c plain.c -o ours.o
     cmp ours.o theirs.o
+}
+
+test_a_nam_that_only_a_header_shows() {
+    printf '#include <nam.h>\n#define KERNEL NAM\n#warning once\n' >kernel.h
+    printf '#include "kernel.h"\nKERNEL void f(const nam_space *s, int *x) { *x = 1; }\n' >a.c
+    "$namcc" -c a.c 2>log
+    has_once log "warning: once"
+    lacks log error
+    registers_nams a.o
 }
 
 test_other_languages_pass_through() {

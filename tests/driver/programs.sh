@@ -38,7 +38,7 @@ $(main_running tripled)"
     quietly "$namcc" -c add.c
     quietly "$namcc" a.c triple.c add.o --with=add.c --with ./triple.c
     prints 63 ./a.out
-    refused "$namcc" -fsyntax-only a.c
+    refused "$namcc" --emit=spirv a.c
     has log "error[E0001]"
 }
 
@@ -56,10 +56,10 @@ $(main_running converted)"
     quietly "$namcc" -c --with=helper.c helper.c
     quietly "$namcc" a.o helper.o
     prints 1149 ./a.out
-    quietly "$namcc" -c helper.c
+    "$clang" -c helper.c
     quietly "$namcc" a.o helper.o
     refused ./a.out
-    has log "--with"
+    has log "compile that source with namcc"
     nam_source b.c <<<"extern int offset; extern const int primes[3]; void set_up(void);
 __attribute__((constructor)) static void start(void) { set_up(); }
 NAM void looked_up(const nam_space *s, int *x) { *x = primes[*x % 19] + offset; }

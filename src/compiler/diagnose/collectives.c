@@ -12,13 +12,18 @@ static void report_divergence(Kernel *nam, Value call, Value branch) {
     const char *what = is_call_to(call, INTRINSIC_SYNC) ? "nam_sync"
                        : is_subgroup_operation(call)    ? "a subgroup operation"
                                                         : format("`%s`, which has a collective,", callee_name(call));
-    if (!begin_report(nam, call, E_DIVERGENT_COLLECTIVE, format("only some cells of a tile may reach %s here", what)))
-        return;
+    DeferredError error = {
+        E_DIVERGENT_COLLECTIVE, format("only some cells of a tile may reach %s here", what),
+        "let every cell reach it, and guard only the work: `if (nam_in_bounds(s)) { ... } nam_sync(s);`. "
+        "If the condition is the same in all cells, say so with nam_uniform(x)"};
+    /* The condition may come from a helper that only the link will show to be uniform. */
+    if (nam->job->links_later && attribute_text(entry_of(nam), DEPENDS_ON_LINK_MARK))
+        return defer_error(nam, call, error);
+    if (!begin_report(nam, call, error.code, error.message)) return;
     Value condition = operand(branch, 0);
     Location at = LLVMIsAInstruction(condition) ? location_of(condition) : (Location){0};
     report_note(at.file ? at : location_of(branch), "this condition differs between the cells of a tile");
-    report_help("let every cell reach it, and guard only the work: `if (nam_in_bounds(s)) { ... } nam_sync(s);`. "
-                "If the condition is the same in all cells, say so with nam_uniform(x)");
+    report_help("%s", error.help);
 }
 
 void check_collectives(Kernel *nam) {

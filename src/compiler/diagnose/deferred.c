@@ -30,11 +30,21 @@ void defer_error(Kernel *nam, Value instruction, DeferredError error) {
     PUSH(nam->errors, error);
 }
 
+/* A helper that is not there yet may cause any other error, and so may a weak default that the program overrides. Only
+ * a call of what a device lacks is sure to stay one. */
 void report_errors(Kernel *nam) {
-    EACH_IN_MODULE(call, nam->module) {
-        if (!is_call_to(call, INTRINSIC_ERROR)) continue;
-        DeferredError error = nam->errors.at[constant_operand(call, 0)];
-        if (begin_report(nam, call, error.code, error.message)) report_help("%s", error.help);
+    ValueList calls = {0};
+    EACH_IN_MODULE(call, nam->module)
+        if (is_call_to(call, INTRINSIC_ERROR)) PUSH(calls, call);
+    bool has_weak = attribute_text(entry_of(nam), WEAK_SYMBOLS_MARK), is_early = has_weak;
+    EACH(call, calls) is_early |= (nam->errors.at[constant_operand(*call, 0)].code & NEEDS_DEFINITION) != 0;
+    is_early &= nam->job->links_later;
+    EACH(call, calls) {
+        DeferredError error = nam->errors.at[constant_operand(*call, 0)];
+        if (is_early && (has_weak || error.code != E_HOST_FUNCTION))
+            nam->awaits_link = true;
+        else if (begin_report(nam, *call, error.code & ~NEEDS_DEFINITION, error.message))
+            report_help("%s", error.help);
     }
-    nam->is_abandoned = nam->has_errors;
+    nam->is_abandoned = nam->has_errors || nam->awaits_link;
 }

@@ -29,8 +29,7 @@ static const char *help_for_undefined(const char *name) {
         return "all callers share its state; give each cell a seed, and use rand_r or erand48";
     if (ANY_OF(equal, name, exits))
         return "a nam cannot end the process; use assert or abort, which the next wait reports";
-    return "define it in this file or name its source with --with=FILE.c; "
-           "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`";
+    return "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`";
 }
 
 static DeferredError error_in_call(Value call) {
@@ -48,8 +47,9 @@ static DeferredError error_in_call(Value call) {
                                format("the built-in `%s` exists only on the host", name + sizeof "llvm"),
                                "choose the plain C path under `#ifdef __NAM_DEVICE__`"};
     if (starts_with(name, "llvm.") || intrinsic_named(name)) return (DeferredError){0};
-    return (DeferredError){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
-                           help_for_undefined(name)};
+    const char *help = attribute_text(callee_of(call), UNRESOLVED_MARK);
+    return (DeferredError){E_HOST_FUNCTION | (help ? NEEDS_DEFINITION : 0),
+                           format("`%s` is not defined for the device", name), help ?: help_for_undefined(name)};
 }
 
 static DeferredError error_in_float_type(Type type) {
@@ -91,11 +91,12 @@ static DeferredError error_in_global(const Kernel *nam, Value global) {
     if (starts_with(name, MISPLACED_TILE_STATIC)) return misplaced_tile;
     if (is_argument_buffer(global) || is_tile(global)) return (DeferredError){0};
     if (LLVMIsDeclaration(global) && LLVMIsThreadLocal(global))
-        return (DeferredError){E_HOST_FUNCTION, format("`%s` is not defined for the device", name),
-                               "define it in this file, or name its source with --with=FILE.c"};
+        return (DeferredError){E_HOST_FUNCTION | NEEDS_DEFINITION, format("`%s` is not defined for the device", name),
+                               "compile the source that defines it with namcc"};
     const GlobalVariable *variable = variable_of(nam, global);
-    return variable && variable->problem ? (DeferredError){E_WRITTEN_GLOBAL, variable->problem, variable->help}
-                                         : (DeferredError){0};
+    if (!variable || !variable->problem) return (DeferredError){0};
+    return (DeferredError){E_WRITTEN_GLOBAL | (variable->is_undefined ? NEEDS_DEFINITION : 0), variable->problem,
+                           variable->help};
 }
 
 /* `cache` keeps the result for each constant, since tables can be large. */

@@ -2,7 +2,7 @@
  * once. */
 #include "driver/driver.h"
 
-static void add_nam_headers(StringList *command) {
+void add_nam_headers(StringList *command) {
     const char *folder = installed("include");
     ADD(*command, "-D__NAMCC__");
     /* Naming a standard folder would move it ahead of the headers that wrap it with #include_next. */
@@ -62,14 +62,14 @@ StringList ast_command(const Options *o, Mode mode) {
     return command;
 }
 
-StringList bitcode_command(const Options *o, Mode mode) {
+StringList bitcode_command(const Options *o, Mode mode, Detail detail) {
     StringList command = silent_command(o, mode);
     ADD(command, "-c", "-emit-llvm", "-o", "-", "-Xclang", "-disable-llvm-passes", "-Xclang",
         "-disable-lifetime-markers", "-fconvergent-functions", "-fno-stack-protector");
     if (mode == FOR_HOST) ADD(command, "-Xclang", "-disable-O0-optnone");
     /* DWARF 5 would add a checksum of the source with its generated code, which has the path in it. */
-    ADD(command, o->debug_info && mode == FOR_DEVICE ? "-gdwarf-4" : "-gline-tables-only");
-    if (o->checked) ADD(command, "-fno-discard-value-names");
+    ADD(command, "-gdwarf-4", detail.has_variables ? "-g" : "-gline-tables-only");
+    if (detail.has_names) ADD(command, "-fno-discard-value-names");
     /* Paths then stay as the user wrote them, and the current folder stays out of the output. */
     ADD(command, "-fdebug-compilation-dir=.");
     return command;
@@ -77,8 +77,9 @@ StringList bitcode_command(const Options *o, Mode mode) {
 
 StringList user_command(const Options *o, StringList extra) {
     StringList command = {0};
-    ADD(command, NAM_CLANG);
+    ADD(command, o->linker ?: NAM_CLANG);
     add_all(&command, o->clang);
+    if (o->linker) return command;
     ADD(command, "--start-no-unused-arguments");
     add_nam_headers(&command);
     add_exact_arithmetic(&command, o->clang);

@@ -4,11 +4,9 @@
 
 #include <string.h>
 
-#define TARGET "object"
-
 const char *request_dependencies(StringList *command, bool with_system_headers) {
     const char *list = empty_file();
-    ADD(*command, "-Xclang", "-dependency-file", "-Xclang", list, "-Xclang", "-MT", "-Xclang", TARGET);
+    ADD(*command, "-Xclang", "-dependency-file", "-Xclang", list, "-Xclang", "-MT", "-Xclang", "object");
     if (with_system_headers) ADD(*command, "-Xclang", "-sys-header-deps");
     return list;
 }
@@ -21,7 +19,8 @@ StringList read_dependencies(const char *list) {
     StringList files = {0};
     Buffer rule = {0}, name = {0};
     if (!read_file(list, &rule) || !rule.count) return files; /* clang removes it if a header is missing */
-    for (const char *c = rule.at + strlen(TARGET ":"); *c; c++) {
+    const char *colon = strstr(rule.at, ": ");
+    for (const char *c = colon ? colon + 1 : ""; *c; c++) {
         if (starts_with(c, "\\\n")) continue;
         if (*c != ' ' && *c != '\n') {
             c += is_escape(c);
@@ -30,6 +29,7 @@ StringList read_dependencies(const char *list) {
             PUSH(files, name.at);
             name = (Buffer){0};
         }
+        if (*c == '\n' && c[-1] != '\\') break; /* -MP adds more rules */
     }
     return files;
 }

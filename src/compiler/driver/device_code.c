@@ -1,110 +1,90 @@
 /* From a source to its device code. This reads the signatures from the host's AST; has clang make bitcode, and
- * meanwhile compares the device's AST; and then calls the device compiler, which may ask for the bitcode of other
- * sources.
- *
- * These steps show none of clang's diagnostics. When one fails, the user's own command is run for its errors, so that
- * they appear once and as in any compilation. */
-#include "driver/driver.h"
+ * meanwhile compares the device's AST; and then calls the device compiler, which may ask about other sources. */
+#include "driver/finish/finish.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-typedef LIST(Source *) SourceList;
-
 /* What the device compiler's callbacks work on. */
 typedef struct {
-    Build *build;
     Source *file;
-    SourceList numbered;   /* by GlobalVariable.file */
-    Ast *with_bodies;      /* of each of those, once a global's type is needed */
+    Program *program; /* NULL until namcc links */
+    Detail detail;
+    LIST(Source *) numbered; /* by GlobalVariable.file */
+    Map numbers;             /* of those, plus 1 */
+    const Ast *host;
+    Map declared;          /* from find_declarations, once it is needed */
     StringList host_files; /* all that the host's compilation reads */
     const char *library;
 } Compilation;
 
-/* The file itself, and then the others. */
-static SourceList number_sources(const Build *build, Source *file) {
-    SourceList numbered = {0};
-    PUSH(numbered, file);
-    EACH(other, build->sources)
-        if (other != file) PUSH(numbered, other);
-    return numbered;
+static size_t number_of(Compilation *c, Source *file) {
+    MapValue *number = map_at(&c->numbers, file);
+    if (!number->number) PUSH(c->numbered, file);
+    return (number->number = number->number ?: c->numbered.count) - 1;
 }
 
-/* Reports why a silent step failed; `errors` are its own. Always false. */
-static bool report_failure(const Build *build, const Source *file, Mode mode, const char *errors) {
-    StringList command = syntax_check_command(build->options, (StringList){0});
-    if (run_child(command, (Streams){.input = build->standard_input})) return false;
-    fputs(errors, stderr);
-    if (mode == FOR_DEVICE)
-        report_note((Location){0},
-                    "while compiling %s as device code, with __NAM_DEVICE__ and without SIMD macros such as __SSE2__",
-                    file->path);
-    else
-        report_note((Location){0}, "while looking for the nams in %s", file->path);
-    return false;
+static void depend_on_headers(const Compilation *c, const Bitcode *made) {
+    if (c->file->build->snapshot.count) return;
+    StringList headers = read_dependencies(made->dependencies);
+    add_all(&c->file->device_files, headers);
+    EACH(header, headers) add_new_path(&c->file->dependencies, *header, c->host_files);
 }
 
-/* `code` is appended to the source, unless it is NULL. */
-static BitcodeFiles start_bitcode(const Build *build, const Source *file, Mode mode, const char *code) {
-    StringList command = bitcode_command(build->options, mode);
-    BitcodeFiles files = {empty_file(), empty_file(),
-                          request_dependencies(&command, build->options->lists_system_headers)};
-    Streams streams = {build->standard_input, files.bitcode, files.errors};
-    if (code) append_to_source(file, code, &command, &streams.input);
-    ADD(command, file->path);
-    start_child(command, streams);
-    return files;
+/* The next five are the callbacks of ExtraSources. Before the link, the sources of this command are all there are.
+ * After it, those from --with stand in for objects that another compiler made. */
+static SymbolSearch search(void *context, const char *symbol) {
+    Compilation *c = context;
+    if (!c->declared.count) c->declared = find_declarations(c->host);
+    bool is_system = is_system_symbol(&c->declared, symbol);
+    Definition found = {.help = "define it in this file, or name its source with --with=FILE.c"};
+    if (c->program) found = find_definition(c->program, symbol, !is_system);
+    SymbolSearch where = {.help = is_system ? NULL : found.help, .is_absent = found.is_absent};
+    EACH(file, found.sources) PUSH(where.files, number_of(c, *file));
+    EACH(file, c->file->build->sources)
+        if (!c->program || (file != c->file && (!found.sources.count || found.is_absent)))
+            PUSH(where.files, number_of(c, file));
+    return where;
 }
 
-static bool finish_bitcode(const Build *build, const Source *file, Mode mode, BitcodeFiles files) {
-    return finish_child() == 0 || report_failure(build, file, mode, load_file(files.errors).at);
+static const char *device_view(void *context, size_t number, const char **help) {
+    Compilation *c = context;
+    Source *helper = c->numbered.at[number];
+    const Bitcode *made = bitcode_of(helper, FOR_DEVICE, c->detail);
+    if (made->path) {
+        if (!c->program) add_once(&c->file->helpers, helper->path);
+        depend_on_headers(c, made);
+        return made->path;
+    }
+    const char *errors = load_file(made->errors).at;
+    if (helper->is_named_helper) report_failure(helper, FOR_DEVICE, errors), exit(1);
+    *help =
+        without_tree(helper->build, format("%s does not compile as device code, with __NAM_DEVICE__ and without SIMD "
+                                           "macros such as __SSE2__:\n%s",
+                                           helper->path, errors));
+    return NULL;
 }
 
-/* The path of the bitcode of a source as it stands, or NULL if it reported an error. */
-static const char *cached_bitcode(const Build *build, Source *file, Mode mode) {
-    if (file->bitcode[mode].bitcode) return file->bitcode[mode].bitcode;
-    BitcodeFiles files = start_bitcode(build, file, mode, NULL);
-    if (finish_bitcode(build, file, mode, files)) file->bitcode[mode] = files;
-    return file->bitcode[mode].bitcode;
-}
-
-static void depend_on_headers(const Compilation *c, BitcodeFiles files) {
-    StringList headers = read_dependencies(files.dependencies);
-    EACH(header, headers) add_new_path(&c->build->dependencies, *header, c->host_files);
-}
-
-/* The next four are the callbacks of ExtraSources. */
-static const char *helper_bitcode(void *context, size_t index) {
-    const Compilation *c = context;
-    Source *helper = c->numbered.at[index + 1];
-    const char *bitcode = cached_bitcode(c->build, helper, FOR_DEVICE);
-    if (bitcode) depend_on_headers(c, helper->bitcode[FOR_DEVICE]);
-    return bitcode;
-}
-
-static const char *host_bitcode(void *context, size_t file) {
-    const Compilation *c = context;
-    return cached_bitcode(c->build, c->numbered.at[file], FOR_HOST);
+static const char *host_view(void *context, size_t file) {
+    return host_bitcode(((Compilation *)context)->numbered.at[file]);
 }
 
 static void find_slots(void *context, GlobalVariable *variable) {
-    const Compilation *c = context;
-    Ast *ast = &c->with_bodies[variable->file];
-    if (!ast->unit) *ast = parse_source(c->build, c->numbered.at[variable->file], FOR_DEVICE, true);
-    find_slots_of_global(ast, variable);
+    Source *file = ((Compilation *)context)->numbered.at[variable->file];
+    if (!file->with_bodies.unit) file->with_bodies = parse_source(file, FOR_DEVICE, true);
+    find_slots_of_global(&file->with_bodies, variable);
 }
 
 /* The source with its headers written in, and its macros kept. */
 static const char *save_reproducer(void *context) {
-    const Compilation *c = context;
+    const Source *file = ((Compilation *)context)->file;
     char *path = format("%s/namcc-bug-XXXXXX.c", temporary_folder());
     int descriptor = mkstemps(path, 2);
     if (descriptor < 0) return NULL;
     close(descriptor);
-    StringList command = ast_command(c->build->options, FOR_DEVICE);
-    ADD(command, "-E", "-frewrite-includes", c->file->path);
-    return run_child(command, (Streams){c->build->standard_input, path, NULL}) ? NULL : path;
+    StringList command = ast_command(file->build->options, FOR_DEVICE);
+    ADD(command, "-E", "-frewrite-includes", file->path);
+    return run_child(command, (Streams){file->build->standard_input, path, NULL}) ? NULL : path;
 }
 
 /* Under -fno-builtin or -ffreestanding, device code must call the sources' own `abs` or `sqrtf`, as the host does. The
@@ -114,7 +94,7 @@ static void disable_overridden_builtins(Build *build) {
     if (build->has_disabled_builtins || !any_matches(o->host_flags, "-fno-builtin -ffreestanding")) return;
     build->has_disabled_builtins = true;
     EACH(file, build->sources) {
-        Ast host = parse_source(build, file, FOR_HOST, false);
+        Ast host = parse_source(file, FOR_HOST, false);
         EACH(function, host.functions)
             if (clang_getCursorLinkage(*function) == CXLinkage_External)
                 ADD(o->device_flags, format("-fno-builtin-%s", cursor_name(*function)));
@@ -123,16 +103,17 @@ static void disable_overridden_builtins(Build *build) {
 }
 
 /* The path of the file's bitcode with its entry wrappers, or NULL if it reported an error. */
-static const char *device_bitcode(const Compilation *c, const Ast *host) {
-    BitcodeFiles files = start_bitcode(c->build, c->file, FOR_DEVICE, generate_entry_wrappers(c->file->nams));
-    Ast device = parse_source(c->build, c->file, FOR_DEVICE, false);
-    bool differs = !device.errors && !check_layouts(host, &device);
+static const char *device_bitcode(const Compilation *c) {
+    Bitcode made = start_bitcode(c->file, FOR_DEVICE, c->detail, generate_entry_wrappers(c->file->nams));
+    Ast device = c->program ? (Ast){0} : parse_source(c->file, FOR_DEVICE, false);
+    bool differs = device.unit && !device.errors && !check_layouts(c->host, &device);
     dispose_ast(&device);
-    if (differs) return finish_child(), NULL;
-    if (!finish_bitcode(c->build, c->file, FOR_DEVICE, files)) return NULL;
-    if (device.errors) return report_failure(c->build, c->file, FOR_DEVICE, device.errors), NULL;
-    depend_on_headers(c, files);
-    return files.bitcode;
+    bool is_made = finish_bitcode(&made);
+    if (differs) return NULL;
+    if (!is_made || device.errors)
+        return report_failure(c->file, FOR_DEVICE, is_made ? device.errors : load_file(made.errors).at), NULL;
+    depend_on_headers(c, &made);
+    return made.path;
 }
 
 /* A descriptor names its nam's file, so -ffile-prefix-map applies. The last one that fits wins, as in clang. */
@@ -144,67 +125,73 @@ static const char *map_prefix(StringList maps, const char *path) {
     return path;
 }
 
-static void export_static(Source *file, const char *name) {
-    if (!holds_for_any(equal, name, file->exported.at, file->exported.count)) PUSH(file->exported, name);
-}
-
-static void export_sent_statics(const Compilation *c, const Signature *nam) {
-    EACH(use, nam->globals) {
-        const GlobalVariable *variable = use->variable;
-        if (variable->is_sent && variable->is_static && variable->file)
-            export_static(c->numbered.at[variable->file], variable->name);
+/* Code that lies in another object than a static variable reaches it through an accessor. */
+static void export_sent_statics(const Compilation *c, CompiledNam *nam) {
+    EACH(variable, nam->sent) {
+        if (!variable->is_static || !(variable->file || c->program)) continue;
+        Source *owner = c->numbered.at[variable->file];
+        variable->accessor =
+            export_static(owner, c->program && owner->is_input ? owner->id : hash_of_text(owner), variable->name);
     }
 }
 
 static bool compile_bitcode(Compilation *c, const char *bitcode) {
-    SignatureList nams = c->file->nams;
-    const Options *o = c->build->options;
-    c->numbered = number_sources(c->build, c->file);
-    c->with_bodies = NEW_ARRAY(Ast, c->numbered.count);
-    EACH(nam, nams) nam->at.file = map_prefix(o->prefix_maps, nam->at.file);
+    Source *file = c->file;
+    const Options *o = file->build->options;
+    number_of(c, file);
+    EACH(nam, file->nams) nam->at.file = map_prefix(o->prefix_maps, nam->at.file);
     DeviceJob job = {.library = c->library,
-                     .extra = {c, c->numbered.count - 1, helper_bitcode, host_bitcode, find_slots, save_reproducer},
+                     .extra = {c, search, device_view, host_view, find_slots, save_reproducer},
                      .disabled_passes = o->disabled_passes,
+                     .wrapped = c->program ? wrapped_symbols(c->program) : (StringList){0},
+                     .cache_salt = c->program ? hash_file_status(compiler_identity(), c->library) : 0,
+                     .links_later = !c->program && o->format == EMIT_DESCRIPTORS && !o->omits_source,
                      .checked = o->checked,
                      .debugs = o->debug_info && !o->checked,
                      .private_globals = o->private_globals};
-    bool is_accepted = compile_device_code(&job, bitcode, nams, o->format, &c->file->code);
-    for (size_t i = 0; i < c->numbered.count; i++) dispose_ast(&c->with_bodies[i]);
-    for (size_t i = 0; is_accepted && i < nams.count; i++) export_sent_statics(c, &c->file->code.signatures[i]);
+    if (!compile_device_code(&job, bitcode, file->nams, o->format, &file->code)) return false;
+    for (size_t i = 0; i < file->nams.count; i++) export_sent_statics(c, &file->code.nams[i]);
+    return true;
+}
+
+static void note_pending_nams(const Compilation *c) {
+    Source *file = c->file;
+    for (size_t i = 0; i < file->nams.count; i++)
+        if (file->code.nams[i].state != NAM_FINISHED) add_once(&file->pending, file->nams.at[i].name);
+    if (file->pending.count && !file->id) file->id = identify_source(file, c->host_files);
+}
+
+static SignatureList only_pending(const Source *file) {
+    SignatureList kept = {0};
+    EACH(nam, file->nams)
+        if (holds_for_any(equal, nam->name, file->pending.at, file->pending.count)) PUSH(kept, *nam);
+    return kept;
+}
+
+static bool compile_parsed(Compilation *c) {
+    Source *file = c->file;
+    if (c->host->nams.count) c->library = find_device_library(c->host, file->path);
+    if (c->host->errors) return report_failure(file, FOR_HOST, c->host->errors);
+    file->nams = (SignatureList){0};
+    if (!read_signatures(c->host, &file->nams)) return false;
+    if (c->program) file->nams = only_pending(file);
+    c->detail = (Detail){file->build->options->checked, file->build->options->debug_info};
+    c->host_files = included_files(c->host);
+    add_new_path(&file->dependencies, c->library, c->host_files);
+    disable_overridden_builtins(file->build);
+    const char *bitcode = file->nams.count ? device_bitcode(c) : NULL;
+    if (!bitcode || !compile_bitcode(c, bitcode)) return false;
+    note_pending_nams(c);
+    return true;
+}
+
+/* The errors of a source with no nam are for clang to report. */
+bool compile_nams_in(Source *file, Program *program) {
+    Ast host = parse_source(file, FOR_HOST, false);
+    bool is_accepted =
+        (host.unit && !host.nams.count && !program) || compile_parsed(&(Compilation){file, program, .host = &host});
+    dispose_ast(&host);
     return is_accepted;
 }
 
-bool compile_nams(Build *build, Source *file) {
-    Compilation c = {build, .file = file};
-    Ast host = parse_source(build, file, FOR_HOST, false);
-    if (host.nams.count) c.library = find_device_library(&host, file->path);
-    bool has_no_nam = host.unit && !host.nams.count;
-    const char *bitcode = NULL;
-    if (has_no_nam) {
-        /* Its errors, if it has any, are for clang to report. */
-    } else if (host.errors) {
-        report_failure(build, file, FOR_HOST, host.errors);
-    } else if (read_signatures(&host, &file->nams)) {
-        c.host_files = included_files(&host);
-        add_new_path(&build->dependencies, c.library, c.host_files);
-        disable_overridden_builtins(build);
-        bitcode = device_bitcode(&c, &host);
-    }
-    dispose_ast(&host);
-    return has_no_nam || (bitcode && compile_bitcode(&c, bitcode));
-}
-
-const char *generate_host_code(const Build *build, Source *file) {
-    if (file->is_named_helper) {
-        const char *bitcode = cached_bitcode(build, file, FOR_HOST);
-        if (!bitcode) return NULL;
-        StringList statics = written_statics(bitcode);
-        EACH(name, statics) export_static(file, *name);
-    }
-    SourceList numbered = number_sources(build, file);
-    Hash *hashes = NEW_ARRAY(Hash, numbered.count);
-    for (size_t i = 0; i < (file->nams.count ? numbered.count : 1); i++)
-        hashes[i] = hash_bytes(HASH_START, numbered.at[i]->text.at, numbered.at[i]->text.count);
-    const char *stubs = file->nams.count ? generate_host_stubs(file->nams, &file->code, hashes) : "";
-    return format("%s%s", stubs, generate_exports(file->exported, hashes[0]));
-}
+bool compile_nams(Source *file) { return compile_nams_in(file, NULL); }

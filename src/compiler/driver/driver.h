@@ -1,8 +1,10 @@
-/* The driver: namcc as a `cc` command. main.c has the outline of a run. */
+/* The driver: namcc as a `cc` command. main.c and device_main.c have the outline of a run. */
 #pragma once
 
 #include "driver/system.h"
 #include "frontend/frontend.h"
+#include "support/map.h"
+#include "support/records.h"
 
 /* ---- The command line ---- */
 
@@ -11,28 +13,34 @@ typedef struct {
 } Flag;
 
 typedef struct {
-    StringList clang;        /* all but namcc's own flags, in order, with the inputs */
-    StringList own;          /* namcc's own flags */
-    LIST(Flag) flags;        /* clang's */
-    StringList host_flags;   /* those that decide what a source means on the host */
-    StringList device_flags; /* and those that apply to device code */
-    StringList inputs;       /* of any kind */
-    StringList sources;      /* the C inputs; "-" is standard input */
-    StringList with;         /* --with */
-    StringList preprocessed; /* the inputs that are preprocessed C */
-    StringList prefix_maps;  /* OLD=NEW */
-    const char *output;      /* or NULL */
-    const char *explain;     /* an error code, or NULL */
+    StringList clang;            /* all but namcc's own flags, in order, with the inputs */
+    StringList own;              /* namcc's own flags */
+    LIST(Flag) flags;            /* clang's */
+    StringList host_flags;       /* those that decide what a source means on the host */
+    StringList device_flags;     /* and those that apply to device code */
+    StringList inputs;           /* of any kind */
+    StringList sources;          /* the C inputs; "-" is standard input */
+    StringList with;             /* --with */
+    StringList preprocessed;     /* the inputs that are preprocessed C */
+    StringList prefix_maps;      /* OLD=NEW */
+    StringList precompiled;      /* the headers behind -include-pch */
+    const char *output;          /* or NULL */
+    const char *dependency_file; /* if a flag names it */
+    const char *linker;          /* --link-with: the compiler that runs the command in clang's place; or NULL */
+    const char *explain;         /* an error code, or NULL */
     bool wants_help, wants_version;
     DeviceFormat format;
     StringList disabled_passes;
-    bool private_globals, checked;
+    bool private_globals, checked, omits_source;
+    bool has_precompiled_header;
     bool compiles;           /* the command goes past preprocessing, and is no query such as -print-file-name */
     bool preprocesses;       /* it stops after preprocessing, and prints more than macros */
     bool lists_dependencies; /* -M, -MD and the like */
     bool lists_system_headers;
+    bool makes_objects, makes_assembly; /* and stops there */
+    bool runs_linker;
     bool links; /* a program or a shared library, with the default libraries */
-    bool is_library, is_static;
+    bool is_library, is_static, is_relocatable;
     bool shared_runtime; /* -shared-libnam */
     bool names_runtime;  /* -lnam */
     bool debug_info;     /* more than line tables */
@@ -48,6 +56,14 @@ typedef enum {
 /* options.c */
 Options parse_options(StringList arguments);
 
+/* The value of a flag in any of its spellings (`-o x`, `-ox`, `--output x`, `--output=x`), or NULL for another flag.
+ * `next` is the argument after it. The short name may be NULL. */
+const char *flag_value(const char *flag, const char *next, const char *short_name, const char *long_name);
+
+/* The name that clang gives its output for a source, and a path with another extension. */
+const char *default_output(const char *source, const char *extension);
+const char *with_extension(const char *path, const char *extension);
+
 /* response_files.c. Leaves out the program's name, and expands `@FILE` and `--cmake-flags=FILE`. */
 StringList expand_arguments(int argc, char **argv);
 
@@ -57,20 +73,30 @@ bool any_matches(StringList texts, const char *patterns);
 bool takes_value(const char *flag);
 FlagScope scope_of(const char *flag, const char *value);
 
+/* Whether a flag has a part in an object's contents, and whether it says which machine that is for. */
+bool shapes_object(const char *flag, const char *value);
+bool names_target(const char *flag);
+
 /* help.c. `explain` takes "E0009", "e9" or "9", and fails for a code that Nam does not have. */
 void print_usage(void);
 void explain(const char *code);
 
 /* ---- installation.c ---- */
 
-/* namcc's own file, and a path in the installation or the build tree that it belongs to. */
-const char *own_path(void);
+#define DEVICE_PROGRAM "lib/nam/namcc-device"
+
+/* A path in the installation or the build tree that namcc belongs to. */
 const char *installed(const char *relative);
 
-/* The path of the device library for the AST's target. Fails if there is none; `source` is for that message. */
-const char *find_device_library(const Ast *ast, const char *source);
+/* For caches. The first goes on with a file's size and time, and the second has those of namcc and of clang. */
+Hash hash_file_status(Hash hash, const char *path);
+Hash compiler_identity(void);
 
-/* Whether the command is for the target that the installed runtime was built for. */
+/* The path of the device library for a target. Fails if there is none; `source` is for that message. */
+const char *device_library_for(const char *triple, const char *source);
+
+/* The target that the installed runtime was built for, as Debian names it, and whether the command is for that. */
+const char *own_target(void);
 bool targets_own_machine(const Options *o);
 
 /* ---- Running clang ---- */
@@ -78,11 +104,17 @@ bool targets_own_machine(const Options *o);
 /* A source is compiled twice, with different flags and macros. */
 typedef enum { FOR_HOST, FOR_DEVICE } Mode;
 
+/* What bitcode keeps of its source, beyond the lines: the names of values, and full debug information. */
+typedef struct {
+    bool has_names, has_variables;
+} Detail;
+
 /* commands.c. These show no warning, and the caller adds the source. The first leaves it to the caller what to make,
  * the second is for parse_ast, and the third writes unoptimised bitcode to standard output. */
 StringList silent_command(const Options *o, Mode mode);
 StringList ast_command(const Options *o, Mode mode);
-StringList bitcode_command(const Options *o, Mode mode);
+StringList bitcode_command(const Options *o, Mode mode, Detail detail);
+void add_nam_headers(StringList *command);
 
 /* The user's own command, with namcc's defaults and `extra` flags. The second makes only its diagnostics and its
  * dependency files. */
@@ -97,6 +129,9 @@ void add_macro_flags(StringList *command, const Options *o, Mode mode);
 const char *request_dependencies(StringList *command, bool with_system_headers);
 StringList read_dependencies(const char *list);
 
+/* Whether the user's own list lacks the headers of system folders, as under -MMD. */
+static inline bool omits_system_headers(const Options *o) { return o->lists_dependencies && !o->lists_system_headers; }
+
 /* Adds the flags that put these files among the dependencies which the user's command writes. */
 void add_dependencies(StringList *flags, StringList files);
 
@@ -105,51 +140,149 @@ void add_new_path(StringList *paths, const char *path, StringList known);
 
 /* link.c. Runs the user's command, with the runtime if it links, and returns its exit status. `has_nams` tells whether
  * its sources have any. */
-int run_and_link(const Options *o, StringList command, const char *standard_input, bool has_nams);
+int run_and_link(const Options *o, StringList command, Streams streams, bool has_nams);
+
+/* link_inputs.c. The first takes a command's -Wl and -Xlinker apart, and the second finds a flag's values in the
+ * result. */
+StringList linker_arguments(StringList command);
+StringList values_of(StringList words, const char *short_name, const char *long_name);
+
+/* The file that `-l` and this name mean, if it is static. */
+const char *archive_name(const char *library);
+
+/* Whether any object that the command may link has a nam for namcc to finish. */
+bool has_pending_nams(const Options *o);
 
 /* ---- Sources ---- */
 
-/* The temporary files that one run of bitcode_command writes. */
+/* One run of bitcode_command. All its files are temporary. */
 typedef struct {
-    const char *bitcode, *errors, *dependencies;
-} BitcodeFiles;
+    const char *path;                  /* NULL if it failed */
+    const char *errors, *dependencies; /* NULL if it came from the cache */
+    Detail detail;
+    Hash key; /* in the cache, or 0 */
+} Bitcode;
+
+typedef struct Build Build;
 
 typedef struct {
+    Build *build;
     const char *path; /* as the user wrote it; "-" is standard input */
     Buffer text;
-    bool is_input;           /* false if only --with names it */
-    bool is_named_helper;    /* --with names it, so nams that another run of namcc compiles may read its statics */
-    StringList exported;     /* its statics that the nams of other sources read */
-    BitcodeFiles bitcode[2]; /* without generated code, by Mode; made when first needed */
-    SignatureList nams;      /* compile_nams fills in these two */
+    bool is_input;        /* false if only --with names it */
+    bool is_named_helper; /* --with names it, so nams that another run of namcc compiles may read its statics */
+    Bitcode bitcode[2];   /* without generated code, by Mode; this and the next are made when first needed */
+    Ast with_bodies;
+    ExportList exports;   /* its statics that nams in other objects read */
+    bool has_new_exports; /* since its snapshot */
+
+    /* From compile_nams. */
+    SignatureList nams;
     DeviceCode code;
+    StringList pending;      /* the names of the nams that are not finished */
+    Hash id;                 /* in the names by which its object and the link find each other */
+    StringList helpers;      /* the paths of the other sources that it has looked at */
+    StringList device_files; /* all that went into its device code */
+    StringList dependencies; /* those of them that the host's compilation does not read */
+
+    /* From add_host_code, for the host's compilation. */
+    StringList flags;
+    const char *standard_input;
 } Source;
 
-/* The state of one run of namcc. */
-typedef struct {
+/* Sources with their options: those of this run of namcc, or of the one that made a snapshot. */
+struct Build {
     Options *options;
     LIST(Source) sources;       /* the inputs come first */
     const char *standard_input; /* a file to give to clang in its place, once namcc has read it */
-    StringList dependencies;    /* files that went into device code, and that the host's compilation does not read */
+    StringList flags;           /* more for the user's command */
+    const char *errors;         /* a file for that command's diagnostics, or NULL */
     bool has_disabled_builtins;
-} Build;
+
+    RecordList snapshot;
+    Hash snapshot_hash;
+    const char *root;          /* where its absolute paths start, once it is unpacked */
+    const char *coverage_file; /* likewise: where its object counts for gcov, or NULL */
+};
 
 /* sources.c. Leaves out inputs that cannot be read: clang will say why. */
-Build load_sources(Options *o);
-
-/* The caller disposes of the result. */
-Ast parse_source(const Build *build, const Source *file, Mode mode, bool reads_bodies);
+Build *load_sources(Options *o);
 
 /* Makes clang read the source with `code` after it, under the source's own name. Adds to the flags, or sets the file
  * for standard input. */
 void append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input);
 
-/* device_code.c. Returns false if it reported an error. */
-bool compile_nams(Build *build, Source *file);
+/* macros.c. The second tells whether a source, any of these files or a flag names a macro that differs on the device.
+ */
+bool has_word(Buffer text, const char *word);
+bool may_differ_on_device(const Source *file, StringList files);
 
-/* The C to append to an input, once all inputs have been through compile_nams. Empty if it needs none, and NULL if it
- * reported an error. */
-const char *generate_host_code(const Build *build, Source *file);
+/* objects.c. Both return an exit status. The second compiles each source to a temporary object, and gives the options
+ * that link those in the sources' places. */
+int run_user_command(const Build *build);
+int compile_for_link(const Build *build, Options *link);
+
+/* ---- snapshot.c: the copy of its source that an object keeps ---- */
+
+typedef struct {
+    Mapping packed;
+    uint64_t size;
+    bool has_pending_nams, is_of_other_release;
+} Snapshot;
+
+typedef LIST(Snapshot) SnapshotList;
+
+/* Whether it is a header of the system, of clang or of Nam, which snapshots leave out. */
+bool is_system_file(const char *path);
+
+/* `files` are those that the source reads. The hash is of its flags and of their contents. */
+Buffer make_snapshot(const Source *file, StringList files, const char *object);
+Hash identify_source(const Source *file, StringList files);
+
+SnapshotList snapshots_in(Mapping object);
+
+/* NULL if it is damaged. clang can read its sources only once they are unpacked, which does nothing to another build.
+ */
+Build *open_snapshot(Snapshot snapshot);
+void unpack_snapshot(Build *build);
+
+/* ---- The rest is in namcc-device alone ---- */
+
+/* views.c. The caller disposes of the result. */
+Ast parse_source(const Source *file, Mode mode, bool reads_bodies);
+const char *find_device_library(const Ast *ast, const char *source);
+
+/* `code` is appended to the source, unless it is NULL. finish_bitcode waits, and returns whether clang succeeded. */
+Bitcode start_bitcode(const Source *file, Mode mode, Detail detail, const char *code);
+bool finish_bitcode(Bitcode *made);
+
+/* Of the source as it stands. The second gives a path, or NULL once it has reported an error. */
+const Bitcode *bitcode_of(Source *file, Mode mode, Detail detail);
+const char *host_bitcode(Source *file);
+
+/* Reports why one of those failed; `errors` are its own. Always false. */
+bool report_failure(const Source *file, Mode mode, const char *errors);
+
+/* A text with the paths of an unpacked snapshot as they were at first. */
+const char *without_tree(const Build *build, const char *text);
+
+/* system_symbols.c. The second takes the result of the first. */
+Map find_declarations(const Ast *ast);
+bool is_system_symbol(const Map *declared, const char *symbol);
+
+/* device_code.c. Returns false if it reported an error. */
+bool compile_nams(Source *file);
+
+/* host_code.c. For each input, once all have been through compile_nams. Returns false if it reported an error. */
+bool add_host_code(Source *file);
+
+/* Adds the flags that link a source's executors for debuggers. */
+void link_executors(StringList *flags, const Source *file);
+
+/* Gives a static an accessor, and returns its name. Before a link, a file's key is the hash of its text, and then its
+ * id. */
+const char *export_static(Source *file, Hash file_key, const char *symbol);
+Hash hash_of_text(const Source *file);
 
 /* preprocess.c. Runs the user's -E or -M command, and returns its exit status. */
 int preprocess(const Options *o);

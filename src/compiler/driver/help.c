@@ -10,7 +10,9 @@ void print_usage(void) {
           "Compiles C as clang does, and also compiles the functions marked NAM for the device.\n"
           "It finds <nam.h> and links the Nam runtime and libm.\n"
           "\n"
-          "  --with=FILE.c        let nams call functions that another source defines\n"
+          "  --with=FILE.c        let nams call a source's functions at once, so that any compiler can link them\n"
+          "  --no-source          keep no copy of the source in the object, so that other nams cannot call it\n"
+          "  --link-with CC ...   run another compiler's link command, and finish the nams that it links\n"
           "  --private-globals    give each cell its own copy of the globals that the code writes\n"
           "  --checked            check every device access (E4002), and on the cpu device find races (E4003)\n"
           "  --emit=spirv         write the file's device code in place of an object\n"
@@ -29,10 +31,10 @@ static const struct {
     const char *title, *text;
 } explanations[] = {
     {1, "a nam reaches a function that the device does not have",
-     "A nam can call whatever its file defines, and the parts of the C library that need no operating system.\n"
-     "If the function is in another source, put that source on the same command line or name it with\n"
-     "--with=FILE.c. If it is for the host alone, such as fopen, move the call out of the nam or put it under\n"
-     "#ifndef __NAM_DEVICE__."},
+     "A nam can call the functions of every object and static library that namcc compiled and links, and the\n"
+     "parts of the C library that need no operating system. It cannot call into a shared library or another\n"
+     "compiler's object: build that code with CC=namcc, and link it statically. If the function is for the host\n"
+     "alone, such as fopen, move the call out of the nam or put it under #ifndef __NAM_DEVICE__."},
     {4, "a type that no device has",
      "No device has long double or __float128. Use double, and drop the L from\n"
      "constants and the l from functions such as sinl. Nor has any __bf16, named address spaces, atomics wider\n"

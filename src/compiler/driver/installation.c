@@ -5,29 +5,43 @@
 
 #include <libgen.h>
 #include <limits.h>
-#include <llvm-c/Core.h>
-#include <llvm-c/TargetMachine.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-const char *own_path(void) {
-    static char path[PATH_MAX];
+/* Without a slash at its end. */
+static const char *find_root(void) {
+    char path[PATH_MAX];
     /* A chroot may have no /proc. */
-    if (!*path && !realpath("/proc/self/exe", path) && !realpath((const char *)getauxval(AT_EXECFN), path))
+    if (!realpath("/proc/self/exe", path) && !realpath((const char *)getauxval(AT_EXECFN), path))
         fail("cannot find where namcc is installed");
-    return path;
+    if (ends_with(path, "/" DEVICE_PROGRAM)) return format("%.*s", (int)(strlen(path) - sizeof DEVICE_PROGRAM), path);
+    const char *root = dirname(dirname(path));
+    return format("%s", equal(root, "/") ? "" : root);
 }
 
 const char *installed(const char *relative) {
-    const char *root = dirname(dirname(format("%s", own_path())));
-    return format("%s/%s", equal(root, "/") ? "" : root, relative);
+    static const char *root;
+    if (!root) root = find_root();
+    return format("%s/%s", root, relative);
 }
 
-/* A triple as Debian names its folders: with no vendor, and with glibc where Linux has no C library named. */
+Hash hash_file_status(Hash hash, const char *path) {
+    struct stat status = {0};
+    stat(path, &status);
+    int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    return hash_bytes(hash_text(hash, path), facts, sizeof facts);
+}
+
+Hash compiler_identity(void) {
+    return hash_file_status(hash_file_status(HASH_START, installed(DEVICE_PROGRAM)), NAM_CLANG);
+}
+
+/* One of clang's normalised triples as Debian names its folders: with no vendor, and with glibc where Linux has no C
+ * library named. */
 static const char *target_name(const char *triple) {
-    char *normal = LLVMNormalizeTargetTriple(triple), *rest = format("%s", normal);
-    LLVMDisposeMessage(normal);
+    char *rest = format("%s", triple);
     const char *processor = strsep(&rest, "-");
     if (!strsep(&rest, "-") || !rest) return triple;
     if (equal(processor, "amd64")) processor = "x86_64";
@@ -35,10 +49,12 @@ static const char *target_name(const char *triple) {
     return format("%s-%s", processor, equal(rest, "linux") ? "linux-gnu" : rest);
 }
 
-static bool is_own(const char *triple) { return equal(target_name(triple), target_name(NAM_TRIPLE)); }
+const char *own_target(void) { return target_name(NAM_TRIPLE); }
+
+static bool is_own(const char *triple) { return equal(target_name(triple), own_target()); }
 
 static const char *known_targets(void) {
-    const char *names = target_name(NAM_TRIPLE);
+    const char *names = own_target();
     static const char *const others[] = {"aarch64-linux-gnu", "x86_64-linux-gnu"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (access(installed(format("lib/nam/%s/device.bc", others[i])), F_OK) == 0)
@@ -46,10 +62,7 @@ static const char *known_targets(void) {
     return names;
 }
 
-const char *find_device_library(const Ast *ast, const char *source) {
-    CXTargetInfo info = clang_getTranslationUnitTargetInfo(ast->unit);
-    const char *triple = take_string(clang_TargetInfo_getTriple(info));
-    clang_TargetInfo_dispose(info);
+const char *device_library_for(const char *triple, const char *source) {
     if (is_own(triple)) return installed("lib/nam/device.bc");
     const char *path = installed(format("lib/nam/%s/device.bc", target_name(triple)));
     if (access(path, F_OK) == 0) return path;

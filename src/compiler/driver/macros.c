@@ -1,6 +1,7 @@
 /* Corrects clang's predefined macros for namcc's own compilations of a source. */
 #include "driver/driver.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* Device code lacks these, so that libraries take their plain C paths. The target's features stay on, so that host code
@@ -28,19 +29,25 @@ static StringList host_definitions(const Options *o) {
     ADD(command, NAM_CLANG, "-dM", "-E", "-w", "-Qunused-arguments");
     EACH(flag, o->flags) {
         if (!matches(flag->name, "-O* --optimize* -[DUf]* --target* -target --config*")) continue;
-        if (matches(flag->name, "-fsyntax-only -ftime-* -fproc-stat-report* -fopenmp-targets=*")) continue;
+        if (matches(flag->name, "-fsyntax-only -ftime-* -fproc-stat-report* -fopenmp-targets=* -f*-prefix-map=*"))
+            continue;
         ADD(command, flag->name);
         if (flag->value) ADD(command, flag->value);
     }
     ADD(command, "-x", "c", "/dev/null");
-    return split_text(output_of(command), "\n");
+
+    static Map known; /* clang's answer to each command */
+    Hash key = HASH_START;
+    EACH(argument, command) key = hash_text(key, *argument);
+    MapValue *answer = map_at(&known, (const void *)(uintptr_t)(fold_hash(key) | 1));
+    if (!answer->pointer) answer->pointer = (void *)output_of(command);
+    return split_text(answer->pointer, "\n");
 }
 
 void add_macro_flags(StringList *command, const Options *o, Mode mode) {
     /* Options.host_flags has all the flags behind host_macros, except those for profiles. */
     if (mode == FOR_HOST && !any_matches(o->clang, "-f*profile-*")) return;
-    static StringList definitions;
-    if (!definitions.count) definitions = host_definitions(o);
+    StringList definitions = host_definitions(o);
     StringList absent = split_text(mode == FOR_DEVICE ? simd_macros : "", " "), copied = split_text(host_macros, " ");
     EACH(name, absent) ADD(*command, format("-U%s", *name));
     EACH(name, copied) {
@@ -49,4 +56,42 @@ void add_macro_flags(StringList *command, const Options *o, Mode mode) {
         EACH(line, definitions)
             if (starts_with(*line, start)) ADD(*command, format("-D%s=%s", *name, *line + strlen(start)));
     }
+}
+
+static bool is_in_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
+
+/* Moves `at` to the next word that starts with `start`, and returns its length, or 0 if there is none. */
+static size_t find_word(Buffer text, const char *start, const char **at) {
+    for (; (*at = memmem(*at, (size_t)(text.at + text.count - *at), start, strlen(start))); ++*at) {
+        size_t length = 0;
+        while (is_in_word((*at)[length])) length++;
+        if (*at == text.at || !is_in_word((*at)[-1])) return length;
+    }
+    return 0;
+}
+
+bool has_word(Buffer text, const char *word) {
+    size_t length;
+    for (const char *at = text.at; (length = find_word(text, word, &at)); at += length)
+        if (length == strlen(word)) return true;
+    return false;
+}
+
+static bool names_device_macro(Buffer text) {
+    static Map macros;
+    StringList names =
+        macros.count ? (StringList){0} : split_text(format("__NAM_DEVICE__ __FAST_MATH__ %s", simd_macros), " ");
+    EACH(name, names) set_add(&macros, text_key(*name));
+    size_t length;
+    for (const char *at = text.at; (length = find_word(text, "__", &at)); at += length)
+        if (set_has(&macros, text_key(format("%.*s", (int)length, at)))) return true;
+    return has_word(text, "NAM_TILE");
+}
+
+bool may_differ_on_device(const Source *file, StringList files) {
+    Buffer text = {0};
+    EACH(flag, file->build->options->clang) buffer_printf(&text, "%s\n", *flag);
+    EACH(path, files)
+        if (!is_system_file(*path) && is_regular_file(*path)) read_file(*path, &text);
+    return names_device_macro(file->text) || names_device_macro(text);
 }

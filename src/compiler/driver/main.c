@@ -1,71 +1,14 @@
 /* namcc: a C compiler that also compiles the functions marked NAM for the device.
  *
- * A build is the user's own command, run by clang once. Before that, namcc compiles the nams of each source, and tells
- * clang to read the source with generated C appended, which embeds their code. So outputs, their names, diagnostics and
- * linking are all clang's, and nothing is written until every nam has compiled. */
+ * Loading LLVM takes as long as compiling a small file. So this program has none of it, and runs only the commands in
+ * which no nam is to be compiled. It hands the others to namcc-device; see device_main.c. */
 #include "driver/driver.h"
 
+#include <errno.h>
 #include <nam/base.h>
 #include <stdio.h>
 #include <string.h>
-
-/* What NAM leaves in preprocessed text is enough to see that there was a nam, but not to compile it. */
-static void reject_preprocessed_nams(StringList paths) {
-    EACH(path, paths) {
-        Buffer text = {0};
-        if (read_file(*path, &text) && strstr(text.at, "section(\"nam_text\")"))
-            fail("%s has nams, and was preprocessed for the host alone; compile the source itself", *path);
-    }
-}
-
-/* With this flag, each source links in only the functions that it refers to, and makes them internal. */
-static void link_bitcode(StringList *flags, Buffer bitcode) {
-    if (bitcode.count) ADD(*flags, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", temporary_file(bitcode));
-}
-
-static int build_objects(Options *o) {
-    reject_preprocessed_nams(o->preprocessed);
-    Build build = load_sources(o);
-    EACH(file, build.sources)
-        if (file->is_input && !compile_nams(&build, file)) return 1;
-
-    StringList flags = {0};
-    const char *standard_input = build.standard_input;
-    bool has_nams = false;
-    EACH(file, build.sources) {
-        const char *code = file->is_input ? generate_host_code(&build, file) : "";
-        if (!code) return 1;
-        if (*code) append_to_source(file, code, &flags, &standard_input);
-        for (size_t i = 0; i < file->nams.count; i++) link_bitcode(&flags, file->code.executors[i].bitcode);
-        has_nams |= file->nams.count > 0;
-    }
-    add_dependencies(&flags, build.dependencies);
-    return run_and_link(o, user_command(o, flags), standard_input, has_nams);
-}
-
-static const char *module_path(const Options *o) {
-    if (o->output) return o->output;
-    const char *path = o->sources.at[0], *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
-    if (equal(path, "-")) return path;
-    int stem = (int)(dot ? (size_t)(dot - name) : strlen(name));
-    return format("%.*s.%s", stem, name, o->format == EMIT_SPIRV ? "spv" : "spvasm");
-}
-
-/* --emit */
-static int build_module(Options *o) {
-    if (o->sources.count != 1) fail("--emit takes one C source; name the sources of its helpers with --with");
-    Build build = load_sources(o);
-    Source *file = build.sources.count && build.sources.at[0].is_input ? build.sources.at : NULL;
-    if (file && !compile_nams(&build, file)) return 1;
-    StringList flags = {0};
-    add_dependencies(&flags, build.dependencies);
-    int status = run_child(syntax_check_command(o, flags), (Streams){.input = build.standard_input});
-    if (status) return status;
-    if (!file || !file->nams.count) fail("%s defines no nam", o->sources.at[0]);
-    save_file(module_path(o), file->code.module);
-    return 0;
-}
+#include <unistd.h>
 
 /* clang's own lines come first: build tools tell which flags a compiler takes from the first version that they see. */
 static int print_version(void) {
@@ -76,15 +19,58 @@ static int print_version(void) {
     return status;
 }
 
+static _Noreturn void hand_over(char **argv) {
+    const char *program = installed(DEVICE_PROGRAM);
+    clean_up();
+    execv(program, argv);
+    fail("cannot run %s: %s", program, strerror(errno));
+}
+
+static bool needs_device_program(const Options *o) {
+    if (!o->compiles) return o->preprocesses;
+    if (o->format != EMIT_DESCRIPTORS || o->with.count || o->disabled_passes.count || o->preprocessed.count)
+        return true;
+    /* Standard input cannot be read twice, and a precompiled header has its own NAM. */
+    if (any_matches(o->sources, "-") || (o->sources.count && o->has_precompiled_header)) return true;
+    return o->runs_linker && (o->is_relocatable ? o->sources.count > 0 : has_pending_nams(o));
+}
+
+static bool mentions_nams(const Build *build) {
+    EACH(file, build->sources)
+        if (has_word(file->text, "NAM") || has_word(file->text, "NAM_FAST")) return true;
+    return false;
+}
+
+/* clang would see that its diagnostics go to a file. */
+static void keep_colours(const Options *o, StringList *flags) {
+    bool has_colours = isatty(STDERR_FILENO) && !equal(getenv("TERM") ?: "dumb", "dumb") && !getenv("NO_COLOR");
+    if (has_colours && !any_matches(o->clang, "-f*color*")) ADD(*flags, "-fcolor-diagnostics");
+}
+
+/* A nam may still come from a header or a macro. With this flag, nam/mark.h makes that an error of its own, and then
+ * this returns false and shows nothing. */
+static bool build_without_nams(Build *build, int *status) {
+    ADD(build->flags, "-D__NAMCC_EXPECTS_NO_NAM__");
+    keep_colours(build->options, &build->flags);
+    build->errors = empty_file();
+    *status = run_user_command(build);
+    Buffer errors = load_file(build->errors);
+    if (*status && strstr(errors.at, "namcc expects no nam")) return false;
+    fwrite(errors.at, 1, errors.count, stderr);
+    return true;
+}
+
 int main(int argc, char **argv) {
     install_cleanup();
     Options o = parse_options(expand_arguments(argc, argv));
     if (o.wants_version) return print_version();
     if (o.wants_help) return print_usage(), 0;
     if (o.explain) return explain(o.explain), 0;
-    if (o.compiles) return o.format == EMIT_DESCRIPTORS ? build_objects(&o) : build_module(&o);
-    if (o.preprocesses) return preprocess(&o);
-    StringList flags = {0};
-    add_dependencies(&flags, o.with);
-    return run_and_link(&o, user_command(&o, flags), NULL, false);
+    if (needs_device_program(&o)) hand_over(argv);
+    if (!o.compiles || !o.sources.count)
+        return run_and_link(&o, user_command(&o, (StringList){0}), (Streams){0}, false);
+    Build *build = load_sources(&o);
+    int status;
+    if (mentions_nams(build) || !build_without_nams(build, &status)) hand_over(argv);
+    return status;
 }

@@ -2,14 +2,13 @@
  * as it came, and clang reports what is wrong with it. */
 #include "driver/driver.h"
 
-#include "pass_manager.h"
-
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     Options o;
     const char *language; /* of the inputs that follow; NULL goes by their names */
-    bool has_link_input, stops_before_compiling, stops_before_linking;
+    bool has_link_input, stops_before_compiling, stops_before_linking, makes_nothing, links_no_library;
     bool shows_no_source, has_constant_strings;
 } Parser;
 
@@ -21,13 +20,8 @@ static DeviceFormat parse_format(const char *name) {
     fail("--emit takes spirv or spirv-text, not '%s'", name);
 }
 
-static void disable_passes(Options *o, const char *names) {
-    for (char *rest = format("%s", names), *name; (name = strsep(&rest, ","));) {
-        const PassInfo *pass = pass_named(name);
-        if (!pass || !pass->is_optional)
-            fail("--disable-passes takes the names of optional passes, and '%s' is none", name);
-        PUSH(o->disabled_passes, name);
-    }
+static void add_names(StringList *to, const char *names) {
+    for (char *rest = format("%s", names), *name; (name = strsep(&rest, ","));) PUSH(*to, name);
 }
 
 static bool take_own_flag(Options *o, const char *flag) {
@@ -36,7 +30,7 @@ static bool take_own_flag(Options *o, const char *flag) {
     else if (starts_with(flag, "--with="))
         PUSH(o->with, after_equals(flag));
     else if (starts_with(flag, "--disable-passes="))
-        disable_passes(o, after_equals(flag));
+        add_names(&o->disabled_passes, after_equals(flag));
     else if (starts_with(flag, "--explain="))
         o->explain = after_equals(flag);
     else if (matches(flag, "--help -help"))
@@ -47,6 +41,8 @@ static bool take_own_flag(Options *o, const char *flag) {
         o->private_globals = true;
     else if (equal(flag, "--checked"))
         o->checked = true;
+    else if (equal(flag, "--no-source"))
+        o->omits_source = true;
     else if (equal(flag, "-shared-libnam"))
         o->shared_runtime = true;
     else if (equal(flag, "-lnam")) /* namcc chooses which libnam to link */
@@ -67,21 +63,33 @@ static void add_input(Parser *p, const char *path) {
     PUSH(p->o.clang, path);
 }
 
-/* The value of a flag in any of its spellings (`-o x`, `-ox`, `--output x`, `--output=x`), or NULL for another flag. */
-static const char *value_of(const char *flag, const char *value, const char *short_name, const char *long_name) {
-    if (equal(flag, short_name) || equal(flag, long_name)) return value;
-    if (starts_with(flag, short_name)) return flag + strlen(short_name);
-    return starts_with(flag, format("%s=", long_name)) ? after_equals(flag) : NULL;
+const char *flag_value(const char *flag, const char *next, const char *short_name, const char *long_name) {
+    if ((short_name && equal(flag, short_name)) || equal(flag, long_name)) return next;
+    if (short_name && starts_with(flag, short_name)) return flag + strlen(short_name);
+    return starts_with(flag, long_name) && flag[strlen(long_name)] == '=' ? after_equals(flag) : NULL;
+}
+
+const char *with_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return format("%.*s.%s", (int)(dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path)), path, extension);
+}
+
+const char *default_output(const char *source, const char *extension) {
+    return with_extension(strchr(source, '/') ? strrchr(source, '/') + 1 : source, extension);
 }
 
 static void note_flag(Parser *p, const char *flag, const char *value) {
-    const char *output = value_of(flag, value, "-o", "--output"), *language = value_of(flag, value, "-x", "--language");
+    const char *output = flag_value(flag, value, "-o", "--output"),
+               *language = flag_value(flag, value, "-x", "--language");
     if (output) p->o.output = output;
     if (language) p->language = equal(language, "none") ? NULL : language;
     if (matches(flag, "-E -M -MM --preprocess -### -dump[mv]* -print-* --print-*")) p->stops_before_compiling = true;
-    if (matches(flag, "-[cSEMr] -MM --compile --assemble --preprocess -fsyntax-only --analyze -emit-ast -nostdlib "
-                      "-nodefaultlibs"))
-        p->stops_before_linking = true;
+    if (matches(flag, "-[cSEM] -MM --compile --assemble --preprocess")) p->stops_before_linking = true;
+    if (matches(flag, "-fsyntax-only --analyze -emit-ast")) p->stops_before_linking = p->makes_nothing = true;
+    if (matches(flag, "-c --compile")) p->o.makes_objects = true;
+    if (matches(flag, "-S --assemble")) p->o.makes_assembly = true;
+    if (matches(flag, "-r -nostdlib -nodefaultlibs")) p->links_no_library = true;
+    if (matches(flag, "-r -Wl,-r -Wl,-r,* -Wl,--relocatable")) p->o.is_relocatable = true;
     if (matches(flag, "-l* -Wl,* -Xlinker")) p->has_link_input = true;
     if (matches(flag, "-shared --shared")) p->o.is_library = true;
     if (matches(flag, "-static --static -static-pie")) p->o.is_static = true;
@@ -92,7 +100,17 @@ static void note_flag(Parser *p, const char *flag, const char *value) {
     if (matches(flag, "-ffile-prefix-map=*=* -fdebug-prefix-map=*=*")) PUSH(p->o.prefix_maps, after_equals(flag));
 }
 
-static void note_preprocessor_flag(Parser *p, const char *flag) {
+/* clang's driver takes a precompiled header in the place of one that -include names, if it lies beside it. */
+static bool names_precompiled_header(const char *flag, const char *value) {
+    if (!value || !equal(flag, "-include"))
+        return equal(flag, "-include-pch") || (value && equal(value, "-include-pch"));
+    return access(format("%s.pch", value), F_OK) == 0 || access(format("%s.gch", value), F_OK) == 0;
+}
+
+static void note_preprocessor_flag(Parser *p, const char *flag, const char *value) {
+    if (starts_with(flag, "-MF")) p->o.dependency_file = value ?: flag + strlen("-MF");
+    if (matches(flag, "-Wp,-MD,* -Wp,-MMD,*")) p->o.dependency_file = strchr(flag + strlen("-Wp,"), ',') + 1;
+    p->o.has_precompiled_header |= names_precompiled_header(flag, value);
     if (matches(flag, "-E -M -MM --preprocess")) p->o.preprocesses = true;
     if (matches(flag, "-dM -Wp,-dM -### -dump[mv]* -print-* --print-*")) p->shows_no_source = true;
     if (matches(flag, "-MM -MMD -Wp,-MMD,* --write-user-dependencies")) p->o.lists_dependencies = true;
@@ -140,23 +158,36 @@ static void add_by_scope(Options *o, const char *flag, const char *value) {
 static void sort_flags_by_scope(Parser *p) {
     EACH(flag, p->o.flags) {
         const char *header = equal(flag->name, "-include-pch") ? source_of_precompiled(flag->value) : NULL;
-        if (header && !is_included_by_flag(&p->o, header)) add_by_scope(&p->o, "-include", header);
+        if (header && !is_included_by_flag(&p->o, header)) PUSH(p->o.precompiled, header);
     }
+    EACH(header, p->o.precompiled) add_by_scope(&p->o, "-include", *header);
     if (p->has_constant_strings) add_by_scope(&p->o, "-Xclang", "-fconst-strings");
     EACH(flag, p->o.flags) add_by_scope(&p->o, flag->name, flag->value);
 }
 
 static void add_flag(Parser *p, const char *flag, const char *value) {
     note_flag(p, flag, value);
-    note_preprocessor_flag(p, flag);
+    note_preprocessor_flag(p, flag, value);
     push_flag(&p->o.clang, flag, value);
     PUSH(p->o.flags, {flag, value});
+}
+
+/* After --link-with comes another compiler's command, of which namcc changes nothing. */
+static Options options_for_linker(StringList command) {
+    if (!command.count) fail("--link-with needs a command");
+    Options o = {.linker = command.at[0], .compiles = true, .runs_linker = true};
+    add_all(&o.clang, (StringList){command.at + 1, command.count - 1, 0});
+    StringList outputs = values_of(o.clang, "-o", "--output");
+    o.output = outputs.count ? POP(outputs) : NULL;
+    return o;
 }
 
 Options parse_options(StringList arguments) {
     Parser p = {0};
     for (size_t i = 0; i < arguments.count; i++) {
         const char *argument = arguments.at[i];
+        if (equal(argument, "--link-with"))
+            return options_for_linker((StringList){arguments.at + i + 1, arguments.count - i - 1, 0});
         if (argument[0] != '-' || !argument[1]) {
             add_input(&p, argument);
         } else if (takes_value(argument) || matches(argument, "--explain --with --emit")) {
@@ -170,6 +201,9 @@ Options parse_options(StringList arguments) {
     sort_flags_by_scope(&p);
     p.o.preprocesses &= !p.shows_no_source;
     p.o.compiles = !p.stops_before_compiling;
-    p.o.links = p.has_link_input && !p.stops_before_linking && p.o.format == EMIT_DESCRIPTORS;
+    p.o.makes_objects &= !p.makes_nothing;
+    p.o.makes_assembly &= !p.makes_nothing;
+    p.o.runs_linker = p.has_link_input && !p.stops_before_linking && p.o.format == EMIT_DESCRIPTORS;
+    p.o.links = p.o.runs_linker && !p.links_no_library;
     return p.o;
 }

@@ -2,6 +2,9 @@
  * source with nams this appends a declaration whose name is a hash of all else that goes into the object, and a
  * linemarker for each further file, from which ccache's direct mode learns what the object depends on.
  *
+ * A source without nams may be a nam's helper. If it may differ on the device, it gets the hash in a linemarker, which
+ * is harmless also where the input is not really C.
+ *
  * Nothing is compiled here, so every helper source counts, needed or not. An error in device code is left for the
  * compilation to report. */
 #include "driver/driver.h"
@@ -13,6 +16,7 @@
 /* What goes into one object. */
 typedef struct {
     Hash hash;
+    bool has_generated_code;
     StringList host_files;
     StringList files;        /* that only device code reads */
     StringList dependencies; /* those of them that the user's kind of dependency file lists */
@@ -63,19 +67,23 @@ static void add_compiler(Inputs *in, const Options *o, const char *library) {
 static const char *generate_cache_key(const Inputs *in) {
     Buffer out = {0};
     EACH(path, in->files) buffer_printf(&out, "#line 1 %s\n", string_literal(*path, strlen(*path)));
-    buffer_printf(&out, "#line 1 \"<namcc>\"\nextern char nam_device_code_%016" PRIx64 "%016" PRIx64 "_;\n",
-                  (uint64_t)(in->hash >> 64), (uint64_t)in->hash);
+    const char *hash = format("%016" PRIx64 "%016" PRIx64, (uint64_t)(in->hash >> 64), (uint64_t)in->hash);
+    buffer_printf(&out, "#line 1 \"<namcc %s>\"\n", hash);
+    if (in->has_generated_code) buffer_printf(&out, "extern char nam_device_code_%s_;\n", hash);
     return out.at;
 }
 
-/* False for a source whose object is all clang's. */
+/* False for a source of which the host's text says all. */
 static bool find_inputs(const Build *build, const Source *file, Inputs *in) {
-    Ast host = parse_source(build, file, FOR_HOST, false);
+    Ast host = parse_source(file, FOR_HOST, false);
     const char *library = host.nams.count ? find_device_library(&host, file->path) : NULL;
-    *in = (Inputs){HASH_START, .host_files = library ? included_files(&host) : (StringList){0}};
+    *in = (Inputs){HASH_START, library || file->is_named_helper,
+                   .host_files = host.unit ? included_files(&host) : (StringList){0}};
     dispose_ast(&host);
-    if (!library && !file->is_named_helper) return false;
-    add_contents(in, own_path());
+    bool differs = !library && may_differ_on_device(file, in->host_files);
+    if (differs) add_device_code(in, build, file);
+    if (!in->has_generated_code) return differs;
+    add_contents(in, installed(DEVICE_PROGRAM));
     /* The statics of a helper source are found by a hash of its text, comments and all. */
     EACH(source, build->sources)
         if (source->is_named_helper) add_bytes(in, source->text.at, source->text.count);
@@ -93,15 +101,15 @@ int preprocess(const Options *o) {
     present.with = (StringList){0};
     EACH(path, o->with)
         if (access(*path, R_OK) == 0) PUSH(present.with, *path);
-    Build build = load_sources(&present);
+    const Build *build = load_sources(&present);
     StringList flags = {0};
-    const char *standard_input = build.standard_input;
-    EACH(file, build.sources) {
+    const char *standard_input = build->standard_input;
+    EACH(file, build->sources) {
         Inputs in;
-        if (!file->is_input || !find_inputs(&build, file, &in)) continue;
+        if (!file->is_input || !find_inputs(build, file, &in)) continue;
         append_to_source(file, generate_cache_key(&in), &flags, &standard_input);
         add_dependencies(&flags, in.dependencies);
     }
     add_dependencies(&flags, o->with);
-    return run_and_link(o, user_command(o, flags), standard_input, false);
+    return run_and_link(o, user_command(o, flags), (Streams){.input = standard_input}, false);
 }

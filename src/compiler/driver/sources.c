@@ -1,8 +1,7 @@
-/* The C sources of a run: loading them, and showing them to libclang and to clang. */
+/* The C sources of a run: loading them, and showing them to clang with more code. */
 #include "driver/driver.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool is_standard_input(const Source *file) { return equal(file->path, "-"); }
@@ -13,30 +12,25 @@ static Source *find_loaded(const Build *build, const char *path) {
     return NULL;
 }
 
-Build load_sources(Options *o) {
-    Build build = {.options = o};
+Build *load_sources(Options *o) {
+    Build *build = NEW(Build);
+    build->options = o;
     EACH(path, o->sources) {
-        Source file = {.path = *path, .is_input = true};
-        struct stat status;
-        if (find_loaded(&build, *path)) continue;
+        Source file = {build, *path, .is_input = true};
+        if (find_loaded(build, *path)) continue;
         if (is_standard_input(&file)) {
             if (!read_to_end(STDIN_FILENO, &file.text)) fail("cannot read standard input");
-            build.standard_input = temporary_file(file.text);
-        } else if (stat(*path, &status) || !S_ISREG(status.st_mode) || !read_file(*path, &file.text)) {
+            build->standard_input = temporary_file(file.text);
+        } else if (!is_regular_file(*path) || !read_file(*path, &file.text)) {
             continue;
         }
-        PUSH(build.sources, file);
+        PUSH(build->sources, file);
     }
     EACH(path, o->with) {
-        if (!find_loaded(&build, *path)) PUSH(build.sources, {.path = *path, .text = load_file(*path)});
-        find_loaded(&build, *path)->is_named_helper = true;
+        if (!find_loaded(build, *path)) PUSH(build->sources, {build, *path, .text = load_file(*path)});
+        find_loaded(build, *path)->is_named_helper = true;
     }
     return build;
-}
-
-Ast parse_source(const Build *build, const Source *file, Mode mode, bool reads_bodies) {
-    const char *path = is_standard_input(file) ? "<stdin>" : file->path;
-    return parse_ast(ast_command(build->options, mode), path, file->text, reads_bodies);
 }
 
 void append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input) {

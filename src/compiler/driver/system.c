@@ -2,8 +2,6 @@
  * signals are blocked or by a single store. */
 #include "driver/system.h"
 
-#include "support/bug.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -27,11 +25,11 @@ typedef struct Temporary {
 static Temporary *volatile temporaries;
 static volatile pid_t child;
 
-/* Safe in a signal handler. */
-static void clean_up(void) {
+void clean_up(void) {
     if (child > 0 && kill(child, SIGTERM) == 0) waitpid(child, NULL, 0); /* clang removes its partial output */
     child = 0;
-    for (; temporaries; temporaries = temporaries->next) unlink(temporaries->path);
+    for (; temporaries; temporaries = temporaries->next)
+        if (unlink(temporaries->path)) rmdir(temporaries->path);
 }
 
 static void on_signal(int number) {
@@ -48,7 +46,6 @@ void install_cleanup(void) {
         if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL) sigaction(fatal[i], &action, NULL);
     signal(SIGCHLD, SIG_DFL); /* If it is ignored, a child's status is lost. */
     atexit(clean_up);
-    set_crash_cleanup(clean_up);
 }
 
 static sigset_t block_signals(void) {
@@ -97,9 +94,46 @@ static const char *create_temporary(const char *prefix, const char *name, Buffer
     return path;
 }
 
+/* Absolute, since clang reads a snapshot in another folder. */
 const char *temporary_folder(void) {
+    static char absolute[PATH_MAX];
     const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
+    if (!folder || !*folder) return "/tmp";
+    return *folder != '/' && realpath(folder, absolute) ? absolute : folder;
+}
+
+/* Call it before making the file, or with signals blocked. */
+static void remove_later(const char *path) {
+    Temporary *entry = NEW(Temporary);
+    *entry = (Temporary){path, temporaries};
+    temporaries = entry;
+}
+
+const char *new_temporary_folder(void) {
+    char *path = format("%s/namcc-XXXXXX", temporary_folder());
+    sigset_t before = block_signals();
+    bool is_made = mkdtemp(path);
+    if (is_made) remove_later(path);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (!is_made) fail("cannot make a temporary folder in %s: %s", temporary_folder(), strerror(errno));
+    return path;
+}
+
+void make_temporary_folders(const char *path) {
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        const char *folder = format("%.*s", (int)(slash - path), path);
+        if (access(folder, F_OK) == 0) continue;
+        remove_later(folder);
+        if (mkdir(folder, 0700)) fail("cannot make %s: %s", folder, strerror(errno));
+    }
+}
+
+void write_temporary(const char *path, Buffer contents, const char *original) {
+    make_temporary_folders(path);
+    if (access(path, F_OK) == 0) return;
+    remove_later(path);
+    if (original && link(original, path) == 0) return;
+    write_file(open(path, O_WRONLY | O_CREAT | O_EXCL, 0600), path, original ? load_file(original) : contents);
 }
 
 const char *temporary_file(Buffer contents) {
@@ -128,6 +162,11 @@ void save_file(const char *path, Buffer contents) {
         if (chmod(temporary, 0666 & ~mask) || rename(temporary, path))
             fail("cannot write %s: %s", path, strerror(errno));
     }
+}
+
+bool is_regular_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool same_file(const char *a, const char *b) {
@@ -161,7 +200,7 @@ void start_child(StringList command, Streams files) {
     posix_spawn_file_actions_init(&actions);
     if (files.input) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, files.input, O_RDONLY, 0);
     if (files.output) posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, files.output, O_WRONLY, 0);
-    if (files.errors) posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, files.errors, O_WRONLY, 0);
+    if (files.errors) posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, files.errors, O_WRONLY | O_APPEND, 0);
 
     fflush(stdout);
     sigset_t before = block_signals();
@@ -170,7 +209,7 @@ void start_child(StringList command, Streams files) {
     posix_spawnattr_setsigmask(&attributes, &before);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     pid_t started = 0;
-    int error = posix_spawn(&started, argv[0], &actions, &attributes, argv, environ);
+    int error = posix_spawnp(&started, argv[0], &actions, &attributes, argv, environ);
     child = error ? 0 : started;
     sigprocmask(SIG_SETMASK, &before, NULL);
 

@@ -12,6 +12,9 @@
 /* Call first. */
 void install_cleanup(void);
 
+/* What that does at the end. Safe in a signal handler. */
+void clean_up(void);
+
 /* The whole file; fails if it cannot be read. */
 Buffer load_file(const char *path);
 
@@ -31,9 +34,16 @@ const char *temporary_file(Buffer contents);
 static inline const char *empty_file(void) { return temporary_file((Buffer){0}); }
 const char *temporary_link(const char *path);
 
+/* The absolute path of a new temporary folder. Within one, the others make the folders on the way to a path, and make a
+ * file there unless it exists: with these contents, or as a hard link to `original` if that is not NULL. */
+const char *new_temporary_folder(void);
+void make_temporary_folders(const char *path);
+void write_temporary(const char *path, Buffer contents, const char *original);
+
 /* Replaces a file in one step, or leaves it as it was. "-" is standard output. */
 void save_file(const char *path, Buffer contents);
 
+bool is_regular_file(const char *path);
 bool same_file(const char *a, const char *b);
 
 /* Append strings, or a list of them, to a command. */

@@ -16,22 +16,20 @@ static void define_accessor(Buffer *code, const char *specifiers, const char *na
     buffer_printf(code, "void *%s(void) { return %s_pointer; }\n", name, name);
 }
 
-static const char *exported_name(Hash file_hash, const char *variable) {
-    return format("__nam_static_%016" PRIx64, fold_hash(hash_bytes(file_hash, variable, strlen(variable))));
+const char *accessor_name(Hash file_key, const char *symbol) {
+    return format("__nam_static_%016" PRIx64, fold_hash(hash_bytes(file_key, symbol, strlen(symbol))));
 }
 
-const char *generate_exports(StringList statics, Hash file_hash) {
+const char *generate_exports(ExportList exports) {
     Buffer code = {0};
-    EACH(variable, statics) define_accessor(&code, EXPORTED, exported_name(file_hash, *variable), *variable);
-    return statics.count ? isolate_code(code) : "";
+    EACH(each, exports) define_accessor(&code, EXPORTED, each->accessor, each->symbol);
+    return exports.count ? isolate_code(code) : "";
 }
 
-const char *write_accessor(Buffer *code, const GlobalVariable *variable, const char *name, const Hash *file_hashes) {
-    if (variable->file && variable->is_static) {
-        name = exported_name(file_hashes[variable->file], variable->name);
-        buffer_printf(code, EXPORTED " void *%s(void);\n", name);
-    } else {
+const char *write_accessor(Buffer *code, const GlobalVariable *variable, const char *name) {
+    if (variable->accessor)
+        buffer_printf(code, EXPORTED " void *%s(void);\n", variable->accessor);
+    else
         define_accessor(code, "static", name, variable->name);
-    }
-    return name;
+    return variable->accessor ?: name;
 }

@@ -19,13 +19,26 @@ void find_slots_of_global(const Ast *device, GlobalVariable *variable);
 /* entry_wrappers.c */
 const char *generate_entry_wrappers(SignatureList nams);
 
-/* host_stubs.c. A file is known by the hash of its text, and `file_hashes` is indexed by GlobalVariable.file. */
-const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, const Hash *file_hashes);
+/* host_stubs.c. The first is for the nams' own object, and the second is a whole source for the link to add. `id` tells
+ * their source from others. */
+const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Hash id);
+const char *generate_finishers(SignatureList nams, const DeviceCode *device, Hash id);
 
-/* accessors.c. The first defines the accessors by which other files' nams find these static variables. The second
- * declares or defines the accessor of a variable that a nam of this file reads, and returns its name. */
-const char *generate_exports(StringList statics, Hash file_hash);
-const char *write_accessor(Buffer *code, const GlobalVariable *variable, const char *name, const Hash *file_hashes);
+/* Another compiler that links an unfinished nam finds this function undefined, so its name says what to do. */
+#define FINISHER_MARK "_must_be_linked_by_namcc_"
+const char *finisher_name(const char *nam, Hash id);
+
+/* A static that other objects reach through an accessor. */
+typedef struct {
+    const char *accessor, *symbol;
+} Export;
+
+typedef LIST(Export) ExportList;
+
+/* accessors.c. The last declares or defines the accessor of a variable that a nam reads, and returns its name. */
+const char *accessor_name(Hash file_key, const char *symbol);
+const char *generate_exports(ExportList exports);
+const char *write_accessor(Buffer *code, const GlobalVariable *variable, const char *name);
 
 /* generated_code.c. A C string literal with these bytes. */
 const char *string_literal(const char *bytes, size_t count);

@@ -1,6 +1,15 @@
 /* Generates the host's half of each nam: its descriptor and executors as data, and a stub that has the nam's own
- * parameters and hands their addresses to the runtime. A constructor registers them; see the end of nam/flow.h. */
+ * parameters and hands their addresses to the runtime. A constructor registers them; see the end of nam/flow.h.
+ *
+ * For a nam that is not finished, the constructor first calls its finisher, which namcc adds when it links, and which
+ * puts the code in the nam's entry. A provisional nam refers to its finisher weakly, so that any compiler can link it.
+ */
 #include "frontend/frontend.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define HIDDEN "__attribute__((visibility(\"hidden\")))"
 
 /* Before the first priority that programs may use, so that their constructors and destructors can launch nams. */
 enum { REGISTRATION_PRIORITY = 100 };
@@ -23,10 +32,11 @@ static void write_stub(Buffer *code, const Signature *nam, size_t index) {
 
 /* The constructor and the destructor keep their line information. It names the file <namcc>, which has no checksum,
  * and so clang leaves out all checksums. That of the user's file would be wrong, since it covers this code too. */
-static void write_registration(Buffer *code, const char *attribute, const char *function, size_t count) {
+static void write_registration(Buffer *code, const char *attribute, const char *first, const char *function,
+                               size_t count) {
     buffer_printf(code, "__attribute__((%s(%d), no_profile_instrument_function))\n", attribute, REGISTRATION_PRIORITY);
-    buffer_printf(code, "static void __nam_%s(void) { nam_require_library_(); %s(__nam_entries, %zu); }\n", attribute,
-                  function, count);
+    buffer_printf(code, "static void __nam_%s(void) { nam_require_library_(); %s%s(__nam_entries, %zu); }\n", attribute,
+                  first, function, count);
 }
 
 /* Returns the initialiser of nam_entry_.executors. */
@@ -36,46 +46,92 @@ static const char *write_executors(Buffer *code, const CpuCode *executors) {
         const char *symbol = executors->symbols[kind];
         Buffer assembly = executors->assembly[kind];
         if (assembly.count) buffer_printf(code, "__asm__(%s);\n", string_literal(assembly.at, assembly.count));
-        if (symbol) buffer_printf(code, "extern __attribute__((visibility(\"hidden\"))) const char %s[];\n", symbol);
+        if (symbol) buffer_printf(code, "extern " HIDDEN " const char %s[];\n", symbol);
         buffer_printf(&list, "%s, ", symbol ?: "0");
     }
     return list.at;
 }
 
 /* Returns the initialisers of nam_entry_.globals and .initial_pointers. */
-static const char *write_globals(Buffer *code, const Signature *nam, size_t index, const Hash *file_hashes) {
+static const char *write_globals(Buffer *code, const CompiledNam *nam, size_t index) {
     Buffer list = {0};
-    EACH(use, nam->globals) {
-        const char *name = format("__nam_global_%zu_%zu", index, (size_t)(use - nam->globals.at));
-        if (use->variable->is_sent)
-            buffer_printf(&list, "%s, ", write_accessor(code, use->variable, name, file_hashes));
+    EACH(variable, nam->sent) {
+        const char *name = format("__nam_global_%zu_%zu", index, (size_t)(variable - nam->sent.at));
+        buffer_printf(&list, "%s, ", write_accessor(code, variable, name));
     }
     if (!list.count) return "0, 0";
     buffer_printf(code, "__attribute__((nodebug)) static void *(*const __nam_globals_%zu[])(void) = {%s};\n", index,
                   list.at);
-    buffer_printf(code, "__attribute__((nodebug)) static uintptr_t __nam_initial_%zu[%zu];\n", index,
-                  nam->slots.count + 1);
+    buffer_printf(code, "__attribute__((nodebug)) static uintptr_t __nam_initial_%zu[%u];\n", index,
+                  ((const nam_descriptor *)nam->descriptor.at)->slots.count + 1);
     return format("__nam_globals_%zu, __nam_initial_%zu", index, index);
 }
 
-const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, const Hash *file_hashes) {
-    Buffer code = {0}, entries = {0};
-    const char *table = format("__attribute__((nodebug)) static const nam_entry_ __nam_entries[%zu]", nams.count);
+/* Returns the initialisers of nam_entry_ from .descriptor on. */
+static const char *write_device_code(Buffer *code, const DeviceCode *device, size_t index) {
+    if (device->nams[index].state == NAM_UNFINISHED) return "0";
+    write_descriptor(code, device->nams[index].descriptor, index);
+    const char *executors = write_executors(code, &device->executors[index]);
+    return format("__nam_descriptor_%zu, {%s}, %s", index, executors, write_globals(code, &device->nams[index], index));
+}
+
+const char *finisher_name(const char *nam, Hash id) {
+    return format("nam_%s" FINISHER_MARK "%016" PRIx64, nam, fold_hash(id));
+}
+
+/* Returns a statement that notes it in an entry, if the program has another definition than this file's weak one. An
+ * alias stays with the file's own. */
+static const char *write_override_test(Buffer *code, WeakSymbol weak, size_t entry, size_t index) {
+    const char *name = format("__nam_weak_%zu_%zu", entry, index),
+               *symbol = string_literal(weak.name, strlen(weak.name));
+    const char *type = weak.is_function ? "__typeof__(void (void))" : "__typeof__(char)";
+    buffer_printf(code, "extern %s %s __asm__(%s);\n", type, name, symbol);
+    buffer_printf(code, "static %s %s_own __attribute__((alias(%s)));\n", type, name, symbol);
+    buffer_printf(code, "__attribute__((nodebug)) static void *volatile %s_pair[] = {(void *)&%s, (void *)&%s_own};\n",
+                  name, name, name);
+    return format("if (%s_pair[0] != %s_pair[1]) __nam_entries[%zu].overridden = %s; ", name, name, entry, symbol);
+}
+
+/* Adds the constructor's statements to `start`. */
+static void write_finishing(Buffer *code, Buffer *start, const CompiledNam *nam, const char *finisher, size_t index) {
+    bool is_weak = nam->state == NAM_PROVISIONAL;
+    buffer_printf(code, HIDDEN " %s void %s(nam_entry_ *);\n", is_weak ? "__attribute__((weak))" : "", finisher);
+    for (size_t i = 0; is_weak && i < nam->own_weak.count; i++)
+        buffer_printf(start, "%s", write_override_test(code, nam->own_weak.at[i], index, i));
+    buffer_printf(start, "if (%s) %s(&__nam_entries[%zu]); ", finisher, finisher, index);
+}
+
+const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Hash id) {
+    Buffer code = {0}, entries = {0}, start = {0};
+    bool is_constant = true;
+    for (size_t i = 0; i < nams.count; i++) is_constant &= device->nams[i].state == NAM_FINISHED;
+    const char *table = format("__attribute__((nodebug)) static %s nam_entry_ __nam_entries[%zu]",
+                               is_constant ? "const" : "", nams.count);
     buffer_printf(&code, "%s;\n", table);
     for (size_t i = 0; i < nams.count; i++) {
         const Signature *nam = &nams.at[i];
         /* Each file that includes an inline nam's header defines it. */
         if (nam->is_inline && !nam->is_static) buffer_printf(&code, "#pragma weak %s\n", nam->name);
         force_definition(&code, nam);
-        write_descriptor(&code, device->descriptors[i], i);
         write_stub(&code, nam, i);
-        const char *executors = write_executors(&code, &device->executors[i]);
-        buffer_printf(&entries,
-                      "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, __nam_descriptor_%zu, {%s}, %s},\n",
-                      nam->name, i, i, executors, write_globals(&code, &device->signatures[i], i, file_hashes));
+        buffer_printf(&entries, "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, %s},\n", nam->name, i,
+                      write_device_code(&code, device, i));
+        if (device->nams[i].state != NAM_FINISHED)
+            write_finishing(&code, &start, &device->nams[i], finisher_name(nam->name, id), i);
     }
     buffer_printf(&code, "%s = {\n%s};\n", table, entries.at);
-    write_registration(&code, "constructor", "nam_register_", nams.count);
-    write_registration(&code, "destructor", "nam_unregister_", nams.count);
+    write_registration(&code, "constructor", start.at ?: "", "nam_register_", nams.count);
+    write_registration(&code, "destructor", "", "nam_unregister_", nams.count);
     return isolate_code(code);
+}
+
+const char *generate_finishers(SignatureList nams, const DeviceCode *device, Hash id) {
+    Buffer code = {0};
+    buffer_printf(&code, "#include <nam/flow.h>\n#line 1 \"<namcc>\"\n");
+    for (size_t i = 0; i < nams.count; i++) {
+        const char *rest = write_device_code(&code, device, i);
+        buffer_printf(&code, HIDDEN " void %s(nam_entry_ *entry) {\n", finisher_name(nams.at[i].name, id));
+        buffer_printf(&code, "    *entry = (nam_entry_){entry->function, entry->stub, %s};\n}\n", rest);
+    }
+    return code.at;
 }

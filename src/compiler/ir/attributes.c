@@ -37,6 +37,17 @@ unsigned parameter_align(Value holder, unsigned parameter) {
     return align ? (unsigned)LLVMGetEnumAttributeValue(align) : 1;
 }
 
+const char *attribute_text(Value function, const char *name) {
+    LLVMAttributeRef attribute = get_attribute(function, LLVMAttributeFunctionIndex, name);
+    unsigned length = 0;
+    const char *text = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
+    return attribute ? format("%.*s", (int)length, text ?: "") : NULL;
+}
+
+void set_attribute_text(Value function, const char *name, const char *text) {
+    LLVMAddTargetDependentFunctionAttr(function, name, text);
+}
+
 Value metadata_string(const char *text) {
     return LLVMMetadataAsValue(context, LLVMMDStringInContext2(context, text, strlen(text)));
 }

@@ -18,6 +18,10 @@ static inline void add_attribute(Value function, const char *name) {
     set_attribute(function, LLVMAttributeFunctionIndex, name, 0);
 }
 
+/* A function's string attribute with a value. The text is NULL if it has no such attribute. */
+const char *attribute_text(Value function, const char *name);
+void set_attribute_text(Value function, const char *name, const char *text);
+
 /* Metadata is handled as values, so operand() and operand_count() read a node. Setting NULL removes it. */
 Value metadata_string(const char *text);
 Value metadata_node(ValueList fields);

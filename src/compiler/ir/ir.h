@@ -35,6 +35,7 @@ static inline bool is_x86(Module module) { return starts_with(LLVMGetTarget(modu
     for (T item = (first), item##_next; item && (item##_next = next(item), true); item = item##_next)
 #define EACH_FUNCTION(function, module) EACH_LINKED_(Value, function, LLVMGetFirstFunction(module), LLVMGetNextFunction)
 #define EACH_GLOBAL(global, module) EACH_LINKED_(Value, global, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
+#define EACH_ALIAS(alias, module) EACH_LINKED_(Value, alias, LLVMGetFirstGlobalAlias(module), LLVMGetNextGlobalAlias)
 #define EACH_SYMBOL(symbol, module) /* each function, and then each global variable */ \
     EACH_LINKED_(Value, symbol, LLVMGetFirstFunction(module) ?: LLVMGetFirstGlobal(module), next_symbol)
 #define EACH_BLOCK(block, function) EACH_LINKED_(Block, block, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)

@@ -5,15 +5,24 @@
 #include "kernel/signature.h"
 #include "support/text.h"
 
-/* IR that is made only if the compiler asks. Each function returns the path of a bitcode file, or NULL once it has
- * reported why there is none. */
+/* Files are numbered as in GlobalVariable. */
+typedef LIST(size_t) FileList;
+
+/* What the driver knows of a symbol that a file leaves undefined, or defines weakly. */
+typedef struct {
+    FileList files;   /* those that may have the program's definition; the first strong one wins, else the first weak */
+    const char *help; /* for the error, if none has; NULL if the symbol is the C library's or Nam's */
+    bool is_absent;   /* the program is being linked, and nothing in it defines the symbol */
+} SymbolSearch;
+
+/* The program's sources, whose IR is made only if the compiler asks. IR comes as the path of a bitcode file. */
 typedef struct {
     void *context;
-    /* The other sources in which a nam's helpers may be defined, compiled as device code. */
-    size_t helper_count;
-    const char *(*helper)(void *context, size_t index);
-    /* A source as the host sees it, without __NAM_DEVICE__: it shows who writes a static variable. Files are numbered
-     * as in GlobalVariable. */
+    SymbolSearch (*search)(void *context, const char *symbol);
+    /* Another source as device code. If it does not compile, this returns NULL and sets the help for an error. */
+    const char *(*device_view)(void *context, size_t file, const char **help);
+    /* A source as the host sees it, without __NAM_DEVICE__: it shows who writes a static variable. NULL once it has
+     * reported why there is none. */
     const char *(*host_view)(void *context, size_t file);
     /* Fills in the variable's slots, from its type in the source. */
     void (*find_slots)(void *context, GlobalVariable *variable);
@@ -25,6 +34,9 @@ typedef struct {
     const char *library; /* the path of the device library's bitcode */
     ExtraSources extra;
     StringList disabled_passes;
+    StringList wrapped; /* the symbols of the linker's --wrap */
+    Hash cache_salt;    /* stands for the compiler, if compiled nams are to be cached; else 0 */
+    bool links_later;   /* a nam that needs other objects is no error, since namcc can finish it when it links */
     bool private_globals;
     bool checked; /* the IR then has the names of its variables too */
     bool debugs;  /* the IR has full debug information, and each nam gets an executor for debuggers */

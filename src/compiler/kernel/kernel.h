@@ -16,6 +16,13 @@
 #define SUBGROUP_TOTALS TILE_PREFIX "__nam_tile_totals"   /* and a width: one element for each subgroup */
 #define LIBRARY_MARK "nam.library"                        /* an attribute of the device library's functions */
 
+/* Attributes from link_sources. The first is on a function of the user's that no source at hand defines, and holds the
+ * help for the error. The others are on an entry wrapper that reaches such a function or a weak definition, and the
+ * last lists those weak symbols, with spaces between them. */
+#define UNRESOLVED_MARK "nam.unresolved"
+#define DEPENDS_ON_LINK_MARK "nam.depends_on_link"
+#define WEAK_SYMBOLS_MARK "nam.weak_symbols"
+
 /* See nam_object. */
 typedef struct {
     const char *name;
@@ -27,6 +34,9 @@ typedef struct {
     ErrorCode code;
     const char *message, *help;
 } DeferredError;
+
+/* A bit of such a code: a definition from another object would mend the error. */
+enum { NEEDS_DEFINITION = 1 << 16 };
 
 typedef struct Kernel Kernel;
 
@@ -49,6 +59,7 @@ struct Kernel {
     uint64_t properties; /* a PROPERTY_BIT for each that holds */
     bool is_abandoned;   /* no more passes run: it has errors, or this form of the nam cannot be made */
     bool has_errors;     /* which have been reported */
+    bool awaits_link;    /* it has errors that the rest of the program may mend */
 
     GlobalList globals;         /* of the whole file */
     size_t index;               /* of the nam among the file's */

@@ -34,13 +34,15 @@ typedef LIST(PointerSlot) SlotList;
 typedef struct {
     const char *symbol; /* in the module, where linking may have renamed it */
     const char *name;   /* in its own file's object: `table`, or `function.table` */
-    size_t file;        /* 0 for the nams' own; else a helper source's index plus 1 */
+    size_t file;        /* 0 for the nams' own; the driver numbers the others */
     bool is_static;
+    bool is_undefined;          /* no source at hand defines it */
     bool is_sent;               /* its value comes from the host */
     bool is_constant;           /* nothing writes it: it is sent only because it is large */
     const char *problem, *help; /* why no nam can use it, or NULL */
     bool has_slots;             /* they have been looked for */
     SlotList slots;             /* by rising offset from its start */
+    const char *accessor;       /* from the driver, for a static of another object; see frontend/accessors.c */
 } GlobalVariable;
 
 typedef LIST(GlobalVariable) GlobalList;

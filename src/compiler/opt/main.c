@@ -47,7 +47,16 @@ static void add_passes(Request *r, char *names) {
     }
 }
 
-static const char *helper(void *request, size_t index) { return ((Request *)request)->helpers.at[index]; }
+static SymbolSearch search(void *request, const char *symbol) {
+    SymbolSearch where = {.help = starts_with(symbol, "__") ? NULL : "name its source with --with"};
+    for (size_t file = 0; file <= ((Request *)request)->helpers.count; file++) PUSH(where.files, file);
+    return where;
+}
+
+static const char *device_view(void *request, size_t file, const char **help) {
+    (void)help;
+    return ((Request *)request)->helpers.at[file - 1];
+}
 
 static const char *host_view(void *request, size_t file) {
     const Request *r = request;
@@ -84,7 +93,7 @@ static void parse_request(Request *r, int argc, char **argv) {
     }
     if (optind + 1 != argc) refuse("usage: nam-opt [--passes=a,b] [--target=NAME] IN.ll", "");
     r->input = equal(argv[optind], "-") ? "/dev/stdin" : argv[optind];
-    r->job.extra = (ExtraSources){r, r->helpers.count, helper, host_view, find_slots, NULL};
+    r->job.extra = (ExtraSources){r, search, device_view, host_view, find_slots, NULL};
 }
 
 /* Those that passes.def lists before ONE_NAM. */

@@ -1,6 +1,10 @@
 /* A hash table with open addressing. */
 #include "support/map.h"
 
+#include "support/text.h"
+
+#include <string.h>
+
 struct MapEntry {
     const void *key;
     MapValue value;
@@ -43,3 +47,7 @@ bool set_add(Map *set, const void *key) {
 }
 
 bool set_has(const Map *set, const void *key) { return map_get(set, key).number != 0; }
+
+const void *text_key(const char *text) {
+    return (const void *)(uintptr_t)(fold_hash(hash_bytes(HASH_START, text, strlen(text))) ?: 1);
+}

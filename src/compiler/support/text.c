@@ -66,6 +66,12 @@ bool holds_for_any(bool (*test)(const char *, const char *), const char *text, c
     return false;
 }
 
+bool add_once(StringList *list, const char *text) {
+    if (holds_for_any(equal, text, list->at, list->count)) return false;
+    PUSH(*list, text);
+    return true;
+}
+
 StringList split_text(const char *text, const char *separators) {
     StringList pieces = {0};
     for (char *rest = format("%s", text), *piece; (piece = strsep(&rest, separators));)
@@ -78,6 +84,8 @@ Hash hash_bytes(Hash hash, const void *bytes, size_t count) {
     for (size_t i = 0; i < count; i++) hash = (hash ^ ((const unsigned char *)bytes)[i]) * prime;
     return hash;
 }
+
+Hash hash_text(Hash hash, const char *text) { return hash_bytes(hash, text, strlen(text) + 1); }
 
 bool read_to_end(int file, Buffer *to) {
     char chunk[1 << 14];

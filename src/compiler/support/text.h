@@ -20,6 +20,9 @@ bool ends_with(const char *text, const char *suffix);
 #define ANY_OF(test, text, array) holds_for_any(test, text, array, COUNT_OF(array))
 bool holds_for_any(bool (*test)(const char *, const char *), const char *text, const char *const *others, size_t count);
 
+/* Adds a string to a list, unless the list has it. Returns whether it is new. */
+bool add_once(StringList *list, const char *text);
+
 /* The pieces of the text that lie between any of the separators, without the empty ones. */
 StringList split_text(const char *text, const char *separators);
 
@@ -28,6 +31,9 @@ __extension__ typedef unsigned __int128 Hash;
 #define HASH_START ((Hash)0x6C62272E07BB0142 << 64 | 0x62B821756295C58D)
 Hash hash_bytes(Hash hash, const void *bytes, size_t count);
 static inline uint64_t fold_hash(Hash hash) { return (uint64_t)(hash >> 64 ^ hash); }
+
+/* Goes on with a string and its end, which keeps it apart from the next. */
+Hash hash_text(Hash hash, const char *text);
 
 /* Append a whole file, or the rest of an open one. False, with errno set, if it cannot be read. */
 bool read_file(const char *path, Buffer *to);

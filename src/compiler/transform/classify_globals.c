@@ -33,9 +33,11 @@ static bool is_mutable(Value global) {
 
 static bool is_static(Value global) { return LLVMGetLinkage(global) == LLVMInternalLinkage; }
 
+static bool has_origin(Value global) { return starts_with(LLVMGetSection(global) ?: "", ORIGIN); }
+
 void note_file_of_globals(Module module, size_t file) {
     EACH_GLOBAL(global, module)
-        if (is_mutable(global) || is_large_table(global))
+        if ((is_mutable(global) || is_large_table(global)) && !has_origin(global))
             LLVMSetSection(global, format(ORIGIN "%zu%c%s", file, is_static(global) ? 's' : 'e', name_of(global)));
 }
 
@@ -124,24 +126,26 @@ static void compare_with_host(GlobalVariable *variable, Value global, Module hos
 
 static void classify_declaration(GlobalVariable *variable, Value global) {
     Type type = LLVMGlobalGetValueType(global);
-    variable->is_sent = true;
+    variable->is_sent = variable->is_undefined = true;
     LLVMSetGlobalConstant(global, false);
     if (!LLVMTypeIsSized(type) || !size_of(type))
         refuse(variable, "has a size that this file does not show",
-               "declare it with its whole type and its length, or name its source with --with=FILE.c");
+               "declare it with its whole type and its length, or compile its source with namcc");
 }
 
 typedef struct {
     const DeviceJob *job;
     Module module;
-    Module device, *hosts; /* for is_only_read, each made when it is first needed */
+    Module device;      /* for is_only_read; it and the next are made when first needed */
+    LIST(Module) hosts; /* by file */
 } Views;
 
 /* A source file as the host compiles it. NULL if that has reported an error. */
 static Module host_of(Views *views, size_t file) {
-    if (views->hosts[file]) return views->hosts[file];
+    while (views->hosts.count <= file) PUSH(views->hosts, NULL);
+    if (views->hosts.at[file]) return views->hosts.at[file];
     const char *path = views->job->extra.host_view(views->job->extra.context, file);
-    return views->hosts[file] = path ? infer_readers(load_module(path, false)) : NULL;
+    return views->hosts.at[file] = path ? infer_readers(load_module(path, false)) : NULL;
 }
 
 static bool device_only_reads(Views *views, const GlobalVariable *variable) {
@@ -153,14 +157,14 @@ static bool device_only_reads(Views *views, const GlobalVariable *variable) {
 static bool host_has_table(Views *views, const GlobalVariable *variable, Value global) {
     if (!is_large_table(global) || !has_stable_name(variable->name)) return false;
     if (variable->file && (variable->is_static || !host_of(views, 0))) return false;
-    Value on_host = LLVMGetNamedGlobal(views->hosts[variable->file], variable->name);
-    return on_host && LLVMGetNamedGlobal(views->hosts[0], variable->name) && !LLVMIsDeclaration(on_host) &&
+    Value on_host = LLVMGetNamedGlobal(views->hosts.at[variable->file], variable->name);
+    return on_host && LLVMGetNamedGlobal(views->hosts.at[0], variable->name) && !LLVMIsDeclaration(on_host) &&
            has_same_data(LLVMGetInitializer(on_host), LLVMGetInitializer(global));
 }
 
 static void classify_definition(Views *views, GlobalVariable *variable, Value global) {
     if (!LLVMIsGlobalConstant(global)) {
-        compare_with_host(variable, global, views->hosts[variable->file]);
+        compare_with_host(variable, global, views->hosts.at[variable->file]);
         if (variable->is_sent || variable->problem || !device_only_reads(views, variable)) return;
         LLVMSetGlobalConstant(global, true);
     }
@@ -170,9 +174,9 @@ static void classify_definition(Views *views, GlobalVariable *variable, Value gl
 
 /* Abandons the file if the host's view of it does not compile. */
 void classify_globals(Kernel *file) {
-    Views views = {file->job, file->module, NULL, NEW_ARRAY(Module, file->job->extra.helper_count + 1)};
+    Views views = {file->job, .module = file->module};
     EACH_GLOBAL(global, file->module) {
-        if (!starts_with(LLVMGetSection(global) ?: "", ORIGIN)) continue;
+        if (!has_origin(global)) continue;
         GlobalVariable variable = take_origin(global);
         if (LLVMIsDeclaration(global))
             classify_declaration(&variable, global);

@@ -16,6 +16,9 @@ static inline unsigned align_of_global(Value global) {
 /* Notes in each global which file it is from, before linking. Files are numbered as in GlobalVariable. */
 void note_file_of_globals(Module module, size_t file);
 
+/* Asks the front end for the slots of a variable that is sent. */
+void find_slots_once(const DeviceJob *job, GlobalVariable *variable, Value global);
+
 /* The pointers in a global's initialiser that are not NULL. The host's addresses mean nothing to a device, so the
  * runtime passes NAM_PRESET_POINTER for each such pointer that still has its initial value. */
 AddressUseList initial_pointers(Value global, SlotList slots);

@@ -1,64 +1,240 @@
-/* Links the helper sources (--with) that the file's nams need, makes all but the entry wrappers internal, and drops
- * what no nam reaches. */
+/* Symbol resolution. Links each other source that defines something which the file's nams reach, makes all but the
+ * entry wrappers internal, and drops what no nam reaches.
+ *
+ *     declare i32 @helper(i32)   =>   define internal i32 @helper(i32) { ... }
+ *
+ * A weak definition stands aside under another name until a nam reaches its symbol, and the driver has said where the
+ * program's definition is. */
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "support/bug.h"
 #include "transform/globals.h"
 
 #include <llvm-c/Linker.h>
+#include <string.h>
 
-/* Gives all definitions one linkage. The linker takes link-once ones only if they are needed, and weak ones always. */
-static void set_linkages(Module module, LLVMLinkage linkage, bool keeps_entries) {
-    for (Value alias = LLVMGetFirstGlobalAlias(module); alias; alias = LLVMGetNextGlobalAlias(alias)) {
+typedef struct {
+    Module module;    /* the file's own, once it is linked; NULL if it does not compile as device code */
+    const char *help; /* in that case */
+} Input;
+
+typedef struct {
+    Kernel *file;
+    Map inputs;           /* the Input of each file that was asked for, by its number plus 1 */
+    Map searched;         /* the symbols that were, by text_key */
+    StringList weak;      /* those that got a weak definition */
+    StringList undefined; /* and the user's functions that got none */
+} Linker;
+
+static Value find_symbol(Module module, const char *name) {
+    size_t length = strlen(name);
+    return LLVMGetNamedFunction(module, name)
+               ?: LLVMGetNamedGlobal(module, name)
+                      ?: LLVMGetNamedGlobalAlias(module, name, length) ?: LLVMGetNamedGlobalIFunc(module, name, length);
+}
+
+static const char *weak_name(size_t file, const char *symbol) { return format("nam.weak.%zu.%s", file, symbol); }
+
+static bool is_local(Value symbol) {
+    return LLVMGetLinkage(symbol) == LLVMInternalLinkage || LLVMGetLinkage(symbol) == LLVMPrivateLinkage;
+}
+
+/* ---- One module ---- */
+
+static Value declare_like(Value symbol, const char *name) {
+    Module module = LLVMGetGlobalParent(symbol);
+    Type type = LLVMGlobalGetValueType(symbol);
+    if (LLVMGetTypeKind(type) == LLVMFunctionTypeKind) return LLVMAddFunction(module, name, type);
+    Value variable = LLVMAddGlobal(module, type, name);
+    LLVMSetThreadLocal(variable, LLVMIsAGlobalVariable(symbol) && LLVMIsThreadLocal(symbol));
+    return variable;
+}
+
+/* An alias stays with the definition that it was made for. */
+static void set_aside(Value definition, size_t file) {
+    const char *name = format("%s", name_of(definition));
+    ValueList aliases = {0};
+    EACH_USER(user, definition)
+        if (LLVMIsAGlobalAlias(user)) PUSH(aliases, user);
+    rename_value(definition, weak_name(file, name));
+    LLVMReplaceAllUsesWith(definition, declare_like(definition, name));
+    EACH(alias, aliases) LLVMAliasSetAliasee(*alias, definition);
+}
+
+static void rebind(Module module, const char *from, const char *to) {
+    Value reference = LLVMGetNamedFunction(module, from);
+    if (!reference || !LLVMIsDeclaration(reference)) return;
+    LLVMReplaceAllUsesWith(reference, find_symbol(module, to) ?: declare_like(reference, to));
+}
+
+/* Of two such definitions, LLVM's linker keeps the first. An inline one gives way to any other. */
+static void make_linkable(Value symbol) {
+    bool is_inline = LLVMGetLinkage(symbol) == LLVMAvailableExternallyLinkage;
+    if (!is_entry_wrapper(symbol)) set_linkage(symbol, is_inline ? LLVMLinkOnceODRLinkage : LLVMWeakODRLinkage);
+}
+
+static void prepare_input(const DeviceJob *job, Module module, size_t file) {
+    EACH_GLOBAL(global, module)
+        if (starts_with(name_of(global), "llvm.")) LLVMDeleteGlobal(global); /* such as the list of constructors */
+    EACH(name, job->wrapped) {
+        rebind(module, *name, format("__wrap_%s", *name));
+        rebind(module, format("__real_%s", *name), *name);
+    }
+    note_file_of_globals(module, file);
+    ValueList symbols = {0};
+    EACH_SYMBOL(symbol, module) PUSH(symbols, symbol);
+    EACH_ALIAS(alias, module) PUSH(symbols, alias);
+    EACH(symbol, symbols) {
+        if (LLVMGetLinkage(*symbol) == LLVMWeakAnyLinkage) set_aside(*symbol, file);
+        if (!LLVMIsAGlobalAlias(*symbol))
+            make_linkable(*symbol);
+        else if (!is_local(*symbol))
+            LLVMSetLinkage(*symbol, LLVMWeakODRLinkage);
+    }
+    note_file_of_globals(module, file); /* for the declarations that this has added */
+}
+
+static Input *input_of(Linker *l, size_t file) {
+    const DeviceJob *job = l->file->job;
+    MapValue *known = map_at(&l->inputs, (const void *)(file + 1));
+    if (known->pointer) return known->pointer;
+    Input *input = known->pointer = NEW(Input);
+    const char *path = file ? job->extra.device_view(job->extra.context, file, &input->help) : NULL;
+    input->module = path ? load_module(path, false) : file ? NULL : l->file->module;
+    if (path) declare_tile_variables(&(Kernel){job, .module = input->module});
+    if (input->module) prepare_input(job, input->module, file);
+    return input;
+}
+
+static void link_input(const Linker *l, Input *input) {
+    if (input->module != l->file->module && LLVMLinkModules2(l->file->module, input->module))
+        bug("cannot link the source of a helper");
+    input->module = l->file->module;
+}
+
+/* ---- Resolving ---- */
+
+static bool defines(const Input *input, const char *name) {
+    Value symbol = input->module ? find_symbol(input->module, name) : NULL;
+    return symbol && !LLVMIsDeclaration(symbol) && LLVMGetLinkage(symbol) == LLVMWeakODRLinkage;
+}
+
+static void take_weak_definition(Linker *l, size_t file, const char *name) {
+    link_input(l, input_of(l, file));
+    Value declaration = find_symbol(l->file->module, name);
+    Value definition = find_symbol(l->file->module, weak_name(file, name));
+    LLVMReplaceAllUsesWith(declaration, definition);
+    rename_value(declaration, "");
+    rename_value(definition, name);
+    PUSH(l->weak, name);
+}
+
+/* A variable that stays undefined is sent from the host. */
+static void leave_undefined(Linker *l, Value symbol, SymbolSearch where) {
+    if (where.is_absent && LLVMGetLinkage(symbol) == LLVMExternalWeakLinkage) {
+        LLVMReplaceAllUsesWith(symbol, LLVMConstNull(pointer_type));
+    } else if (where.help && LLVMIsAFunction(symbol)) {
+        set_attribute_text(symbol, UNRESOLVED_MARK, where.help);
+        PUSH(l->undefined, format("%s", name_of(symbol)));
+    }
+}
+
+static void resolve(Linker *l, const char *name) {
+    const ExtraSources *sources = &l->file->job->extra;
+    if (!LLVMIsDeclaration(find_symbol(l->file->module, name))) return;
+    SymbolSearch where = sources->search(sources->context, name);
+    EACH(file, where.files)
+        if (defines(input_of(l, *file), name)) return link_input(l, input_of(l, *file));
+    EACH(file, where.files)
+        if (defines(input_of(l, *file), weak_name(*file, name))) return take_weak_definition(l, *file, name);
+    if (where.help && where.files.count == 1) where.help = input_of(l, where.files.at[0])->help ?: where.help;
+    leave_undefined(l, find_symbol(l->file->module, name), where);
+}
+
+static void add_constants(Value user, Map *seen, ValueList *to) {
+    for (unsigned i = 0; i < operand_count(user); i++) {
+        Value each = operand(user, i);
+        if (each && LLVMIsAConstant(each) && !LLVMIsAConstantInt(each) && set_add(seen, each)) PUSH(*to, each);
+    }
+}
+
+/* The entry wrappers, and all the functions, variables and other constants that they lead to. */
+static ValueList reached_constants(Module module) {
+    ValueList reached = {0};
+    Map seen = {0};
+    EACH_FUNCTION(function, module)
+        if (is_entry_wrapper(function)) PUSH(reached, function);
+    for (size_t i = 0; i < reached.count; i++) {
+        Value constant = reached.at[i];
+        if (LLVMIsAFunction(constant))
+            EACH_IN_FUNCTION(instruction, constant) add_constants(instruction, &seen, &reached);
+        else
+            add_constants(constant, &seen, &reached);
+    }
+    return reached;
+}
+
+/* Returns whether there were any that had not been searched for. */
+static bool resolve_reached_symbols(Linker *l) {
+    static const char *const reserved[] = {"llvm.", "__nam_", "nam."};
+    ValueList reached = reached_constants(l->file->module);
+    StringList names = {0};
+    EACH(each, reached) {
+        if (!LLVMIsAGlobalValue(*each) || !LLVMIsDeclaration(*each)) continue;
+        const char *name = format("%s", name_of(*each));
+        if (!ANY_OF(starts_with, name, reserved) && set_add(&l->searched, text_key(name))) PUSH(names, name);
+    }
+    EACH(name, names) resolve(l, *name);
+    return names.count;
+}
+
+/* ---- Finishing ---- */
+
+/* Those that lead to a symbol, but for any that `seen` has already. */
+static ValueList entries_reaching(Value symbol, Map *seen) {
+    ValueList entries = {0}, pending = {0};
+    PUSH(pending, symbol);
+    while (pending.count) {
+        Value next = POP(pending);
+        if (LLVMIsAFunction(next) && is_entry_wrapper(next)) PUSH(entries, next);
+        EACH_USER(user, next) {
+            Value holder = LLVMIsAInstruction(user) ? function_of(user) : user;
+            if (set_add(seen, holder)) PUSH(pending, holder);
+        }
+    }
+    return entries;
+}
+
+static void mark_entries(const Linker *l) {
+    Map seen = {0};
+    EACH(name, l->undefined) {
+        ValueList entries = entries_reaching(find_symbol(l->file->module, *name), &seen);
+        EACH(entry, entries) add_attribute(*entry, DEPENDS_ON_LINK_MARK);
+    }
+    EACH(name, l->weak) {
+        ValueList entries = entries_reaching(find_symbol(l->file->module, *name), &(Map){0});
+        EACH(entry, entries) {
+            const char *earlier = attribute_text(*entry, WEAK_SYMBOLS_MARK) ?: "";
+            add_attribute(*entry, DEPENDS_ON_LINK_MARK);
+            set_attribute_text(*entry, WEAK_SYMBOLS_MARK, format("%s %s", earlier, *name));
+        }
+    }
+}
+
+static void internalize(Module module) {
+    EACH_ALIAS(alias, module) {
         LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
         LLVMSetLinkage(alias, LLVMLinkOnceODRLinkage);
     }
-    EACH_GLOBAL(global, module)
-        if (starts_with(name_of(global), "llvm.")) LLVMDeleteGlobal(global); /* such as the list of constructors */
     EACH_SYMBOL(symbol, module)
-    if (!keeps_entries || !is_entry_wrapper(symbol)) set_linkage(symbol, linkage);
+    if (!is_entry_wrapper(symbol)) set_linkage(symbol, LLVMInternalLinkage);
+    run_llvm(module, "globaldce");
 }
 
-/* Merges all the helpers first, so that each static variable is linked once however they call each other. */
-static Module load_helpers(const DeviceJob *job) {
-    Module merged = NULL;
-    for (size_t i = 0; i < job->extra.helper_count; i++) {
-        const char *path = job->extra.helper(job->extra.context, i);
-        if (!path) return NULL;
-        Module helper = load_module(path, false);
-        declare_tile_variables(&(Kernel){job, .module = helper});
-        note_file_of_globals(helper, i + 1);
-        set_linkages(helper, LLVMWeakODRLinkage, false);
-        if (!merged)
-            merged = helper;
-        else if (LLVMLinkModules2(merged, helper))
-            bug("cannot link %s", path);
-    }
-    set_linkages(merged, LLVMLinkOnceODRLinkage, false);
-    return merged;
-}
-
-/* Whether the nams reach something undefined. A copy tells, since functions that only the helpers call must stay. */
-static bool needs_helpers(const Kernel *file) {
-    static const char *const reserved[] = {"llvm.", "__nam_", "nam."};
-    if (!file->job->extra.helper_count) return false;
-    Module reached = LLVMCloneModule(file->module);
-    run_llvm(reached, "globaldce");
-    bool lacks = false;
-    EACH_SYMBOL(symbol, reached) lacks |= LLVMIsDeclaration(symbol) && !ANY_OF(starts_with, name_of(symbol), reserved);
-    LLVMDisposeModule(reached);
-    return lacks;
-}
-
-/* Abandons the file if a helper source does not compile. */
 void link_sources(Kernel *file) {
-    note_file_of_globals(file->module, 0);
-    set_linkages(file->module, LLVMLinkOnceODRLinkage, true);
-    if (needs_helpers(file)) {
-        Module helpers = load_helpers(file->job);
-        file->is_abandoned = !helpers;
-        if (helpers && LLVMLinkModules2(file->module, helpers)) bug("cannot link the helper sources");
-    }
-    set_linkages(file->module, LLVMInternalLinkage, true);
-    run_llvm(file->module, "globaldce");
+    Linker l = {.file = file};
+    input_of(&l, 0);
+    while (resolve_reached_symbols(&l)) continue;
+    if (file->job->links_later) mark_entries(&l);
+    internalize(file->module);
 }

@@ -10,10 +10,7 @@
 #include <string.h>
 
 static bool has_target_feature(Value function, const char *feature) {
-    LLVMAttributeRef list = get_attribute(function, LLVMAttributeFunctionIndex, "target-features");
-    unsigned length = 0;
-    const char *features = list ? LLVMGetStringAttributeValue(list, &length) : "";
-    return strstr(format(",%.*s,", (int)length, features), format(",+%s,", feature));
+    return strstr(format(",%s,", attribute_text(function, "target-features") ?: ""), format(",+%s,", feature));
 }
 
 static bool host_fuses(Value function, Type type) {

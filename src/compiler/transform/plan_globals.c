@@ -88,10 +88,14 @@ static RegionSet written_regions(const Kernel *nam, PointsTo *origins) {
     return written;
 }
 
-static nam_global pass_global(Signature *to, GlobalVariable *variable, Value global, const DeviceJob *job) {
+void find_slots_once(const DeviceJob *job, GlobalVariable *variable, Value global) {
     if (!variable->has_slots && may_hold_pointers(LLVMGlobalGetValueType(global)))
         job->extra.find_slots(job->extra.context, variable);
     variable->has_slots = true;
+}
+
+static nam_global pass_global(Signature *to, GlobalVariable *variable, Value global, const DeviceJob *job) {
+    find_slots_once(job, variable, global);
     uint64_t size = object_size(global);
     if (variable->slots.count)
         check_limit(to->argument_bytes + size, MOST_WITH_POINTERS, "bytes of globals that hold pointers",

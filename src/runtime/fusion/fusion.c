@@ -2,8 +2,8 @@
  * program, so each device adds up the time that a recipe would have saved, and compiles once that is enough. */
 #include "fusion.h"
 
+#include "cache/disk_cache.h"
 #include "group.h"
-#include "runtime/support/disk_cache.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,7 +45,7 @@ static Candidate *add_candidate(FusionCache *cache, uint64_t key, const Group *g
 /* Locked. Adds the group's savings to its candidate. NULL if the cache is full, or another recipe has the same hash. */
 static FusedProgram *note_group(FusionCache *cache, const Group *group, uint64_t flow_number) {
     size_t size = recipe_size(&group->recipe);
-    uint64_t key = hash_bytes(HASH_START, &group->recipe, size) | 1;
+    uint64_t key = disk_cache_hash(DISK_CACHE_START, &group->recipe, size) | 1;
     Candidate *candidate = (Candidate *)map_get(&cache->candidates, key);
     if (!candidate) candidate = add_candidate(cache, key, group, flow_number);
     if (!candidate || memcmp(&candidate->recipe, &group->recipe, size) != 0) return NULL;

@@ -29,7 +29,7 @@ static nam_status find_globals(KernelCache *cache, Kernel *kernel) {
         if (!kernel->entry->globals[i])
             return failure(NAM_ERROR_NOT_A_NAM,
                            "`%s` reads the static `%s` of another source, whose object does not say where it is" HELP
-                           "compile that source with namcc too, and name it with --with there as well",
+                           "compile that source with namcc too, and leave out --with",
                            kernel->name, nam_descriptor_string(descriptor, globals[i].name));
         Global *global = &kernel->globals[i];
         global->address = kernel->entry->globals[i]();
@@ -41,6 +41,11 @@ static nam_status find_globals(KernelCache *cache, Kernel *kernel) {
 
 static nam_status add_kernel(KernelCache *cache, nam_function_ function, const nam_entry_ *entry, Kernel **kernel) {
     const nam_descriptor *original = entry->descriptor;
+    if (entry->overridden)
+        return failure(NAM_ERROR_NOT_A_NAM,
+                       "`%s` was compiled with the weak `%s` of its own file, which the program overrides" HELP
+                       "link the program with namcc",
+                       nam_descriptor_name(original), entry->overridden);
     TRY(map_reserve(&cache->by_function));
     Kernel *made = calloc(1, sizeof *made + original->globals.count * sizeof(Global) + original->size);
     if (!made) return no_host_memory();

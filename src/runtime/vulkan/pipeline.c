@@ -1,7 +1,7 @@
 /* Programs are compute pipelines. Each is made with a VkPipelineCache of its own, which is one file on disk, so that a
  * program reads only what it runs and processes never have to merge. */
+#include "cache/disk_cache.h"
 #include "context.h"
-#include "runtime/support/disk_cache.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,10 +36,10 @@ static uint64_t cache_key(const Gpu *gpu, const Source *source) {
     const Physical *physical = gpu->physical;
     uint32_t facts[] = {physical->core.vendorID, physical->core.deviceID, physical->core.driverVersion,
                         source->subgroup_size,   gpu->adapter->features,  gpu->adapter->abilities & ABILITY_STATISTICS};
-    uint64_t key = hash_bytes(HASH_START, facts, sizeof facts);
-    key = hash_bytes(key, physical->core.pipelineCacheUUID, VK_UUID_SIZE);
-    key = hash_bytes(key, &source->constants, sizeof source->constants);
-    return hash_bytes(key, source->words, source->count * sizeof *source->words);
+    uint64_t key = disk_cache_hash(DISK_CACHE_START, facts, sizeof facts);
+    key = disk_cache_hash(key, physical->core.pipelineCacheUUID, VK_UUID_SIZE);
+    key = disk_cache_hash(key, &source->constants, sizeof source->constants);
+    return disk_cache_hash(key, source->words, source->count * sizeof *source->words);
 }
 
 /* Null if there can be none. */

@@ -1,4 +1,4 @@
-#include <nam.h>
+#include <nam.h> // flags: --no-source
 
 NAM void extended(const nam_space *s, double *out) { *out = (double)(*out * 2.0L); } // error: E0004
 

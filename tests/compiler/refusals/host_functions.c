@@ -1,3 +1,4 @@
+// flags: --no-source
 #include <nam.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 /* The cache on disk, in a folder of the test's own. */
-#include "runtime/support/disk_cache.h"
+#include "cache/disk_cache.h"
 #include "harness.h"
+#include "runtime/support/base.h"
 
 #include <fcntl.h>
 #include <ftw.h>

@@ -2,23 +2,24 @@
  * because drivers do not survive damaged cache data. A hit renews the file's time, and the oldest files go first. */
 #include "disk_cache.h"
 
-#include "containers.h"
-
 #include <dirent.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define MAGIC UINT64_C(0x31454843414D414E)
-#define CACHE_BYTES (256 * MIB)
-#define BLOB_BYTES (32 * MIB)
-#define MIN_FILE_COST (64 * KIB) /* which bounds the number of files too */
+#define CACHE_BYTES (256U << 20)
+#define BLOB_BYTES (32U << 20)
+#define MIN_FILE_COST (64 << 10) /* which bounds the number of files too */
 
 enum { KEY_DIGITS = 16, NAME_BYTES = 32, STORES_PER_TRIM = 64 };
 
@@ -33,7 +34,7 @@ typedef struct {
 } CacheFile;
 
 /* FNV-1a. */
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
+uint64_t disk_cache_hash(uint64_t hash, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++) hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001B3);
     return hash;
 }
@@ -54,7 +55,7 @@ static void *read_blob(int file, uint64_t key, size_t *size) {
     if (header.magic != MAGIC || header.key != key || !header.size || header.size > BLOB_BYTES) return NULL;
     void *blob = malloc(header.size);
     if (blob && read(file, blob, header.size) == (ssize_t)header.size &&
-        hash_bytes(HASH_START, blob, header.size) == header.checksum) {
+        disk_cache_hash(DISK_CACHE_START, blob, header.size) == header.checksum) {
         *size = header.size;
         return blob;
     }
@@ -78,6 +79,22 @@ static int newest_first(const void *a, const void *b) {
 }
 
 /* Only files named as keys are touched, which includes those that a writer left behind when it died. */
+static size_t list_files(DIR *listing, int inside, CacheFile **files) {
+    size_t count = 0, room = 0;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        struct stat about;
+        size_t length = strlen(entry->d_name);
+        if (strspn(entry->d_name, "0123456789abcdef") != KEY_DIGITS || length >= NAME_BYTES) continue;
+        if (fstatat(inside, entry->d_name, &about, AT_SYMLINK_NOFOLLOW)) continue;
+        CacheFile *grown = count < room ? *files : realloc(*files, (room = 2 * room + 16) * sizeof *grown);
+        if (!grown) break;
+        *files = grown;
+        grown[count] = (CacheFile){.used = about.st_mtime, .cost = (uint64_t)MAX(about.st_size, MIN_FILE_COST)};
+        memcpy(grown[count++].name, entry->d_name, length);
+    }
+    return count;
+}
+
 static void trim(const char *folder) {
     int inside = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (inside < 0) return;
@@ -86,23 +103,15 @@ static void trim(const char *folder) {
         close(inside);
         return;
     }
-    LIST(CacheFile) files = {0};
-    for (const struct dirent *entry; (entry = readdir(listing)) && RESERVE(files, 1) == NAM_OK;) {
-        struct stat about;
-        size_t length = strlen(entry->d_name);
-        if (strspn(entry->d_name, "0123456789abcdef") != KEY_DIGITS || length >= NAME_BYTES) continue;
-        if (fstatat(inside, entry->d_name, &about, AT_SYMLINK_NOFOLLOW)) continue;
-        CacheFile *file = &files.at[files.count++];
-        *file = (CacheFile){.used = about.st_mtime, .cost = max((uint64_t)about.st_size, MIN_FILE_COST)};
-        memcpy(file->name, entry->d_name, length);
-    }
-    if (files.count) qsort(files.at, files.count, sizeof *files.at, newest_first);
+    CacheFile *files = NULL;
+    size_t count = list_files(listing, inside, &files);
+    if (count) qsort(files, count, sizeof *files, newest_first);
     uint64_t total = 0;
-    for (size_t i = 0; i < files.count; i++) {
-        total += files.at[i].cost;
-        if (total > CACHE_BYTES) unlinkat(inside, files.at[i].name, 0);
+    for (size_t i = 0; i < count; i++) {
+        total += files[i].cost;
+        if (total > CACHE_BYTES) unlinkat(inside, files[i].name, 0);
     }
-    free(files.at);
+    free(files);
     closedir(listing);
 }
 
@@ -127,7 +136,7 @@ void disk_cache_store(uint64_t key, const void *blob, size_t size) {
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);
     int file = mkostemp(draft, O_CLOEXEC);
     if (file < 0) return;
-    FileHeader header = {MAGIC, key, size, hash_bytes(HASH_START, blob, size)};
+    FileHeader header = {MAGIC, key, size, disk_cache_hash(DISK_CACHE_START, blob, size)};
     bool written = write(file, &header, sizeof header) == sizeof header && write(file, blob, size) == (ssize_t)size;
     if (close(file) || !written || rename(draft, path)) unlink(draft);
 

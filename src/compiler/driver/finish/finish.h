@@ -1,0 +1,73 @@
+/* Finishing pending nams when namcc links. finish.c has the outline. */
+#pragma once
+
+#include "driver/driver.h"
+#include "driver/object_files.h"
+
+/* ---- symbols.c ---- */
+
+typedef enum { BINDING_UNDEFINED, BINDING_WEAK, BINDING_STRONG } Binding;
+
+typedef struct {
+    const char *name;
+    Binding binding;
+    bool is_function;
+} Symbol;
+
+typedef LIST(Symbol) SymbolList;
+
+/* The global symbols of an object, of LLVM's or gcc's link-time bitcode, or of a shared library. */
+SymbolList symbols_of(Mapping file);
+
+/* ---- program.c: the objects of a link, as the linker itself chose them ---- */
+
+typedef LIST(Source *) SourceList;
+
+typedef struct {
+    const char *file;   /* its own path, or its archive's */
+    const char *member; /* or NULL */
+    Mapping bytes;
+    SymbolList symbols;
+    SnapshotList snapshots;
+    SourceList sources;      /* of those; see sources_of */
+    const char *replacement; /* a file to link in its place, or NULL */
+} Object;
+
+typedef LIST(Object *) ObjectList;
+
+typedef struct {
+    StringList command;
+    ObjectList objects, shared_libraries; /* in the order in which the linker took them */
+    StringList extracted;                 /* the symbols that only nams need, for which it must search archives too */
+    Map seen;                             /* the objects, by text_key of their names */
+    Map winners;                          /* the Object that defines each symbol, by text_key */
+} Program;
+
+/* Links to a temporary file. NULL if that fails for another reason than pending nams. */
+Program *trace_link(StringList command);
+
+/* As messages give it. */
+const char *object_name(const Object *object);
+SourceList sources_of(Object *object);
+
+typedef struct {
+    SourceList sources; /* that may have it */
+    const char *help;   /* for the error, if none has */
+    bool is_absent;
+} Definition;
+
+/* With `looks_further`, a symbol that the host's code lacks is also looked for in archives' other members, and in code
+ * for the device alone. */
+Definition find_definition(Program *program, const char *symbol, bool looks_further);
+StringList wrapped_symbols(const Program *program);
+
+/* ---- replace.c. The program's command, with each replacement in the place of its object. ---- */
+
+StringList with_replacements(const Program *program);
+
+/* ---- finish.c. Runs a link command that has no C sources, and returns its exit status. ---- */
+
+int finish_and_link(const Options *o);
+
+/* device_code.c. As compile_nams; with a program, it compiles the source's pending nams. */
+bool compile_nams_in(Source *file, Program *program);

@@ -1,0 +1,56 @@
+/* Adds what the device compiler has made to the host's compilation of a source. */
+#include "driver/finish/finish.h"
+
+Hash hash_of_text(const Source *file) { return hash_bytes(HASH_START, file->text.at, file->text.count); }
+
+const char *export_static(Source *file, Hash file_key, const char *symbol) {
+    const char *accessor = accessor_name(file_key, symbol);
+    EACH(each, file->exports)
+        if (equal(each->accessor, accessor)) return accessor;
+    PUSH(file->exports, {accessor, symbol});
+    file->has_new_exports = true;
+    return accessor;
+}
+
+void link_executors(StringList *flags, const Source *file) {
+    for (size_t i = 0; i < file->nams.count; i++) {
+        Buffer bitcode = file->code.executors[i].bitcode;
+        /* With this flag, a source links in only the functions that it refers to, and makes them internal. */
+        if (bitcode.count) ADD(*flags, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", temporary_file(bitcode));
+    }
+}
+
+/* The object can tell that it has lost only for a definition of its own. */
+static void find_own_weak_symbols(const Source *file, const char *host_view) {
+    SymbolList symbols = {0};
+    for (CompiledNam *nam = file->code.nams; nam < file->code.nams + file->nams.count; nam++) {
+        StringList reached = nam->weak_symbols;
+        if (reached.count && !symbols.count) symbols = symbols_of(map_file(host_view));
+        EACH(symbol, symbols)
+            if (symbol->binding == BINDING_WEAK && holds_for_any(equal, symbol->name, reached.at, reached.count))
+                PUSH(nam->own_weak, {symbol->name, symbol->is_function});
+    }
+}
+
+/* Nams that are compiled later may read these statics. For any others, the link compiles the source again. */
+static bool prepare_for_later_nams(Source *file) {
+    const char *host_view = host_bitcode(file);
+    if (!host_view) return false;
+    StringList statics = written_statics(host_view);
+    EACH(name, statics) {
+        if (file->is_named_helper) export_static(file, hash_of_text(file), *name);
+        if (file->pending.count) export_static(file, file->id, *name);
+    }
+    if (file->pending.count) find_own_weak_symbols(file, host_view);
+    return true;
+}
+
+bool add_host_code(Source *file) {
+    if ((file->is_named_helper || file->pending.count) && !prepare_for_later_nams(file)) return false;
+    const char *stubs = file->nams.count ? generate_host_stubs(file->nams, &file->code, file->id) : "";
+    const char *code = format("%s%s", stubs, generate_exports(file->exports));
+    file->standard_input = file->build->standard_input;
+    if (*code) append_to_source(file, code, &file->flags, &file->standard_input);
+    link_executors(&file->flags, file);
+    return true;
+}
