@@ -38,7 +38,8 @@ typedef struct nam_device_info {
 /* nam_device *nam_open(const nam_options *options): NULL on failure. Options may be NULL. */
 #define nam_open(...) (nam_require_library_(), nam_open_(NAM_HERE_, __VA_ARGS__))
 
-/* nam_status nam_wait(nam_device *): waits for all that was submitted, and returns and clears a fault. */
+/* nam_status nam_wait(nam_device *): waits for all that was submitted, gives wrapped memory back to the host, and
+ * returns and clears a fault. */
 #define nam_wait(device) nam_wait_(NAM_HERE_, device)
 
 /* Waits, then frees the device with all its vectors and replays. It reports a fault that no wait has returned, and a

@@ -93,6 +93,12 @@ typedef struct nam_entry_ {
     const char *overridden; /* a weak definition that the nam was compiled with, and that the program does not use */
 } nam_entry_;
 
+/* For stubs, which count the elements of `T m[h][w]`. A negative length or an overflow gives more than any vector has.
+ */
+NAM_INLINE_ size_t nam_times_(size_t count, long long length) {
+    return length < 0 || __builtin_mul_overflow(count, (size_t)length, &count) ? SIZE_MAX : count;
+}
+
 #define NAM_RUN_(waived, target, nam, name, domain, ...)                                  \
     __extension__({                                                                       \
         nam_space nam_domain_ = domain;                                                   \

@@ -5,7 +5,8 @@
 #include "device.h"
 #include "types.h"
 
-/* A nam_vec(T) of `len` zeroed elements. `.ptr` is NULL on failure, never for length 0. */
+/* A nam_vec(T) of `len` zeroed elements. `.ptr` is NULL on failure, never for length 0. `.len` is then at least 1,
+ * which tells the vector from an empty slice. */
 #define nam_vec_new(device, T, len) NAM_AS_VEC_(nam_vec(T), nam_vec_new_(NAM_HERE_, device, sizeof(T), len))
 
 /* nam_vec_from(device, T, const T *host, size_t len): a nam_vec(T) that holds a copy of `host`. */
@@ -13,6 +14,17 @@
     __extension__({                                                                              \
         NAM_CHECK_HOST_(T, __VA_ARGS__)                                                          \
         NAM_AS_VEC_(nam_vec(T), nam_vec_from_array_(NAM_HERE_, device, sizeof(T), __VA_ARGS__)); \
+    })
+
+/* nam_vec_wrap(device, T, const T *host, size_t len): a nam_vec(T) over the program's own memory, which must outlive
+ * it. Host pointers into that memory may then stand wherever pointers into a vector may. The memory is the device's
+ * from the end of a flow that uses it until the next nam_wait, and the host's otherwise. The vector cannot be resized,
+ * nor overlap another of its device. Freeing it waits for its work and writes the results back, but frees none of the
+ * program's. */
+#define nam_vec_wrap(device, T, ...)                                                             \
+    __extension__({                                                                              \
+        NAM_CHECK_HOST_(T, __VA_ARGS__)                                                          \
+        NAM_AS_VEC_(nam_vec(T), nam_vec_wrap_array_(NAM_HERE_, device, sizeof(T), __VA_ARGS__)); \
     })
 
 /* A new vector with the same contents. */
@@ -94,6 +106,7 @@ typedef struct nam_host_ {
 
 NAM_API nam_view_ nam_vec_new_(NAM_SITE_, nam_device *device, size_t size, size_t len);
 NAM_API nam_view_ nam_vec_from_(NAM_SITE_, nam_device *device, size_t size, nam_host_ host, size_t len);
+NAM_API nam_view_ nam_vec_wrap_(NAM_SITE_, nam_device *device, size_t size, nam_host_ host, size_t len);
 NAM_API nam_view_ nam_vec_clone_(NAM_SITE_, nam_view_ vec, size_t size);
 NAM_API nam_status nam_vec_resize_(NAM_SITE_, nam_view_ *vec, size_t size, size_t len);
 NAM_API nam_status nam_vec_append_(NAM_SITE_, nam_view_ *vec, size_t size, nam_host_ host, size_t count);
@@ -110,10 +123,15 @@ NAM_INLINE_ nam_host_ nam_host_source_(const void *ptr, size_t room) {
 
 NAM_INLINE_ nam_host_ nam_host_target_(void *ptr, size_t room) { return nam_host_source_(ptr, room); }
 
-/* A macro cannot take a compound literal apart from the count that follows it, so these two are functions. */
+/* A macro cannot take a compound literal apart from the count that follows it, so these three are functions. */
 NAM_SEES_ROOM_ nam_view_ nam_vec_from_array_(NAM_SITE_, nam_device *device, size_t size,
                                              const void *const host NAM_WITH_ROOM_, size_t len) {
     return nam_vec_from_(file, line, device, size, NAM_HOST_(nam_host_source_, host), len);
+}
+
+NAM_SEES_ROOM_ nam_view_ nam_vec_wrap_array_(NAM_SITE_, nam_device *device, size_t size,
+                                             const void *const host NAM_WITH_ROOM_, size_t len) {
+    return nam_vec_wrap_(file, line, device, size, NAM_HOST_(nam_host_source_, host), len);
 }
 
 NAM_SEES_ROOM_ nam_status nam_vec_append_array_(NAM_SITE_, nam_view_ *vec, size_t size,

@@ -18,7 +18,7 @@ typedef struct {
 typedef enum {
     NAM_PARAM_VALUE,
     NAM_PARAM_CELL,
-    NAM_PARAM_SLICE,  /* read only, writable or atomic */
+    NAM_PARAM_SLICE,  /* read only, writable or atomic; or a nam_variable_array */
     NAM_PARAM_ATOMIC, /* one shared atomic */
     NAM_PARAM_TILE,   /* takes no room in the argument buffer */
     NAM_PARAM_PER_TILE,
@@ -42,9 +42,9 @@ typedef enum {
 } nam_extent;
 
 enum {
-    /* What the type allows. The borrow checks go by these, so that they do not move with the optimiser. */
-    NAM_SLOT_WRITABLE = 1 << 0, /* not const; for a bare pointer, only if the nam may write through it as well */
-    NAM_SLOT_ATOMIC = 1 << 1,   /* writable only with atomic operations */
+    /* What the borrow checks go by. --checked does not change these. */
+    NAM_SLOT_WRITABLE = 1 << 0, /* the nam writes through it */
+    NAM_SLOT_ATOMIC = 1 << 1,   /* if at all, only with atomic operations */
     /* What the code may do. The scheduler goes by these. */
     NAM_SLOT_READ = 1 << 2,
     NAM_SLOT_WRITTEN = 1 << 3,
@@ -55,7 +55,21 @@ enum {
     NAM_SLOT_PRESET = 1 << 7,   /* its initialiser is an address; see NAM_PRESET_POINTER */
     NAM_SLOT_FUNCTION = 1 << 8, /* it points at a function */
     NAM_SLOT_IN_UNION = 1 << 9, /* it is a member of a union, which may hold something else */
+    /* For a pointer in a struct or a global. */
+    NAM_SLOT_UNFOLLOWED = 1 << 16, /* the nam neither follows it nor stores it, so it need not point into a vector */
+    NAM_SLOT_COMPARED = 1 << 17,   /* the nam may compare it with another pointer, or subtract one */
+    /* For a slice that stands for a parameter with variable lengths; see nam_variable_array. */
+    NAM_SLOT_ARRAY = 1 << 18,
+    NAM_SLOT_ROWS = 1 << 19,            /* and each cell has a row of it */
+    NAM_SLOT_ALWAYS_FOLLOWED = 1 << 20, /* every cell accesses memory through it, so it must not be NULL */
 };
+
+/* Stands in the argument buffer for `T m[h][w]`, or for `T (*row)[w]`. Lengths count elements of type T. */
+typedef struct {
+    uint64_t address;
+    uint64_t length;     /* with NAM_SLOT_ROWS the runtime sets it, to that of all cells' rows */
+    uint64_t row_length; /* with NAM_SLOT_ROWS */
+} nam_variable_array;
 
 /* Stands in the argument buffer for a global pointer that still has its initialiser's value. The nam then uses the
  * device's address of the same target. */

@@ -105,11 +105,11 @@ static void pointers_at_any_depth_are_translated(void **state) {
     assert_int_equal(first_of(out), 127);
     assert_int_equal(first_of(counter), 6);
 
-    in.lights[1].pair[0] = &in.bias;
+    in.lights[1].pair[1] = &in.bias;
     flow = nam_flow_begin(test_device);
     nam_run(flow, follow, nam_gpu_x(1), 0, in, out.cells);
     assert_int_equal(nam_flow_end(flow), NAM_ERROR_BAD_ARGUMENT);
-    assert_non_null(strstr(test_errors.message, "in.lights[1].pair[0]"));
+    assert_non_null(strstr(test_errors.message, "in.lights[1].pair[1]"));
 }
 
 typedef int row[2];

@@ -13,6 +13,7 @@ foreach(part float_traps flows handles launches lesser processes vectors)
   nam_device_test(runtime_${part} SOURCES ${part}.c)
 endforeach()
 nam_device_test(runtime_threads SOURCES threads.c THREADED)
+nam_device_test(runtime_wrapping SOURCES wrapping.c THREADED)
 nam_device_test(runtime_faults SOURCES faults.c LIBRARIES nam_test_spy)
 
 # These watch the calls of Vulkan, which the cpu device does not make.

@@ -1,6 +1,6 @@
-/* Field sensitivity for the cell's own objects, which the points-to analysis lacks: the offsets that each pointer may
- * have in its object, and from those, which writes a read may see. It assumes only that an index into an array stays
- * inside that array, and that a local's address is not stored in a vector in pieces. */
+/* Field sensitivity for the arguments and the cell's own objects, which the points-to analysis lacks: the offsets that
+ * each pointer may have in its object, and from those, which writes a read may see. It assumes only that an index into
+ * an array stays inside that array, and that a local's address is not stored in a vector in pieces. */
 #pragma once
 
 #include "analysis/points_to.h"

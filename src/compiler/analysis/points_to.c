@@ -17,6 +17,7 @@ struct PointsTo {
     RegionSet holding_pointers;       /* the slots whose element types hold pointers */
     RegionSet contents[REGION_COUNT]; /* what is stored in each region may point into these */
     Map values;                       /* a RegionSet for each value; a function stands for its result */
+    bool *is_loaded;                  /* for each slot */
     bool may_pun;                     /* a pointer may be read from a vector whose type holds none */
     bool is_solved;                   /* all that an address can point into is known, but for FROM_STORED */
     bool changed;
@@ -93,7 +94,8 @@ RegionSet regions_of(PointsTo *origins, Value value) {
 }
 
 /* The slots that a read of the argument buffer may touch: if it is indexed, all that its strides can reach. */
-static RegionSet slots_read(const Kernel *nam, Read read) {
+static RegionSet slots_read(PointsTo *origins, Read read) {
+    const Kernel *nam = origins->nam;
     AddressSum from = sum_of_address(read.address);
     from.offset += read.shift.low;
     uint64_t size = read.size + (uint64_t)(read.shift.high - read.shift.low);
@@ -101,11 +103,17 @@ static RegionSet slots_read(const Kernel *nam, Read read) {
     uint64_t stride = 0;
     EACH(term, from.terms) stride |= (uint64_t)term->scale;
     stride &= -stride;
+    Field field =
+        origins->fields ? field_at(origins->fields, FROM_ARGUMENTS, read.address, read.shift, read.size) : (Field){0};
     RegionSet slots = 0;
     for (size_t i = 0; i < nam->signature->slots.count; i++) {
-        uint64_t distance = nam->signature->slots.at[i].offset + sizeof(void *) - 1 - (uint64_t)from.offset;
+        int64_t at = nam->signature->slots.at[i].offset;
+        if (field.object && is_empty(overlap(field, (Field){FROM_ARGUMENTS, {at, at, 0}, sizeof(void *)}))) continue;
+        uint64_t distance = (uint64_t)at + sizeof(void *) - 1 - (uint64_t)from.offset;
         if (stride) distance %= stride;
-        if (!is_known || distance < size + sizeof(void *) - 1) slots |= slot_region(i);
+        if (is_known && distance >= size + sizeof(void *) - 1) continue;
+        slots |= slot_region(i);
+        origins->is_loaded[i] = true;
     }
     return slots;
 }
@@ -152,7 +160,7 @@ static RegionSet origin_of(PointsTo *origins, Read read) {
     RegionSet found = contents_of(origins, from & ~FROM_OWN) | contents_of_field(origins, read, from & FROM_OWN);
     bool as_pointer = type && is_pointer(lane_type(type));
     if ((from & FROM_ARGUMENTS) && !(type && is_float(type))) {
-        RegionSet slots = slots_read(origins->nam, read);
+        RegionSet slots = slots_read(origins, read);
         found |= slots ? slots : FROM_HIDDEN;
     }
     if (from & FROM_HEADER) found |= reads_heap_address(read) ? FROM_HEAP : FROM_RUNTIME;
@@ -229,6 +237,7 @@ static void solve(PointsTo *origins) {
 static PointsTo *solve_origins(const Kernel *nam, Map *private_regions, Fields *fields, Map overwritten) {
     PointsTo *origins = NEW(PointsTo);
     *origins = (PointsTo){nam, private_regions, .fields = fields, .overwritten = overwritten};
+    origins->is_loaded = NEW_ARRAY(bool, nam->signature->slots.count);
     for (size_t i = 0; i < nam->signature->slots.count; i++)
         if (nam->signature->slots.at[i].holds_pointers) origins->holding_pointers |= slot_region(i);
     EACH_GLOBAL(global, nam->module)
@@ -244,8 +253,12 @@ PointsTo *find_origins(const Kernel *nam) { return solve_origins(nam, NEW(Map), 
 
 PointsTo *narrow_origins(PointsTo *origins) {
     Fields *fields = NEW(Fields);
-    *fields = find_fields(origins, origins->nam->module, FROM_OWN);
+    *fields = find_fields(origins, origins->nam->module, FROM_OWN | FROM_ARGUMENTS);
     return solve_origins(origins->nam, origins->private_regions, fields, find_overwritten_loads(origins->nam, origins));
+}
+
+RegionSet region_if_loaded(const PointsTo *origins, size_t slot) {
+    return origins->is_loaded[slot] ? slot_region(slot) : 0;
 }
 
 RegionSet slots_where(const Kernel *nam, bool (*test)(const Kernel *nam, size_t slot)) {
@@ -254,26 +267,27 @@ RegionSet slots_where(const Kernel *nam, bool (*test)(const Kernel *nam, size_t 
     return passing & ~failing;
 }
 
-/* It is not yet known whether a slot of NAM_EXTENT_VECTOR will count as atomic. */
-static bool may_be_atomic(const PointerSlot *slot) { return slot->is_atomic || slot->extent == NAM_EXTENT_VECTOR; }
-
-static RegionSet cells_of_size(const Signature *of, uint64_t size) {
-    RegionSet found = 0;
-    for (size_t i = 0; i < of->slots.count; i++)
-        if (of->slots.at[i].extent == NAM_EXTENT_CELLS && of->slots.at[i].element_size == size) found |= slot_region(i);
-    return found;
+/* Whether the borrow checks may let two arguments overlap though one is written: per-cell ones of one element size, and
+ * any two that are atomic or bare pointers. */
+static bool may_overlap(const PointerSlot *a, const PointerSlot *b) {
+    if ((a->is_atomic || a->extent == NAM_EXTENT_VECTOR) && (b->is_atomic || b->extent == NAM_EXTENT_VECTOR))
+        return true;
+    bool are_per_cell = (a->extent == NAM_EXTENT_CELLS && b->extent == NAM_EXTENT_CELLS) || (a->is_rows && b->is_rows);
+    return are_per_cell && a->element_size == b->element_size;
 }
 
-/* E1007 allows two kinds of overlap: between per-cell arguments of one element size, and between atomic ones. */
+/* The relation is transitive, so a slot need not be tried if one that it may overlap has been. */
 RegionSet with_overlaps(const Kernel *nam, RegionSet regions) {
-    RegionSet found = regions, atomics = 0;
-    for (size_t i = 0; i < nam->signature->slots.count && (regions & FROM_SLOTS); i++) {
-        const PointerSlot *slot = &nam->signature->slots.at[i];
-        if (may_be_atomic(slot)) atomics |= slot_region(i);
-        if (slot->extent == NAM_EXTENT_CELLS && (regions & slot_region(i)))
-            found |= cells_of_size(nam->signature, slot->element_size);
+    SlotList slots = nam->signature->slots;
+    RegionSet found = regions;
+    const PointerSlot *last = NULL;
+    for (size_t i = 0; i < slots.count && (regions & FROM_SLOTS); i++) {
+        if (!(regions & slot_region(i)) || (last && may_overlap(last, &slots.at[i]))) continue;
+        last = &slots.at[i];
+        for (size_t other = 0; other < slots.count; other++)
+            if (may_overlap(last, &slots.at[other])) found |= slot_region(other);
     }
-    return regions & atomics ? found | atomics : found;
+    return found;
 }
 
 Value read_address(Value instruction) {

@@ -50,6 +50,9 @@ RegionSet regions_of(PointsTo *origins, Value value);
 /* The regions that pointers stored in these regions may point into. */
 RegionSet contents_of(const PointsTo *origins, RegionSet regions);
 
+/* A slot's region, or 0 if the nam never reads that pointer from its arguments. Slots may share a region. */
+RegionSet region_if_loaded(const PointsTo *origins, size_t slot);
+
 /* The regions that hold only slots that pass the test. */
 RegionSet slots_where(const Kernel *nam, bool (*test)(const Kernel *nam, size_t slot));
 

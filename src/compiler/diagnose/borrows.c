@@ -9,6 +9,7 @@
 #include "diagnose/diagnose.h"
 
 #include "analysis/calls.h"
+#include "analysis/graph.h"
 #include "ir/build.h"
 #include "ir/source.h"
 #include "transform/fault_sites.h"
@@ -25,6 +26,7 @@ typedef struct {
 typedef struct {
     Kernel *nam;
     PointsTo *origins;
+    RegionSet rows;                   /* the slots of which each cell has a row */
     const DivergenceInfo *divergence; /* found when first needed */
     LIST(CellAccess) unproven;
 } Checker;
@@ -102,13 +104,21 @@ static void check_cell(Checker *c, Value instruction, Value address) {
     if (leaves) PUSH(c->unproven, access);
 }
 
+static Value build_own_size(const Kernel *nam, const PointerSlot *slot) {
+    Value size = ir_i64((int64_t)slot->element_size);
+    if (!slot->is_rows) return size;
+    int64_t offset = (int64_t)(slot->offset + offsetof(nam_variable_array, row_length));
+    return ir_mul(ir_load(i64, ir_offset_by(LLVMGetNamedGlobal(nam->module, ARGUMENT_BUFFER), offset), 0), size);
+}
+
 /* An error is behind the test too, so that the optimiser can remove it, as from a loop that runs only once. */
 static void insert_test(Kernel *nam, CellAccess access) {
     const PointerSlot *slot = access.slot;
-    const char *problem = format("`%s` points at this cell's element only, but reaches others", slot->name);
+    const char *problem =
+        format("`%s` points at this cell's %s only, but reaches others", slot->name, slot->is_rows ? "row" : "element");
     insert_before(access.instruction);
     Value distance = ir_sub(ir_to_bits(access.address), ir_to_bits(access.cell));
-    Value is_inside = ir_compare(LLVMIntULT, distance, ir_i64((int64_t)slot->element_size));
+    Value is_inside = ir_compare(LLVMIntULT, distance, build_own_size(nam, slot));
     if (!is_access(access.instruction)) is_inside = ir_or(is_inside, ir_is_zero(operand(access.instruction, 2)));
     Block inside = split_unless(is_inside, access.instruction);
     const char *help = format(
@@ -118,6 +128,33 @@ static void insert_test(Kernel *nam, CellAccess access) {
     else
         build_failure(add_fault_site(nam, access.instruction, NAM_ERROR_OUT_OF_BOUNDS, problem));
 }
+
+/* The entry wrapper finds a cell's row by one step from its slot. Returns that step, or NULL. */
+static Value row_of(const Kernel *nam, Value root) {
+    const PointerSlot *slot = loaded_slot(nam, root);
+    EACH_USER(step, root)
+        if (slot && slot->is_rows && opcode_of(step) == LLVMGetElementPtr) return step;
+    return NULL;
+}
+
+static bool is_product(Value index) {
+    return opcode_of(index) == LLVMMul && !LLVMIsAConstant(operand(index, 0)) && !LLVMIsAConstant(operand(index, 1));
+}
+
+/* `T (*row)[w]` is also how C passes a whole matrix, so an access that looks like `row[i][j]` is tested at run time. */
+static void check_row(Checker *c, Value instruction, Value address) {
+    if (!(regions_of(c->origins, address) & c->rows)) return;
+    Derivation from = derivation_of(address);
+    Value row = from.roots.count == 1 ? row_of(c->nam, from.roots.at[0]) : NULL;
+    if (!row) return;
+    bool is_suspect = false;
+    EACH(step, from.steps)
+        EACH(term, step->terms) is_suspect |= term->index != operand(row, 1) && is_product(term->index);
+    if (is_suspect)
+        PUSH(c->unproven, (CellAccess){instruction, address, row, loaded_slot(c->nam, operand(row, 0)), false});
+}
+
+static bool is_rows(const Kernel *nam, size_t slot) { return nam->signature->slots.at[slot].is_rows; }
 
 static bool is_const(const Kernel *nam, size_t slot) { return nam->signature->slots.at[slot].is_const; }
 
@@ -133,14 +170,33 @@ static void check_write(Checker *c, Value instruction, RegionSet read_only) {
                                 "drop the const from a per-cell pointer, or take a nam_slice_mut"});
 }
 
+/* The slots that are accessed in a block that post-dominates the entry. The runtime refuses NULL for those. */
+static const bool *find_always_followed(const Kernel *nam) {
+    bool *found = NEW_ARRAY(bool, nam->signature->slots.count);
+    FlowGraph flow = flow_graph_of(entry_of(nam));
+    NodeList exits = {0};
+    for (int node = 0; node < flow.graph.count; node++)
+        if (!flow.graph.successors[node].count) PUSH(exits, node);
+    DominatorTree tree = find_post_dominators(&flow.graph, exits);
+    for (int node = 0; node != NO_NODE && node != flow.graph.count; node = tree.parent[node]) {
+        EACH_INSTRUCTION(access, flow.blocks.at[node]) {
+            const PointerSlot *slot =
+                is_access(access) ? loaded_slot(nam, sum_of_address(address_of(access)).base) : NULL;
+            if (slot) found[slot - nam->signature->slots.at] = true;
+        }
+    }
+    return found;
+}
+
 void mark_borrow_errors(Kernel *nam) {
-    Checker c = {nam, .origins = find_origins(nam)};
+    nam->is_always_followed = find_always_followed(nam);
+    Checker c = {nam, .origins = find_origins(nam), .rows = slots_where(nam, is_rows)};
     RegionSet read_only = slots_where(nam, is_const);
     EACH_IN_MODULE(instruction, nam->module) {
         Value read = read_address(instruction), written = written_address(instruction);
-        if (read && read != written) check_cell(&c, instruction, read);
+        if (read && read != written) check_cell(&c, instruction, read), check_row(&c, instruction, read);
         if (!written) continue;
-        check_cell(&c, instruction, written);
+        check_cell(&c, instruction, written), check_row(&c, instruction, written);
         check_write(&c, instruction, read_only);
     }
     EACH(access, c.unproven) insert_test(nam, *access);

@@ -36,6 +36,12 @@ static const char *pass_per_tile(Buffer *before, Buffer *after, const PointerSlo
     return format("(void *)%s", copy);
 }
 
+static const char *pass_variable_array(const PointerSlot *slot, const char *address) {
+    if (!slot->is_rows) return format("*(void *const *)%s", address);
+    return format("(void *)(*(char *const *)%s + nam_index(__nam_space()) * (*(const size_t *)(%s + %zu) * %zu))",
+                  address, address, offsetof(nam_variable_array, row_length), (size_t)slot->element_size);
+}
+
 static void write_wrapper(Buffer *code, const Signature *nam, size_t index) {
     Buffer arguments = {0}, before = {0}, after = {0};
     buffer_printf(&before, "{ ");
@@ -53,6 +59,9 @@ static void write_wrapper(Buffer *code, const Signature *nam, size_t index) {
         } else if (param->kind == NAM_PARAM_PER_TILE) {
             const PointerSlot *slot = &nam->slots.at[slot_at(nam, param->offset)];
             buffer_printf(&arguments, ", %s", pass_per_tile(&before, &after, slot, address));
+        } else if (param->length) {
+            const PointerSlot *slot = &nam->slots.at[slot_at(nam, param->offset)];
+            buffer_printf(&arguments, ", %s", pass_variable_array(slot, address));
         } else if (param->kind == NAM_PARAM_CELL) {
             buffer_printf(&arguments, ", __nam_cell(*(void *const *)%s, %zu)", address, slot_at(nam, param->offset));
         } else {

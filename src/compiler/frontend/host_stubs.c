@@ -26,7 +26,13 @@ static void write_stub(Buffer *code, const Signature *nam, size_t index) {
     for (size_t p = 0; p < nam->parameters.count; p++)
         buffer_printf(code, ", __typeof__(%s) __nam_%zu", nam->parameters.at[p].type, p);
     buffer_printf(code, ") {\n    const void *const __nam_arguments[] = {");
-    for (size_t p = 0; p < nam->parameters.count; p++) buffer_printf(code, "&__nam_%zu, ", p);
+    for (size_t p = 0; p < nam->parameters.count; p++) {
+        const char *length = nam->parameters.at[p].length;
+        if (length) /* a nam_variable_array */
+            buffer_printf(code, "(const size_t[]){(size_t)__nam_%zu, %s, %s}, ", p, length, length);
+        else
+            buffer_printf(code, "&__nam_%zu, ", p);
+    }
     buffer_printf(code, "0};\n    nam_record_(__nam_launch, &__nam_entries[%zu], __nam_arguments);\n}\n", index);
 }
 

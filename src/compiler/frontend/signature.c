@@ -56,16 +56,7 @@ static bool reject_wide_float(Reader r, const char *path) {
     return false;
 }
 
-static bool check_pointer(Reader r, const Part *pointer, nam_extent extent) {
-    CXType element = inner_type(pointer->type);
-    const char *path = pointer->path;
-    if (pointer->is_in_vec)
-        return reject_part(r, pointer->vec_or_union, "is a whole nam_vec, which does not say how the nam uses it",
-                           "take a `nam_slice(T)` and pass `v.slice`, or take a `T *` and pass `v.cells`");
-    if (pointer->is_in_union)
-        return reject_part(r, pointer->vec_or_union,
-                           "has a pointer in a union, and only the program knows when it is in use",
-                           "move the pointer out of the union");
+static bool check_element(Reader r, const char *path, CXType element, nam_extent extent) {
     if (is_function(element))
         return reject_part(r, path, "is a function pointer, and the host's functions are not on the device",
                            "pass an enum, and choose the function inside the nam");
@@ -78,6 +69,17 @@ static bool check_pointer(Reader r, const Part *pointer, nam_extent extent) {
         return reject_part(r, path, format("has elements of type `%s`, which has no size", spelling_of(element)),
                            "give the elements a complete type; for raw bytes, take a `nam_slice(uint8_t)`");
     return true;
+}
+
+static bool check_pointer(Reader r, const Part *pointer, nam_extent extent) {
+    if (pointer->is_in_vec)
+        return reject_part(r, pointer->vec_or_union, "is a whole nam_vec, which does not say how the nam uses it",
+                           "take a `nam_slice(T)` and pass `v.slice`, or take a `T *` and pass `v.cells`");
+    if (pointer->is_in_union)
+        return reject_part(r, pointer->vec_or_union,
+                           "has a pointer in a union, and only the program knows when it is in use",
+                           "move the pointer out of the union");
+    return check_element(r, pointer->path, inner_type(pointer->type), extent);
 }
 
 /* Adds a slot for each pointer in the parameter. */
@@ -116,6 +118,17 @@ static bool read_tile(Reader r, CXType type) {
     return true;
 }
 
+static bool place_argument(Reader r, uint64_t size, uint64_t align) {
+    uint64_t offset = round_up(r.nam->argument_bytes, align);
+    if (offset + size > MAX_ARGUMENT_BYTES)
+        return reject_part(r, r.param->name, "takes the arguments beyond 1 GiB", "put the data in a vector");
+    r.param->offset = (uint32_t)offset;
+    r.param->size = (uint32_t)size;
+    r.nam->argument_bytes = r.param->offset + r.param->size;
+    r.nam->argument_align = MAX(r.nam->argument_align, (uint32_t)align);
+    return true;
+}
+
 static bool read_argument(Reader r, CXType type) {
     Parameter *param = r.param;
     if (is_array(type))
@@ -127,15 +140,8 @@ static bool read_argument(Reader r, CXType type) {
                            is_function(type) ? "pass an enum, and choose the function inside the nam"
                                              : "take an `_Atomic T *` and pass `v.atomic`");
 
-    uint64_t offset = round_up(r.nam->argument_bytes, c_align_of(type));
-    if (offset + c_size_of(type) > MAX_ARGUMENT_BYTES)
-        return reject_part(r, param->name, "takes the arguments beyond 1 GiB", "put the data in a vector");
+    if (!place_argument(r, c_size_of(type), c_align_of(type))) return false;
     param->type = type_text(clang_getUnqualifiedType(type));
-    param->offset = (uint32_t)offset;
-    param->size = (uint32_t)c_size_of(type);
-    r.nam->argument_bytes = param->offset + param->size;
-    r.nam->argument_align = MAX(r.nam->argument_align, (uint32_t)c_align_of(type));
-
     if (is_pointer(type))
         param->kind = kind_of(inner_type(type)) == CXType_Atomic ? NAM_PARAM_ATOMIC : NAM_PARAM_CELL;
     else
@@ -144,12 +150,35 @@ static bool read_argument(Reader r, CXType type) {
 }
 
 static bool read_per_tile(Reader r, CXType type) {
-    if (!is_pointer(type) || kind_of(inner_type(type)) == CXType_Atomic)
+    if (!is_pointer(type) || kind_of(inner_type(type)) == CXType_Atomic || is_variably_modified(type))
         return reject_part(r, r.param->name, "is marked NAM_PER_TILE, but is no pointer to a plain element",
                            format("declare it as `NAM_PER_TILE T *%s`", r.param->name));
     if (!read_argument(r, type)) return false;
     r.param->kind = NAM_PARAM_PER_TILE;
     r.nam->slots.at[r.nam->slots.count - 1].extent = NAM_EXTENT_TILES;
+    return true;
+}
+
+/* `T m[h][w]` is a slice, and `T (*row)[w]` is a slice of which each cell sees one row. */
+static bool read_variable_array(Reader r, CXCursor declaration, CXType type) {
+    Parameter *param = r.param;
+    bool is_rows = is_pointer(type);
+    CXType element = is_rows ? inner_type(type) : type;
+    param->length = count_of_elements(declaration, r.nam->parameters.count, &element);
+    if (!param->length || is_variably_modified(element) || !c_size_of(element))
+        return reject_part(r, param->name, "has a length that is not constant, but does not give its whole size",
+                           "declare it as `T m[h][w]` for a whole array, or as `T (*row)[w]` for this cell's row");
+    if (is_rows && kind_of(element) == CXType_Atomic)
+        return reject_part(r, param->name, "is this cell's own row, but has atomic elements",
+                           "declare it as `_Atomic T m[h][w]` to share it");
+    if (!check_element(r, param->name, element, NAM_EXTENT_SLICE)) return false;
+    param->kind = NAM_PARAM_SLICE;
+    param->type = "const volatile void *";
+    if (!place_argument(r, sizeof(nam_variable_array), POINTER_BYTES)) return false;
+    PointerSlot slot = slot_to(element, param->name, param->offset, NAM_EXTENT_SLICE);
+    slot.is_array = true;
+    slot.is_rows = is_rows;
+    PUSH(r.nam->slots, slot);
     return true;
 }
 
@@ -160,10 +189,8 @@ static bool read_parameter(Reader r, CXCursor declaration) {
         return reject_part(r, r.param->name, "has a type that is defined inside the parameter list",
                            "define the type before the nam");
     if (has_annotation(declaration, "nam_tile")) return read_tile(r, type);
-    if (!is_array(type) && is_variably_modified(type))
-        return reject_part(r, r.param->name, "points at an array whose length is not constant",
-                           "take a `nam_slice(T)`, and compute the indices");
-    return has_annotation(declaration, "nam_per_tile") ? read_per_tile(r, type) : read_argument(r, type);
+    if (has_annotation(declaration, "nam_per_tile")) return read_per_tile(r, type);
+    return is_variably_modified(type) ? read_variable_array(r, declaration, type) : read_argument(r, type);
 }
 
 static bool is_space(CXCursor declaration) {

@@ -115,10 +115,14 @@ void find_pointers(Part value, PartList *pointers) {
 }
 
 PointerSlot slot_for(const Part *pointer) {
-    CXType element = inner_type(pointer->type);
-    return (PointerSlot){.name = pointer->path,
-                         .offset = (uint32_t)pointer->offset,
-                         .extent = pointer->is_slice ? NAM_EXTENT_SLICE : NAM_EXTENT_VECTOR,
+    return slot_to(inner_type(pointer->type), pointer->path, pointer->offset,
+                   pointer->is_slice ? NAM_EXTENT_SLICE : NAM_EXTENT_VECTOR);
+}
+
+PointerSlot slot_to(CXType element, const char *name, uint64_t offset, nam_extent extent) {
+    return (PointerSlot){.name = name,
+                         .offset = (uint32_t)offset,
+                         .extent = extent,
                          .element_size = c_size_of(element),
                          .element_align = c_align_of(element),
                          .is_const = is_const(element),

@@ -53,3 +53,9 @@ typedef LIST(Part) PartList;
 void find_pointers(Part value, PartList *pointers);
 
 PointerSlot slot_for(const Part *pointer);
+PointerSlot slot_to(CXType element, const char *name, uint64_t offset, nam_extent extent);
+
+/* In variable_arrays.c. C text that counts the elements of an array of variable length, in the launch stub; NULL if it
+ * cannot be written. `type` becomes the first type inside the array that is no such array. `index` is the parameter's
+ * among those after the space. */
+const char *count_of_elements(CXCursor parameter, size_t index, CXType *type);

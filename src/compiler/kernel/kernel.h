@@ -67,6 +67,7 @@ struct Kernel {
     const Target *target;       /* NULL until one takes a copy */
     const Kernel *unchecked;    /* under --checked: the same nam, compiled without checks */
     LIST(DeferredError) errors;
+    const bool *is_always_followed; /* for each slot, from mark_borrow_errors; or NULL */
 
     /* What the descriptor will say. */
     uint32_t flags;       /* nam_flag */

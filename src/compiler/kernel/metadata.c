@@ -18,7 +18,9 @@ static const NamedNumber kinds[] = {N(NAM_PARAM_CELL), N(NAM_PARAM_SLICE), N(NAM
 static const NamedNumber extents[] = {N(NAM_EXTENT_CELLS), N(NAM_EXTENT_SLICE), N(NAM_EXTENT_ONE), N(NAM_EXTENT_VECTOR),
     N(NAM_EXTENT_TILES), {0}};
 static const NamedNumber slot_flags[] = {N(NAM_SLOT_WRITABLE), N(NAM_SLOT_ATOMIC), N(NAM_SLOT_READ),
-    N(NAM_SLOT_WRITTEN), N(NAM_SLOT_ESCAPES), N(NAM_SLOT_CONST), N(NAM_SLOT_IN_GLOBAL), N(NAM_SLOT_PRESET), {0}};
+    N(NAM_SLOT_WRITTEN), N(NAM_SLOT_ESCAPES), N(NAM_SLOT_CONST), N(NAM_SLOT_IN_GLOBAL), N(NAM_SLOT_PRESET),
+    N(NAM_SLOT_UNFOLLOWED), N(NAM_SLOT_COMPARED), N(NAM_SLOT_ARRAY), N(NAM_SLOT_ROWS), N(NAM_SLOT_ALWAYS_FOLLOWED),
+    {0}};
 static const NamedNumber flags[] = {N(NAM_IS_COLLECTIVE), N(NAM_HAS_TILE_MEMORY), N(NAM_GROWS_STACK), N(NAM_MAY_FAULT),
     N(NAM_MAY_PRINT), N(NAM_READS_STORED), N(NAM_WRITES_STORED), N(NAM_NEEDS_UNCHECKED), N(NAM_HAS_DIVERGENT_LOOP),
     N(NAM_STORES_CONSTANTS), N(NAM_CHECKS_LOOP_CAP), N(NAM_CHECKS_LANES), N(NAM_IS_CHECKED), N(NAM_DETECTS_RACES),
@@ -56,6 +58,7 @@ static const Field parameter_fields[] = {F(name), AT, AS(kind, kind, kinds), F(o
 #define T SlotRecord
 static const Field slot_fields[] = {IN(slot, name), IN(slot, offset), AS(extent, slot.extent, extents),
     IN(slot, element_size), IN(slot, element_align), IN(slot, is_const), IN(slot, is_atomic), IN(slot, holds_pointers),
+    IN(slot, is_array), IN(slot, is_rows),
     IN(slot, is_whole_global), AS(global_flags, slot.global_flags, slot_flags), AS(effects, effects, slot_flags), {0}};
 #undef T
 #define T GlobalVariable

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t offset, size;           /* in the argument buffer */
     uint64_t tile_bytes, tile_align; /* of a NAM_PARAM_TILE */
     uint64_t tile_element_bytes;     /* of its innermost array */
+    const char *length;              /* of a nam_variable_array, as C text for the launch stub; else NULL */
 } Parameter;
 
 /* A pointer among the arguments; see nam_slot. */
@@ -23,9 +24,10 @@ typedef struct {
     nam_extent extent;
     uint64_t element_size, element_align;
     bool is_const, is_atomic;
-    bool holds_pointers;   /* the element type has a pointer in it, or is void or incomplete */
-    bool is_whole_global;  /* it is the slice that stands for a large one */
-    uint32_t global_flags; /* NAM_SLOT_IN_GLOBAL and those after it */
+    bool holds_pointers;    /* the element type has a pointer in it, or is void or incomplete */
+    bool is_whole_global;   /* it is the slice that stands for a large one */
+    bool is_array, is_rows; /* as NAM_SLOT_ARRAY and NAM_SLOT_ROWS */
+    uint32_t global_flags;  /* NAM_SLOT_IN_GLOBAL and those after it */
 } PointerSlot;
 
 typedef LIST(PointerSlot) SlotList;

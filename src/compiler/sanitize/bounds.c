@@ -103,8 +103,8 @@ static Bounds bounds_of_slot(const Sanitizer *s, Value marker) {
     Value given = ir_offset_by(LLVMGetNamedGlobal(s->nam->module, ARGUMENT_BUFFER), offset);
     Value size = ir_load(i64, ir_offset_by(given, offsetof(nam_slot_bounds, size)), 0);
     Value extent = ir_or(ir_and(size, ir_i64(NAM_SIZE_MASK)), ir_i64((int64_t)s->slot_extents[slot]));
-    bool starts_inside = given_as->extent == NAM_EXTENT_VECTOR;
-    return (Bounds){starts_inside ? ir_load(i64, given, 0) : ir_i64(0), extent};
+    bool has_offset = given_as->extent == NAM_EXTENT_VECTOR || given_as->is_rows;
+    return (Bounds){has_offset ? ir_load(i64, given, 0) : ir_i64(0), extent};
 }
 
 /* The addresses of the variables in which a function returns the bounds of its result. */

@@ -89,9 +89,13 @@ static uint64_t add_slot(Kernel *nam, const PointerSlot *slot) {
                                         [NAM_EXTENT_TILES] = "this tile's element"};
     bool is_whole = slot->extent == NAM_EXTENT_VECTOR;
     if (!slot->element_size && !is_whole) return NAM_IS_UNKNOWN;
-    uint64_t extent =
-        add_object(nam, format("%s `%s`", slot->is_whole_global ? "the global" : kinds[slot->extent], slot->name),
-                   slot->element_size);
+    uint64_t extent = add_object(nam,
+                                 format("%s `%s`",
+                                        slot->is_whole_global ? "the global"
+                                        : slot->is_array      ? "the array"
+                                                              : kinds[slot->extent],
+                                        slot->name),
+                                 slot->element_size);
     return slot->is_const || is_one_element(slot) ? extent : extent | NAM_MAY_RACE;
 }
 

@@ -7,35 +7,55 @@
 #include "kernel/kernel.h"
 
 typedef struct {
-    RegionSet read, written, written_plainly;
+    const PointsTo *origins;
+    RegionSet read, written, written_plainly, compared, escaping;
+    RegionSet certain; /* those that are the only region of some access */
     bool writes_stored_plainly;
 } Effects;
 
+static void note_access(Effects *found, RegionSet *kind, RegionSet regions) {
+    *kind |= regions;
+    if (!(regions & (regions - 1))) found->certain |= regions;
+}
+
 static void note_write(Effects *found, Value instruction, RegionSet to) {
-    found->written |= to;
+    note_access(found, &found->written, to);
     if (is_atomic_access(instruction)) return;
     found->written_plainly |= to;
     /* An integer counts as a stored pointer only if the address has no other origin. */
     found->writes_stored_plainly |= (to & FROM_STORED) || (to & ~FROM_RUNTIME) == FROM_HIDDEN;
 }
 
-static uint32_t flags_of_slot(const PointerSlot *slot, RegionSet region, const Effects *found) {
-    uint32_t flags = found->read & region ? NAM_SLOT_READ : 0;
-    if (slot->is_const) return flags | NAM_SLOT_CONST;
-    if (found->written & region) flags |= NAM_SLOT_WRITTEN;
-    if (slot->is_atomic) return flags | NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC;
-    if (slot->extent != NAM_EXTENT_VECTOR || (found->written_plainly & region)) return flags | NAM_SLOT_WRITABLE;
-    return found->written & region ? flags | NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC : flags;
+/* LLVM may work out a loop's trip count from two pointers with any arithmetic. A test for NULL does not count. */
+static RegionSet regions_combined(PointsTo *origins, Value instruction) {
+    bool combines = LLVMIsAICmpInst(instruction) || LLVMIsABinaryOperator(instruction) ||
+                    opcode_of(instruction) == LLVMGetElementPtr ||
+                    (LLVMIsACallInst(instruction) && starts_with(callee_name(instruction), "llvm.") &&
+                     type_of(instruction) != void_type);
+    if (!combines || (LLVMIsAICmpInst(instruction) && LLVMIsAConstant(operand(instruction, 1)))) return 0;
+    RegionSet regions = 0;
+    for (unsigned i = opcode_of(instruction) == LLVMGetElementPtr; i < operand_count(instruction); i++)
+        regions |= regions_of(origins, operand(instruction, i));
+    return regions;
 }
 
 static Effects effects_of(const Kernel *nam, PointsTo *origins) {
-    Effects found = {0};
+    Effects found = {origins, .escaping = contents_of(origins, FROM_VECTORS)};
     EACH_IN_MODULE(instruction, nam->module) {
-        if (read_address(instruction)) found.read |= regions_of(origins, read_address(instruction));
+        if (read_address(instruction)) note_access(&found, &found.read, regions_of(origins, read_address(instruction)));
         if (written_address(instruction))
             note_write(&found, instruction, regions_of(origins, written_address(instruction)));
+        found.compared |= regions_combined(origins, instruction);
     }
     return found;
+}
+
+/* Whether a pointer lies in a by-value struct or in a global. */
+static bool is_member(const Kernel *nam, size_t index) {
+    const PointerSlot *slot = &nam->signature->slots.at[index];
+    EACH(param, nam->signature->parameters)
+        if (param->kind == NAM_PARAM_VALUE && slot->offset - param->offset < param->size) return true;
+    return slot->global_flags & NAM_SLOT_IN_GLOBAL;
 }
 
 static bool is_mutable_shared_pointer(const Kernel *nam, size_t slot) {
@@ -43,30 +63,57 @@ static bool is_mutable_shared_pointer(const Kernel *nam, size_t slot) {
     return pointer->extent == NAM_EXTENT_VECTOR && !pointer->is_const;
 }
 
-/* A local struct may hold shared pointers that are only read, beside others that are written through. That is no
- * reason for E1009, so a slower analysis that tells the fields apart has the last word. */
-static void narrow_shared_writes(const Kernel *nam, PointsTo *origins, Effects *found) {
-    if (!found->writes_stored_plainly && !(found->written_plainly & slots_where(nam, is_mutable_shared_pointer)))
-        return;
+/* A local struct may hold pointers that are never followed, or only read, beside others that are written through. That
+ * is no reason for an error at the launch, so a slower analysis that tells the fields apart has the last word on it. */
+static Effects narrow_effects(const Kernel *nam, PointsTo *origins, const Effects *found) {
+    RegionSet doubtful =
+        (found->read | found->written | found->escaping) & ~found->certain & slots_where(nam, is_member);
+    RegionSet shared_writes = found->written_plainly & slots_where(nam, is_mutable_shared_pointer);
+    if (!found->writes_stored_plainly && !shared_writes && !doubtful) return *found;
     Effects narrow = effects_of(nam, narrow_origins(origins));
-    found->written_plainly &= narrow.written_plainly;
-    found->writes_stored_plainly &= narrow.writes_stored_plainly;
+    return (Effects){narrow.origins,
+                     found->read & narrow.read,
+                     found->written & narrow.written,
+                     found->written_plainly & narrow.written_plainly,
+                     .escaping = found->escaping & narrow.escaping,
+                     .writes_stored_plainly = found->writes_stored_plainly && narrow.writes_stored_plainly};
+}
+
+/* What the scheduler goes by. */
+static uint32_t accesses_of_slot(const PointerSlot *slot, RegionSet region, const Effects *found) {
+    return (found->read & region ? NAM_SLOT_READ : 0) |
+           ((found->written & region) && !slot->is_const ? NAM_SLOT_WRITTEN : 0);
+}
+
+/* What the borrow checks go by. */
+static uint32_t rights_of_slot(const PointerSlot *slot, RegionSet region, const Effects *narrow) {
+    uint32_t flags = (slot->is_array ? NAM_SLOT_ARRAY : 0) | (slot->is_rows ? NAM_SLOT_ROWS : 0);
+    if (slot->is_const) return flags | NAM_SLOT_CONST;
+    bool is_written = narrow->written & region;
+    bool acts_as_atomic = slot->extent == NAM_EXTENT_VECTOR && is_written && !(narrow->written_plainly & region);
+    return flags | (is_written ? NAM_SLOT_WRITABLE : 0) | (slot->is_atomic || acts_as_atomic ? NAM_SLOT_ATOMIC : 0);
 }
 
 void find_effects(Kernel *nam) {
     PointsTo *origins = find_origins(nam);
-    Effects found = effects_of(nam, origins);
-    narrow_shared_writes(nam, origins, &found);
-    RegionSet escaping = contents_of(origins, FROM_VECTORS);
+    Effects found = effects_of(nam, origins), narrow = narrow_effects(nam, origins, &found);
     nam->slot_flags = NEW_ARRAY(uint32_t, nam->signature->slots.count);
     for (size_t i = 0; i < nam->signature->slots.count; i++) {
-        nam->slot_flags[i] = flags_of_slot(&nam->signature->slots.at[i], slot_region(i), &found);
-        if (escaping & slot_region(i)) nam->slot_flags[i] |= NAM_SLOT_ESCAPES;
+        const PointerSlot *slot = &nam->signature->slots.at[i];
+        RegionSet region = region_if_loaded(origins, i), narrow_region = region_if_loaded(narrow.origins, i);
+        uint32_t flags = accesses_of_slot(slot, region, &found) | rights_of_slot(slot, narrow_region, &narrow);
+        if (found.escaping & region) flags |= NAM_SLOT_ESCAPES;
+        if (is_member(nam, i) && (found.compared & region)) flags |= NAM_SLOT_COMPARED;
+        if (is_member(nam, i) && !((narrow.read | narrow.written | narrow.escaping) & narrow_region) &&
+            !(slot->global_flags & NAM_SLOT_FUNCTION))
+            flags |= NAM_SLOT_UNFOLLOWED;
+        if (nam->is_always_followed && nam->is_always_followed[i]) flags |= NAM_SLOT_ALWAYS_FOLLOWED;
+        nam->slot_flags[i] = flags;
     }
-    if (escaping & FROM_CONSTANT) nam->flags |= NAM_STORES_CONSTANTS;
+    if (found.escaping & FROM_CONSTANT) nam->flags |= NAM_STORES_CONSTANTS;
     if (found.read & FROM_ANY_VECTOR) nam->flags |= NAM_READS_STORED;
     if (found.written & FROM_ANY_VECTOR) nam->flags |= NAM_WRITES_STORED;
-    if (found.writes_stored_plainly) nam->flags |= NAM_NEEDS_UNCHECKED;
+    if (narrow.writes_stored_plainly) nam->flags |= NAM_NEEDS_UNCHECKED;
     EACH_FUNCTION(function, nam->module)
         if (is_part_of_allocator(function)) nam->flags |= NAM_USES_HEAP;
     EACH_GLOBAL(global, nam->module)

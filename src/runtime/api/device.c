@@ -3,6 +3,7 @@
 
 #include "runtime/adapter/adapter.h"
 #include "runtime/device/profile.h"
+#include "runtime/memory/wrapping.h"
 
 #include <stdlib.h>
 
@@ -20,7 +21,7 @@ const nam_device_info *nam_device_at(size_t index) {
 
 static void connect_parts(nam_device *device) {
     Device *core = &device->core;
-    device->vectors = (VectorPool){.device = core};
+    device->vectors = (VectorPool){.device = core, .wrap_lock = PTHREAD_MUTEX_INITIALIZER};
     device->kernels = (KernelCache){.device = core, .vectors = &device->vectors};
     device->fusion = (FusionCache){.device = core};
     device->window = (Window){.device = core, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -52,9 +53,17 @@ const nam_device_info *nam_info(const nam_device *device) {
     return device ? &device->core.adapter.info : &nothing;
 }
 
+static nam_status hand_back_wrapped(VectorPool *pool) {
+    nam_status status = wrappings_enter(pool);
+    if (!status) status = wrappings_hand_back(pool);
+    wrappings_leave(pool);
+    return status;
+}
+
 static nam_status wait_for_all(nam_device *device, Site site) {
     Device *core = &device->core;
     nam_status status = device_enter(core);
+    if (!status && device->vectors.has_wrapped) status = hand_back_wrapped(&device->vectors);
     if (!status) status = queue_wait(core, core->queue.submitted);
     if (!status && device->kernels.unloaded) kernels_collect(&device->kernels);
     if (!status && core->fault.code) {

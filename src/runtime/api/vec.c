@@ -3,6 +3,7 @@
 #include "api.h"
 
 #include "runtime/device/profile.h"
+#include "runtime/memory/wrapping.h"
 
 typedef struct {
     Site site;
@@ -16,19 +17,46 @@ static nam_status enter(Call *call, uint64_t handle) {
     TRY(check_release(call->site));
     TRY(handle_acquire(handle, NULL, &call->subject, &entry));
     call->vector = (Vector *)entry;
-    return device_enter(call->vector->device);
+    nam_status status = device_enter(call->vector->device);
+    if (!call->vector->wrapping) return status;
+    status = wrappings_enter(call->vector->pool);
+    if (status || call->vector->handle.base) return status;
+    return failure(NAM_ERROR_BAD_ARGUMENT, "%s was freed by another thread" HELP "free a vector after its last use",
+                   SUBJECT_TEXT(&call->subject));
+}
+
+typedef struct {
+    uint64_t address, handle;
+    unsigned devices; /* that have wrapped the address */
+} Search;
+
+static void search_device(nam_device *device, const void *context) {
+    Search *search = *(Search *const *)context;
+    uint64_t handle = wrapped_handle_of(&device->vectors, search->address);
+    if (handle) search->handle = handle, search->devices++;
+}
+
+/* These calls name no device, so a host pointer stands for a handle only if just one device has wrapped it. */
+static uint64_t as_handle(uint64_t pointer) {
+    Search search = {.address = pointer};
+    if (pointer && !is_handle(pointer)) devices_visit(search_device, (const void *)&(Search *){&search});
+    return search.devices == 1 ? search.handle : pointer;
 }
 
 static nam_status leave(Call *call, nam_status status) {
     if (!call->vector) return report(NULL, call->site, status, NULL);
     Device *device = call->vector->device;
+    if (call->vector->wrapping) wrappings_leave(call->vector->pool);
     vector_release(call->vector);
     return finish_call(device, call->site, status);
 }
 
 static nam_view_ view_of(const Vector *vector, size_t len) {
-    return (nam_view_){(void *)(uintptr_t)vector->handle.base, len};
+    return (nam_view_){(void *)(uintptr_t)(vector->handle.base + vector->begin), len};
 }
+
+/* What stands for a vector that could not be made. With no length it would be an empty slice, which is no error. */
+static nam_view_ no_vector(size_t len) { return (nam_view_){NULL, max(len, 1)}; }
 
 static nam_status check_host(nam_host_ host, uint64_t bytes, const char *call) {
     if (bytes && (!host.ptr || is_handle((uintptr_t)host.ptr)))
@@ -52,10 +80,10 @@ static nam_status check_closed(const Call *call, bool to_write) {
 }
 
 static nam_status check_whole(const Call *call, const nam_view_ *vec) {
-    uint64_t offset = handle_offset((uintptr_t)vec->ptr);
+    int64_t offset = (int64_t)(handle_offset((uintptr_t)vec->ptr) - call->vector->begin);
     if (!offset) return NAM_OK;
     return failure(NAM_ERROR_BAD_ARGUMENT,
-                   "%s points %" PRIu64 " bytes into a vector" HELP
+                   "%s points %" PRId64 " bytes into a vector" HELP
                    "pass the vector with the .ptr that it was made with",
                    SUBJECT_TEXT(&call->subject), offset);
 }
@@ -71,6 +99,8 @@ static nam_status check_size(const Device *device, uint64_t len, size_t size) {
 
 /* Runs one of the two transfers, on the profile's clock if there is one. */
 static nam_status transfer(Vector *vector, uint64_t offset, const void *source, void *target, uint64_t bytes) {
+    if (vector->wrapping)
+        return source ? wrapping_write(vector, offset, source, bytes) : wrapping_read(vector, offset, target, bytes);
     Device *device = vector->device;
     double start = device->profile ? seconds_now() : 0;
     TRY(source ? transfer_write(vector, offset, source, bytes) : transfer_read(vector, offset, target, bytes));
@@ -102,14 +132,14 @@ static nam_status build(VectorPool *pool, uint64_t bytes, uint64_t capacity, Vec
 
 static nam_view_ make(Site site, const char *call, nam_device *device, size_t size, size_t len, const nam_host_ *host) {
     USE_DEFAULT_FLOAT_ENVIRONMENT();
-    if (check_call(site, call, device, "device")) return (nam_view_){0};
+    if (check_call(site, call, device, "device")) return no_vector(len);
     Vector *vector = NULL;
     nam_status status = device_enter(&device->core);
     if (!status) status = check_size(&device->core, len, size);
     if (!status && host) status = check_host(*host, len * size, call);
     if (!status) status = build(&device->vectors, len * size, len * size, NULL, host ? host->ptr : NULL, &vector);
     finish_call(&device->core, site, status);
-    return vector ? view_of(vector, len) : (nam_view_){0};
+    return vector ? view_of(vector, len) : no_vector(len);
 }
 
 nam_view_ nam_vec_new_(NAM_SITE_, nam_device *device, size_t size, size_t len) {
@@ -118,6 +148,31 @@ nam_view_ nam_vec_new_(NAM_SITE_, nam_device *device, size_t size, size_t len) {
 
 nam_view_ nam_vec_from_(NAM_SITE_, nam_device *device, size_t size, nam_host_ host, size_t len) {
     return make(site_of(file, line), "nam_vec_from", device, size, len, &host);
+}
+
+static nam_status wrap(VectorPool *pool, size_t size, nam_host_ host, size_t len, Vector **vector) {
+    TRY(check_size(pool->device, len, size));
+    TRY(check_host(host, len * size, "nam_vec_wrap"));
+    nam_status status = wrappings_enter(pool);
+    if (!status) status = vector_wrap(pool, (void *)host.ptr, len * size, vector);
+    wrappings_leave(pool);
+    return status;
+}
+
+nam_view_ nam_vec_wrap_(NAM_SITE_, nam_device *device, size_t size, nam_host_ host, size_t len) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
+    Site site = site_of(file, line);
+    if (check_call(site, "nam_vec_wrap", device, "device")) return no_vector(len);
+    Vector *vector = NULL;
+    nam_status status = device_enter(&device->core);
+    finish_call(&device->core, site, status ? status : wrap(&device->vectors, size, host, len, &vector));
+    return vector ? view_of(vector, len) : no_vector(len);
+}
+
+static nam_status clone_of(Vector *original, uint64_t bytes, Vector **clone) {
+    if (!original->wrapping) return build(original->pool, bytes, bytes, original, NULL, clone);
+    TRY(wrapping_settle(original, false));
+    return build(original->pool, bytes, bytes, NULL, original->wrapping->host, clone);
 }
 
 nam_view_ nam_vec_clone_(NAM_SITE_, nam_view_ vec, size_t size) {
@@ -129,9 +184,9 @@ nam_view_ nam_vec_clone_(NAM_SITE_, nam_view_ vec, size_t size) {
     if (!status) status = check_whole(&call, &vec);
     if (!status) status = vector_check_range(call.vector, (uintptr_t)vec.ptr, vec.len, size, &call.subject, &bytes);
     if (!status) status = check_closed(&call, false);
-    if (!status) status = build(call.vector->pool, bytes, bytes, call.vector, NULL, &clone);
+    if (!status) status = clone_of(call.vector, bytes, &clone);
     leave(&call, status);
-    return clone ? view_of(clone, vec.len) : (nam_view_){0};
+    return clone ? view_of(clone, vec.len) : no_vector(vec.len);
 }
 
 /* The call's own reference keeps the vector until it leaves. */
@@ -149,9 +204,18 @@ static nam_status move_to_larger(const Call *call, uint64_t bytes, const void *h
     return status;
 }
 
+static nam_status check_resizable(const Call *call) {
+    if (!call->vector->wrapping) return NAM_OK;
+    return failure(NAM_ERROR_BAD_ARGUMENT,
+                   "%s wraps the program's own memory, so its length is fixed" HELP
+                   "free the vector, reallocate the memory, and wrap it again",
+                   SUBJECT_TEXT(&call->subject));
+}
+
 /* New elements come from `host`, or are zero. Nothing that the user can see changes until nothing can fail. */
 static nam_status resize(const Call *call, nam_view_ *vec, size_t size, uint64_t len, const void *host) {
     Vector *vector = call->vector;
+    TRY(check_resizable(call));
     TRY(check_whole(call, vec));
     TRY(check_closed(call, true));
     TRY(check_size(vector->device, len, size));
@@ -177,6 +241,7 @@ nam_status nam_vec_resize_(NAM_SITE_, nam_view_ *vec, size_t size, size_t len) {
 }
 
 static nam_status append(const Call *call, nam_view_ *vec, size_t size, nam_host_ host, size_t count) {
+    TRY(check_resizable(call));
     if (saturating_mul(vec->len, size) != call->vector->bytes)
         return failure(NAM_ERROR_RANGE,
                        "%s says that it has %zu elements of %zu bytes, but has %" PRIu64 " bytes" HELP
@@ -197,12 +262,14 @@ nam_status nam_vec_append_(NAM_SITE_, nam_view_ *vec, size_t size, nam_host_ hos
 
 void nam_vec_free_(NAM_SITE_, nam_view_ *vec) {
     USE_DEFAULT_FLOAT_ENVIRONMENT();
+    if (vec && !vec->ptr) vec->len = 0;
     if (!vec || !vec->ptr) return;
     Call call = {site_of(file, line), {"the vector", NULL, "nam_vec_free"}, NULL};
     nam_status status = enter(&call, (uintptr_t)vec->ptr);
     if (call.vector) status = check_whole(&call, vec); /* a lost device still frees */
+    if (call.vector && !status && call.vector->wrapping) status = vector_unwrap(call.vector);
     if (call.vector && !status) drop_handle(&call);
-    if (!call.vector || !status) *vec = (nam_view_){0};
+    if (!call.vector || !call.vector->handle.base) *vec = (nam_view_){0};
     leave(&call, status);
 }
 
@@ -217,6 +284,7 @@ static nam_status check_transfer(const Call *call, uint64_t handle, size_t len, 
 nam_status nam_read_(NAM_SITE_, uintptr_t handle, size_t len, size_t size, nam_host_ host) {
     USE_DEFAULT_FLOAT_ENVIRONMENT();
     Call call = {site_of(file, line), {"the view", NULL, "nam_read"}, NULL};
+    handle = as_handle(handle);
     nam_status status = enter(&call, handle);
     if (!status) status = check_transfer(&call, handle, len, size, host, false);
     if (!status) status = transfer(call.vector, handle_offset(handle), NULL, (void *)host.ptr, len * size);
@@ -227,6 +295,7 @@ nam_status nam_read_(NAM_SITE_, uintptr_t handle, size_t len, size_t size, nam_h
 nam_status nam_write_(NAM_SITE_, uintptr_t handle, size_t len, size_t size, nam_host_ host) {
     USE_DEFAULT_FLOAT_ENVIRONMENT();
     Call call = {site_of(file, line), {"the view", NULL, "nam_write"}, NULL};
+    handle = as_handle(handle);
     nam_status status = enter(&call, handle);
     if (!status) status = check_transfer(&call, handle, len, size, host, true);
     if (!status) status = set_bytes(call.vector, handle_offset(handle), handle_offset(handle) + len * size, host.ptr);
@@ -237,6 +306,7 @@ void *nam_address_(NAM_SITE_, uintptr_t handle) {
     if (!handle) return NULL;
     Call call = {site_of(file, line), {"the element", NULL, "nam_address"}, NULL};
     uint64_t address = 0, bytes;
+    handle = as_handle(handle);
     nam_status status = enter(&call, handle);
     if (!status) status = vector_check_range(call.vector, handle, 0, 1, &call.subject, &bytes);
     if (!status) {

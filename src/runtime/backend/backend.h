@@ -72,6 +72,7 @@ typedef struct {
     char *host;      /* NULL if not mapped */
     bool incoherent; /* needs `flush` and `invalidate`; never so for MEMORY_DEVICE */
     bool uncached;   /* the host reads it slowly */
+    bool is_imported;
 } Memory;
 
 typedef struct {
@@ -114,6 +115,9 @@ struct Backend {
 
     /* The size is a multiple of MEMORY_ALIGN, and the contents are undefined. */
     nam_status (*allocate)(void *state, MemoryKind kind, uint64_t size, Memory *memory);
+    /* Only with ABILITY_UNIFIED_MEMORY, and it may refuse with no draft. Makes coherent memory of the program's own
+     * bytes, rounded outwards to a multiple of MEMORY_ALIGN or more. Releasing it leaves those bytes where they are. */
+    nam_status (*import)(void *state, char *host, uint64_t size, Memory *memory);
     void (*release)(void *state, const Memory *memory);
     /* Unlocked, and only for incoherent memory: after the host writes, and before it reads. The offset is a multiple
      * of MEMORY_ALIGN, and the size may be rounded up to one. */

@@ -68,7 +68,16 @@ static nam_status cpu_allocate(void *state, MemoryKind kind, uint64_t size, Memo
     return NAM_OK;
 }
 
+static nam_status cpu_import(void *state, char *host, uint64_t size, Memory *memory) {
+    (void)state;
+    uintptr_t start = (uintptr_t)host / MEMORY_ALIGN * MEMORY_ALIGN;
+    size = align_up((uintptr_t)host + size, MEMORY_ALIGN) - start;
+    *memory = (Memory){.address = start, .size = size, .host = (char *)start, .is_imported = true};
+    return NAM_OK;
+}
+
 static void cpu_release(void *state, const Memory *memory) {
+    if (memory->is_imported) return;
     ((Cpu *)state)->memory_left += memory->size;
     munmap(memory->host, memory->size);
 }
@@ -122,6 +131,7 @@ const Backend cpu_backend = {
     .stop = cpu_stop,
     .close = cpu_close,
     .allocate = cpu_allocate,
+    .import = cpu_import,
     .release = cpu_release,
     .create_program = cpu_create_program,
     .destroy_program = cpu_destroy_program,

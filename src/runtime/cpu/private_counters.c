@@ -12,9 +12,10 @@ struct PrivateCounters {
     /* Then a copy of the owner's header and arguments. */
 };
 
-#define EACH_ATOMIC(slot, descriptor) \
-    EACH_SLOT(slot, descriptor)       \
-        if ((slot->flags & NAM_SLOT_ATOMIC) && slot->extent != NAM_EXTENT_VECTOR)
+#define EACH_ATOMIC(slot, descriptor)                                                  \
+    EACH_SLOT(slot, descriptor)                                                        \
+        if ((slot->flags & NAM_SLOT_ATOMIC) && !(slot->flags & NAM_SLOT_UNFOLLOWED) && \
+            slot->extent != NAM_EXTENT_VECTOR)
 
 static uint64_t arguments_offset(const nam_descriptor *descriptor) {
     return align_up(sizeof(PrivateCounters) + sizeof(nam_header), descriptor->argument_align);

@@ -2,8 +2,8 @@
  *
  * Its lock guards all that threads share, here and in the layers above, where "locked" and "unlocked" in a comment say
  * whether the caller holds it. The lock is never held while waiting for work, compiling, copying the user's data or
- * calling the user's handler. Locks nest in this order: the list of devices, a kernel or a mirror, the probes or the
- * window, the device, the handles. */
+ * calling the user's handler. Locks nest in this order: the list of devices, a kernel or a mirror, wrapped memory, the
+ * probes or the window, the device, the handles. */
 #ifndef NAM_RUNTIME_DEVICE_DEVICE_H
 #define NAM_RUNTIME_DEVICE_DEVICE_H
 

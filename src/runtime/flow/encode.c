@@ -22,9 +22,9 @@ static Place place_of(const Flow *flow, const Access *access) {
     return vector_place(flow->uses.at[access->resource].vector, access->begin);
 }
 
-static void give_bounds(const nam_descriptor *descriptor, uint32_t slot, const Access *access, uint64_t handle,
+static void give_bounds(const nam_descriptor *descriptor, uint32_t slot, const Access *access, uint64_t offset,
                         char *resolved) {
-    nam_slot_bounds bounds = {handle_offset(handle) - access->begin, access->end - access->begin};
+    nam_slot_bounds bounds = {offset - access->begin, access->end - access->begin};
     memcpy(resolved + descriptor->argument_bytes - (descriptor->slots.count - slot) * sizeof bounds, &bounds,
            sizeof bounds);
 }
@@ -49,9 +49,10 @@ static void resolve_arguments(const Flow *flow, const Task *task, const Access *
         if (accesses[i].resource == NO_USE) continue;
         uint64_t word;
         memcpy(&word, resolved + slots[i].offset, sizeof word);
-        if (descriptor->flags & NAM_IS_CHECKED) give_bounds(descriptor, i, &accesses[i], word, resolved);
-        word = place_address(vector_place(flow->uses.at[accesses[i].resource].vector, handle_offset(word)));
-        word -= grid_bytes_before(&task->grid, &slots[i]);
+        uint64_t offset = handle_offset(word);
+        if (task->grid.first_cell) offset -= bytes_before_part(&task->grid, &slots[i], resolved);
+        if (descriptor->flags & NAM_IS_CHECKED) give_bounds(descriptor, i, &accesses[i], offset, resolved);
+        word = place_address(vector_place(flow->uses.at[accesses[i].resource].vector, offset));
         memcpy(resolved + slots[i].offset, &word, sizeof word);
     }
 }

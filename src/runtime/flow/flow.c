@@ -67,7 +67,7 @@ static void recycle(Flow *flow) {
     flow->scratch = (nam_view_){0};
     flow->nam_flags = 0;
     flow->last_step = 0;
-    flow->needs_workspace = flow->has_marks = false;
+    flow->needs_workspace = flow->has_marks = flow->has_wrapped = false;
     flow->error.code = NAM_OK;
     flow->next = pool->spare;
     pool->spare = flow;

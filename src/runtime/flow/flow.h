@@ -8,6 +8,8 @@
 #include "runtime/fusion/fusion.h"
 #include "runtime/window/window.h"
 
+#include <string.h>
+
 /* The bits of Use.mode, besides ACCESS_*. */
 enum {
     USE_ESCAPES = 1 << 2,   /* a nam may store the vector's address */
@@ -63,7 +65,7 @@ struct Flow {
     Kernel *last_kernel; /* that flow_find_kernel gave */
 
     uint32_t nam_flags; /* NAM_* of all its dispatches */
-    bool needs_workspace, has_marks;
+    bool needs_workspace, has_marks, has_wrapped;
     LIST(char) resolved; /* room to assemble a header and the largest arguments */
 
     Flow *next, **link; /* in the pool; these and the next are under the device's lock */
@@ -129,17 +131,34 @@ Step *flow_commit(Flow *flow, TaskKind kind, size_t accesses, size_t data_bytes)
 nam_status flow_use(Flow *flow, uint64_t handle, uint32_t mode, const Subject *subject, uint32_t *index);
 
 /* Resolves the pointers among a dispatch's arguments to one access each, and applies the borrow rules. `offsets` gets
- * the bitwise or of the pointers' offsets in their vectors. */
-nam_status borrow_arguments(Flow *flow, const Task *task, const char *arguments, const nam_space *space, bool unchecked,
+ * the bitwise or of the pointers' offsets in their vectors. It also completes each nam_variable_array. */
+nam_status borrow_arguments(Flow *flow, const Task *task, char *arguments, const nam_space *space, bool unchecked,
                             Access *accesses, uint64_t *offsets);
 
 /* Adds to a dispatch's arguments the present values of its nam's globals, of which there is at least one. */
 nam_status globals_capture(Flow *flow, const Kernel *kernel, char *arguments);
 
-/* Whether a slot is a pointer in a global that the nam never follows, which may therefore hold anything. */
+static inline uint64_t pointer_of(const char *arguments, const nam_slot *slot) {
+    uint64_t word;
+    memcpy(&word, arguments + slot->offset, sizeof word);
+    return word;
+}
+
+/* Whether a slot is a pointer that goes to the nam as it is, because nothing there depends on where it points. */
 static inline bool is_opaque_pointer(const nam_slot *slot) {
-    enum { FOLLOWED = NAM_SLOT_READ | NAM_SLOT_WRITTEN | NAM_SLOT_ESCAPES | NAM_SLOT_FUNCTION };
-    return (slot->flags & NAM_SLOT_IN_GLOBAL) && !(slot->flags & FOLLOWED);
+    enum { USED = NAM_SLOT_READ | NAM_SLOT_WRITTEN | NAM_SLOT_ESCAPES | NAM_SLOT_COMPARED | NAM_SLOT_FUNCTION };
+    return (slot->flags & (USED | NAM_SLOT_UNFOLLOWED)) == NAM_SLOT_UNFOLLOWED;
+}
+
+/* Locked. Puts handles in the place of the host's pointers into wrapped memory. */
+void replace_host_pointers(const VectorPool *pool, const nam_descriptor *descriptor, char *arguments);
+
+/* The bytes that the cells before a part would have in an argument. The nam gets an address that much lower. */
+static inline uint64_t bytes_before_part(const Grid *grid, const nam_slot *slot, const char *arguments) {
+    uint64_t elements = slot->extent == NAM_EXTENT_CELLS;
+    if (slot->flags & NAM_SLOT_ROWS)
+        memcpy(&elements, arguments + slot->offset + offsetof(nam_variable_array, row_length), sizeof elements);
+    return grid->first_cell * elements * slot->element_size;
 }
 
 /* Submitting, in submit.c and encode.c. */
@@ -151,8 +170,17 @@ nam_status flow_seal(Flow *flow, bool is_replayed);
 nam_status flow_submit(Flow *flow);
 nam_status flow_submit_tasks(Flow *flow);
 
-/* The stages of that. Planning schedules the tasks, and may give up the lock. Encoding writes their commands to the
- * open batch. The last is batch_end, and also notes what the batch uses. */
+/* Calls a function that submits the flow, with the mirrors of wrapped memory made ready, and notes what it writes. */
+nam_status flow_submit_wrapped(Flow *flow, nam_status (*submit)(Flow *flow));
+
+static inline nam_status flow_submit_with(Flow *flow, nam_status (*submit)(Flow *flow)) {
+    bool may_reach_wrapped = flow->has_wrapped || (flow->pool->vectors->has_wrapped &&
+                                                   (flow->nam_flags & (NAM_READS_STORED | NAM_WRITES_STORED)));
+    return may_reach_wrapped ? flow_submit_wrapped(flow, submit) : submit(flow);
+}
+
+/* The stages of submitting. Planning schedules the tasks, and may give up the lock. Encoding writes their commands to
+ * the open batch. The last is batch_end, and also notes what the batch uses. */
 nam_status flow_plan(Flow *flow);
 nam_status flow_encode(Flow *flow);
 nam_status flow_end_batch(Flow *flow, nam_status status);

@@ -65,6 +65,8 @@ static nam_status refresh_task(Replay *replay, size_t task) {
     const Kernel *kernel = flow->graph.tasks.at[task].kernel;
     memcpy(flow->resolved.at, flow->data.at + flow->graph.tasks.at[task].data, kernel->descriptor->argument_bytes);
     copy_small_globals(kernel, flow->resolved.at);
+    if (flow->pool->vectors->has_wrapped)
+        replace_host_pointers(flow->pool->vectors, kernel->descriptor, flow->resolved.at);
     TRY(replay_set_arguments(replay, task, flow->resolved.at));
     for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)
         if (kernel->globals[i].mirror) TRY(refresh_mirror(replay, task, i));

@@ -133,10 +133,15 @@ nam_status flow_launch(Flow *flow, Kernel *kernel, const nam_space *space, Argum
     uint64_t offsets;
     TRY(copy_arguments(kernel, arguments, buffer));
     if (descriptor->globals.count) TRY(globals_capture(flow, kernel, buffer));
+    if (flow->pool->vectors->has_wrapped) {
+        device_lock(flow->device);
+        replace_host_pointers(flow->pool->vectors, descriptor, buffer);
+        device_unlock(flow->device);
+    }
     TRY(borrow_arguments(flow, task, buffer, space, arguments.unchecked, flow_next_accesses(flow), &offsets));
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     for (uint32_t i = 0; grid->first_cell && i < descriptor->slots.count; i++)
-        offsets |= grid_bytes_before(grid, &slots[i]);
+        offsets |= bytes_before_part(grid, &slots[i], buffer);
 
     const nam_variant *variant = NULL;
     TRY(kernel_choose_variant(kernel, offsets, &variant));

@@ -1,6 +1,8 @@
 /* Adding tasks to a flow and holding their vectors; and the simple cases: copies, fills, pictures and scratch. */
 #include "flow.h"
 
+#include "runtime/memory/wrapping.h"
+
 #include <string.h>
 
 nam_status flow_reserve(Flow *flow, size_t accesses, size_t data_bytes) {
@@ -43,6 +45,7 @@ static nam_status add_use(Flow *flow, uint64_t handle, uint32_t mode, const Subj
     *use = (Use){(Vector *)entry, ACCESS_READ, handle_base(handle)};
     device_lock(flow->device);
     use->vector->open_uses++;
+    flow->has_wrapped |= use->vector->wrapping != NULL;
     add_mode(use, mode);
     device_unlock(flow->device);
     return NAM_OK;
@@ -67,9 +70,18 @@ nam_status flow_use(Flow *flow, uint64_t handle, uint32_t mode, const Subject *s
     return NAM_OK;
 }
 
+static uint64_t as_handle(const Flow *flow, uint64_t pointer) {
+    if (is_handle(pointer)) return pointer;
+    device_lock(flow->device);
+    uint64_t handle = wrapped_handle_of(flow->pool->vectors, pointer);
+    device_unlock(flow->device);
+    return handle ?: pointer;
+}
+
 static nam_status access_view(Flow *flow, uint64_t handle, size_t len, size_t size, uint32_t mode,
                               const Subject *subject, Access *access) {
     uint64_t bytes;
+    handle = as_handle(flow, handle);
     TRY(flow_use(flow, handle, mode, subject, &access->resource));
     TRY(vector_check_range(flow->uses.at[access->resource].vector, handle, len, size, subject, &bytes));
     access->begin = handle_offset(handle);
@@ -114,13 +126,14 @@ nam_status flow_fill(Flow *flow, uint64_t target, size_t len, size_t size, const
 nam_status flow_present(Flow *flow, uint64_t pixels, size_t len) {
     device_lock(flow->device);
     nam_status status = window_check_open(flow->pool->window, "nam_present");
-    Picture picture = {.size = flow->pool->window->size, .offset = handle_offset(pixels)};
+    Picture picture = {.size = flow->pool->window->size};
     device_unlock(flow->device);
     TRY(status);
     Access access;
     TRY(access_view(flow, pixels, len, sizeof(uint32_t), ACCESS_READ | USE_PRESENTED,
                     &(Subject){"the view", NULL, "nam_present"}, &access));
     picture.vector = flow->uses.at[access.resource].vector;
+    picture.offset = access.begin;
     if (picture.offset % sizeof(uint32_t))
         return failure(NAM_ERROR_BAD_ARGUMENT,
                        "the view of nam_present starts at byte %" PRIu64 " of its vector" HELP

@@ -48,7 +48,7 @@ static nam_status check_alive(const Flow *flow) {
                            "a vector that this replay uses, now of %" PRIu64
                            " bytes, has been freed or resized since it was recorded" HELP
                            "free the replay, and record it again",
-                           use->vector->bytes);
+                           use->vector->bytes - use->vector->begin);
     return flow_check_loaded(flow);
 }
 
@@ -98,14 +98,17 @@ static nam_status submit(Flow *flow) {
     return NAM_OK;
 }
 
-nam_status replay_run(Replay *replay) {
-    Flow *flow = replay->flow;
-    TRY(check_alive(flow));
-    if (replay->reads_globals) TRY(globals_refresh(replay));
+static nam_status submit_with_picture(Flow *flow) {
     bool presents = has_pixels(&flow->picture);
     nam_status status = presents ? window_begin_frame(flow->pool->window, &flow->picture) : NAM_OK;
     if (!status && flow->graph.tasks.count) status = submit(flow);
     return presents ? window_end_frame(flow->pool->window, &flow->picture, status) : status;
+}
+
+nam_status replay_run(Replay *replay) {
+    TRY(check_alive(replay->flow));
+    if (replay->reads_globals) TRY(globals_refresh(replay));
+    return flow_submit_with(replay->flow, submit_with_picture);
 }
 
 /* Whether a slot is the slice that stands for a large global. */
@@ -114,13 +117,16 @@ static bool is_mirror_slot(const nam_descriptor *descriptor, const nam_slot *slo
     return descriptor->globals.count && slot->offset >= first->offset && !(slot->flags & NAM_SLOT_IN_GLOBAL);
 }
 
+static bool holds_handle(const char *arguments, const nam_slot *slot) { return is_handle(pointer_of(arguments, slot)); }
+
 static nam_status check_same_pointers(const Kernel *kernel, const char *old, const char *new) {
     const nam_descriptor *descriptor = kernel->descriptor;
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
         size_t bytes = slot->extent == NAM_EXTENT_SLICE ? sizeof(nam_view_) : sizeof(void *);
-        if (!is_mirror_slot(descriptor, slot) && !is_opaque_pointer(slot) &&
-            memcmp(old + slot->offset, new + slot->offset, bytes) != 0)
+        bool is_free = is_opaque_pointer(slot) ||
+                       ((slot->flags & NAM_SLOT_UNFOLLOWED) && !holds_handle(old, slot) && !holds_handle(new, slot));
+        if (!is_mirror_slot(descriptor, slot) && !is_free && memcmp(old + slot->offset, new + slot->offset, bytes) != 0)
             return failure(NAM_ERROR_BAD_ARGUMENT,
                            "%s `%s` of `%s` is not the one that was recorded" HELP
                            "only values may change in a replay; record a second one for other vectors",

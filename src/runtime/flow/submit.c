@@ -7,12 +7,14 @@ nam_status flow_seal(Flow *flow, bool is_replayed) {
     return flow->error.code ? error_repeat(&flow->error) : loss;
 }
 
-nam_status flow_submit(Flow *flow) {
+static nam_status submit_with_picture(Flow *flow) {
     bool presents = has_pixels(&flow->picture);
     nam_status status = presents ? window_begin_frame(flow->pool->window, &flow->picture) : NAM_OK;
     if (!status && flow->graph.tasks.count) status = flow_submit_tasks(flow);
     return presents ? window_end_frame(flow->pool->window, &flow->picture, status) : status;
 }
+
+nam_status flow_submit(Flow *flow) { return flow_submit_with(flow, submit_with_picture); }
 
 nam_status flow_submit_tasks(Flow *flow) {
     TRY(queue_make_room(flow->device));

@@ -328,13 +328,13 @@ static void write_program(Composer *c) {
 typedef struct {
     nam_descriptor descriptor;
     char name[sizeof PROGRAM_NAME];
-} Wrapping;
+} Envelope;
 
 static nam_status create_program(Device *device, const Group *group, WordList block, void **program) {
-    Wrapping *wrapping = (Wrapping *)block.at;
-    *wrapping = (Wrapping){{.name = offsetof(Wrapping, name)}, PROGRAM_NAME};
-    nam_variant variant = {.words = {sizeof *wrapping, (uint32_t)(block.count - sizeof *wrapping / WORD)}};
-    ProgramRequest request = {.descriptor = &wrapping->descriptor,
+    Envelope *envelope = (Envelope *)block.at;
+    *envelope = (Envelope){{.name = offsetof(Envelope, name)}, PROGRAM_NAME};
+    nam_variant variant = {.words = {sizeof *envelope, (uint32_t)(block.count - sizeof *envelope / WORD)}};
+    ProgramRequest request = {.descriptor = &envelope->descriptor,
                               .variant = &variant,
                               .constants = {group->layout.tile, 1, 1, group->recipe.traits}};
     return device->backend->create_program(device->state, &request, program);
@@ -345,8 +345,8 @@ nam_status group_compile(Device *device, const Group *group, void **program) {
     if (!c) return no_host_memory();
     c->group = group;
     write_program(c);
-    WordList block = {0}, wrapping = {(uint32_t[sizeof(Wrapping) / WORD]){0}, sizeof(Wrapping) / WORD, 0};
-    spirv_append(&c->module.builder, &block, wrapping);
+    WordList block = {0}, envelope = {(uint32_t[sizeof(Envelope) / WORD]){0}, sizeof(Envelope) / WORD, 0};
+    spirv_append(&c->module.builder, &block, envelope);
     bool has_failed = spirv_assemble(&c->module.builder, &block);
     free(c->module.interface.at);
     free(c);

@@ -38,11 +38,6 @@ static inline uint64_t grid_volume(const uint32_t box[3]) { return saturating_mu
 
 static inline bool grid_is_part(const Grid *grid) { return grid_volume(grid->size) != grid_volume(grid->domain); }
 
-/* The bytes that the cells before a part would have in this argument. The nam gets an address that much lower. */
-static inline uint64_t grid_bytes_before(const Grid *grid, const nam_slot *slot) {
-    return slot->extent == NAM_EXTENT_CELLS ? grid->first_cell * slot->element_size : 0;
-}
-
 /* Plans the pieces of a grid that has its shape, its stride and its scratch, and is not empty. */
 nam_status grid_split(Grid *grid, const Adapter *adapter, const char *name);
 

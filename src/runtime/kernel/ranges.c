@@ -18,7 +18,9 @@ static nam_status add_range(RangeList *ranges, nam_range range) {
 
 static nam_status add_vectors(RangeList *ranges, const Vector *first) {
     for (const Vector *vector = first; vector; vector = vector->next)
-        TRY(add_range(ranges, (nam_range){place_address(vector->range->place), vector->bytes}));
+        if (!vector->wrapping || vector->handle.base)
+            TRY(add_range(ranges, (nam_range){place_address(vector_place(vector, vector->begin)),
+                                              vector->bytes - vector->begin}));
     return NAM_OK;
 }
 

@@ -1,6 +1,8 @@
 /* The life of a vector: references, the serials of its last uses, and deferred frees. */
 #include "vector.h"
 
+#include "wrapping.h"
+
 #include <stdlib.h>
 
 static void link_into(Vector **list, Vector *vector) {
@@ -15,23 +17,30 @@ static void unlink_vector(Vector *vector) {
     if (vector->next) vector->next->link = vector->link;
 }
 
-nam_status vector_create(VectorPool *pool, uint64_t bytes, uint64_t capacity, Vector **vector) {
+nam_status vector_create_bare(VectorPool *pool, uint64_t bytes, Vector **vector) {
     Vector *made = malloc(sizeof *made);
     if (!made) return no_host_memory();
     *made = (Vector){{.owner = pool->device, .references = 1}, pool->device, pool, .bytes = bytes};
-    nam_status status = device_allocate(pool->device, MEMORY_DEVICE, capacity, &made->range);
-    if (status) {
-        free(made);
-        return status;
-    }
     link_into(&pool->live, made);
     *vector = made;
     return NAM_OK;
 }
 
+nam_status vector_create(VectorPool *pool, uint64_t bytes, uint64_t capacity, Vector **vector) {
+    Range *range;
+    TRY(device_allocate(pool->device, MEMORY_DEVICE, capacity, &range));
+    nam_status status = vector_create_bare(pool, bytes, vector);
+    if (status)
+        heap_free(range);
+    else
+        (*vector)->range = range;
+    return status;
+}
+
 static void destroy(Vector *vector) {
     if (vector->handle.base) handle_revoke(&vector->handle); /* only a mirror's vector still has one */
     unlink_vector(vector);
+    if (vector->wrapping) wrapping_free(vector);
     queue_free_after(vector->device, vector->range, vector_busy_until(vector, true));
     free(vector);
 }
@@ -62,12 +71,12 @@ nam_status vector_check_range(const Vector *vector, uint64_t handle, uint64_t co
                               const Subject *subject, uint64_t *bytes) {
     uint64_t offset = handle_offset(handle);
     *bytes = saturating_mul(count, element_size);
-    if (offset <= vector->bytes && *bytes <= vector->bytes - offset) return NAM_OK;
-    return failure(NAM_ERROR_RANGE,
-                   "%s covers %" PRIu64 " elements of %" PRIu64 " bytes from byte %" PRIu64
-                   ", but its vector has %" PRIu64 " bytes" HELP
-                   "take slices with nam_sub, and leave .ptr and .len as they are",
-                   SUBJECT_TEXT(subject), count, element_size, offset, vector->bytes);
+    if (offset >= vector->begin && offset <= vector->bytes && *bytes <= vector->bytes - offset) return NAM_OK;
+    return failure(
+        NAM_ERROR_RANGE,
+        "%s covers %" PRIu64 " elements of %" PRIu64 " bytes from byte %" PRId64 ", but its vector has %" PRIu64
+        " bytes" HELP "take slices with nam_sub, and leave .ptr and .len as they are",
+        SUBJECT_TEXT(subject), count, element_size, (int64_t)(offset - vector->begin), vector->bytes - vector->begin);
 }
 
 void vectors_begin_indirect(VectorPool *pool, IndirectUser *user) {
@@ -98,4 +107,5 @@ void vectors_free_all(VectorPool *pool) {
         next = vector->next;
         destroy(vector);
     }
+    free((void *)pool->wrapped.at);
 }

@@ -12,6 +12,7 @@
 #include "runtime/support/handle.h"
 
 typedef struct Vector Vector;
+typedef struct Wrapping Wrapping; /* wrapping.h */
 
 /* An open flow with indirect accesses. */
 typedef struct IndirectUser {
@@ -27,6 +28,10 @@ typedef struct {
     uint64_t indirect_use, indirect_write; /* the last serials with indirect accesses, and with such writes */
     uint64_t epoch;                        /* of the newest IndirectUser so far */
     IndirectUser *oldest, *newest;
+
+    pthread_mutex_t wrap_lock; /* see wrapping.h */
+    LIST(Vector *) wrapped;    /* by the host's address; changing the list takes both locks */
+    atomic_bool has_wrapped;   /* whether that has any, for those that hold neither */
 } VectorPool;
 
 struct Vector {
@@ -34,7 +39,9 @@ struct Vector {
     Device *device;
     VectorPool *pool;
     Range *range;                    /* its capacity */
-    uint64_t bytes;                  /* its length, which is constant while an open flow uses it */
+    Wrapping *wrapping;              /* NULL unless it is the program's own memory */
+    uint64_t begin;                  /* the offset of its first byte; 0 unless it is wrapped */
+    uint64_t bytes;                  /* the offset of its end, which is constant while an open flow uses it */
     uint64_t last_use, last_write;   /* serials */
     uint32_t open_uses, open_writes; /* counts of open flows */
     bool addressed;                  /* its address was taken, so indirect accesses may reach it */
@@ -49,6 +56,9 @@ static inline Place vector_place(const Vector *vector, uint64_t offset) {
 /* Makes a vector with one reference, no handle and undefined contents. May give up the lock. */
 nam_status vector_create(VectorPool *pool, uint64_t bytes, uint64_t capacity, Vector **vector);
 
+/* The same, for the caller to give it a range. */
+nam_status vector_create_bare(VectorPool *pool, uint64_t bytes, Vector **vector);
+
 /* Drops a reference. Takes NULL. */
 void vector_release(Vector *vector);
 
@@ -57,6 +67,11 @@ void vector_touch(Vector *vector, bool written);
 
 /* The serial that the host must wait for before it reads the vector, or writes it. */
 uint64_t vector_busy_until(const Vector *vector, bool to_write);
+
+/* The bytes from an offset to the vector's end, or 0 if it lies outside. */
+static inline uint64_t vector_bytes_after(const Vector *vector, uint64_t offset) {
+    return offset >= vector->begin && offset <= vector->bytes ? vector->bytes - offset : 0;
+}
 
 /* Checks that `count` elements from `handle` lie inside the vector, and gives their size. Needs no lock. */
 nam_status vector_check_range(const Vector *vector, uint64_t handle, uint64_t count, uint64_t element_size,

@@ -125,7 +125,7 @@ static nam_status refuse(uint64_t handle, const Subject *subject) {
     if (!is_handle(handle))
         return failure(NAM_ERROR_BAD_ARGUMENT,
                        "%s is %#" PRIx64 ", which is host memory or came from nam_address" HELP
-                       "copy the data into a vector with nam_vec_from, and pass its .cells or .slice",
+                       "wrap the memory with nam_vec_wrap, or copy it with nam_vec_from and pass its .cells or .slice",
                        what, handle);
     if (!id_of(handle) && handle_offset(handle) <= UINT32_MAX) return refuse_bad_slice(handle, what);
     return failure(NAM_ERROR_BAD_ARGUMENT,

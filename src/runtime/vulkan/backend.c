@@ -132,6 +132,7 @@ const Backend vulkan_backend = {
     .stop = gpu_stop,
     .close = gpu_close,
     .allocate = gpu_allocate,
+    .import = gpu_import,
     .release = gpu_release,
     .flush = gpu_flush,
     .invalidate = gpu_invalidate,

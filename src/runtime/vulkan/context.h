@@ -23,6 +23,7 @@ typedef struct {
 typedef enum {
     EXTENSION_ATOMIC_FLOAT,
     EXTENSION_FLOAT_CONTROLS_2,
+    EXTENSION_HOST_MEMORY,    /* not of a discrete GPU */
     EXTENSION_OVERALLOCATION, /* only of a discrete GPU */
     EXTENSION_STATISTICS,
     EXTENSION_SWAPCHAIN, /* only if the instance has surfaces */
@@ -174,6 +175,7 @@ nam_status transfer_queue_bind(Gpu *gpu, VkBuffer buffer, const VkSparseMemoryBi
 
 nam_status gpu_list(Adapter *adapters, size_t *count);
 nam_status gpu_allocate(void *state, MemoryKind kind, uint64_t size, Memory *memory);
+nam_status gpu_import(void *state, char *host, uint64_t size, Memory *memory);
 void gpu_release(void *state, const Memory *memory);
 nam_status gpu_flush(void *state, Place place, uint64_t size);
 nam_status gpu_invalidate(void *state, Place place, uint64_t size);

@@ -17,6 +17,7 @@ enum { MAX_FAMILIES = 16, FIRST_UNCAPPED_MESA = 26, WIDEST_SUBGROUP = 64, INTEL_
 const char *const extension_names[EXTENSION_COUNT] = {
     [EXTENSION_ATOMIC_FLOAT] = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
     [EXTENSION_FLOAT_CONTROLS_2] = FLOAT_CONTROLS_2_EXTENSION,
+    [EXTENSION_HOST_MEMORY] = VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,
     [EXTENSION_OVERALLOCATION] = VK_AMD_MEMORY_OVERALLOCATION_BEHAVIOR_EXTENSION_NAME,
     [EXTENSION_STATISTICS] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
     [EXTENSION_SWAPCHAIN] = VK_KHR_SWAPCHAIN_EXTENSION_NAME,
@@ -86,6 +87,7 @@ static nam_status find_extensions(Physical *physical) {
             physical->has[known] |= !strcmp(offered[i].extensionName, extension_names[known]);
     free(offered);
     physical->has[EXTENSION_SWAPCHAIN] &= has_surfaces && physical->graphics.index != NO_FAMILY;
+    physical->has[EXTENSION_HOST_MEMORY] &= physical->core.deviceType != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     physical->has[EXTENSION_OVERALLOCATION] &= physical->core.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     return status;
 }

@@ -3,6 +3,7 @@
 #include "context.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define SPARSE_PART_BYTES (512 * MIB)
 
@@ -50,11 +51,12 @@ static int find_type(const Gpu *gpu, Choice choice, uint32_t types, uint64_t siz
     return -1;
 }
 
-static nam_status add_part(Gpu *gpu, Block *block, uint32_t type, uint64_t size) {
+static nam_status add_part(Gpu *gpu, Block *block, uint32_t type, uint64_t size, const void *import) {
     /* One allocation is left for a window's canvas. */
     if (gpu->allocation_count + 1 >= gpu->physical->core.limits.maxMemoryAllocationCount)
         return NAM_ERROR_OUT_OF_MEMORY;
     VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                       .pNext = import,
                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, size, type};
     CREATE(gpu, vkAllocateMemory, &info, block->parts[block->count]);
@@ -68,7 +70,7 @@ static nam_status bind_sparse(Gpu *gpu, Block *block, const VkMemoryRequirements
     if (type < 0) return NAM_ERROR_OUT_OF_MEMORY;
     for (uint64_t at = 0; at < needs->size; at += SPARSE_PART_BYTES) {
         uint64_t size = min(needs->size - at, SPARSE_PART_BYTES);
-        TRY(add_part(gpu, block, (uint32_t)type, size));
+        TRY(add_part(gpu, block, (uint32_t)type, size, NULL));
         VkSparseMemoryBind bind = {.resourceOffset = at, .size = size, .memory = block->parts[block->count - 1]};
         TRY(transfer_queue_bind(gpu, block->buffer, &bind));
     }
@@ -89,12 +91,26 @@ static nam_status bind_whole(Gpu *gpu, Block *block, MemoryKind kind, const VkMe
         int type = find_type(gpu, *choice, untried, needs->size);
         if (type < 0) continue;
         untried &= ~(UINT32_C(1) << type);
-        nam_status status = add_part(gpu, block, (uint32_t)type, needs->size);
+        nam_status status = add_part(gpu, block, (uint32_t)type, needs->size, NULL);
         if (status == NAM_ERROR_OUT_OF_MEMORY) continue;
         TRY(status ? status : CALL(gpu, vkBindBufferMemory, gpu->device, block->buffer, block->parts[0], 0));
         return choice->with & VISIBLE ? map(gpu, block, type, memory) : NAM_OK;
     }
     return NAM_ERROR_OUT_OF_MEMORY;
+}
+
+#define HOST_PAGES VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT
+
+static nam_status bind_imported(Gpu *gpu, Block *block, const VkMemoryRequirements *needs, const Memory *memory) {
+    VkMemoryHostPointerPropertiesEXT pages = {.sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
+    TRY(CALL(gpu, vkGetMemoryHostPointerPropertiesEXT, gpu->device, HOST_PAGES, memory->host, &pages));
+    int type = find_type(gpu, (Choice){VISIBLE | COHERENT, 0, ABILITY_COHERENT_MEMORY},
+                         needs->memoryTypeBits & pages.memoryTypeBits, memory->size);
+    if (type < 0 || needs->size > memory->size) return NAM_ERROR_MISSING_FEATURE;
+    VkImportMemoryHostPointerInfoEXT import = {VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, NULL, HOST_PAGES,
+                                               memory->host};
+    TRY(add_part(gpu, block, (uint32_t)type, memory->size, &import));
+    return CALL(gpu, vkBindBufferMemory, gpu->device, block->buffer, block->parts[0], 0);
 }
 
 static nam_status claim_sparse(Gpu *gpu, Block *block, MemoryKind kind, uint64_t size) {
@@ -108,7 +124,10 @@ static nam_status claim_sparse(Gpu *gpu, Block *block, MemoryKind kind, uint64_t
 static nam_status build(Gpu *gpu, Block *block, MemoryKind kind, Memory *memory) {
     bool is_sparse = memory->size > gpu->adapter->max_allocation_bytes;
     if (is_sparse) TRY(claim_sparse(gpu, block, kind, memory->size));
+    VkExternalMemoryBufferCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL,
+                                                 HOST_PAGES};
     VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                               .pNext = memory->is_imported ? &external : NULL,
                                .flags = is_sparse ? VK_BUFFER_CREATE_SPARSE_BINDING_BIT : 0,
                                .size = memory->size,
                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
@@ -120,7 +139,9 @@ static nam_status build(Gpu *gpu, Block *block, MemoryKind kind, Memory *memory)
     CREATE(gpu, vkCreateBuffer, &info, block->buffer);
     VkMemoryRequirements needs;
     gpu->vk.vkGetBufferMemoryRequirements(gpu->device, block->buffer, &needs);
-    TRY(is_sparse ? bind_sparse(gpu, block, &needs) : bind_whole(gpu, block, kind, &needs, memory));
+    TRY(memory->is_imported ? bind_imported(gpu, block, &needs, memory)
+        : is_sparse         ? bind_sparse(gpu, block, &needs)
+                            : bind_whole(gpu, block, kind, &needs, memory));
     VkBufferDeviceAddressInfo query = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = block->buffer};
     memory->address = gpu->vk.vkGetBufferDeviceAddress(gpu->device, &query);
     if (memory->address % MEMORY_ALIGN == 0) return NAM_OK;
@@ -141,6 +162,32 @@ nam_status gpu_allocate(void *state, MemoryKind kind, uint64_t size, Memory *mem
                    "free some vectors, or work on the data in parts",
                    size, kind == MEMORY_DEVICE ? "device" : "mapped", gpu->adapter->name,
                    gpu->adapter->info.memory_bytes);
+}
+
+static uint64_t import_alignment(const Physical *physical) {
+    VkPhysicalDeviceExternalMemoryHostPropertiesEXT host = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_MEMORY_HOST_PROPERTIES_EXT};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &host};
+    vkGetPhysicalDeviceProperties2(physical->handle, &all);
+    return host.minImportedHostPointerAlignment;
+}
+
+/* Only the pages that hold the bytes are sure to be mapped. Imports may take half of the allocations that the driver
+ * allows, since each needs its own. */
+nam_status gpu_import(void *state, char *host, uint64_t size, Memory *memory) {
+    Gpu *gpu = state;
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE), start = (uintptr_t)host / page * page;
+    size = align_up((uintptr_t)host + size, page) - start;
+    if (!gpu->physical->has[EXTENSION_HOST_MEMORY] || import_alignment(gpu->physical) > page ||
+        size > gpu->adapter->max_allocation_bytes ||
+        gpu->allocation_count >= gpu->physical->core.limits.maxMemoryAllocationCount / 2)
+        return NAM_ERROR_MISSING_FEATURE;
+    Block *block = calloc(1, sizeof *block + sizeof(VkDeviceMemory));
+    if (!block) return no_host_memory();
+    *memory = (Memory){.native = block, .size = size, .host = (char *)(uintptr_t)start, .is_imported = true};
+    nam_status status = build(gpu, block, MEMORY_DEVICE, memory);
+    if (status) gpu_release(gpu, memory);
+    return status;
 }
 
 void gpu_release(void *state, const Memory *memory) {

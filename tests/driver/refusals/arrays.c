@@ -6,7 +6,8 @@ NAM void arrays(const nam_space *s, int n,
                 float plain[4],             // error: E0011
                 vec3 eye,                   // error: E0011
                 float open[],               // error: E0011
-                float (*rows)[n],           // error: E0011
+                float rows[][n],            // error: E0011
+                float (**far)[n],           // error: E0011
                 NAM_TILE float *pointer,    // error: E0011
                 NAM_TILE float scalar,      // error: E0011
                 NAM_TILE float unsized[],   // error: E0011

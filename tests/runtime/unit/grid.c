@@ -152,20 +152,21 @@ static void the_launch_abi_keeps_its_layout(void **state) {
                                  {offsetof(nam_push_constants, size), 8},
                                  {offsetof(nam_push_constants, padding), 20},
                                  {offsetof(nam_push_constants, stack), 24},
-                                 {sizeof(nam_push_constants), 32},
+                                 {sizeof(nam_push_constants), 128},
                                  {offsetof(nam_header, origin), 0},
                                  {offsetof(nam_header, stack_stride), 12},
                                  {offsetof(nam_header, constants), 16},
                                  {offsetof(nam_header, scratch), 24},
                                  {offsetof(nam_header, status), 32},
                                  {offsetof(nam_header, tag), 40},
-                                 {sizeof(nam_header), 48},
+                                 {offsetof(nam_header, heap), 48},
+                                 {sizeof(nam_header), 64},
                                  {offsetof(nam_fault, cell), 16},
                                  {offsetof(nam_fault, finding), 40},
                                  {offsetof(nam_status_block, print_capacity), 104},
                                  {offsetof(nam_status_block, range_count), 116},
                                  {offsetof(nam_status_block, ranges), 120},
-                                 {sizeof(nam_status_block), 128}};
+                                 {sizeof(nam_status_block), 136}};
     for (size_t i = 0; i < COUNT_OF(offsets); i++) assert_int_equal(offsets[i][0], offsets[i][1]);
 }
 

@@ -1,0 +1,148 @@
+/* A flow's dealings with wrapped memory: host pointers among its arguments, and the mirrors that it needs. */
+#include "flow.h"
+
+#include "abi/cell_function.h"
+#include "runtime/memory/wrapping.h"
+
+#include <string.h>
+
+/* ---- Host pointers ---- */
+
+static bool some_slot_is_in(const VectorPool *pool, const nam_descriptor *descriptor, const char *arguments,
+                            uint64_t base) {
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    for (uint32_t i = 0; i < descriptor->slots.count; i++) {
+        uint64_t word = pointer_of(arguments, &slots[i]);
+        if (handle_base(is_handle(word) ? word : wrapped_handle_of(pool, word)) == base) return true;
+    }
+    return false;
+}
+
+/* Where one wrapped array ends, the next may begin. A pointer that is only compared is then taken for the end of the
+ * first, if another argument points into that. */
+static uint64_t handle_for(const VectorPool *pool, const nam_descriptor *descriptor, const char *arguments,
+                           const nam_slot *slot) {
+    uint64_t address = pointer_of(arguments, slot);
+    uint64_t end = slot->flags & (NAM_SLOT_READ | NAM_SLOT_WRITTEN) ? 0 : wrapped_handle_ending_at(pool, address);
+    return end && some_slot_is_in(pool, descriptor, arguments, handle_base(end)) ? end
+                                                                                 : wrapped_handle_of(pool, address);
+}
+
+void replace_host_pointers(const VectorPool *pool, const nam_descriptor *descriptor, char *arguments) {
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
+        if (is_handle(pointer_of(arguments, slot)) || is_opaque_pointer(slot)) continue;
+        uint64_t handle = handle_for(pool, descriptor, arguments, slot);
+        if (handle) memcpy(arguments + slot->offset, &handle, sizeof handle);
+    }
+}
+
+/* ---- Mirrors ---- */
+
+static Wrapping *mirror_of(const Vector *vector) {
+    return vector->wrapping && vector->wrapping->is_mirrored ? vector->wrapping : NULL;
+}
+
+/* A nam with a cell function cannot fault, and namcc knows which bytes of its elements it always writes. */
+static bool replaces_all(const Task *task, uint32_t access) {
+    if (task->kind != TASK_DISPATCH) return access == 0;
+    const nam_descriptor *descriptor = task->kernel->descriptor;
+    const nam_cell_function *function = nam_cell_function_of(descriptor);
+    const nam_slot *slot = (const nam_slot *)nam_descriptor_array(descriptor, descriptor->slots) + access;
+    if (!function || slot->extent != NAM_EXTENT_CELLS || slot->element_size > NAM_CELL_MAX_BYTES) return false;
+    const nam_cell_element *element = (const nam_cell_element *)nam_descriptor_array(descriptor, function->elements);
+    return !element[access].read && element[access].overwritten == nam_byte_mask(0, slot->element_size);
+}
+
+static nam_status note_need(Wrapping *mirror, Interval bytes) {
+    for (Interval gap; !is_empty(gap = intervals_first_gap(&mirror->replaced, bytes)); bytes.begin = gap.end)
+        TRY(intervals_add(&mirror->needed, gap));
+    return NAM_OK;
+}
+
+/* A task may read through one argument what it replaces through another, so its needs are noted first. */
+static nam_status note_task(const Flow *flow, size_t index, bool notes_writes) {
+    const Access *accesses = graph_accesses(&flow->graph, index);
+    for (uint32_t i = 0; i < flow->graph.schedule.steps.at[index].access_count; i++) {
+        Wrapping *mirror = accesses[i].mode ? mirror_of(flow->uses.at[accesses[i].resource].vector) : NULL;
+        if (!mirror) continue;
+        Interval bytes = {accesses[i].begin, accesses[i].end};
+        bool is_replaced = replaces_all(&flow->graph.tasks.at[index], i);
+        if (!notes_writes && !is_replaced) TRY(note_need(mirror, bytes));
+        if (notes_writes && is_replaced) TRY(intervals_add(&mirror->replaced, bytes));
+        if (notes_writes && (accesses[i].mode & ACCESS_WRITE)) TRY(intervals_add(&mirror->written, bytes));
+    }
+    return NAM_OK;
+}
+
+static Interval all_of(const Vector *vector) { return (Interval){vector->begin, vector->bytes}; }
+
+/* Stored pointers may lead anywhere in a vector whose address was taken. */
+static nam_status prepare_for_indirect_accesses(const Flow *flow) {
+    const VectorPool *pool = flow->pool->vectors;
+    if (!(flow->nam_flags & (NAM_READS_STORED | NAM_WRITES_STORED))) return NAM_OK;
+    for (size_t i = 0; i < pool->wrapped.count; i++) {
+        Vector *vector = pool->wrapped.at[i];
+        Wrapping *mirror = vector->addressed ? mirror_of(vector) : NULL;
+        if (mirror) TRY(wrapping_upload(vector, all_of(vector)));
+        if (!mirror || !(flow->nam_flags & NAM_WRITES_STORED)) continue;
+        mirror->is_dirt_assumed = true;
+        TRY(intervals_add(&mirror->dirty, all_of(vector)));
+    }
+    return NAM_OK;
+}
+
+static nam_status check_still_wrapped(const Use *use) {
+    if (!use->vector->wrapping || use->vector->handle.base == use->base) return NAM_OK;
+    return failure(NAM_ERROR_BAD_ARGUMENT, "this flow uses wrapped memory whose vector has been freed" HELP
+                                           "the memory is the program's again: end the flow before nam_vec_free");
+}
+
+/* Also makes room for what note_writes adds, which must not fail. */
+static nam_status fill_mirror(Vector *vector, Wrapping *mirror) {
+    for (size_t i = 0; i < mirror->needed.count; i++) TRY(wrapping_upload(vector, mirror->needed.at[i]));
+    TRY(RESERVE(mirror->resident, mirror->replaced.count));
+    return RESERVE(mirror->dirty, mirror->written.count);
+}
+
+static nam_status prepare_mirrors(const Flow *flow) {
+    const Use *uses = flow->uses.at, *end = uses + flow->uses.count;
+    bool has_mirrors = false;
+    for (const Use *use = uses; use < end; use++) {
+        TRY(check_still_wrapped(use));
+        Wrapping *mirror = mirror_of(use->vector);
+        if (!mirror) continue;
+        has_mirrors = true;
+        mirror->needed.count = mirror->replaced.count = mirror->written.count = 0;
+        if (use->mode & USE_PRESENTED) TRY(intervals_add(&mirror->needed, all_of(use->vector)));
+    }
+    TRY(prepare_for_indirect_accesses(flow));
+    for (size_t i = 0; has_mirrors && i < flow->graph.tasks.count; i++) {
+        TRY(note_task(flow, i, false));
+        TRY(note_task(flow, i, true));
+    }
+    for (const Use *use = uses; use < end; use++)
+        if (mirror_of(use->vector)) TRY(fill_mirror(use->vector, use->vector->wrapping));
+    return NAM_OK;
+}
+
+static void add_all(IntervalSet *set, const IntervalSet *more) {
+    for (size_t i = 0; i < more->count; i++) (void)intervals_add(set, more->at[i]);
+}
+
+/* A flow that fails may have run in part. */
+static void note_writes(const Flow *flow, bool has_run_whole) {
+    for (size_t i = 0; i < flow->uses.count; i++) {
+        Wrapping *mirror = mirror_of(flow->uses.at[i].vector);
+        if (mirror) add_all(&mirror->dirty, &mirror->written);
+        if (mirror && has_run_whole) add_all(&mirror->resident, &mirror->replaced);
+    }
+}
+
+nam_status flow_submit_wrapped(Flow *flow, nam_status (*submit)(Flow *flow)) {
+    nam_status status = wrappings_enter(flow->pool->vectors);
+    if (!status) status = prepare_mirrors(flow);
+    if (!status) note_writes(flow, (status = submit(flow)) == NAM_OK);
+    wrappings_leave(flow->pool->vectors);
+    return status;
+}
