@@ -161,10 +161,11 @@ static bool try_vector_gangs(Executor *code) {
     Kernel *nam = &vector.nam;
     RUN(nam, scalarize, align_copies, expand_memory_intrinsics, expand_atomics, expand_intrinsics);
     RUN(nam, keeps_small_integers(nam) ? remove_freezes : legalize);
-    RUN(nam, bind_to_row, tidy_bound_entry, replicate_objects, prepare_control_flow);
+    RUN(nam, bind_to_row, tidy_bound_entry, replicate_objects, prepare_control_flow, flatten_loops);
     RUN(nam, plan_unmasked_gangs, plan_speculative_guards, plan_wide_gangs, plan_interleave_groups);
     RUN(nam, plan_narrowing, plan_nontemporal_stores, plan_prefetches, plan_yields);
-    RUN(nam, weigh_vectorization, add_lockstep_loops, vectorize, tidy_gangs, reduce_register_pressure);
+    RUN(nam, weigh_vectorization, buffer_streams, add_lockstep_loops);
+    RUN(nam, vectorize, tidy_gangs, reduce_register_pressure);
     if (!nam->is_abandoned) *code = vector;
     return !nam->is_abandoned;
 }

@@ -149,17 +149,25 @@ void vectorize_instruction(GangBuilder *g, Value instruction) {
     if (is_access(instruction)) {
         vectorize_access(g, instruction);
     } else if (LLVMIsAAllocaInst(instruction)) {
-        Value object = ir_variable(LLVMGetAllocatedType(instruction));
+        Value object = ir_variable(LLVMArrayType2(i8, object_size(instruction) * g->lanes));
         LLVMSetAlignment(object, LLVMGetAlignment(instruction));
+        if (has_flag(instruction, TEMPORARY)) set_flag(object, TEMPORARY);
         define(g, instruction, (GangValue){.scalar = object});
     } else if (is_call_to(instruction, INTRINSIC_LANE)) {
         define(g, instruction, (GangValue){.scalar = ir_i64(0)});
+    } else if (is_call_to(instruction, INTRINSIC_LANE_COUNT)) {
+        define(g, instruction, (GangValue){.scalar = ir_i64(g->lanes)});
     } else if (is_call_to(instruction, INTRINSIC_FAIL_IF)) {
         vectorize_failure(g, instruction);
     } else if (is_call_to(instruction, INTRINSIC_IS_FULL)) {
         define(g, instruction, (GangValue){.scalar = g->mask.lanes ? is_mask_full(g) : ir_int(i1, 1)});
     } else if (is_call_to(instruction, INTRINSIC_IN_EVERY_LANE)) {
         define(g, instruction, (GangValue){.scalar = holds_in_every_lane(g, operand(instruction, 0))});
+    } else if (is_call_to(instruction, INTRINSIC_ALL_LANES)) {
+        Value dissents = active_and(g, ir_not(promoted_vector(g, operand(instruction, 0))));
+        define(g, instruction, (GangValue){.scalar = ir_not(any_lane(g, dissents))});
+    } else if (is_call_to(instruction, INTRINSIC_READ_ROWS) || is_call_to(instruction, INTRINSIC_WRITE_ROWS)) {
+        vectorize_row_move(g, instruction);
     } else if (is_collective(instruction) || is_call_to(instruction, INTRINSIC_YIELD)) {
         ir_clone(instruction);
     } else if (type_of(instruction) == void_type) {

@@ -5,6 +5,7 @@
 
 #include "analysis/calls.h"
 #include "cpu/vectorize/interleave_groups.h"
+#include "cpu/vectorize/streams.h"
 #include "cpu/vectorize/vectorize.h"
 
 enum { TRIPS = 8, DEEPEST = 6, VECTOR_COST = 2, SHUFFLE_COST = 6, BARRIER_COST = 24, LIBRARY_CALL_COST = 10 };
@@ -19,7 +20,7 @@ static double scalar_cost(Value instruction) {
     Value callee = defined_callee(instruction);
     if (callee) return is_library(callee) ? LIBRARY_CALL_COST : (double)instruction_count(callee) * TRIPS;
     if (is_collective(instruction)) return BARRIER_COST;
-    if (has_flag(instruction, INVARIANT)) return 0;
+    if (has_flag(instruction, INVARIANT) || is_call_to(instruction, INTRINSIC_LANE_COUNT)) return 0;
     LLVMOpcode opcode = opcode_of(instruction);
     return opcode != LLVMPHI && opcode != LLVMGetElementPtr && opcode != LLVMZExt && opcode != LLVMTrunc;
 }
@@ -36,6 +37,7 @@ static double gang_cost(const GangShapes *shapes, Value instruction) {
     if (group) return (double)(SHUFFLE_COST * unit_count(group) * (1 + group->has_gaps)) / (double)group->members.count;
     if (!is_update(instruction) && is_uniform(shapes, address_of(instruction))) return alone;
     if (!is_update(instruction) && is_contiguous(shapes, instruction)) return VECTOR_COST;
+    if (stream_step(shapes, instruction)) return SHUFFLE_COST;
     return (is_exact(shapes, address_of(instruction)) ? 1.5 : 3) * lanes;
 }
 
@@ -43,6 +45,16 @@ double expected_iterations(const Loop *loop) {
     double count = 1;
     for (int depth = 0; loop && depth < DEEPEST; loop = loop->parent, depth++) count *= TRIPS;
     return count;
+}
+
+double iteration_cost(const GangShapes *shapes, const Loop *loop, const Loop *without) {
+    double total = 0;
+    EACH(block, loop->blocks) {
+        if (without && is_in_loop(without, *block)) continue;
+        double count = expected_iterations(loop_at(&shapes->loops, *block)) / expected_iterations(loop);
+        EACH_INSTRUCTION(instruction, *block) total += count * gang_cost(shapes, instruction);
+    }
+    return total;
 }
 
 double gain_from_vectors(const GangShapes *shapes) {

@@ -6,13 +6,15 @@ Block following_block(void) {
     return next ? block_before(next) : append_block(LLVMGetBasicBlockParent(current_block()));
 }
 
-void branch_mostly(Value test, Block usual, Block rare) {
+void weigh_branch(Value branch, unsigned taken, unsigned not_taken) {
     static const char name[] = "branch_weights";
     LLVMMetadataRef fields[] = {LLVMMDStringInContext2(context, name, sizeof name - 1),
-                                LLVMValueAsMetadata(ir_i32(100)), LLVMValueAsMetadata(ir_i32(1))};
-    LLVMSetMetadata(ir_branch(test, usual, rare), metadata_kind("prof"),
+                                LLVMValueAsMetadata(ir_i32(taken)), LLVMValueAsMetadata(ir_i32(not_taken))};
+    LLVMSetMetadata(branch, metadata_kind("prof"),
                     LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, COUNT_OF(fields))));
 }
+
+void branch_mostly(Value test, Block usual, Block rare) { weigh_branch(ir_branch(test, usual, rare), 100, 1); }
 
 Value emit_either(GangBuilder *g, Value instruction, Value test, Emission *usual, Emission *rare) {
     if (!test) return usual(g, instruction);
@@ -116,11 +118,19 @@ Value is_mask_full(const GangBuilder *g) {
 
 Value both(Value test, Value other) { return test && other ? ir_and(test, other) : test ? test : other; }
 
+/* Any lane, if none is active. */
+static Value first_active_lane(const GangBuilder *g) {
+    Value bits = lane_bits(g, g->mask.lanes);
+    bits = ir_or(bits, ir_shl(ir_like(bits, 1), g->lanes - 1));
+    return ir_llvm_intrinsic("cttz", type_of(bits), VALUES(bits, ir_int(i1, 1)));
+}
+
 void define_by_vector(GangBuilder *g, Value value, Value vector) {
     Shape s = shape_of(g->shapes, value);
     GangValue form = {.vector = vector};
     if (s.kind == SHAPE_IF_CHECKED) {
-        form.scalar = ir_freeze(ir_lane(vector, 0));
+        Value lane = s.stride || !g->mask.lanes ? ir_i32(0) : first_active_lane(g);
+        form.scalar = ir_freeze(LLVMBuildExtractElement(builder(), vector, lane, ""));
         Value differs = promote(g, ir_compare(LLVMIntNE, vector, strided_vector(g, form.scalar, s.stride)));
         form.holds = ir_not(any_lane(g, active_and(g, differs)));
     }

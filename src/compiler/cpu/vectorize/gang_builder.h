@@ -70,6 +70,7 @@ Value both(Value test, Value other);      /* either may be NULL, for true */
 
 /* A new block right after the current one. */
 Block following_block(void);
+void weigh_branch(Value branch, unsigned taken, unsigned not_taken);
 void branch_mostly(Value test, Block usual, Block rare);
 
 /* Writes two ways to one result. The usual way is taken if the test is true or NULL. */
@@ -105,6 +106,9 @@ void vectorize_access(GangBuilder *g, Value access);
 /* interleaved_accesses.c. False if the access is in no interleave group. */
 bool vectorize_in_group(GangBuilder *g, Value access);
 
+/* rows.c. For INTRINSIC_READ_ROWS and INTRINSIC_WRITE_ROWS. */
+void vectorize_row_move(GangBuilder *g, Value call);
+
 /* shuffles.c. Turns a gang's structs into a vector for each of their units, and back. */
 typedef struct {
     unsigned lanes, segment; /* powers of two */
@@ -112,6 +116,7 @@ typedef struct {
 } Transposition;
 
 Value *units_from_pieces(Transposition s, const Value *pieces); /* the pieces are in the order of memory */
+Value *pieces_from_units(Transposition s, const Value *units);
 Value *structs_from_units(Transposition s, const Value *units); /* whole vectors, in the order of memory */
 /* `count` lanes of the two vectors, laid end to end: the lane `first`, and then one at every `step`. */
 Value take_lanes(Value a, Value b, unsigned count, int first, int step);

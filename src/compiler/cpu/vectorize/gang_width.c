@@ -4,9 +4,11 @@
 #include "cpu/vectorize/shapes.h"
 
 #include "analysis/calls.h"
+#include <stdio.h>
+#include <stdlib.h>
 
 /* In cycles, and in instructions for each cycle. */
-enum { SHORT_LATENCY = 1, USUAL_LATENCY = 4, LONG_LATENCY = 14, VECTOR_RATE = 2, SCALAR_RATE = 4 };
+enum { SHORT_LATENCY = 1, USUAL_LATENCY = 4, LONG_LATENCY = 14, GATHER_LATENCY = 32, BRANCH_LATENCY = 10, VECTOR_RATE = 2, SCALAR_RATE = 4 };
 
 /* In instructions: how far a processor looks ahead, into the next gang. */
 enum { WINDOW = 128 };
@@ -70,7 +72,12 @@ static bool is_slow(Value instruction) {
     return opcode_of(instruction) == LLVMFDiv || is_division(instruction) || is_llvm_intrinsic(instruction, "sqrt");
 }
 
-static size_t latency_of(Value instruction) {
+static bool is_gathered(Trial t, Value instruction) {
+    return is_scattered(t.shapes, instruction) && !has_flag(instruction, RARE);
+}
+
+static size_t latency_of(Trial t, Value instruction) {
+    if (LLVMIsALoadInst(instruction) && is_gathered(t, instruction)) return GATHER_LATENCY;
     if (LLVMIsAPHINode(instruction) || LLVMIsALoadInst(instruction)) return 0;
     if (is_slow(instruction)) return LONG_LATENCY;
     return is_float(type_of(instruction)) || opcode_of(instruction) == LLVMMul ? USUAL_LATENCY : SHORT_LATENCY;
@@ -81,7 +88,7 @@ static double work_of(Trial t, Value instruction) {
     if (LLVMIsAPHINode(instruction) || LLVMIsAReturnInst(instruction) || is_call_to(instruction, INTRINSIC_LANE) ||
         is_affine(t.shapes, instruction))
         return 0;
-    if (is_scattered(t.shapes, instruction) ||
+    if (is_gathered(t, instruction) ||
         (defined_callee(instruction) && !is_library(defined_callee(instruction))))
         return t.lanes;
     unsigned registers = registers_for(
@@ -92,21 +99,22 @@ static double work_of(Trial t, Value instruction) {
 /* The greater of the work and the critical path, for a loop's own blocks. NULL stands for the blocks in no loop. */
 static double cycles_in(Trial t, const Loop *loop) {
     Map ready = {0};
-    double work = 0, path = 0;
+    double work = 0, path = 0, branches = 0;
     EACH(node, t.shapes->loops.nodes) {
         if (node->loop != loop) continue;
+        if (loop && divergence_at(&t.shapes->divergence, node->block).diverges) branches += BRANCH_LATENCY;
         EACH_INSTRUCTION(instruction, node->block) {
             work += work_of(t, instruction);
             if (is_exact(t.shapes, instruction)) continue;
             size_t start = 0;
             for (unsigned i = 0; i < operand_count(instruction); i++)
                 start = MAX(start, map_get(&ready, operand(instruction, i)).number);
-            map_at(&ready, instruction)->number = start + latency_of(instruction);
-            path = MAX(path, (double)(start + latency_of(instruction)));
+            map_at(&ready, instruction)->number = start += latency_of(t, instruction);
+            path = MAX(path, (double)start);
         }
     }
     if (!loop) path *= MIN((double)ready.count / WINDOW, 1);
-    return expected_iterations(loop) * MAX(work, path);
+    return expected_iterations(loop) * MAX(work, path + branches);
 }
 
 static double cycles_for_each_cell(Trial t) {
@@ -126,9 +134,11 @@ static uint64_t usual_size(const GangShapes *shapes) {
 unsigned best_lanes(const GangShapes *shapes) {
     const InstructionSet *isa = shapes->code->isa;
     unsigned most = shapes->guards.count > MOST_GUARDS ? 1 : MOST_REGISTERS;
+    if (calls_to(shapes->code->nam.module, INTRINSIC_READ_ROWS).count && !getenv("WS")) most = 1;
     EACH(loop, shapes->loops.loops)
         if (is_divergent_loop(shapes, *loop)) most = MIN(most, MOST_IF_DIVERGING);
     Trial best = {shapes, isa, shapes->lanes};
+    if (getenv("DBG") && isa->has_mask_registers) {Trial w=best; w.lanes*=2; fprintf(stderr,"most %u regs %u gain %.2f\n", most, most_live_registers(w), cycles_for_each_cell(best)/cycles_for_each_cell(w));}
     for (Trial wider = best;
          (wider.lanes *= 2) <= MIN(most * isa->register_bytes / usual_size(shapes), NAM_EXECUTOR_WIDEST);)
         if (most_live_registers(wider) <= isa->registers &&

@@ -22,6 +22,7 @@ typedef struct {
     Block *targets;     /* the new function's block for each target */
     NodeList *deferred; /* for each target, those that may be deferred when it runs */
     LaneMask *masks;    /* for each block, once it is written */
+    BlockList *sourced; /* for each block, those whose mask_source it is */
     Map waiting;        /* for each block that inherits no mask: a variable with the lanes bound for it */
     Map phi_variables;  /* a GangValue of variables for each phi */
     Value iterations;   /* a variable, if the gang can yield */
@@ -128,7 +129,7 @@ static void leave_block(Linearizer *l, Block block) {
         ir_jump(route_from(l, block, to, 2));
     } else {
         Block no = following_block(), yes = following_block();
-        ir_branch(scalar_of(&l->g, LLVMGetCondition(end)), yes, no);
+        set_metadata(ir_branch(scalar_of(&l->g, LLVMGetCondition(end)), yes, no), "prof", get_metadata(end, "prof"));
         for (unsigned way = 0; way < 2; way++) {
             insert_at_end(way ? no : yes);
             take_edge(l, block, to[way], active_lanes(&l->g));
@@ -168,7 +169,7 @@ static LaneMask enter_block(Linearizer *l, Block block, const Loop *loop) {
     Value waiting = waiting_for(l, block);
     if (!waiting) return inherited_mask(l, block);
     Value lanes = read_variable(waiting);
-    ir_store(LLVMConstNull(type_of(lanes)), waiting, 0);
+    if (is_header_of(loop, block)) ir_store(LLVMConstNull(type_of(lanes)), waiting, 0);
     if (divergence(l, block).is_divergent_loop) {
         PUSH(l->deferred[target_at(l, block)], target_after(l, loop));
     } else if (l->deferred[target_at(l, block)].count && !always_runs(l, block)) {
@@ -199,6 +200,14 @@ static void yield_at_times(Value counter) {
     insert_at_end(onward);
 }
 
+/* No lane is bound for a block before its mask_source runs. Saying so there keeps the block's variables from living
+ * round a loop, on paths that skip both. */
+static void clear_variables(Linearizer *l, Block block) {
+    Value waiting = waiting_for(l, block);
+    if (waiting) ir_store(LLVMConstNull(LLVMGetAllocatedType(waiting)), waiting, 0);
+    EACH_PHI(phi, block) take_variable(variables_of(l, phi).vector);
+}
+
 static void write_block(Linearizer *l, int node) {
     Block block = l->flow->blocks.at[node];
     const Loop *loop = loop_at(&l->shapes->loops, block);
@@ -208,6 +217,7 @@ static void write_block(Linearizer *l, int node) {
         l->masks[node] = enter_block(l, block, loop);
     }
     l->g.mask = l->masks[node];
+    EACH(later, l->sourced[node]) clear_variables(l, *later);
     EACH_INSTRUCTION(instruction, block) {
         if (LLVMIsAPHINode(instruction))
             read_phi(l, instruction);
@@ -236,7 +246,7 @@ static GangBuilder start_function(const GangShapes *shapes) {
     size_t contiguous = 0, scattered = 0;
     EACH_IN_FUNCTION(access, entry) {
         contiguous += is_access(access) && is_contiguous(shapes, access) && !is_thread_memory(address_of(access));
-        scattered += is_scattered(shapes, access) && !group_of(shapes, access);
+        scattered += is_scattered(shapes, access) && !group_of(shapes, access) && !has_flag(access, RARE);
     }
     g.prefetches_tiles = calls_to(module, INTRINSIC_SYNC).count && contiguous <= MOST_PREFETCHED;
     g.unrolls_lanes = scattered <= MOST_UNROLLED;
@@ -255,12 +265,12 @@ Value build_gang(const GangShapes *shapes, bool is_full) {
                     &shapes->loops.flow,
                     NEW_ARRAY(Block, 2 * blocks.count),
                     NEW_ARRAY(NodeList, 2 * blocks.count),
-                    .masks = NEW_ARRAY(LaneMask, blocks.count)};
+                    .masks = NEW_ARRAY(LaneMask, blocks.count),
+ .sourced = NEW_ARRAY(BlockList, blocks.count)};
     if (shapes->in_main_loop) open_main_loop(&l.g);
     EACH(block, blocks) {
-        if (inherits_mask(shapes, *block)) continue;
-        Value waiting = map_at(&l.waiting, *block)->pointer = ir_variable(vector_type(&l.g, i1));
-        ir_store(LLVMConstNull(vector_type(&l.g, i1)), waiting, 0);
+        if (block != blocks.at) PUSH(l.sourced[node_of(l.flow, mask_source(&shapes->loops, *block))], *block);
+        if (!inherits_mask(shapes, *block)) map_at(&l.waiting, *block)->pointer = ir_variable(vector_type(&l.g, i1));
     }
     if (shapes->code->plan.yields) ir_store(ir_i32(0), l.iterations = ir_variable(i32), 0);
     if (!is_full) l.masks[0] = cells_in_row(&l.g);

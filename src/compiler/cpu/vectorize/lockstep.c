@@ -7,7 +7,6 @@
 #include "cpu/vectorize/shapes.h"
 
 #include "ir/build.h"
-#include "ir/llvm_passes.h"
 #include "transform/clone_loops.h"
 
 /* In instructions: for one loop, beyond which its mask costs next to nothing, and for all. */
@@ -113,6 +112,5 @@ void add_lockstep_loops(Kernel *nam) {
     }
     if (!chosen.count) return;
     EACH(loop, chosen) add_lockstep_loop(*loop, set_has(&yielding, *loop));
-    run_llvm(nam->module, "function(loop-simplify,lcssa)");
-    nam->is_abandoned = !order_blocks(entry_of(nam));
+    restore_normal_loops(nam, "");
 }

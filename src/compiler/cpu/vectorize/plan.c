@@ -5,6 +5,8 @@
 /* In instructions: the most that gets an unmasked copy at all, and the most that gets one even without guards. */
 enum { LARGEST_MAIN_LOOP = 600, LARGEST_FULL_GANG = 200 };
 
+enum { MOST_OBJECT_BYTES = 512 }; /* of one cell in a wide gang */
+
 static VectorPlan *plan_of(Kernel *nam) { return &executor_of(nam)->plan; }
 
 /* main_loop.c. A collective nam has no main loop, since a gang that is resumed must find the function that it left. */
@@ -17,11 +19,13 @@ void plan_unmasked_gangs(Kernel *nam) {
 /* guards.c */
 void plan_speculative_guards(Kernel *nam) { plan_of(nam)->guards = true; }
 
-/* gang_width.c. replicate_objects has laid any objects out for the instruction set's own width. */
+/* gang_width.c. The lanes' objects should stay in the first-level cache. A wide gang that is suspended has only the
+ * frames of the gangs that it replaces, which may not suit an object's alignment. */
 void plan_wide_gangs(Kernel *nam) {
+    uint64_t bytes = 0;
     EACH_INSTRUCTION(object, LLVMGetEntryBasicBlock(entry_of(nam)))
-        if (LLVMIsAAllocaInst(object)) return;
-    plan_of(nam)->wide_gangs = true;
+        if (LLVMIsAAllocaInst(object)) bytes += object_size(object);
+    plan_of(nam)->wide_gangs = bytes <= (nam->flags & NAM_IS_COLLECTIVE ? 0 : MOST_OBJECT_BYTES);
 }
 
 /* interleave_groups.c */

@@ -111,12 +111,19 @@ static Value move_past_next_yield(const GangBuilder *g, Value access) {
     return move && !LLVMIsAConstant(move) ? ir_mul(move, ir_i64(ITERATIONS_PER_YIELD)) : NULL;
 }
 
+/* A gang that walks down a column touches more rows than the processor can follow. Later gangs need the same rows. */
+static Value move_to_later_gang(const GangBuilder *g, Value access) {
+    if (g->shapes->code->nam.flags & NAM_IS_COLLECTIVE || !move_past_next_yield(g, access)) return NULL;
+    return ir_i64((int64_t)(atoi(getenv("GL")?:"2") * g->lanes * size_of(accessed_type(access))));
+}
+
 void prefetch_ahead(const GangBuilder *g, Value access) {
     if (!g->shapes->code->plan.prefetches) return;
     if (set_has(&g->stencil_rows, access)) prefetch(g, access, ir_i64(STENCIL_LEAD), FIRST_LEVEL);
     Value to_next_stage = move_to_next_stage(g, access);
     prefetch(g, access, to_next_stage, SECOND_LEVEL);
-    if (to_next_stage || !g->prefetches_tiles || is_thread_memory(address_of(access))) return;
+    if (to_next_stage || is_thread_memory(address_of(access))) return;
+    if (!g->prefetches_tiles) return prefetch(g, access, move_to_later_gang(g, access), getenv("G1") ? FIRST_LEVEL : SECOND_LEVEL);
     prefetch(g, access, move_of_access(g, (Step){.to = NEXT_ROW}, access), FIRST_LEVEL);
     prefetch(g, access, move_past_next_yield(g, access), SECOND_LEVEL);
     prefetch(g, access, move_of_access(g, (Step){.to = NEXT_TILE}, access), SECOND_LEVEL);

@@ -65,6 +65,11 @@ static void join_exits(Value gang) {
     LLVMBuildRetVoid(builder());
 }
 
+void restore_normal_loops(Kernel *nam, const char *passes) {
+    run_llvm(nam->module, format("function(%s%sloop-simplify,lcssa)", passes, *passes ? "," : ""));
+    nam->is_abandoned = !order_blocks(entry_of(nam));
+}
+
 void prepare_control_flow(Kernel *nam) {
     Module module = nam->module;
     Value gang = entry_of(nam);
@@ -72,6 +77,5 @@ void prepare_control_flow(Kernel *nam) {
     if (is_irreducible(gang)) run_llvm(module, "function(" FIX_IRREDUCIBLE ")");
     straighten_failures(gang);
     join_exits(gang);
-    run_llvm(module, "function(loop-simplify,lcssa)");
-    nam->is_abandoned = !order_blocks(gang);
+    restore_normal_loops(nam, "");
 }

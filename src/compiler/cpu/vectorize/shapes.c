@@ -30,7 +30,7 @@ bool is_pure_call(Value instruction) {
 
 bool may_write(Value instruction) {
     if (LLVMIsALoadInst(instruction)) return LLVMGetVolatile(instruction) || is_atomic_access(instruction);
-    if (LLVMIsACallInst(instruction)) return !is_pure_call(instruction) && !is_call_to(instruction, INTRINSIC_LANE);
+    if (LLVMIsACallInst(instruction)) return !is_pure_call(instruction) && !has_effects(intrinsic_of(instruction), EFFECTS_PURE);
     return is_access(instruction) || LLVMIsAFenceInst(instruction);
 }
 
@@ -183,14 +183,18 @@ static Shape shape_of_arithmetic(const GangShapes *shapes, Value instruction) {
 }
 
 /* A phi or a select. Even if its lanes may choose differently, those of most gangs may still agree: an index is clamped
- * only at an edge. */
+ * only at an edge. And a counter often stays the same in all lanes, though they might have stepped it at different times. */
 static Shape shape_of_choice(const GangShapes *shapes, Value choice, bool lanes_agree, bool may_check) {
+    bool may_be_counter = false;
     Shape all = {SHAPE_UNSEEN, 0}, likely = varying;
     for (unsigned i = LLVMIsASelectInst(choice) ? 1 : 0; i < operand_count(choice); i++) {
         Shape s = derived(shape_of(shapes, operand(choice, i)));
         all = meet(all, s);
+        may_be_counter |= LLVMIsAPHINode(choice) && LLVMIsAInstruction(operand(choice, i));
         if (has_stride(s) && s.stride && !has_stride(likely)) likely = (Shape){SHAPE_IF_CHECKED, s.stride};
     }
+    if (may_be_counter && is_number_or_pointer(type_of(choice)) && has_stride(all) && !all.stride)
+        likely = (Shape){SHAPE_IF_CHECKED, 0};
     return lanes_agree && has_stride(all) ? all : may_check ? likely : varying;
 }
 

@@ -85,6 +85,18 @@ bool is_contiguous(const GangShapes *shapes, Value access);
 /* Whether it is an access whose lanes neither do so nor share an address. */
 bool is_scattered(const GangShapes *shapes, Value instruction);
 
+/* objects.c. A gang has a copy of each alloca for each lane. With this flag, the copies' elements are interleaved. */
+#define INTERLEAVED "nam.interleaved"
+static inline bool is_interleaved(Value object) { return LLVMIsAAllocaInst(object) && has_flag(object, INTERLEAVED); }
+/* Builds the address at an offset in the lane's own copy of such an object, whose elements have `unit` bytes. */
+Value interleaved_address(Value object, unsigned unit, Value offset);
+
+/* On an access that only a fallback path makes. */
+#define RARE "nam.rare"
+
+/* prepare.c. Runs some of LLVM's function passes, or none, and then brings back PROPERTY_NORMAL_LOOPS. */
+void restore_normal_loops(Kernel *nam, const char *passes);
+
 /* block_order.c. Moves the blocks into linearisation order. False if some loop has several entries, several latches or
  * no exit. */
 bool order_blocks(Value function);
@@ -125,6 +137,8 @@ enum { ITERATIONS_PER_YIELD = 4 };
 /* cost.c. How many times as fast as single cells a gang should be; and how often a loop's body should run. */
 double gain_from_vectors(const GangShapes *shapes);
 double expected_iterations(const Loop *loop);
+/* What a gang spends on one iteration of a loop, apart from one of its inner loops, which may be NULL. */
+double iteration_cost(const GangShapes *shapes, const Loop *loop, const Loop *without);
 
 /* gang_width.c. How many lanes the gangs of this main loop had better have. */
 unsigned best_lanes(const GangShapes *shapes);

@@ -69,12 +69,18 @@ Value *units_from_pieces(Transposition s, const Value *pieces) {
     return units;
 }
 
-Value *structs_from_units(Transposition s, const Value *units) {
+Value *pieces_from_units(Transposition s, const Value *units) {
     const Value *mixed = zip(s, units, s.units, 1);
-    unsigned segments = s.lanes / s.segment, count = segments * s.units;
-    Value *pieces = NEW_ARRAY(Value, count), *vectors = NEW_ARRAY(Value, s.units);
+    unsigned count = s.lanes / s.segment * s.units;
+    Value *pieces = NEW_ARRAY(Value, count);
     for (unsigned i = 0; i < count; i++)
         pieces[i] = take_lanes(mixed[i % s.units], mixed[i % s.units], s.segment, (int)(i / s.units * s.segment), 1);
+    return pieces;
+}
+
+Value *structs_from_units(Transposition s, const Value *units) {
+    Value *pieces = pieces_from_units(s, units), *vectors = NEW_ARRAY(Value, s.units);
+    unsigned segments = s.lanes / s.segment;
     for (size_t i = 0; i < s.units; i++) vectors[i] = join(pieces + i * segments, segments, 1);
     return vectors;
 }

@@ -1,0 +1,205 @@
+/* Stream buffers. Every few iterations, a gang moves a window of each lane's row with whole vectors, and transposes it.
+ * In between, the lanes' elements lie side by side in the buffer.
+ *
+ *     for (j...) sum += row[j];    =>    for (j..., k = (k + 1) % 16) {
+ *                                            if (!k && (usable = all windows lie in the slice)) buffer = rows + j;
+ *                                            sum += usable ? buffer[k] : row[j];
+ *                                        }
+ *
+ * Stores fill the buffer in the same way, and it is written out at the end of the window or of the loop. */
+#include "cpu/vectorize/gang_builder.h"
+#include "cpu/vectorize/streams.h"
+
+#include <stdlib.h>
+
+/* More would take too much code, and too much of the first-level cache. */
+enum { MOST_STREAMS = 8 };
+
+typedef struct {
+    const Loop *loop;
+    const PointerSlot *slice; /* if it is read */
+    ValueList accesses;       /* one store, or loads at constant distances from the first */
+    BaseOffset at;            /* of the first */
+    LIST(int64_t) distances;
+    int64_t low, high;        /* the least and the greatest of those distances */
+    int64_t size, step;
+    Value buffer, count, usable, window; /* variables; `count` is of the iterations since the window began */
+    Value unwritten;
+} Stream;
+
+typedef LIST(Stream) StreamList;
+
+static int64_t window_bytes(const Stream *s) { return s->size * window_length((uint64_t)s->size); }
+
+static int64_t iterations_in_window(const Stream *s) {
+    return (window_bytes(s) - s->size - (s->high - s->low)) / llabs(s->step) + 1;
+}
+
+/* Where the first access lies in a window that has just begun. */
+static int64_t first_offset(const Stream *s) {
+    return s->step > 0 ? -s->low : window_bytes(s) - s->size - s->high;
+}
+
+static bool try_sharing(Stream *s, const Stream *single) {
+    if (!s->slice || !single->slice || s->loop != single->loop || s->size != single->size ||
+        !have_same_base(s->at, single->at))
+        return false;
+    int64_t distance = single->at.offset - s->at.offset, low = MIN(s->low, distance), high = MAX(s->high, distance);
+    if (distance % s->size || high - low >= window_bytes(s) / 2) return false;
+    s->low = low;
+    s->high = high;
+    PUSH(s->accesses, single->accesses.at[0]);
+    PUSH(s->distances, distance);
+    return true;
+}
+
+static StreamList find_streams(const GangShapes *shapes) {
+    StreamList streams = {0};
+    EACH_IN_FUNCTION(access, shapes->function) {
+        int64_t step = stream_step(shapes, access);
+        if (!step) continue;
+        Stream single = {loop_at(&shapes->loops, block_of(access)),
+                         LLVMIsALoadInst(access) ? slice_behind(shapes, access) : NULL,
+                         .at = base_offset_of(access),
+                         .size = (int64_t)size_of(accessed_type(access)),
+                         .step = step};
+        PUSH(single.accesses, access);
+        PUSH(single.distances, 0);
+        bool is_shared = false;
+        EACH(s, streams) is_shared = is_shared || try_sharing(s, &single);
+        if (!is_shared && streams.count < MOST_STREAMS) PUSH(streams, single);
+    }
+    return streams;
+}
+
+static Value read_variable(Value variable) { return ir_load(LLVMGetAllocatedType(variable), variable, 0); }
+
+static Value is_within_slice(const Stream *s, Value window) {
+    Value row = LLVMGetParam(LLVMGetBasicBlockParent(current_block()), GANG_ROW);
+    Value slice = ir_offset_by(row_field(row, offsetof(nam_row, arguments), pointer_type), s->slice->offset);
+    Value bytes = ir_mul(row_field(slice, sizeof(uint64_t), i64), ir_i64((int64_t)s->slice->element_size));
+    Value places = ir_sub(bytes, ir_i64(window_bytes(s) - 1));
+    places = ir_select(ir_is_negative(places), ir_i64(0), places);
+    return ir_compare(LLVMIntULT, ir_sub(ir_to_bits(window), row_field(slice, 0, i64)), places);
+}
+
+/* An index that wraps within the window would make the row jump, and so change the distance between its ends. */
+static void compute_window(const Stream *s) {
+    Value address = address_of(s->accesses.at[0]);
+    int64_t last = iterations_in_window(s) - 1;
+    Value first = address_after(s->loop, address, 0), end = address_after(s->loop, address, last);
+    Value window = ir_offset_by(first, -first_offset(s));
+    Value fits = ir_compare(LLVMIntEQ, ir_offset_by(first, last * s->step), end);
+    fits = ir_and(fits, s->slice ? is_within_slice(s, window) : ir_call_to(INTRINSIC_IS_FULL, NO_VALUES));
+    ir_store(ir_call_to(INTRINSIC_ALL_LANES, VALUES(fits)), s->usable, 0);
+    ir_store(window, s->window, 0);
+}
+
+/* The distance in the window between the first access and where it was as the window began. */
+static Value travelled(const Stream *s, Value count) {
+    return ir_add(ir_mul(count, ir_i64(s->step)), ir_i64(first_offset(s)));
+}
+
+static Value in_buffer(const Stream *s, Value offset) {
+    return interleaved_address(s->buffer, (unsigned)s->size, offset);
+}
+
+static Value move_window(const Stream *s, Intrinsic way) {
+    return ir_call_to(way, VALUES(s->buffer, read_variable(s->window), ir_i64(s->size)));
+}
+
+/* What follows `test` in its block, up to `last`, is to run only if the test holds. No block is split until all the
+ * code is written, since that would outdate the loops. */
+typedef struct {
+    Value test, last;
+    bool is_likely;
+} Guard;
+
+typedef LIST(Guard) GuardList;
+
+static void apply_guard(Guard guard) {
+    Value next = LLVMGetNextInstruction(guard.last);
+    split_before(LLVMGetNextInstruction(guard.test));
+    Block before = current_block(), after = split_before(next), guarded = block_of(ir_jump(after));
+    insert_at_end(before);
+    weigh_branch(ir_branch(guard.test, guarded, after), guard.is_likely ? 100 : 1, 8);
+}
+
+static void insert_after_phis(Block block) {
+    Value first = LLVMGetFirstInstruction(block);
+    LLVMIsAPHINode(first) ? insert_after(first) : insert_before(first);
+}
+
+static void add_variables(Stream *s) {
+    Value phi = LLVMGetFirstInstruction(header_of(s->loop));
+    Block preheader = LLVMGetIncomingBlock(phi, LLVMGetIncomingBlock(phi, 0) == latch_of(s->loop));
+    insert_before(LLVMGetBasicBlockTerminator(preheader));
+    s->buffer = ir_variable(LLVMArrayType2(i8, (uint64_t)window_bytes(s)));
+    LLVMSetAlignment(s->buffer, NAM_EXECUTOR_LINE);
+    set_flag(s->buffer, TEMPORARY);
+    set_flag(s->buffer, INTERLEAVED);
+    ir_store(ir_i64(iterations_in_window(s) - 1), s->count = ir_variable(i64), 0);
+    ir_store(ir_int(i1, 0), s->usable = ir_variable(i1), 0);
+    ir_store(s->buffer, s->window = ir_variable(pointer_type), 0);
+}
+
+static void begin_windows(const Stream *s, GuardList *guards) {
+    insert_after_phis(header_of(s->loop));
+    Value count = ir_add(read_variable(s->count), ir_i64(1));
+    ir_store(count, s->count, 0);
+    Value is_due = ir_compare(LLVMIntEQ, count, ir_i64(iterations_in_window(s)));
+    compute_window(s);
+    if (s->slice) {
+        Value usable = read_variable(s->usable);
+        PUSH(*guards, (Guard){usable, move_window(s, INTRINSIC_READ_ROWS), true});
+    }
+    PUSH(*guards, (Guard){is_due, ir_store(ir_i64(0), s->count, 0), false});
+}
+
+/* Returns how many elements of the last window are unwritten after the loop. */
+static Value write_full_windows(const Stream *s, GuardList *guards) {
+    Value length = ir_i64(iterations_in_window(s));
+    insert_before(LLVMGetBasicBlockTerminator(latch_of(s->loop)));
+    Value filled = ir_add(read_variable(s->count), ir_i64(1));
+    filled = ir_select(read_variable(s->usable), filled, ir_i64(0));
+    Value unwritten = ir_binary(LLVMURem, filled, length), is_full = ir_compare(LLVMIntEQ, filled, length);
+    PUSH(*guards, (Guard){is_full, move_window(s, INTRINSIC_WRITE_ROWS), false});
+    insert_after_phis(exit_from(s->loop, latch_of(s->loop)));
+    return ir_add(unwritten, ir_i64(0));
+}
+
+static void write_last_window(const Stream *s) {
+    Value offset = travelled(s, ir_counted_loop(s->unwritten, LLVMGetNextInstruction(s->unwritten)));
+    Value element = ir_load(accessed_type(s->accesses.at[0]), in_buffer(s, offset), 0);
+    set_flag(ir_store(element, ir_offset(read_variable(s->window), offset), LLVMGetAlignment(s->accesses.at[0])), RARE);
+}
+
+static void redirect_access(const Stream *s, Value access, int64_t distance) {
+    insert_before(access);
+    Value address = in_buffer(s, ir_add(travelled(s, read_variable(s->count)), ir_i64(distance)));
+    Value usable = read_variable(s->usable), buffered = fork_instruction(access, usable);
+    weigh_branch(LLVMGetBasicBlockTerminator(block_of(usable)), 100, 1);
+    LLVMSetOperand(buffered, address_index(buffered), address);
+    static const char *const kinds[] = {"alias.scope", "noalias", "tbaa"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) set_metadata(buffered, kinds[i], NULL);
+    set_flag(access, RARE);
+}
+
+void buffer_streams(Kernel *nam) {
+    Executor *code = executor_of(nam);
+    if (!has_cycle(entry_of(nam))) return;
+    StreamList streams = find_streams(find_shapes(code, code->isa->lanes, false));
+    if (!streams.count) return;
+    GuardList guards = {0};
+    EACH(s, streams) {
+        add_variables(s);
+        begin_windows(s, &guards);
+        if (!s->slice) s->unwritten = write_full_windows(s, &guards);
+    }
+    while (guards.count) apply_guard(POP(guards)); /* the outer before the inner */
+    EACH(s, streams) {
+        if (s->unwritten) write_last_window(s);
+        for (size_t i = 0; i < s->accesses.count; i++) redirect_access(s, s->accesses.at[i], s->distances.at[i]);
+    }
+    restore_normal_loops(nam, "mem2reg,sink");
+}
