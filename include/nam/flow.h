@@ -87,7 +87,7 @@ typedef struct nam_launch_ {
 typedef struct nam_entry_ {
     nam_function_ function, stub;
     const void *descriptor;        /* its first word tells whether libnam can read the rest */
-    const void *executors[4];      /* machine code for the cpu device */
+    const void *executors[5];      /* machine code for the cpu device */
     void *(*const *globals)(void); /* each gives the address of a global that the nam reads */
     uintptr_t *initial_pointers; /* room for the first value of each of the descriptor's slots that lies in a global */
     const char *overridden; /* a weak definition that the nam was compiled with, and that the program does not use */

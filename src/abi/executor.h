@@ -10,7 +10,14 @@
 #include <stdint.h>
 
 /* Indices into nam_entry_.executors. Only the baseline is always there. */
-enum { NAM_EXECUTOR_BASELINE, NAM_EXECUTOR_AVX2, NAM_EXECUTOR_AVX512, NAM_EXECUTOR_DEBUG, NAM_EXECUTOR_KINDS };
+enum {
+    NAM_EXECUTOR_BASELINE,
+    NAM_EXECUTOR_SCALAR, /* with the scalar instructions of x86 processors that have AVX2 */
+    NAM_EXECUTOR_VECTOR, /* AVX2, or NEON */
+    NAM_EXECUTOR_AVX512,
+    NAM_EXECUTOR_DEBUG,
+    NAM_EXECUTOR_KINDS
+};
 
 enum { NAM_EXECUTOR_ALIGN = 4096 }; /* of tile memory, the stacks and the first frame */
 
@@ -25,6 +32,16 @@ enum { NAM_EXECUTOR_WIDEST = 64 };
 
 /* Why gangs have stopped. While any has only yielded, those at a barrier stay there. */
 enum { NAM_AT_BARRIER = 1 << 0, NAM_YIELDED = 1 << 1 };
+
+enum { NAM_UPDATE_KINDS = 4, NAM_LOG_LENGTH = 512 };
+
+/* Atomic updates that a thread has still to make. A target is an address plus the update's kind, which only the
+ * executor's `apply` understands; 0 stands for no update. The executor calls `flush` at NAM_LOG_LENGTH or more. */
+typedef struct nam_update_log {
+    uint64_t targets[NAM_LOG_LENGTH + NAM_EXECUTOR_WIDEST], values[NAM_LOG_LENGTH + NAM_EXECUTOR_WIDEST];
+    uint64_t count;
+    void (*flush)(struct nam_update_log *log);
+} nam_update_log;
 
 typedef struct nam_row nam_row;
 
@@ -46,6 +63,7 @@ struct nam_row {
 
     uint64_t has_private_counters; /* whether the atomic arguments point at copies that are the thread's own */
     uint64_t streams;              /* whether stores may be non-temporal; the runtime then adds the fence */
+    nam_update_log *log;
 };
 
 enum {
@@ -56,12 +74,15 @@ enum {
      * result. So each thread may count in a private copy. */
     NAM_EXECUTOR_ONLY_COUNTS = 1 << 3,
     NAM_EXECUTOR_CAN_STREAM = 1 << 4,
-    NAM_EXECUTOR_NEEDS_LANES = 1 << 5,   /* it beats the baseline only when its lanes are filled */
+    NAM_EXECUTOR_MAY_LOSE = 1 << 5,      /* scalar code, which gives the same bits, may be faster */
     NAM_EXECUTOR_MOSTLY_SCALAR = 1 << 6, /* most of its time goes into code that runs lane by lane */
+    NAM_EXECUTOR_LIKELY_LOSES = 1 << 7,  /* to scalar code */
 };
 
 typedef struct {
     void (*run)(nam_row *row);
+    /* Makes logged updates, with plain accesses unless told otherwise. NULL if the nam logs none. */
+    void (*apply)(const uint64_t *targets, const uint64_t *values, uint64_t count, uint64_t atomically);
     uint64_t flags;
     uint64_t lanes; /* cells in a gang */
     uint64_t frame_bytes, tile_bytes;

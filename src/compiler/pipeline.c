@@ -154,29 +154,36 @@ GpuCode compile_for_gpu(AnalyzedNam *analyzed) {
 
 /* ---- CPUs ---- */
 
-/* Returns false, and leaves `code` as it was, if the nam is better left scalar. */
-static bool try_vector_gangs(Executor *code) {
-    if (!is_enabled(code->nam.job, vectorize) || !may_vectorize(code)) return false;
-    Executor vector = clone_executor(code);
-    Kernel *nam = &vector.nam;
+static void plan_gangs(Kernel *nam) {
     RUN(nam, scalarize, align_copies, expand_memory_intrinsics, expand_atomics, expand_intrinsics);
     RUN(nam, keeps_small_integers(nam) ? remove_freezes : legalize);
     RUN(nam, bind_to_row, tidy_bound_entry, replicate_objects, prepare_control_flow, flatten_loops);
     RUN(nam, plan_unmasked_gangs, plan_speculative_guards, plan_wide_gangs, plan_interleave_groups);
-    RUN(nam, plan_narrowing, plan_nontemporal_stores, plan_prefetches, plan_yields);
-    RUN(nam, weigh_vectorization, buffer_streams, add_lockstep_loops);
-    RUN(nam, vectorize, tidy_gangs, reduce_register_pressure);
-    if (!nam->is_abandoned) *code = vector;
-    return !nam->is_abandoned;
+    RUN(nam, plan_narrowing, plan_nontemporal_stores, plan_prefetches, plan_yields, weigh_vectorization);
 }
 
-/* Runs in a process of its own. The result is empty if a lesser instruction set would do as well. */
+/* Vector code that the runtime may swap for scalar code must give the same bits, even under NAM_FAST. */
+static void build_vector_gangs(Executor *code) {
+    Executor fixed = code->nam.signature->is_fast ? clone_executor(code) : (Executor){0};
+    Kernel *nam = &code->nam;
+    plan_gangs(nam);
+    if (nam->signature->is_fast && (code->info.flags & NAM_EXECUTOR_MAY_LOSE)) {
+        *code = fixed;
+        RUN(nam, fix_fast_arithmetic);
+        plan_gangs(nam);
+    }
+    RUN(nam, buffer_streams, add_lockstep_loops, vectorize, tidy_gangs, reduce_register_pressure);
+}
+
+/* Runs in a process of its own. The result is empty if the nam is better left scalar. */
 static Buffer compile_for_instruction_set(void *executor) {
     Executor *code = executor;
-    if (!try_vector_gangs(code)) {
-        if (!gains_without_vectors(code)) return (Buffer){0};
-        RUN(&code->nam, bind_to_row);
-    }
+    if (code->isa->lanes == 1)
+        RUN(&code->nam, fix_fast_arithmetic, bind_to_row);
+    else if (is_enabled(code->nam.job, vectorize) && may_vectorize(code))
+        build_vector_gangs(code);
+    else
+        return (Buffer){0};
     RUN(&code->nam, finish_gangs, shrink_frames, split_at_barriers, build_row_function);
     RUN(&code->nam, tidy_executor, split_long_blocks, emit_assembly);
     return code->output;
@@ -203,7 +210,7 @@ void compile_for_cpu(const AnalyzedNam *analyzed, CpuCode *result) {
     /* The optimiser and busy waits bring intrinsics of their own. */
     RUN(nam, mark_busy_waits, lower_cpu_intrinsics, drop_host_only_code, initialize_cell_variables);
     RUN(nam, simplify_calls, lower_dynamic_frames, merge_recursion, inline_collectives, start_cpu_stack);
-    RUN(nam, serialize_busy_waits, privatize_counters, estimate_steps);
+    RUN(nam, serialize_busy_waits, privatize_counters, log_updates, estimate_steps);
     for (unsigned kind = NAM_EXECUTOR_BASELINE; kind <= NAM_EXECUTOR_AVX512; kind++)
         if (select_instruction_set(&code, kind))
             start_worker(compile_for_instruction_set, &code, &result->assembly[kind]);

@@ -1,6 +1,7 @@
 nam_device_test(cpu_lanes SOURCES lanes.c)
 nam_device_test(cpu_blocks SOURCES blocks.c)
 nam_host_test(cpu_host SOURCES host.c LIBRARIES nam_test_objects)
+nam_host_test(cpu_contest SOURCES contest.c LIBRARIES nam_test_objects)
 nam_host_test(cpu_facts LIBRARIES nam_test_objects)
 nam_add_sources(cpu_facts facts.c)
 
@@ -16,6 +17,12 @@ target_include_directories(write_rows PRIVATE ${NAM_TEST_SUPPORT} ${PROJECT_SOUR
 add_custom_command(OUTPUT generated.c COMMAND write_rows 1 60 generated.c DEPENDS write_rows)
 nam_device_test(cpu_generated SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated.c
                 OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR} -fno-strict-aliasing)
+add_executable(write_loops write_loops.c)
+target_include_directories(write_loops PRIVATE ${NAM_TEST_SUPPORT} ${PROJECT_SOURCE_DIR}/include)
+add_custom_command(OUTPUT loops.c COMMAND write_loops 1 20 loops.c DEPENDS write_loops)
+nam_device_test(cpu_loops SOURCES ${CMAKE_CURRENT_BINARY_DIR}/loops.c
+                OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR} -fno-strict-aliasing)
+nam_device_test(cpu_updates SOURCES updates.c THREADED)
 nam_device_test(cpu_corners SOURCES corners.c OPTIONS -fno-strict-aliasing)
 
 # With no cache, every store that can be non-temporal is.
@@ -30,7 +37,7 @@ endforeach()
 set(NAM_TEST_DEVICES cpu_baseline cpu_avx2)
 set(NAM_TEST_ENV_cpu_baseline ${NAM_TEST_ENV_cpu} NAM_CPU=baseline NAM_THREADS=7)
 set(NAM_TEST_ENV_cpu_avx2 ${NAM_TEST_ENV_cpu} NAM_CPU=avx2 NAM_THREADS=7)
-foreach(test cpu_lanes cpu_blocks cpu_chains cpu_generated cpu_corners algorithms
+foreach(test cpu_lanes cpu_blocks cpu_chains cpu_generated cpu_loops cpu_corners algorithms
              compiler_tiles compiler_atomics compiler_types library_exact32 library_approximate32)
   nam_test_on_devices(${test} ${test})
 endforeach()

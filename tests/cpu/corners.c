@@ -74,6 +74,12 @@ ROW_NAM(chains_feed_each_other, uint32_t) {
     for (uint32_t j = 0; j < COUNT_OF(sums); j++) *own = *own * 31 + sums[j];
 }
 
+/* The first index lies far outside the slice, and later ones wrap into it. */
+ROW_NAM(streams_wrap, uint32_t) {
+    for (uint32_t j = 0, first = (uint32_t)s->x * (n & 7) - 5; j < n; j++)
+        if (j >= 5) *own = *own * 3 + read.ptr[first + j];
+}
+
 /* A tile's gangs start at multiples of 16, so some of these cannot change within one. They do from one to the next, and
  * within a wide gang that starts after an edge. The loop makes gangs wide. */
 static NAM void look_at_cell(const nam_space *s, uint32_t n, uint32_t *out) {
@@ -111,7 +117,10 @@ enum { CELLS = 128 };
 static uint32_t sum_of_records(const uint8_t *end, size_t x) {
     size_t left = CELLS - 1 - x;
     const uint32_t *words = (const uint32_t *)end;
-    return (end - 3 - 4 * left)[0] + (end - 3 - 4 * left)[2] * 3 + (end - 1 - 3 * left)[0] * 5 +
+    uint32_t walked = 0;
+    for (size_t i = 0, length = 5 + end[-1] % 2; i < length; i++)
+        walked = walked * 3 + (words - length * (left + 1))[i];
+    return walked + (end - 3 - 4 * left)[0] + (end - 3 - 4 * left)[2] * 3 + (end - 1 - 3 * left)[0] * 5 +
            *(words - 1 - 2 * left) * 7 + *(words - 1 - 3 * x) * 9 + *(words - 2 - 8 * left) * *(words - 1 - 8 * left);
 }
 
@@ -119,7 +128,7 @@ static NAM void read_up_to(const nam_space *s, nam_slice(uint8_t) bytes, uint32_
     *sum = sum_of_records(bytes.ptr + bytes.len, s->x);
 }
 
-/* Each last struct lacks the fields that are not read. */
+/* Each last struct lacks the fields that are not read, and the last row is shorter than a stream's window. */
 static void nothing_is_read_past_the_last_field(void **state) {
     if (!strstr(nam_info(test_device)->driver, " cpu, ")) skip(); /* only there is a device address the host's */
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -156,6 +165,7 @@ int main(void) {
         cmocka_unit_test(pointers_are_fields),
         cmocka_unit_test(structs_start_anywhere),
         cmocka_unit_test(chains_feed_each_other),
+        cmocka_unit_test(streams_wrap),
         cmocka_unit_test(positions_in_a_tile_change_between_gangs),
         cmocka_unit_test(nothing_is_read_past_the_last_field),
     };

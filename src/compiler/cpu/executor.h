@@ -8,10 +8,12 @@
 extern const Target cpu_target;
 
 typedef struct {
-    unsigned kind; /* NAM_EXECUTOR_* */
+    unsigned kind;            /* NAM_EXECUTOR_* */
+    const char *architecture; /* the start of the triples that have it */
     const char *name, *features;
     unsigned lanes, registers, register_bytes; /* of its vector unit */
-    bool has_mask_registers;                   /* and with them scatters, and masked accesses of every width */
+    bool has_fma;
+    bool has_mask_registers; /* and with them scatters, and masked accesses of every width */
 } InstructionSet;
 
 /* The vectoriser's optimisations. Each is off until its pass in vectorize/plan.c turns it on. */
@@ -45,9 +47,6 @@ Executor clone_executor(const Executor *code);
 /* Sets `code->isa`. Returns false if the nam should have no executor of this NAM_EXECUTOR_* kind. */
 bool select_instruction_set(Executor *code, unsigned kind);
 
-/* Whether scalar code for the executor's instruction set would be better than the baseline's. */
-bool gains_without_vectors(const Executor *code);
-
 /* Adds the executor's fault sites to `result`, and its bitcode if it has any. Disposes of its module. */
 void collect_results(Executor *code, CpuCode *result);
 
@@ -64,6 +63,12 @@ enum { GANG_ROW, GANG_FIRST, GANG_FRAME, GANG_PARAMETERS };
 
 /* On an atomic update of memory that only one thread uses, which need be atomic only among a gang's lanes. */
 #define OWN_UPDATE "nam.own_update"
+
+/* The function that log_updates adds for nam_executor.apply. */
+#define APPLY_UPDATES "nam.apply_updates"
+
+/* Builds an INTRINSIC_LOG_UPDATE's code, for one update or for vectors of them. */
+void append_to_log(Value log, Value targets, Value values, Value before);
 
 /* Before bind_to_row, these build reads of the nam_row's field at an offset. `coordinate` gives the cell's own value of
  * a field that the row has for its first cell. */

@@ -9,12 +9,16 @@
 #define AVX2 "+avx2,+fma,+f16c,+bmi,+bmi2,+popcnt,+fast-gather"
 #define AVX512 AVX2 ",+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd,+evex512"
 
-static const InstructionSet instruction_sets[NAM_EXECUTOR_KINDS] = {
-    {NAM_EXECUTOR_BASELINE, "baseline", "", .lanes = 1},
-    {NAM_EXECUTOR_AVX2, "avx2", AVX2, .lanes = 16, .registers = 16, .register_bytes = 32},
-    {NAM_EXECUTOR_AVX512, "avx512", AVX512, .lanes = 16, .registers = 32, .register_bytes = 64,
-     .has_mask_registers = true},
-    {NAM_EXECUTOR_DEBUG, "debug", "", .lanes = 1},
+static const InstructionSet instruction_sets[] = {
+    {NAM_EXECUTOR_SCALAR, "x86_64", "scalar", AVX2, .lanes = 1, .has_fma = true},
+    {NAM_EXECUTOR_VECTOR, "x86_64", "avx2", AVX2, .lanes = 16, .registers = 16, .register_bytes = 32, .has_fma = true},
+    {NAM_EXECUTOR_AVX512, "x86_64", "avx512", AVX512, .lanes = 16, .registers = 32, .register_bytes = 64,
+     .has_fma = true, .has_mask_registers = true},
+    {NAM_EXECUTOR_BASELINE, "aarch64", "baseline", "", .lanes = 1, .has_fma = true},
+    {NAM_EXECUTOR_VECTOR, "aarch64", "neon", "+neon", .lanes = 16, .registers = 32, .register_bytes = 16,
+     .has_fma = true},
+    {NAM_EXECUTOR_BASELINE, "", "baseline", "", .lanes = 1},
+    {NAM_EXECUTOR_DEBUG, "", "debug", "", .lanes = 1},
 };
 
 /* In instructions. A larger nam has only the baseline executor. */
@@ -40,19 +44,19 @@ static bool gains_from_scalar_instructions(const Kernel *nam) {
     return nam->signature->is_fast;
 }
 
+static const InstructionSet *instruction_set_for(Module module, unsigned kind) {
+    for (const InstructionSet *isa = instruction_sets; isa < instruction_sets + COUNT_OF(instruction_sets); isa++)
+        if (isa->kind == kind && starts_with(LLVMGetTarget(module), isa->architecture)) return isa;
+    return NULL;
+}
+
 /* Checked cells run one by one, so that they finish their reports, and meet the same race first on every processor. */
 bool select_instruction_set(Executor *code, unsigned kind) {
     const Kernel *nam = &code->nam;
-    code->isa = !instruction_sets[kind].features[0] || is_x86(nam->module) ? &instruction_sets[kind] : NULL;
-    code->info.flags &= ~(uint64_t)NAM_EXECUTOR_NEEDS_LANES;
-    if (!code->isa || code->isa->lanes == 1) return code->isa;
-    if (!gains_from_scalar_instructions(nam)) code->info.flags |= NAM_EXECUTOR_NEEDS_LANES;
-    return !code->must_be_scalar && !(nam->flags & NAM_IS_CHECKED) &&
-           module_size(nam->module) <= MOST_FOR_MORE_EXECUTORS;
-}
-
-bool gains_without_vectors(const Executor *code) {
-    return code->isa->kind != NAM_EXECUTOR_AVX512 && !(code->info.flags & NAM_EXECUTOR_NEEDS_LANES);
+    code->isa = instruction_set_for(nam->module, kind);
+    if (!code->isa || kind == NAM_EXECUTOR_BASELINE || kind == NAM_EXECUTOR_DEBUG) return code->isa;
+    if (nam->flags & NAM_IS_CHECKED || module_size(nam->module) > MOST_FOR_MORE_EXECUTORS) return false;
+    return kind == NAM_EXECUTOR_SCALAR ? gains_from_scalar_instructions(nam) : !code->must_be_scalar;
 }
 
 void collect_results(Executor *code, CpuCode *result) {

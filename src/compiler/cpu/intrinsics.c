@@ -7,6 +7,7 @@
 #include "abi/launch.h"
 #include "ir/build.h"
 #include "transform/atomics.h"
+#include "transform/contraction.h"
 #include "transform/link_library.h"
 
 /* The axis is constant only once the caller has been inlined. */
@@ -59,6 +60,17 @@ static Value lower_intrinsic(Value call) {
 
 void lower_cpu_intrinsics(Kernel *nam) { lower_to_library(nam, lower_intrinsic); }
 
+/* The code generator would fuse and approximate in other places for vectors than for scalars. */
+void fix_fast_arithmetic(Kernel *nam) {
+    if (!nam->signature->is_fast || !executor_of(nam)->isa->has_fma) return;
+    fix_contraction(nam->module, SIZE_MAX);
+    EACH_IN_MODULE(call, nam->module) {
+        if (!is_llvm_intrinsic(call, "fmuladd")) continue;
+        insert_before(call);
+        replace(call, fuse(call));
+    }
+}
+
 /* A nam with a busy wait stays scalar. Each cell then releases its locks before the next one runs, and none yields. */
 void serialize_busy_waits(Kernel *nam) {
     executor_of(nam)->must_be_scalar = calls_to(nam->module, INTRINSIC_WAIT).count;
@@ -78,11 +90,17 @@ static void define_failure(Module module) {
     LLVMBuildUnreachable(builder());
 }
 
-/* Lowers what the vectoriser had to see: lanes, failures, and updates that are atomic only among lanes. */
+/* Lowers what the vectoriser had to see: lanes, failures, logged updates, and those that are atomic only among lanes.
+ */
 void finish_gangs(Kernel *nam) {
     ValueList lanes = calls_to(nam->module, INTRINSIC_LANE), plain = {0};
     EACH(call, lanes) replace(*call, ir_i64(0));
     EACH_IN_MODULE(access, nam->module)
         if (is_access(access) && has_flag(access, OWN_UPDATE)) make_access_plain(access, &plain);
+    ValueList logged = calls_to(nam->module, INTRINSIC_LOG_UPDATE);
+    EACH(call, logged) {
+        append_to_log(operand(*call, 0), operand(*call, 1), operand(*call, 2), *call);
+        replace(*call, NULL);
+    }
     define_failure(nam->module);
 }

@@ -59,9 +59,10 @@ static void loop_over_gangs(const Executor *code, Value row, Value waiting) {
 static void describe_executor(const Executor *code, Value run) {
     const nam_executor *info = &code->info;
     const uint64_t numbers[] = {info->flags, info->lanes, info->frame_bytes, info->tile_bytes, info->steps};
-    Value fields[1 + COUNT_OF(numbers)] = {run};
+    Value apply = LLVMGetNamedFunction(code->nam.module, APPLY_UPDATES);
+    Value fields[2 + COUNT_OF(numbers)] = {run, apply ?: LLVMConstNull(pointer_type)};
     _Static_assert(sizeof fields == sizeof *info, "each field of nam_executor is here, in order");
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) fields[1 + i] = ir_i64((int64_t)numbers[i]);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) fields[2 + i] = ir_i64((int64_t)numbers[i]);
     Value contents = LLVMConstStructInContext(context, fields, COUNT_OF(fields), false);
     Value global = LLVMAddGlobal(code->nam.module, type_of(contents), EXECUTOR_SYMBOL);
     LLVMSetInitializer(global, contents);

@@ -83,10 +83,6 @@ bool gains_from_alignment(const Kernel *nam, unsigned slot_align);
 /* Asked of the nam once it is lowered for a GPU. */
 bool gains_from_cell_function(const Kernel *nam);
 
-/* Fuses every multiplication and addition that NAM_FAST allows, and forbids the driver to fuse others. Returns false,
- * and changes nothing, if the module has more than `most` operations that may be contracted. */
-bool fix_contraction(Module module, size_t most);
-
 /* The features that the nam can do without, at a cost. */
 uint32_t optional_features(const Kernel *nam);
 

@@ -114,3 +114,8 @@ void keep_rolled_for_size(Block latch) {
     keep_rolled(latch);
     add_loop_hint(latch, ROLLED_FOR_SIZE);
 }
+
+void weigh_branch(Value branch, unsigned taken, unsigned not_taken) {
+    Value weights[] = {LLVMConstInt(i32, taken, false), LLVMConstInt(i32, not_taken, false)};
+    set_metadata(branch, "prof", metadata_node(VALUES(metadata_string("branch_weights"), weights[0], weights[1])));
+}

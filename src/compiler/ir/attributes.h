@@ -38,6 +38,9 @@ static inline void set_number(Value instruction, const char *kind, Value number)
     set_metadata(instruction, kind, metadata_node(VALUES(number)));
 }
 
+/* Says how often, relatively, a two-way branch goes each way. */
+void weigh_branch(Value branch, unsigned taken, unsigned not_taken);
+
 /* The alias scopes from describe_aliasing: copies those of an access, and tells whether they rule out an overlap. */
 void copy_aliasing(Value from, Value to);
 bool are_known_apart(Value access, Value other);

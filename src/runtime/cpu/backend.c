@@ -82,16 +82,25 @@ static void cpu_release(void *state, const Memory *memory) {
     munmap(memory->host, memory->size);
 }
 
-/* A nam has a debug executor only if it was compiled with -g, and one for AVX2 or AVX-512 only if that pays. */
-static const nam_executor *choose_executor(const ProgramRequest *request, unsigned kind) {
-    enum { IDLING = NAM_EXECUTOR_SEES_TILES | NAM_EXECUTOR_NEEDS_LANES };
+/* A nam has only those executors that pay, and a debug executor only if it was compiled with -g. */
+static const nam_executor *best_up_to(const nam_entry_ *entry, unsigned kind) {
+    while (!entry->executors[kind]) kind--;
+    return entry->executors[kind];
+}
+
+/* The second is a rival to time the first against, or NULL. */
+static void choose_executors(const ProgramRequest *request, unsigned kind, const nam_executor *chosen[2]) {
     const nam_entry_ *entry = request->entry;
     if (kind == NAM_EXECUTOR_DEBUG && !entry->executors[kind]) kind = host_instruction_set();
-    while (!entry->executors[kind]) kind--;
-    const nam_executor *best = entry->executors[kind], *narrower = entry->executors[NAM_EXECUTOR_AVX2];
+    const nam_executor *best = best_up_to(entry, kind),
+                       *scalar = best_up_to(entry, (unsigned)min(kind, NAM_EXECUTOR_SCALAR));
+    const nam_executor *narrower = entry->executors[NAM_EXECUTOR_VECTOR];
     if (narrower && (best->flags & NAM_EXECUTOR_MOSTLY_SCALAR) && host_slows_for_avx512()) best = narrower;
-    bool idles = (best->flags & IDLING) == IDLING && request->constants[NAM_SPEC_TILE_X] < MIN_LANES;
-    return idles ? entry->executors[NAM_EXECUTOR_BASELINE] : best;
+    bool has_rows_of_tile = best->lanes > 1 && (best->flags & NAM_EXECUTOR_SEES_TILES);
+    if (has_rows_of_tile && request->constants[NAM_SPEC_TILE_X] < MIN_LANES) best = scalar;
+    bool has_same_units = !((best->flags ^ scalar->flags) & NAM_EXECUTOR_SEES_TILES);
+    chosen[0] = best;
+    chosen[1] = (best->flags & NAM_EXECUTOR_MAY_LOSE) && has_same_units ? scalar : NULL;
 }
 
 static uint64_t memory_bytes(const Cpu *cpu, const CpuProgram *program) {
@@ -103,7 +112,9 @@ static nam_status cpu_create_program(void *state, const ProgramRequest *request,
     const Cpu *cpu = state;
     CpuProgram *made = malloc(sizeof *made);
     if (!made) return no_host_memory();
-    program_lay_out(made, choose_executor(request, cpu->executor_kind), request);
+    const nam_executor *executors[2];
+    choose_executors(request, cpu->executor_kind, executors);
+    program_lay_out(made, executors[0], executors[1], request);
     uint64_t bytes = memory_bytes(cpu, made);
     made->memory = map_pages(bytes, MAP_NORESERVE);
     if (made->memory) {

@@ -2,6 +2,7 @@
 #include "dispatch.h"
 
 #include "abi/checked.h"
+#include "contest.h"
 #include "host.h"
 #include "non_temporal.h"
 #include "private_counters.h"
@@ -18,8 +19,9 @@ enum { MIN_WIDE_UNITS = 16 };
 typedef struct {
     nam_row row; /* first, so that `fail` finds the rest */
     const CpuProgram *program;
+    const nam_executor *executor; /* the program's, or its rival */
     char *memory;
-    uint64_t unit_cells;
+    uint64_t unit_cells, frame_step;
     LineAlignment alignment;
     uint64_t origin[3], extent[3]; /* of the cells in bounds, in this piece of the space */
     jmp_buf *escape;
@@ -29,22 +31,36 @@ static bool has_flag(const CpuProgram *program, uint64_t flag) { return program-
 
 static bool detects_races(const CpuProgram *program) { return program->descriptor->flags & NAM_DETECTS_RACES; }
 
-void program_lay_out(CpuProgram *program, const nam_executor *executor, const ProgramRequest *request) {
+static uint64_t row_frame_bytes(const CpuProgram *program, const nam_executor *executor) {
+    uint64_t cells = has_flag(program, NAM_EXECUTOR_WHOLE_TILES) ? program->tile[0] : 1;
+    return divide_up(cells, executor->lanes) * executor->frame_bytes;
+}
+
+/* Returns the offset of so many more bytes in each thread's memory. */
+static uint64_t reserve(CpuProgram *program, uint64_t bytes) {
+    uint64_t offset = program->thread_bytes;
+    program->thread_bytes += align_up(bytes, NAM_EXECUTOR_ALIGN);
+    return offset;
+}
+
+void program_lay_out(CpuProgram *program, const nam_executor *executor, const nam_executor *rival,
+                     const ProgramRequest *request) {
     const uint32_t *tile = &request->constants[NAM_SPEC_TILE_X];
-    *program =
-        (CpuProgram){.executor = *executor, .tile = {tile[0], tile[1], tile[2]}, .descriptor = request->descriptor};
+    *program = (CpuProgram){*executor, rival, {tile[0], tile[1], tile[2]}, .descriptor = request->descriptor};
+    const nam_executor *other = rival ?: executor;
     bool keeps_tile = has_flag(program, NAM_EXECUTOR_WHOLE_TILES);
     uint64_t rows = keeps_tile ? (uint64_t)tile[1] * tile[2] : 1, row_cells = keeps_tile ? tile[0] : 1;
     uint64_t factor = request->descriptor->flags & NAM_IS_CHECKED ? NAM_CHECKED_STACK_FACTOR : 1;
     if (has_flag(program, NAM_EXECUTOR_GROWS_STACK))
         program->stack_bytes = align_up(request->stack_bytes * factor, NAM_STACK_ALIGN);
-    program->row_frame_bytes = divide_up(row_cells, executor->lanes) * executor->frame_bytes;
-    program->frames_offset = align_up(executor->tile_bytes, NAM_EXECUTOR_ALIGN);
-    program->stacks_offset = align_up(program->frames_offset + rows * program->row_frame_bytes, NAM_EXECUTOR_ALIGN);
-    program->thread_bytes = program->counters_offset =
-        align_up(program->stacks_offset + rows * row_cells * program->stack_bytes, NAM_EXECUTOR_ALIGN);
-    if (has_flag(program, NAM_EXECUTOR_ONLY_COUNTS))
-        program->thread_bytes += align_up(private_counters_bytes(program->descriptor), NAM_EXECUTOR_ALIGN);
+    reserve(program, max(executor->tile_bytes, other->tile_bytes));
+    program->frames_offset =
+        reserve(program, rows * max(row_frame_bytes(program, executor), row_frame_bytes(program, other)));
+    program->stacks_offset = reserve(program, rows * row_cells * program->stack_bytes);
+    program->contest_offset = reserve(program, rival ? sizeof(Contest) : 0);
+    program->log_offset = reserve(program, executor->apply ? update_log_bytes() : 0);
+    program->counters_offset =
+        reserve(program, has_flag(program, NAM_EXECUTOR_ONLY_COUNTS) ? private_counters_bytes(program->descriptor) : 0);
 }
 
 static const nam_header *header_before(const char *arguments) { return (const nam_header *)arguments - 1; }
@@ -81,6 +97,14 @@ void dispatch_plan(Dispatch *dispatch, unsigned threads, uint64_t cache_bytes) {
         is_large && program->executor.lanes > 1 ? NAM_EXECUTOR_WIDEST : (uint32_t)program->executor.lanes;
     dispatch->has_private_counters = private_counters_pay(dispatch, threads);
     dispatch->streams = non_temporal_stores_pay(dispatch, cache_bytes);
+}
+
+bool dispatch_bypasses_locks(const Dispatch *dispatch) {
+    const CpuProgram *program = dispatch->program;
+    if (program->executor.apply) return dispatch->has_private_counters;
+    EACH_SLOT(slot, program->descriptor)
+        if (slot->flags & NAM_SLOT_ATOMIC) return true;
+    return program->descriptor->flags & NAM_WRITES_STORED;
 }
 
 static uint64_t count_units(const Dispatch *dispatch) {
@@ -122,7 +146,7 @@ static void peel_to_line_start(Run *run) {
     uint64_t peeled = (run->alignment.phase - index) & (run->alignment.period - 1), count = row->count;
     if (!peeled || peeled >= count) return;
     row->count = peeled;
-    run->program->executor.run(row);
+    run->executor->run(row);
     row->position[0] += peeled;
     row->count = count - peeled;
 }
@@ -138,7 +162,7 @@ static void run_gangs(Run *run, uint64_t begin, uint64_t end) {
         row->position[2] = run->origin[2] + z;
         row->count = min(units * run->unit_cells, run->extent[0] - x);
         if (row->streams) peel_to_line_start(run);
-        run->program->executor.run(row);
+        run->executor->run(row);
         left -= units;
         if (++y == run->extent[1]) y = 0, z++;
     }
@@ -147,10 +171,9 @@ static void run_gangs(Run *run, uint64_t begin, uint64_t end) {
 static void run_rows(Run *run, const uint64_t box[3]) {
     const CpuProgram *program = run->program;
     nam_row *row = &run->row;
-    void (*run_row)(nam_row *) = program->executor.run;
+    void (*run_row)(nam_row *) = run->executor->run;
     uint64_t keeps_tile = has_flag(program, NAM_EXECUTOR_WHOLE_TILES), top = row->tile[1] * row->tile_size[1];
-    uint64_t frame_step = keeps_tile * program->row_frame_bytes,
-             stack_step = keeps_tile * row->count * program->stack_bytes;
+    uint64_t frame_step = run->frame_step, stack_step = keeps_tile * row->count * program->stack_bytes;
     row->frames = run->memory + program->frames_offset;
     row->stacks = run->memory + program->stacks_offset;
     for (uint64_t z = 0; z < box[2]; z++) {
@@ -208,9 +231,29 @@ static void run_tiles(Run *run, uint64_t begin, uint64_t end) {
     }
 }
 
+static void run_with(Run *run, const nam_executor *executor, uint64_t begin, uint64_t end) {
+    run->executor = executor;
+    run->frame_step = has_flag(run->program, NAM_EXECUTOR_WHOLE_TILES) ? row_frame_bytes(run->program, executor) : 0;
+    (has_flag(run->program, NAM_EXECUTOR_SEES_TILES) ? run_tiles : run_gangs)(run, begin, end);
+}
+
+static void run_contest(Run *run, uint64_t begin, uint64_t end) {
+    const CpuProgram *program = run->program;
+    Contest *contest = (Contest *)(run->memory + program->contest_offset);
+    bool favours_rival = has_flag(program, NAM_EXECUTOR_LIKELY_LOSES);
+    for (double start = seconds_now(), now; begin < end; start = now) {
+        Turn turn = contest_next_turn(contest, end - begin);
+        run_with(run, turn.is_favourites == favours_rival ? program->rival : &program->executor, begin,
+                 begin + turn.units);
+        now = seconds_now();
+        contest_record(contest, turn, now - start);
+        begin += turn.units;
+    }
+}
+
 static void run_until_failure(Run *run, uint64_t begin, uint64_t end) {
     if (_setjmp(*run->escape)) return;
-    (has_flag(run->program, NAM_EXECUTOR_SEES_TILES) ? run_tiles : run_gangs)(run, begin, end);
+    run->program->rival ? run_contest(run, begin, end) : run_with(run, &run->program->executor, begin, end);
 }
 
 static char *memory_of(const CpuProgram *program, unsigned thread) {
@@ -247,7 +290,10 @@ static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, un
         run.extent[axis] = cells_in_bounds(dispatch, axis);
     }
     if (dispatch->streams) run.alignment = line_alignment_of(dispatch);
+    if (program->executor.apply)
+        run.row.log = update_log_open(memory + program->log_offset, &program->executor, dispatch->locks);
     run_until_failure(&run, begin, end);
+    if (run.row.log) update_log_close(run.row.log);
     if (dispatch->streams) host_finish_streaming();
 }
 

@@ -4,13 +4,16 @@
 
 #include "abi/executor.h"
 #include "runtime/backend/backend.h"
+#include "update_log.h"
 
-/* An executor with its tile, and each thread's memory for it: tile memory, frames, stacks and private counters. */
+/* An executor with its tile, and each thread's memory for it: tile memory, frames, stacks, a contest with the rival, an
+ * update log and private counters. */
 typedef struct {
     nam_executor executor;
+    const nam_executor *rival; /* or NULL */
     uint32_t tile[3];
-    uint64_t row_frame_bytes, stack_bytes;
-    uint64_t frames_offset, stacks_offset, counters_offset, thread_bytes;
+    uint64_t stack_bytes;
+    uint64_t frames_offset, stacks_offset, contest_offset, log_offset, counters_offset, thread_bytes;
     char *memory;
     const nam_descriptor *descriptor;
 } CpuProgram;
@@ -21,6 +24,7 @@ typedef struct {
     uint32_t size[3], tiles[3];
     uint32_t unit_cells; /* whole gangs, if the nam cannot see tiles */
     bool has_private_counters, streams;
+    UpdateLocks *locks; /* NULL if logged updates must be made atomically */
 } Dispatch;
 
 #define EACH_SLOT(slot, descriptor)                                                    \
@@ -40,10 +44,14 @@ uint64_t space_cells(const Dispatch *dispatch);
 uint64_t dispatch_cells(const Dispatch *dispatch);
 
 /* Sets all of the program but its `memory`. */
-void program_lay_out(CpuProgram *program, const nam_executor *executor, const ProgramRequest *request);
+void program_lay_out(CpuProgram *program, const nam_executor *executor, const nam_executor *rival,
+                     const ProgramRequest *request);
 
 /* Sets the rest of a dispatch whose program, arguments, size and tiles are known. */
 void dispatch_plan(Dispatch *dispatch, unsigned threads, uint64_t cache_bytes);
+
+/* Whether it may update shared memory with atomic instructions, which the locks of update logs do not keep out. */
+bool dispatch_bypasses_locks(const Dispatch *dispatch);
 
 /* A unit is a tile, or part of a row if the nam cannot see tiles. A dispatch that is watched for races is one unit. */
 uint64_t dispatch_units(const Dispatch *dispatch);

@@ -147,7 +147,7 @@ void host_finish_streaming(void) {
 #endif
 }
 
-/* These are the features that src/compiler/cpu/targets.c asks for. Every processor with AVX2 and FMA has F16C. */
+/* These are the features that src/compiler/cpu/executors.c asks for. Every processor with AVX2 and FMA has F16C. */
 unsigned host_instruction_set(void) {
 #ifdef __x86_64__
 #define HAS __builtin_cpu_supports
@@ -155,7 +155,9 @@ unsigned host_instruction_set(void) {
     if (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2"))
         return HAS("avx512f") && HAS("avx512vl") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512cd")
                    ? NAM_EXECUTOR_AVX512
-                   : NAM_EXECUTOR_AVX2;
+                   : NAM_EXECUTOR_VECTOR;
+#elif defined(__aarch64__)
+    return NAM_EXECUTOR_VECTOR;
 #endif
     return NAM_EXECUTOR_BASELINE;
 }
@@ -170,7 +172,10 @@ bool host_slows_for_avx512(void) {
 }
 
 const char *executor_kind_name(unsigned kind) {
-    static const char *const names[NAM_EXECUTOR_KINDS] = {"baseline", "avx2", "avx512", "debug"};
+#ifdef __aarch64__
+    if (kind == NAM_EXECUTOR_VECTOR) return "neon";
+#endif
+    static const char *const names[NAM_EXECUTOR_KINDS] = {"baseline", "scalar", "avx2", "avx512", "debug"};
     return names[kind];
 }
 

@@ -98,6 +98,15 @@ static uint64_t count_pieces(const Command *command, uint64_t threads) {
     return min(min(command->units, each * threads), divide_up(command->cost, MIN_PIECE_COST));
 }
 
+/* A stage's dispatches may share atomic arguments. */
+static void forgo_locks_if_bypassed(Command *stage, size_t length) {
+    bool is_bypassed = false;
+    for (size_t i = 0; length > 1 && i < length; i++)
+        is_bypassed |= stage[i].kind == COMMAND_DISPATCH && dispatch_bypasses_locks(&stage[i].dispatch);
+    for (size_t i = 0; is_bypassed && i < length; i++)
+        if (stage[i].kind == COMMAND_DISPATCH) stage[i].dispatch.locks = NULL;
+}
+
 /* Makes the list's next stage the current one, and returns its number of pieces: 0 if it is not worth sharing. */
 static uint64_t take_stage(Cpu *cpu, const List *list) {
     form_chain(cpu, list);
@@ -111,6 +120,7 @@ static uint64_t take_stage(Cpu *cpu, const List *list) {
         pieces += command->pieces;
         cost += min(command->cost, MIN_PIECE_COST);
     } while (++cpu->position < list->commands.count && !stage[length].opens_stage);
+    forgo_locks_if_bypassed(stage, length);
     cpu->stage = stage;
     cpu->stage_length = length;
     return pieces > 1 && cost >= MIN_PIECE_COST ? pieces : 0;
@@ -158,6 +168,7 @@ void stream_open(Cpu *cpu, unsigned threads, uint32_t abilities) {
                        .next_job = next_job,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .wake = PTHREAD_COND_INITIALIZER};
+    update_locks_init(&cpu->locks, threads);
     pthread_mutex_init(&cpu->lock, NULL);
     pthread_cond_init(&cpu->progress, NULL);
 }
@@ -215,7 +226,8 @@ void cpu_dispatch(void *state, void *program, const nam_push_constants *push, co
                          (const char *)(uintptr_t)push->arguments,
                          {push->size[0], push->size[1], push->size[2]},
                          .tiles = {tiles[0], tiles[1], tiles[2]}};
-    const Cpu *cpu = state;
+    Cpu *cpu = state;
+    dispatch.locks = &cpu->locks;
     dispatch_plan(&dispatch, cpu->pool.size, cpu->cache_bytes);
     add(state, (Command){COMMAND_DISPATCH, .dispatch = dispatch, .units = dispatch_units(&dispatch),
                          .cost = dispatch_cost(&dispatch)});

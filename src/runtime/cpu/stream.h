@@ -14,6 +14,7 @@ typedef struct {
     uint64_t memory_left; /* for vectors, in bytes */
     uint64_t cache_bytes;
     uint64_t min_chain_cells; /* with 0, even small dispatches wait, so that they can be chained */
+    UpdateLocks locks;
     double marks[MARK_SLOTS];
 
     /* Under the device's lock. */

@@ -2,7 +2,7 @@
 
 ;--- plain
 ; RUN: nam-opt --passes=bind_to_row,split_at_barriers,build_row_function --target=baseline %s | FileCheck %s
-; CHECK: @__nam_executor_NAMHASH = weak_odr hidden constant {{.*}} { ptr @scale.baseline, i64 0, i64 1, i64 0,
+; CHECK: @__nam_executor_NAMHASH = weak_odr hidden constant {{.*}} { ptr @scale.baseline, ptr null, i64 0, i64 1, i64 0,
 ; CHECK: define internal void @scale.baseline(ptr {{.*}} [[ROW:%[0-9]+]])
 ; CHECK: [[FIRST:%.*]] = phi i64 [ 0,
 ; CHECK: call void @scale.baseline.gang0(ptr [[ROW]], i64 [[FIRST]],

@@ -56,7 +56,8 @@ static Value lane_addresses(const GangBuilder *g, Value address) {
 static Value gather_from_words(GangBuilder *g, Value load) {
     Value addresses = lane_addresses(g, address_of(load));
     Value within = ir_and(ir_cast(LLVMPtrToInt, addresses, vector_type(g, i64)), splat(g, ir_i64(3)));
-    Value words = call_masked(g, "llvm.masked.gather", load, i32, ir_offset(addresses, LLVMBuildNeg(builder(), within, "")));
+    Value words =
+        call_masked(g, "llvm.masked.gather", load, i32, ir_offset(addresses, LLVMBuildNeg(builder(), within, "")));
     Value shift = ir_mul(ir_resize(within, type_of(words)), splat(g, ir_i32(8)));
     return ir_resize(ir_binary(LLVMLShr, words, shift), vector_type(g, type_of(load)));
 }
@@ -92,12 +93,13 @@ static Value access_scattered(GangBuilder *g, Value access) {
     if (LLVMIsALoadInst(access) && has_stride(address) && !address.stride)
         return emit_either(g, access, gang_value(g, address_of(access)).holds, load_for_all, gather_or_scatter);
     bool gathers = LLVMIsALoadInst(access) && !is_rematerializable(g->shapes, address_of(access));
+    if (LLVMIsALoadInst(access) && !has_flag(access, RARE)) prefetch_structs(g, access);
     return gathers || has_flag(access, RARE) ? gather_or_scatter(g, access) : access_each(g, access, gather_or_scatter);
 }
 
 static Value access_masked(GangBuilder *g, Value access) {
-    return call_masked(g, LLVMIsALoadInst(access) ? "llvm.masked.load" : "llvm.masked.store", access, accessed_type(access),
-                       scalar_of(g, address_of(access)));
+    return call_masked(g, LLVMIsALoadInst(access) ? "llvm.masked.load" : "llvm.masked.store", access,
+                       accessed_type(access), scalar_of(g, address_of(access)));
 }
 
 static Value access_unmasked(GangBuilder *g, Value access) {

@@ -128,6 +128,16 @@ static void vectorize_failure(GangBuilder *g, Value call) {
     insert_at_end(goes_on);
 }
 
+/* The runtime skips an update whose target is 0. */
+static void vectorize_logging(GangBuilder *g, Value call) {
+    Value targets = vector_of(g, operand(call, 1)), values = vector_of(g, operand(call, 2));
+    targets = ir_select(demote(active_lanes(g)), targets, LLVMConstNull(type_of(targets)));
+    Value end = LLVMBuildUnreachable(builder());
+    append_to_log(scalar_operand(g, call, 0), targets, values, end);
+    insert_at_end(block_of(end));
+    replace(end, NULL);
+}
+
 static void vectorize_value(GangBuilder *g, Value instruction) {
     Shape s = shape_of(g->shapes, instruction);
     GangValue form = {.scalar = g->main_loop ? known_in_main_loop(g, instruction) : NULL};
@@ -168,6 +178,8 @@ void vectorize_instruction(GangBuilder *g, Value instruction) {
         define(g, instruction, (GangValue){.scalar = ir_not(any_lane(g, dissents))});
     } else if (is_call_to(instruction, INTRINSIC_READ_ROWS) || is_call_to(instruction, INTRINSIC_WRITE_ROWS)) {
         vectorize_row_move(g, instruction);
+    } else if (is_call_to(instruction, INTRINSIC_LOG_UPDATE)) {
+        vectorize_logging(g, instruction);
     } else if (is_collective(instruction) || is_call_to(instruction, INTRINSIC_YIELD)) {
         ir_clone(instruction);
     } else if (type_of(instruction) == void_type) {

@@ -7,8 +7,9 @@
  *                                        }
  *
  * Stores fill the buffer in the same way, and it is written out at the end of the window or of the loop. */
-#include "cpu/vectorize/gang_builder.h"
 #include "cpu/vectorize/streams.h"
+
+#include "ir/build.h"
 
 #include <stdlib.h>
 
@@ -21,7 +22,7 @@ typedef struct {
     ValueList accesses;       /* one store, or loads at constant distances from the first */
     BaseOffset at;            /* of the first */
     LIST(int64_t) distances;
-    int64_t low, high;        /* the least and the greatest of those distances */
+    int64_t low, high; /* the least and the greatest of those distances */
     int64_t size, step;
     Value buffer, count, usable, window; /* variables; `count` is of the iterations since the window began */
     Value unwritten;
@@ -36,9 +37,7 @@ static int64_t iterations_in_window(const Stream *s) {
 }
 
 /* Where the first access lies in a window that has just begun. */
-static int64_t first_offset(const Stream *s) {
-    return s->step > 0 ? -s->low : window_bytes(s) - s->size - s->high;
-}
+static int64_t first_offset(const Stream *s) { return s->step > 0 ? -s->low : window_bytes(s) - s->size - s->high; }
 
 static bool try_sharing(Stream *s, const Stream *single) {
     if (!s->slice || !single->slice || s->loop != single->loop || s->size != single->size ||
@@ -59,10 +58,8 @@ static StreamList find_streams(const GangShapes *shapes) {
         int64_t step = stream_step(shapes, access);
         if (!step) continue;
         Stream single = {loop_at(&shapes->loops, block_of(access)),
-                         LLVMIsALoadInst(access) ? slice_behind(shapes, access) : NULL,
-                         .at = base_offset_of(access),
-                         .size = (int64_t)size_of(accessed_type(access)),
-                         .step = step};
+                         LLVMIsALoadInst(access) ? slice_behind(shapes, access) : NULL, .at = base_offset_of(access),
+                         .size = (int64_t)size_of(accessed_type(access)), .step = step};
         PUSH(single.accesses, access);
         PUSH(single.distances, 0);
         bool is_shared = false;

@@ -1,6 +1,6 @@
-/* The cost model, which abandons the vectorised form of a nam if a gang would be no faster than as many single cells.
+/* The cost model, which abandons the vectorised form of a nam if a gang would be far slower than as many single cells.
  * Vectors lose where the lanes mostly gather, scatter or call, as when each cell walks a list of its own. Costs are
- * rough counts of instructions. */
+ * rough counts of instructions, so a case that is not plain is left to the runtime, which times both forms. */
 #include "cpu/vectorize/shapes.h"
 
 #include "analysis/calls.h"
@@ -8,18 +8,27 @@
 #include "cpu/vectorize/streams.h"
 #include "cpu/vectorize/vectorize.h"
 
-enum { TRIPS = 8, DEEPEST = 6, VECTOR_COST = 2, SHUFFLE_COST = 6, BARRIER_COST = 24, LIBRARY_CALL_COST = 10 };
+enum {
+    TRIPS = 8,
+    DEEPEST = 6,
+    VECTOR_COST = 2,
+    SHUFFLE_COST = 6,
+    BARRIER_COST = 24,
+    LIBRARY_CALL_COST = 10,
+    LOG_COST = 6
+};
 
 /* In a loop that lanes leave at different times, some are idle. */
 static const double IDLING = 1.5;
 
-static const double LEAST_GAIN = 1.1, MOSTLY = 2.0 / 3;
+static const double LEAST_GAIN = 0.6, LIKELY_GAIN = 1.1, SURE_GAIN = 2.5, MOSTLY = 2.0 / 3;
 
 /* The library's calls are mostly rare slow paths. */
 static double scalar_cost(Value instruction) {
     Value callee = defined_callee(instruction);
     if (callee) return is_library(callee) ? LIBRARY_CALL_COST : (double)instruction_count(callee) * TRIPS;
     if (is_collective(instruction)) return BARRIER_COST;
+    if (is_call_to(instruction, INTRINSIC_LOG_UPDATE)) return LOG_COST;
     if (has_flag(instruction, INVARIANT) || is_call_to(instruction, INTRINSIC_LANE_COUNT)) return 0;
     LLVMOpcode opcode = opcode_of(instruction);
     return opcode != LLVMPHI && opcode != LLVMGetElementPtr && opcode != LLVMZExt && opcode != LLVMTrunc;
@@ -86,9 +95,24 @@ static double scalar_share(const GangShapes *shapes) {
     return scalar / MAX(all, 1);
 }
 
+/* Whether the data decide how long some lanes wait for others in a loop. */
+static bool has_unforeseeable_loop(const GangShapes *shapes) {
+    EACH(node, shapes->loops.nodes) {
+        if (!node->loop || !exit_from(node->loop, node->block)) continue;
+        Value test = LLVMGetCondition(LLVMGetBasicBlockTerminator(node->block));
+        if (is_divergent_loop(shapes, node->loop) && !is_uniform(shapes, test) && !strided_operand(shapes, test))
+            return true;
+    }
+    return false;
+}
+
 void weigh_vectorization(Kernel *nam) {
     Executor *code = executor_of(nam);
     const GangShapes *usual = find_shapes(code, code->isa->lanes, code->plan.main_loop);
-    nam->is_abandoned = !ignores_costs() && gain_from_vectors(usual) < LEAST_GAIN;
+    double gain = ignores_costs() ? SURE_GAIN : gain_from_vectors(usual);
+    nam->is_abandoned = gain < LEAST_GAIN;
+    if (gain < SURE_GAIN || (!ignores_costs() && has_unforeseeable_loop(usual)))
+        code->info.flags |= NAM_EXECUTOR_MAY_LOSE;
+    if (gain < LIKELY_GAIN) code->info.flags |= NAM_EXECUTOR_LIKELY_LOSES;
     if (scalar_share(usual) > MOSTLY) code->info.flags |= NAM_EXECUTOR_MOSTLY_SCALAR;
 }

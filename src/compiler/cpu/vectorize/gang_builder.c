@@ -6,14 +6,6 @@ Block following_block(void) {
     return next ? block_before(next) : append_block(LLVMGetBasicBlockParent(current_block()));
 }
 
-void weigh_branch(Value branch, unsigned taken, unsigned not_taken) {
-    static const char name[] = "branch_weights";
-    LLVMMetadataRef fields[] = {LLVMMDStringInContext2(context, name, sizeof name - 1),
-                                LLVMValueAsMetadata(ir_i32(taken)), LLVMValueAsMetadata(ir_i32(not_taken))};
-    LLVMSetMetadata(branch, metadata_kind("prof"),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, COUNT_OF(fields))));
-}
-
 void branch_mostly(Value test, Block usual, Block rare) { weigh_branch(ir_branch(test, usual, rare), 100, 1); }
 
 Value emit_either(GangBuilder *g, Value instruction, Value test, Emission *usual, Emission *rare) {

@@ -70,7 +70,6 @@ Value both(Value test, Value other);      /* either may be NULL, for true */
 
 /* A new block right after the current one. */
 Block following_block(void);
-void weigh_branch(Value branch, unsigned taken, unsigned not_taken);
 void branch_mostly(Value test, Block usual, Block rare);
 
 /* Writes two ways to one result. The usual way is taken if the test is true or NULL. */
@@ -150,6 +149,8 @@ bool is_rematerializable(const GangShapes *shapes, Value value);
 void prefetch_ahead(const GangBuilder *g, Value access);
 /* The same for the first and the last lane of an access whose address is_rematerializable, when all are active. */
 void prefetch_end_lanes(GangBuilder *g, Value access);
+/* Fetches a later gang's structs, for a load of a field that is in no interleave group. */
+void prefetch_structs(const GangBuilder *g, Value load);
 Map find_stencil_rows(const GangShapes *shapes);
 
 /* nontemporal.c. The set of slots whose stores may be non-temporal. */

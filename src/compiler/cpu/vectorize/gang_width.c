@@ -4,11 +4,17 @@
 #include "cpu/vectorize/shapes.h"
 
 #include "analysis/calls.h"
-#include <stdio.h>
-#include <stdlib.h>
 
 /* In cycles, and in instructions for each cycle. */
-enum { SHORT_LATENCY = 1, USUAL_LATENCY = 4, LONG_LATENCY = 14, GATHER_LATENCY = 32, BRANCH_LATENCY = 10, VECTOR_RATE = 2, SCALAR_RATE = 4 };
+enum {
+    SHORT_LATENCY = 1,
+    USUAL_LATENCY = 4,
+    LONG_LATENCY = 14,
+    GATHER_LATENCY = 32,
+    BRANCH_LATENCY = 10,
+    VECTOR_RATE = 2,
+    SCALAR_RATE = 4
+};
 
 /* In instructions: how far a processor looks ahead, into the next gang. */
 enum { WINDOW = 128 };
@@ -88,8 +94,7 @@ static double work_of(Trial t, Value instruction) {
     if (LLVMIsAPHINode(instruction) || LLVMIsAReturnInst(instruction) || is_call_to(instruction, INTRINSIC_LANE) ||
         is_affine(t.shapes, instruction))
         return 0;
-    if (is_gathered(t, instruction) ||
-        (defined_callee(instruction) && !is_library(defined_callee(instruction))))
+    if (is_gathered(t, instruction) || (defined_callee(instruction) && !is_library(defined_callee(instruction))))
         return t.lanes;
     unsigned registers = registers_for(
         t, LLVMIsAStoreInst(instruction) || LLVMIsACmpInst(instruction) ? operand(instruction, 0) : instruction);
@@ -133,15 +138,18 @@ static uint64_t usual_size(const GangShapes *shapes) {
 
 unsigned best_lanes(const GangShapes *shapes) {
     const InstructionSet *isa = shapes->code->isa;
-    unsigned most = shapes->guards.count > MOST_GUARDS ? 1 : MOST_REGISTERS;
-    if (calls_to(shapes->code->nam.module, INTRINSIC_READ_ROWS).count && !getenv("WS")) most = 1;
-    EACH(loop, shapes->loops.loops)
-        if (is_divergent_loop(shapes, *loop)) most = MIN(most, MOST_IF_DIVERGING);
+    bool diverges = false, has_streams = calls_to(shapes->code->nam.module, INTRINSIC_READ_ROWS).count;
+    EACH(loop, shapes->loops.loops) diverges |= is_divergent_loop(shapes, *loop);
+    /* Processors prefetch only so many long rows at once. A divergent loop waits enough to hide some spills. */
+    unsigned most = shapes->guards.count > MOST_GUARDS ? 1
+                    : diverges                         ? MOST_IF_DIVERGING
+                    : has_streams                      ? 1
+                                                       : MOST_REGISTERS;
+    unsigned registers = diverges ? isa->registers * 3 / 2 : isa->registers;
     Trial best = {shapes, isa, shapes->lanes};
-    if (getenv("DBG") && isa->has_mask_registers) {Trial w=best; w.lanes*=2; fprintf(stderr,"most %u regs %u gain %.2f\n", most, most_live_registers(w), cycles_for_each_cell(best)/cycles_for_each_cell(w));}
     for (Trial wider = best;
          (wider.lanes *= 2) <= MIN(most * isa->register_bytes / usual_size(shapes), NAM_EXECUTOR_WIDEST);)
-        if (most_live_registers(wider) <= isa->registers &&
+        if (most_live_registers(wider) <= registers &&
             cycles_for_each_cell(wider) * LEAST_GAIN <= cycles_for_each_cell(best))
             best = wider;
     return best.lanes;

@@ -266,7 +266,7 @@ Value build_gang(const GangShapes *shapes, bool is_full) {
                     NEW_ARRAY(Block, 2 * blocks.count),
                     NEW_ARRAY(NodeList, 2 * blocks.count),
                     .masks = NEW_ARRAY(LaneMask, blocks.count),
- .sourced = NEW_ARRAY(BlockList, blocks.count)};
+                    .sourced = NEW_ARRAY(BlockList, blocks.count)};
     if (shapes->in_main_loop) open_main_loop(&l.g);
     EACH(block, blocks) {
         if (block != blocks.at) PUSH(l.sourced[node_of(l.flow, mask_source(&shapes->loops, *block))], *block);

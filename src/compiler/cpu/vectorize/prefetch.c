@@ -11,7 +11,13 @@
 
 #include <stdlib.h>
 
-enum { DEEPEST = 10, MOST_STENCIL_ROWS = 7, STENCIL_LEAD = 2048 /* bytes */ };
+enum {
+    DEEPEST = 10,
+    GANGS_AHEAD = 2,
+    LARGEST_STRUCT = 128 /* bytes */,
+    MOST_STENCIL_ROWS = 7,
+    STENCIL_LEAD = 2048 /* bytes */
+};
 
 typedef enum { SECOND_LEVEL = 2, FIRST_LEVEL } CacheLevel;
 
@@ -104,17 +110,17 @@ static Value move_to_next_stage(const GangBuilder *g, Value access) {
     return loop ? move_of_access(g, (Step){NEXT_ITERATION, loop}, access) : NULL;
 }
 
-/* For an access in a loop that strides far, and in which the gang therefore yields; else NULL. */
-static Value move_past_next_yield(const GangBuilder *g, Value access) {
+/* For an access in a loop that strides far; else NULL. */
+static Value far_move_in_loop(const GangBuilder *g, Value access) {
     const Loop *loop = loop_at(&g->shapes->loops, block_of(access));
     Value move = loop ? move_of_access(g, (Step){NEXT_ITERATION, loop}, access) : NULL;
-    return move && !LLVMIsAConstant(move) ? ir_mul(move, ir_i64(ITERATIONS_PER_YIELD)) : NULL;
+    return move && !LLVMIsAConstant(move) ? move : NULL;
 }
 
 /* A gang that walks down a column touches more rows than the processor can follow. Later gangs need the same rows. */
 static Value move_to_later_gang(const GangBuilder *g, Value access) {
-    if (g->shapes->code->nam.flags & NAM_IS_COLLECTIVE || !move_past_next_yield(g, access)) return NULL;
-    return ir_i64((int64_t)(atoi(getenv("GL")?:"2") * g->lanes * size_of(accessed_type(access))));
+    if (g->shapes->code->nam.flags & NAM_IS_COLLECTIVE || !far_move_in_loop(g, access)) return NULL;
+    return ir_i64((int64_t)(GANGS_AHEAD * g->lanes * size_of(accessed_type(access))));
 }
 
 void prefetch_ahead(const GangBuilder *g, Value access) {
@@ -123,9 +129,10 @@ void prefetch_ahead(const GangBuilder *g, Value access) {
     Value to_next_stage = move_to_next_stage(g, access);
     prefetch(g, access, to_next_stage, SECOND_LEVEL);
     if (to_next_stage || is_thread_memory(address_of(access))) return;
-    if (!g->prefetches_tiles) return prefetch(g, access, move_to_later_gang(g, access), getenv("G1") ? FIRST_LEVEL : SECOND_LEVEL);
+    if (!g->prefetches_tiles) return prefetch(g, access, move_to_later_gang(g, access), SECOND_LEVEL);
     prefetch(g, access, move_of_access(g, (Step){.to = NEXT_ROW}, access), FIRST_LEVEL);
-    prefetch(g, access, move_past_next_yield(g, access), SECOND_LEVEL);
+    Value far = far_move_in_loop(g, access);
+    prefetch(g, access, far ? ir_mul(far, ir_i64(ITERATIONS_PER_YIELD)) : NULL, SECOND_LEVEL);
     prefetch(g, access, move_of_access(g, (Step){.to = NEXT_TILE}, access), SECOND_LEVEL);
 }
 
@@ -133,6 +140,22 @@ void prefetch_end_lanes(GangBuilder *g, Value access) {
     Value move = g->shapes->code->plan.prefetches ? move_to_next_stage(g, access) : NULL;
     for (unsigned lane = 0; move && lane < g->lanes; lane += g->lanes - 1)
         fetch_line(ir_offset(scalar_lane(g, access, &(Map){0}, address_of(access), lane), move), SECOND_LEVEL);
+}
+
+static bool leads_its_struct(Value load) {
+    BaseOffset at = base_offset_of(load);
+    for (Value other = load; (other = LLVMGetPreviousInstruction(other));)
+        if (LLVMIsALoadInst(other) && have_same_base(base_offset_of(other), at)) return false;
+    return true;
+}
+
+/* Gathers do not train the processor's prefetcher. */
+void prefetch_structs(const GangBuilder *g, Value load) {
+    Shape s = shape_of(g->shapes, address_of(load));
+    if (!g->shapes->code->plan.prefetches || !has_stride(s) || s.stride > LARGEST_STRUCT) return;
+    if (is_thread_memory(address_of(load)) || !leads_its_struct(load)) return;
+    for (int64_t at = 0, span = s.stride * g->lanes; at < span; at += NAM_EXECUTOR_LINE)
+        fetch_line(ir_offset_by(scalar_of(g, address_of(load)), GANGS_AHEAD * span + at), SECOND_LEVEL);
 }
 
 /* Of a slot's loads that move along with the main loop, the first in each row. */

@@ -2,14 +2,13 @@
  * lanes and elements at a time is transposed in registers. */
 #include "cpu/vectorize/gang_builder.h"
 #include "cpu/vectorize/streams.h"
-#include <stdlib.h>
 
 /* AVX2 has better shuffles for floats. */
 static Type unit_type(uint64_t size) { return size == 8 ? f64 : size == 4 ? f32 : integer_type(8 * (unsigned)size); }
 
 /* Only AVX-512 shuffles cheaply across more than 16 bytes. */
 static Transposition block_of_rows(const GangBuilder *g, uint64_t size, unsigned length) {
-    unsigned side = (unsigned)MIN((g->isa->has_mask_registers && size >= 4 ? atoi(getenv("PB")?:"32") : 16) / size, MIN(length, g->lanes));
+    unsigned side = (unsigned)MIN((g->isa->has_mask_registers && size >= 4 ? 32 : 16) / size, MIN(length, g->lanes));
     return (Transposition){g->lanes, side, side};
 }
 
@@ -34,12 +33,12 @@ void vectorize_row_move(GangBuilder *g, Value call) {
     int64_t size = (int64_t)constant_operand(call, 2);
     unsigned length = window_length((uint64_t)size);
     Transposition s = block_of_rows(g, (uint64_t)size, length);
-    Type unit = unit_type((uint64_t)size), piece = LLVMVectorType(unit, s.units), column = LLVMVectorType(unit, s.lanes);
+    Type unit = unit_type((uint64_t)size), piece = LLVMVectorType(unit, s.units),
+         column = LLVMVectorType(unit, s.lanes);
     Value *pieces = NEW_ARRAY(Value, s.lanes), *columns = NEW_ARRAY(Value, s.units);
     for (int64_t first = 0; first < length; first += s.units) {
         if (is_call_to(call, INTRINSIC_READ_ROWS)) {
-            for (unsigned i = 0; i < s.lanes; i++) { Value from = in_row(rows, i, first * size); pieces[i] = ir_load(piece, from, 1);
- if (!first && getenv("PF")) ir_llvm_intrinsic("prefetch", pointer_type, VALUES(ir_offset_by(from, atoi(getenv("PF"))), ir_i32(0), ir_i32(getenv("L2")?2:3), ir_i32(1))); }
+            for (unsigned i = 0; i < s.lanes; i++) pieces[i] = ir_load(piece, in_row(rows, i, first * size), 1);
             columns = units_from_pieces(s, pieces);
             for (unsigned i = 0; i < s.units; i++)
                 ir_store(columns[i], ir_offset_by(buffer, (first + i) * size * s.lanes), 1);

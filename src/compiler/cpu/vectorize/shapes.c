@@ -30,7 +30,8 @@ bool is_pure_call(Value instruction) {
 
 bool may_write(Value instruction) {
     if (LLVMIsALoadInst(instruction)) return LLVMGetVolatile(instruction) || is_atomic_access(instruction);
-    if (LLVMIsACallInst(instruction)) return !is_pure_call(instruction) && !has_effects(intrinsic_of(instruction), EFFECTS_PURE);
+    if (LLVMIsACallInst(instruction))
+        return !is_pure_call(instruction) && !has_effects(intrinsic_of(instruction), EFFECTS_PURE);
     return is_access(instruction) || LLVMIsAFenceInst(instruction);
 }
 
@@ -183,7 +184,8 @@ static Shape shape_of_arithmetic(const GangShapes *shapes, Value instruction) {
 }
 
 /* A phi or a select. Even if its lanes may choose differently, those of most gangs may still agree: an index is clamped
- * only at an edge. And a counter often stays the same in all lanes, though they might have stepped it at different times. */
+ * only at an edge. And a counter often stays the same in all lanes, though they might have stepped it at different
+ * times. */
 static Shape shape_of_choice(const GangShapes *shapes, Value choice, bool lanes_agree, bool may_check) {
     bool may_be_counter = false;
     Shape all = {SHAPE_UNSEEN, 0}, likely = varying;

@@ -73,7 +73,8 @@ Value address_after(const Loop *loop, Value value, int64_t iterations) {
     *moving = address_after(loop, *moving, iterations);
     LLVMOpcode opcode = opcode_of(value);
     if (LLVMIsACastInst(value)) return ir_cast(opcode, *moving, type_of(value));
-    if (opcode != LLVMGetElementPtr) return ir_binary(opcode == LLVMOr ? LLVMAdd : opcode, *operands.at, operands.at[1]);
+    if (opcode != LLVMGetElementPtr)
+        return ir_binary(opcode == LLVMOr ? LLVMAdd : opcode, *operands.at, operands.at[1]);
     return LLVMBuildGEP2(builder(), LLVMGetGEPSourceElementType(value), *operands.at, operands.at + 1,
                          (unsigned)operands.count - 1, "");
 }
@@ -93,7 +94,9 @@ static bool is_ahead(Value load, Value store, int64_t step, bool comes_first) {
     return lead >= size || (!lead && comes_first);
 }
 
-static bool is_simple_access(Value instruction) { return is_plain_access(instruction) && !LLVMGetVolatile(instruction); }
+static bool is_simple_access(Value instruction) {
+    return is_plain_access(instruction) && !LLVMGetVolatile(instruction);
+}
 
 /* Whether the access can move past all else in its loop: a load to an earlier iteration, and a store to a later one. */
 static bool is_independent(const Loop *loop, Value access, int64_t step) {
@@ -130,7 +133,8 @@ static bool can_write_late(const GangShapes *shapes, const Loop *loop, Value sto
 }
 
 int64_t stream_step(const GangShapes *shapes, Value access) {
-    if (!is_simple_access(access) || !is_scattered(shapes, access) || map_get(&shapes->groups, access).pointer) return 0;
+    if (!is_simple_access(access) || !is_scattered(shapes, access) || map_get(&shapes->groups, access).pointer)
+        return 0;
     const Loop *loop = loop_at(&shapes->loops, block_of(access));
     Type type = accessed_type(access);
     int64_t step = loop ? step_of(loop, address_of(access), DEEPEST) : 0, size = (int64_t)size_of(type);

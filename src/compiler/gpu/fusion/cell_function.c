@@ -7,6 +7,7 @@
 #include "analysis/graph.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
+#include "transform/contraction.h"
 
 #include <nam/space.h>
 

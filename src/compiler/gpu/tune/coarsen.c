@@ -10,6 +10,7 @@
 #include "gpu/variant.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
+#include "transform/contraction.h"
 
 enum {
     MOST_TILES = 4,

@@ -32,9 +32,9 @@ done:
 
 declare i64 @nam.lane()
 
-;--- holds_back_from_objects
-; They are laid out for 16 lanes.
-; RUN: sed 's/.*%lane = /  %object = alloca [64 x i8]\n&/' %S/fires | nam-opt --passes=plan_unmasked_gangs,plan_wide_gangs,vectorize,tidy_gangs --target=avx512 - | FileCheck %s
+;--- holds_back_from_large_objects
+; They would crowd the cache.
+; RUN: sed 's/.*%lane = /  %object = alloca [640 x i8]\n&/' %S/fires | nam-opt --passes=plan_unmasked_gangs,plan_wide_gangs,vectorize,tidy_gangs --target=avx512 - | FileCheck %s
 ; CHECK-NOT: <{{32|64}} x float>
 ; CHECK: store <16 x float>
 ; CHECK-NOT: <{{32|64}} x float>

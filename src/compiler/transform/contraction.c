@@ -2,7 +2,7 @@
  *
  * It is normally left to the driver, which may choose differently in each program that holds the nam. So a nam gets a
  * cell function or coarse variants only if fix_contraction has made the choice for all its forms. */
-#include "gpu/variant.h"
+#include "transform/contraction.h"
 
 #include "ir/build.h"
 
