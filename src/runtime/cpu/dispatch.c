@@ -241,12 +241,14 @@ static void run_contest(Run *run, uint64_t begin, uint64_t end) {
     const CpuProgram *program = run->program;
     Contest *contest = (Contest *)(run->memory + program->contest_offset);
     bool favours_rival = has_flag(program, NAM_EXECUTOR_LIKELY_LOSES);
-    for (double start = seconds_now(), now; begin < end; start = now) {
+    double start = seconds_now();
+    while (begin < end) {
         Turn turn = contest_next_turn(contest, end - begin);
         run_with(run, turn.is_favourites == favours_rival ? program->rival : &program->executor, begin,
                  begin + turn.units);
-        now = seconds_now();
+        double now = seconds_now();
         contest_record(contest, turn, now - start);
+        start = now;
         begin += turn.units;
     }
 }

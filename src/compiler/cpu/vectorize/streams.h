@@ -13,5 +13,6 @@ int64_t stream_step(const GangShapes *shapes, Value access);
 /* The slice that an access reads or writes, or NULL. */
 const PointerSlot *slice_behind(const GangShapes *shapes, Value access);
 
-/* Builds what a stream's address will be so many iterations after the current one, from the header's phis. */
-Value address_after(const Loop *loop, Value address, int64_t iterations);
+/* Builds what a stream's address, or a part of it, will be so many iterations after the current one, from the header's
+ * phis. */
+Value address_after(const Loop *loop, Value value, int64_t iterations);

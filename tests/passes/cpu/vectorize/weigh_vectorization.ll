@@ -26,7 +26,7 @@ define internal void @helper(i64 %at) {
 
 ;--- holds_back
 ; The same store, inlined.
-; RUN: sed 's/call void @helper.*/%to = getelementptr i32, ptr @out, i64 %x\nstore i32 7, ptr %to/' %S/fires | nam-opt --passes=weigh_vectorization --target=avx512 - | FileCheck %s
+; RUN: sed 's/^  call void @helper.*/%to = getelementptr i32, ptr @out, i64 %x\nstore i32 7, ptr %to/' %S/fires | nam-opt --passes=weigh_vectorization --target=avx512 - | FileCheck %s
 ; CHECK: executor: flags=0{{ }}
 
 ;--- mostly_scalar
