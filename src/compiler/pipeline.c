@@ -11,6 +11,7 @@
 #include "cpu/vectorize/vectorize.h"
 #include "pass_manager.h"
 #include "support/workers.h"
+#include "transform/contraction.h"
 
 /* ---- All targets ---- */
 
@@ -164,10 +165,10 @@ static void plan_gangs(Kernel *nam) {
 
 /* Vector code that the runtime may swap for scalar code must give the same bits, even under NAM_FAST. */
 static void build_vector_gangs(Executor *code) {
-    Executor fixed = code->nam.signature->is_fast ? clone_executor(code) : (Executor){0};
     Kernel *nam = &code->nam;
+    Executor fixed = may_contract(nam->module) ? clone_executor(code) : (Executor){0};
     plan_gangs(nam);
-    if (nam->signature->is_fast && (code->info.flags & NAM_EXECUTOR_MAY_LOSE)) {
+    if (fixed.nam.module && (code->info.flags & NAM_EXECUTOR_MAY_LOSE)) {
         *code = fixed;
         RUN(nam, fix_fast_arithmetic);
         plan_gangs(nam);

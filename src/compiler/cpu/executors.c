@@ -2,6 +2,7 @@
 #include "cpu/executor.h"
 
 #include "support/workers.h"
+#include "transform/contraction.h"
 
 #include <string.h>
 
@@ -41,7 +42,7 @@ static bool gains_from_scalar_instructions(const Kernel *nam) {
         bool is_of_floats = starts_with(callee_name(call), "llvm.") && is_float(type_of(call));
         if (is_of_floats || is_llvm_intrinsic(call, "ctpop") || type_of(call) == f16) return true;
     }
-    return nam->signature->is_fast;
+    return may_contract(nam->module);
 }
 
 static const InstructionSet *instruction_set_for(Module module, unsigned kind) {

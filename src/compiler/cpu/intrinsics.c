@@ -62,7 +62,7 @@ void lower_cpu_intrinsics(Kernel *nam) { lower_to_library(nam, lower_intrinsic);
 
 /* The code generator would fuse and approximate in other places for vectors than for scalars. */
 void fix_fast_arithmetic(Kernel *nam) {
-    if (!nam->signature->is_fast || !executor_of(nam)->isa->has_fma) return;
+    if (!executor_of(nam)->isa->has_fma) return;
     fix_contraction(nam->module, SIZE_MAX);
     EACH_IN_MODULE(call, nam->module) {
         if (!is_llvm_intrinsic(call, "fmuladd")) continue;

@@ -45,6 +45,8 @@ static ValueList contractible_operations(Module module) {
     return found;
 }
 
+bool may_contract(Module module) { return contractible_operations(module).count; }
+
 bool fix_contraction(Module module, size_t most) {
     ValueList operations = contractible_operations(module);
     if (operations.count > most) return false;

@@ -4,12 +4,10 @@
 ; RUN: nam-opt --passes=fix_fast_arithmetic --target=scalar %s | FileCheck %s
 ; CHECK: [[SUM:%.*]] = call {{.*}} @llvm.fma.f32(float %a, float %a, float %b)
 ; CHECK: fdiv afn float %b, [[SUM]]
-define void @nam.entry(float %a, float %b, ptr %out) !nam !0 {
+define void @nam.entry(float %a, float %b, ptr %out) {
   %product = fmul contract float %a, %a
   %sum = fadd contract float %product, %b
   %quotient = fdiv arcp contract afn float %b, %sum
   store float %quotient, ptr %out
   ret void
 }
-
-!0 = !{!{!"signature", !"is_fast"}}
