@@ -8,7 +8,7 @@ set(include_paths ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
 
 set(table "")
 foreach(name ${kernels} triad_tuned library_reduce library_scan library_sort library_sort_pairs
-             dependent replayed independent round_trip four_arguments four_globals)
+             dependent replayed independent round_trip four_arguments four_globals allocate own_memory)
   string(APPEND table "X(${name})\n")
   if(name IN_LIST fast_kernels)
     string(APPEND table "X(${name}_fast)\n")
@@ -35,7 +35,7 @@ set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${bin})
 target_compile_definitions(bench PRIVATE _GNU_SOURCE)
 target_include_directories(bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bench PRIVATE bench_fast ${CMAKE_DL_LIBS})
-add_workloads(bench ${kernels} dispatch globals library)
+add_workloads(bench ${kernels} dispatch globals library memory)
 
 include(suite/Suite.cmake)
 

@@ -47,7 +47,7 @@ function(link_cuda group name module)
 endfunction()
 
 compile_cuda(peer peers/cuda.cu)
-foreach(name ${kernels} dispatch library)
+foreach(name ${kernels} dispatch library memory)
   compile_cuda(${name} workloads/${name}.cu -fmad=false)
 endforeach()
 foreach(name ${fast_kernels})
