@@ -59,4 +59,5 @@ static void direct_own_memory(const job *work) {
     *DATA(uint32_t, RESULTS) = sum_of_array(y, work->width);
 }
 
-WORKLOAD(own_memory, .pose = pose_own_memory, .record = record_own_memory, .direct = direct_own_memory, .dispatches = 1);
+WORKLOAD(own_memory, .pose = pose_own_memory, .record = record_own_memory, .direct = direct_own_memory,
+         .dispatches = 1);

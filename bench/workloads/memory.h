@@ -18,7 +18,8 @@ SHARED uint32_t walk_a_block(uint32_t key) {
     return key;
 }
 
-/* The host's own work on either side of an offloaded loop: it writes both arrays, and reads the one that has changed. */
+/* The host's own work on either side of an offloaded loop: it writes both arrays, and reads the one that has changed.
+ */
 static inline void prepare_arrays(float *x, float *y, size_t count) {
     for (size_t i = 0; i < count; i++) x[i] = (float)(i & 1023), y[i] = 1;
 }

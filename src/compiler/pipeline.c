@@ -19,7 +19,7 @@ void prepare_file(Kernel *file) {
     RUN(file, declare_tile_variables, link_sources, classify_globals);
     RUN(file, mark_nounroll_pragmas, normalize, call_math_library, link_library);
     /* Make every call direct, and give it its callee's own parameters. */
-    RUN(file, lower_computed_gotos, match_prototypes, lower_variadics, lower_indirect_calls);
+    RUN(file, lower_computed_gotos, match_prototypes, lower_variadics, lower_long_jumps, lower_indirect_calls);
     /* Checks and debuggers need the source's variables. */
     if (file->job->checked) RUN(file, promote_scalars);
     if (!file->job->checked && !file->job->debugs) RUN(file, promote_locals);

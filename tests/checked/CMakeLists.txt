@@ -21,7 +21,7 @@ checked_example(nbody.c /dev/null 300 20)
 
 # And other tests. Every device has the same checks, and drivers are slow to compile these.
 set(NAM_TEST_DEVICES cpu)
-foreach(source compiler/arguments compiler/calls compiler/pointers compiler/tiles collectives/per_tile libraries/jsmn libraries/uthash
+foreach(source compiler/arguments compiler/calls compiler/long_jumps compiler/pointers compiler/tiles collectives/per_tile libraries/jsmn libraries/uthash
                library/text)
   cmake_path(GET source STEM name)
   nam_device_test(checked_${name} SOURCES ../${source}.c OPTIONS --checked -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}/tests)

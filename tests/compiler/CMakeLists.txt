@@ -1,4 +1,4 @@
-foreach(topic arguments control_flow calls pointers shared_writes types tiles atomics locks faults globals)
+foreach(topic arguments control_flow long_jumps calls pointers shared_writes types tiles atomics locks faults globals)
   nam_device_test(compiler_${topic} SOURCES ${topic}.c)
 endforeach()
 nam_device_test(compiler_contraction SOURCES contraction.c OPTIONS -ffp-contract=on)

@@ -1,6 +1,7 @@
 /* strtod and strtof, correctly rounded. A 64-bit estimate decides most numbers. One that lies too near the midpoint
  * between two floats is compared with that midpoint's exact digits. */
 #include "decimal.h"
+#include "numerals.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -32,15 +33,14 @@ enum {
     BEYOND_ANY = 5000,    /* an exponent, of two or of ten, that is sure to give zero or infinity */
 };
 
-static int digit_value(char c) { return isdigit(c) ? c - '0' : isxdigit(c) ? (c | 32) - 'a' + 10 : 16; }
 static bool starts_number(const char *at, int base) { return digit_value(at[*at == '.']) < base; }
 static int clamped(int64_t exponent) {
     return exponent < -BEYOND_ANY ? -BEYOND_ANY : exponent > BEYOND_ANY ? BEYOND_ANY : (int)exponent;
 }
 
-static digits read_digits(const char *at, int base) {
+static digits read_digits(const char *at, const char *limit, int base) {
     digits found = {.place = -1};
-    for (bool is_past_point = false;; at++) {
+    for (bool is_past_point = false; at != limit; at++) {
         int value = digit_value(*at);
         if (*at == '.' && !is_past_point) {
             is_past_point = true;
@@ -58,13 +58,13 @@ static digits read_digits(const char *at, int base) {
     return found;
 }
 
-static int64_t read_exponent(const char **at, char letter) {
+static int64_t read_exponent(const char **at, const char *limit, char letter) {
     const char *next = *at;
-    if ((*next++ | 32) != letter) return 0;
+    if (next == limit || (*next++ | 32) != letter || next == limit) return 0;
     bool is_negative = *next == '-';
     if (is_negative || *next == '+') next++;
     int64_t value = 0;
-    for (; isdigit(*next); *at = ++next)
+    for (; next != limit && isdigit(*next); *at = ++next)
         if (value < INT64_MAX / 100) value = value * 10 + (*next - '0');
     return is_negative ? -value : value;
 }
@@ -127,11 +127,11 @@ static uint64_t nearest(float_format format, estimate number, digits text, bool 
     return infinity_of(format);
 }
 
-static uint64_t read_number(float_format format, const char **at) {
-    bool is_decimal = !((*at)[0] == '0' && ((*at)[1] | 32) == 'x' && starts_number(*at + 2, 16));
-    digits text = read_digits(is_decimal ? *at : *at + 2, is_decimal ? 10 : 16);
+static uint64_t read_number(float_format format, const char **at, const char *limit) {
+    bool is_decimal = !((*at)[0] == '0' && *at + 1 != limit && ((*at)[1] | 32) == 'x' && starts_number(*at + 2, 16));
+    digits text = read_digits(is_decimal ? *at : *at + 2, limit, is_decimal ? 10 : 16);
     *at = text.end;
-    int64_t exponent = read_exponent(at, is_decimal ? 'e' : 'p'), last = text.place + 1 - text.leading_count;
+    int64_t exponent = read_exponent(at, limit, is_decimal ? 'e' : 'p'), last = text.place + 1 - text.leading_count;
     if (!text.first) return 0;
     estimate number = normalized(text.leading, is_decimal ? 0 : clamped(4 * last + exponent));
     if (is_decimal) number = times_power_of_ten(number, clamped(last + exponent));
@@ -152,13 +152,14 @@ static void skip_payload(const char **at) {
     if (*next == ')') *at = next + 1;
 }
 
-static uint64_t parse(float_format format, const char *text, char **end) {
+uint64_t __nam_parse_real(const char *text, const char *limit, char **end, bool is_double) {
+    float_format format = is_double ? (float_format){53, -1074, 64} : (float_format){24, -149, 32};
     const char *at = text;
     while (isspace(*at)) at++;
     uint64_t bits = (uint64_t)(*at == '-') << (format.width - 1);
     if (*at == '-' || *at == '+') at++;
     if (starts_number(at, 10)) {
-        bits |= read_number(format, &at);
+        bits |= read_number(format, &at, limit);
     } else if (take_word(&at, "inf", 3)) {
         take_word(&at, "inity", 5);
         bits |= infinity_of(format);
@@ -173,11 +174,11 @@ static uint64_t parse(float_format format, const char *text, char **end) {
 }
 
 double strtod(const char *text, char **end) {
-    return __builtin_bit_cast(double, parse((float_format){53, -1074, 64}, text, end));
+    return __builtin_bit_cast(double, __nam_parse_real(text, NULL, end, true));
 }
 
 float strtof(const char *text, char **end) {
-    return __builtin_bit_cast(float, (uint32_t)parse((float_format){24, -149, 32}, text, end));
+    return __builtin_bit_cast(float, (uint32_t)__nam_parse_real(text, NULL, end, false));
 }
 
 double atof(const char *text) { return strtod(text, NULL); }

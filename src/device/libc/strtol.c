@@ -1,6 +1,7 @@
 /* strtol and its kin. From glibc 2.38 <stdlib.h> may rename them to __isoc23_NAME, which take a 0b prefix too. Both
  * sets are defined here, so this file must not include that header. */
-#include <ctype.h>
+#include "numerals.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -8,10 +9,6 @@
 #include <stdint.h>
 
 _Static_assert(LONG_MAX == INT64_MAX, "long, long long and intmax_t share one parser");
-
-enum { MAX_BASE = 36 };
-
-static int digit_value(char c) { return isdigit(c) ? c - '0' : isalpha(c) ? (c | 32) - 'a' + 10 : MAX_BASE; }
 
 /* Steps over a prefix that suits the base and has a digit after it. Returns the base to use. */
 static int take_prefix(const char **at, int base, bool allows_binary) {
