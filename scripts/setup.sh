@@ -29,7 +29,7 @@ packages_of() {
     deb) echo dpkg-dev file ;;
     demo) echo libvulkan1 mesa-vulkan-drivers libstb-dev ;;
     window) echo libglfw3-dev ;;
-    test) echo vulkan-validationlayers libcmocka-dev libmpfr-dev csmith libcsmith-dev libxxhash-dev libqoi-dev \
+    test) echo patch vulkan-validationlayers libcmocka-dev libmpfr-dev csmith libcsmith-dev libxxhash-dev libqoi-dev \
         libcglm-dev libjsmn-dev uthash-dev gdb ccache meson autoconf automake "libomp-$llvm-dev" ;;
     aarch64) echo qemu-user binutils-aarch64-linux-gnu libc6-dev-arm64-cross "libgcc-$(gcc_version)-dev-arm64-cross" ;;
     mesa) echo debian-archive-keyring ;;

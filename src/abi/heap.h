@@ -13,11 +13,14 @@ enum { NAM_GRANULE_BYTES = 16, NAM_GRANULES_IN_WORD = 32 };
 /* Sums of a few granule numbers must fit in 32 bits. */
 #define NAM_MAX_HEAP_BYTES (UINT64_C(16) << 30)
 
-/* Both fields are only hints. They lie in separate cache lines. */
+enum { NAM_SHARED_CURSORS = 61 };
+
+/* The fields before the bitmap are only hints. They lie in separate cache lines. */
 typedef struct {
     uint32_t levels[32]; /* for each power of two of sizes: how far up in the heap the last such block found room */
     uint32_t refused;    /* a number of granules that has found no room since the last free; or 0 */
     uint32_t padding[31];
+    uint32_t cursors[NAM_SHARED_CURSORS][16]; /* on a CPU: the granule after the last block of a range of cells */
     uint32_t used[];
 } nam_heap;
 

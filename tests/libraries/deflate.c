@@ -1,10 +1,6 @@
 /* Compression: stb_image_write's zlib compressor, with a hash table of growing arrays. */
-#include "bump.h"
 #include "harness.h"
 
-#define STBIW_MALLOC(bytes) bump_allocate(bytes)
-#define STBIW_REALLOC_SIZED(memory, old_bytes, bytes) bump_reallocate(memory, old_bytes, bytes)
-#define STBIW_FREE(memory) ((void)(memory))
 #define STB_IMAGE_WRITE_STATIC
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb/stb_image_write.h>
@@ -29,10 +25,9 @@ typedef struct {
 } output;
 
 static NAM void use_library(const nam_space *space, const input *in, output *out) {
-    uint64_t heap[24 << 10];
-    bump_start(heap, sizeof heap);
-    const uint8_t *stream = stbi_zlib_compress((uint8_t *)in->text, in->length, &out->length, in->quality);
+    uint8_t *stream = stbi_zlib_compress((uint8_t *)in->text, in->length, &out->length, in->quality);
     if (stream) memcpy(out->stream, stream, out->length);
+    free(stream);
 }
 
 static void make_input(rng *random, size_t cell, input *in) {

@@ -1,11 +1,7 @@
 /* Image decoding: stb_image reads PNG files, whole and cut short, with Huffman tables, filters and conversions. */
-#include "bump.h"
 #include "harness.h"
 #include "picture.h"
 
-#define STBI_MALLOC(bytes) bump_allocate(bytes)
-#define STBI_REALLOC_SIZED(memory, old_bytes, bytes) bump_reallocate(memory, old_bytes, bytes)
-#define STBI_FREE(memory) ((void)(memory))
 #define STBI_ONLY_PNG
 #define STBI_NO_STDIO
 #define STB_IMAGE_STATIC
@@ -30,13 +26,12 @@ typedef struct {
 } output;
 
 static NAM void use_library(const nam_space *space, const input *in, output *out) {
-    uint64_t heap[2048];
-    bump_start(heap, sizeof heap);
-    const uint8_t *rgba = stbi_load_from_memory(in->file, in->length, &out->width, &out->height, &out->channels, 4);
+    uint8_t *rgba = stbi_load_from_memory(in->file, in->length, &out->width, &out->height, &out->channels, 4);
     if (rgba)
         memcpy(out->rgba, rgba, out->width * out->height * 4);
     else
         strncpy(out->failure, stbi_failure_reason(), sizeof out->failure - 1);
+    stbi_image_free(rgba);
 }
 
 static void make_input(rng *random, size_t cell, input *in) {

@@ -1,10 +1,7 @@
 /* Image coding: QOI's reference encoder and decoder, which allocate their results. */
-#include "bump.h"
 #include "harness.h"
 #include "picture.h"
 
-#define QOI_MALLOC(bytes) bump_allocate(bytes)
-#define QOI_FREE(memory) ((void)(memory))
 #define QOI_NO_STDIO
 #define QOI_IMPLEMENTATION
 #include <qoi.h>
@@ -22,14 +19,13 @@ typedef struct {
 } output;
 
 static NAM void use_library(const nam_space *space, const input *in, output *out) {
-    uint64_t heap[BYTES / 2];
-    bump_start(heap, sizeof heap);
-    const void *file = qoi_encode(in->pixels, &in->shape, &out->length);
+    void *file = qoi_encode(in->pixels, &in->shape, &out->length);
     if (!file) return;
     memcpy(out->file, file, out->length);
     qoi_desc shape;
-    const void *pixels = qoi_decode(file, out->length, &shape, 0);
+    void *pixels = qoi_decode(file, out->length, &shape, 0);
     if (pixels) memcpy(out->pixels, pixels, shape.width * shape.height * shape.channels);
+    free(file), free(pixels);
 }
 
 static void make_input(rng *random, size_t cell, input *in) {

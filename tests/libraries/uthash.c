@@ -1,9 +1,6 @@
 /* Containers: uthash counts keys in a hash table that grows, and sorts its list by merging. */
-#include "bump.h"
 #include "harness.h"
 
-#define uthash_malloc(bytes) bump_allocate(bytes)
-#define uthash_free(memory, bytes) ((void)(memory))
 #define uthash_fatal(message) abort()
 #include <uthash.h>
 
@@ -26,8 +23,6 @@ typedef struct {
 static int by_key(const entry *a, const entry *b) { return a->key - b->key; }
 
 static NAM void use_library(const nam_space *space, const input *in, output *out) {
-    uint64_t heap[1024];
-    bump_start(heap, sizeof heap);
     entry entries[KEYS], *table = NULL, *item;
     for (int i = 0; i < KEYS; i++) {
         HASH_FIND_INT(table, &in->keys[i], item);
@@ -44,6 +39,7 @@ static NAM void use_library(const nam_space *space, const input *in, output *out
         out->keys[out->distinct] = item->key;
         out->counts[out->distinct++] = item->count;
     }
+    HASH_CLEAR(hh, table);
 }
 
 static void make_input(rng *random, size_t cell, input *in) {

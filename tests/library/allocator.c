@@ -10,11 +10,13 @@
 static nam_header header;
 static nam_status_block status;
 static _Thread_local uint32_t cell;
+static uint32_t subgroup_size; /* 1 for a CPU */
 
 const nam_header *__nam_header(void) { return &header; }
 uint32_t __nam_cell_id(uint32_t axis) { return axis ? 0 : cell; }
 uint32_t __nam_group_id(uint32_t axis) { return 0; }
 uint32_t __nam_tile_size(uint32_t axis) { return 1; }
+uint32_t __nam_subgroup_size(void) { return subgroup_size; }
 
 /* The cell's own variables start afresh. */
 __attribute__((noinline)) static void become_cell(uint32_t index) { cell = index, cursor = 0; }
@@ -65,6 +67,7 @@ static void model_set(Block block, bool is_taken) {
 static void agrees_with_a_model(void **state) {
     make_heap(MODEL_GRANULES * GRANULE);
     static Block blocks[600];
+    memset(blocks, 0, sizeof blocks), memset(model, 0, sizeof model);
     rng r = {1};
     uint32_t failures = 0;
     for (uint32_t step = 0; step < 60000; step++) {
@@ -81,10 +84,10 @@ static void agrees_with_a_model(void **state) {
             assert_int_equal(block->address != NULL, model_has_room(granules_for(bytes), align));
             failures += !block->address;
         } else if (rng_below(&r, 2)) {
-            if (__nam_resize((uintptr_t)block->address, bytes))
-                block->bytes = bytes;
-            else
-                assert_true(bytes > block->bytes);
+            uint64_t had = granules_for(block->bytes) * GRANULE, wants = granules_for(bytes) * GRANULE;
+            if (__nam_resize((uintptr_t)block->address, had, bytes)) block->bytes = bytes;
+            if (wants <= had) assert_int_equal(block->bytes, bytes);
+            if (wants < had) __nam_release((uintptr_t)block->address + wants);
         } else {
             __nam_release((uintptr_t)block->address);
             block->address = NULL;
@@ -200,5 +203,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(agrees_with_a_model), cmocka_unit_test(does_not_fragment_while_half_empty),
         cmocka_unit_test(fills_to_the_last_granule_and_recovers), cmocka_unit_test(threads_never_share_a_block)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = 0;
+    for (subgroup_size = 1; subgroup_size <= 32; subgroup_size *= 32)
+        failures += cmocka_run_group_tests(tests, NULL, NULL);
+    return failures;
 }

@@ -105,6 +105,38 @@ static bool run_printing(world *w) {
     return flow && !nam_flow_end(flow);
 }
 
+NAM void triple_on_the_heap(const nam_space *s, const uint32_t *in, uint32_t *out) {
+    uint32_t *block = malloc(sizeof *block);
+    *block = *in * 3;
+    *out = *block;
+    free(block);
+}
+
+static uint32_t own[2][LEN];
+
+static bool wrap(world *w) {
+    for (uint32_t i = 0; i < LEN; i++) own[0][i] = i, own[1][i] = 0;
+    return (w->b = nam_vec_wrap(w->device, uint32_t, own[0], 2 * LEN)).ptr;
+}
+
+static bool run_on_wrapped(world *w) {
+    nam_flow *flow = nam_flow_begin(w->device);
+    nam_run(flow, triple_on_the_heap, nam_gpu_x(LEN), own[0], own[1]);
+    return flow && !nam_flow_end(flow);
+}
+
+/* A vector that cannot be written back stays wrapped. */
+static bool unwrap(world *w) {
+    nam_vec_free(&w->b);
+    for (uint32_t i = 0; i < LEN && !w->b.ptr; i++) assert_int_equal(own[1][i], 3 * i);
+    return !w->b.ptr;
+}
+
+static void with_wrapped_memory_and_a_heap(void **state) {
+    sweep((world){STAGED_MEMORY, {open_device, wrap, run_on_wrapped, unwrap}, .safe_steps = 1}, FAIL_ONCE);
+    sweep((world){"", {open_device, wrap, run_on_wrapped, wait_for_all, unwrap}, .safe_steps = 1}, FAIL_ONCE);
+}
+
 static world everyday(const char *disable, void (*nam)(const nam_space *s, uint32_t *cell)) {
     return (world){
         disable,
@@ -157,6 +189,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(starting_says_what_is_missing), cmocka_unit_test(one_call_fails),
         cmocka_unit_test(all_calls_fail_from_one_on),    cmocka_unit_test(the_device_is_lost),
-        cmocka_unit_test(in_an_algorithm_on_large_data), cmocka_unit_test(while_profiling_and_printing)};
+        cmocka_unit_test(in_an_algorithm_on_large_data), cmocka_unit_test(while_profiling_and_printing),
+        cmocka_unit_test(with_wrapped_memory_and_a_heap)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Drivers inline each call of these, so LLVM must not copy one. On the definitions, clang would drop noinline for it.
+ */
+// NOLINTBEGIN(readability-redundant-declaration)
+__attribute__((noduplicate)) __typeof__(__nam_allocate) __nam_allocate;
+__attribute__((noduplicate)) __typeof__(__nam_release) __nam_release;
+// NOLINTEND(readability-redundant-declaration)
+
 INLINE void *aligned(void *block) { return __builtin_assume_aligned(block, NAM_GRANULE_BYTES); }
 INLINE bool is_power_of_two(size_t number) { return number && !(number & (number - 1)); }
 
@@ -36,15 +43,16 @@ void *calloc(size_t count, size_t size) {
 }
 
 void *realloc(void *old, size_t size) {
-    size_t old_size = malloc_usable_size(old);
-    void *block = NULL;
-    if (size || !old) {
-        if (old && (block = __nam_resize((uintptr_t)old, size))) return aligned(block);
+    size_t old_size = malloc_usable_size(old), kept = (size + NAM_GRANULE_BYTES - 1) & -(size_t)NAM_GRANULE_BYTES;
+    char *block = old && size ? __nam_resize((uintptr_t)old, old_size, size) : NULL, *spare = old;
+    if (block) {
+        spare = kept < old_size ? block + kept : NULL;
+    } else if (size || !old) {
         if (!(block = malloc(size))) return NULL;
         if (old) __builtin_memcpy(block, aligned(old), size < old_size ? size : old_size);
     }
-    free(old);
-    return block;
+    free(spare);
+    return aligned(block);
 }
 
 void *reallocarray(void *old, size_t count, size_t size) { return realloc(old, product(count, size)); }

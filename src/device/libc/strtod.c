@@ -59,8 +59,8 @@ static digits read_digits(const char *at, const char *limit, int base) {
 }
 
 static int64_t read_exponent(const char **at, const char *limit, char letter) {
-    const char *next = *at;
-    if (next == limit || (*next++ | 32) != letter || next == limit) return 0;
+    if (*at == limit || (**at | 32) != letter || *at + 1 == limit) return 0;
+    const char *next = *at + 1;
     bool is_negative = *next == '-';
     if (is_negative || *next == '+') next++;
     int64_t value = 0;

@@ -17,6 +17,8 @@ enum { SHORT_SWEEP = 256 };
 /* So many neighbouring cells probe neighbouring places, which coalesces a subgroup's accesses. */
 enum { NEIGHBOURS = 32 };
 
+enum { CELLS_TO_A_CURSOR = 1024 };
+
 /* Just past the cell's latest block, where it looks first. */
 static _Thread_local uint32_t cursor;
 
@@ -118,10 +120,10 @@ INLINE uint32_t cell_key(void) {
 
 /* The attempts are numbered: the cursor, then the probes up to the top level, and then the sweep. That takes the spans
  * in steps of an odd stride modulo a power of two, and so meets each once, in an order of its own. */
-INLINE uint32_t find_room(Heap heap, Request request) {
+INLINE uint32_t find_room(Heap heap, Request request, uint32_t key) {
     enum { SWEEP = 2 * (TOP_LEVEL + 1) };
     uint32_t *hint = &heap.state->levels[__builtin_clz(request.count)], level = peek(hint);
-    uint32_t key = cell_key(), seed = mix(key / NEIGHBOURS + mix(cursor));
+    uint32_t seed = mix(key / NEIGHBOURS + mix(cursor));
     uint32_t spans = (heap.count - request.count) / request.span + 1, sweep_mask = ~0u >> __builtin_clz(spans);
     bool is_at_cursor = cursor && cursor < window_at(heap, level);
     uint32_t attempt = 2 * (level - least(level, LEVELS_BACK)), found;
@@ -148,29 +150,29 @@ INLINE uint32_t find_room(Heap heap, Request request) {
 INLINE uint32_t granules_for(uint64_t bytes) { return bytes ? (uint32_t)((bytes - 1) / GRANULE) + 1 : 1; }
 INLINE bool may_fit(Heap heap, uint64_t bytes) { return bytes <= (uint64_t)heap.count * GRANULE; }
 
-/* The fences order a block's accesses by its last owner before those by its next. */
+/* This fence and the one in __nam_release order the accesses by a block's last owner before those by its next. */
 INLINE void finish_claim(Heap heap, uint32_t last) {
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
     set_bits(&heap.marks[last / BITS].ends, bit_of(last));
     cursor = last + 1;
 }
 
-INLINE void give_back(Heap heap, uint32_t first, uint32_t last) {
-    __atomic_thread_fence(__ATOMIC_RELEASE);
-    release_run(heap, first, last);
-    if (peek(&heap.state->refused)) __atomic_store_n(&heap.state->refused, 0, __ATOMIC_RELAXED);
-}
-
 void *__nam_allocate(uint64_t bytes, uint64_t align) {
     Heap heap = the_heap();
-    uint32_t first = NO_GRANULE, count = granules_for(bytes);
+    uint32_t first = NO_GRANULE, count = granules_for(bytes), key = cell_key();
+    /* A CPU runs neighbouring cells one after another, so each can go on where the last one stopped. */
+    uint32_t *handed_on = heap.state->cursors[key / CELLS_TO_A_CURSOR % NAM_SHARED_CURSORS];
+    bool hands_on = __nam_subgroup_size() == 1;
+    if (hands_on && !cursor) cursor = peek(handed_on);
     if (may_fit(heap, bytes) && may_fit(heap, align))
-        first = find_room(heap, (Request){count, granules_for(align), count < BITS ? BITS / count * count : count});
+        first =
+            find_room(heap, (Request){count, granules_for(align), count < BITS ? BITS / count * count : count}, key);
     if (first == NO_GRANULE) {
         __atomic_fetch_add(&((nam_status_block *)__nam_header()->status)->failed_allocations, 1, __ATOMIC_RELAXED);
         return NULL;
     }
     finish_claim(heap, first + count - 1);
+    if (hands_on) __atomic_store_n(handed_on, cursor, __ATOMIC_RELAXED);
     return address_of(heap, first);
 }
 
@@ -181,7 +183,9 @@ void __nam_release(uint64_t address) {
     uint32_t last = last_of_block(heap, first);
     if (is_guard(heap, last)) clear_bits(&heap.marks[last / BITS].guards, bit_of(last));
     clear_bits(&heap.marks[last / BITS].ends, bit_of(last));
-    give_back(heap, first, last);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    release_run(heap, first, last);
+    if (peek(&heap.state->refused)) __atomic_store_n(&heap.state->refused, 0, __ATOMIC_RELAXED);
 }
 
 uint64_t __nam_block_size(uint64_t address) {
@@ -192,17 +196,17 @@ uint64_t __nam_block_size(uint64_t address) {
     return is_guard(heap, last) ? *size_in_guard(heap, last) : (uint64_t)(last - first + 1) * GRANULE;
 }
 
-void *__nam_resize(uint64_t address, uint64_t bytes) {
+void *__nam_resize(uint64_t address, uint64_t old_bytes, uint64_t bytes) {
     Heap heap = the_heap();
     uint32_t first = granule_at(heap, address);
-    if (first == NO_GRANULE || !may_fit(heap, bytes)) return NULL;
-    uint32_t last = last_of_block(heap, first), new_last = first + granules_for(bytes) - 1, next = last + 1;
-    if (is_guard(heap, last) || new_last >= heap.count) return NULL;
-    if (new_last == last) return address_of(heap, first);
-    if (new_last > last && !(seek_long_run(heap, &next, new_last - last) && claim_run(heap, next, new_last)))
-        return NULL;
-    clear_bits(&heap.marks[last / BITS].ends, bit_of(last));
-    finish_claim(heap, new_last);
-    if (new_last < last) give_back(heap, new_last + 1, last);
+    uint32_t last = first + granules_for(old_bytes) - 1, new_last = first + granules_for(bytes) - 1;
+    if (first == NO_GRANULE || !may_fit(heap, bytes) || new_last >= heap.count) return NULL;
+    /* A checked block goes on to its red zone. */
+    if (old_bytes % GRANULE || !old_bytes || !(peek(&heap.marks[last / BITS].ends) & bit_of(last))) return NULL;
+    if (new_last > last) {
+        if (is_used(heap, last + 1) || !claim_run(heap, last + 1, new_last)) return NULL;
+        clear_bits(&heap.marks[last / BITS].ends, bit_of(last));
+    }
+    if (new_last != last) finish_claim(heap, new_last);
     return address_of(heap, first);
 }

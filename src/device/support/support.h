@@ -36,7 +36,9 @@ void __nam_race_order(uint32_t event);
  * compiler knows these calls by name, so they stay calls. `align` is a power of two. */
 #define KEPT_APART __attribute__((noinline))
 KEPT_APART __attribute__((malloc)) void *__nam_allocate(uint64_t bytes, uint64_t align);
-KEPT_APART void *__nam_resize(uint64_t address, uint64_t bytes); /* NULL unless the block can stay in its place */
+/* NULL unless the block can stay in its place. `old_bytes` is what __nam_block_size gave. The granules that a block
+ * loses become a block of their own, for the caller to release. */
+KEPT_APART void *__nam_resize(uint64_t address, uint64_t old_bytes, uint64_t bytes);
 KEPT_APART void __nam_release(uint64_t address);
 KEPT_APART uint64_t __nam_block_size(uint64_t address);
 
