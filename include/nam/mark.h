@@ -3,6 +3,7 @@
  * A nam is `NAM void name(const nam_space *space, ...)`. Its other parameters, and their arguments in nam_run:
  *
  *     T value                    any expression    the same copy for every cell
+ *     R (*f)(...)                a function        a value too, as in a struct, a global or a vector
  *     const T *cell, T *cell     v.cells           this cell's own element
  *     nam_slice(T) s             v.slice           s.ptr[0..s.len), read only
  *     nam_slice_mut(T) s         v.slice_mut       the same, writable; needs nam_run_unchecked

@@ -52,9 +52,10 @@ enum {
     NAM_SLOT_CONST = 1 << 5,   /* as declared */
     /* For a pointer that lies in a global variable. */
     NAM_SLOT_IN_GLOBAL = 1 << 6,
-    NAM_SLOT_PRESET = 1 << 7,   /* its initialiser is an address; see NAM_PRESET_POINTER */
-    NAM_SLOT_FUNCTION = 1 << 8, /* it points at a function */
-    NAM_SLOT_IN_UNION = 1 << 9, /* it is a member of a union, which may hold something else */
+    NAM_SLOT_PRESET = 1 << 7,       /* its initialiser is an address; see NAM_PRESET_POINTER */
+    NAM_SLOT_FUNCTION = 1 << 8,     /* it points at a function */
+    NAM_SLOT_IN_UNION = 1 << 9,     /* it is a member of a union, which may hold something else */
+    NAM_SLOT_SPECULATIVE = 1 << 10, /* only functions that the nam might call through pointers use its global */
     /* For a pointer in a struct or a global. */
     NAM_SLOT_UNFOLLOWED = 1 << 16, /* the nam neither follows it nor stores it, so it need not point into a vector */
     NAM_SLOT_COMPARED = 1 << 17,   /* the nam may compare it with another pointer, or subtract one */
@@ -74,6 +75,10 @@ typedef struct {
 /* Stands in the argument buffer for a global pointer that still has its initialiser's value. The nam then uses the
  * device's address of the same target. */
 enum { NAM_PRESET_POINTER = 1 };
+
+/* Stands in a NAM_SLOT_SPECULATIVE for a pointer to memory that the device lacks. A cell that uses the global faults.
+ */
+enum { NAM_HOST_POINTER = 2 };
 
 /* A global variable whose value the runtime takes from the host at each launch. A small one is copied to the argument
  * buffer. For a large one, the argument buffer has a slice of a vector that holds a copy. */

@@ -15,8 +15,10 @@
 static Kernel load_file_with_signatures(const DeviceJob *job, const char *bitcode, SignatureList nams) {
     if (job->checked) keep_value_names();
     Kernel file = {job, .module = load_module(bitcode, false), .properties = PROPERTY_BIT(SOURCE_LINES)};
-    for (size_t i = 0; i < nams.count; i++)
+    for (size_t i = 0; i < nams.count; i++) {
         write_metadata(entry_wrapper(file.module, i), &(Kernel){.signature = &nams.at[i]});
+        if (nams.at[i].may_hold_functions) add_attribute(entry_wrapper(file.module, i), TAKES_FUNCTIONS_MARK);
+    }
     return file;
 }
 

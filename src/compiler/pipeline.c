@@ -18,8 +18,8 @@
 void prepare_file(Kernel *file) {
     RUN(file, declare_tile_variables, link_sources, classify_globals);
     RUN(file, mark_nounroll_pragmas, normalize, call_math_library, link_library);
-    /* Make every call direct, and give it its callee's own parameters. */
-    RUN(file, lower_computed_gotos, match_prototypes, lower_variadics, lower_long_jumps, lower_indirect_calls);
+    /* Give every call its callee's own parameters. */
+    RUN(file, lower_computed_gotos, match_prototypes, lower_variadics, lower_long_jumps, list_callees);
     /* Checks and debuggers need the source's variables. */
     if (file->job->checked) RUN(file, promote_scalars);
     if (!file->job->checked && !file->job->debugs) RUN(file, promote_locals);
@@ -27,7 +27,7 @@ void prepare_file(Kernel *file) {
 
 Kernel isolate_nam(const Kernel *file) {
     Kernel nam = clone_kernel(file, NULL);
-    RUN(&nam, extract_nam);
+    RUN(&nam, extract_nam, lower_indirect_calls);
     return nam;
 }
 
@@ -46,7 +46,7 @@ static Kernel prepare_nam(const Kernel *file) {
 /* The nam's source again, with the signature that its first compilation has worked out. */
 static Kernel restart_nam(const Kernel *file, const Kernel *first, const Target *target) {
     Kernel nam = clone_kernel(file, target);
-    RUN(&nam, extract_nam);
+    RUN(&nam, extract_nam, lower_indirect_calls);
     nam.signature = first->signature;
     nam.flags = first->flags & NAM_IS_COLLECTIVE;
     nam.properties |= PROPERTY_BIT(GLOBALS_PLANNED) | PROPERTY_BIT(COLLECTIVES);
@@ -196,7 +196,8 @@ static void compile_for_debugger(const AnalyzedNam *analyzed, CpuCode *result) {
     Kernel *nam = &code.nam;
     nam->sites = result->sites;
     select_instruction_set(&code, NAM_EXECUTOR_DEBUG);
-    RUN(nam, allow_fast_math, mark_fault_sites, mark_host_only_code, bind_globals, inline_collectives);
+    RUN(nam, allow_fast_math, mark_fault_sites, mark_host_only_code, mark_global_writes, bind_globals,
+        inline_collectives);
     RUN(nam, build_entry, lower_cpu_intrinsics, drop_host_only_code, initialize_cell_variables);
     RUN(nam, simplify_calls, lower_dynamic_frames, limit_recursion, start_cpu_stack, check_debug_executor);
     RUN(nam, bind_to_row, finish_gangs, split_at_barriers, build_row_function, emit_bitcode);

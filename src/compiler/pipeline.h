@@ -12,7 +12,7 @@ typedef struct {
     Kernel optimized;
 } AnalyzedNam;
 
-/* Leaves all that the file's nams reach, with only direct calls. Abandons the file if it reported an error. */
+/* Leaves all that the file's nams reach. Abandons the file if it reported an error. */
 void prepare_file(Kernel *file);
 
 /* These two are of the nam that `file->index` names. The first is a copy of all that its code follows from. If the

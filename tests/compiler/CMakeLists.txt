@@ -3,6 +3,8 @@ foreach(topic arguments control_flow long_jumps calls pointers shared_writes typ
 endforeach()
 nam_device_test(compiler_contraction SOURCES contraction.c OPTIONS -ffp-contract=on)
 nam_device_test(compiler_checked_globals SOURCES globals.c OPTIONS --checked -g)
+nam_device_test(compiler_callbacks SOURCES callbacks.c callbacks_elsewhere.c)
+nam_device_test(compiler_checked_callbacks SOURCES callbacks.c callbacks_elsewhere.c OPTIONS --checked)
 nam_device_test(compiler_private_globals SOURCES private_globals.c OPTIONS --private-globals)
 
 add_executable(write_programs write_programs.c)

@@ -157,14 +157,15 @@ static nam_status run_once(reader *nam, int *result) {
     return status;
 }
 
-static void a_function_pointer_keeps_its_initialiser_or_is_refused(void **state) {
+static void a_function_pointer_has_the_hosts_value(void **state) {
     int result;
     operand = 21;
     assert_ok(run_once(apply, &result));
     assert_int_equal(result, 42);
     operation = abs;
-    assert_int_equal(run_once(apply, &result), NAM_ERROR_BAD_ARGUMENT);
-    assert_non_null(strstr(test_errors.message, "operation"));
+    operand = -5;
+    assert_ok(run_once(apply, &result));
+    assert_int_equal(result, 5);
 }
 
 static const int *weights;
@@ -226,7 +227,7 @@ int main(void) {
                                        cmocka_unit_test(a_static_of_a_function),
                                        cmocka_unit_test(those_that_others_point_at),
                                        cmocka_unit_test(one_with_a_host_pointer_beside),
-                                       cmocka_unit_test(a_function_pointer_keeps_its_initialiser_or_is_refused),
+                                       cmocka_unit_test(a_function_pointer_has_the_hosts_value),
                                        cmocka_unit_test(pointers_are_like_those_in_arguments),
                                        cmocka_unit_test(a_write_that_may_reach_one_is_tested),
                                        cmocka_unit_test(a_thread_local_starts_from_its_initialiser)};

@@ -152,6 +152,19 @@ extern const int bias; __attribute__((weak)) int hook(void);'
     has log "strong.o defines it, but"
 }
 
+test_sources_of_one_command_may_be_for_different_programs() {
+    echo 'int pick(int x) { return 1; }' >one.c
+    echo 'int pick(int x) { return 2; }' >two.c
+    program 'pick(*x)' <<<'int pick(int);'
+    program 'pick(*x)' weak.c <<<'__attribute__((weak)) int pick(int x) { return 3; }'
+    "$namcc" -c main.c one.c two.c
+    gives 2 main.o two.o
+    gcc main.o one.o "$root/lib/libnam.a" -lm -ldl -lpthread
+    prints "1 1" ./a.out
+    "$namcc" -c weak.c one.c
+    gives 3 weak.o
+}
+
 test_another_compiler_links_what_needs_nothing_more() {
     local runtime=("$root/lib/libnam.a" -lm -ldl -lpthread)
     program 'pick(*x) + (0 ? unreached() : 0)' <<<'__attribute__((weak)) int pick(int x) { return 3; } int unreached(void);'
@@ -168,6 +181,36 @@ test_another_compiler_links_what_needs_nothing_more() {
     refused gcc main.o triple.o add.o "${runtime[@]}"
     has log nam_f_must_be_linked_by_namcc
     gives 63 --link-with gcc main.o triple.o add.o "${runtime[@]}"
+}
+
+test_callbacks_of_other_objects() {
+    printf '#include <nam.h>\nNAM void apply(const nam_space *s, int *x, int (*op)(int)) { *x = op(*x); }\n' >apply.c
+    echo 'static int square(int x) { return x * x; } int (*pick(void))(int) { return square; }' >pick.c
+    cat >main.c <<'END'
+#include <nam.h>
+#include <stdio.h>
+void apply(const nam_space *, int *, int (*)(int));
+int (*pick(void))(int);
+static int negate(int x) { return -x; }
+int main(void) {
+    int x = 7;
+    nam_device *device = nam_open(NULL);
+    nam_vec(int) v = nam_vec_from(device, int, &x, 1);
+    nam_flow *flow = nam_flow_begin(device);
+    nam_run(flow, apply, nam_gpu_x(1), v.cells, pick());
+    nam_run(flow, apply, nam_gpu_x(1), v.cells, negate);
+    if (nam_flow_end(flow) || nam_read(v, &x)) return 1;
+    printf("%d %d\n", -pick()(7), x);
+}
+END
+    "$namcc" -O2 -g -c apply.c
+    "$namcc" -O2 -c pick.c main.c
+    ar rcs libpick.a pick.o
+    gives -49 main.o apply.o libpick.a
+    gives -49 -O2 -flto -no-pie main.c apply.c pick.c
+    gcc main.o apply.o pick.o "$root/lib/libnam.a" -lm -ldl -lpthread
+    refused ./a.out
+    has log E4001
 }
 
 test_members_with_one_name() {

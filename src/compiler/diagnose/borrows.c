@@ -123,7 +123,7 @@ static void insert_test(Kernel *nam, CellAccess access) {
     Block inside = split_unless(is_inside, access.instruction);
     const char *help = format(
         "write `*%s` for the cell's own element; to index the vector, take a nam_slice or a nam_slice_mut", slot->name);
-    if (access.is_error)
+    if (access.is_error && !has_flag(access.instruction, SPECULATIVE_FLAG))
         defer_error(nam, ir_jump(inside), (DeferredError){E_OTHER_CELL, problem, help});
     else
         build_failure(add_fault_site(nam, access.instruction, NAM_ERROR_OUT_OF_BOUNDS, problem));

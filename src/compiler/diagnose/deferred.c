@@ -6,6 +6,9 @@
 
 #include "ir/build.h"
 #include "ir/source.h"
+#include "transform/fault_sites.h"
+
+#include <nam/error.h>
 
 bool begin_report(Kernel *nam, Value instruction, ErrorCode code, const char *message) {
     enum { MOST_ERRORS = 20 };
@@ -24,8 +27,18 @@ bool begin_report(Kernel *nam, Value instruction, ErrorCode code, const char *me
     return true;
 }
 
+static const char *describe_fault(Value instruction, DeferredError error) {
+    return format("a call through a pointer led to code that cannot run on a device: in `%s`, %s",
+                  function_name_of(instruction), error.message);
+}
+
 void defer_error(Kernel *nam, Value instruction, DeferredError error) {
     insert_before(instruction);
+    if (has_flag(instruction, SPECULATIVE_FLAG)) {
+        ir_call_to(INTRINSIC_FAIL,
+                   VALUES(add_fault_site(nam, instruction, NAM_ERROR_ABORTED, describe_fault(instruction, error))));
+        return;
+    }
     ir_call_to(INTRINSIC_ERROR, VALUES(ir_i32((int64_t)nam->errors.count)));
     PUSH(nam->errors, error);
 }

@@ -9,7 +9,7 @@
 #include "analysis/divergence.h"
 #include "kernel/kernel.h"
 
-/* Puts a call of nam.error before the instruction. */
+/* Puts a call of nam.error before the instruction, or a fault if it has SPECULATIVE_FLAG. */
 void defer_error(Kernel *nam, Value instruction, DeferredError error);
 
 /* Reports an error at an instruction, with the calls that lead there, and the caller then adds its help. Returns false,

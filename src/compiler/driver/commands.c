@@ -66,7 +66,8 @@ StringList bitcode_command(const Options *o, Mode mode, Detail detail) {
     StringList command = silent_command(o, mode);
     ADD(command, "-c", "-emit-llvm", "-o", "-", "-Xclang", "-disable-llvm-passes", "-Xclang",
         "-disable-lifetime-markers", "-fconvergent-functions", "-fno-stack-protector");
-    if (mode == FOR_HOST) ADD(command, "-Xclang", "-disable-O0-optnone");
+    /* The sanitizer is for the C types of calls; see transform/callbacks.c. */
+    if (mode == FOR_HOST) ADD(command, "-Xclang", "-disable-O0-optnone", "-Xclang", "-fsanitize=kcfi");
     /* DWARF 5 would add a checksum of the source with its generated code, which has the path in it. */
     ADD(command, "-gdwarf-4", detail.has_variables ? "-g" : "-gline-tables-only");
     if (detail.has_names) ADD(command, "-fno-discard-value-names");

@@ -31,7 +31,10 @@ static void depend_on_headers(const Compilation *c, const Bitcode *made) {
     EACH(header, headers) add_new_path(&c->file->dependencies, *header, c->host_files);
 }
 
-/* The next five are the callbacks of ExtraSources. Before the link, the sources of this command are all there are.
+/* The sources of one `-c` may be for different programs. */
+static bool is_sure_helper(const Source *file) { return file->is_named_helper || file->build->options->runs_linker; }
+
+/* The next six are the callbacks of ExtraSources. Before the link, the sources of this command are all there are.
  * After it, those from --with stand in for objects that another compiler made. */
 static SymbolSearch search(void *context, const char *symbol) {
     Compilation *c = context;
@@ -41,9 +44,11 @@ static SymbolSearch search(void *context, const char *symbol) {
     if (c->program) found = find_definition(c->program, symbol, !is_system);
     SymbolSearch where = {.help = is_system ? NULL : found.help, .is_absent = found.is_absent};
     EACH(file, found.sources) PUSH(where.files, number_of(c, *file));
-    EACH(file, c->file->build->sources)
+    EACH(file, c->file->build->sources) {
+        FileList *list = file == c->file || is_sure_helper(file) ? &where.files : &where.guesses;
         if (!c->program || (file != c->file && (!found.sources.count || found.is_absent)))
-            PUSH(where.files, number_of(c, file));
+            PUSH(*list, number_of(c, file));
+    }
     return where;
 }
 
@@ -52,7 +57,7 @@ static const char *device_view(void *context, size_t number, const char **help) 
     Source *helper = c->numbered.at[number];
     const Bitcode *made = bitcode_of(helper, FOR_DEVICE, c->detail);
     if (made->path) {
-        if (!c->program) add_once(&c->file->helpers, helper->path);
+        if (!c->program) add_once(is_sure_helper(helper) ? &c->file->helpers : &c->file->guesses, helper->path);
         depend_on_headers(c, made);
         return made->path;
     }
@@ -67,6 +72,16 @@ static const char *device_view(void *context, size_t number, const char **help) 
 
 static const char *host_view(void *context, size_t file) {
     return host_bitcode(((Compilation *)context)->numbered.at[file]);
+}
+
+static FileList host_files(void *context) {
+    Compilation *c = context;
+    SourceList sources = c->program ? all_sources(c->program) : (SourceList){0};
+    FileList files = {0};
+    if (host_bitcode(c->file)) PUSH(files, 0);
+    EACH(file, sources)
+        if (*file != c->file && bitcode_of(*file, FOR_HOST, (Detail){0})->path) PUSH(files, number_of(c, *file));
+    return files;
 }
 
 static void find_slots(void *context, GlobalVariable *variable) {
@@ -141,7 +156,7 @@ static bool compile_bitcode(Compilation *c, const char *bitcode) {
     number_of(c, file);
     EACH(nam, file->nams) nam->at.file = map_prefix(o->prefix_maps, nam->at.file);
     DeviceJob job = {.library = c->library,
-                     .extra = {c, search, device_view, host_view, find_slots, save_reproducer},
+                     .extra = {c, search, device_view, host_view, host_files, find_slots, save_reproducer},
                      .disabled_passes = o->disabled_passes,
                      .wrapped = c->program ? wrapped_symbols(c->program) : (StringList){0},
                      .cache_salt = c->program ? hash_file_status(compiler_identity(), c->library) : 0,

@@ -181,7 +181,8 @@ typedef struct {
     DeviceCode code;
     StringList pending;      /* the names of the nams that are not finished */
     Hash id;                 /* in the names by which its object and the link find each other */
-    StringList helpers;      /* the paths of the other sources that it has looked at */
+    StringList helpers;      /* the paths of the other sources that it has looked at, if they are sure to be linked */
+    StringList guesses;      /* and if they are not */
     StringList device_files; /* all that went into its device code */
     StringList dependencies; /* those of them that the host's compilation does not read */
 

@@ -65,8 +65,8 @@ static const struct {
      "    _Atomic T *atomic        T is a 32- or 64-bit integer, float or double\n"
      "    NAM_TILE T name[N]       tile memory; N is a constant\n"
      "\n"
-     "Any other array must be wrapped in a struct. A value may hold slices and pointers, but no function\n"
-     "pointer, no whole nam_vec and no pointer inside a union. No parameter's layout may depend on\n"
+     "Any other array must be wrapped in a struct. A value may hold slices and pointers, to functions too,\n"
+     "but no whole nam_vec and no pointer to data inside a union. No parameter's layout may depend on\n"
      "__NAM_DEVICE__ or on SIMD macros such as __AVX__, which device code does not have.\n"
      "\n"
      "A NAM_TILE variable has a constant size and no initialiser."},

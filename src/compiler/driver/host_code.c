@@ -41,7 +41,10 @@ static bool prepare_for_later_nams(Source *file) {
         if (file->is_named_helper) export_static(file, hash_of_text(file), *name);
         if (file->pending.count) export_static(file, file->id, *name);
     }
-    if (file->pending.count) find_own_weak_symbols(file, host_view);
+    if (!file->pending.count) return true;
+    StringList callbacks = static_callbacks(host_view);
+    EACH(name, callbacks) export_static(file, file->id, *name);
+    find_own_weak_symbols(file, host_view);
     return true;
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 } Header;
 
 /* The tags of its records. A file is a NAME, and then its CONTENTS or an earlier name that it is the SAME_AS. */
-enum { FLAG = 'f', SOURCE = 's', HELPER = 'w', NAME = 'n', CONTENTS = 'c', SAME_AS = '=' };
+enum { FLAG = 'f', SOURCE = 's', HELPER = 'w', GUESS = 'g', NAME = 'n', CONTENTS = 'c', SAME_AS = '=' };
 enum { PENDING = 'p', ID = 'i', EXPORT = 'x', FOLDER = 'd', COVERAGE = 'o' };
 
 /* ---- Making one ---- */
@@ -143,6 +143,7 @@ Buffer make_snapshot(const Source *file, StringList files, const char *object) {
     Buffer records = describe_source(file, files), out = {0};
     add_places(&records, o, object);
     EACH(helper, file->helpers) add_text_record(&records, HELPER, stored_path(o, *helper));
+    EACH(helper, file->guesses) add_text_record(&records, GUESS, stored_path(o, *helper));
     add_text_records(&records, PENDING, file->pending);
     if (file->pending.count) add_record(&records, ID, &file->id, sizeof file->id);
     EACH(each, file->exports) add_text_record(&records, EXPORT, format("%s %s", each->accessor, each->symbol));
@@ -189,19 +190,20 @@ static const Record *find_file(RecordList records, const char *name) {
     return NULL;
 }
 
-static void add_stored_source(Build *build, const char *name, bool is_input) {
+static void add_stored_source(Build *build, const char *name, char tag) {
     const Record *file = find_file(build->snapshot, name);
     if (file && file->tag == SAME_AS) file = find_file(build->snapshot, file->bytes.at);
-    if (file) PUSH(build->sources, {build, name, file->bytes, .is_input = is_input});
+    if (file)
+        PUSH(build->sources, {build, name, file->bytes, .is_input = tag == SOURCE, .is_named_helper = tag == HELPER});
 }
 
 Build *open_snapshot(Snapshot snapshot) {
     Build *build = NEW(Build);
     RecordList records = build->snapshot = decompress(snapshot);
-    StringList helpers = texts_of(records, HELPER), exports = texts_of(records, EXPORT);
-    add_stored_source(build, record_of(records, SOURCE).at ?: "", true);
-    if (!build->sources.count) return NULL;
-    EACH(helper, helpers) add_stored_source(build, *helper, false);
+    EACH(record, records)
+        if (record->tag && strchr((char[]){SOURCE, HELPER, GUESS, 0}, record->tag))
+            add_stored_source(build, record->bytes.at, record->tag);
+    if (!build->sources.count || !build->sources.at[0].is_input) return NULL;
     build->options = NEW(Options);
     *build->options = parse_options(texts_of(records, FLAG));
     build->snapshot_hash = hash_bytes(HASH_START, snapshot.packed.at, snapshot.packed.size);
@@ -210,6 +212,7 @@ Build *open_snapshot(Snapshot snapshot) {
     file->pending = texts_of(records, PENDING);
     file->id = build->snapshot_hash;
     if (record_of(records, ID).count == sizeof file->id) memcpy(&file->id, record_of(records, ID).at, sizeof file->id);
+    StringList exports = texts_of(records, EXPORT);
     EACH(each, exports) {
         StringList words = split_text(*each, " ");
         if (words.count == 2) PUSH(file->exports, {words.at[0], words.at[1]});

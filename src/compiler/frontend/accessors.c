@@ -10,10 +10,14 @@
 /* C cannot name a function's static variable from outside, but an assembler name can. clang emits statics in the order
  * of their first use, so when it comes to this pointer, it has emitted every variable that the name could mean. */
 static void define_accessor(Buffer *code, const char *specifiers, const char *name, const char *variable) {
-    buffer_printf(code, "extern char %s_variable[] __asm__(%s);\n", name, string_literal(variable, strlen(variable)));
-    buffer_printf(code, "__attribute__((nodebug)) static void *volatile %s_pointer = %s_variable;\n", name, name);
+    bool is_function = *variable == '&'; /* then the pointer itself is what is sent */
+    variable += is_function;
+    buffer_printf(code,
+                  is_function ? "extern void %s_symbol(void) __asm__(%s);\n" : "extern char %s_symbol[] __asm__(%s);\n",
+                  name, string_literal(variable, strlen(variable)));
+    buffer_printf(code, "__attribute__((nodebug)) static void *volatile %s_pointer = (void *)%s_symbol;\n", name, name);
     buffer_printf(code, "__attribute__((nodebug, no_profile_instrument_function)) %s ", specifiers);
-    buffer_printf(code, "void *%s(void) { return %s_pointer; }\n", name, name);
+    buffer_printf(code, "void *%s(void) { return (void *)%s%s_pointer; }\n", name, is_function ? "&" : "", name);
 }
 
 const char *accessor_name(Hash file_key, const char *symbol) {

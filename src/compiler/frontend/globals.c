@@ -50,6 +50,7 @@ void find_slots_of_global(const Ast *device, GlobalVariable *variable) {
     Search search = {variable->name, "", clang_getNullCursor()};
     clang_visitChildren(clang_getTranslationUnitCursor(device->unit), find_variable, &search);
     if (clang_Cursor_isNull(search.found)) return;
+    variable->may_hold_functions = may_hold_functions(clang_getCursorType(search.found));
     PartList pointers = {0};
     find_pointers((Part){cursor_name(search.found), .type = clang_getCursorType(search.found)}, &pointers);
     SlotList slots = {0};

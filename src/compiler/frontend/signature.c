@@ -58,8 +58,7 @@ static bool reject_wide_float(Reader r, const char *path) {
 
 static bool check_element(Reader r, const char *path, CXType element, nam_extent extent) {
     if (is_function(element))
-        return reject_part(r, path, "is a function pointer, and the host's functions are not on the device",
-                           "pass an enum, and choose the function inside the nam");
+        return reject_part(r, path, "is a block, which no device has", "pass a pointer to a function");
     /* A struct may have such a member as long as the nam never touches it, which mark_host_only_code checks. */
     if (kind_of(element) != CXType_Record && contains(element, is_wide_float)) return reject_wide_float(r, path);
     if (kind_of(element) == CXType_Atomic && !is_atomic_element(inner_type(element)))
@@ -82,11 +81,12 @@ static bool check_pointer(Reader r, const Part *pointer, nam_extent extent) {
     return check_element(r, pointer->path, inner_type(pointer->type), extent);
 }
 
-/* Adds a slot for each pointer in the parameter. */
+/* Adds a slot for each pointer to data in the parameter. One to a function is a plain value. */
 static bool add_slots(Reader r, CXType type) {
     PartList pointers = {0};
     find_pointers((Part){r.param->name, r.param->offset, .type = type}, &pointers);
     EACH(pointer, pointers) {
+        if (is_function_pointer(pointer->type)) continue;
         PointerSlot slot = slot_for(pointer);
         if (r.param->kind == NAM_PARAM_CELL) slot.extent = NAM_EXTENT_CELLS;
         if (r.param->kind == NAM_PARAM_ATOMIC) slot.extent = NAM_EXTENT_ONE;
@@ -135,14 +135,17 @@ static bool read_argument(Reader r, CXType type) {
         return reject_part(r, param->name, "is an array, which C would silently make a pointer",
                            "wrap it in a struct to pass it by value, take a `T *` for this cell's element, or mark it "
                            "NAM_TILE for tile memory");
-    if (is_function(type) || kind_of(type) == CXType_Atomic)
+    if (kind_of(type) == CXType_Atomic)
         return reject_part(r, param->name, format("has the type `%s`, which is no value to copy", spelling_of(type)),
-                           is_function(type) ? "pass an enum, and choose the function inside the nam"
-                                             : "take an `_Atomic T *` and pass `v.atomic`");
+                           "take an `_Atomic T *` and pass `v.atomic`");
+    if (is_function(type)) { /* which C makes a pointer */
+        param->type = format("__typeof__(%s) *", type_text(type));
+        return place_argument(r, POINTER_BYTES, POINTER_BYTES);
+    }
 
     if (!place_argument(r, c_size_of(type), c_align_of(type))) return false;
     param->type = type_text(clang_getUnqualifiedType(type));
-    if (is_pointer(type))
+    if (is_pointer(type) && !is_function_pointer(type))
         param->kind = kind_of(inner_type(type)) == CXType_Atomic ? NAM_PARAM_ATOMIC : NAM_PARAM_CELL;
     else
         param->kind = is_slice(type) ? NAM_PARAM_SLICE : NAM_PARAM_VALUE;
@@ -150,7 +153,8 @@ static bool read_argument(Reader r, CXType type) {
 }
 
 static bool read_per_tile(Reader r, CXType type) {
-    if (!is_pointer(type) || kind_of(inner_type(type)) == CXType_Atomic || is_variably_modified(type))
+    if (!is_pointer(type) || is_function_pointer(type) || kind_of(inner_type(type)) == CXType_Atomic ||
+        is_variably_modified(type))
         return reject_part(r, r.param->name, "is marked NAM_PER_TILE, but is no pointer to a plain element",
                            format("declare it as `NAM_PER_TILE T *%s`", r.param->name));
     if (!read_argument(r, type)) return false;
@@ -188,6 +192,7 @@ static bool read_parameter(Reader r, CXCursor declaration) {
     if (clang_visitChildren(declaration, find_tag_definition, NULL))
         return reject_part(r, r.param->name, "has a type that is defined inside the parameter list",
                            "define the type before the nam");
+    r.nam->may_hold_functions |= may_hold_functions(type);
     if (has_annotation(declaration, "nam_tile")) return read_tile(r, type);
     if (has_annotation(declaration, "nam_per_tile")) return read_per_tile(r, type);
     return is_variably_modified(type) ? read_variable_array(r, declaration, type) : read_argument(r, type);

@@ -71,6 +71,21 @@ bool contains(CXType type, bool (*test)(CXType)) {
     return !is_pointer(type) && contains(inner_type(type), test);
 }
 
+static bool leads_to_function(CXType type, CursorList *seen) {
+    if (type.kind == CXType_Invalid) return false;
+    if (!is_complete(type) && !is_array(type)) return true;
+    if (kind_of(type) != CXType_Record) return leads_to_function(inner_type(type), seen);
+    EACH(record, *seen)
+        if (clang_equalCursors(*record, declaration_of(type))) return false;
+    PUSH(*seen, declaration_of(type));
+    CursorList fields = fields_of(type);
+    EACH(field, fields)
+        if (leads_to_function(clang_getCursorType(*field), seen)) return true;
+    return false;
+}
+
+bool may_hold_functions(CXType type) { return leads_to_function(type, &(CursorList){0}); }
+
 bool is_slice(CXType type) {
     return has_tag_prefix(type, "nam_slice_of_") || has_tag_prefix(type, "nam_slice_mut_of_") ||
            has_tag_prefix(type, "nam_slice_atomic_of_");

@@ -26,6 +26,10 @@ bool is_slice(CXType type);
  * CXType_Invalid for any other type. A typedef's own alignment is kept. */
 CXType inner_type(CXType type);
 
+static inline bool is_function_pointer(CXType type) {
+    return kind_of(type) == CXType_Pointer && is_function(inner_type(type));
+}
+
 /* Empty for a type that is no struct or union. */
 CursorList fields_of(CXType type);
 uint64_t bit_offset_of(CXCursor field);
@@ -35,6 +39,9 @@ const char *member_path(const char *path, CXCursor field);
 
 /* Whether the type, or a part of it at any depth, passes the test. Pointers are not followed. */
 bool contains(CXType type, bool (*test)(CXType));
+
+/* Whether the type has or leads to a pointer to a function, or to what may hide one: void, or an incomplete type. */
+bool may_hold_functions(CXType type);
 
 /* A part of a value: the value itself, or a member or an element at any depth. */
 typedef struct {

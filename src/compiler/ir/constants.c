@@ -126,3 +126,39 @@ static void expose(Module module, const Map *only, bool bare_globals) {
 
 void expose_constants(Module module, bool bare_globals) { expose(module, NULL, bare_globals); }
 void expose_globals(Module module, const Map *globals) { expose(module, globals, true); }
+
+static void add_constants(Value user, Map *seen, ValueList *to) {
+    for (unsigned i = 0; i < operand_count(user); i++) {
+        Value each = operand(user, i);
+        if (each && LLVMIsAConstant(each) && !LLVMIsAConstantInt(each) && set_add(seen, each)) PUSH(*to, each);
+    }
+}
+
+ValueList reached_constants(ValueList roots) {
+    ValueList reached = {0};
+    Map seen = {0};
+    EACH(root, roots)
+        if (set_add(&seen, *root)) PUSH(reached, *root);
+    for (size_t i = 0; i < reached.count; i++) {
+        Value constant = reached.at[i];
+        if (LLVMIsAFunction(constant))
+            EACH_IN_FUNCTION(instruction, constant) add_constants(instruction, &seen, &reached);
+        else
+            add_constants(constant, &seen, &reached);
+    }
+    return reached;
+}
+
+ValueList users_through_constants(Value constant) {
+    ValueList users = {0}, pending = {0};
+    Map seen = {0};
+    PUSH(pending, constant);
+    while (pending.count) {
+        Value next = POP(pending);
+        EACH_USER(user, next) {
+            ValueList *list = LLVMIsAInstruction(user) || LLVMIsAGlobalValue(user) ? &users : &pending;
+            if (set_add(&seen, user)) PUSH(*list, user);
+        }
+    }
+    return users;
+}

@@ -20,6 +20,12 @@ uint64_t constant_bits(Value constant);
 /* Appends the global variables that a constant names and `seen` lacks; with `deep`, those in their initialisers too. */
 void find_globals(Value constant, bool deep, Map *seen, ValueList *globals);
 
+/* The roots, and all the functions, variables and other constants that their code and initialisers lead to. */
+ValueList reached_constants(ValueList roots);
+
+/* The instructions and the globals that use a constant, by itself or within another. */
+ValueList users_through_constants(Value constant);
+
 /* Whether constants of two modules spell the same bytes. False if they name a variable or a function. */
 bool has_same_data(Value a, Value b);
 

@@ -44,6 +44,11 @@ static const char *function_name_at(LLVMMetadataRef place) {
     return format("%.*s", (int)length, text);
 }
 
+const char *function_name_of(Value instruction) {
+    LLVMMetadataRef place = LLVMInstructionGetDebugLoc(instruction);
+    return place ? function_name_at(place) : name_of(function_of(instruction));
+}
+
 /* Maps each function to the call through which a breadth-first search from `entry` finds it. */
 static Map first_calls(Value entry) {
     Map found_by = {0};

@@ -12,3 +12,6 @@ unsigned inline_depth(Value instruction);
 
 /* Adds a note for each call on a shortest path from `entry` to the instruction, innermost first. */
 void report_call_chain(Value instruction, Value entry);
+
+/* The source's function that an instruction is from, also once that is inlined. */
+const char *function_name_of(Value instruction);

@@ -11,6 +11,7 @@ typedef LIST(size_t) FileList;
 /* What the driver knows of a symbol that a file leaves undefined, or defines weakly. */
 typedef struct {
     FileList files;   /* those that may have the program's definition; the first strong one wins, else the first weak */
+    FileList guesses; /* to try after those; they may not end up in the same program */
     const char *help; /* for the error, if none has; NULL if the symbol is the C library's or Nam's */
     bool is_absent;   /* the program is being linked, and nothing in it defines the symbol */
 } SymbolSearch;
@@ -24,6 +25,8 @@ typedef struct {
     /* A source as the host sees it, without __NAM_DEVICE__: it shows who writes a static variable. NULL once it has
      * reported why there is none. */
     const char *(*host_view)(void *context, size_t file);
+    /* The files that may give a nam the address of a function. Each has a host_view. */
+    FileList (*host_files)(void *context);
     /* Fills in the variable's slots, from its type in the source. */
     void (*find_slots)(void *context, GlobalVariable *variable);
     /* For E9999: the source with its headers, in a file that stays. */
@@ -60,5 +63,7 @@ typedef struct {
     bool may_overflow; /* its stack */
 } CpuCode;
 
-/* The names of the static variables that a file may write, given the path of its bitcode as the host sees it. */
+/* The names of the static variables that a file may write, and of the static functions whose addresses it takes, given
+ * the path of its bitcode as the host sees it. They are spelt as in GlobalVariable. */
 StringList written_statics(const char *host_view);
+StringList static_callbacks(const char *host_view);

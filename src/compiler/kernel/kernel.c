@@ -4,7 +4,7 @@
 Kernel clone_kernel(const Kernel *nam, const Target *target) {
     Kernel copy = *nam;
     copy.module = LLVMCloneModule(nam->module);
-    copy.errors.room = copy.sites.room = copy.objects.room = 0;
+    copy.globals.room = copy.errors.room = copy.sites.room = copy.objects.room = 0;
     copy.properties &= ~(PROPERTY_BIT(VARIANT) | PROPERTY_BIT(EXECUTOR));
     if (target) copy.target = target, copy.properties |= PROPERTY_BIT(TARGET);
     return copy;

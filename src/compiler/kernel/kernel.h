@@ -23,6 +23,9 @@
 #define DEPENDS_ON_LINK_MARK "nam.depends_on_link"
 #define WEAK_SYMBOLS_MARK "nam.weak_symbols"
 
+#define TAKES_FUNCTIONS_MARK "nam.takes_functions" /* on the wrapper of a nam with Signature.may_hold_functions */
+#define SPECULATIVE_FLAG "nam.speculative"         /* on instructions; see transform/indirect_calls.c */
+
 /* See nam_object. */
 typedef struct {
     const char *name;

@@ -63,7 +63,7 @@ static const Field slot_fields[] = {IN(slot, name), IN(slot, offset), AS(extent,
 #undef T
 #define T GlobalVariable
 static const Field global_fields[] = {F(symbol), F(name), F(file), F(is_static), F(is_sent), F(is_constant), F(problem),
-    F(help), F(has_slots), {0}};
+    F(help), F(has_slots), F(may_hold_functions), {0}};
 #undef T
 #define T UseRecord
 static const Field use_fields[] = {F(symbol), IN(use, may_be_written), IN(use.sent, offset), IN(use.sent, size),

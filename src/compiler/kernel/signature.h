@@ -32,7 +32,8 @@ typedef struct {
 
 typedef LIST(PointerSlot) SlotList;
 
-/* A variable of static storage that is not thread-local, and is not const unless it is a large table. */
+/* A variable of static storage that is not thread-local, and is not const unless it is a large table. Or the host's
+ * address of a function `f`, which is sent as a constant with the name `&f`. */
 typedef struct {
     const char *symbol; /* in the module, where linking may have renamed it */
     const char *name;   /* in its own file's object: `table`, or `function.table` */
@@ -44,10 +45,15 @@ typedef struct {
     const char *problem, *help; /* why no nam can use it, or NULL */
     bool has_slots;             /* they have been looked for */
     SlotList slots;             /* by rising offset from its start */
+    bool may_hold_functions;    /* with the slots: its type leads to a pointer to a function, or to void */
     const char *accessor;       /* from the driver, for a static of another object; see frontend/accessors.c */
 } GlobalVariable;
 
 typedef LIST(GlobalVariable) GlobalList;
+
+static inline bool is_function_address(const GlobalVariable *variable) {
+    return variable->name && *variable->name == '&';
+}
 
 /* What one nam does with one. */
 typedef struct {
@@ -60,6 +66,7 @@ typedef struct {
     const char *name;
     Location at;
     bool is_static, is_inline, is_fast;
+    bool may_hold_functions;                 /* as for a variable, of any parameter */
     uint32_t argument_bytes, argument_align; /* the alignment is at least 16 */
     LIST(Parameter) parameters;
     SlotList slots;          /* by rising offset */

@@ -63,6 +63,13 @@ static const char *host_view(void *request, size_t file) {
     return file ? r->helpers.at[file - 1] : r->host ?: r->input;
 }
 
+static FileList host_files(void *request) {
+    FileList files = {0};
+    for (size_t file = !((Request *)request)->host; file <= ((Request *)request)->helpers.count; file++)
+        PUSH(files, file);
+    return files;
+}
+
 /* The metadata has given each global its slots. */
 static void find_slots(void *request, GlobalVariable *variable) { (void)request, (void)variable; }
 
@@ -93,7 +100,7 @@ static void parse_request(Request *r, int argc, char **argv) {
     }
     if (optind + 1 != argc) refuse("usage: nam-opt [--passes=a,b] [--target=NAME] IN.ll", "");
     r->input = equal(argv[optind], "-") ? "/dev/stdin" : argv[optind];
-    r->job.extra = (ExtraSources){r, search, device_view, host_view, find_slots, NULL};
+    r->job.extra = (ExtraSources){r, search, device_view, host_view, host_files, find_slots, NULL};
 }
 
 /* Those that passes.def lists before ONE_NAM. */

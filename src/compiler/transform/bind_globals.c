@@ -6,7 +6,11 @@
  * A global that the nam writes, or whose initialiser holds an address, stays a variable, which the entry fills in. So
  * does each small one under --checked, which knows the bounds only of variables. */
 #include "ir/build.h"
+#include "ir/source.h"
+#include "transform/fault_sites.h"
 #include "transform/globals.h"
+
+#include <nam/error.h>
 
 Value resize_argument_buffer(const Kernel *nam) {
     Value old = LLVMGetNamedGlobal(nam->module, ARGUMENT_BUFFER);
@@ -25,7 +29,7 @@ typedef struct {
     Kernel *nam;
     Value arguments;
     Value next; /* the entry's first instruction, before which variables are filled in */
-    Map sliced; /* the GlobalUse of each global that is read through its slice */
+    Map sliced; /* the GlobalUse of each global whose address is read from the arguments */
 } Binder;
 
 static bool is_checked(const Binder *b) { return b->nam->flags & NAM_IS_CHECKED; }
@@ -45,7 +49,7 @@ static void fill_variable(const Binder *b, const GlobalUse *use, Value global, A
  * keeps it in a variable for the other functions. */
 static Value load_pointer(const Binder *b, const GlobalUse *use, Value user) {
     Value place = ir_offset_by(b->arguments, use->sent.offset);
-    if (is_checked(b) && function_of(user) != entry_of(b->nam)) {
+    if (is_checked(b) && !is_function_address(use->variable) && function_of(user) != entry_of(b->nam)) {
         const char *name = format("nam.address_of.%s", use->variable->symbol);
         insert_before(b->next);
         if (!LLVMGetNamedGlobal(b->nam->module, name))
@@ -56,11 +60,35 @@ static Value load_pointer(const Binder *b, const GlobalUse *use, Value user) {
     return ir_load(pointer_type, place, 0);
 }
 
+/* See NAM_HOST_POINTER. */
+static void test_speculative_pointers(const Binder *b, const GlobalUse *use, Value global) {
+    EACH(slot, b->nam->signature->slots) {
+        if (!(slot->global_flags & NAM_SLOT_SPECULATIVE) || slot->offset - use->sent.offset >= use->sent.size) continue;
+        ValueList users = users_through_constants(global);
+        EACH(user, users) {
+            if (!LLVMIsAInstruction(*user)) continue;
+            Value place = *user;
+            while (LLVMIsAPHINode(place)) place = LLVMGetNextInstruction(place);
+            insert_before(place);
+            Value word = ir_load(i64, ir_offset_by(b->arguments, slot->offset), 1);
+            split_unless(ir_compare(LLVMIntNE, word, ir_i64(NAM_HOST_POINTER)), place);
+            build_failure(
+                add_fault_site(b->nam, place, NAM_ERROR_ABORTED,
+                               format("a call through a pointer led to `%s`, but the global pointer `%s` points "
+                                      "at memory that the device lacks",
+                                      function_name_of(place), slot->name)));
+        }
+    }
+}
+
 static void bind(Binder *b, const GlobalUse *use, Value global) {
+    if (use->variable->slots.count) test_speculative_pointers(b, use, global);
     bool is_copied = use->may_be_written && b->nam->job->private_globals;
     AddressUseList pointers = initial_pointers(global, use->variable->slots);
     if (!use->variable->is_sent) {
         LLVMSetGlobalConstant(global, !use->may_be_written);
+    } else if (is_function_address(use->variable)) {
+        map_at(&b->sliced, global)->pointer = (void *)use;
     } else if (is_copied || pointers.count || (is_checked(b) && !use->sent.length)) {
         fill_variable(b, use, global, pointers);
     } else if (use->sent.length) {

@@ -7,6 +7,7 @@
  * to. A large constant is sent too, once, if the host has the same: else each compiled form of each nam holds a copy.
  */
 #include "ir/llvm_passes.h"
+#include "transform/callbacks.h"
 #include "transform/globals.h"
 
 #include <ctype.h>
@@ -24,8 +25,7 @@ static bool is_large_table(Value global) {
            !starts_with(name_of(global), "nam.") && object_size(global) >= LARGE_TABLE_BYTES;
 }
 
-/* A constant that is defined elsewhere counts, since its value too can only come from the host. */
-static bool is_mutable(Value global) {
+bool is_mutable_global(Value global) {
     const char *name = name_of(global);
     return (!LLVMIsGlobalConstant(global) || LLVMIsDeclaration(global)) && !LLVMIsThreadLocal(global) &&
            !starts_with(name, "llvm.") && !starts_with(name, "nam.") && !starts_with(name, "__nam_");
@@ -35,18 +35,21 @@ static bool is_static(Value global) { return LLVMGetLinkage(global) == LLVMInter
 
 static bool has_origin(Value global) { return starts_with(LLVMGetSection(global) ?: "", ORIGIN); }
 
-void note_file_of_globals(Module module, size_t file) {
-    EACH_GLOBAL(global, module)
-        if ((is_mutable(global) || is_large_table(global)) && !has_origin(global))
-            LLVMSetSection(global, format(ORIGIN "%zu%c%s", file, is_static(global) ? 's' : 'e', name_of(global)));
+void set_origin(Value global, size_t file, bool is_local, const char *name) {
+    LLVMSetSection(global, format(ORIGIN "%zu%c%s", file, is_local ? 's' : 'e', name));
 }
 
-static GlobalVariable take_origin(Value global) {
+void note_file_of_globals(Module module, size_t file) {
+    EACH_GLOBAL(global, module)
+        if ((is_mutable_global(global) || is_large_table(global)) && !has_origin(global))
+            set_origin(global, file, is_static(global), name_of(global));
+}
+
+GlobalVariable origin_of_global(Value global) {
+    if (!has_origin(global)) return (GlobalVariable){0};
     char *rest;
     size_t file = strtoul(LLVMGetSection(global) + strlen(ORIGIN), &rest, 10);
-    GlobalVariable variable = {format("%s", name_of(global)), format("%s", rest + 1), file, .is_static = *rest == 's'};
-    LLVMSetSection(global, "");
-    return variable;
+    return (GlobalVariable){format("%s", name_of(global)), format("%s", rest + 1), file, .is_static = *rest == 's'};
 }
 
 static bool call_only_reads(Value call, Value pointer) {
@@ -86,7 +89,8 @@ StringList written_statics(const char *host_view) {
     StringList names = {0};
     Module host = infer_readers(load_module(host_view, false));
     EACH_GLOBAL(global, host)
-        if (is_mutable(global) && is_static(global) && has_stable_name(name_of(global)) && may_be_written(global))
+        if (is_mutable_global(global) && is_static(global) && has_stable_name(name_of(global)) &&
+            may_be_written(global))
             PUSH(names, format("%s", name_of(global)));
     LLVMDisposeModule(host);
     return names;
@@ -97,7 +101,7 @@ static bool writes_same_stem(Module host, const char *name) {
     const char *dot = strrchr(name, '.');
     size_t stem = dot && isdigit((unsigned char)dot[1]) ? (size_t)(dot - name) : strlen(name);
     EACH_GLOBAL(global, host)
-        if (!strncmp(name_of(global), name, stem) && strchr(".", name_of(global)[stem]) && is_mutable(global) &&
+        if (!strncmp(name_of(global), name, stem) && strchr(".", name_of(global)[stem]) && is_mutable_global(global) &&
             may_be_written(global))
             return true;
     return false;
@@ -118,7 +122,7 @@ static void compare_with_host(GlobalVariable *variable, Value global, Module hos
         return;
     }
     Value on_host = LLVMGetNamedGlobal(host, variable->name);
-    variable->is_sent = on_host && is_mutable(on_host) && may_be_written(on_host);
+    variable->is_sent = on_host && is_mutable_global(on_host) && may_be_written(on_host);
     if (variable->is_sent && object_size(on_host) != object_size(global))
         refuse(variable, "differs in size between host and device",
                "keep its type independent of __NAM_DEVICE__ and of SIMD macros such as __SSE__");
@@ -176,8 +180,9 @@ static void classify_definition(Views *views, GlobalVariable *variable, Value gl
 void classify_globals(Kernel *file) {
     Views views = {file->job, .module = file->module};
     EACH_GLOBAL(global, file->module) {
-        if (!has_origin(global)) continue;
-        GlobalVariable variable = take_origin(global);
+        if (!has_origin(global) || is_marker(global)) continue;
+        GlobalVariable variable = origin_of_global(global);
+        LLVMSetSection(global, "");
         if (LLVMIsDeclaration(global))
             classify_declaration(&variable, global);
         else if (host_of(&views, variable.file))

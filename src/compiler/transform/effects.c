@@ -104,8 +104,7 @@ void find_effects(Kernel *nam) {
         uint32_t flags = accesses_of_slot(slot, region, &found) | rights_of_slot(slot, narrow_region, &narrow);
         if (found.escaping & region) flags |= NAM_SLOT_ESCAPES;
         if (is_member(nam, i) && (found.compared & region)) flags |= NAM_SLOT_COMPARED;
-        if (is_member(nam, i) && !((narrow.read | narrow.written | narrow.escaping) & narrow_region) &&
-            !(slot->global_flags & NAM_SLOT_FUNCTION))
+        if (is_member(nam, i) && !((narrow.read | narrow.written | narrow.escaping) & narrow_region))
             flags |= NAM_SLOT_UNFOLLOWED;
         if (nam->is_always_followed && nam->is_always_followed[i]) flags |= NAM_SLOT_ALWAYS_FOLLOWED;
         nam->slot_flags[i] = flags;

@@ -25,7 +25,8 @@ void build_failure(Value site) {
 static const char *describe_failure(Value call) {
     if (!callee_of(call) || !LLVMIsDeclaration(callee_of(call))) return NULL;
     if (equal(callee_name(call), "abort")) return "abort() was called";
-    if (is_call_to(call, INTRINSIC_BAD_CALL)) return "a call went through a null or invalid function pointer";
+    if (is_call_to(call, INTRINSIC_BAD_CALL))
+        return "a call went through a null or invalid function pointer, or to a function of another type";
     if (is_call_to(call, INTRINSIC_BAD_JUMP))
         return "a longjmp went to no setjmp of a function that the cell is still in";
     if (is_llvm_intrinsic(call, "trap") || is_llvm_intrinsic(call, "debugtrap")) return "__builtin_trap() was called";

@@ -13,8 +13,14 @@ static inline unsigned align_of_global(Value global) {
     return MAX(LLVMGetAlignment(global), align_of(LLVMGlobalGetValueType(global)));
 }
 
-/* Notes in each global which file it is from, before linking. Files are numbered as in GlobalVariable. */
+/* A constant that is defined elsewhere counts, since its value too can only come from the host. */
+bool is_mutable_global(Value global);
+
+/* These note in a global which file it is from, in a way that survives linking: the second for all that may be sent.
+ * The third reads that back, and gives a variable with no name if there is no note. */
+void set_origin(Value global, size_t file, bool is_local, const char *name);
 void note_file_of_globals(Module module, size_t file);
+GlobalVariable origin_of_global(Value global);
 
 /* Asks the front end for the slots of a variable that is sent. */
 void find_slots_once(const DeviceJob *job, GlobalVariable *variable, Value global);

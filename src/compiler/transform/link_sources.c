@@ -4,10 +4,11 @@
  *     declare i32 @helper(i32)   =>   define internal i32 @helper(i32) { ... }
  *
  * A weak definition stands aside under another name until a nam reaches its symbol, and the driver has said where the
- * program's definition is. */
+ * program's definition is. If the host may give the nams pointers to functions, those functions are linked too. */
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "support/bug.h"
+#include "transform/callbacks.h"
 #include "transform/globals.h"
 
 #include <llvm-c/Linker.h>
@@ -16,6 +17,7 @@
 typedef struct {
     Module module;    /* the file's own, once it is linked; NULL if it does not compile as device code */
     const char *help; /* in that case */
+    bool is_guess;
 } Input;
 
 typedef struct {
@@ -23,7 +25,8 @@ typedef struct {
     Map inputs;           /* the Input of each file that was asked for, by its number plus 1 */
     Map searched;         /* the symbols that were, by text_key */
     StringList weak;      /* those that got a weak definition */
-    StringList undefined; /* and the user's functions that got none */
+    StringList unsettled; /* and those of the user's that got none, or only a guess */
+    HostFunctions *host;  /* NULL unless the nams may get pointers to those */
 } Linker;
 
 static Value find_symbol(Module module, const char *name) {
@@ -34,6 +37,11 @@ static Value find_symbol(Module module, const char *name) {
 }
 
 static const char *weak_name(size_t file, const char *symbol) { return format("nam.weak.%zu.%s", file, symbol); }
+
+/* Of an alias that keeps a static function through linking, which may rename it. */
+static const char *static_name(size_t file, const char *function) {
+    return format("nam.static.%zu.%s", file, function);
+}
 
 static bool is_local(Value symbol) {
     return LLVMGetLinkage(symbol) == LLVMInternalLinkage || LLVMGetLinkage(symbol) == LLVMPrivateLinkage;
@@ -85,6 +93,8 @@ static void prepare_input(const DeviceJob *job, Module module, size_t file) {
     EACH_SYMBOL(symbol, module) PUSH(symbols, symbol);
     EACH_ALIAS(alias, module) PUSH(symbols, alias);
     EACH(symbol, symbols) {
+        if (LLVMIsAFunction(*symbol) && is_local(*symbol))
+            LLVMAddAlias2(module, LLVMGlobalGetValueType(*symbol), 0, *symbol, static_name(file, name_of(*symbol)));
         if (LLVMGetLinkage(*symbol) == LLVMWeakAnyLinkage) set_aside(*symbol, file);
         if (!LLVMIsAGlobalAlias(*symbol))
             make_linkable(*symbol);
@@ -135,7 +145,26 @@ static void leave_undefined(Linker *l, Value symbol, SymbolSearch where) {
         LLVMReplaceAllUsesWith(symbol, LLVMConstNull(pointer_type));
     } else if (where.help && LLVMIsAFunction(symbol)) {
         set_attribute_text(symbol, UNRESOLVED_MARK, where.help);
-        PUSH(l->undefined, format("%s", name_of(symbol)));
+        PUSH(l->unsettled, format("%s", name_of(symbol)));
+    }
+}
+
+static bool resolve_in(Linker *l, FileList files, const char *name) {
+    EACH(file, files)
+        if (defines(input_of(l, *file), name)) return link_input(l, input_of(l, *file)), true;
+    EACH(file, files)
+        if (defines(input_of(l, *file), weak_name(*file, name))) return take_weak_definition(l, *file, name), true;
+    return false;
+}
+
+/* Linking a file binds all its symbols, and not only the one that it is linked for. */
+static void note_guesses(Linker *l, FileList files) {
+    EACH(file, files) {
+        Input *input = input_of(l, *file);
+        if (!input->module || input->is_guess) continue;
+        input->is_guess = true;
+        EACH_SYMBOL(symbol, input->module)
+        if (LLVMGetLinkage(symbol) == LLVMWeakODRLinkage) PUSH(l->unsettled, format("%s", name_of(symbol)));
     }
 }
 
@@ -143,41 +172,24 @@ static void resolve(Linker *l, const char *name) {
     const ExtraSources *sources = &l->file->job->extra;
     if (!LLVMIsDeclaration(find_symbol(l->file->module, name))) return;
     SymbolSearch where = sources->search(sources->context, name);
-    EACH(file, where.files)
-        if (defines(input_of(l, *file), name)) return link_input(l, input_of(l, *file));
-    EACH(file, where.files)
-        if (defines(input_of(l, *file), weak_name(*file, name))) return take_weak_definition(l, *file, name);
+    if (resolve_in(l, where.files, name)) return;
+    note_guesses(l, where.guesses);
+    if (resolve_in(l, where.guesses, name)) return;
     if (where.help && where.files.count == 1) where.help = input_of(l, where.files.at[0])->help ?: where.help;
     leave_undefined(l, find_symbol(l->file->module, name), where);
 }
 
-static void add_constants(Value user, Map *seen, ValueList *to) {
-    for (unsigned i = 0; i < operand_count(user); i++) {
-        Value each = operand(user, i);
-        if (each && LLVMIsAConstant(each) && !LLVMIsAConstantInt(each) && set_add(seen, each)) PUSH(*to, each);
-    }
-}
-
-/* The entry wrappers, and all the functions, variables and other constants that they lead to. */
-static ValueList reached_constants(Module module) {
-    ValueList reached = {0};
-    Map seen = {0};
-    EACH_FUNCTION(function, module)
-        if (is_entry_wrapper(function)) PUSH(reached, function);
-    for (size_t i = 0; i < reached.count; i++) {
-        Value constant = reached.at[i];
-        if (LLVMIsAFunction(constant))
-            EACH_IN_FUNCTION(instruction, constant) add_constants(instruction, &seen, &reached);
-        else
-            add_constants(constant, &seen, &reached);
-    }
-    return reached;
+static ValueList reached_by_nams(Module module) {
+    ValueList roots = {0};
+    EACH_SYMBOL(symbol, module)
+    if (is_entry_wrapper(symbol) || is_marker(symbol)) PUSH(roots, symbol);
+    return reached_constants(roots);
 }
 
 /* Returns whether there were any that had not been searched for. */
 static bool resolve_reached_symbols(Linker *l) {
     static const char *const reserved[] = {"llvm.", "__nam_", "nam."};
-    ValueList reached = reached_constants(l->file->module);
+    ValueList reached = reached_by_nams(l->file->module);
     StringList names = {0};
     EACH(each, reached) {
         if (!LLVMIsAGlobalValue(*each) || !LLVMIsDeclaration(*each)) continue;
@@ -186,6 +198,50 @@ static bool resolve_reached_symbols(Linker *l) {
     }
     EACH(name, names) resolve(l, *name);
     return names.count;
+}
+
+/* ---- The host's functions ---- */
+
+/* NULL if no file that is linked so far has it. */
+static Value find_host_function(const Linker *l, const HostFunction *function) {
+    Value found = find_symbol(l->file->module,
+                              function->is_static ? static_name(function->file, function->name) : function->name);
+    if (found && !function->is_static && is_local(found)) return NULL;
+    return found && LLVMIsAGlobalAlias(found) ? LLVMAliasGetAliasee(found) : found;
+}
+
+/* A static one that device code lacks is declared, so that a call of it fails with its name. */
+static Value link_host_function(Linker *l, const HostFunction *function) {
+    Module module = l->file->module;
+    if (function->is_static && input_of(l, function->file)->module) link_input(l, input_of(l, function->file));
+    Value found = find_host_function(l, function), namesake = find_symbol(module, function->name);
+    if (found) return found;
+    if (namesake && !function->is_static) rename_value(namesake, format("%s.static", function->name));
+    found = LLVMAddFunction(module, function->name, function->type);
+    if (function->is_static) set_add(&l->searched, text_key(name_of(found)));
+    return found;
+}
+
+/* Marks those that a call may reach, and those whose address device code takes too. Returns whether any is new. */
+static bool add_host_functions(Linker *l) {
+    ValueList reached = reached_by_nams(l->file->module);
+    if (!l->host && !may_exchange_functions(l->file, reached)) return false;
+    if (!l->host) *(l->host = NEW(HostFunctions)) = find_host_functions(l->file->job);
+    CallTypes calls = find_call_types(l->host, reached);
+    Map is_reached = {0};
+    EACH(each, reached) set_add(&is_reached, *each);
+    LIST(HostFunction *) wanted = {0};
+    EACH(function, l->host->functions) {
+        Value on_device = function->is_linked ? NULL : find_host_function(l, function);
+        bool is_taken = on_device && set_has(&is_reached, on_device) && has_address_taken(on_device);
+        if (!function->is_linked && (is_taken || fits_a_call(&calls, function))) PUSH(wanted, function);
+    }
+    EACH(each, wanted) {
+        Value marker = add_marker(link_host_function(l, *each), HOST_CALLEE_MARKER);
+        set_origin(marker, (*each)->file, (*each)->is_static, format("&%s", (*each)->name));
+        (*each)->is_linked = true;
+    }
+    return wanted.count;
 }
 
 /* ---- Finishing ---- */
@@ -207,8 +263,9 @@ static ValueList entries_reaching(Value symbol, Map *seen) {
 
 static void mark_entries(const Linker *l) {
     Map seen = {0};
-    EACH(name, l->undefined) {
-        ValueList entries = entries_reaching(find_symbol(l->file->module, *name), &seen);
+    EACH(name, l->unsettled) {
+        Value symbol = find_symbol(l->file->module, *name);
+        ValueList entries = symbol ? entries_reaching(symbol, &seen) : NO_VALUES;
         EACH(entry, entries) add_attribute(*entry, DEPENDS_ON_LINK_MARK);
     }
     EACH(name, l->weak) {
@@ -227,14 +284,14 @@ static void internalize(Module module) {
         LLVMSetLinkage(alias, LLVMLinkOnceODRLinkage);
     }
     EACH_SYMBOL(symbol, module)
-    if (!is_entry_wrapper(symbol)) set_linkage(symbol, LLVMInternalLinkage);
+    if (!is_entry_wrapper(symbol) && !is_marker(symbol)) set_linkage(symbol, LLVMInternalLinkage);
     run_llvm(module, "globaldce");
 }
 
 void link_sources(Kernel *file) {
     Linker l = {.file = file};
     input_of(&l, 0);
-    while (resolve_reached_symbols(&l)) continue;
+    while (resolve_reached_symbols(&l) || add_host_functions(&l)) continue;
     if (file->job->links_later) mark_entries(&l);
     internalize(file->module);
 }

@@ -23,7 +23,7 @@ static bool may_hold_pointers(Type type) {
     return false;
 }
 
-/* Pointers to functions are numbers by now, so the initialiser's bytes show those. */
+/* A pointer to a function may be a number by now, which the initialiser's bytes show. */
 AddressUseList initial_pointers(Value global, SlotList slots) {
     AddressUseList addresses = {0}, pointers = {0};
     if (LLVMIsDeclaration(global) || !slots.count) return pointers;
@@ -50,14 +50,27 @@ static uint32_t add_parameter(Signature *to, const char *name, uint64_t size, un
     return offset;
 }
 
+/* Each use of such a global tests each of its pointers, so there must be few. */
+static bool is_speculative(const GlobalVariable *variable, Value global) {
+    enum { MOST_TESTED = 16 };
+    if (!variable->slots.count || variable->slots.count > MOST_TESTED) return false;
+    ValueList users = users_through_constants(global);
+    EACH(user, users)
+        if (!LLVMIsAInstruction(*user) || LLVMIsAPHINode(*user) || !has_flag(*user, SPECULATIVE_FLAG)) return false;
+    return users.count;
+}
+
 static nam_global pass_by_value(Signature *to, const GlobalVariable *variable, Value global) {
     uint64_t size = object_size(global);
     uint32_t offset = add_parameter(to, variable->name, size, align_of_global(global));
     AddressUseList pointers = initial_pointers(global, variable->slots);
+    bool may_go_unused = is_speculative(variable, global);
     size_t next = 0;
     EACH(slot, variable->slots) {
         PointerSlot placed = *slot;
         placed.offset += offset;
+        if (may_go_unused && !(slot->global_flags & (NAM_SLOT_IN_UNION | NAM_SLOT_FUNCTION)))
+            placed.global_flags |= NAM_SLOT_SPECULATIVE;
         if (next < pointers.count && pointers.at[next].offset == slot->offset)
             placed.global_flags |= NAM_SLOT_PRESET, next++;
         PUSH(to->slots, placed);

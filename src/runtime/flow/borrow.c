@@ -104,6 +104,7 @@ static nam_status cover(const Borrow *borrow, const nam_slot *slot, uint64_t han
 static bool needs_no_vector(const nam_slot *slot, uint64_t word) {
     if (!(slot->flags & (NAM_SLOT_IN_GLOBAL | NAM_SLOT_UNFOLLOWED))) return false;
     return is_opaque_pointer(slot) || ((slot->flags & NAM_SLOT_PRESET) && word == NAM_PRESET_POINTER) ||
+           ((slot->flags & NAM_SLOT_SPECULATIVE) && word == NAM_HOST_POINTER) ||
            ((slot->flags & NAM_SLOT_IN_UNION) && !is_handle(word));
 }
 
@@ -113,11 +114,6 @@ static nam_status resolve(const Borrow *borrow, const nam_slot *slot, uint64_t h
                        name_of(borrow->kernel, slot), borrow->kernel->name};
     if (slot->flags & NAM_SLOT_ROWS) TRY(count_rows(borrow, slot, &subject));
     if ((!handle && may_be_null(borrow, slot)) || needs_no_vector(slot, handle)) return NAM_OK;
-    if (slot->flags & NAM_SLOT_FUNCTION)
-        return failure(NAM_ERROR_BAD_ARGUMENT,
-                       "%s was set by the host, whose functions are not on the device" HELP
-                       "keep an enum in the global, and choose the function inside the nam",
-                       SUBJECT_TEXT(&subject));
     access->mode =
         (slot->flags & NAM_SLOT_READ ? ACCESS_READ : 0) | (slot->flags & NAM_SLOT_WRITTEN ? ACCESS_WRITE : 0);
     uint32_t mode = access->mode | (slot->flags & NAM_SLOT_ESCAPES ? USE_ESCAPES : 0);

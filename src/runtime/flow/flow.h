@@ -146,9 +146,12 @@ static inline uint64_t pointer_of(const char *arguments, const nam_slot *slot) {
 
 /* Whether a slot is a pointer that goes to the nam as it is, because nothing there depends on where it points. */
 static inline bool is_opaque_pointer(const nam_slot *slot) {
-    enum { USED = NAM_SLOT_READ | NAM_SLOT_WRITTEN | NAM_SLOT_ESCAPES | NAM_SLOT_COMPARED | NAM_SLOT_FUNCTION };
-    return (slot->flags & (USED | NAM_SLOT_UNFOLLOWED)) == NAM_SLOT_UNFOLLOWED;
+    enum { USED = NAM_SLOT_READ | NAM_SLOT_WRITTEN | NAM_SLOT_ESCAPES | NAM_SLOT_COMPARED };
+    return (slot->flags & NAM_SLOT_FUNCTION) || (slot->flags & (USED | NAM_SLOT_UNFOLLOWED)) == NAM_SLOT_UNFOLLOWED;
 }
+
+/* Once all pointers that can be are handles. Puts NAM_HOST_POINTER in the speculative slots that hold any other. */
+void globals_mark_host_pointers(const nam_descriptor *descriptor, char *arguments);
 
 /* Locked. Puts handles in the place of the host's pointers into wrapped memory. */
 void replace_host_pointers(const VectorPool *pool, const nam_descriptor *descriptor, char *arguments);

@@ -20,6 +20,16 @@ static void copy_small_globals(const Kernel *kernel, char *arguments) {
     }
 }
 
+void globals_mark_host_pointers(const nam_descriptor *descriptor, char *arguments) {
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
+        if (!(slot->flags & NAM_SLOT_SPECULATIVE) || is_opaque_pointer(slot)) continue;
+        uint64_t word = pointer_of(arguments, slot);
+        if (word > NAM_PRESET_POINTER && !is_handle(word))
+            memcpy(arguments + slot->offset, &(uintptr_t){NAM_HOST_POINTER}, sizeof(uintptr_t));
+    }
+}
+
 /* Unlocked. The flow's own reference keeps the mirror's vector alive. */
 static nam_status use_mirror(Flow *flow, const Kernel *kernel, uint32_t index, char *arguments) {
     const nam_global *global = &globals_of(kernel->descriptor)[index];
@@ -67,6 +77,7 @@ static nam_status refresh_task(Replay *replay, size_t task) {
     copy_small_globals(kernel, flow->resolved.at);
     if (flow->pool->vectors->has_wrapped)
         replace_host_pointers(flow->pool->vectors, kernel->descriptor, flow->resolved.at);
+    globals_mark_host_pointers(kernel->descriptor, flow->resolved.at);
     TRY(replay_set_arguments(replay, task, flow->resolved.at));
     for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)
         if (kernel->globals[i].mirror) TRY(refresh_mirror(replay, task, i));

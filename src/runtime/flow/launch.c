@@ -138,6 +138,7 @@ nam_status flow_launch(Flow *flow, Kernel *kernel, const nam_space *space, Argum
         replace_host_pointers(flow->pool->vectors, descriptor, buffer);
         device_unlock(flow->device);
     }
+    if (descriptor->globals.count) globals_mark_host_pointers(descriptor, buffer);
     TRY(borrow_arguments(flow, task, buffer, space, arguments.unchecked, flow_next_accesses(flow), &offsets));
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     for (uint32_t i = 0; grid->first_cell && i < descriptor->slots.count; i++)

@@ -27,9 +27,9 @@ NAM void pointers(
     tagged t,                // error: E0011
     nam_vec(float) v,        // error: E0011
     with_vector w,           // error: E0011
-    with_callback c,         // error: E0011
-    void (*callback)(void),  // error: E0011
-    int decayed(int),        // error: E0011
+    with_callback c,
+    NAM_PER_TILE void (*callback)(void),  // error: E0011
+    int decayed(int),
     void *raw,               // error: E0011
     const opaque *unknown,   // error: E0011
     nam_slice(opaque) many,  // error: E0011
@@ -40,5 +40,4 @@ NAM void pointers(
     fine f, tagged *stored) {}
 // note: `t.either[0]` of nam `pointers` has a pointer in a union
 // note: `w.all` of nam `pointers` is a whole nam_vec
-// note: `c.compare` of nam `pointers` is a function pointer
 // note: points at an atomic `short`

@@ -59,6 +59,7 @@ typedef struct {
 /* With `looks_further`, a symbol that the host's code lacks is also looked for in archives' other members, and in code
  * for the device alone. */
 Definition find_definition(Program *program, const char *symbol, bool looks_further);
+SourceList all_sources(const Program *program);
 StringList wrapped_symbols(const Program *program);
 
 /* ---- replace.c. The program's command, with each replacement in the place of its object. ---- */

@@ -188,13 +188,17 @@ Definition find_definition(Program *program, const char *symbol, bool looks_furt
                                            library->file)};
     if (!winner && looks_further) winner = extract(program, symbol);
     if (winner) return (Definition){sources_of(winner), help_for(winner), false};
-    Definition none = {.help = "nothing in this link defines it; add its object or static library, compiled with namcc",
-                       .is_absent = true};
-    for (size_t i = 0; looks_further && i < program->objects.count; i++) {
-        SourceList sources = sources_of(program->objects.at[i]);
-        EACH(file, sources) PUSH(none.sources, *file);
+    return (Definition){looks_further ? all_sources(program) : (SourceList){0},
+                        "nothing in this link defines it; add its object or static library, compiled with namcc", true};
+}
+
+SourceList all_sources(const Program *program) {
+    SourceList all = {0};
+    EACH(object, program->objects) {
+        SourceList sources = sources_of(*object);
+        EACH(file, sources) PUSH(all, *file);
     }
-    return none;
+    return all;
 }
 
 StringList wrapped_symbols(const Program *program) {
