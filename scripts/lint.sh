@@ -51,6 +51,7 @@ check() { xargs -r -d '\n' "$@" || status=1; }
 
 check clang-format-19 --dry-run --Werror < <(sources '\.(c|h|cpp|cu|cuh)$')
 check shellcheck --external-sources --source-path=SCRIPTDIR < <(files '\.sh$|^\.ci/run$')
+# Only the slow tests fetch the headers that tests/libraries/archives/ needs.
 # shellcheck disable=SC2016 # the inner shell expands it
-check -n 1 -P "$(nproc)" bash -c 'tidy "$1"' - < <(sources '\.c$')
+check -n 1 -P "$(nproc)" bash -c 'tidy "$1"' - < <(sources '\.c$' | grep -v archives/)
 exit $status

@@ -122,6 +122,16 @@ __attribute__((constructor)) static void start(void) { set(10), own = 20000; }'
     gives 21033 main.o -Wl,--whole-archive,libthin.a,--no-whole-archive
 }
 
+test_a_helper_that_writes_a_global() {
+    echo 'static int total = 100; int add(int x) { return total + x; } int keep(int x) { return total = x; }' >total.c
+    program 'keep(*x) + add(0)' <<<'int add(int), keep(int);'
+    "$namcc" -c total.c
+    "$namcc" -c main.c
+    refused "$namcc" main.o total.o
+    has log "total.c:1:93: error[E0007]"
+    gives 42 --private-globals main.o total.o
+}
+
 test_statics_of_an_object_with_nams() {
     nam_source state.c <<<'static int gain; void set(void) { gain = 3; } int get(int x) { return x * gain; }'
     program 'get(*x)' <<<'int get(int); void set(void), twice(const nam_space *, int *);

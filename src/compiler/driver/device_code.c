@@ -163,7 +163,7 @@ static bool compile_bitcode(Compilation *c, const char *bitcode) {
                      .links_later = !c->program && o->format == EMIT_DESCRIPTORS && !o->omits_source,
                      .checked = o->checked,
                      .debugs = o->debug_info && !o->checked,
-                     .private_globals = o->private_globals};
+                     .private_globals = o->private_globals || (c->program && c->program->private_globals)};
     if (!compile_device_code(&job, bitcode, file->nams, o->format, &file->code)) return false;
     for (size_t i = 0; i < file->nams.count; i++) export_sent_statics(c, &file->code.nams[i]);
     return true;

@@ -57,9 +57,12 @@ static CalleeList take_markers(Kernel *nam, bool is_open) {
         bool is_hosts = starts_with(name_of(marker), HOST_CALLEE_MARKER);
         Value function = LLVMIsAFunction(LLVMGetInitializer(marker));
         if (function && (is_open || !is_hosts)) {
-            if (!set_has(&indices, function)) PUSH(callees, {.function = function});
             MapValue *index = map_at(&indices, function);
-            Callee *callee = &callees.at[(index->number = index->number ?: callees.count) - 1];
+            if (!index->number || !callees.count) {
+                PUSH(callees, {.function = function});
+                index->number = callees.count;
+            }
+            Callee *callee = &callees.at[index->number - 1];
             callee->is_taken_on_device |= !is_hosts;
             if (is_hosts && !callee->number) callee->number = host_address_of(nam, marker);
         }

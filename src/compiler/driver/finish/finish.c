@@ -107,6 +107,7 @@ int finish_and_link(const Options *o) {
     StringList command = user_command(o, (StringList){0}), added = {0};
     Program *program = trace_link(command);
     if (!program) return run_and_link(o, command, (Streams){0}, true); /* for the linker's own error */
+    program->private_globals = o->private_globals;
     if (!finish_nams(program, &added)) return 1;
     EACH(object, program->objects)
         if (!add_exports(*object)) return 1;

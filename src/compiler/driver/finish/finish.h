@@ -37,6 +37,7 @@ typedef LIST(Object *) ObjectList;
 
 typedef struct {
     StringList command;
+    bool private_globals;                 /* the link itself has that flag */
     ObjectList objects, shared_libraries; /* in the order in which the linker took them */
     StringList extracted;                 /* the symbols that only nams need, for which it must search archives too */
     Map seen;                             /* the objects, by text_key of their names */
