@@ -64,6 +64,7 @@ struct nam_row {
     uint64_t has_private_counters; /* whether the atomic arguments point at copies that are the thread's own */
     uint64_t streams;              /* whether stores may be non-temporal; the runtime then adds the fence */
     nam_update_log *log;
+    uint64_t stack_floor; /* a recursive call fails if the thread's stack pointer is below this */
 };
 
 enum {
@@ -77,6 +78,7 @@ enum {
     NAM_EXECUTOR_MAY_LOSE = 1 << 5,      /* scalar code, which gives the same bits, may be faster */
     NAM_EXECUTOR_MOSTLY_SCALAR = 1 << 6, /* most of its time goes into code that runs lane by lane */
     NAM_EXECUTOR_LIKELY_LOSES = 1 << 7,  /* to scalar code */
+    NAM_EXECUTOR_RECURSES = 1 << 8,      /* on the thread's own stack */
 };
 
 typedef struct {

@@ -211,7 +211,8 @@ void compile_for_cpu(const AnalyzedNam *analyzed, CpuCode *result) {
     run_optimizer(nam);
     /* The optimiser and busy waits bring intrinsics of their own. */
     RUN(nam, mark_busy_waits, lower_cpu_intrinsics, drop_host_only_code, initialize_cell_variables);
-    RUN(nam, simplify_calls, lower_dynamic_frames, merge_recursion, inline_collectives, start_cpu_stack);
+    RUN(nam, simplify_calls, lower_dynamic_frames, inline_recursion);
+    RUN(nam, can_recurse_natively(nam) ? bound_recursion : merge_recursion, inline_collectives, start_cpu_stack);
     RUN(nam, serialize_busy_waits, privatize_counters, log_updates, estimate_steps);
     for (unsigned kind = NAM_EXECUTOR_BASELINE; kind <= NAM_EXECUTOR_AVX512; kind++)
         if (select_instruction_set(&code, kind))

@@ -10,9 +10,6 @@
 #include "ir/build.h"
 #include "ir/constants.h"
 
-/* A larger object would put the thread's own stack at risk. */
-enum { LARGEST_ON_STACK = 4096 };
-
 typedef struct {
     Value row, index, shared;
 } ImplicitArguments;
@@ -24,7 +21,8 @@ typedef struct {
     unsigned shared_align;
 } Binder;
 
-/* Moves callees' large objects off the thread's stack. No function is recursive, so one copy for each cell will do. */
+/* Moves callees' large objects off the thread's stack. No recursive function has one, so one copy for each cell will
+ * do. */
 static void make_large_objects_variables(const Kernel *nam) {
     size_t count = 0;
     EACH_IN_MODULE(object, nam->module) {

@@ -69,6 +69,12 @@ static void prepare_symbols(Module module) {
     }
 }
 
+/* Each call spills its vectors. LLVM can align them only if it has set a frame pointer aside beforehand. */
+static void allow_aligned_spills(Module module) {
+    EACH_FUNCTION(function, module)
+        if (!LLVMIsDeclaration(function)) LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");
+}
+
 static bool is_directive(const char *line, const char *name) { return line[0] == '\t' && starts_with(line + 1, name); }
 
 /* Rewrites assembly, other than its string data. Drops the directives that only the host's own code may have. */
@@ -129,6 +135,7 @@ void emit_assembly(Kernel *nam) {
     Module module = nam->module;
     verify_executor(nam);
     prepare_symbols(module);
+    if (code->info.lanes > 1 && (code->info.flags & NAM_EXECUTOR_RECURSES)) allow_aligned_spills(module);
     LLVMMemoryBufferRef written;
     char *message;
     if (LLVMTargetMachineEmitToMemoryBuffer(create_machine(code), module, LLVMAssemblyFile, &message, &written))

@@ -6,14 +6,7 @@
 #include "ir/build.h"
 #include "transform/stack.h"
 
-enum { MOST_OBJECT_BYTES = 1 << 20, MOST_RECURSIVE_OBJECT_BYTES = 4 << 10 };
-
-static uint64_t object_bytes(Value function) {
-    uint64_t bytes = 0;
-    EACH_IN_FUNCTION(object, function)
-        if (is_static_alloca(object)) bytes += object_size(object);
-    return bytes;
-}
+enum { MOST_OBJECT_BYTES = 1 << 20 };
 
 /* Each recursive call takes an empty frame from the cell's stack too, so that endless recursion is still E3001. */
 void limit_recursion(Kernel *nam) {
@@ -37,7 +30,7 @@ static bool fits_debug_executor(const Kernel *nam) {
     EACH(group, calls.bottom_up) {
         EACH(node, *group) {
             uint64_t own = object_bytes(calls.functions.at[*node]);
-            if (own > MOST_RECURSIVE_OBJECT_BYTES && is_cycle(&calls.graph, *group)) return false;
+            if (own > LARGEST_ON_STACK && is_cycle(&calls.graph, *group)) return false;
             bytes += own;
         }
     }

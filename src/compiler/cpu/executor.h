@@ -31,6 +31,7 @@ typedef struct {
     /* The functions that run gangs. The last is masked, and runs any one gang. Before it, a collective nam may have an
      * unmasked one. Any other nam may have unmasked main loops, the widest first, which return where they stopped. */
     ValueList gangs;
+    Map variants;        /* for each function that a gang calls, the one that takes all its lanes at once */
     unsigned full_lanes; /* of a collective nam's unmasked gang, which uses the frames of the gangs that it replaces */
     Buffer output;       /* assembly; or bitcode, for a debugger */
 } Executor;
@@ -64,6 +65,15 @@ enum { GANG_ROW, GANG_FIRST, GANG_FRAME, GANG_PARAMETERS };
 /* On an atomic update of memory that only one thread uses, which need be atomic only among a gang's lanes. */
 #define OWN_UPDATE "nam.own_update"
 
+/* In bytes. A larger object would put the thread's own stack at risk. */
+enum { LARGEST_ON_STACK = 4096 };
+
+/* recursion.c. Whether a nam recurses, and bound_recursion can take the place of merge_recursion. */
+bool can_recurse_natively(const Kernel *nam);
+/* The functions that are recursive or call their way to one that is; callees first. */
+ValueList functions_reaching_recursion(Module module);
+uint64_t object_bytes(Value function); /* of its static allocas */
+
 /* The function that log_updates adds for nam_executor.apply. */
 #define APPLY_UPDATES "nam.apply_updates"
 
@@ -76,7 +86,7 @@ Value row_number(size_t offset);
 Value row_pointer(size_t offset);
 Value coordinate(size_t offset, int axis);
 
-/* After bind_to_row: a load of a field that stays the same during a call, and the test for one. */
+/* After bind_to_row: a load of a field that stays the same during a call, and the test for one in the entry. */
 Value row_field(Value row, size_t offset, Type type);
 bool is_row_field(Value value, size_t offset);
 #define INVARIANT "invariant.load" /* on those loads, and on those of arguments */

@@ -62,7 +62,7 @@ bool select_instruction_set(Executor *code, unsigned kind) {
 
 void collect_results(Executor *code, CpuCode *result) {
     result->sites = code->nam.sites;
-    result->may_overflow |= (code->nam.flags & NAM_GROWS_STACK) != 0;
+    result->may_overflow |= (code->nam.flags & NAM_GROWS_STACK) || (code->info.flags & NAM_EXECUTOR_RECURSES);
     EACH_GLOBAL(global, code->nam.module)
         if (starts_with(name_of(global), EXECUTOR_PREFIX))
             result->symbols[NAM_EXECUTOR_DEBUG] = format("%s", name_of(global));

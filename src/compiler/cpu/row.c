@@ -106,6 +106,7 @@ void build_row_function(Kernel *nam) {
 
 /* With few gangs, they are inlined last: most of what LICM would hoist out of their loop is not needed in one call. */
 void tidy_executor(Kernel *nam) {
+    if (executor_of(nam)->info.flags & NAM_EXECUTOR_RECURSES) run_llvm(nam->module, "deadargelim");
     run_llvm(nam->module, has_few_gangs(executor_of(nam)) ? SIMPLIFY ",function(slsr,early-cse)," HOIST "," INLINE
                                                           : INLINE "," SIMPLIFY "," HOIST);
 }

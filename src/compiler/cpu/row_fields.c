@@ -21,7 +21,7 @@ Value row_field(Value row, size_t offset, Type type) {
 }
 
 bool is_row_field(Value value, size_t offset) {
-    if (!LLVMIsALoadInst(value)) return false;
+    if (!LLVMIsALoadInst(value) || !equal(name_of(function_of(value)), ENTRY)) return false;
     AddressSum field = sum_of_address(address_of(value));
     return field.base == LLVMGetParam(function_of(value), GANG_ROW) && field.offset == (int64_t)offset;
 }

@@ -3,6 +3,8 @@
 
 #include "ir/build.h"
 
+#include <llvm-c/DebugInfo.h>
+
 Value recompute(const Loop *loop, Value value, Map *copies) {
     if (!varies_in(loop, value) || set_has(copies, value)) return copy_of(copies, value);
     Value copy = LLVMInstructionClone(value);
@@ -65,6 +67,27 @@ static Value copy_instruction(Value instruction, const Map *copies) {
     }
     Value copy = ir_clone(instruction);
     for (unsigned i = 0; i < operand_count(copy); i++) LLVMSetOperand(copy, i, copy_of(copies, operand(copy, i)));
+    return copy;
+}
+
+Value clone_function(Value function) {
+    Value copy = LLVMAddFunction(LLVMGetGlobalParent(function), "", LLVMGlobalGetValueType(function));
+    LLVMSetLinkage(copy, LLVMInternalLinkage);
+    LLVMSetFunctionCallConv(copy, LLVMGetFunctionCallConv(function));
+    Map copies = {0};
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        map_at(&copies, LLVMGetParam(function, i))->pointer = LLVMGetParam(copy, i);
+    EACH_BLOCK(block, function)
+        map_at(&copies, LLVMBasicBlockAsValue(block))->pointer = LLVMBasicBlockAsValue(append_block(copy));
+    EACH_IN_FUNCTION(instruction, function) {
+        insert_at_end(copy_of_block(&copies, block_of(instruction)));
+        Value made = copy_instruction(instruction, &copies);
+        LLVMInstructionSetDebugLoc(made, NULL);
+        map_at(&copies, instruction)->pointer = made;
+    }
+    /* Some operands are defined after their users. */
+    EACH_IN_FUNCTION(user, copy)
+        for (unsigned i = 0; i < operand_count(user); i++) LLVMSetOperand(user, i, copy_of(&copies, operand(user, i)));
     return copy;
 }
 

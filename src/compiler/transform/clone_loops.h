@@ -22,6 +22,9 @@ Block add_preheader(const Loop *loop, Map *starts);
  * there. Values may leave the loop only through phis. Returns each iteration's map of copies. */
 Map *unroll_in_front(const Loop *loop, unsigned count, Block *top);
 
+/* A nameless copy of a function, without its source lines and its attributes. */
+Value clone_function(Value function);
+
 /* Replaces a phi with one whose value from one block comes from another. */
 void move_incoming(Value phi, Block from, Block to);
 

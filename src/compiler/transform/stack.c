@@ -17,7 +17,7 @@ void set_stack_limit(Kernel *nam, Value limit) { ir_store(limit, limit_variable(
 
 Value overflow_site(Kernel *nam, Value instruction) {
     nam->flags |= NAM_GROWS_STACK;
-    return add_fault_site(nam, instruction, NAM_ERROR_STACK_OVERFLOW, "the cell's stack overflowed");
+    return add_fault_site(nam, instruction, NAM_ERROR_STACK_OVERFLOW, STACK_OVERFLOW_TEXT);
 }
 
 Value push_frame(Kernel *nam, Value instruction, Value bytes, Value site) {

@@ -5,6 +5,8 @@
 
 enum { STACK_STEP = 16 };
 
+#define STACK_OVERFLOW_TEXT "the cell's stack overflowed"
+
 /* These build code at the insertion point. */
 Value build_stack_top(Kernel *nam);
 void set_stack_top(Kernel *nam, Value top);

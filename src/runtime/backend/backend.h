@@ -56,6 +56,7 @@ typedef struct {
     uint32_t max_tiles[3];         /* in one `dispatch` */
     uint64_t max_allocation_bytes; /* without sparse binding */
     uint64_t workspace_bytes;      /* for the stacks and scratch of the cells in flight */
+    uint64_t stack_bytes;          /* nam_options.stack_bytes, once a device has chosen the adapter */
 } Adapter;
 
 typedef enum {

@@ -13,6 +13,10 @@ enum { MAX_TILE_CELLS = 1024, TILE_MEMORY_BYTES = 256 << 10 };
 /* A narrower tile leaves so many lanes idle that scalar code is faster. */
 enum { MIN_LANES = 3 };
 
+/* A recursive call takes up to so many times more of the thread's stack than it is charged. A gang's takes far more
+ * again, and a thread's stack has room for that only if the cell's is small. */
+enum { NATIVE_FRAME_FACTOR = 8, MOST_STACK_FOR_GANGS = 64 << 10 };
+
 static nam_status cpu_list(Adapter *adapters, size_t *count) {
     uint64_t memory = host_memory_bytes();
     Adapter *adapter = &adapters[(*count)++];
@@ -42,6 +46,7 @@ static nam_status cpu_open(const Adapter *adapter, void **state) {
     cpu->executor_kind = host_executor_kind();
     cpu->memory_left = adapter->info.memory_bytes;
     stream_open(cpu, host_thread_count(), adapter->abilities);
+    cpu->pool.extra_stack_bytes = adapter->stack_bytes * NATIVE_FRAME_FACTOR;
     cpu->cache_bytes = host_cache_bytes(cpu->pool.size);
     *state = cpu;
     return NAM_OK;
@@ -98,6 +103,8 @@ static void choose_executors(const ProgramRequest *request, unsigned kind, const
     if (narrower && (best->flags & NAM_EXECUTOR_MOSTLY_SCALAR) && host_slows_for_avx512()) best = narrower;
     bool has_rows_of_tile = best->lanes > 1 && (best->flags & NAM_EXECUTOR_SEES_TILES);
     if (has_rows_of_tile && request->constants[NAM_SPEC_TILE_X] < MIN_LANES) best = scalar;
+    if (best->lanes > 1 && (best->flags & NAM_EXECUTOR_RECURSES) && request->stack_bytes > MOST_STACK_FOR_GANGS)
+        best = scalar;
     bool has_same_units = !((best->flags ^ scalar->flags) & NAM_EXECUTOR_SEES_TILES);
     chosen[0] = best;
     chosen[1] = (best->flags & NAM_EXECUTOR_MAY_LOSE) && has_same_units ? scalar : NULL;

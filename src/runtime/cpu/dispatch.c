@@ -51,12 +51,13 @@ void program_lay_out(CpuProgram *program, const nam_executor *executor, const na
     bool keeps_tile = has_flag(program, NAM_EXECUTOR_WHOLE_TILES);
     uint64_t rows = keeps_tile ? (uint64_t)tile[1] * tile[2] : 1, row_cells = keeps_tile ? tile[0] : 1;
     uint64_t factor = request->descriptor->flags & NAM_IS_CHECKED ? NAM_CHECKED_STACK_FACTOR : 1;
-    if (has_flag(program, NAM_EXECUTOR_GROWS_STACK))
+    if (has_flag(program, NAM_EXECUTOR_GROWS_STACK | NAM_EXECUTOR_RECURSES))
         program->stack_bytes = align_up(request->stack_bytes * factor, NAM_STACK_ALIGN);
     reserve(program, max(executor->tile_bytes, other->tile_bytes));
     program->frames_offset =
         reserve(program, rows * max(row_frame_bytes(program, executor), row_frame_bytes(program, other)));
-    program->stacks_offset = reserve(program, rows * row_cells * program->stack_bytes);
+    program->stacks_offset =
+        reserve(program, has_flag(program, NAM_EXECUTOR_GROWS_STACK) ? rows * row_cells * program->stack_bytes : 0);
     program->contest_offset = reserve(program, rival ? sizeof(Contest) : 0);
     program->log_offset = reserve(program, executor->apply ? update_log_bytes() : 0);
     program->counters_offset =
@@ -173,7 +174,8 @@ static void run_rows(Run *run, const uint64_t box[3]) {
     nam_row *row = &run->row;
     void (*run_row)(nam_row *) = run->executor->run;
     uint64_t keeps_tile = has_flag(program, NAM_EXECUTOR_WHOLE_TILES), top = row->tile[1] * row->tile_size[1];
-    uint64_t frame_step = run->frame_step, stack_step = keeps_tile * row->count * program->stack_bytes;
+    uint64_t frame_step = run->frame_step, stack_step = (keeps_tile && has_flag(program, NAM_EXECUTOR_GROWS_STACK)) *
+                                                        row->count * program->stack_bytes;
     row->frames = run->memory + program->frames_offset;
     row->stacks = run->memory + program->stacks_offset;
     for (uint64_t z = 0; z < box[2]; z++) {
@@ -292,6 +294,7 @@ static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, un
         run.extent[axis] = cells_in_bounds(dispatch, axis);
     }
     if (dispatch->streams) run.alignment = line_alignment_of(dispatch);
+    if (has_flag(program, NAM_EXECUTOR_RECURSES)) run.row.stack_floor = host_stack_floor();
     if (program->executor.apply)
         run.row.log = update_log_open(memory + program->log_offset, &program->executor, dispatch->locks);
     run_until_failure(&run, begin, end);

@@ -5,6 +5,7 @@
 #include "runtime/support/error.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -139,6 +140,18 @@ uint64_t host_cache_bytes(unsigned threads) {
     long asked;
     if (is_set_to_number("NAM_CACHE_MIB", 0, MAX_CACHE_MIB, &asked)) return (uint64_t)asked * MIB;
     return cache_bytes_in("/sys/devices/system/cpu/cpu0/cache", threads);
+}
+
+/* The margin is for the frame that does the checking, and for functions that do not recurse. */
+uint64_t host_stack_floor(void) {
+    static _Thread_local uint64_t floor;
+    pthread_attr_t attributes;
+    if (floor || pthread_getattr_np(pthread_self(), &attributes)) return floor ?: (uintptr_t)&attributes - MIB;
+    void *lowest;
+    size_t size;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    return floor = (uintptr_t)lowest + 2 * MIB;
 }
 
 void host_finish_streaming(void) {

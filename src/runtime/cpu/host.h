@@ -50,4 +50,7 @@ const char *executor_kind_name(unsigned kind);
 
 void host_processor_name(char *name, size_t size);
 
+/* The lowest address at which one of the pool's threads may still make a recursive call. */
+uint64_t host_stack_floor(void);
+
 #endif

@@ -12,7 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#define THREAD_STACK_BYTES (16 * MIB)
+#define LEAST_STACK_BYTES (16 * MIB)
 
 static const double SPIN_SECONDS = 100e-6;
 
@@ -135,8 +135,12 @@ nam_status pool_start(Pool *pool) {
     if (!pool->workers) pool->workers = calloc(pool->size, sizeof(Worker));
     pthread_attr_t attributes;
     if (!pool->workers || pthread_attr_init(&attributes)) return no_host_memory();
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-    start_threads(pool, &attributes);
+    /* Linux refuses a mapping that is larger than all memory. */
+    for (uint64_t extra = pool->extra_stack_bytes;; extra /= 4) {
+        pthread_attr_setstacksize(&attributes, LEAST_STACK_BYTES + extra);
+        start_threads(pool, &attributes);
+        if (pool->started == pool->size || extra < LEAST_STACK_BYTES) break;
+    }
     pthread_attr_destroy(&attributes);
     if (pool->started) return NAM_OK;
     return failure(NAM_ERROR_OUT_OF_MEMORY,

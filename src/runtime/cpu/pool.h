@@ -14,6 +14,7 @@ typedef struct Worker Worker;
 
 typedef struct {
     /* Set by the owner. `thread` is below `size`. */
+    uint64_t extra_stack_bytes; /* for each thread, if the system grants them */
     unsigned size;
     void *context;
     void (*run_piece)(void *context, uint64_t piece, unsigned thread);

@@ -118,7 +118,8 @@ static Value vectorize_operation(GangBuilder *g, Value instruction) {
 static void vectorize_failure(GangBuilder *g, Value call) {
     Value failing = active_and(g, promoted_vector(g, operand(call, 0))), bits = lane_bits(g, failing);
     Block goes_on = following_block(), fails = following_block();
-    branch_mostly(ir_is_zero(bits), goes_on, fails);
+    bool is_for_all = is_uniform(g->shapes, operand(call, 0));
+    branch_mostly(is_for_all ? ir_not(scalar_operand(g, call, 0)) : ir_is_zero(bits), goes_on, fails);
     insert_at_end(fails);
     Value lane = ir_llvm_intrinsic("cttz", type_of(bits), VALUES(bits, ir_int(i1, 1)));
     Value site = LLVMBuildExtractElement(builder(), vector_of(g, operand(call, 2)), lane, "");
@@ -156,6 +157,7 @@ static void vectorize_value(GangBuilder *g, Value instruction) {
 }
 
 void vectorize_instruction(GangBuilder *g, Value instruction) {
+    if (vectorize_call(g, instruction)) return;
     if (is_access(instruction)) {
         vectorize_access(g, instruction);
     } else if (LLVMIsAAllocaInst(instruction)) {

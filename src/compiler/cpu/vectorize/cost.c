@@ -66,18 +66,31 @@ double iteration_cost(const GangShapes *shapes, const Loop *loop, const Loop *wi
     return total;
 }
 
-double gain_from_vectors(const GangShapes *shapes) {
-    double cells = 0, gang = 0;
+typedef struct {
+    double cells, gang;
+} Costs;
+
+/* The calls of a recursive nam are made by the whole gang, in which some lanes then idle as in a loop. */
+static void add_costs(const GangShapes *shapes, Costs *sum) {
+    bool recurses = shapes->code->info.flags & NAM_EXECUTOR_RECURSES;
     EACH(node, shapes->loops.nodes) {
-        double count = expected_iterations(node->loop), waste = 1;
+        double count = expected_iterations(node->loop), waste = recurses ? IDLING : 1;
         for (const Loop *loop = node->loop; loop; loop = loop->parent)
             if (is_divergent_loop(shapes, loop)) waste = IDLING;
         EACH_INSTRUCTION(instruction, node->block) {
-            cells += count * shapes->lanes * scalar_cost(instruction);
-            gang += count * waste * gang_cost(shapes, instruction);
+            if (recurses && defined_callee(instruction)) continue;
+            sum->cells += count * shapes->lanes * scalar_cost(instruction);
+            sum->gang += count * waste * gang_cost(shapes, instruction);
         }
     }
-    return cells / gang;
+}
+
+double gain_from_vectors(const GangShapes *shapes) {
+    Costs sum = {0};
+    Map callees = find_callee_shapes(shapes);
+    ValueList functions = gang_functions(&shapes->code->nam);
+    EACH(function, functions) add_costs(map_get(&callees, *function).pointer ?: shapes, &sum);
+    return sum.cells / sum.gang;
 }
 
 /* The share of a gang's time that goes to atomic updates which run lane by lane. Calls are not counted, since most are
@@ -95,8 +108,9 @@ static double scalar_share(const GangShapes *shapes) {
     return scalar / MAX(all, 1);
 }
 
-/* Whether the data decide how long some lanes wait for others in a loop. */
-static bool has_unforeseeable_loop(const GangShapes *shapes) {
+/* Whether the data decide how long some lanes wait for others, in a loop or a call. */
+static bool may_idle(const GangShapes *shapes) {
+    if (shapes->code->info.flags & NAM_EXECUTOR_RECURSES) return true;
     EACH(node, shapes->loops.nodes) {
         if (!node->loop || !exit_from(node->loop, node->block)) continue;
         Value test = LLVMGetCondition(LLVMGetBasicBlockTerminator(node->block));
@@ -111,8 +125,7 @@ void weigh_vectorization(Kernel *nam) {
     const GangShapes *usual = find_shapes(code, code->isa->lanes, code->plan.main_loop);
     double gain = ignores_costs() ? SURE_GAIN : gain_from_vectors(usual);
     nam->is_abandoned = gain < LEAST_GAIN;
-    if (gain < SURE_GAIN || (!ignores_costs() && has_unforeseeable_loop(usual)))
-        code->info.flags |= NAM_EXECUTOR_MAY_LOSE;
+    if (gain < SURE_GAIN || (!ignores_costs() && may_idle(usual))) code->info.flags |= NAM_EXECUTOR_MAY_LOSE;
     if (gain < LIKELY_GAIN) code->info.flags |= NAM_EXECUTOR_LIKELY_LOSES;
     if (scalar_share(usual) > MOSTLY) code->info.flags |= NAM_EXECUTOR_MOSTLY_SCALAR;
 }

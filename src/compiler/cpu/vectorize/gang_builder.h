@@ -43,6 +43,14 @@ typedef struct {
  * one that are in the row. A main loop runs full gangs for as long as it can, and returns the next cell. */
 Value build_gang(const GangShapes *shapes, bool is_full);
 
+/* The same for a callee, whose variant has been declared. */
+void build_variant(const GangShapes *shapes);
+
+/* calls.c */
+Value declare_variant(const GangShapes *shapes);
+LaneMask receive_arguments(GangBuilder *g);
+bool vectorize_call(GangBuilder *g, Value call); /* false if the callee has no variant */
+
 /* gang_builder.c */
 GangValue gang_value(const GangBuilder *g, Value value);
 static inline Value scalar_of(const GangBuilder *g, Value value) { return gang_value(g, value).scalar; }

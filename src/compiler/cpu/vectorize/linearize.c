@@ -117,6 +117,7 @@ static size_t successor_count(const Linearizer *l, Block block) {
 static void leave_block(Linearizer *l, Block block) {
     Value end = LLVMGetBasicBlockTerminator(block);
     size_t count = successor_count(l, block);
+    if (!count && operand_count(end)) return (void)LLVMBuildRet(builder(), promoted_vector(&l->g, operand(end, 0)));
     if (!count) return end_gang(&l->g);
     Block to[] = {LLVMGetSuccessor(end, 0), LLVMGetSuccessor(end, count > 1)};
     if (count == 1) {
@@ -236,44 +237,54 @@ static LaneMask cells_in_row(const GangBuilder *g) {
 }
 
 /* Inserts at the end of the new function's empty entry block. */
-static GangBuilder start_function(const GangShapes *shapes) {
-    Value entry = shapes->function;
-    Module module = LLVMGetGlobalParent(entry);
-    Type types[GANG_PARAMETERS];
-    LLVMGetParamTypes(LLVMGlobalGetValueType(entry), types);
-    Type type = LLVMFunctionType(shapes->in_main_loop ? i64 : void_type, types, GANG_PARAMETERS, false);
-    GangBuilder g = {shapes, shapes->code->isa, shapes->lanes, .function = LLVMAddFunction(module, "", type)};
+static GangBuilder start_function(const GangShapes *shapes, Value function) {
+    GangBuilder g = {shapes, shapes->code->isa, shapes->lanes, .function = function};
     size_t contiguous = 0, scattered = 0;
-    EACH_IN_FUNCTION(access, entry) {
+    EACH_IN_FUNCTION(access, shapes->function) {
         contiguous += is_access(access) && is_contiguous(shapes, access) && !is_thread_memory(address_of(access));
         scattered += is_scattered(shapes, access) && !group_of(shapes, access) && !has_flag(access, RARE);
     }
-    g.prefetches_tiles = calls_to(module, INTRINSIC_SYNC).count && contiguous <= MOST_PREFETCHED;
+    g.prefetches_tiles = calls_to(LLVMGetGlobalParent(function), INTRINSIC_SYNC).count && contiguous <= MOST_PREFETCHED;
     g.unrolls_lanes = scattered <= MOST_UNROLLED;
     g.nontemporal_slots = find_nontemporal_slots(shapes);
     if (shapes->in_main_loop) g.stencil_rows = find_stencil_rows(shapes);
-    for (unsigned i = 0; i < GANG_PARAMETERS; i++)
-        define(&g, LLVMGetParam(entry, i), (GangValue){.scalar = LLVMGetParam(g.function, i)});
-    insert_at_end(append_block(g.function));
+    insert_at_end(append_block(function));
     return g;
 }
 
-Value build_gang(const GangShapes *shapes, bool is_full) {
+static void write_blocks(GangBuilder g, LaneMask mask) {
+    const GangShapes *shapes = g.shapes;
     BlockList blocks = shapes->loops.flow.blocks;
-    Linearizer l = {start_function(shapes),
+    Linearizer l = {g,
                     shapes,
                     &shapes->loops.flow,
                     NEW_ARRAY(Block, 2 * blocks.count),
                     NEW_ARRAY(NodeList, 2 * blocks.count),
                     .masks = NEW_ARRAY(LaneMask, blocks.count),
                     .sourced = NEW_ARRAY(BlockList, blocks.count)};
-    if (shapes->in_main_loop) open_main_loop(&l.g);
     EACH(block, blocks) {
         if (block != blocks.at) PUSH(l.sourced[node_of(l.flow, mask_source(&shapes->loops, *block))], *block);
-        if (!inherits_mask(shapes, *block)) map_at(&l.waiting, *block)->pointer = ir_variable(vector_type(&l.g, i1));
+        if (!inherits_mask(shapes, *block)) map_at(&l.waiting, *block)->pointer = ir_variable(vector_type(&g, i1));
     }
     if (shapes->code->plan.yields) ir_store(ir_i32(0), l.iterations = ir_variable(i32), 0);
-    if (!is_full) l.masks[0] = cells_in_row(&l.g);
+    l.masks[0] = mask;
     for (int node = 0; node < (int)blocks.count; node++) write_block(&l, node);
-    return l.g.function;
+}
+
+Value build_gang(const GangShapes *shapes, bool is_full) {
+    Type types[GANG_PARAMETERS];
+    LLVMGetParamTypes(LLVMGlobalGetValueType(shapes->function), types);
+    Type type = LLVMFunctionType(shapes->in_main_loop ? i64 : void_type, types, GANG_PARAMETERS, false);
+    GangBuilder g = start_function(shapes, LLVMAddFunction(LLVMGetGlobalParent(shapes->function), "", type));
+    for (unsigned i = 0; i < GANG_PARAMETERS; i++)
+        define(&g, LLVMGetParam(shapes->function, i), (GangValue){.scalar = LLVMGetParam(g.function, i)});
+    if (shapes->in_main_loop) open_main_loop(&g);
+    write_blocks(g, is_full ? (LaneMask){0} : cells_in_row(&g));
+    return g.function;
+}
+
+void build_variant(const GangShapes *shapes) {
+    GangBuilder g = start_function(shapes, map_get(&shapes->code->variants, shapes->function).pointer);
+    LaneMask mask = receive_arguments(&g);
+    write_blocks(g, mask);
 }

@@ -3,59 +3,101 @@
  *
  *     float a[8]; ... a[k]    =>    float a[8][lanes]; ... a[k][lane]        or    float a[lanes][8]; ... a[lane][k] */
 #include "analysis/address.h"
+#include "analysis/calls.h"
 #include "cpu/vectorize/shapes.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 
 enum { VECTOR_ALIGN = 64, WIDEST_UNIT = 8 };
 
-/* False if the pointer has some other use. */
-static bool find_accesses(Value pointer, ValueList *accesses) {
+/* An instruction's operand that points into an object. */
+typedef struct {
+    Value user;
+    unsigned index;
+} Use;
+
+/* Objects that must have the same layout, since a gang's functions get them as the same parameter. */
+typedef struct {
+    Map functions;
+    ValueList roots; /* the objects, and those parameters */
+    LIST(Use) uses;  /* by accesses, and by calls of those functions */
+    bool escapes;
+} Family;
+
+static void add_root(Family *family, Value root);
+
+static void follow(Family *family, Value pointer) {
+    Map seen = {0};
     EACH_USER(user, pointer) {
-        bool is_plain = is_plain_access(user) && !LLVMGetVolatile(user) &&
-                        !(LLVMIsAStoreInst(user) && operand(user, 0) == pointer) && accessed_type(user) != i1;
-        if (is_plain)
-            PUSH(*accesses, user);
-        else if (opcode_of(user) != LLVMGetElementPtr || !find_accesses(user, accesses))
-            return false;
+        for (unsigned i = 0; !set_has(&seen, user) && i < operand_count(user); i++) {
+            if (operand(user, i) != pointer) continue;
+            bool is_passed = callee_of(user) && set_has(&family->functions, callee_of(user));
+            bool is_plain = is_plain_access(user) && !LLVMGetVolatile(user) && i == address_index(user) &&
+                            accessed_type(user) != i1;
+            if (is_passed || is_plain)
+                PUSH(family->uses, (Use){user, i});
+            else if (opcode_of(user) == LLVMGetElementPtr)
+                follow(family, user);
+            else
+                family->escapes = true;
+            if (is_passed) add_root(family, LLVMGetParam(callee_of(user), i));
+        }
+        set_add(&seen, user);
     }
-    return true;
 }
 
-/* The size of the narrowest access, if all are made of whole units of that size; else 0. */
-static unsigned common_unit(ValueList accesses) {
+static void add_root(Family *family, Value root) {
+    EACH(known, family->roots)
+        if (*known == root) return;
+    Value function = LLVMIsAArgument(root)     ? LLVMGetParamParent(root)
+                     : LLVMIsAAllocaInst(root) ? function_of(root)
+                                               : NULL;
+    if (!function || !set_has(&family->functions, function) ||
+        (LLVMIsAArgument(root) && equal(name_of(function), ENTRY)))
+        return (void)(family->escapes = true);
+    PUSH(family->roots, root);
+    follow(family, root);
+    ValueList arguments = LLVMIsAArgument(root) ? arguments_for(root) : NO_VALUES;
+    EACH(argument, arguments) add_root(family, sum_of_address(*argument).base);
+}
+
+/* The size of the narrowest access, if all offsets and accesses are made of whole units of that size; else 0. */
+static unsigned common_unit(const Family *family) {
     unsigned narrowest = WIDEST_UNIT, unit = WIDEST_UNIT;
-    EACH(access, accesses) {
-        AddressSum sum = sum_of_address(address_of(*access));
-        uint64_t size = stored_size(accessed_type(*access));
+    EACH(use, family->uses) {
+        AddressSum sum = sum_of_address(operand(use->user, use->index));
+        uint64_t size = is_access(use->user) ? stored_size(accessed_type(use->user)) : WIDEST_UNIT;
         narrowest = (unsigned)MIN(narrowest, size);
         unit = align_at(align_at(unit, (int64_t)size), sum.offset);
         EACH(term, sum.terms) unit = align_at(unit, (int64_t)((uint64_t)term->scale * known_multiple(term->index)));
     }
-    return unit == narrowest ? unit : 0;
+    return unit == narrowest && !family->escapes ? unit : 0;
 }
 
+/* A parameter points into the lane's own copy already. */
 Value interleaved_address(Value object, unsigned unit, Value offset) {
-    Value own = ir_offset(object, ir_mul(ir_call_to(INTRINSIC_LANE, NO_VALUES), ir_i64(unit)));
+    Value own = LLVMIsAArgument(object)
+                    ? object
+                    : ir_offset(object, ir_mul(ir_call_to(INTRINSIC_LANE, NO_VALUES), ir_i64(unit)));
     return ir_offset(own, ir_mul(offset, ir_call_to(INTRINSIC_LANE_COUNT, NO_VALUES)));
 }
 
-static void interleave_access(Value access, Value copies, unsigned unit) {
-    AddressSum sum = sum_of_address(address_of(access));
+static void interleave_use(Use use, unsigned unit) {
+    Value access = use.user;
+    AddressSum sum = sum_of_address(operand(access, use.index));
     insert_before(access);
     Value offset = ir_i64(sum.offset);
     EACH(term, sum.terms) offset = ir_add(ir_mul(ir_resize_signed(term->index, i64), ir_i64(term->scale)), offset);
-
-    Type type = accessed_type(access), part = integer_type(8 * unit), whole = integer_type(bits_of(type));
-    if (stored_size(type) == unit) {
-        LLVMSetOperand(access, address_index(access), interleaved_address(copies, unit, offset));
-        LLVMSetAlignment(access, unit);
+    if (!is_access(access) || stored_size(accessed_type(access)) == unit) {
+        LLVMSetOperand(access, use.index, interleaved_address(sum.base, unit, offset));
+        if (is_access(access)) LLVMSetAlignment(access, unit);
         return;
     }
+    Type type = accessed_type(access), part = integer_type(8 * unit), whole = integer_type(bits_of(type));
     bool loads = LLVMIsALoadInst(access);
     Value bits = loads ? LLVMConstNull(whole) : ir_to_bits(operand(access, 0));
     for (unsigned at = 0; at < stored_size(type); at += unit) {
-        Value own = interleaved_address(copies, unit, ir_add(offset, ir_i64(at)));
+        Value own = interleaved_address(sum.base, unit, ir_add(offset, ir_i64(at)));
         if (loads)
             bits = ir_or(ir_shl(ir_resize(ir_load(part, own, unit), whole), 8 * at), bits);
         else
@@ -64,26 +106,35 @@ static void interleave_access(Value access, Value copies, unsigned unit) {
     replace(access, loads ? ir_from_bits(bits, type) : NULL);
 }
 
-static void replicate_object(Value object) {
-    ValueList accesses = {0};
-    unsigned unit = find_accesses(object, &accesses) ? common_unit(accesses) : 0, align = LLVMGetAlignment(object);
+/* The vectoriser makes the new alloca large enough for all the copies. */
+static void replicate_object(Value object, unsigned unit) {
+    unsigned align = LLVMGetAlignment(object);
     EXPECT(align);
-    uint64_t size = round_up(size_of(LLVMGetAllocatedType(object)) * constant_operand(object, 0), MAX(align, unit));
+    uint64_t size = round_up(object_size(object), MAX(align, unit));
     insert_before(object);
     Value copies = ir_variable(LLVMArrayType2(i8, size));
     LLVMSetAlignment(copies, MAX(align, VECTOR_ALIGN));
-    Value own_start = ir_offset(copies, ir_mul(ir_call_to(INTRINSIC_LANE, NO_VALUES), ir_i64((int64_t)size)));
-    if (unit) {
-        set_flag(copies, INTERLEAVED);
-        EACH(access, accesses) interleave_access(*access, copies, unit);
-    }
-    replace(object, own_start);
+    if (unit) set_flag(copies, INTERLEAVED);
+    replace(object,
+            unit ? copies : ir_offset(copies, ir_mul(ir_call_to(INTRINSIC_LANE, NO_VALUES), ir_i64((int64_t)size))));
 }
 
 void replicate_objects(Kernel *nam) {
-    ValueList objects = {0};
-    EACH_IN_FUNCTION(object, entry_of(nam))
-        if (LLVMIsAAllocaInst(object)) PUSH(objects, object);
-    EACH(object, objects) replicate_object(*object);
+    ValueList functions = gang_functions(nam), objects = {0};
+    Map members = {0}, units = {0};
+    EACH(function, functions) {
+        set_add(&members, *function);
+        EACH_IN_FUNCTION(object, *function)
+            if (LLVMIsAAllocaInst(object)) PUSH(objects, object);
+    }
+    EACH(object, objects) {
+        if (set_has(&units, *object)) continue;
+        Family family = {.functions = members};
+        add_root(&family, *object);
+        unsigned unit = common_unit(&family);
+        EACH(root, family.roots) map_at(&units, *root)->number = unit + 1;
+        for (size_t i = 0; unit && i < family.uses.count; i++) interleave_use(family.uses.at[i], unit);
+    }
+    EACH(object, objects) replicate_object(*object, (unsigned)map_get(&units, *object).number - 1);
     run_llvm(nam->module, "function(instsimplify,early-cse,adce)");
 }

@@ -9,8 +9,10 @@ enum { MOST_OBJECT_BYTES = 512 }; /* of one cell in a wide gang */
 
 static VectorPlan *plan_of(Kernel *nam) { return &executor_of(nam)->plan; }
 
-/* main_loop.c. A collective nam has no main loop, since a gang that is resumed must find the function that it left. */
+/* main_loop.c. A collective nam has no main loop, since a gang that is resumed must find the function that it left.
+ * A recursive nam spends its time in its callees, which have one form each. */
 void plan_unmasked_gangs(Kernel *nam) {
+    if (executor_of(nam)->info.flags & NAM_EXECUTOR_RECURSES) return;
     size_t size = instruction_count(entry_of(nam));
     plan_of(nam)->main_loop = size <= LARGEST_MAIN_LOOP && !(nam->flags & NAM_IS_COLLECTIVE);
     plan_of(nam)->full_gang = size <= LARGEST_FULL_GANG;

@@ -53,29 +53,36 @@ static void straighten_failures(Value gang) {
     }
 }
 
-static void join_exits(Value gang) {
-    Block exit = append_block(gang);
-    EACH_IN_FUNCTION(end, gang) {
+static void join_exits(Value function) {
+    Block exit = append_block(function);
+    Type type = return_type(function);
+    insert_at_end(exit);
+    Value result = type == void_type ? NULL : ir_phi(type);
+    EACH_IN_FUNCTION(end, function) {
         if (!LLVMIsAReturnInst(end) && !LLVMIsAUnreachableInst(end)) continue;
+        if (result) add_incoming(result, operand_count(end) ? operand(end, 0) : LLVMConstNull(type), block_of(end));
         insert_before(end);
         ir_jump(exit);
         replace(end, NULL);
     }
     insert_at_end(exit);
-    LLVMBuildRetVoid(builder());
+    result ? LLVMBuildRet(builder(), result) : LLVMBuildRetVoid(builder());
 }
 
 void restore_normal_loops(Kernel *nam, const char *passes) {
     run_llvm(nam->module, format("function(%s%sloop-simplify,lcssa)", passes, *passes ? "," : ""));
-    nam->is_abandoned = !order_blocks(entry_of(nam));
+    ValueList functions = gang_functions(nam);
+    EACH(function, functions) nam->is_abandoned |= !order_blocks(*function);
 }
 
 void prepare_control_flow(Kernel *nam) {
-    Module module = nam->module;
-    Value gang = entry_of(nam);
-    run_llvm(module, "function(simplifycfg,lower-switch)");
-    if (is_irreducible(gang)) run_llvm(module, "function(" FIX_IRREDUCIBLE ")");
-    straighten_failures(gang);
-    join_exits(gang);
+    run_llvm(nam->module, "function(simplifycfg,lower-switch),globaldce");
+    ValueList functions = gang_functions(nam);
+    EACH(function, functions)
+        if (is_irreducible(*function)) run_llvm(nam->module, "function(" FIX_IRREDUCIBLE ")");
+    EACH(function, functions) {
+        straighten_failures(*function);
+        join_exits(*function);
+    }
     restore_normal_loops(nam, "");
 }

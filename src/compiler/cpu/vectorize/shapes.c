@@ -11,7 +11,7 @@ static const Shape uniform = {SHAPE_EXACT, 0}, varying = {SHAPE_VARYING, 0};
 enum { LARGEST_STRIDE = 1 << 24 };
 
 Shape shape_of(const GangShapes *shapes, Value value) {
-    if (!LLVMIsAInstruction(value)) return uniform;
+    if (!LLVMIsAInstruction(value) && !set_has(&shapes->values, value)) return uniform;
     const Shape *known = map_get(&shapes->values, value).pointer;
     return known ? *known : (Shape){SHAPE_UNSEEN, 0};
 }
@@ -81,7 +81,7 @@ WrapRule wrap_rule_of(const GangShapes *shapes, Value instruction) {
 static unsigned zeros_within(const GangShapes *shapes, Value value, int depth) {
     int64_t number;
     if (integer_constant(value, &number)) return number ? (unsigned)__builtin_ctzll((uint64_t)number) : 64;
-    if (value == LLVMGetParam(shapes->function, GANG_FIRST))
+    if (is_in_entry(shapes) && value == LLVMGetParam(shapes->function, GANG_FIRST))
         return (unsigned)__builtin_ctz(shapes->in_main_loop ? NARROWEST : shapes->lanes);
     if (is_call_to(value, INTRINSIC_LANE)) return 64;
     LLVMOpcode opcode = opcode_of(value);
@@ -225,20 +225,35 @@ static bool differs_between_lanes(DivergenceInfo *info, Value instruction) {
     return noted->kind != SHAPE_EXACT || noted->stride;
 }
 
-const GangShapes *find_shapes(const Executor *code, unsigned lanes, bool in_main_loop) {
+static GangShapes *new_shapes(const Executor *code, Value function, unsigned lanes) {
     GangShapes *shapes = NEW(GangShapes);
-    Value entry = entry_of(&code->nam);
-    *shapes = (GangShapes){{differs_between_lanes, .lockstep = &shapes->loops},
-                           code,
-                           entry,
-                           find_loops(entry),
-                           lanes,
-                           .in_main_loop = in_main_loop};
-    if (in_main_loop) shapes->restartable = find_restartable(shapes);
+    *shapes = (GangShapes){
+        {differs_between_lanes, .lockstep = &shapes->loops}, code, function, find_loops(function), .lanes = lanes};
+    return shapes;
+}
+
+static const GangShapes *solve(GangShapes *shapes) {
     do {
         shapes->divergence.changed = false;
-        spread_divergence(&shapes->divergence, entry);
+        spread_divergence(&shapes->divergence, shapes->function);
     } while (shapes->divergence.changed);
-    if (code->plan.interleave_groups) shapes->groups = find_interleave_groups(shapes);
+    if (shapes->code->plan.interleave_groups) shapes->groups = find_interleave_groups(shapes);
     return shapes;
+}
+
+const GangShapes *find_shapes(const Executor *code, unsigned lanes, bool in_main_loop) {
+    GangShapes *shapes = new_shapes(code, entry_of(&code->nam), lanes);
+    shapes->in_main_loop = in_main_loop;
+    if (in_main_loop) shapes->restartable = find_restartable(shapes);
+    return solve(shapes);
+}
+
+const GangShapes *find_shapes_of_callee(const Executor *code, Value function, const Shape *parameters) {
+    GangShapes *shapes = new_shapes(code, function, code->isa->lanes);
+    for (unsigned i = 0; i < LLVMCountParams(function); i++) {
+        Shape *noted = map_at(&shapes->values, LLVMGetParam(function, i))->pointer = NEW(Shape);
+        *noted = parameters[i];
+        if (noted->kind != SHAPE_EXACT || noted->stride) mark_divergent(&shapes->divergence, LLVMGetParam(function, i));
+    }
+    return solve(shapes);
 }

@@ -26,7 +26,7 @@ typedef struct {
     Value function;
     LoopForest loops;
     unsigned lanes;
-    Map values; /* a Shape for each instruction */
+    Map values; /* a Shape for each instruction, and for a callee's parameters */
     Map groups; /* see interleave_groups.h */
 
     /* The unmasked main loop runs full gangs that lie away from the edges of their space: see guards.c. */
@@ -41,6 +41,16 @@ enum { NARROWEST = 16 };
 
 /* Of the executor's entry, after prepare_control_flow. */
 const GangShapes *find_shapes(const Executor *code, unsigned lanes, bool in_main_loop);
+
+/* Of a function that a gang calls. Each parameter is exact or varying. */
+const GangShapes *find_shapes_of_callee(const Executor *code, Value function, const Shape *parameters);
+
+static inline bool is_in_entry(const GangShapes *shapes) { return shapes->function == entry_of(&shapes->code->nam); }
+
+/* calls.c. The functions that a gang runs for all its lanes at once, of which the entry is the last. */
+ValueList gang_functions(const Kernel *nam);
+/* Maps each of the others to its GangShapes. */
+Map find_callee_shapes(const GangShapes *entry);
 
 Shape shape_of(const GangShapes *shapes, Value value);
 

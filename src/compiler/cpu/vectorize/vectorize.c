@@ -28,12 +28,22 @@ static void add_main_loops(Executor *code, const GangShapes *narrow) {
         PUSH(code->gangs, build_gang(narrow, true));
 }
 
+static void add_variants(Executor *code, const GangShapes *entry) {
+    Map shapes = find_callee_shapes(entry);
+    ValueList callees = gang_functions(&code->nam);
+    callees.count--;
+    EACH(callee, callees)
+        map_at(&code->variants, *callee)->pointer = declare_variant(map_get(&shapes, *callee).pointer);
+    EACH(callee, callees) build_variant(map_get(&shapes, *callee).pointer);
+}
+
 void vectorize(Kernel *nam) {
     Executor *code = executor_of(nam);
     unsigned lanes = code->info.lanes = code->isa->lanes;
     const GangShapes *masked = find_shapes(code, lanes, false);
     const GangShapes *usual = code->plan.main_loop ? find_shapes(code, lanes, true) : masked;
     if (find_nontemporal_slots(usual).count) code->info.flags |= NAM_EXECUTOR_CAN_STREAM;
+    add_variants(code, masked);
     code->gangs = (ValueList){0};
     if (code->plan.main_loop)
         add_main_loops(code, usual);
@@ -41,6 +51,7 @@ void vectorize(Kernel *nam) {
         add_full_gang(code, masked);
     PUSH(code->gangs, build_gang(masked, false));
     LLVMDeleteFunction(masked->function);
+    if (code->variants.count) run_llvm(nam->module, "globaldce");
 }
 
 /* Scalar code can leave the division and conversion of 128-bit integers to the host's support library. */
@@ -54,16 +65,21 @@ static bool needs_wide_arithmetic(Module module) {
 }
 
 /* A gang tries a switch's cases one after another, where a single cell jumps. */
-static bool is_too_large(Value entry) {
-    EACH_BLOCK(block, entry)
-        if (LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block)) > MOST_CASES + 1) return true;
-    CodeMetrics size = measure_function(entry);
-    return size.instructions > MOST_INSTRUCTIONS || size.branches > MOST_BRANCHES;
+static bool is_too_large(ValueList functions) {
+    size_t instructions = 0, branches = 0;
+    EACH(function, functions) {
+        EACH_BLOCK(block, *function)
+            if (LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(block)) > MOST_CASES + 1) return true;
+        CodeMetrics size = measure_function(*function);
+        instructions += size.instructions;
+        branches += size.branches;
+    }
+    return instructions > MOST_INSTRUCTIONS || branches > MOST_BRANCHES;
 }
 
 bool may_vectorize(const Executor *code) {
     if (code->isa->lanes == 1 || (code->nam.flags & NAM_GROWS_STACK)) return false;
-    return !needs_wide_arithmetic(code->nam.module) && (ignores_costs() || !is_too_large(entry_of(&code->nam)));
+    return !needs_wide_arithmetic(code->nam.module) && (ignores_costs() || !is_too_large(gang_functions(&code->nam)));
 }
 
 /* Turns the variables that linearize.c has made into registers, which shows how many phis the masks need. */

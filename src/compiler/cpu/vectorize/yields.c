@@ -19,7 +19,9 @@ static bool strides_far(const Loop *loop, Value value, int depth) {
 static bool suspends_already(Value value) { return is_collective(value) || is_call_to(value, INTRINSIC_IN_EVERY_LANE); }
 
 bool should_yield(const GangShapes *shapes, const Loop *loop) {
-    if (!shapes->code->plan.yields || loop->has_inner_loop || any_in_loop(loop, suspends_already)) return false;
+    if (!shapes->code->plan.yields || !is_in_entry(shapes) || loop->has_inner_loop ||
+        any_in_loop(loop, suspends_already))
+        return false;
     ValueList body = loop_instructions(loop);
     EACH(access, body)
         if (is_access(*access) && is_contiguous(shapes, *access) && !is_thread_memory(address_of(*access)) &&

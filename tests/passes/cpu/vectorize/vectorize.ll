@@ -149,3 +149,32 @@ declare i64 @nam.lane()
 ; RUN: sed 's/^  ret void/  store i32 %old, ptr @in\n&/' %S/fires_on_a_shared_counter | nam-opt --passes=vectorize,tidy_gangs --target=avx512 - | FileCheck %s
 ; CHECK-NOT: reduce.add
 ; CHECK: atomicrmw add ptr @out, i32 1
+
+;--- recursion
+; The lanes call together. The node is the same for all, and so stays scalar.
+; RUN: nam-opt --passes=prepare_control_flow,vectorize,tidy_gangs --target=avx512 %s | FileCheck %s
+; CHECK-NOT: @walk(
+; CHECK: define internal fastcc <16 x i64> @walk.avx512(ptr %0, <16 x i64> %1, i16 %2)
+; CHECK: load ptr, ptr %0
+; CHECK: call fastcc <16 x i64> @walk.avx512(ptr
+define void @nam.entry(ptr %row, i64 %first, ptr %frame) {
+  %lane = call i64 @nam.lane()
+  %result = call i64 @walk(ptr %frame, i64 %lane)
+  store i64 %result, ptr %frame
+  ret void
+}
+
+define internal i64 @walk(ptr %node, i64 %x) {
+  %ends = icmp eq i64 %x, 0
+  br i1 %ends, label %leaf, label %inner
+leaf:
+  ret i64 1
+inner:
+  %child = load ptr, ptr %node
+  %half = udiv i64 %x, 3
+  %below = call i64 @walk(ptr %child, i64 %half)
+  %result = xor i64 %below, %x
+  ret i64 %result
+}
+
+declare i64 @nam.lane()
