@@ -56,7 +56,7 @@ static nam_status cover_cells(const Borrow *borrow, const nam_slot *slot, uint64
 }
 
 /* A trailing cell gets scratch memory for its elements, but the size of that is fixed when the nam is compiled. */
-static nam_status count_rows(const Borrow *borrow, const nam_slot *slot, const Subject *subject) {
+__attribute__((noinline)) static nam_status count_rows(const Borrow *borrow, const nam_slot *slot, const Subject *subject) {
     const Grid *grid = &borrow->task->grid;
     if ((borrow->task->flags & NAM_IS_COLLECTIVE) &&
         (grid->size[0] % grid->tile[0] || grid->size[1] % grid->tile[1] || grid->size[2] % grid->tile[2]))
@@ -70,7 +70,7 @@ static nam_status count_rows(const Borrow *borrow, const nam_slot *slot, const S
     return NAM_OK;
 }
 
-static nam_status cover_array(const Borrow *borrow, const nam_slot *slot, uint64_t room, const Subject *subject,
+__attribute__((noinline)) static nam_status cover_array(const Borrow *borrow, const nam_slot *slot, uint64_t room, const Subject *subject,
                               uint64_t *bytes) {
     uint64_t length = length_of(borrow, slot);
     *bytes = saturating_mul(length, slot->element_size);
@@ -176,6 +176,7 @@ nam_status borrow_arguments(Flow *flow, const Task *task, char *arguments, const
     const nam_descriptor *descriptor = kernel->descriptor;
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     Borrow borrow = {flow, task, kernel, arguments, space, unchecked};
+    uint32_t flags_so_far = 0;
     *offsets = 0;
     for (uint32_t i = 0; i < descriptor->slots.count; i++) {
         uint64_t handle = word_at(&borrow, slots[i].offset);
@@ -185,7 +186,8 @@ nam_status borrow_arguments(Flow *flow, const Task *task, char *arguments, const
         if (accesses[i].resource == NO_USE) continue;
         *offsets |= handle_offset(handle);
         if (!unchecked) TRY(check_shared_write(kernel, &slots[i]));
-        for (uint32_t earlier = 0; earlier < i; earlier++)
+        flags_so_far |= slots[i].flags;
+        for (uint32_t earlier = 0; earlier < i && (flags_so_far & NAM_SLOT_WRITABLE); earlier++)
             if (accesses_overlap(&accesses[earlier], &accesses[i]))
                 TRY(check_overlap(&borrow, &slots[earlier], &accesses[earlier], &slots[i], &accesses[i]));
     }
