@@ -63,6 +63,7 @@ enum {
     NAM_SLOT_ARRAY = 1 << 18,
     NAM_SLOT_ROWS = 1 << 19,            /* and each cell has a row of it */
     NAM_SLOT_ALWAYS_FOLLOWED = 1 << 20, /* every cell accesses memory through it, so it must not be NULL */
+    NAM_SLOT_HOLDS_POINTERS = 1 << 21,  /* its elements have pointers, and the nam follows stored pointers */
 };
 
 /* Stands in the argument buffer for `T m[h][w]`, or for `T (*row)[w]`. Lengths count elements of type T. */

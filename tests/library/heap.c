@@ -91,6 +91,15 @@ NAM void harvest(const nam_space *s, const forest *f, uint32_t *out) {
     free(f->squares);
 }
 
+/* The pointer in the cell's element is its own once the cell has cleared it. */
+NAM void regrow(const nam_space *s, forest *f) {
+    *f = (forest){0};
+    for (; f->count < s->x % 7; f->count++) {
+        if (f->count % 2 == 0) f->squares = reallocarray(f->squares, f->count + 2, sizeof *f->squares);
+        f->squares[f->count] = 1;
+    }
+}
+
 NAM void overwrite(const nam_space *s, forest *f) {
     if (!f->squares) f->squares = malloc(sizeof(int));
     f->squares[0] = 1;
@@ -119,6 +128,9 @@ static void blocks_outlive_their_dispatch(void **state) {
         harvest(NULL, &f, &expected);
         assert_int_equal(got[i], expected);
     }
+    flow = nam_flow_begin(test_device);
+    nam_run(flow, regrow, nam_gpu_x(N), forests.cells);
+    assert_ok(nam_flow_end(flow));
     /* A block from an earlier dispatch may be any cell's. */
     flow = nam_flow_begin(test_device);
     nam_run(flow, overwrite, nam_gpu_x(N), forests.cells);
@@ -224,6 +236,17 @@ static void impossible_requests_lose_nothing(void **state) {
     assert_int_equal(test_errors.code, NAM_ERROR_LIMIT);
 }
 
+NAM void grow_a_vector(const nam_space *s, int *cell) { free(realloc(cell, 100)); }
+
+static void realloc_refuses_other_memory(void **state) {
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, grow_a_vector, nam_gpu_x(1), nam_vec_new(test_device, int, 1).cells);
+    assert_ok(nam_flow_end(flow));
+    assert_int_equal(nam_wait(test_device), NAM_ERROR_ABORTED);
+    assert_non_null(strstr(test_errors.message, "realloc"));
+    assert_non_null(strstr(test_errors.message, "heap.c"));
+}
+
 /* One cell allocates for its whole tile. */
 NAM void share_in_tile(const nam_space *s, NAM_TILE int *shared[1], int *out) {
     if (nam_is_tile_leader(s)) shared[0] = malloc(s->tile_size_x * sizeof(int));
@@ -252,6 +275,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_function_matches_the_host),    cmocka_unit_test(blocks_outlive_their_dispatch),
         cmocka_unit_test(a_soak_of_mixed_sizes_never_fails), cmocka_unit_test(a_full_heap_gives_null_and_a_warning),
-        cmocka_unit_test(impossible_requests_lose_nothing),  cmocka_unit_test(a_tile_shares_a_block_in_a_replay)};
+        cmocka_unit_test(impossible_requests_lose_nothing),  cmocka_unit_test(realloc_refuses_other_memory),
+        cmocka_unit_test(a_tile_shares_a_block_in_a_replay)};
     return RUN_DEVICE_TESTS(tests);
 }

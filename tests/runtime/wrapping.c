@@ -155,6 +155,24 @@ static void stored_pointers_reach_it(void **state) {
     nam_vec_free(&in), nam_vec_free(&out);
 }
 
+/* Only a device that shares the host's addresses can follow the host's own pointers. */
+static void stored_host_pointers_work_or_are_refused(void **state) {
+    static struct {
+        link links[1];
+        int from, to;
+    } arena;
+    arena = (__typeof__(arena)){{{&arena.from, &arena.to}}, 4, 0};
+    nam_vec(char) v = nam_vec_wrap(test_device, char, (char *)&arena, sizeof arena);
+    bool is_shared = nam_address(&arena.to) == &arena.to;
+    if (is_shared || getenv("NAM_DISABLE")) {
+        nam_flow *flow = nam_flow_begin(test_device);
+        nam_run_unchecked(flow, follow, nam_gpu_x(1), arena.links);
+        assert_int_equal(nam_flow_end(flow), is_shared ? NAM_OK : NAM_ERROR_BAD_ARGUMENT);
+    }
+    nam_vec_free(&v);
+    assert_int_equal(arena.to, is_shared ? 8 : 0);
+}
+
 static nam_status end_with_add(const int *in, int *out, size_t count) {
     nam_flow *flow = nam_flow_begin(test_device);
     nam_run(flow, add, nam_gpu_x(count), in, out, 1);
@@ -242,6 +260,7 @@ int main(void) {
                                        cmocka_unit_test(keeps_to_its_bytes_at_any_alignment),
                                        cmocka_unit_test(host_pointers_lie_in_structs_and_globals),
                                        cmocka_unit_test(stored_pointers_reach_it),
+                                       cmocka_unit_test(stored_host_pointers_work_or_are_refused),
                                        cmocka_unit_test(mistakes_are_refused_and_lose_nothing),
                                        cmocka_unit_test(closing_writes_back),
                                        cmocka_unit_test(threads_share_a_device),

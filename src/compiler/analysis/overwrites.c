@@ -1,4 +1,4 @@
-/* A store precedes a load if it dominates it. Both addresses must be the same sum of the same values. */
+/* A write precedes a load if it dominates it. Both addresses must be sums of the same values, but for a constant. */
 #include "analysis/overwrites.h"
 
 #include "analysis/address.h"
@@ -8,40 +8,45 @@
 typedef struct {
     Value instruction;
     AddressSum address;
-} Store;
+    int64_t size; /* 0 if unknown */
+} Span;
 
-typedef LIST(Store) StoreList;
+typedef LIST(Span) SpanList;
 
-static bool are_same(AddressSum a, AddressSum b) {
-    if (a.base != b.base || a.offset != b.offset || a.terms.count != b.terms.count) return false;
+static Span span_of(Value instruction, Value address) {
+    Span span = {instruction, sum_of_address(address), 0};
+    if (is_access(instruction))
+        span.size = (int64_t)stored_size(accessed_type(instruction));
+    else if (!integer_constant(operand(instruction, 2), &span.size))
+        span.size = 0;
+    return span;
+}
+
+static bool covers(Span outer, Span inner) {
+    AddressSum a = outer.address, b = inner.address;
+    if (a.base != b.base || a.terms.count != b.terms.count) return false;
     for (size_t i = 0; i < a.terms.count; i++)
         if (a.terms.at[i].index != b.terms.at[i].index || a.terms.at[i].scale != b.terms.at[i].scale) return false;
-    return true;
+    return a.offset <= b.offset && b.offset + inner.size <= a.offset + outer.size;
 }
 
-static bool accesses_own_pointer(PointsTo *origins, RegionSet per_cell, Value access) {
-    if (!is_plain_access(access) || stored_size(accessed_type(access)) != sizeof(void *)) return false;
-    RegionSet from = regions_of(origins, address_of(access));
-    return from && !(from & ~per_cell);
-}
-
-/* The blocks come in reverse postorder, so each store that dominates a load is met before it. */
-static void search_function(Value function, PointsTo *origins, RegionSet per_cell, Map *found) {
+/* The blocks come in reverse postorder, so each write that dominates a load is met before it. */
+static void search_function(Value function, PointsTo *origins, RegionSet elements, Map *found) {
     FlowGraph flow = flow_graph_of(function);
     DominatorTree tree = find_dominators(&flow.graph, 0);
     NodeList order = reverse_postorder(&flow.graph, 0);
-    StoreList stores = {0};
+    SpanList writes = {0};
     EACH(node, order) {
         EACH_INSTRUCTION(access, flow.blocks.at[*node]) {
-            if (!accesses_own_pointer(origins, per_cell, access)) continue;
-            AddressSum address = sum_of_address(address_of(access));
-            if (LLVMIsAStoreInst(access)) {
-                if (regions_of(origins, operand(access, 0)) & FROM_HEAP) PUSH(stores, (Store){access, address});
-                continue;
-            }
-            EACH(store, stores)
-                if (are_same(store->address, address) &&
-                    dominates(&tree, node_of(&flow, block_of(store->instruction)), *node))
+            Value address = LLVMIsALoadInst(access) ? address_of(access) : written_address(access);
+            RegionSet from = address && !is_atomic_access(access) ? regions_of(origins, address) : 0;
+            if (!from || (from & ~elements)) continue;
+            Span span = span_of(access, address);
+            if (span.size < (int64_t)sizeof(void *)) continue;
+            if (!LLVMIsALoadInst(access)) PUSH(writes, span);
+            for (size_t i = 0; LLVMIsALoadInst(access) && i < writes.count; i++)
+                if (covers(writes.at[i], span) &&
+                    dominates(&tree, node_of(&flow, block_of(writes.at[i].instruction)), *node))
                     set_add(found, access);
         }
     }
@@ -49,9 +54,9 @@ static void search_function(Value function, PointsTo *origins, RegionSet per_cel
 
 Map find_overwritten_loads(const Kernel *nam, PointsTo *origins) {
     Map found = {0};
-    RegionSet per_cell = per_cell_regions(nam);
-    if (!(contents_of(origins, per_cell) & FROM_HEAP)) return found;
+    RegionSet elements = per_cell_regions(nam);
+    if (!(contents_of(origins, elements) & FROM_HEAP)) return found;
     EACH_FUNCTION(function, nam->module)
-        if (!LLVMIsDeclaration(function)) search_function(function, origins, per_cell, &found);
+        if (!LLVMIsDeclaration(function)) search_function(function, origins, elements, &found);
     return found;
 }

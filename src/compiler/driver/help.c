@@ -63,6 +63,8 @@ static const struct {
      "    const T *cell, T *cell   this cell's own element; T is complete\n"
      "    nam_slice(T), nam_slice_mut(T), nam_slice_atomic(T)\n"
      "    _Atomic T *atomic        T is a 32- or 64-bit integer, float or double\n"
+     "    const T m[h][w]          a whole array, whose lengths are earlier parameters\n"
+     "    T (*row)[w]              this cell's own row of such an array\n"
      "    NAM_TILE T name[N]       tile memory; N is a constant\n"
      "\n"
      "Any other array must be wrapped in a struct. A value may hold slices and pointers, to functions too,\n"
@@ -86,10 +88,11 @@ static const struct {
     {1007, "two arguments overlap and one is written",
      "The result would depend on the order in which cells run. Write to another vector, or use nam_sub to pass\n"
      "ranges that are apart. Two per-cell arguments with the same base and element size may overlap, and so may\n"
-     "atomics. The two sides of a nam_copy may not."},
+     "atomics, and bare pointers under nam_run_unchecked. The two sides of a nam_copy may not, nor may two ranges\n"
+     "that nam_vec_wrap is given."},
     {1008, "fewer elements than the space has cells",
      "A per-cell argument needs an element for each cell, counted from where it points. Make the vector longer\n"
-     "or the space smaller, or take a slice and check the index."},
+     "or the space smaller, or take a slice and check the index. An array such as m[h][w] needs all its elements."},
     {1009, "a writable slice or shared pointer in nam_run",
      "Nam cannot prove that cells which write through a shared pointer keep apart. Write through a per-cell\n"
      "pointer or an atomic, or launch with nam_run_unchecked and keep the writes apart yourself."},
@@ -97,8 +100,8 @@ static const struct {
      "The pixels are shown when the flow ends. Record all writes before nam_present, or use a second vector."},
     {1011, "a bad argument",
      "A pointer argument must be a handle from a live vector of the flow's own device, aligned for its type.\n"
-     "Copy host memory in with nam_vec_from or nam_write. Take slices again after a resize or an append. Pass\n"
-     "NAM_TILE_MEM for each NAM_TILE parameter, and for no other."},
+     "Wrap host memory with nam_vec_wrap, or copy it in with nam_vec_from or nam_write. Take slices again after a\n"
+     "resize or an append. Pass NAM_TILE_MEM for each NAM_TILE parameter, and for no other."},
     {1012, "the function is no nam",
      "nam_run takes a function that is marked NAM or NAM_FAST, in a C source that namcc compiled. A program that\n"
      "loads nams from a shared library must share its runtime: link it with -shared-libnam."},

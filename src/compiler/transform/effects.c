@@ -39,8 +39,14 @@ static RegionSet regions_combined(PointsTo *origins, Value instruction) {
     return regions;
 }
 
+/* A pointer in a new block outlives the dispatch only if some pointer to a new block does. */
+static RegionSet regions_escaping(const PointsTo *origins) {
+    RegionSet stored = contents_of(origins, FROM_VECTORS & ~FROM_HEAP);
+    return stored | contents_of(origins, stored & FROM_HEAP);
+}
+
 static Effects effects_of(const Kernel *nam, PointsTo *origins) {
-    Effects found = {origins, .escaping = contents_of(origins, FROM_VECTORS)};
+    Effects found = {origins, .escaping = regions_escaping(origins)};
     EACH_IN_MODULE(instruction, nam->module) {
         if (read_address(instruction)) note_access(&found, &found.read, regions_of(origins, read_address(instruction)));
         if (written_address(instruction))
@@ -107,6 +113,7 @@ void find_effects(Kernel *nam) {
         if (is_member(nam, i) && !((narrow.read | narrow.written | narrow.escaping) & narrow_region))
             flags |= NAM_SLOT_UNFOLLOWED;
         if (nam->is_always_followed && nam->is_always_followed[i]) flags |= NAM_SLOT_ALWAYS_FOLLOWED;
+        if (slot->holds_pointers && ((narrow.read | narrow.written) & FROM_STORED)) flags |= NAM_SLOT_HOLDS_POINTERS;
         nam->slot_flags[i] = flags;
     }
     if (found.escaping & FROM_CONSTANT) nam->flags |= NAM_STORES_CONSTANTS;

@@ -2,6 +2,7 @@
 #include "abi/heap.h"
 #include "device/support/support.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -35,7 +36,12 @@ void free(void *block) {
     if (block) __nam_release((uintptr_t)block);
 }
 
-size_t malloc_usable_size(void *block) { return block ? __nam_block_size((uintptr_t)block) : 0; }
+/* The size of the host's blocks is unknown, so realloc could only lose their contents. */
+size_t malloc_usable_size(void *block) {
+    size_t size = block ? __nam_block_size((uintptr_t)block) : 0;
+    if (size == SIZE_MAX) __assert_fail("realloc is given a block that a nam allocated", "", 0, "");
+    return size;
+}
 
 void *calloc(size_t count, size_t size) {
     void *block = malloc(product(count, size));

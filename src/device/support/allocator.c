@@ -191,7 +191,7 @@ void __nam_release(uint64_t address) {
 uint64_t __nam_block_size(uint64_t address) {
     Heap heap = the_heap();
     uint32_t first = granule_at(heap, address);
-    if (first == NO_GRANULE) return 0;
+    if (first == NO_GRANULE) return UINT64_MAX;
     uint32_t last = last_of_block(heap, first);
     return is_guard(heap, last) ? *size_in_guard(heap, last) : (uint64_t)(last - first + 1) * GRANULE;
 }

@@ -40,7 +40,7 @@ KEPT_APART __attribute__((malloc)) void *__nam_allocate(uint64_t bytes, uint64_t
  * loses become a block of their own, for the caller to release. */
 KEPT_APART void *__nam_resize(uint64_t address, uint64_t old_bytes, uint64_t bytes);
 KEPT_APART void __nam_release(uint64_t address);
-KEPT_APART uint64_t __nam_block_size(uint64_t address);
+KEPT_APART uint64_t __nam_block_size(uint64_t address); /* UINT64_MAX outside the heap */
 
 /* heap_checks.c: a check gives 0, or an extent of abi/checked.h that says what is wrong. */
 KEPT_APART void __nam_guard_block(uint64_t address, uint64_t bytes);

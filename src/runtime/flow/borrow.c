@@ -56,7 +56,7 @@ static nam_status cover_cells(const Borrow *borrow, const nam_slot *slot, uint64
 }
 
 /* A trailing cell gets scratch memory for its elements, but the size of that is fixed when the nam is compiled. */
-__attribute__((noinline)) static nam_status count_rows(const Borrow *borrow, const nam_slot *slot, const Subject *subject) {
+static nam_status count_rows(const Borrow *borrow, const nam_slot *slot, const Subject *subject) {
     const Grid *grid = &borrow->task->grid;
     if ((borrow->task->flags & NAM_IS_COLLECTIVE) &&
         (grid->size[0] % grid->tile[0] || grid->size[1] % grid->tile[1] || grid->size[2] % grid->tile[2]))
@@ -70,7 +70,7 @@ __attribute__((noinline)) static nam_status count_rows(const Borrow *borrow, con
     return NAM_OK;
 }
 
-__attribute__((noinline)) static nam_status cover_array(const Borrow *borrow, const nam_slot *slot, uint64_t room, const Subject *subject,
+static nam_status cover_array(const Borrow *borrow, const nam_slot *slot, uint64_t room, const Subject *subject,
                               uint64_t *bytes) {
     uint64_t length = length_of(borrow, slot);
     *bytes = saturating_mul(length, slot->element_size);

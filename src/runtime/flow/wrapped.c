@@ -75,6 +75,43 @@ static nam_status note_task(const Flow *flow, size_t index, bool notes_writes) {
     return NAM_OK;
 }
 
+/* The first word among these bytes that is the host's address of wrapped memory, or 0. Looking at only the first few
+ * costs little, and cannot mistake a number for an address by chance. */
+static uint64_t find_host_pointer(const Vector *vector, Interval bytes) {
+    enum { MOST_BYTES = 4096, WORD = sizeof(uint64_t) };
+    for (uint64_t at = align_up(bytes.begin, WORD), word; at + WORD <= min(bytes.end, bytes.begin + MOST_BYTES);
+         at += WORD) {
+        memcpy(&word, vector->wrapping->host + (at - vector->begin), WORD);
+        if (wrapped_handle_of(vector->pool, word)) return word;
+    }
+    return 0;
+}
+
+/* A list or a table of rows that the host has linked works in place, but its pointers would crash a nam on a mirror. */
+static nam_status check_stored_pointers(const Flow *flow, size_t index) {
+    const Task *task = &flow->graph.tasks.at[index];
+    if (task->kind != TASK_DISPATCH) return NAM_OK;
+    const nam_descriptor *descriptor = task->kernel->descriptor;
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    const Access *accesses = graph_accesses(&flow->graph, index);
+    for (uint32_t i = 0; i < descriptor->slots.count; i++) {
+        if (!(slots[i].flags & NAM_SLOT_HOLDS_POINTERS) || !(accesses[i].mode & ACCESS_READ)) continue;
+        const Vector *vector = flow->uses.at[accesses[i].resource].vector;
+        const Wrapping *mirror = mirror_of(vector);
+        if (!mirror || mirror->dirty.count || mirror->written.count) continue;
+        Interval bytes = {handle_offset(pointer_of(flow->data.at + task->data, &slots[i])), accesses[i].end};
+        uint64_t pointer = find_host_pointer(vector, bytes);
+        if (pointer)
+            return failure(NAM_ERROR_BAD_ARGUMENT,
+                           "`%s` follows stored pointers, and its argument `%s` holds the host's pointer %#" PRIx64
+                           ", which %s cannot follow" HELP
+                           "store indices, or pointers from nam_address; only arguments and globals are translated",
+                           task->kernel->name, nam_descriptor_string(descriptor, slots[i].name), pointer,
+                           flow->device->adapter.name);
+    }
+    return NAM_OK;
+}
+
 static Interval all_of(const Vector *vector) { return (Interval){vector->begin, vector->bytes}; }
 
 /* Stored pointers may lead anywhere in a vector whose address was taken. */
@@ -98,11 +135,11 @@ static nam_status check_still_wrapped(const Use *use) {
                                            "the memory is the program's again: end the flow before nam_vec_free");
 }
 
-/* Also makes room for what note_writes adds, which must not fail. */
+/* Also makes room for what note_writes adds, which must not fail, after one more interval for indirect accesses. */
 static nam_status fill_mirror(Vector *vector, Wrapping *mirror) {
     for (size_t i = 0; i < mirror->needed.count; i++) TRY(wrapping_upload(vector, mirror->needed.at[i]));
-    TRY(RESERVE(mirror->resident, mirror->replaced.count));
-    return RESERVE(mirror->dirty, mirror->written.count);
+    TRY(RESERVE(mirror->resident, mirror->replaced.count + 1));
+    return RESERVE(mirror->dirty, mirror->written.count + 1);
 }
 
 static nam_status prepare_mirrors(const Flow *flow) {
@@ -116,14 +153,14 @@ static nam_status prepare_mirrors(const Flow *flow) {
         mirror->needed.count = mirror->replaced.count = mirror->written.count = 0;
         if (use->mode & USE_PRESENTED) TRY(intervals_add(&mirror->needed, all_of(use->vector)));
     }
-    TRY(prepare_for_indirect_accesses(flow));
     for (size_t i = 0; has_mirrors && i < flow->graph.tasks.count; i++) {
+        TRY(check_stored_pointers(flow, i));
         TRY(note_task(flow, i, false));
         TRY(note_task(flow, i, true));
     }
     for (const Use *use = uses; use < end; use++)
         if (mirror_of(use->vector)) TRY(fill_mirror(use->vector, use->vector->wrapping));
-    return NAM_OK;
+    return prepare_for_indirect_accesses(flow);
 }
 
 static void add_all(IntervalSet *set, const IntervalSet *more) {
