@@ -67,7 +67,24 @@ typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
 
 enum { NAM_MAX_SUBGROUPS_ = 1024 }; /* in a tile */
 
+/* Where one thread runs a whole tile, the cells leave their values here, and the runtime combines them at the next
+ * barrier. `request` is 0, or 1 + the nam_op + NAM_COMBINES_ + the type's name. */
+enum {
+    NAM_COMBINES_i32 = 0,
+    NAM_COMBINES_u32 = 4,
+    NAM_COMBINES_i64 = 8,
+    NAM_COMBINES_u64 = 12,
+    NAM_COMBINES_f32 = 16,
+    NAM_COMBINES_f64 = 20
+};
+typedef struct {
+    uint64_t values[NAM_MAX_SUBGROUPS_], all, request;
+} nam_combiner_;
+
 #ifdef __NAM_DEVICE__
+uint32_t __nam_is_serial(void) __attribute__((const, nothrow));
+extern nam_combiner_ __nam_tile_combiner;
+extern uint64_t __nam_tile_scanned[NAM_MAX_SUBGROUPS_]; /* the inclusive scan, if a nam reads it */
 uint32_t __nam_subgroup_size(void) __attribute__((const, nothrow));
 uint32_t __nam_subgroup_shuffle(uint32_t bits, uint32_t lane) __attribute__((convergent, nothrow));
 uint32_t __nam_subgroup_ballot(uint32_t condition, uint32_t word) __attribute__((convergent, nothrow));
@@ -108,6 +125,16 @@ NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) {
     result.all = totals[groups - 1].value;                                               \
     value = nam_shuffle_##name##_(value, lane - 1);                                      \
     if (lane || group) result.exclusive = lane ? value : totals[group - 1].value;
+#define NAM_RETURN_IF_SERIAL_(name)                                                                                  \
+    if (__nam_is_serial()) {                                                                                         \
+        size_t cell = nam_cell_index(s);                                                                             \
+        const nam_##name##_bits_ *scanned = (const nam_##name##_bits_ *)__nam_tile_scanned;                          \
+        ((nam_##name##_bits_ *)__nam_tile_combiner.values)[cell].value = value;                                      \
+        __nam_tile_combiner.request = 1u + (op == NAM_SUM || op == NAM_MIN ? op : NAM_MAX) + NAM_COMBINES_##name;    \
+        nam_sync(s);                                                                                                 \
+        return (nam_scanned_##name##_){((nam_##name##_bits_ *)&__nam_tile_combiner.all)->value, scanned[cell].value, \
+                                       cell ? scanned[cell - 1].value : nam_identity_##name##_(op)};                 \
+    }
 #define NAM_SYNC_AT_SITE_(s) ((void)file, (void)line, nam_sync(s))
 #define NAM_UNROLLED_ NAM_PRAGMA_(unroll)
 #else
@@ -116,6 +143,7 @@ NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) {
 NAM_SEAMLESS_ uint32_t nam_shuffle32_(uint32_t bits, uint32_t lane) { return (void)lane, bits; }
 NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) { return condition; }
 #define NAM_ACROSS_SUBGROUPS_(name, bits)
+#define NAM_RETURN_IF_SERIAL_(name)
 #define NAM_SYNC_AT_SITE_(s) nam_sync_(file, line, s)
 #define NAM_UNROLLED_
 #endif
@@ -169,6 +197,7 @@ NAM_SEAMLESS_ uint32_t nam_last_lane_(const nam_space *s) {
         return (nam_scanned_##name##_){all, value, nam_lane(s) ? before : nam_identity_##name##_(op)};                 \
     }                                                                                                                  \
     NAM_SEAMLESS_ nam_scanned_##name##_ nam_tile_##name##_(NAM_SITE_, const nam_space *s, nam_op op, T value) {        \
+        NAM_RETURN_IF_SERIAL_(name)                                                                                    \
         value = nam_prefix_##name##_(s, op, value);                                                                    \
         nam_scanned_##name##_ result = {value, value, nam_identity_##name##_(op)};                                     \
         NAM_ACROSS_SUBGROUPS_(name, bits)                                                                              \

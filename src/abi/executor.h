@@ -79,6 +79,8 @@ enum {
     NAM_EXECUTOR_MOSTLY_SCALAR = 1 << 6, /* most of its time goes into code that runs lane by lane */
     NAM_EXECUTOR_LIKELY_LOSES = 1 << 7,  /* to scalar code */
     NAM_EXECUTOR_RECURSES = 1 << 8,      /* on the thread's own stack */
+    NAM_EXECUTOR_COMBINES = 1 << 9,      /* tile memory starts with a nam_combiner_ */
+    NAM_EXECUTOR_SCANS = 1 << 10,        /* and from the next cache line on, has room for the scan */
 };
 
 typedef struct {

@@ -55,8 +55,18 @@ static void place(Binder *b, Value global, uint64_t *end) {
     *end = offset + size_of(LLVMGlobalGetValueType(global));
 }
 
+static void place_if_used(Binder *b, const char *name, uint64_t flag) {
+    Value global = LLVMGetNamedGlobal(b->code->nam.module, name);
+    if (!global || !LLVMGetFirstUse(global)) return;
+    LLVMSetAlignment(global, NAM_EXECUTOR_LINE);
+    place(b, global, &b->code->info.tile_bytes);
+    b->code->info.flags |= flag;
+}
+
 static void lay_out_globals(Binder *b) {
     const Kernel *nam = &b->code->nam;
+    place_if_used(b, TILE_PREFIX "__nam_tile_combiner", NAM_EXECUTOR_COMBINES);
+    place_if_used(b, TILE_PREFIX "__nam_tile_scanned", NAM_EXECUTOR_SCANS);
     EACH_IN_MODULE(instruction, nam->module) {
         Value global = exposed_global(instruction);
         if (global && is_tile(global)) {

@@ -13,6 +13,7 @@ typedef struct {
     const char *name, *features;
     unsigned lanes, registers, register_bytes; /* of its vector unit */
     bool has_fma;
+    bool has_gathers;        /* and masked accesses of words */
     bool has_mask_registers; /* and with them scatters, and masked accesses of every width */
 } InstructionSet;
 

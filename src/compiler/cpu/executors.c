@@ -12,9 +12,10 @@
 
 static const InstructionSet instruction_sets[] = {
     {NAM_EXECUTOR_SCALAR, "x86_64", "scalar", AVX2, .lanes = 1, .has_fma = true},
-    {NAM_EXECUTOR_VECTOR, "x86_64", "avx2", AVX2, .lanes = 16, .registers = 16, .register_bytes = 32, .has_fma = true},
+    {NAM_EXECUTOR_VECTOR, "x86_64", "avx2", AVX2, .lanes = 16, .registers = 16, .register_bytes = 32, .has_fma = true,
+     .has_gathers = true},
     {NAM_EXECUTOR_AVX512, "x86_64", "avx512", AVX512, .lanes = 16, .registers = 32, .register_bytes = 64,
-     .has_fma = true, .has_mask_registers = true},
+     .has_fma = true, .has_gathers = true, .has_mask_registers = true},
     {NAM_EXECUTOR_BASELINE, "aarch64", "baseline", "", .lanes = 1, .has_fma = true},
     {NAM_EXECUTOR_VECTOR, "aarch64", "neon", "+neon", .lanes = 16, .registers = 32, .register_bytes = 16,
      .has_fma = true},

@@ -15,6 +15,10 @@ void build_entry(Kernel *nam) {
     ValueList promises = calls_to(nam->module, INTRINSIC_UNIFORM);
     EACH(call, spaces) replace(*call, space);
     EACH(call, promises) replace(*call, operand(*call, 0));
+    /* The race detector would not see the runtime's accesses. */
+    ValueList questions = calls_to(nam->module, INTRINSIC_IS_SERIAL);
+    EACH(call, questions)
+        replace(*call, ir_i32(nam->target->back_end == BACK_END_CPU && !(nam->flags & NAM_IS_CHECKED)));
     EACH(call, cells) {
         const PointerSlot *slot = &nam->signature->slots.at[constant_operand(*call, 1)];
         insert_before(*call);

@@ -2,6 +2,7 @@
 #include "dispatch.h"
 
 #include "abi/checked.h"
+#include "combine.h"
 #include "contest.h"
 #include "host.h"
 #include "non_temporal.h"
@@ -204,6 +205,8 @@ static void run_tile(Run *run) {
     do {
         row->waiting = 0;
         run_rows(run, box);
+        if (row->waiting == NAM_AT_BARRIER && has_flag(run->program, NAM_EXECUTOR_COMBINES))
+            combine_if_requested(row->tile_memory, box[0] * box[1] * box[2], run->executor->flags & NAM_EXECUTOR_SCANS);
         row->resumes = row->waiting;
     } while (row->waiting);
 }

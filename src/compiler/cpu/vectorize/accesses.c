@@ -65,6 +65,7 @@ static Value gather_from_words(GangBuilder *g, Value load) {
 static Value gather_or_scatter(GangBuilder *g, Value access) {
     bool loads = LLVMIsALoadInst(access);
     Type type = accessed_type(access);
+    if (!g->isa->has_gathers) return run_each_lane(g, access);
     if (loads && (type == i8 || (type == i16 && LLVMGetAlignment(access) > 1))) return gather_from_words(g, access);
     if (!is_word(access) || (!loads && !g->isa->has_mask_registers)) return run_each_lane(g, access);
     return call_masked(g, loads ? "llvm.masked.gather" : "llvm.masked.scatter", access, type,
@@ -92,7 +93,8 @@ static Value access_scattered(GangBuilder *g, Value access) {
     Shape address = shape_of(g->shapes, address_of(access));
     if (LLVMIsALoadInst(access) && has_stride(address) && !address.stride)
         return emit_either(g, access, gang_value(g, address_of(access)).holds, load_for_all, gather_or_scatter);
-    bool gathers = LLVMIsALoadInst(access) && !is_rematerializable(g->shapes, address_of(access));
+    bool gathers =
+        g->isa->has_gathers && LLVMIsALoadInst(access) && !is_rematerializable(g->shapes, address_of(access));
     if (LLVMIsALoadInst(access) && !has_flag(access, RARE)) prefetch_structs(g, access);
     return gathers || has_flag(access, RARE) ? gather_or_scatter(g, access) : access_each(g, access, gather_or_scatter);
 }
@@ -130,7 +132,7 @@ static Value access_contiguous(GangBuilder *g, Value access) {
     if (g->mask.lanes && g->isa->has_mask_registers && !may_be_nontemporal(g, access))
         return emit_either(g, access, holds, access_masked, gather_or_scatter);
     return emit_either(g, access, both(holds, is_mask_full(g)), access_unmasked,
-                       !holds && is_word(access) ? access_masked : gather_or_scatter);
+                       !holds && is_word(access) && g->isa->has_gathers ? access_masked : gather_or_scatter);
 }
 
 /* For an address that the lanes share. If they store different values, any lane's may win. */

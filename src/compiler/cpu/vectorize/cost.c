@@ -40,12 +40,13 @@ static bool is_update(Value instruction) {
 
 static double gang_cost(const GangShapes *shapes, Value instruction) {
     double alone = scalar_cost(instruction), lanes = shapes->lanes;
+    double vector = MAX(VECTOR_COST, shapes->code->isa->lanes * sizeof(float) / shapes->code->isa->register_bytes);
     if (defined_callee(instruction)) return (alone + 2) * lanes;
-    if (!is_access(instruction)) return is_exact(shapes, instruction) ? alone : alone * VECTOR_COST;
+    if (!is_access(instruction)) return is_exact(shapes, instruction) ? alone : alone * vector;
     const InterleaveGroup *group = group_of(shapes, instruction);
     if (group) return (double)(SHUFFLE_COST * unit_count(group) * (1 + group->has_gaps)) / (double)group->members.count;
     if (!is_update(instruction) && is_uniform(shapes, address_of(instruction))) return alone;
-    if (!is_update(instruction) && is_contiguous(shapes, instruction)) return VECTOR_COST;
+    if (!is_update(instruction) && is_contiguous(shapes, instruction)) return vector;
     if (stream_step(shapes, instruction)) return SHUFFLE_COST;
     return (is_exact(shapes, address_of(instruction)) ? 1.5 : 3) * lanes;
 }

@@ -2,8 +2,8 @@
  * different times, but only in its last iteration or two. So an unmasked copy goes before it:
  *
  *     if (the gang is full)
- *         while (i + stride < n in every lane) body;
- *     the loop as it was, from there on */
+ *         do body; while ((i += stride) < n in every lane);
+ *     the loop as it was, for the lanes that have not finished */
 #include "cpu/vectorize/shapes.h"
 
 #include "ir/build.h"
@@ -12,43 +12,25 @@
 /* In instructions: for one loop, beyond which its mask costs next to nothing, and for all. */
 enum { LARGEST_LOOP = 80, MOST_COPIED = 400 };
 
-enum { DEEPEST = 4 };
-
 static Value latch_branch(const Loop *loop) { return LLVMGetBasicBlockTerminator(latch_of(loop)); }
-
-/* Whether a value can be computed as an iteration starts. */
-static bool is_known_at_start(const Loop *loop, Value value, int depth) {
-    if (!varies_in(loop, value) || is_header_phi(loop, value)) return true;
-    LLVMOpcode opcode = opcode_of(value);
-    bool is_step = opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMGetElementPtr || opcode == LLVMICmp;
-    if (!depth || !(is_step || LLVMIsACastInst(value))) return false;
-    for (unsigned i = 0; i < operand_count(value); i++)
-        if (!is_known_at_start(loop, operand(value, i), depth - 1)) return false;
-    return true;
-}
 
 /* Whether it is an innermost loop whose only exit is at its latch, where it compares a strided counter with a bound. */
 static bool is_counted(const GangShapes *shapes, const Loop *loop) {
     if (loop->has_inner_loop || !LLVMIsAPHINode(LLVMGetFirstInstruction(header_of(loop)))) return false;
     EACH(block, loop->blocks)
         if ((exit_from(loop, *block) != NULL) != (*block == latch_of(loop))) return false;
-    Value test = LLVMGetCondition(latch_branch(loop));
-    return strided_operand(shapes, test) && is_known_at_start(loop, test, DEEPEST);
+    return strided_operand(shapes, LLVMGetCondition(latch_branch(loop)));
 }
 
-/* `top` has a phi for each of the header's, for the iteration that is about to start. */
-static Value all_go_round(const Loop *loop, Block top) {
+static Value all_go_round(Value branch, Block top) {
     static const LLVMIntPredicate opposites[] = {
         [LLVMIntEQ] = LLVMIntNE,   [LLVMIntNE] = LLVMIntEQ,   [LLVMIntUGT] = LLVMIntULE, [LLVMIntUGE] = LLVMIntULT,
         [LLVMIntULT] = LLVMIntUGE, [LLVMIntULE] = LLVMIntUGT, [LLVMIntSGT] = LLVMIntSLE, [LLVMIntSGE] = LLVMIntSLT,
         [LLVMIntSLT] = LLVMIntSGE, [LLVMIntSLE] = LLVMIntSGT};
-    Map copies = {0};
-    Value own = LLVMGetFirstInstruction(top), test = LLVMGetCondition(latch_branch(loop));
-    EACH_PHI(phi, header_of(loop)) map_at(&copies, phi)->pointer = own, own = next_phi(own);
+    Value test = LLVMGetCondition(branch);
     LLVMIntPredicate how = LLVMGetICmpPredicate(test);
-    if (LLVMGetSuccessor(latch_branch(loop), 0) != header_of(loop)) how = opposites[how];
-    Value a = recompute(loop, operand(test, 0), &copies), b = recompute(loop, operand(test, 1), &copies);
-    return ir_call_to(INTRINSIC_IN_EVERY_LANE, VALUES(ir_compare(how, a, b)));
+    if (LLVMGetSuccessor(branch, 0) != top) how = opposites[how];
+    return ir_call_to(INTRINSIC_IN_EVERY_LANE, VALUES(ir_compare(how, operand(test, 0), operand(test, 1))));
 }
 
 /* Gives each phi of `to` an entry for the current block: the value that the matching phi of `like` gets from `from`. */
@@ -78,22 +60,39 @@ static Block add_step_before(const Loop *loop) {
     return block_of(ir_jump(header_of(loop)));
 }
 
-/* before -> outer -> top <-> the copy; top -> after -> the old loop; and for a partial gang, before -> after. */
+/* before -> outer -> top <-> the copy -> its old exit test, which leads out, or through `after` to the old loop. For a
+ * partial gang, before -> after. */
 static void add_lockstep_loop(const Loop *loop, bool yields) {
     Block before = add_step_before(loop), outer = add_step_before(loop), top;
     const Map *copy = unroll_in_front(loop, 1, &top);
-    Block body = copy_of_block(copy, header_of(loop)), latch = copy_of_block(copy, latch_of(loop));
+    Block leaves = copy_of_block(copy, latch_of(loop)), after = block_before(header_of(loop));
+    Value branch = LLVMGetBasicBlockTerminator(leaves);
     insert_at_end(top);
-    ir_branch(all_go_round(loop, top), body, header_of(loop));
-    Value exit_test = LLVMGetCondition(LLVMGetBasicBlockTerminator(latch));
-    cut_edge(latch, exit_from(loop, latch_of(loop)));
-    if (!LLVMGetFirstUse(exit_test)) replace(exit_test, NULL);
+    ir_jump(copy_of_block(copy, header_of(loop)));
 
-    Block after = add_step_before(loop);
+    Value first = LLVMGetFirstInstruction(outer), round = LLVMGetFirstInstruction(top);
+    EACH_PHI(phi, header_of(loop)) {
+        insert_at_end(after);
+        Value start = ir_phi(type_of(phi));
+        add_incoming(start, incoming_from(first, before), before);
+        add_incoming(start, incoming_from(round, leaves), leaves);
+        LLVMSetOperand(phi, LLVMGetIncomingBlock(phi, 0) != top, start);
+        move_incoming(phi, top, after);
+        first = next_phi(first), round = next_phi(round);
+    }
+    insert_at_end(after);
+    ir_jump(header_of(loop));
     replace(LLVMGetBasicBlockTerminator(before), NULL);
     insert_at_end(before);
-    add_entries(after, outer, before);
     ir_branch(ir_call_to(INTRINSIC_IS_FULL, NO_VALUES), outer, after);
+
+    Block latch = block_before(after);
+    split_before(branch);
+    ir_branch(all_go_round(branch, top), latch, leaves);
+    redirect(branch, top, after);
+    EACH_PHI(phi, top) move_incoming(phi, leaves, latch);
+    insert_at_end(latch);
+    ir_jump(top);
     if (yields) add_yield(outer, top, latch);
 }
 

@@ -1,12 +1,11 @@
-; A divergent counted loop gets a copy that runs for as long as every lane will go round again.
+; A divergent counted loop gets a copy that runs for as long as every lane goes round again.
 
 ;--- fires
 ; RUN: nam-opt --passes=add_lockstep_loops --target=avx512 %s | FileCheck %s
 ; CHECK: call i1 @nam.is_full()
-; CHECK: [[NEXT:%.*]] = add i64 {{%.*}}, %n
-; CHECK: [[MORE:%.*]] = icmp ult i64 [[NEXT]], 100000
-; CHECK: call i1 @nam.in_every_lane(i1 [[MORE]])
 ; CHECK: store i32 7
+; CHECK: [[NEXT:%.*]] = add i64 {{%.*}}, %n
+; CHECK: call i1 @nam.in_every_lane(
 ; CHECK-LABEL: loop:
 ; CHECK: store i32 7
 ;
@@ -41,9 +40,9 @@ declare i64 @nam.lane()
 ; CHECK: store i32 7
 ; CHECK-NOT: store
 
-;--- holds_back_from_a_loaded_bound
-; The exit is not known as the iteration starts.
-; RUN: sed 's/%more = .*/%bound = load i64, ptr %row\n%more = icmp ult i64 %next, %bound/' %S/fires | nam-opt --passes=add_lockstep_loops --target=avx512 - | FileCheck %s
+;--- holds_back_from_a_bound_for_each_lane
+; No scalar test tells whether all go round.
+; RUN: sed 's/%more = .*/%bound = load i64, ptr %to\n%more = icmp ult i64 %next, %bound/' %S/fires | nam-opt --passes=add_lockstep_loops --target=avx512 - | FileCheck %s
 ; CHECK-NOT: @nam.is_full
 ; CHECK: store i32 7
 ; CHECK-NOT: store
