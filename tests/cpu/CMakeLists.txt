@@ -5,8 +5,10 @@ nam_host_test(cpu_contest SOURCES contest.c LIBRARIES nam_test_objects)
 nam_host_test(cpu_facts LIBRARIES nam_test_objects)
 nam_add_sources(cpu_facts facts.c)
 
-add_test(NAME cpu_debugger COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/debugger.sh $<TARGET_FILE:namcc>)
-set_tests_properties(cpu_debugger PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIMEOUT 120)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME cpu_debugger COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/debugger.sh $<TARGET_FILE:namcc>)
+  set_tests_properties(cpu_debugger PROPERTIES LABELS host SKIP_RETURN_CODE 77 TIMEOUT 120)
+endif()
 
 set(NAM_TEST_DEVICES cpu)
 nam_device_test(cpu_device SOURCES device.c LIBRARIES m)
@@ -22,6 +24,7 @@ target_include_directories(write_loops PRIVATE ${NAM_TEST_SUPPORT} ${PROJECT_SOU
 add_custom_command(OUTPUT loops.c COMMAND write_loops 1 20 loops.c DEPENDS write_loops)
 nam_device_test(cpu_loops SOURCES ${CMAKE_CURRENT_BINARY_DIR}/loops.c
                 OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR} -fno-strict-aliasing --disable-passes=weigh_vectorization)
+nam_device_test(cpu_reductions SOURCES reductions.c)
 nam_device_test(cpu_updates SOURCES updates.c THREADED)
 nam_device_test(cpu_recursion SOURCES recursion.c OPTIONS -fno-strict-aliasing --disable-passes=weigh_vectorization)
 nam_device_test(cpu_corners SOURCES corners.c OPTIONS -fno-strict-aliasing)

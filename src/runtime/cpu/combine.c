@@ -41,10 +41,10 @@
 #define COMBINER(name, T, op) [NAM_COMBINES_##name + op] = {reduce_##name##op, scan_##name##op, sizeof(T)},
 
 #define EACH_OP(X, name, T) X(name, T, NAM_SUM) X(name, T, NAM_MIN) X(name, T, NAM_MAX)
-#define EACH_COMBINER(X)                                                                                \
-    EACH_OP(X, i32, int32_t)                                                                            \
-    EACH_OP(X, u32, uint32_t) EACH_OP(X, i64, int64_t) EACH_OP(X, u64, uint64_t) EACH_OP(X, f32, float) \
-        EACH_OP(X, f64, double)
+#define EACH_COMBINER(X)      \
+    EACH_OP(X, i32, int32_t)  \
+    EACH_OP(X, u32, uint32_t) \
+    EACH_OP(X, i64, int64_t) EACH_OP(X, u64, uint64_t) EACH_OP(X, f32, float) EACH_OP(X, f64, double)
 
 EACH_COMBINER(DEFINE_COMBINER)
 
