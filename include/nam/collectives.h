@@ -38,12 +38,13 @@ typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
 
 /* The values of all cells combined; of those up to this one; and of those before it, where the first gets 0 for a sum
  * and the type's largest or smallest value, or an infinity, for a minimum or a maximum. */
-#define nam_subgroup_reduce(space, op, value) NAM_BY_NUMBER_(nam_subgroup, value)(space, op, value).all
+#define nam_subgroup_reduce(space, op, value) NAM_BY_NUMBER_(nam_subgroup_total, value)(space, op, value)
 #define nam_subgroup_inclusive_scan(space, op, value) NAM_BY_NUMBER_(nam_subgroup, value)(space, op, value).inclusive
 #define nam_subgroup_exclusive_scan(space, op, value) NAM_BY_NUMBER_(nam_subgroup, value)(space, op, value).exclusive
 
 /* The same over the whole tile. Each acts as a nam_sync too, and a reduction is uniform. */
-#define nam_tile_reduce(space, op, value) nam_uniform(nam_tile_scan(space, op, value).all)
+#define nam_tile_reduce(space, op, value) \
+    nam_uniform(NAM_BY_NUMBER_(nam_tile_total, value)(__FILE__, __LINE__, space, op, value))
 #define nam_tile_inclusive_scan(space, op, value) nam_tile_scan(space, op, value).inclusive
 #define nam_tile_exclusive_scan(space, op, value) nam_tile_scan(space, op, value).exclusive
 
@@ -87,6 +88,7 @@ extern nam_combiner_ __nam_tile_combiner;
 extern uint64_t __nam_tile_scanned[NAM_MAX_SUBGROUPS_]; /* the inclusive scan, if a nam reads it */
 uint32_t __nam_subgroup_size(void) __attribute__((const, nothrow));
 uint32_t __nam_subgroup_shuffle(uint32_t bits, uint32_t lane) __attribute__((convergent, nothrow));
+uint32_t __nam_subgroup_xor(uint32_t bits, uint32_t mask) __attribute__((convergent, nothrow));
 uint32_t __nam_subgroup_ballot(uint32_t condition, uint32_t word) __attribute__((convergent, nothrow));
 void __nam_subgroup_sync(void) __attribute__((convergent, nothrow));
 /* Tile memory, which only the nams that use it have. */
@@ -99,6 +101,8 @@ extern uint64_t __nam_tile_totals64[NAM_MAX_SUBGROUPS_];
 NAM_SEAMLESS_ uint32_t nam_shuffle32_(uint32_t bits, uint32_t lane) {
     return __nam_subgroup_shuffle(bits, lane & (NAM_WIDTH_ - 1));
 }
+
+NAM_SEAMLESS_ uint32_t nam_exchange32_(uint32_t bits, uint32_t mask) { return __nam_subgroup_xor(bits, mask); }
 
 NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) {
     uint32_t low = __nam_subgroup_ballot(condition, 0), high = __nam_subgroup_ballot(condition, 1);
@@ -135,13 +139,28 @@ NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) {
         return (nam_scanned_##name##_){((nam_##name##_bits_ *)&__nam_tile_combiner.all)->value, scanned[cell].value, \
                                        cell ? scanned[cell - 1].value : nam_identity_##name##_(op)};                 \
     }
+
+/* If one subgroup can hold the totals of all, each subgroup reduces those by itself. */
+#define NAM_REDUCE_TOTALS_(name, bits)                                                             \
+    uint32_t groups = nam_tile_cells_(s) / NAM_WIDTH_, lane = nam_lane(s);                         \
+    if (groups > 1 && groups <= NAM_WIDTH_ && nam_has_whole_subgroups_(s)) {                       \
+        nam_##name##_bits_ *totals = (nam_##name##_bits_ *)__nam_tile_totals##bits;                \
+        value = nam_butterfly_##name##_(op, value, lane, NAM_WIDTH_, NAM_WIDTH_, true);            \
+        if (!lane) totals[(uint32_t)nam_cell_index(s) / NAM_WIDTH_].value = value;                 \
+        nam_sync(s);                                                                               \
+        value = totals[lane % groups].value;                                                       \
+        nam_sync(s);                                                                               \
+        return nam_butterfly_##name##_(op, value, lane, groups, groups, !(groups & (groups - 1))); \
+    }
 #define NAM_SYNC_AT_SITE_(s) ((void)file, (void)line, nam_sync(s))
 #define NAM_UNROLLED_ NAM_PRAGMA_(unroll)
 #else
 #define NAM_WIDTH_ 1u
 #define NAM_SUBGROUP_SYNC_ (void)0
 NAM_SEAMLESS_ uint32_t nam_shuffle32_(uint32_t bits, uint32_t lane) { return (void)lane, bits; }
+NAM_SEAMLESS_ uint32_t nam_exchange32_(uint32_t bits, uint32_t mask) { return (void)mask, bits; }
 NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) { return condition; }
+#define NAM_REDUCE_TOTALS_(name, bits)
 #define NAM_ACROSS_SUBGROUPS_(name, bits)
 #define NAM_RETURN_IF_SERIAL_(name)
 #define NAM_SYNC_AT_SITE_(s) nam_sync_(file, line, s)
@@ -153,16 +172,25 @@ NAM_SEAMLESS_ uint64_t nam_shuffle64_(uint64_t bits, uint32_t lane) {
     return (uint64_t)high << 32 | low;
 }
 
+NAM_SEAMLESS_ uint64_t nam_exchange64_(uint64_t bits, uint32_t mask) {
+    uint32_t low = nam_exchange32_((uint32_t)bits, mask), high = nam_exchange32_((uint32_t)(bits >> 32), mask);
+    return (uint64_t)high << 32 | low;
+}
+
 NAM_SEAMLESS_ uint32_t nam_tile_cells_(const nam_space *s) {
     return (uint32_t)(s->tile_size_x * s->tile_size_y * s->tile_size_z);
 }
+
+NAM_SEAMLESS_ bool nam_has_whole_subgroups_(const nam_space *s) { return !(nam_tile_cells_(s) & (NAM_WIDTH_ - 1)); }
 
 NAM_SEAMLESS_ uint32_t nam_last_lane_(const nam_space *s) {
     uint32_t cells = nam_tile_cells_(s), mask = NAM_WIDTH_ - 1;
     return (cells & mask) && ((uint32_t)nam_cell_index(s) | mask) >= cells ? (cells - 1) & mask : mask;
 }
 
-/* Sklansky's scan: at each step, the upper half of every block takes in the total of the lower. */
+/* Sklansky's scan: at each step, the upper half of every block takes in the total of the lower. A butterfly
+ * reduces by the same tree, over `count` lanes, which is at most `bound`. If it `is_full`, every lane gets the total;
+ * but only the first has its operands in order, which a minimum of two zeros shows. */
 #define NAM_COLLECTIVES_(name, T, Sum, bits, lowest, highest, is_nan)                                                  \
     typedef union {                                                                                                    \
         T value;                                                                                                       \
@@ -190,6 +218,20 @@ NAM_SEAMLESS_ uint32_t nam_last_lane_(const nam_space *s) {
         }                                                                                                              \
         return value;                                                                                                  \
     }                                                                                                                  \
+    NAM_SEAMLESS_ T nam_butterfly_##name##_(nam_op op, T value, uint32_t lane, uint32_t count, uint32_t bound,         \
+                                            bool is_full) {                                                            \
+        NAM_UNROLLED_ for (uint32_t step = 1; step < 64; step *= 2) {                                                  \
+            if (step >= bound) continue;                                                                               \
+            nam_##name##_bits_ other = {value};                                                                        \
+            other.word = nam_exchange##bits##_(other.word, step);                                                      \
+            if (is_full || (lane ^ step) < count) value = nam_combine_##name##_(op, value, other.value);               \
+        }                                                                                                              \
+        return is_full && (op == NAM_SUM || !(T)0.5) ? value : nam_shuffle_##name##_(value, 0);                        \
+    }                                                                                                                  \
+    NAM_SEAMLESS_ T nam_subgroup_total_##name##_(const nam_space *s, nam_op op, T value) {                             \
+        return nam_butterfly_##name##_(op, value, nam_lane(s), nam_last_lane_(s) + 1, NAM_WIDTH_,                      \
+                                       nam_has_whole_subgroups_(s));                                                   \
+    }                                                                                                                  \
     NAM_SEAMLESS_ nam_scanned_##name##_ nam_subgroup_##name##_(const nam_space *s, nam_op op, T value) {               \
         value = nam_prefix_##name##_(s, op, value);                                                                    \
         T all = nam_shuffle_##name##_(value, nam_last_lane_(s));                                                       \
@@ -203,6 +245,10 @@ NAM_SEAMLESS_ uint32_t nam_last_lane_(const nam_space *s) {
         NAM_ACROSS_SUBGROUPS_(name, bits)                                                                              \
         NAM_SYNC_AT_SITE_(s);                                                                                          \
         return result;                                                                                                 \
+    }                                                                                                                  \
+    NAM_SEAMLESS_ T nam_tile_total_##name##_(NAM_SITE_, const nam_space *s, nam_op op, T value) {                      \
+        NAM_REDUCE_TOTALS_(name, bits)                                                                                 \
+        return nam_tile_##name##_(file, line, s, op, value).all;                                                       \
     }
 
 NAM_COLLECTIVES_(i32, int32_t, uint32_t, 32, INT32_MIN, INT32_MAX, false)

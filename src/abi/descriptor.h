@@ -131,6 +131,15 @@ enum {
     NAM_FEATURE_SUBGROUPS = 1 << 10, /* ballots and shuffles, at a fixed size of at most 64 */
 };
 
+/* What a variant may assume of a dispatch's slots. */
+enum {
+    NAM_ASSUMES_SHORT_SLOTS = 1 << 0,   /* none reaches further than NAM_SHORT_SLOT_BYTES */
+    NAM_ASSUMES_SMALL_ATOMICS = 1 << 1, /* no atomic one is larger than NAM_SMALL_ATOMIC_BYTES */
+};
+
+#define NAM_SHORT_SLOT_BYTES ((UINT64_C(1) << 31) - (UINT64_C(1) << 24)) /* so offsets fit 32 bits, with a margin */
+#define NAM_SMALL_ATOMIC_BYTES UINT64_C(16384)
+
 /* A SPIR-V 1.6 module with one entry point, named as the nam. It asks for RoundingModeRTE and
  * SignedZeroInfNanPreserve at each float width that it uses. */
 typedef struct {
@@ -138,12 +147,17 @@ typedef struct {
     uint32_t features;     /* NAM_FEATURE_* that the device must have */
     uint32_t traits;       /* the device's traits that the code looks at */
     uint32_t slot_align;   /* every slot's address must be a multiple of this */
+    uint32_t assumes;      /* NAM_ASSUMES_* */
     uint32_t tile_bytes;   /* tile memory */
     uint32_t stack_bytes;  /* the fixed part of each cell's stack; a multiple of NAM_STACK_ALIGN */
     nam_array constants;   /* bytes, for nam_header.constants */
     nam_array relocations; /* uint32_t offsets of 8-byte words in the constants, to which their address is added */
     nam_array pushed;      /* uint32_t offsets in the argument buffer, for nam_push_constants.words */
     uint32_t fixable;      /* a bit for each NAM_PUSH_* that the code reads as an integer; see nam_fixed_values */
+    uint32_t local_bytes;  /* more tile memory for each cell under NAM_TRAIT_LOCALS_IN_TILE; 0 if that does nothing */
+    /* A workgroup runs `coarse_tiles` tiles in a row along an axis. */
+    uint32_t coarse_tiles, coarse_axis;
+    uint32_t is_trial_only; /* it may well be slower, so it runs only once it has been timed */
 } nam_variant;
 
 typedef enum {
@@ -158,7 +172,6 @@ typedef enum {
     NAM_WRITES_STORED = 1 << 7,
     NAM_NEEDS_UNCHECKED = 1 << 8,    /* it writes through such a pointer, and not atomically: E1009 in nam_run */
     NAM_HAS_DIVERGENT_LOOP = 1 << 9, /* the trip count of some loop differs more between cells that lie further apart */
-    NAM_IS_COARSENED = 1 << 10,      /* within namcc only: the variant at hand is one of `coarse_variants` */
     NAM_STORES_CONSTANTS = 1 << 11,  /* it may store the address of its own constant data in a vector */
     /* The nam checks something that drivers do not promise, and faults if the check fails. So it needs a status block
      * where the driver caps loops, or where the tile is no multiple of the subgroup. */
@@ -168,6 +181,8 @@ typedef enum {
     /* Built with --checked; see abi/checked.h. */
     NAM_IS_CHECKED = 1 << 16,
     NAM_DETECTS_RACES = 1 << 17, /* its code for the CPU calls nam_watch_ */
+    NAM_IGNORES_TILE = 1 << 24,  /* its results would be the same with any tile */
+    NAM_SEES_ORDER = 1 << 25,    /* it reads atomics, so it might tell in which order its tiles start */
 } nam_flag;
 
 typedef struct {
@@ -187,11 +202,9 @@ typedef struct {
     nam_array variants;      /* nam_variant, best first; the last needs the least */
     /* One nam_cell_function (see abi/cell_function.h), or none. */
     nam_array cell_function;
-    /* nam_variant, or none. In a coarse variant each workgroup runs `coarse_tiles` tiles in a row along x. Such a
-     * variant needs no stack, and does not take NAM_TRAIT_LARGE. */
+    /* nam_variant, best first, or none. These run several tiles in a workgroup, or share work among its cells. They
+     * need no stack, and do not take NAM_TRAIT_LARGE. Those of a collective nam take only whole rows of tiles. */
     nam_array coarse_variants;
-    uint32_t coarse_tiles;
-    uint32_t padding;
 } nam_descriptor;
 
 static inline const char *nam_descriptor_string(const nam_descriptor *descriptor, nam_string string) {

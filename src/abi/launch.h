@@ -8,7 +8,7 @@
 
 #include "abi/heap.h"
 
-enum { NAM_PUSHED_WORDS = 24 };
+enum { NAM_PUSHED_WORDS = 23 };
 
 /* The push constants: all that the one pipeline layout holds, and all that every device has room for. */
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
     /* Copies of the words of the arguments that nam_variant.pushed lists. A GPU has these at hand, where a load from
      * the argument buffer would cost each cell a wait and a register. */
     uint32_t words[NAM_PUSHED_WORDS];
+    uint32_t reversal; /* all ones to number the workgroups backwards along the last axis that is not flat; else 0 */
 } nam_push_constants;
 
 /* The same, as the members of a SPIR-V block. Each word is a member. */
@@ -30,7 +31,8 @@ enum {
     NAM_PUSH_PADDING,
     NAM_PUSH_STACK,
     NAM_PUSH_WORDS,
-    NAM_PUSH_COUNT = NAM_PUSH_WORDS + NAM_PUSHED_WORDS,
+    NAM_PUSH_REVERSAL = NAM_PUSH_WORDS + NAM_PUSHED_WORDS,
+    NAM_PUSH_COUNT,
 };
 
 enum { NAM_STACK_ALIGN = 64 };
@@ -63,9 +65,10 @@ typedef struct {
 /* The bits of NAM_SPEC_TRAITS. Those that are not marked as required only make the code faster. */
 enum {
     /* Traits of the dispatch. */
-    NAM_TRAIT_FLAT_Y = 1 << 0, /* the domain and the tile are one cell high */
-    NAM_TRAIT_FLAT_Z = 1 << 1, /* and one cell deep */
-    NAM_TRAIT_LARGE = 1 << 2,  /* required if it is split or a part, or has 2^31 cells or more in whole tiles */
+    NAM_TRAIT_FLAT_Y = 1 << 0,         /* the domain and the tile are one cell high */
+    NAM_TRAIT_FLAT_Z = 1 << 1,         /* and one cell deep */
+    NAM_TRAIT_LARGE = 1 << 2,          /* required if it is split or a part, or has 2^31 cells or more in whole tiles */
+    NAM_TRAIT_LOCALS_IN_TILE = 1 << 3, /* small local arrays move to tile memory; see nam_variant.local_bytes */
     /* Traits of the device. */
     NAM_TRAIT_FUSED_FMA32 = 1 << 8, /* its fma rounds once */
     NAM_TRAIT_FUSED_FMA64 = 1 << 9,

@@ -27,12 +27,18 @@ static void blame(const Signature *nam) {
     begin_limits(nam->at, nam->name);
 }
 
-/* The general variant has the nam's own name. The others add what sets them apart, as in `scale.coarse.aligned`. */
+/* The general variant has the nam's own name. The others add what sets them apart, as in `scale.x4.aligned`. */
 static void add_to_listing(SpirvBuilder *listing, VariantList variants, const char *form) {
     EACH(code, variants) {
         uint32_t lacking = variants.at[0].features & ~code->features;
+        Coarsening coarse = code->nam.coarsening;
         add_entry_point(listing, code,
-                        format("%s%s%s%s%s", code->nam.signature->name, form, code->slot_align > 1 ? ".aligned" : "",
+                        format("%s%s%s%s%s%s", code->nam.signature->name,
+                               coarse.tiles ? format(".%c%u", "xyz"[coarse.axis], coarse.tiles) : form,
+                               coarse.privatizes ? ".private" : "",
+                               code->slot_align > 1             ? ".aligned"
+                               : code->assumes && !coarse.tiles ? ".short"
+                                                                : "",
                                lacking & NAM_FEATURE_ATOMIC_ADD_FLOAT64 ? ".no_double_atomics" : "",
                                lacking & NAM_FEATURE_ATOMIC_ADD_FLOAT32 ? ".no_float_atomics" : ""));
     }
@@ -48,7 +54,7 @@ static void generate_code(AnalyzedNam *nam, size_t index, DeviceCode *code, Spir
     GpuCode gpu = compile_for_gpu(nam);
     if (!listing) code->nams[index].descriptor = write_descriptor(&gpu, &code->executors[index]);
     const VariantList forms[] = {gpu.variants, gpu.coarse_variants, gpu.cell_function};
-    static const char *const suffixes[] = {"", ".coarse", ".cell"};
+    static const char *const suffixes[] = {"", "", ".cell"};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         if (listing) add_to_listing(listing, forms[i], suffixes[i]);
         dispose_variants(forms[i]);

@@ -73,6 +73,11 @@ static nam_array add_variants(Buffer *block, VariantList variants) {
         nam_variant entry = {.features = each->needed_features,
                              .traits = each->traits_read,
                              .slot_align = each->slot_align,
+                             .assumes = each->assumes,
+                             .local_bytes = each->local_bytes,
+                             .coarse_tiles = MAX(each->nam.coarsening.tiles, 1),
+                             .coarse_axis = each->nam.coarsening.axis,
+                             .is_trial_only = each->nam.coarsening.is_trial_only,
                              .tile_bytes = saturated(each->tile_bytes),
                              .stack_bytes = saturated(each->stack_bytes)};
         entry.words = add_array(block, each->spirv.at, each->spirv.count / 4, 4);
@@ -118,7 +123,6 @@ Buffer write_descriptor(const GpuCode *gpu, const CpuCode *cpu) {
     head.objects = add_objects(&block, nam);
     head.variants = add_variants(&block, gpu->variants);
     head.coarse_variants = add_variants(&block, gpu->coarse_variants);
-    head.coarse_tiles = MAX(nam->coarse_tiles, 1);
     if (gpu->cell_function.count) head.cell_function = add_cell_function(&block, gpu->cell_function.at);
     if (block.count > UINT32_MAX) bug("its code and constants take more than 4 GiB");
     head.size = (uint32_t)block.count;

@@ -67,7 +67,7 @@ static void run_optimizer(Kernel *nam) { RUN(nam, plan_unrolling, inline_library
 
 static AnalyzedNam analyze(const Kernel *file, Kernel nam) {
     Kernel optimized = clone_kernel(&nam, &gpu_target);
-    RUN(&optimized, plan_fusion, build_entry, guard_alignment);
+    RUN(&optimized, plan_fusion, find_space_reads, unify_latches, build_entry, guard_alignment);
     run_optimizer(&optimized);
     RUN(&optimized, report_errors, initialize_cell_variables, find_effects);
     if (nam.unchecked) RUN(&optimized, adopt_access_rights);
@@ -94,22 +94,23 @@ AnalyzedNam analyze_nam(const Kernel *file) {
 
 static void lower_for_gpu(Kernel *nam) {
     RUN(nam, drop_race_events, unroll_loops, pipeline_loads, relax_atomics, mark_busy_waits);
-    RUN(nam, contract_doubles, lower_wide_integers, call_exact_arithmetic);
+    RUN(nam, lower_wide_integers, call_exact_arithmetic);
     RUN(nam, expose_guards, merge_guards, restore_lone_roots, inline_calls);
     /* SPIR-V has no stack and no recursion, and drivers inline every call. */
     RUN(nam, simplify_calls, lower_dynamic_frames, merge_recursion, reroll_calls, merge_large_functions);
     /* A cell that fails or waits must still meet its tile at each barrier. */
     RUN(nam, start_gpu_stack, lower_faults, unify_barriers);
     if (nam->target != &cell_function_target) RUN(nam, add_driver_checks);
-    RUN(nam, tidy_lowered, split_addresses, align_copies);
+    RUN(nam, tidy_lowered, align_copies);
     /* Leave only the types and operations that SPIR-V has. */
     RUN(nam, expand_memory_intrinsics, expand_atomics, expand_intrinsics, hide_trip_counts, legalize, tidy_legalized);
     RUN(nam, hoist_arguments, classify_accesses, narrow_barriers);
 }
 
 static void lower_variant(Variant *code) {
-    RUN(&code->nam, raise_alignment, expand_float_adds, place_objects, push_arguments, vectorize_accesses,
-        tidy_variant);
+    RUN(&code->nam, narrow_addresses, raise_alignment, widen_loads);
+    RUN(&code->nam, expand_float_adds, place_objects, hint_unrolling, offer_tile_memory);
+    RUN(&code->nam, push_arguments, vectorize_accesses, tidy_variant);
 }
 
 static VariantList compile_variants(Kernel *nam) {
@@ -121,19 +122,21 @@ static VariantList compile_variants(Kernel *nam) {
     return variants;
 }
 
-static VariantList compile_coarse_variants(const Kernel *nam) {
+static void add_coarse_variants(const Kernel *nam, Coarsening how, VariantList *all) {
     Kernel coarse = clone_kernel(nam, NULL);
-    RUN(&coarse, coarsen);
+    coarse.coarsening = how;
+    RUN(&coarse, coarsen, privatize_atomics);
     VariantList variants = compile_variants(&coarse);
+    EACH(code, variants) PUSH(*all, *code);
     LLVMDisposeModule(coarse.module);
-    return variants;
 }
 
 static VariantList compile_cell_function(const Kernel *portable) {
     Variant code = new_variant(portable, &cell_function_target, ALL_FEATURES, 1);
     RUN(&code.nam, plan_fusion, build_entry, guard_alignment);
     run_optimizer(&code.nam);
-    RUN(&code.nam, drop_assumptions, check_cell_function, initialize_cell_variables, pass_elements_by_value);
+    RUN(&code.nam, settle_fast_math, drop_assumptions, check_cell_function, initialize_cell_variables,
+        pass_elements_by_value);
     lower_for_gpu(&code.nam);
     lower_variant(&code);
     RUN(&code.nam, check_cell_function, connect_ports, emit_spirv);
@@ -146,8 +149,8 @@ static VariantList compile_cell_function(const Kernel *portable) {
 GpuCode compile_for_gpu(AnalyzedNam *analyzed) {
     Kernel *nam = &analyzed->optimized;
     GpuCode code = {.nam = nam};
-    RUN(nam, find_divergent_loops, plan_coarsening);
-    if (nam->coarse_tiles) code.coarse_variants = compile_coarse_variants(nam);
+    RUN(nam, settle_fast_math, find_divergent_loops, find_order_dependence, plan_privatization, plan_coarsening);
+    EACH(how, nam->coarsenings) add_coarse_variants(nam, *how, &code.coarse_variants);
     code.variants = compile_variants(nam);
     if (gains_from_cell_function(nam)) code.cell_function = compile_cell_function(&analyzed->portable);
     return code;

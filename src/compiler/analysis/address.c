@@ -1,7 +1,7 @@
 /* Takes getelementptr apart, and finds the known low zero bits of integers and pointers. */
 #include "analysis/address.h"
 
-enum { MAX_ALIGN = 16, MAX_DEPTH = 5 };
+enum { MAX_ALIGN = 16, MAX_DEPTH = 8 };
 
 static int64_t wrapping_product(int64_t a, int64_t b) { return (int64_t)((uint64_t)a * (uint64_t)b); }
 

@@ -51,15 +51,10 @@ static BranchGraph *graph_of(DivergenceInfo *info, Value function) {
     return g;
 }
 
-typedef struct {
-    Value branch;
-    int end; /* where the threads reconverge */
-    BlockList blocks;
-    Map members;
-} Region;
+typedef DivergentRegion Region;
 
 static Region region_of(const BranchGraph *g, Value branch, int end) {
-    Region region = {branch, .end = end};
+    Region region = {branch, .end = end == NO_NODE || end == g->flow.graph.count ? NULL : g->flow.blocks.at[end]};
     NodeList work = {0};
     PUSH(work, node_of(&g->flow, block_of(branch)));
     while (work.count) {
@@ -88,25 +83,40 @@ static bool merges_values(Value phi, const Region *region) {
     return false;
 }
 
+DivergentRegion divergent_region(DivergenceInfo *info, Value branch) {
+    const BranchGraph *g = graph_of(info, function_of(branch));
+    return region_of(g, branch, g->post_dominator[node_of(&g->flow, block_of(branch))]);
+}
+
+static void mark_merged_in(DivergenceInfo *info, const Region *region) {
+    if (region->end)
+        EACH_PHI(phi, region->end)
+            if (merges_values(phi, region)) mark_divergent(info, phi);
+}
+
+void mark_merged_values(DivergenceInfo *info, Value branch) {
+    Region region = divergent_region(info, branch);
+    mark_merged_in(info, &region);
+}
+
 /* Independent threads may be in any iteration of a loop in the region, so all its phis are divergent. */
-static void spread_independently(DivergenceInfo *info, const BranchGraph *g, Region region) {
+static void spread_independently(DivergenceInfo *info, Region region) {
     EACH(block, region.blocks) {
         BlockDivergence *at = entry_for(info, *block);
+        info->changed |= !at->controlling_branch;
         if (!at->controlling_branch) at->controlling_branch = region.branch;
         EACH_PHI(phi, *block) mark_divergent(info, phi);
     }
-    if (region.end == NO_NODE || region.end == g->flow.graph.count) return;
-    EACH_PHI(phi, g->flow.blocks.at[region.end])
-        if (merges_values(phi, &region)) mark_divergent(info, phi);
+    mark_merged_in(info, &region);
 }
 
 /* If some threads go round a loop without the others, all reconverge only after that loop. */
 static Region extend_past_loops(const BranchGraph *g, const Loop *loop, Region region) {
     for (const Loop *outer = loop; outer; outer = outer->parent) {
-        int end = region.end;
+        int old_end = node_of(&g->flow, region.end), end = old_end;
         while (is_reached(&region, latch_of(outer)) && is_in_loop(outer, g->flow.blocks.at[end]))
             end = g->post_dominator[end];
-        if (end != region.end) return extend_past_loops(g, loop, region_of(g, region.branch, end));
+        if (end != old_end) return extend_past_loops(g, loop, region_of(g, region.branch, end));
     }
     return region;
 }
@@ -129,10 +139,11 @@ static void spread_in_lockstep(DivergenceInfo *info, const BranchGraph *g, Regio
     const Loop *loop = loop_at(info->lockstep, block_of(region.branch));
     int start = node_of(&g->flow, block_of(region.branch));
     region = extend_past_loops(g, loop, region);
-    for (int node = start; node <= region.end; node++) g->labels[node] = 0;
+    int end = node_of(&g->flow, region.end);
+    for (int node = start; node <= end; node++) g->labels[node] = 0;
     for (; loop; loop = loop->parent)
         if (is_reached(&region, latch_of(loop))) mark_divergent_loop(info, g, loop);
-    for (int node = start; node < region.end; node++) {
+    for (int node = start; node < end; node++) {
         if (node != start && !g->labels[node]) continue;
         Value *nearest = &entry_for(info, g->flow.blocks.at[node])->controlling_branch;
         if (node != start && (!*nearest || node_of(&g->flow, block_of(*nearest)) < start)) *nearest = region.branch;
@@ -146,8 +157,10 @@ static void spread_from_branch(DivergenceInfo *info, Value branch) {
     int node = node_of(&g->flow, block_of(branch));
     if (counting_successors(g, node) < 2) return;
     entry_for(info, block_of(branch))->diverges = true;
-    (info->lockstep ? spread_in_lockstep : spread_independently)(info, g,
-                                                                 region_of(g, branch, g->post_dominator[node]));
+    if (info->lockstep)
+        spread_in_lockstep(info, g, divergent_region(info, branch));
+    else
+        spread_independently(info, divergent_region(info, branch));
 }
 
 bool is_divergent_by_itself(const DivergenceInfo *info, Value instruction) {

@@ -43,5 +43,18 @@ static inline bool is_divergent(const DivergenceInfo *info, Value value) { retur
 static inline void mark_divergent(DivergenceInfo *info, Value value) { info->changed |= set_add(&info->values, value); }
 BlockDivergence divergence_at(const DivergenceInfo *info, Block block);
 
+/* The blocks between a branch and its immediate post-dominator, `end`. That is NULL if the paths never meet. */
+typedef struct {
+    Value branch;
+    Block end;
+    BlockList blocks;
+    Map members;
+} DivergentRegion;
+
+DivergentRegion divergent_region(DivergenceInfo *info, Value branch);
+
+/* Marks the phis at the end of a branch's region whose values depend on the path through it. */
+void mark_merged_values(DivergenceInfo *info, Value branch);
+
 /* tile_divergence.c. A function stands for its result. Needs the IR before the entry is built. */
 const DivergenceInfo *find_tile_divergence(const Kernel *nam, PointsTo *origins);

@@ -41,6 +41,7 @@ static Value lower_intrinsic(Value call) {
     case INTRINSIC_SUBGROUP_SIZE: return ir_i32(1);
     case INTRINSIC_SUBGROUP_SYNC: /* anything will do, since it has no users */
     case INTRINSIC_OPAQUE_ZERO: return ir_i32(0);
+    case INTRINSIC_SHUFFLE_XOR:
     case INTRINSIC_SHUFFLE: return first;
     case INTRINSIC_BALLOT: return ir_select(ir_is_zero(operand(call, 1)), first, ir_i32(0));
     case INTRINSIC_NATIVE_FMAF:

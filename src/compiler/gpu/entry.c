@@ -35,3 +35,20 @@ static Value own_element(Kernel *nam, Value space, Value call, const PointerSlot
 }
 
 const Target gpu_target = {BACK_END_GPU, locate, own_element};
+
+static Value on_axis(Intrinsic intrinsic, int axis) { return ir_call_to(intrinsic, VALUES(ir_i32(axis))); }
+
+Value build_linear_index(Intrinsic position, Intrinsic size) {
+    Value index = on_axis(position, 2);
+    for (int axis = 1; axis >= 0; axis--) {
+        index = ir_mul(index, on_axis(size, axis));
+        index = ir_add(index, on_axis(position, axis));
+    }
+    return index;
+}
+
+Value build_tile_cells(void) {
+    Value cells = on_axis(INTRINSIC_TILE_SIZE, 0);
+    for (int axis = 1; axis < 3; axis++) cells = ir_mul(cells, on_axis(INTRINSIC_TILE_SIZE, axis));
+    return cells;
+}

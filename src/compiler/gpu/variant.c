@@ -4,7 +4,7 @@
 enum { VECTOR_ALIGN = 16 };
 
 /* In instructions. A larger nam is not worth compiling twice. */
-enum { MOST_FOR_ALIGNED_VARIANT = 20000 };
+enum { MOST_FOR_FAST_VARIANTS = 8000 };
 
 Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, unsigned slot_align) {
     Variant code = {clone_kernel(nam, target), features, .slot_align = slot_align};
@@ -15,8 +15,13 @@ Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, 
 VariantList plan_variants(const Kernel *nam) {
     VariantList variants = {0};
     uint32_t features = optional_features(nam);
-    if (module_size(nam->module) <= MOST_FOR_ALIGNED_VARIANT && gains_from_alignment(nam, VECTOR_ALIGN))
-        PUSH(variants, new_variant(nam, NULL, features, VECTOR_ALIGN));
+    if (module_size(nam->module) <= MOST_FOR_FAST_VARIANTS && !(nam->flags & NAM_IS_CHECKED)) {
+        if (gains_from_alignment(nam, VECTOR_ALIGN)) PUSH(variants, new_variant(nam, NULL, features, VECTOR_ALIGN));
+        PUSH(variants, new_variant(nam, NULL, features, 1));
+    }
+    EACH(code, variants)
+        code->assumes = NAM_ASSUMES_SHORT_SLOTS | (nam->coarsening.privatizes ? NAM_ASSUMES_SMALL_ATOMICS : 0);
+    if (nam->coarsening.tiles) return variants;
     PUSH(variants, new_variant(nam, NULL, features, 1));
     for (uint32_t lacking = NAM_FEATURE_ATOMIC_ADD_FLOAT64; lacking >= NAM_FEATURE_ATOMIC_ADD_FLOAT32; lacking >>= 1)
         if (features & lacking) PUSH(variants, new_variant(nam, NULL, features &= ~lacking, 1));
@@ -31,14 +36,14 @@ static size_t count_accesses(const Variant *code) {
 
 /* The runtime gives a coarse variant no stack. An aligned variant must beat the general one, which is next in line. */
 static bool is_useless(const Variant *code) {
-    if (code->nam.is_abandoned || ((code->nam.flags & NAM_IS_COARSENED) && code->stack_bytes)) return true;
+    if (code->nam.is_abandoned || (code->nam.coarsening.tiles && code->stack_bytes)) return true;
     return code->slot_align > 1 && count_accesses(code) >= count_accesses(code + 1);
 }
 
 void drop_useless_variants(VariantList *variants) {
     VariantList kept = {0};
     EACH(code, *variants) {
-        if (is_useless(code))
+        if (is_useless(code) || (kept.count && code->nam.coarsening.tiles)) /* one of each coarsening is enough */
             LLVMDisposeModule(code->nam.module);
         else
             PUSH(kept, *code);
@@ -51,15 +56,16 @@ static unsigned forms_allowed_by(nam_flag flag) {
     switch (flag) {
     case NAM_IS_STATIC:
     case NAM_HAS_DIVERGENT_LOOP:
-    case NAM_IS_COARSENED:
+    case NAM_IGNORES_TILE:
+    case NAM_SEES_ORDER:
     case NAM_CHECKS_LOOP_CAP:
     case NAM_CHECKS_LANES: return FORM_FUSED | FORM_COARSENED;
-    /* The runtime fuses only dispatches whose arguments show all the memory that they touch. */
-    case NAM_READS_STORED:
-    case NAM_STORES_CONSTANTS: return FORM_COARSENED;
-    /* These need a workgroup to be one tile, memory for each cell, or a report that names the cell. */
+    /* The runtime fuses only dispatches that need no tiles, and whose arguments show all the memory that they touch. */
     case NAM_IS_COLLECTIVE:
     case NAM_HAS_TILE_MEMORY:
+    case NAM_READS_STORED:
+    case NAM_STORES_CONSTANTS: return FORM_COARSENED;
+    /* These need memory for each cell, or a report that names the cell. */
     case NAM_GROWS_STACK:
     case NAM_MAY_FAULT:
     case NAM_MAY_PRINT:

@@ -16,6 +16,8 @@ typedef struct {
     uint64_t length;
     /* It has one element for each subgroup, and no more. On NVIDIA, spare tile memory lowers occupancy. */
     bool is_per_subgroup;
+    /* It has `length` elements for each cell under NAM_TRAIT_LOCALS_IN_TILE, and is otherwise unused. */
+    bool is_per_cell;
     /* Set if stores fill only parts of an element: on NVIDIA, that leaves an undefined element wholly undefined. */
     bool starts_zeroed;
     bool is_loop_invariant; /* no loop stores to it; see write_dummy_exit in gpu/spirv/functions.c */
@@ -25,10 +27,12 @@ typedef struct {
     Kernel nam;          /* with a module of its own */
     uint32_t features;   /* NAM_FEATURE_*: those of optional_features that it may use */
     unsigned slot_align; /* the alignment that it may assume of the arguments' pointers */
+    uint32_t assumes;    /* NAM_ASSUMES_* */
 
     /* Set by place_objects. */
     LIST(WordArray) arrays;
     uint64_t tile_bytes, stack_bytes;
+    uint32_t local_bytes;
     Buffer constants;
     LIST(uint32_t) relocations;
 
@@ -82,6 +86,20 @@ bool gains_from_alignment(const Kernel *nam, unsigned slot_align);
 
 /* Asked of the nam once it is lowered for a GPU. */
 bool gains_from_cell_function(const Kernel *nam);
+
+/* entry.c. These build an i32: a number from three coordinates and three sizes, this cell's number in its tile, and the
+ * count of the tile's cells. */
+Value build_linear_index(Intrinsic position, Intrinsic size);
+static inline Value build_cell_index(void) { return build_linear_index(INTRINSIC_CELL_ID, INTRINSIC_TILE_SIZE); }
+Value build_tile_cells(void);
+
+/* tune/dispatch_hints.c. Whether the source reads a field of its nam_space, given the offset of the one for x; and
+ * whether an instruction is an atomic or volatile access whose result is used. */
+bool reads_space(const Kernel *nam, size_t offset_for_x, unsigned axis);
+bool observes_other_cells(Value instruction);
+
+/* tune/coarsen.c */
+bool can_coarsen(const Kernel *nam);
 
 /* The features that the nam can do without, at a cost. */
 uint32_t optional_features(const Kernel *nam);

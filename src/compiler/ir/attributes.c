@@ -119,3 +119,12 @@ void weigh_branch(Value branch, unsigned taken, unsigned not_taken) {
     Value weights[] = {LLVMConstInt(i32, taken, false), LLVMConstInt(i32, not_taken, false)};
     set_metadata(branch, "prof", metadata_node(VALUES(metadata_string("branch_weights"), weights[0], weights[1])));
 }
+
+bool is_unlikely_edge(Block from, Block to) {
+    enum { LEAST_RATIO = 100 };
+    Value branch = from ? LLVMIsABranchInst(LLVMGetBasicBlockTerminator(from)) : NULL;
+    Value weights = branch && LLVMIsConditional(branch) ? get_metadata(branch, "prof") : NULL;
+    if (!weights) return false;
+    unsigned first = operand_count(weights) - 2, taken = LLVMGetSuccessor(branch, 1) == to;
+    return constant_operand(weights, first + taken) * LEAST_RATIO <= constant_operand(weights, first + !taken);
+}

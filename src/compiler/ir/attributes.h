@@ -45,12 +45,16 @@ void weigh_branch(Value branch, unsigned taken, unsigned not_taken);
 void copy_aliasing(Value from, Value to);
 bool are_known_apart(Value access, Value other);
 
+/* Whether the weights of a two-way branch, as from __builtin_expect, say that control seldom takes this edge. */
+bool is_unlikely_edge(Block from, Block to);
+
 /* A loop's hints are on its latch, the block that branches back to its header. LLVM also marks the loops that it has
  * unrolled with NO_UNROLLING, so SPIR-V's DontUnroll goes only to a loop that has one of the reasons too. */
 #define NO_UNROLLING "llvm.loop.unroll.disable"
 #define ROLLED_FOR_A_REASON "nam.loop.rolled."
 #define ROLLED_BY_PRAGMA ROLLED_FOR_A_REASON "pragma"
 #define ROLLED_FOR_SIZE ROLLED_FOR_A_REASON "size"
+#define UNROLL_IF_COUNTED "nam.loop.unroll" /* SPIR-V's Unroll, which needs the driver to know the trip count */
 
 bool has_loop_hint(Block latch, const char *prefix);
 void add_loop_hint(Block latch, const char *name);

@@ -63,6 +63,16 @@ static void add_effects(Value declaration, Intrinsic which) {
                       {EFFECTS_NO_MERGE, "nomerge"},  {EFFECTS_CONVERGENT, "convergent"}};
     for (size_t i = 0; i < COUNT_OF(attributes); i++)
         if (has_effects(which, attributes[i].effects)) add_attribute(declaration, attributes[i].attribute);
+    if (!has_effects(which, EFFECTS_MARKER)) return;
+    enum { WRITES_INACCESSIBLE_MEMORY = 3 << 2 };
+    set_attribute(declaration, LLVMAttributeFunctionIndex, "memory", WRITES_INACCESSIBLE_MEMORY);
+    add_attribute(declaration, "willreturn");
+}
+
+void describe_intrinsics(Module module) {
+    EACH_FUNCTION(function, module)
+        if (LLVMIsDeclaration(function) && intrinsic_named(name_of(function)))
+            add_effects(function, intrinsic_named(name_of(function)));
 }
 
 Value ir_call_to(Intrinsic which, ValueList arguments) {

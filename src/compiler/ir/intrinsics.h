@@ -27,6 +27,7 @@ typedef enum {
     EFFECTS_CONVERGENT = 1 << 4,                      /* as in LLVM */
     EFFECTS_COLLECTIVE = 1 << 5 | EFFECTS_CONVERGENT, /* all cells of a tile must reach the same call together */
     EFFECTS_SUBGROUP = 1 << 6 | EFFECTS_COLLECTIVE,   /* and it works within each subgroup */
+    EFFECTS_MARKER = 1 << 7 | EFFECTS_CONVERGENT,     /* it does nothing, but must stay, and in one place */
 } IntrinsicEffects;
 
 typedef struct {
@@ -53,6 +54,9 @@ static inline bool is_call_to(Value value, Intrinsic which) {
 }
 ValueList calls_to(Module module, Intrinsic which);
 void erase_calls_to(Module module, Intrinsic which);
+
+/* Gives the declarations that came from C the effects of their rows. */
+void describe_intrinsics(Module module);
 
 /* Builds a call, and declares the callee with the type and the effects of its row. */
 Value ir_call_to(Intrinsic which, ValueList arguments);

@@ -55,6 +55,13 @@ typedef struct {
     Value (*own_element)(Kernel *nam, Value space, Value call, const PointerSlot *slot);
 } Target;
 
+/* A way to coarsen a nam; see nam_variant. */
+typedef struct {
+    uint32_t tiles, axis;
+    bool is_trial_only;
+    bool privatizes; /* the workgroup adds to its atomic arguments in tile memory first */
+} Coarsening;
+
 struct Kernel {
     const DeviceJob *job;
     /* All functions but the entry are internal. A variable that is defined and not constant belongs to the cell. */
@@ -79,11 +86,14 @@ struct Kernel {
     FaultSiteList sites;
     LIST(CheckedObject) objects;
 
-    unsigned unroll_threshold; /* for LLVM's optimiser; 0 for its own */
+    bool has_long_stack_objects; /* something on the stack that grows is longer than a step; see transform/stack.h */
+    unsigned unroll_threshold;   /* for LLVM's optimiser; 0 for its own */
 
     /* A GPU's plans. */
-    bool is_fusible;       /* it may get a cell function */
-    uint32_t coarse_tiles; /* that a workgroup runs in its coarse variants; 0 if it has none */
+    bool is_fusible;              /* it may get a cell function */
+    uint32_t space_reads;         /* a bit for each field of nam_space that the source reads */
+    LIST(Coarsening) coarsenings; /* that it ships, best first */
+    Coarsening coarsening;        /* of this copy; zero if it is not coarsened */
 };
 
 /* A copy that shares nothing that passes change. `target` may be NULL, to keep the kernel's own. */

@@ -25,7 +25,7 @@ static const NamedNumber slot_flags[] = {N(NAM_SLOT_WRITABLE), N(NAM_SLOT_ATOMIC
 static const NamedNumber flags[] = {N(NAM_IS_COLLECTIVE), N(NAM_HAS_TILE_MEMORY), N(NAM_GROWS_STACK), N(NAM_MAY_FAULT),
     N(NAM_MAY_PRINT), N(NAM_READS_STORED), N(NAM_WRITES_STORED), N(NAM_NEEDS_UNCHECKED), N(NAM_HAS_DIVERGENT_LOOP),
     N(NAM_STORES_CONSTANTS), N(NAM_CHECKS_LOOP_CAP), N(NAM_CHECKS_LANES), N(NAM_IS_CHECKED), N(NAM_DETECTS_RACES),
-    N(NAM_USES_HEAP), {0}};
+    N(NAM_USES_HEAP), N(NAM_IGNORES_TILE), N(NAM_SEES_ORDER), {0}};
 
 typedef struct {
     const char *key;
@@ -71,7 +71,8 @@ static const Field use_fields[] = {F(symbol), IN(use, may_be_written), IN(use.se
     IN(use.sent, length), IN(use.sent, is_constant), {0}};
 #undef T
 #define T Kernel
-static const Field kernel_fields[] = {AS(flags, flags, flags), F(scratch_bytes), F(is_fusible), F(coarse_tiles),
+static const Field kernel_fields[] = {AS(flags, flags, flags), F(scratch_bytes), F(is_fusible), F(space_reads),
+    IN(coarsening, tiles), IN(coarsening, axis), IN(coarsening, privatizes), F(has_long_stack_objects),
     F(unroll_threshold), {0}};
 #undef T
 #define T FaultSite

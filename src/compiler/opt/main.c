@@ -25,7 +25,7 @@ typedef struct {
     LIST(const PassInfo *) passes;
     const char *target, *input, *host, *unchecked;
     StringList helpers;
-    uint32_t features;
+    uint32_t features, assumes;
     unsigned align;
 } Request;
 
@@ -82,6 +82,7 @@ static void parse_request(Request *r, int argc, char **argv) {
                                             {"unchecked", 1, 0, 'u'},
                                             {"without-float-atomics", 0, 0, 'f'},
                                             {"private-globals", 0, 0, 'g'},
+                                            {"short-slots", 0, 0, 's'},
                                             {"list", 0, 0, 'l'},
                                             {0}};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
@@ -94,6 +95,7 @@ static void parse_request(Request *r, int argc, char **argv) {
         case 'u': r->unchecked = optarg; break;
         case 'f': r->features = 0; break;
         case 'g': r->job.private_globals = true; break;
+        case 's': r->assumes = NAM_ASSUMES_SHORT_SLOTS; break;
         case 'l': list_passes();
         default: exit(2);
         }
@@ -126,6 +128,7 @@ static Kernel *give_to_target(const Request *r, Kernel *nam, const Buffer **outp
     if (equal(r->target, "gpu") || equal(r->target, "cell")) {
         Variant *code = NEW(Variant);
         *code = new_variant(nam, equal(r->target, "gpu") ? &gpu_target : &cell_function_target, r->features, r->align);
+        code->assumes = r->assumes;
         *output = &code->spirv;
         return &code->nam;
     }

@@ -1,7 +1,7 @@
 /* Floating-point contraction, for NAM_FAST:   a * b + c   =>   fmuladd(a, b, c)
  *
- * It is normally left to the driver, which may choose differently in each program that holds the nam. So a nam gets a
- * cell function or coarse variants only if fix_contraction has made the choice for all its forms. */
+ * A code generator might choose differently in each program that holds the nam, so namcc makes the choice for all its
+ * forms. */
 #include "transform/contraction.h"
 
 #include "ir/build.h"
@@ -15,12 +15,12 @@ static bool is_contractible_product(Value value) { return opcode_of(value) == LL
 
 static Value negated_if(bool negates, Value x) { return negates ? LLVMBuildFNeg(builder(), x, "") : x; }
 
-static void contract(Value sum, bool (*may_fuse)(Value product)) {
+static void contract(Value sum) {
     bool subtracts = opcode_of(sum) == LLVMFSub;
     if ((!subtracts && opcode_of(sum) != LLVMFAdd) || (type_of(sum) != f32 && type_of(sum) != f64)) return;
-    unsigned side = !may_fuse(operand(sum, 0));
+    unsigned side = !is_contractible_product(operand(sum, 0));
     Value product = operand(sum, side);
-    if (!may_fuse(product)) return;
+    if (!is_contractible_product(product)) return;
     insert_before(sum);
     Value factor = negated_if(subtracts && side, operand(product, 0));
     Value term = negated_if(subtracts && !side, operand(sum, !side));
@@ -50,18 +50,8 @@ bool may_contract(Module module) { return contractible_operations(module).count;
 bool fix_contraction(Module module, size_t most) {
     ValueList operations = contractible_operations(module);
     if (operations.count > most) return false;
-    EACH(operation, operations) contract(*operation, is_contractible_product);
+    EACH(operation, operations) contract(*operation);
     operations = contractible_operations(module);
     EACH(operation, operations) forbid_contraction(*operation);
     return true;
-}
-
-static bool is_double_product_used_once(Value value) {
-    return is_contractible_product(value) && type_of(value) == f64 && !LLVMGetNextUse(LLVMGetFirstUse(value));
-}
-
-/* NVIDIA's driver fuses nothing at a width for which the module asks for round-to-nearest, as it does for doubles. */
-void contract_doubles(Kernel *nam) {
-    ValueList operations = contractible_operations(nam->module);
-    EACH(operation, operations) contract(*operation, is_double_product_used_once);
 }

@@ -51,8 +51,10 @@ static Value funnel_shift(Value high, Value low, Value amount, bool left) {
     Value by = is_power_of_two ? ir_and(amount, ir_like(amount, width - 1))
                                : ir_resize(ir_binary(LLVMURem, ir_resize(amount, i32), ir_i32(width)), type_of(high));
     Value rest = ir_sub(ir_like(by, width), by);
+    bool rotates = high == low && is_power_of_two;
+    if (rotates) rest = ir_and(rest, ir_like(rest, width - 1));
     Value shifted = ir_or(ir_binary(LLVMShl, high, left ? by : rest), ir_binary(LLVMLShr, low, left ? rest : by));
-    return ir_select(ir_is_zero(by), left ? high : low, shifted);
+    return rotates ? shifted : ir_select(ir_is_zero(by), left ? high : low, shifted);
 }
 
 static Value overflows(LLVMOpcode opcode, bool is_signed, Value a, Value b, Value result) {

@@ -93,6 +93,7 @@ void link_library(Kernel *nam) {
         call_math_library(nam);
         use_approximate_instructions(module);
         bound_tile_positions(module);
+        describe_intrinsics(module);
     }
 }
 

@@ -47,6 +47,8 @@ static Value take_register(const Kernel *nam, int index, Type type) {
     return type == void_type ? NULL : ir_load(type, register_for(nam, index, type), 0);
 }
 
+static Value move_by(Value pointer, int64_t bytes) { return move_along_stack(pointer, ir_i64(bytes)); }
+
 /* The frame ends with the return number, so that the callee finds it just below the top. */
 static void save_across(Group *g, size_t index, ValueList variables) {
     const JumpCall *call = &g->calls.at[index];
@@ -55,20 +57,21 @@ static void save_across(Group *g, size_t index, ValueList variables) {
         Type type = LLVMGetAllocatedType(variables.at[i]);
         offsets[i] = round_up(size, MIN(align_of(type), STACK_STEP));
         size = offsets[i] + size_of(type);
+        if (offsets[i] % STACK_STEP + size_of(type) > STACK_STEP) g->nam->has_long_stack_objects = true;
     }
     int64_t bytes = (int64_t)round_up(size + 4, STACK_STEP);
 
     Value frame = push_frame(g->nam, call->jump, ir_i64(bytes), call->site);
-    ir_store(ir_i32((int64_t)index + 1), ir_offset_by(frame, bytes - 4), 0);
+    ir_store(ir_i32((int64_t)index + 1), move_by(frame, bytes - 4), 0);
     for (size_t i = 0; i < variables.count; i++)
         ir_store(ir_load(LLVMGetAllocatedType(variables.at[i]), variables.at[i], 0),
-                 ir_offset_by(frame, (int64_t)offsets[i]), 0);
+                 move_by(frame, (int64_t)offsets[i]), 0);
 
     insert_before(LLVMGetFirstInstruction(LLVMGetSuccessor(call->jump, 0)));
-    frame = ir_offset_by(build_stack_top(g->nam), -bytes);
+    frame = move_by(build_stack_top(g->nam), -bytes);
     set_stack_top(g->nam, frame);
     for (size_t i = 0; i < variables.count; i++)
-        ir_store(ir_load(LLVMGetAllocatedType(variables.at[i]), ir_offset_by(frame, (int64_t)offsets[i]), 0),
+        ir_store(ir_load(LLVMGetAllocatedType(variables.at[i]), move_by(frame, (int64_t)offsets[i]), 0),
                  variables.at[i], 0);
 }
 
@@ -105,7 +108,7 @@ static void redirect_returns(const Group *g, Value function, Block outside) {
         replace(exit, NULL);
     }
     insert_at_end(back);
-    Value choice = LLVMBuildSwitch(builder(), ir_load(i32, ir_offset_by(build_stack_top(g->nam), -4), 0), outside, 0);
+    Value choice = LLVMBuildSwitch(builder(), ir_load(i32, move_by(build_stack_top(g->nam), -4), 0), outside, 0);
     for (size_t i = 0; i < g->calls.count; i++)
         if (g->calls.at[i].callee == function) LLVMAddCase(choice, ir_i32((int64_t)i + 1), g->calls.at[i].resume);
 }
@@ -136,7 +139,7 @@ static void merge(Kernel *nam, ValueList functions) {
     LLVMSetLinkage(merged, LLVMInternalLinkage);
     Block start = append_block(merged), outside = append_block(merged);
     insert_at_end(outside);
-    set_stack_top(nam, ir_offset_by(build_stack_top(nam), -STACK_STEP));
+    set_stack_top(nam, move_by(build_stack_top(nam), -STACK_STEP));
     LLVMBuildRetVoid(builder());
     insert_at_end(start);
     Value choice = LLVMBuildSwitch(builder(), LLVMGetParam(merged, 0), LLVMGetEntryBasicBlock(functions.at[0]), 0);
@@ -152,7 +155,7 @@ static void merge(Kernel *nam, ValueList functions) {
         build_stub(nam, function, merged, i);
     }
     Value frame = push_frame(nam, choice, ir_i64(STACK_STEP), g.calls.at[0].site);
-    ir_store(ir_i32(RETURN_TO_OUTSIDE), ir_offset_by(frame, STACK_STEP - 4), 0);
+    ir_store(ir_i32(RETURN_TO_OUTSIDE), move_by(frame, STACK_STEP - 4), 0);
 }
 
 /* Also strips the debug information, which merged functions cannot keep. */

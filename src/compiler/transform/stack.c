@@ -15,6 +15,12 @@ Value build_stack_top(Kernel *nam) { return ir_load(pointer_type, top_variable(n
 void set_stack_top(Kernel *nam, Value top) { ir_store(top, top_variable(nam), 0); }
 void set_stack_limit(Kernel *nam, Value limit) { ir_store(limit, limit_variable(nam), 0); }
 
+Value move_along_stack(Value pointer, Value bytes) {
+    Value moved = ir_offset(pointer, bytes);
+    set_flag(moved, STACK_MOVE);
+    return moved;
+}
+
 Value overflow_site(Kernel *nam, Value instruction) {
     nam->flags |= NAM_GROWS_STACK;
     return add_fault_site(nam, instruction, NAM_ERROR_STACK_OVERFLOW, STACK_OVERFLOW_TEXT);
@@ -23,11 +29,11 @@ Value overflow_site(Kernel *nam, Value instruction) {
 Value push_frame(Kernel *nam, Value instruction, Value bytes, Value site) {
     insert_before(instruction);
     Value top = build_stack_top(nam);
-    Value room = ir_sub(ir_load(i64, limit_variable(nam), 0), ir_to_bits(top));
-    split_unless(ir_compare(LLVMIntULE, bytes, room), instruction);
+    Value next = move_along_stack(top, ir_and(ir_add(bytes, ir_i64(STACK_STEP - 1)), ir_i64(-STACK_STEP)));
+    split_unless(ir_compare(LLVMIntULE, ir_to_bits(next), ir_load(i64, limit_variable(nam), 0)), instruction);
     build_failure(site);
     insert_before(instruction);
-    set_stack_top(nam, ir_offset(top, ir_and(ir_add(bytes, ir_i64(STACK_STEP - 1)), ir_i64(-STACK_STEP))));
+    set_stack_top(nam, next);
     return top;
 }
 
@@ -38,6 +44,8 @@ static void move_object(Kernel *nam, Value object, Value before, Value site) {
     count = ir_select(ir_compare(LLVMIntULT, count, most), count, most);
     int64_t align = LLVMGetAlignment(object), slack = MAX(align - STACK_STEP, 0);
     Value bytes = ir_add(ir_mul(count, ir_i64((int64_t)size_of(LLVMGetAllocatedType(object)))), ir_i64(slack));
+    int64_t size;
+    if (!integer_constant(bytes, &size) || size > STACK_STEP) nam->has_long_stack_objects = true;
     Value start = push_frame(nam, before, bytes, site);
     if (slack) start = ir_offset(start, ir_and(ir_sub(ir_i64(0), ir_to_bits(start)), ir_i64(align - 1)));
     replace(object, start);

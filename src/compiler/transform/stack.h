@@ -7,8 +7,13 @@ enum { STACK_STEP = 16 };
 
 #define STACK_OVERFLOW_TEXT "the cell's stack overflowed"
 
+/* A flag on each getelementptr that moves along the stack. Where each object fits one step, a target may spread the
+ * steps out. */
+#define STACK_MOVE "nam.stack_move"
+
 /* These build code at the insertion point. */
 Value build_stack_top(Kernel *nam);
+Value move_along_stack(Value pointer, Value bytes); /* from the start of a step */
 void set_stack_top(Kernel *nam, Value top);
 void set_stack_limit(Kernel *nam, Value limit); /* an i64 */
 

@@ -38,6 +38,8 @@ static const Switch switches[] = {
     {"large-limits", .abilities = ABILITY_LARGE_LIMITS},
     {"fusion", .abilities = ABILITY_FUSION | ABILITY_CHAINS},
     {"widening", .abilities = ABILITY_PACKING | ABILITY_COARSENING},
+    {"tuning", .abilities = ABILITY_TUNING},
+    {"reversal", .abilities = ABILITY_REVERSAL},
     {"fusion-thresholds", .abilities = ABILITY_FUSION_THRESHOLDS},
     {"disk-cache", .abilities = ABILITY_DISK_CACHE},
 };

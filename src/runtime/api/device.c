@@ -3,6 +3,7 @@
 
 #include "runtime/adapter/adapter.h"
 #include "runtime/device/profile.h"
+#include "runtime/kernel/tuner.h"
 #include "runtime/memory/wrapping.h"
 
 #include <stdlib.h>
@@ -105,6 +106,7 @@ void nam_close(nam_device *device) {
     Device *core = &device->core;
     nam_status status = wait_for_all(device, (Site){0});
     device_lock(core);
+    tuner_await_compiler(&device->kernels, true);
     finish_call(core, (Site){0}, flows_check_ended(&device->flows, false));
     devices_remove(device);
     copier_stop(&core->copier);

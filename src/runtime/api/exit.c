@@ -3,6 +3,7 @@
 #include "api.h"
 
 #include "runtime/adapter/fork.h"
+#include "runtime/kernel/tuner.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,6 +36,7 @@ static void finish_work(Device *device) {
 
 static void report_leftovers(nam_device *device, const void *unused) {
     (void)unused;
+    tuner_await_compiler(&device->kernels, true); /* the driver is about to take its compiler down */
     if (device->has_seen_exit || device->core.loss.code) return;
     device->has_seen_exit = true;
     finish_work(&device->core);

@@ -39,7 +39,9 @@ enum {
     ABILITY_PACKING = 1 << 11,           /* such a program may run several cells in each invocation */
     ABILITY_COARSENING = 1 << 12,        /* a workgroup may run several tiles; see nam_descriptor.coarse_variants */
     ABILITY_CHAINS = 1 << 13,            /* the back end fuses dispatches by itself; see cpu/chain.h */
-    ABILITY_FUSION_THRESHOLDS = 1 << 14, /* the last four are used only where they should save time */
+    ABILITY_TUNING = 1 << 20,            /* the forms of a dispatch may be timed; see kernel/tuner.h */
+    ABILITY_REVERSAL = 1 << 21,          /* a dispatch may start its tiles in reverse; see nam_push_constants */
+    ABILITY_FUSION_THRESHOLDS = 1 << 14, /* the last six are used only where they should save time */
 };
 
 /* A device that could be opened. */

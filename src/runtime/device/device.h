@@ -14,7 +14,8 @@
 
 typedef struct Profile Profile; /* private to profile.c */
 
-enum { USER_MARKS = 4096 }; /* the mark slots of nam_flow_mark; the others are the profile's */
+/* The mark slots of nam_flow_mark come first, and the tuner's last. The others are the profile's. */
+enum { USER_MARKS = 4096, TUNER_MARKS = 512 };
 
 struct Device {
     /* Constant while the device is open. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ORIGIN_SLOT = USER_MARKS, RING_SPANS = (MARK_SLOTS - ORIGIN_SLOT - 1) / 2 };
+enum { ORIGIN_SLOT = USER_MARKS, RING_SPANS = (MARK_SLOTS - TUNER_MARKS - ORIGIN_SLOT - 1) / 2 };
 
 /* All the work of one name. */
 typedef struct {

@@ -5,17 +5,21 @@
 
 #include "abi/checked.h"
 #include "runtime/device/profile.h"
+#include "runtime/kernel/tuner.h"
 
 #include <string.h>
 
 /* Argument buffers may be write-combined memory, where whole lines, written in order, cross the bus fastest. */
 enum { WRITE_COMBINED_BYTES = 64 };
 
+enum { FEWEST_REVERSED_CELLS = 1 << 16 }; /* fewer would all run at once */
+
 typedef struct {
     Flow *flow;
     Device *device;
     uint64_t status; /* the address of the status block */
     uint64_t workspace_used;
+    Launch launch; /* the latest dispatch that was not fused, in the form that it runs in */
 } Encoder;
 
 static Place place_of(const Flow *flow, const Access *access) {
@@ -81,17 +85,31 @@ static nam_status encode_fused(Flow *flow, const Task *first) {
     return NAM_OK;
 }
 
+/* A cache holds what a dispatch touched last, so the next one starts there, and runs the other way. */
+static uint32_t choose_reversal(const Encoder *encoder, const Task *task) {
+    const Adapter *adapter = &encoder->device->adapter;
+    KernelCache *kernels = encoder->flow->pool->kernels;
+    if ((adapter->abilities & ABILITY_FUSION_THRESHOLDS) && grid_volume(task->grid.size) < FEWEST_REVERSED_CELLS)
+        return 0;
+    bool reverses = kernels->ran_forwards && (adapter->abilities & ABILITY_REVERSAL) &&
+                    !(task->flags & (NAM_SEES_ORDER | NAM_MAY_FAULT | NAM_MAY_PRINT));
+    kernels->ran_forwards = !reverses;
+    return reverses ? UINT32_MAX : 0;
+}
+
 /* The resolved arguments lie in Flow.resolved, after room for the header. */
 static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *piece) {
     Device *device = encoder->device;
     const nam_descriptor *descriptor = task->kernel->descriptor;
-    const Grid *grid = &task->grid;
-    nam_push_constants push = {.size = {grid->domain[0], grid->domain[1], grid->domain[2]}};
+    const Program *program = encoder->launch.program;
+    const Grid *grid = &encoder->launch.grid;
+    nam_push_constants push = {.size = {grid->domain[0], grid->domain[1], grid->domain[2]},
+                               .reversal = choose_reversal(encoder, task)};
     nam_header header = {
         .stack_stride = grid->stack_stride, .status = encoder->status, .tag = task->kernel->symbol.tag};
     for (int axis = 0; axis < 3; axis++) header.origin[axis] = grid->first_tile[axis] + piece->origin[axis];
     if (encoder->flow->pool->vectors->cell_heap) cell_heap_describe(encoder->flow->pool->vectors, &header);
-    if (task->program->data) header.constants = place_address(task->program->data->range->place);
+    if (program->data) header.constants = place_address(program->data->range->place);
     if (grid->workspace_bytes) {
         uint64_t start = take_workspace(encoder, piece->stack_bytes + piece->scratch_bytes);
         if (piece->stack_bytes) push.stack = start;
@@ -103,10 +121,12 @@ static nam_status encode_piece(Encoder *encoder, const Task *task, const Piece *
     memcpy(encoder->flow->resolved.at, &header, sizeof header);
     memcpy(place_host(arguments) - sizeof header, encoder->flow->resolved.at,
            sizeof header + descriptor->argument_bytes);
-    gather_pushed_words(descriptor, task->program->variant, encoder->flow->resolved.at + sizeof header, push.words);
+    gather_pushed_words(descriptor, program->variant, encoder->flow->resolved.at + sizeof header, push.words);
     push.arguments = place_address(arguments);
-    uint32_t groups[3] = {(uint32_t)divide_up(piece->tiles[0], grid->coarse_tiles), piece->tiles[1], piece->tiles[2]};
-    device->backend->dispatch(device->state, task->program->native, &push, groups);
+    uint32_t groups[3] = {piece->tiles[0], piece->tiles[1], piece->tiles[2]};
+    groups[program->variant->coarse_axis] =
+        (uint32_t)divide_up(groups[program->variant->coarse_axis], program->variant->coarse_tiles);
+    device->backend->dispatch(device->state, program->native, &push, groups);
     return NAM_OK;
 }
 
@@ -132,32 +152,48 @@ bool flow_fits_one_list(const Flow *flow) {
     return seconds < SECONDS_IN_LIST;
 }
 
-static void time_cells(Device *device, const Task *task, const uint32_t tiles[3]) {
+static void time_cells(Device *device, const Task *task, const uint32_t tiles[3], const uint32_t tile[3]) {
     if (has_watchdog(&device->adapter))
-        pace_note_cells(&task->kernel->pace, device, grid_volume(tiles) * grid_volume(task->grid.tile));
+        pace_note_cells(&task->kernel->pace, device, grid_volume(tiles) * grid_volume(tile));
 }
 
-static nam_status encode_pieces(Encoder *encoder, const Task *task, const Grid *grid) {
+static nam_status encode_pieces(Encoder *encoder, const Task *task) {
+    const Grid *grid = &encoder->launch.grid;
     Piece piece = grid_first_piece(grid);
     for (;;) {
         TRY(encode_piece(encoder, task, &piece));
-        time_cells(encoder->device, task, piece.tiles);
+        time_cells(encoder->device, task, piece.tiles, grid->tile);
         if (!grid_next_piece(grid, &piece)) return NAM_OK;
         TRY(batch_pace(encoder->device, seconds_of(encoder->flow, task, NULL)));
     }
 }
 
+static nam_status encode_timed(Encoder *encoder, const Task *task, uint32_t slot) {
+    Device *device = encoder->device;
+    barrier(encoder);
+    TRY(device->backend->mark(device->state, slot));
+    TRY(encode_pieces(encoder, task));
+    barrier(encoder);
+    return device->backend->mark(device->state, slot + 1);
+}
+
 static nam_status encode_dispatch(Encoder *encoder, const Task *task, const Access *accesses) {
+    Flow *flow = encoder->flow;
+    Device *device = encoder->device;
     if (task->role != ROLE_ALONE) {
-        time_cells(encoder->device, task, task->grid.tiles);
-        return task->role == ROLE_FIRST ? encode_fused(encoder->flow, task) : NAM_OK;
+        flow->pool->kernels->ran_forwards = true;
+        time_cells(device, task, task->grid.tiles, task->grid.tile);
+        return task->role == ROLE_FIRST ? encode_fused(flow, task) : NAM_OK;
     }
-    resolve_arguments(encoder->flow, task, accesses, encoder->flow->resolved.at + sizeof(nam_header));
-    if (!task->grid.is_paced) return encode_pieces(encoder, task, &task->grid);
-    const Adapter *adapter = &encoder->device->adapter;
-    Grid paced = task->grid;
-    grid_limit_pieces(&paced, adapter, pace_cells_in_list(&task->kernel->pace, adapter));
-    return encode_pieces(encoder, task, &paced);
+    char *arguments = flow->resolved.at + sizeof(nam_header);
+    resolve_arguments(flow, task, accesses, arguments);
+    Launch *launch = &encoder->launch;
+    *launch = (Launch){task->kernel, task->program, task->grid, task->slots, arguments};
+    if (task->grid.is_paced)
+        grid_limit_pieces(&launch->grid, &device->adapter, pace_cells_in_list(&task->kernel->pace, &device->adapter));
+    Advice advice = tuner_advise(flow->pool->kernels, launch, !device->queue.is_encoding_reusable);
+    flow->is_being_tuned |= advice.is_unsettled;
+    return advice.is_timed ? encode_timed(encoder, task, advice.slot) : encode_pieces(encoder, task);
 }
 
 /* A mark whose slot a later one has taken is no longer valid, and is left out. */
@@ -202,6 +238,10 @@ static nam_status encode_profiled(Encoder *encoder, const Task *task, const Step
     }
     TRY(profile_before(encoder->device));
     TRY(encode_task(encoder, task, accesses));
+    if (task->kind == TASK_DISPATCH && task->role == ROLE_ALONE) {
+        work.tile = encoder->launch.grid.tile;
+        work.program = encoder->launch.program->native;
+    }
     return profile_after(encoder->device, &work);
 }
 
@@ -219,6 +259,7 @@ nam_status flow_encode(Flow *flow) {
     Encoder encoder = {.flow = flow, .device = device};
     if (flow->nam_flags & (NAM_MAY_FAULT | NAM_MAY_PRINT | NAM_USES_HEAP)) TRY(add_status(flow, &encoder.status));
     uint32_t level = 1;
+    flow->is_being_tuned = false;
     for (size_t i = 0; i < schedule->order.count; i++) {
         uint32_t index = schedule->order.at[i];
         const Step *step = &schedule->steps.at[index];

@@ -64,7 +64,8 @@ struct Flow {
     Map kernel_of;       /* by the function's address */
     Kernel *last_kernel; /* that flow_find_kernel gave */
 
-    uint32_t nam_flags; /* NAM_* of all its dispatches */
+    uint32_t nam_flags;  /* NAM_* of all its dispatches */
+    bool is_being_tuned; /* as last encoded, some dispatch may yet get a better form */
     bool needs_workspace, has_marks, has_wrapped;
     LIST(char) resolved; /* room to assemble a header and the largest arguments */
 

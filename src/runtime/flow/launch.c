@@ -89,14 +89,30 @@ static uint32_t flags_of_dispatch(const nam_descriptor *descriptor, const Grid *
 }
 
 /* Cuts a grid that is not empty into pieces, and finds the program that runs them. */
-static nam_status choose_program(Task *task, const nam_variant *variant, uint64_t offsets) {
+static nam_status choose_program(Task *task, const nam_variant *variant) {
     Kernel *kernel = task->kernel;
     const Adapter *adapter = &kernel->device->adapter;
     Grid *grid = &task->grid;
     TRY(grid_split(grid, adapter, kernel->name));
     grid->is_paced = has_watchdog(adapter) && grid_volume(grid->size) > pace_cells_in_list(&kernel->pace, adapter);
-    kernel_coarsen(kernel, offsets, grid, &variant);
+    variant = kernel_choose_coarse_variant(kernel, task->slots, grid) ?: variant;
     return kernel_program(kernel, variant, grid->tile, grid_traits(grid), NULL, &task->program);
+}
+
+/* `offsets` are those of the handles. A nam gets lower addresses for a part. */
+static SlotFacts survey_slots(const Task *task, const char *arguments, const Access *accesses, uint64_t offsets) {
+    const nam_descriptor *descriptor = task->kernel->descriptor;
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    uint32_t holds = NAM_ASSUMES_SHORT_SLOTS | NAM_ASSUMES_SMALL_ATOMICS;
+    for (uint32_t i = 0; i < descriptor->slots.count; i++) {
+        uint64_t before = bytes_before_part(&task->grid, &slots[i], arguments),
+                 bytes = accesses[i].end - accesses[i].begin;
+        offsets |= before;
+        if (before + bytes > NAM_SHORT_SLOT_BYTES) holds &= ~(uint32_t)NAM_ASSUMES_SHORT_SLOTS;
+        if (bytes > NAM_SMALL_ATOMIC_BYTES && (slots[i].flags & NAM_SLOT_ATOMIC))
+            holds &= ~(uint32_t)NAM_ASSUMES_SMALL_ATOMICS;
+    }
+    return (SlotFacts){offsets % MEMORY_ALIGN, holds};
 }
 
 static void commit_dispatch(Flow *flow, Task *task) {
@@ -140,16 +156,14 @@ nam_status flow_launch(Flow *flow, Kernel *kernel, const nam_space *space, Argum
     }
     if (descriptor->globals.count) globals_mark_host_pointers(descriptor, buffer);
     TRY(borrow_arguments(flow, task, buffer, space, arguments.unchecked, flow_next_accesses(flow), &offsets));
-    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
-    for (uint32_t i = 0; grid->first_cell && i < descriptor->slots.count; i++)
-        offsets |= bytes_before_part(grid, &slots[i], buffer);
+    task->slots = survey_slots(task, buffer, flow_next_accesses(flow), offsets);
 
     const nam_variant *variant = NULL;
-    TRY(kernel_choose_variant(kernel, offsets, &variant));
+    TRY(kernel_choose_variant(kernel, task->slots, &variant));
     TRY(size_workspace(kernel, variant, grid));
     flow->last_step = grid_volume(grid->size) ? flow->graph.tasks.count + 1 : 0;
     if (!flow->last_step) return NAM_OK;
-    TRY(choose_program(task, variant, offsets));
+    TRY(choose_program(task, variant));
     commit_dispatch(flow, task);
     return NAM_OK;
 }

@@ -87,8 +87,9 @@ static nam_status submit_reusable(Replay *replay) {
 static nam_status submit(Flow *flow) {
     Replay *replay = flow->replay;
     if (replay->has_indirect_accesses) vectors_begin_indirect(flow->pool->vectors, &flow->indirect);
-    if (replay->is_updated) replay_forget_commands(replay);
-    bool reuses = !replay->is_updated && can_reuse_commands(replay);
+    bool is_changing = replay->is_updated || flow->is_being_tuned;
+    if (is_changing) replay_forget_commands(replay);
+    bool reuses = !is_changing && can_reuse_commands(replay);
     replay->is_updated = false;
     nam_status status = reuses ? submit_reusable(replay) : flow_submit_tasks(flow);
     vectors_end_indirect(flow->pool->vectors, &flow->indirect);

@@ -1,9 +1,14 @@
 /* From a flow that has ended to a batch in the queue: fuse, schedule, encode, submit. */
 #include "flow.h"
 
+#include "runtime/kernel/tuner.h"
+
 nam_status flow_seal(Flow *flow, bool is_replayed) {
     if (!flow->error.code) fuse_graph(flow->pool->fusion, &flow->graph, is_replayed);
     nam_status loss = device_enter(flow->device);
+    /* Without thresholds, each flow finds the tuner's next form ready, so that a test meets them all. */
+    if (!(flow->device->adapter.abilities & ABILITY_FUSION_THRESHOLDS))
+        tuner_await_compiler(flow->pool->kernels, false);
     return flow->error.code ? error_repeat(&flow->error) : loss;
 }
 
@@ -90,6 +95,7 @@ nam_status flow_end_batch(Flow *flow, nam_status status) {
     const Batch *batch = flow->device->queue.open;
     bool has_begun = batch && batch->serial;
     status = batch_end(flow->device, status);
+    if (status) tuner_drop_unsubmitted(flow->pool->kernels);
     if (has_begun || !status) note_submitted(flow);
     return status;
 }

@@ -40,6 +40,7 @@ typedef struct {
             Kernel *kernel;
             uint32_t flags; /* the descriptor's, plus NAM_MAY_FAULT if this dispatch checks the driver */
             const Program *program;
+            SlotFacts slots;
             Grid grid;
             Role role;
             FusedProgram *fused; /* one that could start here, or NULL; it runs only with ROLE_FIRST */

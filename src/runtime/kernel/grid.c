@@ -105,8 +105,7 @@ static nam_status take_part(Grid *grid, const nam_space *part, const nam_device_
 }
 
 nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter, uint32_t flags, const char *name) {
-    *grid =
-        (Grid){.size = {(uint32_t)space->size_x, (uint32_t)space->size_y, (uint32_t)space->size_z}, .coarse_tiles = 1};
+    *grid = (Grid){.size = {(uint32_t)space->size_x, (uint32_t)space->size_y, (uint32_t)space->size_z}};
     if ((space->size_x | space->size_y | space->size_z) > UINT32_MAX || grid_volume(grid->size) > INT64_MAX)
         return failure(
             NAM_ERROR_LIMIT,
@@ -114,7 +113,8 @@ nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter
             "than 2^63" HELP "fold a long axis into two with nam_gpu_xy, and check for a negative size",
             name, space->size_x, space->size_y, space->size_z);
     size_t tile[3] = {space->tile_size_x, space->tile_size_y, space->tile_size_z};
-    if (tile[0] || tile[1] || tile[2])
+    grid->has_derived_tile = !tile[0] && !tile[1] && !tile[2];
+    if (!grid->has_derived_tile)
         TRY(take_tile(grid, tile, &adapter->info, name));
     else
         derive_tile(grid, &adapter->info, flags & NAM_HAS_DIVERGENT_LOOP);
@@ -189,12 +189,25 @@ uint32_t grid_traits(const Grid *grid) {
     return traits;
 }
 
-bool grid_may_coarsen(const Grid *grid, const Adapter *adapter, uint32_t coarse_tiles) {
-    if (!(adapter->abilities & ABILITY_COARSENING) || (grid_traits(grid) & NAM_TRAIT_LARGE) || grid->workspace_bytes)
+static uint64_t idle_tiles(const Grid *grid, const nam_variant *coarse) {
+    return align_up(grid->tiles[coarse->coarse_axis], coarse->coarse_tiles) - grid->tiles[coarse->coarse_axis];
+}
+
+/* The cells of a collective nam's idle tiles would all run. */
+bool grid_may_coarsen(const Grid *grid, const Adapter *adapter, uint32_t flags, const nam_variant *coarse) {
+    if (!(adapter->abilities & ABILITY_COARSENING) || (grid_traits(grid) & NAM_TRAIT_LARGE) || grid->stack_stride)
         return false;
-    uint64_t idle_tiles = align_up(grid->tiles[0], coarse_tiles) - grid->tiles[0];
+    if (coarse->coarse_axis && (grid_traits(grid) & (coarse->coarse_axis == 1 ? NAM_TRAIT_FLAT_Y : NAM_TRAIT_FLAT_Z)))
+        return false;
+    return !(flags & NAM_IS_COLLECTIVE) || !idle_tiles(grid, coarse);
+}
+
+/* Contended atomics are so slow that privatising them pays even where it leaves most of a GPU idle. */
+bool grid_gains_by_coarsening(const Grid *grid, const Adapter *adapter, const nam_variant *coarse) {
+    uint64_t fewest = LARGE_GRID_CELLS / (coarse->assumes & NAM_ASSUMES_SMALL_ATOMICS ? 256 : 4);
     return !(adapter->abilities & ABILITY_FUSION_THRESHOLDS) ||
-           (grid_volume(grid->size) >= LARGE_GRID_CELLS && idle_tiles <= grid->tiles[0] / 2);
+           (grid_volume(grid->size) / coarse->coarse_tiles >= fewest &&
+            idle_tiles(grid, coarse) <= grid->tiles[coarse->coarse_axis] / 2);
 }
 
 static void measure(const Grid *grid, Piece *piece) {

@@ -14,11 +14,11 @@ typedef struct {
     uint32_t size[3], tile[3]; /* in cells */
     uint32_t tiles[3];         /* tiles in the whole grid */
     uint32_t step[3];          /* tiles in a full piece */
-    uint32_t coarse_tiles;     /* the tiles that each workgroup runs, along x */
-    bool is_paced;             /* it may be cut further as it is submitted; see device/pace.h */
-    uint32_t stack_stride;     /* for each cell */
-    uint64_t scratch_bytes;    /* for each trailing cell */
-    uint64_t workspace_bytes;  /* no piece needs more */
+    bool has_derived_tile;
+    bool is_paced;            /* it may be cut further as it is submitted; see device/pace.h */
+    uint32_t stack_stride;    /* for each cell */
+    uint64_t scratch_bytes;   /* for each trailing cell */
+    uint64_t workspace_bytes; /* no piece needs more */
 
     uint32_t domain[3];     /* the size of the whole space, of which this may be a part */
     uint32_t first_tile[3]; /* of the part */
@@ -44,8 +44,10 @@ nam_status grid_split(Grid *grid, const Adapter *adapter, const char *name);
 /* Makes the pieces of a planned grid that `is_paced` no larger than this, or one tile. */
 void grid_limit_pieces(Grid *grid, const Adapter *adapter, uint64_t cells);
 
-/* Whether a planned grid can run with so many tiles to a workgroup, and would gain by that. */
-bool grid_may_coarsen(const Grid *grid, const Adapter *adapter, uint32_t coarse_tiles);
+/* Whether a planned grid can run with a coarse variant of a nam that has these flags; and whether it is large enough to
+ * gain by that. */
+bool grid_may_coarsen(const Grid *grid, const Adapter *adapter, uint32_t flags, const nam_variant *coarse);
+bool grid_gains_by_coarsening(const Grid *grid, const Adapter *adapter, const nam_variant *coarse);
 
 /* The NAM_TRAIT_* bits of the dispatch. */
 uint32_t grid_traits(const Grid *grid);

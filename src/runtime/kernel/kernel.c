@@ -3,6 +3,7 @@
 
 #include "abi/executor.h"
 #include "registry.h"
+#include "tuner.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ static void destroy(KernelCache *cache, Kernel *kernel) {
     }
     for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)
         mirror_release(&cache->mirrors, kernel->globals[i].mirror);
+    tuner_forget(cache, kernel);
     symbols_remove(&kernel->device->symbols, &kernel->symbol);
     free(kernel);
 }
@@ -135,4 +137,5 @@ void kernel_cache_free(KernelCache *cache) {
         destroy(cache, kernel);
     }
     free(cache->by_function.entries);
+    free(cache->tuner);
 }

@@ -41,7 +41,8 @@ typedef struct Kernel {
     /* Under the device's lock. */
     struct Kernel *next;
     Symbol symbol;
-    uint32_t open_uses; /* a count of open flows */
+    uint32_t open_uses; /* a count of open flows, and of compilations for the tuner */
+    struct Tuning *tunings;
 } Kernel;
 
 /* The kernels of one device, under its lock. */
@@ -51,16 +52,25 @@ typedef struct {
     Kernel *loaded, *unloaded;
     Map by_function; /* the loaded ones */
     Mirror *mirrors;
+    struct Tuner *tuner; /* made on first use */
+    bool ran_forwards;   /* the last large dispatch */
 } KernelCache;
 
 /* Unlocked. Finds or makes the function's kernel, and counts one more open use. `name` is for messages. */
 nam_status kernel_acquire(KernelCache *cache, nam_function_ function, const char *name, Kernel **kernel);
 
-/* The best variant for the device, given the bitwise or of the slots' offsets. Needs no lock. */
-nam_status kernel_choose_variant(const Kernel *kernel, uint64_t offsets, const nam_variant **variant);
+/* What the choice of a variant must know of a dispatch's slots. */
+typedef struct {
+    uint32_t offsets; /* the low bits of the bitwise or of them all */
+    uint32_t holds;   /* NAM_ASSUMES_* */
+} SlotFacts;
 
-/* Changes to a coarse variant, if the nam has one and the planned grid suits it. Needs no lock. */
-void kernel_coarsen(const Kernel *kernel, uint64_t offsets, Grid *grid, const nam_variant **variant);
+/* These need no lock. The first gives the best variant that is not coarse. */
+nam_status kernel_choose_variant(const Kernel *kernel, SlotFacts slots, const nam_variant **variant);
+bool kernel_may_coarsen(const Kernel *kernel, SlotFacts slots, const Grid *grid, const nam_variant *coarse);
+
+/* The coarse variant that is expected to be best for a planned grid, or NULL. */
+const nam_variant *kernel_choose_coarse_variant(const Kernel *kernel, SlotFacts slots, const Grid *grid);
 
 /* Unlocked. Finds the program, or compiles it. `traits` are those of the dispatch. `fixed` may be NULL. */
 nam_status kernel_program(Kernel *kernel, const nam_variant *variant, const uint32_t tile[3], uint32_t traits,

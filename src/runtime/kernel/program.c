@@ -6,13 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_aligned_for(const nam_variant *variant, uint64_t offsets) {
-    return !(offsets & (max(variant->slot_align, 1) - 1));
+static bool is_aligned_for(const nam_variant *variant, SlotFacts slots) {
+    return !(slots.offsets & (max(variant->slot_align, 1) - 1));
 }
 
-static nam_status refuse(const Kernel *kernel, const nam_variant *variant, uint64_t offsets) {
+static bool suits_slots(const nam_variant *variant, SlotFacts slots) {
+    return is_aligned_for(variant, slots) && !(variant->assumes & ~slots.holds);
+}
+
+static bool suits_device(const nam_variant *variant, const Adapter *adapter) {
+    return !(variant->features & ~adapter->features) && variant->tile_bytes <= adapter->info.tile_memory_bytes;
+}
+
+static nam_status refuse(const Kernel *kernel, const nam_variant *variant, SlotFacts slots) {
     const Adapter *adapter = &kernel->device->adapter;
-    if (!is_aligned_for(variant, offsets))
+    if (!is_aligned_for(variant, slots))
         return failure(NAM_ERROR_BAD_ARGUMENT,
                        "the pointers among the arguments of `%s` must be aligned to %u bytes" HELP
                        "start each at a multiple of that in its vector",
@@ -30,33 +38,34 @@ static nam_status refuse(const Kernel *kernel, const nam_variant *variant, uint6
                    kernel->name, variant->tile_bytes, adapter->name, adapter->info.tile_memory_bytes);
 }
 
-/* Returns whether any variant suits the device. If none does, `variant` is the one that came nearest. */
-static bool find_variant(const Kernel *kernel, nam_array variants, uint64_t offsets, const nam_variant **variant) {
-    const Adapter *adapter = &kernel->device->adapter;
+/* If none suits the device, the error is about the one that came nearest. */
+nam_status kernel_choose_variant(const Kernel *kernel, SlotFacts slots, const nam_variant **variant) {
+    nam_array variants = kernel->descriptor->variants;
     const nam_variant *first = nam_descriptor_array(kernel->descriptor, variants), *end = first + variants.count;
     *variant = end - 1;
     for (const nam_variant *at = first; at < end; at++) {
-        if (!is_aligned_for(at, offsets)) continue;
+        if (!suits_slots(at, slots)) continue;
         *variant = at;
-        if (!(at->features & ~adapter->features) && at->tile_bytes <= adapter->info.tile_memory_bytes) return true;
+        if (suits_device(at, &kernel->device->adapter)) return NAM_OK;
     }
-    return false;
+    return refuse(kernel, *variant, slots);
 }
 
-nam_status kernel_choose_variant(const Kernel *kernel, uint64_t offsets, const nam_variant **variant) {
-    return find_variant(kernel, kernel->descriptor->variants, offsets, variant) ? NAM_OK
-                                                                                : refuse(kernel, *variant, offsets);
+bool kernel_may_coarsen(const Kernel *kernel, SlotFacts slots, const Grid *grid, const nam_variant *coarse) {
+    const Adapter *adapter = &kernel->device->adapter;
+    return suits_slots(coarse, slots) && suits_device(coarse, adapter) &&
+           grid_may_coarsen(grid, adapter, kernel->descriptor->flags, coarse);
 }
 
-void kernel_coarsen(const Kernel *kernel, uint64_t offsets, Grid *grid, const nam_variant **variant) {
-    const nam_descriptor *descriptor = kernel->descriptor;
-    const nam_variant *coarse;
-    if (!descriptor->coarse_variants.count ||
-        !grid_may_coarsen(grid, &kernel->device->adapter, descriptor->coarse_tiles) ||
-        !find_variant(kernel, descriptor->coarse_variants, offsets, &coarse))
-        return;
-    grid->coarse_tiles = descriptor->coarse_tiles;
-    *variant = coarse;
+const nam_variant *kernel_choose_coarse_variant(const Kernel *kernel, SlotFacts slots, const Grid *grid) {
+    const Adapter *adapter = &kernel->device->adapter;
+    nam_array variants = kernel->descriptor->coarse_variants;
+    const nam_variant *first = nam_descriptor_array(kernel->descriptor, variants);
+    for (const nam_variant *at = first; at < first + variants.count; at++)
+        if (!(at->is_trial_only && (adapter->abilities & ABILITY_FUSION_THRESHOLDS)) &&
+            grid_gains_by_coarsening(grid, adapter, at) && kernel_may_coarsen(kernel, slots, grid, at))
+            return at;
+    return NULL;
 }
 
 static nam_status write_relocated(Vector *data, const nam_descriptor *descriptor, const nam_variant *variant) {

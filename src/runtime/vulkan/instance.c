@@ -176,8 +176,9 @@ static void note_memory(const Physical *physical, bool has_sparse, Adapter *adap
         largest = min(largest, physical->core.limits.sparseAddressSpaceSize) / MEMORY_ALIGN * MEMORY_ALIGN;
         adapter->info.max_vector_bytes = max(adapter->max_allocation_bytes, largest);
     }
-    /* A processor has few cells in flight, and its caches like a small workspace. */
-    adapter->workspace_bytes = min(bytes / 8, adapter->info.is_gpu ? GIB : 64 * MIB);
+    /* A larger GPU has more cells in flight. A processor has few, and its caches like a small workspace. */
+    uint64_t for_gpu = max(GIB, min(bytes / 16, min(adapter->max_allocation_bytes, 4 * GIB)));
+    adapter->workspace_bytes = min(bytes / 8, adapter->info.is_gpu ? for_gpu : 64 * MIB);
     if (adapter->kind != ADAPTER_DISCRETE) adapter->abilities |= ABILITY_UNIFIED_MEMORY;
 }
 
@@ -224,7 +225,9 @@ static void describe(Physical *physical, Features *features, Adapter *adapter) {
     };
     snprintf(adapter->name, sizeof adapter->name, "%s", physical->core.deviceName);
     snprintf(adapter->driver, sizeof adapter->driver, "%s %s", physical->v12.driverName, physical->v12.driverInfo);
-    adapter->abilities |= ABILITY_FUSION | ABILITY_PACKING | ABILITY_COARSENING | ABILITY_FUSION_THRESHOLDS;
+    adapter->abilities |=
+        ABILITY_FUSION | ABILITY_PACKING | ABILITY_COARSENING | ABILITY_REVERSAL | ABILITY_FUSION_THRESHOLDS;
+    if (physical->general.timestamp_bits) adapter->abilities |= ABILITY_TUNING;
     if (physical->has[EXTENSION_STATISTICS]) adapter->abilities |= ABILITY_STATISTICS;
     note_queues(physical, adapter);
     note_driver(physical, adapter);

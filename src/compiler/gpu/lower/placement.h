@@ -41,8 +41,8 @@ void lay_out_constants(Variant *code, Map *offsets);
 /* stack.c. Sets the variant's stack_bytes, and adds each object's offset to the map. */
 void lay_out_stack(Variant *code, ValueList objects, Map *offsets);
 
-/* These build the address of this cell's part of the stack buffer, and a load from the nam_header. */
-Value build_stack_base(void);
+/* These build the address of this cell's fixed frames, given their size, and a load from the nam_header. */
+Value build_fixed_frames(uint64_t bytes);
 Value load_header_field(Type type, int64_t offset);
 
 /* Gives an object the next whole words of a memory that has `*size` bytes so far. */

@@ -42,6 +42,55 @@ static void push_load(Variant *code, Value load, uint32_t offset) {
     replace(load, ir_from_bits(ir_resize(bits, integer_type(bits_of(type))), type));
 }
 
+/* The operand that a device only estimates a function of, or -1. */
+static int estimated_operand(Value instruction) {
+    if (type_of(instruction) != f32) return -1;
+    if (opcode_of(instruction) == LLVMFDiv) return 1;
+    Intrinsic which = intrinsic_of(instruction);
+    bool is_estimate = which == INTRINSIC_NATIVE_RSQRTF || which == INTRINSIC_NATIVE_EXP2F ||
+                       which == INTRINSIC_NATIVE_LOG2F || which == INTRINSIC_NATIVE_SINF ||
+                       which == INTRINSIC_NATIVE_COSF;
+    return is_estimate || is_llvm_intrinsic(instruction, "sqrt") ? 0 : -1;
+}
+
+static bool is_never_constant(const Variant *code, Value instruction) {
+    switch (intrinsic_of(instruction)) {
+    case INTRINSIC_PUSHED_WORD:
+    case INTRINSIC_PUSHED_PAIR: return !(code->fixable >> (NAM_PUSH_WORDS + constant_operand(instruction, 0)) & 1);
+    case INTRINSIC_CELL_ID:
+    case INTRINSIC_GROUP_ID:
+    case INTRINSIC_OPAQUE_ZERO: return true;
+    default: return LLVMIsALoadInst(instruction) && !is_call_to(address_of(instruction), INTRINSIC_ELEMENT);
+    }
+}
+
+static Map find_varying_values(const Variant *code) {
+    Map varying = {0};
+    for (size_t known = SIZE_MAX; known != varying.count;) {
+        known = varying.count;
+        EACH_IN_MODULE(instruction, code->nam.module) {
+            bool varies = is_never_constant(code, instruction);
+            for (unsigned i = 0; i < operand_count(instruction); i++)
+                varies |= set_has(&varying, operand(instruction, i));
+            if (varies) set_add(&varying, instruction);
+        }
+    }
+    return varying;
+}
+
+/* A driver folds an estimate of a constant to the true value, so fixing an argument could change a result's bits. */
+static void hide_foldable_estimates(const Variant *code) {
+    Map varying = find_varying_values(code);
+    EACH_IN_MODULE(instruction, code->nam.module) {
+        int index = estimated_operand(instruction);
+        Value x = index < 0 ? NULL : operand(instruction, (unsigned)index);
+        if (!x || LLVMIsAConstant(x) || set_has(&varying, x)) continue;
+        insert_before(instruction);
+        Value bits = ir_to_bits(x), hidden = ir_or(bits, ir_call_to(INTRINSIC_OPAQUE_ZERO, NO_VALUES));
+        LLVMSetOperand(instruction, (unsigned)index, ir_from_bits(hidden, f32));
+    }
+}
+
 void push_arguments(Kernel *nam) {
     Variant *code = variant_of(nam);
     if (nam->target == &cell_function_target) return; /* a fused program has the arguments of several nams */
@@ -53,4 +102,5 @@ void push_arguments(Kernel *nam) {
     }
     ValueList sizes = calls_to(nam->module, INTRINSIC_DOMAIN_SIZE);
     EACH(call, sizes) code->fixable |= 1u << (NAM_PUSH_SIZE_X + constant_operand(*call, 0));
+    hide_foldable_estimates(code);
 }

@@ -1,13 +1,14 @@
-/* Each cell has a part of the stack buffer. That holds first the fixed frames, for the objects that place_objects puts
- * there, and then the stack that grows (see transform/stack.h). */
+/* Each tile has a part of the stack buffer. That holds first each cell's fixed frames, for the objects that
+ * place_objects puts there, and then the stacks that grow (see transform/stack.h). Those are interleaved step by step
+ * where they can be, so that neighbouring cells at one depth touch neighbouring memory:
+ *
+ *     [ fixed 0 ][ fixed 1 ] ... [ step 0 of cell 0 ][ step 0 of cell 1 ] ... [ step 1 of cell 0 ] ... */
 #include "gpu/lower/placement.h"
 
 #include "abi/launch.h"
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "transform/stack.h"
-
-static Value on_axis(Intrinsic intrinsic, int axis) { return ir_call_to(intrinsic, VALUES(ir_i32(axis))); }
 
 Value load_header_field(Type type, int64_t offset) {
     Value field = ir_load(type, ir_offset_by(ir_call_to(INTRINSIC_HEADER, NO_VALUES), offset), 0);
@@ -17,14 +18,18 @@ Value load_header_field(Type type, int64_t offset) {
 
 static Value build_stride(void) { return ir_resize(load_header_field(i32, offsetof(nam_header, stack_stride)), i64); }
 
-Value build_stack_base(void) {
-    Value slot = on_axis(INTRINSIC_GROUP_ID, 2);
-    for (int axis = 1; axis >= 0; axis--)
-        slot = ir_add(ir_mul(slot, on_axis(INTRINSIC_GROUP_COUNT, axis)), on_axis(INTRINSIC_GROUP_ID, axis));
-    for (int axis = 2; axis >= 0; axis--)
-        slot = ir_add(ir_mul(slot, on_axis(INTRINSIC_TILE_SIZE, axis)), on_axis(INTRINSIC_CELL_ID, axis));
-    Value buffer_start = ir_call_to(INTRINSIC_STACK_BUFFER, NO_VALUES);
-    return ir_offset(buffer_start, ir_mul(ir_resize(slot, i64), build_stride()));
+static Value wide_cell_index(void) { return ir_resize(build_cell_index(), i64); }
+static Value wide_tile_cells(void) { return ir_resize(build_tile_cells(), i64); }
+
+static Value build_tile_part(void) {
+    Value tile = ir_resize(build_linear_index(INTRINSIC_GROUP_ID, INTRINSIC_GROUP_COUNT), i64);
+    Value first_cell = ir_mul(tile, wide_tile_cells());
+    return ir_offset(ir_call_to(INTRINSIC_STACK_BUFFER, NO_VALUES), ir_mul(first_cell, build_stride()));
+}
+
+Value build_fixed_frames(uint64_t bytes) {
+    Value offset = ir_mul(wide_cell_index(), ir_i64((int64_t)bytes));
+    return ir_offset(build_tile_part(), offset);
 }
 
 /* The cell's variables come first. A function's frame starts where the deepest of its callers' frames ends. */
@@ -48,10 +53,24 @@ void lay_out_stack(Variant *code, ValueList objects, Map *offsets) {
     }
 }
 
+static void interleave_steps(Module module) {
+    EACH_IN_MODULE(move, module) {
+        if (!has_flag(move, STACK_MOVE)) continue;
+        insert_before(move);
+        Value steps = ir_and(operand(move, 1), ir_i64(-STACK_STEP)), rest = ir_sub(operand(move, 1), steps);
+        replace(move, ir_offset(ir_offset(operand(move, 0), ir_mul(wide_tile_cells(), steps)), rest));
+    }
+}
+
 void start_gpu_stack(Kernel *nam) {
     if (!(nam->flags & NAM_GROWS_STACK)) return;
     insert_at_start(entry_of(nam));
-    Value base = build_stack_base();
-    set_stack_top(nam, ir_offset(base, ir_call_to(INTRINSIC_FIXED_STACK_BYTES, NO_VALUES)));
-    set_stack_limit(nam, ir_add(ir_to_bits(base), build_stride()));
+    bool interleaves = !nam->has_long_stack_objects;
+    Value fixed = ir_call_to(INTRINSIC_FIXED_STACK_BYTES, NO_VALUES), cells = wide_tile_cells();
+    Value room = ir_sub(build_stride(), fixed), cell = wide_cell_index();
+    Value stacks = ir_offset(build_tile_part(), ir_mul(cells, fixed));
+    Value base = ir_offset(stacks, ir_mul(cell, interleaves ? ir_i64(STACK_STEP) : room));
+    set_stack_top(nam, base);
+    set_stack_limit(nam, ir_add(ir_to_bits(base), interleaves ? ir_mul(room, cells) : room));
+    if (interleaves) interleave_steps(nam->module);
 }

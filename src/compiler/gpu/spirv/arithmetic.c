@@ -24,30 +24,13 @@ SpirvId no_contraction(Translator *t, SpirvId result) {
     return result;
 }
 
-static bool has_math_flag(Value instruction, LLVMFastMathFlags flag) {
-    return LLVMIsAInstruction(instruction) && (LLVMGetFastMathFlags(instruction) & flag);
-}
-
 static SpirvId emit_binary(Translator *t, SpvOp op, Value instruction) {
     SpirvId a = operand_id(t, instruction, 0), b = operand_id(t, instruction, 1);
     return emit(t, op, type_id(t, type_of(instruction)), WORDS(a, b));
 }
 
 static SpirvId float_operation(Translator *t, SpvOp op, Value instruction) {
-    SpirvId result = emit_binary(t, op, instruction);
-    return has_math_flag(instruction, LLVMFastMathAllowContract) ? result : no_contraction(t, result);
-}
-
-/* Any division that is left may be approximate. */
-static SpirvId divide(Translator *t, Value division) {
-    Value root = operand(division, 1);
-    bool by_root = is_llvm_intrinsic(root, "sqrt") && type_of(root) == f32 && block_of(root) == block_of(division) &&
-                   has_math_flag(division, LLVMFastMathAllowReciprocal) && map_get(&t->ids, operand(root, 0)).number;
-    if (!by_root) return emit_binary(t, SpvOpFDiv, division);
-    SpirvId type = type_id(t, f32),
-            reciprocal = emit_extended(t, GLSLstd450InverseSqrt, type, WORDS(operand_id(t, root, 0)));
-    if (operand(division, 0) == LLVMConstReal(f32, 1)) return reciprocal;
-    return emit(t, SpvOpFMul, type, WORDS(operand_id(t, division, 0), reciprocal));
+    return no_contraction(t, emit_binary(t, op, instruction));
 }
 
 /* Vulkan leaves OpSRem undefined for negative operands. */
@@ -233,7 +216,7 @@ SpirvId translate_instruction(Translator *t, Value instruction) {
     case LLVMFAdd: return float_operation(t, SpvOpFAdd, instruction);
     case LLVMFSub: return float_operation(t, SpvOpFSub, instruction);
     case LLVMFMul: return float_operation(t, SpvOpFMul, instruction);
-    case LLVMFDiv: return divide(t, instruction);
+    case LLVMFDiv: return emit_binary(t, SpvOpFDiv, instruction); /* any that is left may be approximate */
     case LLVMFNeg: return emit(t, SpvOpFNegate, type_id(t, type), WORDS(operand_id(t, instruction, 0)));
     case LLVMICmp: return compare_integers(t, instruction);
     case LLVMFCmp: return compare_floats(t, instruction);

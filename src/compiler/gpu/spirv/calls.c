@@ -65,6 +65,7 @@ SpirvId translate_call(Translator *t, Value call) {
         spirv_append_words(&words, argument_ids(t, call, LLVMGetNumArgOperands(call)));
         return emit(t, SpvOpFunctionCall, type_id(t, type_of(call)), words);
     }
+    if (is_call_to(call, INTRINSIC_JOIN)) return 0;
     if (is_call_to(call, INTRINSIC_ELEMENT)) return operand_id(t, call, 1);
     if (is_call_to(call, INTRINSIC_SYNC) || is_call_to(call, INTRINSIC_SUBGROUP_SYNC)) {
         translate_barrier(t, call);

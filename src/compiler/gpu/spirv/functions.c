@@ -236,8 +236,11 @@ static void write_loop_body(Writer *w, const Statement *repeat) {
 
 static SpvLoopControlMask loop_control(Block header) {
     if (!header) return SpvLoopControlMaskNone;
-    EACH_USER(branch, LLVMBasicBlockAsValue(header))
-        if (LLVMIsATerminatorInst(branch) && is_kept_rolled(block_of(branch))) return SpvLoopControlDontUnrollMask;
+    EACH_USER(branch, LLVMBasicBlockAsValue(header)) {
+        if (!LLVMIsATerminatorInst(branch)) continue;
+        if (is_kept_rolled(block_of(branch))) return SpvLoopControlDontUnrollMask;
+        if (has_loop_hint(block_of(branch), UNROLL_IF_COUNTED)) return SpvLoopControlUnrollMask;
+    }
     return SpvLoopControlMaskNone;
 }
 

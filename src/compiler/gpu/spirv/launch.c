@@ -24,7 +24,8 @@ static SpirvId declare_push_constants(Translator *t) {
     SpirvId block = spirv_type(t->out, SpvOpTypeStruct, members);
     decorate(t, WORDS(block, SpvDecorationBlock));
     for (uint32_t i = 0; i < NAM_PUSH_COUNT; i++) {
-        uint32_t offset = i < NAM_PUSH_WORDS ? offsets[i] : offsetof(nam_push_constants, words[i - NAM_PUSH_WORDS]);
+        uint32_t offset =
+            i < NAM_PUSH_WORDS ? offsets[i] : (uint32_t)offsetof(nam_push_constants, words) + 4 * (i - NAM_PUSH_WORDS);
         spirv_write(t->out, SECTION_DECORATIONS, SpvOpMemberDecorate, WORDS(block, i, SpvDecorationOffset, offset));
     }
     return add_variable(t, SpvStorageClassPushConstant, block, 0);
@@ -83,6 +84,19 @@ SpirvId emit_hidden_zero(Translator *t, uint32_t trait) {
     return emit(t, SpvOpSelect, word, WORDS(is_needed, hidden, zero));
 }
 
+/* (id ^ ~0) + count is count - 1 - id. */
+static SpirvId group_id(Translator *t, uint32_t axis) {
+    static const uint32_t flat_after[] = {NAM_TRAIT_FLAT_Y | NAM_TRAIT_FLAT_Z, NAM_TRAIT_FLAT_Z, 0};
+    static const uint32_t flat[] = {0, NAM_TRAIT_FLAT_Y, NAM_TRAIT_FLAT_Z};
+    SpirvId traits = EMIT_WORD(t, SpvOpBitwiseAnd, spec_constant(t, NAM_SPEC_TRAITS),
+                               word_constant(t, flat[axis] | flat_after[axis]));
+    SpirvId is_last = emit(t, SpvOpIEqual, type_id(t, i1), WORDS(traits, word_constant(t, flat_after[axis])));
+    SpirvId mask = EMIT_WORD(t, SpvOpSelect, is_last, push_constant(t, NAM_PUSH_REVERSAL), word_constant(t, 0));
+    SpirvId flipped = EMIT_WORD(t, SpvOpBitwiseXor, built_in(t, SpvBuiltInWorkgroupId, axis), mask);
+    return EMIT_WORD(t, SpvOpIAdd, flipped,
+                     EMIT_WORD(t, SpvOpBitwiseAnd, built_in(t, SpvBuiltInNumWorkgroups, axis), mask));
+}
+
 static uint32_t axis_of(Value call) { return (uint32_t)constant_operand(call, 0); }
 
 SpirvId translate_launch_value(Translator *t, Value call) {
@@ -90,7 +104,7 @@ SpirvId translate_launch_value(Translator *t, Value call) {
     case INTRINSIC_CELL_ID:
         return t->uses_subgroups ? cell_id_from_lane(t, axis_of(call))
                                  : built_in(t, SpvBuiltInLocalInvocationId, axis_of(call));
-    case INTRINSIC_GROUP_ID: return built_in(t, SpvBuiltInWorkgroupId, axis_of(call));
+    case INTRINSIC_GROUP_ID: return group_id(t, axis_of(call));
     case INTRINSIC_GROUP_COUNT: return built_in(t, SpvBuiltInNumWorkgroups, axis_of(call));
     case INTRINSIC_TILE_SIZE: return spec_constant(t, NAM_SPEC_TILE_X + axis_of(call));
     case INTRINSIC_TRAITS: return spec_constant(t, NAM_SPEC_TRAITS);

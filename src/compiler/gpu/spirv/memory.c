@@ -37,8 +37,9 @@ static LocationInMemory locate_element(Translator *t, Value element) {
                                              : SpvStorageClassPrivate;
     SpirvId type = memory_type(t, integer_type(8 * array->unit), false);
     if (!t->arrays[number]) {
-        SpirvId length =
-            array->is_per_subgroup ? subgroup_count(t) : word_constant(t, (uint32_t)MIN(array->length, INT32_MAX));
+        SpirvId length = array->is_per_subgroup ? subgroup_count(t)
+                         : array->is_per_cell   ? room_for_locals(t, (uint32_t)array->length)
+                                                : word_constant(t, (uint32_t)MIN(array->length, INT32_MAX));
         SpirvId whole = spirv_type(t->out, SpvOpTypeArray, WORDS(type, length));
         SpirvId zeros = array->starts_zeroed ? spirv_constant(t->out, SpvOpConstantNull, whole, NO_WORDS) : 0;
         t->arrays[number] = add_variable(t, storage, whole, zeros);
@@ -47,7 +48,8 @@ static LocationInMemory locate_element(Translator *t, Value element) {
     SpirvId index = bounded_index(t, element, array);
     if (!array->is_tile && !array->is_loop_invariant) index = EMIT_WORD(t, SpvOpIAdd, index, t->opaque_zero);
     SpirvId pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, type), WORDS(t->arrays[number], index));
-    return (LocationInMemory){pointer, type, array->is_tile ? SpvScopeWorkgroup : SpvScopeInvocation, false};
+    return (LocationInMemory){pointer, type,
+                              array->is_tile && !array->is_per_cell ? SpvScopeWorkgroup : SpvScopeInvocation, false};
 }
 
 /* Only a member of a block can be marked read only. */

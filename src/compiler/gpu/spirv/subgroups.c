@@ -41,11 +41,23 @@ static SpirvId specialized(Translator *t, SpvOp op, SpirvId a, SpirvId b) {
     return spirv_constant(t->out, SpvOpSpecConstantOp, unsigned_type(t, 32), WORDS(op, a, b));
 }
 
-SpirvId workgroup_size(Translator *t, uint32_t axis) {
-    if (!t->uses_subgroups) return spec_constant(t, NAM_SPEC_TILE_X + axis);
-    if (axis) return word_constant(t, 1);
+static SpirvId tile_cells(Translator *t) {
     SpirvId layer = specialized(t, SpvOpIMul, spec_constant(t, NAM_SPEC_TILE_X), spec_constant(t, NAM_SPEC_TILE_Y));
     return specialized(t, SpvOpIMul, layer, spec_constant(t, NAM_SPEC_TILE_Z));
+}
+
+/* An array cannot be empty. */
+SpirvId room_for_locals(Translator *t, uint32_t per_cell) {
+    SpirvId one = word_constant(t, 1), trait = word_constant(t, NAM_TRAIT_LOCALS_IN_TILE);
+    SpirvId bit =
+        specialized(t, SpvOpUDiv, specialized(t, SpvOpBitwiseAnd, spec_constant(t, NAM_SPEC_TRAITS), trait), trait);
+    SpirvId last = specialized(t, SpvOpISub, specialized(t, SpvOpIMul, tile_cells(t), word_constant(t, per_cell)), one);
+    return specialized(t, SpvOpIAdd, specialized(t, SpvOpIMul, last, bit), one);
+}
+
+SpirvId workgroup_size(Translator *t, uint32_t axis) {
+    if (!t->uses_subgroups) return spec_constant(t, NAM_SPEC_TILE_X + axis);
+    return axis ? word_constant(t, 1) : tile_cells(t);
 }
 
 SpirvId subgroup_count(Translator *t) {
@@ -71,9 +83,10 @@ SpirvId translate_subgroup(Translator *t, Value call) {
     if (is_call_to(call, INTRINSIC_SUBGROUP_SIZE)) return subgroup_size(t);
     if (!is_subgroup_operation(call)) return 0;
     SpirvId word = unsigned_type(t, 32), scope = word_constant(t, SpvScopeSubgroup), value = operand_id(t, call, 0);
-    if (is_call_to(call, INTRINSIC_SHUFFLE)) {
+    if (!is_call_to(call, INTRINSIC_BALLOT)) {
+        SpvOp op = is_call_to(call, INTRINSIC_SHUFFLE) ? SpvOpGroupNonUniformShuffle : SpvOpGroupNonUniformShuffleXor;
         need_subgroups(t, SpvCapabilityGroupNonUniformShuffle);
-        return emit(t, SpvOpGroupNonUniformShuffle, word, WORDS(scope, value, operand_id(t, call, 1)));
+        return emit(t, op, word, WORDS(scope, value, operand_id(t, call, 1)));
     }
     need_subgroups(t, SpvCapabilityGroupNonUniformBallot);
     SpirvId holds = is_set(t, operand(call, 0));

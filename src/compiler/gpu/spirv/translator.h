@@ -87,11 +87,12 @@ SpirvId emit_has_trait(Translator *t, uint32_t trait);
 /* A 32-bit zero. If the trait is set, the driver can see neither that it is one, nor that it is uniform. */
 SpirvId emit_hidden_zero(Translator *t, uint32_t trait);
 
-/* subgroups.c. The last two are specialisation constants. */
+/* subgroups.c. The last three are specialisation constants. */
 SpirvId translate_subgroup(Translator *t, Value call); /* 0 if the call has nothing to do with subgroups */
 SpirvId cell_id_from_lane(Translator *t, uint32_t axis);
 SpirvId workgroup_size(Translator *t, uint32_t axis);
 SpirvId subgroup_count(Translator *t);
+SpirvId room_for_locals(Translator *t, uint32_t per_cell); /* the length of a WordArray that `is_per_cell` */
 
 /* functions.c */
 SpirvId function_id(Translator *t, Value function);

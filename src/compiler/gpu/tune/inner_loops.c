@@ -90,7 +90,8 @@ Slice slice_of_exits(const Loop *loop) {
 
 bool is_obstacle(Value instruction) {
     if (!LLVMIsACallInst(instruction)) return LLVMIsAAllocaInst(instruction);
-    return !starts_with(callee_name(instruction), "llvm.") && !is_speculatable(instruction);
+    return !starts_with(callee_name(instruction), "llvm.") && !is_speculatable(instruction) &&
+           !is_call_to(instruction, INTRINSIC_JOIN);
 }
 
 /* Flags a nam with a loop that ends on data, and so has a divergent trip count. The runtime then picks its tiles. */

@@ -20,7 +20,6 @@ enum {
     MOST_USUAL = 12,       /* instructions on the likely side, which then run in the rare case too */
     MOST_RARE_BLOCKS = 12, /* of one guard */
     TEST_DEPTH = 4,        /* instructions between a branch and the floats that it tests */
-    LEAST_ODDS = 1000,     /* __builtin_expect gives 2000 to 1 */
 };
 
 /* A region with one entry and one exit. */
@@ -57,13 +56,9 @@ static bool is_entered_only_from(Block block, const Map *blocks) {
 }
 
 static bool find_likely_successor(Value branch, unsigned *likely) {
-    Value weights = LLVMIsABranchInst(branch) ? LLVMGetMetadata(branch, metadata_kind("prof")) : NULL, parts[4];
-    unsigned count = weights ? LLVMGetMDNodeNumOperands(weights) : 0;
-    if (count < 3 || count > COUNT_OF(parts) || !LLVMIsConditional(branch)) return false;
-    LLVMGetMDNodeOperands(weights, parts);
-    uint64_t yes = LLVMConstIntGetZExtValue(parts[count - 2]), no = LLVMConstIntGetZExtValue(parts[count - 1]);
-    *likely = no > yes;
-    return MAX(yes, no) >= LEAST_ODDS * MIN(yes, no);
+    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch)) return false;
+    *likely = is_unlikely_edge(block_of(branch), LLVMGetSuccessor(branch, 0));
+    return is_unlikely_edge(block_of(branch), LLVMGetSuccessor(branch, !*likely));
 }
 
 /* A block is taken once all that leads to it has been, so a cycle or a second entry leaves one out. */

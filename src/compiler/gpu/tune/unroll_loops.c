@@ -19,6 +19,7 @@
 /* In iterations. */
 enum {
     EXITLESS_FACTOR = 8,
+    LIGHT_FACTOR = 16,     /* for a light body with one load */
     PREDICATED_FACTOR = 6, /* each takes one of the seven registers that NVIDIA's GPUs have for conditions */
     REMAINDER_FACTOR = 4,
     ARITHMETIC_FACTOR = 16,
@@ -28,6 +29,7 @@ enum {
 enum {
     MOST_WORDS = 32,      /* of loads in flight, which take registers */
     MOST_UNROLLED = 400,  /* instructions */
+    LIGHT_BODY = 16,      /* instructions */
     MOST_ARITHMETIC = 24, /* instructions in a loop whose branch matters */
 };
 
@@ -207,7 +209,8 @@ static unsigned unroll_for_loads(const Loop *loop, const Survey *found) {
     if (most < 2) return 0;
     if (has_loaded_bounds(loop)) return unroll_predicated(loop, MIN(most, PREDICATED_FACTOR), found->loads);
     if (loop->parent && !found->has_long_stride) return 0;
-    unsigned count = 1u << (31 - __builtin_clz(MIN(most, EXITLESS_FACTOR))); /* trip counts are often powers of two */
+    most = MIN(most, found->words == 1 && found->cost <= LIGHT_BODY ? LIGHT_FACTOR : EXITLESS_FACTOR);
+    unsigned count = 1u << (31 - __builtin_clz(most)); /* trip counts are often powers of two */
     unroll_without_exits(loop, count, found->loads, true);
     if (!found->has_long_stride || count == 2) return count;
     return count + unroll_predicated(loop, MIN(REMAINDER_FACTOR, count - 1), found->loads);
