@@ -129,19 +129,47 @@ static void include(Fields *f, Value value, RegionSet object, Offsets more) {
     f->changed = true;
 }
 
+const void *key_of_copied_read(Value copy, RegionSet object, Offsets within, uint64_t size, int copies) {
+    uint64_t words[] = {(uintptr_t)copy,
+                        (uint64_t)object,
+                        (uint64_t)(object >> 64),
+                        (uint64_t)within.low,
+                        (uint64_t)within.high,
+                        within.stride,
+                        size,
+                        (uint64_t)copies};
+    return (const void *)(uintptr_t)(fold_hash(hash_bytes(HASH_START, words, sizeof words)) | 1);
+}
+
+static Offsets offsets_read(Fields *f, RegionSet object, Value address, Offsets shift, uint64_t size, int copies);
+
+/* An answer may be out of date within a round. But then that round has changed something, and is not the last. */
+static Offsets offsets_copied(Fields *f, RegionSet object, Value copy, Offsets within, uint64_t size, int copies) {
+    const void *key = key_of_copied_read(copy, object, within, size, copies);
+    Offsets *known = map_get(&f->copied, key).pointer;
+    if (known) return *known;
+    *(known = NEW(Offsets)) = offsets_read(f, object, operand(copy, 1), within, size, copies + 1);
+    map_at(&f->copied, key)->pointer = known;
+    return *known;
+}
+
 /* The offsets in `object` of the pointers that a read may give. */
 static Offsets offsets_read(Fields *f, RegionSet object, Value address, Offsets shift, uint64_t size, int copies) {
     bool may_lie_outside = contents_of(f->origins, regions_of(f->origins, address) & ~f->own) & object;
+    RegionSet from = regions_of(f->origins, address);
     Offsets found = NOWHERE;
+    Field read = {0};
     EACH(write, f->writes) {
-        Offsets within = overlap(field_at(f, write->to.object, address, shift, size), write->to);
+        if (write->to.object && !(write->to.object & from)) continue;
+        if (write->to.object != read.object) read = field_at(f, write->to.object, address, shift, size);
+        Offsets within = overlap(read, write->to);
         if (!write->to.object && may_lie_outside) within = ANYWHERE;
         Value writer = write->instruction;
         if (is_empty(within)) continue;
         if (!is_memory_copy(writer))
             within = offsets_of(f, operand(writer, LLVMIsAStoreInst(writer) ? 0 : operand_count(writer) - 1), object);
         else if (copies < MOST_COPIES)
-            within = offsets_read(f, object, operand(writer, 1), within, size, copies + 1);
+            within = offsets_copied(f, object, writer, within, size, copies);
         else
             within = ANYWHERE;
         found = merge(found, within);
@@ -219,6 +247,7 @@ Fields find_fields(PointsTo *origins, Module module, RegionSet own) {
     }
     while (f.changed) {
         f.changed = false;
+        f.copied = (Map){0};
         EACH(write, f.writes) write->to = written_field(&f, write->instruction, write->to.object);
         EACH_IN_MODULE(instruction, module) visit(&f, instruction);
     }

@@ -28,11 +28,16 @@ typedef struct {
     RegionSet own;
     Map offsets[REGION_COUNT]; /* of each value that may point into that region; a function stands for its result */
     LIST(FieldWrite) writes;
+    Map copied; /* what reads through copies have given in this round, by key_of_copied_read */
     bool changed;
 } Fields;
 
 /* A read is followed back through so many copies. */
 enum { MOST_COPIES = 3 };
+
+/* Following each copy back through all others would take the cube of their number, so each round remembers its answers.
+ */
+const void *key_of_copied_read(Value copy, RegionSet object, Offsets within, uint64_t size, int copies);
 
 Fields find_fields(PointsTo *origins, Module module, RegionSet own);
 

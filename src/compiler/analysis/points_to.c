@@ -18,6 +18,7 @@ struct PointsTo {
     RegionSet contents[REGION_COUNT]; /* what is stored in each region may point into these */
     Map values;                       /* a RegionSet for each value; a function stands for its result */
     bool *is_loaded;                  /* for each slot */
+    Map copied;                       /* in this round, a RegionSet by key_of_copied_read */
     bool may_pun;                     /* a pointer may be read from a vector whose type holds none */
     bool is_solved;                   /* all that an address can point into is known, but for FROM_STORED */
     bool changed;
@@ -139,7 +140,13 @@ static RegionSet origin_of_write(PointsTo *origins, const FieldWrite *write, Rea
     Value instruction = write->instruction;
     if (LLVMIsAStoreInst(instruction)) return regions_of(origins, operand(instruction, 0));
     if (is_access(instruction) || read.copies == MOST_COPIES) return contents_of(origins, write->to.object);
-    return origin_of(origins, (Read){operand(instruction, 1), within, read.size, NULL, read.copies + 1});
+    const void *key = key_of_copied_read(instruction, 0, within, read.size, read.copies);
+    RegionSet *found = map_get(&origins->copied, key).pointer;
+    if (found) return *found;
+    *(found = NEW(RegionSet)) =
+        origin_of(origins, (Read){operand(instruction, 1), within, read.size, NULL, read.copies + 1});
+    map_at(&origins->copied, key)->pointer = found;
+    return *found;
 }
 
 static RegionSet contents_of_field(PointsTo *origins, Read read, RegionSet objects) {
@@ -230,6 +237,7 @@ static RegionSet visit(PointsTo *origins, Value instruction) {
 static void solve(PointsTo *origins) {
     do {
         origins->changed = false;
+        origins->copied = (Map){0};
         EACH_IN_MODULE(instruction, origins->nam->module) include(origins, instruction, visit(origins, instruction));
     } while (origins->changed);
 }
