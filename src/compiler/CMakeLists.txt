@@ -4,7 +4,7 @@ find_path(NAM_SPIRV_HEADERS spirv/unified1/spirv.h REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # What namcc needs for a command without nams. It has none of LLVM; see driver/main.c.
-set(driver commands dependencies flags help installation link link_inputs macros object_files objects options
+set(driver commands dependencies flags help includes installation link link_inputs macros object_files objects options
            response_files snapshot sources system)
 set(support diagnostic map pool records text)
 list(TRANSFORM driver REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/driver/\\0.c)

@@ -218,6 +218,9 @@ void append_to_source(const Source *file, const char *code, StringList *flags, c
 bool has_word(Buffer text, const char *word);
 bool may_differ_on_device(const Source *file, StringList files);
 
+/* includes.c. `files` are those that the host's compilation has read. */
+bool may_include_more(const Source *file, StringList files);
+
 /* objects.c. Both return an exit status. The second compiles each source to a temporary object, and gives the options
  * that link those in the sources' places. */
 int run_user_command(const Build *build);

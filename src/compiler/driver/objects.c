@@ -73,7 +73,7 @@ static StringList add_device_files(const Source *file, StringList *files) {
     add_all(files, file->device_files);
     if (file->nams.count && omits_own_system_folders(file->build->options))
         add_all(files, files_read(file, FOR_DEVICE));
-    if (file->nams.count || !may_differ_on_device(file, *files)) return added;
+    if (file->nams.count || !may_differ_on_device(file, *files) || !may_include_more(file, *files)) return added;
     StringList of_device = files_read(file, FOR_DEVICE);
     EACH(path, of_device)
         if (!is_system_file(*path)) add_new_path(&added, *path, *files);

@@ -10,7 +10,6 @@
 
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -93,12 +92,10 @@ static void add_files(Buffer *out, const Source *file, StringList unsorted) {
     Map names = {0}, files = {0};
     if (!equal(file->path, "-")) PUSH(paths, file->path);
     EACH(path, paths) {
-        struct stat status;
         Buffer text = {0};
         if (is_system_file(*path) || !set_add(&names, text_key(*path))) continue;
-        if (stat(*path, &status) || !S_ISREG(status.st_mode) || !read_file(*path, &text)) continue;
-        MapValue *first =
-            map_at(&files, text_key(format("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)));
+        if (!is_regular_file(*path) || !read_file(*path, &text)) continue;
+        MapValue *first = map_at(&files, file_key(*path));
         add_text_record(out, NAME, stored_path(o, *path));
         if (first->pointer)
             add_text_record(out, SAME_AS, first->pointer);

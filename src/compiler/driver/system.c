@@ -2,6 +2,8 @@
  * signals are blocked or by a single store. */
 #include "driver/system.h"
 
+#include "support/map.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -167,6 +169,12 @@ void save_file(const char *path, Buffer contents) {
 bool is_regular_file(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+const void *file_key(const char *path) {
+    struct stat status = {0};
+    stat(path, &status);
+    return text_key(format("%ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino));
 }
 
 bool same_file(const char *a, const char *b) {

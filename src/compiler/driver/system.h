@@ -46,6 +46,9 @@ void save_file(const char *path, Buffer contents);
 bool is_regular_file(const char *path);
 bool same_file(const char *a, const char *b);
 
+/* A key for a Map, which is the same for each name of a file. */
+const void *file_key(const char *path);
+
 /* Append strings, or a list of them, to a command. */
 #define ADD(list, ...) \
     add_all(&(list), (StringList){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})), 0})
