@@ -243,6 +243,47 @@ AGREES(over_aligned_variadic_arguments) {
     return mix_arguments(1 + x % 3, 5u, a, p, (unsigned)x, b, q, 7u, a, p);
 }
 
+/* Each level calls the next from eight places, with values that live across the calls. Drivers would inline 4096
+ * leaves. */
+static NOINLINE uint64_t branching_0(uint64_t x, float weight) { return mix(x, (uint64_t)weight) % 1000003; }
+#define CALL(below, k) \
+    if (x >> (k) & 1 ? x >> 9 & 1 : (k) == 3) sum = mix(sum, below(mix(x, k), weight += 2)) + kept[(k) % 2]++;
+#define BRANCHING(name, below)                                                                                         \
+    static NOINLINE uint64_t name(uint64_t x, float weight) {                                                          \
+        uint64_t sum = x, kept[] = {x >> 3, 7};                                                                        \
+        CALL(below, 0)                                                                                                 \
+        CALL(below, 1)                                                                                                 \
+        CALL(below, 2)                                                                                                 \
+        CALL(below, 3)                                                                                                 \
+            CALL(below, 4) CALL(below, 5) CALL(below, 6) CALL(branching_0, 7) return sum + (uint64_t)weight + kept[0]; \
+    }
+BRANCHING(branching_1, branching_0)
+BRANCHING(branching_2, branching_1)
+BRANCHING(branching_3, branching_2)
+BRANCHING(branching_4, branching_3)
+
+AGREES(calls_that_become_jumps) { return branching_4(x, 1) + branching_2(~x, 2); }
+
+static NAM void exchange(const nam_space *s, uint64_t *cell, NAM_TILE uint64_t t[64]) {
+    uint64_t own = branching_4(s->x, 1);
+    t[s->cell_x] = s->x % 3 ? branching_4(own, 2) : own;
+    nam_sync(s);
+    *cell = branching_4(t[63 - s->cell_x], 3) + own;
+}
+
+static void such_calls_around_a_barrier(void **state) {
+    uint64_t found[64];
+    nam_vec(uint64_t) v = nam_vec_new(test_device, uint64_t, 64);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, exchange, nam_tiled(nam_gpu_x(64), 64), v.cells, NAM_TILE_MEM);
+    assert_ok(nam_flow_end(flow));
+    assert_ok(nam_read(v, found));
+    for (uint64_t x = 0, other = 63; x < 64; x++, other--) {
+        uint64_t given = other % 3 ? branching_4(branching_4(other, 1), 2) : branching_4(other, 1);
+        assert_int_equal(found[x], branching_4(given, 3) + branching_4(x, 1));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(over_aligned_variadic_arguments),
@@ -252,6 +293,8 @@ int main(void) {
         cmocka_unit_test(variadic_functions),
         cmocka_unit_test(direct_recursion),
         cmocka_unit_test(mutual_recursion),
+        cmocka_unit_test(calls_that_become_jumps),
+        cmocka_unit_test(such_calls_around_a_barrier),
         cmocka_unit_test(recursion_through_a_pointer),
         cmocka_unit_test(dynamic_frames),
         cmocka_unit_test(calls_do_not_blow_up),

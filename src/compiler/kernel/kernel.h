@@ -14,6 +14,7 @@
 #define TILE_VARIABLE TILE_PREFIX "variable." /* those that are no parameters: then a number, a dot and the name */
 #define MISPLACED_TILE_STATIC "nam.misplaced_tile.static" /* stands for a static that cannot have its NAM_TILE */
 #define SUBGROUP_TOTALS TILE_PREFIX "__nam_tile_totals"   /* and a width: one element for each subgroup */
+#define RETURN_NUMBER "nam.return."                       /* and a depth of calls; see merge_large_functions */
 #define LIBRARY_MARK "nam.library"                        /* an attribute of the device library's functions */
 
 /* Attributes from link_sources. The first is on a function of the user's that no source at hand defines, and holds the

@@ -5,7 +5,9 @@
  *                                 1: pop(z); use(result, z);
  *     return r;              =>      result = r; switch (the number on top of the stack) { case 1: goto 1; ... }
  *
- * Drivers inline every call. merge_large_functions does the same to a program that this would make huge. */
+ * Drivers inline every call. merge_large_functions does the same to a program that this would make huge. Its functions
+ * are not recursive, so they need no stack: as in early Fortran, each has fixed variables for its values and for where
+ * to return to. Those at one depth of the call graph never run at once, and share these variables. */
 
 #include "analysis/calls.h"
 #include "ir/build.h"
@@ -16,8 +18,9 @@
 
 #include <llvm-c/DebugInfo.h>
 
-/* In instructions, with all calls inlined: the most that a driver is given, and the least that is worth merging. */
-enum { DRIVER_LIMIT = 150000, LARGE_FUNCTION = 600 };
+/* In instructions, with all calls inlined: the size at which drivers take some ten seconds, what it costs to make a
+ * call a jump, and the least gain for which a function is merged. */
+enum { DRIVER_LIMIT = 16000, JUMP_COST = 30, LEAST_SAVING = 600 };
 
 enum { RETURN_TO_OUTSIDE = 0 };
 
@@ -30,6 +33,7 @@ typedef struct {
 typedef struct {
     Kernel *nam;
     Map members;
+    const Map *depths;    /* of each member, if none is recursive; else NULL */
     LIST(JumpCall) calls; /* a call's return number is its index plus one */
 } Group;
 
@@ -75,6 +79,28 @@ static void save_across(Group *g, size_t index, ValueList variables) {
                  variables.at[i], 0);
 }
 
+static Value return_number_of(const Group *g, Value function) {
+    return cell_variable(g->nam->module, format(RETURN_NUMBER "%zu", map_get(g->depths, function).number), i32);
+}
+
+/* sroa must not promote these variables: it would need a phi for each of them at each block that a jump leads to. */
+static void use_fixed_frame(const Group *g, Value function, size_t first_call, const ValueList *variables) {
+    Map counts = {0}, seen = {0};
+    ValueList frame = {0};
+    for (size_t i = first_call; i < g->calls.count; i++) {
+        insert_before(g->calls.at[i].jump);
+        ir_store(ir_i32((int64_t)i + 1), return_number_of(g, g->calls.at[i].callee), 0);
+        EACH(variable, variables[i - first_call])
+            if (set_add(&seen, *variable)) PUSH(frame, *variable);
+    }
+    EACH(variable, frame) {
+        Type type = LLVMGetAllocatedType(*variable);
+        const char *name = format("nam.frame.%zu.%zu.%s", map_get(g->depths, function).number,
+                                  map_at(&counts, type)->number++, LLVMPrintTypeToString(type));
+        replace(*variable, cell_variable(g->nam->module, name, type));
+    }
+}
+
 static void prepare_member(Group *g, Value function) {
     insert_at_start(function);
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
@@ -88,13 +114,14 @@ static void prepare_member(Group *g, Value function) {
     size_t first = g->calls.count;
     for (size_t i = 0; i < calls.count; i++) {
         Value call = calls.at[i];
-        PUSH(g->calls, (JumpCall){callee_of(call), overflow_site(g->nam, call), jumps.at[i], NULL});
+        PUSH(g->calls, (JumpCall){callee_of(call), g->depths ? NULL : overflow_site(g->nam, call), jumps.at[i], NULL});
         insert_before(jumps.at[i]);
         pass_arguments(g->nam, arguments_of(call));
         insert_before(call);
         replace(call, take_register(g->nam, -1, type_of(call)));
     }
     ValueList *variables = demote_live_values(function, jumps);
+    if (g->depths) return use_fixed_frame(g, function, first, variables);
     for (size_t i = 0; i < calls.count; i++) save_across(g, first + i, variables[i]);
 }
 
@@ -108,9 +135,12 @@ static void redirect_returns(const Group *g, Value function, Block outside) {
         replace(exit, NULL);
     }
     insert_at_end(back);
-    Value choice = LLVMBuildSwitch(builder(), ir_load(i32, move_by(build_stack_top(g->nam), -4), 0), outside, 0);
+    Value number = g->depths ? return_number_of(g, function) : move_by(build_stack_top(g->nam), -4);
+    Value choice = LLVMBuildSwitch(builder(), ir_load(i32, number, 0), outside, 0);
     for (size_t i = 0; i < g->calls.count; i++)
         if (g->calls.at[i].callee == function) LLVMAddCase(choice, ir_i32((int64_t)i + 1), g->calls.at[i].resume);
+    /* With fixed frames, only the entry's body returns to the outside. */
+    if (g->depths && LLVMGetNumSuccessors(choice) > 1) LLVMSetSuccessor(choice, 0, LLVMGetSuccessor(choice, 1));
 }
 
 /* Callers outside the group still call the member, which now only enters the merged function. */
@@ -126,8 +156,8 @@ static void build_stub(const Kernel *nam, Value function, Value merged, size_t i
     add_attribute(function, "alwaysinline");
 }
 
-static void merge(Kernel *nam, ValueList functions) {
-    Group g = {.nam = nam};
+static void merge(Kernel *nam, ValueList functions, const Map *depths) {
+    Group g = {.nam = nam, .depths = depths};
     EACH(function, functions) set_add(&g.members, *function);
     EACH(function, functions) prepare_member(&g, *function);
     EXPECT(g.calls.count);
@@ -139,7 +169,7 @@ static void merge(Kernel *nam, ValueList functions) {
     LLVMSetLinkage(merged, LLVMInternalLinkage);
     Block start = append_block(merged), outside = append_block(merged);
     insert_at_end(outside);
-    set_stack_top(nam, move_by(build_stack_top(nam), -STACK_STEP));
+    if (!depths) set_stack_top(nam, move_by(build_stack_top(nam), -STACK_STEP));
     LLVMBuildRetVoid(builder());
     insert_at_end(start);
     Value choice = LLVMBuildSwitch(builder(), LLVMGetParam(merged, 0), LLVMGetEntryBasicBlock(functions.at[0]), 0);
@@ -154,6 +184,7 @@ static void merge(Kernel *nam, ValueList functions) {
         move_blocks(function, merged);
         build_stub(nam, function, merged, i);
     }
+    if (depths) return add_attribute(merged, "alwaysinline"); /* The entry's barriers must come back to it. */
     Value frame = push_frame(nam, choice, ir_i64(STACK_STEP), g.calls.at[0].site);
     ir_store(ir_i32(RETURN_TO_OUTSIDE), move_by(frame, STACK_STEP - 4), 0);
 }
@@ -167,7 +198,7 @@ void merge_recursion(Kernel *nam) {
         ValueList functions = {0};
         EACH(node, *cycle) PUSH(functions, calls.functions.at[*node]);
         EACH(function, functions) move_frame_to_stack(nam, *function, site);
-        merge(nam, functions);
+        merge(nam, functions, NULL);
     }
     LLVMStripModuleDebugInfo(nam->module);
     if (nam->flags & NAM_GROWS_STACK) run_llvm(nam->module, "always-inline,globaldce,function(sroa)");
@@ -183,19 +214,43 @@ static void outline_entry(Kernel *nam) {
     LLVMBuildRetVoid(builder());
 }
 
-/* The large functions include all their callers, so merging them makes no new cycle. */
+/* Those that save more copies of themselves than their jumps cost, and all their callers, so that merging them makes no
+ * new cycle. Callers come first, since merging one leaves fewer copies of its callees. */
+static ValueList worth_merging(const CallGraph *calls, const uint64_t *sizes, Map *depths) {
+    uint64_t *copies = NEW_ARRAY(uint64_t, calls->graph.count);
+    bool *is_chosen = NEW_ARRAY(bool, calls->graph.count);
+    for (size_t i = calls->bottom_up.count; i--;) {
+        int node = calls->bottom_up.at[i].at[0];
+        NodeList callers = calls->graph.predecessors[node];
+        size_t depth = 0;
+        EACH(caller, callers) {
+            copies[node] = MIN(copies[node] + copies[*caller], UINT16_MAX);
+            depth = MAX(depth, map_get(depths, calls->functions.at[*caller]).number + 1);
+        }
+        map_at(depths, calls->functions.at[node])->number = depth;
+        is_chosen[node] = copies[node] && (copies[node] - 1) * sizes[node] > callers.count * JUMP_COST + LEAST_SAVING;
+        if (is_chosen[node] || !callers.count) copies[node] = 1;
+    }
+    ValueList chosen = {0};
+    EACH(group, calls->bottom_up) {
+        if (!is_chosen[group->at[0]]) continue;
+        PUSH(chosen, calls->functions.at[group->at[0]]);
+        EACH(caller, calls->graph.predecessors[group->at[0]]) is_chosen[*caller] = true;
+    }
+    return chosen;
+}
+
 void merge_large_functions(Kernel *nam) {
     CallGraph calls = call_graph_of(nam->module);
     const uint64_t *sizes = expanded_sizes(&calls);
     uint64_t written = 0, expanded = sizes[map_get(&calls.nodes, entry_of(nam)).number];
     EACH(function, calls.functions) written += instruction_count(*function);
-    if (expanded <= DRIVER_LIMIT || expanded <= 4 * written) return;
+    if (expanded <= DRIVER_LIMIT || expanded <= 2 * written) return;
 
-    ValueList large = {0};
-    for (size_t i = 0; i < calls.functions.count; i++)
-        if (sizes[i] > LARGE_FUNCTION) PUSH(large, calls.functions.at[i]);
+    Map depths = {0};
+    ValueList large = worth_merging(&calls, sizes, &depths);
     if (large.count < 2) return;
     outline_entry(nam);
-    merge(nam, large);
+    merge(nam, large, &depths);
     run_llvm(nam->module, "always-inline,globaldce,function(sroa)");
 }

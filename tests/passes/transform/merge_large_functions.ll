@@ -1,16 +1,20 @@
-; A program that a driver would make huge by inlining is merged, as recursive functions are.
+; A program that a driver would make huge by inlining is merged, as recursive functions are, but with no stack.
 ; The RUN lines repeat each line that is marked.
 
 ;--- fires
-; 100 * 100 * 100 instructions.
-; RUN: awk '{ for (n = /repeat$/ ? 100 : 1; n--;) print }' %s | nam-opt --passes=merge_large_functions - | FileCheck %s
-; CHECK-NOT: @inner
-; CHECK: define internal void @leaf
-; CHECK-NOT: @inner
-; CHECK: define internal void @nam.merged
-; CHECK-NOT: @inner
-; CHECK: call void @leaf
-; CHECK-NOT: @inner
+; 40 * 40 * 40 instructions. `small` is not worth a jump.
+; RUN: awk '{ for (n = /repeat$/ ? 40 : 1; n--;) print }' %s | nam-opt --passes=merge_large_functions - | FileCheck %s --implicit-check-not=@inner --implicit-check-not=stack
+; CHECK: @nam.frame.0.0.i32 = internal global
+; CHECK: define void @nam.entry
+; CHECK: call void @small
+; CHECK: store i32 {{%.*}}, ptr @nam.frame.0.0.i32
+; CHECK: store i32 {{[0-9]+}}, ptr @nam.return.1
+; CHECK: load i32, ptr @nam.frame.0.0.i32
+define internal void @small() {
+  store volatile i32 0, ptr null
+  ret void
+}
+
 define internal void @leaf() {
   store volatile i32 0, ptr null ; repeat
   ret void
@@ -22,12 +26,16 @@ define internal void @inner() {
 }
 
 define void @nam.entry() {
+  call void @small()
+  call void @small()
+  %kept = load volatile i32, ptr null
   call void @inner() ; repeat
+  store volatile i32 %kept, ptr null
   ret void
 }
 
 ;--- holds_back
-; 50 * 50 * 50 instructions.
-; RUN: awk '{ for (n = /repeat$/ ? 50 : 1; n--;) print }' %S/fires | nam-opt --passes=merge_large_functions - | FileCheck %s
+; 20 * 20 * 20 instructions.
+; RUN: awk '{ for (n = /repeat$/ ? 20 : 1; n--;) print }' %S/fires | nam-opt --passes=merge_large_functions - | FileCheck %s
 ; CHECK: call void @inner
-; CHECK-NOT: nam.merged
+; CHECK-NOT: nam.return

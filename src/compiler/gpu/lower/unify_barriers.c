@@ -5,7 +5,8 @@
  *                                         switch (state) { case 2: a(); state = 1; break; case 1: b(); ... } }
  *
  * That is needed if a cell can fail, since it must still meet its tile at the barrier; and if the control flow is
- * irreducible, since making it structured moves blocks between iterations.
+ * irreducible, since making it structured moves blocks between iterations; and if calls have become jumps, which makes
+ * a loop of them.
  *
  * Each poll of a busy wait ends a state too, as a cooperative yield: cells that run in lockstep then all make progress,
  * including the one that holds the lock. Such states loop without passing the barrier. */
@@ -104,7 +105,8 @@ static void flatten(Kernel *nam, ValueList barriers, ValueList waits) {
 
 static bool may_fall_out_of_step(const Kernel *nam) {
     if (!(nam->flags & NAM_IS_COLLECTIVE)) return false;
-    return (nam->flags & NAM_MAY_FAULT) || is_irreducible(entry_of(nam));
+    bool has_merged_calls = LLVMGetNamedGlobal(nam->module, RETURN_NUMBER "1");
+    return (nam->flags & NAM_MAY_FAULT) || has_merged_calls || is_irreducible(entry_of(nam));
 }
 
 static bool is_wait_or_collective(Value call) { return is_call_to(call, INTRINSIC_WAIT) || is_collective(call); }
