@@ -41,6 +41,8 @@ test_objects_and_archives_of_each_kind() {
     rm ./*.c
     gives 63 main.o triple.o a\ long*
     gives 63 main.o merged.o
+    echo 'main.o merged.o' >objects
+    gives 63 -Wl,@objects
     gives 63 main.o -Llib -lscript
     local linker
     for linker in bfd gold lld; do
@@ -70,6 +72,13 @@ test_sources_beside_objects() {
     has a.d "a.out: "
     "$namcc" -c main.c
     gives 63 main.o -x c triple.c add.c
+}
+
+test_each_object_keeps_its_own_flags() {
+    echo 'int shared; int narrow(int x) { return (char)(x * 10) + (int)sizeof(L"") + shared; }' >narrow.c
+    program 'narrow(*x) + (int)sizeof(L"")' <<<'int narrow(int), shared;'
+    "$namcc" -fcommon -funsigned-char -fshort-wchar -x c -c - -o narrow.o <narrow.c
+    gives 216 -fcommon main.c narrow.o
 }
 
 test_link_time_optimisation() {

@@ -78,6 +78,7 @@ static FileList host_files(void *context) {
     Compilation *c = context;
     SourceList sources = c->program ? all_sources(c->program) : (SourceList){0};
     FileList files = {0};
+    prepare_host_bitcode(sources);
     if (host_bitcode(c->file)) PUSH(files, 0);
     EACH(file, sources)
         if (*file != c->file && bitcode_of(*file, FOR_HOST, (Detail){0})->path) PUSH(files, number_of(c, *file));

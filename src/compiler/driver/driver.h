@@ -64,7 +64,7 @@ const char *flag_value(const char *flag, const char *next, const char *short_nam
 const char *default_output(const char *source, const char *extension);
 const char *with_extension(const char *path, const char *extension);
 
-/* response_files.c. Leaves out the program's name, and expands `@FILE` and `--cmake-flags=FILE`. */
+/* response_files.c. Leaves out the program's name, and expands `@FILE`, `-Wl,@FILE` and `--cmake-flags=FILE`. */
 StringList expand_arguments(int argc, char **argv);
 
 /* flags.c. `patterns` are shell patterns with spaces between them, and `value` is a flag's separate value, or NULL. */
@@ -159,6 +159,7 @@ bool has_pending_nams(const Options *o);
 typedef struct {
     const char *path;                  /* NULL if it failed */
     const char *errors, *dependencies; /* NULL if it came from the cache */
+    pid_t child;                       /* until finish_bitcode; else 0 */
     Detail detail;
     Hash key; /* in the cache, or 0 */
 } Bitcode;
@@ -263,6 +264,10 @@ bool finish_bitcode(Bitcode *made);
 /* Of the source as it stands. The second gives a path, or NULL once it has reported an error. */
 const Bitcode *bitcode_of(Source *file, Mode mode, Detail detail);
 const char *host_bitcode(Source *file);
+
+/* Makes the host's bitcode of many sources side by side, for bitcode_of to find. */
+typedef LIST(Source *) SourceList;
+void prepare_host_bitcode(SourceList sources);
 
 /* Reports why one of those failed; `errors` are its own. Always false. */
 bool report_failure(const Source *file, Mode mode, const char *errors);

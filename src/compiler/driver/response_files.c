@@ -40,11 +40,20 @@ static void add_cmake_flags(StringList *out, const char *path, int depth) {
     }
 }
 
+/* namcc must see which objects the linker is given. */
+static void add_linker_words(StringList *out, const char *text, int depth) {
+    StringList words = {0};
+    add_words(&words, text, depth);
+    EACH(word, words) ADD(*out, "-Xlinker", *word);
+}
+
 static void add_argument(StringList *out, const char *argument, int depth) {
     if (depth > MAX_NESTING) fail("response files include each other, at %s", argument);
     Buffer text = {0};
     if (*argument == '@' && read_file(argument + 1, &text))
         add_words(out, text.at + (starts_with(text.at, "\xEF\xBB\xBF") ? 3 : 0), depth + 1);
+    else if (starts_with(argument, "-Wl,@") && read_file(argument + strlen("-Wl,@"), &text))
+        add_linker_words(out, text.at, depth + 1);
     else if (starts_with(argument, "--cmake-flags="))
         add_cmake_flags(out, strchr(argument, '=') + 1, depth + 1);
     else

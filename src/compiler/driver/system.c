@@ -25,11 +25,11 @@ typedef struct Temporary {
 } Temporary;
 
 static Temporary *volatile temporaries;
-static volatile pid_t child;
+static volatile pid_t children[MOST_CHILDREN]; /* 0 where there is none */
 
 void clean_up(void) {
-    if (child > 0 && kill(child, SIGTERM) == 0) waitpid(child, NULL, 0); /* clang removes its partial output */
-    child = 0;
+    for (volatile pid_t *child = children; child < children + MOST_CHILDREN; *child++ = 0)
+        if (*child > 0 && kill(*child, SIGTERM) == 0) waitpid(*child, NULL, 0); /* clang removes its partial output */
     for (; temporaries; temporaries = temporaries->next)
         if (unlink(temporaries->path)) rmdir(temporaries->path);
 }
@@ -199,7 +199,13 @@ static StringList with_response_file_if_long(StringList command) {
     return short_command;
 }
 
-void start_child(StringList command, Streams files) {
+static void note_child(pid_t old, pid_t new) {
+    size_t i = 0;
+    while (i + 1 < MOST_CHILDREN && children[i] != old) i++;
+    children[i] = new;
+}
+
+pid_t start_child(StringList command, Streams files) {
     command = with_response_file_if_long(command);
     char **argv = NEW_ARRAY(char *, command.count + 1);
     memcpy(argv, command.at, command.count * sizeof *argv);
@@ -218,19 +224,20 @@ void start_child(StringList command, Streams files) {
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     pid_t started = 0;
     int error = posix_spawnp(&started, argv[0], &actions, &attributes, argv, environ);
-    child = error ? 0 : started;
+    if (!error) note_child(0, started);
     sigprocmask(SIG_SETMASK, &before, NULL);
 
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (error) fail("cannot run %s: %s", argv[0], strerror(error));
+    return started;
 }
 
-int finish_child(void) {
+int finish_child(pid_t child) {
     int status = 0;
     while (waitpid(child, &status, 0) < 0)
         if (errno != EINTR) fail("cannot wait for clang: %s", strerror(errno));
-    child = 0;
+    note_child(child, 0);
     if (WIFSIGNALED(status)) fail("clang was stopped by a signal: %s", strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status);
 }

@@ -5,6 +5,7 @@
 #include "support/text.h"
 
 #include <stdlib.h>
+#include <sys/types.h>
 
 /* Prints `namcc: error: ...` and exits. */
 #define fail(...) (print_diagnostic((Location){0}, "namcc: error", 0, __VA_ARGS__), exit(1))
@@ -61,10 +62,11 @@ typedef struct {
     const char *input, *output, *errors;
 } Streams;
 
-/* One child runs at a time, beside namcc itself. finish_child waits for it, and returns its exit status. */
-void start_child(StringList command, Streams files);
-int finish_child(void);
-static inline int run_child(StringList command, Streams files) { return start_child(command, files), finish_child(); }
+/* Up to MOST_CHILDREN run at a time, beside namcc itself. finish_child waits for one, and returns its exit status. */
+enum { MOST_CHILDREN = 16 };
+pid_t start_child(StringList command, Streams files);
+int finish_child(pid_t child);
+static inline int run_child(StringList command, Streams files) { return finish_child(start_child(command, files)); }
 
 /* Runs a child in silence. Its standard output, which is empty if it failed. */
 const char *output_of(StringList command);

@@ -5,6 +5,7 @@
 #include "driver/driver.h"
 
 #include "support/cache.h"
+#include "support/workers.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -67,13 +68,14 @@ Bitcode start_bitcode(const Source *file, Mode mode, Detail detail, const char *
     Streams streams = {build->standard_input, made.path, made.errors};
     if (code) append_to_source(file, code, &command, &streams.input);
     ADD(command, file->path);
-    start_child(command, streams);
+    made.child = start_child(command, streams);
     return made;
 }
 
 bool finish_bitcode(Bitcode *made) {
-    if (!made->errors) return true;
-    if (finish_child()) made->path = NULL;
+    if (!made->child) return made->path;
+    if (finish_child(made->child)) made->path = NULL;
+    made->child = 0;
     if (made->path && made->key) store_cached(made->key, load_file(made->path));
     return made->path;
 }
@@ -90,4 +92,13 @@ const char *host_bitcode(Source *file) {
     const Bitcode *made = bitcode_of(file, FOR_HOST, (Detail){0});
     if (!made->path) report_failure(file, FOR_HOST, load_file(made->errors).at);
     return made->path;
+}
+
+void prepare_host_bitcode(SourceList sources) {
+    size_t ahead = MIN(usable_cores(), MOST_CHILDREN);
+    for (size_t i = 0; i < sources.count + ahead; i++) {
+        if (i >= ahead) finish_bitcode(&sources.at[i - ahead]->bitcode[FOR_HOST]);
+        Bitcode *next = i < sources.count ? &sources.at[i]->bitcode[FOR_HOST] : NULL;
+        if (next && !next->path && !next->errors) *next = start_bitcode(sources.at[i], FOR_HOST, (Detail){0}, NULL);
+    }
 }

@@ -38,11 +38,14 @@ static void finish_oldest(void) {
     fclose(oldest->file);
 }
 
+size_t usable_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) ? CPU_SETSIZE : (size_t)CPU_COUNT(&cores);
+}
+
 static size_t most_workers(void) {
     enum { FEWEST = 3, MOST = 8 };
-    cpu_set_t cores;
-    int count = sched_getaffinity(0, sizeof cores, &cores) ? MOST : CPU_COUNT(&cores);
-    return (size_t)MIN(MAX(count, FEWEST), MOST);
+    return MIN(MAX(usable_cores(), FEWEST), MOST);
 }
 
 static _Noreturn void run_worker(Buffer (*work)(void *argument), void *argument, FILE *file) {

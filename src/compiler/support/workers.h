@@ -8,3 +8,5 @@ void start_worker(Buffer (*work)(void *argument), void *argument, Buffer *result
 
 /* Exits if a worker has failed. */
 void finish_workers(void);
+
+size_t usable_cores(void);

@@ -104,6 +104,24 @@ static void prepare_input(const DeviceJob *job, Module module, size_t file) {
     note_file_of_globals(module, file); /* for the declarations that this has added */
 }
 
+/* LLVM refuses to link modules whose flags differ, as wchar_size does under -fshort-wchar, though the host's linker
+ * takes their objects. Such a flag of a helper gets a name of its own. */
+static void rename_conflicting_flags(Module helper, Module own, size_t file) {
+    enum { BEHAVIOR, KEY, VALUE, MUST_BE_EQUAL = 1 };
+    unsigned count = LLVMGetNamedMetadataNumOperands(helper, "llvm.module.flags"), length;
+    Value *flags = NEW_ARRAY(Value, count);
+    LLVMGetNamedMetadataOperands(helper, "llvm.module.flags", flags);
+    for (Value *flag = flags; flag < flags + count; flag++) {
+        const char *key = LLVMGetMDString(operand(*flag, KEY), &length);
+        LLVMMetadataRef other = LLVMGetModuleFlag(own, key, length);
+        if (constant_operand(*flag, BEHAVIOR) != MUST_BE_EQUAL || !other ||
+            other == LLVMValueAsMetadata(operand(*flag, VALUE)))
+            continue;
+        LLVMReplaceMDNodeOperandWith(*flag, KEY,
+                                     LLVMValueAsMetadata(metadata_string(format("%.*s.%zu", (int)length, key, file))));
+    }
+}
+
 static Input *input_of(Linker *l, size_t file) {
     const DeviceJob *job = l->file->job;
     MapValue *known = map_at(&l->inputs, (const void *)(file + 1));
@@ -111,6 +129,7 @@ static Input *input_of(Linker *l, size_t file) {
     Input *input = known->pointer = NEW(Input);
     const char *path = file ? job->extra.device_view(job->extra.context, file, &input->help) : NULL;
     input->module = path ? load_module(path, false) : file ? NULL : l->file->module;
+    if (path) rename_conflicting_flags(input->module, l->file->module, file);
     if (path) declare_tile_variables(&(Kernel){job, .module = input->module});
     if (input->module) prepare_input(job, input->module, file);
     return input;

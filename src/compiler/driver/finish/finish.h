@@ -21,8 +21,6 @@ SymbolList symbols_of(Mapping file);
 
 /* ---- program.c: the objects of a link, as the linker itself chose them ---- */
 
-typedef LIST(Source *) SourceList;
-
 typedef struct {
     const char *file;   /* its own path, or its archive's */
     const char *member; /* or NULL */
