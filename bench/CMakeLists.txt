@@ -7,7 +7,8 @@ set(bin ${CMAKE_CURRENT_BINARY_DIR}/bin)
 set(include_paths ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
 
 set(table "")
-foreach(name ${kernels} triad_tuned library_reduce library_scan library_sort library_sort_pairs
+foreach(name ${kernels} triad_tuned matvec_cell_fast matvec_tile_fast
+             library_reduce library_scan library_sort library_sort_pairs
              dependent replayed independent round_trip four_arguments four_globals allocate own_memory)
   string(APPEND table "X(${name})\n")
   if(name IN_LIST fast_kernels)
@@ -27,7 +28,7 @@ endfunction()
 
 add_library(bench_fast STATIC)
 target_compile_definitions(bench_fast PRIVATE BENCH_FAST)
-add_workloads(bench_fast ${fast_kernels})
+add_workloads(bench_fast ${fast_kernels} matvec)
 
 set(harness command.c measure.c problem.c report.c roster.c support.c trial.c peers/direct.c peers/nam.c)
 add_executable(bench main.c ${harness})

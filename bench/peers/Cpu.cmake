@@ -54,7 +54,7 @@ list(APPEND twins ${kernels} dispatch)
 
 set(objects openmp.o)
 run_gcc(openmp.o peers/openmp.c -O2 -fopenmp -c)
-foreach(twin ${twins})
+foreach(twin ${twins} matvec_fast)
   set(mode ${exact_flags})
   if(twin MATCHES _fast$)
     set(mode ${fast_flags})

@@ -205,7 +205,7 @@ static void run_tile(Run *run) {
     do {
         row->waiting = 0;
         run_rows(run, box);
-        if (row->waiting == NAM_AT_BARRIER && has_flag(run->program, NAM_EXECUTOR_COMBINES))
+        if (row->waiting == NAM_AT_BARRIER && (run->executor->flags & NAM_EXECUTOR_COMBINES))
             combine_if_requested(row->tile_memory, box[0] * box[1] * box[2], run->executor->flags & NAM_EXECUTOR_SCANS);
         row->resumes = row->waiting;
     } while (row->waiting);

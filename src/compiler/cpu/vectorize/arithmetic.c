@@ -130,13 +130,21 @@ static void vectorize_failure(GangBuilder *g, Value call) {
 }
 
 /* The runtime skips an update whose target is 0. */
-static void vectorize_logging(GangBuilder *g, Value call) {
+static Value log_all_lanes(GangBuilder *g, Value call) {
     Value targets = vector_of(g, operand(call, 1)), values = vector_of(g, operand(call, 2));
     targets = ir_select(demote(active_lanes(g)), targets, LLVMConstNull(type_of(targets)));
     Value end = LLVMBuildUnreachable(builder());
     append_to_log(scalar_operand(g, call, 0), targets, values, end);
     insert_at_end(block_of(end));
     replace(end, NULL);
+    return NULL;
+}
+
+static void vectorize_logging(GangBuilder *g, Value call) {
+    Value bits = g->mask.lanes ? lane_bits(g, g->mask.lanes) : NULL;
+    Value count = bits ? ir_llvm_intrinsic("ctpop", type_of(bits), VALUES(bits)) : NULL;
+    Value is_dense = count ? ir_compare(LLVMIntUGE, count, ir_like(count, g->lanes * 3 / 4)) : NULL;
+    emit_either(g, call, is_dense, log_all_lanes, run_each_lane);
 }
 
 static void vectorize_value(GangBuilder *g, Value instruction) {

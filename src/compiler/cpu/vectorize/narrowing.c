@@ -48,7 +48,11 @@ Value vectorize_division(GangBuilder *g, Value division) {
     return emit_either(g, division, ir_and(is_small(g, a), is_small(g, b)), divide_as_doubles, divide_exactly);
 }
 
+/* For NEON, LLVM 19 would convert a 64-bit integer to a double first, and so round twice. */
 static Value convert_directly(GangBuilder *g, Value cast) {
+    bool is_from_integer = opcode_of(cast) == LLVMUIToFP || opcode_of(cast) == LLVMSIToFP;
+    if (is_from_integer && type_of(operand(cast, 0)) == i64 && type_of(cast) == f32 && !is_x86(module_of(cast)))
+        return run_each_lane(g, cast);
     return promote(g,
                    ir_cast(opcode_of(cast), vector_of(g, operand(cast, 0)), LLVMVectorType(type_of(cast), g->lanes)));
 }

@@ -1,5 +1,6 @@
-/* Gives each lane its own copy of each local object. If the object's address does not escape, the copies are
- * interleaved, so that an index which the lanes share makes one vector access. Otherwise they lie one after another.
+/* Gives each lane its own copy of each local object. If the object's address does not escape other than to a gang's own
+ * functions, the copies are interleaved, so that an index which the lanes share makes one vector access. Otherwise they
+ * lie one after another.
  *
  *     float a[8]; ... a[k]    =>    float a[8][lanes]; ... a[k][lane]        or    float a[lanes][8]; ... a[lane][k] */
 #include "analysis/address.h"
@@ -8,7 +9,7 @@
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 
-enum { VECTOR_ALIGN = 64, WIDEST_UNIT = 8 };
+enum { VECTOR_ALIGN = 64, WIDEST_UNIT = 8, LARGEST_WIDENED = 256 };
 
 /* An instruction's operand that points into an object. */
 typedef struct {
@@ -82,35 +83,53 @@ Value interleaved_address(Value object, unsigned unit, Value offset) {
     return ir_offset(own, ir_mul(offset, ir_call_to(INTRINSIC_LANE_COUNT, NO_VALUES)));
 }
 
-static void interleave_use(Use use, unsigned unit) {
+/* Each `unit` bytes of an object lie in a `slot` of the same size, or of a word. A unit of 0 leaves it in one piece. */
+typedef struct {
+    unsigned unit, slot;
+} Layout;
+
+/* No processor scatters less than a word. */
+static Layout layout_of(const Family *family, const InstructionSet *isa) {
+    unsigned unit = common_unit(family);
+    bool is_indexed = false, is_small = true;
+    EACH(use, family->uses)
+        is_indexed |= LLVMIsAStoreInst(use->user) && sum_of_address(address_of(use->user)).terms.count;
+    EACH(root, family->roots) is_small &= !LLVMIsAAllocaInst(*root) || object_size(*root) <= LARGEST_WIDENED;
+    return (Layout){unit, unit && is_indexed && is_small && isa->has_mask_registers ? MAX(unit, 4) : unit};
+}
+
+static void interleave_use(Use use, Layout layout) {
     Value access = use.user;
     AddressSum sum = sum_of_address(operand(access, use.index));
+    int64_t growth = layout.slot / layout.unit;
     insert_before(access);
-    Value offset = ir_i64(sum.offset);
-    EACH(term, sum.terms) offset = ir_add(ir_mul(ir_resize_signed(term->index, i64), ir_i64(term->scale)), offset);
-    if (!is_access(access) || stored_size(accessed_type(access)) == unit) {
-        LLVMSetOperand(access, use.index, interleaved_address(sum.base, unit, offset));
-        if (is_access(access)) LLVMSetAlignment(access, unit);
+    Value offset = ir_i64(sum.offset * growth);
+    EACH(term, sum.terms)
+        offset = ir_add(ir_mul(ir_resize_signed(term->index, i64), ir_i64(term->scale * growth)), offset);
+    if (!is_access(access) || (growth == 1 && stored_size(accessed_type(access)) == layout.unit)) {
+        LLVMSetOperand(access, use.index, interleaved_address(sum.base, layout.slot, offset));
+        if (is_access(access)) LLVMSetAlignment(access, layout.slot);
         return;
     }
-    Type type = accessed_type(access), part = integer_type(8 * unit), whole = integer_type(bits_of(type));
+    Type type = accessed_type(access), whole = integer_type(bits_of(type));
+    Type part = integer_type(8 * layout.unit), slot = integer_type(8 * layout.slot);
     bool loads = LLVMIsALoadInst(access);
     Value bits = loads ? LLVMConstNull(whole) : ir_to_bits(operand(access, 0));
-    for (unsigned at = 0; at < stored_size(type); at += unit) {
-        Value own = interleaved_address(sum.base, unit, ir_add(offset, ir_i64(at)));
+    for (unsigned at = 0; at < stored_size(type); at += layout.unit) {
+        Value own = interleaved_address(sum.base, layout.slot, ir_add(offset, ir_i64(at * growth)));
         if (loads)
-            bits = ir_or(ir_shl(ir_resize(ir_load(part, own, unit), whole), 8 * at), bits);
+            bits = ir_or(ir_shl(ir_resize(ir_resize(ir_load(slot, own, 0), part), whole), 8 * at), bits);
         else
-            ir_store(ir_resize(ir_lshr(bits, 8 * at), part), own, unit);
+            ir_store(ir_resize(ir_resize(ir_lshr(bits, 8 * at), part), slot), own, 0);
     }
     replace(access, loads ? ir_from_bits(bits, type) : NULL);
 }
 
 /* The vectoriser makes the new alloca large enough for all the copies. */
-static void replicate_object(Value object, unsigned unit) {
-    unsigned align = LLVMGetAlignment(object);
+static void replicate_object(Value object, Layout layout) {
+    unsigned align = LLVMGetAlignment(object), unit = layout.unit;
     EXPECT(align);
-    uint64_t size = round_up(object_size(object), MAX(align, unit));
+    uint64_t size = round_up(object_size(object), MAX(align, unit)) * (unit ? layout.slot / unit : 1);
     insert_before(object);
     Value copies = ir_variable(LLVMArrayType2(i8, size));
     LLVMSetAlignment(copies, MAX(align, VECTOR_ALIGN));
@@ -121,20 +140,21 @@ static void replicate_object(Value object, unsigned unit) {
 
 void replicate_objects(Kernel *nam) {
     ValueList functions = gang_functions(nam), objects = {0};
-    Map members = {0}, units = {0};
+    Map members = {0}, layouts = {0};
     EACH(function, functions) {
         set_add(&members, *function);
         EACH_IN_FUNCTION(object, *function)
             if (LLVMIsAAllocaInst(object)) PUSH(objects, object);
     }
     EACH(object, objects) {
-        if (set_has(&units, *object)) continue;
+        if (set_has(&layouts, *object)) continue;
         Family family = {.functions = members};
         add_root(&family, *object);
-        unsigned unit = common_unit(&family);
-        EACH(root, family.roots) map_at(&units, *root)->number = unit + 1;
-        for (size_t i = 0; unit && i < family.uses.count; i++) interleave_use(family.uses.at[i], unit);
+        Layout *layout = NEW(Layout);
+        *layout = layout_of(&family, executor_of(nam)->isa);
+        EACH(root, family.roots) map_at(&layouts, *root)->pointer = layout;
+        for (size_t i = 0; layout->unit && i < family.uses.count; i++) interleave_use(family.uses.at[i], *layout);
     }
-    EACH(object, objects) replicate_object(*object, (unsigned)map_get(&units, *object).number - 1);
+    EACH(object, objects) replicate_object(*object, *(Layout *)map_get(&layouts, *object).pointer);
     run_llvm(nam->module, "function(instsimplify,early-cse,adce)");
 }
