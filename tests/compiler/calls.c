@@ -247,15 +247,13 @@ AGREES(over_aligned_variadic_arguments) {
  * leaves. */
 static NOINLINE uint64_t branching_0(uint64_t x, float weight) { return mix(x, (uint64_t)weight) % 1000003; }
 #define CALL(below, k) \
-    if (x >> (k) & 1 ? x >> 9 & 1 : (k) == 3) sum = mix(sum, below(mix(x, k), weight += 2)) + kept[(k) % 2]++;
-#define BRANCHING(name, below)                                                                                         \
-    static NOINLINE uint64_t name(uint64_t x, float weight) {                                                          \
-        uint64_t sum = x, kept[] = {x >> 3, 7};                                                                        \
-        CALL(below, 0)                                                                                                 \
-        CALL(below, 1)                                                                                                 \
-        CALL(below, 2)                                                                                                 \
-        CALL(below, 3)                                                                                                 \
-            CALL(below, 4) CALL(below, 5) CALL(below, 6) CALL(branching_0, 7) return sum + (uint64_t)weight + kept[0]; \
+    sum = (x >> (k) & 1 ? x >> 9 & 1 : (k) == 3) ? mix(sum, below(mix(x, k), weight += 2)) + kept[(k) % 2]++ : sum
+#define BRANCHING(name, below)                                                \
+    static NOINLINE uint64_t name(uint64_t x, float weight) {                 \
+        uint64_t sum = x, kept[] = {x >> 3, 7};                               \
+        CALL(below, 0), CALL(below, 1), CALL(below, 2), CALL(below, 3);       \
+        CALL(below, 4), CALL(below, 5), CALL(below, 6), CALL(branching_0, 7); \
+        return sum + (uint64_t)weight + kept[0];                              \
     }
 BRANCHING(branching_1, branching_0)
 BRANCHING(branching_2, branching_1)

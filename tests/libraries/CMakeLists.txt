@@ -23,10 +23,13 @@ function(test_with_archive name library)
   set_tests_properties(${tests} PROPERTIES FIXTURES_REQUIRED ${library} LABELS slow TIMEOUT 1200)
 endfunction()
 
-foreach(library zlib cjson libyaml)
+test_with_archive(archive_example_gzip zlib ${CMAKE_CURRENT_SOURCE_DIR}/archives/gzip.sh ${folder}/zlib/gzip)
+foreach(library zlib cjson libgsm libyaml)
+  if(library STREQUAL libyaml)
+    set(NAM_TEST_DEVICES cpu) # lavapipe takes too long to compile it
+  endif()
   add_test(NAME archive_${library}_build COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/archives/build.sh ${folder} ${library}
                                                  $<TARGET_FILE:namcc> ${CMAKE_COMMAND})
   set_tests_properties(archive_${library}_build PROPERTIES FIXTURES_SETUP ${library} LABELS slow TIMEOUT 1200)
   test_with_archive(archive_${library} ${library} ${folder}/${library}/test)
 endforeach()
-test_with_archive(archive_example_gzip zlib ${CMAKE_CURRENT_SOURCE_DIR}/archives/gzip.sh ${folder}/zlib/gzip)

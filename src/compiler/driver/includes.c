@@ -32,7 +32,7 @@ static bool may_include_other_file(const Search *search, const char *path, Buffe
         while (i < COUNT_OF(directives) && !starts_with(at, directives[i])) i++;
         if (i < COUNT_OF(directives) && may_name_other_file(search, path, at + strlen(directives[i]))) return true;
     }
-    return text.count && strstr(text.at, "__has_include");
+    return text.at && strstr(text.at, "__has_include");
 }
 
 bool may_include_more(const Source *file, StringList files) {

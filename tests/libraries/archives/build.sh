@@ -2,7 +2,7 @@
 # Fetches a library's source package from Debian, builds it unmodified with its own build system and CC=namcc, and links
 # FOLDER/LIBRARY/test with its static archives. For zlib it links the example FOLDER/zlib/gzip too.
 #
-#     build.sh FOLDER zlib|cjson|libyaml NAMCC CMAKE
+#     build.sh FOLDER zlib|cjson|libgsm|libyaml NAMCC CMAKE
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd) library=$2 namcc=$3 cmake=$4
@@ -28,6 +28,11 @@ cjson)
     with_cmake -DENABLE_CJSON_UTILS=ON -DENABLE_CJSON_TEST=OFF
     # It keeps the place of the last error in a global.
     flags=(--private-globals -Iroot build/libcjson_utils.a build/libcjson.a)
+    ;;
+libgsm)
+    cp -R root/. build
+    make -C build CC="$namcc" ./lib/libgsm.a
+    flags=(-Ibuild/inc build/lib/libgsm.a)
     ;;
 libyaml)
     with_cmake -DBUILD_TESTING=OFF
