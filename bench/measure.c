@@ -13,7 +13,7 @@
 
 enum { ROUNDS = 5, SAMPLES = 5, START_UPS = 3 };
 
-enum { MOST_ROUNDS = 41 };
+enum { MOST_ROUNDS = 41, WARM_UP_SECONDS = 1 };
 
 static bool check_directly(const roster *peers, const workload *load, scale size) {
     problem task = problem_pose(load, size);
@@ -58,6 +58,14 @@ static bool sample(const trial *subject, const workload *load, double *seconds, 
     return true;
 }
 
+/* Nam's runtime tunes a nam while a program keeps launching it. Every peer gets the same number of launches. */
+static bool warm_up(const trial *trials) {
+    for (double until = wall_seconds() + WARM_UP_SECONDS; wall_seconds() < until;)
+        for (size_t p = 0; p < MAX_PEERS; p++)
+            if (trials[p].peer && !trial_run(&trials[p])) return false;
+    return true;
+}
+
 /* A trial with no peer takes no part. */
 static bool time_trials(const trial *trials, const workload *load, scale size, double budget, double *medians) {
     size_t least = size == SCALE_TINY ? 1 : ROUNDS, most = size == SCALE_CPU ? MOST_ROUNDS : least, rounds = 0;
@@ -78,6 +86,7 @@ static bool compete(const roster *peers, const workload *load, const problem *ta
         launcher *launch = entrant_launcher(&peers->entrants[p], load);
         if (launch) right = trial_begin(&trials[p], peers->entrants[p].peer, launch, task);
     }
+    if (task->size == SCALE_GPU && !load->dispatches) right = right && warm_up(trials);
     right = right && time_trials(trials, load, task->size, budget, medians);
     for (size_t p = 1; right && p < peers->count; p++)
         if (trials[p].peer) right = trial_agrees(&trials[0], &trials[p], load);

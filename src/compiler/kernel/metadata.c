@@ -75,6 +75,9 @@ static const Field kernel_fields[] = {AS(flags, flags, flags), F(scratch_bytes),
     IN(coarsening, tiles), IN(coarsening, axis), IN(coarsening, privatizes), F(has_long_stack_objects),
     F(unroll_threshold), {0}};
 #undef T
+#define T Coarsening
+static const Field coarsening_fields[] = {F(tiles), F(axis), F(is_trial_only), F(privatizes), {0}};
+#undef T
 #define T FaultSite
 static const Field site_fields[] = {F(code), AT, F(text), {0}};
 #undef T
@@ -131,6 +134,7 @@ void write_metadata(Value entry, const Kernel *nam) {
     }
     EACH(use, of->globals) write_record(&all, "use", use_fields, &(UseRecord){*use, use->variable->symbol});
     write_record(&all, "kernel", kernel_fields, nam);
+    EACH(how, nam->coarsenings) write_record(&all, "coarsening", coarsening_fields, how);
     EACH(site, nam->sites) write_record(&all, "site", site_fields, site);
     EACH(error, nam->errors) write_record(&all, "error", error_fields, error);
     EACH(object, nam->objects) write_record(&all, "object", object_fields, object);
@@ -211,6 +215,7 @@ void take_metadata(Value entry, Kernel *nam) {
             PUSH(nam->globals.at[nam->globals.count - 1].slots, READ(SlotRecord, slot_fields).slot);
         else if (equal(kind, "use")) PUSH(of->globals, read_use(record, nam));
         else if (equal(kind, "kernel")) read_record(record, kernel_fields, nam);
+        else if (equal(kind, "coarsening")) PUSH(nam->coarsenings, READ(Coarsening, coarsening_fields));
         else if (equal(kind, "site")) PUSH(nam->sites, READ(FaultSite, site_fields));
         else if (equal(kind, "error")) PUSH(nam->errors, READ(DeferredError, error_fields));
         else if (equal(kind, "object")) PUSH(nam->objects, READ(CheckedObject, object_fields));

@@ -2,7 +2,7 @@
  * compiler.
  *
  *     nam-opt [--passes=a,b] [--target=gpu|cell|baseline|avx2|avx512|debug] [--align=N] [--without-float-atomics]
- *             [--private-globals] [--with=HELPER.ll] [--host=FILE.ll] [--unchecked=FILE.ll] IN.ll
+ *             [--short-slots] [--private-globals] [--with=HELPER.ll] [--host=FILE.ll] [--unchecked=FILE.ll] IN.ll
  *     nam-opt --list
  *
  * The input is one nam if it defines nam.entry, and else a whole file; kernel/metadata.h has the form of signatures.

@@ -55,8 +55,21 @@ static void only_large_whole_grids_are_coarsened(void **state) {
                                 nam_gpu_xy(65536, 65536), nam_split(nam_gpu_xy(4096, 4096), 1, 2)};
     for (size_t i = 0; i < COUNT_OF(spaces); i++) {
         Grid grid = plan(&gpu, spaces[i], 0, 0);
-        assert_int_equal(grid_may_coarsen(&grid, &gpu, 4), i == 0);
-        assert_false(grid_may_coarsen(&grid, &large, 4));
+        const nam_variant *coarse = &(nam_variant){.coarse_tiles = 4};
+        assert_int_equal(grid_may_coarsen(&grid, &gpu, 0, coarse) && grid_gains_by_coarsening(&grid, &gpu, coarse),
+                         i == 0);
+        assert_false(grid_may_coarsen(&grid, &large, 0, coarse));
+    }
+}
+
+static void a_collective_nam_is_coarsened_only_without_idle_tiles(void **state) {
+    Adapter gpu = large;
+    gpu.abilities = ABILITY_COARSENING;
+    for (size_t tiles = 5; tiles <= 8; tiles++) {
+        Grid grid = plan(&gpu, nam_tiled(nam_gpu_x(64 * tiles), 64), 0, 0);
+        assert_true(grid_may_coarsen(&grid, &gpu, 0, &(nam_variant){.coarse_tiles = 4}));
+        assert_int_equal(grid_may_coarsen(&grid, &gpu, NAM_IS_COLLECTIVE, &(nam_variant){.coarse_tiles = 4}), tiles == 8);
+        assert_false(grid_may_coarsen(&grid, &gpu, 0, &(nam_variant){.coarse_tiles = 4, .coarse_axis = 1}));
     }
 }
 
@@ -175,6 +188,7 @@ int main(void) {
         cmocka_unit_test(derived_tiles_suit_the_domain),
         cmocka_unit_test(a_gpu_runs_divergent_loops_in_patches),
         cmocka_unit_test(only_large_whole_grids_are_coarsened),
+        cmocka_unit_test(a_collective_nam_is_coarsened_only_without_idle_tiles),
         cmocka_unit_test(pieces_cover_each_cell_once_and_fit_the_workspace),
         cmocka_unit_test(huge_spaces_are_split),
         cmocka_unit_test(traits_follow_the_domain_and_the_tile),

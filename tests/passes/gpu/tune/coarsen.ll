@@ -24,7 +24,46 @@ declare i32 @__nam_group_id(i32)
 
 !0 = !{!{!"slot", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_READ"},
        !{!"slot", !"offset=8", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_WRITTEN"},
-       !{!"kernel", !"coarse_tiles=4"}}
+       !{!"kernel", !"tiles=4"}}
+
+;--- shared_loop
+; The cells run one loop together, and share the load that is the same for all.
+; RUN: nam-opt --passes=coarsen --target=gpu %s | FileCheck %s
+; CHECK: loop:
+; CHECK: load float
+; CHECK-NOT: load float
+; CHECK-COUNT-2: fadd float
+; CHECK: br i1
+; CHECK-COUNT-2: store float
+@nam.arguments = external constant [32 x i8], align 16
+
+define void @nam.entry() !nam !0 {
+start:
+  %in = load ptr, ptr @nam.arguments
+  %out = load ptr, ptr getelementptr (i8, ptr @nam.arguments, i64 8)
+  %tile = call i32 @__nam_group_id(i32 0)
+  %first = uitofp i32 %tile to float
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %start ], [ %next, %loop ]
+  %sum = phi float [ %first, %start ], [ %total, %loop ]
+  %from = getelementptr float, ptr %in, i32 %i
+  %value = load float, ptr %from
+  %total = fadd float %sum, %value
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 1000
+  br i1 %more, label %loop, label %done
+done:
+  %to = getelementptr float, ptr %out, i32 %tile
+  store float %total, ptr %to
+  ret void
+}
+
+declare i32 @__nam_group_id(i32)
+
+!0 = !{!{!"slot", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_READ"},
+       !{!"slot", !"offset=8", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_WRITTEN"},
+       !{!"kernel", !"tiles=2"}}
 
 ;--- written_memory
 ; A load stays after the stores of the tiles before its own.
@@ -72,4 +111,4 @@ declare i32 @__nam_group_id(i32)
 
 !0 = !{!{!"slot", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_READ"},
        !{!"slot", !"offset=8", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_WRITTEN"},
-       !{!"kernel", !"coarse_tiles=2"}}
+       !{!"kernel", !"tiles=2"}}
