@@ -1,8 +1,8 @@
 /* Operations across a subgroup or a tile, for use inside nams.
  *
  * A subgroup is nam_subgroup_size cells of a tile with consecutive nam_cell_index; a tile's last may have fewer. All
- * but nam_lane and nam_subgroup_size are collectives: every cell of the tile must reach the same call, trailing ones
- * too. On the cpu device and in a direct call, a subgroup is one cell.
+ * but the first three below are collectives: every cell of the subgroup, or of the tile for nam_tile_*, must reach the
+ * same call, trailing ones too. On the cpu device and in a direct call, a subgroup is one cell.
  *
  * Reductions and scans combine values in a tree that the cells' indices fix, so the tile-wide ones give the same bits
  * on every device. */
@@ -17,9 +17,10 @@ typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
 #ifndef __cplusplus
 
 /* uint32_t nam_subgroup_size(s): a power of two, at most 64. uint32_t nam_lane(s): this cell's place in its subgroup.
- */
+ * uint32_t nam_subgroup_index(s): the subgroup's place in its tile. */
 #define nam_subgroup_size(space) ((void)(space), NAM_WIDTH_)
 #define nam_lane(space) ((uint32_t)nam_cell_index(space) & (NAM_WIDTH_ - 1))
+#define nam_subgroup_index(space) ((uint32_t)NAM_SAME_IN_LANES_((uint32_t)nam_cell_index(space) / NAM_WIDTH_))
 
 /* Waits for the subgroup, and orders its accesses to tile memory. */
 #define nam_subgroup_sync(space) ((void)(space), NAM_SUBGROUP_SYNC_)
@@ -34,11 +35,12 @@ typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
 /* The value of the given lane, which is taken modulo the subgroup's size; unspecified if the tile has no such cell. In
  * a broadcast all lanes name the same one. */
 #define nam_shuffle(space, value, lane) ((void)(space), NAM_BY_NUMBER_(nam_shuffle, value)(value, lane))
-#define nam_broadcast(space, value, lane) nam_shuffle(space, value, lane)
+#define nam_broadcast(space, value, lane) nam_shuffle(space, value, (uint32_t)NAM_SAME_IN_LANES_((uint32_t)(lane)))
 
 /* The values of all cells combined; of those up to this one; and of those before it, where the first gets 0 for a sum
  * and the type's largest or smallest value, or an infinity, for a minimum or a maximum. */
-#define nam_subgroup_reduce(space, op, value) NAM_BY_NUMBER_(nam_subgroup_total, value)(space, op, value)
+#define nam_subgroup_reduce(space, op, value) \
+    NAM_BY_NUMBER_(nam_agreed, value)(NAM_BY_NUMBER_(nam_subgroup_total, value)(space, op, value))
 #define nam_subgroup_inclusive_scan(space, op, value) NAM_BY_NUMBER_(nam_subgroup, value)(space, op, value).inclusive
 #define nam_subgroup_exclusive_scan(space, op, value) NAM_BY_NUMBER_(nam_subgroup, value)(space, op, value).exclusive
 
@@ -91,11 +93,13 @@ uint32_t __nam_subgroup_shuffle(uint32_t bits, uint32_t lane) __attribute__((con
 uint32_t __nam_subgroup_xor(uint32_t bits, uint32_t mask) __attribute__((convergent, nothrow));
 uint32_t __nam_subgroup_ballot(uint32_t condition, uint32_t word) __attribute__((convergent, nothrow));
 void __nam_subgroup_sync(void) __attribute__((convergent, nothrow));
+uint64_t __nam_subgroup_uniform(uint64_t bits) __attribute__((const, nothrow));
 /* Tile memory, which only the nams that use it have. */
 extern uint32_t __nam_tile_totals32[NAM_MAX_SUBGROUPS_];
 extern uint64_t __nam_tile_totals64[NAM_MAX_SUBGROUPS_];
 
 #define NAM_WIDTH_ __nam_subgroup_size()
+#define NAM_SAME_IN_LANES_(bits) __nam_subgroup_uniform(bits)
 #define NAM_SUBGROUP_SYNC_ __nam_subgroup_sync()
 
 NAM_SEAMLESS_ uint32_t nam_shuffle32_(uint32_t bits, uint32_t lane) {
@@ -156,6 +160,7 @@ NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) {
 #define NAM_UNROLLED_ NAM_PRAGMA_(unroll)
 #else
 #define NAM_WIDTH_ 1u
+#define NAM_SAME_IN_LANES_(bits) (bits)
 #define NAM_SUBGROUP_SYNC_ (void)0
 NAM_SEAMLESS_ uint32_t nam_shuffle32_(uint32_t bits, uint32_t lane) { return (void)lane, bits; }
 NAM_SEAMLESS_ uint32_t nam_exchange32_(uint32_t bits, uint32_t mask) { return (void)mask, bits; }
@@ -207,6 +212,11 @@ NAM_SEAMLESS_ uint32_t nam_last_lane_(const nam_space *s) {
     NAM_SEAMLESS_ T nam_shuffle_##name##_(T value, uint32_t lane) {                                                    \
         nam_##name##_bits_ both = {value};                                                                             \
         both.word = nam_shuffle##bits##_(both.word, lane);                                                             \
+        return both.value;                                                                                             \
+    }                                                                                                                  \
+    NAM_SEAMLESS_ T nam_agreed_##name##_(T value) {                                                                    \
+        nam_##name##_bits_ both = {value};                                                                             \
+        both.word = (uint##bits##_t)NAM_SAME_IN_LANES_(both.word);                                                     \
         return both.value;                                                                                             \
     }                                                                                                                  \
     NAM_SEAMLESS_ T nam_prefix_##name##_(const nam_space *s, nam_op op, T value) {                                     \

@@ -177,7 +177,8 @@ typedef enum {
      * where the driver caps loops, or where the tile is no multiple of the subgroup. */
     NAM_CHECKS_LOOP_CAP = 1 << 12,
     NAM_CHECKS_LANES = 1 << 13,
-    NAM_USES_HEAP = 1 << 14, /* it allocates or frees; see abi/heap.h */
+    NAM_USES_HEAP = 1 << 14,           /* it allocates or frees; see abi/heap.h */
+    NAM_NEEDS_SUBGROUP_ROWS = 1 << 20, /* its subgroups agree only if the tile's width is a multiple of their size */
     /* Built with --checked; see abi/checked.h. */
     NAM_IS_CHECKED = 1 << 16,
     NAM_DETECTS_RACES = 1 << 17, /* its code for the CPU calls nam_watch_ */

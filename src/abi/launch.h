@@ -79,8 +79,9 @@ enum {
     /* It keeps float subnormals in all but GLSL.std.450's Fma, and fuses a dot product; see device/math/exact.c. */
     NAM_TRAIT_FUSED_DOT = 1 << 13,
     NAM_TRAIT_EXACT_CONVERSION = 1 << 14, /* it rounds a 64-bit integer to float once, and not by way of double */
-    /* Required for lavapipe, which performs a load from a uniform address even when no lane is active. */
-    NAM_TRAIT_VARYING_LOADS = 1 << 16,
+    /* Required for lavapipe, which performs a load from a uniform address even when no lane is active, and takes
+     * a subgroup's barrier for the tile's. */
+    NAM_TRAIT_LAVAPIPE = 1 << 16,
     /* Required for older lavapipe, which goes on computing a loop's values for the lanes that have left it, loses
      * the sign of zero in arithmetic on constants, and takes ordered accesses to tile memory for barriers. */
     NAM_TRAIT_OLD_LAVAPIPE = 1 << 17,

@@ -48,7 +48,7 @@ static Kernel restart_nam(const Kernel *file, const Kernel *first, const Target 
     Kernel nam = clone_kernel(file, target);
     RUN(&nam, extract_nam, lower_indirect_calls);
     nam.signature = first->signature;
-    nam.flags = first->flags & NAM_IS_COLLECTIVE;
+    nam.flags = first->flags & (NAM_IS_COLLECTIVE | NAM_NEEDS_SUBGROUP_ROWS);
     nam.properties |= PROPERTY_BIT(GLOBALS_PLANNED) | PROPERTY_BIT(COLLECTIVES);
     return nam;
 }

@@ -173,7 +173,8 @@ static void scratch_ends_with_its_flow(void **state) {
 }
 
 static void errors_name_the_users_call(void **state) {
-    nam_vec(uint32_t) a = nam_vec_new(test_device, uint32_t, 10), b = nam_vec_new(test_device, uint32_t, 9), none = {0};
+    nam_vec(uint32_t) a = nam_vec_new(test_device, uint32_t, 10), b = nam_vec_new(test_device, uint32_t, 9);
+    nam_vec(uint32_t) none = {.len = 10};
     assert_refused(2005, "has 9 elements, and needs 1", nam_reduce(flow, b, NAM_SUM, a));
     assert_refused(2005, "needs 10", nam_inclusive_scan(flow, b, NAM_SUM, a));
     assert_refused(2005, "needs 10", nam_sort_pairs(flow, a, b, a, b));

@@ -12,7 +12,7 @@ typedef struct {
     double shuffled;
     float sum, sum_to, sum_before;
     int32_t most, most_to, most_before;
-    uint32_t width, lane, any, all, first;
+    uint32_t width, lane, group, any, all, first;
 } answers;
 NAM_TYPE(answers);
 
@@ -34,6 +34,7 @@ static NAM void ask(const nam_space *s, nam_slice_mut(answers) out) {
                                nam_subgroup_exclusive_scan(s, NAM_MAX, (int32_t)number),
                                nam_subgroup_size(s),
                                nam_lane(s),
+                               nam_subgroup_index(s),
                                nam_any(s, number % 16 == 0),
                                nam_all(s, number % 16 != 1),
                                nam_broadcast(s, number, 0)};
@@ -60,6 +61,7 @@ static answers expected(size_t index, size_t cells, uint32_t width) {
                  INT32_MIN,
                  width,
                  (uint32_t)lane,
+                 (uint32_t)(cell / width),
                  false,
                  true,
                  number_of(group)};
@@ -126,7 +128,7 @@ static NAM void count_lanes(const nam_space *s, uint32_t *cell, size_t failing) 
     *cell = nam_subgroup_reduce(s, NAM_SUM, 1u);
 }
 
-static void a_failing_cell_takes_its_tile_out(void **state) {
+static void a_failing_cell_takes_its_subgroup_out(void **state) {
     nam_vec(uint32_t) v = nam_vec_new(test_device, uint32_t, 64);
     assert_ok(RUN_FLOW(test_device, nam_run(flow, count_lanes, nam_tiled(nam_gpu_x(64), 64), v.cells, 3)));
     assert_int_equal(nam_wait(test_device), NAM_ERROR_ABORTED);
@@ -153,9 +155,9 @@ static void a_subgroup_shares_tile_memory(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_operation_matches_the_model), cmocka_unit_test(a_direct_call_is_a_subgroup_of_one),
-        cmocka_unit_test(a_reduction_may_steer_a_loop),      cmocka_unit_test(a_subgroup_shares_tile_memory),
-        cmocka_unit_test(a_failing_cell_takes_its_tile_out),
+        cmocka_unit_test(every_operation_matches_the_model),     cmocka_unit_test(a_direct_call_is_a_subgroup_of_one),
+        cmocka_unit_test(a_reduction_may_steer_a_loop),          cmocka_unit_test(a_subgroup_shares_tile_memory),
+        cmocka_unit_test(a_failing_cell_takes_its_subgroup_out),
     };
     return RUN_DEVICE_TESTS(tests);
 }

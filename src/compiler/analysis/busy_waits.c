@@ -33,10 +33,13 @@ static bool is_observed(Value value, Value address, Map *seen) {
     return passes_on;
 }
 
-/* A compare-and-swap that expects the value which it has read fails only if another cell's has succeeded. */
+/* A compare-and-swap that expects the value which it has read fails only if another cell's has succeeded. And the
+ * cells that run in lockstep all reach a subgroup operation, so a loop that has one holds none of them up. */
 static bool makes_progress(Block block) {
-    EACH_INSTRUCTION(swap, block)
-        if (LLVMIsAAtomicCmpXchgInst(swap) && is_observed(operand(swap, 1), address_of(swap), &(Map){0})) return true;
+    EACH_INSTRUCTION(step, block) {
+        if (LLVMIsAAtomicCmpXchgInst(step) && is_observed(operand(step, 1), address_of(step), &(Map){0})) return true;
+        if (is_subgroup_operation(step)) return true;
+    }
     return false;
 }
 

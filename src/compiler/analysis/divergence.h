@@ -1,5 +1,6 @@
 /* Divergence analysis: which values differ between threads that run the same code, and which blocks only some of them
- * reach. The threads are the cells of a tile (tile_divergence.c), or the lanes of a gang (cpu/vectorize/shapes.c).
+ * reach. The threads are the cells of a tile or a subgroup (tile_divergence.c), or the lanes of a gang
+ * (cpu/vectorize/shapes.c).
  *
  * Divergence starts at atomic updates, at the intrinsics that intrinsics.def calls divergent, and at unknown calls. It
  * spreads through operands, and from a divergent branch to the phis that its paths reach before they reconverge. Paths
@@ -56,5 +57,12 @@ DivergentRegion divergent_region(DivergenceInfo *info, Value branch);
 /* Marks the phis at the end of a branch's region whose values depend on the path through it. */
 void mark_merged_values(DivergenceInfo *info, Value branch);
 
+/* The cells that are compared. */
+typedef enum {
+    SCOPE_TILE,
+    SCOPE_SUBGROUP,
+    SCOPE_SUBGROUP_IN_ROW, /* assuming that each row of the tile is a whole number of subgroups */
+} Scope;
+
 /* tile_divergence.c. A function stands for its result. Needs the IR before the entry is built. */
-const DivergenceInfo *find_tile_divergence(const Kernel *nam, PointsTo *origins);
+const DivergenceInfo *find_cell_divergence(const Kernel *nam, PointsTo *origins, Scope scope);

@@ -1,14 +1,16 @@
-/* Divergence between the cells of a tile. This adds to divergence.c what spreads through calls and through the cell's
- * own memory, and which fields of nam_space differ. */
+/* Divergence between the cells of a tile, or of a subgroup. This adds to divergence.c what spreads through calls and
+ * through the cell's own memory, and which fields of nam_space differ. */
 #include "analysis/divergence.h"
 
 #include "analysis/address.h"
 #include "analysis/calls.h"
+#include "analysis/lanes.h"
 
 #include <nam/space.h>
 
 typedef struct {
     DivergenceInfo info;
+    Scope scope;
     PointsTo *origins;
     Map called_by_some;         /* the functions that are called under divergent control */
     RegionSet divergent_memory; /* the cell's own objects whose contents may differ */
@@ -21,25 +23,31 @@ static bool reads_divergent_memory(const TileAnalysis *tile, Value instruction) 
     if (is_atomic_access(instruction) || (from & tile->divergent_memory)) return true;
     if (!(from & FROM_SPACE)) return false;
     AddressSum field = sum_of_address(address);
-    return field.terms.count || field.offset < (int64_t)offsetof(nam_space, tile_x);
+    if (field.terms.count) return true;
+    int64_t in_triple = field.offset % (int64_t)offsetof(nam_space, cell_x);
+    bool is_y_or_z = in_triple >= (int64_t)offsetof(nam_space, y) && LLVMIsALoadInst(instruction) &&
+                     size_of(type_of(instruction)) <= sizeof(size_t);
+    return field.offset < (int64_t)offsetof(nam_space, tile_x) && !(is_y_or_z && tile->scope == SCOPE_SUBGROUP_IN_ROW);
 }
 
-/* The offset of the field of nam_space that this value is, perhaps narrowed; or -1. */
-static int64_t space_field(Value value, bool may_narrow) {
-    if (may_narrow && LLVMIsATruncInst(value)) value = operand(value, 0);
-    if (!LLVMIsALoadInst(value) || type_of(value) != i64) return -1;
-    AddressSum field = sum_of_address(address_of(value));
-    return is_call_to(field.base, INTRINSIC_SPACE) && !field.terms.count ? field.offset : -1;
+static int64_t field_in(Value value, bool may_narrow) {
+    return space_field(may_narrow && LLVMIsATruncInst(value) ? operand(value, 0) : value);
 }
 
 /* x - cell_x is where the tile starts, and x / tile_size_x is tile_x. */
 static bool describes_tile(Value instruction) {
     bool subtracts = opcode_of(instruction) == LLVMSub;
     if (!subtracts && opcode_of(instruction) != LLVMUDiv) return false;
-    int64_t position = space_field(operand(instruction, 0), subtracts);
+    int64_t position = field_in(operand(instruction, 0), subtracts);
     size_t distance = subtracts ? offsetof(nam_space, cell_x) : offsetof(nam_space, tile_size_x);
     return position >= 0 && position <= (int64_t)offsetof(nam_space, z) &&
-           space_field(operand(instruction, 1), subtracts) == position + (int64_t)distance;
+           field_in(operand(instruction, 1), subtracts) == position + (int64_t)distance;
+}
+
+static bool agrees_in_subgroup(const TileAnalysis *tile, Value instruction) {
+    if (is_call_to(instruction, INTRINSIC_BALLOT) || is_call_to(instruction, INTRINSIC_SUBGROUP_UNIFORM)) return true;
+    if (is_call_to(instruction, INTRINSIC_SHUFFLE)) return !is_divergent(&tile->info, operand(instruction, 1));
+    return tile->scope == SCOPE_SUBGROUP_IN_ROW && cancels_lane(&tile->info, instruction);
 }
 
 /* Such a call is either dead code, or the cause of an error of its own. */
@@ -64,6 +72,7 @@ static bool differs_between_cells(DivergenceInfo *info, Value instruction) {
     bool reached_by_some = is_controlled || set_has(&tile->called_by_some, function);
     if (defined_callee(instruction)) return visit_call(tile, instruction, reached_by_some);
     if (describes_tile(instruction) || calls_host(instruction)) return false;
+    if (tile->scope != SCOPE_TILE && agrees_in_subgroup(tile, instruction)) return false;
 
     bool differs = is_divergent_by_itself(info, instruction) || reads_divergent_memory(tile, instruction);
     if (written && (differs || reached_by_some)) {
@@ -75,8 +84,9 @@ static bool differs_between_cells(DivergenceInfo *info, Value instruction) {
     return differs;
 }
 
-const DivergenceInfo *find_tile_divergence(const Kernel *nam, PointsTo *origins) {
+const DivergenceInfo *find_cell_divergence(const Kernel *nam, PointsTo *origins, Scope scope) {
     TileAnalysis *tile = NEW(TileAnalysis);
+    tile->scope = scope;
     tile->origins = origins;
     tile->info.rule = differs_between_cells;
     tile->info.collective_functions = functions_reaching(nam->module, is_collective);

@@ -47,7 +47,7 @@ static const PointerSlot *slot_of_cell(const Kernel *nam, Value pointer, int dep
 }
 
 static bool differs_between_cells(Checker *c, Value value) {
-    if (!c->divergence) c->divergence = find_tile_divergence(c->nam, c->origins);
+    if (!c->divergence) c->divergence = find_cell_divergence(c->nam, c->origins, SCOPE_TILE);
     return is_divergent(c->divergence, value);
 }
 

@@ -62,6 +62,7 @@ static unsigned forms_allowed_by(nam_flag flag) {
     case NAM_CHECKS_LANES: return FORM_FUSED | FORM_COARSENED;
     /* The runtime fuses only dispatches that need no tiles, and whose arguments show all the memory that they touch. */
     case NAM_IS_COLLECTIVE:
+    case NAM_NEEDS_SUBGROUP_ROWS:
     case NAM_HAS_TILE_MEMORY:
     case NAM_READS_STORED:
     case NAM_STORES_CONSTANTS: return FORM_COARSENED;

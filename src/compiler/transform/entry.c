@@ -13,8 +13,10 @@ void build_entry(Kernel *nam) {
     nam->target->locate(nam, space);
     ValueList spaces = calls_to(nam->module, INTRINSIC_SPACE), cells = calls_to(nam->module, INTRINSIC_CELL);
     ValueList promises = calls_to(nam->module, INTRINSIC_UNIFORM);
+    ValueList subgroup_promises = calls_to(nam->module, INTRINSIC_SUBGROUP_UNIFORM);
     EACH(call, spaces) replace(*call, space);
     EACH(call, promises) replace(*call, operand(*call, 0));
+    EACH(call, subgroup_promises) replace(*call, operand(*call, 0));
     /* The race detector would not see the runtime's accesses. */
     ValueList questions = calls_to(nam->module, INTRINSIC_IS_SERIAL);
     EACH(call, questions)

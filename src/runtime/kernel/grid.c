@@ -29,27 +29,34 @@ static uint64_t padded_cells(const uint32_t size[3], const uint32_t shape[3]) {
 /* A subgroup waits for its slowest cell, so with divergent trip counts a compact patch does better than a row. */
 static const uint32_t patch[3] = {8, 32, 1};
 
-/* The first shape that runs at most a quarter more cells than the tightest. */
-static const uint32_t *fitting_shape(const uint32_t size[3], bool prefers_patch) {
+/* The first shape that runs at most a quarter more cells than the tightest, of those whose width is a multiple of
+ * `unit`. */
+static const uint32_t *fitting_shape(const uint32_t size[3], uint32_t unit, bool prefers_patch) {
     uint64_t cells[COUNT_OF(shapes)], fewest = UINT64_MAX;
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        cells[i] = padded_cells(size, shapes[i]);
+        cells[i] = shapes[i][0] % unit ? UINT64_MAX : padded_cells(size, shapes[i]);
         fewest = min(fewest, cells[i]);
     }
-    if (prefers_patch && padded_cells(size, patch) <= fewest + fewest / 4) return patch;
+    if (prefers_patch && patch[0] % unit == 0 && padded_cells(size, patch) <= fewest + fewest / 4) return patch;
     size_t chosen = 0;
     while (chosen + 1 < COUNT_OF(shapes) && cells[chosen] - fewest > fewest / 4) chosen++;
     return shapes[chosen];
 }
 
-static void derive_tile(Grid *grid, const nam_device_info *info, bool has_divergent_loop) {
+/* What the tile's width must be a multiple of. */
+static uint32_t width_unit(const nam_device_info *info, uint32_t flags) {
+    return flags & NAM_NEEDS_SUBGROUP_ROWS ? (uint32_t)max(info->subgroup_size, 1) : 1;
+}
+
+static void derive_tile(Grid *grid, const nam_device_info *info, uint32_t flags) {
     uint32_t *tile = grid->tile;
     if (grid->size[1] <= 1 && grid->size[2] <= 1) {
         uint32_t small = (uint32_t)max(SMALL_TILE, info->subgroup_size);
         tile[0] = grid->size[0] <= small ? small : 256;
         tile[1] = tile[2] = 1;
     } else {
-        memcpy(tile, fitting_shape(grid->size, has_divergent_loop && info->is_gpu), sizeof grid->tile);
+        bool prefers_patch = (flags & NAM_HAS_DIVERGENT_LOOP) && info->is_gpu;
+        memcpy(tile, fitting_shape(grid->size, width_unit(info, flags), prefers_patch), sizeof grid->tile);
     }
     for (int axis = 0; axis < 3; axis++)
         while (tile[axis] > info->max_tile_size[axis]) tile[axis] /= 2;
@@ -77,14 +84,15 @@ static bool is_on_edges(const nam_space *part, uint32_t tile) {
 }
 
 /* A tile one layer thick fits any part, but in 1D that would be one cell. */
-static void derive_part_tile(Grid *grid, const nam_space *part, const nam_device_info *info) {
+static void derive_part_tile(Grid *grid, const nam_space *part, const nam_device_info *info, uint32_t flags) {
     int axis = nam_layer_axis_(part);
     if (axis) grid->size[axis] = 1;
-    derive_tile(grid, info, false);
+    derive_tile(grid, info, flags & ~(uint32_t)NAM_HAS_DIVERGENT_LOOP);
     while (!is_on_edges(part, grid->tile[axis])) grid->tile[axis] /= 2;
 }
 
-static nam_status take_part(Grid *grid, const nam_space *part, const nam_device_info *info, const char *name) {
+static nam_status take_part(Grid *grid, const nam_space *part, const nam_device_info *info, uint32_t flags,
+                            const char *name) {
     int axis = nam_layer_axis_(part);
     size_t begin = nam_part_begin(part), end = nam_part_end(part);
     if (begin > end || end > grid->domain[axis])
@@ -92,7 +100,7 @@ static nam_status take_part(Grid *grid, const nam_space *part, const nam_device_
                        "`%s` has a part with the layers [%zu, %zu) of %u" HELP
                        "nam_part needs begin <= end <= nam_layer_count, and nam_split an index below the count",
                        name, begin, end, grid->domain[axis]);
-    if (!part->tile_size_x) derive_part_tile(grid, part, info);
+    if (!part->tile_size_x) derive_part_tile(grid, part, info, flags);
     if (begin < end && !is_on_edges(part, grid->tile[axis]))
         return failure(NAM_ERROR_LIMIT,
                        "`%s` has a part with the layers [%zu, %zu), which cuts tiles of %u layers" HELP
@@ -102,6 +110,14 @@ static nam_status take_part(Grid *grid, const nam_space *part, const nam_device_
     grid->first_tile[axis] = (uint32_t)(begin / grid->tile[axis]);
     grid->first_cell = begin * nam_layer_cells(part);
     return NAM_OK;
+}
+
+static nam_status check_rows(const Grid *grid, const nam_device_info *info, uint32_t flags, const char *name) {
+    if (grid->tile[0] % width_unit(info, flags) == 0) return NAM_OK;
+    return failure(NAM_ERROR_LIMIT,
+                   "`%s` chooses subgroups by their position, but its tile is %u cells wide, and a subgroup of %s has "
+                   "%zu" HELP "give nam_tiled a width that is a multiple of nam_info(device)->subgroup_size",
+                   name, grid->tile[0], info->name, info->subgroup_size);
 }
 
 nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter, uint32_t flags, const char *name) {
@@ -117,10 +133,11 @@ nam_status grid_shape(Grid *grid, const nam_space *space, const Adapter *adapter
     if (!grid->has_derived_tile)
         TRY(take_tile(grid, tile, &adapter->info, name));
     else
-        derive_tile(grid, &adapter->info, flags & NAM_HAS_DIVERGENT_LOOP);
+        derive_tile(grid, &adapter->info, flags);
     memcpy(grid->domain, grid->size, sizeof grid->domain);
     bool is_whole = nam_part_begin(space) == 0 && nam_part_end(space) == nam_layer_count(space);
-    return is_whole ? NAM_OK : take_part(grid, space, &adapter->info, name);
+    if (!is_whole) TRY(take_part(grid, space, &adapter->info, flags, name));
+    return check_rows(grid, &adapter->info, flags, name);
 }
 
 static uint64_t whole_cells(const Grid *grid, const uint32_t tiles[3]) {

@@ -38,6 +38,7 @@ static nam_status create_device(Gpu *gpu) {
     features.core.features.sparseBinding = (gpu->adapter->abilities & ABILITY_SPARSE_BINDING) != 0;
     features.v12.vulkanMemoryModelAvailabilityVisibilityChains = physical->has_visibility_chains;
     features.float_controls2.is_enabled = true;
+    features.reconvergence.shaderSubgroupUniformControlFlow = true;
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics = {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, features.core.pNext, true};
     if (gpu->adapter->abilities & ABILITY_STATISTICS) features.core.pNext = &statistics;

@@ -25,6 +25,7 @@ typedef enum {
     EXTENSION_FLOAT_CONTROLS_2,
     EXTENSION_HOST_MEMORY,    /* not of a discrete GPU */
     EXTENSION_OVERALLOCATION, /* only of a discrete GPU */
+    EXTENSION_RECONVERGENCE,
     EXTENSION_STATISTICS,
     EXTENSION_SWAPCHAIN, /* only if the instance has surfaces */
     EXTENSION_COUNT,
@@ -62,6 +63,7 @@ typedef struct {
     VkPhysicalDeviceVulkan12Features v12;
     VkPhysicalDeviceVulkan13Features v13;
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
+    VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR reconvergence;
     FloatControls2Features float_controls2;
 } Features;
 

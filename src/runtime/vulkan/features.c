@@ -43,12 +43,17 @@ void features_chain(Features *features, const Physical *physical) {
         .v12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &features->v13},
         .v13 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES},
         .atomic_float = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT},
+        .reconvergence = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR},
         .float_controls2 = {.type = FLOAT_CONTROLS_2_FEATURES},
     };
     void **last = &features->v13.pNext;
     if (physical->has[EXTENSION_ATOMIC_FLOAT]) {
         *last = &features->atomic_float;
         last = &features->atomic_float.pNext;
+    }
+    if (physical->has[EXTENSION_RECONVERGENCE]) {
+        *last = &features->reconvergence;
+        last = &features->reconvergence.pNext;
     }
     if (physical->has[EXTENSION_FLOAT_CONTROLS_2]) *last = &features->float_controls2;
 }

@@ -5,7 +5,10 @@
  * module uses them or not. Sets of widths are masks of the numbers 16, 32 and 64 themselves.
  *
  * No mode keeps NaN and signed zeros in GLSL.std.450's instructions, on which exact division relies. Where a device has
- * SPV_KHR_float_controls2, each of them gets a decoration that does. */
+ * SPV_KHR_float_controls2, each of them gets a decoration that does.
+ *
+ * A module that uses subgroups also asks, where it can, that lanes reconverge in control flow that is uniform only
+ * within their subgroup. Vulkan otherwise promises that only where the whole tile agrees. */
 #include "context.h"
 #include "spirv/words.h"
 
@@ -19,6 +22,9 @@ enum { ALL_WIDTHS = 16 | 32 | 64, MODE_COUNT = 3, CAPABILITY_WORDS = 2, MODE_WOR
 enum { CAPABILITY_FLOAT_CONTROLS_2 = 6029, EXTENSION_NAME_WORDS = 6 };
 static const char float_controls_2[4 * EXTENSION_NAME_WORDS] = "SPV_KHR_float_controls2";
 
+enum { RECONVERGENCE_NAME_WORDS = 10, RECONVERGENCE_MODE_WORDS = 3 };
+static const char reconvergence[4 * RECONVERGENCE_NAME_WORDS] = "SPV_KHR_subgroup_uniform_control_flow";
+
 typedef struct {
     SpvExecutionMode mode;
     SpvCapability capability;
@@ -29,6 +35,7 @@ typedef struct {
     uint32_t entry, widths;
     Mode modes[MODE_COUNT];
     bool decorates; /* with FPFastMathMode */
+    bool reconverges;
 } Plan;
 
 static uint32_t widths_of(VkBool32 half, VkBool32 single, VkBool32 twice) {
@@ -63,6 +70,8 @@ static Plan make_plan(const Physical *physical, const uint32_t *words, const uin
     for (const uint32_t *at = words + SPIRV_HEADER_WORDS; at < end && spirv_opcode(at) != SpvOpFunction;
          at += spirv_length(at)) {
         if (spirv_opcode(at) == SpvOpEntryPoint) plan.entry = at[2];
+        if (spirv_opcode(at) == SpvOpCapability && at[1] == SpvCapabilityGroupNonUniform)
+            plan.reconverges = physical->has[EXTENSION_RECONVERGENCE];
         if (spirv_opcode(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeRoundingModeRTE) plan.widths |= at[3];
         if (spirv_opcode(at) == SpvOpExecutionMode && at[2] == SpvExecutionModeDenormPreserve) needs_subnormals = true;
     }
@@ -107,16 +116,22 @@ static uint32_t *append_modes(uint32_t *out, const Plan *plan) {
             if (mode->widths & width) out = append(out, words, MODE_WORDS);
         }
     }
-    return out;
+    uint32_t words[] = {RECONVERGENCE_MODE_WORDS << SpvWordCountShift | SpvOpExecutionMode, plan->entry,
+                        SpvExecutionModeSubgroupUniformControlFlowKHR};
+    return plan->reconverges ? append(out, words, RECONVERGENCE_MODE_WORDS) : out;
+}
+
+static uint32_t *append_extension(uint32_t *out, const char *name, uint32_t words) {
+    *out++ = (1 + words) << SpvWordCountShift | SpvOpExtension;
+    memcpy(out, name, words * sizeof *out);
+    return out + words;
 }
 
 /* Capabilities come first, and extensions directly after them. */
 static uint32_t *append_float_controls_2(uint32_t *out) {
     *out++ = CAPABILITY_WORDS << SpvWordCountShift | SpvOpCapability;
     *out++ = CAPABILITY_FLOAT_CONTROLS_2;
-    *out++ = (1 + EXTENSION_NAME_WORDS) << SpvWordCountShift | SpvOpExtension;
-    memcpy(out, float_controls_2, sizeof float_controls_2);
-    return out + EXTENSION_NAME_WORDS;
+    return append_extension(out, float_controls_2, EXTENSION_NAME_WORDS);
 }
 
 static uint32_t *append_strictness(uint32_t *out, uint32_t id) {
@@ -143,7 +158,10 @@ static uint32_t *append_adapted(uint32_t *out, const Plan *plan, const uint32_t 
 
 nam_status float_modes_adapt(const Physical *physical, const uint32_t *words, size_t count, uint32_t **adapted,
                              size_t *adapted_count) {
-    enum { MAX_ADDED = MODE_COUNT * (CAPABILITY_WORDS + 3 * MODE_WORDS) + CAPABILITY_WORDS + 1 + EXTENSION_NAME_WORDS };
+    enum {
+        MAX_ADDED = MODE_COUNT * (CAPABILITY_WORDS + 3 * MODE_WORDS) + CAPABILITY_WORDS + 1 + EXTENSION_NAME_WORDS +
+                    RECONVERGENCE_MODE_WORDS + 1 + RECONVERGENCE_NAME_WORDS
+    };
     const uint32_t *at = words + SPIRV_HEADER_WORDS, *end = words + count;
     Plan plan = make_plan(physical, words, end);
     *adapted = malloc(((plan.decorates ? 2 : 1) * count + MAX_ADDED) * sizeof *words);
@@ -152,6 +170,7 @@ nam_status float_modes_adapt(const Physical *physical, const uint32_t *words, si
     for (; at < end && spirv_opcode(at) == SpvOpCapability; at += spirv_length(at))
         out = append_adapted(out, &plan, at);
     if (plan.decorates) out = append_float_controls_2(out);
+    if (plan.reconverges) out = append_extension(out, reconvergence, RECONVERGENCE_NAME_WORDS);
     for (; at < end && spirv_opcode(at) != SpvOpDecorate && spirv_opcode(at) != SpvOpFunction; at += spirv_length(at))
         out = append_adapted(out, &plan, at);
     if (plan.decorates) out = append_strict_instructions(out, at, end);

@@ -19,6 +19,7 @@ const char *const extension_names[EXTENSION_COUNT] = {
     [EXTENSION_FLOAT_CONTROLS_2] = FLOAT_CONTROLS_2_EXTENSION,
     [EXTENSION_HOST_MEMORY] = VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,
     [EXTENSION_OVERALLOCATION] = VK_AMD_MEMORY_OVERALLOCATION_BEHAVIOR_EXTENSION_NAME,
+    [EXTENSION_RECONVERGENCE] = VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME,
     [EXTENSION_STATISTICS] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
     [EXTENSION_SWAPCHAIN] = VK_KHR_SWAPCHAIN_EXTENSION_NAME,
 };
@@ -153,7 +154,7 @@ static void note_driver(const Physical *physical, Adapter *adapter) {
         adapter->abilities |= ABILITY_NO_WATCHDOG; /* it preempts a long job */
     } else if (physical->v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) {
         adapter->traits =
-            NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_EXACT_CONVERSION | NAM_TRAIT_VARYING_LOADS;
+            NAM_TRAIT_EXACT_DIV32 | NAM_TRAIT_EXACT_DIV64 | NAM_TRAIT_EXACT_CONVERSION | NAM_TRAIT_LAVAPIPE;
         /* Mesa 22 caps loops and 26 does not; those between count as capped. Older ones all give driverVersion 1. */
         if (VK_API_VERSION_MAJOR(physical->core.driverVersion) < FIRST_UNCAPPED_MESA) {
             adapter->info.max_loop_iterations = 65535;

@@ -26,6 +26,11 @@ declare void @nam.fail(i32)
 ; RUN: sed '/store atomic/d' %S/lock | nam-opt --passes=mark_busy_waits - | FileCheck %s
 ; CHECK-NOT: nam.wait
 
+;--- whole_subgroup_polls
+; No lane is held up by a loop that all of them run.
+; RUN: sed -e 's/^poll:/& call void @__nam_subgroup_sync()/' -e '$a declare void @__nam_subgroup_sync()' %S/lock | nam-opt --passes=mark_busy_waits - | FileCheck %s
+; CHECK-NOT: nam.wait
+
 ;--- holder_may_fail
 ; Then a waiting cell looks for a fault, and fails too.
 ; RUN: sed 's/^locked:/& call void @nam.fail(i32 5)/' %S/lock | nam-opt --passes=mark_busy_waits - | FileCheck %s

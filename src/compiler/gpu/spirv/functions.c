@@ -324,7 +324,7 @@ void translate_function(Translator *t, Value function) {
     t->ids = t->variables = (Map){0};
     find_spans(&w, w.shape.body);
     open_function(t, function);
-    t->load_offset = emit(t, SpvOpUConvert, unsigned_type(t, 64), WORDS(emit_hidden_zero(t, NAM_TRAIT_VARYING_LOADS)));
+    t->load_offset = emit(t, SpvOpUConvert, unsigned_type(t, 64), WORDS(emit_hidden_zero(t, NAM_TRAIT_LAVAPIPE)));
     t->opaque_zero = emit_hidden_zero(t, NAM_TRAIT_OLD_LAVAPIPE);
     t->opaque_false = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(t->opaque_zero, word_constant(t, 0)));
     write_sequence(&w, w.shape.body);

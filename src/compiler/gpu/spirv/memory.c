@@ -208,10 +208,27 @@ SpirvId translate_access(Translator *t, Value access) {
     return (orders && at.scope == SpvScopeWorkgroup ? translate_ordered_in_tile : translate_at)(t, access, at);
 }
 
+/* Lavapipe counts every control barrier as one of the whole tile. Its lanes run in lockstep, and need none. */
+static void translate_subgroup_barrier(Translator *t) {
+    SpirvId scope = word_constant(t, SpvScopeSubgroup);
+    SpirvId order = semantics(t, LLVMAtomicOrderingAcquireRelease, true, true, false);
+    SpirvId waits = spirv_new_id(t->out), only_orders = spirv_new_id(t->out), merge = spirv_new_id(t->out);
+    SpirvId is_lavapipe = emit_has_trait(t, NAM_TRAIT_LAVAPIPE);
+    emit_void(t, SpvOpSelectionMerge, WORDS(merge, SpvSelectionControlMaskNone));
+    emit_void(t, SpvOpBranchConditional, WORDS(is_lavapipe, only_orders, waits));
+    emit_void(t, SpvOpLabel, WORDS(waits));
+    emit_void(t, SpvOpControlBarrier, WORDS(scope, scope, order));
+    emit_void(t, SpvOpBranch, WORDS(merge));
+    emit_void(t, SpvOpLabel, WORDS(only_orders));
+    emit_void(t, SpvOpMemoryBarrier, WORDS(scope, order));
+    emit_void(t, SpvOpBranch, WORDS(merge));
+    emit_void(t, SpvOpLabel, WORDS(merge));
+}
+
 void translate_barrier(Translator *t, Value barrier) {
-    bool is_of_tile = is_call_to(barrier, INTRINSIC_SYNC);
-    bool in_device = is_of_tile && t->shares_device_memory && !has_flag(barrier, TILE_ONLY);
-    SpirvId scope = word_constant(t, is_of_tile ? SpvScopeWorkgroup : SpvScopeSubgroup);
+    if (!is_call_to(barrier, INTRINSIC_SYNC)) return translate_subgroup_barrier(t);
+    bool in_device = t->shares_device_memory && !has_flag(barrier, TILE_ONLY);
+    SpirvId scope = word_constant(t, SpvScopeWorkgroup);
     SpirvId order = semantics(t, LLVMAtomicOrderingAcquireRelease, true, true, in_device);
     emit_void(t, SpvOpControlBarrier, WORDS(scope, scope, order));
 }

@@ -110,7 +110,7 @@ Buffer finish_module(SpirvBuilder *out) {
 }
 
 static uint32_t traits_read(Module module) {
-    uint32_t traits = NAM_TRAIT_VARYING_LOADS | NAM_TRAIT_OLD_LAVAPIPE | NAM_TRAIT_NVIDIA_ESTIMATES;
+    uint32_t traits = NAM_TRAIT_LAVAPIPE | NAM_TRAIT_OLD_LAVAPIPE | NAM_TRAIT_NVIDIA_ESTIMATES;
     ValueList calls = calls_to(module, INTRINSIC_TRAITS);
     EACH(call, calls) {
         EACH_USER(user, *call) {

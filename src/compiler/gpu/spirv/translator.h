@@ -25,7 +25,7 @@ typedef struct {
     Map ids;       /* of the values that are in scope */
     Map variables; /* of the values that are used out of scope */
     /* Opaque values, which a driver with the trait cannot see through, and which any other folds away. */
-    SpirvId load_offset;  /* a zero of 64 bits, under NAM_TRAIT_VARYING_LOADS */
+    SpirvId load_offset;  /* a zero of 64 bits, under NAM_TRAIT_LAVAPIPE */
     SpirvId opaque_zero;  /* of 32 bits, under NAM_TRAIT_OLD_LAVAPIPE */
     SpirvId opaque_false; /* opaque_zero != 0 */
 } Translator;

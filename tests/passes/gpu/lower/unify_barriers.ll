@@ -37,10 +37,10 @@ declare void @__nam_sync()
 ; CHECK-NOT: switch
 
 ;--- irreducible
-; A subgroup operation gets a barrier, which brings its cells into step.
-; RUN: nam-opt --passes=unify_barriers %s | FileCheck %s --implicit-check-not=nam.tile.failed
+; The lanes meet before a subgroup operation, with a vote and no barrier.
+; RUN: nam-opt --passes=unify_barriers %s | FileCheck %s --implicit-check-not={nam.tile.failed,'call void @__nam_sync'}
 ; CHECK: call void @__nam_subgroup_sync()
-; CHECK: call void @__nam_sync()
+; CHECK: call i32 @__nam_subgroup_ballot(
 ; CHECK: switch i32
 define void @nam.entry() !nam !0 {
   %c = load volatile i1, ptr null
