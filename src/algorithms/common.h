@@ -1,5 +1,4 @@
-/* What the algorithms share. Each cuts its input into chunks, one for each tile. None uses single-pass look-back, in
- * which a tile waits for its predecessor, because Vulkan does not promise that the predecessor is running. */
+/* What the algorithms share. Each cuts its input into chunks, one for each tile. */
 #ifndef NAM_ALGORITHMS_COMMON_H
 #define NAM_ALGORITHMS_COMMON_H
 
@@ -66,6 +65,11 @@ typedef void Reducer(Call call, Operation how, nam_span_ result, nam_span_ value
 typedef void Scanner(Call call, Operation how, bool is_exclusive, nam_span_ out, nam_span_ values, nam_span_ totals);
 Reducer nam_reduce_u32_, nam_reduce_u64_, nam_reduce_f32_, nam_reduce_f64_;
 Scanner nam_scan_u32_, nam_scan_u64_, nam_scan_f32_, nam_scan_f64_;
+
+/* single_pass.c, for each width of integer. Returns false, having recorded nothing, if the device or the views do not
+ * suit it. */
+typedef bool SinglePassScanner(Call call, Operation how, bool is_exclusive, nam_span_ out, nam_span_ values);
+SinglePassScanner nam_scan_once_32_, nam_scan_once_64_;
 
 /* radix.c, for each width of key. There may be no values, with a size of 0. */
 typedef void Sorter(Call call, nam_number_ number, nam_span_ out_keys, nam_span_ out_values, nam_span_ keys,

@@ -37,6 +37,8 @@ void nam_scan_(NAM_SITE_, nam_flow *flow, nam_number_ number, nam_op op, bool is
     Call call = {file, line, flow};
     require_length(call, "the output of a scan", out, values.len);
     Operation how = operation(call, op, number);
+    SinglePassScanner *scan_once = values.size == 8 ? nam_scan_once_64_ : nam_scan_once_32_;
+    if (number != NAM_REAL_ && scan_once(call, how, is_exclusive, out, values)) return;
     scanners[number == NAM_REAL_][values.size == 8](call, how, is_exclusive, out, values,
                                                     room_for_totals(call, values));
 }

@@ -1,0 +1,3 @@
+#include "stalls.h"
+#define BITS 64
+#include "algorithms/single_pass.c"
