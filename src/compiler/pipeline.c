@@ -109,8 +109,8 @@ static void lower_for_gpu(Kernel *nam) {
 
 static void lower_variant(Variant *code) {
     RUN(&code->nam, narrow_addresses, raise_alignment, widen_loads);
-    RUN(&code->nam, expand_float_adds, place_objects, hint_unrolling, offer_tile_memory);
-    RUN(&code->nam, push_arguments, vectorize_accesses, tidy_variant);
+    RUN(&code->nam, expand_float_adds, place_objects, offer_tile_memory);
+    RUN(&code->nam, push_arguments, hint_unrolling, vectorize_accesses, tidy_variant);
 }
 
 static VariantList compile_variants(Kernel *nam) {

@@ -84,7 +84,7 @@ int spy_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void
     X(EndCommandBuffer) X(CreateBuffer) X(DestroyBuffer) X(AllocateMemory) X(FreeMemory) X(BindBufferMemory)         \
     X(MapMemory) X(GetBufferDeviceAddress) X(FlushMappedMemoryRanges) X(InvalidateMappedMemoryRanges) X(QueueSubmit) \
     X(QueueBindSparse) X(GetSemaphoreCounterValue) X(WaitSemaphores) X(CmdPipelineBarrier) X(CmdBindPipeline)        \
-    X(CmdPushConstants) X(CmdDispatch) X(EnumerateInstanceExtensionProperties)                                       \
+    X(CmdPushConstants) X(CmdDispatch) X(CmdWriteTimestamp) X(EnumerateInstanceExtensionProperties)                  \
     X(CreateImage) X(DestroyImage) X(BindImageMemory) X(ResetFences) X(CreateSwapchainKHR) X(DestroySwapchainKHR)    \
     X(GetSwapchainImagesKHR) X(AcquireNextImageKHR) X(QueuePresentKHR) X(GetPhysicalDeviceSurfaceSupportKHR)         \
     X(GetPhysicalDeviceSurfaceCapabilitiesKHR) X(GetPhysicalDeviceSurfaceFormatsKHR)                                 \
@@ -449,6 +449,7 @@ static void spy_CmdPipelineBarrier(VkCommandBuffer buffer, VkPipelineStageFlags 
 
 static void spy_CmdBindPipeline(VkCommandBuffer buffer, VkPipelineBindPoint point, VkPipeline pipeline) {
     spy.binds++;
+    spy.bound = pipeline;
     real_CmdBindPipeline(buffer, point, pipeline);
 }
 
@@ -461,6 +462,12 @@ static void spy_CmdPushConstants(VkCommandBuffer buffer, VkPipelineLayout layout
 static void spy_CmdDispatch(VkCommandBuffer buffer, uint32_t x, uint32_t y, uint32_t z) {
     spy.dispatches++;
     real_CmdDispatch(buffer, x, y, z);
+}
+
+static void spy_CmdWriteTimestamp(VkCommandBuffer buffer, VkPipelineStageFlagBits stage, VkQueryPool pool,
+                                  uint32_t query) {
+    spy.timestamps++;
+    real_CmdWriteTimestamp(buffer, stage, pool, query);
 }
 
 /* The way in. All devices of a test are one physical device, and so have the same functions. */

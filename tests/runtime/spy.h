@@ -36,7 +36,9 @@ typedef struct {
     atomic_long failures;
     atomic_long host_blocks, mapped_bytes, vulkan_objects, device_bytes; /* alive */
     atomic_long submits, dispatches, binds, compute_barriers, pipelines, warm_caches, sparse_binds, blocked_waits;
+    atomic_long timestamps;
 
+    _Atomic(void *) bound;    /* the last pipeline */
     uint32_t pinned_size;     /* of the last pipeline's subgroups, or 0 */
     bool main_family_draws;   /* the first that the last device asked for */
     unsigned char pushed[32]; /* the last push constants */

@@ -5,7 +5,8 @@
 ; CHECK-LABEL: define internal void @f
 ; CHECK-NEXT: alloca i32
 ; CHECK-NEXT: [[TOP:%.*]] = load ptr, ptr @nam.stack_top
-; CHECK: icmp ule i64 16,
+; CHECK: getelementptr i8, ptr [[TOP]], i64 16
+; CHECK: icmp ule i64
 ; CHECK: call void @nam.fail
 ; CHECK: call void @f()
 ; CHECK-NEXT: store ptr [[TOP]], ptr @nam.stack_top

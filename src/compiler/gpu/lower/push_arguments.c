@@ -64,27 +64,47 @@ static bool is_never_constant(const Variant *code, Value instruction) {
     }
 }
 
-static Map find_varying_values(const Variant *code) {
-    Map varying = {0};
-    for (size_t known = SIZE_MAX; known != varying.count;) {
-        known = varying.count;
-        EACH_IN_MODULE(instruction, code->nam.module) {
-            bool varies = is_never_constant(code, instruction);
-            for (unsigned i = 0; i < operand_count(instruction); i++)
-                varies |= set_has(&varying, operand(instruction, i));
-            if (varies) set_add(&varying, instruction);
-        }
+/* Whether one operand alone may decide the result: an arm of a choice, or a fixed integer such as a factor of 0. */
+static bool may_decide(Value instruction, Value input) {
+    if (LLVMIsAPHINode(instruction)) return true;
+    if (LLVMIsAConstant(input)) return false;
+    LLVMOpcode opcode = opcode_of(instruction);
+    if (opcode == LLVMSelect) return input != operand(instruction, 0) || LLVMIsAConstant(operand(instruction, 1)) || LLVMIsAConstant(operand(instruction, 2));
+    return is_integer(type_of(input)) && opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMXor &&
+           is_integer(type_of(instruction));
+}
+
+static bool may_fold(const Variant *code, const Map *foldable, Value instruction) {
+    if (is_never_constant(code, instruction)) return false;
+    if (callee_of(instruction) && !LLVMIsDeclaration(callee_of(instruction))) return true;
+    bool all_fold = true;
+    for (unsigned i = 0; i < operand_count(instruction); i++) {
+        Value input = operand(instruction, i);
+        bool folds = !LLVMIsAInstruction(input) || set_has(foldable, input);
+        if (folds && may_decide(instruction, input)) return true;
+        all_fold &= folds;
     }
-    return varying;
+    return all_fold;
+}
+
+/* The instructions that a driver might work out, in some iteration, once it knows the fixed values. */
+static Map find_foldable_values(const Variant *code) {
+    Map foldable = {0};
+    for (size_t known = SIZE_MAX; known != foldable.count;) {
+        known = foldable.count;
+        EACH_IN_MODULE(instruction, code->nam.module)
+            if (may_fold(code, &foldable, instruction)) set_add(&foldable, instruction);
+    }
+    return foldable;
 }
 
 /* A driver folds an estimate of a constant to the true value, so fixing an argument could change a result's bits. */
 static void hide_foldable_estimates(const Variant *code) {
-    Map varying = find_varying_values(code);
+    Map foldable = find_foldable_values(code);
     EACH_IN_MODULE(instruction, code->nam.module) {
         int index = estimated_operand(instruction);
         Value x = index < 0 ? NULL : operand(instruction, (unsigned)index);
-        if (!x || LLVMIsAConstant(x) || set_has(&varying, x)) continue;
+        if (!x || LLVMIsAConstant(x) || (LLVMIsAInstruction(x) && !set_has(&foldable, x))) continue;
         insert_before(instruction);
         Value bits = ir_to_bits(x), hidden = ir_or(bits, ir_call_to(INTRINSIC_OPAQUE_ZERO, NO_VALUES));
         LLVMSetOperand(instruction, (unsigned)index, ir_from_bits(hidden, f32));

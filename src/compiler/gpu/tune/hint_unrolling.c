@@ -3,11 +3,16 @@
  *
  *     for (i = 0; i < n; i++) a[i] = ...;   =>   [[unroll]] for (i = 0; i < n; i++) a[i] = ...;
  *
- * The array's length bounds the trip counts, so a nest that could grow large gets no hint. */
+ * The array's length bounds the trip counts, so a nest that could grow large gets no hint. A loop may still be longer,
+ * if only some iterations index the array, and a driver would unroll even millions. So it sees only small bounds:
+ *
+ *     i < n   =>   i < n + (abs(n) <= <the length> ? 0 : opaque_zero()) */
 #include "gpu/variant.h"
 
 #include "analysis/loops.h"
 #include "analysis/polynomial.h"
+#include "analysis/speculation.h"
+#include "ir/build.h"
 
 #include <math.h>
 
@@ -28,16 +33,59 @@ static void bound_trips(const LoopForest *forest, Polynomial index, uint64_t len
     }
 }
 
+typedef struct {
+    Polynomials *polynomials;
+    int64_t longest; /* of the arrays */
+    Map seen;
+} Bounds;
+
+static void hide_if_large(const Bounds *bounds, Value user, unsigned index) {
+    Value bound = operand(user, index);
+    if (LLVMIsAInstruction(bound))
+        insert_after(bound);
+    else
+        insert_at_start(function_of(user));
+    Value is_small = ir_compare(LLVMIntULE, ir_add(bound, ir_like(bound, bounds->longest)),
+                                ir_like(bound, 2 * bounds->longest));
+    if (is_small == ir_int(i1, 1)) return;
+    Value zero = ir_resize(ir_call_to(INTRINSIC_OPAQUE_ZERO, NO_VALUES), type_of(bound));
+    LLVMSetOperand(user, index, ir_add(bound, ir_select(is_small, ir_like(bound, 0), zero)));
+}
+
+/* Follows an exit's condition back to what a driver may know. A literal counts only where a loop starts or ends. */
+static void hide_large_bounds(Bounds *bounds, Value user) {
+    if (!set_add(&bounds->seen, user)) return;
+    for (unsigned i = 0; i < operand_count(user); i++) {
+        Value input = operand(user, i);
+        bool is_number = is_integer(type_of(input)) && bits_of(type_of(input)) >= 32;
+        if (LLVMIsAConstantInt(input)) {
+            if (is_number && (LLVMIsAPHINode(user) || LLVMIsAICmpInst(user))) hide_if_large(bounds, user, i);
+        } else if (LLVMIsAInstruction(input) && !is_float(type_of(input))) {
+            if (is_number && is_dispatch_constant(bounds->polynomials, &(Monomial){1, 1, {input}}))
+                hide_if_large(bounds, user, i);
+            else if (LLVMIsAPHINode(input) || is_speculatable(input) || is_division(input))
+                hide_large_bounds(bounds, input);
+        }
+    }
+}
+
+static void hint_loop(Bounds *bounds, const Loop *loop) {
+    add_loop_hint(latch_of(loop), UNROLL_IF_COUNTED);
+    EACH(block, loop->blocks)
+        if (exit_from(loop, *block)) hide_large_bounds(bounds, LLVMGetBasicBlockTerminator(*block));
+}
+
 static void hint_in_function(const Variant *code, Value function) {
     LoopForest forest = find_loops(function);
     if (has_dispatchers(&forest) || !forest.loops.count) return;
-    Polynomials *polynomials = find_polynomials(function);
+    Bounds bounds = {.polynomials = find_polynomials(function)};
     Map trips = {0};
     EACH_IN_FUNCTION(element, function) {
         if (!is_call_to(element, INTRINSIC_ELEMENT)) continue;
         const WordArray *array = &code->arrays.at[constant_operand(element, 0)];
-        if (!array->is_tile && array->length * array->unit <= LARGEST_ARRAY)
-            bound_trips(&forest, polynomial_of(polynomials, operand(element, 1)), array->length, &trips);
+        if (array->is_tile || array->length * array->unit > LARGEST_ARRAY) continue;
+        bound_trips(&forest, polynomial_of(bounds.polynomials, operand(element, 1)), array->length, &trips);
+        bounds.longest = MAX(bounds.longest, (int64_t)array->length);
     }
     EACH(loop, forest.loops) {
         double iterations = 1;
@@ -46,8 +94,7 @@ static void hint_in_function(const Variant *code, Value function) {
         if (iterations > MOST_ITERATIONS) return;
     }
     EACH(loop, forest.loops)
-        if (set_has(&trips, *loop) && !is_kept_rolled(latch_of(*loop)))
-            add_loop_hint(latch_of(*loop), UNROLL_IF_COUNTED);
+        if (set_has(&trips, *loop) && !is_kept_rolled(latch_of(*loop))) hint_loop(&bounds, *loop);
 }
 
 void hint_unrolling(Kernel *nam) {
