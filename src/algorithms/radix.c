@@ -1,9 +1,9 @@
 /* LSD radix sort of keys of KEY_BITS bits, a byte at a time. A pass moves each chunk's keys to where their digits
  * belong, which is after all smaller digits, and after the same digit in earlier chunks.
  *
- * With subgroups this is Onesweep (Adinets and Merrill, 2022). One dispatch counts the digits for all passes. In a pass,
- * a tile sorts its chunk in tile memory, so that neighbouring cells write neighbouring keys, and looks back for the
- * earlier chunks' counts. Without subgroups, as on a CPU, each pass counts the digits of each chunk and scans the
+ * With subgroups this is Onesweep (Adinets and Merrill, 2022). One dispatch counts the digits for all passes. In a
+ * pass, a tile sorts its chunk in tile memory, so that neighbouring cells write neighbouring keys, and looks back for
+ * the earlier chunks' counts. Without subgroups, as on a CPU, each pass counts the digits of each chunk and scans the
  * counts, and then one cell moves a chunk key by key. */
 #include "look_back.h"
 
@@ -25,8 +25,8 @@ typedef struct {
         key sorted[CELLS * HELD];
         uint32_t sorted_words[CELLS * HELD];
     };
-    uint32_t shifts[DIGITS]; /* from a place in the sorted chunk to one in the target */
-    uint32_t own[DIGITS];    /* the chunk's count of each digit */
+    uint32_t shifts[DIGITS];            /* from a place in the sorted chunk to one in the target */
+    uint32_t own[DIGITS];               /* the chunk's count of each digit */
     _Atomic uint32_t recounted[DIGITS]; /* that of a chunk whose tile has stalled */
     uint32_t chunk;
 #ifdef BOTH
@@ -122,7 +122,8 @@ static NAM void count_digits(const nam_space *s, nam_slice(key) keys, nam_slice_
     nam_sync(s);
     for (int i = cell; i < DIGITS * PASSES; i += cells) {
         uint32_t digit = (uint32_t)i / PASSES, pass = (uint32_t)i % PASSES, total = 0;
-        UNROLLED for (uint32_t j = 0; j < COLUMNS; j += PASSES) total += get(&counts[digit][((uint32_t)i + j) % COLUMNS]);
+        UNROLLED for (uint32_t j = 0; j < COLUMNS; j += PASSES) total +=
+            get(&counts[digit][((uint32_t)i + j) % COLUMNS]);
         if (total) add(&totals.ptr[pass * DIGITS + digit], total);
     }
 }
@@ -161,7 +162,8 @@ static uint32_t rank_in_subgroup(const nam_space *s, uint32_t digit, uint32_t co
 enum { OWN = 1, INCLUSIVE = OWN + CELLS * HELD + 1 };
 
 static void publish(Places places, uint32_t chunk, uint32_t digit, uint32_t state, uint32_t count) {
-    if (PUBLISHES(chunk) && count <= UINT32_MAX - state) set(&places.statuses.ptr[chunk * DIGITS + digit], state + count);
+    if (PUBLISHES(chunk) && count <= UINT32_MAX - state)
+        set(&places.statuses.ptr[chunk * DIGITS + digit], state + count);
 }
 
 /* Turns the subgroups' counts into their places in the sorted chunk, and publishes the chunk's counts. */

@@ -4,18 +4,8 @@
 typedef NAM_JOIN_(NAM_JOIN_(uint, BITS), _t) number;
 NAM_TYPE(number);
 
-#ifndef GROUPS
-#define GROUPS 8
-#define ROWS 8
-#endif
-#ifndef FIRST
-#define FIRST 0
-#endif
-#ifndef STRIDE
-#define STRIDE PARTS
-#endif
 /* A tile has GROUPS subgroups. Each reads ROWS rows, in which every lane has a run of 16 bytes. */
-enum { RUN = 16 / sizeof(number), HELD = ROWS * RUN };
+enum { GROUPS = 8, ROWS = 8, RUN = 16 / sizeof(number), HELD = ROWS * RUN };
 
 /* Every operation is a sum or an unsigned maximum of the values with some bits flipped. Both start from 0. */
 typedef struct {
@@ -38,13 +28,13 @@ typedef struct {
 static void publish(_Atomic uint32_t *statuses, uint32_t chunk, Status status) {
     if (!PUBLISHES(chunk)) return;
     UNROLLED for (int i = 0; i < PARTS; i++)
-        set(&statuses[(size_t)chunk * STRIDE + i],
+        set(&statuses[(size_t)chunk * PARTS + i],
             status.state << PART_BITS | (uint32_t)(status.total >> i * PART_BITS) % (1u << PART_BITS));
 }
 
 static Status status_of(_Atomic uint32_t *statuses, uint32_t chunk) {
     uint32_t words[PARTS];
-    UNROLLED for (int i = 0; i < PARTS; i++) words[i] = get(&statuses[(size_t)chunk * STRIDE + i]);
+    UNROLLED for (int i = 0; i < PARTS; i++) words[i] = get(&statuses[(size_t)chunk * PARTS + i]);
     Status status = {words[0] >> PART_BITS, 0};
     UNROLLED for (int i = 0; i < PARTS; i++) {
         if (words[i] >> PART_BITS != status.state) status.state = EMPTY;
@@ -59,21 +49,18 @@ static uint32_t chunk_length(const nam_space *s) { return nam_subgroup_size(s) *
 static number share_of_chunk(const nam_space *s, Scan scan, const number *values, uint32_t chunk) {
     const number *from = values + (size_t)chunk * chunk_length(s) + nam_lane(s);
     number total = 0;
-    _Pragma("unroll 4") for (uint32_t i = 0; i < GROUPS * HELD; i++) total = combine(scan, total, from[i * nam_subgroup_size(s)] ^ scan.flip);
+    _Pragma("unroll 4") for (uint32_t i = 0; i < GROUPS * HELD; i++) total =
+        combine(scan, total, from[i * nam_subgroup_size(s)] ^ scan.flip);
     return total;
 }
 
 /* The total of the first `chunks` chunks. Each lane of one subgroup reads a status, the first lane the latest. */
 static number look_back(const nam_space *s, Scan scan, const number *values, _Atomic uint32_t *statuses,
                         uint32_t chunks) {
-    uint32_t lane = nam_lane(s), polls = FIRST;
+    uint32_t lane = nam_lane(s), polls = 0;
     number share = 0;
     while (chunks) {
-#ifdef NARROW
-        Status status = lane >= chunks ? (Status){INCLUSIVE, 0} : lane && polls ? (Status){0} : status_of(statuses, chunks - 1 - lane);
-#else
         Status status = lane < chunks ? status_of(statuses, chunks - 1 - lane) : (Status){INCLUSIVE, 0};
-#endif
         uint64_t stops = nam_ballot(s, status.state != OWN);
         uint32_t passed = stops ? (uint32_t)__builtin_ctzll(stops) : nam_subgroup_size(s);
         bool is_last = lane == passed && status.state == INCLUSIVE;
@@ -98,7 +85,8 @@ static number scan_rows(const nam_space *s, Scan scan, number held[ROWS][RUN]) {
             total = combine(scan, total, held[row][i] ^ scan.flip);
             held[row][i] = scan.is_exclusive ? before : total;
         }
-        number through = nam_subgroup_inclusive_scan(s, scan.op, total), previous = nam_shuffle(s, through, nam_lane(s) - 1);
+        number through = nam_subgroup_inclusive_scan(s, scan.op, total),
+               previous = nam_shuffle(s, through, nam_lane(s) - 1);
         number start = combine(scan, carry, scan.op == NAM_SUM ? through - total : nam_lane(s) ? previous : 0);
         UNROLLED for (int i = 0; i < RUN; i++) held[row][i] = combine(scan, start, held[row][i]);
         carry = combine(scan, carry, nam_broadcast(s, through, nam_subgroup_size(s) - 1));
@@ -140,8 +128,9 @@ static void keep_apart(const nam_space *s) { nam_subgroup_sync(s); }
 #define EACH_HELD(row, i) UNROLLED for (int row = 0; row < ROWS; row++) UNROLLED for (int i = 0; i < RUN; i++)
 
 /* The last word of `statuses` counts the tickets. */
-static inline __attribute__((always_inline)) void scan_chunk(const nam_space *s, Scan scan, nam_slice(number) values, number *out,
-                                                             nam_slice_atomic(uint32_t) statuses, Room *room) {
+static inline __attribute__((always_inline)) void scan_chunk(const nam_space *s, Scan scan, nam_slice(number) values,
+                                                             number *out, nam_slice_atomic(uint32_t) statuses,
+                                                             Room *room) {
     size_t first = (size_t)take_ticket(s, &statuses.ptr[statuses.len - 1], &room->chunk) * chunk_length(s);
     int pitch = (int)nam_subgroup_size(s) * RUN;
     uint32_t own = ((uint32_t)s->cell_x - nam_lane(s)) * HELD + nam_lane(s) * RUN;
@@ -170,13 +159,11 @@ static NAM void scan_sums(const nam_space *s, nam_slice(number) values, nam_slic
     scan_chunk(s, (Scan){NAM_SUM, 0, is_exclusive}, values, out.ptr, statuses, room);
 }
 
-#ifndef LAB
 static NAM void scan_maxima(const nam_space *s, nam_slice(number) values, nam_slice_mut(number) out,
                             nam_slice_atomic(uint32_t) statuses, bool is_exclusive, number flip,
                             NAM_TILE Room room[1]) {
     scan_chunk(s, (Scan){NAM_MAX, flip, is_exclusive}, values, out.ptr, statuses, room);
 }
-#endif
 
 bool NAM_JOIN_(NAM_JOIN_(nam_scan_once_, BITS), _)(Call call, Operation how, bool is_exclusive, nam_span_ out,
                                                    nam_span_ values) {
@@ -184,7 +171,7 @@ bool NAM_JOIN_(NAM_JOIN_(nam_scan_once_, BITS), _)(Call call, Operation how, boo
     size_t tile = GROUPS * info->subgroup_size, chunks = divide_up(values.len, tile * HELD);
     if (is_serial(call) || tile > info->max_tile_cells || values.handle == out.handle || values.len <= CHUNK_UNIT)
         return false;
-    nam_span_ scratch = scratch_for(call, chunks * STRIDE + 1, sizeof(uint32_t));
+    nam_span_ scratch = scratch_for(call, chunks * PARTS + 1, sizeof(uint32_t));
     nam_fill(call.flow, AS(nam_slice_mut(uint32_t), scratch), 0);
     nam_space space = nam_tiled(nam_gpu_x(chunks * tile), tile);
     nam_slice(number) from = AS(nam_slice(number), values);
@@ -193,9 +180,7 @@ bool NAM_JOIN_(NAM_JOIN_(nam_scan_once_, BITS), _)(Call call, Operation how, boo
     number flip = (how.op == NAM_MIN ? ~(number)0 : 0) ^ (number)how.flips_sign << (BITS - 1);
     if (how.op == NAM_SUM)
         nam_run_unchecked(call.flow, scan_sums, space, from, to, statuses, is_exclusive, NAM_TILE_MEM);
-#ifndef LAB
     else
         nam_run_unchecked(call.flow, scan_maxima, space, from, to, statuses, is_exclusive, flip, NAM_TILE_MEM);
-#endif
     return true;
 }

@@ -1,5 +1,5 @@
-/* What happens around the tuner: values that change, replays, the disk cache, threads, and the end of a device or of the
- * process while a form is being compiled. */
+/* What happens around the tuner: values that change, replays, the disk cache, threads, and the end of a device or of
+ * the process while a form is being compiled. */
 #include "walk.h"
 
 #include <dirent.h>
@@ -191,9 +191,9 @@ static void any_winner_on_disk_is_safe(void **state) {
     assert_int_equal(forge_winners(folder, (uint32_t[]){0, 128, 2, 1, 1, 0}), 1);
     assert_int_equal(settle_with_cache(&timestamps) & (PLAIN | FIXED | RETILED), PLAIN | FIXED | RETILED);
     assert_int_equal(timestamps, 0);
-    static const uint32_t unfit[][6] = {{99, 32, 8, 1},          {0, 0, 0, 0},      {1, 32, 0, 1},
-                                        {0, 1u << 16, 1u << 16, 1}, {0, 32, 8, 1, 7, 1}, {1, 3, 5, 1, ~0u},
-                                        {0, 32, 4, 2},           {~0u, ~0u, ~0u, ~0u, ~0u, ~0u}};
+    static const uint32_t unfit[][6] = {
+        {99, 32, 8, 1},      {0, 0, 0, 0},      {1, 32, 0, 1}, {0, 1u << 16, 1u << 16, 1},
+        {0, 32, 8, 1, 7, 1}, {1, 3, 5, 1, ~0u}, {0, 32, 4, 2}, {~0u, ~0u, ~0u, ~0u, ~0u, ~0u}};
     for (size_t i = 0; i < COUNT_OF(unfit); i++) {
         assert_true(forge_winners(folder, unfit[i]));
         settle_with_cache(&timestamps);

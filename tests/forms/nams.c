@@ -26,14 +26,14 @@ WALKS(indices_are_negative, JAMMED | FIXED, BOX) {
 
 /* ---- Wide loads. Cells start at every misalignment, and the first and last touch the ends of the view. ---- */
 
-#define READ_RUN(slice, count, step)                                                    \
-    do {                                                                                \
-        size_t room = slice.len - (count - 1) * (step), at = INDEX / 2 * 3 % room;      \
-        __auto_type p = slice.ptr + (INDEX % 2 ? room - 1 - at : at);                   \
-        _Pragma("unroll") for (int i = 0; i < count; i++) {                             \
-            uint64_t value = p[i * (step)];                                             \
-            sum = mix(sum, (uint32_t)value) + (uint32_t)(value >> 32);                  \
-        }                                                                               \
+#define READ_RUN(slice, count, step)                                               \
+    do {                                                                           \
+        size_t room = slice.len - (count - 1) * (step), at = INDEX / 2 * 3 % room; \
+        __auto_type p = slice.ptr + (INDEX % 2 ? room - 1 - at : at);              \
+        _Pragma("unroll") for (int i = 0; i < count; i++) {                        \
+            uint64_t value = p[i * (step)];                                        \
+            sum = mix(sum, (uint32_t)value) + (uint32_t)(value >> 32);             \
+        }                                                                          \
     } while (0)
 
 WALKS(reads_runs_of_bytes, FIXED, FLAT_ASKEW) {

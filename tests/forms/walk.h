@@ -28,7 +28,7 @@ typedef struct {
 } knobs;
 
 /* The first four slices are views of one table, and end where it does. `rows` has ROW words for each cell. */
-#define PARAMETERS                                                                                      \
+#define PARAMETERS                                                                                       \
     const nam_space *s, nam_slice(uint8_t) bytes, nam_slice(uint16_t) halves, nam_slice(uint32_t) words, \
         nam_slice(uint64_t) longs, nam_slice_atomic(uint32_t) bins, nam_slice_atomic(uint64_t) sums,     \
         nam_slice_mut(uint32_t) rows, knobs k, const uint32_t *old, uint32_t *own
@@ -63,10 +63,10 @@ typedef struct {
 
 /* Handles allow the same arithmetic as the host's pointers. */
 #define TAIL(T, table, at) ((nam_slice(T)){(const T *)(table) + (at)->skip, TABLE_BYTES / sizeof(T) - (at)->skip})
-#define ARGUMENTS(table, m, at)                                                                                    \
-    TAIL(uint8_t, table, at), TAIL(uint16_t, table, at), TAIL(uint32_t, table, at), TAIL(uint64_t, table, at),     \
-        ((nam_slice_atomic(uint32_t)){(_Atomic uint32_t *)(m)->bins + (at)->skip, (at)->bins}),                    \
-        ((nam_slice_atomic(uint64_t)){(_Atomic uint64_t *)(m)->sums + (at)->skip, (at)->sums}),                    \
+#define ARGUMENTS(table, m, at)                                                                                \
+    TAIL(uint8_t, table, at), TAIL(uint16_t, table, at), TAIL(uint32_t, table, at), TAIL(uint64_t, table, at), \
+        ((nam_slice_atomic(uint32_t)){(_Atomic uint32_t *)(m)->bins + (at)->skip, (at)->bins}),                \
+        ((nam_slice_atomic(uint64_t)){(_Atomic uint64_t *)(m)->sums + (at)->skip, (at)->sums}),                \
         ((nam_slice_mut(uint32_t)){(m)->rows, ROW * MOST_CELLS}), (at)->knobs
 #define OLD(m, at) (((at)->is_in_place ? (m)->own : (m)->old) + (at)->skip)
 #define OWN(m, at) ((m)->own + (at)->skip)
@@ -124,7 +124,8 @@ static inline void expect_direct_calls(bench *b, const setting *at) {
     memory *m = &b->expected;
     *m = b->start;
     for (size_t i = 0; i < (size_t)size[0] * size[1] * size[2]; i++) {
-        nam_space cell = nam_cpu_xyz(i % size[0], i / size[0] % size[1], i / size[0] / size[1], size[0], size[1], size[2]);
+        nam_space cell =
+            nam_cpu_xyz(i % size[0], i / size[0] % size[1], i / size[0] / size[1], size[0], size[1], size[2]);
         cell = with_tile(cell, at);
         b->nam(&cell, ARGUMENTS(b->table, m, at), OLD(m, at) + i, OWN(m, at) + i);
     }
@@ -179,7 +180,8 @@ typedef enum { DIRECT_CALLS, CPU_DEVICE, PLAINEST_FORM } oracle;
 
 static inline void expect(bench *b, const setting *at, oracle by) {
     if (by == DIRECT_CALLS) return expect_direct_calls(b, at);
-    nam_device *device = open_lesser("tuning,widening,reversal,fusion", (nam_options){.device = by == CPU_DEVICE ? "cpu" : NULL});
+    nam_device *device =
+        open_lesser("tuning,widening,reversal,fusion", (nam_options){.device = by == CPU_DEVICE ? "cpu" : NULL});
     assert_non_null(device);
     bench *other = open_bench(device, b->nam);
     assert_ok(nam_flow_end(record(other, at)));

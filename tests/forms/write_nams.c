@@ -31,7 +31,9 @@ static const char *small_number(void) {
                   "(s->x ^ 1)", "(int8_t)b / 2", "s->x / 2 * 2", "s->size_x");
 }
 
-static void write_term(const char *type, const char *number) { fprintf(out, " %c (%s)(%s)", "+-"[below(2)], type, number); }
+static void write_term(const char *type, const char *number) {
+    fprintf(out, " %c (%s)(%s)", "+-"[below(2)], type, number);
+}
 
 /* The index lies from 16 to 480, though its parts may wrap. */
 static void write_element(place at, const char *table) {
@@ -146,7 +148,8 @@ static void write_test(unsigned seed) {
         fprintf(out, "WALKS_IN_TILES(seed_%u, 0, WHOLE_TILES) {\nNAM_TILE uint32_t tile[64];\n(void)tile;\n", seed);
     else
         fprintf(out, "WALKS(seed_%u, 0, %s) {\n", seed, ONE_OF("PLANE", "PLANE", "PLANE_ASKEW", "BOX", "SMALL_TILES"));
-    if (kind == WITH_ARRAY) fprintf(out, "%s local[11] = {1, 2};\n", ONE_OF("uint8_t", "uint16_t", "uint32_t", "uint64_t"));
+    if (kind == WITH_ARRAY)
+        fprintf(out, "%s local[11] = {1, 2};\n", ONE_OF("uint8_t", "uint16_t", "uint32_t", "uint64_t"));
     fputs("uint32_t a = *old, b = k.n, c = (uint32_t)s->x;\n", out);
     write_block((place){.is_uniform = true});
     fprintf(out, "*own ^= a + 3 * b + 5 * c%s;\n}\n\n", kind == WITH_ARRAY ? " + (uint32_t)local[a % 11]" : "");

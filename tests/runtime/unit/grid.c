@@ -68,7 +68,8 @@ static void a_collective_nam_is_coarsened_only_without_idle_tiles(void **state) 
     for (size_t tiles = 5; tiles <= 8; tiles++) {
         Grid grid = plan(&gpu, nam_tiled(nam_gpu_x(64 * tiles), 64), 0, 0);
         assert_true(grid_may_coarsen(&grid, &gpu, 0, &(nam_variant){.coarse_tiles = 4}));
-        assert_int_equal(grid_may_coarsen(&grid, &gpu, NAM_IS_COLLECTIVE, &(nam_variant){.coarse_tiles = 4}), tiles == 8);
+        assert_int_equal(grid_may_coarsen(&grid, &gpu, NAM_IS_COLLECTIVE, &(nam_variant){.coarse_tiles = 4}),
+                         tiles == 8);
         assert_false(grid_may_coarsen(&grid, &gpu, 0, &(nam_variant){.coarse_tiles = 4, .coarse_axis = 1}));
     }
 }

@@ -69,7 +69,9 @@ static bool may_decide(Value instruction, Value input) {
     if (LLVMIsAPHINode(instruction)) return true;
     if (LLVMIsAConstant(input)) return false;
     LLVMOpcode opcode = opcode_of(instruction);
-    if (opcode == LLVMSelect) return input != operand(instruction, 0) || LLVMIsAConstant(operand(instruction, 1)) || LLVMIsAConstant(operand(instruction, 2));
+    if (opcode == LLVMSelect)
+        return input != operand(instruction, 0) || LLVMIsAConstant(operand(instruction, 1)) ||
+               LLVMIsAConstant(operand(instruction, 2));
     return is_integer(type_of(input)) && opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMXor &&
            is_integer(type_of(instruction));
 }

@@ -45,8 +45,8 @@ static void hide_if_large(const Bounds *bounds, Value user, unsigned index) {
         insert_after(bound);
     else
         insert_at_start(function_of(user));
-    Value is_small = ir_compare(LLVMIntULE, ir_add(bound, ir_like(bound, bounds->longest)),
-                                ir_like(bound, 2 * bounds->longest));
+    Value is_small =
+        ir_compare(LLVMIntULE, ir_add(bound, ir_like(bound, bounds->longest)), ir_like(bound, 2 * bounds->longest));
     if (is_small == ir_int(i1, 1)) return;
     Value zero = ir_resize(ir_call_to(INTRINSIC_OPAQUE_ZERO, NO_VALUES), type_of(bound));
     LLVMSetOperand(user, index, ir_add(bound, ir_select(is_small, ir_like(bound, 0), zero)));
