@@ -168,9 +168,10 @@ static NAM void scan_maxima(const nam_space *s, nam_slice(number) values, nam_sl
 bool NAM_JOIN_(NAM_JOIN_(nam_scan_once_, BITS), _)(Call call, Operation how, bool is_exclusive, nam_span_ out,
                                                    nam_span_ values) {
     const nam_device_info *info = nam_info(nam_flow_device(call.flow));
-    size_t tile = GROUPS * info->subgroup_size, chunks = divide_up(values.len, tile * HELD);
+    size_t tile = GROUPS * info->subgroup_size;
     if (is_serial(call) || tile > info->max_tile_cells || values.handle == out.handle || values.len <= CHUNK_UNIT)
         return false;
+    size_t chunks = divide_up(values.len, tile * HELD);
     nam_span_ scratch = scratch_for(call, chunks * PARTS + 1, sizeof(uint32_t));
     nam_fill(call.flow, AS(nam_slice_mut(uint32_t), scratch), 0);
     nam_space space = nam_tiled(nam_gpu_x(chunks * tile), tile);

@@ -18,13 +18,13 @@ first_module() { awk '/^target datalayout/ { seen++ } seen < 2'; }
 
 test_emit_shows_each_form_that_ships() {
     scale
-    [[ $(forms) == 'f f.coarse f.cell' ]]
+    [[ $(forms) == 'f.short f f.x4 f.cell' ]]
     kernel 'nam_slice(float) in, float *out' 'for (int i = 0; i < 99; i++) *out += in.ptr[4 * i] * in.ptr[4 * i + 1];'
-    [[ $(forms) == 'f.aligned f f.cell' ]]
+    [[ $(forms) == 'f.aligned f.short f f.x4.aligned f.x2.aligned f.cell' ]]
     kernel '_Atomic float *a, _Atomic double *b' '__c11_atomic_fetch_add(a, 1, 0), __c11_atomic_fetch_add(b, 1, 0);'
-    [[ $(forms) == 'f f.no_double_atomics f.no_double_atomics.no_float_atomics' ]]
+    [[ $(forms) == 'f.short f f.no_double_atomics f.no_double_atomics.no_float_atomics f.x4 f.x2' ]]
     kernel 'const float *in, float *out' 'nam_sync(s); *out = *in;'
-    [[ $(forms) == f ]]
+    [[ $(forms) == 'f.short f f.x4' ]]
 }
 
 test_emit_compiles_what_an_object_holds() {
@@ -37,8 +37,8 @@ test_emit_compiles_what_an_object_holds() {
 
 test_an_optional_pass_can_be_turned_off() {
     scale
-    [[ $(forms --disable-passes=plan_fusion) == 'f f.coarse' ]]
-    [[ $(forms --disable-passes=plan_fusion,plan_coarsening) == f ]]
+    [[ $(forms --disable-passes=plan_fusion) == 'f.short f f.x4' ]]
+    [[ $(forms --disable-passes=plan_fusion,plan_coarsening) == 'f.short f' ]]
     NAMCC_TIME=1 "$namcc" --disable-passes=hoist_arguments -c a.c 2>log
     has log legalize
     lacks log hoist_arguments
@@ -94,7 +94,7 @@ END
     same_alone promote_locals extract_nam
     same_alone mark_global_writes bind_globals
     same_alone initialize_cell_variables find_effects
-    same_alone find_effects find_divergent_loops
+    same_alone find_order_dependence plan_privatization
     has found.ll 'effects=NAM_SLOT_READ|NAM_SLOT_CONST'
 }
 

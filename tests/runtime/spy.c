@@ -455,7 +455,7 @@ static void spy_CmdBindPipeline(VkCommandBuffer buffer, VkPipelineBindPoint poin
 
 static void spy_CmdPushConstants(VkCommandBuffer buffer, VkPipelineLayout layout, VkShaderStageFlags stages,
                                  uint32_t offset, uint32_t size, const void *values) {
-    if (offset == 0 && size == sizeof spy.pushed) memcpy(spy.pushed, values, size);
+    if (offset == 0 && size >= sizeof spy.pushed) memcpy(spy.pushed, values, sizeof spy.pushed);
     real_CmdPushConstants(buffer, layout, stages, offset, size, values);
 }
 

@@ -41,7 +41,7 @@ typedef struct {
     _Atomic(void *) bound;    /* the last pipeline */
     uint32_t pinned_size;     /* of the last pipeline's subgroups, or 0 */
     bool main_family_draws;   /* the first that the last device asked for */
-    unsigned char pushed[32]; /* the last push constants */
+    unsigned char pushed[32]; /* the start of the last push constants */
 } spy_state;
 
 extern spy_state spy;

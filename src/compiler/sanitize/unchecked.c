@@ -24,8 +24,10 @@ void fail_at_errors(Kernel *nam) {
  * optimiser would drop. NAM_SLOT_READ and NAM_SLOT_WRITTEN, which order launches, still describe the checked code. */
 void adopt_access_rights(Kernel *nam) {
     const Kernel *unchecked = nam->unchecked;
-    const uint32_t rights = NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC | NAM_SLOT_UNFOLLOWED | NAM_SLOT_ALWAYS_FOLLOWED;
-    for (size_t i = 0; i < nam->signature->slots.count; i++)
+    const uint32_t rights = NAM_SLOT_WRITABLE | NAM_SLOT_ATOMIC | NAM_SLOT_UNFOLLOWED;
+    for (size_t i = 0; i < nam->signature->slots.count; i++) {
         nam->slot_flags[i] = (nam->slot_flags[i] & ~rights) | (unchecked->slot_flags[i] & rights);
+        nam->slot_flags[i] &= ~(uint32_t)NAM_SLOT_ALWAYS_FOLLOWED; /* the checks catch a NULL, and name the line */
+    }
     nam->flags = (nam->flags & ~(uint32_t)NAM_NEEDS_UNCHECKED) | (unchecked->flags & NAM_NEEDS_UNCHECKED);
 }

@@ -1,7 +1,7 @@
 /* Floating-point contraction, for NAM_FAST:   a * b + c   =>   fmuladd(a, b, c)
  *
  * A code generator might choose differently in each program that holds the nam, so namcc makes the choice for all its
- * forms. */
+ * forms. Left to itself, NVIDIA's driver would also fuse no doubles, since the module asks for round-to-nearest. */
 #include "transform/contraction.h"
 
 #include "ir/build.h"

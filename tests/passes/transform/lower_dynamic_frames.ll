@@ -37,7 +37,8 @@ define void @nam.entry() {
 ; RUN: nam-opt --passes=lower_dynamic_frames %s | FileCheck %s
 ; CHECK: br label
 ; CHECK: [[SAVED:%.*]] = load ptr, ptr @nam.stack_top
-; CHECK: icmp ule i64 56,
+; CHECK: getelementptr i8, ptr {{%.*}}, i64 64
+; CHECK: icmp ule i64
 ; CHECK: and i64 {{%.*}}, 63
 ; CHECK: store ptr [[SAVED]], ptr @nam.stack_top
 define void @nam.entry() {

@@ -47,7 +47,8 @@ define internal i32 @odd(i32 %n) {
 ;--- local_object
 ; Each activation needs an object of its own, so that moves to the stack.
 ; RUN: nam-opt --passes=merge_recursion %s | FileCheck %s --implicit-check-not=alloca
-; CHECK: icmp ule i64 400,
+; CHECK: getelementptr i8, ptr {{%.*}}, i64 400
+; CHECK: icmp ule i64
 define void @nam.entry() {
   call void @f(ptr null)
   ret void

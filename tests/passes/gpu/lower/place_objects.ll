@@ -18,7 +18,8 @@ define void @nam.entry() {
 ; RUN: sed '/^  store/a store ptr %p, ptr null' %S/fires_private_array | nam-opt --passes=place_objects --target=gpu - | FileCheck %s
 ; RUN: sed 's/8 x i32/2000 x i32/' %S/fires_private_array | nam-opt --passes=place_objects --target=gpu - | FileCheck %s
 ; CHECK: [[BUFFER:%.*]] = call ptr @__nam_stack_buffer()
-; CHECK: [[BASE:%.*]] = getelementptr i8, ptr [[BUFFER]],
+; CHECK: [[SUBGROUPS:%.*]] = getelementptr i8, ptr [[BUFFER]],
+; CHECK: [[BASE:%.*]] = getelementptr i8, ptr [[SUBGROUPS]],
 ; CHECK: %p = getelementptr i32, ptr [[BASE]], i64 %i
 ; CHECK: store i32 7, ptr %p
 

@@ -8,11 +8,12 @@
 ; CHECK: OpExecutionModeId [[MAIN]] LocalSizeId
 ; CHECK: OpExecutionMode [[MAIN]] DenormPreserve 32
 ; CHECK: OpDecorate [[EXACT:%.*]] NoContraction
-; CHECK-NOT: NoContraction
+; namcc has already chosen what to fuse, so even a fast sum is left alone by the driver.
+; CHECK-NEXT: OpDecorate [[FAST:%.*]] NoContraction
 ; CHECK: NonWritable
 ; CHECK-NOT: NoContraction
 ; CHECK: [[EXACT]] = OpFMul %float
-; CHECK: OpFAdd %float
+; CHECK: [[FAST]] = OpFAdd %float
 define void @f(ptr %p, float %x) {
   %exact = fmul float %x, %x
   %fast = fadd contract float %x, %x

@@ -2,7 +2,7 @@
 
 ;--- loads_first
 ; RUN: nam-opt --passes=coarsen --target=gpu %s | FileCheck %s
-; CHECK: mul i32 {{%.*}}, 4
+; CHECK: shl nuw i32 {{%.*}}, 2
 ; CHECK-NOT: store
 ; CHECK-COUNT-4: load float
 ; CHECK-COUNT-4: store float

@@ -13,5 +13,5 @@ define void @nam.entry() {
 declare ptr @__nam_space()
 
 ;--- reads_any_field
-; RUN: sed 's/^  %field = .*/%i = load i64, ptr null\n%field = getelementptr i64, ptr %space, i64 %i/' %S/reads_its_position | nam-opt --passes=find_space_reads - | FileCheck %s --implicit-check-not=NAM_IGNORES_TILE
+; RUN: sed 's/^  %field = .*/%i = load i64, ptr null %field = getelementptr i64, ptr %space, i64 %i/' %S/reads_its_position | nam-opt --passes=find_space_reads - | FileCheck %s --implicit-check-not=NAM_IGNORES_TILE
 ; CHECK: space_reads=4294967295

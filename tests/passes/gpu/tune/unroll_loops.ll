@@ -1,12 +1,12 @@
 ; Loops are unrolled, and the loads of all the copies start together.
 
 ;--- fires
-; One test covers eight iterations, whose loads come before any sum. The old loop takes the remainder.
+; One test covers sixteen iterations, whose loads come before any sum. The old loop takes the remainder.
 ; RUN: nam-opt --passes=unroll_loops --target=gpu %s | FileCheck %s
-; CHECK: icmp ugt i64 {{%.*}}, 6
+; CHECK: icmp ugt i64 {{%.*}}, 14
 ; CHECK-NOT: fadd
-; CHECK-COUNT-8: load float
-; CHECK-COUNT-8: fadd float
+; CHECK-COUNT-16: load float
+; CHECK-COUNT-16: fadd float
 ; CHECK: %value = load float
 ; CHECK-NOT: load float
 @nam.arguments = external constant [32 x i8], align 16
