@@ -4,7 +4,7 @@
 enum { VECTOR_ALIGN = 16 };
 
 /* In instructions. A larger nam is not worth compiling twice. */
-enum { MOST_FOR_FAST_VARIANTS = 3000 };
+enum { MOST_FOR_FAST_VARIANTS = 8000 };
 
 Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, unsigned slot_align) {
     Variant code = {clone_kernel(nam, target), features, .slot_align = slot_align};
@@ -15,7 +15,8 @@ Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, 
 VariantList plan_variants(const Kernel *nam) {
     VariantList variants = {0};
     uint32_t features = optional_features(nam);
-    if (module_size(nam->module) <= MOST_FOR_FAST_VARIANTS && !(nam->flags & NAM_IS_CHECKED)) {
+    bool is_large = module_size(nam->module) > MOST_FOR_FAST_VARIANTS || nam->is_over_unroll_budget;
+    if (!is_large && !(nam->flags & NAM_IS_CHECKED)) {
         if (gains_from_alignment(nam, VECTOR_ALIGN)) PUSH(variants, new_variant(nam, NULL, features, VECTOR_ALIGN));
         PUSH(variants, new_variant(nam, NULL, features, 1));
     }

@@ -92,6 +92,7 @@ struct Kernel {
 
     /* A GPU's plans. */
     bool is_fusible;              /* it may get a cell function */
+    bool is_over_unroll_budget;   /* so it gets no variants that are only faster */
     uint32_t space_reads;         /* a bit for each field of nam_space that the source reads */
     LIST(Coarsening) coarsenings; /* that it ships, best first */
     Coarsening coarsening;        /* of this copy; zero if it is not coarsened */

@@ -71,7 +71,8 @@ static const Field use_fields[] = {F(symbol), IN(use, may_be_written), IN(use.se
     IN(use.sent, length), IN(use.sent, is_constant), {0}};
 #undef T
 #define T Kernel
-static const Field kernel_fields[] = {AS(flags, flags, flags), F(scratch_bytes), F(is_fusible), F(space_reads),
+static const Field kernel_fields[] = {AS(flags, flags, flags), F(scratch_bytes), F(is_fusible), F(is_over_unroll_budget),
+    F(space_reads),
     IN(coarsening, tiles), IN(coarsening, axis), IN(coarsening, privatizes), F(has_long_stack_objects),
     F(unroll_threshold), {0}};
 #undef T

@@ -61,6 +61,7 @@ void budget_unrolling(Kernel *nam) {
         if (!LLVMIsDeclaration(function)) find_candidates(function, &loops);
     size_t largest = LARGEST_UNROLLED;
     if (growth_up_to(loops, largest) <= BUDGET) return;
+    nam->is_over_unroll_budget = true;
     while (growth_up_to(loops, largest) > GROWTH_OVER_BUDGET) largest /= 2;
     EACH(each, loops)
         if (!fits(each, largest) && !has_hint(each->loop, "llvm.loop.unroll."))

@@ -11,6 +11,7 @@
 ; The value that is live across the call is pushed, and popped for the multiplication.
 ; CHECK: [[LESS:%.*]] = sub i32
 ; CHECK: store i32 {{[12]}}, ptr %
+; CHECK-NEXT: getelementptr
 ; CHECK-NEXT: store i32 [[LESS]], ptr %
 ; CHECK: [[POPPED:%.*]] = load i32, ptr %
 ; CHECK: mul i32 {{%.*}}, [[POPPED]]

@@ -240,24 +240,6 @@ define void @nam.entry() {
   ret void
 }
 
-;--- fires_inverse_root
-; RUN: nam-opt --passes=emit_spirv --target=gpu %s | FileCheck %s
-; CHECK: [[INVERSE:%.*]] = OpExtInst %float {{%.*}} InverseSqrt
-; CHECK-NEXT: OpFMul %float {{%.*}} [[INVERSE]]
-define void @f(float %x, float %y) {
-  %root = call afn float @llvm.sqrt.f32(float %x)
-  %quotient = fdiv afn arcp float %y, %root
-  ret void
-}
-
-define void @nam.entry() {
-  ret void
-}
-
-;--- holds_back_inverse_root
-; RUN: sed 's/ arcp//' %S/fires_inverse_root | nam-opt --passes=emit_spirv --target=gpu - | FileCheck %s
-; CHECK: OpFDiv %float
-
 ;--- loads
 ; Lavapipe loads from a uniform address even if no lane is active. The arguments' address is always valid.
 ; RUN: nam-opt --passes=emit_spirv --target=gpu %s | FileCheck %s

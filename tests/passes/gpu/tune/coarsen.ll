@@ -75,19 +75,18 @@ declare i32 @__nam_group_id(i32)
 ; CHECK-NOT: load float
 ; CHECK: store float
 
-;--- predicated
-; A hoisted load runs only if it would have.
+;--- divergent_branch
+; Cells that take the same branch run it together. Those that do not run one after the other, in a loop.
 ; RUN: nam-opt --passes=coarsen --target=gpu %s | FileCheck %s
-; CHECK: [[INSIDE:%.*]] = icmp ult i32
-; CHECK: br i1 {{%.*}}, label %[[LOADS:.*]], label
-; CHECK: [[LOADS]]:
-; CHECK-NOT: br
+; CHECK: [[DIFFER:%.*]] = xor i1
+; CHECK: br i1 [[DIFFER]], label %[[APART:[0-9]+]],
+; CHECK-COUNT-2: load float
+; CHECK-COUNT-2: store float
+; CHECK: {{^}}[[APART]]:
+; CHECK: br i1 {{%.*}}, label %[[APART]],
 ; CHECK: load float
-; CHECK-NOT: store
-; CHECK: br i1
-; CHECK-NOT: store
-; CHECK: load float
-; CHECK: store float
+; CHECK-NEXT: store float
+; CHECK-NOT: load float
 @nam.arguments = external constant [32 x i8], align 16
 
 define void @nam.entry() !nam !0 {

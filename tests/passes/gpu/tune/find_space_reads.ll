@@ -4,8 +4,8 @@
 ; RUN: nam-opt --passes=find_space_reads %s | FileCheck %s
 ; CHECK: flags=NAM_IGNORES_TILE{{.*}}space_reads=2"
 define void @nam.entry() {
-  %space = call ptr @__nam_space()
-  %field = getelementptr i64, ptr %space, i64 1
+  %whole = call ptr @__nam_space()
+  %field = getelementptr i64, ptr %whole, i64 1
   %y = load i64, ptr %field
   ret void
 }
@@ -13,5 +13,5 @@ define void @nam.entry() {
 declare ptr @__nam_space()
 
 ;--- reads_any_field
-; RUN: sed 's/^  %field = .*/%i = load i64, ptr null %field = getelementptr i64, ptr %space, i64 %i/' %S/reads_its_position | nam-opt --passes=find_space_reads - | FileCheck %s --implicit-check-not=NAM_IGNORES_TILE
+; RUN: sed 's/^  %field = .*/%i = load i64, ptr null %field = getelementptr i64, ptr %whole, i64 %i/' %S/reads_its_position | nam-opt --passes=find_space_reads - | FileCheck %s --implicit-check-not=NAM_IGNORES_TILE
 ; CHECK: space_reads=4294967295

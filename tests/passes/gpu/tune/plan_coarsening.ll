@@ -29,7 +29,7 @@ declare i32 @__nam_group_id(i32)
 
 ;--- holds_back
 ; From a cell that waits for another, and from one that has an array.
-; RUN: sed 's/^  ret void/br label %wait wait: %set = load volatile i1, ptr %out br i1 %set, label %done, label %wait done: &/' %S/fires | nam-opt --passes=plan_coarsening --target=gpu - | FileCheck %s
+; RUN: sed 's/^  ret void/br label %wait wait: %is_set = load volatile i1, ptr %out br i1 %is_set, label %done, label %wait done: &/' %S/fires | nam-opt --passes=plan_coarsening --target=gpu - | FileCheck %s
 ; RUN: sed 's/^start:/& %array = alloca [8 x i32]/' %S/fires | nam-opt --passes=plan_coarsening --target=gpu - | FileCheck %s
 ; CHECK: @nam.entry
 ; CHECK-NOT: "coarsening"

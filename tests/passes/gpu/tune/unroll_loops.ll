@@ -37,7 +37,7 @@ done:
 ;--- fires_with_a_long_stride
 ; The remainder is unrolled too, by four, with predicated loads.
 ; RUN: sed 's/%i, 1$/%i, 4096/' %S/fires | nam-opt --passes=unroll_loops --target=gpu - | FileCheck %s
-; CHECK-COUNT-12: load float
+; CHECK-COUNT-20: load float
 ; CHECK-NOT: load float
 
 ;--- fires_predicated
