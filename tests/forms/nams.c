@@ -236,6 +236,7 @@ static uint32_t bits_of(float x) {
 WALKS(computes_with_fixed_values, FIXED, PLANE) {
     float x = (float)halves.ptr[*old % 1000] / (float)k.n + sqrtf((float)s->size_x) * k.scale;
     *own = bits_of(x) + *old / k.n + (uint32_t)((int32_t)*old % k.back) + (*old >> k.small) + (uint32_t)k.half;
+    rows.ptr[ROW * INDEX] = *own; /* the runtime would widen a nam that only writes its own cell, and not tune it */
 }
 
 /* A driver that knows the values can follow them through choices and loops, and compute these itself. */

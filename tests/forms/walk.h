@@ -16,7 +16,7 @@
 
 enum { TABLE_BYTES = 4096, MOST_CELLS = 2200, MOST_BINS = 4200, MOST_SUMS = 2100, ROW = 3, MOST_SKIPPED = 16 };
 
-#define EAGER "fusion-thresholds,fusion,widening,disk-cache"
+#define EAGER "fusion-thresholds,fusion,disk-cache"
 
 typedef struct {
     uint32_t n;
