@@ -79,6 +79,12 @@ AGREES(products_with_one_bit) {
            (y >> 32 & 1) * (uint32_t)x;
 }
 
+/* The high half of such a sum is one bit, and a division by a constant multiplies it. */
+AGREES(products_with_a_carry) {
+    uint64_t sum = (x & UINT32_MAX) + (mix(x, 1) >> 32);
+    return mix(sum % 3, sum / 7) + (sum >> 32) * 1431655765;
+}
+
 AGREES(conversions) {
     i128 wide = (i128)((u128)mix(x, 1) << 64 | x) >> (x & 127);
     double d = (double)(int64_t)x / 1024;
@@ -271,6 +277,7 @@ int main(void) {
         cmocka_unit_test(wide_integers),
         cmocka_unit_test(division_of_64_bits),
         cmocka_unit_test(products_with_one_bit),
+        cmocka_unit_test(products_with_a_carry),
         cmocka_unit_test(conversions),
         cmocka_unit_test(float_comparisons),
         cmocka_unit_test(signed_zeros_and_rounding),

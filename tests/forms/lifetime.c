@@ -235,6 +235,8 @@ static void threads_share_a_tuning(void **state) {
     for (int i = 0; i < THREADS; i++) close_bench(benches[i]);
 }
 
+static long pipelines_before_rival;
+
 /* The third launch starts the first compilation. */
 static bench *start_compiling(const char *disable, uint32_t n) {
     bench *b = open_own_bench(disable);
@@ -242,16 +244,17 @@ static bench *start_compiling(const char *disable, uint32_t n) {
     at.knobs.n = n;
     take_setting(b, &at);
     for (int i = 0; i < 2; i++) launch(b, &at);
+    pipelines_before_rival = spy.pipelines;
     assert_ok(nam_flow_end(record(b, &at)));
     return b;
 }
 
 static void closing_waits_for_the_compiler(void **state) {
-    long blocks = spy.host_blocks, objects = spy.vulkan_objects, pipelines = spy.pipelines;
+    long blocks = spy.host_blocks, objects = spy.vulkan_objects;
     close_own_bench(start_compiling(EAGER "," STAGED_MEMORY, 40));
     assert_int_equal(spy.host_blocks, blocks);
     assert_int_equal(spy.vulkan_objects, objects);
-    assert_int_equal(spy.pipelines - pipelines, 2 * can_tune(test_device));
+    assert_int_equal(spy.pipelines - pipelines_before_rival, can_tune(test_device));
 }
 
 /* A failure in the tuner is no error of the program's. One in the launch itself is, and leaves the tuner working. */

@@ -8,7 +8,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 fail() { echo "$1" && exit 1; }
-emit() { "$shapes" "$2" "$3" >"$scratch/k.c" && "$namcc" -w "--emit=$1" "$scratch/k.c" -o "$scratch/out"; }
+emit() { "$shapes" "$2" "$3" >"$scratch/k.c" && "$namcc" -w "--emit=$1" "${@:4}" "$scratch/k.c" -o "$scratch/out"; }
 count() { grep -c "$1" "$scratch/out" || true; }
 
 at_most_bytes() {
@@ -30,7 +30,7 @@ at_most_bytes storing_switch 3100 310000
 
 emit spirv-text matrices 12
 (($(count 'OpLoopMerge.*DontUnroll') >= 20)) || fail "drivers may unroll the loops of a nam that is over the budget"
-emit spirv-text matrices 3
+emit spirv-text matrices 3 --disable-passes=plan_coarsening # which adds loops of its own
 (($(count OpLoopMerge) == 0)) || fail "a nam that is within the budget keeps loops"
 
 refused barrier_tree 80 'instructions in one function'

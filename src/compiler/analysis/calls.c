@@ -46,18 +46,20 @@ Map functions_reaching(Module module, bool (*test)(Value instruction)) {
     return reaching;
 }
 
-uint64_t *expanded_sizes(const CallGraph *calls) {
+uint64_t *expanded_sizes_by(const CallGraph *calls, size_t (*own_size)(Value function)) {
     uint64_t *sizes = NEW_ARRAY(uint64_t, calls->graph.count);
     EACH(group, calls->bottom_up) {
         uint64_t size = 0;
         EACH(member, *group) {
-            size += instruction_count(calls->functions.at[*member]);
+            size += own_size(calls->functions.at[*member]);
             EACH(callee, calls->graph.successors[*member]) size += sizes[*callee];
         }
         EACH(member, *group) sizes[*member] = MIN(size, UINT32_MAX);
     }
     return sizes;
 }
+
+uint64_t *expanded_sizes(const CallGraph *calls) { return expanded_sizes_by(calls, instruction_count); }
 
 Value call_within(const CallGraph *calls, NodeList cycle) {
     EACH_IN_FUNCTION(call, calls->functions.at[cycle.at[0]])

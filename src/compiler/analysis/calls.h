@@ -26,3 +26,4 @@ Map functions_reaching(Module module, bool (*test)(Value instruction));
 
 /* Each function's instruction count if every call outside its own group were inlined. Saturates. */
 uint64_t *expanded_sizes(const CallGraph *calls);
+uint64_t *expanded_sizes_by(const CallGraph *calls, size_t (*own_size)(Value function));

@@ -4,7 +4,7 @@
 enum { VECTOR_ALIGN = 16 };
 
 /* In instructions. A larger nam is not worth compiling twice. */
-enum { MOST_FOR_FAST_VARIANTS = 8000 };
+enum { MOST_FOR_FAST_VARIANTS = 6000 };
 
 Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, unsigned slot_align) {
     Variant code = {clone_kernel(nam, target), features, .slot_align = slot_align};

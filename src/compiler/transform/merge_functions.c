@@ -18,9 +18,12 @@
 
 #include <llvm-c/DebugInfo.h>
 
-/* In instructions, with all calls inlined: the size at which drivers take some ten seconds, what it costs to make a
- * call a jump, and the least gain for which a function is merged. */
-enum { DRIVER_LIMIT = 16000, JUMP_COST = 30, LEAST_SAVING = 600 };
+/* In instructions, with all calls inlined: the size at which drivers take some tens of seconds, what it costs to make a
+ * call a jump, and the least gain for which a function is merged. Merged code is far slower, so the limit is high. */
+enum { DRIVER_LIMIT = 50000, JUMP_COST = 30, LEAST_SAVING = 600 };
+
+/* Most of the library's arithmetic is slow paths for other devices, which a driver drops as it specialises. */
+enum { ARITHMETIC_DISCOUNT = 8 };
 
 enum { RETURN_TO_OUTSIDE = 0 };
 
@@ -240,9 +243,14 @@ static ValueList worth_merging(const CallGraph *calls, const uint64_t *sizes, Ma
     return chosen;
 }
 
+static size_t size_for_driver(Value function) {
+    bool is_arithmetic = is_library(function) && is_float(return_type(function));
+    return instruction_count(function) / (is_arithmetic ? ARITHMETIC_DISCOUNT : 1);
+}
+
 void merge_large_functions(Kernel *nam) {
     CallGraph calls = call_graph_of(nam->module);
-    const uint64_t *sizes = expanded_sizes(&calls);
+    const uint64_t *sizes = expanded_sizes_by(&calls, size_for_driver);
     uint64_t written = 0, expanded = sizes[map_get(&calls.nodes, entry_of(nam)).number];
     EACH(function, calls.functions) written += instruction_count(*function);
     if (expanded <= DRIVER_LIMIT || expanded <= 2 * written) return;

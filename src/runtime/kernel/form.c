@@ -72,13 +72,15 @@ static void move_locals_to_tile(Form *form, const Launch *launch) {
 
 /* The changes that tend to gain the most come first. Fixing values is tried again last, with all else decided. */
 bool form_vary(Form *form, const Launch *launch, unsigned number) {
-    unsigned coarse = 1, locals = coarse + launch->kernel->descriptor->coarse_variants.count + 1;
-    unsigned tiles = locals + 1, last = tiles + TILE_SHAPES;
+    unsigned coarse = 1, general = coarse + launch->kernel->descriptor->coarse_variants.count + 1;
+    unsigned locals = general + 1, tiles = locals + 1, last = tiles + TILE_SHAPES;
     const uint32_t *size = launch->grid.size;
     if (!number || number == last)
         form->fixes_values = true;
-    else if (number < locals)
+    else if (number < general)
         form->coarse = number - coarse;
+    else if (number == general)
+        form->coarse = 0, form->is_general = true;
     else if (number == locals)
         move_locals_to_tile(form, launch);
     else if (number < last && may_change_tile(launch))
@@ -103,11 +105,12 @@ static bool change_tile(Launch *launch, const uint32_t tile[3]) {
 const nam_variant *form_apply(const Form *form, Launch *launch) {
     const Kernel *kernel = launch->kernel;
     const nam_variant *variant;
+    SlotFacts slots = form->is_general ? (SlotFacts){.offsets = UINT32_MAX} : launch->slots;
     if (form->coarse > kernel->descriptor->coarse_variants.count || !change_tile(launch, form->tile)) return NULL;
     if (form->coarse) {
         variant = &coarse_variants(kernel)[form->coarse - 1];
         if (!kernel_may_coarsen(kernel, launch->slots, &launch->grid, variant)) return NULL;
-    } else if (kernel_choose_variant(kernel, launch->slots, &variant) || variant->stack_bytes) {
+    } else if (kernel_choose_variant(kernel, slots, &variant) || variant->stack_bytes) {
         return NULL;
     }
     uint64_t tile_bytes = variant->tile_bytes + grid_volume(form->tile) * variant->local_bytes;

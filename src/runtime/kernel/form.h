@@ -18,6 +18,7 @@ typedef struct {
     uint32_t coarse; /* 0, or one more than an index into the coarse variants */
     uint32_t tile[3];
     uint32_t fixes_values, has_locals_in_tile;
+    uint32_t is_general; /* it takes the variant that assumes nothing of the slots, and so is not coarse */
 } Form;
 
 enum { WATCHED_WORDS = 64 };

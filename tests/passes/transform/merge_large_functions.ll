@@ -39,3 +39,9 @@ define void @nam.entry() {
 ; RUN: awk '{ for (n = /repeat$/ ? 20 : 1; n--;) print }' %S/fires | nam-opt --passes=merge_large_functions - | FileCheck %s
 ; CHECK: call void @inner
 ; CHECK-NOT: nam.return
+
+;--- holds_back_from_arithmetic
+; The same size, but nearly all of it is the library's arithmetic.
+; RUN: awk '{ for (n = /repeat$/ ? 40 : 1; n--;) print }' %S/fires | sed 's/void @leaf() {/float @leaf() "nam.library" { store volatile i32 0, ptr null ret float 0.0 rest:/; s/call void @leaf/call float @leaf/; /^define internal float/,/^}/s/ret void/ret float 0.0/' | nam-opt --passes=merge_large_functions - | FileCheck %s
+; CHECK: call void @inner
+; CHECK-NOT: nam.return

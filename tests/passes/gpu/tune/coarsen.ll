@@ -29,7 +29,7 @@ declare i32 @__nam_group_id(i32)
 ;--- shared_loop
 ; The cells run one loop together, and share the load that is the same for all.
 ; RUN: nam-opt --passes=coarsen --target=gpu %s | FileCheck %s
-; CHECK: loop:
+; CHECK: phi
 ; CHECK: load float
 ; CHECK-NOT: load float
 ; CHECK-COUNT-2: fadd float
@@ -66,14 +66,11 @@ declare i32 @__nam_group_id(i32)
        !{!"kernel", !"tiles=2"}}
 
 ;--- written_memory
-; A load stays after the stores of the tiles before its own.
-; RUN: sed 's/effects=NAM_SLOT_READ/&|NAM_SLOT_WRITTEN/' %S/loads_first | nam-opt --passes=coarsen --target=gpu - | FileCheck %s
-; CHECK: load float
+; Cells run in no particular order, but each keeps its own: a load stays after the store before it.
+; RUN: sed 's/effects=NAM_SLOT_READ/&|NAM_SLOT_WRITTEN/; s/^  %value =/  store i8 0, ptr %from &/' %S/loads_first | nam-opt --passes=coarsen --target=gpu - | FileCheck %s
 ; CHECK-NOT: load float
-; CHECK: store float
-; CHECK: load float
-; CHECK-NOT: load float
-; CHECK: store float
+; CHECK-COUNT-4: store i8 0
+; CHECK-COUNT-4: load float
 
 ;--- divergent_branch
 ; Cells that take the same branch run it together. Those that do not run one after the other, in a loop.
