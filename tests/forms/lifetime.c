@@ -130,11 +130,11 @@ static void a_long_chain_keeps_its_order(void **state) {
 /* As src/cache/disk_cache.c lays a file out. */
 typedef struct {
     uint64_t magic, key, size, checksum;
-    uint32_t coarse, tile[3], fixes_values, has_locals_in_tile;
+    uint32_t coarse, tile[3], fixes_values, has_locals_in_tile, is_general;
 } winner_file;
 
 /* Gives every winner in the folder these words, under a checksum that holds. Returns their number. */
-static int forge_winners(const char *folder, const uint32_t words[6]) {
+static int forge_winners(const char *folder, const uint32_t words[7]) {
     DIR *listing = opendir(folder);
     int count = 0;
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
@@ -188,12 +188,13 @@ static void any_winner_on_disk_is_safe(void **state) {
     settle_with_cache(&timestamps);
     assert_true(timestamps > 0);
 
-    assert_int_equal(forge_winners(folder, (uint32_t[]){0, 128, 2, 1, 1, 0}), 1);
+    assert_int_equal(forge_winners(folder, (uint32_t[]){0, 128, 2, 1, 1, 0, 0}), 1);
     assert_int_equal(settle_with_cache(&timestamps) & (PLAIN | FIXED | RETILED), PLAIN | FIXED | RETILED);
     assert_int_equal(timestamps, 0);
-    static const uint32_t unfit[][6] = {
-        {99, 32, 8, 1},      {0, 0, 0, 0},      {1, 32, 0, 1}, {0, 1u << 16, 1u << 16, 1},
-        {0, 32, 8, 1, 7, 1}, {1, 3, 5, 1, ~0u}, {0, 32, 4, 2}, {~0u, ~0u, ~0u, ~0u, ~0u, ~0u}};
+    static const uint32_t unfit[][7] = {{99, 32, 8, 1},      {0, 0, 0, 0},
+                                        {1, 32, 0, 1},       {0, 1u << 16, 1u << 16, 1},
+                                        {0, 32, 8, 1, 7, 1}, {1, 3, 5, 1, ~0u, 0, 1},
+                                        {0, 32, 4, 2},       {~0u, ~0u, ~0u, ~0u, ~0u, ~0u}};
     for (size_t i = 0; i < COUNT_OF(unfit); i++) {
         assert_true(forge_winners(folder, unfit[i]));
         settle_with_cache(&timestamps);
