@@ -13,7 +13,7 @@
 
 enum { ROUNDS = 5, SAMPLES = 5, START_UPS = 3 };
 
-enum { MOST_ROUNDS = 41, WARM_UP_SECONDS = 1 };
+enum { MOST_ROUNDS = 41, WARM_UP_SECONDS = 1, WARM_UP_LAUNCHES = 150 };
 
 static bool check_directly(const roster *peers, const workload *load, scale size) {
     problem task = problem_pose(load, size);
@@ -60,7 +60,8 @@ static bool sample(const trial *subject, const workload *load, double *seconds, 
 
 /* Nam's runtime tunes a nam while a program keeps launching it. Every peer gets the same number of launches. */
 static bool warm_up(const trial *trials) {
-    for (double until = wall_seconds() + WARM_UP_SECONDS; wall_seconds() < until;)
+    double until = wall_seconds() + WARM_UP_SECONDS;
+    for (int launches = 0; launches < WARM_UP_LAUNCHES || wall_seconds() < until; launches++)
         for (size_t p = 0; p < MAX_PEERS; p++)
             if (trials[p].peer && !trial_run(&trials[p])) return false;
     return true;

@@ -1,5 +1,26 @@
-/* The single-pass scan of integers of BITS bits. Integers may be combined in any order, so a tile can look back. */
-#include "look_back.h"
+/* The single-pass scan of integers of BITS bits, which may be combined in any order.
+ *
+ * This is decoupled look-back (Merrill and Garland, 2016), with fallback (Smith, Levien and Owens, 2025). A tile takes
+ * the next chunk, and publishes the chunk's own total in a status. It then adds up the statuses of the chunks before,
+ * going back until one holds an inclusive total, and publishes its own inclusive total.
+ *
+ * Vulkan does not promise that another tile makes progress. So a status that stays empty is given up on, and the
+ * waiting subgroup works out that chunk's total from the input, which therefore must not be overwritten.
+ *
+ * Each word of a status is valid by itself, so relaxed atomics are enough. Statuses start as zeros. */
+#include "common.h"
+
+#include <stdatomic.h>
+
+/* How often an empty status is read before the fallback. */
+#ifndef PATIENCE
+#define PATIENCE 128
+#endif
+
+/* The tests define this, to have some chunks act as if their tiles had stalled. */
+#ifndef PUBLISHES
+#define PUBLISHES(chunk) true
+#endif
 
 typedef NAM_JOIN_(NAM_JOIN_(uint, BITS), _t) number;
 NAM_TYPE(number);
@@ -24,6 +45,9 @@ typedef struct {
     State state;
     number total;
 } Status;
+
+static uint32_t get(_Atomic uint32_t *word) { return atomic_load_explicit(word, memory_order_relaxed); }
+static void set(_Atomic uint32_t *word, uint32_t to) { atomic_store_explicit(word, to, memory_order_relaxed); }
 
 static void publish(_Atomic uint32_t *statuses, uint32_t chunk, Status status) {
     if (!PUBLISHES(chunk)) return;
@@ -120,6 +144,14 @@ static number total_before(const nam_space *s, Scan scan, const number *values, 
     }
     nam_sync(s);
     return combine(scan, room->before_chunk, before);
+}
+
+/* Tiles may start in any order. Tickets give out the chunks in order, so that a tile waits only for ones that have
+ * started. `shared` is tile memory. Acts as a nam_sync. */
+static uint32_t take_ticket(const nam_space *s, _Atomic uint32_t *tickets, uint32_t *shared) {
+    if (s->cell_x == 0) *shared = atomic_fetch_add_explicit(tickets, 1, memory_order_relaxed);
+    nam_sync(s);
+    return *shared;
 }
 
 /* Ends one arm of a branch. LLVM would otherwise merge the arms' last accesses, which breaks up a 16-byte one. */

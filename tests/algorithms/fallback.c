@@ -33,25 +33,7 @@ static void scans_past_stalled_tiles(void **state) {
     }
 }
 
-static void sorts_past_stalled_tiles(void **state) {
-    static int32_t keys[LEN], got[LEN];
-    static uint32_t places[LEN];
-    for (uint32_t i = 0; i < LEN; i++) {
-        keys[i] = i && !rng_below(&r, 3) ? keys[rng_below(&r, i)] : (int32_t)rng_next(&r);
-        places[i] = i;
-    }
-    nam_vec(int32_t) k = nam_vec_from(test_device, int32_t, keys, LEN);
-    nam_vec(uint32_t) v = nam_vec_from(test_device, uint32_t, places, LEN);
-    assert_ok(RUN_FLOW(test_device, sort_with_stalls(CALL(flow), NAM_SIGNED_, SPAN(k), SPAN(v), SPAN(k), SPAN(v))));
-    assert_true(!nam_read(k, got) && !nam_read(v, places));
-    for (size_t i = 0; i < LEN; i++) {
-        assert_true(places[i] < LEN && got[i] == keys[places[i]]);
-        assert_true(!i || got[i - 1] < got[i] || (got[i - 1] == got[i] && places[i - 1] < places[i]));
-    }
-}
-
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(scans_past_stalled_tiles),
-                                       cmocka_unit_test(sorts_past_stalled_tiles)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(scans_past_stalled_tiles)};
     return RUN_DEVICE_TESTS(tests);
 }

@@ -1,5 +1,4 @@
-/* Copies of the algorithms that look back, in which most tiles never publish, as if they had stalled. */
+/* A copy of the single-pass scan in which most tiles never publish, as if they had stalled. */
 #define PUBLISHES(chunk) ((chunk) % 7 == 2 || (chunk) % 7 == 3)
 #define PATIENCE 2
-#define nam_sort_32_ sort_with_stalls
 #define nam_scan_once_64_ scan_with_stalls

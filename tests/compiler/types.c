@@ -79,7 +79,7 @@ AGREES(products_with_one_bit) {
            (y >> 32 & 1) * (uint32_t)x;
 }
 
-/* The high half of such a sum is one bit, and a division by a constant multiplies it. */
+/* The high half of such a sum is one bit too, and a division by a constant multiplies it. */
 AGREES(products_with_a_carry) {
     uint64_t sum = (x & UINT32_MAX) + (mix(x, 1) >> 32);
     return mix(sum % 3, sum / 7) + (sum >> 32) * 1431655765;

@@ -128,7 +128,7 @@ static void a_long_chain_keeps_its_order(void **state) {
 /* ---- The disk cache ---- */
 
 /* As src/cache/disk_cache.c lays a file out. */
-typedef struct {
+typedef struct __attribute__((packed)) {
     uint64_t magic, key, size, checksum;
     uint32_t coarse, tile[3], fixes_values, has_locals_in_tile, is_general;
 } winner_file;
@@ -142,7 +142,7 @@ static int forge_winners(const char *folder, const uint32_t words[7]) {
         int file = openat(dirfd(listing), entry->d_name, O_RDWR);
         if (file < 0) continue;
         if (lseek(file, 0, SEEK_END) == sizeof w && pread(file, &w, sizeof w, 0) == sizeof w) {
-            memcpy(&w.coarse, words, w.size);
+            memcpy((char *)&w + offsetof(winner_file, coarse), words, w.size);
             w.checksum = 0xCBF29CE484222325;
             for (size_t i = 0; i < w.size; i++) w.checksum = (w.checksum ^ ((const uint8_t *)words)[i]) * 0x100000001B3;
             count += pwrite(file, &w, sizeof w, 0) == sizeof w;

@@ -3,7 +3,6 @@
 
 #include "abi/launch.h"
 #include "analysis/address.h"
-#include "analysis/integer_bounds.h"
 #include "ir/build.h"
 
 SpirvId emit_extended(Translator *t, enum GLSLstd450 instruction, SpirvId type, WordList operands) {
@@ -42,14 +41,33 @@ static SpirvId signed_remainder(Translator *t, Value instruction) {
     return emit(t, SpvOpISub, type, WORDS(a, multiple));
 }
 
-static bool is_zero_or_one(Value number) { return upper_bound(number) <= 1; }
+static bool is_zero_or_one(Value number, int depth) {
+    enum { MAX_DEPTH = 6 };
+    int64_t constant;
+    if (type_of(number) == i1) return true;
+    if (integer_constant(number, &constant)) return constant == 0 || constant == 1;
+    if (depth == MAX_DEPTH) return false;
+    LLVMOpcode opcode = opcode_of(number);
+    if (opcode == LLVMLShr && integer_constant(operand(number, 1), &constant) &&
+        constant + 1 == bits_of(type_of(number)))
+        return true;
+    if (opcode == LLVMURem) return integer_constant(operand(number, 1), &constant) && constant == 2;
+    if (opcode == LLVMAnd)
+        return is_zero_or_one(operand(number, 1), depth + 1) || is_zero_or_one(operand(number, 0), depth + 1);
+    if (opcode == LLVMZExt || opcode == LLVMTrunc || opcode == LLVMLShr ||
+        (opcode == LLVMSExt && type_of(operand(number, 0)) != i1))
+        return is_zero_or_one(operand(number, 0), depth + 1);
+    if (opcode != LLVMOr && opcode != LLVMXor && opcode != LLVMSelect) return false;
+    return is_zero_or_one(operand(number, operand_count(number) - 1), depth + 1) &&
+           is_zero_or_one(operand(number, operand_count(number) - 2), depth + 1);
+}
 
 /* `a_id` is `a`, converted to the type of `b`. A product with 0 or 1 becomes a select. NVIDIA's driver would do that
  * itself, but if the bit came from 64 bits it would compare with a zero whose upper half is garbage. */
 static SpirvId multiply(Translator *t, Value a, SpirvId a_id, Value b) {
     SpirvId type = type_id(t, type_of(b)), b_id = value_id(t, b);
-    bool a_is_bit = is_zero_or_one(a);
-    if (!a_is_bit && !is_zero_or_one(b)) return emit(t, SpvOpIMul, type, WORDS(a_id, b_id));
+    bool a_is_bit = is_zero_or_one(a, 0);
+    if (!a_is_bit && !is_zero_or_one(b, 0)) return emit(t, SpvOpIMul, type, WORDS(a_id, b_id));
     SpirvId zero = value_id(t, ir_like(b, 0));
     SpirvId is_set = emit(t, SpvOpINotEqual, type_id(t, i1), WORDS(a_is_bit ? a_id : b_id, zero));
     return emit(t, SpvOpSelect, type, WORDS(is_set, a_is_bit ? b_id : a_id, zero));

@@ -100,39 +100,61 @@ static void write_region(Jammer *j, Value branch, Block end, unsigned copy) {
     insert_at_end(after);
 }
 
-static void rotate(Jammer *j, Map *table, Value old) {
-    ValueList held = {0};
-    for (unsigned copy = 0; copy < j->factor; copy++)
-        PUSH(held, ir_load(type_of(old), variable_for(j, table, old, copy), 0));
-    for (unsigned copy = 0; copy < j->factor; copy++)
-        ir_store(held.at[(copy + 1) % j->factor], variable_for(j, table, old, copy), 0);
-}
-
 static bool is_used_in(const Map *blocks, Value value, Block end) {
     EACH_USER(user, value)
         if (set_has(blocks, block_of(user)) || (block_of(user) == end && LLVMIsAPHINode(user))) return true;
     return false;
 }
 
-/* The rare version of a region is a loop, in which the copies take turns to be the first. */
-static void write_region_in_loop(Jammer *j, Value branch, const DivergentRegion *region) {
-    Block before = current_block(), header = append_block(j->function), after = append_block(j->function);
-    ir_jump(header);
-    insert_at_end(header);
-    Value count = ir_phi(i32);
-    write_region(j, branch, region->end, 0);
+/* The values from outside a region that it reads, and that differ among the copies. */
+static ValueList inputs_of(const Jammer *j, Value branch, const DivergentRegion *region) {
+    ValueList inputs = {0};
     EACH_IN_FUNCTION(old, j->plan->entry)
         if (differs(j, old) && !set_has(&region->members, block_of(old)) &&
             (old == LLVMGetCondition(branch) || is_used_in(&region->members, old, region->end)))
-            rotate(j, &j->variables, old);
+            PUSH(inputs, old);
+    return inputs;
+}
+
+/* Gives the first copy the value of the copy whose turn it is. `first` is its own. */
+static void lend_input(Jammer *j, Value old, Value first, Value turn) {
+    for (unsigned copy = 1; copy < j->factor; copy++)
+        first = ir_select(ir_compare(LLVMIntEQ, turn, ir_i32(copy)), read_value(j, old, copy), first);
+    write_value(j, old, 0, first);
+}
+
+/* Hands what the first copy has brought to a phi to the copy whose turn it was. Later turns leave it there. */
+static void return_output(Jammer *j, Map *results, Value phi, Value turn) {
+    Value brought = ir_load(type_of(phi), variable_for(j, &j->arrivals, phi, 0), 0);
+    for (unsigned copy = 0; copy < j->factor; copy++) {
+        Value result = variable_for(j, results, phi, copy), kept = ir_load(type_of(phi), result, 0);
+        Value chosen = ir_select(ir_compare(LLVMIntULE, turn, ir_i32(copy)), brought, kept);
+        ir_store(chosen, result, 0);
+        ir_store(chosen, variable_for(j, &j->arrivals, phi, copy), 0);
+    }
+}
+
+/* The rare version of a region is a loop, in which the copies take turns to be the first. Their values are selected:
+ * NVIDIA's driver gets such a loop wrong if they rotate through phis instead. */
+static void write_region_in_loop(Jammer *j, Value branch, const DivergentRegion *region) {
+    ValueList inputs = inputs_of(j, branch, region), firsts = {0};
+    EACH(old, inputs) PUSH(firsts, read_value(j, *old, 0));
+    Block before = current_block(), header = append_block(j->function), after = append_block(j->function);
+    ir_jump(header);
+    insert_at_end(header);
+    Value turn = ir_phi(i32);
+    for (size_t i = 0; i < inputs.count; i++) lend_input(j, inputs.at[i], firsts.at[i], turn);
+    write_region(j, branch, region->end, 0);
+    Map results = {0};
     EACH_PHI(phi, region->end)
-        if (differs(j, phi)) rotate(j, &j->arrivals, phi);
-    Value next = ir_add(count, ir_i32(1));
-    add_incoming(count, ir_i32(0), before);
-    add_incoming(count, next, current_block());
+        if (differs(j, phi)) return_output(j, &results, phi, turn);
+    Value next = ir_add(turn, ir_i32(1));
+    add_incoming(turn, ir_i32(0), before);
+    add_incoming(turn, next, current_block());
     ir_branch(ir_compare(LLVMIntULT, next, ir_i32(j->factor)), header, after);
     keep_rolled_for_size(current_block());
     insert_at_end(after);
+    for (size_t i = 0; i < inputs.count; i++) write_value(j, inputs.at[i], 0, firsts.at[i]);
 }
 
 static void write_versions(Jammer *j, Instance *in, Value branch) {

@@ -216,24 +216,6 @@ define void @nam.entry() {
   ret void
 }
 
-;--- carry
-; The high half of a sum of two 32-bit numbers is a single bit too.
-; RUN: nam-opt --passes=emit_spirv --target=gpu %s | FileCheck %s --implicit-check-not=OpIMul
-; CHECK: [[CARRY:%.*]] = OpShiftRightLogical %ulong
-; CHECK-NEXT: OpINotEqual %bool [[CARRY]] %ulong_0
-define void @f(i32 %a, i32 %b) {
-  %wide_a = zext i32 %a to i64
-  %wide_b = zext i32 %b to i64
-  %total = add i64 %wide_a, %wide_b
-  %carry = lshr i64 %total, 32
-  %product = mul i64 %carry, 7
-  ret void
-}
-
-define void @nam.entry() {
-  ret void
-}
-
 ;--- floats
 ; RUN: nam-opt --passes=emit_spirv --target=gpu %s | FileCheck %s
 define void @f(float %x) {
