@@ -34,7 +34,7 @@ Kernel isolate_nam(const Kernel *file) {
 static Kernel prepare_nam(const Kernel *file) {
     Kernel nam = isolate_nam(file);
     if (!(nam.properties & PROPERTY_BIT(REGISTERS))) RUN(&nam, promote_locals);
-    RUN(&nam, allow_fast_math, mark_fault_sites, mark_host_only_code, inline_calls);
+    RUN(&nam, allow_fast_math, mark_fault_sites, mark_host_only_code, pair_sines, inline_calls);
     /* Globals become arguments, constants, or variables of the cell. */
     RUN(&nam, plan_globals, mark_global_writes, bind_globals, limit_constants);
     /* These judge the source's structure, before the optimiser moves it. */

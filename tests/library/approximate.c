@@ -100,9 +100,32 @@ static void fast_powers_keep_signs_and_special_cases(void **state) {
     }
 }
 
+/* namcc pairs the first two calls. It cannot tell that the others have one angle too. */
+NAM void sines(const nam_space *space, const operands *in, results *out) {
+    real c = F(cos)(in->x), s = F(sin)(in->x);
+    *out = (results){{c, s, F(cos)(in->y), F(sin)(in->z)}};
+}
+
+static void a_sine_keeps_its_bits_beside_a_cosine(void **state) {
+    static operands angles[CASES];
+    static results got[CASES];
+    rng r = {6};
+    for (size_t i = 0; i < CASES; i++) {
+        real x = i < SPECIALS ? special_operands(i).x : F(ldexp)(uniform_real(&r, -1, 1), (int)(i % 120) - 20);
+        angles[i] = (operands){x, x, x};
+    }
+    RUN_CELLS(sines, operands, angles, results, got, CASES);
+    for (size_t i = 0; i < CASES; i++)
+        for (int k = 0; k < 2; k++)
+            assert_true(agrees((real)creal(got[i].value[k]), (real)creal(got[i].value[k + 2]), false));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(fast_powers_keep_signs_and_special_cases),
-                                       cmocka_unit_test(fast_functions), cmocka_unit_test(complex_roots_and_logarithms),
-                                       cmocka_unit_test(complex_powers), cmocka_unit_test(complex_circular_functions)};
+                                       cmocka_unit_test(a_sine_keeps_its_bits_beside_a_cosine),
+                                       cmocka_unit_test(fast_functions),
+                                       cmocka_unit_test(complex_roots_and_logarithms),
+                                       cmocka_unit_test(complex_powers),
+                                       cmocka_unit_test(complex_circular_functions)};
     return RUN_DEVICE_TESTS(tests);
 }

@@ -1,10 +1,11 @@
 /* Inlining. Everything is inlined if the result is of moderate size, as GPU compilers do. A larger program keeps its
  * calls, but for small functions and those called once, so that compile time stays in proportion to the source. A
  * function that reaches a barrier is always inlined, and a recursive one never. */
+#include "transform/inline_calls.h"
+
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
-#include "kernel/kernel.h"
 #include "support/limits.h"
 
 /* In instructions: the sizes up to which inlining pays, and the most that it may add for small functions. */
@@ -54,12 +55,16 @@ static void check_sizes(const CallGraph *calls, const uint64_t *sizes) {
     check_limit(total, LARGEST_NAM, "instructions", "divide the work among several nams");
 }
 
+bool inlines_all_calls(const Kernel *nam) {
+    CallGraph calls = call_graph_of(nam->module);
+    return expanded_sizes(&calls)[map_get(&calls.nodes, entry_of(nam)).number] <= WHOLE_PROGRAM_LIMIT;
+}
+
 void inline_calls(Kernel *nam) {
     CallGraph calls = call_graph_of(nam->module);
     Map collective = functions_reaching(nam->module, is_collective);
-    int entry = (int)map_get(&calls.nodes, entry_of(nam)).number;
     if (set_has(&collective, entry_of(nam))) forget_restrict(nam->module);
-    bool inlines_all = expanded_sizes(&calls)[entry] <= WHOLE_PROGRAM_LIMIT;
+    bool inlines_all = inlines_all_calls(nam);
 
     uint64_t growth = 0, *sizes = NEW_ARRAY(uint64_t, calls.graph.count);
     for (int i = 0; i < calls.graph.count; i++) sizes[i] = instruction_count(calls.functions.at[i]);
