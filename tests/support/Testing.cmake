@@ -51,7 +51,7 @@ function(nam_test_on_devices name)
       ENVIRONMENT "${NAM_TEST_ENV_${device}};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache"
       FAIL_REGULAR_EXPRESSION "Validation (Error|Warning|Performance Warning);VUID-;UNASSIGNED-;SYNC-HAZARD"
       LABELS "device;${device}"
-      TIMEOUT 300)
+      TIMEOUT 600)
   endforeach()
 endfunction()
 

@@ -134,8 +134,7 @@ static void return_output(Jammer *j, Map *results, Value phi, Value turn) {
     }
 }
 
-/* The rare version of a region is a loop, in which the copies take turns to be the first. Their values are selected:
- * NVIDIA's driver gets such a loop wrong if they rotate through phis instead. */
+/* The copies take turns to be the first. */
 static void write_region_in_loop(Jammer *j, Value branch, const DivergentRegion *region) {
     ValueList inputs = inputs_of(j, branch, region), firsts = {0};
     EACH(old, inputs) PUSH(firsts, read_value(j, *old, 0));
@@ -157,6 +156,18 @@ static void write_region_in_loop(Jammer *j, Value branch, const DivergentRegion 
     for (size_t i = 0; i < inputs.count; i++) write_value(j, inputs.at[i], 0, firsts.at[i]);
 }
 
+static void write_region_for_each_copy(Jammer *j, Value branch, Block end) {
+    for (unsigned copy = 0; copy < j->factor; copy++) write_region(j, branch, end, copy);
+}
+
+static bool has_collective(const DivergentRegion *region) {
+    EACH(block, region->blocks)
+        EACH_INSTRUCTION(instruction, *block)
+            if (is_collective(instruction)) return true;
+    return false;
+}
+
+/* The rare version is a loop, to keep it small. NVIDIA's driver has miscompiled such a loop around a barrier. */
 static void write_versions(Jammer *j, Instance *in, Value branch) {
     Value condition = LLVMGetCondition(branch), agree = ir_int(i1, 1);
     for (unsigned copy = 1; copy < j->factor; copy++) {
@@ -169,7 +180,10 @@ static void write_versions(Jammer *j, Instance *in, Value branch) {
     write_terminator(j, in, branch);
     insert_at_end(apart);
     DivergentRegion region = divergent_region(&j->plan->info, branch);
-    write_region_in_loop(j, branch, &region);
+    if (has_collective(&region))
+        write_region_for_each_copy(j, branch, region.end);
+    else
+        write_region_in_loop(j, branch, &region);
     ir_jump(block_for(j, in, region.end));
 }
 
@@ -178,7 +192,7 @@ static void end_block(Jammer *j, Instance *in, Value old) {
     if (is_together && set_has(&j->plan->versioned, old)) return write_versions(j, in, old);
     if (!is_together || !divergence_at(&j->plan->info, block_of(old)).diverges) return write_terminator(j, in, old);
     Block end = divergent_region(&j->plan->info, old).end;
-    for (unsigned copy = 0; copy < j->factor; copy++) write_region(j, old, end, copy);
+    write_region_for_each_copy(j, old, end);
     ir_jump(block_for(j, in, end));
 }
 

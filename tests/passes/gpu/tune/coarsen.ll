@@ -108,3 +108,8 @@ declare i32 @__nam_group_id(i32)
 !0 = !{!{!"slot", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_READ"},
        !{!"slot", !"offset=8", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_WRITTEN"},
        !{!"kernel", !"tiles=2"}}
+
+;--- divergent_barrier
+; With a barrier behind the branch, the cells that disagree run one after the other without a loop.
+; RUN: sed 's/^  store float/  call void @__nam_sync() &/; $a declare void @__nam_sync()' %S/divergent_branch | nam-opt --passes=coarsen --target=gpu - | FileCheck %s --implicit-check-not=llvm.loop
+; CHECK-COUNT-3: call void @__nam_sync()
