@@ -67,6 +67,7 @@ endfunction()
 function(add_twin twin name runtime libraries)
   get_target_property(objects ${name} SOURCES)
   add_executable(${twin} ${objects})
+  _nam_note_compiler(${twin} namcc) # so that it links through namcc too
   link_test(${twin} ${runtime} "${libraries}")
   target_link_libraries(${twin} PRIVATE nam m)
   add_dependencies(${twin} ${name})

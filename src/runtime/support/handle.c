@@ -156,6 +156,9 @@ nam_status handle_acquire(uint64_t handle, const void *owner, const Subject *sub
 IN_FORKED_CHILD {
     pthread_mutex_init(&lock, NULL);
     has_parent_handles |= count > 0;
+    /* Another thread may have been changing the table, so it cannot be freed. This keeps a leak checker content. */
+    static HandleEntry **volatile parents_table __attribute__((unused));
+    if (table) parents_table = table;
     table = NULL;
     room = count = 0;
 }
