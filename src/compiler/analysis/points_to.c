@@ -1,4 +1,4 @@
-/* Iterates over the module until no value's set of regions grows. */
+/* Points-to analysis; see points_to.h. It iterates over the module until no value's set of regions grows. */
 #include "analysis/points_to.h"
 
 #include "abi/launch.h"

@@ -35,7 +35,7 @@ static size_t count_accesses(const Variant *code) {
     return count;
 }
 
-/* The runtime gives a coarse variant no stack. An aligned variant must beat the general one, which is next in line. */
+/* The runtime gives a coarse variant no stack. An aligned variant must beat the short one, which is next in line. */
 static bool is_useless(const Variant *code) {
     if (code->nam.is_abandoned || (code->nam.coarsening.tiles && code->stack_bytes)) return true;
     return code->slot_align > 1 && count_accesses(code) >= count_accesses(code + 1);

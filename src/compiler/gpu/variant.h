@@ -69,7 +69,8 @@ static inline Variant *variant_of(Kernel *nam) {
 /* Clones the kernel. */
 Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, unsigned slot_align);
 
-/* Copies of a lowered nam: one for aligned arguments, the general one, and ones without float atomics. */
+/* Copies of a lowered nam, best first: for short and aligned arguments, for short ones, the general one, and ones
+ * without float atomics. A large or checked nam lacks the first two, and a coarsened one has only those. */
 VariantList plan_variants(const Kernel *nam);
 
 /* Once they are lowered: drops those that were abandoned, that gain nothing, or that the runtime could not use. */

@@ -1,4 +1,4 @@
-/* What strtol, strtod and sscanf share. */
+/* Parsing digits and real numbers: what strtol, strtod and sscanf share. */
 #ifndef NAM_DEVICE_NUMERALS_H
 #define NAM_DEVICE_NUMERALS_H
 

@@ -1,4 +1,5 @@
-/* Batches retire in order when a wait or a poll finds them complete: reports are collected, and memory is freed. */
+/* Opens batches, and submits their lists to the back end; see queue.h. Batches retire in order when a wait or a poll
+ * finds them complete: reports are collected, and memory is freed. */
 #include "queue.h"
 
 #include "pace.h"

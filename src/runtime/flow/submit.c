@@ -1,4 +1,5 @@
-/* From a flow that has ended to a batch in the queue: fuse, schedule, encode, submit. */
+/* From a flow that has ended to a batch in the queue. flow_seal fuses the tasks. flow_submit_tasks schedules, encodes
+ * and submits them, and flow_submit calls it with wrapped memory and the window made ready. */
 #include "flow.h"
 
 #include "runtime/kernel/tuner.h"

@@ -1,5 +1,6 @@
-/* Moves a few consecutive elements for each lane with whole vectors, wherever the lanes' rows lie. A square block of
- * lanes and elements at a time is transposed in registers. */
+/* Fills and empties the stream buffers of buffer_streams.c, by lowering nam.read_rows and nam.write_rows. A row here is
+ * the memory that one lane walks (see streams.h), not a row of cells. A window of each lane's row moves with whole
+ * vectors, and is transposed in registers, one square block of lanes and elements at a time. */
 #include "cpu/vectorize/gang_builder.h"
 #include "cpu/vectorize/streams.h"
 
