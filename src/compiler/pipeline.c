@@ -93,6 +93,7 @@ AnalyzedNam analyze_nam(const Kernel *file) {
 /* ---- GPUs ---- */
 
 static void lower_for_gpu(Kernel *nam) {
+    /* Tune loops while a division is one instruction, and then spell out the arithmetic that GPUs lack. */
     RUN(nam, drop_race_events, unroll_loops, pipeline_loads, relax_atomics, mark_busy_waits);
     RUN(nam, lower_wide_integers, call_exact_arithmetic);
     RUN(nam, expose_guards, merge_guards, restore_lone_roots, inline_calls);
@@ -107,6 +108,7 @@ static void lower_for_gpu(Kernel *nam) {
     RUN(nam, hoist_arguments, classify_accesses, narrow_barriers);
 }
 
+/* The passes that depend on what a variant assumes of the arguments and the device. */
 static void lower_variant(Variant *code) {
     RUN(&code->nam, narrow_addresses, raise_alignment, widen_loads);
     RUN(&code->nam, expand_float_adds, place_objects, offer_tile_memory);
@@ -158,6 +160,7 @@ GpuCode compile_for_gpu(AnalyzedNam *analyzed) {
 
 /* ---- CPUs ---- */
 
+/* Brings the code into the form that the vectoriser reads, and makes its decisions for it. */
 static void plan_gangs(Kernel *nam) {
     RUN(nam, scalarize, align_copies, expand_memory_intrinsics, expand_atomics, expand_intrinsics);
     RUN(nam, keeps_small_integers(nam) ? remove_freezes : legalize);

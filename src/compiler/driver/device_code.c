@@ -1,5 +1,6 @@
-/* From a source to its device code. This reads the signatures from the host's AST; has clang make bitcode, and
- * meanwhile compares the device's AST; and then calls the device compiler, which may ask about other sources. */
+/* From a source to its device code. compile_nams, at the end, reads the signatures from the host's AST; has clang make
+ * bitcode, and meanwhile compares the device's AST; and then calls the device compiler, which may ask about other
+ * sources. */
 #include "driver/finish/finish.h"
 
 #include <string.h>
