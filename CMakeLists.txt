@@ -40,18 +40,23 @@ add_subdirectory(src/compiler)
 add_subdirectory(src/device)
 add_subdirectory(src/runtime)
 add_subdirectory(src/algorithms)
+add_subdirectory(src/openmp)
 add_subdirectory(src/static)
 add_subdirectory(src/tools)
 
 # Before 1.0, each minor version may break built programs.
-set_target_properties(nam_shared PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(nam_shared nam_openmp_shared PROPERTIES
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 add_custom_target(nam_product)
-add_dependencies(nam_product namcc nam_device_library nam_cross_libraries nam nam_shared nam_static nam-info)
+add_dependencies(nam_product namcc nam_device_library nam_cross_libraries nam nam_shared nam_static nam_openmp
+                 nam_openmp_shared nam-info)
 
 # A project that fetches Nam uses the same names as one that finds it.
 add_executable(Nam::namcc ALIAS namcc)
 add_library(Nam::nam ALIAS nam)
 add_library(Nam::nam_shared ALIAS nam_shared)
+add_library(Nam::nam_openmp ALIAS nam_openmp)
+add_library(Nam::nam_openmp_shared ALIAS nam_openmp_shared)
 
 if(NAM_INSTALL)
   include(cmake/Install.cmake)

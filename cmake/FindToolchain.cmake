@@ -18,7 +18,7 @@ endif()
 
 # A build folder that moves to another LLVM must not keep parts of the last one.
 if(NAM_LLVM_FOUND_IN AND NOT NAM_LLVM_FOUND_IN STREQUAL NAM_LLVM_BINDIR)
-  foreach(part CLANG LLVM_LINK LLVM_OPT LIBLLVM LIBCLANG LIBCLC)
+  foreach(part CLANG LLVM_LINK LLVM_OPT LIBLLVM LIBCLANG LIBCLC LIBOMP)
     unset(NAM_${part} CACHE)
   endforeach()
 endif()

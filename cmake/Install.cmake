@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 set_target_properties(namcc-device PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON) # LLVM may lie outside the loader's path
-install(TARGETS namcc nam nam_shared EXPORT Nam
+install(TARGETS namcc nam nam_shared nam_openmp nam_openmp_shared EXPORT Nam
         RUNTIME DESTINATION bin ARCHIVE DESTINATION lib LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS nam-info RUNTIME DESTINATION bin)
 install(TARGETS namcc-device RUNTIME DESTINATION lib/nam)

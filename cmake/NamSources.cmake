@@ -3,7 +3,7 @@
 # Builds the files with namcc, with the target's include paths, definitions and compile options, and links the runtime.
 # The target's other sources keep the project's own compiler. Shared libraries and modules get libnam.so, and so does a
 # program with -shared-libnam among its OPTIONS. Whatever links the target does so through namcc, which finishes the nams
-# that need other objects.
+# that need other objects. With -fopenmp-targets=nam among the OPTIONS, the target gets libnam-openmp and libomp too.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22) # whatever the project asks for
 
@@ -58,8 +58,12 @@ endfunction()
 function(_nam_link_runtime target options)
   get_target_property(type ${target} TYPE)
   set(runtime nam)
+  get_target_property(target_options ${target} COMPILE_OPTIONS)
+  if("${options};${target_options};${CMAKE_C_FLAGS}" MATCHES "-fopenmp-targets=nam")
+    set(runtime nam_openmp)
+  endif()
   if(type MATCHES "^(SHARED|MODULE)_LIBRARY$" OR "-shared-libnam" IN_LIST options)
-    set(runtime nam_shared)
+    string(APPEND runtime _shared)
   endif()
   if(NOT TARGET namcc)
     set(runtime Nam::${runtime})
@@ -136,7 +140,7 @@ function(_nam_list_for_editors target files options)
   foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
     set_property(TARGET ${listed} PROPERTY ${property} $<TARGET_PROPERTY:${target},${property}>)
   endforeach()
-  list(FILTER options INCLUDE REGEX "^-([DIUW].|std=|fopenmp)") # the rest may be namcc's own
+  list(FILTER options INCLUDE REGEX "^-([DIUW].|std=|fopenmp$|fopenmp[=-][^t])") # the rest may be namcc's own
   target_compile_options(${listed} PRIVATE ${options})
   set_target_properties(${listed} PROPERTIES LINKER_LANGUAGE C EXPORT_COMPILE_COMMANDS ON)
 endfunction()

@@ -24,13 +24,13 @@ gcc_version() { gcc -dumpversion 2>/dev/null | cut -d . -f 1; }
 packages_of() {
     case $1 in
     build) echo cmake ninja-build gcc g++ pkg-config "clang-$llvm" "llvm-$llvm-dev" "libclang-$llvm-dev" "$libclc" \
-        spirv-tools spirv-headers libvulkan-dev libvulkan-volk-dev zlib1g-dev "$cross_libc" ;;
+        spirv-tools spirv-headers libvulkan-dev libvulkan-volk-dev zlib1g-dev "libomp-$llvm-dev" "$cross_libc" ;;
     bench) echo pocl-opencl-icd ocl-icd-opencl-dev time ;;
     deb) echo dpkg-dev file ;;
     demo) echo libvulkan1 mesa-vulkan-drivers libstb-dev ;;
     window) echo libglfw3-dev ;;
     test) echo patch vulkan-validationlayers libcmocka-dev libmpfr-dev csmith libcsmith-dev libxxhash-dev libqoi-dev \
-        libcglm-dev libjsmn-dev uthash-dev gdb ccache meson autoconf automake "libomp-$llvm-dev" ;;
+        libcglm-dev libjsmn-dev uthash-dev gdb ccache meson autoconf automake ;;
     aarch64) echo qemu-user binutils-aarch64-linux-gnu libc6-dev-arm64-cross "libgcc-$(gcc_version)-dev-arm64-cross" ;;
     mesa) echo debian-archive-keyring ;;
     anv) echo python3-mako python3-yaml python3-packaging bison flex xz-utils libdrm-dev libexpat1-dev zlib1g-dev ;;

@@ -15,6 +15,7 @@ typedef enum nam_status {
     NAM_ERROR_BAD_ARGUMENT = 1011,    /* host memory, freed, misaligned, another device's, or NULL */
     NAM_ERROR_NOT_A_NAM = 1012,       /* the function is no nam, or namcc did not compile it */
     NAM_ERROR_NO_TILE = 1013,         /* tile memory on a space with no tile given */
+    NAM_ERROR_NOT_MAPPED = 1014,      /* an OpenMP construct needs data that is not on the device */
     NAM_ERROR_OPEN_FLOW = 2001,       /* a host access conflicts with a flow that is still open */
     NAM_ERROR_TOO_FEW_PIXELS = 2002,  /* fewer pixels than the window takes */
     NAM_ERROR_RANGE = 2005,           /* a slice out of range, or unequal lengths */

@@ -107,6 +107,9 @@ static const struct {
      "loads nams from a shared library must share its runtime: link it with -shared-libnam."},
     {1013, "tile memory on a space with no tile given",
      "The size of a NAM_TILE array only makes sense for a known tile. Give one: nam_tiled(space, x, y, z)."},
+    {1014, "an OpenMP construct needs data that is not on the device",
+     "A target region used a pointer that leads to no mapped data, or a clause says `present` of data that is not.\n"
+     "Map the array with its length, as in map(p[0:n]), on the region or on a `target data` around it."},
     {2001, "a host access conflicts with a flow that is still open",
      "Recorded work does not start before nam_flow_end. End or cancel the flow before you read a vector that it\n"
      "writes, or write or resize one that it uses."},

@@ -1,8 +1,10 @@
-/* A program may exit with devices open and work in flight. What its nams have printed, their faults and a flow that it
- * never ended are then reported. They go to stderr, since an error handler's data may have gone with main's frame. */
+/* A program may exit with devices open and work in flight. What its nams have printed, their faults, the profile and a
+ * flow that it never ended are then reported. They go to stderr, since an error handler's data may have gone with
+ * main's frame. */
 #include "api.h"
 
 #include "runtime/adapter/fork.h"
+#include "runtime/device/profile.h"
 #include "runtime/kernel/tuner.h"
 
 #include <math.h>
@@ -22,7 +24,7 @@ IN_FORKED_CHILD {
  * of its work is awaited; elsewhere, only work that may have something to report. */
 static void finish_work(Device *device) {
     uint64_t reporting = queue_last_report(&device->queue), completed;
-    uint64_t serial = device->adapter.kind == ADAPTER_SOFTWARE ? device->queue.submitted : reporting;
+    uint64_t serial = device->adapter.kind == ADAPTER_SOFTWARE || device->profile ? device->queue.submitted : reporting;
     if (serial <= device->queue.completed) return;
     nam_status status =
         device->backend->wait(device->state, serial, fmin(device->timeout_seconds, GRACE_SECONDS), &completed);
@@ -41,6 +43,7 @@ static void report_leftovers(nam_device *device, const void *unused) {
     device->has_seen_exit = true;
     finish_work(&device->core);
     output_print(&device->core.output);
+    if (device->core.profile) profile_stop(&device->core);
     if (device->core.fault.code && error_repeat(&device->core.fault)) error_publish((Handler){0}, (Site){0}, NULL);
     if (flows_check_ended(&device->flows, true)) error_publish((Handler){0}, (Site){0}, NULL);
 }

@@ -213,6 +213,7 @@ static nam_status encode_task(Encoder *encoder, const Task *task, const Access *
         return batch_fill(device, place_of(flow, accesses), accesses->end - accesses->begin, flow->data.at + task->data,
                           task->element_size);
     case TASK_COPY:
+        if (place_of(flow, accesses).memory->host) device->queue.for_host = true;
         device->backend->copy(device->state, place_of(flow, accesses), place_of(flow, accesses + 1),
                               accesses->end - accesses->begin);
     }

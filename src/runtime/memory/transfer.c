@@ -111,6 +111,7 @@ nam_status transfer_read(Vector *vector, uint64_t offset, void *host, uint64_t b
     Place place = vector_place(vector, offset);
     if (!bytes || (place.memory->host && !place.memory->uncached)) {
         TRY(queue_wait(device, vector_busy_until(vector, false)));
+        TRY(device_invalidate(device, place, bytes));
         return bytes ? copy_unlocked(device, host, place_host(place), bytes) : NAM_OK;
     }
     bool is_chosen;

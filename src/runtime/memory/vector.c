@@ -38,7 +38,7 @@ nam_status vector_create(VectorPool *pool, uint64_t bytes, uint64_t capacity, Ve
 }
 
 static void destroy(Vector *vector) {
-    if (vector->handle.base) handle_revoke(&vector->handle); /* only a mirror's vector still has one */
+    if (vector->handle.base) handle_revoke(&vector->handle); /* only a mirror or the heap still has one */
     unlink_vector(vector);
     if (vector->wrapping) wrapping_free(vector);
     queue_free_after(vector->device, vector->range, vector_busy_until(vector, true));

@@ -40,7 +40,7 @@ struct Vector {
     VectorPool *pool;
     Range *range;                    /* its capacity */
     Wrapping *wrapping;              /* NULL unless it is the program's own memory */
-    uint64_t begin;                  /* the offset of its first byte; 0 unless it is wrapped */
+    uint64_t begin;                  /* the offset of its first byte; 0 unless it is wrapped, or OpenMP's */
     uint64_t bytes;                  /* the offset of its end, which is constant while an open flow uses it */
     uint64_t last_use, last_write;   /* serials */
     uint32_t open_uses, open_writes; /* counts of open flows */

@@ -1,0 +1,117 @@
+/* The `target` construct: maps the items, turns them into the region's arguments, and has launch.c record the region.
+ */
+#include "abi/descriptor.h"
+#include "map.h"
+#include "registry.h"
+#include "runtime/api/offload.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Device *device;
+    const Clauses *clauses;
+    const nam_omp_region *region;
+    LIST(Block *) copies; /* of what is firstprivate */
+    bool is_doubtful;     /* a pointer may lead into another block than the one that it is passed with */
+} Launch;
+
+static nam_omp_argument argument_at(Place place, uintptr_t otherwise) {
+    if (!place.block) return (nam_omp_argument){.value = otherwise};
+    return (nam_omp_argument){place.block->handle, range_size(place.block->addresses), (uint64_t)place.offset};
+}
+
+static Place translate_pointer(Launch *launch, uintptr_t pointer) {
+    return pointer ? place_of_pointer(launch->device, pointer, &launch->is_doubtful) : (Place){0};
+}
+
+/* LLVM 22 asks for a private pointer, which is to lead to the item, with MAP_ATTACH. */
+static Place private_copy(Launch *launch, uint32_t index) {
+    Device *device = launch->device;
+    const Clauses *clauses = launch->clauses;
+    uintptr_t base = (uintptr_t)clauses->bases[index], begin = (uintptr_t)clauses->begins[index];
+    size_t size = (size_t)clauses->sizes[index];
+    Place copy = {block_new(device, max(size, 1), 0), 0};
+    APPEND(launch->copies, copy.block);
+    if (clauses->types[index] & MAP_ATTACH) {
+        Mapping *pointee = mapping_at(device, begin);
+        uintptr_t value = pointer_value(base);
+        if (pointee) value = place_expose(device, mapping_place(device, pointee, value));
+        upload(device, copy, &value, sizeof value);
+        return copy;
+    }
+    if (clauses->types[index] & MAP_TO) upload(device, copy, (const void *)begin, size);
+    return place_after(copy, (int64_t)(base - begin));
+}
+
+/* A pointer that matches no mapping keeps its value, so it may be one from omp_target_alloc without is_device_ptr. */
+static nam_omp_argument make_argument(Launch *launch, uint32_t index, const nam_omp_parameter *parameter) {
+    uint64_t type = (uint64_t)launch->clauses->types[index];
+    uintptr_t value = (uintptr_t)launch->clauses->bases[index];
+    Place place = {0};
+    if (type & MAP_LITERAL) {
+        if (parameter->is_pointer) place = translate_pointer(launch, value);
+    } else if (type & MAP_PRIVATE) {
+        place = private_copy(launch, index);
+    } else {
+        place = map_translate(launch->device, launch->clauses, index, &value);
+        if (!place.block) place = translate_pointer(launch, value);
+    }
+    return argument_at(place, value);
+}
+
+static void make_arguments(Launch *launch, nam_omp_argument *arguments) {
+    const nam_omp_region *region = launch->region;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < launch->clauses->count; i++) {
+        if (!(launch->clauses->types[i] & MAP_PARAMETER)) continue;
+        if (count < region->parameter_count) arguments[count] = make_argument(launch, i, &region->parameters[count]);
+        count++;
+    }
+    if (count != region->parameter_count)
+        fatal(NAM_ERROR_BAD_ARGUMENT,
+              "the region takes %u variables on the host, and %u on the device" HELP
+              "let macros such as __NAM_DEVICE__ change only the functions that a region calls",
+              count, region->parameter_count);
+    for (uint32_t i = 0; i < region->variable_count; i++)
+        arguments[count++] = argument_at((Place){variable_block(launch->device, region->variables[i]), 0}, 0);
+}
+
+static uint32_t clause_value(int32_t value) { return value > 0 ? (uint32_t)value : 0; }
+
+/* Output must come before the host's next, and --checked is to stop the program at the region that fails. */
+static void record(Launch *launch, const nam_omp_call *call) {
+    Device *device = launch->device;
+    if (launch->is_doubtful) device_wait(device);
+    nam_flow *flow = device_flow(device, launch->region);
+    nam_omp_launch(flow, launch->region, call);
+    if (launch->is_doubtful || (nam_flow_flags_(flow) & (NAM_MAY_PRINT | NAM_IS_CHECKED))) device_wait(device);
+}
+
+static const nam_omp_region *must_find_region(Device *device, const void *id) {
+    const nam_omp_region *region = region_find(device, id);
+    if (region) return region;
+    fatal(NAM_ERROR_NOT_A_NAM,
+          "this target region has no code for the device" HELP "compile its file with namcc -fopenmp-targets=nam");
+}
+
+int __tgt_target_kernel(const Ident *site, int64_t number, int32_t teams, int32_t threads, const void *id,
+                        const KernelArguments *given) {
+    Device *device = registry_enter(number == DEFAULT_DEVICE ? omp_get_default_device() : number, site);
+    if (!device) return 1;
+    Clauses clauses = {given->count, given->bases, given->begins, given->sizes,
+                       given->types, given->names, given->mappers};
+    Launch launch = {device, &clauses, .region = must_find_region(device, id)};
+    ItemList items;
+    items_gather(&items, &clauses);
+    map_enter(device, &items, true);
+    nam_omp_argument arguments[launch.region->parameter_count + launch.region->variable_count + 1];
+    make_arguments(&launch, arguments);
+    record(&launch, &(nam_omp_call){arguments, given->trip_count, clause_value(teams), clause_value(threads),
+                                    device->number, device_count()});
+    EACH(copy, launch.copies) block_free(device, *copy);
+    free(launch.copies.at);
+    map_exit(device, &items, true);
+    items_free(&items);
+    device_leave(device);
+    return 0;
+}
