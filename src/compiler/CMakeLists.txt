@@ -26,7 +26,8 @@ target_link_libraries(nam_compiler PUBLIC nam_driver ${NAM_LIBCLANG} ${NAM_LIBLL
 add_executable(namcc driver/main.c)
 add_executable(namcc-device driver/device_main.c)
 add_executable(nam-opt opt/main.c) # for tests and contributors; it is not installed
-target_compile_definitions(nam-opt PRIVATE NAM_DEVICE_LIBRARY="${NAM_LIB_DIR}/nam/device.bc")
+target_compile_definitions(nam-opt PRIVATE NAM_DEVICE_LIBRARY="${NAM_LIB_DIR}/nam/device.bc"
+                                           NAM_OPENMP_LIBRARY="${NAM_LIB_DIR}/nam/openmp.bc")
 target_link_libraries(namcc PRIVATE nam_driver)
 target_link_libraries(namcc-device PRIVATE nam_compiler)
 target_link_libraries(nam-opt PRIVATE nam_compiler)

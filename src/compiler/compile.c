@@ -84,6 +84,10 @@ static void compile_nam(const Kernel *file, DeviceCode *code, SpirvBuilder *list
     LLVMDisposeModule(nam.optimized.module);
 }
 
+void compile_only_nam(const Kernel *file, DeviceCode *code, bool *is_accepted) {
+    compile_nam(file, code, NULL, is_accepted);
+}
+
 bool compile_device_code(const DeviceJob *job, const char *bitcode, SignatureList nams, DeviceFormat emits,
                          DeviceCode *code) {
     catch_crashes(job->extra.reproducer, job->extra.context);

@@ -15,14 +15,21 @@
 
 /* ---- All targets ---- */
 
-void prepare_file(Kernel *file) {
-    RUN(file, declare_tile_variables, link_sources, classify_globals);
+static void prepare_linked_file(Kernel *file) {
+    RUN(file, classify_globals);
     RUN(file, mark_nounroll_pragmas, normalize, call_math_library, link_library);
     /* Give every call its callee's own parameters. */
     RUN(file, lower_computed_gotos, match_prototypes, lower_variadics, lower_long_jumps, list_callees);
     /* Checks and debuggers need the source's variables. */
     if (file->job->checked) RUN(file, promote_scalars);
     if (!file->job->checked && !file->job->debugs) RUN(file, promote_locals);
+}
+
+void link_file(Kernel *file) { RUN(file, declare_tile_variables, link_sources); }
+
+void prepare_file(Kernel *file) {
+    link_file(file);
+    prepare_linked_file(file);
 }
 
 Kernel isolate_nam(const Kernel *file) {
@@ -36,7 +43,7 @@ static Kernel prepare_nam(const Kernel *file) {
     if (!(nam.properties & PROPERTY_BIT(REGISTERS))) RUN(&nam, promote_locals);
     RUN(&nam, allow_fast_math, mark_fault_sites, mark_host_only_code, inline_calls);
     /* Globals become arguments, constants, or variables of the cell. */
-    RUN(&nam, plan_globals, mark_global_writes, bind_globals, limit_constants);
+    RUN(&nam, plan_globals, mark_global_writes, bind_globals, limit_constants, check_mappings);
     /* These judge the source's structure, before the optimiser moves it. */
     RUN(&nam, find_collectives, check_collectives, mark_borrow_errors);
     RUN(&nam, describe_aliasing, protect_collective_loops);
@@ -58,7 +65,8 @@ static Kernel prepare_checked_nam(const Kernel *file, const Kernel *unchecked) {
     nam.unchecked = unchecked;
     nam.flags |= NAM_IS_CHECKED;
     RUN(&nam, allow_fast_math, mark_fault_sites, simplify_calls, mark_host_only_code, mark_global_writes, bind_globals);
-    RUN(&nam, expose_arguments, mark_escapes, fail_at_errors, inline_calls, unmark_escapes, check_accesses);
+    RUN(&nam, expose_arguments, mark_escapes, fail_at_errors, inline_calls, unmark_escapes, check_mappings,
+        check_accesses);
     RUN(&nam, describe_aliasing, protect_collective_loops);
     return nam;
 }
@@ -88,6 +96,25 @@ AnalyzedNam analyze_nam(const Kernel *file) {
     LLVMDisposeModule(plain.portable.module);
     LLVMDisposeModule(plain.optimized.module);
     return checked;
+}
+
+/* ---- OpenMP's target regions, each form of which becomes a file with one nam ---- */
+
+void prepare_regions(Kernel *file) { RUN(file, lower_tasks, mark_constructs, mark_shared_loops); }
+
+Kernel isolate_region(const Kernel *file) {
+    Kernel region = clone_kernel(file, NULL);
+    RUN(&region, inline_constructs);
+    return region;
+}
+
+Kernel prepare_form(const Kernel *region, struct RegionForm *plan) {
+    Kernel form = clone_kernel(region, NULL);
+    form.form = plan;
+    RUN(&form, share_team_variables, lower_region, inline_openmp_library);
+    RUN(&form, guard_serial_code, split_iteration, build_region_entry);
+    prepare_linked_file(&form);
+    return form;
 }
 
 /* ---- GPUs ---- */

@@ -77,6 +77,29 @@ foreach(processor aarch64 x86_64)
   endif()
 endforeach()
 
+# openmp.bc: what `target` regions need beside that. Only they link it.
+function(add_openmp_library)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/openmp)
+  file(MAKE_DIRECTORY ${folder})
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} openmp/*.c)
+  set(modules "")
+  foreach(source ${sources})
+    compile_bitcode(${folder} ${source} "")
+  endforeach()
+  add_custom_command(
+    OUTPUT ${NAM_LIB_DIR}/nam/openmp.bc
+    COMMAND ${NAM_LLVM_LINK} ${modules} -o ${folder}/linked.bc
+    COMMAND ${NAM_LLVM_OPT} "-passes=always-inline,function(sroa,early-cse,simplifycfg)" ${folder}/linked.bc
+            -o ${NAM_LIB_DIR}/nam/openmp.bc
+    DEPENDS ${modules}
+    BYPRODUCTS ${folder}/linked.bc
+    COMMENT "Linking the device library for OpenMP"
+    VERBATIM)
+endfunction()
+add_openmp_library()
+add_custom_target(nam_openmp_device_library DEPENDS ${NAM_LIB_DIR}/nam/openmp.bc)
+add_dependencies(nam_device_library nam_openmp_device_library)
+
 # What namcc adds to its own readings of a source.
 foreach(file features.h unsanitized.txt)
   configure_file(overlay/${file} ${NAM_LIB_DIR}/nam/overlay/${file} COPYONLY)

@@ -138,6 +138,7 @@ static bool derives_pointer(Value value) {
 
 static unsigned derived_alignment(const AlignmentRules *rules, const Map *alignments, Value pointer) {
     unsigned align = MAX_ALIGN;
+    if (rules->trusts_sections && LLVMIsAInstruction(pointer) && has_flag(pointer, SECTION_OFFSET_FLAG)) return align;
     if (opcode_of(pointer) == LLVMGetElementPtr) {
         AddressSum sum = sum_of_step(pointer);
         align = align_at(proven_alignment(rules, alignments, sum.base), sum.offset);

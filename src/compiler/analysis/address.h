@@ -49,6 +49,7 @@ typedef struct {
     unsigned slot_align;    /* assumed of every slot, beyond its type's alignment */
     unsigned unknown_align; /* assumed of pointers that come from memory, integers or calls */
     const Map *passed;      /* optional: the alignments of parameters */
+    bool trusts_sections;   /* a step with SECTION_OFFSET_FLAG gives a pointer that is aligned for its accesses */
 } AlignmentRules;
 
 /* Maps each pointer instruction of a function to the alignment that its arithmetic proves. */

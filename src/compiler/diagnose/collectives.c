@@ -55,7 +55,8 @@ static void check_subgroup_operations(Kernel *nam, PointsTo *origins, ValueList 
 }
 
 void check_collectives(Kernel *nam) {
-    if (!(nam->flags & NAM_IS_COLLECTIVE)) return;
+    /* OpenMP has the same rule, but no way for a program to say that a condition is uniform. */
+    if (!(nam->flags & NAM_IS_COLLECTIVE) || nam->signature->is_region) return;
     Map collective = functions_reaching(nam->module, is_collective),
         waiting = functions_reaching(nam->module, is_barrier);
     PointsTo *origins = find_origins(nam);

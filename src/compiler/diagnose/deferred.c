@@ -23,7 +23,8 @@ bool begin_report(Kernel *nam, Value instruction, ErrorCode code, const char *me
     PUSH(reported, key);
     report_error(at, code, "%s", message);
     report_call_chain(instruction, entry_of(nam));
-    report_note(nam->signature->at, "in the nam `%s`", nam->signature->name);
+    report_note(nam->signature->at, nam->signature->is_region ? "in the target region `%s`" : "in the nam `%s`",
+                nam->signature->name);
     return true;
 }
 

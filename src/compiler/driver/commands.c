@@ -50,7 +50,7 @@ StringList silent_command(const Options *o, Mode mode) {
     /* -w spares the warnings that are errors by default, which the user may have turned off. */
     ADD(command, "-w", "-Wno-everything", "-Qunused-arguments");
     if (any_matches(flags, "-fsanitize=*")) disable_sanitizer_checks(&command);
-    if (mode == FOR_DEVICE) add_device_flags(&command, o);
+    if (mode != FOR_HOST) add_device_flags(&command, o);
     add_macro_flags(&command, o, mode);
     ADD(command, "-x", "c");
     return command;
@@ -62,15 +62,24 @@ StringList ast_command(const Options *o, Mode mode) {
     return command;
 }
 
+/* The host's code then calls the runtime for each region, and embeds no image for it. */
+static void add_offload_flags(StringList *command, const Options *o) {
+    if (o->offloads) ADD(*command, "-Xclang", format("-fopenmp-targets=%s", target_triple(o)));
+}
+
 StringList bitcode_command(const Options *o, Mode mode, Detail detail) {
     StringList command = silent_command(o, mode);
     ADD(command, "-c", "-emit-llvm", "-o", "-", "-Xclang", "-disable-llvm-passes", "-Xclang",
         "-disable-lifetime-markers", "-fconvergent-functions", "-fno-stack-protector");
     /* The sanitizer is for the C types of calls; see transform/callbacks.c. */
     if (mode == FOR_HOST) ADD(command, "-Xclang", "-disable-O0-optnone", "-Xclang", "-fsanitize=kcfi");
+    if (mode == FOR_HOST) add_offload_flags(&command, o);
+    /* The device has the host's triple, so that every type has the host's layout. */
+    if (mode == FOR_REGIONS)
+        ADD(command, "-Xclang", "-fopenmp-is-target-device", "-Xclang", "-aux-triple", "-Xclang", target_triple(o));
     /* DWARF 5 would add a checksum of the source with its generated code, which has the path in it. */
     ADD(command, "-gdwarf-4", detail.has_variables ? "-g" : "-gline-tables-only");
-    if (detail.has_names) ADD(command, "-fno-discard-value-names");
+    if (detail.has_names || mode == FOR_REGIONS) ADD(command, "-fno-discard-value-names");
     /* Paths then stay as the user wrote them, and the current folder stays out of the output. */
     ADD(command, "-fdebug-compilation-dir=.");
     return command;
@@ -84,6 +93,9 @@ StringList user_command(const Options *o, StringList extra) {
     ADD(command, "--start-no-unused-arguments");
     add_nam_headers(&command);
     add_exact_arithmetic(&command, o->clang);
+    add_offload_flags(&command, o);
+    /* Asking for any remark makes clang keep lines, and so give the runtime the places and names for its errors. */
+    if (o->offloads && !any_matches(o->clang, "-Rpass=*")) ADD(command, "-Rpass=^$");
     add_all(&command, extra);
     ADD(command, "--end-no-unused-arguments");
     return command;

@@ -2,6 +2,7 @@
  * meanwhile compares the device's AST; and then calls the device compiler, which may ask about other sources. */
 #include "driver/finish/finish.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     Map declared;          /* from find_declarations, once it is needed */
     StringList host_files; /* all that the host's compilation reads */
     const char *library;
+    bool is_of_regions; /* and not of nams */
 } Compilation;
 
 static size_t number_of(Compilation *c, Source *file) {
@@ -34,7 +36,7 @@ static void depend_on_headers(const Compilation *c, const Bitcode *made) {
 /* The sources of one `-c` may be for different programs. */
 static bool is_sure_helper(const Source *file) { return file->is_named_helper || file->build->options->runs_linker; }
 
-/* The next six are the callbacks of ExtraSources. Before the link, the sources of this command are all there are.
+/* The next seven are the callbacks of ExtraSources. Before the link, the sources of this command are all there are.
  * After it, those from --with stand in for objects that another compiler made. */
 static SymbolSearch search(void *context, const char *symbol) {
     Compilation *c = context;
@@ -55,7 +57,8 @@ static SymbolSearch search(void *context, const char *symbol) {
 static const char *device_view(void *context, size_t number, const char **help) {
     Compilation *c = context;
     Source *helper = c->numbered.at[number];
-    const Bitcode *made = bitcode_of(helper, FOR_DEVICE, c->detail);
+    bool has_regions = c->is_of_regions && helper->build->options->offloads;
+    const Bitcode *made = bitcode_of(helper, has_regions ? FOR_REGIONS : FOR_DEVICE, c->detail);
     if (made->path) {
         if (!c->program) add_once(is_sure_helper(helper) ? &c->file->helpers : &c->file->guesses, helper->path);
         depend_on_headers(c, made);
@@ -89,6 +92,17 @@ static void find_slots(void *context, GlobalVariable *variable) {
     Source *file = ((Compilation *)context)->numbered.at[variable->file];
     if (!file->with_bodies.unit) file->with_bodies = parse_source(file, FOR_DEVICE, true);
     find_slots_of_global(&file->with_bodies, variable);
+}
+
+/* It must be the same when namcc compiles the source and when it reads the source's snapshot, whose paths may differ.
+ */
+static const char *offload_key(void *context, size_t number) {
+    const Source *file = ((Compilation *)context)->numbered.at[number];
+    if (!file->build->options->offloads) return NULL;
+    Hash key = hash_text(hash_of_text(file), default_output(file->path, "c"));
+    EACH(flag, file->build->options->flags)
+        if (starts_with(flag->name, "-D")) key = hash_text(key, flag->value ?: flag->name);
+    return format("%016" PRIx64, fold_hash(key));
 }
 
 /* The source with its headers written in, and its macros kept. */
@@ -151,22 +165,61 @@ static void export_sent_statics(const Compilation *c, CompiledNam *nam) {
     }
 }
 
+static bool asks_for_fast_math(const Options *o) {
+    for (size_t i = o->host_flags.count; i-- > 0;) {
+        if (matches(o->host_flags.at[i], "-ffast-math -Ofast -ffp-model=fast")) return true;
+        if (equal(o->host_flags.at[i], "-fno-fast-math")) break;
+    }
+    return false;
+}
+
+static DeviceJob job_for(Compilation *c) {
+    const Options *o = c->file->build->options;
+    number_of(c, c->file);
+    return (DeviceJob){
+        .library = c->library,
+        .openmp_library = installed("lib/nam/openmp.bc"),
+        .extra = {c, search, device_view, host_view, host_files, find_slots, offload_key, save_reproducer},
+        .disabled_passes = o->disabled_passes,
+        .wrapped = c->program ? wrapped_symbols(c->program) : (StringList){0},
+        .cache_salt = c->program ? hash_file_status(compiler_identity(), c->library) : 0,
+        .links_later = !c->program && o->format == EMIT_DESCRIPTORS && !o->omits_source,
+        .is_fast = asks_for_fast_math(o),
+        .checked = o->checked,
+        .debugs = o->debug_info && !o->checked,
+        .private_globals = o->private_globals || (c->program && c->program->private_globals)};
+}
+
 static bool compile_bitcode(Compilation *c, const char *bitcode) {
     Source *file = c->file;
     const Options *o = file->build->options;
-    number_of(c, file);
     EACH(nam, file->nams) nam->at.file = map_prefix(o->prefix_maps, nam->at.file);
-    DeviceJob job = {.library = c->library,
-                     .extra = {c, search, device_view, host_view, host_files, find_slots, save_reproducer},
-                     .disabled_passes = o->disabled_passes,
-                     .wrapped = c->program ? wrapped_symbols(c->program) : (StringList){0},
-                     .cache_salt = c->program ? hash_file_status(compiler_identity(), c->library) : 0,
-                     .links_later = !c->program && o->format == EMIT_DESCRIPTORS && !o->omits_source,
-                     .checked = o->checked,
-                     .debugs = o->debug_info && !o->checked,
-                     .private_globals = o->private_globals || (c->program && c->program->private_globals)};
+    DeviceJob job = job_for(c);
     if (!compile_device_code(&job, bitcode, file->nams, o->format, &file->code)) return false;
     for (size_t i = 0; i < file->nams.count; i++) export_sent_statics(c, &file->code.nams[i]);
+    return true;
+}
+
+static bool is_pending(const Source *file, const char *name) {
+    return holds_for_any(equal, name, file->pending.at, file->pending.count);
+}
+
+/* The link needs no twins: the source's own object has them. */
+static bool compile_target_regions(Compilation *c) {
+    Source *file = c->file;
+    const char *host = c->program ? NULL : host_bitcode(file);
+    bool is_refused = !c->program && !host;
+    if (is_refused || (host && !uses_devices(host, file->path, &is_refused))) return !is_refused;
+    const Bitcode *made = bitcode_of(file, FOR_REGIONS, c->detail);
+    if (!made->path) return report_failure(file, FOR_REGIONS, load_file(made->errors).at);
+    depend_on_headers(c, made);
+    c->is_of_regions = true;
+    DeviceJob job = job_for(c);
+    OffloadCode *code = &file->offload;
+    *code = (OffloadCode){0};
+    if (!compile_regions(&job, made->path, host, code)) return false;
+    for (size_t i = 0; i < code->forms.count; i++) export_sent_statics(c, &code->code.nams[i]);
+    if (code->is_pending) add_once(&file->pending, PENDING_REGIONS);
     return true;
 }
 
@@ -180,13 +233,18 @@ static void note_pending_nams(const Compilation *c) {
 static SignatureList only_pending(const Source *file) {
     SignatureList kept = {0};
     EACH(nam, file->nams)
-        if (holds_for_any(equal, nam->name, file->pending.at, file->pending.count)) PUSH(kept, *nam);
+        if (is_pending(file, nam->name)) PUSH(kept, *nam);
     return kept;
+}
+
+static bool offloads(const Source *file) {
+    return file->build->options->offloads && file->build->options->format == EMIT_DESCRIPTORS;
 }
 
 static bool compile_parsed(Compilation *c) {
     Source *file = c->file;
-    if (c->host->nams.count) c->library = find_device_library(c->host, file->path);
+    bool has_regions = c->program ? is_pending(file, PENDING_REGIONS) : offloads(file);
+    if (c->host->nams.count || has_regions) c->library = find_device_library(c->host, file->path);
     if (c->host->errors) return report_failure(file, FOR_HOST, c->host->errors);
     file->nams = (SignatureList){0};
     if (!read_signatures(c->host, &file->nams)) return false;
@@ -196,7 +254,8 @@ static bool compile_parsed(Compilation *c) {
     add_new_path(&file->dependencies, c->library, c->host_files);
     disable_overridden_builtins(file->build);
     const char *bitcode = file->nams.count ? device_bitcode(c) : NULL;
-    if (!bitcode || !compile_bitcode(c, bitcode)) return false;
+    if (file->nams.count ? !bitcode || !compile_bitcode(c, bitcode) : !has_regions) return false;
+    if (has_regions && !compile_target_regions(c)) return false;
     note_pending_nams(c);
     return true;
 }
@@ -204,8 +263,8 @@ static bool compile_parsed(Compilation *c) {
 /* The errors of a source with no nam are for clang to report. */
 bool compile_nams_in(Source *file, Program *program) {
     Ast host = parse_source(file, FOR_HOST, false);
-    bool is_accepted =
-        (host.unit && !host.nams.count && !program) || compile_parsed(&(Compilation){file, program, .host = &host});
+    bool has_nothing = host.unit && !host.nams.count && !program && !offloads(file);
+    bool is_accepted = has_nothing || compile_parsed(&(Compilation){file, program, .host = &host});
     dispose_ast(&host);
     return is_accepted;
 }

@@ -32,6 +32,7 @@ typedef struct {
     DeviceFormat format;
     StringList disabled_passes;
     bool private_globals, checked, omits_source;
+    bool offloads; /* -fopenmp-targets=nam */
     bool has_precompiled_header;
     bool compiles;           /* the command goes past preprocessing, and is no query such as -print-file-name */
     bool preprocesses;       /* it stops after preprocessing, and prints more than macros */
@@ -99,10 +100,13 @@ const char *device_library_for(const char *triple, const char *source);
 const char *own_target(void);
 bool targets_own_machine(const Options *o);
 
+/* The target that the command is for, as clang names it. */
+const char *target_triple(const Options *o);
+
 /* ---- Running clang ---- */
 
-/* A source is compiled twice, with different flags and macros. */
-typedef enum { FOR_HOST, FOR_DEVICE } Mode;
+/* A source is compiled twice, with different flags and macros. OpenMP's target regions take a third compilation. */
+typedef enum { FOR_HOST, FOR_DEVICE, FOR_REGIONS, MODE_COUNT } Mode;
 
 /* What bitcode keeps of its source, beyond the lines: the names of values, and full debug information. */
 typedef struct {
@@ -170,9 +174,9 @@ typedef struct {
     Build *build;
     const char *path; /* as the user wrote it; "-" is standard input */
     Buffer text;
-    bool is_input;        /* false if only --with names it */
-    bool is_named_helper; /* --with names it, so nams that another run of namcc compiles may read its statics */
-    Bitcode bitcode[2];   /* without generated code, by Mode; this and the next are made when first needed */
+    bool is_input;               /* false if only --with names it */
+    bool is_named_helper;        /* --with names it, so nams that another run of namcc compiles may read its statics */
+    Bitcode bitcode[MODE_COUNT]; /* without generated code, by Mode; this and the next are made when first needed */
     Ast with_bodies;
     ExportList exports;   /* its statics that nams in other objects read */
     bool has_new_exports; /* since its snapshot */
@@ -180,6 +184,7 @@ typedef struct {
     /* From compile_nams. */
     SignatureList nams;
     DeviceCode code;
+    OffloadCode offload;
     StringList pending;      /* the names of the nams that are not finished */
     Hash id;                 /* in the names by which its object and the link find each other */
     StringList helpers;      /* the paths of the other sources that it has looked at, if they are sure to be linked */
@@ -285,8 +290,8 @@ bool compile_nams(Source *file);
 /* host_code.c. For each input, once all have been through compile_nams. Returns false if it reported an error. */
 bool add_host_code(Source *file);
 
-/* Adds the flags that link a source's executors for debuggers. */
-void link_executors(StringList *flags, const Source *file);
+/* Adds the flags that link the executors for debuggers of so many nams. */
+void link_executors(StringList *flags, const DeviceCode *code, size_t count);
 
 /* Gives a static an accessor, and returns its name. Before a link, a file's key is the hash of its text, and then its
  * id. */

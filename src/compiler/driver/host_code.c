@@ -12,9 +12,9 @@ const char *export_static(Source *file, Hash file_key, const char *symbol) {
     return accessor;
 }
 
-void link_executors(StringList *flags, const Source *file) {
-    for (size_t i = 0; i < file->nams.count; i++) {
-        Buffer bitcode = file->code.executors[i].bitcode;
+void link_executors(StringList *flags, const DeviceCode *code, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        Buffer bitcode = code->executors[i].bitcode;
         /* With this flag, a source links in only the functions that it refers to, and makes them internal. */
         if (bitcode.count) ADD(*flags, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", temporary_file(bitcode));
     }
@@ -51,9 +51,13 @@ static bool prepare_for_later_nams(Source *file) {
 bool add_host_code(Source *file) {
     if ((file->is_named_helper || file->pending.count) && !prepare_for_later_nams(file)) return false;
     const char *stubs = file->nams.count ? generate_host_stubs(file->nams, &file->code, file->id) : "";
-    const char *code = format("%s%s", stubs, generate_exports(file->exports));
+    const OffloadCode *offload = &file->offload;
+    const char *tables =
+        offload->regions.count || offload->twins.count ? generate_region_tables(offload, file->id) : "";
+    const char *code = format("%s%s%s", stubs, tables, generate_exports(file->exports));
     file->standard_input = file->build->standard_input;
     if (*code) append_to_source(file, code, &file->flags, &file->standard_input);
-    link_executors(&file->flags, file);
+    link_executors(&file->flags, &file->code, file->nams.count);
+    link_executors(&file->flags, &offload->code, offload->forms.count);
     return true;
 }

@@ -70,10 +70,12 @@ const char *device_library_for(const char *triple, const char *source) {
          source, target_name(triple), known_targets());
 }
 
-bool targets_own_machine(const Options *o) {
-    if (!any_matches(o->host_flags, "--target* -target -m16 -m32 -mx32 --config*")) return true;
+const char *target_triple(const Options *o) {
+    if (!any_matches(o->host_flags, "--target* -target -m16 -m32 -mx32 --config*")) return NAM_TRIPLE;
     StringList command = ast_command(o, FOR_HOST);
     ADD(command, "-print-target-triple");
     StringList lines = split_text(output_of(command), "\n");
-    return !lines.count || is_own(lines.at[0]);
+    return lines.count ? lines.at[0] : NAM_TRIPLE;
 }
+
+bool targets_own_machine(const Options *o) { return is_own(target_triple(o)); }

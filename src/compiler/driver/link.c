@@ -43,6 +43,19 @@ static StringList with_shared_runtime(StringList plain, bool has_run_path) {
     return command;
 }
 
+/* It comes before libnam, which it needs, and before libomp, some of whose routines it replaces. It wraps the clocks,
+ * so that a program's timers wait for the regions that it has put off. */
+static StringList with_offload_runtime(const Options *o, StringList plain) {
+    StringList command = {0};
+    add_all(&command, plain);
+    bool is_shared = o->is_library || o->shared_runtime;
+    ADD(command, "-Wl,-u,__tgt_target_kernel",
+        "-Wl,--wrap=clock_gettime,--wrap=gettimeofday,--wrap=timespec_get,--wrap=clock,--wrap=time", "-Xlinker",
+        installed(is_shared ? "lib/libnam-openmp.so" : "lib/libnam-openmp.a"));
+    if (is_shared) ADD(command, "-Xlinker", "-rpath", "-Xlinker", installed("lib"));
+    return command;
+}
+
 static bool any_input_has_nams(const Options *o) {
     EACH(path, o->inputs)
         if (file_contains(*path, "nam_register_")) return true;
@@ -74,6 +87,7 @@ static int link_program(const Options *o, StringList command, Streams streams) {
 }
 
 int run_and_link(const Options *o, StringList command, Streams streams, bool has_nams) {
+    if (o->links && o->offloads && targets_own_machine(o)) command = with_offload_runtime(o, command);
     if (o->links && targets_own_machine(o))
         return o->is_library ? link_shared_library(o, command, streams, has_nams) : link_program(o, command, streams);
     /* For another machine, the user's -L leads to a runtime that was built for it. */

@@ -48,7 +48,7 @@ void add_macro_flags(StringList *command, const Options *o, Mode mode) {
     /* Options.host_flags has all the flags behind host_macros, except those for profiles. */
     if (mode == FOR_HOST && !any_matches(o->clang, "-f*profile-*")) return;
     StringList definitions = host_definitions(o);
-    StringList absent = split_text(mode == FOR_DEVICE ? simd_macros : "", " "), copied = split_text(host_macros, " ");
+    StringList absent = split_text(mode != FOR_HOST ? simd_macros : "", " "), copied = split_text(host_macros, " ");
     EACH(name, absent) ADD(*command, format("-U%s", *name));
     EACH(name, copied) {
         const char *start = format("#define %s ", *name);

@@ -30,6 +30,7 @@ static bool needs_device_program(const Options *o) {
     if (!o->compiles) return o->preprocesses;
     if (o->format != EMIT_DESCRIPTORS || o->with.count || o->disabled_passes.count || o->preprocessed.count)
         return true;
+    if (o->offloads && o->sources.count) return true;
     /* Standard input cannot be read twice, and a precompiled header has its own NAM. */
     if (any_matches(o->sources, "-") || (o->sources.count && o->has_precompiled_header)) return true;
     return o->runs_linker && (o->is_relocatable ? o->sources.count > 0 : has_pending_nams(o));

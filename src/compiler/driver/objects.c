@@ -121,7 +121,7 @@ int run_user_command(const Build *build) {
     add_all(&flags, build->flags);
     EACH(file, build->sources) {
         add_flags_of(&flags, file);
-        has_nams |= file->nams.count > 0;
+        has_nams |= file->nams.count || file->offload.regions.count;
         has_pending |= file->pending.count > 0;
     }
     /* People read assembly, so it gets a snapshot only if it could not be linked without. */

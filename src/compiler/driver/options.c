@@ -41,6 +41,8 @@ static bool take_own_flag(Options *o, const char *flag) {
         o->private_globals = true;
     else if (equal(flag, "--checked"))
         o->checked = true;
+    else if (equal(flag, "-fopenmp-targets=nam"))
+        o->offloads = true;
     else if (equal(flag, "--no-source"))
         o->omits_source = true;
     else if (equal(flag, "-shared-libnam"))
@@ -199,6 +201,8 @@ Options parse_options(StringList arguments) {
         }
     }
     sort_flags_by_scope(&p);
+    if (p.o.offloads && !any_matches(p.o.clang, "-fopenmp -fopenmp=libomp"))
+        fail("-fopenmp-targets=nam needs -fopenmp too");
     p.o.preprocesses &= !p.shows_no_source;
     p.o.compiles = !p.stops_before_compiling;
     p.o.makes_objects &= !p.makes_nothing;

@@ -73,7 +73,8 @@ static void add_flags(Buffer *out, const Options *o) {
     add_search_path(out, o, "-I", "CPATH");
     add_search_path(out, o, "-isystem", "C_INCLUDE_PATH");
     EACH(flag, o->own)
-        if (matches(*flag, "--checked --private-globals --disable-passes=*")) add_text_record(out, FLAG, *flag);
+        if (matches(*flag, "--checked --private-globals --disable-passes=* -fopenmp-targets=nam"))
+            add_text_record(out, FLAG, *flag);
     for (size_t i = 0; i < o->prefix_maps.count; i++) {
         const char *map = o->prefix_maps.at[i];
         if (mapped_length(map))

@@ -37,7 +37,7 @@ bool report_failure(const Source *file, Mode mode, const char *errors) {
     if (!build->root && run_child(command, (Streams){.input = build->standard_input})) return false;
     fputs(without_tree(build, errors), stderr);
     const char *path = without_tree(build, file->path);
-    if (mode == FOR_DEVICE)
+    if (mode != FOR_HOST)
         report_note((Location){0},
                     "while compiling %s as device code, with __NAM_DEVICE__ and without SIMD macros such as __SSE2__",
                     path);
@@ -54,6 +54,17 @@ static Hash bitcode_key(const Source *file, Mode mode, Detail detail, const char
     return hash_text(hash_bytes(key, facts, sizeof facts), code ?: "");
 }
 
+/* clang finds a region in the host's bitcode by its source's inode, so that bitcode must be of this very copy. */
+static const char *fresh_host_bitcode(const Source *file) {
+    const Bitcode *known = &file->bitcode[FOR_HOST];
+    if (known->path && known->errors && !known->child) return known->path;
+    StringList command = bitcode_command(file->build->options, FOR_HOST, (Detail){0});
+    Streams streams = {file->build->standard_input, empty_file(), empty_file()};
+    ADD(command, file->path);
+    run_child(command, streams);
+    return streams.output;
+}
+
 Bitcode start_bitcode(const Source *file, Mode mode, Detail detail, const char *code) {
     Build *build = file->build;
     Bitcode made = {.detail = detail, .key = build->snapshot.count ? bitcode_key(file, mode, detail, code) : 0};
@@ -63,6 +74,7 @@ Bitcode start_bitcode(const Source *file, Mode mode, Detail detail, const char *
 
     unpack_snapshot(build);
     StringList command = bitcode_command(build->options, mode, detail);
+    if (mode == FOR_REGIONS) ADD(command, "-Xclang", "-fopenmp-host-ir-file-path", "-Xclang", fresh_host_bitcode(file));
     made.dependencies = request_dependencies(&command, !omits_system_headers(build->options));
     made.errors = empty_file();
     Streams streams = {build->standard_input, made.path, made.errors};

@@ -5,6 +5,7 @@
 
 #include "compile.h"
 #include "frontend/ast.h"
+#include "openmp/regions.h"
 
 /* signature.c. Returns false if it reported an error. */
 bool read_signatures(const Ast *host, SignatureList *nams);
@@ -23,6 +24,19 @@ const char *generate_entry_wrappers(SignatureList nams);
  * their source from others. */
 const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Hash id);
 const char *generate_finishers(SignatureList nams, const DeviceCode *device, Hash id);
+
+/* Writes a nam's descriptor and executors, and returns the initialisers of nam_entry_ from .descriptor on. */
+const char *write_nam_code(Buffer *code, const CompiledNam *nam, const CpuCode *cpu, size_t index);
+
+#define HIDDEN "__attribute__((visibility(\"hidden\")))"
+
+/* Before the first priority that programs may use, so that their constructors and destructors can launch nams. */
+enum { REGISTRATION_PRIORITY = 100 };
+
+/* region_tables.c. The same two for a file's OpenMP target regions, which are pending together, under this name. */
+const char *generate_region_tables(const OffloadCode *offload, Hash id);
+const char *generate_region_finisher(const OffloadCode *offload, Hash id);
+#define PENDING_REGIONS "__omp_target_regions"
 
 /* Another compiler that links an unfinished nam finds this function undefined, so its name says what to do. */
 #define FINISHER_MARK "_must_be_linked_by_namcc_"

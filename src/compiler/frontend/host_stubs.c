@@ -9,11 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define HIDDEN "__attribute__((visibility(\"hidden\")))"
-
-/* Before the first priority that programs may use, so that their constructors and destructors can launch nams. */
-enum { REGISTRATION_PRIORITY = 100 };
-
 /* A string parses many times faster than a list of numbers. */
 static void write_descriptor(Buffer *code, Buffer bytes, size_t index) {
     buffer_printf(code, "__attribute__((aligned(8), nodebug)) static const char __nam_descriptor_%zu[%zu] = %s;\n",
@@ -68,17 +63,16 @@ static const char *write_globals(Buffer *code, const CompiledNam *nam, size_t in
     if (!list.count) return "0, 0";
     buffer_printf(code, "__attribute__((nodebug)) static void *(*const __nam_globals_%zu[])(void) = {%s};\n", index,
                   list.at);
-    buffer_printf(code, "__attribute__((nodebug)) static uintptr_t __nam_initial_%zu[%u];\n", index,
+    buffer_printf(code, "__attribute__((nodebug)) static __UINTPTR_TYPE__ __nam_initial_%zu[%u];\n", index,
                   ((const nam_descriptor *)nam->descriptor.at)->slots.count + 1);
     return format("__nam_globals_%zu, __nam_initial_%zu", index, index);
 }
 
-/* Returns the initialisers of nam_entry_ from .descriptor on. */
-static const char *write_device_code(Buffer *code, const DeviceCode *device, size_t index) {
-    if (device->nams[index].state == NAM_UNFINISHED) return "0";
-    write_descriptor(code, device->nams[index].descriptor, index);
-    const char *executors = write_executors(code, &device->executors[index]);
-    return format("__nam_descriptor_%zu, {%s}, %s", index, executors, write_globals(code, &device->nams[index], index));
+const char *write_nam_code(Buffer *code, const CompiledNam *nam, const CpuCode *cpu, size_t index) {
+    if (nam->state == NAM_UNFINISHED) return "0";
+    write_descriptor(code, nam->descriptor, index);
+    const char *executors = write_executors(code, cpu);
+    return format("__nam_descriptor_%zu, {%s}, %s", index, executors, write_globals(code, nam, index));
 }
 
 const char *finisher_name(const char *nam, Hash id) {
@@ -121,7 +115,7 @@ const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Ha
         force_definition(&code, nam);
         write_stub(&code, nam, i);
         buffer_printf(&entries, "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, %s},\n", nam->name, i,
-                      write_device_code(&code, device, i));
+                      write_nam_code(&code, &device->nams[i], &device->executors[i], i));
         if (device->nams[i].state != NAM_FINISHED)
             write_finishing(&code, &start, &device->nams[i], finisher_name(nam->name, id), i);
     }
@@ -135,7 +129,7 @@ const char *generate_finishers(SignatureList nams, const DeviceCode *device, Has
     Buffer code = {0};
     buffer_printf(&code, "#include <nam/flow.h>\n#line 1 \"<namcc>\"\n");
     for (size_t i = 0; i < nams.count; i++) {
-        const char *rest = write_device_code(&code, device, i);
+        const char *rest = write_nam_code(&code, &device->nams[i], &device->executors[i], i);
         buffer_printf(&code, HIDDEN " void %s(nam_entry_ *entry) {\n", finisher_name(nams.at[i].name, id));
         buffer_printf(&code, "    *entry = (nam_entry_){entry->function, entry->stub, %s};\n}\n", rest);
     }

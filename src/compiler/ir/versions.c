@@ -36,3 +36,10 @@ bool only_reads_argument(Value call, unsigned argument) {
     return captures && LLVMGetEnumAttributeValue(captures) == 0 &&
            (has_attribute(callee, argument + 1, "readonly") || has_attribute(callee, argument + 1, "readnone"));
 }
+
+OffloadEntry read_offload_entry(Value fields) {
+    enum { FLAGS = 3, DATA = LLVM_VERSION_MAJOR >= 20 ? 7 : 4 };
+    if (!is_struct(type_of(fields)) || member_count(type_of(fields)) <= DATA) return (OffloadEntry){0};
+    return (OffloadEntry){LLVMConstIntGetZExtValue(LLVMGetAggregateElement(fields, FLAGS)),
+                          LLVMConstIntGetZExtValue(LLVMGetAggregateElement(fields, DATA))};
+}

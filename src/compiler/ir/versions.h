@@ -23,6 +23,13 @@
 /* Whether a call is known neither to write through an argument nor to keep it. */
 bool only_reads_argument(Value call, unsigned argument);
 
+/* Of the initialiser of one of clang's entries for OpenMP's devices. */
+typedef struct {
+    uint64_t flags, data;
+} OffloadEntry;
+
+OffloadEntry read_offload_entry(Value fields);
+
 /* Of a switch. Successor 0 is the default, and has none. */
 Value case_value(Value choice, unsigned successor);
 

@@ -29,18 +29,22 @@ typedef struct {
     FileList (*host_files)(void *context);
     /* Fills in the variable's slots, from its type in the source. */
     void (*find_slots)(void *context, GlobalVariable *variable);
+    /* What sets a file's statics apart from those of others, if it is compiled for OpenMP's devices; else NULL. */
+    const char *(*offload_key)(void *context, size_t file);
     /* For E9999: the source with its headers, in a file that stays. */
     const char *(*reproducer)(void *context);
 } ExtraSources;
 
 typedef struct {
     const char *library; /* the path of the device library's bitcode */
+    const char *openmp_library;
     ExtraSources extra;
     StringList disabled_passes;
     StringList wrapped; /* the symbols of the linker's --wrap */
     Hash cache_salt;    /* stands for the compiler, if compiled nams are to be cached; else 0 */
     bool links_later;   /* a nam that needs other objects is no error, since namcc can finish it when it links */
     bool private_globals;
+    bool is_fast; /* target regions have the arithmetic of NAM_FAST */
     bool checked; /* the IR then has the names of its variables too */
     bool debugs;  /* the IR has full debug information, and each nam gets an executor for debuggers */
 } DeviceJob;

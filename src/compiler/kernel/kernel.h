@@ -26,6 +26,7 @@
 
 #define TAKES_FUNCTIONS_MARK "nam.takes_functions" /* on the wrapper of a nam with Signature.may_hold_functions */
 #define SPECULATIVE_FLAG "nam.speculative"         /* on instructions; see transform/indirect_calls.c */
+#define SECTION_OFFSET_FLAG "nam.section_offset"   /* on the step from a mapped section's start to a region's pointer */
 
 /* See nam_object. */
 typedef struct {
@@ -77,6 +78,7 @@ struct Kernel {
     const Signature *signature; /* NULL while the module holds the whole file */
     const Target *target;       /* NULL until one takes a copy */
     const Kernel *unchecked;    /* under --checked: the same nam, compiled without checks */
+    struct RegionForm *form;    /* while a target region is on its way to a nam; see openmp/openmp.h */
     LIST(DeferredError) errors;
     const bool *is_always_followed; /* for each slot, from mark_borrow_errors; or NULL */
 

@@ -49,8 +49,8 @@ typedef struct {
 #define IN(inner, member) AS(member, inner.member, NULL)
 #define AT IN(at, file), IN(at, line), IN(at, column)
 #define T Signature
-static const Field signature_fields[] = {F(name), AT, F(is_static), F(is_inline), F(is_fast), F(argument_bytes),
-    F(argument_align), {0}};
+static const Field signature_fields[] = {F(name), AT, F(is_static), F(is_inline), F(is_fast), F(is_region),
+    F(argument_bytes), F(argument_align), {0}};
 #undef T
 #define T Parameter
 static const Field parameter_fields[] = {F(name), AT, AS(kind, kind, kinds), F(offset), F(size), F(tile_bytes),

@@ -66,6 +66,7 @@ typedef struct {
     const char *name;
     Location at;
     bool is_static, is_inline, is_fast;
+    bool is_region;                          /* it is a form of an OpenMP target region */
     bool may_hold_functions;                 /* as for a variable, of any parameter */
     uint32_t argument_bytes, argument_align; /* the alignment is at least 16 */
     LIST(Parameter) parameters;

@@ -3,6 +3,7 @@
  *
  *     nam-opt [--passes=a,b] [--target=gpu|cell|baseline|avx2|avx512|debug] [--align=N] [--without-float-atomics]
  *             [--short-slots] [--private-globals] [--with=HELPER.ll] [--host=FILE.ll] [--unchecked=FILE.ll] IN.ll
+ *     nam-opt [--passes=a,b] --form=cells|blocks|teams IN.ll
  *     nam-opt --list
  *
  * The input is one nam if it defines nam.entry, and else a whole file; kernel/metadata.h has the form of signatures.
@@ -12,6 +13,7 @@
 #include "gpu/spirv/module.h"
 #include "ir/llvm_passes.h"
 #include "kernel/metadata.h"
+#include "openmp/openmp.h"
 #include "pass_manager.h"
 #include "support/limits.h"
 
@@ -27,6 +29,7 @@ typedef struct {
     StringList helpers;
     uint32_t features, assumes;
     unsigned align;
+    RegionForm form; /* for the passes over OpenMP's regions; one of cells has its pointers apart */
 } Request;
 
 static _Noreturn void refuse(const char *problem, const char *what) {
@@ -73,6 +76,14 @@ static FileList host_files(void *request) {
 /* The metadata has given each global its slots. */
 static void find_slots(void *request, GlobalVariable *variable) { (void)request, (void)variable; }
 
+static const char *offload_key(void *request, size_t file) { return (void)request, format("%zu", file); }
+
+static FormPlan plan_named(const char *name) {
+    if (equal(name, "cells")) return (FormPlan){NAM_OMP_CELLS, .flags = NAM_OMP_APART};
+    if (!equal(name, "blocks") && !equal(name, "teams")) refuse("no form is called ", name);
+    return (FormPlan){.kind = equal(name, "blocks") ? NAM_OMP_BLOCKS : NAM_OMP_TEAMS};
+}
+
 static void parse_request(Request *r, int argc, char **argv) {
     static const struct option options[] = {{"passes", 1, 0, 'p'},
                                             {"target", 1, 0, 't'},
@@ -83,6 +94,7 @@ static void parse_request(Request *r, int argc, char **argv) {
                                             {"without-float-atomics", 0, 0, 'f'},
                                             {"private-globals", 0, 0, 'g'},
                                             {"short-slots", 0, 0, 's'},
+                                            {"form", 1, 0, 'o'},
                                             {"list", 0, 0, 'l'},
                                             {0}};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
@@ -96,13 +108,14 @@ static void parse_request(Request *r, int argc, char **argv) {
         case 'f': r->features = 0; break;
         case 'g': r->job.private_globals = true; break;
         case 's': r->assumes = NAM_ASSUMES_SHORT_SLOTS; break;
+        case 'o': r->form.plan = plan_named(optarg); break;
         case 'l': list_passes();
         default: exit(2);
         }
     }
     if (optind + 1 != argc) refuse("usage: nam-opt [--passes=a,b] [--target=NAME] IN.ll", "");
     r->input = equal(argv[optind], "-") ? "/dev/stdin" : argv[optind];
-    r->job.extra = (ExtraSources){r, search, device_view, host_view, host_files, find_slots, NULL};
+    r->job.extra = (ExtraSources){r, search, device_view, host_view, host_files, find_slots, offload_key, NULL};
 }
 
 /* Those that passes.def lists before ONE_NAM. */
@@ -156,9 +169,11 @@ static void print_result(Kernel *nam, const Buffer *output, Pass *last) {
 
 int main(int argc, char **argv) {
     Request r = {.job.library = NAM_DEVICE_LIBRARY, .features = ALL_FEATURES, .align = 1};
+    r.job.openmp_library = NAM_OPENMP_LIBRARY;
     parse_request(&r, argc, argv);
     set_bug_location((Location){.file = r.input});
     Kernel loaded = load_kernel(&r, r.input), unchecked;
+    loaded.form = &r.form;
     if (r.unchecked) unchecked = load_kernel(&r, r.unchecked), loaded.unchecked = &unchecked;
     if (loaded.signature) begin_limits(loaded.signature->at, loaded.signature->name);
     const Buffer *output = NULL;

@@ -11,6 +11,7 @@ typedef enum {
     E_OTHER_CELL = 12,
     E_READ_ONLY = 13,
     E_TOO_LARGE = 14,
+    E_OPENMP = 15,
     E_INTERNAL = 9999,
 } ErrorCode;
 

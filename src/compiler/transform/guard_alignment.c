@@ -4,7 +4,7 @@
  *     load i32 p, align 4   =>   p % 4 ? (load i32 p, align 1) : (load i32 p, align 4)
  *
  * A parameter is as aligned as its arguments. A pointer read from memory is trusted, unless the program stores or
- * returns the address of a packed struct's member. */
+ * returns the address of a packed struct's member. So are a target region's pointers, whose types are not known. */
 #include "analysis/address.h"
 #include "analysis/calls.h"
 #include "ir/build.h"
@@ -102,7 +102,8 @@ static void find_passed_alignments(const AlignmentRules *rules, Map *passed, Mod
 
 void guard_alignment(Kernel *nam) {
     Map passed = {0};
-    AlignmentRules rules = {nam, .slot_align = 1, packed_address_escapes(nam->module) ? 1 : 16, &passed};
+    bool is_region = nam->signature->is_region;
+    AlignmentRules rules = {nam, is_region ? 16 : 1, packed_address_escapes(nam->module) ? 1 : 16, &passed, is_region};
     find_passed_alignments(&rules, &passed, nam->module);
     EACH_FUNCTION(function, nam->module) {
         Map alignments = find_alignments(&rules, function);

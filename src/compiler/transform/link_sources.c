@@ -10,6 +10,7 @@
 #include "support/bug.h"
 #include "transform/callbacks.h"
 #include "transform/globals.h"
+#include "transform/link_library.h"
 
 #include <llvm-c/Linker.h>
 #include <string.h>
@@ -106,7 +107,7 @@ static void prepare_input(const DeviceJob *job, Module module, size_t file) {
 
 /* LLVM refuses to link modules whose flags differ, as wchar_size does under -fshort-wchar, though the host's linker
  * takes their objects. Such a flag of a helper gets a name of its own. */
-static void rename_conflicting_flags(Module helper, Module own, size_t file) {
+void rename_conflicting_flags(Module helper, Module own, size_t file) {
     enum { BEHAVIOR, KEY, VALUE, MUST_BE_EQUAL = 1 };
     unsigned count = LLVMGetNamedMetadataNumOperands(helper, "llvm.module.flags"), length;
     Value *flags = NEW_ARRAY(Value, count);

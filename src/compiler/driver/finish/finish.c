@@ -40,10 +40,12 @@ static const char *compile_finishers(const Source *file) {
         if (flag->value) ADD(command, flag->value);
     }
     Buffer code = {0};
-    buffer_printf(&code, "%s", generate_finishers(file->nams, &file->code, file->id));
+    if (file->nams.count) buffer_printf(&code, "%s", generate_finishers(file->nams, &file->code, file->id));
+    if (file->offload.forms.count) buffer_printf(&code, "%s", generate_region_finisher(&file->offload, file->id));
     Hash key = hash_text(compiler_identity(), code.at);
     EACH(argument, command) key = hash_text(key, *argument);
-    link_executors(&command, file);
+    link_executors(&command, &file->code, file->nams.count);
+    link_executors(&command, &file->offload.code, file->offload.forms.count);
     ADD(command, "-x", "c", "-");
     return cached_object(key) ?: make_object(file, command, temporary_file(code), key);
 }

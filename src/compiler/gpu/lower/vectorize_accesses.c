@@ -9,7 +9,7 @@
 #include "ir/llvm_passes.h"
 
 bool gains_from_alignment(const Kernel *nam, unsigned slot_align) {
-    AlignmentRules plain = {nam, 1, 1, NULL}, assuming = {nam, slot_align, 1, NULL};
+    AlignmentRules plain = {nam, 1, .unknown_align = 1}, assuming = {nam, slot_align, .unknown_align = 1};
     EACH_FUNCTION(function, nam->module) {
         Map without = find_alignments(&plain, function), with = find_alignments(&assuming, function);
         EACH_IN_FUNCTION(access, function) {
@@ -22,7 +22,7 @@ bool gains_from_alignment(const Kernel *nam, unsigned slot_align) {
 }
 
 void raise_alignment(Kernel *nam) {
-    AlignmentRules rules = {nam, variant_of(nam)->slot_align, 1, NULL};
+    AlignmentRules rules = {nam, variant_of(nam)->slot_align, .unknown_align = 1};
     EACH_FUNCTION(function, nam->module) {
         Map alignments = find_alignments(&rules, function);
         EACH_IN_FUNCTION(access, function) {

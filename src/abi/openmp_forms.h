@@ -1,0 +1,80 @@
+/* How a `target` region runs as a nam: what namcc, nam_omp_launch and the device's OpenMP library agree on.
+ *
+ * The nam has a parameter for each of the region's, then one for each of its variables, then a nam_omp_context, and
+ * last a slice of scratch memory if it needs one. */
+#ifndef NAM_ABI_OPENMP_FORMS_H
+#define NAM_ABI_OPENMP_FORMS_H
+
+#include <stdint.h>
+
+typedef enum {
+    NAM_OMP_CELLS,  /* the region is one loop, and each cell runs one iteration */
+    NAM_OMP_BLOCKS, /* the region is one loop; each tile takes a block of it, and its cells take turns */
+    NAM_OMP_TEAMS,  /* each tile is a team, and its cells are the threads */
+} nam_omp_kind;
+
+enum {
+    /* Each pointer is a slice or is per-cell, and none may overlap one that is written. Without this flag, each is the
+     * start of its section and then its offset from there. */
+    NAM_OMP_APART = 1 << 0,
+    NAM_OMP_HAS_TEAMS = 1 << 1,   /* more than one team may run */
+    NAM_OMP_HAS_THREADS = 1 << 2, /* and more than one thread in each; in a loop, these share its iterations */
+    NAM_OMP_IS_SERIAL = 1 << 3,   /* it must have just one cell */
+    NAM_OMP_REDUCES = 1 << 4,     /* across all tiles */
+    /* Each iteration of the teams' loop has parallel regions of its own. In a loop form those have one thread. */
+    NAM_OMP_IS_NESTED = 1 << 5,
+    NAM_OMP_ANY_THREADS = 1 << 6, /* some parallel region does not say how many threads it wants */
+};
+
+/* What a form's code works out from the region's scalar arguments alone. Each is 0 where it cannot. */
+typedef enum {
+    NAM_OMP_TRIPS,        /* of the outermost loop that is shared */
+    NAM_OMP_INNER_TRIPS,  /* the most of any loop that the threads of a team share */
+    NAM_OMP_ROW,          /* a form of cells has this many along x, if the loop divides its counter by that */
+    NAM_OMP_LAYER,        /* and this many in each layer */
+    NAM_OMP_WANTED,       /* the most threads that a parallel region asks for */
+    NAM_OMP_ALLOWED,      /* the fewest that one with barriers asks for */
+    NAM_OMP_TILE_SCRATCH, /* bytes for each tile */
+    NAM_OMP_CELL_SCRATCH, /* and more for each of its cells */
+    NAM_OMP_FACT_COUNT
+} nam_omp_fact;
+
+struct nam_omp_form {
+    const void *entry; /* a nam_entry_ */
+    uint32_t kind, flags;
+    uint64_t known; /* a bit for each fact that `measure` gives */
+    /* Argument i is the word at `arguments[i * stride]`. The facts start at zero. */
+    void (*measure)(const uint64_t *arguments, uint64_t stride, uint64_t *facts);
+};
+
+enum { NAM_OMP_LOOP_TILE = 256, NAM_OMP_MOST_THREADS = 1024, NAM_OMP_SCRATCH_ALIGN = 64 };
+
+typedef struct {
+    uint64_t scratch_stride; /* between the parts of two tiles; a multiple of NAM_OMP_SCRATCH_ALIGN */
+    int32_t thread_limit, device_number, device_count, padding;
+} nam_omp_context;
+
+/* ---- Between namcc's passes and the device's library ---- */
+
+/* Of a worksharing loop. */
+enum {
+    NAM_OMP_DISTRIBUTES = 1 << 0, /* the teams share it, and not the threads */
+    NAM_OMP_IS_CHUNKED = 1 << 1,
+    NAM_OMP_MAY_STEP = 1 << 2,   /* its code heeds nam_omp_share.base and .step */
+    NAM_OMP_IS_ORDERED = 1 << 3, /* one thread runs all of it */
+    NAM_OMP_IS_OUTER = 1 << 4,   /* in a loop form: it only hands its iterations on to the loop within */
+};
+
+/* One thread's part of a loop. Its counter k runs from `lower` to `upper`, and stands for the iteration
+ * base + k * step. If the loop is chunked, the next chunk lies `stride` further on. */
+typedef struct {
+    uint64_t lower, upper, stride, base, step;
+    uint64_t is_last;   /* the part has the loop's last iteration */
+    uint64_t is_once;   /* the loop's body runs exactly once, for the iteration `base` */
+    uint64_t next, end; /* of a loop that asks for each chunk */
+} nam_omp_share;
+
+/* In bytes: the room in which the library keeps a thread's state during a parallel region or a task. */
+enum { NAM_OMP_SAVED_BYTES = 96 };
+
+#endif

@@ -1,0 +1,155 @@
+/* Replaces a region's constructs by calls of the device's library, as its form needs them, and notes what the launch
+ * must work out. In a form of teams, the outermost parallel regions have the tile's cells as their threads. In a loop
+ * form, all cells share the one loop, and each is a team of one for all else.
+ *
+ *     fork(saved, 0); loop(s, ...)   =>   if (begin_team(saved, 0)) { share(s, ...)       in a form of teams
+ *                                    =>   begin_serial(saved); share_cell(s, ..., cell)   in a form of cells */
+#include "openmp/openmp.h"
+
+static bool has_threads(const Kernel *form) { return is_team_form(form) && has_flags(form, NAM_OMP_HAS_THREADS); }
+
+/* ---- Parallel regions ---- */
+
+/* The end of a parallel region is a barrier already. */
+static bool is_last_in_region(Value barrier) {
+    Value next = LLVMGetNextInstruction(barrier);
+    for (int steps = 0; steps < 16; steps++) {
+        if (LLVMIsABranchInst(next) && !LLVMIsConditional(next))
+            next = LLVMGetFirstInstruction(LLVMGetSuccessor(next, 0));
+        else if (LLVMIsAPHINode(next) || is_llvm_intrinsic(next, "stackrestore"))
+            next = LLVMGetNextInstruction(next);
+    }
+    return is_call_to(next, INTRINSIC_END_FORK);
+}
+
+/* Returns the set of parallel regions whose threads wait for each other. */
+static Map find_waiting_regions(const Survey *region) {
+    Map waiting = {0};
+    EACH_IN_FUNCTION(call, region->function) {
+        bool is_barrier = is_call_to(call, INTRINSIC_OMP_BARRIER);
+        if (is_barrier && is_last_in_region(call))
+            replace(call, NULL);
+        else if (is_barrier || is_call_to(call, INTRINSIC_REDUCE) || is_call_to(call, INTRINSIC_COPY_PRIVATE))
+            if (scope_at(&region->forks, call)) set_add(&waiting, scope_at(&region->forks, call));
+    }
+    return waiting;
+}
+
+/* Returns whether the launch knows it. */
+static bool note_request(Kernel *form, Value threads, bool waits) {
+    if (LLVMIsNull(threads) || !measure(form, NAM_OMP_WANTED, threads)) {
+        form->form->plan.flags |= NAM_OMP_ANY_THREADS;
+        return false;
+    }
+    if (waits && threads != ir_i32(1)) measure(form, NAM_OMP_ALLOWED, threads);
+    return true;
+}
+
+static void begin_team(Kernel *form, const Survey *region, Value fork, bool waits) {
+    Value begin = fork, threads = operand(fork, FORK_THREADS);
+    while (!is_call_to(begin, INTRINSIC_OMP_BEGIN_TEAM)) begin = LLVMGetNextInstruction(begin);
+    LLVMSetOperand(begin, 2, ir_i32(waits));
+    /* The tile is then no larger than the request. */
+    if (note_request(form, threads, waits) && threads != ir_i32(1) && (waits || region->teams_forks.count == 1))
+        LLVMSetOperand(begin, 1, ir_i32(INT32_MAX));
+    ValueList settings = LLVMIsNull(threads) ? calls_starting(form->module, "omp_set_num_threads") : NO_VALUES;
+    EACH(call, settings)
+        if (function_of(*call) == region->function && !level_of(region, *call))
+            note_request(form, operand(*call, 0), waits);
+}
+
+static void lower_forks(Kernel *form, const Survey *region, const Map *waiting) {
+    ValueList forks = calls_to(form->module, INTRINSIC_FORK), ends = calls_to(form->module, INTRINSIC_END_FORK);
+    EACH(end, ends) {
+        insert_before(*end);
+        ir_call_to(INTRINSIC_OMP_END_PARALLEL, VALUES(operand(*end, 0)));
+        if (has_threads(form) && level_of(region, *end) == 1) ir_call_to(INTRINSIC_END_SPMD, NO_VALUES);
+    }
+    EACH(fork, forks) {
+        bool is_outermost = function_of(*fork) == region->function && !level_of(region, *fork);
+        if (is_outermost && has_threads(form)) begin_team(form, region, *fork, set_has(waiting, *fork));
+        if (is_outermost && !is_team_form(form) && !is_in_body(region, *fork))
+            note_request(form, operand(*fork, FORK_THREADS), false);
+        insert_before(*fork);
+        if (is_outermost && has_threads(form))
+            ir_call_to(INTRINSIC_SPMD, NO_VALUES);
+        else
+            ir_call_to(INTRINSIC_OMP_BEGIN_SERIAL, VALUES(operand(*fork, FORK_SAVED)));
+    }
+}
+
+/* ---- Loops ---- */
+
+/* A program that asks for its thread's number may rely on a static schedule's single block. */
+static void share_in_team(const Survey *region, Value loop) {
+    ValueList arguments = arguments_of(loop);
+    if (region->sees_threads) arguments.at[LOOP_FLAGS] = ir_and(arguments.at[LOOP_FLAGS], ir_i32(~NAM_OMP_MAY_STEP));
+    ir_call_to(INTRINSIC_OMP_SHARE, arguments);
+}
+
+static void share_in_grid(const Kernel *form, const Survey *region, Value loop) {
+    Value share = operand(loop, LOOP_SHARE), count = operand(region->outer_loop, LOOP_COUNT), first = ir_i64(0);
+    Value flags = operand(region->inner_loop, LOOP_FLAGS);
+    if (loop != region->inner_loop) flags = ir_or(flags, ir_i32(NAM_OMP_IS_OUTER));
+    if (form->form->plan.kind == NAM_OMP_BLOCKS) {
+        ir_call_to(INTRINSIC_OMP_SHARE_GRID, VALUES(share, flags, first, count));
+        return;
+    }
+    Value iteration = ir_call_to(INTRINSIC_ITERATION, NO_VALUES);
+    set_metadata(iteration, "range", metadata_node(VALUES(ir_i64(0), ir_i64(INT32_MAX))));
+    ir_call_to(INTRINSIC_OMP_SHARE_CELL, VALUES(share, flags, first, count, iteration));
+}
+
+static void lower_loops(Kernel *form, const Survey *region) {
+    FormPlan *plan = &form->form->plan;
+    bool is_counted = region->outer_loop && measure(form, NAM_OMP_TRIPS, operand(region->outer_loop, LOOP_COUNT));
+    if (plan->kind == NAM_OMP_CELLS && (!is_counted || (plan->flags & (NAM_OMP_REDUCES | NAM_OMP_IS_SERIAL))))
+        plan->kind = NAM_OMP_BLOCKS;
+    ValueList loops = calls_to(form->module, INTRINSIC_LOOP);
+    EACH(loop, loops) {
+        bool is_outermost = *loop == region->outer_loop || *loop == region->inner_loop;
+        if (!is_outermost && level_of(region, *loop) == 1)
+            measure(form, NAM_OMP_INNER_TRIPS, operand(*loop, LOOP_COUNT));
+        insert_before(*loop);
+        if (is_outermost && !is_team_form(form))
+            share_in_grid(form, region, *loop);
+        else
+            share_in_team(region, *loop);
+    }
+}
+
+/* ---- The pass ---- */
+
+/* The outer loops are flagged, since simplifying may hide which belong together. It may also find that one never runs.
+ */
+static Survey simplify_and_survey(const Kernel *form) {
+    static const char outer[] = "nam.omp.outer", inner[] = "nam.omp.inner";
+    Survey region = survey_region(form);
+    if (region.outer_loop) set_flag(region.outer_loop, outer), set_flag(region.inner_loop, inner);
+    erase_calls_to(form->module, INTRINSIC_CAPTURE);
+    simplify_region(form->module);
+    region = survey_region(form);
+    region.outer_loop = region.inner_loop = NULL;
+    EACH_IN_FUNCTION(loop, region.function) {
+        if (has_flag(loop, outer)) region.outer_loop = loop;
+        if (has_flag(loop, inner)) region.inner_loop = loop;
+    }
+    region.inner_loop = region.inner_loop ?: region.outer_loop;
+    return region;
+}
+
+void lower_region(Kernel *form) {
+    static const Intrinsic markers[] = {INTRINSIC_TEAMS, INTRINSIC_FORK,     INTRINSIC_END_FORK,
+                                        INTRINSIC_LOOP,  INTRINSIC_END_LOOP, INTRINSIC_END_REDUCE,
+                                        INTRINSIC_ITEM,  INTRINSIC_REDUCE,   INTRINSIC_COPY_PRIVATE};
+    Survey region = simplify_and_survey(form);
+    Map waiting = find_waiting_regions(&region);
+    lower_forks(form, &region, &waiting);
+    lower_reductions(form, &region);
+    lower_loops(form, &region);
+    for (size_t i = 0; i < COUNT_OF(markers); i++) erase_calls_to(form->module, markers[i]);
+    insert_at_start(region.function);
+    bool has_cells = (has_threads(form) || !is_team_form(form)) && !has_flags(form, NAM_OMP_IS_SERIAL);
+    ir_call_to(INTRINSIC_OMP_START, VALUES(ir_call_to(INTRINSIC_SPACE, NO_VALUES),
+                                           declared_variable(form->module, CONTEXT_VARIABLE), ir_i32(has_cells)));
+}

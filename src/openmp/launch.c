@@ -1,0 +1,213 @@
+/* Chooses a form of a region, lays out its teams and threads as a space, and records its nam. The layout follows from
+ * the arguments and the clauses, so a reduction has the same bits in every run. */
+#include "abi/descriptor.h"
+#include "abi/openmp.h"
+#include "abi/openmp_forms.h"
+
+#include <nam/device.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT_TEAMS = 256,
+    DEFAULT_THREADS = 128,
+    FEWEST_THREADS = 32, /* that fill a subgroup */
+    MOST_TILES = 1 << 20,
+    MOST_REDUCING_TILES = 2048, /* enough to fill a GPU, and few enough for one tile to combine */
+    MOST_SCRATCH = 128 << 20,
+    /* From so many outer iterations on, a nested loop is better run by one cell, unless a GPU gains from its length. */
+    LONG_OUTER_ON_GPU = 16384,
+    LONG_OUTER_ON_CPU = 64,
+    LONG_INNER = 64,
+    FEW_ARGUMENTS = 64,
+};
+
+#define MOST_CELLS (UINT64_C(1) << 31)
+
+typedef struct {
+    const nam_omp_region *region;
+    const nam_omp_call *call;
+    const nam_device_info *device;
+    const nam_omp_form *form;
+    const nam_descriptor *nam;
+    uint64_t facts[NAM_OMP_FACT_COUNT];
+} Launch;
+
+static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
+static uint64_t most(uint64_t a, uint64_t b) { return a > b ? a : b; }
+static uint64_t units(uint64_t count, uint64_t unit) { return count / unit + (count % unit != 0); }
+
+static bool has(const Launch *l, uint32_t flag) { return l->form->flags & flag; }
+static bool knows(const Launch *l, nam_omp_fact fact) { return l->form->known >> fact & 1; }
+static uint32_t argument_count(const Launch *l) { return l->region->parameter_count + l->region->variable_count; }
+
+static bool is_pointer(const Launch *l, uint32_t index) {
+    return index >= l->region->parameter_count || l->region->parameters[index].is_pointer;
+}
+
+/* clang's count is from the host's copies of the bounds, so it only guides the layout. 0 if there is none. */
+static uint64_t likely_trips(const Launch *l) {
+    return knows(l, NAM_OMP_TRIPS) ? l->facts[NAM_OMP_TRIPS] : l->call->trip_count;
+}
+
+/* ---- Choosing a form ---- */
+
+/* A clause that leaves one thread is how programs keep a loop's iterations in order. */
+static bool is_serial_loop(const Launch *l) {
+    bool has_one_team = !has(l, NAM_OMP_HAS_TEAMS) || l->call->num_teams == 1;
+    bool has_one_thread = !has(l, NAM_OMP_HAS_THREADS) || l->call->thread_limit == 1 || l->facts[NAM_OMP_WANTED] == 1;
+    return has(l, NAM_OMP_IS_SERIAL) || (has_one_team && has_one_thread);
+}
+
+static bool suits_one_cell_each(const Launch *l) {
+    if (is_serial_loop(l)) return false;
+    if (!l->device->is_gpu) return likely_trips(l) >= LONG_OUTER_ON_CPU;
+    return likely_trips(l) >= LONG_OUTER_ON_GPU && l->facts[NAM_OMP_INNER_TRIPS] < LONG_INNER;
+}
+
+static bool divides(const Launch *l, nam_omp_fact part, uint64_t whole) {
+    return !knows(l, part) || (l->facts[part] && whole % l->facts[part] == 0);
+}
+
+static bool fits_cells(const Launch *l) {
+    uint64_t trips = l->facts[NAM_OMP_TRIPS];
+    return trips < MOST_CELLS && !is_serial_loop(l) && divides(l, NAM_OMP_LAYER, trips) &&
+           divides(l, NAM_OMP_ROW, l->facts[NAM_OMP_LAYER] ?: trips);
+}
+
+static bool is_used(const nam_slot *slot) {
+    return slot->flags & (NAM_SLOT_READ | NAM_SLOT_WRITTEN | NAM_SLOT_ESCAPES);
+}
+
+static bool fits_slot(const Launch *l, const nam_slot *slot, const nam_omp_argument *pointer) {
+    if (!pointer->begin) return !pointer->value && !is_used(slot);
+    if (pointer->value || pointer->begin % slot->element_align) return false;
+    return slot->extent != NAM_EXTENT_CELLS || l->facts[NAM_OMP_TRIPS] * slot->element_size <= pointer->bytes;
+}
+
+static bool conflict(const nam_slot *a, const nam_omp_argument *at_a, const nam_slot *b, const nam_omp_argument *at_b) {
+    if (!((a->flags | b->flags) & NAM_SLOT_WRITABLE)) return false;
+    if (at_a->begin >= at_b->begin + at_b->bytes || at_b->begin >= at_a->begin + at_a->bytes) return false;
+    bool are_per_cell = a->extent == NAM_EXTENT_CELLS && b->extent == NAM_EXTENT_CELLS;
+    return !are_per_cell || at_a->begin != at_b->begin || a->element_size != b->element_size;
+}
+
+/* The nam's first slots are those of the pointers, in order. */
+static bool are_apart(const Launch *l) {
+    const nam_slot *slots = nam_descriptor_array(l->nam, l->nam->slots), *slot = slots;
+    const nam_omp_argument *arguments = l->call->arguments;
+    for (uint32_t i = 0; i < argument_count(l); i++) {
+        if (!is_pointer(l, i)) continue;
+        if (!fits_slot(l, slot, &arguments[i])) return false;
+        const nam_slot *earlier = slots;
+        for (uint32_t j = 0; j < i; j++)
+            if (is_pointer(l, j) && conflict(earlier++, &arguments[j], slot, &arguments[i])) return false;
+        slot++;
+    }
+    return true;
+}
+
+static bool can_run(const Launch *l) {
+    if (l->form->kind != NAM_OMP_TEAMS && has(l, NAM_OMP_IS_NESTED) && !suits_one_cell_each(l)) return false;
+    if (l->form->kind == NAM_OMP_CELLS && !fits_cells(l)) return false;
+    return !has(l, NAM_OMP_APART) || are_apart(l);
+}
+
+static void choose_form(Launch *l) {
+    for (l->form = l->region->forms;; l->form++) {
+        l->nam = ((const nam_entry_ *)l->form->entry)->descriptor;
+        for (int fact = 0; fact < NAM_OMP_FACT_COUNT; fact++) l->facts[fact] = 0;
+        if (l->form->known)
+            l->form->measure(argument_count(l) ? &l->call->arguments->value : NULL,
+                             sizeof(nam_omp_argument) / sizeof(uint64_t), l->facts);
+        if (l->form == &l->region->forms[l->region->form_count - 1] || can_run(l)) return;
+    }
+}
+
+/* ---- Laying it out ---- */
+
+static nam_space space_of_cells(const Launch *l) {
+    uint64_t trips = l->facts[NAM_OMP_TRIPS], layer = l->facts[NAM_OMP_LAYER] ?: trips;
+    uint64_t row = l->facts[NAM_OMP_ROW] ?: layer;
+    return trips ? nam_gpu_xyz(row, layer / row, trips / layer) : nam_gpu_x(0);
+}
+
+static uint64_t default_threads(const Launch *l) {
+    if (l->call->thread_limit) return l->call->thread_limit;
+    if (!has(l, NAM_OMP_HAS_TEAMS)) return NAM_OMP_LOOP_TILE;
+    uint64_t inner = l->facts[NAM_OMP_INNER_TRIPS];
+    return inner ? least(units(inner, FEWEST_THREADS) * FEWEST_THREADS, DEFAULT_THREADS) : DEFAULT_THREADS;
+}
+
+static uint64_t count_threads(const Launch *l) {
+    uint64_t limit = least(l->device->max_tile_size[0], l->device->max_tile_cells);
+    if (l->form->kind == NAM_OMP_BLOCKS) return is_serial_loop(l) ? 1 : least(NAM_OMP_LOOP_TILE, limit);
+    if (!has(l, NAM_OMP_HAS_THREADS) || has(l, NAM_OMP_IS_SERIAL)) return 1;
+    uint64_t wanted = most(l->facts[NAM_OMP_WANTED], has(l, NAM_OMP_ANY_THREADS) ? default_threads(l) : 1);
+    wanted = least(least(wanted, l->facts[NAM_OMP_ALLOWED] ?: wanted), l->call->thread_limit ?: wanted);
+    return least(wanted, least(limit, NAM_OMP_MOST_THREADS));
+}
+
+static uint64_t count_tiles(const Launch *l, uint64_t threads) {
+    bool is_loop = l->form->kind == NAM_OMP_BLOCKS;
+    if (is_loop ? is_serial_loop(l) : !has(l, NAM_OMP_HAS_TEAMS) || has(l, NAM_OMP_IS_SERIAL)) return 1;
+    if (!is_loop && l->call->num_teams) return least(l->call->num_teams, UINT32_MAX / threads);
+    uint64_t trips = likely_trips(l);
+    if (!trips && !knows(l, NAM_OMP_TRIPS)) return is_loop ? MOST_REDUCING_TILES : DEFAULT_TEAMS;
+    uint64_t tiles = is_loop || !has(l, NAM_OMP_IS_NESTED) ? units(trips, threads) : trips;
+    return most(least(tiles, has(l, NAM_OMP_REDUCES) ? MOST_REDUCING_TILES : MOST_TILES), 1);
+}
+
+/* Gives the bytes of scratch memory that each tile has. */
+static nam_space space_of_tiles(const Launch *l, uint64_t *stride) {
+    uint64_t threads = count_threads(l), each = l->facts[NAM_OMP_CELL_SCRATCH];
+    while (threads > 1 && each > MOST_SCRATCH / threads) threads /= 2;
+    *stride = units(l->facts[NAM_OMP_TILE_SCRATCH] + threads * each, NAM_OMP_SCRATCH_ALIGN) * NAM_OMP_SCRATCH_ALIGN;
+    uint64_t tiles = least(count_tiles(l, threads), most(MOST_SCRATCH / most(*stride, 1), 1));
+    bool has_cells = (l->form->kind == NAM_OMP_BLOCKS || has(l, NAM_OMP_HAS_THREADS)) && !has(l, NAM_OMP_IS_SERIAL);
+    bool needs_tile = has_cells || *stride || (l->nam->flags & (NAM_IS_COLLECTIVE | NAM_HAS_TILE_MEMORY));
+    return needs_tile ? nam_tiled(nam_gpu_x(tiles * threads), threads) : nam_gpu_x(tiles);
+}
+
+/* ---- Recording it ---- */
+
+typedef uint64_t Pair[2];
+
+/* `pairs` and `values` have room for each argument, and two more. */
+static void record(const Launch *l, nam_flow *flow, Pair *pairs, const void **values) {
+    const nam_omp_call *call = l->call;
+    nam_omp_context context = {.device_number = call->device_number, .device_count = call->device_count};
+    nam_launch_ launch = {.flow = flow, .file = l->region->file, .unchecked = true};
+    launch.line = NAM_RELEASE_ * NAM_LINES_ + (int)(l->region->line % NAM_LINES_);
+    launch.space = l->form->kind == NAM_OMP_CELLS ? space_of_cells(l) : space_of_tiles(l, &context.scratch_stride);
+    context.thread_limit = (int32_t)least(call->thread_limit ?: NAM_OMP_MOST_THREADS, NAM_OMP_MOST_THREADS);
+
+    uint32_t count = argument_count(l);
+    for (uint32_t i = 0; i < count; i++) {
+        const nam_omp_argument *argument = &call->arguments[i];
+        pairs[i][0] = is_pointer(l, i) ? argument->begin : argument->value;
+        pairs[i][1] = has(l, NAM_OMP_APART) ? argument->bytes : argument->value;
+        values[i] = pairs[i];
+    }
+    uint64_t bytes = context.scratch_stride ? context.scratch_stride * nam_tile_count(&launch.space) : 0;
+    pairs[count][0] = bytes ? (uintptr_t)nam_flow_scratch_(launch.file, launch.line, flow, 1, bytes).ptr : 0;
+    pairs[count][1] = bytes;
+    values[count] = &context;
+    values[count + 1] = pairs[count];
+    nam_record_(&launch.space, l->form->entry, values);
+}
+
+void nam_omp_launch(nam_flow *flow, const nam_omp_region *region, const nam_omp_call *call) {
+    if (!nam_flow_device(flow)) return;
+    Launch l = {region, call, .device = nam_info(nam_flow_device(flow))};
+    choose_form(&l);
+    size_t count = argument_count(&l) + 2;
+    if (count <= FEW_ARGUMENTS) {
+        Pair pairs[FEW_ARGUMENTS];
+        const void *values[FEW_ARGUMENTS];
+        return record(&l, flow, pairs, values);
+    }
+    Pair *pairs = malloc(count * (sizeof(Pair) + sizeof(void *)));
+    if (!pairs) return nam_flow_fail(flow, NAM_ERROR_OUT_OF_MEMORY, "no memory for the arguments of %s", region->name);
+    record(&l, flow, pairs, (const void **)(pairs + count));
+    free(pairs);
+}
