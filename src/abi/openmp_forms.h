@@ -24,6 +24,7 @@ enum {
     /* Each iteration of the teams' loop has parallel regions of its own. In a loop form those have one thread. */
     NAM_OMP_IS_NESTED = 1 << 5,
     NAM_OMP_ANY_THREADS = 1 << 6, /* some parallel region does not say how many threads it wants */
+    NAM_OMP_IS_SHORT = 1 << 7,    /* its loop must have fewer than 2^31 iterations, as that of any form of cells */
 };
 
 /* What a form's code works out from the region's scalar arguments alone. Each is 0 where it cannot. */
@@ -60,18 +61,19 @@ typedef struct {
 enum {
     NAM_OMP_DISTRIBUTES = 1 << 0, /* the teams share it, and not the threads */
     NAM_OMP_IS_CHUNKED = 1 << 1,
-    NAM_OMP_MAY_STEP = 1 << 2,   /* its code heeds nam_omp_share.base and .step */
+    NAM_OMP_MAY_STEP = 1 << 2,   /* its code takes its share as a progression */
     NAM_OMP_IS_ORDERED = 1 << 3, /* one thread runs all of it */
     NAM_OMP_IS_OUTER = 1 << 4,   /* in a loop form: it only hands its iterations on to the loop within */
 };
 
-/* One thread's part of a loop. Its counter k runs from `lower` to `upper`, and stands for the iteration
- * base + k * step. If the loop is chunked, the next chunk lies `stride` further on. */
+/* One thread's part of a loop. */
 typedef struct {
-    uint64_t lower, upper, stride, base, step;
-    uint64_t is_last;   /* the part has the loop's last iteration */
-    uint64_t is_once;   /* the loop's body runs exactly once, for the iteration `base` */
-    uint64_t next, end; /* of a loop that asks for each chunk */
+    uint64_t lower, upper, stride; /* its first range, and how much further on the next one lies */
+    uint64_t base, step, limit;    /* the same as a progression, for a loop with NAM_OMP_MAY_STEP */
+    uint64_t start;                /* the least `base` of the threads that take turns */
+    uint64_t is_last;              /* the part has the loop's last iteration */
+    uint64_t is_once;              /* the loop's body runs exactly once, for the iteration `base` */
+    uint64_t next, end;            /* of a loop that asks for each chunk */
 } nam_omp_share;
 
 /* In bytes: the room in which the library keeps a thread's state during a parallel region or a task. */

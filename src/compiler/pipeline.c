@@ -111,7 +111,7 @@ Kernel isolate_region(const Kernel *file) {
 Kernel prepare_form(const Kernel *region, struct RegionForm *plan) {
     Kernel form = clone_kernel(region, NULL);
     form.form = plan;
-    RUN(&form, share_team_variables, lower_region, inline_openmp_library);
+    RUN(&form, share_team_variables, lower_region, cut_into_rows, inline_openmp_library);
     RUN(&form, guard_serial_code, split_iteration, build_region_entry);
     prepare_linked_file(&form);
     return form;

@@ -11,10 +11,13 @@ enum {
     DEFAULT_TEAMS = 256,
     DEFAULT_THREADS = 128,
     FEWEST_THREADS = 32, /* that fill a subgroup */
+    /* A processor does best with tiles that fill its vectors, and that each stream through a long block. */
+    THREADS_ON_CPU = 16,
+    MOST_TILES_ON_CPU = 512,
     MOST_TILES = 1 << 20,
     MOST_REDUCING_TILES = 2048, /* enough to fill a GPU, and few enough for one tile to combine */
     MOST_SCRATCH = 128 << 20,
-    /* From so many outer iterations on, a nested loop is better run by one cell, unless a GPU gains from its length. */
+    /* From so many outer iterations on, a nested loop is better run by one cell, unless it is long. */
     LONG_OUTER_ON_GPU = 16384,
     LONG_OUTER_ON_CPU = 64,
     LONG_INNER = 64,
@@ -60,8 +63,8 @@ static bool is_serial_loop(const Launch *l) {
 
 static bool suits_one_cell_each(const Launch *l) {
     if (is_serial_loop(l)) return false;
-    if (!l->device->is_gpu) return likely_trips(l) >= LONG_OUTER_ON_CPU;
-    return likely_trips(l) >= LONG_OUTER_ON_GPU && l->facts[NAM_OMP_INNER_TRIPS] < LONG_INNER;
+    return likely_trips(l) >= (l->device->is_gpu ? LONG_OUTER_ON_GPU : LONG_OUTER_ON_CPU) &&
+           l->facts[NAM_OMP_INNER_TRIPS] < LONG_INNER;
 }
 
 static bool divides(const Launch *l, nam_omp_fact part, uint64_t whole) {
@@ -109,6 +112,7 @@ static bool are_apart(const Launch *l) {
 static bool can_run(const Launch *l) {
     if (l->form->kind != NAM_OMP_TEAMS && has(l, NAM_OMP_IS_NESTED) && !suits_one_cell_each(l)) return false;
     if (l->form->kind == NAM_OMP_CELLS && !fits_cells(l)) return false;
+    if (has(l, NAM_OMP_IS_SHORT) && l->facts[NAM_OMP_TRIPS] >= MOST_CELLS) return false;
     return !has(l, NAM_OMP_APART) || are_apart(l);
 }
 
@@ -133,6 +137,7 @@ static nam_space space_of_cells(const Launch *l) {
 
 static uint64_t default_threads(const Launch *l) {
     if (l->call->thread_limit) return l->call->thread_limit;
+    if (!l->device->is_gpu) return THREADS_ON_CPU;
     if (!has(l, NAM_OMP_HAS_TEAMS)) return NAM_OMP_LOOP_TILE;
     uint64_t inner = l->facts[NAM_OMP_INNER_TRIPS];
     return inner ? least(units(inner, FEWEST_THREADS) * FEWEST_THREADS, DEFAULT_THREADS) : DEFAULT_THREADS;
@@ -140,21 +145,30 @@ static uint64_t default_threads(const Launch *l) {
 
 static uint64_t count_threads(const Launch *l) {
     uint64_t limit = least(l->device->max_tile_size[0], l->device->max_tile_cells);
-    if (l->form->kind == NAM_OMP_BLOCKS) return is_serial_loop(l) ? 1 : least(NAM_OMP_LOOP_TILE, limit);
+    if (l->form->kind == NAM_OMP_BLOCKS)
+        return is_serial_loop(l) ? 1 : least(l->device->is_gpu ? NAM_OMP_LOOP_TILE : THREADS_ON_CPU, limit);
     if (!has(l, NAM_OMP_HAS_THREADS) || has(l, NAM_OMP_IS_SERIAL)) return 1;
     uint64_t wanted = most(l->facts[NAM_OMP_WANTED], has(l, NAM_OMP_ANY_THREADS) ? default_threads(l) : 1);
     wanted = least(least(wanted, l->facts[NAM_OMP_ALLOWED] ?: wanted), l->call->thread_limit ?: wanted);
     return least(wanted, least(limit, NAM_OMP_MOST_THREADS));
 }
 
+/* A cell should spend more on its iterations than on its record of a reduction. */
+static uint64_t most_tiles(const Launch *l, uint64_t threads) {
+    uint64_t limit = !l->device->is_gpu        ? MOST_TILES_ON_CPU
+                     : has(l, NAM_OMP_REDUCES) ? MOST_REDUCING_TILES
+                                               : MOST_TILES;
+    uint64_t words = l->facts[NAM_OMP_CELL_SCRATCH] / sizeof(uint64_t), trips = likely_trips(l);
+    return words && trips && l->form->kind == NAM_OMP_BLOCKS ? least(limit, units(trips / threads + 1, words)) : limit;
+}
+
 static uint64_t count_tiles(const Launch *l, uint64_t threads) {
     bool is_loop = l->form->kind == NAM_OMP_BLOCKS;
     if (is_loop ? is_serial_loop(l) : !has(l, NAM_OMP_HAS_TEAMS) || has(l, NAM_OMP_IS_SERIAL)) return 1;
     if (!is_loop && l->call->num_teams) return least(l->call->num_teams, UINT32_MAX / threads);
-    uint64_t trips = likely_trips(l);
-    if (!trips && !knows(l, NAM_OMP_TRIPS)) return is_loop ? MOST_REDUCING_TILES : DEFAULT_TEAMS;
-    uint64_t tiles = is_loop || !has(l, NAM_OMP_IS_NESTED) ? units(trips, threads) : trips;
-    return most(least(tiles, has(l, NAM_OMP_REDUCES) ? MOST_REDUCING_TILES : MOST_TILES), 1);
+    uint64_t trips = likely_trips(l), tiles = is_loop || !has(l, NAM_OMP_IS_NESTED) ? units(trips, threads) : trips;
+    if (!trips && !knows(l, NAM_OMP_TRIPS)) tiles = is_loop ? MOST_REDUCING_TILES : DEFAULT_TEAMS;
+    return most(least(tiles, most_tiles(l, threads)), 1);
 }
 
 /* Gives the bytes of scratch memory that each tile has. */

@@ -32,14 +32,20 @@ static const char *help_for_undefined(const char *name) {
     return "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`";
 }
 
-static DeferredError error_in_call(Value call) {
+static DeferredError error_in_call(const Kernel *nam, Value call) {
     if (LLVMIsAInlineAsm(LLVMGetCalledValue(call)))
         return (DeferredError){E_ASSEMBLY, "inline assembly cannot run on a device",
                                "write it in C, or keep it for the host under `#ifndef __NAM_DEVICE__`"};
     const char *name = callee_name(call);
     if (!callee_of(call) || !LLVMIsDeclaration(callee_of(call))) return (DeferredError){0};
     if (is_call_to(call, INTRINSIC_MISPLACED_TILE)) return misplaced_tile;
-    if (starts_with(name, "__kmpc_") || starts_with(name, "omp_"))
+    bool is_openmp = starts_with(name, "__kmpc_") || starts_with(name, "__tgt_") || starts_with(name, "omp_");
+    if (is_openmp && nam->signature->is_region)
+        return (DeferredError){
+            E_HOST_FUNCTION,
+            format("%s works only on the host", *name == '_' ? "this construct" : format("`%s`", name)),
+            "move it out of the target region"};
+    if (is_openmp)
         return (DeferredError){E_HOST_FUNCTION, "this needs OpenMP's threads, which a nam does not have",
                                "the cells already run in parallel; of OpenMP, a nam can use `atomic` and `simd`"};
     if (is_host_intrinsic(name))
@@ -115,7 +121,7 @@ static DeferredError error_in_constant(const Kernel *nam, Value constant, Map *c
 static DeferredError error_in_instruction(const Kernel *nam, Value instruction, Map *cache) {
     DeferredError error = error_in_types(instruction);
     if (!error.code && (opcode_of(instruction) == LLVMCall || opcode_of(instruction) == LLVMCallBr))
-        error = error_in_call(instruction);
+        error = error_in_call(nam, instruction);
     for (unsigned i = 0; i < operand_count(instruction) && !error.code; i++)
         error = error_in_constant(nam, operand(instruction, i), cache);
     return error;

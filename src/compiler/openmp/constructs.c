@@ -6,6 +6,7 @@
 #include "analysis/calls.h"
 #include "ir/llvm_passes.h"
 #include "openmp/openmp.h"
+#include "transform/globals.h"
 
 #include <string.h>
 
@@ -190,7 +191,45 @@ static void flag_teams_reduction(Value teams) {
     EACH(each, reductions) set_flag(*each, TEAMS_REDUCTION_FLAG);
 }
 
+static Value wide_atomics_lock(Module module) {
+    static const char name[] = "omp.atomic_lock";
+    Value lock = LLVMGetNamedGlobal(module, name);
+    if (lock) return lock;
+    lock = cell_variable(module, name, i32);
+    LLVMSetInitializer(lock, ir_i32(0));
+    set_origin(lock, 0, false, name); /* which makes it a device variable, and the same in all files */
+    return lock;
+}
+
+/* clang asks libatomic for an atomic access of a type that is too wide for the processor, such as a double complex.
+ * All of those share one lock. A compare-and-swap takes the size, the object, the expected value and the new one. */
+static void lock_wide_atomic(Value call) {
+    const char *name = callee_name(call) + sizeof "__atomic_" - 1;
+    Value bytes = operand(call, 0), object = operand(call, 1), other = operand(call, 2), result = NULL;
+    insert_before(call);
+    Value lock = wide_atomics_lock(module_of(call));
+    ir_call_named("omp_set_lock", void_type, VALUES(lock));
+    if (equal(name, "load")) {
+        LLVMBuildMemCpy(builder(), other, 1, object, 1, bytes);
+    } else if (equal(name, "store")) {
+        LLVMBuildMemCpy(builder(), object, 1, other, 1, bytes);
+    } else if (equal(name, "exchange")) {
+        LLVMBuildMemCpy(builder(), operand(call, 3), 1, object, 1, bytes);
+        LLVMBuildMemCpy(builder(), object, 1, other, 1, bytes);
+    } else {
+        result = ir_is_zero(ir_call_named("memcmp", i32, VALUES(object, other, bytes)));
+        LLVMBuildMemCpy(builder(), ir_select(result, object, other), 1, ir_select(result, operand(call, 3), object), 1,
+                        bytes);
+    }
+    ir_call_named("omp_unset_lock", void_type, VALUES(lock));
+    replace(call, result);
+}
+
 void mark_constructs(Kernel *file) {
+    static const char *const wide[] = {"__atomic_load", "__atomic_store", "__atomic_exchange",
+                                       "__atomic_compare_exchange"};
+    EACH_IN_MODULE(call, file->module)
+        if (ANY_OF(equal, callee_name(call), wide)) lock_wide_atomic(call);
     ValueList calls = calls_starting(file->module, "__kmpc_");
     Pending pending = {0};
     EACH(call, calls) {

@@ -71,6 +71,12 @@ void inline_unless_recursive(Module module, Map functions) {
         if (is_llvm_intrinsic(call, "lifetime")) replace(call, NULL);
 }
 
+bool is_small_divisor(Value divisor) {
+    enum { SHORTEST_ROW = 32 };
+    int64_t constant;
+    return integer_constant(divisor, &constant) && constant < SHORTEST_ROW;
+}
+
 void simplify_region(Module module) {
     run_llvm(module, "function(sroa,early-cse,sccp,simplifycfg," INSTCOMBINE ",simplifycfg,adce),globaldce");
 }

@@ -54,53 +54,36 @@ static uint64_t make_per_cell(Value parameter, Value iteration) {
 
 /* ---- Collapsed loops ---- */
 
+static bool divides(Value instruction, Value number) {
+    return is_division(instruction) && is_cast_of(operand(instruction, 0), number);
+}
+
 /* A divisor of `number` that the launch knows, or NULL. */
 static Value find_divisor(Value function, Value number) {
     EACH_IN_FUNCTION(each, function)
-        if (is_division(each) && is_cast_of(operand(each, 0), number) && launch_expression(operand(each, 1)))
+        if (divides(each, number) && !is_small_divisor(operand(each, 1)) && launch_expression(operand(each, 1)))
             return operand(each, 1);
     return NULL;
 }
 
-static bool is_quotient(Value value, Value number, Value divisor) {
-    return is_division(value) && !is_remainder(value) && operand(value, 1) == divisor &&
-           is_cast_of(operand(value, 0), number);
-}
-
-static bool is_remainder_of(Value value, Value number, Value divisor) {
-    if (is_remainder(value)) return operand(value, 1) == divisor && is_cast_of(operand(value, 0), number);
-    Value product = opcode_of(value) == LLVMSub && is_cast_of(operand(value, 0), number) ? operand(value, 1) : NULL;
-    if (!product || opcode_of(product) != LLVMMul) return false;
-    unsigned side = operand(product, 0) == divisor;
-    return operand(product, !side) == divisor && is_quotient(operand(product, side), number, divisor);
-}
-
-/* Gives the quotient and the remainder values of their own, which stand in until the positions are known. */
 static void divide(Value function, Value number, Value divisor, Value quotient, Value remainder) {
-    ValueList quotients = {0}, remainders = {0};
     EACH_IN_FUNCTION(each, function) {
-        if (is_quotient(each, number, divisor)) PUSH(quotients, each);
-        if (is_remainder_of(each, number, divisor)) PUSH(remainders, each);
+        if (!divides(each, number) || operand(each, 1) != divisor) continue;
+        insert_before(each);
+        replace(each, ir_resize(is_remainder(each) ? remainder : quotient, type_of(each)));
     }
-    EACH(each, remainders) insert_before(*each), replace(*each, ir_resize(remainder, type_of(*each)));
-    EACH(each, quotients) insert_before(*each), replace(*each, ir_resize(quotient, type_of(*each)));
 }
 
-/* Below 2^31, as the optimiser is told. */
-static Value position(size_t offset) { return ir_and(ir_space_field(offset), ir_i64(INT32_MAX)); }
+static Value build_index(Value low, Value size, Value high) { return ir_add(low, ir_mul(size, high)); }
 
-static Value build_index(Value low, Value size, Value high) {
-    return ir_and(ir_add(low, ir_mul(size, high)), ir_i64(INT32_MAX));
-}
-
-#define POSITION(field) position(offsetof(nam_space, field))
+#define POSITION(field) ir_space_field(offsetof(nam_space, field))
 
 /* Returns the iteration, in terms of the position. */
 static Value split_into_axes(Kernel *form, Value iteration) {
     Value function = region_of(form), outer = find_divisor(function, iteration);
     insert_before(iteration);
     Value x = POSITION(x), y = POSITION(y), z = POSITION(z), width = POSITION(size_x), height = POSITION(size_y);
-    Value high = ir_freeze(z), low = ir_freeze(x);
+    Value high = ir_freeze(z), low = ir_freeze(x); /* these stand in until it is known how many axes there are */
     if (outer) divide(function, iteration, outer, high, low);
     Value inner = outer ? find_divisor(function, low) : NULL;
     if (inner) divide(function, low, inner, y, x);

@@ -50,6 +50,9 @@ static inline Value region_of(const Kernel *form) { return entry_wrapper(form->m
 static inline bool is_team_form(const Kernel *form) { return form->form->plan.kind == NAM_OMP_TEAMS; }
 static inline bool has_flags(const Kernel *form, uint32_t all) { return (form->form->plan.flags & all) == all; }
 
+#define SHARE_FIELD(share, name, type) \
+    ir_resize(ir_load(i64, ir_offset_by(share, offsetof(nam_omp_share, name)), 0), type)
+
 /* ---- helpers.c ---- */
 
 /* The calls in a module of any function whose name starts so, in their order. */
@@ -71,6 +74,9 @@ Value ir_tile_scratch(void);
 
 /* Inlines those of the functions that are not recursive, and leaves no trace of that which would stop later passes. */
 void inline_unless_recursive(Module module, Map functions);
+
+/* Dividing by such a constant is cheap, and rows of that length would be too short to run side by side. */
+bool is_small_divisor(Value divisor);
 
 /* Promotes variables and folds what it can, but leaves loops as they are. */
 void simplify_region(Module module);

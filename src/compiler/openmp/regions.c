@@ -82,6 +82,8 @@ static void find_regions(Module module, OffloadCode *code) {
     EACH_FUNCTION(function, module) {
         bool is_exported = !LLVMIsDeclaration(function) && LLVMGetLinkage(function) != LLVMInternalLinkage;
         if (!is_exported || !starts_with(name_of(function), REGION_PREFIX)) continue;
+        /* A region in a function that a device may call gets a second copy, with a dot in its name. */
+        if (strchr(name_of(function), '.')) continue;
         set_attribute_text(function, REGION_SYMBOL_MARK, name_of(function));
         set_linkage(function, LLVMExternalLinkage);
         rename_value(function, format(ENTRY_WRAPPER "%zu", code->regions.count));
@@ -135,9 +137,16 @@ static void compile_form(const Kernel *region, RegionForm form, Output *out) {
     LLVMDisposeModule(file.module);
 }
 
+static void refuse_nested_region(const Region *region, Output *out) {
+    report_error(region->at, E_OPENMP, "this target region is reached from within another");
+    report_help("move the code that both need into a function with no `target` construct");
+    out->is_accepted = false;
+}
+
 static void compile_region(const Kernel *file, Region *described, Output *out) {
     set_bug_location(described->at);
     begin_limits(described->at, described->name);
+    if (direct_calls(entry_wrapper(file->module, file->index)).count) return refuse_nested_region(described, out);
     Kernel region = isolate_region(file);
     RegionForm form = {0};
     ValueList variables = device_variables(&region);

@@ -3,7 +3,7 @@
  * turns, and so that a loop which runs once folds away:
  *
  *     __kmpc_for_static_init(&lb, &ub);            loop(&s, ...);
- *     for (i = lb; i <= ub; i++) f(i);      =>     for (k = s.lower; k <= s.upper; k++) f(s.base + k * s.step);
+ *     for (i = lb; i <= ub; i++) f(i);      =>     for (i = s.base; i < s.limit; i += s.step) f(i);
  *
  * A dynamic or guided loop gets its chunks in turn, which is one of the orders that those schedules allow. */
 #include "ir/llvm_passes.h"
@@ -27,8 +27,6 @@ typedef struct {
     Value share;      /* of the last loop that asks for its chunks */
     bool is_doacross; /* the next loop */
 } Marker;
-
-#define FIELD(share, name, type) ir_resize(ir_load(i64, ir_offset_by(share, offsetof(nam_omp_share, name)), 0), type)
 
 static uint32_t flags_of_schedule(Value call) {
     uint64_t schedule = constant_operand(call, SCHEDULE) & SCHEDULE_MASK;
@@ -60,10 +58,10 @@ static void mark_static_loop(Marker *m, Value call) {
     Type type = type_of(chunk);
     Value first = ir_load(type, lower, 0);
     SharedLoop loop = open_loop(m, call, first, ir_load(type, upper, 0), chunk);
-    ir_store(loop.lower = FIELD(loop.share, lower, type), lower, 0);
-    ir_store(FIELD(loop.share, upper, type), upper, 0);
-    ir_store(FIELD(loop.share, stride, type), operand(call, STATIC_STRIDE), 0);
-    ir_store(FIELD(loop.share, is_last, i32), operand(call, STATIC_LAST), 0);
+    ir_store(loop.lower = SHARE_FIELD(loop.share, lower, type), lower, 0);
+    ir_store(SHARE_FIELD(loop.share, upper, type), upper, 0);
+    ir_store(SHARE_FIELD(loop.share, stride, type), operand(call, STATIC_STRIDE), 0);
+    ir_store(SHARE_FIELD(loop.share, is_last, i32), operand(call, STATIC_LAST), 0);
     flag_last_iteration(operand(call, STATIC_LAST));
     PUSH(m->static_loops, loop);
 }
@@ -72,9 +70,9 @@ static void mark_static_loop(Marker *m, Value call) {
 static Value take_next_chunk(const Marker *m, Value call) {
     Type type = LLVMGetAllocatedType(operand(call, NEXT_LOWER));
     Value has_more = ir_call_to(INTRINSIC_OMP_NEXT_CHUNK, VALUES(m->share));
-    ir_store(FIELD(m->share, lower, type), operand(call, NEXT_LOWER), 0);
-    ir_store(FIELD(m->share, upper, type), operand(call, NEXT_UPPER), 0);
-    ir_store(FIELD(m->share, is_last, i32), operand(call, NEXT_LAST), 0);
+    ir_store(SHARE_FIELD(m->share, lower, type), operand(call, NEXT_LOWER), 0);
+    ir_store(SHARE_FIELD(m->share, upper, type), operand(call, NEXT_UPPER), 0);
+    ir_store(SHARE_FIELD(m->share, is_last, i32), operand(call, NEXT_LAST), 0);
     flag_last_iteration(operand(call, NEXT_LAST));
     insert_at_start_of(LLVMGetSuccessor(LLVMGetBasicBlockTerminator(block_of(call)), 1));
     ir_call_to(INTRINSIC_END_LOOP, NO_VALUES);
@@ -121,22 +119,41 @@ static bool counts_by_one(Value phi, Value initial) {
     return opcode_of(next) == LLVMAdd && operand(next, 0) == phi && operand(next, 1) == ir_like(phi, 1);
 }
 
+/* Returns a new counter that runs through the share's progression. It cannot overflow: it is compared as unsigned, and
+ * has 64 bits unless clang's own is signed. */
+static Value add_progression(const SharedLoop *loop, Value phi, Value *goes_on) {
+    Value old_next = next_count(phi, loop->lower);
+    Type type = LLVMGetNSW(old_next) ? type_of(phi) : i64;
+    insert_before(loop->lower);
+    Value base = SHARE_FIELD(loop->share, base, type), step = SHARE_FIELD(loop->share, step, type);
+    Value limit = SHARE_FIELD(loop->share, limit, type);
+    insert_before(phi);
+    Value counter = ir_phi(type);
+    insert_before(old_next);
+    Value next = LLVMBuildNUWAdd(builder(), counter, step, "");
+    for (unsigned i = 0; i < 2; i++)
+        add_incoming(counter, operand(phi, i) == loop->lower ? base : next, LLVMGetIncomingBlock(phi, i));
+    insert_before(LLVMGetBasicBlockTerminator(block_of(phi)));
+    *goes_on = ir_compare(LLVMIntULT, counter, limit);
+    return ir_resize(counter, type_of(phi));
+}
+
 static void heed_share(const SharedLoop *loop, Value phi, bool may_step) {
-    Value test = exit_test(phi), next = next_count(phi, loop->lower);
+    Value test = exit_test(phi), branch = LLVMGetBasicBlockTerminator(block_of(phi));
     ValueList users = {0};
     EACH_USER(user, phi)
-        if (user != test && user != operand(test, 0) && user != next) PUSH(users, user);
+        if (user != test && user != operand(test, 0) && user != next_count(phi, loop->lower)) PUSH(users, user);
+    Value counter = may_step ? add_progression(loop, phi, &test) : phi;
     insert_before(loop->lower);
-    Value base = FIELD(loop->share, base, type_of(phi)), step = FIELD(loop->share, step, type_of(phi));
-    Value is_once = ir_is_nonzero(FIELD(loop->share, is_once, i32));
+    Value base = SHARE_FIELD(loop->share, base, type_of(phi)),
+          is_once = ir_is_nonzero(SHARE_FIELD(loop->share, is_once, i64));
     insert_before(phi);
     Value is_first = ir_phi(i1);
     for (unsigned i = 0; i < 2; i++)
         add_incoming(is_first, ir_int(i1, operand(phi, i) == loop->lower), LLVMGetIncomingBlock(phi, i));
-    Value branch = LLVMGetBasicBlockTerminator(block_of(phi));
     insert_before(branch);
     LLVMSetCondition(branch, ir_select(is_once, is_first, test));
-    Value iteration = ir_select(is_once, base, may_step ? ir_add(base, ir_mul(phi, step)) : phi);
+    Value iteration = ir_select(is_once, base, counter);
     EACH(user, users)
         for (unsigned i = 0; i < operand_count(*user); i++)
             if (operand(*user, i) == phi) LLVMSetOperand(*user, i, iteration);
@@ -156,6 +173,17 @@ static void rewrite_counters(const SharedLoop *loop) {
     if (may_step) LLVMSetOperand(loop->marker, LOOP_FLAGS, ir_i32((int64_t)flags | NAM_OMP_MAY_STEP));
 }
 
+/* `collapse` works out k % n as k - k / n * n, which the optimiser might make harder to recognise. */
+static void restore_remainder(Value difference) {
+    Value product = opcode_of(difference) == LLVMSub ? operand(difference, 1) : NULL;
+    Value quotient = product && opcode_of(product) == LLVMMul ? operand(product, 0) : NULL;
+    if (!quotient || !LLVMIsAInstruction(quotient) || !is_division(quotient) || is_remainder(quotient)) return;
+    Value number = operand(quotient, 0), divisor = operand(quotient, 1);
+    if (number != operand(difference, 0) || divisor != operand(product, 1)) return;
+    insert_before(difference);
+    replace(difference, ir_binary(is_signed_division(quotient) ? LLVMSRem : LLVMURem, number, divisor));
+}
+
 void mark_shared_loops(Kernel *file) {
     Marker m = {0};
     ValueList calls = calls_starting(file->module, "__kmpc_");
@@ -163,4 +191,5 @@ void mark_shared_loops(Kernel *file) {
     run_llvm(file->module, "function(sroa)");
     EACH(loop, m.static_loops) rewrite_counters(loop);
     run_llvm(file->module, "function(early-cse)");
+    EACH_IN_MODULE(instruction, file->module) restore_remainder(instruction);
 }

@@ -5,8 +5,10 @@
 #include "analysis/address.h"
 #include "analysis/calls.h"
 #include "analysis/graph.h"
+#include "ir/constants.h"
 #include "ir/llvm_passes.h"
 #include "openmp/openmp.h"
+#include "transform/callbacks.h"
 
 #include <string.h>
 
@@ -34,7 +36,21 @@ static bool is_outlined(Value function) {
     return starts_with(name, "__omp_offloading_") || strstr(name, "omp_outlined");
 }
 
+/* A region that calls through a pointer may get it from any other, or from a variable. So it keeps each of the user's
+ * functions whose address the file takes. */
+static void keep_callees(Module module, Value region) {
+    ValueList reached = reached_constants(VALUES(region));
+    bool has_calls = false;
+    EACH(each, reached)
+        if (LLVMIsAFunction(*each))
+            EACH_IN_FUNCTION(call, *each) has_calls |= is_indirect_call(call);
+    EACH_FUNCTION(function, module)
+        if (has_calls && !strchr(name_of(function), '.') && has_address_taken(function))
+            add_marker(function, CALLEE_MARKER);
+}
+
 void inline_constructs(Kernel *form) {
+    keep_callees(form->module, entry_wrapper(form->module, form->index));
     rename_value(entry_wrapper(form->module, form->index), ENTRY);
     EACH_FUNCTION(function, form->module)
         if (is_entry_wrapper(function)) LLVMSetLinkage(function, LLVMInternalLinkage);

@@ -2,6 +2,7 @@
  * Each has a key by which all files know it; see nam_omp_variable. Other sources' globals stay as in any nam. */
 #include "analysis/address.h"
 #include "openmp/openmp.h"
+#include "transform/callbacks.h"
 #include "transform/globals.h"
 
 #include <inttypes.h>
@@ -64,10 +65,13 @@ static const DeviceVariable *describe(const Kernel *file, Value global, Location
 static bool add_relocation(const Kernel *file, DeviceVariable *to, AddressUse use, Location at, Map *known) {
     Value address = opcode_of(use.expression) == LLVMPtrToInt ? operand(use.expression, 0) : use.expression;
     AddressSum sum = is_pointer(type_of(address)) ? sum_of_address(address) : (AddressSum){address, 0, {0}};
+    if (LLVMIsAFunction(sum.base)) {
+        memcpy(to->initial.at + use.offset, &(uint32_t){likely_number_of(sum.base)}, sizeof(uint32_t));
+        return true;
+    }
     if (!LLVMIsAGlobalVariable(sum.base)) {
-        report_error(at, E_OPENMP, "the initial value of the device's variable `%s` holds the address of %s", to->name,
-                     LLVMIsAFunction(sum.base) ? "a function" : "something that is no variable");
-        report_help("make the variable const, or set it within the region that uses it");
+        report_error(at, E_OPENMP, "the initial value of `%s` holds an address that a device cannot have", to->name);
+        report_help("set it within the region that uses it");
         return false;
     }
     const DeviceVariable *target = describe(file, sum.base, at, known);

@@ -45,6 +45,10 @@ bool is_indirect_call(Value instruction);
 bool has_address_taken(Value function);
 
 Value add_marker(Value function, const char *prefix);
+
+/* What stands for a function's address on a device, unless another function has that number: a hash of its name. So a
+ * pointer that another file's nam has stored either calls the right function, or faults. */
+uint32_t likely_number_of(Value function);
 static inline bool is_marker(Value global) {
     return starts_with(name_of(global), CALLEE_MARKER) || starts_with(name_of(global), HOST_CALLEE_MARKER);
 }

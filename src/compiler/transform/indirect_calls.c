@@ -31,9 +31,12 @@ void list_callees(Kernel *file) {
         if (has_address_taken(function)) add_marker(function, CALLEE_MARKER);
 }
 
-/* A hash of the name. So a pointer that another file's nam has stored either calls the right function, or faults. */
+uint32_t likely_number_of(Value function) {
+    return (uint32_t)hash_bytes(HASH_START, name_of(function), strlen(name_of(function)));
+}
+
 static Value number_of(Value function, Map *taken) {
-    uint32_t hash = (uint32_t)hash_bytes(HASH_START, name_of(function), strlen(name_of(function)));
+    uint32_t hash = likely_number_of(function);
     while (!hash || !set_add(taken, ir_i32(hash))) hash++;
     return ir_i32(hash);
 }

@@ -2,12 +2,13 @@
  * each run gives the same iterations to the same threads. */
 #include "device/openmp/openmp.h"
 
-/* A share whose counter is the iteration itself. */
 INLINE nam_omp_share range(uint64_t first, uint64_t count, uint64_t begin, uint64_t length, uint64_t stride) {
     return (nam_omp_share){.lower = first + begin,
                            .upper = first + begin + length - 1,
                            .stride = stride,
+                           .base = first + begin,
                            .step = 1,
+                           .limit = first + begin + length,
                            .is_last = length && begin + length == count,
                            .next = first + begin,
                            .end = first + count};
@@ -29,17 +30,16 @@ INLINE nam_omp_share chunks(uint64_t first, uint64_t count, uint64_t chunk, uint
 
 /* Neighbours take neighbouring iterations, so that their accesses coalesce. */
 INLINE nam_omp_share in_turns(uint64_t first, uint64_t count, uint64_t member, uint64_t members) {
-    bool is_idle = member >= count;
-    return (nam_omp_share){.lower = is_idle,
-                           .upper = is_idle ? 0 : (count - 1 - member) / members,
-                           .base = first + member,
+    return (nam_omp_share){.base = first + member,
                            .step = members,
-                           .is_last = !is_idle && (count - 1) % members == member};
+                           .limit = first + count,
+                           .start = first,
+                           .is_last = count && (count - 1) % members == member};
 }
 
 INLINE nam_omp_share whole(uint64_t first, uint64_t count, bool is_last) {
     nam_omp_share share = range(first, count, 0, count, count);
-    share.base = first, share.is_once = true, share.is_last = is_last;
+    share.is_once = true, share.is_last = is_last;
     return share;
 }
 
@@ -77,7 +77,7 @@ void __nam_omp_share_grid(nam_omp_share *share, uint32_t flags, uint64_t first, 
 /* For NAM_OMP_CELLS. */
 void __nam_omp_share_cell(nam_omp_share *share, uint32_t flags, uint64_t first, uint64_t count, uint64_t iteration) {
     *share = range(first, count, iteration, 1, count - iteration);
-    share->base = first + iteration, share->is_once = true;
+    share->is_once = true;
     if (flags & NAM_OMP_IS_OUTER) *share = whole(first, count, share->is_last);
 }
 

@@ -97,7 +97,8 @@ static void keeps_order_with_one_thread(void **state) {
 
 static void excludes_other_iterations(void **state) {
     int total = 0, guarded = 0, next = 0;
-#pragma omp target parallel for map(total, guarded, next, a)
+    _Complex double wide = 0;
+#pragma omp target parallel for map(total, guarded, next, wide, a)
     for (int i = 0; i < 300; i++) {
         int ticket;
 #pragma omp atomic
@@ -105,11 +106,14 @@ static void excludes_other_iterations(void **state) {
 #pragma omp atomic capture
         ticket = next++;
         a[ticket]++;
+#pragma omp atomic
+        wide += 1;
 #pragma omp critical
         guarded += 2;
     }
     assert_int_equal(total, 299 * 150);
     assert_int_equal(guarded, 600);
+    assert_true(wide == 300);
     for (int i = 0; i < N; i++) assert_int_equal(a[i], i < 300);
 }
 

@@ -45,6 +45,23 @@ static void has_the_same_bits_in_every_run(void **state) {
     }
 }
 
+/* Rows are shorter than a tile, and longer. */
+static void reduces_collapsed_loops(void **state) {
+    for (int width = 3; width < 400; width *= 11) {
+        long sum = 0, expected = 0;
+        int depth = 5, height = 7;
+#pragma omp target teams distribute parallel for collapse(3) reduction(+ : sum)
+        for (int k = 0; k < depth; k++)
+            for (int j = 0; j < height; j++)
+                for (int i = 1; i <= width; i++) sum += (k + 1) * (j * j + 1) * i * i;
+        for (int n = 0; n < depth * height * width; n++) {
+            int k = n / width / height, j = n / width % height, i = n % width + 1;
+            expected += (k + 1) * (j * j + 1) * i * i;
+        }
+        assert_int_equal(sum, expected);
+    }
+}
+
 static void reduces_arrays(void **state) {
     int bins[100] = {7}, length = 9;
     double *section = calloc(20, sizeof *section);
@@ -109,6 +126,7 @@ static void scans(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(has_every_operator),
                                        cmocka_unit_test(has_the_same_bits_in_every_run),
+                                       cmocka_unit_test(reduces_collapsed_loops),
                                        cmocka_unit_test(reduces_arrays),
                                        cmocka_unit_test(takes_the_users_operator),
                                        cmocka_unit_test(reduces_across_teams_of_threads),

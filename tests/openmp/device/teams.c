@@ -150,6 +150,30 @@ static void orders_and_locks(void **state) {
     assert_int_equal(locked, THREADS);
 }
 
+static void waits_for(int *turn, int own) {
+    for (int now = -1; now != own;) {
+#pragma omp atomic read
+        now = *turn;
+    }
+#pragma omp atomic
+    ++*turn;
+}
+
+static void runs_sections_side_by_side(void **state) {
+    int turn = 0, threads = 0;
+#pragma omp target map(turn, threads)
+#pragma omp parallel sections num_threads(3)
+    {
+        waits_for(&turn, 2);
+#pragma omp section
+        waits_for(&turn, 1);
+#pragma omp section
+        waits_for(&turn, 0), threads = omp_get_num_threads();
+    }
+    assert_int_equal(turn, 3);
+    assert_int_equal(threads, 3);
+}
+
 static void distributes_in_chunks(void **state) {
     int teams[N], threads[N];
 #pragma omp target teams distribute parallel for num_teams(TEAMS) num_threads(4) dist_schedule(static, 16) \
@@ -168,6 +192,7 @@ int main(void) {
                                        cmocka_unit_test(gives_each_region_its_threads),
                                        cmocka_unit_test(shares_work),
                                        cmocka_unit_test(orders_and_locks),
+                                       cmocka_unit_test(runs_sections_side_by_side),
                                        cmocka_unit_test(distributes_in_chunks)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -45,8 +45,24 @@ static void calls_another_file(void **state) {
     assert_memory_equal(tickets, ((int[]){1, 5}), sizeof tickets);
 }
 
+#pragma omp declare target
+static int twice(int x) { return 2 * x; }
+static int square(int x) { return x * x; }
+static int (*operations[2])(int) = {twice, 0};
+#pragma omp end declare target
+
+static void keeps_pointers_to_functions(void **state) {
+    int results[2];
+#pragma omp target
+    operations[1] = square;
+#pragma omp target map(from : results)
+    for (int i = 0; i < 2; i++) results[i] = operations[i](7);
+    assert_memory_equal(results, ((int[]){14, 49}), sizeof results);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(keeps_variables_on_the_device),
-                                       cmocka_unit_test(calls_another_file)};
+                                       cmocka_unit_test(calls_another_file),
+                                       cmocka_unit_test(keeps_pointers_to_functions)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,11 +3,11 @@
 ;--- static
 ; RUN: nam-opt --passes=mark_shared_loops %s | FileCheck %s
 ; CHECK: call void @nam.omp.loop(ptr {{%[0-9]+}}, i32 4, i64 0, i64 100, i64 1)
-; CHECK: [[STEPS:%[0-9]+]] = mul i32 %k,
-; CHECK-NEXT: [[STEPPED:%[0-9]+]] = add i32 [[BASE:%[0-9]+]], [[STEPS]]
-; CHECK-NEXT: [[ITERATION:%[0-9]+]] = select i1 {{%[0-9]+}}, i32 [[BASE]], i32 [[STEPPED]]
+; CHECK: [[COUNTER:%[0-9]+]] = phi i32
+; CHECK: icmp ult i32 [[COUNTER]],
+; CHECK: [[ITERATION:%[0-9]+]] = select i1 {{%[0-9]+}}, i32 {{%[0-9]+}}, i32 [[COUNTER]]
 ; CHECK: call void @use(i32 [[ITERATION]])
-; CHECK-NEXT: %next = add i32 %k, 1
+; CHECK-NEXT: add nuw i32 [[COUNTER]], %
 ; CHECK: call void @nam.omp.end_loop()
 declare void @__kmpc_for_static_init_4(ptr, i32, i32, ptr, ptr, ptr, ptr, i32, i32)
 declare void @__kmpc_for_static_fini(ptr, i32)
@@ -31,7 +31,7 @@ test:
   br i1 %goes_on, label %work, label %done
 work:
   call void @use(i32 %k)
-  %next = add i32 %k, 1
+  %next = add nsw i32 %k, 1
   br label %test
 done:
   call void @__kmpc_for_static_fini(ptr null, i32 0)
