@@ -1,6 +1,8 @@
 /* The call graph, and searches through it. */
 #include "analysis/calls.h"
 
+#include "ir/llvm_passes.h"
+
 Value defined_callee(Value instruction) {
     Value callee = callee_of(instruction);
     return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
@@ -63,4 +65,16 @@ Value call_within(const CallGraph *calls, NodeList cycle) {
     EACH_IN_FUNCTION(call, calls->functions.at[cycle.at[0]])
         if (defined_callee(call) && list_has(cycle, (int)map_get(&calls->nodes, callee_of(call)).number)) return call;
     return NULL;
+}
+
+void inline_unless_recursive(Module module, Map functions) {
+    CallGraph calls = call_graph_of(module);
+    Map chosen = {0};
+    EACH(group, calls.bottom_up) {
+        Value function = calls.functions.at[group->at[0]];
+        if (!is_cycle(&calls.graph, *group) && set_has(&functions, function)) set_add(&chosen, function);
+    }
+    inline_functions(module, chosen);
+    EACH_IN_MODULE(call, module)
+        if (is_llvm_intrinsic(call, "lifetime")) LLVMInstructionEraseFromParent(call);
 }

@@ -26,3 +26,6 @@ Map functions_reaching(Module module, bool (*test)(Value instruction));
 
 /* Each function's instruction count if every call outside its own group were inlined. Saturates. */
 uint64_t *expanded_sizes(const CallGraph *calls);
+
+/* Inlines those of the functions that are not recursive, and leaves no lifetime markers in the module. */
+void inline_unless_recursive(Module module, Map functions);

@@ -4,6 +4,8 @@
  *     __nam_subgroup_shuffle(x, lane)   =>   x */
 #include "cpu/executor.h"
 
+#include "analysis/calls.h"
+
 #include "abi/launch.h"
 #include "ir/build.h"
 #include "transform/atomics.h"
@@ -72,9 +74,17 @@ void fix_fast_arithmetic(Kernel *nam) {
     }
 }
 
-/* A nam with a busy wait stays scalar. Each cell then releases its locks before the next one runs, and none yields. */
+static bool is_wait(Value call) { return is_call_to(call, INTRINSIC_WAIT); }
+
+/* A nam with a busy wait stays scalar. Each cell then releases its locks before the next one runs, and none need yield.
+ * But a thread of an OpenMP team may wait for one that comes after it. */
 void serialize_busy_waits(Kernel *nam) {
     executor_of(nam)->must_be_scalar = calls_to(nam->module, INTRINSIC_WAIT).count;
+    if (nam->signature->is_region && (nam->flags & NAM_IS_COLLECTIVE) && executor_of(nam)->must_be_scalar) {
+        inline_unless_recursive(nam->module, functions_reaching(nam->module, is_wait));
+        EACH_IN_FUNCTION(call, entry_of(nam))
+            if (is_wait(call)) insert_before(call), ir_call_to(INTRINSIC_YIELD, NO_VALUES);
+    }
     erase_calls_to(nam->module, INTRINSIC_WAIT);
 }
 

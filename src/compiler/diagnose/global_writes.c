@@ -43,6 +43,9 @@ static void check_writes_to(Kernel *nam, PointsTo *origins, ValueList writes, Va
         E_WRITTEN_GLOBAL, format("`%s` is a global variable, which a nam may read but not write", name),
         "write to a vector that is an argument; _Thread_local, or --private-globals, gives each cell a "
         "copy of its own"};
+    if (nam->signature->is_region)
+        error = (DeferredError){E_WRITTEN_GLOBAL, format("a target region writes `%s`, which only the host has", name),
+                                "put it in `declare target`, and compile its file with -fopenmp-targets=nam"};
     EACH(write, writes) {
         RegionSet to = regions_of(origins, written_address(*write));
         if (!(to & region)) continue;

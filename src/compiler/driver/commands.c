@@ -96,6 +96,8 @@ StringList user_command(const Options *o, StringList extra) {
     add_offload_flags(&command, o);
     /* Asking for any remark makes clang keep lines, and so give the runtime the places and names for its errors. */
     if (o->offloads && !any_matches(o->clang, "-Rpass=*")) ADD(command, "-Rpass=^$");
+    /* It warns of the host's copy of a region's `simd` loop, which seldom runs. */
+    if (o->offloads && !any_matches(o->clang, "-W*pass-failed")) ADD(command, "-Wno-pass-failed");
     add_all(&command, extra);
     ADD(command, "--end-no-unused-arguments");
     return command;

@@ -63,7 +63,7 @@ static const char *write_globals(Buffer *code, const CompiledNam *nam, size_t in
     if (!list.count) return "0, 0";
     buffer_printf(code, "__attribute__((nodebug)) static void *(*const __nam_globals_%zu[])(void) = {%s};\n", index,
                   list.at);
-    buffer_printf(code, "__attribute__((nodebug)) static __UINTPTR_TYPE__ __nam_initial_%zu[%u];\n", index,
+    buffer_printf(code, "__attribute__((nodebug)) static __typeof__(sizeof 0) __nam_initial_%zu[%u];\n", index,
                   ((const nam_descriptor *)nam->descriptor.at)->slots.count + 1);
     return format("__nam_globals_%zu, __nam_initial_%zu", index, index);
 }

@@ -122,8 +122,8 @@ static void write_code(Buffer *code, const OffloadCode *offload, const char *spe
     buffer_printf(code, DATA "const struct __nam_entry __nam_forms[%zu] = {\n%s};\n%s", count, entries.at, macros);
     EACH(region, offload->regions) buffer_printf(&regions, "%s,\n", write_region(code, offload, region, written));
     const char *table = write_array(code, "struct __nam_region", regions);
-    buffer_printf(code, "void __nam_register(const void *, __SIZE_TYPE__) __asm__(\"nam_register_\");\n"
-                        "void __nam_unregister(const void *, __SIZE_TYPE__) __asm__(\"nam_unregister_\");\n");
+    buffer_printf(code, "void __nam_register(const void *, __nam_word) __asm__(\"nam_register_\");\n"
+                        "void __nam_unregister(const void *, __nam_word) __asm__(\"nam_unregister_\");\n");
     buffer_printf(code, FUNCTION "%s const struct __nam_region *%s(int is_loaded) {\n", specifiers, name);
     buffer_printf(code, "    (is_loaded ? __nam_register : __nam_unregister)(__nam_forms, %zu);\n", count);
     buffer_printf(code, "    return %s;\n}\n", table);

@@ -1,5 +1,4 @@
 /* Small pieces that several of the passes over regions need; see openmp.h. */
-#include "analysis/calls.h"
 #include "ir/llvm_passes.h"
 #include "openmp/openmp.h"
 
@@ -58,25 +57,18 @@ Value ir_tile_scratch(void) {
     return ir_offset(declared_variable(current_module(), SCRATCH_VARIABLE), ir_mul(tile, ir_scratch_stride()));
 }
 
-/* Only these functions are inlined: the source's own `always_inline` can wait, and the entry has no callers. */
-void inline_unless_recursive(Module module, Map functions) {
-    CallGraph calls = call_graph_of(module);
-    Map chosen = {0};
-    EACH(group, calls.bottom_up) {
-        Value function = calls.functions.at[group->at[0]];
-        if (!is_cycle(&calls.graph, *group) && set_has(&functions, function)) set_add(&chosen, function);
-    }
-    inline_functions(module, chosen);
-    EACH_IN_MODULE(call, module)
-        if (is_llvm_intrinsic(call, "lifetime")) replace(call, NULL);
-}
-
 bool is_small_divisor(Value divisor) {
     enum { SHORTEST_ROW = 32 };
     int64_t constant;
     return integer_constant(divisor, &constant) && constant < SHORTEST_ROW;
 }
 
-void simplify_region(Module module) {
-    run_llvm(module, "function(sroa,early-cse,sccp,simplifycfg," INSTCOMBINE ",simplifycfg,adce),globaldce");
+/* A load that the source would not have made might look like a race to --checked. */
+const char *flow_simplifier(const Kernel *form) {
+    return form->job->checked ? "simplifycfg<no-speculate-blocks>" : "simplifycfg";
+}
+
+void simplify_region(const Kernel *form) {
+    const char *flow = flow_simplifier(form);
+    run_llvm(form->module, format("function(sroa,early-cse,sccp,%s," INSTCOMBINE ",%s,adce),globaldce", flow, flow));
 }

@@ -108,5 +108,5 @@ void split_iteration(Kernel *form) {
         if (is_pointer(type_of(LLVMGetParam(function, i))))
             form->form->element_sizes[i] = make_per_cell(LLVMGetParam(function, i), iteration);
     replace(iteration, split_into_axes(form, iteration));
-    simplify_region(form->module);
+    simplify_region(form);
 }

@@ -68,9 +68,9 @@ static void localize_state(const Kernel *form, Value state) {
 void inline_openmp_library(Kernel *form) {
     link_openmp_library(form);
     /* The functions that the library calls through its parameters are known now. */
-    run_llvm(form->module, "function(sroa,early-cse,simplifycfg)");
+    run_llvm(form->module, format("function(sroa,early-cse,%s)", flow_simplifier(form)));
     inline_unless_recursive(form->module, functions_reaching(form->module, uses_state));
     Value state = LLVMGetNamedGlobal(form->module, STATE);
     if (state) localize_state(form, state);
-    simplify_region(form->module);
+    simplify_region(form);
 }

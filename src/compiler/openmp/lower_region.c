@@ -127,7 +127,7 @@ static Survey simplify_and_survey(const Kernel *form) {
     Survey region = survey_region(form);
     if (region.outer_loop) set_flag(region.outer_loop, outer), set_flag(region.inner_loop, inner);
     erase_calls_to(form->module, INTRINSIC_CAPTURE);
-    simplify_region(form->module);
+    simplify_region(form);
     region = survey_region(form);
     region.outer_loop = region.inner_loop = NULL;
     EACH_IN_FUNCTION(loop, region.function) {
@@ -136,6 +136,12 @@ static Survey simplify_and_survey(const Kernel *form) {
     }
     region.inner_loop = region.inner_loop ?: region.outer_loop;
     return region;
+}
+
+static bool may_poll(Module module) {
+    EACH_IN_MODULE(load, module)
+        if (LLVMIsALoadInst(load) && (is_atomic_access(load) || LLVMGetVolatile(load))) return true;
+    return false;
 }
 
 void lower_region(Kernel *form) {
@@ -149,6 +155,8 @@ void lower_region(Kernel *form) {
     lower_loops(form, &region);
     for (size_t i = 0; i < COUNT_OF(markers); i++) erase_calls_to(form->module, markers[i]);
     insert_at_start(region.function);
+    /* Only the cells of a collective nam can let each other run while one of them waits. */
+    if (has_threads(form) && may_poll(form->module)) ir_call_to(INTRINSIC_SYNC, NO_VALUES);
     bool has_cells = (has_threads(form) || !is_team_form(form)) && !has_flags(form, NAM_OMP_IS_SERIAL);
     ir_call_to(INTRINSIC_OMP_START, VALUES(ir_call_to(INTRINSIC_SPACE, NO_VALUES),
                                            declared_variable(form->module, CONTEXT_VARIABLE), ir_i32(has_cells)));

@@ -72,14 +72,12 @@ Value ir_space_field(size_t offset);
 Value ir_scratch_stride(void);
 Value ir_tile_scratch(void);
 
-/* Inlines those of the functions that are not recursive, and leaves no trace of that which would stop later passes. */
-void inline_unless_recursive(Module module, Map functions);
-
 /* Dividing by such a constant is cheap, and rows of that length would be too short to run side by side. */
 bool is_small_divisor(Value divisor);
 
 /* Promotes variables and folds what it can, but leaves loops as they are. */
-void simplify_region(Module module);
+void simplify_region(const Kernel *form);
+const char *flow_simplifier(const Kernel *form); /* its pass simplifycfg */
 
 /* ---- survey.c ---- */
 

@@ -77,6 +77,15 @@ static bool find_twins(const Kernel *file, const char *host_view, OffloadCode *c
 
 /* ---- The file ---- */
 
+/* Whether some function is `declare target indirect`, so that a region may get the host's pointer to it. */
+static bool has_indirect_functions(Module module) {
+    enum { FLAGS = 2, INDIRECT = 0x8 };
+    ValueList records = offload_records(module);
+    EACH(record, records)
+        if (constant_operand(*record, 0) == 1 && constant_operand(*record, FLAGS) == INDIRECT) return true;
+    return false;
+}
+
 /* They take the names of entry wrappers, for link_sources to start from. */
 static void find_regions(Module module, OffloadCode *code) {
     EACH_FUNCTION(function, module) {
@@ -85,6 +94,7 @@ static void find_regions(Module module, OffloadCode *code) {
         /* A region in a function that a device may call gets a second copy, with a dot in its name. */
         if (strchr(name_of(function), '.')) continue;
         set_attribute_text(function, REGION_SYMBOL_MARK, name_of(function));
+        if (has_indirect_functions(module)) add_attribute(function, TAKES_FUNCTIONS_MARK);
         set_linkage(function, LLVMExternalLinkage);
         rename_value(function, format(ENTRY_WRAPPER "%zu", code->regions.count));
         PUSH(code->regions, describe_region(function));

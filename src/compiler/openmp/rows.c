@@ -150,11 +150,11 @@ static void cut_loop(Rows *r) {
 }
 
 void cut_into_rows(Kernel *form) {
-    Value function = region_of(form), share = has_flags(form, NAM_OMP_IS_SERIAL) ? NULL : find_share(function);
-    if (!share) return;
+    Value function = region_of(form), share = find_share(function);
+    if (!share || has_flags(form, NAM_OMP_IS_SERIAL) || form->job->checked) return;
     EACH_IN_FUNCTION(load, function)
         if (is_field(load, share, offsetof(nam_omp_share, is_once))) replace(load, ir_i64(0));
-    simplify_region(form->module);
+    simplify_region(form);
     run_llvm(form->module, "function(loop-mssa(licm))");
     Rows r = {form, .share = share, .counter = find_counter(function, share)};
     EACH(each, form->form->plan.measurements)

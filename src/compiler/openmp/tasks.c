@@ -5,6 +5,7 @@
  * Nothing is then left to wait for, and a task's reduction can update the original variable. The variables of the
  * `allocate` directive and clause become local too. */
 #include "analysis/address.h"
+#include "analysis/calls.h"
 #include "ir/llvm_passes.h"
 #include "openmp/openmp.h"
 

@@ -99,7 +99,22 @@ static void resolve_ifunc(Module module, Value ifunc) {
     LLVMEraseGlobalIFunc(ifunc);
 }
 
+/* These flags turn on LLVM's pass openmp-opt, which takes the module for one of its own runtime's, and miscompiles it.
+ * The C API cannot remove a flag. */
+static void disarm_openmp_flags(Module module) {
+    enum { KEY = 1 };
+    unsigned count = LLVMGetNamedMetadataNumOperands(module, "llvm.module.flags"), length;
+    Value *flags = NEW_ARRAY(Value, count);
+    LLVMGetNamedMetadataOperands(module, "llvm.module.flags", flags);
+    for (Value *flag = flags; flag < flags + count; flag++) {
+        const char *text = LLVMGetMDString(operand(*flag, KEY), &length), *key = format("%.*s", (int)length, text);
+        if (starts_with(key, "openmp"))
+            LLVMReplaceMDNodeOperandWith(*flag, KEY, LLVMValueAsMetadata(metadata_string(format("nam.%s", key))));
+    }
+}
+
 void normalize(Kernel *nam) {
+    disarm_openmp_flags(nam->module);
     while (LLVMGetFirstGlobalIFunc(nam->module)) resolve_ifunc(nam->module, LLVMGetFirstGlobalIFunc(nam->module));
     run_llvm(nam->module, "function(lower-invoke,lower-expect,lower-matrix-intrinsics<minimal>)");
     EACH_FUNCTION(function, nam->module) normalize_function(function);

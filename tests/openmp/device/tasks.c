@@ -1,7 +1,8 @@
-/* Tasks within a region, allocators, and the directives that choose code for the device. */
+/* Tasks within a region, allocators, calls, and the directives that choose code for the device. */
 #include "harness.h"
 
 #include <omp.h>
+#include <stdio.h>
 
 static int fibonacci(int n) {
     int a, b;
@@ -76,8 +77,28 @@ static void chooses_code_for_the_device(void **state) {
     assert_int_equal(where(), 1);
 }
 
+static void formats_text(void **state) {
+    char text[40];
+    int number = 7;
+#pragma omp target map(from : text)
+    snprintf(text, sizeof text, "%d %.1f %s", number, 0.5 * number, "x");
+    assert_string_equal(text, "7 3.5 x");
+}
+
+int cube(int x);
+int cube(int x) { return x * x * x; }
+#pragma omp declare target to(cube) indirect
+
+static void calls_the_hosts_pointer(void **state) {
+    int (*volatile chosen)(int) = cube, (*function)(int) = chosen, result = 0;
+#pragma omp target map(result)
+    result = function(3);
+    assert_int_equal(result, 27);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(runs_tasks), cmocka_unit_test(splits_a_taskloop),
-                                       cmocka_unit_test(allocates), cmocka_unit_test(chooses_code_for_the_device)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(runs_tasks),   cmocka_unit_test(splits_a_taskloop),
+                                       cmocka_unit_test(allocates),    cmocka_unit_test(chooses_code_for_the_device),
+                                       cmocka_unit_test(formats_text), cmocka_unit_test(calls_the_hosts_pointer)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
