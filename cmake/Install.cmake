@@ -39,6 +39,7 @@ This package holds the compiler, the runtime, the headers and nam-info.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # dpkg-shlibdeps misses what namcc runs, what programs open at run time, and a libLLVM found through the run path.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${NAM_LLVM_MAJOR}, libllvm${NAM_LLVM_MAJOR}, binutils, libc6-dev")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libomp-${NAM_LLVM_MAJOR}-dev")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, mesa-vulkan-drivers | vulkan-icd")
   include(CPack)
 endif()

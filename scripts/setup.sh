@@ -34,7 +34,8 @@ packages_of() {
     aarch64) echo qemu-user binutils-aarch64-linux-gnu libc6-dev-arm64-cross "libgcc-$(gcc_version)-dev-arm64-cross" ;;
     mesa) echo debian-archive-keyring ;;
     anv) echo python3-mako python3-yaml python3-packaging bison flex xz-utils libdrm-dev libexpat1-dev zlib1g-dev ;;
-    extras) echo git "clangd-$llvm" libx11-dev libsdl2-dev xvfb xauth xdotool libopenmpi-dev openmpi-bin ;;
+    extras) echo git "clangd-$llvm" "clang-tools-$llvm" libx11-dev libsdl2-dev xvfb xauth xdotool \
+        libopenmpi-dev openmpi-bin ;;
     fuzz) echo "libclang-rt-$llvm-dev" ;;
     lint) echo git clang-format-19 clang-tidy-19 shellcheck opencl-c-headers ;;
     *) echo "setup.sh: no group of packages is called $1" >&2 && exit 2 ;;

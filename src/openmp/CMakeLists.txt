@@ -31,7 +31,7 @@ foreach(library nam_openmp nam_openmp_shared)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME nam-openmp LINKER_LANGUAGE C
                         ARCHIVE_OUTPUT_DIRECTORY ${NAM_LIB_DIR} LIBRARY_OUTPUT_DIRECTORY ${NAM_LIB_DIR})
   if(NAM_LIBOMP)
-    target_link_libraries(${library} INTERFACE ${NAM_LIBOMP})
+    target_link_libraries(${library} INTERFACE ${NAM_LIBOMP} atomic)
   endif()
   target_link_options(${library} PUBLIC LINKER:-u,__tgt_target_kernel
                       LINKER:--wrap=clock_gettime,--wrap=gettimeofday,--wrap=timespec_get,--wrap=clock,--wrap=time)

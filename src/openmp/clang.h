@@ -82,6 +82,10 @@ NAM_API int64_t __tgt_mapper_num_components(void *context);
 NAM_API void __tgt_push_mapper_component(void *context, void *base, void *begin, int64_t size, int64_t type,
                                          const char *name);
 
+/* namcc calls these around the updates that stand for the pieces of one that is not contiguous. */
+NAM_API void nam_omp_begin_pieces_(void);
+NAM_API void nam_omp_end_pieces_(void);
+
 /* libomp looks for this, for callers that reach its own omp_get_num_devices. */
 NAM_API int __tgt_get_num_devices(void);
 
@@ -96,6 +100,9 @@ typedef struct {
 } Dependence;
 
 int omp_get_default_device(void);
+int omp_get_max_teams(void);
+int omp_get_teams_thread_limit(void);
+int omp_get_proc_bind(void);
 int __kmpc_get_target_offload(void);
 int32_t __kmpc_global_thread_num(const Ident *site);
 void __kmpc_omp_wait_deps(const Ident *site, int32_t thread, int32_t count, Dependence *dependences,

@@ -2,6 +2,11 @@
 #include "map.h"
 #include "registry.h"
 
+#include <string.h>
+
+/* The thread is in the loops that namcc made of one `target update`. */
+static _Thread_local bool is_in_pieces;
+
 #define CLAUSES (&(Clauses){(uint32_t)count, bases, begins, sizes, types, names, mappers})
 
 static void return_addresses(Device *device, const Clauses *clauses) {
@@ -33,8 +38,7 @@ static void update_range(Device *device, const Item *item, Range host) {
 }
 
 /* The last dimension is one element, whose stride is its size. */
-static void update_strided(Device *device, const Item *item, uintptr_t start, const Dimension *dimensions,
-                           size_t count) {
+static void update_box(Device *device, const Item *item, uintptr_t start, const Dimension *dimensions, size_t count) {
     const Dimension *first = dimensions;
     start += first->offset * first->stride;
     if (count == 1 || (count == 2 && first->stride == first[1].stride && first[1].count == 1)) {
@@ -42,20 +46,47 @@ static void update_strided(Device *device, const Item *item, uintptr_t start, co
         return;
     }
     for (uint64_t i = 0; i < first->count; i++)
-        update_strided(device, item, start + i * first->stride, dimensions + 1, count - 1);
+        update_box(device, item, start + i * first->stride, dimensions + 1, count - 1);
+}
+
+/* Whether the item's text has a stride. clang passes none on intact, so namcc spells out those that it can see. */
+static bool has_stride(const Item *item) {
+    int colons = 0;
+    for (const char *at = item->name ? item->name + 1 : ""; *at && *at != ';'; at++) {
+        colons = *at == '[' || *at == ']' ? 0 : colons + (*at == ':') - (*at == '?');
+        if (colons == 2) return strncmp(at, ":1]", strlen(":1]")) != 0;
+    }
+    return false;
 }
 
 static void update(Device *device, const Clauses *clauses, ItemList *items) {
     (void)clauses;
     EACH(item, *items) {
         if (!(item->type & (MAP_TO | MAP_FROM)) || (item->type & MAP_ATTACH)) continue;
+        if (has_stride(item))
+            fatal(NAM_ERROR_MISSING_FEATURE,
+                  "%s has a stride, which works only where the source file itself spells the section out" HELP
+                  "move the directive out of its header or macro",
+                  NAME_TEXT(item->name));
         if (item->type & MAP_STRIDED)
-            update_strided(device, item, item->type & MAP_POINTEE ? pointer_value(item->base) : item->base,
-                           (const Dimension *)item->host.begin, range_size(item->host));
+            update_box(device, item, item->type & MAP_POINTEE ? pointer_value(item->base) : item->base,
+                       (const Dimension *)item->host.begin, range_size(item->host));
         else
             update_range(device, item, item->host);
     }
+    if (!is_in_pieces) downloads_finish(device);
+}
+
+static void finish_pieces(Device *device, const void *unused) {
+    (void)unused;
     downloads_finish(device);
+}
+
+void nam_omp_begin_pieces_(void) { is_in_pieces = true; }
+
+void nam_omp_end_pieces_(void) {
+    is_in_pieces = false;
+    devices_visit(finish_pieces, NULL);
 }
 
 static void run(const Ident *site, int64_t number, const Clauses *clauses,

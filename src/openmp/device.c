@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,12 @@ static atomic_bool is_listed, waits_at_once, is_exiting;
  * and those that have used a device count as the program's. */
 static _Thread_local bool is_programs_thread, is_inside;
 
-__attribute__((constructor)) static void note_first_thread(void) { is_programs_thread = true; }
+static cpu_set_t first_cores; /* that the process could use before libomp bound any thread; none if unknown */
+
+__attribute__((constructor)) static void note_first_thread(void) {
+    is_programs_thread = true;
+    if (sched_getaffinity(0, sizeof first_cores, &first_cores)) CPU_ZERO(&first_cores);
+}
 
 static const char *setting(const char *name) {
     const char *value = getenv(name);
@@ -135,11 +141,24 @@ IN_FORKED_CHILD {
     }
 }
 
-/* The exit handler is added after libnam's and the driver's, so that it runs before them. */
+/* The cpu device starts its threads for the first work that is worth sharing. */
+static void start_threads(nam_device *nam) {
+    nam_flow *flow = nam_flow_begin(nam);
+    nam_fill(flow, nam_flow_scratch(flow, char, 64 * KIB), 0);
+    nam_flow_end(flow);
+}
+
+/* Under OMP_PROC_BIND this thread has one core, and the device's threads would inherit that. The exit handler is added
+ * after libnam's and the driver's, so that it runs before them. */
 static void open_device(Device *device) {
     nam_options options = {device->request, on_device_error, .stack_bytes = number_setting("NAM_OPENMP_STACK_BYTES"),
                            .heap_bytes = number_setting("NAM_OPENMP_HEAP_BYTES")};
+    cpu_set_t own;
+    bool is_bound = omp_get_proc_bind() && !sched_getaffinity(0, sizeof own, &own) &&
+                    !sched_setaffinity(0, sizeof first_cores, &first_cores);
     device->nam = nam_open(&options);
+    if (is_bound) start_threads(device->nam);
+    if (is_bound) sched_setaffinity(0, sizeof own, &own);
     atexit(finish_at_exit);
 }
 

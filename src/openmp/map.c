@@ -62,8 +62,7 @@ static bool is_counted(const Item *item, bool is_region) {
 }
 
 static bool counts_now(Device *device, Mapping *mapping) {
-    if (!mapping || mapping->references == INFINITE_REFERENCES || mapping->counted == device->construct_count)
-        return false;
+    if (mapping->references == INFINITE_REFERENCES || mapping->counted == device->construct_count) return false;
     mapping->counted = device->construct_count;
     return true;
 }
@@ -84,8 +83,10 @@ void map_enter(Device *device, ItemList *items, bool is_region) {
     EACH(item, *items)
         if (!is_empty(item) && is_counted(item, is_region)) make_present(device, item);
     EACH(item, *items) {
-        item->mapping = is_counted(item, is_region) ? find_mapping(device, item) : NULL;
-        if (counts_now(device, item->mapping) && !item->mapping->references++) mapping_allocate(device, item->mapping);
+        Mapping *mapping = item->mapping = is_counted(item, is_region) ? find_mapping(device, item) : NULL;
+        if (!mapping || !counts_now(device, mapping)) continue;
+        if (!mapping->references) mapping_allocate(device, mapping);
+        mapping->references++;
     }
     EACH(item, *items) {
         Mapping *mapping = item->mapping;

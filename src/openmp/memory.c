@@ -67,7 +67,8 @@ void block_free(Device *device, Block *block) {
         forget_displaced(device, ranges_search(&device->displaced, is_displaced_from, (uintptr_t)block));
     ranges_remove(&device->blocks, &block->addresses);
     if (device->is_busy) device->freed_bytes += range_size(block->addresses);
-    nam_vec_free_(NAM_HERE_, &(nam_view_){(void *)block->handle, range_size(block->addresses)});
+    if (!exit_has_begun()) /* or the driver may be gone */
+        nam_vec_free_(NAM_HERE_, &(nam_view_){(void *)block->handle, range_size(block->addresses)});
     free(block);
 }
 

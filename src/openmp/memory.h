@@ -43,7 +43,7 @@ Place place_at(Device *device, uintptr_t address);
 Place place_of_pointer(Device *device, uintptr_t address, bool *is_doubtful);
 
 /* These are ordered with all other work. An upload is done with the host's memory on return, but a download is complete
- * only after downloads_finish, which must follow before the lock is given up. */
+ * only after downloads_finish. */
 void upload(Device *device, Place to, const void *from, size_t bytes);
 void download(Device *device, void *to, Place from, size_t bytes);
 void downloads_finish(Device *device);

@@ -59,15 +59,16 @@ static nam_omp_argument make_argument(Launch *launch, uint32_t index, const nam_
     return argument_at(place, value);
 }
 
+/* clang may mark more items than there are parameters, for `declare target` pointers. Those come last. */
 static void make_arguments(Launch *launch, nam_omp_argument *arguments) {
     const nam_omp_region *region = launch->region;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < launch->clauses->count; i++) {
+    for (uint32_t i = 0; i < launch->clauses->count && count < region->parameter_count; i++) {
         if (!(launch->clauses->types[i] & MAP_PARAMETER)) continue;
-        if (count < region->parameter_count) arguments[count] = make_argument(launch, i, &region->parameters[count]);
+        arguments[count] = make_argument(launch, i, &region->parameters[count]);
         count++;
     }
-    if (count != region->parameter_count)
+    if (count < region->parameter_count)
         fatal(NAM_ERROR_BAD_ARGUMENT,
               "the region takes %u variables on the host, and %u on the device" HELP
               "let macros such as __NAM_DEVICE__ change only the functions that a region calls",
@@ -76,7 +77,14 @@ static void make_arguments(Launch *launch, nam_omp_argument *arguments) {
         arguments[count++] = argument_at((Place){variable_block(launch->device, region->variables[i]), 0}, 0);
 }
 
-static uint32_t clause_value(int32_t value) { return value > 0 ? (uint32_t)value : 0; }
+/* Clauses give 0 for what they leave open, which the host's settings may then give. A region without teams has -1 or 1.
+ */
+static void count_teams(nam_omp_call *call, int32_t teams, int32_t threads) {
+    if (!threads && (!teams || teams > 1)) threads = omp_get_teams_thread_limit();
+    if (!teams) teams = omp_get_max_teams();
+    call->num_teams = teams > 0 ? (uint32_t)teams : 0;
+    call->thread_limit = threads > 0 ? (uint32_t)threads : 0;
+}
 
 /* Output must come before the host's next, and --checked is to stop the program at the region that fails. */
 static void record(Launch *launch, const nam_omp_call *call) {
@@ -106,8 +114,9 @@ int __tgt_target_kernel(const Ident *site, int64_t number, int32_t teams, int32_
     map_enter(device, &items, true);
     nam_omp_argument arguments[launch.region->parameter_count + launch.region->variable_count + 1];
     make_arguments(&launch, arguments);
-    record(&launch, &(nam_omp_call){arguments, given->trip_count, clause_value(teams), clause_value(threads),
-                                    device->number, device_count()});
+    nam_omp_call call = {arguments, given->trip_count, .device_number = device->number, .device_count = device_count()};
+    count_teams(&call, teams, threads);
+    record(&launch, &call);
     EACH(copy, launch.copies) block_free(device, *copy);
     free(launch.copies.at);
     map_exit(device, &items, true);

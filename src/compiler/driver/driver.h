@@ -215,8 +215,11 @@ struct Build {
 /* sources.c. Leaves out inputs that cannot be read: clang will say why. */
 Build *load_sources(Options *o);
 
-/* Makes clang read the source with `code` after it, under the source's own name. Adds to the flags, or sets the file
- * for standard input. */
+/* The source's text, with the OpenMP directives that clang would get wrong spelt out. */
+Buffer text_for_clang(const Source *file);
+
+/* Makes clang read that text with `code` after it, under the source's own name. Adds to the flags, or sets the file
+ * for standard input. `code` may be NULL, for the text alone. */
 void append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input);
 
 /* macros.c. The second tells whether a source, any of these files or a flag names a macro that differs on the device.

@@ -53,6 +53,8 @@ static StringList with_offload_runtime(const Options *o, StringList plain) {
         "-Wl,--wrap=clock_gettime,--wrap=gettimeofday,--wrap=timespec_get,--wrap=clock,--wrap=time", "-Xlinker",
         installed(is_shared ? "lib/libnam-openmp.so" : "lib/libnam-openmp.a"));
     if (is_shared) ADD(command, "-Xlinker", "-rpath", "-Xlinker", installed("lib"));
+    /* The host's copy of a reduction over a complex type needs it. */
+    ADD(command, "-Wl,--push-state,--as-needed", "-latomic", "-Wl,--pop-state");
     return command;
 }
 

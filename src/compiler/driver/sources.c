@@ -1,6 +1,8 @@
 /* The C sources of a run: loading them, and showing them to clang with more code. */
 #include "driver/driver.h"
 
+#include "driver/updates.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -33,11 +35,17 @@ Build *load_sources(Options *o) {
     return build;
 }
 
+Buffer text_for_clang(const Source *file) {
+    const Options *o = file->build->options;
+    return o->offloads ? spell_out_updates(file->text, any_matches(o->clang, "-fvisibility=hidden")) : file->text;
+}
+
 void append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input) {
-    Buffer text = {0};
-    buffer_append(&text, file->text.at, file->text.count);
+    Buffer own = text_for_clang(file), text = {0};
+    if (!code && own.at == file->text.at) return;
+    buffer_append(&text, own.at, own.count);
     /* The blank line ends a last line that has a backslash. The #if is for another source that includes this one. */
-    buffer_printf(&text, "\n\n#if __INCLUDE_LEVEL__ == 0\n%s#endif\n", code);
+    buffer_printf(&text, "\n\n#if __INCLUDE_LEVEL__ == 0\n%s#endif\n", code ?: "");
     const char *copy = temporary_file(text);
     if (is_standard_input(file)) {
         *standard_input = copy;

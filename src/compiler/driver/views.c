@@ -13,7 +13,7 @@
 Ast parse_source(const Source *file, Mode mode, bool reads_bodies) {
     unpack_snapshot(file->build);
     const char *path = equal(file->path, "-") ? "<stdin>" : file->path;
-    return parse_ast(ast_command(file->build->options, mode), path, file->text, reads_bodies);
+    return parse_ast(ast_command(file->build->options, mode), path, text_for_clang(file), reads_bodies);
 }
 
 const char *find_device_library(const Ast *ast, const char *source) {
@@ -33,8 +33,11 @@ const char *without_tree(const Build *build, const char *text) {
 
 bool report_failure(const Source *file, Mode mode, const char *errors) {
     const Build *build = file->build;
-    StringList command = syntax_check_command(build->options, (StringList){0});
-    if (!build->root && run_child(command, (Streams){.input = build->standard_input})) return false;
+    StringList flags = {0};
+    Streams streams = {.input = build->standard_input};
+    EACH(source, build->sources)
+        if (source->is_input) append_to_source(source, NULL, &flags, &streams.input);
+    if (!build->root && run_child(syntax_check_command(build->options, flags), streams)) return false;
     fputs(without_tree(build, errors), stderr);
     const char *path = without_tree(build, file->path);
     if (mode != FOR_HOST)
@@ -60,6 +63,7 @@ static const char *fresh_host_bitcode(const Source *file) {
     if (known->path && known->errors && !known->child) return known->path;
     StringList command = bitcode_command(file->build->options, FOR_HOST, (Detail){0});
     Streams streams = {file->build->standard_input, empty_file(), empty_file()};
+    append_to_source(file, NULL, &command, &streams.input);
     ADD(command, file->path);
     run_child(command, streams);
     return streams.output;
@@ -78,7 +82,7 @@ Bitcode start_bitcode(const Source *file, Mode mode, Detail detail, const char *
     made.dependencies = request_dependencies(&command, !omits_system_headers(build->options));
     made.errors = empty_file();
     Streams streams = {build->standard_input, made.path, made.errors};
-    if (code) append_to_source(file, code, &command, &streams.input);
+    append_to_source(file, code, &command, &streams.input);
     ADD(command, file->path);
     made.child = start_child(command, streams);
     return made;
