@@ -6,7 +6,7 @@
 #   make demo              draws build/raymarch.png
 #   make orbit             shows the same scene in a window
 #   make test              ONLY=regex picks tests; SLOW=1 adds the slow ones, and installs GLFW, Xvfb, MPI and qemu
-#   make bench             ONLY='gemv triad *_fast' picks kernels of the suite and other workloads
+#   make bench             ONLY='gemv triad *_fast' picks kernels of the suite and other workloads; 'omp_*', OpenMP's
 #   make compile-times     namcc against nvcc
 #   make csmith            SEEDS=1-2000 picks programs; KEEP=folder leaves them there, built, for another machine
 #   make fuzz              DURATION=60 seconds for each target; ONLY=calls.cpu picks some
@@ -69,7 +69,7 @@ test: with-tests
 
 bench: with-tests
 	@$(SETUP) bench
-	@$(build) --target suite suite_peers bench bench_peers bench_scale
+	@$(build) --target suite suite_peers bench bench_peers bench_scale openmp openmp_peers
 	@set -f; bench/run.sh $(BUILD)/bench/bin $(ONLY)
 
 compile-times: all

@@ -1,6 +1,7 @@
 # bench/bin holds the program and its peers/, and runs as it is on another machine. The target `bench` builds the
 # program, `bench_peers` the peers that this machine has a compiler for, and `bench_scale` the load tests of scale.c.
-# Likewise `suite` and `suite_peers` build the program `suite` and its suite-peers/.
+# Likewise `suite` and `suite_peers` build the program `suite` and its suite-peers/, and openmp/Openmp.cmake has the
+# OpenMP programs.
 set(kernels triad chain stencil transpose reduce histogram spmv nbody sgemm black_scholes mandelbrot raymarch hash)
 set(fast_kernels nbody sgemm black_scholes mandelbrot raymarch)
 set(bin ${CMAKE_CURRENT_BINARY_DIR}/bin)
@@ -44,6 +45,7 @@ add_custom_target(bench_peers)
 add_custom_target(suite_peers)
 include(peers/Cuda.cmake)
 include(peers/Cpu.cmake)
+include(openmp/Openmp.cmake)
 
 add_executable(bench_scale support.c)
 set_target_properties(bench_scale PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${bin} OUTPUT_NAME scale)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the suite and then the other workloads. Fails if a result is wrong, or if neither has a workload that matches.
+# Runs the suite, the other workloads and the OpenMP programs. Fails if a result is wrong, or if no name matches.
 #
 #     run.sh BIN [NAME...]
 set -uo pipefail
@@ -8,12 +8,18 @@ bin=${1:?usage: run.sh BIN [NAME...]}
 shift
 readonly no_match=2
 
-"$bin/suite" "$@"
-suite=$?
-echo
-"$bin/bench" "$@"
-bench=$?
+status=$no_match
+run() {
+    "$@"
+    case $? in
+    "$no_match") ;;
+    0) [ $status -ne $no_match ] || status=0 ;;
+    *) status=1 ;;
+    esac
+    echo
+}
 
-[ $suite -ne $no_match ] || exit $bench
-[ $bench -ne $no_match ] || exit $suite
-exit $((suite || bench))
+run "$bin/suite" "$@"
+run "$bin/bench" "$@"
+run "$(dirname "$0")/openmp/run.sh" "$bin" "$@"
+exit $status

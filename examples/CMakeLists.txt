@@ -12,6 +12,11 @@ foreach(source hello.c block_hashes.c clouds.c filter.c nbody.c cg/cg.c pathtrac
   example(${source})
 endforeach()
 
+add_executable(example_poisson)
+set_target_properties(example_poisson PROPERTIES OUTPUT_NAME poisson)
+target_compile_options(example_poisson PRIVATE ${NAM_WARNINGS})
+nam_add_sources(example_poisson poisson.c OPTIONS -fopenmp -fopenmp-targets=nam)
+
 find_package(glfw3 QUIET)
 if(glfw3_FOUND)
   example(raymarch/orbit.c glfw)

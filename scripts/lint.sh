@@ -29,9 +29,11 @@ tidy() {
     src/algorithms/*) flags+=(-DNUMBER=f32 -DKEY_BITS=64) ;;
     # gcc's omp.h, less a form of attribute that clang lacks.
     bench/peers/openmp.c) flags+=(-Ibench -idirafter "$(gcc -print-file-name=include)" '-D__malloc__(f)=') ;;
+    bench/openmp/*) flags+=(-fopenmp -Ibench -Ibench/openmp "-I$build/bench") ;;
     bench/*) flags+=(-Ibench -Iexamples) ;;
     tests/csmith/*) flags+=(-DEXPECTED=0) ;;
     tests/install/consumer/*) flags+=(-Itests/install/consumer/settings -DSIGN=1 -DOFFSET=0) ;;
+    tests/openmp/* | examples/poisson.c) flags+=(-fopenmp -Itests/support) ;;
     tests/*) flags+=(-Itests/support) ;;
     esac
     if grep -qF "\"$PWD/$file\"" "$build/compile_commands.json"; then
