@@ -89,6 +89,7 @@ static void suspend_at(const Coroutine *c, ValueList calls, ValueList jumps) {
     EACH_IN_FUNCTION(exit, c->gang) {
         if (!LLVMIsAReturnInst(exit)) continue;
         insert_before(exit);
+        LLVMPositionBuilderBefore(builder(), exit); /* after its debug records, which no block may end with */
         ir_store(ir_i32(FINISHED), c->frame, 0);
         LLVMBuildRet(builder(), ir_i64(0));
         replace(exit, NULL);

@@ -137,8 +137,19 @@ static size_t choose_forms(const Kernel *region, FormPlan *forms) {
     return count;
 }
 
+/* Coarsening gives a cell the work of several, which a cell that loops through a block has already. */
+static const DeviceJob *without_coarsening(const DeviceJob *job) {
+    DeviceJob *fewer = NEW(DeviceJob);
+    *fewer = *job;
+    fewer->disabled_passes.room = 0;
+    PUSH(fewer->disabled_passes, "plan_coarsening");
+    return fewer;
+}
+
 static void compile_form(const Kernel *region, RegionForm form, Output *out) {
     Kernel file = prepare_form(region, &form);
+    if (form.plan.kind == NAM_OMP_BLOCKS || (form.plan.flags & NAM_OMP_REDUCES))
+        file.job = without_coarsening(file.job);
     size_t index = out->code->forms.count;
     PUSH(out->code->forms, form.plan);
     DeviceCode own = {out->code->code.nams + index, out->code->code.executors + index, {0}};
