@@ -23,7 +23,7 @@ add_library(nam_openmp STATIC ${CMAKE_CURRENT_BINARY_DIR}/libnam-openmp.o $<TARG
 target_link_libraries(nam_openmp PUBLIC nam)
 
 add_library(nam_openmp_shared SHARED $<TARGET_OBJECTS:nam_openmp_objects> $<TARGET_OBJECTS:nam_openmp_clocks>)
-target_link_libraries(nam_openmp_shared PUBLIC nam_shared PRIVATE Threads::Threads)
+target_link_libraries(nam_openmp_shared PUBLIC nam_shared PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 target_link_options(nam_openmp_shared PRIVATE LINKER:-z,nodelete)
 set_target_properties(nam_openmp_shared PROPERTIES INSTALL_RPATH $ORIGIN BUILD_RPATH_USE_ORIGIN ON)
 

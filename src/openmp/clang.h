@@ -54,10 +54,12 @@ typedef struct {
     const int64_t *sizes, *types;
     const char *const *names;
     Mapper *const *mappers;
-    uint64_t trip_count; /* of the loop that the teams share, or 0 if that is unknown */
-    uint64_t flags;
+    uint64_t trip_count;           /* of the loop that the teams share, or 0 if that is unknown */
+    uint64_t flags;                /* KERNEL_* */
     uint32_t teams[3], threads[3]; /* 0 where no clause gives them */
 } KernelArguments;
+
+enum { KERNEL_NOWAIT = 1 };
 
 enum { DEFAULT_DEVICE = -1 };
 
@@ -82,6 +84,13 @@ NAM_API int64_t __tgt_mapper_num_components(void *context);
 NAM_API void __tgt_push_mapper_component(void *context, void *base, void *begin, int64_t size, int64_t type,
                                          const char *name);
 
+#define TASK_PARAMETERS                                                                       \
+    const Ident *site, int32_t thread, int32_t flags, size_t task_bytes, size_t shared_bytes, \
+        int32_t (*entry)(int32_t, void *)
+
+/* libomp has one too. */
+NAM_API void *__kmpc_omp_target_task_alloc(TASK_PARAMETERS, int64_t device);
+
 /* namcc calls these around the updates that stand for the pieces of one that is not contiguous. */
 NAM_API void nam_omp_begin_pieces_(void);
 NAM_API void nam_omp_end_pieces_(void);
@@ -104,6 +113,7 @@ int omp_get_max_teams(void);
 int omp_get_teams_thread_limit(void);
 int omp_get_proc_bind(void);
 int __kmpc_get_target_offload(void);
+void *__kmpc_omp_task_alloc(TASK_PARAMETERS);
 int32_t __kmpc_global_thread_num(const Ident *site);
 void __kmpc_omp_wait_deps(const Ident *site, int32_t thread, int32_t count, Dependence *dependences,
                           int32_t unaliased_count, Dependence *unaliased);

@@ -183,6 +183,7 @@ nam_flow *device_flow(Device *device, const void *region) {
     if (!device->flow) device->flow = nam_flow_begin(device->nam);
     if (!device->first_region) device->first_region = region;
     device->task_count++;
+    if (region) device->has_regions = true;
     atomic_store_explicit(&device->is_busy, true, memory_order_release);
     return device->flow;
 }
@@ -194,10 +195,21 @@ void device_submit(Device *device) {
     device->first_region = NULL;
 }
 
+/* Waiting for a second lock could deadlock, so a device that another thread holds is passed over. */
+void devices_submit_others(const Device *device) {
+    for (Device *other = devices; other < devices + count; other++) {
+        if (other == device || !other->is_busy || pthread_mutex_trylock(&other->lock)) continue;
+        device_submit(other);
+        pthread_mutex_unlock(&other->lock);
+    }
+}
+
 void device_wait(Device *device) {
     if (!device->is_busy) return;
     device_submit(device);
+    devices_submit_others(device);
     nam_wait(device->nam);
     device->freed_bytes = 0;
+    device->has_regions = false;
     device->is_busy = false;
 }

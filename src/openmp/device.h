@@ -28,6 +28,7 @@ typedef struct {
     nam_flow *flow;       /* or NULL */
     unsigned task_count;  /* in that flow */
     const void *first_region;
+    bool has_regions; /* since the host last waited for anything */
 
     /* memory.c */
     RangeSet blocks;      /* by the device's address */
@@ -64,6 +65,9 @@ nam_flow *device_flow(Device *device, const void *region);
 /* Starts the work that was put off. The second waits for it too; a fault is fatal. */
 void device_submit(Device *device);
 void device_wait(Device *device);
+
+/* Call before waiting for one device, so that the others work meanwhile. */
+void devices_submit_others(const Device *device);
 
 /* Unlocked. Waits for all devices. The second is for callers that may be libnam's own threads, which do not wait. */
 void devices_wait(void);

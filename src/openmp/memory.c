@@ -138,7 +138,9 @@ void download(Device *device, void *to, Place from, size_t bytes) {
     if (!bytes) return;
     if (bytes > SMALL_BYTES) {
         device_submit(device);
+        devices_submit_others(device);
         nam_read_(NAM_HERE_, handle_of(from), bytes, 1, (nam_host_){to, SIZE_MAX});
+        device->has_regions = false;
         return;
     }
     if (!device->readback.ptr) device->readback = nam_readback_new_(NAM_HERE_, device->nam, READBACK_BYTES);

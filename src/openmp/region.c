@@ -109,6 +109,7 @@ int __tgt_target_kernel(const Ident *site, int64_t number, int32_t teams, int32_
     Clauses clauses = {given->count, given->bases, given->begins, given->sizes,
                        given->types, given->names, given->mappers};
     Launch launch = {device, &clauses, .region = must_find_region(device, id)};
+    bool was_idle = !device->has_regions;
     ItemList items;
     items_gather(&items, &clauses);
     map_enter(device, &items, true);
@@ -120,6 +121,8 @@ int __tgt_target_kernel(const Ident *site, int64_t number, int32_t teams, int32_
     EACH(copy, launch.copies) block_free(device, *copy);
     free(launch.copies.at);
     map_exit(device, &items, true);
+    /* With `nowait` the host means to go on working, so the device should not stand idle meanwhile. */
+    if (was_idle && (given->flags & KERNEL_NOWAIT)) device_submit(device);
     items_free(&items);
     device_leave(device);
     return 0;

@@ -14,6 +14,14 @@ endfunction()
 set(data_sources main.c regions.c map_types.c pointers.c routines.c order.c)
 openmp_test(openmp_data SOURCES ${data_sources})
 
+# As on a discrete GPU, whose memory the host cannot reach, and with regions fused from the first flow.
+function(test_as_discrete)
+  set(NAM_TEST_DEVICES lavapipe)
+  list(APPEND NAM_TEST_ENV_lavapipe NAM_DISABLE=unified-memory,coherent-memory,fusion-thresholds)
+  nam_test_on_devices(openmp_data_discrete openmp_data)
+endfunction()
+test_as_discrete()
+
 # The same tests, with clang's own offload to the host.
 list(TRANSFORM data_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 add_test(NAME openmp_clang_build

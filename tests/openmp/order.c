@@ -76,6 +76,21 @@ static void dependences_order_deferred_constructs(void **state) {
     free(a);
 }
 
+static void a_barrier_waits_for_the_regions_of_tasks(void **state) {
+    NAM_ONLY();
+    for (int round = 0; round < 20; round++) {
+        int values[8] = {0}, *p = values;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+        for (int k = 0; k < 8; k++) {
+#pragma omp task
+#pragma omp target map(p[k : 1]) nowait
+            p[k] = k + 1;
+        }
+        assert_memory_equal(values, ((int[]){1, 2, 3, 4, 5, 6, 7, 8}), sizeof values);
+    }
+}
+
 /* Uploads between regions that have not run yet must not overtake them, nor change with the host's memory. */
 static void work_that_is_put_off_keeps_its_order(void **state) {
     static const int sizes[] = {3, 20000};
@@ -134,6 +149,7 @@ int test_order(void) {
         cmocka_unit_test(if_and_device_choose_the_host),
         cmocka_unit_test(each_device_has_its_own_data),
         cmocka_unit_test(dependences_order_deferred_constructs),
+        cmocka_unit_test(a_barrier_waits_for_the_regions_of_tasks),
         cmocka_unit_test(work_that_is_put_off_keeps_its_order),
         cmocka_unit_test(threads_offload_at_once),
     };
