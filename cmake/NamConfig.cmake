@@ -1,4 +1,4 @@
-# find_package(Nam) gives Nam::namcc, Nam::nam, Nam::nam_shared and nam_add_sources.
+# find_package(Nam) gives Nam::namcc, Nam::nam, Nam::nam_shared, the two for OpenMP, and nam_add_sources.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 

@@ -34,5 +34,6 @@ foreach(library nam_openmp nam_openmp_shared)
     target_link_libraries(${library} INTERFACE ${NAM_LIBOMP} atomic)
   endif()
   target_link_options(${library} PUBLIC LINKER:-u,__tgt_target_kernel
-                      LINKER:--wrap=clock_gettime,--wrap=gettimeofday,--wrap=timespec_get,--wrap=clock,--wrap=time)
+                      LINKER:--wrap=clock_gettime,--wrap=gettimeofday,--wrap=timespec_get,--wrap=clock,--wrap=time
+                      LINKER:--wrap=MPI_Wtime)
 endforeach()

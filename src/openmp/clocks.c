@@ -20,3 +20,13 @@ WAITING_CLOCK(int, timespec_get, (struct timespec *now, int base), (now, base))
 WAITING_CLOCK(clock_t, clock, (void), ())
 WAITING_CLOCK(time_t, time, (time_t *now), (now))
 // clang-format on
+
+/* It is missing from a program that has no MPI, or whose static MPI came earlier in the link. Any clock will do then.
+ */
+__attribute__((weak)) double __real_MPI_Wtime(void);
+NAM_API double __wrap_MPI_Wtime(void);
+
+double __wrap_MPI_Wtime(void) {
+    nam_omp_settle_();
+    return __real_MPI_Wtime ? __real_MPI_Wtime() : seconds_now();
+}

@@ -40,6 +40,7 @@ typedef struct {
     /* mappings.c */
     RangeSet mappings; /* by the host's address */
     RangeSet waiting;  /* attachments of pointers that are not mapped themselves, by the pointer's address */
+    struct Mapping *offset_mappings; /* those that start after their base */
     uint64_t construct_count;
 
     /* registry.c */

@@ -71,9 +71,11 @@ static const char *help_for(nam_status code) {
     switch (code) {
     case NAM_ERROR_STACK_OVERFLOW: return HELP "raise NAM_OPENMP_STACK_BYTES, or look for endless recursion";
     case NAM_ERROR_OUT_OF_MEMORY: return HELP "map less data at once, and check the lengths of array sections";
-    case NAM_ERROR_OUT_OF_BOUNDS: return HELP "check the index, and the array section that the map clause gives";
+    case NAM_ERROR_OUT_OF_BOUNDS:
+        return HELP "check the index and the mapped section; a struct's pointer needs map(s.p[0:n])";
     case NAM_ERROR_NOT_MAPPED:
         return HELP "map the array with its length, as in map(p[0:n]), here or in a `target data`";
+    case NAM_ERROR_DATA_RACE: return HELP "make the variable private, or use `reduction` or `atomic`";
     case NAM_ERROR_ABORTED: return HELP "OMP_TARGET_OFFLOAD=disabled runs the region on the host, for a debugger";
     default: return NULL;
     }

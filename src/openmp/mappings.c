@@ -21,7 +21,11 @@ Mapping *mapping_add(Device *device, Range host, uintptr_t base, const char *nam
     Mapping *mapping = must_have(malloc(sizeof *mapping));
     *mapping = (Mapping){host, base, .name = name, .created = device->construct_count};
     ranges_add(&device->mappings, &mapping->host);
-    return mapping;
+    if (base >= host.begin) return mapping;
+    mapping->next = device->offset_mappings;
+    mapping->link = &device->offset_mappings;
+    if (mapping->next) mapping->next->link = &mapping->next;
+    return device->offset_mappings = mapping;
 }
 
 static void forget_waiting(Device *device, Waiting *waiting) {
@@ -38,6 +42,8 @@ void mapping_remove(Device *device, Mapping *mapping) {
     }
     if (mapping->place.block && mapping->references != INFINITE_REFERENCES) block_free(device, mapping->place.block);
     ranges_remove(&device->mappings, &mapping->host);
+    if (mapping->link) *mapping->link = mapping->next;
+    if (mapping->next) mapping->next->link = mapping->link;
     free(mapping->attachments.at);
     free(mapping);
 }
@@ -47,13 +53,14 @@ Mapping *mapping_at(Device *device, uintptr_t host) {
     return mapping_in(device, range_at(host, 1)) ?: mapping_in(device, range_at(host - 1, 1));
 }
 
-static bool extends_back_to(void *member, uintptr_t host) {
-    const Mapping *mapping = member;
-    return mapping->base <= host && host < mapping->host.begin;
-}
-
+/* It is nearly always the next one. */
 Mapping *mapping_after(Device *device, uintptr_t host) {
-    return host ? ranges_search(&device->mappings, extends_back_to, host) : NULL;
+    if (!host || !device->offset_mappings) return NULL;
+    Mapping *mapping = mapping_in(device, (Range){host, UINTPTR_MAX});
+    if (!mapping || mapping->base <= host) return mapping;
+    mapping = device->offset_mappings;
+    while (mapping && (host < mapping->base || host >= mapping->host.begin)) mapping = mapping->next;
+    return mapping;
 }
 
 Place mapping_place(Device *device, Mapping *mapping, uintptr_t host) {

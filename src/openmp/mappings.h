@@ -14,7 +14,7 @@ typedef struct {
 
 #define INFINITE_REFERENCES UINT64_MAX
 
-typedef struct {
+typedef struct Mapping {
     Range host;
     uintptr_t base;                   /* `a`, if it was made for a[10:20] */
     Place place;                      /* of its first byte; see mapping_place */
@@ -24,6 +24,7 @@ typedef struct {
     uint64_t created, counted;        /* the constructs that made it, and that last changed its count */
     LIST(Attachment) attachments;     /* by rising address */
     struct Waiting *waiting;          /* of the pointers to it */
+    struct Mapping *next, **link;     /* in Device.offset_mappings, if it is there */
 } Mapping;
 
 /* The range must not overlap any mapping. The new one has no references, and no memory. */

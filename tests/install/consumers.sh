@@ -66,6 +66,39 @@ EOF
     has log STATIC
 }
 
+test_openmp_across_a_static_library() {
+    install_at "my nam"
+    cat >CMakeLists.txt <<'EOF'
+cmake_minimum_required(VERSION 3.22)
+project(Offload C)
+find_package(Nam REQUIRED)
+add_library(steps STATIC)
+nam_add_sources(steps step.c OPTIONS -fopenmp -fopenmp-targets=nam)
+add_executable(app)
+nam_add_sources(app main.c OPTIONS -fopenmp -fopenmp-targets=nam)
+target_link_libraries(app steps)
+EOF
+    cat >step.c <<'EOF'
+#include <omp.h>
+#pragma omp declare target
+int step(void) { return omp_is_initial_device() ? 0 : 42; }
+#pragma omp end declare target
+EOF
+    cat >main.c <<'EOF'
+#include <stdio.h>
+int step(void);
+int main(void) {
+    int result;
+#pragma omp target map(from : result)
+    result = step();
+    printf("%d\n", result);
+}
+EOF
+    "$cmake" -B build -DCMAKE_PREFIX_PATH="$PWD/my nam" -G Ninja >log 2>&1
+    "$cmake" --build build >log 2>&1
+    prints 42 build/app
+}
+
 # -o keeps make from building in the folder that the other tests are using.
 test_make_install_takes_any_prefix() {
     local prefix

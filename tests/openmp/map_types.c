@@ -111,7 +111,8 @@ static void a_section_keeps_its_indices(void **state) {
 static void a_pointer_finds_the_section_of_its_array(void **state) {
     NAM_ONLY();
     int *a = new_ramp(3000), *end = a + 1010, sum = 0;
-#pragma omp target data map(to : a[1000 : 10])
+    int *nearer = a + 500;
+#pragma omp target data map(to : a[1000 : 10], nearer[ : 1])
 #pragma omp target map(sum)
     for (const int *p = a + 1000; p != end; p++) sum += *p;
     assert_int_equal(sum, 10045);

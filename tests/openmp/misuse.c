@@ -8,6 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+double MPI_Wtime(void);
+
 static int values[4];
 
 static void increment(int *forgotten) {
@@ -30,6 +32,7 @@ static void unobserved(const char *clock_name) {
     if (!strcmp(clock_name, "timespec_get")) (void)timespec_get(&(struct timespec){0}, TIME_UTC);
     if (!strcmp(clock_name, "clock")) (void)clock();
     if (!strcmp(clock_name, "time")) (void)time(NULL);
+    if (!strcmp(clock_name, "MPI_Wtime")) (void)MPI_Wtime();
     puts("survived");
 }
 

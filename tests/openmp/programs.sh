@@ -89,7 +89,7 @@ test_output_keeps_its_order() {
 # The program makes a fault that is found only by a wait, and then reads a clock.
 test_clocks_wait_for_the_device() {
     local clock
-    for clock in omp_get_wtime clock_gettime gettimeofday timespec_get clock time; do
+    for clock in omp_get_wtime clock_gettime gettimeofday timespec_get clock time MPI_Wtime; do
         refused "$program" unobserved $clock
         lacks log survived
     done
@@ -111,6 +111,26 @@ test_early_exit_handlers() {
 }
 
 test_a_child_leaves_its_parents_work_alone() { prints "child 0, value 2" "$program" fork; }
+
+test_checked_knows_the_sections() {
+    [[ $NAM_DEVICE == cpu ]] || return 0
+    cat >overrun.c <<'EOF'
+int main(int argc, char **argv) {
+    int a[20] = {0}, *p = a;
+    struct { int *p; } s = {a};
+#pragma omp target map(p[5 : 10])
+    *(argc == 1 ? p + 15 : argc == 2 ? p + 4 : argc == 3 ? s.p : p + 14) = 1;
+}
+EOF
+    "$namcc" "${offload[@]}" --checked overrun.c -o overrun
+    refused ./overrun
+    has log "overrun.c:5: error[E4002]: a write of 4 bytes is out of bounds at byte 40"
+    refused ./overrun before
+    has log "error[E4002]"
+    refused ./overrun not attached
+    has log "error[E4002]"
+    ./overrun the last element
+}
 
 test_a_library_brings_its_regions_and_variables() {
     [[ $NAM_DEVICE == cpu ]] || return 0

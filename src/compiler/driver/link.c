@@ -50,8 +50,8 @@ static StringList with_offload_runtime(const Options *o, StringList plain) {
     add_all(&command, plain);
     bool is_shared = o->is_library || o->shared_runtime;
     ADD(command, "-Wl,-u,__tgt_target_kernel",
-        "-Wl,--wrap=clock_gettime,--wrap=gettimeofday,--wrap=timespec_get,--wrap=clock,--wrap=time", "-Xlinker",
-        installed(is_shared ? "lib/libnam-openmp.so" : "lib/libnam-openmp.a"));
+        "-Wl,--wrap=clock_gettime,--wrap=gettimeofday,--wrap=timespec_get,--wrap=clock,--wrap=time,--wrap=MPI_Wtime",
+        "-Xlinker", installed(is_shared ? "lib/libnam-openmp.so" : "lib/libnam-openmp.a"));
     if (is_shared) ADD(command, "-Xlinker", "-rpath", "-Xlinker", installed("lib"));
     /* The host's copy of a reduction over a complex type needs it. */
     ADD(command, "-Wl,--push-state,--as-needed", "-latomic", "-Wl,--pop-state");
