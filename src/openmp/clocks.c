@@ -21,8 +21,7 @@ WAITING_CLOCK(clock_t, clock, (void), ())
 WAITING_CLOCK(time_t, time, (time_t *now), (now))
 // clang-format on
 
-/* It is missing from a program that has no MPI, or whose static MPI came earlier in the link. Any clock will do then.
- */
+/* It is missing if the program has no MPI, or a static one that came earlier in the link. Any clock will do then. */
 __attribute__((weak)) double __real_MPI_Wtime(void);
 NAM_API double __wrap_MPI_Wtime(void);
 

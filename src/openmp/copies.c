@@ -1,5 +1,4 @@
-/* omp_target_memcpy and its kin. The asynchronous forms wait for their dependences and then run at once, as a task may.
- */
+/* omp_target_memcpy and its kin. The asynchronous forms await their dependences, and then run at once. */
 #include "memory.h"
 #include "routines.h"
 

@@ -7,8 +7,7 @@ static bool is_empty(const Item *item) { return (item->type & MAP_ATTACH) || !ra
 static bool is_new(const Device *device, const Mapping *mapping) { return mapping->created == device->construct_count; }
 
 static Mapping *find_mapping(Device *device, const Item *item) {
-    if (!is_empty(item)) return mapping_in(device, item->host);
-    return item->host.begin < UINTPTR_MAX ? mapping_in(device, range_at(item->host.begin, 1)) : NULL;
+    return mapping_in(device, is_empty(item) ? range_at(item->host.begin, 1) : item->host);
 }
 
 void refuse_absent(const Item *item) {
@@ -67,10 +66,9 @@ static bool counts_now(Device *device, Mapping *mapping) {
     return true;
 }
 
-/* A pointer whose section is empty and absent keeps the host's value, which may be NULL or an address of the device's.
- */
+/* If its section is empty and absent, a pointer keeps the host's value, which may be NULL or a device's address. */
 static void attach_item(Device *device, const Item *item) {
-    Mapping *pointee = is_empty(item) ? mapping_at(device, item->host.begin) : item->mapping;
+    Mapping *pointee = item->mapping ?: mapping_for_pointer(device, item->host.begin);
     Range pointer = range_at(item->base, sizeof(void *));
     Mapping *holder = pointee ? NULL : mapping_in(device, pointer);
     if (pointee) attach(device, item->base, pointee);
@@ -141,7 +139,6 @@ Place map_translate(Device *device, const Clauses *clauses, uint32_t index, uint
     uintptr_t base = (uintptr_t)clauses->bases[index], begin = (uintptr_t)clauses->begins[index];
     *host = clauses->types[index] & MAP_POINTEE ? pointer_value(base) : base;
     size_t size = (size_t)clauses->sizes[index];
-    Mapping *mapping = size ? mapping_in(device, range_at(begin, size)) : mapping_at(device, begin);
-    if (!mapping && !size && !place_at(device, begin).block) mapping = mapping_after(device, begin);
+    Mapping *mapping = size ? mapping_in(device, range_at(begin, size)) : mapping_for_pointer(device, begin);
     return mapping ? mapping_place(device, mapping, *host) : (Place){0};
 }

@@ -48,15 +48,12 @@ void mapping_remove(Device *device, Mapping *mapping) {
     free(mapping);
 }
 
-Mapping *mapping_at(Device *device, uintptr_t host) {
-    if (!host || host == UINTPTR_MAX) return NULL;
-    return mapping_in(device, range_at(host, 1)) ?: mapping_in(device, range_at(host - 1, 1));
-}
-
-/* It is nearly always the next one. */
-Mapping *mapping_after(Device *device, uintptr_t host) {
-    if (!host || !device->offset_mappings) return NULL;
-    Mapping *mapping = mapping_in(device, (Range){host, UINTPTR_MAX});
+/* A later section is nearly always the next mapping. */
+Mapping *mapping_for_pointer(Device *device, uintptr_t host) {
+    if (!host) return NULL;
+    Mapping *mapping = mapping_in(device, range_at(host, 1));
+    if (mapping || !device->offset_mappings || place_at(device, host).block) return mapping;
+    mapping = mapping_in(device, (Range){host, UINTPTR_MAX});
     if (!mapping || mapping->base <= host) return mapping;
     mapping = device->offset_mappings;
     while (mapping && (host < mapping->base || host >= mapping->host.begin)) mapping = mapping->next;

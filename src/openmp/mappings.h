@@ -38,11 +38,12 @@ void mapping_attach_waiting(Device *device, const Mapping *mapping, Range part);
 /* The lowest mapping that overlaps the range, or NULL. */
 static inline Mapping *mapping_in(Device *device, Range host) { return ranges_find(&device->mappings, host); }
 
-/* The mapping that holds a byte or, failing that, ends just before it. */
-Mapping *mapping_at(Device *device, uintptr_t host);
+/* The mapping that holds a pointer's target or, failing that, a later section of the array that it points into. */
+Mapping *mapping_for_pointer(Device *device, uintptr_t host);
 
-/* The mapping of a section that starts after this address, and that was mapped from a base at or before it. */
-Mapping *mapping_after(Device *device, uintptr_t host);
+static inline Mapping *mapping_ending_at(Device *device, uintptr_t host) {
+    return host ? mapping_in(device, (Range){host - 1, host}) : NULL;
+}
 
 /* The place that stands for an address of the host's, which may lie outside the mapping. */
 Place mapping_place(Device *device, Mapping *mapping, uintptr_t host);

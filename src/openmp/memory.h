@@ -9,6 +9,7 @@ typedef struct {
     Range addresses;       /* as regions see them */
     uintptr_t handle;      /* of its first byte */
     bool is_exposed;       /* its address may be stored in memory */
+    bool is_written;       /* some region may write it through an argument */
     bool is_programs;      /* it came from omp_target_alloc */
     unsigned associations; /* mappings that omp_target_associate_ptr has put in it */
     unsigned displaced;    /* its members of Device.displaced */

@@ -1,6 +1,6 @@
-/* The `target` construct: maps the items, turns them into the region's arguments, and has launch.c record the region.
- */
+/* The `target` construct: maps the items, makes the region's arguments of them, and has launch.c record it. */
 #include "abi/descriptor.h"
+#include "abi/openmp_forms.h"
 #include "map.h"
 #include "registry.h"
 #include "runtime/api/offload.h"
@@ -11,8 +11,9 @@ typedef struct {
     Device *device;
     const Clauses *clauses;
     const nam_omp_region *region;
-    LIST(Block *) copies; /* of what is firstprivate */
-    bool is_doubtful;     /* a pointer may lead into another block than the one that it is passed with */
+    const nam_descriptor *nam; /* of its most general form, whose first slots are its pointers */
+    LIST(Block *) copies;      /* of what is firstprivate */
+    bool is_doubtful;          /* a pointer may lead into another block than the one that it is passed with */
 } Launch;
 
 static nam_omp_argument argument_at(Place place, uintptr_t otherwise) {
@@ -33,7 +34,7 @@ static Place private_copy(Launch *launch, uint32_t index) {
     Place copy = {block_new(device, max(size, 1), 0), 0};
     APPEND(launch->copies, copy.block);
     if (clauses->types[index] & MAP_ATTACH) {
-        Mapping *pointee = mapping_at(device, begin);
+        Mapping *pointee = mapping_for_pointer(device, begin);
         uintptr_t value = pointer_value(base);
         if (pointee) value = place_expose(device, mapping_place(device, pointee, value));
         upload(device, copy, &value, sizeof value);
@@ -43,29 +44,41 @@ static Place private_copy(Launch *launch, uint32_t index) {
     return place_after(copy, (int64_t)(base - begin));
 }
 
-/* A pointer that matches no mapping keeps its value, so it may be one from omp_target_alloc without is_device_ptr. */
-static nam_omp_argument make_argument(Launch *launch, uint32_t index, const nam_omp_parameter *parameter) {
+/* A pointer just past a mapping marks its end. But one that the region follows is a neighbour that is not mapped. */
+static Place place_of_end(Device *device, uintptr_t pointer) {
+    Mapping *mapping = mapping_ending_at(device, pointer);
+    return mapping ? mapping_place(device, mapping, pointer) : (Place){0};
+}
+
+/* `slot` is NULL for a scalar. A pointer that matches no mapping keeps its value, so it may be one from
+ * omp_target_alloc without is_device_ptr. */
+static nam_omp_argument make_argument(Launch *launch, uint32_t index, const nam_slot *slot) {
     uint64_t type = (uint64_t)launch->clauses->types[index];
     uintptr_t value = (uintptr_t)launch->clauses->bases[index];
+    uint32_t use = slot ? slot->flags : 0;
     Place place = {0};
     if (type & MAP_LITERAL) {
-        if (parameter->is_pointer) place = translate_pointer(launch, value);
+        if (slot) place = translate_pointer(launch, value);
     } else if (type & MAP_PRIVATE) {
         place = private_copy(launch, index);
     } else {
         place = map_translate(launch->device, launch->clauses, index, &value);
         if (!place.block) place = translate_pointer(launch, value);
+        if (!place.block && !(use & (NAM_SLOT_READ | NAM_SLOT_WRITTEN))) place = place_of_end(launch->device, value);
     }
+    if (place.block && (use & (NAM_SLOT_WRITTEN | NAM_SLOT_WRITABLE | NAM_SLOT_ESCAPES)))
+        place.block->is_written = true;
     return argument_at(place, value);
 }
 
 /* clang may mark more items than there are parameters, for `declare target` pointers. Those come last. */
 static void make_arguments(Launch *launch, nam_omp_argument *arguments) {
     const nam_omp_region *region = launch->region;
+    const nam_slot *slot = nam_descriptor_array(launch->nam, launch->nam->slots);
     uint32_t count = 0;
     for (uint32_t i = 0; i < launch->clauses->count && count < region->parameter_count; i++) {
         if (!(launch->clauses->types[i] & MAP_PARAMETER)) continue;
-        arguments[count] = make_argument(launch, i, &region->parameters[count]);
+        arguments[count] = make_argument(launch, i, region->parameters[count].is_pointer ? slot++ : NULL);
         count++;
     }
     if (count < region->parameter_count)
@@ -77,8 +90,17 @@ static void make_arguments(Launch *launch, nam_omp_argument *arguments) {
         arguments[count++] = argument_at((Place){variable_block(launch->device, region->variables[i]), 0}, 0);
 }
 
-/* Clauses give 0 for what they leave open, which the host's settings may then give. A region without teams has -1 or 1.
- */
+/* What was mapped for this region alone, and is not written by it, need not come back. That may save the wait. */
+static void keep_unwritten(const Launch *launch, ItemList *items) {
+    EACH(item, *items) {
+        if (!item->mapping || item->mapping->references != 1) continue;
+        const Block *block = item->mapping->place.block;
+        if (!block->is_written && !(block->is_exposed && (launch->nam->flags & NAM_WRITES_STORED)))
+            item->type &= ~(uint64_t)MAP_FROM;
+    }
+}
+
+/* clang gives 0 for a missing clause, which the host's settings may stand in for, and -1 or 1 if there are no teams. */
 static void count_teams(nam_omp_call *call, int32_t teams, int32_t threads) {
     if (!threads && (!teams || teams > 1)) threads = omp_get_teams_thread_limit();
     if (!teams) teams = omp_get_max_teams();
@@ -109,6 +131,7 @@ int __tgt_target_kernel(const Ident *site, int64_t number, int32_t teams, int32_
     Clauses clauses = {given->count, given->bases, given->begins, given->sizes,
                        given->types, given->names, given->mappers};
     Launch launch = {device, &clauses, .region = must_find_region(device, id)};
+    launch.nam = ((const nam_entry_ *)launch.region->forms[launch.region->form_count - 1].entry)->descriptor;
     bool was_idle = !device->has_regions;
     ItemList items;
     items_gather(&items, &clauses);
@@ -120,6 +143,7 @@ int __tgt_target_kernel(const Ident *site, int64_t number, int32_t teams, int32_
     record(&launch, &call);
     EACH(copy, launch.copies) block_free(device, *copy);
     free(launch.copies.at);
+    keep_unwritten(&launch, &items);
     map_exit(device, &items, true);
     /* With `nowait` the host means to go on working, so the device should not stand idle meanwhile. */
     if (was_idle && (given->flags & KERNEL_NOWAIT)) device_submit(device);

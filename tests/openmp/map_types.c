@@ -119,6 +119,26 @@ static void a_pointer_finds_the_section_of_its_array(void **state) {
     free(a);
 }
 
+static void a_neighbours_end_does_not_hide_a_section(void **state) {
+    NAM_ONLY();
+    int *pool = new_ramp(40), *second = pool + 10;
+#pragma omp target data map(to : pool[ : 10]) map(second[20 : 5])
+#pragma omp target
+    second[21] += 100;
+    assert_int_equal(second[21], 131);
+    free(pool);
+}
+
+/* The table lies in memory that cannot be written. */
+static void what_a_region_only_reads_is_not_copied_back(void **state) {
+    NAM_ONLY();
+    static const int table[3] = {4, 5, 6};
+    int *p = (int *)table, result = 0;
+#pragma omp target map(p[ : 3], result)
+    result = p[2];
+    assert_int_equal(result, 6);
+}
+
 static void unmapped_pointers_may_go_unused(void **state) {
     int *null = NULL, *host = new_ramp(1), n = 0, result = 0;
 #pragma omp target map(result) map(to : null[ : n])
@@ -253,6 +273,8 @@ int test_map_types(void) {
         cmocka_unit_test(a_construct_counts_once),
         cmocka_unit_test(a_section_keeps_its_indices),
         cmocka_unit_test(a_pointer_finds_the_section_of_its_array),
+        cmocka_unit_test(a_neighbours_end_does_not_hide_a_section),
+        cmocka_unit_test(what_a_region_only_reads_is_not_copied_back),
         cmocka_unit_test(unmapped_pointers_may_go_unused),
         cmocka_unit_test(defaults_depend_on_the_type),
         cmocka_unit_test(update_copies_just_its_section),

@@ -18,9 +18,8 @@ static void increment(int *forgotten) {
 }
 
 static void unmapped(const char *unused) {
-    int result = 0;
-#pragma omp target data map(result)
-    increment(values);
+#pragma omp target data map(values[0 : 2])
+    increment(values + 2);
     puts("survived");
 }
 

@@ -1,5 +1,4 @@
-/* Look-ups of cross sections, as in neutron transport: a binary search and interpolation in `declare target` functions.
- */
+/* Cross sections for neutron transport: a binary search and interpolation, in `declare target` functions. */
 #include "program.h"
 
 enum { NUCLIDES = 12, REACTIONS = 4 };
