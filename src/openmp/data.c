@@ -94,7 +94,7 @@ static void run(const Ident *site, int64_t number, const Clauses *clauses,
     Device *device = registry_enter(number == DEFAULT_DEVICE ? omp_get_default_device() : number, site);
     if (!device) return;
     ItemList items;
-    items_gather(&items, clauses);
+    items_gather(&items, clauses, false);
     action(device, clauses, &items);
     items_free(&items);
     device_leave(device);

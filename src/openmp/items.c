@@ -43,7 +43,12 @@ static bool is_only_pointers(const Clauses *clauses, uint32_t index) {
     return next > index + 1;
 }
 
-void items_gather(ItemList *items, const Clauses *clauses) {
+/* Of map(p, p[:n]) on a construct without a region, LLVM 19 makes one item, which it marks as a parameter. */
+static bool includes_its_pointer(uint64_t type) {
+    return (type & (MAP_POINTEE | MAP_PARAMETER | MAP_RETURN)) == (MAP_POINTEE | MAP_PARAMETER) && !map_parent(type);
+}
+
+void items_gather(ItemList *items, const Clauses *clauses, bool is_region) {
     items->at = items->usual;
     items->count = 0;
     items->room = USUAL_ITEMS;
@@ -51,6 +56,8 @@ void items_gather(ItemList *items, const Clauses *clauses) {
         uint64_t type = (uint64_t)clauses->types[i];
         if (type & (MAP_LITERAL | MAP_PRIVATE)) continue;
         void *base = clauses->bases[i], *begin = clauses->begins[i];
+        if (!is_region && includes_its_pointer(type))
+            add_item(items, base, base, sizeof(void *), type & ~(uint64_t)MAP_POINTEE, name_in(clauses, i));
         Mapper *mapper = clauses->mappers && !(type & (MAP_ATTACH | MAP_STRIDED)) ? clauses->mappers[i] : NULL;
         if (!mapper || clauses->sizes[i] <= 0) {
             Item *item = add_item(items, base, begin, clauses->sizes[i], type, name_in(clauses, i));

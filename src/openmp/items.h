@@ -23,7 +23,7 @@ typedef struct {
 } ItemList;
 
 /* Leaves out what is private or passed by value. */
-void items_gather(ItemList *items, const Clauses *clauses);
+void items_gather(ItemList *items, const Clauses *clauses, bool is_region);
 void items_free(ItemList *items);
 
 static inline const char *name_in(const Clauses *clauses, uint32_t index) {

@@ -134,7 +134,7 @@ int __tgt_target_kernel(const Ident *site, int64_t number, int32_t teams, int32_
     launch.nam = ((const nam_entry_ *)launch.region->forms[launch.region->form_count - 1].entry)->descriptor;
     bool was_idle = !device->has_regions;
     ItemList items;
-    items_gather(&items, &clauses);
+    items_gather(&items, &clauses, true);
     map_enter(device, &items, true);
     nam_omp_argument arguments[launch.region->parameter_count + launch.region->variable_count + 1];
     make_arguments(&launch, arguments);

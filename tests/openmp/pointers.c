@@ -107,6 +107,19 @@ static void a_pointee_does_not_count_for_its_struct(void **state) {
     free(v.values);
 }
 
+static void a_pointer_is_mapped_with_its_section(void **state) {
+    NAM_ONLY();
+    int *p = new_ramp(4), *host = p, **holder = &p;
+#pragma omp target data map(p, p[1 : 3])
+    {
+        assert_true(is_present(&p));
+#pragma omp target
+        (*holder)[2] = 20;
+    }
+    assert_true(p == host && p[2] == 20 && !is_present(&p));
+    free(p);
+}
+
 static void a_region_reaches_a_pointee_of_a_pointee(void **state) {
     static Vector inner; /* clang's runtime leaves a part of it mapped */
     inner = (Vector){8, new_ramp(8), {0}};
@@ -273,6 +286,7 @@ int test_pointers(void) {
         cmocka_unit_test(always_keeps_an_attached_pointer),
         cmocka_unit_test(a_pointer_is_attached_again),
         cmocka_unit_test(a_pointee_does_not_count_for_its_struct),
+        cmocka_unit_test(a_pointer_is_mapped_with_its_section),
         cmocka_unit_test(a_region_reaches_a_pointee_of_a_pointee),
         cmocka_unit_test(rows_are_attached_to_their_table),
         cmocka_unit_test(a_mapper_maps_each_element),
