@@ -44,11 +44,14 @@ struct nam_omp_form {
     const void *entry; /* a nam_entry_ */
     uint32_t kind, flags;
     uint64_t known; /* a bit for each fact that `measure` gives */
+    /* A bit for each argument through which serial code reads before the loop. A loop form has no barrier between the
+     * two, so it must not write those. Bit 63 stands for any other memory. */
+    uint64_t read_early;
     /* Argument i is the word at `arguments[i * stride]`. The facts start at zero. */
     void (*measure)(const uint64_t *arguments, uint64_t stride, uint64_t *facts);
 };
 
-enum { NAM_OMP_LOOP_TILE = 256, NAM_OMP_MOST_THREADS = 1024, NAM_OMP_SCRATCH_ALIGN = 64 };
+enum { NAM_OMP_OTHER_MEMORY = 63, NAM_OMP_LOOP_TILE = 256, NAM_OMP_MOST_THREADS = 1024, NAM_OMP_SCRATCH_ALIGN = 64 };
 
 typedef struct {
     uint64_t scratch_stride; /* between the parts of two tiles; a multiple of NAM_OMP_SCRATCH_ALIGN */

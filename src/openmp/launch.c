@@ -58,6 +58,7 @@ static uint64_t likely_trips(const Launch *l) {
 static bool is_serial_loop(const Launch *l) {
     bool has_one_team = !has(l, NAM_OMP_HAS_TEAMS) || l->call->num_teams == 1;
     bool has_one_thread = !has(l, NAM_OMP_HAS_THREADS) || l->call->thread_limit == 1 || l->facts[NAM_OMP_WANTED] == 1;
+    if (l->form->read_early && has(l, NAM_OMP_HAS_TEAMS) && has_one_team) return true;
     return has(l, NAM_OMP_IS_SERIAL) || (has_one_team && has_one_thread);
 }
 
@@ -98,9 +99,13 @@ static bool conflict(const nam_slot *a, const nam_omp_argument *at_a, const nam_
 static bool are_apart(const Launch *l) {
     const nam_slot *slots = nam_descriptor_array(l->nam, l->nam->slots), *slot = slots;
     const nam_omp_argument *arguments = l->call->arguments;
+    /* Several teams are not ordered with each other anyway. */
+    uint64_t early = has(l, NAM_OMP_HAS_TEAMS) ? 0 : l->form->read_early;
+    if (early >> NAM_OMP_OTHER_MEMORY || (early && (l->nam->flags & NAM_WRITES_STORED))) return false;
     for (uint32_t i = 0; i < argument_count(l); i++) {
         if (!is_pointer(l, i)) continue;
         if (!fits_slot(l, slot, &arguments[i])) return false;
+        if ((early >> least(i, NAM_OMP_OTHER_MEMORY) & 1) && (slot->flags & NAM_SLOT_WRITTEN)) return false;
         const nam_slot *earlier = slots;
         for (uint32_t j = 0; j < i; j++)
             if (is_pointer(l, j) && conflict(earlier++, &arguments[j], slot, &arguments[i])) return false;

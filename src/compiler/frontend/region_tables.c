@@ -25,7 +25,7 @@ static const char types[] =
     "struct __nam_twin { void *host; const struct __nam_variable *device; };\n"
     "struct __nam_parameter { const char *name; _Bool is_pointer; };\n"
     "struct __nam_entry { const void *function, *stub, *descriptor, *executors[5], *globals, *initial, *weak; };\n"
-    "struct __nam_form { const void *entry; unsigned kind, flags; __nam_word known;\n"
+    "struct __nam_form { const void *entry; unsigned kind, flags; __nam_word known, read_early;\n"
     "                    void (*measure)(const __nam_word *, __nam_word, __nam_word *); };\n"
     "struct __nam_region { const char *name, *file; unsigned line, counts[3]; const struct __nam_parameter "
     "*parameters;\n"
@@ -93,8 +93,8 @@ static const char *write_form(Buffer *code, const FormPlan *form, size_t index) 
         known |= UINT64_C(1) << each->fact;
     }
     buffer_printf(code, "}\n");
-    return format("{&__nam_forms[%zu], %d, %u, %" PRIu64 ", __nam_measure_%zu}", index, form->kind, form->flags, known,
-                  index);
+    return format("{&__nam_forms[%zu], %d, %u, %" PRIu64 ", %" PRIu64 "u, __nam_measure_%zu}", index, form->kind,
+                  form->flags, known, form->read_early, index);
 }
 
 static const char *write_region(Buffer *code, const OffloadCode *offload, const Region *region, Map *written) {

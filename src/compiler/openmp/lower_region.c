@@ -118,6 +118,21 @@ static void lower_loops(Kernel *form, const Survey *region) {
     }
 }
 
+/* The index of the argument that a pointer is, or NAM_OMP_OTHER_MEMORY. */
+static unsigned argument_index(const Kernel *form, Value pointer) {
+    unsigned count = LLVMCountParams(region_of(form)) - FIRST_PARAMETER, index = NAM_OMP_OTHER_MEMORY;
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMGetParam(region_of(form), i + FIRST_PARAMETER) == pointer) index = i;
+    for (unsigned i = 0; i < form->form->variables.count; i++)
+        if (LLVMGetNamedGlobal(form->module, form->form->variables.at[i].symbol) == pointer) index = count + i;
+    return MIN(index, NAM_OMP_OTHER_MEMORY);
+}
+
+static void note_early_reads(Kernel *form, const Survey *region) {
+    ValueList pointers = is_team_form(form) ? NO_VALUES : read_early(region);
+    EACH(pointer, pointers) form->form->plan.read_early |= UINT64_C(1) << argument_index(form, *pointer);
+}
+
 /* ---- The pass ---- */
 
 /* The outer loops are flagged, since simplifying may hide which belong together. It may also find that one never runs.
@@ -150,6 +165,7 @@ void lower_region(Kernel *form) {
                                         INTRINSIC_ITEM,  INTRINSIC_REDUCE,   INTRINSIC_COPY_PRIVATE};
     Survey region = simplify_and_survey(form);
     Map waiting = find_waiting_regions(&region);
+    note_early_reads(form, &region);
     lower_forks(form, &region, &waiting);
     lower_reductions(form, &region);
     lower_loops(form, &region);

@@ -107,6 +107,10 @@ bool is_in_body(const Survey *region, Value instruction);
 /* Whether the region is one loop, whose iterations any cells may run in any order. */
 bool is_one_loop(const Survey *region);
 
+/* What the serial code of such a region reads of memory that is neither local nor constant: where those addresses come
+ * from. */
+ValueList read_early(const Survey *region);
+
 /* What a function does with one of its variables. */
 typedef struct {
     ValueList users, writers;

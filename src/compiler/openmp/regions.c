@@ -120,17 +120,21 @@ typedef struct {
     bool is_accepted;
 } Output;
 
-/* A region that is one loop gets a form for pointers that are apart, and a general one. If each iteration has
- * parallel regions, there may be too few iterations to fill a device, so forms of teams follow. */
+/* A region that is one loop gets a form for pointers that are apart, and a general one. Forms of teams follow instead
+ * if each iteration has parallel regions, since there may be too few iterations to fill a device; or if the loop may
+ * write what the serial code before it reads. */
 static size_t choose_forms(const Kernel *region, FormPlan *forms) {
     Survey survey = survey_region(region);
     bool is_loop = is_one_loop(&survey), has_pointers = device_variables(region).count;
+    bool is_ordered = is_loop && !(survey.flags & NAM_OMP_HAS_TEAMS) && read_early(&survey).count;
     for (unsigned i = FIRST_PARAMETER; i < LLVMCountParams(survey.function); i++)
         has_pointers |= is_pointer(type_of(LLVMGetParam(survey.function, i)));
     size_t count = 0;
     if (is_loop) forms[count++] = (FormPlan){NAM_OMP_CELLS, .flags = NAM_OMP_APART};
-    if (is_loop && !(survey.flags & NAM_OMP_IS_NESTED))
-        return forms[count++] = (FormPlan){.kind = NAM_OMP_BLOCKS}, count;
+    if (is_loop && !is_ordered && !(survey.flags & NAM_OMP_IS_NESTED)) {
+        forms[count++] = (FormPlan){.kind = NAM_OMP_BLOCKS};
+        return count;
+    }
     if (has_pointers && (survey.flags & NAM_OMP_HAS_THREADS))
         forms[count++] = (FormPlan){NAM_OMP_TEAMS, .flags = NAM_OMP_APART};
     forms[count++] = (FormPlan){.kind = NAM_OMP_TEAMS};

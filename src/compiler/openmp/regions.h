@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     nam_omp_kind kind;
     uint32_t flags;
+    uint64_t read_early;
     LIST(Measurement) measurements;
 } FormPlan;
 

@@ -5,6 +5,7 @@
 #include "analysis/address.h"
 #include "analysis/calls.h"
 #include "analysis/graph.h"
+#include "analysis/points_to.h"
 #include "ir/constants.h"
 #include "ir/llvm_passes.h"
 #include "openmp/openmp.h"
@@ -280,4 +281,18 @@ bool is_one_loop(const Survey *region) {
         if (!may_repeat(region, each) && !is_for_last_iteration(&flow, &tree, each)) return false;
     }
     return has_one_reduction(region);
+}
+
+ValueList read_early(const Survey *region) {
+    ValueList found = {0};
+    Map reductions = find_scopes(region->function, INTRINSIC_REDUCE, INTRINSIC_END_REDUCE);
+    EACH_IN_FUNCTION(each, region->function) {
+        if (!read_address(each) || level_of(region, each) || is_in_body(region, each) || scope_at(&reductions, each))
+            continue;
+        Derivation from = derivation_of(read_address(each));
+        EACH(root, from.roots)
+            if (!LLVMIsAAllocaInst(*root) && !(LLVMIsAGlobalVariable(*root) && LLVMIsGlobalConstant(*root)))
+                PUSH(found, *root);
+    }
+    return found;
 }

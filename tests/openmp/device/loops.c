@@ -79,6 +79,22 @@ static void reads_its_bound_on_the_device(void **state) {
     for (int i = 0; i < N; i++) assert_int_equal(a[i], i < 900);
 }
 
+static void subtract_pivot(int *row, const int *pivot) {
+#pragma omp target map(row[0 : N]) map(pivot[0 : 1])
+    {
+        int value = *pivot;
+#pragma omp parallel for
+        for (int i = 0; i < N; i++) row[i] -= value;
+    }
+}
+
+static void reads_before_the_loop_writes(void **state) {
+    subtract_pivot(a, &b[3]);
+#pragma omp target data map(b)
+    subtract_pivot(b, &b[5]);
+    for (int i = 0; i < N; i++) assert_true(a[i] == -3 && b[i] == i - 5);
+}
+
 static void copies_the_last_iteration_out(void **state) {
     for (int n = 1; n < N; n += 600) {
         int last = -1, start[2] = {3, 4}, i = 0;
@@ -141,7 +157,7 @@ static void nests_a_parallel_loop(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(runs_each_iteration_once),      TEST(pointers_may_alias),
-                                       TEST(heeds_steps_and_schedules),     TEST(collapses),
+                                       TEST(heeds_steps_and_schedules),     TEST(collapses), TEST(reads_before_the_loop_writes),
                                        TEST(divides_its_counter),           TEST(reads_its_bound_on_the_device),
                                        TEST(copies_the_last_iteration_out), TEST(keeps_order_with_one_thread),
                                        TEST(excludes_other_iterations),     TEST(nests_a_parallel_loop)};
