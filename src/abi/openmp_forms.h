@@ -25,6 +25,7 @@ enum {
     NAM_OMP_IS_NESTED = 1 << 5,
     NAM_OMP_ANY_THREADS = 1 << 6, /* some parallel region does not say how many threads it wants */
     NAM_OMP_IS_SHORT = 1 << 7,    /* its loop must have fewer than 2^31 iterations, as that of any form of cells */
+    NAM_OMP_IS_LIGHT = 1 << 8,    /* its loop's body has no loops and no calls */
 };
 
 /* What a form's code works out from the region's scalar arguments alone. Each is 0 where it cannot. */
@@ -37,6 +38,8 @@ typedef enum {
     NAM_OMP_ALLOWED,      /* the fewest that one with barriers asks for */
     NAM_OMP_TILE_SCRATCH, /* bytes for each tile */
     NAM_OMP_CELL_SCRATCH, /* and more for each of its cells */
+    NAM_OMP_ARRAYS,       /* of variable length, which each cell has at the end of its tile's scratch memory */
+    NAM_OMP_ARRAY_BYTES,  /* of the longest */
     NAM_OMP_FACT_COUNT
 } nam_omp_fact;
 
@@ -55,6 +58,7 @@ enum { NAM_OMP_OTHER_MEMORY = 63, NAM_OMP_LOOP_TILE = 256, NAM_OMP_MOST_THREADS 
 
 typedef struct {
     uint64_t scratch_stride; /* between the parts of two tiles; a multiple of NAM_OMP_SCRATCH_ALIGN */
+    uint64_t array_stride;   /* and between two arrays of variable length; likewise */
     int32_t thread_limit, device_number, device_count, padding;
 } nam_omp_context;
 

@@ -16,7 +16,10 @@ enum {
     MOST_TILES_ON_CPU = 512,
     MOST_TILES = 1 << 20,
     MOST_REDUCING_TILES = 2048, /* enough to fill a GPU, and few enough for one tile to combine */
+    LIGHT_RUN_ON_CPU = 256,     /* iterations of a light loop that a cell should have */
+    LIGHT_RUN_ON_GPU = 8,
     MOST_SCRATCH = 128 << 20,
+    MOST_SCRATCH_ON_GPU = 1 << 30,
     /* From so many outer iterations on, a nested loop is better run by one cell, unless it is long. */
     LONG_OUTER_ON_GPU = 16384,
     LONG_OUTER_ON_CPU = 64,
@@ -25,6 +28,7 @@ enum {
 };
 
 #define MOST_CELLS (UINT64_C(1) << 31)
+#define LARGEST_OBJECT (UINT64_C(1) << 40) /* no vector is so large, and sums of such sizes do not wrap */
 
 typedef struct {
     const nam_omp_region *region;
@@ -158,32 +162,44 @@ static uint64_t count_threads(const Launch *l) {
     return least(wanted, least(limit, NAM_OMP_MOST_THREADS));
 }
 
-/* A cell should spend more on its iterations than on its record of a reduction. */
-static uint64_t most_tiles(const Launch *l, uint64_t threads) {
-    uint64_t limit = !l->device->is_gpu        ? MOST_TILES_ON_CPU
-                     : has(l, NAM_OMP_REDUCES) ? MOST_REDUCING_TILES
-                                               : MOST_TILES;
-    uint64_t words = l->facts[NAM_OMP_CELL_SCRATCH] / sizeof(uint64_t), trips = likely_trips(l);
-    return words && trips && l->form->kind == NAM_OMP_BLOCKS ? least(limit, units(trips / threads + 1, words)) : limit;
+/* A cell should spend more on its iterations than on starting, and on its record of a reduction. */
+static uint64_t fewest_iterations(const Launch *l) {
+    uint64_t words = l->facts[NAM_OMP_CELL_SCRATCH] / sizeof(uint64_t);
+    if (!has(l, NAM_OMP_IS_LIGHT)) return most(words / LIGHT_RUN_ON_CPU, 1);
+    return most(words, !l->device->is_gpu ? LIGHT_RUN_ON_CPU : has(l, NAM_OMP_REDUCES) ? LIGHT_RUN_ON_GPU : 1);
 }
 
 static uint64_t count_tiles(const Launch *l, uint64_t threads) {
     bool is_loop = l->form->kind == NAM_OMP_BLOCKS;
     if (is_loop ? is_serial_loop(l) : !has(l, NAM_OMP_HAS_TEAMS) || has(l, NAM_OMP_IS_SERIAL)) return 1;
     if (!is_loop && l->call->num_teams) return least(l->call->num_teams, UINT32_MAX / threads);
-    uint64_t trips = likely_trips(l), tiles = is_loop || !has(l, NAM_OMP_IS_NESTED) ? units(trips, threads) : trips;
+    uint64_t trips = likely_trips(l), each = is_loop                     ? threads * fewest_iterations(l)
+                                             : has(l, NAM_OMP_IS_NESTED) ? 1
+                                                                         : threads;
+    uint64_t tiles = units(trips, each);
     if (!trips && !knows(l, NAM_OMP_TRIPS)) tiles = is_loop ? MOST_REDUCING_TILES : DEFAULT_TEAMS;
-    return most(least(tiles, most_tiles(l, threads)), 1);
+    uint64_t limit = !l->device->is_gpu        ? MOST_TILES_ON_CPU
+                     : has(l, NAM_OMP_REDUCES) ? MOST_REDUCING_TILES
+                                               : MOST_TILES;
+    return most(least(tiles, limit), 1);
 }
 
-/* Gives the bytes of scratch memory that each tile has. */
-static nam_space space_of_tiles(const Launch *l, uint64_t *stride) {
-    uint64_t threads = count_threads(l), each = l->facts[NAM_OMP_CELL_SCRATCH];
-    while (threads > 1 && each > MOST_SCRATCH / threads) threads /= 2;
-    *stride = units(l->facts[NAM_OMP_TILE_SCRATCH] + threads * each, NAM_OMP_SCRATCH_ALIGN) * NAM_OMP_SCRATCH_ALIGN;
-    uint64_t tiles = least(count_tiles(l, threads), most(MOST_SCRATCH / most(*stride, 1), 1));
+static uint64_t scratch_aligned(uint64_t bytes) { return units(bytes, NAM_OMP_SCRATCH_ALIGN) * NAM_OMP_SCRATCH_ALIGN; }
+
+/* Fills in the strides. Scratch memory limits the teams, unless the program says how many it wants. */
+static nam_space space_of_tiles(const Launch *l, nam_omp_context *context) {
+    uint64_t room = l->device->is_gpu ? least(l->device->memory_bytes / 16, MOST_SCRATCH_ON_GPU) : MOST_SCRATCH;
+    context->array_stride = scratch_aligned(least(l->facts[NAM_OMP_ARRAY_BYTES], LARGEST_OBJECT));
+    uint64_t each = least(l->facts[NAM_OMP_CELL_SCRATCH], LARGEST_OBJECT);
+    each += l->facts[NAM_OMP_ARRAYS] * context->array_stride;
+    uint64_t threads = count_threads(l);
+    while (threads > 1 && each > room / threads) threads /= 2;
+    uint64_t stride = scratch_aligned(least(l->facts[NAM_OMP_TILE_SCRATCH], LARGEST_OBJECT) + threads * each);
+    uint64_t tiles = count_tiles(l, threads);
+    if (stride && (l->form->kind != NAM_OMP_TEAMS || !l->call->num_teams)) tiles = least(tiles, most(room / stride, 1));
+    context->scratch_stride = stride;
     bool has_cells = (l->form->kind == NAM_OMP_BLOCKS || has(l, NAM_OMP_HAS_THREADS)) && !has(l, NAM_OMP_IS_SERIAL);
-    bool needs_tile = has_cells || *stride || (l->nam->flags & (NAM_IS_COLLECTIVE | NAM_HAS_TILE_MEMORY));
+    bool needs_tile = has_cells || stride || (l->nam->flags & (NAM_IS_COLLECTIVE | NAM_HAS_TILE_MEMORY));
     return needs_tile ? nam_tiled(nam_gpu_x(tiles * threads), threads) : nam_gpu_x(tiles);
 }
 
@@ -197,7 +213,7 @@ static void record(const Launch *l, nam_flow *flow, Pair *pairs, const void **va
     nam_omp_context context = {.device_number = call->device_number, .device_count = call->device_count};
     nam_launch_ launch = {.flow = flow, .file = l->region->file, .unchecked = true};
     launch.line = NAM_RELEASE_ * NAM_LINES_ + (int)(l->region->line % NAM_LINES_);
-    launch.space = l->form->kind == NAM_OMP_CELLS ? space_of_cells(l) : space_of_tiles(l, &context.scratch_stride);
+    launch.space = l->form->kind == NAM_OMP_CELLS ? space_of_cells(l) : space_of_tiles(l, &context);
     context.thread_limit = (int32_t)least(call->thread_limit ?: NAM_OMP_MOST_THREADS, NAM_OMP_MOST_THREADS);
 
     uint32_t count = argument_count(l);

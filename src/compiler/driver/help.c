@@ -15,6 +15,7 @@ void print_usage(void) {
           "  --link-with CC ...   run another compiler's link command, and finish the nams that it links\n"
           "  --private-globals    give each cell its own copy of the globals that the code writes\n"
           "  --checked            check every device access (E4002), and on the cpu device find races (E4003)\n"
+          "  -fopenmp-targets=nam with -fopenmp: run OpenMP's target regions on Nam's devices\n"
           "  --emit=spirv         write the file's device code in place of an object\n"
           "  --emit=spirv-text    the same, as SPIR-V assembly\n"
           "  -shared-libnam       link libnam.so, as -shared does, for a program that loads such libraries\n"
@@ -82,6 +83,10 @@ static const struct {
      "The nam exceeds a limit on its size or its compile time; the message says which. Each call of a function\n"
      "that holds a barrier counts in full, since it must be inlined. Use loops or tables in place of repeated\n"
      "code, or divide the function or the nam. NAMCC_SECONDS allows more time."},
+    {15, "OpenMP that no device can offer",
+     "A device has memory of its own and cannot call back to the host, so `requires unified_shared_memory` and\n"
+     "`requires reverse_offload` cannot be met, and a target region cannot start another. Remove the directive,\n"
+     "and name the data that each region uses in `map` clauses."},
     {1006, "more tile memory than the device has",
      "The nam's NAM_TILE arrays together exceed nam_info(device)->tile_memory_bytes. Make them smaller, or work\n"
      "through the data in several steps."},

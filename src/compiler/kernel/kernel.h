@@ -25,6 +25,7 @@
 #define WEAK_SYMBOLS_MARK "nam.weak_symbols"
 
 #define TAKES_FUNCTIONS_MARK "nam.takes_functions" /* on the wrapper of a nam with Signature.may_hold_functions */
+#define SKIPS_BARRIERS_MARK "nam.skips_barriers"   /* on an entry where one cell alone may branch round a barrier */
 #define SPECULATIVE_FLAG "nam.speculative"         /* on instructions; see transform/indirect_calls.c */
 #define SECTION_OFFSET_FLAG "nam.section_offset"   /* on the step from a mapped section's start to a region's pointer */
 

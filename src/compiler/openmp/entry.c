@@ -132,7 +132,7 @@ static void drop_parameters(Value function) {
     Module module = LLVMGetGlobalParent(function);
     rename_value(function, "");
     Value entry = LLVMAddFunction(module, ENTRY_WRAPPER "0", LLVMFunctionType(void_type, NULL, 0, false));
-    static const char *const kept[] = {"target-features", TAKES_FUNCTIONS_MARK};
+    static const char *const kept[] = {"target-features", TAKES_FUNCTIONS_MARK, SKIPS_BARRIERS_MARK};
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         if (attribute_text(function, kept[i])) set_attribute_text(entry, kept[i], attribute_text(function, kept[i]));
     LLVMMetadataRef subprogram = LLVMGetSubprogram(function);

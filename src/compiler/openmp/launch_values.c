@@ -4,6 +4,7 @@
  *
  * Each value is unsigned, 64 bits wide, and zero above its own width. frontend/region_tables.c defines the macros, none
  * of which can trap: the host also works out values that the region would not have reached. */
+#include "analysis/address.h"
 #include "openmp/openmp.h"
 
 #include <string.h>
@@ -63,11 +64,36 @@ static const char *argument(Value parameter) {
     return NULL;
 }
 
+static const char *expression(Value value, int depth);
+
+/* Of an address from its base. */
+static const char *distance(const AddressSum *address, int depth) {
+    const char *sum = format("%lluull", (unsigned long long)address->offset);
+    EACH(term, address->terms) {
+        const char *index = expression(term->index, depth + 1);
+        if (!index) return NULL;
+        sum = format("%s + %lluull * %s", sum, (unsigned long long)term->scale, as_signed(index, term->index));
+    }
+    return sum;
+}
+
+/* clang finds the length of an array section as the difference of two pointers into it. */
+static const char *pointer_difference(Value difference, int depth) {
+    AddressSum end = sum_of_address(operand(operand(difference, 0), 0));
+    AddressSum start = sum_of_address(operand(operand(difference, 1), 0));
+    const char *to = distance(&end, depth), *from = distance(&start, depth);
+    return end.base == start.base && to && from ? format("LOW(%s - (%s), 64)", to, from) : NULL;
+}
+
+static bool is_address(Value value) { return opcode_of(value) == LLVMPtrToInt && type_of(value) == i64; }
+
 static const char *expression(Value value, int depth) {
     if (!is_integer(type_of(value)) || bits_of(type_of(value)) > 64 || depth > DEEPEST) return NULL;
     if (LLVMIsAConstantInt(value)) return format("%lluull", LLVMConstIntGetZExtValue(value));
     if (LLVMIsAArgument(value)) return argument(value);
     if (!LLVMIsAInstruction(value) || LLVMIsAPHINode(value)) return NULL;
+    if (opcode_of(value) == LLVMSub && is_address(operand(value, 0)) && is_address(operand(value, 1)))
+        return pointer_difference(value, depth);
     const char *parts[3] = {0};
     unsigned count = LLVMIsACallInst(value) ? LLVMGetNumArgOperands(value) : operand_count(value);
     if (!count || count > COUNT_OF(parts)) return NULL;

@@ -4,6 +4,8 @@
  *
  *     fork(saved, 0); loop(s, ...)   =>   if (begin_team(saved, 0)) { share(s, ...)       in a form of teams
  *                                    =>   begin_serial(saved); share_cell(s, ..., cell)   in a form of cells */
+#include "analysis/calls.h"
+#include "analysis/loops.h"
 #include "openmp/openmp.h"
 
 static bool has_threads(const Kernel *form) { return is_team_form(form) && has_flags(form, NAM_OMP_HAS_THREADS); }
@@ -53,6 +55,8 @@ static void begin_team(Kernel *form, const Survey *region, Value fork, bool wait
     if (note_request(form, threads, waits) && threads != ir_i32(1) && (waits || region->teams_forks.count == 1))
         LLVMSetOperand(begin, 1, ir_i32(INT32_MAX));
     ValueList settings = LLVMIsNull(threads) ? calls_starting(form->module, "omp_set_num_threads") : NO_VALUES;
+    bool may_be_alone = LLVMIsNull(threads) ? settings.count > 0 : !launch_expression(threads);
+    if (waits && may_be_alone) add_attribute(region->function, SKIPS_BARRIERS_MARK);
     EACH(call, settings)
         if (function_of(*call) == region->function && !level_of(region, *call))
             note_request(form, operand(*call, 0), waits);
@@ -98,6 +102,16 @@ static void share_in_grid(const Kernel *form, const Survey *region, Value loop) 
     Value iteration = ir_call_to(INTRINSIC_ITERATION, NO_VALUES);
     set_metadata(iteration, "range", metadata_node(VALUES(ir_i64(0), ir_i64(INT32_MAX))));
     ir_call_to(INTRINSIC_OMP_SHARE_CELL, VALUES(share, flags, first, count, iteration));
+}
+
+/* A chunked loop is two. */
+static bool is_light(const Survey *region) {
+    LoopForest forest = find_loops(region->function);
+    size_t loops = 0;
+    EACH(loop, forest.loops) loops += is_in_body(region, LLVMGetBasicBlockTerminator((*loop)->blocks.at[0]));
+    EACH_IN_FUNCTION(call, region->function)
+        if (defined_callee(call) && is_in_body(region, call)) return false;
+    return loops <= (constant_operand(region->inner_loop, LOOP_FLAGS) & NAM_OMP_IS_CHUNKED ? 2 : 1);
 }
 
 static void lower_loops(Kernel *form, const Survey *region) {
@@ -165,8 +179,10 @@ void lower_region(Kernel *form) {
                                         INTRINSIC_ITEM,  INTRINSIC_REDUCE,   INTRINSIC_COPY_PRIVATE};
     Survey region = simplify_and_survey(form);
     Map waiting = find_waiting_regions(&region);
+    if (!is_team_form(form) && region.inner_loop && is_light(&region)) form->form->plan.flags |= NAM_OMP_IS_LIGHT;
     note_early_reads(form, &region);
     lower_forks(form, &region, &waiting);
+    place_variable_arrays(form);
     lower_reductions(form, &region);
     lower_loops(form, &region);
     for (size_t i = 0; i < COUNT_OF(markers); i++) erase_calls_to(form->module, markers[i]);

@@ -127,8 +127,9 @@ const char *launch_expression(Value integer);
 /* Returns whether the value is known at the launch. */
 bool measure(Kernel *form, nam_omp_fact fact, Value integer);
 
-/* ---- reductions.c: parts of lower_region ---- */
+/* ---- arrays.c and reductions.c: parts of lower_region ---- */
 
+void place_variable_arrays(Kernel *form);
 void lower_reductions(Kernel *form, const Survey *region);
 
 /* ---- variables.c ---- */

@@ -24,8 +24,8 @@ typedef struct {
 
 typedef struct {
     LIST(SharedLoop) static_loops;
-    Value share;      /* of the last loop that asks for its chunks */
-    bool is_doacross; /* the next loop */
+    SharedLoop dispatched; /* the last loop that asks for its chunks */
+    bool is_doacross;      /* the next loop */
 } Marker;
 
 static uint32_t flags_of_schedule(Value call) {
@@ -46,11 +46,21 @@ static SharedLoop open_loop(Marker *m, Value call, Value lower, Value upper, Val
     return (SharedLoop){marker, share, NULL};
 }
 
-static void flag_last_iteration(Value variable) {
+static void add_flags(Value loop, uint32_t flags) {
+    LLVMSetOperand(loop, LOOP_FLAGS, ir_or(operand(loop, LOOP_FLAGS), ir_i32(flags)));
+}
+
+/* A barrier just before the branch is the sign of a conditional `lastprivate`. On a device, clang takes that value from
+ * the thread that has the last iteration, whichever assigned it. That is right only if one thread has them all. */
+static void flag_last_iteration(Value variable, Value loop) {
     EACH_USER(load, variable)
         EACH_USER(test, load)
-            EACH_USER(branch, test)
-                if (LLVMIsAICmpInst(test) && LLVMIsABranchInst(branch)) set_flag(branch, LAST_ITERATION_FLAG);
+            EACH_USER(branch, test) {
+                if (!LLVMIsAICmpInst(test) || !LLVMIsABranchInst(branch)) continue;
+                set_flag(branch, LAST_ITERATION_FLAG);
+                if (is_call_to(LLVMGetPreviousInstruction(branch), INTRINSIC_OMP_BARRIER))
+                    add_flags(loop, NAM_OMP_IS_ORDERED);
+            }
 }
 
 static void mark_static_loop(Marker *m, Value call) {
@@ -62,18 +72,18 @@ static void mark_static_loop(Marker *m, Value call) {
     ir_store(SHARE_FIELD(loop.share, upper, type), upper, 0);
     ir_store(SHARE_FIELD(loop.share, stride, type), operand(call, STATIC_STRIDE), 0);
     ir_store(SHARE_FIELD(loop.share, is_last, i32), operand(call, STATIC_LAST), 0);
-    flag_last_iteration(operand(call, STATIC_LAST));
+    flag_last_iteration(operand(call, STATIC_LAST), loop.marker);
     PUSH(m->static_loops, loop);
 }
 
 /* The loop ends where the result is false. */
 static Value take_next_chunk(const Marker *m, Value call) {
     Type type = LLVMGetAllocatedType(operand(call, NEXT_LOWER));
-    Value has_more = ir_call_to(INTRINSIC_OMP_NEXT_CHUNK, VALUES(m->share));
-    ir_store(SHARE_FIELD(m->share, lower, type), operand(call, NEXT_LOWER), 0);
-    ir_store(SHARE_FIELD(m->share, upper, type), operand(call, NEXT_UPPER), 0);
-    ir_store(SHARE_FIELD(m->share, is_last, i32), operand(call, NEXT_LAST), 0);
-    flag_last_iteration(operand(call, NEXT_LAST));
+    Value has_more = ir_call_to(INTRINSIC_OMP_NEXT_CHUNK, VALUES(m->dispatched.share));
+    ir_store(SHARE_FIELD(m->dispatched.share, lower, type), operand(call, NEXT_LOWER), 0);
+    ir_store(SHARE_FIELD(m->dispatched.share, upper, type), operand(call, NEXT_UPPER), 0);
+    ir_store(SHARE_FIELD(m->dispatched.share, is_last, i32), operand(call, NEXT_LAST), 0);
+    flag_last_iteration(operand(call, NEXT_LAST), m->dispatched.marker);
     insert_at_start_of(LLVMGetSuccessor(LLVMGetBasicBlockTerminator(block_of(call)), 1));
     ir_call_to(INTRINSIC_END_LOOP, NO_VALUES);
     return has_more;
@@ -88,8 +98,8 @@ static void mark_call(Marker *m, Value call) {
     } else if (starts_with(name, "__kmpc_dispatch_init_")) {
         Value lower = operand(call, DISPATCH_LOWER), upper = operand(call, DISPATCH_UPPER);
         SharedLoop loop = open_loop(m, call, lower, upper, operand(call, DISPATCH_CHUNK));
-        LLVMSetOperand(loop.marker, LOOP_FLAGS, ir_or(operand(loop.marker, LOOP_FLAGS), ir_i32(NAM_OMP_IS_CHUNKED)));
-        m->share = loop.share;
+        add_flags(loop.marker, NAM_OMP_IS_CHUNKED);
+        m->dispatched = loop;
     } else if (starts_with(name, "__kmpc_dispatch_next_")) {
         result = take_next_chunk(m, call);
     } else if (equal(name, "__kmpc_for_static_fini")) {
@@ -170,7 +180,7 @@ static void rewrite_counters(const SharedLoop *loop) {
         may_step &= is_counter && counts_by_one(user, loop->lower);
     }
     EACH(phi, counters) heed_share(loop, *phi, may_step);
-    if (may_step) LLVMSetOperand(loop->marker, LOOP_FLAGS, ir_i32((int64_t)flags | NAM_OMP_MAY_STEP));
+    if (may_step) add_flags(loop->marker, NAM_OMP_MAY_STEP);
 }
 
 /* `collapse` works out k % n as k - k / n * n, which the optimiser might make harder to recognise. */

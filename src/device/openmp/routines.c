@@ -45,6 +45,7 @@ void omp_get_schedule(uint32_t *kind, int *chunk) {
     *chunk = (int)self.task.chunk;
 }
 
+double omp_get_wtick(void) { return 1e-9; }
 int omp_get_cancellation(void) { return false; }
 int omp_get_max_task_priority(void) { return 0; }
 void omp_fulfill_event(uintptr_t event) { (void)event; }

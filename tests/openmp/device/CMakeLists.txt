@@ -4,3 +4,4 @@ foreach(name loops teams reductions tasks)
 endforeach()
 openmp_test(openmp_variables SOURCES variables.c library.c)
 target_link_libraries(openmp_loops PRIVATE -l:libatomic.a) # for the host's copy of a complex atomic
+nam_refusal_tests(refusals)

@@ -62,13 +62,14 @@ static void reduces_collapsed_loops(void **state) {
     }
 }
 
+/* The section is too long for a cell's stack. */
 static void reduces_arrays(void **state) {
-    int bins[100] = {7}, length = 9;
-    double *section = calloc(20, sizeof *section);
-#pragma omp target teams distribute parallel for reduction(+ : bins, section[2 : length]) map(section[0 : 20])
+    int bins[100] = {7}, length = 2200;
+    double *section = calloc(2300, sizeof *section);
+#pragma omp target teams distribute parallel for reduction(+ : bins, section[2 : length]) map(section[0 : 2300])
     for (int i = 0; i < N; i++) bins[i % 100]++, section[2 + i % length] += 0.5;
     for (int i = 0; i < 100; i++) assert_int_equal(bins[i], N / 100 + (i ? 0 : 7));
-    for (int i = 0; i < 20; i++) assert_true(section[i] == (i < 2 || i > 10 ? 0 : i < 7 ? 278 : 277.5));
+    for (int i = 0; i < 2300; i++) assert_true(section[i] == (i < 2 || i >= 2202 ? 0 : i < 602 ? 1.5 : 1));
     free(section);
 }
 

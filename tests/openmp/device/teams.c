@@ -150,6 +150,26 @@ static void orders_and_locks(void **state) {
     assert_int_equal(locked, THREADS);
 }
 
+/* How many threads this region gets is known only on the device. */
+static void waits_with_fewer_threads(void **state) {
+    int wanted[1] = {3}, sum = 0;
+#pragma omp target map(wanted, sum)
+    {
+#pragma omp parallel for reduction(+ : sum) num_threads(wanted[0]) schedule(guided, 2)
+        for (int i = 0; i < N; i++) sum += i;
+        sum++;
+    }
+    assert_int_equal(sum, N * (N - 1) / 2 + 1);
+}
+
+static void keeps_the_last_assignment(void **state) {
+    int found = -1;
+#pragma omp target parallel for lastprivate(conditional : found) map(found)
+    for (int i = 0; i < 5000; i++)
+        if (i % 977 == 3) found = i;
+    assert_int_equal(found, 5 * 977 + 3);
+}
+
 static void waits_for(int *turn, int own) {
     for (int now = -1; now != own;) {
 #pragma omp atomic read
@@ -191,6 +211,8 @@ int main(void) {
                                        cmocka_unit_test(runs_serial_code_once),
                                        cmocka_unit_test(gives_each_region_its_threads),
                                        cmocka_unit_test(shares_work),
+                                       cmocka_unit_test(waits_with_fewer_threads),
+                                       cmocka_unit_test(keeps_the_last_assignment),
                                        cmocka_unit_test(orders_and_locks),
                                        cmocka_unit_test(runs_sections_side_by_side),
                                        cmocka_unit_test(distributes_in_chunks)};

@@ -141,6 +141,8 @@ static void flatten(Kernel *nam, ValueList barriers, ValueList meetings, ValueLi
 
 static bool may_fall_out_of_step(const Kernel *nam) {
     if (!(nam->flags & NAM_IS_COLLECTIVE)) return false;
+    /* Lavapipe runs a barrier in a branch that no lane takes, but only in the subgroups that come near it. */
+    if (attribute_text(entry_of(nam), SKIPS_BARRIERS_MARK)) return true;
     bool has_merged_calls = LLVMGetNamedGlobal(nam->module, RETURN_NUMBER "1");
     return (nam->flags & NAM_MAY_FAULT) || has_merged_calls || is_irreducible(entry_of(nam));
 }
