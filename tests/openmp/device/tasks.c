@@ -64,7 +64,7 @@ static void allocates(void **state) {
     for (int team = 0; team < 4; team++) assert_int_equal(sums[team], 24 + 28);
 }
 
-static int on_device(void) { return 2; }
+__attribute__((unused)) static int on_device(void) { return 2; }
 #pragma omp declare variant(on_device) match(device = {kind(nohost)})
 static int where(void) { return 1; }
 

@@ -5,7 +5,7 @@
 ; RUN: nam-opt --passes=build_region_entry --form=teams %s | FileCheck %s --check-prefixes=CHECK,GENERAL
 ; CHECK: define void @__nam_entry_0()
 ; GENERAL: getelementptr i8, {{.*}} !nam.section_offset
-; CHECK: !"is_region", !"argument_bytes=48"
+; CHECK: !"is_region", !"argument_bytes=56"
 ; CHECK: !"parameter", !"name=n", {{.*}}!"size=8"
 ; APART: !"slot", !"name=a", !"offset=8", !"extent=NAM_EXTENT_SLICE"
 ; GENERAL: !"slot", !"name=a", !"offset=8", !"extent=NAM_EXTENT_VECTOR"
