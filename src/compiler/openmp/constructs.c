@@ -4,6 +4,7 @@
  *     __kmpc_fork_call(body, &x)   =>   capture(&x); fork(saved, 0); body(&x); end_fork(saved) */
 #include "analysis/address.h"
 #include "analysis/calls.h"
+#include "analysis/loops.h"
 #include "ir/llvm_passes.h"
 #include "openmp/openmp.h"
 #include "transform/globals.h"
@@ -101,11 +102,33 @@ static Value mark_items(Value call, Value list, uint64_t bytes) {
     return ir_i32((int64_t)count);
 }
 
+/* A reduction repeats clang's loops over an array's elements several times, and unrolled they take drivers minutes. */
+static void keep_array_loops_rolled(Value function) {
+    LoopForest forest = find_loops(function);
+    EACH(loop, forest.loops)
+        if ((*loop)->latches.count == 1 && starts_with(LLVMGetBasicBlockName(header_of(*loop)), "omp.array"))
+            keep_rolled_for_size(latch_of(*loop));
+}
+
+/* Unrolling lets a short one stay in registers. */
+static bool has_long_item(Value call) {
+    enum { LONGEST_UNROLLED = 64 }; /* in bytes */
+    for (Value item = call; (item = LLVMGetPreviousInstruction(item));) {
+        int64_t bytes;
+        if (is_call_to(item, INTRINSIC_ITEM) &&
+            (!integer_constant(operand(item, 1), &bytes) || bytes > LONGEST_UNROLLED))
+            return true;
+    }
+    return false;
+}
+
 /* Of the switch on the result, only the case that needs no atomics stays. */
 static void mark_reduction(Value call) {
     Value choice = LLVMGetUser(LLVMGetFirstUse(call));
     Value items = mark_items(call, operand(call, LIST), constant_operand(call, REDUCED_BYTES));
     Value is_chosen = ir_call_to(INTRINSIC_REDUCE, VALUES(items, operand(call, COMBINER), operand(call, LOCK)));
+    if (has_long_item(call))
+        keep_array_loops_rolled(function_of(call)), keep_array_loops_rolled(operand(call, COMBINER));
     Block after = LLVMGetSuccessor(choice, 0);
     insert_before(choice);
     ir_branch(ir_is_nonzero(is_chosen), LLVMGetSuccessor(choice, 1), after);
