@@ -157,9 +157,10 @@ static void nests_a_parallel_loop(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(runs_each_iteration_once),      TEST(pointers_may_alias),
-                                       TEST(heeds_steps_and_schedules),     TEST(collapses), TEST(reads_before_the_loop_writes),
-                                       TEST(divides_its_counter),           TEST(reads_its_bound_on_the_device),
-                                       TEST(copies_the_last_iteration_out), TEST(keeps_order_with_one_thread),
-                                       TEST(excludes_other_iterations),     TEST(nests_a_parallel_loop)};
+                                       TEST(heeds_steps_and_schedules),     TEST(collapses),
+                                       TEST(reads_before_the_loop_writes),  TEST(divides_its_counter),
+                                       TEST(reads_its_bound_on_the_device), TEST(copies_the_last_iteration_out),
+                                       TEST(keeps_order_with_one_thread),   TEST(excludes_other_iterations),
+                                       TEST(nests_a_parallel_loop)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

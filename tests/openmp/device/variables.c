@@ -20,7 +20,7 @@ static void keeps_variables_on_the_device(void **state) {
     for (int round = 0; round < 2; round++) {
 #pragma omp target map(from : seen) map(linked)
         {
-            seen[0] = own++, seen[1] = word[round], seen[2] = ++linked[1];
+            seen[0] = own++, seen[1] = (unsigned char)word[round], seen[2] = ++linked[1];
             *inside += *fixed;
         }
         assert_memory_equal(seen, ((int[]){5 + round, "nam"[round], 9 + round}), sizeof seen);
