@@ -80,6 +80,7 @@ typedef struct {
     uint64_t start;                /* the least `base` of the threads that take turns */
     uint64_t is_last;              /* the part has the loop's last iteration */
     uint64_t is_once;              /* the loop's body runs exactly once, for the iteration `base` */
+    uint64_t is_in_chunks;         /* else the first range, or the progression, is all of it */
     uint64_t next, end;            /* of a loop that asks for each chunk */
 } nam_omp_share;
 

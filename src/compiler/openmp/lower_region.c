@@ -84,7 +84,7 @@ static void lower_forks(Kernel *form, const Survey *region, const Map *waiting) 
 
 /* ---- Loops ---- */
 
-/* A program that asks for its thread's number may rely on a static schedule's single block. */
+/* A program that asks for its thread's number may rely on a schedule's chunks, or on its single block. */
 static void share_in_team(const Survey *region, Value loop) {
     ValueList arguments = arguments_of(loop);
     if (region->sees_threads) arguments.at[LOOP_FLAGS] = ir_and(arguments.at[LOOP_FLAGS], ir_i32(~NAM_OMP_MAY_STEP));

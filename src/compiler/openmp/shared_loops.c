@@ -20,10 +20,11 @@ enum { NEXT_LAST = 2, NEXT_LOWER, NEXT_UPPER };                                 
 typedef struct {
     Value marker, share;
     Value lower; /* as the loop's code reads it */
+    bool asks;   /* for each chunk */
 } SharedLoop;
 
 typedef struct {
-    LIST(SharedLoop) static_loops;
+    LIST(SharedLoop) loops;
     SharedLoop dispatched; /* the last loop that asks for its chunks */
     bool is_doacross;      /* the next loop */
 } Marker;
@@ -43,7 +44,7 @@ static SharedLoop open_loop(Marker *m, Value call, Value lower, Value upper, Val
     m->is_doacross = false;
     Value marker = ir_call_to(INTRINSIC_LOOP, VALUES(share, ir_i32(flags), ir_resize(lower, i64), ir_resize(count, i64),
                                                      ir_resize(chunk, i64)));
-    return (SharedLoop){marker, share, NULL};
+    return (SharedLoop){marker, .share = share};
 }
 
 static void add_flags(Value loop, uint32_t flags) {
@@ -73,14 +74,16 @@ static void mark_static_loop(Marker *m, Value call) {
     ir_store(SHARE_FIELD(loop.share, stride, type), operand(call, STATIC_STRIDE), 0);
     ir_store(SHARE_FIELD(loop.share, is_last, i32), operand(call, STATIC_LAST), 0);
     flag_last_iteration(operand(call, STATIC_LAST), loop.marker);
-    PUSH(m->static_loops, loop);
+    PUSH(m->loops, loop);
 }
 
 /* The loop ends where the result is false. */
-static Value take_next_chunk(const Marker *m, Value call) {
+static Value take_next_chunk(Marker *m, Value call) {
     Type type = LLVMGetAllocatedType(operand(call, NEXT_LOWER));
     Value has_more = ir_call_to(INTRINSIC_OMP_NEXT_CHUNK, VALUES(m->dispatched.share));
-    ir_store(SHARE_FIELD(m->dispatched.share, lower, type), operand(call, NEXT_LOWER), 0);
+    ir_store(m->dispatched.lower = SHARE_FIELD(m->dispatched.share, lower, type), operand(call, NEXT_LOWER), 0);
+    m->dispatched.asks = true;
+    PUSH(m->loops, m->dispatched);
     ir_store(SHARE_FIELD(m->dispatched.share, upper, type), operand(call, NEXT_UPPER), 0);
     ir_store(SHARE_FIELD(m->dispatched.share, is_last, i32), operand(call, NEXT_LAST), 0);
     flag_last_iteration(operand(call, NEXT_LAST), m->dispatched.marker);
@@ -148,11 +151,11 @@ static Value add_progression(const SharedLoop *loop, Value phi, Value *goes_on) 
     return ir_resize(counter, type_of(phi));
 }
 
-static void heed_share(const SharedLoop *loop, Value phi, bool may_step) {
+static void heed_share(const SharedLoop *loop, Value phi, Value initial, bool may_step) {
     Value test = exit_test(phi), branch = LLVMGetBasicBlockTerminator(block_of(phi));
     ValueList users = {0};
     EACH_USER(user, phi)
-        if (user != test && user != operand(test, 0) && user != next_count(phi, loop->lower)) PUSH(users, user);
+        if (user != test && user != operand(test, 0) && user != next_count(phi, initial)) PUSH(users, user);
     Value counter = may_step ? add_progression(loop, phi, &test) : phi;
     insert_before(loop->lower);
     Value base = SHARE_FIELD(loop->share, base, type_of(phi)),
@@ -160,7 +163,7 @@ static void heed_share(const SharedLoop *loop, Value phi, bool may_step) {
     insert_before(phi);
     Value is_first = ir_phi(i1);
     for (unsigned i = 0; i < 2; i++)
-        add_incoming(is_first, ir_int(i1, operand(phi, i) == loop->lower), LLVMGetIncomingBlock(phi, i));
+        add_incoming(is_first, ir_int(i1, operand(phi, i) == initial), LLVMGetIncomingBlock(phi, i));
     insert_before(branch);
     LLVMSetCondition(branch, ir_select(is_once, is_first, test));
     Value iteration = ir_select(is_once, base, counter);
@@ -169,17 +172,28 @@ static void heed_share(const SharedLoop *loop, Value phi, bool may_step) {
             if (operand(*user, i) == phi) LLVMSetOperand(*user, i, iteration);
 }
 
+/* A static loop with chunks is two loops, and the counter starts from the outer one's phi. */
+static void heed_share_in_chunks(const SharedLoop *loop) {
+    EACH_USER(start, loop->lower) {
+        ValueList counters = {0};
+        EACH_USER(phi, start)
+            if (LLVMIsAPHINode(start) && LLVMIsAPHINode(phi) && exit_test(phi)) PUSH(counters, phi);
+        EACH(phi, counters) heed_share(loop, *phi, start, false);
+    }
+}
+
 /* `simd` with an `if` clause makes two copies of a loop. */
 static void rewrite_counters(const SharedLoop *loop) {
     ValueList counters = {0};
     uint64_t flags = constant_operand(loop->marker, LOOP_FLAGS);
-    bool may_step = !(flags & NAM_OMP_IS_CHUNKED);
+    bool may_step = loop->asks || !(flags & NAM_OMP_IS_CHUNKED);
     EACH_USER(user, loop->lower) {
         bool is_counter = LLVMIsAPHINode(user) && exit_test(user);
         if (is_counter) PUSH(counters, user);
         may_step &= is_counter && counts_by_one(user, loop->lower);
     }
-    EACH(phi, counters) heed_share(loop, *phi, may_step);
+    if (!counters.count) return heed_share_in_chunks(loop);
+    EACH(phi, counters) heed_share(loop, *phi, loop->lower, may_step);
     if (may_step) add_flags(loop->marker, NAM_OMP_MAY_STEP);
 }
 
@@ -199,7 +213,7 @@ void mark_shared_loops(Kernel *file) {
     ValueList calls = calls_starting(file->module, "__kmpc_");
     EACH(call, calls) mark_call(&m, *call);
     run_llvm(file->module, "function(sroa)");
-    EACH(loop, m.static_loops) rewrite_counters(loop);
+    EACH(loop, m.loops) rewrite_counters(loop);
     run_llvm(file->module, "function(early-cse)");
     EACH_IN_MODULE(instruction, file->module) restore_remainder(instruction);
 }

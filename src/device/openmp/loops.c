@@ -9,9 +9,7 @@ INLINE nam_omp_share range(uint64_t first, uint64_t count, uint64_t begin, uint6
                            .base = first + begin,
                            .step = 1,
                            .limit = first + begin + length,
-                           .is_last = length && begin + length == count,
-                           .next = first + begin,
-                           .end = first + count};
+                           .is_last = length && begin + length == count};
 }
 
 /* The first members take one more than the others. */
@@ -25,6 +23,7 @@ INLINE nam_omp_share chunks(uint64_t first, uint64_t count, uint64_t chunk, uint
     uint64_t begin = least(member * chunk, count), left = count - begin;
     nam_omp_share share = range(first, count, begin, least(chunk, left), least(members * chunk, left));
     share.is_last = count && (count - 1) / chunk % members == member;
+    share.is_in_chunks = true, share.next = first + begin, share.end = first + count;
     return share;
 }
 
@@ -49,18 +48,18 @@ void __nam_omp_share(nam_omp_share *share, uint32_t flags, uint64_t first, uint6
     uint64_t members = flags & NAM_OMP_DISTRIBUTES ? self.tiles : self.task.threads;
     if (flags & NAM_OMP_IS_ORDERED)
         *share = member ? range(first, count, count, 0, 0) : range(first, count, 0, count, count);
-    else if (flags & NAM_OMP_IS_CHUNKED)
-        *share = chunks(first, count, chunk, member, members);
     else if ((flags & NAM_OMP_MAY_STEP) && !(flags & NAM_OMP_DISTRIBUTES))
         *share = in_turns(first, count, member, members);
+    else if (flags & NAM_OMP_IS_CHUNKED)
+        *share = chunks(first, count, chunk, member, members);
     else
         *share = block(first, count, member, members);
 }
 
 INLINE nam_omp_share part_of_grid(uint32_t flags, uint64_t first, uint64_t count) {
     uint64_t cell = (uint64_t)self.tile * self.cells + self.cell, cells = (uint64_t)self.tiles * self.cells;
-    if (flags & NAM_OMP_IS_CHUNKED) return chunks(first, count, 1, cell, cells);
-    if (!(flags & NAM_OMP_MAY_STEP)) return block(first, count, cell, cells);
+    if (!(flags & NAM_OMP_MAY_STEP))
+        return flags & NAM_OMP_IS_CHUNKED ? chunks(first, count, 1, cell, cells) : block(first, count, cell, cells);
     uint64_t each = (count + cells - 1) / cells * self.cells, begin = least(self.tile * each, count);
     uint64_t length = least(each, count - begin);
     nam_omp_share share = in_turns(first + begin, length, self.cell, self.cells);
@@ -83,10 +82,16 @@ void __nam_omp_share_cell(nam_omp_share *share, uint32_t flags, uint64_t first, 
 
 /* Moves on to the next chunk of a loop that asks for each. Returns whether there is one. */
 uint32_t __nam_omp_next_chunk(nam_omp_share *share) {
-    uint64_t length = share->upper + 1 - share->lower;
+    if (!share->is_in_chunks) {
+        bool is_first = !share->next;
+        share->next = 1;
+        return is_first;
+    }
+    uint64_t length = share->limit - share->base;
     if (share->next >= share->end) return false;
-    share->lower = share->next;
-    share->upper = least(share->next + length, share->end) - 1;
+    share->lower = share->base = share->next;
+    share->limit = least(share->next + length, share->end);
+    share->upper = share->limit - 1;
     share->next += share->stride;
     return true;
 }
