@@ -65,6 +65,9 @@ static Map first_calls(Value entry) {
     return found_by;
 }
 
+/* Whether clang has made the function of an OpenMP construct's body. */
+static bool is_outlined(const char *name) { return starts_with(name, "__omp_offloading_") || strstr(name, ".omp_"); }
+
 void report_call_chain(Value instruction, Value entry) {
     Map found_by = first_calls(entry);
     LIST(LLVMMetadataRef) chain = {0};
@@ -72,8 +75,12 @@ void report_call_chain(Value instruction, Value entry) {
         for (LLVMMetadataRef place = LLVMInstructionGetDebugLoc(at); place; place = LLVMDILocationGetInlinedAt(place))
             PUSH(chain, place);
 
-    /* The last link is the generated wrapper's call of the nam. */
-    for (size_t i = 1; i + 1 < chain.count; i++)
-        report_note(location_at(chain.at[i]), "`%s` is called from `%s`", function_name_at(chain.at[i - 1]),
-                    function_name_at(chain.at[i]));
+    for (size_t i = 1; i < chain.count; i++) {
+        const char *callee = function_name_at(chain.at[i - 1]), *caller = function_name_at(chain.at[i]);
+        if (is_outlined(callee)) continue;
+        if (is_outlined(caller))
+            report_note(location_at(chain.at[i]), "`%s` is called from here", callee);
+        else if (i + 1 < chain.count) /* the last link is the generated wrapper's call of the nam */
+            report_note(location_at(chain.at[i]), "`%s` is called from `%s`", callee, caller);
+    }
 }

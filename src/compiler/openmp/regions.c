@@ -1,6 +1,7 @@
 /* Takes each `target` region of a file through the pipeline, once for each of its forms. */
 #include "ir/constants.h"
 #include "ir/versions.h"
+#include "nam_cache.h"
 #include "openmp/openmp.h"
 #include "pipeline.h"
 #include "support/bug.h"
@@ -118,6 +119,7 @@ static bool depends_on_link(const Kernel *file) {
 typedef struct {
     OffloadCode *code;
     bool is_accepted;
+    const NamKey **missed; /* for each form that the cache lacks */
 } Output;
 
 /* A region that is one loop gets a form for pointers that are apart, and a general one. Forms of teams follow instead
@@ -158,7 +160,11 @@ static void compile_form(const Kernel *region, RegionForm form, Output *out) {
     PUSH(out->code->forms, form.plan);
     DeviceCode own = {out->code->code.nams + index, out->code->code.executors + index, {0}};
     out->is_accepted &= !file.is_abandoned;
-    if (!file.is_abandoned) compile_only_nam(&file, &own, &out->is_accepted);
+    const NamKey *key = file.job->cache_salt && out->is_accepted ? key_of_nam(isolate_nam(&file)) : NULL;
+    if (!file.is_abandoned && !(key && load_nam(key, own.nams, own.executors))) {
+        out->missed[index] = key;
+        compile_only_nam(&file, &own, &out->is_accepted);
+    }
     LLVMDisposeModule(file.module);
 }
 
@@ -209,9 +215,11 @@ bool compile_regions(const DeviceJob *job, const char *bitcode, const char *host
     prepare_regions(&file);
     code->code.nams = NEW_ARRAY(CompiledNam, MOST_FORMS * code->regions.count);
     code->code.executors = NEW_ARRAY(CpuCode, MOST_FORMS * code->regions.count);
-    Output out = {code, true};
+    Output out = {code, true, NEW_ARRAY(const NamKey *, MOST_FORMS * code->regions.count)};
     for (file.index = 0; file.index < code->regions.count; file.index++)
         compile_region(&file, &code->regions.at[file.index], &out);
     finish_executors(code->code.executors, code->forms.count);
+    for (size_t i = 0; out.is_accepted && i < code->forms.count; i++)
+        if (out.missed[i]) store_nam(out.missed[i], &code->code.nams[i], &code->code.executors[i]);
     return out.is_accepted;
 }

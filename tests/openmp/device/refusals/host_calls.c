@@ -1,5 +1,6 @@
 // flags: -fopenmp -fopenmp-targets=nam
-// note: in the target region `measure:13`
+// note: in the target region `measure:14`
+// note: `has_setting` is called from here
 // note: `omp_get_wtime` works only on the host
 #include <omp.h>
 #include <stdlib.h>
