@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 set_target_properties(namcc-device PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON) # LLVM may lie outside the loader's path
-install(TARGETS namcc nam nam_shared EXPORT Nam
+install(TARGETS namcc nam nam_shared nam_openmp nam_openmp_shared EXPORT Nam
         RUNTIME DESTINATION bin ARCHIVE DESTINATION lib LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS nam-info RUNTIME DESTINATION bin)
 install(TARGETS namcc-device RUNTIME DESTINATION lib/nam)
@@ -39,6 +39,7 @@ This package holds the compiler, the runtime, the headers and nam-info.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # dpkg-shlibdeps misses what namcc runs, what programs open at run time, and a libLLVM found through the run path.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${NAM_LLVM_MAJOR}, libllvm${NAM_LLVM_MAJOR}, binutils, libc6-dev")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libomp-${NAM_LLVM_MAJOR}-dev")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, mesa-vulkan-drivers | vulkan-icd")
   include(CPack)
 endif()

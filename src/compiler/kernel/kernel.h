@@ -25,7 +25,9 @@
 #define WEAK_SYMBOLS_MARK "nam.weak_symbols"
 
 #define TAKES_FUNCTIONS_MARK "nam.takes_functions" /* on the wrapper of a nam with Signature.may_hold_functions */
+#define SKIPS_BARRIERS_MARK "nam.skips_barriers"   /* on an entry where one cell alone may branch round a barrier */
 #define SPECULATIVE_FLAG "nam.speculative"         /* on instructions; see transform/indirect_calls.c */
+#define SECTION_OFFSET_FLAG "nam.section_offset"   /* on the step from a mapped section's start to a region's pointer */
 
 /* See nam_object. */
 typedef struct {
@@ -77,6 +79,7 @@ struct Kernel {
     const Signature *signature; /* NULL while the module holds the whole file */
     const Target *target;       /* NULL until one takes a copy */
     const Kernel *unchecked;    /* under --checked: the same nam, compiled without checks */
+    struct RegionForm *form;    /* while a target region is on its way to a nam; see openmp/openmp.h */
     LIST(DeferredError) errors;
     const bool *is_always_followed; /* for each slot, from mark_borrow_errors; or NULL */
 
