@@ -10,6 +10,7 @@
  * to return to. Those at one depth of the call graph never run at once, and share these variables. */
 
 #include "analysis/calls.h"
+#include "analysis/loops.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "support/bug.h"
@@ -22,8 +23,9 @@
  * call a jump, and the least gain for which a function is merged. Merged code is far slower, so the limit is high. */
 enum { DRIVER_LIMIT = 50000, JUMP_COST = 30, LEAST_SAVING = 600 };
 
-/* Most of the library's arithmetic is slow paths for other devices, which a driver drops as it specialises. */
-enum { ARITHMETIC_DISCOUNT = 8 };
+/* A loop takes a driver as long as many instructions. Most of the library's arithmetic is slow paths for other devices,
+ * which a driver drops as it specialises. */
+enum { LOOP_WEIGHT = 120, ARITHMETIC_DISCOUNT = 8 };
 
 enum { RETURN_TO_OUTSIDE = 0 };
 
@@ -244,15 +246,16 @@ static ValueList worth_merging(const CallGraph *calls, const uint64_t *sizes, Ma
 }
 
 static size_t size_for_driver(Value function) {
-    bool is_arithmetic = is_library(function) && is_float(return_type(function));
-    return instruction_count(function) / (is_arithmetic ? ARITHMETIC_DISCOUNT : 1);
+    if (is_library(function) && is_float(return_type(function)))
+        return instruction_count(function) / ARITHMETIC_DISCOUNT;
+    return instruction_count(function) + LOOP_WEIGHT * find_loops(function).loops.count;
 }
 
 void merge_large_functions(Kernel *nam) {
     CallGraph calls = call_graph_of(nam->module);
     const uint64_t *sizes = expanded_sizes_by(&calls, size_for_driver);
     uint64_t written = 0, expanded = sizes[map_get(&calls.nodes, entry_of(nam)).number];
-    EACH(function, calls.functions) written += instruction_count(*function);
+    EACH(function, calls.functions) written += size_for_driver(*function);
     if (expanded <= DRIVER_LIMIT || expanded <= 2 * written) return;
 
     Map depths = {0};

@@ -45,3 +45,8 @@ define void @nam.entry() {
 ; RUN: awk '{ for (n = /repeat$/ ? 40 : 1; n--;) print }' %S/fires | sed 's/void @leaf() {/float @leaf() "nam.library" { store volatile i32 0, ptr null ret float 0.0 rest:/; s/call void @leaf/call float @leaf/; /^define internal float/,/^}/s/ret void/ret float 0.0/' | nam-opt --passes=merge_large_functions - | FileCheck %s
 ; CHECK: call void @inner
 ; CHECK-NOT: nam.return
+
+;--- fires_on_loops
+; 25 * 25 loops, though they are only a few thousand instructions.
+; RUN: sed 's/^  store volatile i32 0, ptr null ; repeat/  br label %loop loop: %more = load volatile i1, ptr null br i1 %more, label %loop, label %done done:/' %S/fires | awk '{ for (n = /repeat$/ ? 25 : 1; n--;) print }' | nam-opt --passes=merge_large_functions - | FileCheck %s
+; CHECK: nam.return
