@@ -31,7 +31,7 @@ void compile_only_nam(const Kernel *file, DeviceCode *code, bool *is_accepted);
 Kernel isolate_nam(const Kernel *file);
 AnalyzedNam analyze_nam(const Kernel *file);
 
-GpuCode compile_for_gpu(AnalyzedNam *nam);
+GpuCode compile_for_gpu(AnalyzedNam *analyzed);
 
 /* The executors are made in other processes, and are there after finish_executors. */
-void compile_for_cpu(const AnalyzedNam *nam, CpuCode *code);
+void compile_for_cpu(const AnalyzedNam *analyzed, CpuCode *result);

@@ -5,7 +5,7 @@
  *     __kmpc_for_static_init(&lb, &ub);            loop(&s, ...);
  *     for (i = lb; i <= ub; i++) f(i);      =>     for (i = s.base; i < s.limit; i += s.step) f(i);
  *
- * A dynamic or guided loop gets its chunks in turn, which is one of the orders that those schedules allow. */
+ * A dynamic or guided loop asks for each chunk. It gets the whole progression as one, unless its region can tell. */
 #include "ir/llvm_passes.h"
 #include "openmp/openmp.h"
 
