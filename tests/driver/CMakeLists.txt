@@ -23,3 +23,4 @@ list(GET NAM_TEST_DEVICES 0 NAM_TEST_DEVICES) # what they test does not depend o
 foreach(script programs linking build_systems headers same_program)
   nam_test_on_devices(driver_${script} ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${tools})
 endforeach()
+nam_slow_on_lavapipe(driver_build_systems driver_same_program)

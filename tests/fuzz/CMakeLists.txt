@@ -3,6 +3,7 @@ set(calls_sources calls.c views.c work.c)
 set(cache_sources cache.c)
 
 nam_device_test(fuzz_calls SOURCES ${calls_sources} seeded.c)
+nam_slow_on_lavapipe(fuzz_calls)
 set(NAM_TEST_DEVICES lavapipe) # cpu caches nothing
 nam_device_test(fuzz_cache SOURCES ${cache_sources} seeded.c)
 

@@ -5,6 +5,7 @@ endforeach()
 
 # stb_image writes the name of an unknown chunk into a static message.
 nam_device_test(library_png SOURCES png.c OPTIONS --private-globals)
+nam_slow_on_lavapipe(library_deflate library_png)
 
 # cglm's SSE code adds in another order than its plain C, which is what the device takes.
 nam_device_test(library_cglm SOURCES cglm.c OPTIONS -U__SSE__ -U__SSE2__)

@@ -137,3 +137,11 @@ function(nam_refusal_tests folder)
     set_tests_properties(${name} PROPERTIES LABELS refusal TIMEOUT 60)
   endforeach()
 endfunction()
+
+# Leaves the runs of these device tests on Debian's lavapipe to SLOW=1, as its compiler takes long over them.
+function(nam_slow_on_lavapipe)
+  if(lavapipe IN_LIST NAM_TEST_DEVICES)
+    list(TRANSFORM ARGN APPEND .lavapipe OUTPUT_VARIABLE tests)
+    set_property(TEST ${tests} APPEND PROPERTY LABELS slow)
+  endif()
+endfunction()
