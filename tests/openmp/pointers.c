@@ -127,7 +127,11 @@ static void a_region_reaches_a_pointee_of_a_pointee(void **state) {
         int unmapped;
         Vector *inner;
     } outer = {0, &inner}, *p = &outer;
+#if __clang_major__ < 22 /* which also maps the pointers on the way, though OpenMP does not ask for that */
 #pragma omp target map(p->inner->values[2 : 3])
+#else
+#pragma omp target map(p->inner, p->inner->values, p->inner->values[2 : 3])
+#endif
     for (int i = 2; i < 5; i++) p->inner->values[i] = -i;
     assert_memory_equal(inner.values, ((int[]){0, 1, -2, -3, -4, 5, 6, 7}), 8 * sizeof(int));
     assert_ptr_equal(outer.inner, &inner);
