@@ -54,6 +54,18 @@ static void talk_and_read(void) {
     assert_int_equal(nam_read(cells, &got), NAM_ERROR_ABORTED);
 }
 
+static _Alignas(4096) uint32_t own_cells[1 << 22];
+
+static void show_the_last_cell(void) { printf("last %u\n", own_cells[COUNT_OF(own_cells) - 1]); }
+
+/* The handler stands for one that a software driver adds while it compiles. */
+static void add_a_late_handler(void) {
+    test_device = nam_open(NULL);
+    cells = nam_vec_wrap(test_device, uint32_t, own_cells, COUNT_OF(own_cells));
+    assert_ok(RUN_FLOW(test_device, nam_run(flow, step, nam_gpu_x(cells.len), cells.cells)));
+    if (strstr(nam_info(test_device)->name, "llvmpipe")) atexit(show_the_last_cell);
+}
+
 enum { FORGOTTEN_LINE = __LINE__ + 2 };
 static void forget_a_flow(void) {
     open_flow = nam_flow_begin(test_device = nam_open(NULL));
@@ -169,7 +181,8 @@ static const struct {
     void (*live)(void);
 } stories[] = {STORY(start_talking),         STORY(talk_and_read),         STORY(forget_a_flow),
                STORY(exit_from_the_handler), STORY(fork_with_reports_due), STORY(fork_while_launching),
-               STORY(fork_with_handles),     STORY(fork_a_talker),         STORY(fork_before_and_after_vulkan)};
+               STORY(fork_with_handles),     STORY(fork_a_talker),         STORY(fork_before_and_after_vulkan),
+               STORY(add_a_late_handler)};
 
 /* The tests. */
 
@@ -221,6 +234,12 @@ static void exit_reports_a_flow_that_never_ended(void **state) {
     assert_printed("E2001", 0);
 }
 
+static void a_software_driver_finishes_before_any_exit_handler(void **state) {
+    tell("add_a_late_handler");
+    if (!strstr(output, "last ")) skip();
+    assert_printed("last 1\n", 1);
+}
+
 static void a_child_exits_while_its_parent_launches(void **state) { tell("fork_while_launching"); }
 static void a_child_is_refused_what_its_parent_has(void **state) { tell("fork_with_handles"); }
 
@@ -249,6 +268,7 @@ int main(int argc, char **argv) {
     }
     const struct CMUnitTest tests[] = {cmocka_unit_test(exit_shows_output_and_faults_once),
                                        cmocka_unit_test(exit_reports_a_flow_that_never_ended),
+                                       cmocka_unit_test(a_software_driver_finishes_before_any_exit_handler),
                                        cmocka_unit_test(a_child_exits_while_its_parent_launches),
                                        cmocka_unit_test(a_child_is_refused_what_its_parent_has),
                                        cmocka_unit_test(a_child_has_reports_and_exit_handlers_of_its_own),

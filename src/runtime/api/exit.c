@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* The longest that exit waits for a nam, which may never end. */
 static const double GRACE_SECONDS = 5;
@@ -54,11 +55,33 @@ static void exit_report(void) {
     devices_visit(report_leftovers, NULL);
 }
 
+static void await_software_driver(nam_device *device, const void *unused) {
+    (void)unused;
+    Device *core = &device->core;
+    if (core->adapter.kind != ADAPTER_SOFTWARE || core->loss.code) return;
+    tuner_await_compiler(&device->kernels, false);
+    uint64_t completed;
+    if (core->queue.submitted > core->queue.completed)
+        core->backend->wait(core->state, core->queue.submitted, fmin(core->timeout_seconds, GRACE_SECONDS), &completed);
+}
+
+/* A driver that is compiling for the first time adds exit handlers as it goes, and these would run before exit_report.
+ * Only the destructors of the exiting thread's own variables come earlier still. */
+static void precede_exit_handlers(void *unused) {
+    USE_DEFAULT_FLOAT_ENVIRONMENT();
+    devices_visit(await_software_driver, unused);
+}
+
+/* glibc's, for C++'s thread_local. It keeps the library that holds `anchor` loaded. */
+int add_thread_destructor(void (*destructor)(void *), void *argument, void *anchor) __asm__("__cxa_thread_atexit_impl");
+
 /* Handlers run in reverse order, so the handler is added again after each kind of driver has added its own. */
 void exit_watch(const Adapter *adapter) {
     if (atomic_exchange(&is_watched[adapter->kind], true)) return;
     if (adapter->kind != ADAPTER_CPU) fork_guard_exit();
     atexit(exit_report);
+    if (adapter->kind == ADAPTER_SOFTWARE && gettid() == getpid())
+        add_thread_destructor(precede_exit_handlers, NULL, (void *)&has_begun);
 }
 
 bool exit_has_begun(void) { return has_begun; }
