@@ -214,7 +214,8 @@ static void *launch_often(void *argument) {
     at.knobs.n = b->launches;
     expect_direct_calls(b, &at);
     for (int i = 0; i < 60; i++)
-        if (nam_flow_end(record(b, &at)) || nam_read(b->work, &b->got) || memcmp(&b->got, &b->expected, sizeof b->got))
+        if (nam_flow_end(record(b, &at)) || nam_read(b->work, &b->got) ||
+            memcmp(&b->got, &b->expected, sizeof b->got) != 0)
             return b;
     return NULL;
 }

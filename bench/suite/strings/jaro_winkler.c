@@ -24,7 +24,8 @@ HELPER float jaro(const char *a, int a_length, const char *b, int b_length) {
         if (a[i] != b[j++]) misplaced++;
     }
     float m = matches;
-    return (m / a_length + m / b_length + (matches - misplaced / 2) / m) / 3;
+    int transpositions = misplaced / 2;
+    return (m / a_length + m / b_length + (matches - transpositions) / m) / 3;
 }
 
 KERNEL void compare(const nam_space *s, nam_slice(char) names, nam_slice(int) name_starts, nam_slice(char) queries,

@@ -170,6 +170,18 @@ static void check_write(Checker *c, Value instruction, RegionSet read_only) {
                                 "drop the const from a per-cell pointer, or take a nam_slice_mut"});
 }
 
+/* As loaded_slot, but also for a member of a small struct, which AArch64 passes as one or two integers. */
+static const PointerSlot *slot_behind(const Kernel *nam, Value pointer) {
+    if (opcode_of(pointer) != LLVMIntToPtr) return loaded_slot(nam, pointer);
+    Value word = operand(pointer, 0);
+    bool is_element = LLVMIsAExtractValueInst(word) && LLVMGetNumIndices(word) == 1;
+    Value load = is_element ? operand(word, 0) : word;
+    if (!LLVMIsALoadInst(load) || (is_element && is_struct(type_of(load)))) return NULL;
+    AddressSum from = sum_of_address(address_of(load));
+    if (!is_argument_buffer(from.base) || from.terms.count) return NULL;
+    return slot_at_offset(nam, from.offset + (is_element ? *LLVMGetIndices(word) * (int64_t)sizeof(void *) : 0));
+}
+
 /* The slots that are accessed in a block that post-dominates the entry. The runtime refuses NULL for those. */
 static const bool *find_always_followed(const Kernel *nam) {
     bool *found = NEW_ARRAY(bool, nam->signature->slots.count);
@@ -181,7 +193,7 @@ static const bool *find_always_followed(const Kernel *nam) {
     for (int node = 0; node != NO_NODE && node != flow.graph.count; node = tree.parent[node]) {
         EACH_INSTRUCTION(access, flow.blocks.at[node]) {
             const PointerSlot *slot =
-                is_access(access) ? loaded_slot(nam, sum_of_address(address_of(access)).base) : NULL;
+                is_access(access) ? slot_behind(nam, sum_of_address(address_of(access)).base) : NULL;
             if (slot) found[slot - nam->signature->slots.at] = true;
         }
     }

@@ -7,7 +7,8 @@
 enum { MAX_STATISTICS = 64 };
 
 static bool is_about_registers(const char *name) {
-    static const char *const words[] = {"register", "gpr", "spill", "scratch", "stack", "local memory", "dispatch width"};
+    static const char *const words[] = {"register", "gpr",          "spill",         "scratch",
+                                        "stack",    "local memory", "dispatch width"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcasestr(name, words[i])) return true;
     return false;

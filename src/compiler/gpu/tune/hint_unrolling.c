@@ -75,6 +75,10 @@ static void hint_loop(Bounds *bounds, const Loop *loop) {
         if (exit_from(loop, *block)) hide_large_bounds(bounds, LLVMGetBasicBlockTerminator(*block));
 }
 
+static double iterations_of_nest(const Map *trips, const Loop *loop) {
+    return (double)(map_get(trips, loop).number ?: 1) * (loop->parent ? iterations_of_nest(trips, loop->parent) : 1);
+}
+
 static void hint_in_function(const Variant *code, Value function) {
     LoopForest forest = find_loops(function);
     if (has_dispatchers(&forest) || !forest.loops.count) return;
@@ -87,12 +91,8 @@ static void hint_in_function(const Variant *code, Value function) {
         bound_trips(&forest, polynomial_of(bounds.polynomials, operand(element, 1)), array->length, &trips);
         bounds.longest = MAX(bounds.longest, (int64_t)array->length);
     }
-    EACH(loop, forest.loops) {
-        double iterations = 1;
-        for (const Loop *outer = *loop; outer; outer = outer->parent)
-            iterations *= (double)(map_get(&trips, outer).number ?: 1);
-        if (iterations > MOST_ITERATIONS) return;
-    }
+    EACH(loop, forest.loops)
+        if (iterations_of_nest(&trips, *loop) > MOST_ITERATIONS) return;
     EACH(loop, forest.loops)
         if (set_has(&trips, *loop) && !is_kept_rolled(latch_of(*loop))) hint_loop(&bounds, *loop);
 }

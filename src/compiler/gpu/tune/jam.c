@@ -136,13 +136,14 @@ static void return_output(Jammer *j, Map *results, Value phi, Value turn) {
 
 /* The copies take turns to be the first. */
 static void write_region_in_loop(Jammer *j, Value branch, const DivergentRegion *region) {
-    ValueList inputs = inputs_of(j, branch, region), firsts = {0};
-    EACH(old, inputs) PUSH(firsts, read_value(j, *old, 0));
+    ValueList inputs = inputs_of(j, branch, region);
+    Value *firsts = NEW_ARRAY(Value, inputs.count);
+    for (size_t i = 0; i < inputs.count; i++) firsts[i] = read_value(j, inputs.at[i], 0);
     Block before = current_block(), header = append_block(j->function), after = append_block(j->function);
     ir_jump(header);
     insert_at_end(header);
     Value turn = ir_phi(i32);
-    for (size_t i = 0; i < inputs.count; i++) lend_input(j, inputs.at[i], firsts.at[i], turn);
+    for (size_t i = 0; i < inputs.count; i++) lend_input(j, inputs.at[i], firsts[i], turn);
     write_region(j, branch, region->end, 0);
     Map results = {0};
     EACH_PHI(phi, region->end)
@@ -153,7 +154,7 @@ static void write_region_in_loop(Jammer *j, Value branch, const DivergentRegion 
     ir_branch(ir_compare(LLVMIntULT, next, ir_i32(j->factor)), header, after);
     keep_rolled_for_size(current_block());
     insert_at_end(after);
-    for (size_t i = 0; i < inputs.count; i++) write_value(j, inputs.at[i], 0, firsts.at[i]);
+    for (size_t i = 0; i < inputs.count; i++) write_value(j, inputs.at[i], 0, firsts[i]);
 }
 
 static void write_region_for_each_copy(Jammer *j, Value branch, Block end) {

@@ -62,6 +62,7 @@ static bool take_apart(Narrower *n, Value address, Root *root, int64_t *offset) 
         if (term->scale < -LARGEST_CONSTANT || term->scale > LARGEST_CONSTANT) return false;
         root->unit = common_divisor(root->unit, term->scale);
     }
+    if (!root->unit) return false; /* every element is empty */
     EACH(term, sum.terms)
         root->index = polynomial_sum(n->polynomials, root->index, polynomial_of(n->polynomials, term->index),
                                      (uint32_t)(term->scale / root->unit));

@@ -179,7 +179,7 @@ static void widen_in_block(const Widener *w, Block block) {
 void widen_loads(Kernel *nam) {
     const Variant *code = variant_of(nam);
     if (!(code->assumes & NAM_ASSUMES_SHORT_SLOTS)) return;
-    Widener w = {.rules = {nam, code->slot_align, 1, NULL}, .origins = find_origins(nam)};
+    Widener w = {.rules = {nam, code->slot_align, .unknown_align = 1}, .origins = find_origins(nam)};
     w.alignments = find_alignments(&w.rules, entry_of(nam));
     w.strides = find_strides(entry_of(nam));
     EACH_BLOCK(block, entry_of(nam)) widen_in_block(&w, block);
