@@ -55,7 +55,7 @@ static bool is_per_cell(const Kernel *nam, size_t slot) {
 RegionSet per_cell_regions(const Kernel *nam) { return slots_where(nam, is_per_cell); }
 
 bool is_plain_load_from(PointsTo *origins, Value instruction, RegionSet regions) {
-    if (!LLVMIsALoadInst(instruction) || is_atomic_access(instruction) || LLVMGetVolatile(instruction)) return false;
+    if (!is_plain_load(instruction)) return false;
     RegionSet from = regions_of(origins, address_of(instruction));
     return from && !(from & ~regions);
 }

@@ -61,6 +61,17 @@ Value metadata_node(ValueList fields) {
 unsigned metadata_kind(const char *name) { return LLVMGetMDKindIDInContext(context, name, (unsigned)strlen(name)); }
 Value get_metadata(Value instruction, const char *kind) { return LLVMGetMetadata(instruction, metadata_kind(kind)); }
 
+Value get_function_metadata(Value function, const char *kind) {
+    size_t count;
+    LLVMValueMetadataEntry *attached = LLVMGlobalCopyAllMetadata(function, &count);
+    Value node = NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(attached, i) == metadata_kind(kind))
+            node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(attached, i));
+    LLVMDisposeValueMetadataEntries(attached);
+    return node;
+}
+
 void set_metadata(Value instruction, const char *kind, Value node) {
     LLVMSetMetadata(instruction, metadata_kind(kind), node);
 }

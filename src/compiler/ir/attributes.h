@@ -27,6 +27,7 @@ Value metadata_string(const char *text);
 Value metadata_node(ValueList fields);
 unsigned metadata_kind(const char *name);
 Value get_metadata(Value instruction, const char *kind);
+Value get_function_metadata(Value function, const char *kind);
 void set_metadata(Value instruction, const char *kind, Value node);
 
 /* An empty node as a flag on an instruction, and a node that holds one integer constant. */

@@ -127,6 +127,9 @@ bool is_access(Value value);
 bool is_atomic_access(Value value);
 bool is_relaxed(Value access); /* whether it orders no other access, be it atomic or not */
 static inline bool is_plain_access(Value value) { return is_access(value) && !is_atomic_access(value); }
+static inline bool is_plain_load(Value value) {
+    return LLVMIsALoadInst(value) && !is_atomic_access(value) && !LLVMGetVolatile(value);
+}
 static inline unsigned address_index(Value access) { return LLVMIsAStoreInst(access) ? 1 : 0; }
 static inline Value address_of(Value access) { return operand(access, address_index(access)); }
 Type accessed_type(Value access);

@@ -71,8 +71,8 @@ static const Field use_fields[] = {F(symbol), IN(use, may_be_written), IN(use.se
     IN(use.sent, length), IN(use.sent, is_constant), {0}};
 #undef T
 #define T Kernel
-static const Field kernel_fields[] = {AS(flags, flags, flags), F(scratch_bytes), F(is_fusible), F(is_over_unroll_budget),
-    F(space_reads),
+static const Field kernel_fields[] = {AS(flags, flags, flags), F(scratch_bytes), F(is_fusible),
+    F(is_over_unroll_budget), F(space_reads),
     IN(coarsening, tiles), IN(coarsening, axis), IN(coarsening, privatizes), F(has_long_stack_objects),
     F(unroll_threshold), {0}};
 #undef T
@@ -184,19 +184,8 @@ static GlobalUse read_use(Value record, const Kernel *nam) {
     return read.use;
 }
 
-static Value attached_records(Value entry) {
-    size_t count;
-    LLVMValueMetadataEntry *attached = LLVMGlobalCopyAllMetadata(entry, &count);
-    Value records = NULL;
-    for (unsigned i = 0; i < count; i++)
-        if (LLVMValueMetadataEntriesGetKind(attached, i) == metadata_kind("nam"))
-            records = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(attached, i));
-    LLVMDisposeValueMetadataEntries(attached);
-    return records;
-}
-
 void take_metadata(Value entry, Kernel *nam) {
-    Value records = attached_records(entry);
+    Value records = get_function_metadata(entry, "nam");
     Signature *of = NEW(Signature);
     *of = (Signature){"nam", {.file = ""}, .argument_align = 16};
     LIST(uint32_t) effects = {0};

@@ -45,8 +45,7 @@ static unsigned action_of(const Guard *g, Value instruction) {
     if (scope_at(&g->spmd, instruction)) return 0;
     if (LLVMIsACallInst(instruction)) return action_of_call(instruction);
     if (!is_access(instruction) || is_private(address_of(instruction))) return 0;
-    bool is_plain_load = LLVMIsALoadInst(instruction) && is_plain_access(instruction) && !LLVMGetVolatile(instruction);
-    return is_plain_load ? ALL_READ : LEADER_ACTS;
+    return is_plain_load(instruction) ? ALL_READ : LEADER_ACTS;
 }
 
 static Value add_slot(Value value) {

@@ -85,14 +85,8 @@ static const void *place_of(Value call) {
 }
 
 static Value c_type_of_function(Value function) {
-    size_t count;
-    LLVMValueMetadataEntry *attached = LLVMGlobalCopyAllMetadata(function, &count);
-    Value hash = NULL;
-    for (unsigned i = 0; i < count; i++)
-        if (LLVMValueMetadataEntriesGetKind(attached, i) == metadata_kind("kcfi_type"))
-            hash = operand(LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(attached, i)), 0);
-    LLVMDisposeValueMetadataEntries(attached);
-    return hash;
+    Value node = get_function_metadata(function, "kcfi_type");
+    return node ? operand(node, 0) : NULL;
 }
 
 static void note_call(HostFunctions *host, Value call) {

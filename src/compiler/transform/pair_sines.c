@@ -23,10 +23,6 @@ static bool calls_library(Value call, const char *name) {
 static bool is_sine(Value call) { return calls_library(call, names_for(call)->sine); }
 static bool is_cosine(Value call) { return calls_library(call, names_for(call)->cosine); }
 
-static bool is_plain_load(Value value) {
-    return LLVMIsALoadInst(value) && is_plain_access(value) && !LLVMGetVolatile(value);
-}
-
 static bool keeps_memory(Value instruction) {
     return is_plain_load(instruction) || is_speculatable(instruction) || is_sine(instruction) || is_cosine(instruction);
 }
