@@ -1,5 +1,6 @@
-# The programs openmp-nam, openmp-gcc and openmp-clang, from every file of programs/. They take long to build, so `all`
-# leaves them out. The target `openmp` builds the first two, and `openmp_peers` adds clang's, given NAM_CLANG_CUDA.
+# The programs openmp-nam, openmp-gcc and openmp-clang, from every file of programs/, and openmp-nams from nams/. They
+# take long to build, so `all` leaves them out. The target `openmp` builds the first two. `openmp_peers` adds the last
+# and, given NAM_CLANG_CUDA, clang's.
 file(GLOB openmp_programs CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/openmp/programs/*.c)
 list(TRANSFORM openmp_programs REPLACE "^.*/(.*)\\.c$" "X(\\1)\n" OUTPUT_VARIABLE lines)
 string(CONCAT text ${lines})
@@ -8,12 +9,17 @@ file(CONFIGURE OUTPUT openmp.inc CONTENT "${text}")
 set(openmp_harness ${CMAKE_CURRENT_SOURCE_DIR}/openmp/main.c ${CMAKE_CURRENT_SOURCE_DIR}/support.c)
 set(openmp_paths ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/openmp ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(openmp EXCLUDE_FROM_ALL)
-set_target_properties(openmp PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${bin} OUTPUT_NAME openmp-nam BUILD_RPATH $ORIGIN)
-target_compile_definitions(openmp PRIVATE _GNU_SOURCE)
-target_compile_options(openmp PRIVATE ${NAM_WARNINGS})
-target_include_directories(openmp PRIVATE ${openmp_paths})
-nam_add_sources(openmp ${openmp_harness} ${openmp_programs} OPTIONS -fopenmp -fopenmp-targets=nam ${NAM_BENCH_OPTIONS})
+# Builds bin/`name` from `sources` with namcc, which gets the other arguments as flags.
+function(add_openmp_program target name sources)
+  add_executable(${target} EXCLUDE_FROM_ALL)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${bin} OUTPUT_NAME ${name} BUILD_RPATH $ORIGIN)
+  target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+  target_compile_options(${target} PRIVATE ${NAM_WARNINGS})
+  target_include_directories(${target} PRIVATE ${openmp_paths})
+  nam_add_sources(${target} ${openmp_harness} ${sources} OPTIONS -fopenmp ${ARGN} ${NAM_BENCH_OPTIONS})
+endfunction()
+
+add_openmp_program(openmp openmp-nam "${openmp_programs}" -fopenmp-targets=nam)
 add_custom_command(TARGET openmp POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy ${NAM_LIBOMP} ${bin}/libomp.so.5 VERBATIM)
 
 # Builds bin/openmp-`peer` from `sources` with a command, as a part of the target `group`.
@@ -42,7 +48,12 @@ if(NAM_GCC)
   add_openmp_peer(openmp gcc "${twins}" ${NAM_GCC} -march=native -foffload=disable)
 endif()
 
+list(TRANSFORM openmp_programs REPLACE "/programs/([^/]*)$" "/nams/\\1" OUTPUT_VARIABLE openmp_twins)
+add_openmp_program(openmp_nams openmp-nams "${openmp_twins}")
+target_link_libraries(openmp_nams PRIVATE ${NAM_LIBOMP})
+
 add_custom_target(openmp_peers)
+add_dependencies(openmp_peers openmp_nams)
 set(NAM_CLANG_CUDA "" CACHE PATH "A CUDA toolkit that clang can offload with; clang 19 needs 12.x")
 if(NAM_CLANG_CUDA)
   set(architecture ${NAM_CUDA_ARCH})

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the OpenMP programs with Nam and with its peer in turn: clang's offload on a GPU, and gcc's `parallel for` on the
-# cpu device. Fails if their results differ, and with status 2 if no program matches. gcc's results serve at the tiny
-# size, which a GPU without clang's build is checked at too.
+# cpu device. The same loops written as nams take their turn too. Fails if the results differ, and with status 2 if no
+# program matches. gcc's results serve at the tiny size, which a GPU without clang's build is checked at too.
 #
 #     run.sh BIN [--tiny] [NAME...]
 set -uo pipefail
@@ -36,6 +36,7 @@ for name in "${names[@]}"; do
     for ((round = 0; round < rounds; round++)); do
         run "$name" nam nam $scale
         [[ -z $peer ]] || run "$name" peer "$peer" $scale
+        [[ ! -x $bin/openmp-nams ]] || run "$name" nams nams $scale
     done
     if [[ -z $peer && -x $bin/openmp-gcc ]]; then
         run "$name" tiny_nam nam tiny
@@ -57,26 +58,42 @@ done | awk -v peer="$peer" '
         return (a > b ? a - b : b - a) > tolerance[name] * b
     }
 
+    # Prints the time of a rival and its ratio to that of Nam, which goes into the mean.
+    function compare(name, rival,    ratio) {
+        if (!((name, rival) in results)) return
+        ratio = median(name SUBSEP rival) / median(name SUBSEP "nam")
+        printf " %12.4f %8.2f", 1e3 * median(name SUBSEP rival), ratio
+        logs[rival] += log(ratio)
+        ratios[rival]++
+    }
+
+    function print_mean(rival) { if (rival in ratios) printf " %21.2f", exp(logs[rival] / ratios[rival]) }
+
     !($1 in seen) { seen[$1]; order[count++] = $1 }
+    $2 == "nams" { has_nams = 1 }
     NF != 5 || $4 !~ /^[0-9]/ { failed[$1]; next }
     { key = $1 SUBSEP $2; seconds[key, runs[key]++] = $3 + 0; results[key] = $4 + 0; tolerance[$1] = $5 + 0 }
 
     END {
-        printf "%-18s %12s %12s %8s\n", "OpenMP", "Nam, ms", peer ? peer ", ms" : "", peer ? "ratio" : ""
+        printf "%-18s %12s", "OpenMP", "Nam, ms"
+        if (peer) printf " %12s %8s", peer ", ms", "speed"
+        if (has_nams) printf " %12s %8s", "as nams, ms", "speed"
         for (i = 0; i < count; i++) {
             name = order[i]
-            if (name in failed || differ(name, "nam", "peer") || differ(name, "tiny_nam", "tiny_peer")) {
-                printf "%-18s FAILED\n", name
+            printf "\n%-18s", name
+            if (name in failed || differ(name, "nam", "peer") || differ(name, "nam", "nams") ||
+                differ(name, "tiny_nam", "tiny_peer")) {
+                printf " FAILED"
                 status = 1
-            } else if (peer) {
-                ratio = median(name SUBSEP "peer") / median(name SUBSEP "nam")
-                printf "%-18s %12.4f %12.4f %8.2f\n", name, 1e3 * median(name SUBSEP "nam"), 1e3 * median(name SUBSEP "peer"), ratio
-                logs += log(ratio)
-                ratios++
-            } else {
-                printf "%-18s %12.4f\n", name, 1e3 * median(name SUBSEP "nam")
+                continue
             }
+            printf " %12.4f", 1e3 * median(name SUBSEP "nam")
+            compare(name, "peer")
+            compare(name, "nams")
         }
-        if (ratios) printf "%-44s %8.2f\n", "geometric mean", exp(logs / ratios)
+        printf "\n%-31s", "geometric mean"
+        print_mean("peer")
+        print_mean("nams")
+        print ""
         exit status
     }'
