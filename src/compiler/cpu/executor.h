@@ -29,12 +29,12 @@ typedef struct {
     nam_executor info; /* what the runtime is told, without `run` */
     bool must_be_scalar;
     VectorPlan plan;
-    /* The functions that run gangs. The last is masked, and runs any one gang. Before it, a collective nam may have an
-     * unmasked one. Any other nam may have unmasked main loops, the widest first, which return where they stopped. */
+    /* The functions that run gangs. The last is masked, and runs any one gang. Before it come unmasked ones, the
+     * widest first: single gangs in a collective nam, and in any other, main loops that return where they stopped. */
     ValueList gangs;
-    Map variants;        /* for each function that a gang calls, the one that takes all its lanes at once */
-    unsigned full_lanes; /* of a collective nam's unmasked gang, which uses the frames of the gangs that it replaces */
-    Buffer output;       /* assembly; or bitcode, for a debugger */
+    LIST(unsigned) full_lanes; /* of each unmasked single gang, which uses the frames of the gangs that it replaces */
+    Map variants;              /* for each function that a gang calls, the one that takes all its lanes at once */
+    Buffer output;             /* assembly; or bitcode, for a debugger */
 } Executor;
 
 static inline Executor *executor_of(Kernel *nam) {

@@ -20,17 +20,17 @@ static void call_gang(const Executor *code, Value row, Value waiting, Value gang
     if (type_of(result) == i64) ir_store(ir_or(ir_load(i64, waiting, 0), result), waiting, 0);
 }
 
-/* Runs a collective nam's unmasked gangs from the row's start. Returns where they end. */
-static Value loop_over_full_gangs(const Executor *code, Value row, Value waiting, Value count) {
-    Value function = LLVMGetBasicBlockParent(current_block()), step = ir_i64(code->full_lanes);
-    Value end = ir_and(count, ir_i64(-(int64_t)code->full_lanes));
+/* Runs one of the unmasked single gangs from `start` on, while it fits the row. Returns where it ends. */
+static Value loop_over_full_gangs(const Executor *code, size_t index, Value waiting, Value start, Value count) {
+    Value function = LLVMGetBasicBlockParent(current_block()), step = ir_i64(code->full_lanes.at[index]);
+    Value row = LLVMGetParam(function, 0), end = ir_and(count, ir_i64(-(int64_t)code->full_lanes.at[index]));
     Block before = current_block(), body = append_block(function), after = append_block(function);
-    ir_branch(ir_is_nonzero(end), body, after);
+    ir_branch(ir_compare(LLVMIntNE, start, end), body, after);
     insert_at_end(body);
     Value at = ir_phi(i64);
-    call_gang(code, row, waiting, code->gangs.at[0], at);
+    call_gang(code, row, waiting, code->gangs.at[index], at);
     Value next = ir_add(at, step);
-    LLVMAddIncoming(at, (Value[]){ir_i64(0), next}, (Block[]){before, body}, 2);
+    LLVMAddIncoming(at, (Value[]){start, next}, (Block[]){before, body}, 2);
     ir_branch(ir_compare(LLVMIntULT, next, end), body, after);
     insert_at_end(after);
     return end;
@@ -38,13 +38,16 @@ static Value loop_over_full_gangs(const Executor *code, Value row, Value waiting
 
 static void loop_over_gangs(const Executor *code, Value row, Value waiting) {
     Value function = LLVMGetBasicBlockParent(current_block()), count = row_field(row, offsetof(nam_row, count), i64);
-    Value start = code->full_lanes ? loop_over_full_gangs(code, row, waiting, count) : ir_i64(0);
+    Value start = ir_i64(0);
+    for (size_t i = 0; i < code->full_lanes.count; i++) start = loop_over_full_gangs(code, i, waiting, start, count);
+    bool leaves_one_gang =
+        code->full_lanes.count && code->full_lanes.at[code->full_lanes.count - 1] == code->info.lanes;
     Block before = current_block(), loop = append_block(function), general = append_block(function);
     Block after = append_block(function);
     ir_jump(loop);
     insert_at_end(loop);
     Value first = ir_phi(i64), at = first;
-    for (size_t i = 0; !code->full_lanes && i + 1 < code->gangs.count; i++)
+    for (size_t i = code->full_lanes.count; i + 1 < code->gangs.count; i++)
         at = ir_call(code->gangs.at[i], VALUES(row, at, row_field(row, offsetof(nam_row, frames), pointer_type)));
     /* A row is never empty. */
     ir_branch(code->gangs.count > 1 ? ir_compare(LLVMIntULT, at, count) : ir_int(i1, 1), general, after);
@@ -52,7 +55,7 @@ static void loop_over_gangs(const Executor *code, Value row, Value waiting) {
     call_gang(code, row, waiting, code->gangs.at[code->gangs.count - 1], at);
     Value next = ir_add(at, ir_i64((int64_t)code->info.lanes));
     LLVMAddIncoming(first, (Value[]){start, next}, (Block[]){before, current_block()}, 2);
-    ir_branch(code->full_lanes == code->info.lanes ? ir_int(i1, 0) : ir_compare(LLVMIntULT, next, count), loop, after);
+    ir_branch(leaves_one_gang ? ir_int(i1, 0) : ir_compare(LLVMIntULT, next, count), loop, after);
     insert_at_end(after);
 }
 

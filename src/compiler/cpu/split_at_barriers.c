@@ -137,8 +137,9 @@ void split_at_barriers(Kernel *nam) {
     EACH(gang, code->gangs) {
         uint64_t bytes = split_gang(gang, code->isa->kind == NAM_EXECUTOR_DEBUG);
         /* A wider gang uses several frames. It has no objects, so nothing is more aligned than a vector of pointers. */
-        if (gang == code->gangs.at && code->full_lanes > code->info.lanes)
-            bytes = round_up(bytes * code->info.lanes / code->full_lanes, code->full_lanes * sizeof(uint64_t));
+        size_t index = (size_t)(gang - code->gangs.at);
+        unsigned lanes = index < code->full_lanes.count ? code->full_lanes.at[index] : 0;
+        if (lanes > code->info.lanes) bytes = round_up(bytes * code->info.lanes / lanes, lanes * sizeof(uint64_t));
         code->info.frame_bytes = MAX(code->info.frame_bytes, bytes);
     }
 }

@@ -24,11 +24,20 @@ struct Worker {
     char apart[CACHE_LINE];
 };
 
+/* Leaves the core's units to its other hardware thread for a moment. */
+static void relax(void) {
+#if defined __x86_64__
+    __builtin_ia32_pause();
+#elif defined __aarch64__
+    __asm__ volatile("yield");
+#endif
+}
+
 /* Yielding lets the thread that is awaited have this core, if there are too few. */
 bool spin_until_past(const _Atomic uint64_t *counter, uint64_t value, double seconds) {
-    enum { LOOKS = 256 };
+    enum { LOOKS = 32 };
     for (double until = seconds_now() + seconds;; sched_yield()) {
-        for (int look = 0; look < LOOKS; look++)
+        for (int look = 0; look < LOOKS; look++, relax())
             if (atomic_load_explicit(counter, memory_order_acquire) > value) return true;
         if (seconds_now() >= until) return false;
     }

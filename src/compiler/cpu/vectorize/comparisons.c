@@ -14,24 +14,27 @@ static bool counts_lanes(const GangBuilder *g, Value value) {
     return type_of(value) == i64 && s.kind == SHAPE_EXACT && s.stride == 1;
 }
 
-/* Compares each lane's index with that of the lane which has the bound. The values must not wrap within the gang. */
+/* Compares each lane's index with that of the lane which has the bound. The values must not wrap within the gang. With
+ * mask registers, one comparison of bytes serves the widest gang. */
 static Value compare_lanes(GangBuilder *g, Value comparison) {
     LLVMIntPredicate how = LLVMGetICmpPredicate(comparison);
     unsigned side = !counts_lanes(g, operand(comparison, 0));
     Value first = scalar_of(g, operand(comparison, side)), bound = scalar_of(g, operand(comparison, !side));
-    Value lane = ir_resize(ir_llvm_intrinsic("umin", i64, VALUES(ir_sub(bound, first), ir_i64(g->lanes))), i32);
+    Type index = g->isa->has_mask_registers ? i8 : i32;
+    Value lane = ir_resize(ir_llvm_intrinsic("umin", i64, VALUES(ir_sub(bound, first), ir_i64(g->lanes))), index);
     if (how != LLVMIntEQ && how != LLVMIntNE) {
-        lane = ir_select(ir_compare(LLVMIntULT, bound, first), ir_i32(-1), lane);
+        lane = ir_select(ir_compare(LLVMIntULT, bound, first), ir_int(index, -1), lane);
         how += LLVMIntSGT - LLVMIntUGT;
     }
-    Value sides[] = {lane_steps(g, i32, 1), splat(g, lane)};
+    Value sides[] = {lane_steps(g, index, 1), splat(g, lane)};
     return promote(g, ir_compare(how, sides[side], sides[!side]));
 }
 
 Value vectorize_comparison(GangBuilder *g, Value comparison) {
     LLVMIntPredicate how = LLVMGetICmpPredicate(comparison);
     unsigned side = !counts_lanes(g, operand(comparison, 0));
-    if (!g->shapes->code->plan.narrowing || how >= LLVMIntSGT || g->isa->has_mask_registers ||
+    bool is_cheap = g->isa->has_mask_registers && g->lanes == g->isa->lanes;
+    if (!g->shapes->code->plan.narrowing || how >= LLVMIntSGT || is_cheap ||
         !counts_lanes(g, operand(comparison, side)) || !is_uniform(g->shapes, operand(comparison, !side)))
         return compare_vectors(g, comparison);
     if (how == LLVMIntEQ || how == LLVMIntNE) return compare_lanes(g, comparison);

@@ -33,6 +33,14 @@ static Value all_go_round(Value branch, Block top) {
     return ir_call_to(INTRINSIC_IN_EVERY_LANE, VALUES(ir_compare(how, operand(test, 0), operand(test, 1))));
 }
 
+/* The lanes' own test is needed only once some of them leave. */
+static void sink_test(Value branch) {
+    Value test = LLVMGetCondition(branch);
+    insert_before(branch);
+    LLVMSetCondition(branch, ir_clone(test));
+    if (!LLVMGetFirstUse(test)) replace(test, NULL);
+}
+
 /* Gives each phi of `to` an entry for the current block: the value that the matching phi of `like` gets from `from`. */
 static void add_entries(Block to, Block like, Block from) {
     Value model = LLVMGetFirstInstruction(like);
@@ -89,6 +97,7 @@ static void add_lockstep_loop(const Loop *loop, bool yields) {
     Block latch = block_before(after);
     split_before(branch);
     ir_branch(all_go_round(branch, top), latch, leaves);
+    sink_test(branch);
     redirect(branch, top, after);
     EACH_PHI(phi, top) move_incoming(phi, leaves, latch);
     insert_at_end(latch);

@@ -9,15 +9,20 @@
  * branches. The last of these limits applies after vectorisation, and the others before. */
 enum { MOST_INSTRUCTIONS = 6000, MOST_BRANCHES = 600, MOST_CASES = 256, MOST_PHI_ENTRIES = 20000 };
 
-/* A gang that yields is as wide as the row allows, so that its work between two yields outweighs their cost. */
-static void add_full_gang(Executor *code, const GangShapes *masked) {
-    const GangShapes *full = masked;
-    if (code->plan.wide_gangs && calls_to(code->nam.module, INTRINSIC_YIELD).count) {
+static void add_full_gang(Executor *code, const GangShapes *shapes) {
+    PUSH(code->full_lanes, shapes->lanes);
+    PUSH(code->gangs, build_gang(shapes, true));
+}
+
+/* A gang that yields or joins a tile's reduction does little between two suspensions. So it is as wide as the row
+ * allows, which spreads their cost. A nam that only reduces may well have narrow tiles too. */
+static void add_full_gangs(Executor *code, const GangShapes *narrow) {
+    bool yields = calls_to(code->nam.module, INTRINSIC_YIELD).count;
+    if (code->plan.wide_gangs && (yields || (code->info.flags & NAM_EXECUTOR_COMBINES))) {
         const GangShapes *wide = find_shapes(code, NAM_EXECUTOR_WIDEST, false);
-        if (gain_from_vectors(wide) >= gain_from_vectors(masked)) full = wide;
+        if (gain_from_vectors(wide) >= gain_from_vectors(narrow)) add_full_gang(code, wide);
     }
-    code->full_lanes = full->lanes;
-    PUSH(code->gangs, build_gang(full, true));
+    if (!yields || !code->gangs.count) add_full_gang(code, narrow);
 }
 
 /* A narrow main loop takes the cells that a wide one leaves over at the edges. */
@@ -48,7 +53,7 @@ void vectorize(Kernel *nam) {
     if (code->plan.main_loop)
         add_main_loops(code, usual);
     else if (code->plan.full_gang)
-        add_full_gang(code, masked);
+        add_full_gangs(code, masked);
     PUSH(code->gangs, build_gang(masked, false));
     LLVMDeleteFunction(masked->function);
     if (code->variants.count) run_llvm(nam->module, "globaldce");
