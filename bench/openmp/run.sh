@@ -9,7 +9,7 @@ set -uo pipefail
 bin=${1:?usage: run.sh BIN [--tiny] [NAME...]}
 shift
 scale=cpu peer=gcc rounds=3
-if [[ $("$bin/openmp-nam" --device) == gpu ]]; then scale=gpu peer=clang; fi
+if [[ $("$bin/openmp-nam" --device) == gpu ]]; then scale=gpu peer=clang rounds=1; fi
 if [[ ${1-} == --tiny ]]; then scale=tiny peer=gcc rounds=1 && shift; fi
 [[ -x $bin/openmp-$peer ]] || peer=
 

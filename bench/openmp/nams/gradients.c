@@ -20,13 +20,17 @@ static NAM void apply(const nam_space *s, nam_slice(double) p, double *q, NAM_PE
     *part = nam_tile_reduce(s, NAM_SUM, term);
 }
 
-static NAM void descend(const nam_space *s, double alpha, const double *p, const double *q, double *x, double *r, NAM_PER_TILE double *part) {
+static NAM void descend(const nam_space *s, double alpha, const double *p, const double *q, double *x, double *r,
+                        NAM_PER_TILE double *part) {
     *x += alpha * *p;
     *r -= alpha * *q;
     *part = nam_tile_reduce(s, NAM_SUM, *r * *r);
 }
 
-static NAM void turn(const nam_space *s, double beta, const double *r, double *p) { *p = *r + beta * *p; }
+static NAM void turn(const nam_space *s, double beta, const double *r, double *p) {
+    (void)s;
+    *p = *r + beta * *p;
+}
 
 static void upload(void) {
     bs = UPLOAD(double, source, n), xs = UPLOAD(double, solution, n), rs = UPLOAD(double, residual, n);

@@ -6,6 +6,7 @@
 static nam_vec(int) keys, counts;
 
 static NAM void count_key(const nam_space *s, const int *key, nam_slice_atomic(int) count) {
+    (void)s;
     atomic_fetch_add_explicit(&count.ptr[*key], 1, memory_order_relaxed);
 }
 

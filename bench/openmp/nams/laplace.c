@@ -5,7 +5,8 @@
 
 static nam_vec(double) grids[2], parts, largest;
 
-static NAM void relax_point(const nam_space *s, int side, nam_slice(double) u, nam_slice_mut(double) v, NAM_PER_TILE double *part) {
+static NAM void relax_point(const nam_space *s, int side, nam_slice(double) u, nam_slice_mut(double) v,
+                            NAM_PER_TILE double *part) {
     double error = 0;
     if (nam_in_bounds(s)) {
         int at = (s->y + 1) * side + s->x + 1;
@@ -19,7 +20,7 @@ static nam_space inner_points(void) { return nam_tiled(nam_gpu_xy(n - 2, n - 2),
 
 static void upload(void) {
     nam_space space = inner_points();
-    grids[0] = UPLOAD(double, grid, n * n), grids[1] = UPLOAD(double, next, n * n);
+    grids[0] = UPLOAD(double, grid, n *n), grids[1] = UPLOAD(double, next, n *n);
     parts = nam_vec_new(device, double, nam_tile_count(&space)), largest = nam_vec_new(device, double, 1);
 }
 

@@ -16,12 +16,13 @@ static int largest_reaction(int i, const double *grid, const double *table, int 
     return largest;
 }
 
-static NAM void look_up(const nam_space *s, nam_slice(double) grid, nam_slice(double) table, int count, NAM_PER_TILE double *part) {
+static NAM void look_up(const nam_space *s, nam_slice(double) grid, nam_slice(double) table, int count,
+                        NAM_PER_TILE double *part) {
     *part = nam_tile_reduce(s, NAM_SUM, nam_in_bounds(s) ? largest_reaction(s->x, grid.ptr, table.ptr, count) + 1 : 0);
 }
 
 static void upload(void) {
-    grids = UPLOAD(double, energies, NUCLIDES * points), tables = UPLOAD(double, sections, NUCLIDES * points * REACTIONS);
+    grids = UPLOAD(double, energies, NUCLIDES *points), tables = UPLOAD(double, sections, NUCLIDES *points *REACTIONS);
     parts = nam_vec_new(device, double, (n + TILE - 1) / TILE), sum = nam_vec_new(device, double, 1);
 }
 

@@ -16,7 +16,7 @@ static NAM void escape(const nam_space *s, int side, int *pixel) {
     *pixel = steps;
 }
 
-static void upload(void) { pixels = UPLOAD(int, image, n * n); }
+static void upload(void) { pixels = UPLOAD(int, image, n *n); }
 
 static void run(void) {
     nam_flow *flow = nam_flow_begin(device);

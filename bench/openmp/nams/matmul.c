@@ -1,6 +1,12 @@
 /* The textbook product, with a cell for each element. */
 #include "twin.h"
 
+#include <string.h>
+
+/* These are in the offload runtime, which is not linked. */
+#define omp_target_alloc(bytes, device) malloc(bytes)
+#define omp_target_memcpy(to, from, bytes, ...) memcpy(to, from, bytes)
+
 #include "programs/matmul.c" // NOLINT(bugprone-suspicious-include)
 
 static nam_vec(float) as, bs, cs;
@@ -12,7 +18,9 @@ static NAM void multiply_element(const nam_space *s, int size, nam_slice(float) 
     *c = sum;
 }
 
-static void upload(void) { as = UPLOAD(float, left, n * n), bs = UPLOAD(float, right, n * n), cs = UPLOAD(float, product, n * n); }
+static void upload(void) {
+    as = UPLOAD(float, left, n *n), bs = UPLOAD(float, right, n *n), cs = UPLOAD(float, product, n *n);
+}
 
 static void run(void) {
     nam_flow *flow = nam_flow_begin(device);

@@ -5,7 +5,9 @@
 
 static nam_vec(float) inputs[3], outputs;
 
-static NAM void price_option(const nam_space *s, const float *spot, const float *strike, const float *time, float *price) {
+static NAM void price_option(const nam_space *s, const float *spot, const float *strike, const float *time,
+                             float *price) {
+    (void)s;
     *price = call_price(*spot, *strike, *time, 0.02f, 0.3f);
 }
 

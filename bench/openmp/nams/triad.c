@@ -6,6 +6,7 @@
 static nam_vec(double) as, bs, cs;
 
 static NAM void add_scaled(const nam_space *s, double *x, const double *y, const double *z, double scalar) {
+    (void)s;
     *x = *y + scalar * *z;
 }
 

@@ -32,21 +32,21 @@ static inline double finish_reduction(nam_flow *flow, nam_op op, nam_vec(double)
 }
 
 #undef PROGRAM
-#define PROGRAM(name, tolerance)                                            \
-    static void upload(void), run(void), download(void);                    \
-    static void prepare_twin(void) {                                        \
-        device = nam_open(NULL);                                            \
-        prepare();                                                          \
-        upload();                                                           \
-    }                                                                       \
-    static void step_twin(void) {                                           \
-        (void)step, run();                                                            \
-        must(nam_wait(device));                                             \
-    }                                                                       \
-    static double result_of_twin(void) {                                    \
-        download();                                                         \
-        return result();                                                    \
-    }                                                                       \
+#define PROGRAM(name, tolerance)                         \
+    static void upload(void), run(void), download(void); \
+    static void prepare_twin(void) {                     \
+        device = nam_open(NULL);                         \
+        prepare();                                       \
+        upload();                                        \
+    }                                                    \
+    static void step_twin(void) {                        \
+        (void)step, run();                               \
+        must(nam_wait(device));                          \
+    }                                                    \
+    static double result_of_twin(void) {                 \
+        download();                                      \
+        return result();                                 \
+    }                                                    \
     const program program_##name = {#name, prepare_twin, step_twin, result_of_twin, tolerance};
 
 #endif

@@ -5,11 +5,19 @@
 
 static nam_vec(float) states, slopes, trials;
 
-static NAM void scale_element(const nam_space *s, float factor, const float *x, float *y) { *y = factor * *x; }
+static NAM void scale_element(const nam_space *s, float factor, const float *x, float *y) {
+    (void)s;
+    *y = factor * *x;
+}
 
-static NAM void add_elements(const nam_space *s, const float *x, float factor, const float *y, float *sum) { *sum = *x + factor * *y; }
+static NAM void add_elements(const nam_space *s, const float *x, float factor, const float *y, float *sum) {
+    (void)s;
+    *sum = *x + factor * *y;
+}
 
-static void upload(void) { states = UPLOAD(float, state, n), slopes = UPLOAD(float, slope, n), trials = UPLOAD(float, trial, n); }
+static void upload(void) {
+    states = UPLOAD(float, state, n), slopes = UPLOAD(float, slope, n), trials = UPLOAD(float, trial, n);
+}
 
 static void run(void) {
     nam_flow *flow = nam_flow_begin(device);
