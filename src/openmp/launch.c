@@ -217,10 +217,12 @@ static void record(const Launch *l, nam_flow *flow, Pair *pairs, const void **va
     context.thread_limit = (int32_t)least(call->thread_limit ?: NAM_OMP_MOST_THREADS, NAM_OMP_MOST_THREADS);
 
     uint32_t count = argument_count(l);
+    const nam_slot *slot = nam_descriptor_array(l->nam, l->nam->slots);
     for (uint32_t i = 0; i < count; i++) {
         const nam_omp_argument *argument = &call->arguments[i];
         pairs[i][0] = is_pointer(l, i) ? argument->begin : argument->value;
-        pairs[i][1] = has(l, NAM_OMP_APART) ? argument->bytes : argument->value;
+        pairs[i][1] =
+            has(l, NAM_OMP_APART) && is_pointer(l, i) ? argument->bytes / slot++->element_size : argument->value;
         values[i] = pairs[i];
     }
     uint64_t bytes = context.scratch_stride ? context.scratch_stride * nam_tile_count(&launch.space) : 0;

@@ -7,6 +7,7 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
 
 void set_llvm_option(const char *option) { LLVMParseCommandLineOptions(2, (const char *[]){"namcc", option}, NULL); }
 
@@ -50,4 +51,10 @@ void verify_module(Module module, const char *after) {
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
         bug("malformed IR after %s: %.400s", after, message);
     LLVMDisposeMessage(message);
+}
+
+void prefer_32_bits(Module module) {
+    const char *layout = LLVMGetDataLayoutStr(module), *widths = strstr(layout, "-n");
+    if (widths)
+        LLVMSetDataLayout(module, format("%.*s-n32%s", (int)(widths - layout), layout, strchrnul(widths + 1, '-')));
 }

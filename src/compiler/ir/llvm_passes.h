@@ -9,6 +9,10 @@
 /* Runs a pipeline in opt's syntax, with no target machine. */
 void run_llvm(Module module, const char *pipeline);
 
+/* Makes 32 bits the only native width of integers. Otherwise LLVM widens counters and indices, which doubles their
+ * cost, and loses the knowledge that they do not overflow. */
+void prefer_32_bits(Module module);
+
 /* Inlines every call of the internal functions among a set, and drops those functions. */
 void inline_functions(Module module, Map functions);
 /* Tells LLVM's pass always-inline to inline every call of a function, or none. */

@@ -77,6 +77,27 @@ static unsigned element_alignment(Value element, uint64_t size) {
     return align_at(align, (int64_t)size);
 }
 
+/* Whether a pointer is used only for atomic updates, all of one size, whose results are ignored. */
+static bool is_only_updated(Value pointer, uint64_t *size) {
+    EACH_USER(user, pointer) {
+        if (opcode_of(user) == LLVMGetElementPtr && is_only_updated(user, size)) continue;
+        if (!LLVMIsAAtomicRMWInst(user) || operand(user, 1) == pointer || LLVMGetFirstUse(user)) return false;
+        *size = *size ?: size_of(type_of(user));
+        if (*size != size_of(type_of(user))) return false;
+    }
+    return true;
+}
+
+/* Such a slice becomes an atomic one, whose updates the back ends may gather before they make them. */
+static void note_atomics(PointerSlot *slot, Value parameter) {
+    uint64_t size = 0;
+    if (slot->extent != NAM_EXTENT_SLICE || !is_only_updated(parameter, &size) || !size) return;
+    slot->is_atomic = true;
+    slot->holds_pointers = false;
+    slot->element_size = size;
+    slot->element_align = (unsigned)size;
+}
+
 static void bind_parameters(Entry *e, const Region *region, Value function) {
     const uint64_t *element_sizes = e->form->form->element_sizes;
     for (unsigned i = FIRST_PARAMETER; i < LLVMCountParams(function); i++) {
@@ -86,6 +107,7 @@ static void bind_parameters(Entry *e, const Region *region, Value function) {
             uint64_t size = element_sizes ? element_sizes[i] : 0;
             size_t slot = add_pointer(e, name, size, has_flags(e->form, NAM_OMP_APART));
             if (size) e->signature.slots.at[slot].element_align = element_alignment(parameter, size);
+            note_atomics(&e->signature.slots.at[slot], parameter);
             value = load_pointer(e, slot);
         } else {
             uint32_t offset = add_parameter(e, name, NAM_PARAM_VALUE, sizeof(uint64_t));

@@ -68,7 +68,10 @@ const char *flow_simplifier(const Kernel *form) {
     return form->job->checked ? "simplifycfg<no-speculate-blocks>" : "simplifycfg";
 }
 
+/* The libraries that are linked later have the target's own layout. */
 void simplify_region(const Kernel *form) {
-    const char *flow = flow_simplifier(form);
+    const char *flow = flow_simplifier(form), *layout = format("%s", LLVMGetDataLayoutStr(form->module));
+    prefer_32_bits(form->module);
     run_llvm(form->module, format("function(sroa,early-cse,sccp,%s," INSTCOMBINE ",%s,adce),globaldce", flow, flow));
+    LLVMSetDataLayout(form->module, layout);
 }

@@ -5,6 +5,7 @@
  *     fork(saved, 0); loop(s, ...)   =>   if (begin_team(saved, 0)) { share(s, ...)       in a form of teams
  *                                    =>   begin_serial(saved); share_cell(s, ..., cell)   in a form of cells */
 #include "analysis/calls.h"
+#include "analysis/graph.h"
 #include "analysis/loops.h"
 #include "openmp/openmp.h"
 
@@ -114,11 +115,42 @@ static bool is_light(const Survey *region) {
     return loops <= (constant_operand(region->inner_loop, LOOP_FLAGS) & NAM_OMP_IS_CHUNKED ? 2 : 1);
 }
 
+/* Where the launch can tell that the loop is not reached, it starts no cells. So a cell need not test that, and the
+ * elements that it writes are written always:
+ *
+ *     if (n > 0) loop(n)   =>   loop(n)       in a space of `n > 0 ? n : 0` cells */
+static void count_cells(Kernel *form, const Survey *region) {
+    FlowGraph flow = flow_graph_of(region->function);
+    DominatorTree tree = find_dominators(&flow.graph, 0);
+    Value count = operand(region->outer_loop, LOOP_COUNT), none = ir_like(count, 0);
+    ValueList tests = {0}, outcomes = {0};
+    insert_before(region->inner_loop);
+    for (int node = node_of(&flow, block_of(region->inner_loop)); tree.parent[node] != NO_NODE;
+         node = tree.parent[node]) {
+        Value branch = LLVMGetBasicBlockTerminator(flow.blocks.at[tree.parent[node]]);
+        if (flow.graph.predecessors[node].count != 1 || flow.graph.successors[tree.parent[node]].count != 2) continue;
+        if (!LLVMIsABranchInst(branch) || !LLVMIsAInstruction(LLVMGetCondition(branch))) continue;
+        Value test = LLVMGetCondition(branch),
+              outcome = ir_int(i1, LLVMGetSuccessor(branch, 0) == flow.blocks.at[node]);
+        Value guarded = ir_select(ir_compare(LLVMIntEQ, test, outcome), count, none);
+        if (!launch_expression(guarded)) continue;
+        count = guarded;
+        PUSH(tests, test);
+        PUSH(outcomes, outcome);
+    }
+    measure(form, NAM_OMP_TRIPS, count);
+    for (size_t i = 0; i < tests.count; i++) LLVMReplaceAllUsesWith(tests.at[i], outcomes.at[i]);
+}
+
 static void lower_loops(Kernel *form, const Survey *region) {
     FormPlan *plan = &form->form->plan;
-    bool is_counted = region->outer_loop && measure(form, NAM_OMP_TRIPS, operand(region->outer_loop, LOOP_COUNT));
+    bool is_counted = region->outer_loop && launch_expression(operand(region->outer_loop, LOOP_COUNT));
     if (plan->kind == NAM_OMP_CELLS && (!is_counted || (plan->flags & (NAM_OMP_REDUCES | NAM_OMP_IS_SERIAL))))
         plan->kind = NAM_OMP_BLOCKS;
+    if (plan->kind == NAM_OMP_CELLS)
+        count_cells(form, region);
+    else if (is_counted)
+        measure(form, NAM_OMP_TRIPS, operand(region->outer_loop, LOOP_COUNT));
     ValueList loops = calls_to(form->module, INTRINSIC_LOOP);
     EACH(loop, loops) {
         bool is_outermost = *loop == region->outer_loop || *loop == region->inner_loop;

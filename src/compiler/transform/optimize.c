@@ -4,8 +4,6 @@
 #include "ir/llvm_passes.h"
 #include "kernel/kernel.h"
 
-#include <string.h>
-
 enum { LLVM_UNROLL_THRESHOLD = 150 };
 
 /* In one function. Beyond these, -O2 takes quadratic time or worse, mostly in scalar evolution. */
@@ -16,13 +14,6 @@ enum { MOST_INSTRUCTIONS = 20000, MOST_BRANCHES = 2000, MOST_LOOPS = 128, MOST_C
     "inferattrs,function(lower-expect,simplifycfg,sroa,early-cse),ipsccp,globalopt,deadargelim,cgscc(function-attrs)," \
     "function(" INSTCOMBINE ",simplifycfg,memcpyopt,sroa,early-cse<memssa>,lower-constant-intrinsics,sccp,"            \
     "loop-mssa(licm),dse,adce," INSTCOMBINE ",simplifycfg),globaldce"
-
-/* With 64-bit integers counted as native, LLVM widens loop counters, which doubles their cost. */
-static void prefer_32_bits(Module module) {
-    const char *layout = LLVMGetDataLayoutStr(module), *widths = strstr(layout, "-n");
-    if (widths)
-        LLVMSetDataLayout(module, format("%.*s-n32%s", (int)(widths - layout), layout, strchrnul(widths + 1, '-')));
-}
 
 static bool is_huge(Module module) {
     CodeMetrics size = measure_module(module);

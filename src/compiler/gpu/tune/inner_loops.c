@@ -23,17 +23,33 @@ LoopList find_inner_loops(Module module) {
     return found;
 }
 
-static void mark_read_only_loads(const Kernel *nam) {
+/* Whether the cell neither writes a vector in the loop, nor can learn there that another cell has. */
+static bool leaves_vectors_alone(PointsTo *origins, ValueList body) {
+    EACH(each, body) {
+        if (is_obstacle(*each) || opcode_of(*each) == LLVMFence) return false;
+        if (is_access(*each) && !is_plain_access(*each)) return false;
+        if (written_address(*each) && (regions_of(origins, written_address(*each)) & FROM_VECTORS)) return false;
+    }
+    return true;
+}
+
+static void mark_read_only_loads(const Kernel *nam, LoopList loops) {
     PointsTo *origins = find_origins(nam);
     RegionSet unwritten = unwritten_regions(nam) & ~(FROM_ARGUMENTS | FROM_HEADER);
-    EACH_IN_MODULE(load, nam->module)
-        if (is_plain_load_from(origins, load, unwritten)) set_flag(load, READ_ONLY);
+    EACH(loop, loops) {
+        ValueList body = loop_instructions(*loop);
+        RegionSet steady = unwritten | (leaves_vectors_alone(origins, body) ? FROM_VECTORS : 0);
+        EACH(load, body) {
+            set_metadata(*load, READ_ONLY, NULL);
+            if (is_plain_load_from(origins, *load, steady)) set_flag(*load, READ_ONLY);
+        }
+    }
 }
 
 void transform_inner_loops(Kernel *nam, unsigned (*transform)(const Loop *loop)) {
     LoopList loops = nam->flags & NAM_IS_CHECKED ? (LoopList){0} : find_inner_loops(nam->module);
     if (!loops.count) return;
-    mark_read_only_loads(nam);
+    mark_read_only_loads(nam, loops);
     run_llvm(nam->module, "function(lcssa)");
     unsigned growth = 0;
     EACH(loop, loops)

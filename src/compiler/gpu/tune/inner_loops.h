@@ -1,5 +1,5 @@
 /* What the GPU's loop optimisations share. A GPU thread waits hundreds of cycles for each load, so they start the loads
- * of later iterations early. That is safe where the signature says that nothing writes the memory. */
+ * of later iterations early. That is safe where nothing writes the memory, at least while the loop runs. */
 #pragma once
 
 #include "kernel/kernel.h"
@@ -12,7 +12,7 @@ LoopList find_inner_loops(Module module);
  * instructions it has added: 0 if the loop does not suit it. */
 void transform_inner_loops(Kernel *nam, unsigned (*transform)(const Loop *loop));
 
-/* Within a transform: whether it is a load from device memory that nothing writes, which every iteration makes. */
+/* Within a transform: whether it is a load from device memory that stays the same, which every iteration makes. */
 bool is_hoistable_load(const Loop *loop, Value value);
 
 /* A backward slice: the instructions of a loop that some values depend on. */
