@@ -39,6 +39,7 @@ extern Thread __nam_omp_self;
 #define self __nam_omp_self
 
 void __nam_sync(void) __attribute__((convergent, nothrow));
+uint32_t __nam_is_serial(void) __attribute__((const, nothrow));
 
 INLINE uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 

@@ -8,6 +8,7 @@
 #include "gpu/variant.h"
 
 #include "abi/launch.h"
+#include "analysis/address.h"
 #include "analysis/speculation.h"
 #include "gpu/tune/jam.h"
 #include "ir/build.h"
@@ -178,6 +179,27 @@ static void repeat_for_tiles(Kernel *nam, unsigned axis, unsigned count) {
     run_llvm(nam->module, "always-inline,globaldce");
 }
 
+/* Jamming puts the other cells' stores between a cell's own, and a driver then no longer merges those that are
+ * neighbours in tile memory. So each run of stores to one variable moves down to its last. */
+static void regroup_tile_stores(Block block) {
+    enum { LONGEST_RUN = 4 };
+    Map runs = {0};
+    EACH_INSTRUCTION(instruction, block) {
+        Value variable = is_plain_access(instruction) ? sum_of_address(address_of(instruction)).base : NULL;
+        if (!variable || !is_tile(variable)) {
+            if (!is_speculatable(instruction)) runs = (Map){0};
+            continue;
+        }
+        MapValue *entry = map_at(&runs, variable);
+        ValueList *run = entry->pointer = entry->pointer ?: NEW(ValueList);
+        if (LLVMIsALoadInst(instruction) || run->count == LONGEST_RUN) run->count = 0;
+        if (LLVMIsALoadInst(instruction)) continue;
+        insert_before(instruction);
+        EACH(store, *run) ir_move(*store);
+        PUSH(*run, instruction);
+    }
+}
+
 void coarsen(Kernel *nam) {
     Coarsening how = nam->coarsening;
     unsigned jammed = MIN(how.tiles, MOST_JAMMED);
@@ -186,4 +208,5 @@ void coarsen(Kernel *nam) {
     jam(plan_jam(entry_of(nam), gather_tile_index(nam, how.axis, jammed)), jammed);
     if (how.tiles > jammed) repeat_for_tiles(nam, how.axis, how.tiles / jammed);
     run_llvm(nam->module, "function(early-cse," INSTCOMBINE ",simplifycfg,early-cse<memssa>,adce," SCALARIZER ")");
+    EACH_BLOCK(block, entry_of(nam)) regroup_tile_stores(block);
 }
