@@ -263,7 +263,9 @@ static bool compile_parsed(Compilation *c) {
 
 /* The errors of a source with no nam are for clang to report. */
 bool compile_nams_in(Source *file, Program *program) {
+    if (!program) ask_for_macros(file->build->options);
     Ast host = parse_source(file, FOR_HOST, false);
+    if (!program) host_definitions(file->build->options);
     bool has_nothing = host.unit && !host.nams.count && !program && !offloads(file);
     bool is_accepted = has_nothing || compile_parsed(&(Compilation){file, program, .host = &host});
     dispose_ast(&host);

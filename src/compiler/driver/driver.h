@@ -128,6 +128,11 @@ StringList syntax_check_command(const Options *o, StringList extra);
 /* macros.c. Adds the -U and -D flags that correct clang's predefined macros. */
 void add_macro_flags(StringList *command, const Options *o, Mode mode);
 
+/* clang's predefined macros for the host, as lines of #define. ask_for_macros starts clang, so that other work can go
+ * on until host_definitions is called. */
+void ask_for_macros(const Options *o);
+StringList host_definitions(const Options *o);
+
 /* dependencies.c. The first makes a command list the files that it reads, and returns the path of that list. The second
  * reads such a list, in which files have the order in which clang met them. */
 const char *request_dependencies(StringList *command, bool with_system_headers);

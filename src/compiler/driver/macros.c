@@ -22,9 +22,14 @@ static const char simd_macros[] =
 static const char host_macros[] = "__OPTIMIZE__ __OPTIMIZE_SIZE__ __NO_INLINE__ __EXCEPTIONS __SSP__ __SSP_STRONG__ "
                                   "__SSP_ALL__ __LLVM_INSTR_PROFILE_GENERATE __LLVM_INSTR_PROFILE_USE";
 
+typedef struct {
+    pid_t child; /* 0 once it has ended */
+    const char *output;
+} Query;
+
 /* clang must be asked for the values, since they follow from its defaults and from the order of the flags. -include is
  * left out, since what such a file defines is no predefined macro. */
-static StringList host_definitions(const Options *o) {
+static Query *query_for(const Options *o) {
     StringList command = {0};
     ADD(command, NAM_CLANG, "-dM", "-E", "-w", "-Qunused-arguments");
     EACH(flag, o->flags) {
@@ -36,12 +41,24 @@ static StringList host_definitions(const Options *o) {
     }
     ADD(command, "-x", "c", "/dev/null");
 
-    static Map known; /* clang's answer to each command */
+    static Map known; /* the Query for each command */
     Hash key = HASH_START;
     EACH(argument, command) key = hash_text(key, *argument);
-    MapValue *answer = map_at(&known, (const void *)(uintptr_t)(fold_hash(key) | 1));
-    if (!answer->pointer) answer->pointer = (void *)output_of(command);
-    return split_text(answer->pointer, "\n");
+    MapValue *entry = map_at(&known, (const void *)(uintptr_t)(fold_hash(key) | 1));
+    if (entry->pointer) return entry->pointer;
+    Query *query = entry->pointer = NEW(Query);
+    query->output = empty_file();
+    query->child = start_child(command, (Streams){"/dev/null", query->output, "/dev/null"});
+    return query;
+}
+
+void ask_for_macros(const Options *o) { query_for(o); }
+
+StringList host_definitions(const Options *o) {
+    Query *query = query_for(o);
+    if (query->child && finish_child(query->child)) query->output = empty_file();
+    query->child = 0;
+    return split_text(load_file(query->output).at, "\n");
 }
 
 void add_macro_flags(StringList *command, const Options *o, Mode mode) {

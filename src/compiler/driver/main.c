@@ -36,9 +36,13 @@ static bool needs_device_program(const Options *o) {
     return o->runs_linker && (o->is_relocatable ? o->sources.count > 0 : has_pending_nams(o));
 }
 
+/* The mark may be behind a macro, but a nam's first parameter rarely is. */
 static bool mentions_nams(const Build *build) {
-    EACH(file, build->sources)
+    static const char parameter[] = "(const nam_space *";
+    EACH(file, build->sources) {
         if (has_word(file->text, "NAM") || has_word(file->text, "NAM_FAST")) return true;
+        if (file->text.count && memmem(file->text.at, file->text.count, parameter, strlen(parameter))) return true;
+    }
     return false;
 }
 

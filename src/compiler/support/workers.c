@@ -43,8 +43,9 @@ size_t usable_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) ? CPU_SETSIZE : (size_t)CPU_COUNT(&cores);
 }
 
+/* At least one for each executor of a nam, so that namcc can go on to its GPU code. */
 static size_t most_workers(void) {
-    enum { FEWEST = 3, MOST = 8 };
+    enum { FEWEST = 4, MOST = 8 };
     return MIN(MAX(usable_cores(), FEWEST), MOST);
 }
 
