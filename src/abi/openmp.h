@@ -5,6 +5,8 @@
 #ifndef NAM_ABI_OPENMP_H
 #define NAM_ABI_OPENMP_H
 
+#include "openmp_forms.h"
+
 #include <nam/flow.h>
 
 /* ---- Variables ---- */
@@ -41,6 +43,10 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_pointer; /* else it is a scalar in the low bytes of a word */
+    /* Where the region reads more pointers from this one's target: in bytes from it, and for an array's first element.
+     */
+    uint32_t member_count;
+    const int64_t *members;
 } nam_omp_parameter;
 
 /* How a form runs a region. The compiler and nam_omp_launch alone share this. */
@@ -81,7 +87,8 @@ typedef struct {
     const nam_omp_argument *arguments; /* one for each parameter, and then one for each variable */
     uint64_t trip_count;               /* this and the next two are clang's, or 0 where it gives none or -1 */
     uint32_t num_teams, thread_limit;
-    int32_t device_number, device_count; /* the host's number is the count */
+    int32_t device_number, device_count;     /* the host's number is the count */
+    uint64_t unattached[NAM_OMP_UNATTACHED]; /* values of members that lead to the host's memory, and then zeros */
 } nam_omp_call;
 
 /* Records the region. An error fails the flow, as in nam_run; the use of an unmapped pointer is a fault. */

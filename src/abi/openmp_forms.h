@@ -56,10 +56,13 @@ struct nam_omp_form {
 
 enum { NAM_OMP_OTHER_MEMORY = 63, NAM_OMP_LOOP_TILE = 256, NAM_OMP_MOST_THREADS = 1024, NAM_OMP_SCRATCH_ALIGN = 64 };
 
+enum { NAM_OMP_UNATTACHED = 4 };
+
 typedef struct {
     uint64_t scratch_stride; /* between the parts of two tiles; a multiple of NAM_OMP_SCRATCH_ALIGN */
     uint64_t array_stride;   /* and between two arrays of variable length; likewise */
     int32_t thread_limit, device_number, device_count, padding;
+    uint64_t unattached[NAM_OMP_UNATTACHED]; /* as in nam_omp_call; to follow one is a fault */
 } nam_omp_context;
 
 /* ---- Between namcc's passes and the device's library ---- */

@@ -30,6 +30,8 @@ typedef struct {
     const void *first_region;
     bool has_regions; /* since the host last waited for anything */
 
+    bool stores_pointers; /* some region may have, so the host may hold addresses that lie in no block */
+
     /* memory.c */
     RangeSet blocks;      /* by the device's address */
     RangeSet displaced;   /* pointers that the program was given, and that lie outside their blocks */

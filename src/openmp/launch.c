@@ -6,6 +6,7 @@
 
 #include <nam/device.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     DEFAULT_TEAMS = 256,
@@ -122,7 +123,7 @@ static bool can_run(const Launch *l) {
     if (l->form->kind != NAM_OMP_TEAMS && has(l, NAM_OMP_IS_NESTED) && !suits_one_cell_each(l)) return false;
     if (l->form->kind == NAM_OMP_CELLS && !fits_cells(l)) return false;
     if (has(l, NAM_OMP_IS_SHORT) && l->facts[NAM_OMP_TRIPS] >= MOST_CELLS) return false;
-    return !has(l, NAM_OMP_APART) || are_apart(l);
+    return !has(l, NAM_OMP_APART) || (!l->call->unattached[0] && are_apart(l));
 }
 
 static void choose_form(Launch *l) {
@@ -211,6 +212,7 @@ typedef uint64_t Pair[2];
 static void record(const Launch *l, nam_flow *flow, Pair *pairs, const void **values) {
     const nam_omp_call *call = l->call;
     nam_omp_context context = {.device_number = call->device_number, .device_count = call->device_count};
+    memcpy(context.unattached, call->unattached, sizeof context.unattached);
     nam_launch_ launch = {.flow = flow, .file = l->region->file, .unchecked = true};
     launch.line = NAM_RELEASE_ * NAM_LINES_ + (int)(l->region->line % NAM_LINES_);
     launch.space = l->form->kind == NAM_OMP_CELLS ? space_of_cells(l) : space_of_tiles(l, &context);

@@ -145,3 +145,10 @@ void mapping_attach_waiting(Device *device, const Mapping *mapping, Range part) 
         if (range_holds(mapping->host, waiting->pointer) && pointer_value(waiting->pointer.begin) == waiting->value)
             attach(device, waiting->pointer.begin, waiting->pointee);
 }
+
+bool is_unattached(Device *device, uintptr_t pointer) {
+    const Mapping *holder = mapping_in(device, range_at(pointer, 1));
+    if (!holder || holder->host.end - pointer < sizeof(void *)) return false;
+    size_t index = first_attachment_after(holder, pointer);
+    return index == holder->attachments.count || holder->attachments.at[index].pointer != pointer;
+}

@@ -56,6 +56,9 @@ void mapping_copy(Device *device, Mapping *mapping, Range host, Direction direct
  * until it is, for as long as the pointee stays mapped. */
 void attach(Device *device, uintptr_t pointer, Mapping *pointee);
 
+/* Whether a pointer is mapped, but as plain bytes. */
+bool is_unattached(Device *device, uintptr_t pointer);
+
 static inline uintptr_t pointer_value(uintptr_t pointer) {
     uintptr_t value;
     __builtin_memcpy(&value, (const void *)pointer, sizeof value);

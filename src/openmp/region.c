@@ -13,7 +13,8 @@ typedef struct {
     const nam_omp_region *region;
     const nam_descriptor *nam; /* of its most general form, whose first slots are its pointers */
     LIST(Block *) copies;      /* of what is firstprivate */
-    bool is_doubtful;          /* a pointer may lead into another block than the one that it is passed with */
+    nam_omp_call call;
+    bool is_doubtful; /* a pointer may lead into another block than the one that it is passed with */
 } Launch;
 
 static nam_omp_argument argument_at(Place place, uintptr_t otherwise) {
@@ -71,6 +72,29 @@ static nam_omp_argument make_argument(Launch *launch, uint32_t index, const nam_
     return argument_at(place, value);
 }
 
+/* Notes the pointers in an item that the region may follow, and that still hold the host's addresses. */
+static void note_unattached(Launch *launch, uint32_t index, const nam_omp_parameter *parameter) {
+    Device *device = launch->device;
+    uint64_t *found = launch->call.unattached;
+    uintptr_t item;
+    if (!parameter->member_count || !map_translate(device, launch->clauses, index, &item).block) return;
+    for (uint32_t i = 0; i < parameter->member_count; i++) {
+        uintptr_t member = item + (uintptr_t)parameter->members[i];
+        uintptr_t value = is_unattached(device, member) ? pointer_value(member) : 0;
+        if (!value || place_of_pointer(device, value, &(bool){false}).block) continue;
+        size_t place = 0;
+        while (place < NAM_OMP_UNATTACHED - 1 && found[place] && found[place] != value) place++;
+        found[place] = value;
+    }
+}
+
+static bool stores_pointers(const nam_descriptor *nam) {
+    const nam_slot *slots = nam_descriptor_array(nam, nam->slots);
+    for (uint32_t i = 0; i < nam->slots.count; i++)
+        if (slots[i].flags & NAM_SLOT_ESCAPES) return true;
+    return nam->flags & (NAM_USES_HEAP | NAM_STORES_CONSTANTS);
+}
+
 /* clang may mark more items than there are parameters, for `declare target` pointers. Those come last. */
 static void make_arguments(Launch *launch, nam_omp_argument *arguments) {
     const nam_omp_region *region = launch->region;
@@ -79,6 +103,8 @@ static void make_arguments(Launch *launch, nam_omp_argument *arguments) {
     for (uint32_t i = 0; i < launch->clauses->count && count < region->parameter_count; i++) {
         if (!(launch->clauses->types[i] & MAP_PARAMETER)) continue;
         arguments[count] = make_argument(launch, i, region->parameters[count].is_pointer ? slot++ : NULL);
+        if (!launch->device->stores_pointers && !(launch->clauses->types[i] & (MAP_LITERAL | MAP_PRIVATE)))
+            note_unattached(launch, i, &region->parameters[count]);
         count++;
     }
     if (count < region->parameter_count)
@@ -109,11 +135,11 @@ static void count_teams(nam_omp_call *call, int32_t teams, int32_t threads) {
 }
 
 /* Output must come before the host's next, and --checked is to stop the program at the region that fails. */
-static void record(Launch *launch, const nam_omp_call *call) {
+static void record(Launch *launch) {
     Device *device = launch->device;
     if (launch->is_doubtful) device_wait(device);
     nam_flow *flow = device_flow(device, launch->region);
-    nam_omp_launch(flow, launch->region, call);
+    nam_omp_launch(flow, launch->region, &launch->call);
     if (launch->is_doubtful || (nam_flow_flags_(flow) & (NAM_MAY_PRINT | NAM_IS_CHECKED))) device_wait(device);
 }
 
@@ -137,10 +163,12 @@ int __tgt_target_kernel(const Ident *site, int64_t number, int32_t teams, int32_
     items_gather(&items, &clauses, true);
     map_enter(device, &items, true);
     nam_omp_argument arguments[launch.region->parameter_count + launch.region->variable_count + 1];
+    launch.call =
+        (nam_omp_call){arguments, given->trip_count, .device_number = device->number, .device_count = device_count()};
     make_arguments(&launch, arguments);
-    nam_omp_call call = {arguments, given->trip_count, .device_number = device->number, .device_count = device_count()};
-    count_teams(&call, teams, threads);
-    record(&launch, &call);
+    device->stores_pointers |= stores_pointers(launch.nam);
+    count_teams(&launch.call, teams, threads);
+    record(&launch);
     EACH(copy, launch.copies) block_free(device, *copy);
     free(launch.copies.at);
     keep_unwritten(&launch, &items);

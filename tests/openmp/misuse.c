@@ -23,6 +23,29 @@ static void unmapped(const char *unused) {
     puts("survived");
 }
 
+typedef struct {
+    int count, *used, *spare;
+} Row;
+
+static int first_of(const Row *row) { return row->used[0]; }
+
+/* The region never follows `spare`. */
+static void unattached(const char *what) {
+    Row row = {4, values, values + 1};
+    int *table[] = {values}, **rows = table, first = 1;
+    if (!strcmp(what, "spare")) {
+#pragma omp target map(row, row.used[0 : 1]) map(from : first)
+        first = row.count ? first_of(&row) : *row.spare;
+    } else if (!strcmp(what, "member")) {
+#pragma omp target teams distribute parallel for map(row) reduction(+ : first)
+        for (int i = 0; i < 4; i++) first += first_of(&row);
+    } else {
+#pragma omp target map(rows[0 : 1]) map(from : first)
+        first = rows[0][2];
+    }
+    printf("survived %d\n", first);
+}
+
 static void unobserved(const char *clock_name) {
     increment(values);
     if (!strcmp(clock_name, "omp_get_wtime")) omp_get_wtime();
@@ -143,10 +166,23 @@ int main(int argc, char **argv) {
         void (*run)(const char *argument);
     } cases[] = {
 #define CASE(name) {#name, name}
-        CASE(unmapped),      CASE(unobserved), CASE(absent_enter), CASE(absent_update),
-        CASE(absent_exit),   CASE(overlap),    CASE(section),      CASE(huge),
-        CASE(hidden_stride), CASE(routines),   CASE(free_twice),   CASE(where),
-        CASE(teams),         CASE(output),     CASE(at_exit),      {"fork", fork_with_work},
+        CASE(unmapped),
+        CASE(unattached),
+        CASE(unobserved),
+        CASE(absent_enter),
+        CASE(absent_update),
+        CASE(absent_exit),
+        CASE(overlap),
+        CASE(section),
+        CASE(huge),
+        CASE(hidden_stride),
+        CASE(routines),
+        CASE(free_twice),
+        CASE(where),
+        CASE(teams),
+        CASE(output),
+        CASE(at_exit),
+        {"fork", fork_with_work},
     };
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) != 0) continue;

@@ -17,6 +17,16 @@ test_an_unmapped_pointer_is_named() {
     lacks log survived
 }
 
+test_an_unattached_pointer_fails_only_where_it_is_followed() {
+    refused "$program" unattached member
+    has log "error[E1014]"
+    has log "a pointer within \`row\`"
+    refused "$program" unattached table
+    has log "a pointer within \`rows\`"
+    "$program" unattached spare >log
+    has log "survived 0"
+}
+
 test_a_fault_that_nothing_waits_for_fails_the_program() {
     refused "$program" unobserved
     has log "error[E1014]"

@@ -23,7 +23,7 @@ static const char types[] =
     "struct __nam_variable { const char *key, *name; __nam_word size; const void *initial;\n"
     "                        const struct __nam_relocation *relocations; __nam_word count; };\n"
     "struct __nam_twin { void *host; const struct __nam_variable *device; };\n"
-    "struct __nam_parameter { const char *name; _Bool is_pointer; };\n"
+    "struct __nam_parameter { const char *name; _Bool is_pointer; unsigned count; const long long *members; };\n"
     "struct __nam_entry { const void *function, *stub, *descriptor, *executors[5], *globals, *initial, *weak; };\n"
     "struct __nam_form { const void *entry; unsigned kind, flags; __nam_word known, read_early;\n"
     "                    void (*measure)(const __nam_word *, __nam_word, __nam_word *); };\n"
@@ -99,7 +99,12 @@ static const char *write_form(Buffer *code, const FormPlan *form, size_t index) 
 
 static const char *write_region(Buffer *code, const OffloadCode *offload, const Region *region, Map *written) {
     Buffer parameters = {0}, variables = {0}, forms = {0};
-    EACH(each, region->parameters) buffer_printf(&parameters, "{%s, %d}, ", quote(each->name), each->is_pointer);
+    EACH(each, region->parameters) {
+        Buffer members = {0};
+        EACH(offset, each->members) buffer_printf(&members, "%lld, ", (long long)*offset);
+        buffer_printf(&parameters, "{%s, %d, %zu, %s}, ", quote(each->name), each->is_pointer, each->members.count,
+                      write_array(code, "long long", members));
+    }
     EACH(each, region->variables) buffer_printf(&variables, "%s, ", write_variable(code, *each, written));
     for (size_t i = region->first_form; i < region->first_form + region->form_count; i++)
         buffer_printf(&forms, "%s, ", write_form(code, &offload->forms.at[i], i));

@@ -31,7 +31,7 @@ Region describe_region(Value function) {
     region.name = format("%s:%u", host_function_of(region.symbol), region.at.line);
     for (unsigned i = FIRST_PARAMETER; i < LLVMCountParams(function); i++) {
         Value parameter = LLVMGetParam(function, i);
-        PUSH(region.parameters, {format("%s", name_of(parameter)), is_pointer(type_of(parameter))});
+        PUSH(region.parameters, {format("%s", name_of(parameter)), .is_pointer = is_pointer(type_of(parameter))});
     }
     return region;
 }

@@ -140,6 +140,11 @@ ValueList device_variables(const Kernel *file);
 /* Works before link_sources too. NULL once it has reported an error, at `at`. */
 const DeviceVariable *describe_variable(const Kernel *file, Value global, Location at);
 
+/* ---- mappings.c ---- */
+
+/* Fills in RegionParameter.members, from what isolate_region has made. */
+void find_members(const Kernel *region, Region *described);
+
 /* ---- entry.c ---- */
 
 /* Of a region's function: its name, its place, and its parameters. */

@@ -188,6 +188,7 @@ static void compile_region(const Kernel *file, Region *described, Output *out) {
         PUSH(described->variables, variable);
         PUSH(form.variables, {format("%s", name_of(*global)), variable->name});
     }
+    find_members(&region, described);
     FormPlan plans[MOST_FORMS];
     described->first_form = out->code->forms.count;
     described->form_count = choose_forms(&region, plans);

@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_pointer;
+    LIST(int64_t) members; /* see nam_omp_parameter */
 } RegionParameter;
 
 typedef struct {

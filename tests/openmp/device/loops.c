@@ -26,6 +26,33 @@ static void runs_each_iteration_once(void **state) {
     for (int i = 0; i < N; i++) assert_int_equal(a[i], i == N - 1 ? 2 * i : i);
 }
 
+/* The product of two negative extents is positive. */
+static void runs_no_iteration_of_an_empty_nest(void **state) {
+    for (int rows = -3; rows <= 3; rows += 3)
+        for (int columns = -2; columns <= 2; columns += 2) {
+#pragma omp target teams distribute parallel for collapse(2) map(a)
+            for (int i = 0; i < rows; i++)
+                for (int j = 0; j < columns; j++) a[i * columns + j]++;
+        }
+    for (int i = 0; i < N; i++) assert_int_equal(a[i], i < 6);
+}
+
+/* There are enough iterations for a device to count in private, and the second section is too long for that. */
+static void counts_with_atomics(void **state) {
+    enum { ITERATIONS = 300000, MOST_BINS = 5000 };
+    static long long bins[MOST_BINS], expected[MOST_BINS];
+    for (int count = 7; count <= MOST_BINS; count += MOST_BINS - 7) {
+        long long *bin = bins;
+#pragma omp target teams distribute parallel for map(bin[0 : count])
+        for (int i = 0; i < ITERATIONS; i++) {
+#pragma omp atomic
+            bin[i % count] += i;
+        }
+        for (int i = 0; i < ITERATIONS; i++) expected[i % count] += i;
+        assert_memory_equal(bins, expected, sizeof bins);
+    }
+}
+
 static void pointers_may_alias(void **state) {
 #pragma omp target data map(b)
     {
@@ -156,11 +183,18 @@ static void nests_a_parallel_loop(void **state) {
 #define TEST(name) cmocka_unit_test_setup(name, reset)
 
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(runs_each_iteration_once),      TEST(pointers_may_alias),
-                                       TEST(heeds_steps_and_schedules),     TEST(collapses),
-                                       TEST(reads_before_the_loop_writes),  TEST(divides_its_counter),
-                                       TEST(reads_its_bound_on_the_device), TEST(copies_the_last_iteration_out),
-                                       TEST(keeps_order_with_one_thread),   TEST(excludes_other_iterations),
-                                       TEST(nests_a_parallel_loop)};
+    const struct CMUnitTest tests[] = {TEST(runs_each_iteration_once),
+                                       TEST(pointers_may_alias),
+                                       TEST(heeds_steps_and_schedules),
+                                       TEST(collapses),
+                                       TEST(reads_before_the_loop_writes),
+                                       TEST(divides_its_counter),
+                                       TEST(reads_its_bound_on_the_device),
+                                       TEST(copies_the_last_iteration_out),
+                                       TEST(keeps_order_with_one_thread),
+                                       TEST(excludes_other_iterations),
+                                       TEST(nests_a_parallel_loop),
+                                       TEST(counts_with_atomics),
+                                       TEST(runs_no_iteration_of_an_empty_nest)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -55,3 +55,27 @@ define void @__nam_entry_0(ptr %share, i64 %n) {
   call void @nam.omp.end_fork(ptr null)
   ret void
 }
+
+;--- precondition
+; Only a form of cells may leave the test to the launch.
+; RUN: nam-opt --passes=share_team_variables,lower_region --form=cells %s | FileCheck %s --check-prefix=CELLS
+; RUN: nam-opt --passes=share_team_variables,lower_region --form=blocks %s | FileCheck %s --check-prefix=BLOCKS
+; CELLS: br i1 true, label %run
+; BLOCKS: br i1 %any, label %run
+declare void @nam.omp.fork(ptr, i32)
+declare void @nam.omp.end_fork(ptr)
+declare void @nam.omp.loop(ptr, i32, i64, i64, i64)
+declare void @nam.omp.end_loop()
+
+define void @__nam_entry_0(ptr %share, i64 %n) {
+  call void @nam.omp.fork(ptr null, i32 0)
+  %any = icmp sgt i64 %n, 0
+  br i1 %any, label %run, label %done
+run:
+  call void @nam.omp.loop(ptr %share, i32 4, i64 0, i64 %n, i64 1)
+  call void @nam.omp.end_loop()
+  br label %done
+done:
+  call void @nam.omp.end_fork(ptr null)
+  ret void
+}

@@ -113,3 +113,30 @@ declare i32 @__nam_group_id(i32)
 ; With a barrier behind the branch, the cells that disagree run one after the other without a loop.
 ; RUN: sed 's/^  store float/  call void @__nam_sync() &/; $a declare void @__nam_sync()' %S/divergent_branch | nam-opt --passes=coarsen --target=gpu - | FileCheck %s --implicit-check-not=llvm.loop
 ; CHECK-COUNT-3: call void @__nam_sync()
+
+;--- tile_stores
+; Each cell's two stores stay together, but none passes a load of its variable.
+; RUN: nam-opt --passes=coarsen --target=gpu %s | FileCheck %s
+; CHECK: store i32 {{.*}}, ptr @[[FIRST:[a-z.0-9]+]],
+; CHECK-NEXT: store i32 {{.*}} @[[FIRST]], i64 4)
+; CHECK-NEXT: store i32 {{.*}}, ptr @[[SECOND:[a-z.0-9]+]],
+; CHECK-NEXT: store i32 {{.*}} @[[SECOND]], i64 4)
+; CHECK-COUNT-2: load i32
+; CHECK-COUNT-2: store i32
+@nam.tile.pair = external global [64 x i32], align 8
+
+define void @nam.entry() !nam !0 {
+  %tile = call i32 @__nam_group_id(i32 0)
+  %cell = call i32 @__nam_cell_id(i32 0)
+  %own = getelementptr i32, ptr @nam.tile.pair, i32 %cell
+  store i32 %tile, ptr @nam.tile.pair
+  store i32 %tile, ptr getelementptr (i8, ptr @nam.tile.pair, i64 4)
+  %value = load i32, ptr %own
+  store i32 %value, ptr getelementptr (i8, ptr @nam.tile.pair, i64 8)
+  ret void
+}
+
+declare i32 @__nam_group_id(i32)
+declare i32 @__nam_cell_id(i32)
+
+!0 = !{!{!"kernel", !"tiles=2"}}

@@ -49,9 +49,14 @@ done:
 ; CHECK-COUNT-6: fadd float
 ; CHECK-NOT: load float
 
-;--- holds_back_from_written_memory
-; Another cell may change the value.
+;--- reads_memory_that_is_written_elsewhere
 ; RUN: sed 's/effects=NAM_SLOT_READ/&|NAM_SLOT_WRITTEN/' %S/fires | nam-opt --passes=unroll_loops --target=gpu - | FileCheck %s
+; CHECK-COUNT-8: load float
+
+;--- holds_back_from_written_memory
+; The cell may change the value, or learn that another has.
+; RUN: sed 's/effects=NAM_SLOT_READ/&|NAM_SLOT_WRITTEN/; s/.*= load float.*/& store float 0.0, ptr %in/' %S/fires | nam-opt --passes=unroll_loops --target=gpu - | FileCheck %s
+; RUN: sed 's/effects=NAM_SLOT_READ/&|NAM_SLOT_WRITTEN/; s/.*= load float.*/& fence acquire/' %S/fires | nam-opt --passes=unroll_loops --target=gpu - | FileCheck %s
 ; CHECK: load float
 ; CHECK-NOT: load float
 
