@@ -157,6 +157,42 @@ static NAM void mix_blocks(const nam_space *s, nam_slice(uint32_t) table, uint32
     *own = sum;
 }
 
+/* The last block is partial, and the second load follows the last barrier. */
+static NAM void mix_partial_blocks(const nam_space *s, nam_slice(uint32_t) table, uint32_t *own, uint32_t count,
+                                   NAM_TILE uint32_t block[32]) {
+    uint32_t sum = 0;
+    for (uint32_t first = 0; first < count; first += 32) {
+        uint32_t at = first + (uint32_t)s->cell_x;
+        block[s->cell_x] = at < count && at % 5 ? table.ptr[at + ((size_t)((int32_t)(count - 1 - at) >> 31) << 44)] : 7;
+        nam_sync(s);
+        sum = sum * 3 + block[31 - s->cell_x];
+        nam_sync(s);
+        sum += table.ptr[first / 2 + s->cell_x];
+    }
+    *own = sum;
+}
+
+static void keeps_the_conditions_of_loads_ahead(void **state) {
+    uint32_t numbers[TABLE], sums[32];
+    for (uint32_t i = 0; i < TABLE; i++) numbers[i] = i * 2654435761u;
+    nam_vec(uint32_t) table = nam_vec_from(test_device, uint32_t, numbers, TABLE),
+                      own = nam_vec_new(test_device, uint32_t, 32);
+    for (uint32_t count = 0; count < 200; count += 19) {
+        nam_flow *flow = nam_flow_begin(test_device);
+        nam_run(flow, mix_partial_blocks, nam_tiled(nam_gpu_x(32), 32), table.slice, own.cells, count, NAM_TILE_MEM);
+        assert_ok(nam_flow_end(flow));
+        assert_ok(nam_read(own, sums));
+        for (uint32_t cell = 0; cell < 32; cell++) {
+            uint32_t sum = 0;
+            for (uint32_t first = 0, at = 31 - cell; first < count; first += 32, at += 32)
+                sum = sum * 3 + (at < count && at % 5 ? numbers[at] : 7) + numbers[first / 2 + cell];
+            assert_int_equal(sums[cell], sum);
+        }
+    }
+    nam_vec_free(&table);
+    nam_vec_free(&own);
+}
+
 static void loads_blocks_ahead_of_barriers(void **state) {
     uint32_t numbers[TABLE];
     for (uint32_t i = 0; i < TABLE; i++) numbers[i] = i * 2654435761u;
@@ -193,6 +229,7 @@ int main(void) {
                                        cmocka_unit_test(iterates_while_a_late_flag_holds),
                                        cmocka_unit_test(iterates_until_it_escapes),
                                        cmocka_unit_test(iterates_until_it_converges),
+                                       cmocka_unit_test(keeps_the_conditions_of_loads_ahead),
                                        cmocka_unit_test(loads_blocks_ahead_of_barriers)};
     return RUN_READERS(tests);
 }

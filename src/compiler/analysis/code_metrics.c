@@ -1,7 +1,8 @@
 /* Measures the blocks that the entry reaches. */
 #include "analysis/code_metrics.h"
 
-#include "analysis/graph.h"
+#include "analysis/loops.h"
+#include "kernel/kernel.h"
 
 static void add_block(CodeMetrics *size, Block block, bool is_header) {
     size_t length = 0, phis = 0;
@@ -42,4 +43,12 @@ CodeMetrics measure_module(Module module) {
                              MAX(most.longest_block, own.longest_block)};
     }
     return most;
+}
+
+/* A loop takes a driver as long as many instructions. Most of the library's arithmetic is slow paths for other devices,
+ * which a driver drops as it specialises. */
+size_t size_for_driver(Value function) {
+    enum { LOOP_WEIGHT = 120, ARITHMETIC_DISCOUNT = 8 };
+    if (is_library_arithmetic(function)) return instruction_count(function) / ARITHMETIC_DISCOUNT;
+    return instruction_count(function) + LOOP_WEIGHT * find_loops(function).loops.count;
 }

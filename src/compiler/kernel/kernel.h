@@ -119,6 +119,9 @@ static inline bool is_argument_buffer(Value value) {
 static inline bool is_library(Value function) {
     return has_attribute(function, LLVMAttributeFunctionIndex, LIBRARY_MARK);
 }
+static inline bool is_library_arithmetic(Value function) {
+    return is_library(function) && is_float(return_type(function));
+}
 
 /* The record of a variable that is neither const nor thread-local, or NULL. */
 GlobalVariable *variable_of(const Kernel *nam, Value global);

@@ -10,7 +10,7 @@
  * to return to. Those at one depth of the call graph never run at once, and share these variables. */
 
 #include "analysis/calls.h"
-#include "analysis/loops.h"
+#include "analysis/code_metrics.h"
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
 #include "support/bug.h"
@@ -19,13 +19,9 @@
 
 #include <llvm-c/DebugInfo.h>
 
-/* In instructions, with all calls inlined: the size at which drivers take some tens of seconds, what it costs to make a
- * call a jump, and the least gain for which a function is merged. Merged code is far slower, so the limit is high. */
-enum { DRIVER_LIMIT = 50000, JUMP_COST = 30, LEAST_SAVING = 600 };
-
-/* A loop takes a driver as long as many instructions. Most of the library's arithmetic is slow paths for other devices,
- * which a driver drops as it specialises. */
-enum { LOOP_WEIGHT = 120, ARITHMETIC_DISCOUNT = 8 };
+/* In instructions, with all calls inlined: what it costs to make a call a jump, and the least gain for which a function
+ * is merged. */
+enum { JUMP_COST = 30, LEAST_SAVING = 600 };
 
 enum { RETURN_TO_OUTSIDE = 0 };
 
@@ -243,12 +239,6 @@ static ValueList worth_merging(const CallGraph *calls, const uint64_t *sizes, Ma
         EACH(caller, calls->graph.predecessors[group->at[0]]) is_chosen[*caller] = true;
     }
     return chosen;
-}
-
-static size_t size_for_driver(Value function) {
-    if (is_library(function) && is_float(return_type(function)))
-        return instruction_count(function) / ARITHMETIC_DISCOUNT;
-    return instruction_count(function) + LOOP_WEIGHT * find_loops(function).loops.count;
 }
 
 void merge_large_functions(Kernel *nam) {

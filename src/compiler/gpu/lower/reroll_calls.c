@@ -3,8 +3,10 @@
  *
  *     f(a); x = g(); f(x);    =>    for (i = 0; i < 2; i++) { switch (i) { case 0: p = a; case 1: p = g(); } f(p); }
  *
- * Nothing changes its order. Only large programs still have calls at this point. */
+ * Nothing changes its order. Only large programs still have calls at this point. A loop would cost a division or a root
+ * many times its own time, so those stay as they are for as long as drivers can bear it. */
 #include "analysis/calls.h"
+#include "analysis/code_metrics.h"
 #include "ir/build.h"
 #include "kernel/kernel.h"
 #include "transform/live_values.h"
@@ -18,6 +20,7 @@ enum { MOST_CALLS = 48 };
 typedef struct {
     CallGraph calls;
     const uint64_t *sizes;
+    bool spares_arithmetic;
     BlockList blocks; /* yet to be searched */
 } Reroller;
 
@@ -33,7 +36,8 @@ static ValueList best_series(const Reroller *r, Block block) {
     int64_t most = LEAST_SAVING;
     EACH_INSTRUCTION(instruction, block) {
         if (by_callee.count && (is_collective(instruction) || LLVMIsAAllocaInst(instruction))) break;
-        if (!defined_callee(instruction)) continue;
+        if (!defined_callee(instruction) || (r->spares_arithmetic && is_library_arithmetic(callee_of(instruction))))
+            continue;
         MapValue *entry = map_at(&by_callee, callee_of(instruction));
         ValueList *calls = entry->pointer = entry->pointer ?: NEW(ValueList);
         if (calls->count < MOST_CALLS) PUSH(*calls, instruction);
@@ -108,6 +112,8 @@ static void reroll(Reroller *r, ValueList calls) {
 void reroll_calls(Kernel *nam) {
     Reroller r = {.calls = call_graph_of(nam->module)};
     r.sizes = expanded_sizes(&r.calls);
+    r.spares_arithmetic =
+        expanded_sizes_by(&r.calls, size_for_driver)[map_get(&r.calls.nodes, entry_of(nam)).number] <= DRIVER_LIMIT;
     EACH(function, r.calls.functions)
         EACH_BLOCK(block, *function) PUSH(r.blocks, block);
     while (r.blocks.count) {

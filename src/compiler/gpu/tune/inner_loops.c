@@ -58,8 +58,10 @@ void transform_inner_loops(Kernel *nam, unsigned (*transform)(const Loop *loop))
     if (growth) run_llvm(nam->module, "function(simplifycfg)");
 }
 
+bool is_steady_load(Value value) { return LLVMIsALoadInst(value) && has_flag(value, READ_ONLY); }
+
 bool is_hoistable_load(const Loop *loop, Value value) {
-    return LLVMIsALoadInst(value) && has_flag(value, READ_ONLY) && set_has(&loop->unconditional, block_of(value));
+    return is_steady_load(value) && set_has(&loop->unconditional, block_of(value));
 }
 
 int64_t constant_step(const Loop *loop, Value counter) {

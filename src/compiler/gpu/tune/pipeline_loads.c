@@ -6,7 +6,8 @@
  *         sync; work;                        tile[x] = t; sync; t = a[i + 1 < n ? i + 1 : i]; work;
  *     }                                  }
  *
- * The last iteration loads its own block again, which needs no branch. */
+ * The last iteration loads its own block again, which needs no branch. A load under a condition, such as a bounds
+ * check, keeps that condition. */
 #include "analysis/speculation.h"
 #include "gpu/tune/inner_loops.h"
 #include "ir/build.h"
@@ -17,6 +18,46 @@ enum { MOST_WORDS = 16, MOST_EXAMINED = 64 }; /* of loads, which take registers 
 static Value stays(const Loop *loop, Block exiting, Map *copies) {
     Value branch = LLVMGetBasicBlockTerminator(exiting), condition = recompute(loop, LLVMGetCondition(branch), copies);
     return LLVMGetSuccessor(branch, 0) == exit_from(loop, exiting) ? ir_not(condition) : condition;
+}
+
+/* The loads that start at one place: after the barrier that follows them, or else at the loop's end. */
+typedef struct {
+    ValueList loads;
+    Value before;
+} Stage;
+
+typedef struct {
+    Value load, condition;
+} Guard;
+
+typedef struct {
+    const Loop *loop;
+    Block exiting;
+    LIST(Stage) stages;
+    ValueList loads;    /* of all stages */
+    ValueList needed;   /* those, and the conditions of the branches that lead to them */
+    LIST(Guard) guards; /* for copies of loads; their branches are added last, since they outdate the loop */
+} Pipeline;
+
+/* The conditional branch by which alone a block is entered, or NULL. */
+static Value branch_into(Block block) {
+    Value branch = NULL;
+    EACH_USER(user, LLVMBasicBlockAsValue(block)) {
+        if (branch || !LLVMIsABranchInst(user) || !LLVMIsConditional(user)) return NULL;
+        branch = user;
+    }
+    return branch;
+}
+
+static void copy_load(Pipeline *p, Value load, Map *copies) {
+    Value condition = NULL;
+    for (Block block = block_of(load); !set_has(&p->loop->unconditional, block); block = block_of(branch_into(block))) {
+        Value branch = branch_into(block), test = recompute(p->loop, LLVMGetCondition(branch), copies);
+        if (LLVMGetSuccessor(branch, 0) != block) test = ir_not(test);
+        condition = condition ? ir_select(test, condition, ir_int(i1, 0)) : test;
+    }
+    Value copy = recompute(p->loop, load, copies);
+    if (condition) PUSH(p->guards, {copy, condition});
 }
 
 /* The phis that these values need, as they are in the next iteration. */
@@ -32,29 +73,35 @@ static Map next_phis(const Loop *loop, ValueList values, Map *same) {
     return next;
 }
 
-static Map load_next(const Loop *loop, Block exiting, ValueList loads) {
+/* Adds each load's copy to `ahead`. */
+static void load_next(Pipeline *p, const Stage *stage, Map *ahead) {
+    const Loop *loop = p->loop;
     Map same = {0};
+    insert_before(stage->before);
     EACH_PHI(phi, header_of(loop)) map_at(&same, phi)->pointer = phi;
-    Map tested = next_phis(loop, VALUES(LLVMGetCondition(LLVMGetBasicBlockTerminator(exiting))), &same);
-    Value goes_on = stays(loop, exiting, exiting == latch_of(loop) ? &same : &tested);
-    Map next = next_phis(loop, loads, &same);
+    Map tested = next_phis(loop, VALUES(LLVMGetCondition(LLVMGetBasicBlockTerminator(p->exiting))), &same);
+    Value goes_on = stays(loop, p->exiting, p->exiting == latch_of(loop) ? &same : &tested);
+    Map next = next_phis(loop, p->needed, &same);
     EACH_PHI(phi, header_of(loop))
         if (set_has(&next, phi)) map_at(&next, phi)->pointer = ir_select(goes_on, copy_of(&next, phi), phi);
-    EACH(load, loads) recompute(loop, *load, &next);
-    return next;
+    EACH(load, stage->loads) {
+        copy_load(p, *load, &next);
+        map_at(ahead, *load)->pointer = copy_of(&next, *load);
+    }
 }
 
 /* The prologue, which loads only if the first iteration would. Returns the block that now leads into the loop. */
-static Block load_first(const Loop *loop, Block exiting, ValueList loads, Map *first) {
+static Block load_first(Pipeline *p, Map *first) {
+    const Loop *loop = p->loop;
     Block preheader = add_preheader(loop, first), guarded = block_before(header_of(loop)),
           join = block_before(header_of(loop));
     insert_at_end(preheader);
-    ir_branch(exiting == latch_of(loop) ? ir_int(i1, 1) : stays(loop, exiting, first), guarded, join);
+    ir_branch(p->exiting == latch_of(loop) ? ir_int(i1, 1) : stays(loop, p->exiting, first), guarded, join);
     insert_at_end(guarded);
-    EACH(load, loads) recompute(loop, *load, first);
+    EACH(load, p->loads) copy_load(p, *load, first);
     ir_jump(join);
     insert_at_end(join);
-    EACH(load, loads) {
+    EACH(load, p->loads) {
         Value result = ir_phi(type_of(*load));
         add_incoming(result, copy_of(first, *load), guarded);
         add_incoming(result, LLVMConstNull(type_of(*load)), preheader);
@@ -65,23 +112,44 @@ static Block load_first(const Loop *loop, Block exiting, ValueList loads, Map *f
     return join;
 }
 
-/* Returns the first barrier that every iteration reaches after some loads that suit, or NULL. */
-static Value find_loads(const Loop *loop, Block exiting, ValueList *loads) {
+/* Whether the next iteration's address and conditions follow from its induction variables. Adds those to `needed`. */
+static bool is_foreseeable(Pipeline *p, Value load) {
+    Slice slice = slice_of(p->loop, address_of(load));
+    if (slice.is_opaque || slice.has_loads || !slice.varies) return false;
+    PUSH(p->needed, address_of(load));
+    for (Block block = block_of(load); !set_has(&p->loop->unconditional, block); block = block_of(branch_into(block))) {
+        if (!branch_into(block)) return false;
+        slice = slice_of(p->loop, LLVMGetCondition(branch_into(block)));
+        if (slice.is_opaque || slice.has_loads) return false;
+        PUSH(p->needed, LLVMGetCondition(branch_into(block)));
+    }
+    return true;
+}
+
+/* Returns whether every iteration reaches a barrier. A stage is taken whole or not at all. */
+static bool find_stages(Pipeline *p) {
+    const Loop *loop = p->loop;
     unsigned words = 0, examined = 0;
+    bool has_barrier = false;
+    ValueList loads = {0};
     EACH(block, loop->blocks) {
-        if (*block == exiting && exiting != latch_of(loop)) continue;
+        if (*block == p->exiting && p->exiting != latch_of(loop)) continue;
         EACH_INSTRUCTION(instruction, *block) {
-            if (is_call_to(instruction, INTRINSIC_SYNC) && loads->count && set_has(&loop->unconditional, *block))
-                return instruction;
-            if (!is_hoistable_load(loop, instruction)) continue;
-            if (++examined > MOST_EXAMINED) return NULL;
-            Slice slice = slice_of(loop, address_of(instruction));
-            if (slice.is_opaque || slice.has_loads || !slice.varies) continue;
-            if ((words += words_of(type_of(instruction))) > MOST_WORDS) return NULL;
-            PUSH(*loads, instruction);
+            bool is_barrier = is_call_to(instruction, INTRINSIC_SYNC) && set_has(&loop->unconditional, *block);
+            has_barrier |= is_barrier;
+            if (loads.count && (is_barrier || instruction == LLVMGetBasicBlockTerminator(latch_of(loop)))) {
+                PUSH(p->stages, {loads, is_barrier ? LLVMGetNextInstruction(instruction) : instruction});
+                EACH(load, loads) PUSH(p->loads, *load);
+                loads = (ValueList){0};
+            }
+            if (!is_steady_load(instruction)) continue;
+            if (++examined > MOST_EXAMINED) return has_barrier;
+            if (!is_foreseeable(p, instruction)) continue;
+            if ((words += words_of(type_of(instruction))) > MOST_WORDS) return has_barrier;
+            PUSH(loads, instruction);
         }
     }
-    return NULL;
+    return has_barrier;
 }
 
 /* The header or the latch, if the loop has no other exit; else NULL. */
@@ -98,20 +166,22 @@ static unsigned pipeline_loop(const Loop *loop) {
     Slice exits = slice_of_exits(loop);
     Block exiting = only_exit(loop);
     if (!exiting || exits.is_opaque || exits.has_loads || any_in_loop(loop, is_obstacle_but_no_collective)) return 0;
-    ValueList loads = {0};
-    Value barrier = find_loads(loop, exiting, &loads);
-    if (!barrier) return 0;
+    Pipeline p = {loop, .exiting = exiting};
+    if (!find_stages(&p) || !p.stages.count) return 0;
 
-    Map first = {0};
-    Block entry = load_first(loop, exiting, loads, &first);
-    insert_after(barrier);
-    Map next = load_next(loop, exiting, loads);
-    EACH(load, loads) {
+    Map first = {0}, ahead = {0};
+    Block entry = load_first(&p, &first);
+    EACH(stage, p.stages) load_next(&p, stage, &ahead);
+    EACH(load, p.loads) {
         insert_before(LLVMGetFirstInstruction(header_of(loop)));
         Value arrived = ir_phi(type_of(*load));
         add_incoming(arrived, copy_of(&first, *load), entry);
-        add_incoming(arrived, copy_of(&next, *load), latch_of(loop));
+        add_incoming(arrived, copy_of(&ahead, *load), latch_of(loop));
         replace(*load, arrived);
+    }
+    EACH(guard, p.guards) {
+        fork_instruction(guard->load, guard->condition);
+        replace(guard->load, LLVMConstNull(type_of(guard->load)));
     }
     return (unsigned)first.count;
 }

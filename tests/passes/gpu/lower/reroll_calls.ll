@@ -32,3 +32,18 @@ declare void @__nam_sync()
 ; RUN: nam-opt --passes=reroll_calls %S/fires | FileCheck %s
 ; RUN: awk '/^  store volatile i32 5/ { $0 = "call void @__nam_sync()" } { for (n = /repeat$/ ? 80 : 1; n--;) print }' %S/fires | nam-opt --passes=reroll_calls - | FileCheck %s
 ; CHECK-COUNT-3: call i32 @f
+
+;--- holds_back_from_arithmetic
+; RUN: awk '{ for (n = /repeat$/ ? 80 : 1; n--;) print }' %s | nam-opt --passes=reroll_calls - | FileCheck %s
+; CHECK-COUNT-3: call float @divide
+define internal float @divide(float %x) "nam.library" {
+  store volatile float %x, ptr null ; repeat
+  ret float %x
+}
+
+define void @nam.entry() {
+  %a = call float @divide(float 1.0)
+  %b = call float @divide(float %a)
+  %c = call float @divide(float %b)
+  ret void
+}

@@ -41,6 +41,22 @@ declare void @__nam_sync()
        !{!"slot", !"offset=8", !"extent=NAM_EXTENT_SLICE", !"element_size=4", !"effects=NAM_SLOT_WRITTEN"},
        !{!"kernel", !"flags=NAM_IS_COLLECTIVE"}}
 
+;--- keeps_a_condition
+; RUN: sed 's/^  %value = load.*/  %inside = icmp ult i64 %i, 1000 br i1 %inside, label %read, label %meet read: %own = load float, ptr %at br label %meet meet: %value = phi float [ %own, %read ], [ 1.0, %loop ]/; s/\(%ne[wxt]*\), %loop/\1, %meet/' %S/fires | nam-opt --passes=pipeline_loads --target=gpu - | FileCheck %s
+; CHECK: call void @__nam_sync()
+; CHECK: [[INDEX:%.*]] = select i1
+; CHECK: [[INSIDE:%.*]] = icmp ult i64 [[INDEX]], 1000
+; CHECK: br i1 [[INSIDE]]
+; CHECK: load float
+; CHECK-NOT: load float
+
+;--- load_after_the_barrier
+; It starts at the end of the iteration before.
+; RUN: sed '/^  call void/d; s/^  %at = /  call void @__nam_sync() &/' %S/fires | nam-opt --passes=pipeline_loads --target=gpu - | FileCheck %s
+; CHECK: call void @__nam_sync()
+; CHECK: fadd float
+; CHECK: load float
+
 ;--- holds_back_from_written_memory
 ; Another cell may write the next block before the next barrier.
 ; RUN: sed 's/effects=NAM_SLOT_READ/&|NAM_SLOT_WRITTEN/' %S/fires | nam-opt --passes=pipeline_loads --target=gpu - | FileCheck %s
