@@ -2,20 +2,24 @@
  * barrier is flagged TILE_ONLY unless an access to a vector before it can conflict with one after it:
  *
  *     a[x] = 1; sync(); b[x] = 2;          tile memory only
- *     a[x] = 1; sync(); b[x] = a[x ^ 1];   device memory too */
-#include "analysis/graph.h"
+ *     a[x] = 1; sync(); b[x] = a[x ^ 1];   device memory too
+ *
+ * Of several barriers between two such accesses, one is enough. */
+#include "analysis/calls.h"
+#include "analysis/loops.h"
 #include "analysis/points_to.h"
 #include "gpu/variant.h"
+
+#include <string.h>
 
 /* The vectors that some code may touch, as far as cells share them. */
 typedef struct {
     RegionSet touched, written;
 } Footprint;
 
-static bool join(Footprint *into, Footprint more) {
-    Footprint old = *into;
-    *into = (Footprint){old.touched | more.touched, old.written | more.written};
-    return into->touched != old.touched || into->written != old.written;
+static void join(Footprint *into, Footprint more) {
+    into->touched |= more.touched;
+    into->written |= more.written;
 }
 
 static Footprint footprint_of_access(const Kernel *nam, PointsTo *origins, Value access) {
@@ -33,59 +37,77 @@ static bool signals_other_tiles(PointsTo *origins, Value instruction) {
     return is_atomic_access(instruction) ? !is_relaxed(instruction) : LLVMGetVolatile(instruction);
 }
 
-/* For each block, the footprint of all that can run before its start; or with `backwards`, after its end. */
-static Footprint *spread(const Graph *g, const Footprint *own, bool backwards) {
-    Footprint *reaching = NEW_ARRAY(Footprint, g->count);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (int i = 0; i < g->count; i++) {
-            int node = backwards ? g->count - 1 - i : i;
-            EACH(other, (backwards ? g->successors : g->predecessors)[node]) {
-                changed |= join(&reaching[node], reaching[*other]);
-                changed |= join(&reaching[node], own[*other]);
-            }
+/* The entry's control flow, with a node for each barrier and for each stretch of a block without one. */
+typedef struct {
+    Graph graph;
+    Footprint *own;
+    Value *barrier; /* NULL for a stretch */
+    bool *seen;     /* room for a search */
+} Stretches;
+
+/* `of_calls` is the footprint of all functions but the entry, which has the barriers. */
+static Stretches find_stretches(const Kernel *nam, const FlowGraph *flow, PointsTo *origins, Footprint of_calls) {
+    int next = flow->graph.count, count = next + 2 * (int)calls_to(nam->module, INTRINSIC_SYNC).count;
+    Stretches s = {new_graph(count), NEW_ARRAY(Footprint, count), NEW_ARRAY(Value, count), NEW_ARRAY(bool, count)};
+    for (int block = 0; block < flow->graph.count; block++) {
+        int node = block;
+        EACH_INSTRUCTION(at, flow->blocks.at[block]) {
+            join(&s.own[node], defined_callee(at) ? of_calls : footprint_of_access(nam, origins, at));
+            if (!is_call_to(at, INTRINSIC_SYNC)) continue;
+            s.barrier[next] = at;
+            add_edge(&s.graph, node, next);
+            add_edge(&s.graph, next, next + 1);
+            node = next + 1;
+            next += 2;
         }
+        EACH(successor, flow->graph.successors[block]) add_edge(&s.graph, node, *successor);
     }
-    return reaching;
+    return s;
 }
 
-typedef struct {
-    const Kernel *nam;
-    PointsTo *origins;
-    Footprint of_calls; /* of all functions but the entry, which has the barriers */
-} Footprints;
-
-/* From an instruction on to the end of its block, or back to its start. */
-static Footprint footprint_from(const Footprints *s, Value at, Value (*next)(Value)) {
+/* Of all that a node leads to by these edges, short of a barrier that orders device memory. */
+static Footprint footprint_beyond(const Stretches *s, const NodeList *edges, int start) {
     Footprint found = {0};
-    for (; at; at = next(at)) {
-        bool calls = callee_of(at) && !LLVMIsDeclaration(callee_of(at));
-        join(&found, calls ? s->of_calls : footprint_of_access(s->nam, s->origins, at));
+    bool *seen = memset(s->seen, 0, (size_t)s->graph.count * sizeof *seen);
+    NodeList pending = {0};
+    PUSH(pending, start);
+    while (pending.count) {
+        int node = POP(pending);
+        join(&found, s->own[node]);
+        EACH(other, edges[node]) {
+            if (seen[*other] || (s->barrier[*other] && !has_flag(s->barrier[*other], TILE_ONLY))) continue;
+            seen[*other] = true;
+            PUSH(pending, *other);
+        }
     }
     return found;
 }
 
+static void narrow_if_possible(const Stretches *s, int node) {
+    set_flag(s->barrier[node], TILE_ONLY);
+    Footprint before = footprint_beyond(s, s->graph.predecessors, node);
+    Footprint after = footprint_beyond(s, s->graph.successors, node);
+    if ((before.written & after.touched) || (before.touched & after.written))
+        set_metadata(s->barrier[node], TILE_ONLY, NULL);
+}
+
+static int depth_of(const Loop *loop) { return loop ? 1 + depth_of(loop->parent) : 0; }
+
+/* The barriers that are tried first are the likeliest to be narrowed, so those in the deepest loops go first. */
 void narrow_barriers(Kernel *nam) {
-    ValueList barriers = calls_to(nam->module, INTRINSIC_SYNC);
-    if (!barriers.count) return;
+    if (!calls_to(nam->module, INTRINSIC_SYNC).count) return;
     PointsTo *origins = find_origins(nam);
-    Footprints s = {nam, origins, {0}};
+    Footprint of_calls = {0};
     EACH_IN_MODULE(instruction, nam->module) {
         if (signals_other_tiles(origins, instruction)) return;
-        if (function_of(instruction) != entry_of(nam))
-            join(&s.of_calls, footprint_of_access(nam, origins, instruction));
+        if (function_of(instruction) != entry_of(nam)) join(&of_calls, footprint_of_access(nam, origins, instruction));
     }
-    FlowGraph flow = flow_graph_of(entry_of(nam));
-    Footprint *own = NEW_ARRAY(Footprint, flow.graph.count);
-    for (int node = 0; node < flow.graph.count; node++)
-        own[node] = footprint_from(&s, LLVMGetFirstInstruction(flow.blocks.at[node]), LLVMGetNextInstruction);
-    Footprint *earlier = spread(&flow.graph, own, false), *later = spread(&flow.graph, own, true);
-    EACH(barrier, barriers) {
-        int node = node_of(&flow, block_of(*barrier));
-        Footprint before = footprint_from(&s, *barrier, LLVMGetPreviousInstruction);
-        Footprint after = footprint_from(&s, *barrier, LLVMGetNextInstruction);
-        join(&before, earlier[node]);
-        join(&after, later[node]);
-        if (!(before.written & after.touched) && !(before.touched & after.written)) set_flag(*barrier, TILE_ONLY);
-    }
+    LoopForest forest = find_loops(entry_of(nam));
+    Stretches s = find_stretches(nam, &forest.flow, origins, of_calls);
+    int deepest = 0;
+    EACH(loop, forest.loops) deepest = MAX(deepest, depth_of(*loop));
+    for (int depth = deepest; depth >= 0; depth--)
+        for (int node = s.graph.count; node--;)
+            if (s.barrier[node] && depth_of(loop_at(&forest, block_of(s.barrier[node]))) == depth)
+                narrow_if_possible(&s, node);
 }

@@ -35,6 +35,7 @@ int64_t constant_step(const Loop *loop, Value counter);
 
 /* Whether an instruction might keep an iteration from ending, or allocates memory. */
 bool is_obstacle(Value instruction);
+static inline bool is_obstacle_but_no_collective(Value value) { return is_obstacle(value) && !is_collective(value); }
 
 /* exit_tests.c. One of the conditions under which a loop goes on past an exit. */
 typedef struct {

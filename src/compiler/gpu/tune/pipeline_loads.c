@@ -160,8 +160,6 @@ static Block only_exit(const Loop *loop) {
     return exiting.count == 1 && (*exiting.at == header_of(loop) || *exiting.at == latch_of(loop)) ? *exiting.at : NULL;
 }
 
-static bool is_obstacle_but_no_collective(Value value) { return is_obstacle(value) && !is_collective(value); }
-
 static unsigned pipeline_loop(const Loop *loop) {
     Slice exits = slice_of_exits(loop);
     Block exiting = only_exit(loop);

@@ -15,6 +15,7 @@
 #include "gpu/tune/hoist_loads.h"
 #include "gpu/tune/inner_loops.h"
 #include "ir/build.h"
+#include <stdlib.h>
 
 /* In iterations. */
 enum {
@@ -22,6 +23,7 @@ enum {
     LIGHT_FACTOR = 16,     /* for a light body with one load */
     PREDICATED_FACTOR = 6, /* each takes one of the seven registers that NVIDIA's GPUs have for conditions */
     REMAINDER_FACTOR = 4,
+    LEAST_ACROSS_BARRIERS = 4,
     ARITHMETIC_FACTOR = 16,
     WARM_UP = 128,
 };
@@ -35,7 +37,7 @@ enum {
 
 typedef struct {
     unsigned cost, words;
-    bool has_long_stride, is_arithmetic;
+    bool has_long_stride, is_arithmetic, is_collective;
     ValueList loads; /* to hoist */
 } Survey;
 
@@ -48,13 +50,14 @@ static void survey_load(const Loop *loop, Value load, Survey *found) {
 }
 
 static Survey survey(const Loop *loop) {
-    Survey found = {.is_arithmetic = loop->blocks.count == 1};
+    Survey found = {.is_arithmetic = loop->blocks.count == 1, .is_collective = any_in_loop(loop, is_collective)};
     ValueList body = loop_instructions(loop);
     EACH(instruction, body) {
         if (LLVMIsAPHINode(*instruction) || LLVMIsATerminatorInst(*instruction)) continue;
         found.cost += cost_of(*instruction);
         found.is_arithmetic &= is_speculatable(*instruction);
-        if (is_hoistable_load(loop, *instruction)) survey_load(loop, *instruction, &found);
+        if (found.is_collective ? is_steady_load(*instruction) : is_hoistable_load(loop, *instruction))
+            survey_load(loop, *instruction, &found);
     }
     return found;
 }
@@ -216,11 +219,28 @@ static unsigned unroll_for_loads(const Loop *loop, const Survey *found) {
     return count + unroll_predicated(loop, MIN(REMAINDER_FACTOR, count - 1), found->loads);
 }
 
+/* Returns the number of copies. The cells of a tile wait for memory together, so no other hides that wait. A longer
+ * body is left to pipeline_loads. */
+static unsigned unroll_across_barriers(const Loop *loop, const Survey *found) {
+    unsigned count = MIN(MIN(MOST_WORDS / found->words, MOST_UNROLLED / found->cost), EXITLESS_FACTOR);
+    int mode = atoi(getenv("BU") ?: "1");
+    if (mode == 2 && count >= LEAST_ACROSS_BARRIERS) {
+        ValueList l = {0};
+        EACH(x, found->loads)
+            if (is_hoistable_load(loop, *x)) PUSH(l, *x);
+        if (l.count) return unroll_without_exits(loop, 4, l, true), 4;
+    }
+    return count < LEAST_ACROSS_BARRIERS || !mode ? 0 : unroll_predicated(loop, count, found->loads);
+}
+
 static unsigned unroll_loop(const Loop *loop) {
     if (loop_instructions(loop).count > MOST_UNROLLED / 2) return 0;
     Slice exits = slice_of_exits(loop);
-    if (exits.is_opaque || exits.has_loads || !exits.varies || any_in_loop(loop, is_obstacle)) return 0;
+    if (exits.is_opaque || exits.has_loads || !exits.varies || any_in_loop(loop, is_obstacle_but_no_collective))
+        return 0;
     Survey found = survey(loop);
+    if (found.is_collective)
+        return found.loads.count && !exits.has_floats ? found.cost * unroll_across_barriers(loop, &found) : 0;
     if (found.loads.count) return exits.has_floats ? 0 : found.cost * unroll_for_loads(loop, &found);
     bool suits = found.is_arithmetic && exits.has_floats && found.cost <= MOST_ARITHMETIC;
     return suits ? found.cost * unroll_arithmetic(loop) : 0;
