@@ -71,7 +71,9 @@ static Kernel prepare_checked_nam(const Kernel *file, const Kernel *unchecked) {
     return nam;
 }
 
-static void run_optimizer(Kernel *nam) { RUN(nam, plan_unrolling, inline_library_calls, budget_unrolling, optimize); }
+static void run_optimizer(Kernel *nam) {
+    RUN(nam, plan_unrolling, inline_library_calls, budget_unrolling, optimize, count_pointer_loops);
+}
 
 static AnalyzedNam analyze(const Kernel *file, Kernel nam) {
     Kernel optimized = clone_kernel(&nam, &gpu_target);

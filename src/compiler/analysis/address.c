@@ -1,6 +1,7 @@
 /* Takes getelementptr apart, and finds the known low zero bits of integers and pointers. */
 #include "analysis/address.h"
 
+#include "ir/build.h"
 enum { MAX_ALIGN = 16, MAX_DEPTH = 8 };
 
 static int64_t wrapping_product(int64_t a, int64_t b) { return (int64_t)((uint64_t)a * (uint64_t)b); }
@@ -52,6 +53,12 @@ AddressSum sum_of_address(Value pointer) {
     if (opcode_of(sum.base) == LLVMFreeze && LLVMIsAGlobalVariable(operand(sum.base, 0)))
         sum.base = operand(sum.base, 0);
     return sum;
+}
+
+Value build_offset(AddressSum sum) {
+    Value bytes = ir_i64(sum.offset);
+    EACH(term, sum.terms) bytes = ir_add(ir_mul(ir_resize_signed(term->index, i64), ir_i64(term->scale)), bytes);
+    return bytes;
 }
 
 static void derive(Derivation *found, Value pointer, Map *seen) {

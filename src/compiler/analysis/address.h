@@ -24,6 +24,9 @@ AddressSum sum_of_operands(Value step);
 /* Of a whole chain of getelementptr, like sum_of_step. */
 AddressSum sum_of_address(Value pointer);
 
+/* Builds the sum without its base, as an i64. */
+Value build_offset(AddressSum sum);
+
 /* What a pointer is derived from, through address arithmetic, phis and selects, like LLVM's getUnderlyingObjects. */
 typedef struct {
     ValueList roots;

@@ -36,3 +36,33 @@ declare void @__nam_sync()
 ; RUN: sed 's/label %after/label %before/' %S/fires | nam-opt --passes=classify_accesses,narrow_barriers - | FileCheck %s
 ; RUN: sed '/^after:/a fence release' %S/fires | nam-opt --passes=classify_accesses,narrow_barriers - | FileCheck %s
 ; CHECK: call void @__nam_sync(){{$}}
+
+;--- one_of_several
+; RUN: sed 's/store i32 2, ptr %b/call void @__nam_sync() load i32, ptr %a/' %S/fires | nam-opt --passes=classify_accesses,narrow_barriers - | FileCheck %s
+; CHECK: call void @__nam_sync(){{$}}
+; CHECK: call void @__nam_sync(), !nam.tile_only
+
+;--- one_on_each_path
+; RUN: nam-opt --passes=classify_accesses,narrow_barriers %s | FileCheck %s
+; CHECK-COUNT-2: call void @__nam_sync(){{$}}
+@nam.arguments = external constant [128 x i8], align 16
+
+define void @nam.entry() !nam !0 {
+  %a = load ptr, ptr @nam.arguments
+  %skips = load i1, ptr getelementptr (i8, ptr @nam.arguments, i64 8)
+  store i32 1, ptr %a
+  br i1 %skips, label %left, label %right
+left:
+  call void @__nam_sync()
+  br label %after
+right:
+  call void @__nam_sync()
+  br label %after
+after:
+  load i32, ptr %a
+  ret void
+}
+
+declare void @__nam_sync()
+
+!0 = !{!{!"slot", !"extent=NAM_EXTENT_SLICE", !"effects=NAM_SLOT_WRITTEN"}}
