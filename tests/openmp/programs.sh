@@ -175,4 +175,10 @@ EOF
     prints 42.42. ./main
 }
 
+test_regions_on_standard_input_are_refused() {
+    printf 'int main(void) {\n#pragma omp target\n;\n}\n' >main.c
+    refused "$namcc" "${offload[@]}" -x c - <main.c
+    has log "error[E0015]"
+}
+
 run_cases

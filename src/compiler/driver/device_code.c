@@ -205,9 +205,19 @@ static bool is_pending(const Source *file, const char *name) {
     return holds_for_any(equal, name, file->pending.at, file->pending.count);
 }
 
+/* clang names each region after its file's inode, and crashes if there is none. */
+static bool has_regions_but_no_file(const Source *file) {
+    if (!equal(file->path, "-") || !has_word(file->text, "omp") || !has_word(file->text, "target")) return false;
+    Location start = {"<stdin>", 1, 1};
+    report_error(start, E_OPENMP, "a source with `target` constructs cannot come from standard input");
+    report_help("save it as a file, and name that");
+    return true;
+}
+
 /* The link needs no twins: the source's own object has them. */
 static bool compile_target_regions(Compilation *c) {
     Source *file = c->file;
+    if (has_regions_but_no_file(file)) return false;
     const char *host = c->program ? NULL : host_bitcode(file);
     bool is_refused = !c->program && !host;
     if (is_refused || (host && !uses_devices(host, file->path, &is_refused))) return !is_refused;
