@@ -14,6 +14,7 @@
 #define NAM_H
 
 #include "nam/algorithms.h"
+#include "nam/bf16.h"
 #include "nam/collectives.h"
 #include "nam/device.h"
 #include "nam/error.h"

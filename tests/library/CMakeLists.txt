@@ -19,6 +19,7 @@ foreach(bits 32 64)
 endforeach()
 
 nam_device_test(library_subnormals SOURCES subnormals.c LIBRARIES m)
+nam_device_test(library_bf16 SOURCES bf16.c OPTIONS -I${PROJECT_SOURCE_DIR}/tests)
 nam_device_test(library_roots SOURCES roots.c LIBRARIES m)
 nam_device_test(library_guards SOURCES guards.c LIBRARIES m)
 nam_device_test(library_text SOURCES text.c OPTIONS -D_GNU_SOURCE)

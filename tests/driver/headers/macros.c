@@ -106,6 +106,14 @@ static void aliases_share_a_family(nam_device *device) {
     CHECK(ints.len == 1 && shared.len == 2 && reals.len == 3 && flags.len == 4);
 }
 
+static void vectors_hold_bfloat16(nam_device *device) {
+    nam_vec(nam_bf16) v = nam_vec_new(device, nam_bf16, 3);
+    nam_flow *flow = nam_flow_begin(device);
+    nam_fill(flow, v, nam_bf16_from(259.0f));
+    nam_bf16 host[3];
+    CHECK(nam_flow_end(flow) == NAM_OK && nam_read(v, host) == NAM_OK && nam_bf16_to(host[2]) == 260.0f);
+}
+
 int main(void) {
     nam_device *device = nam_open(NULL);
     if (!device) return 1;
@@ -114,6 +122,7 @@ int main(void) {
     views_may_be_const(device);
     arguments_may_be_literals(device);
     aliases_share_a_family(device);
+    vectors_hold_bfloat16(device);
     CHECK(nam_last_error()->code == NAM_OK);
     nam_close(device);
     if (!failures) puts("all passed");
