@@ -24,6 +24,11 @@
                  NAM_SPAN_(nam_other_));                                                                  \
     })
 
+/* Both set the one uint64_t of `index` to the place of the first greatest, or least, of the numbers. They pass over
+ * NaN, and count -0 as equal to +0. If there is no such number, the place is the length of `values`. */
+#define nam_argmax(flow, index, values) NAM_EXTREME_("nam_argmax", false, flow, index, values)
+#define nam_argmin(flow, index, values) NAM_EXTREME_("nam_argmin", true, flow, index, values)
+
 /* out[i] combines the values up to i, or before it. `out` has the same length, and may be `values` itself. */
 #define nam_inclusive_scan(flow, out, op, values) NAM_SCAN_("nam_inclusive_scan", false, flow, out, op, values)
 #define nam_exclusive_scan(flow, out, op, values) NAM_SCAN_("nam_exclusive_scan", true, flow, out, op, values)
@@ -102,7 +107,7 @@ typedef enum nam_number_ { NAM_UNSIGNED_, NAM_SIGNED_, NAM_REAL_ } nam_number_;
     })
 
 #define NAM_CHECK_OUTPUT_(call, view, T) \
-    NAM_ASSERT_(NAM_HOLDS_(view, T) && NAM_IS_WRITABLE_((view).ptr), call ": counts need a writable view of " #T)
+    NAM_ASSERT_(NAM_HOLDS_(view, T) && NAM_IS_WRITABLE_((view).ptr), call ": the result needs a writable view of " #T)
 
 #define NAM_OPERANDS_(call, to, from)                                                              \
     NAM_AUTO_ nam_to_ = (to);                                                                      \
@@ -116,8 +121,21 @@ typedef enum nam_number_ { NAM_UNSIGNED_, NAM_SIGNED_, NAM_REAL_ } nam_number_;
         nam_scan_(NAM_HERE_, flow, NAM_NUMBER_(nam_to_), op, is_exclusive, NAM_SPAN_(nam_to_), NAM_SPAN_(nam_from_)); \
     })
 
+#define NAM_EXTREME_(call, seeks_least, flow, index, values)                                                 \
+    __extension__({                                                                                          \
+        NAM_AUTO_ nam_to_ = (index);                                                                         \
+        NAM_AUTO_ nam_from_ = (values);                                                                      \
+        NAM_CHECK_OUTPUT_(call, nam_to_, uint64_t);                                                          \
+        (sizeof *nam_from_.ptr == 8 ? nam_extreme_64_ : nam_extreme_32_)(                                    \
+            NAM_HERE_, flow, NAM_NUMBER_(nam_from_), seeks_least, NAM_SPAN_(nam_to_), NAM_SPAN_(nam_from_)); \
+    })
+
 NAM_API void nam_reduce_(NAM_SITE_, nam_flow *flow, nam_number_ number, nam_op op, nam_span_ result, nam_span_ values);
 NAM_API void nam_dot_(NAM_SITE_, nam_flow *flow, nam_number_ number, nam_span_ result, nam_span_ a, nam_span_ b);
+NAM_API void nam_extreme_32_(NAM_SITE_, nam_flow *flow, nam_number_ number, bool seeks_least, nam_span_ index,
+                             nam_span_ values);
+NAM_API void nam_extreme_64_(NAM_SITE_, nam_flow *flow, nam_number_ number, bool seeks_least, nam_span_ index,
+                             nam_span_ values);
 NAM_API void nam_scan_(NAM_SITE_, nam_flow *flow, nam_number_ number, nam_op op, bool is_exclusive, nam_span_ out,
                        nam_span_ values);
 NAM_API void nam_compact_(NAM_SITE_, nam_flow *flow, nam_span_ out, nam_span_ count, nam_span_ values, nam_span_ keep);

@@ -52,6 +52,36 @@ NUMBER_TEST(uint64_t, 0, UINT64_MAX)
 NUMBER_TEST(float, -INFINITY, INFINITY)
 NUMBER_TEST(double, -INFINITY, INFINITY)
 
+/* Each round draws from more of the listed values, so that there are ties, and the rarest decides. */
+#define EXTREMES_TEST(T, ...)                                                                              \
+    static void finds_extremes_of_##T(void **state) {                                                      \
+        static const T listed[] = {__VA_ARGS__};                                                           \
+        static T values[MOST];                                                                             \
+        nam_vec(uint64_t) places = nam_vec_new(test_device, uint64_t, 2);                                  \
+        EACH_LENGTH(len) for (size_t rarest = 0; rarest < COUNT_OF(listed); rarest++) {                    \
+            uint64_t want[2] = {len, len}, got[2];                                                         \
+            for (size_t i = 0; i < len; i++) {                                                             \
+                values[i] = listed[rarest && rng_below(&r, len / 3 + 1) ? rng_below(&r, rarest) : rarest]; \
+                if (isnan((double)values[i])) continue;                                                    \
+                if (want[0] == len || values[i] > values[want[0]]) want[0] = i;                            \
+                if (want[1] == len || values[i] < values[want[1]]) want[1] = i;                            \
+            }                                                                                              \
+            nam_vec(T) v = nam_vec_from(test_device, T, values, len);                                      \
+            assert_ok(RUN_FLOW(test_device, nam_argmax(flow, nam_sub(places.slice_mut, 0, 1), v);          \
+                               nam_argmin(flow, nam_sub(places.slice_mut, 1, 2), v.slice)));               \
+            assert_ok(nam_read(places, got));                                                              \
+            assert_memory_equal(got, want, sizeof got);                                                    \
+            nam_vec_free(&v);                                                                              \
+        }                                                                                                  \
+    }
+
+EXTREMES_TEST(uint32_t, 0, 7, 1u << 31, UINT32_MAX)
+EXTREMES_TEST(int32_t, INT32_MAX, 0, -1, INT32_MIN)
+EXTREMES_TEST(uint64_t, UINT64_MAX, 1ull << 63, 1ull << 32, 0)
+EXTREMES_TEST(int64_t, INT64_MIN, -1, 0, INT64_MAX)
+EXTREMES_TEST(float, NAN, -NAN, -0.0f, 0.0f, 0x1p-149f, -1, -2, INFINITY, -INFINITY)
+EXTREMES_TEST(double, NAN, -INFINITY, -2, -1, -0.0, 0.0, 0x1p-1074, INFINITY)
+
 static void sum_and_scan_on(nam_device *device, const float *values, float *got) {
     nam_vec(float) v = nam_vec_from(device, float, values, MOST + 1);
     nam_slice_mut(float) head = nam_sub(v.slice_mut, 0, MOST), last = nam_sub(v.slice_mut, MOST, MOST + 1);
@@ -178,6 +208,8 @@ static void errors_name_the_users_call(void **state) {
     assert_refused(2005, "has 9 elements, and needs 1", nam_reduce(flow, b, NAM_SUM, a));
     assert_refused(2005, "needs 10", nam_inclusive_scan(flow, b, NAM_SUM, a));
     assert_refused(2005, "needs 10", nam_sort_pairs(flow, a, b, a, b));
+    nam_vec(uint64_t) places = nam_vec_new(test_device, uint64_t, 2);
+    assert_refused(2005, "nam_argmax has 2 elements", nam_argmax(flow, places, a));
     assert_refused(1011, "no nam_op", nam_inclusive_scan(flow, a, (nam_op)7, a));
     assert_refused(1007, "overlap",
                    nam_inclusive_scan(flow, nam_sub(a.slice_mut, 1, 10), NAM_SUM, nam_sub(a.slice, 0, 9)));
@@ -194,6 +226,12 @@ int main(void) {
         cmocka_unit_test(reduces_and_scans_uint64_t),
         cmocka_unit_test(reduces_and_scans_float),
         cmocka_unit_test(reduces_and_scans_double),
+        cmocka_unit_test(finds_extremes_of_uint32_t),
+        cmocka_unit_test(finds_extremes_of_int32_t),
+        cmocka_unit_test(finds_extremes_of_uint64_t),
+        cmocka_unit_test(finds_extremes_of_int64_t),
+        cmocka_unit_test(finds_extremes_of_float),
+        cmocka_unit_test(finds_extremes_of_double),
         cmocka_unit_test(float_sums_have_the_same_bits_on_the_cpu),
         cmocka_unit_test(compacts_trio),
         cmocka_unit_test(compacts_uint64_t),
