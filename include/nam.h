@@ -20,6 +20,7 @@
 #include "nam/error.h"
 #include "nam/flow.h"
 #include "nam/mark.h"
+#include "nam/matmul.h"
 #include "nam/part.h"
 #include "nam/replay.h"
 #include "nam/space.h"

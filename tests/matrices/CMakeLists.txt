@@ -1,0 +1,1 @@
+nam_device_test(matmul SOURCES matmul.c)
