@@ -5,8 +5,10 @@
 #   make deb               a Debian package, in build
 #   make demo              draws build/raymarch.png
 #   make orbit             shows the same scene in a window
+#   make chat              talks with a small language model, which it downloads; MODEL=folder takes your own
 #   make test              ONLY=regex picks tests; SLOW=1 adds the slow ones, and installs GLFW, Xvfb, MPI and qemu
 #   make bench             ONLY='gemv triad *_fast' picks kernels of the suite and other workloads; 'omp_*', OpenMP's
+#   make bench-chat        the language model against PyTorch on a GPU, or llama.cpp on the CPU; needs micromamba there
 #   make compile-times     namcc against nvcc
 #   make csmith            SEEDS=1-2000 picks programs; KEEP=folder leaves them there, built, for another machine
 #   make fuzz              DURATION=60 seconds for each target; ONLY=calls.cpu picks some
@@ -30,7 +32,7 @@ configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null 
 build = cmake --build $(BUILD) --parallel $(JOBS)
 namcc = $(BUILD)/bin/namcc
 
-.PHONY: all install deb with-tests demo orbit test bench compile-times csmith fuzz mesa lint clean
+.PHONY: all install deb with-tests demo orbit chat test bench bench-chat compile-times csmith fuzz mesa lint clean
 .NOTPARALLEL:
 
 all:
@@ -38,8 +40,10 @@ all:
 	@$(configure) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DNAM_BUILD_TESTS=OFF)
 	@$(build) --target nam_product
 
-# The environment keeps the prefix from the shell's quoting. A leading ~ is expanded, as a shell would have.
-install: export prefix = $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(HOME)$(patsubst ~%,%,$(PREFIX)),$(PREFIX))
+# The environment keeps a path from the shell's quoting. A leading ~ is expanded, as a shell would have.
+from_home = $(if $(filter ~ ~/%,$(firstword $1)),$(HOME)$(patsubst ~%,%,$1),$1)
+
+install: export prefix = $(call from_home,$(PREFIX))
 install: all
 	@cmake --install $(BUILD) --prefix "$$prefix"
 
@@ -48,7 +52,7 @@ deb: all
 	@cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 with-tests:
-	@$(SETUP) build demo test $(if $(SLOW),deb window extras)
+	@$(SETUP) build demo chat test $(if $(SLOW),deb window extras)
 	@$(if $(SLOW),$(SETUP) aarch64 mesa)
 	@$(configure) -DNAM_BUILD_TESTS=ON
 
@@ -62,6 +66,13 @@ orbit: all
 	$(namcc) -O2 examples/raymarch/orbit.c -o $(BUILD)/orbit -lglfw
 	$(BUILD)/orbit
 
+chat: export folder = $(if $(MODEL),$(call from_home,$(MODEL)),$(BUILD)/SmolLM2-135M-Instruct)
+chat: all
+	@$(SETUP) chat
+	$(namcc) -O2 examples/chat/*.c -o $(BUILD)/chat $$(pkg-config --cflags --libs glib-2.0 jansson)
+	@$(if $(MODEL),,scripts/download-model.sh $(BUILD))
+	@$(BUILD)/chat "$$folder"
+
 test: with-tests
 	@$(build)
 	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error \
@@ -71,6 +82,10 @@ bench: with-tests
 	@$(SETUP) bench
 	@$(build) --target suite suite_peers bench bench_peers bench_scale openmp openmp_peers
 	@set -f; bench/run.sh $(BUILD)/bench/bin $(ONLY)
+
+bench-chat: with-tests
+	@$(build) --target example_chat
+	@bench/decoding/run.sh $(BUILD) $(BUILD)/examples/chat
 
 compile-times: all
 	@$(SETUP) bench

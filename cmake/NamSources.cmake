@@ -207,7 +207,11 @@ function(nam_add_sources target)
   if(multi_config)
     string(APPEND folder /$<CONFIG>)
   endif()
-  _nam_write_flags(${target} ${language} ${folder}/flags.txt)
+  get_property(flag_files TARGET ${target} PROPERTY _NAM_FLAG_FILES)
+  if(NOT "${folder}/flags.txt" IN_LIST flag_files) # an earlier call for this target may have written it
+    set_property(TARGET ${target} APPEND PROPERTY _NAM_FLAG_FILES ${folder}/flags.txt)
+    _nam_write_flags(${target} ${language} ${folder}/flags.txt)
+  endif()
 
   set(objects "")
   foreach(file ${sources})

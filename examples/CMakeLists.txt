@@ -17,6 +17,11 @@ set_target_properties(example_poisson PROPERTIES OUTPUT_NAME poisson)
 target_compile_options(example_poisson PRIVATE ${NAM_WARNINGS})
 nam_add_sources(example_poisson poisson.c OPTIONS -fopenmp -fopenmp-targets=nam)
 
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CHAT REQUIRED IMPORTED_TARGET GLOBAL glib-2.0 jansson)
+example(chat/chat.c PkgConfig::CHAT)
+nam_add_sources(example_chat chat/model.c chat/tokenizer.c chat/transformer.c)
+
 find_package(glfw3 QUIET)
 if(glfw3_FOUND)
   example(raymarch/orbit.c glfw)

@@ -3,8 +3,9 @@
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 
+#include "die.h"
+
 #include <errno.h>
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -14,15 +15,6 @@
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #include <stb/stb_image_write.h>
-
-__attribute__((noreturn, format(printf, 1, 2))) static inline void die(const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    vfprintf(stderr, format, values);
-    va_end(values);
-    fputc('\n', stderr);
-    exit(1);
-}
 
 /* The argument at `index`, which is a whole number from `least` to `most`, or `absent` if there is none. */
 static inline size_t number_argument(int argc, char **argv, int index, size_t absent, size_t least, size_t most) {

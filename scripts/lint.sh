@@ -30,6 +30,7 @@ tidy() {
     # gcc's omp.h, less a form of attribute that clang lacks.
     bench/peers/openmp.c) flags+=(-Ibench -idirafter "$(gcc -print-file-name=include)" '-D__malloc__(f)=') ;;
     bench/openmp/*) flags+=(-fopenmp -Ibench -Ibench/openmp "-I$build/bench") ;;
+    examples/chat/*) read -ra flags <<<"${flags[*]} $(pkg-config --cflags glib-2.0 jansson | sed 's/-I/-isystem/g')" ;;
     bench/*) flags+=(-Ibench -Iexamples) ;;
     tests/csmith/*) flags+=(-DEXPECTED=0) ;;
     tests/install/consumer/*) flags+=(-Itests/install/consumer/settings -DSIGN=1 -DOFFSET=0) ;;

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs whichever packages of the named groups are missing, on Debian and Ubuntu. Elsewhere it names them.
 #
-#     [LLVM=19|22] setup.sh bench|build|deb|demo|window|test|extras|aarch64|mesa|anv|fuzz|lint...
+#     [LLVM=19|22] setup.sh bench|build|chat|deb|demo|window|test|extras|aarch64|mesa|anv|fuzz|lint...
 set -eu
 
 is_installed() { dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed; }
@@ -26,6 +26,7 @@ packages_of() {
     build) echo cmake ninja-build gcc g++ pkg-config "clang-$llvm" "llvm-$llvm-dev" "libclang-$llvm-dev" "$libclc" \
         spirv-tools spirv-headers libvulkan-dev libvulkan-volk-dev zlib1g-dev "libomp-$llvm-dev" "$cross_libc" ;;
     bench) echo pocl-opencl-icd ocl-icd-opencl-dev time ;;
+    chat) echo libglib2.0-dev libjansson-dev python3 python3-venv ca-certificates ;;
     deb) echo dpkg-dev file ;;
     demo) echo libvulkan1 mesa-vulkan-drivers libstb-dev ;;
     window) echo libglfw3-dev ;;

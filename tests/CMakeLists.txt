@@ -6,7 +6,7 @@ include(${CMAKE_CURRENT_SOURCE_DIR}/support/Testing.cmake)
 # A cross build has no examples, and none of the libraries that the other parts need.
 set(parts acceptance runtime replay profiling collectives algorithms matrices driver compiler fusion tuning forms library cpu)
 if(NOT CMAKE_CROSSCOMPILING)
-  list(APPEND parts passes libraries checked csmith examples docs install present mpi fuzz growth portability
+  list(APPEND parts passes libraries checked csmith examples chat docs install present mpi fuzz growth portability
                     openmp)
 endif()
 foreach(part ${parts})

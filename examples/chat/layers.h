@@ -1,0 +1,223 @@
+/* The nams of a transformer. A token's state is a vector x of floats. Each layer adds two things to it:
+ *
+ *     x += attention_output * attend(rotate(query_key_value * normalize(x)))
+ *     x += down * swiglu(gate_up * normalize(x))
+ *
+ * A prompt has a row of x for each token, so its products go to nam_matmul_fast, and each of the other steps is a nam.
+ * Decoding has only one row. Its time goes into reading the weights and starting dispatches, so there each product is
+ * one nam with the steps before and after it. */
+#ifndef CHAT_LAYERS_H
+#define CHAT_LAYERS_H
+
+#include "transformer.h"
+
+#include <math.h>
+
+NAM_TYPE_ALIAS(Token, uint64_t);
+
+enum { MAX_ATTENTION_TILE = 1024 };
+
+/* Eight neighbours, which a GPU loads at once. */
+typedef struct {
+    _Alignas(16) uint32_t pairs[4];
+} Bf16x8;
+typedef struct {
+    _Alignas(16) float at[8];
+} Floatx8;
+NAM_TYPE(Bf16x8);
+NAM_TYPE(Floatx8);
+
+static inline float weight(const Bf16x8 *eight, int i) {
+    return nam_bf16_to((nam_bf16){(uint16_t)(eight->pairs[i / 2] >> i % 2 * 16)});
+}
+
+/* What attention needs beside the queries. Keys and values are indexed by head, position and element. */
+typedef struct {
+    uint32_t heads, kv_heads, head_size, context;
+    nam_slice(uint32_t) position;   /* of x's first row in the sequence */
+    nam_slice(nam_float2) rotation; /* a cosine and a sine for each position and each pair of elements */
+} Heads;
+
+typedef struct {
+    nam_slice_mut(float) queries, keys, values;
+} Projections;
+
+/* Steps that both ways share. */
+
+static inline float inverse_rms(float squares, size_t count, float epsilon) {
+    return 1 / sqrtf(squares / (float)count + epsilon);
+}
+
+static inline float swiglu(float gate, float up) { return gate / (1 + expf(-gate)) * up; }
+
+/* The rotary position embedding pairs element i of a head with element i + head_size / 2. */
+static inline uint32_t first_of_pair(Heads h, uint32_t pair) {
+    return pair / (h.head_size / 2) * (h.head_size / 2) + pair;
+}
+
+/* Takes a pair of the stacked queries, keys and values of a row. Turns it by an angle that grows with the position,
+ * unless it is a value's, and puts it where `attend` will look. */
+static inline void rotate_and_store(Heads h, Projections to, uint32_t row, uint32_t pair, nam_float2 v) {
+    uint32_t half = h.head_size / 2, head = pair / half, i = pair % half, position = h.position.ptr[0] + row;
+    nam_float2 turn = head < h.heads + h.kv_heads ? h.rotation.ptr[position * half + i] : (nam_float2){1, 0};
+    float *out = to.queries.ptr + (row * h.heads + head) * h.head_size;
+    if (head >= h.heads) {
+        uint32_t kv_head = head - h.heads;
+        out = kv_head < h.kv_heads ? to.keys.ptr : to.values.ptr;
+        out += ((size_t)(kv_head % h.kv_heads) * h.context + position) * h.head_size;
+    }
+    out[i] = v.x * turn.x - v.y * turn.y;
+    out[i + half] = v.y * turn.x + v.x * turn.y;
+}
+
+/* Space: width, rows. */
+static NAM void embed(const nam_space *s, nam_slice(Token) tokens, nam_slice(nam_bf16) embedding, float *x) {
+    *x = nam_bf16_to(embedding.ptr[tokens.ptr[s->y] * s->size_x + s->x]);
+}
+
+static NAM void advance(const nam_space *s, uint32_t *position, uint32_t rows) { *position += rows; }
+
+static inline float dot(const Floatx8 *a, const Floatx8 *b, uint32_t count) {
+    float sum = 0;
+    for (uint32_t i = 0; i < count; i++)
+        for (int j = 0; j < 8; j++) sum += a[i].at[j] * b[i].at[j];
+    return sum;
+}
+
+/* One tile computes softmax(q K / sqrt(head_size)) V for one head of one row, over the positions up to the row's own.
+ * It takes as many positions at a time as it has cells, and rescales its sums whenever the greatest score rises. Each
+ * cell scores one position, and then sums one element of every tile_size_y-th value.
+ * Space: head_size, heads * tile_size_y, rows. */
+static NAM_FAST void attend(const nam_space *s, Heads h, nam_slice(Floatx8) queries, nam_slice(Floatx8) keys,
+                            nam_slice(float) values, nam_slice_mut(float) out) {
+    NAM_TILE float shared[MAX_ATTENTION_TILE];
+    uint32_t size = (uint32_t)s->tile_size_x, groups = (uint32_t)s->tile_size_y, cell = (uint32_t)nam_cell_index(s);
+    uint32_t end = h.position.ptr[0] + (uint32_t)s->tile_z + 1;
+    size_t own = (s->tile_z * h.heads + s->tile_y) * size;
+    size_t cached = (size_t)((uint32_t)s->tile_y / (h.heads / h.kv_heads)) * h.context * size;
+    float greatest = -INFINITY, total = 0, sum = 0;
+    for (uint32_t start = 0; start < end; start += size * groups) {
+        float score = -INFINITY;
+        if (start + cell < end)
+            score = dot(queries.ptr + own / 8, keys.ptr + cached / 8 + (size_t)(start + cell) * (size / 8), size / 8) /
+                    sqrtf((float)size);
+        float before = greatest;
+        greatest = fmaxf(before, nam_tile_reduce(s, NAM_MAX, score));
+        shared[cell] = expf(score - greatest);
+        total = total * expf(before - greatest) + nam_tile_reduce(s, NAM_SUM, shared[cell]);
+        sum *= expf(before - greatest);
+        for (uint32_t i = (uint32_t)s->cell_y; i < MIN(end - start, size * groups); i += groups)
+            sum += shared[i] * values.ptr[cached + (size_t)(start + i) * size + s->cell_x];
+    }
+    nam_sync(s);
+    shared[cell] = sum;
+    nam_sync(s);
+    if (s->cell_y) return;
+    for (uint32_t group = 1; group < groups; group++) sum += shared[group * size + cell];
+    out.ptr[own + cell] = sum / total;
+}
+
+/* Reading a prompt. */
+
+/* A tile for each row. */
+static NAM_FAST void normalize(const nam_space *s, nam_slice(float) x, nam_slice(nam_bf16) gain, float epsilon,
+                               nam_slice_mut(float) out) {
+    size_t row = s->tile_y * gain.len;
+    float squares = 0;
+    for (size_t i = s->cell_x; i < gain.len; i += s->tile_size_x) squares += x.ptr[row + i] * x.ptr[row + i];
+    float scale = inverse_rms(nam_tile_reduce(s, NAM_SUM, squares), gain.len, epsilon);
+    for (size_t i = s->cell_x; i < gain.len; i += s->tile_size_x)
+        out.ptr[row + i] = x.ptr[row + i] * scale * nam_bf16_to(gain.ptr[i]);
+}
+
+/* Space: pairs, rows. */
+static NAM_FAST void rotate(const nam_space *s, Heads h, nam_slice(float) stacked, Projections to) {
+    const float *first = stacked.ptr + s->y * 2 * s->size_x + first_of_pair(h, (uint32_t)s->x);
+    rotate_and_store(h, to, (uint32_t)s->y, (uint32_t)s->x, (nam_float2){first[0], first[h.head_size / 2]});
+}
+
+/* Space: inner_width, rows. */
+static NAM_FAST void activate(const nam_space *s, nam_slice(float) stacked, float *out) {
+    const float *gate = stacked.ptr + s->y * 2 * s->size_x + s->x;
+    *out = swiglu(gate[0], gate[s->size_x]);
+}
+
+/* Decoding. Each subgroup takes a row or two of a matrix, and its lanes read neighbouring weights. On a CPU a subgroup
+ * is one cell, and namcc runs neighbouring cells in the lanes of its SIMD instructions. */
+
+static inline uint32_t subgroup(const nam_space *s) { return (uint32_t)s->x / nam_subgroup_size(s); }
+
+/* matrix * normalize(x). */
+typedef struct {
+    nam_slice(Bf16x8) matrix, gain;
+    nam_slice(Floatx8) x;
+    float epsilon;
+} Product;
+
+/* Two of its elements. Normalizing scales all of x alike, so that can wait until the sums are known. */
+static inline nam_float2 two_of(const nam_space *s, Product p, size_t first, size_t second) {
+    float a = 0, b = 0, squares = 0;
+    for (size_t i = nam_lane(s); i < p.x.len; i += nam_subgroup_size(s)) {
+        const Bf16x8 *upper = &p.matrix.ptr[first * p.x.len + i], *lower = &p.matrix.ptr[second * p.x.len + i],
+                     *gain = &p.gain.ptr[i];
+        Floatx8 x = p.x.ptr[i];
+        float da = 0, db = 0, ds = 0;
+        for (int j = 0; j < 8; j++) {
+            float gained = x.at[j] * weight(gain, j);
+            da += weight(upper, j) * gained;
+            db += weight(lower, j) * gained;
+            ds += x.at[j] * x.at[j];
+        }
+        a += da, b += db, squares += ds;
+    }
+    float scale = inverse_rms(nam_subgroup_reduce(s, NAM_SUM, squares), 8 * p.x.len, p.epsilon);
+    return (nam_float2){scale * nam_subgroup_reduce(s, NAM_SUM, a), scale * nam_subgroup_reduce(s, NAM_SUM, b)};
+}
+
+static NAM_FAST void project_and_rotate(const nam_space *s, Product p, Heads h, Projections to) {
+    uint32_t pair = subgroup(s), first = first_of_pair(h, pair);
+    if (first >= (h.heads + 2 * h.kv_heads) * h.head_size) return;
+    nam_float2 v = two_of(s, p, first, first + h.head_size / 2);
+    if (nam_lane(s) == 0) rotate_and_store(h, to, 0, pair, v);
+}
+
+static NAM_FAST void project_and_activate(const nam_space *s, Product p, nam_slice_mut(float) out) {
+    uint32_t row = subgroup(s);
+    if (row >= out.len) return;
+    nam_float2 v = two_of(s, p, row, row + out.len);
+    if (nam_lane(s) == 0) out.ptr[row] = swiglu(v.x, v.y);
+}
+
+static NAM_FAST void project(const nam_space *s, Product p, nam_slice_mut(float) out) {
+    size_t first = subgroup(s), second = first + out.len / 2;
+    if (second >= out.len) return;
+    nam_float2 v = two_of(s, p, first, second);
+    if (nam_lane(s) == 0) out.ptr[first] = v.x, out.ptr[second] = v.y;
+}
+
+/* x += matrix * in. */
+static NAM_FAST void project_and_add(const nam_space *s, nam_slice(Bf16x8) matrix, nam_slice(Floatx8) in,
+                                     nam_slice_mut(float) x) {
+    size_t row = subgroup(s);
+    if (row >= x.len) return;
+    float sum = 0;
+    for (size_t i = nam_lane(s); i < in.len; i += nam_subgroup_size(s)) {
+        const Bf16x8 *eight = &matrix.ptr[row * in.len + i];
+        float d = 0;
+        for (int j = 0; j < 8; j++) d += weight(eight, j) * in.ptr[i].at[j];
+        sum += d;
+    }
+    sum = nam_subgroup_reduce(s, NAM_SUM, sum);
+    if (nam_lane(s) == 0) x.ptr[row] += sum;
+}
+
+/* Sampling. After each logit has got Gumbel noise, the greatest is a sample of softmax(logits / temperature). */
+static NAM void add_noise(const nam_space *s, Sampling how, nam_slice(uint32_t) position, float *logit) {
+    uint64_t bits = how.seed ^ ((uint64_t)position.ptr[0] << 32 | s->x) * 0x9E3779B97F4A7C15u; /* SplitMix64 */
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9u;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBu;
+    float uniform = ((float)(uint32_t)(bits >> 41) + 0.5f) * 0x1p-23f;
+    *logit -= how.temperature * logf(-logf(uniform));
+}
+
+#endif
