@@ -14,6 +14,7 @@ from tokenizers import Tokenizer
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 CHAT, FOLDER = sys.argv[1:3]
+torch.set_num_threads(1)  # its threads spin, and other tests run at the same time
 TOP = Path(__file__).parents[2]
 
 TEXTS = [
@@ -35,7 +36,7 @@ TEXTS = [
 PROMPTS = [
     "What is gravity?",
     "Write a C function that reverses a string, and explain it.",
-    "Écris un long poème sur l'été à Paris.",
+    "Explain in detail how to make crème brûlée.",
     "Tell me a story about a robot 🤖 who lives in 東京.",
     "Explain this text at length:\n" + "A tile is a group of cells that share memory, and wait for each other. " * 20,
 ]
