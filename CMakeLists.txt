@@ -58,6 +58,13 @@ add_library(Nam::nam_shared ALIAS nam_shared)
 add_library(Nam::nam_openmp ALIAS nam_openmp)
 add_library(Nam::nam_openmp_shared ALIAS nam_openmp_shared)
 
+if(SKBUILD OR NAM_BUILD_TESTS)
+  include(cmake/ChoosePython.cmake)
+  if(Python_FOUND)
+    add_subdirectory(python)
+  endif()
+endif()
+
 if(NAM_INSTALL)
   include(cmake/Install.cmake)
 endif()

@@ -21,6 +21,7 @@
 #include "nam/flow.h"
 #include "nam/mark.h"
 #include "nam/matmul.h"
+#include "nam/module.h"
 #include "nam/part.h"
 #include "nam/replay.h"
 #include "nam/space.h"

@@ -7,7 +7,7 @@ include(${CMAKE_CURRENT_SOURCE_DIR}/support/Testing.cmake)
 set(parts acceptance runtime replay profiling collectives algorithms matrices driver compiler fusion tuning forms library cpu)
 if(NOT CMAKE_CROSSCOMPILING)
   list(APPEND parts passes libraries checked csmith examples chat docs install present mpi fuzz growth portability
-                    openmp)
+                    modules python openmp)
 endif()
 foreach(part ${parts})
   add_subdirectory(${part})

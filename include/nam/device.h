@@ -17,6 +17,9 @@ typedef struct nam_options {
     size_t stack_bytes;     /* each cell's stack, for recursion, VLAs and alloca; default: 16 KiB */
     size_t print_bytes;     /* room for what the nams of one flow print; default: 1 MiB */
     size_t heap_bytes;      /* room for what nams allocate with malloc, reserved on first use; default: 64 MiB */
+    /* A wait that takes long calls this with `user` about 20 times a second, and ends with E2006 once it returns true.
+     * It must not use the device. */
+    bool (*is_interrupted)(void *user);
 } nam_options;
 
 /* Owned by the library. */

@@ -16,6 +16,7 @@ typedef enum nam_status {
     NAM_ERROR_NOT_A_NAM = 1012,       /* the function is no nam, or namcc did not compile it */
     NAM_ERROR_NO_TILE = 1013,         /* tile memory on a space with no tile given */
     NAM_ERROR_NOT_MAPPED = 1014,      /* an OpenMP construct needs data that is not on the device */
+    NAM_ERROR_MODULE = 1015,          /* a module cannot be built or loaded */
     NAM_ERROR_OPEN_FLOW = 2001,       /* a host access conflicts with a flow that is still open */
     NAM_ERROR_TOO_FEW_PIXELS = 2002,  /* fewer pixels than the window takes */
     NAM_ERROR_RANGE = 2005,           /* a slice out of range, or unequal lengths */
@@ -42,5 +43,9 @@ typedef struct nam_error {
 
 /* The calling thread's last error, valid until its next one. Never NULL: the code is NAM_OK before the first. */
 NAM_API const nam_error *nam_last_error(void);
+
+/* Takes, in place of stderr, the errors that belong to no device while the thread has none open, such as those of
+ * loading a module. NULL restores stderr. */
+NAM_API void nam_set_error_handler(void (*on_error)(const nam_error *error, void *user), void *user);
 
 #endif

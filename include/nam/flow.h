@@ -63,6 +63,9 @@ NAM_API void nam_flow_cancel(nam_flow *flow);
 /* NULL for a flow that is NULL or has ended. */
 NAM_API nam_device *nam_flow_device(const nam_flow *flow);
 
+/* The flow's first error so far, or NAM_OK. E1011 for a flow that is NULL or has ended. It reports nothing. */
+NAM_API nam_status nam_flow_status(const nam_flow *flow);
+
 /* A nam_vec(T) of `len` elements with unspecified contents, which the flow owns and frees. Later calls on the flow may
  * give the same memory again. `.ptr` is NULL if the flow has failed. */
 #define nam_flow_scratch(flow, T, len) NAM_AS_VEC_(nam_vec(T), nam_flow_scratch_(NAM_HERE_, flow, sizeof(T), len))
@@ -91,6 +94,9 @@ typedef struct nam_entry_ {
     void *(*const *globals)(void); /* each gives the address of a global that the nam reads */
     uintptr_t *initial_pointers; /* room for the first value of each of the descriptor's slots that lies in a global */
     const char *overridden; /* a weak definition that the nam was compiled with, and that the program does not use */
+    const void *reflection; /* its parameters and their types, for modules */
+    /* Does the stub's work for nam_launch: counts the elements of each parameter `T m[h][w]`. NULL if it has none. */
+    void (*measure)(const nam_space *space, const void *const *arguments, size_t *lengths);
 } nam_entry_;
 
 /* For stubs, which count the elements of `T m[h][w]`. A negative length or an overflow gives more than any vector has.

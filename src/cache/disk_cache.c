@@ -49,9 +49,15 @@ static bool find_path(char path[PATH_MAX], uint64_t key) {
     return snprintf(path, PATH_MAX, "%s%s/nam/%016" PRIx64, root, below, key) < PATH_MAX;
 }
 
+/* Blobs hold code, so only what nobody else can have written will do. */
+static bool is_own(int file) {
+    struct stat about;
+    return !fstat(file, &about) && about.st_uid == geteuid() && !(about.st_mode & (S_IWGRP | S_IWOTH));
+}
+
 static void *read_blob(int file, uint64_t key, size_t *size) {
     FileHeader header;
-    if (read(file, &header, sizeof header) != sizeof header) return NULL;
+    if (!is_own(file) || read(file, &header, sizeof header) != sizeof header) return NULL;
     if (header.magic != MAGIC || header.key != key || !header.size || header.size > BLOB_BYTES) return NULL;
     void *blob = malloc(header.size);
     if (blob && read(file, blob, header.size) == (ssize_t)header.size &&

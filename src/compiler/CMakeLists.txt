@@ -24,6 +24,7 @@ target_link_libraries(nam_compiler PUBLIC nam_driver ${NAM_LIBCLANG} ${NAM_LIBLL
                                           stdc++ m)
 
 add_executable(namcc driver/main.c)
+target_compile_definitions(namcc PRIVATE NAM_LLVM_MAJOR=${NAM_LLVM_MAJOR})
 add_executable(namcc-device driver/device_main.c)
 add_executable(nam-opt opt/main.c) # for tests and contributors; it is not installed
 target_compile_definitions(nam-opt PRIVATE NAM_DEVICE_LIBRARY="${NAM_LIB_DIR}/nam/device.bc"

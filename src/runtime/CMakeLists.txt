@@ -46,5 +46,7 @@ foreach(library nam nam_shared)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME nam LINKER_LANGUAGE C
                         ARCHIVE_OUTPUT_DIRECTORY ${NAM_LIB_DIR} LIBRARY_OUTPUT_DIRECTORY ${NAM_LIB_DIR})
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  # For nam/module.h, whose own path does not lead to namcc in a build tree.
+  target_compile_definitions(${library} INTERFACE $<BUILD_INTERFACE:NAM_HOME_="${PROJECT_BINARY_DIR}">)
   target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads m)
 endforeach()

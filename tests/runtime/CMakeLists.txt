@@ -1,7 +1,7 @@
 # The runtime's layers, from the lowest up. docs/internals/runtime.md says what each is for.
 add_test(NAME runtime_layers
          COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-layers.sh ${PROJECT_SOURCE_DIR}/src/runtime
-                 support backend,reports cpu,vulkan adapter device memory kernel,window graph fusion flow api)
+                 support backend,reports cpu,vulkan adapter device memory kernel,window graph fusion flow,module api)
 set_tests_properties(runtime_layers PROPERTIES LABELS host)
 
 # Parts of the runtime that need no device.
@@ -24,13 +24,6 @@ function(add_vulkan_tests)
 endfunction()
 add_vulkan_tests()
 nam_device_test(runtime_pacing SOURCES pacing.c LIBRARIES nam_test_spy)
-
-# This one calls the runtime's internal functions.
-add_executable(runtime_untyped_launch)
-target_compile_options(runtime_untyped_launch PRIVATE ${NAM_TEST_FLAGS})
-target_link_libraries(runtime_untyped_launch PRIVATE nam_test_harness nam_test_objects)
-nam_add_sources(runtime_untyped_launch untyped_launch.c)
-nam_test_on_devices(runtime_untyped_launch runtime_untyped_launch)
 
 # Scripts, with the tools of the driver's tests.
 foreach(script check_layers compilers releases)

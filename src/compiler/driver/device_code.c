@@ -30,6 +30,7 @@ static size_t number_of(Compilation *c, Source *file) {
 static void depend_on_headers(const Compilation *c, const Bitcode *made) {
     if (c->file->build->snapshot.count) return;
     StringList headers = read_dependencies(made->dependencies);
+    note_inputs(headers);
     add_all(&c->file->device_files, headers);
     EACH(header, headers) add_new_path(&c->file->dependencies, *header, c->host_files);
 }

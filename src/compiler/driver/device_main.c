@@ -69,8 +69,10 @@ static int build_module(Options *o) {
 int main(int argc, char **argv) {
     install_cleanup();
     set_crash_cleanup(clean_up);
-    Options o = parse_options(expand_arguments(argc, argv));
+    static Options o; /* an exit handler reads it */
+    o = parse_options(expand_arguments(argc, argv));
     check_disabled_passes(o.disabled_passes);
+    if (o.input_list) list_inputs_at_exit(&o, argv);
     if (!o.compiles) return preprocess(&o);
     return o.format == EMIT_DESCRIPTORS ? build_objects(&o) : build_module(&o);
 }

@@ -27,6 +27,7 @@ typedef struct {
     const char *output;          /* or NULL */
     const char *dependency_file; /* if a flag names it */
     const char *linker;          /* --link-with: the compiler that runs the command in clang's place; or NULL */
+    const char *input_list;      /* --list-inputs, or NULL */
     const char *explain;         /* an error code, or NULL */
     bool wants_help, wants_version;
     DeviceFormat format;
@@ -260,6 +261,12 @@ Build *open_snapshot(Snapshot snapshot);
 void unpack_snapshot(Build *build);
 
 /* ---- The rest is in namcc-device alone ---- */
+
+/* input_list.c. After the first, the files that the others are told of are listed when namcc exits. `errors` are
+ * clang's, or NULL. */
+void list_inputs_at_exit(Options *o, char **argv);
+void note_inputs(StringList files);
+void note_missing_header(const char *errors);
 
 /* views.c. The caller disposes of the result. */
 Ast parse_source(const Source *file, Mode mode, bool reads_bodies);

@@ -115,6 +115,9 @@ static const struct {
     {1014, "an OpenMP construct needs data that is not on the device",
      "A target region used a pointer that leads to no mapped data, or a clause says `present` of data that is not.\n"
      "Map the array with its length, as in map(p[0:n]), on the region or on a `target data` around it."},
+    {1015, "a module cannot be built or loaded",
+     "The message has the compiler's or the dynamic loader's own. Building a source takes namcc, which is looked\n"
+     "for in $NAMCC, in the installation that the program was built with, and on the PATH."},
     {2001, "a host access conflicts with a flow that is still open",
      "Recorded work does not start before nam_flow_end. End or cancel the flow before you read a vector that it\n"
      "writes, or write or resize one that it uses."},

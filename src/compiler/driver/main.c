@@ -30,7 +30,7 @@ static bool needs_device_program(const Options *o) {
     if (!o->compiles) return o->preprocesses;
     if (o->format != EMIT_DESCRIPTORS || o->with.count || o->disabled_passes.count || o->preprocessed.count)
         return true;
-    if (o->offloads && o->sources.count) return true;
+    if (o->input_list || (o->offloads && o->sources.count)) return true;
     /* Standard input cannot be read twice, and a precompiled header has its own NAM. */
     if (any_matches(o->sources, "-") || (o->sources.count && o->has_precompiled_header)) return true;
     return o->runs_linker && (o->is_relocatable ? o->sources.count > 0 : has_pending_nams(o));
@@ -67,6 +67,9 @@ int main(int argc, char **argv) {
     if (o.wants_version) return print_version();
     if (o.wants_help) return print_usage(), 0;
     if (o.explain) return explain(o.explain), 0;
+    if (access(NAM_CLANG, X_OK))
+        fail("%s is missing; on Debian and Ubuntu, install the packages clang-%d, libclang1-%d and libllvm%d",
+             NAM_CLANG, NAM_LLVM_MAJOR, NAM_LLVM_MAJOR, NAM_LLVM_MAJOR);
     if (needs_device_program(&o)) hand_over(argv);
     if (!o.compiles || !o.sources.count)
         return run_and_link(&o, user_command(&o, (StringList){0}), (Streams){0}, false);

@@ -31,6 +31,8 @@ static bool take_own_flag(Options *o, const char *flag) {
         PUSH(o->with, after_equals(flag));
     else if (starts_with(flag, "--disable-passes="))
         add_names(&o->disabled_passes, after_equals(flag));
+    else if (starts_with(flag, "--list-inputs="))
+        o->input_list = after_equals(flag);
     else if (starts_with(flag, "--explain="))
         o->explain = after_equals(flag);
     else if (matches(flag, "--help -help"))

@@ -13,7 +13,11 @@
 Ast parse_source(const Source *file, Mode mode, bool reads_bodies) {
     unpack_snapshot(file->build);
     const char *path = equal(file->path, "-") ? "<stdin>" : file->path;
-    return parse_ast(ast_command(file->build->options, mode), path, text_for_clang(file), reads_bodies);
+    Ast ast = parse_ast(ast_command(file->build->options, mode), path, text_for_clang(file), reads_bodies);
+    if (!ast.unit || !file->build->options->input_list || file->build->snapshot.count) return ast;
+    note_inputs(included_files(&ast));
+    note_missing_header(ast.errors);
+    return ast;
 }
 
 const char *find_device_library(const Ast *ast, const char *source) {

@@ -10,6 +10,9 @@
 /* signature.c. Returns false if it reported an error. */
 bool read_signatures(const Ast *host, SignatureList *nams);
 
+/* reflection.c. For a nam whose signature is valid. */
+Buffer reflect_parameters(CXCursor function, const Signature *nam);
+
 /* layout.c. Checks that each nam's parameters, and all that they point at, have the same layout on host and device.
  * Returns false if it reported an error. */
 bool check_layouts(const Ast *host, const Ast *device);

@@ -10,9 +10,9 @@
 #include <string.h>
 
 /* A string parses many times faster than a list of numbers. */
-static void write_descriptor(Buffer *code, Buffer bytes, size_t index) {
-    buffer_printf(code, "__attribute__((aligned(8), nodebug)) static const char __nam_descriptor_%zu[%zu] = %s;\n",
-                  index, bytes.count, string_literal(bytes.at, bytes.count));
+static void write_block(Buffer *code, const char *name, Buffer bytes, size_t index) {
+    buffer_printf(code, "__attribute__((aligned(8), nodebug)) static const char __nam_%s_%zu[%zu] = %s;\n", name, index,
+                  bytes.count, string_literal(bytes.at, bytes.count));
 }
 
 static void write_stub(Buffer *code, const Signature *nam, size_t index) {
@@ -29,6 +29,24 @@ static void write_stub(Buffer *code, const Signature *nam, size_t index) {
             buffer_printf(code, "&__nam_%zu, ", p);
     }
     buffer_printf(code, "0};\n    nam_record_(__nam_launch, &__nam_entries[%zu], __nam_arguments);\n}\n", index);
+}
+
+/* Writes nam_entry_.measure, if the nam needs it, and returns its initialiser. */
+static const char *write_measure(Buffer *code, const Signature *nam, size_t index) {
+    Buffer body = {0};
+    bool has_lengths = false;
+    for (size_t p = 0; p < nam->parameters.count; p++) {
+        const Parameter *param = &nam->parameters.at[p];
+        buffer_printf(&body, "    __auto_type __nam_%zu = *(__typeof__(%s) const *)__nam_given[%zu];\n", p, param->type,
+                      p);
+        if (param->length) buffer_printf(&body, "    __nam_lengths[%zu] = %s;\n", p, param->length);
+        has_lengths |= param->length != NULL;
+    }
+    if (!has_lengths) return "0";
+    buffer_printf(code, "__attribute__((nodebug, no_profile_instrument_function))\n");
+    buffer_printf(code, "static void __nam_measure_%zu(const struct nam_space *__nam_launch, ", index);
+    buffer_printf(code, "const void *const *__nam_given, size_t *__nam_lengths) {\n%s}\n", body.at);
+    return format("__nam_measure_%zu", index);
 }
 
 /* The constructor and the destructor keep their line information. It names the file <namcc>, which has no checksum,
@@ -70,7 +88,7 @@ static const char *write_globals(Buffer *code, const CompiledNam *nam, size_t in
 
 const char *write_nam_code(Buffer *code, const CompiledNam *nam, const CpuCode *cpu, size_t index) {
     if (nam->state == NAM_UNFINISHED) return "0";
-    write_descriptor(code, nam->descriptor, index);
+    write_block(code, "descriptor", nam->descriptor, index);
     const char *executors = write_executors(code, cpu);
     return format("__nam_descriptor_%zu, {%s}, %s", index, executors, write_globals(code, nam, index));
 }
@@ -114,8 +132,11 @@ const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Ha
         if (nam->is_inline && !nam->is_static) buffer_printf(&code, "#pragma weak %s\n", nam->name);
         force_definition(&code, nam);
         write_stub(&code, nam, i);
-        buffer_printf(&entries, "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, %s},\n", nam->name, i,
+        write_block(&code, "reflection", nam->reflection, i);
+        buffer_printf(&entries, "    {(nam_function_)%s, (nam_function_)__nam_stub_%zu, %s, ", nam->name, i,
                       write_nam_code(&code, &device->nams[i], &device->executors[i], i));
+        buffer_printf(&entries, ".reflection = __nam_reflection_%zu, .measure = %s},\n", i,
+                      write_measure(&code, nam, i));
         if (device->nams[i].state != NAM_FINISHED)
             write_finishing(&code, &start, &device->nams[i], finisher_name(nam->name, id), i);
     }
@@ -131,7 +152,8 @@ const char *generate_finishers(SignatureList nams, const DeviceCode *device, Has
     for (size_t i = 0; i < nams.count; i++) {
         const char *rest = write_nam_code(&code, &device->nams[i], &device->executors[i], i);
         buffer_printf(&code, HIDDEN " void %s(nam_entry_ *entry) {\n", finisher_name(nams.at[i].name, id));
-        buffer_printf(&code, "    *entry = (nam_entry_){entry->function, entry->stub, %s};\n}\n", rest);
+        buffer_printf(&code, "    *entry = (nam_entry_){entry->function, entry->stub, %s, ", rest);
+        buffer_printf(&code, ".reflection = entry->reflection, .measure = entry->measure};\n}\n");
     }
     return code.at;
 }

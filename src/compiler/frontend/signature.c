@@ -248,6 +248,7 @@ static bool read_signature(CXCursor function, Signature *nam) {
         valid &= read_parameter((Reader){nam, &param}, declaration);
         PUSH(nam->parameters, param);
     }
+    if (valid) nam->reflection = reflect_parameters(function, nam);
     return valid;
 }
 

@@ -3,7 +3,7 @@
 
 #include "abi/descriptor.h"
 #include "support/diagnostic.h"
-#include "support/pool.h"
+#include "support/text.h"
 
 /* A parameter after the space. */
 typedef struct {
@@ -70,6 +70,7 @@ typedef struct {
     bool may_hold_functions;                 /* as for a variable, of any parameter */
     uint32_t argument_bytes, argument_align; /* the alignment is at least 16 */
     LIST(Parameter) parameters;
+    Buffer reflection;       /* see abi/reflection.h; the passes do not get it */
     SlotList slots;          /* by rising offset */
     LIST(GlobalUse) globals; /* added by plan_globals, with a parameter and slots for each that is sent */
 } Signature;

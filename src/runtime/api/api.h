@@ -24,9 +24,9 @@ struct nam_device {
 
 static inline nam_device *device_of(Device *core) { return (nam_device *)core; }
 
-/* From the two values of NAM_HERE_. */
+/* From the two values of NAM_HERE_. A binding, which has no place to give, passes NULL and 0. */
 static inline Site site_of(const char *file, int line) {
-    return (Site){file, line & (NAM_LINES_ - 1), .is_foreign = (unsigned)line / NAM_LINES_ != NAM_RELEASE_};
+    return (Site){file, line & (NAM_LINES_ - 1), .is_foreign = (unsigned)line / NAM_LINES_ != NAM_RELEASE_ && file};
 }
 
 /* The process's open devices. `visit` is called with each one's lock held. */
@@ -73,6 +73,12 @@ static inline Flow *flow_to_record(const nam_flow *handle, Site site, const char
 
 /* Unlocked. Discards a flow or a replay. */
 void flow_cancel(Flow *flow);
+
+/* With no lock held. Unloads the code of modules that has been replaced or freed, and that no work needs any more. */
+void modules_collect(void);
+
+/* For when a device is abandoned, whose work may run any module's code for ever. */
+void modules_keep_all(void);
 
 /* Makes sure that the exit handler runs. Call it for each device that is opened. */
 void exit_watch(const Adapter *adapter);

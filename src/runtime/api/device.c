@@ -77,7 +77,9 @@ static nam_status wait_for_all(nam_device *device, Site site) {
 nam_status nam_wait_(NAM_SITE_, nam_device *device) {
     USE_DEFAULT_FLOAT_ENVIRONMENT();
     TRY(check_call(site_of(file, line), "nam_wait", device, "device"));
-    return wait_for_all(device, site_of(file, line));
+    nam_status status = wait_for_all(device, site_of(file, line));
+    modules_collect();
+    return status;
 }
 
 /* From the top layer down. */
@@ -108,10 +110,12 @@ void nam_close(nam_device *device) {
     device_lock(core);
     tuner_await_compiler(&device->kernels, true);
     finish_call(core, (Site){0}, flows_check_ended(&device->flows, false));
+    if (status == NAM_ERROR_TIMEOUT) modules_keep_all();
     devices_remove(device);
     copier_stop(&core->copier);
     if (core->profile) profile_stop(core);
     (status == NAM_ERROR_TIMEOUT ? abandon : take_down)(device);
+    modules_collect();
 }
 
 /* Only a direct call of a nam comes here. */

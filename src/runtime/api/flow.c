@@ -104,6 +104,11 @@ nam_device *nam_flow_device(const nam_flow *handle) {
     return flow ? device_of(flow->device) : NULL;
 }
 
+nam_status nam_flow_status(const nam_flow *handle) {
+    const Flow *flow = flow_handle_find(handle, HANDLE_OF_FLOW);
+    return flow ? flow->error.code : NAM_ERROR_BAD_ARGUMENT;
+}
+
 nam_view_ nam_flow_scratch_(NAM_SITE_, nam_flow *handle, size_t size, size_t len) {
     Site site = site_of(file, line);
     uint64_t bytes = saturating_mul(size, len);

@@ -32,8 +32,8 @@ void nam_record_(const nam_space *space, const nam_entry_ *entry, const void *co
     nam_status status = NAM_OK;
     if (!kernel || kernel->entry != entry) status = flow_find_kernel(flow, entry->function, "the function", &kernel);
     if (!status)
-        status =
-            flow_launch(flow, kernel, space, (Arguments){values, kernel->descriptor->params.count, launch->unchecked});
+        status = flow_launch(flow, kernel, space,
+                             (Arguments){values, kernel->descriptor->params.count, .unchecked = launch->unchecked});
     flow_check(flow, site, status);
 }
 

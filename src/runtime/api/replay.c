@@ -69,6 +69,11 @@ void nam_update_begin_(NAM_SITE_, nam_update_ *update) {
 
 static nam_status take_arguments(Replay *replay, const Task *task, Flow *trial) {
     if (trial->error.code) return error_repeat(&trial->error);
+    if (trial->last_kernel != task->kernel && !strcmp(trial->last_kernel->name, task->kernel->name))
+        return failure(NAM_ERROR_BAD_ARGUMENT,
+                       "the step of nam_replay_update runs another `%s`" HELP
+                       "a replay keeps the code that it recorded, so record it again after a reload",
+                       task->kernel->name);
     if (trial->last_kernel != task->kernel)
         return failure(NAM_ERROR_BAD_ARGUMENT,
                        "the step of nam_replay_update runs `%s`, not `%s`" HELP

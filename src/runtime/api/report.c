@@ -3,6 +3,7 @@
 
 static pthread_mutex_t devices_lock = PTHREAD_MUTEX_INITIALIZER;
 static nam_device *devices; /* newest first */
+static Handler last_resort;
 
 void devices_add(nam_device *device) {
     pthread_mutex_lock(&devices_lock);
@@ -44,11 +45,17 @@ IN_FORKED_CHILD {
     devices = NULL;
 }
 
+void nam_set_error_handler(void (*on_error)(const nam_error *error, void *user), void *user) {
+    pthread_mutex_lock(&devices_lock);
+    last_resort = (Handler){on_error, user};
+    pthread_mutex_unlock(&devices_lock);
+}
+
 static Handler thread_handler(void) {
     pthread_mutex_lock(&devices_lock);
     const nam_device *device = devices;
     while (device && !pthread_equal(device->opener, pthread_self())) device = device->next;
-    Handler handler = device ? device->handler : (Handler){0};
+    Handler handler = device ? device->handler : last_resort;
     pthread_mutex_unlock(&devices_lock);
     return handler;
 }

@@ -13,6 +13,7 @@
 #include "nam/error.h"
 #include "runtime/support/base.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { NOTES = 2, LARGEST_UNIT = 16 };
@@ -172,7 +173,16 @@ static void on_ordering(Watch *watch, const Event *event, unsigned kind) {
     }
 }
 
+static _Atomic(WatchFunction) delegate;
+
+void watch_delegate(WatchFunction other) { delegate = other; }
+
 NAM_API void nam_watch_(uint64_t cell, uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes) {
+    WatchFunction other = atomic_load_explicit(&delegate, memory_order_relaxed);
+    (other && !current.dispatch.descriptor ? other : watch_event)(cell, event, offset, extent, bytes);
+}
+
+void watch_event(uint64_t cell, uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes) {
     Watch *watch = &current;
     if (watch->is_over) return;
     if (!is_in_running_tile(watch, cell)) {

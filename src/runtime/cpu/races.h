@@ -16,4 +16,11 @@ typedef struct {
 void watch_begin(Watched dispatch);
 void watch_end(void);
 
+/* What nam_watch_ does. */
+typedef void (*WatchFunction)(uint64_t cell, uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes);
+void watch_event(uint64_t cell, uint32_t event, uint64_t offset, uint64_t extent, uint64_t bytes);
+
+/* Passes on the events of threads that are not this libnam's to another copy of libnam; see module/library.c. */
+void watch_delegate(WatchFunction other);
+
 #endif

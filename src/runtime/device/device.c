@@ -51,6 +51,8 @@ static nam_status take_options(Device *device, const nam_options *options) {
                        options->heap_bytes, NAM_MAX_HEAP_BYTES);
     device->heap_bytes = options->heap_bytes ? options->heap_bytes : DEFAULT_HEAP_BYTES;
     device->timeout_seconds = options->timeout_seconds > 0 ? options->timeout_seconds : INFINITY;
+    device->is_interrupted = options->is_interrupted;
+    device->user = options->user;
     device->stack_was_given = options->stack_bytes;
     device->stack_bytes = options->stack_bytes ? options->stack_bytes : DEFAULT_STACK_BYTES;
     device->print_bytes = options->print_bytes ? options->print_bytes : DEFAULT_PRINT_BYTES;

@@ -23,6 +23,8 @@ struct Device {
     const Backend *backend;
     void *state; /* the back end's */
     double timeout_seconds;
+    bool (*is_interrupted)(void *user); /* or NULL */
+    void *user;
     uint64_t stack_bytes, print_bytes, heap_bytes;
     bool stack_was_given;
 

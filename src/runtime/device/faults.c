@@ -16,6 +16,12 @@ void symbols_remove(SymbolTable *table, const Symbol *symbol) {
     *link = symbol->next;
 }
 
+const Symbol *symbols_find(const SymbolTable *table, uint32_t tag) {
+    const Symbol *symbol = table->newest;
+    while (symbol && symbol->tag != tag) symbol = symbol->next;
+    return symbol;
+}
+
 const char *symbols_used_after(const SymbolTable *table, uint64_t serial, char names[NAMES_BYTES]) {
     size_t used = 0;
     for (const Symbol *symbol = table->newest; symbol && used < NAMES_BYTES; symbol = symbol->next)
@@ -53,8 +59,7 @@ static bool describe_driver_fault(const nam_descriptor *nam, const nam_device_in
 
 void fault_describe(const SymbolTable *table, const nam_device_info *info, uint64_t stack_bytes, const nam_fault *fault,
                     Error *error) {
-    const Symbol *symbol = table->newest;
-    while (symbol && symbol->tag != fault->tag) symbol = symbol->next;
+    const Symbol *symbol = symbols_find(table, fault->tag);
     const nam_descriptor *nam = symbol ? symbol->descriptor : NULL;
     if (nam && (describe_driver_fault(nam, info, fault->site, error) || describe_finding(nam, fault, error))) return;
     if (!nam || fault->site >= nam->sites.count) {

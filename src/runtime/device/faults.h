@@ -20,6 +20,7 @@ typedef struct {
 /* The caller owns the symbol, and may remove it once its last use is complete. */
 void symbols_add(SymbolTable *table, Symbol *symbol, const nam_descriptor *descriptor);
 void symbols_remove(SymbolTable *table, const Symbol *symbol);
+const Symbol *symbols_find(const SymbolTable *table, uint32_t tag); /* or NULL */
 
 void fault_describe(const SymbolTable *table, const nam_device_info *info, uint64_t stack_bytes, const nam_fault *fault,
                     Error *error);

@@ -16,7 +16,7 @@
 enum { MAX_BATCHES = 64, FIRST_LIST_COMMANDS = 32, LAST_LIST_COMMANDS = 1024 };
 
 /* No GPU is reset sooner than SUSPECT_SECONDS. From then on, a wait checks the GPU's health at doubling intervals. */
-static const double SUSPECT_SECONDS = 0.1, LONGEST_SLICE_SECONDS = 60;
+static const double SUSPECT_SECONDS = 0.1, LONGEST_SLICE_SECONDS = 60, INTERRUPTIBLE_SECONDS = 0.05;
 
 static nam_status examine_status(Device *device, const Range *range) {
     TRY(device_invalidate(device, range->place, range->size));
@@ -83,14 +83,21 @@ static nam_status wait_for_slice(Device *device, uint64_t serial, double seconds
     uint64_t completed = 0;
     device_unlock(device);
     nam_status status = device->backend->wait(device->state, serial, seconds, &completed);
+    bool is_interrupted =
+        !status && completed < serial && device->is_interrupted && device->is_interrupted(device->user);
     TRY(device_enter(device));
     TRY(status ? status : advance(device, completed));
+    if (is_interrupted)
+        return failure(NAM_ERROR_TIMEOUT,
+                       "a wait was interrupted, with %s in flight" HELP "the work goes on, and you may wait again",
+                       NAMS_IN_FLIGHT(device));
     return device->adapter.info.is_gpu && completed < serial ? device->backend->check_health(device->state) : NAM_OK;
 }
 
 nam_status queue_wait(Device *device, uint64_t serial) {
     double left = device->timeout_seconds, slice = device->adapter.info.is_gpu ? SUSPECT_SECONDS : left;
     while (serial > device->queue.completed && left > 0) {
+        if (device->is_interrupted) slice = INTERRUPTIBLE_SECONDS;
         TRY(wait_for_slice(device, serial, fmin(slice, left)));
         left = slice < left ? left - slice : 0;
         slice = fmin(2 * slice, LONGEST_SLICE_SECONDS);

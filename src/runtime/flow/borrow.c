@@ -195,3 +195,20 @@ nam_status borrow_arguments(Flow *flow, const Task *task, char *arguments, const
     return failure(NAM_ERROR_SHARED_WRITE, "`%s` writes through a pointer that is stored in a vector" UNCHECKED_HELP,
                    kernel->name);
 }
+
+nam_status borrow_check_bytes(const Kernel *kernel, const Access *accesses, const size_t *bytes) {
+    const nam_descriptor *descriptor = kernel->descriptor;
+    const nam_param *params = nam_descriptor_array(descriptor, descriptor->params);
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    for (uint32_t i = 0, slot = 0; i < descriptor->params.count; i++) {
+        if (params[i].kind == NAM_PARAM_VALUE || params[i].kind == NAM_PARAM_TILE) continue;
+        while (slots[slot].offset != params[i].offset) slot++;
+        uint64_t needed = accesses[slot].end - accesses[slot].begin, size = max(slots[slot].element_size, 1);
+        if (needed > bytes[i])
+            return failure(NAM_ERROR_TOO_FEW_CELLS,
+                           "argument `%s` of `%s` has %" PRIu64 " elements, but the launch needs %" PRIu64 HELP
+                           "pass a longer array, or use a smaller space",
+                           name_of(kernel, &slots[slot]), kernel->name, bytes[i] / size, needed / size);
+    }
+    return NAM_OK;
+}

@@ -96,12 +96,17 @@ void flows_free_all(FlowPool *pool);
 
 /* The kernel of a nam on this flow's device, which the flow then holds. `name` is for messages. */
 nam_status flow_find_kernel(Flow *flow, nam_function_ function, const char *name, Kernel **kernel);
+nam_status flow_find_entry(Flow *flow, const nam_entry_ *entry, Kernel **kernel);
 
 typedef struct {
     const void *const *values; /* the address of each argument after the space */
     size_t count;
-    bool unchecked; /* allow shared writes, as nam_run_unchecked does */
+    bool unchecked;      /* allow shared writes, as nam_run_unchecked does */
+    const size_t *bytes; /* as in nam_launch_options, or NULL */
 } Arguments;
+
+/* Checks what a stub is sure to get right: that each parameter has an argument. */
+nam_status arguments_check(const Kernel *kernel, Arguments arguments);
 
 /* The untyped launch, to which every launch comes down. It makes all the checks that can be made at run time, and
  * records a dispatch of a kernel that flow_find_kernel gave for this flow. */
@@ -135,6 +140,9 @@ nam_status flow_use(Flow *flow, uint64_t handle, uint32_t mode, const Subject *s
  * the bitwise or of the pointers' offsets in their vectors. It also completes each nam_variable_array. */
 nam_status borrow_arguments(Flow *flow, const Task *task, char *arguments, const nam_space *space, bool unchecked,
                             Access *accesses, uint64_t *offsets);
+
+/* Checks those accesses against the sizes of the arrays that a binding has passed, which may be parts of vectors. */
+nam_status borrow_check_bytes(const Kernel *kernel, const Access *accesses, const size_t *bytes);
 
 /* Adds to a dispatch's arguments the present values of its nam's globals, of which there is at least one. */
 nam_status globals_capture(Flow *flow, const Kernel *kernel, char *arguments);

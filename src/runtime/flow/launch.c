@@ -8,13 +8,16 @@
 
 #define MAX_STRIDE (2 * GIB)
 
-nam_status flow_find_kernel(Flow *flow, nam_function_ function, const char *name, Kernel **kernel) {
+/* With an entry, `function` is its stub. */
+static nam_status find_kernel(Flow *flow, nam_function_ function, const nam_entry_ *entry, const char *name,
+                              Kernel **kernel) {
     Kernel *found = flow->last_kernel;
     if (!found || found->function != function) found = (Kernel *)map_get(&flow->kernel_of, (uintptr_t)function);
     if (!found || found->unloaded) {
+        KernelCache *cache = flow->pool->kernels;
         TRY(RESERVE(flow->kernels, 1));
         TRY(map_reserve(&flow->kernel_of));
-        TRY(kernel_acquire(flow->pool->kernels, function, name, &found));
+        TRY(entry ? kernel_acquire_entry(cache, entry, &found) : kernel_acquire(cache, function, name, &found));
         flow->kernels.at[flow->kernels.count++] = found;
         map_set(&flow->kernel_of, (uintptr_t)function, (uintptr_t)found);
     }
@@ -22,7 +25,15 @@ nam_status flow_find_kernel(Flow *flow, nam_function_ function, const char *name
     return NAM_OK;
 }
 
-static nam_status copy_arguments(const Kernel *kernel, Arguments arguments, char *buffer) {
+nam_status flow_find_kernel(Flow *flow, nam_function_ function, const char *name, Kernel **kernel) {
+    return find_kernel(flow, function, NULL, name, kernel);
+}
+
+nam_status flow_find_entry(Flow *flow, const nam_entry_ *entry, Kernel **kernel) {
+    return find_kernel(flow, entry->stub, entry, NULL, kernel);
+}
+
+nam_status arguments_check(const Kernel *kernel, Arguments arguments) {
     const nam_descriptor *descriptor = kernel->descriptor;
     const nam_param *params = nam_descriptor_array(descriptor, descriptor->params);
     if (arguments.count != descriptor->params.count)
@@ -30,13 +41,20 @@ static nam_status copy_arguments(const Kernel *kernel, Arguments arguments, char
                        "`%s` takes %u arguments after the space, but was given %zu" HELP
                        "pass one for each parameter, with NAM_TILE_MEM for tile memory",
                        kernel->name, descriptor->params.count, arguments.count);
-    memset(buffer, 0, descriptor->argument_bytes);
-    for (uint32_t i = 0; i < descriptor->params.count; i++) {
-        const void *value = arguments.values[i];
-        if (!value)
+    for (uint32_t i = 0; i < descriptor->params.count; i++)
+        if (!arguments.values || !arguments.values[i])
             return failure(NAM_ERROR_BAD_ARGUMENT,
                            "the address of argument `%s` of `%s` is NULL" HELP "pass a pointer to each argument",
                            nam_descriptor_string(descriptor, params[i].name), kernel->name);
+    return NAM_OK;
+}
+
+static nam_status copy_arguments(const Kernel *kernel, Arguments arguments, char *buffer) {
+    const nam_descriptor *descriptor = kernel->descriptor;
+    const nam_param *params = nam_descriptor_array(descriptor, descriptor->params);
+    memset(buffer, 0, descriptor->argument_bytes);
+    for (uint32_t i = 0; i < descriptor->params.count; i++) {
+        const void *value = arguments.values[i];
         if (params[i].kind != NAM_PARAM_TILE) {
             memcpy(buffer + params[i].offset, value, params[i].size);
             continue;
@@ -156,6 +174,7 @@ nam_status flow_launch(Flow *flow, Kernel *kernel, const nam_space *space, Argum
     }
     if (descriptor->globals.count) globals_mark_host_pointers(descriptor, buffer);
     TRY(borrow_arguments(flow, task, buffer, space, arguments.unchecked, flow_next_accesses(flow), &offsets));
+    if (arguments.bytes) TRY(borrow_check_bytes(kernel, flow_next_accesses(flow), arguments.bytes));
     task->slots = survey_slots(task, buffer, flow_next_accesses(flow), offsets);
 
     const nam_variant *variant = NULL;

@@ -15,7 +15,7 @@
 
 enum { MAX_CANDIDATES = 4096 };
 
-/* A recipe that the device has met. It lasts until the device closes. */
+/* A recipe that the device has met. It lasts as long as its members do. */
 typedef struct {
     FusedProgram program; /* first, so that Task.fused leads here */
     Recipe recipe;
@@ -114,12 +114,30 @@ void fuse_graph(FusionCache *cache, TaskGraph *graph, bool is_replayed) {
     device_unlock(device);
 }
 
-void fusion_cache_free(FusionCache *cache) {
+static void destroy(const Device *device, Candidate *candidate) {
+    if (candidate && candidate->program.native)
+        device->backend->destroy_program(device->state, candidate->program.native);
+    free(candidate);
+}
+
+static bool has_all_members(const Device *device, const Recipe *recipe) {
+    for (uint32_t i = 0; i < recipe->member_count; i++)
+        if (!symbols_find(&device->symbols, recipe->members[i].tag)) return false;
+    return true;
+}
+
+void fusion_cache_collect(FusionCache *cache) {
     for (size_t i = 0; i < cache->candidates.room; i++) {
-        Candidate *candidate = (Candidate *)cache->candidates.entries[i].value;
-        if (candidate && candidate->program.native)
-            cache->device->backend->destroy_program(cache->device->state, candidate->program.native);
-        free(candidate);
+        MapEntry *entry = &cache->candidates.entries[i];
+        Candidate *candidate = (Candidate *)entry->value;
+        if (!candidate || has_all_members(cache->device, &candidate->recipe)) continue;
+        destroy(cache->device, candidate);
+        entry->value = 0;
     }
+}
+
+void fusion_cache_free(FusionCache *cache) {
+    for (size_t i = 0; i < cache->candidates.room; i++)
+        destroy(cache->device, (Candidate *)cache->candidates.entries[i].value);
     free(cache->candidates.entries);
 }

@@ -19,6 +19,9 @@ typedef struct {
  * the rest. A graph that `is_replayed` is expected to run many times. */
 void fuse_graph(FusionCache *cache, TaskGraph *graph, bool is_replayed);
 
+/* Locked. Drops the groups that have a member which the device has destroyed. */
+void fusion_cache_collect(FusionCache *cache);
+
 /* Call it once the back end has stopped. */
 void fusion_cache_free(FusionCache *cache);
 

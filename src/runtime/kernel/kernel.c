@@ -93,6 +93,24 @@ nam_status kernel_acquire(KernelCache *cache, nam_function_ function, const char
     return take_kernel(cache, function, entry, kernel);
 }
 
+nam_status kernel_acquire_entry(KernelCache *cache, const nam_entry_ *entry, Kernel **kernel) {
+    return take_kernel(cache, entry->stub, entry, kernel);
+}
+
+static bool is_among(const Kernel *kernel, const nam_entry_ *entries, size_t count) {
+    return (uintptr_t)kernel->entry - (uintptr_t)entries < count * sizeof *entries;
+}
+
+static bool is_used(const Kernel *kernel) {
+    return kernel->open_uses || kernel->symbol.last_use > kernel->device->queue.completed;
+}
+
+bool kernels_are_used(const KernelCache *cache, const nam_entry_ *entries, size_t count) {
+    for (const Kernel *kernel = cache->loaded; kernel; kernel = kernel->next)
+        if (is_among(kernel, entries, count) && is_used(kernel)) return true;
+    return false;
+}
+
 /* The kernel's code is about to be unmapped, so a timeout cannot end this wait. */
 static void wait_for_last_use(const Kernel *kernel) {
     const Device *device = kernel->device;
@@ -106,7 +124,7 @@ static void wait_for_last_use(const Kernel *kernel) {
 
 void kernels_unload(KernelCache *cache, const nam_entry_ *entries, size_t count, bool is_unmapped) {
     for (Kernel **link = &cache->loaded, *kernel; (kernel = *link);) {
-        if ((uintptr_t)kernel->entry - (uintptr_t)entries >= count * sizeof *entries) {
+        if (!is_among(kernel, entries, count)) {
             link = &kernel->next;
             continue;
         }
@@ -121,7 +139,7 @@ void kernels_unload(KernelCache *cache, const nam_entry_ *entries, size_t count,
 
 void kernels_collect(KernelCache *cache) {
     for (Kernel **link = &cache->unloaded, *kernel; (kernel = *link);) {
-        if (kernel->open_uses || kernel->symbol.last_use > cache->device->queue.completed) {
+        if (is_used(kernel)) {
             link = &kernel->next;
             continue;
         }

@@ -59,6 +59,9 @@ typedef struct {
 /* Unlocked. Finds or makes the function's kernel, and counts one more open use. `name` is for messages. */
 nam_status kernel_acquire(KernelCache *cache, nam_function_ function, const char *name, Kernel **kernel);
 
+/* The same for a module's nam, which is known by its stub: the dynamic linker may have bound its own name elsewhere. */
+nam_status kernel_acquire_entry(KernelCache *cache, const nam_entry_ *entry, Kernel **kernel);
+
 /* What the choice of a variant must know of a dispatch's slots. */
 typedef struct {
     uint32_t offsets; /* the low bits of the bitwise or of them all */
@@ -89,6 +92,9 @@ static inline void gather_pushed_words(const nam_descriptor *descriptor, const n
 /* Marks the kernels of these entries as unloaded. It frees nothing, since it also runs at exit, when the driver may be
  * gone. If their code `is_unmapped` next, it waits for the work that runs that code. */
 void kernels_unload(KernelCache *cache, const nam_entry_ *entries, size_t count, bool is_unmapped);
+
+/* Whether a flow, a replay or unfinished work uses a kernel of these entries. */
+bool kernels_are_used(const KernelCache *cache, const nam_entry_ *entries, size_t count);
 
 /* Frees the unloaded kernels that no work uses any more. */
 void kernels_collect(KernelCache *cache);

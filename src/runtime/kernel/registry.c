@@ -88,6 +88,17 @@ bool registry_remove(const nam_entry_ *entries) {
     return was_usable;
 }
 
+size_t registry_list(const void *address, EntryTable *tables, size_t room) {
+    const void *object = origin_of(address).object;
+    size_t count = 0;
+    pthread_mutex_lock(&lock);
+    for (const Module *module = modules; module; module = module->next)
+        if (module->object == object && count++ < room)
+            tables[count - 1] = (EntryTable){module->entries, module->count};
+    pthread_mutex_unlock(&lock);
+    return count;
+}
+
 bool is_in_library(const void *address) {
     return origin_of(address).object != origin_of((const void *)getauxval(AT_PHDR)).object;
 }

@@ -9,6 +9,14 @@
 void registry_add(const nam_entry_ *entries, size_t count);
 bool registry_remove(const nam_entry_ *entries);
 
+typedef struct {
+    const nam_entry_ *entries;
+    size_t count; /* 0 if another release compiled them */
+} EntryTable;
+
+/* Gives up to `room` of the tables of the library in which an address lies, and returns how many it has. */
+size_t registry_list(const void *address, EntryTable *tables, size_t room);
+
 /* Whether an address lies in a shared library, and not in the program itself. */
 bool is_in_library(const void *address);
 

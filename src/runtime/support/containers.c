@@ -19,7 +19,9 @@ nam_status list_grow(void *items, size_t *room, size_t needed, size_t item_size)
 
 nam_status map_reserve(Map *map) {
     if (2 * (map->count + 1) <= map->room) return NAM_OK;
-    Map grown = {.room = max(2 * map->room, FIRST_ROOM)};
+    size_t present = 0; /* keys that were set to 0 are dropped here, and may leave room enough */
+    for (size_t i = 0; i < map->room; i++) present += map->entries[i].value != 0;
+    Map grown = {.room = max(4 * present < map->room ? map->room : 2 * map->room, FIRST_ROOM)};
     grown.entries = calloc(grown.room, sizeof *grown.entries);
     if (!grown.entries) return no_host_memory();
     for (size_t i = 0; i < map->room; i++)

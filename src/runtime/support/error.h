@@ -26,7 +26,7 @@ typedef struct {
     nam_status code;
     bool reported; /* a sticky error is returned many times, but reported once */
     int line;      /* 0 until the place is known */
-    char file[512], message[1024];
+    char file[512], message[4096];
 } Error;
 
 typedef struct {

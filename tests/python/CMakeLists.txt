@@ -1,0 +1,18 @@
+if(NOT TARGET nam_python)
+  return()
+endif()
+
+# It lies with the prebuilt programs, so that most tests run on a machine without clang.
+add_library(python_kernels MODULE)
+set_target_properties(python_kernels PROPERTIES PREFIX "" OUTPUT_NAME kernels
+                                                LIBRARY_OUTPUT_DIRECTORY ${NAM_TEST_BIN}/modules)
+nam_add_sources(python_kernels kernels.c OPTIONS -UNDEBUG)
+add_dependencies(python_kernels nam_python modules_effects)
+
+set(pytest ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
+           NAM_TEST_LIBRARIES=${NAM_TEST_BIN}/modules ${Python_EXECUTABLE} -m pytest -q -rs --capture=sys)
+nam_test_on_devices(python_package ${pytest} ${CMAKE_CURRENT_SOURCE_DIR} -m "not compiles")
+
+# What these test depends little on the device.
+set(NAM_TEST_DEVICES cpu)
+nam_test_on_devices(python_compiling ${pytest} ${CMAKE_CURRENT_SOURCE_DIR} -m compiles)
