@@ -80,6 +80,16 @@ ROW_NAM(streams_wrap, uint32_t) {
         if (j >= 5) *own = *own * 3 + read.ptr[first + j];
 }
 
+/* The slice ends with the last row, so the last windows are read element by element. */
+ROW_NAM(stream_loads_in_any_order, uint32_t) {
+    size_t length = 4 * (n & 7);
+    const uint32_t *row =
+        (const uint32_t *)__builtin_assume_aligned(read.ptr, 4) + read.len / 4 - (s->size_x - s->x) * length;
+    uint32_t sum = 0;
+    for (size_t j = 0; j < length; j += 4) sum = ((sum * 3 + row[j + 2]) ^ row[j]) * 5 + (row[j + 3] >> 3) * row[j + 1];
+    *own = sum;
+}
+
 /* A tile's gangs start at multiples of 16, so some of these cannot change within one. They do from one to the next, and
  * within a wide gang that starts after an edge. The loop makes gangs wide. */
 static NAM void look_at_cell(const nam_space *s, uint32_t n, uint32_t *out) {
@@ -166,6 +176,7 @@ int main(void) {
         cmocka_unit_test(structs_start_anywhere),
         cmocka_unit_test(chains_feed_each_other),
         cmocka_unit_test(streams_wrap),
+        cmocka_unit_test(stream_loads_in_any_order),
         cmocka_unit_test(positions_in_a_tile_change_between_gangs),
         cmocka_unit_test(nothing_is_read_past_the_last_field),
     };

@@ -188,6 +188,8 @@ void vectorize_instruction(GangBuilder *g, Value instruction) {
         define(g, instruction, (GangValue){.scalar = ir_not(any_lane(g, dissents))});
     } else if (is_call_to(instruction, INTRINSIC_READ_ROWS) || is_call_to(instruction, INTRINSIC_WRITE_ROWS)) {
         vectorize_row_move(g, instruction);
+    } else if (is_call_to(instruction, INTRINSIC_PREFETCH_ROWS)) {
+        prefetch_next_rows(g, instruction);
     } else if (is_call_to(instruction, INTRINSIC_LOG_UPDATE)) {
         vectorize_logging(g, instruction);
     } else if (is_collective(instruction) || is_call_to(instruction, INTRINSIC_YIELD)) {

@@ -16,6 +16,8 @@
 /* More would take too much code, and too much of the first-level cache. */
 enum { MOST_STREAMS = 8 };
 
+enum { LONG_WORK = 200 /* instructions for each window */ };
+
 typedef struct {
     const Loop *loop;
     const PointerSlot *slice; /* if it is read */
@@ -25,6 +27,8 @@ typedef struct {
     int64_t low, high; /* the least and the greatest of those distances */
     int64_t size, step;
     Value buffer, count, usable, window; /* variables; `count` is of the iterations since the window began */
+    bool prefetches;
+    Value walked; /* if so, a variable: the bytes that the window has moved along the row */
     Value unwritten;
 } Stream;
 
@@ -105,6 +109,21 @@ static Value move_window(const Stream *s, Intrinsic way) {
     return ir_call_to(way, VALUES(s->buffer, read_variable(s->window), ir_i64(s->size)));
 }
 
+/* With little work between windows, the processor reaches the next loads early by itself. */
+static bool needs_prefetches(const Stream *s) {
+    return s->slice && s->step > 0 && window_bytes(s) == NAM_EXECUTOR_LINE &&
+           (int64_t)loop_instructions(s->loop).count * iterations_in_window(s) >= LONG_WORK;
+}
+
+static Value read_window(const Stream *s) {
+    if (s->prefetches) {
+        Value walked = read_variable(s->walked);
+        ir_call_to(INTRINSIC_PREFETCH_ROWS, VALUES(read_variable(s->window), walked));
+        ir_store(ir_add(walked, ir_i64(iterations_in_window(s) * s->step)), s->walked, 0);
+    }
+    return move_window(s, INTRINSIC_READ_ROWS);
+}
+
 /* What follows `test` in its block, up to `last`, is to run only if the test holds. No block is split until all the
  * code is written, since that would outdate the loops. */
 typedef struct {
@@ -136,6 +155,7 @@ static void add_variables(Stream *s) {
     set_flag(s->buffer, TEMPORARY);
     set_flag(s->buffer, INTERLEAVED);
     ir_store(ir_i64(iterations_in_window(s) - 1), s->count = ir_variable(i64), 0);
+    if (s->prefetches) ir_store(ir_i64(0), s->walked = ir_variable(i64), 0);
     ir_store(ir_int(i1, 0), s->usable = ir_variable(i1), 0);
     ir_store(s->buffer, s->window = ir_variable(pointer_type), 0);
 }
@@ -148,7 +168,7 @@ static void begin_windows(const Stream *s, GuardList *guards) {
     compute_window(s);
     if (s->slice) {
         Value usable = read_variable(s->usable);
-        PUSH(*guards, (Guard){usable, move_window(s, INTRINSIC_READ_ROWS), true});
+        PUSH(*guards, (Guard){usable, read_window(s), true});
     }
     PUSH(*guards, (Guard){is_due, ir_store(ir_i64(0), s->count, 0), false});
 }
@@ -171,15 +191,53 @@ static void write_last_window(const Stream *s) {
     set_flag(ir_store(element, ir_offset(read_variable(s->window), offset), LLVMGetAlignment(s->accesses.at[0])), RARE);
 }
 
-static void redirect_access(const Stream *s, Value access, int64_t distance) {
+static void point_at_buffer(const Stream *s, Value access, int64_t distance) {
     insert_before(access);
     Value address = in_buffer(s, ir_add(travelled(s, read_variable(s->count)), ir_i64(distance)));
+    LLVMSetOperand(access, address_index(access), address);
+    static const char *const kinds[] = {"alias.scope", "noalias", "tbaa"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) set_metadata(access, kinds[i], NULL);
+}
+
+/* Returns the copy of the access that uses the buffer. */
+static Value fork_access(const Stream *s, Value access) {
+    insert_before(access);
     Value usable = read_variable(s->usable), buffered = fork_instruction(access, usable);
     weigh_branch(LLVMGetBasicBlockTerminator(block_of(usable)), 100, 1);
-    LLVMSetOperand(buffered, address_index(buffered), address);
-    static const char *const kinds[] = {"alias.scope", "noalias", "tbaa"};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) set_metadata(buffered, kinds[i], NULL);
-    set_flag(access, RARE);
+    return buffered;
+}
+
+/* The same for a load that moves up into the branches of an earlier one, whose address is `distance` before its own. */
+static Value join_fork(Value load, Value earlier, Value earlier_buffered, int64_t distance) {
+    insert_before(LLVMGetBasicBlockTerminator(block_of(earlier_buffered)));
+    Value buffered = ir_clone(load), jump = LLVMGetBasicBlockTerminator(block_of(earlier));
+    insert_before(LLVMGetFirstInstruction(LLVMGetSuccessor(jump, 0)));
+    Value phi = ir_phi(type_of(load));
+    LLVMReplaceAllUsesWith(load, phi);
+    insert_before(jump);
+    LLVMSetOperand(load, 0, ir_offset_by(address_of(earlier), distance));
+    ir_move(load);
+    add_incoming(phi, buffered, block_of(buffered));
+    add_incoming(phi, load, block_of(load));
+    return buffered;
+}
+
+static bool follows_without_writes(Value load, Value earlier) {
+    while (earlier && earlier != load && !may_write(earlier)) earlier = LLVMGetNextInstruction(earlier);
+    return earlier == load;
+}
+
+/* Neighbouring loads share one test of the window. */
+static void redirect_accesses(const Stream *s, const Map *followers) {
+    Value buffered = NULL;
+    for (size_t i = 0; i < s->accesses.count; i++) {
+        Value access = s->accesses.at[i];
+        buffered = set_has(followers, access)
+                       ? join_fork(access, s->accesses.at[i - 1], buffered, s->distances.at[i] - s->distances.at[i - 1])
+                       : fork_access(s, access);
+        point_at_buffer(s, buffered, s->distances.at[i]);
+        set_flag(access, RARE);
+    }
 }
 
 void buffer_streams(Kernel *nam) {
@@ -188,6 +246,13 @@ void buffer_streams(Kernel *nam) {
     StreamList streams = find_streams(find_shapes(code, code->isa->lanes, false));
     if (!streams.count) return;
     GuardList guards = {0};
+    Map followers = {0};
+    EACH(s, streams) {
+        s->prefetches = needs_prefetches(s);
+        for (size_t i = 1; i < s->accesses.count; i++)
+            if (follows_without_writes(s->accesses.at[i], s->accesses.at[i - 1]))
+                set_add(&followers, s->accesses.at[i]);
+    }
     EACH(s, streams) {
         add_variables(s);
         begin_windows(s, &guards);
@@ -196,7 +261,7 @@ void buffer_streams(Kernel *nam) {
     while (guards.count) apply_guard(POP(guards)); /* the outer before the inner */
     EACH(s, streams) {
         if (s->unwritten) write_last_window(s);
-        for (size_t i = 0; i < s->accesses.count; i++) redirect_access(s, s->accesses.at[i], s->distances.at[i]);
+        redirect_accesses(s, &followers);
     }
     restore_normal_loops(nam, "mem2reg,sink");
 }

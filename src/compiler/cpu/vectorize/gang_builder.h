@@ -159,6 +159,8 @@ void prefetch_ahead(const GangBuilder *g, Value access);
 void prefetch_end_lanes(GangBuilder *g, Value access);
 /* Fetches a later gang's structs, for a load of a field that is in no interleave group. */
 void prefetch_structs(const GangBuilder *g, Value load);
+/* Lowers nam.prefetch_rows. */
+void prefetch_next_rows(GangBuilder *g, Value call);
 Map find_stencil_rows(const GangShapes *shapes);
 
 /* nontemporal.c. The set of slots whose stores may be non-temporal. */
