@@ -17,14 +17,19 @@ NAM_TYPE_ALIAS(Token, uint64_t);
 
 enum { MAX_ATTENTION_TILE = 1024 };
 
-/* Eight neighbours, which a GPU loads at once. */
+/* Neighbours that a GPU loads at once, since they are aligned. */
 typedef struct {
     _Alignas(16) uint32_t pairs[4];
 } Bf16x8;
 typedef struct {
+    _Alignas(16) float at[4];
+} Floatx4;
+typedef struct {
     _Alignas(16) float at[8];
 } Floatx8;
+
 NAM_TYPE(Bf16x8);
+NAM_TYPE(Floatx4);
 NAM_TYPE(Floatx8);
 
 static inline float weight(const Bf16x8 *eight, int i) {
@@ -50,24 +55,19 @@ static inline float inverse_rms(float squares, size_t count, float epsilon) {
 
 static inline float swiglu(float gate, float up) { return gate / (1 + expf(-gate)) * up; }
 
-/* The rotary position embedding pairs element i of a head with element i + head_size / 2. */
-static inline uint32_t first_of_pair(Heads h, uint32_t pair) {
-    return pair / (h.head_size / 2) * (h.head_size / 2) + pair;
-}
-
-/* Takes a pair of the stacked queries, keys and values of a row. Turns it by an angle that grows with the position,
- * unless it is a value's, and puts it where `attend` will look. */
+/* Takes two neighbours among a row's stacked queries, keys and values, and puts them where `attend` will look. Queries
+ * and keys are first turned by an angle that grows with the position. */
 static inline void rotate_and_store(Heads h, Projections to, uint32_t row, uint32_t pair, nam_float2 v) {
-    uint32_t half = h.head_size / 2, head = pair / half, i = pair % half, position = h.position.ptr[0] + row;
-    nam_float2 turn = head < h.heads + h.kv_heads ? h.rotation.ptr[position * half + i] : (nam_float2){1, 0};
+    uint32_t pairs = h.head_size / 2, head = pair / pairs, i = pair % pairs, position = h.position.ptr[0] + row;
+    nam_float2 turn = head < h.heads + h.kv_heads ? h.rotation.ptr[position * pairs + i] : (nam_float2){1, 0};
     float *out = to.queries.ptr + (row * h.heads + head) * h.head_size;
     if (head >= h.heads) {
         uint32_t kv_head = head - h.heads;
         out = kv_head < h.kv_heads ? to.keys.ptr : to.values.ptr;
         out += ((size_t)(kv_head % h.kv_heads) * h.context + position) * h.head_size;
     }
-    out[i] = v.x * turn.x - v.y * turn.y;
-    out[i + half] = v.y * turn.x + v.x * turn.y;
+    out[2 * i] = v.x * turn.x - v.y * turn.y;
+    out[2 * i + 1] = v.y * turn.x + v.x * turn.y;
 }
 
 /* Space: width, rows. */
@@ -77,18 +77,18 @@ static NAM void embed(const nam_space *s, nam_slice(Token) tokens, nam_slice(nam
 
 static NAM void advance(const nam_space *s, uint32_t *position, uint32_t rows) { *position += rows; }
 
-static inline float dot(const Floatx8 *a, const Floatx8 *b, uint32_t count) {
+static inline float dot(const Floatx4 *a, const Floatx4 *b, size_t count) {
     float sum = 0;
-    for (uint32_t i = 0; i < count; i++)
-        for (int j = 0; j < 8; j++) sum += a[i].at[j] * b[i].at[j];
+    for (size_t i = 0; i < count; i++)
+        sum += a[i].at[0] * b[i].at[0] + a[i].at[1] * b[i].at[1] + a[i].at[2] * b[i].at[2] + a[i].at[3] * b[i].at[3];
     return sum;
 }
 
 /* One tile computes softmax(q K / sqrt(head_size)) V for one head of one row, over the positions up to the row's own.
  * It takes as many positions at a time as it has cells, and rescales its sums whenever the greatest score rises. Each
- * cell scores one position, and then sums one element of every tile_size_y-th value.
+ * cell scores one position, and then sums one element of its group's share of the values; a group is a row of the tile.
  * Space: head_size, heads * tile_size_y, rows. */
-static NAM_FAST void attend(const nam_space *s, Heads h, nam_slice(Floatx8) queries, nam_slice(Floatx8) keys,
+static NAM_FAST void attend(const nam_space *s, Heads h, nam_slice(Floatx4) queries, nam_slice(Floatx4) keys,
                             nam_slice(float) values, nam_slice_mut(float) out) {
     NAM_TILE float shared[MAX_ATTENTION_TILE];
     uint32_t size = (uint32_t)s->tile_size_x, groups = (uint32_t)s->tile_size_y, cell = (uint32_t)nam_cell_index(s);
@@ -99,15 +99,16 @@ static NAM_FAST void attend(const nam_space *s, Heads h, nam_slice(Floatx8) quer
     for (uint32_t start = 0; start < end; start += size * groups) {
         float score = -INFINITY;
         if (start + cell < end)
-            score = dot(queries.ptr + own / 8, keys.ptr + cached / 8 + (size_t)(start + cell) * (size / 8), size / 8) /
+            score = dot(queries.ptr + own / 4, keys.ptr + cached / 4 + (size_t)(start + cell) * (size / 4), size / 4) /
                     sqrtf((float)size);
         float before = greatest;
         greatest = fmaxf(before, nam_tile_reduce(s, NAM_MAX, score));
         shared[cell] = expf(score - greatest);
         total = total * expf(before - greatest) + nam_tile_reduce(s, NAM_SUM, shared[cell]);
         sum *= expf(before - greatest);
-        for (uint32_t i = (uint32_t)s->cell_y; i < MIN(end - start, size * groups); i += groups)
-            sum += shared[i] * values.ptr[cached + (size_t)(start + i) * size + s->cell_x];
+        uint32_t count = MIN(end - start, size * groups), share = (count + groups - 1) / groups;
+        for (size_t i = s->cell_y * share; i < MIN((s->cell_y + 1) * share, count); i++)
+            sum += shared[i] * values.ptr[cached + (start + i) * size + s->cell_x];
     }
     nam_sync(s);
     shared[cell] = sum;
@@ -131,9 +132,8 @@ static NAM_FAST void normalize(const nam_space *s, nam_slice(float) x, nam_slice
 }
 
 /* Space: pairs, rows. */
-static NAM_FAST void rotate(const nam_space *s, Heads h, nam_slice(float) stacked, Projections to) {
-    const float *first = stacked.ptr + s->y * 2 * s->size_x + first_of_pair(h, (uint32_t)s->x);
-    rotate_and_store(h, to, (uint32_t)s->y, (uint32_t)s->x, (nam_float2){first[0], first[h.head_size / 2]});
+static NAM_FAST void rotate(const nam_space *s, Heads h, const nam_float2 *stacked, Projections to) {
+    rotate_and_store(h, to, (uint32_t)s->y, (uint32_t)s->x, *stacked);
 }
 
 /* Space: inner_width, rows. */
@@ -175,9 +175,9 @@ static inline nam_float2 two_of(const nam_space *s, Product p, size_t first, siz
 }
 
 static NAM_FAST void project_and_rotate(const nam_space *s, Product p, Heads h, Projections to) {
-    uint32_t pair = subgroup(s), first = first_of_pair(h, pair);
-    if (first >= (h.heads + 2 * h.kv_heads) * h.head_size) return;
-    nam_float2 v = two_of(s, p, first, first + h.head_size / 2);
+    uint32_t pair = subgroup(s);
+    if (2 * pair >= (h.heads + 2 * h.kv_heads) * h.head_size) return;
+    nam_float2 v = two_of(s, p, 2 * (size_t)pair, 2 * (size_t)pair + 1);
     if (nam_lane(s) == 0) rotate_and_store(h, to, 0, pair, v);
 }
 
@@ -189,8 +189,8 @@ static NAM_FAST void project_and_activate(const nam_space *s, Product p, nam_sli
 }
 
 static NAM_FAST void project(const nam_space *s, Product p, nam_slice_mut(float) out) {
-    size_t first = subgroup(s), second = first + out.len / 2;
-    if (second >= out.len) return;
+    size_t first = 2 * (size_t)subgroup(s), second = MIN(first + 1, out.len - 1);
+    if (first >= out.len) return;
     nam_float2 v = two_of(s, p, first, second);
     if (nam_lane(s) == 0) out.ptr[first] = v.x, out.ptr[second] = v.y;
 }

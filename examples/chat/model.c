@@ -15,7 +15,7 @@ static uint32_t size_in(const char *path, const json_t *file, const char *key, u
 }
 
 static float positive_in(const char *path, const json_t *object, const char *key, float absent) {
-    float number = member(object, key) ? (float)json_number_value(member(object, key)) : absent;
+    float number = json_object_get(object, key) ? (float)json_number_value(member(object, key)) : absent;
     if (!(number > 0)) die("%s: \"%s\" must be a positive number", path, key);
     return number;
 }
@@ -82,10 +82,10 @@ static Tensors open_tensors(const char *path, GBytes *file, nam_device *device) 
     return (Tensors){path, bytes + length, size - length, parse_json(path, bytes, length), device};
 }
 
-/* A tensor's name within its layer, and its rows: 0 for a plain vector. */
 typedef struct {
-    const char *name;
-    size_t rows;
+    const char *name; /* within its layer */
+    size_t rows;      /* 0 for a plain vector */
+    size_t head_size; /* for a matrix whose outputs will be rotated; else 0 */
 } Part;
 
 static nam_slice(nam_bf16) find_tensor(const Tensors *t, const char *prefix, Part part, size_t columns) {
@@ -108,6 +108,17 @@ static nam_slice(nam_bf16) find_tensor(const Tensors *t, const char *prefix, Par
     return (nam_slice(nam_bf16)){(const nam_bf16 *)(t->data + begin), count};
 }
 
+/* In the file, row i of a head turns together with row i + head_size / 2. This makes them neighbours, which changes no
+ * product of a query and a key. */
+static nam_bf16 *pair_rows(const nam_bf16 *from, Part part, size_t columns) {
+    nam_bf16 *to = g_new(nam_bf16, part.rows * columns);
+    for (size_t row = 0; row < part.rows; row++) {
+        size_t i = row % part.head_size, old_row = row - i + i / 2 + i % 2 * part.head_size / 2;
+        memcpy(to + row * columns, from + old_row * columns, columns * sizeof *to);
+    }
+    return to;
+}
+
 /* Copies tensors to one vector on the device, each below the last. The list ends with a part that has no name. */
 static nam_vec(nam_bf16) stack(const Tensors *t, const char *prefix, size_t columns, const Part *parts) {
     size_t total = 0, done = 0;
@@ -115,25 +126,27 @@ static nam_vec(nam_bf16) stack(const Tensors *t, const char *prefix, size_t colu
     nam_vec(nam_bf16) all = nam_vec_new(t->device, nam_bf16, total);
     for (const Part *part = parts; part->name; part++) {
         nam_slice(nam_bf16) tensor = find_tensor(t, prefix, *part, columns);
-        if (!all.ptr || nam_write(nam_sub(all.slice_mut, done, done + tensor.len), tensor.ptr)) exit(1);
+        g_autofree nam_bf16 *paired = part->head_size ? pair_rows(tensor.ptr, *part, columns) : NULL;
+        if (!all.ptr || nam_write(nam_sub(all.slice_mut, done, done + tensor.len), paired ? paired : tensor.ptr))
+            exit(1);
         done += tensor.len;
     }
     return all;
 }
 
-#define STACK(t, prefix, columns, ...) stack(t, prefix, columns, (Part[]){__VA_ARGS__, {NULL, 0}})
+#define STACK(t, prefix, columns, ...) stack(t, prefix, columns, (Part[]){__VA_ARGS__, {0}})
 
 static Layer load_layer(const Tensors *t, const Config *c, uint32_t index) {
     g_autofree char *prefix = g_strdup_printf("model.layers.%u.", index);
     size_t queries = c->heads * c->head_size, keys = c->kv_heads * c->head_size;
     return (Layer){
-        STACK(t, prefix, c->width, {"input_layernorm", 0}),
-        STACK(t, prefix, c->width, {"self_attn.q_proj", queries}, {"self_attn.k_proj", keys},
-              {"self_attn.v_proj", keys}),
-        STACK(t, prefix, queries, {"self_attn.o_proj", c->width}),
-        STACK(t, prefix, c->width, {"post_attention_layernorm", 0}),
-        STACK(t, prefix, c->width, {"mlp.gate_proj", c->inner_width}, {"mlp.up_proj", c->inner_width}),
-        STACK(t, prefix, c->inner_width, {"mlp.down_proj", c->width}),
+        STACK(t, prefix, c->width, {.name = "input_layernorm"}),
+        STACK(t, prefix, c->width, {"self_attn.q_proj", queries, c->head_size},
+              {"self_attn.k_proj", keys, c->head_size}, {"self_attn.v_proj", .rows = keys}),
+        STACK(t, prefix, queries, {"self_attn.o_proj", .rows = c->width}),
+        STACK(t, prefix, c->width, {.name = "post_attention_layernorm"}),
+        STACK(t, prefix, c->width, {"mlp.gate_proj", .rows = c->inner_width}, {"mlp.up_proj", .rows = c->inner_width}),
+        STACK(t, prefix, c->inner_width, {"mlp.down_proj", .rows = c->width}),
     };
 }
 
@@ -145,10 +158,10 @@ Weights *weights_load(const char *folder, const Config *c, nam_device *device) {
     g_autoptr(GBytes) file = map_file(path);
     Tensors t = open_tensors(path, file, device);
     Weights *w = g_malloc(sizeof *w + c->layers * sizeof(Layer));
-    w->embedding = STACK(&t, "model.", c->width, {"embed_tokens", c->vocabulary});
+    w->embedding = STACK(&t, "model.", c->width, {"embed_tokens", .rows = c->vocabulary});
     for (uint32_t i = 0; i < c->layers; i++) w->layers[i] = load_layer(&t, c, i);
-    w->final_gain = STACK(&t, "model.", c->width, {"norm", 0});
-    w->unembedding = c->ties_embeddings ? w->embedding : STACK(&t, "", c->width, {"lm_head", c->vocabulary});
+    w->final_gain = STACK(&t, "model.", c->width, {.name = "norm"});
+    w->unembedding = c->ties_embeddings ? w->embedding : STACK(&t, "", c->width, {"lm_head", .rows = c->vocabulary});
     json_decref(t.header);
     return w;
 }

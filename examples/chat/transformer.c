@@ -22,7 +22,8 @@ struct Transformer {
 };
 
 #define FIRST(slice, count) nam_sub(slice, 0, count)
-#define BY_EIGHT(T, vector, count) ((nam_slice(T)){(const T *)(vector).ptr, (count) / 8})
+/* A vector's first `count` elements, as a slice of the wider type T. */
+#define AS(T, vector, count) ((nam_slice(T)){(const T *)(vector).ptr, (count) * sizeof *(vector).ptr / sizeof(T)})
 
 static Heads heads_of(const Transformer *t) {
     const Config *c = &t->config;
@@ -42,8 +43,8 @@ static void record_attention(nam_flow *flow, const Transformer *t, const Cache *
     size_t groups =
         device->subgroup_size > 1 && rows == 1 ? MIN(device->max_tile_cells, MAX_ATTENTION_TILE) / c->head_size : 1;
     nam_space space = nam_tiled(nam_gpu_xyz(c->head_size, c->heads * groups, rows), c->head_size, groups);
-    nam_run_unchecked(flow, attend, space, heads_of(t), BY_EIGHT(Floatx8, t->queries, t->queries.len),
-                      BY_EIGHT(Floatx8, cache->keys, cache->keys.len), cache->values.slice, t->attended.slice_mut);
+    nam_run_unchecked(flow, attend, space, heads_of(t), AS(Floatx4, t->queries, t->queries.len),
+                      AS(Floatx4, cache->keys, cache->keys.len), cache->values.slice, t->attended.slice_mut);
 }
 
 /* Reading a prompt. */
@@ -71,8 +72,8 @@ static void read_batch(Transformer *t, const Token *tokens, size_t rows) {
     for (uint32_t i = 0; i < c->layers; i++) {
         const Layer *layer = &t->weights->layers[i];
         multiply_normalized(flow, t, layer->attention_gain, layer->query_key_value, rows);
-        nam_run_unchecked(flow, rotate, nam_gpu_xy(stacked_width(c) / 2, rows), heads_of(t), t->stacked.slice,
-                          projections_of(t, &t->caches[i]));
+        nam_run_unchecked(flow, rotate, nam_gpu_xy(stacked_width(c) / 2, rows), heads_of(t),
+                          (const nam_float2 *)t->stacked.cells, projections_of(t, &t->caches[i]));
         record_attention(flow, t, &t->caches[i], rows);
         multiply(flow, t->x, t->attended, layer->attention_output, rows, c->heads * c->head_size, true);
         multiply_normalized(flow, t, layer->feed_forward_gain, layer->gate_up, rows);
@@ -96,14 +97,14 @@ static nam_space subgroups(const Transformer *t, size_t count) {
 }
 
 static Product product_of(const Transformer *t, nam_vec(nam_bf16) matrix, nam_vec(nam_bf16) gain) {
-    return (Product){BY_EIGHT(Bf16x8, matrix, matrix.len), BY_EIGHT(Bf16x8, gain, gain.len),
-                     BY_EIGHT(Floatx8, t->x, gain.len), t->config.epsilon};
+    return (Product){AS(Bf16x8, matrix, matrix.len), AS(Bf16x8, gain, gain.len), AS(Floatx8, t->x, gain.len),
+                     t->config.epsilon};
 }
 
 static void record_residual(nam_flow *flow, const Transformer *t, nam_vec(nam_bf16) matrix, nam_vec(float) in) {
     size_t width = t->config.width;
-    nam_run_unchecked(flow, project_and_add, subgroups(t, width), BY_EIGHT(Bf16x8, matrix, matrix.len),
-                      BY_EIGHT(Floatx8, in, matrix.len / width), FIRST(t->x.slice_mut, width));
+    nam_run_unchecked(flow, project_and_add, subgroups(t, width), AS(Bf16x8, matrix, matrix.len),
+                      AS(Floatx8, in, matrix.len / width), FIRST(t->x.slice_mut, width));
 }
 
 static nam_replay *record_step(const Transformer *t, Sampling sampling) {
