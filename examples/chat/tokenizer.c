@@ -116,9 +116,8 @@ static void read_added_tokens(Tokenizer *t, const char *path, const json_t *list
 
 /* GPT-2's words. PCRE's \s has one more character than Unicode's White_Space, so that is spelled out. */
 #define SPACE "\\t-\\r\\x{85}\\p{Z}"
-#define WORD                                                                                                           \
-    "'s|'t|'re|'ve|'m|'ll|'d| ?\\p{L}+| ?\\p{N}+| ?[^" SPACE "\\p{L}\\p{N}]+|[" SPACE "]+(?![^" SPACE "])|[" SPACE "]" \
-                                                                                                                   "+"
+static const char word_pattern[] = "'s|'t|'re|'ve|'m|'ll|'d| ?\\p{L}+| ?\\p{N}+| ?[^" SPACE "\\p{L}\\p{N}]+"
+                                   "|[" SPACE "]+(?![^" SPACE "])|[" SPACE "]+";
 
 static void read_splitters(Tokenizer *t, const char *path, json_t *last) {
     t->splitters = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
@@ -133,7 +132,7 @@ static void read_splitters(Tokenizer *t, const char *path, json_t *last) {
     if (!is_string(member(last, "type"), "ByteLevel")) die("%s: only a ByteLevel pre_tokenizer is supported", path);
     require(path, last, "add_prefix_space", "false");
     require(path, last, "use_regex", "true");
-    g_ptr_array_add(t->splitters, compile(path, WORD));
+    g_ptr_array_add(t->splitters, compile(path, word_pattern));
 }
 
 Tokenizer *tokenizer_load(const char *folder, size_t vocabulary) {
