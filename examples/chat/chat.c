@@ -20,6 +20,7 @@ typedef struct {
     double temperature;
     gint64 seed;
     char *system;
+    char **words; /* the folder, and then the prompts */
 } Options;
 
 typedef struct {
@@ -32,8 +33,7 @@ typedef struct {
     size_t read;    /* how many of them are in the transformer's cache */
 } Chat;
 
-/* Leaves the folder and the prompts in `argv`. */
-static Options parse_options(int *argc, char ***argv) {
+static Options parse_options(int argc, char **argv) {
     Options o = {.most_tokens = 512, .seed = g_random_int()};
     const GOptionEntry entries[] = {
         {"tokens", 'n', 0, G_OPTION_ARG_INT, &o.most_tokens, "End an answer after N tokens (512)", "N"},
@@ -44,13 +44,14 @@ static Options parse_options(int *argc, char ***argv) {
         {"raw", 0, 0, G_OPTION_ARG_NONE, &o.is_raw, "Continue the text as it is, with no turns around it", NULL},
         {"ids", 0, 0, G_OPTION_ARG_NONE, &o.prints_ids, "Print the numbers of the prompt's and the answer's tokens",
          NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o.words, NULL, "FOLDER [PROMPT...]"},
         {0},
     };
-    g_autoptr(GOptionContext) parser = g_option_context_new("FOLDER [PROMPT...]");
+    g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
     g_autoptr(GError) error = NULL;
     g_option_context_add_main_entries(parser, entries, NULL);
-    if (!g_option_context_parse(parser, argc, argv, &error)) die("%s; see --help", error->message);
-    if (*argc < 2) die("name the folder of a model; see --help");
+    if (!g_option_context_parse(parser, &argc, &argv, &error)) die("%s; see --help", error->message);
+    if (!o.words) die("name the folder of a model; see --help");
     if (o.most_tokens < 0 || o.context < 0 || !(o.temperature >= 0 && o.temperature <= 100))
         die("--tokens and --context cannot be negative, and --temperature is from 0 to 100");
     return o;
@@ -150,8 +151,8 @@ static void answer_lines(Chat *chat) {
 
 int main(int argc, char **argv) {
     setlocale(LC_CTYPE, "C.UTF-8"); /* for GLib's messages */
-    Chat chat = {.options = parse_options(&argc, &argv), .tokens = g_array_new(false, false, sizeof(Token))};
-    const char *folder = argv[1];
+    Chat chat = {.options = parse_options(argc, argv), .tokens = g_array_new(false, false, sizeof(Token))};
+    char *folder = chat.options.words[0], **prompts = chat.options.words + 1;
     chat.config = config_load(folder);
     if ((uint32_t)chat.options.context > chat.config.context)
         die("--context is beyond the model's %u tokens", chat.config.context);
@@ -168,12 +169,13 @@ int main(int argc, char **argv) {
     Sampling sampling = {(float)chat.options.temperature, (uint64_t)chat.options.seed};
     chat.transformer = transformer_new(device, &chat.config, weights, sampling);
 
-    for (int i = 2; i < argc; i++) answer(&chat, argv[i]);
-    if (argc == 2) answer_lines(&chat);
+    if (!*prompts) answer_lines(&chat);
+    while (*prompts) answer(&chat, *prompts++);
 
     transformer_free(chat.transformer);
     nam_close(device);
     tokenizer_free(chat.tokenizer);
     g_array_unref(chat.tokens);
+    g_strfreev(chat.options.words);
     g_free(chat.options.system);
 }

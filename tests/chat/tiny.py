@@ -106,9 +106,9 @@ class Text(Case):
         self.assertEqual(self.ids("--tokens=0", "--system=é", "<|im_end|>")[0], wanted)
 
     def test_lines_are_turns(self):
-        typed = self.ids("--tokens=5", "one", "two")
+        typed = self.ids("--tokens=5", "--", "one", "-two")
         self.assertEqual(typed[2][:3], [END, *words("\n"), START])
-        self.assertEqual(self.ids("--tokens=5", stdin=b"one\r\n\r\n \ntwo"), typed)
+        self.assertEqual(self.ids("--tokens=5", stdin=b"one\r\n\r\n \n-two"), typed)
 
     def test_an_answer_is_its_bytes_up_to_the_end_token(self):
         options = ("--raw", "--temperature=50", "--seed=1", "--tokens=300", "x")
