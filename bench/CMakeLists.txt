@@ -46,6 +46,7 @@ add_custom_target(suite_peers)
 include(peers/Cuda.cmake)
 include(peers/Cpu.cmake)
 include(openmp/Openmp.cmake)
+include(matmul/Matmul.cmake)
 
 add_executable(bench_scale support.c)
 set_target_properties(bench_scale PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${bin} OUTPUT_NAME scale)

@@ -25,7 +25,7 @@ packages_of() {
     case $1 in
     build) echo cmake ninja-build gcc g++ pkg-config "clang-$llvm" "llvm-$llvm-dev" "libclang-$llvm-dev" "$libclc" \
         spirv-tools spirv-headers libvulkan-dev libvulkan-volk-dev zlib1g-dev "libomp-$llvm-dev" "$cross_libc" ;;
-    bench) echo pocl-opencl-icd ocl-icd-opencl-dev time ;;
+    bench) echo pocl-opencl-icd ocl-icd-opencl-dev time libopenblas-dev ;;
     chat) echo libglib2.0-dev libjansson-dev python3 python3-venv ca-certificates ;;
     deb) echo dpkg-dev file ;;
     demo) echo libvulkan1 mesa-vulkan-drivers libstb-dev ;;
@@ -39,7 +39,7 @@ packages_of() {
     extras) echo git "clangd-$llvm" "clang-tools-$llvm" libx11-dev libsdl2-dev xvfb xauth xdotool \
         libopenmpi-dev openmpi-bin python3-venv python3-matplotlib ;;
     fuzz) echo "libclang-rt-$llvm-dev" ;;
-    lint) echo git clang-format-19 clang-tidy-19 shellcheck opencl-c-headers ;;
+    lint) echo git clang-format-19 clang-tidy-19 shellcheck opencl-c-headers libopenblas-dev ;;
     *) echo "setup.sh: no group of packages is called $1" >&2 && exit 2 ;;
     esac
 }

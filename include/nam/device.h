@@ -36,6 +36,8 @@ typedef struct nam_device_info {
     size_t max_loop_iterations; /* nonzero if the driver cuts longer loops short, which is a fault (E3003) */
     bool flushes_subnormals;    /* float subnormals may become zero */
     bool is_integrated;         /* a GPU that shares the host's memory */
+    /* Whether fragments of each type, and so nam_matmul_fast, run on matrix units. */
+    bool has_half_matrices, has_bf16_matrices, has_int8_matrices;
 } nam_device_info;
 
 /* nam_device *nam_open(const nam_options *options): NULL on failure. Options may be NULL. */

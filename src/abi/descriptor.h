@@ -129,6 +129,13 @@ enum {
     NAM_FEATURE_ATOMIC_ADD_FLOAT32 = 1 << 8, /* in device memory */
     NAM_FEATURE_ATOMIC_ADD_FLOAT64 = 1 << 9,
     NAM_FEATURE_SUBGROUPS = 1 << 10, /* ballots and shuffles, at a fixed size of at most 64 */
+    /* Matrix units for a type, and their side; see abi/matrix_units.h. */
+    NAM_FEATURE_HALF_UNITS_16 = 1 << 11,
+    NAM_FEATURE_BF16_UNITS_16 = 1 << 12,
+    NAM_FEATURE_INT8_UNITS_16 = 1 << 13,
+    NAM_FEATURE_HALF_UNITS_8 = 1 << 14,
+    NAM_FEATURE_BF16_UNITS_8 = 1 << 15,
+    NAM_FEATURE_INT8_UNITS_8 = 1 << 16,
 };
 
 /* What a variant may assume of a dispatch's slots. */

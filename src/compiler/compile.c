@@ -29,19 +29,10 @@ static void blame(const Signature *nam) {
 
 /* The general variant has the nam's own name. The others add what sets them apart, as in `scale.x4.aligned`. */
 static void add_to_listing(SpirvBuilder *listing, VariantList variants, const char *form) {
-    EACH(code, variants) {
-        uint32_t lacking = variants.at[0].features & ~code->features;
-        Coarsening coarse = code->nam.coarsening;
-        add_entry_point(listing, code,
-                        format("%s%s%s%s%s%s", code->nam.signature->name,
-                               coarse.tiles ? format(".%c%u", "xyz"[coarse.axis], coarse.tiles) : form,
-                               coarse.privatizes ? ".private" : "",
-                               code->slot_align > 1             ? ".aligned"
-                               : code->assumes && !coarse.tiles ? ".short"
-                                                                : "",
-                               lacking & NAM_FEATURE_ATOMIC_ADD_FLOAT64 ? ".no_double_atomics" : "",
-                               lacking & NAM_FEATURE_ATOMIC_ADD_FLOAT32 ? ".no_float_atomics" : ""));
-    }
+    EACH(code, variants)
+        if (!code->nam.unit_side || tools_know_matrices())
+            add_entry_point(listing, code,
+                            format("%s%s%s", code->nam.signature->name, form, variant_suffix(code, variants.at)));
 }
 
 static void dispose_variants(VariantList variants) {

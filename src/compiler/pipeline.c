@@ -2,12 +2,14 @@
  *
  *     file ── nam ─┬─ optimised for a GPU ─┬─ lowered ──────────── variants ── SPIR-V
  *                  │                       └─ coarsened, lowered ── variants ── SPIR-V
+ *                  ├─ optimised for matrix units, lowered ───── variants ── SPIR-V
  *                  ├─ cell function, lowered ───────────────────────────────── SPIR-V
  *                  └─ optimised for a CPU ── for each instruction set: vector or scalar gangs ── assembly
  *
  * compile.c calls the public functions. RUN does nothing to a kernel that an earlier pass has abandoned. */
 #include "pipeline.h"
 
+#include "abi/matrix_units.h"
 #include "cpu/vectorize/vectorize.h"
 #include "pass_manager.h"
 #include "support/workers.h"
@@ -133,6 +135,7 @@ static void lower_for_gpu(Kernel *nam) {
     /* Leave only the types and operations that SPIR-V has. */
     RUN(nam, expand_memory_intrinsics, expand_atomics, expand_intrinsics, hide_trip_counts, legalize, tidy_legalized);
     RUN(nam, hoist_arguments, classify_accesses, narrow_barriers);
+    if (nam->unit_side) RUN(nam, settle_parts);
 }
 
 /* The passes that depend on what a variant assumes of the arguments and the device. */
@@ -144,7 +147,7 @@ static void lower_variant(Variant *code) {
 
 static VariantList compile_variants(Kernel *nam) {
     lower_for_gpu(nam);
-    VariantList variants = plan_variants(nam);
+    VariantList variants = nam->is_abandoned ? (VariantList){0} : plan_variants(nam);
     EACH(code, variants) lower_variant(code);
     drop_useless_variants(&variants);
     EACH(code, variants) RUN(&code->nam, emit_spirv);
@@ -158,6 +161,21 @@ static void add_coarse_variants(const Kernel *nam, Coarsening how, VariantList *
     VariantList variants = compile_variants(&coarse);
     EACH(code, variants) PUSH(*all, *code);
     LLVMDisposeModule(coarse.module);
+}
+
+/* The nam again, with its fragments on matrix units. It must agree with the plain form on what the descriptor says. */
+static void add_unit_variants(AnalyzedNam *analyzed, uint32_t side, VariantList *all) {
+    Kernel nam = clone_kernel(&analyzed->portable, &gpu_target), *plain = &analyzed->optimized;
+    nam.unit_side = side;
+    RUN(&nam, unify_latches, build_entry, guard_alignment, unroll_fragment_loops);
+    run_optimizer(&nam);
+    RUN(&nam, prove_part_alignments, initialize_cell_variables, settle_fast_math);
+    nam.is_abandoned |= calls_to(nam.module, INTRINSIC_ERROR).count;
+    VariantList variants = compile_variants(&nam);
+    if (nam.sites.count <= plain->sites.count)
+        EACH(code, variants) PUSH(*all, *code);
+    plain->flags |= nam.flags;
+    LLVMDisposeModule(nam.module);
 }
 
 static VariantList compile_cell_function(const Kernel *portable) {
@@ -178,9 +196,16 @@ static VariantList compile_cell_function(const Kernel *portable) {
 GpuCode compile_for_gpu(AnalyzedNam *analyzed) {
     Kernel *nam = &analyzed->optimized;
     GpuCode code = {.nam = nam};
-    RUN(nam, settle_fast_math, find_divergent_loops, find_order_dependence, plan_privatization, plan_coarsening);
+    RUN(nam, settle_fast_math, find_divergent_loops, find_order_dependence);
+    if (!nam->has_fragments) RUN(nam, plan_privatization, plan_coarsening);
     EACH(how, nam->coarsenings) add_coarse_variants(nam, *how, &code.coarse_variants);
-    code.variants = compile_variants(nam);
+    VariantList plain = compile_variants(nam);
+    if (nam->has_fragments && !(nam->flags & NAM_IS_CHECKED)) {
+        for (uint32_t side = NAM_LARGEST_UNIT; side >= NAM_SMALLEST_UNIT; side /= 2)
+            add_unit_variants(analyzed, side, &code.variants);
+        if (!code.variants.count) warn_of_plain_fragments(nam);
+    }
+    EACH(variant, plain) PUSH(code.variants, *variant);
     if (gains_from_cell_function(nam)) code.cell_function = compile_cell_function(&analyzed->portable);
     return code;
 }

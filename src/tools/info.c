@@ -50,6 +50,9 @@ static void print_device(size_t index, const Adapter *adapter, bool is_default) 
            info->max_tile_size[1], info->max_tile_size[2]);
     printf("    subgroup size     %zu\n", info->subgroup_size);
     printf("    float subnormals  %s\n", info->flushes_subnormals ? "may be flushed to zero" : "kept");
+    bool has_units = info->has_half_matrices || info->has_bf16_matrices || info->has_int8_matrices;
+    printf("    matrix units     %s%s%s%s\n", info->has_half_matrices ? " half" : "",
+           info->has_bf16_matrices ? " bfloat16" : "", info->has_int8_matrices ? " int8" : "", has_units ? "" : " none");
     if (info->max_loop_iterations)
         printf("    longest loops     %zu iterations in all; more is error E3003\n", info->max_loop_iterations);
     print_features("has", adapter->features);

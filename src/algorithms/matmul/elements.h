@@ -67,16 +67,16 @@ INLINE void read_wide(Sums *to, const Element *from, nam_scalar_ type, size_t at
     UNROLLED for (int i = 0; i < RUN; i++)(*to)[i] = widen(run[i], type);
 }
 
-/* Runs a statement in which `type` is a constant, so that its loads start together. */
-#define WITH_TYPE(type, layout, ...)         \
+/* Runs a statement in which `name` is the layout's type as a constant, so that its loads start together. */
+#define WITH_TYPE(name, layout, ...)         \
     if ((layout).type == NAM_FLOAT_) {       \
-        const nam_scalar_ type = NAM_FLOAT_; \
+        const nam_scalar_ name = NAM_FLOAT_; \
         __VA_ARGS__;                         \
     } else if ((layout).type == NAM_HALF_) { \
-        const nam_scalar_ type = NAM_HALF_;  \
+        const nam_scalar_ name = NAM_HALF_;  \
         __VA_ARGS__;                         \
     } else {                                 \
-        const nam_scalar_ type = NAM_BF16_;  \
+        const nam_scalar_ name = NAM_BF16_;  \
         __VA_ARGS__;                         \
     }
 #else
@@ -86,9 +86,9 @@ INLINE void read_wide(Sums *to, const Element *from, nam_scalar_ type, size_t at
     (void)type, *to = __builtin_convertvector(*(const Elements *)(from + at), Sums);
 }
 
-#define WITH_TYPE(type, layout, ...)            \
+#define WITH_TYPE(name, layout, ...)            \
     {                                           \
-        const nam_scalar_ type = (layout).type; \
+        const nam_scalar_ name = (layout).type; \
         __VA_ARGS__;                            \
     }
 #endif

@@ -16,6 +16,7 @@ static size_t size_of(nam_scalar_ type) {
 }
 
 static Stored stored(const char *name, nam_matrix_ view, size_t lines, size_t depth, bool is_across, size_t step) {
+    if (is_across && lines == 1 && step <= 1) is_across = false, step = 0; /* a dense vector is the same either way */
     size_t columns = is_across ? lines : depth;
     return (Stored){name, view, is_across ? depth : lines, columns, step ?: columns, is_across};
 }
@@ -90,15 +91,9 @@ void nam_matmul_(NAM_SITE_, nam_flow *flow, bool is_fast, nam_matrix_ c, nam_mat
     if (!check_matrix(call, name, out, batch) || !check_matrix(call, name, left, batch) ||
         !check_matrix(call, name, right, batch))
         return;
-    Product p = {call, span_of(out, batch), span_of(left, batch), span_of(right, batch), .batch = batch};
+    Product p = {call, span_of(out, batch), span_of(left, batch), span_of(right, batch), .batch = batch, .is_exact = !is_fast};
     if (!check_apart(call, name, p.c, p.a, "a") || !check_apart(call, name, p.c, p.b, "b") || !p.c.len) return;
-    p.shape = (Shape){layout_of(left, batch),
-                      layout_of(right, batch),
-                      layout_of(out, batch),
-                      (uint32_t)m,
-                      (uint32_t)n,
-                      (uint32_t)k,
-                      .accumulates = product->accumulate,
-                      .is_exact = !is_fast};
+    p.shape = (Shape){layout_of(left, batch), layout_of(right, batch), layout_of(out, batch), (uint32_t)m, (uint32_t)n,
+                      (uint32_t)k, .accumulates = product->accumulate};
     nam_record_product_(p);
 }

@@ -2,19 +2,179 @@
 #include "product.h"
 
 typedef struct {
-    Multiplier *plain;
+    Multiplier *plain, *dots, *cpu_dots, *panels;
+    const Blocking *small, *large;
     SegmentAdder *add_segments;
 } Kind;
 
-static const Kind floats = {nam_plain_f32_, nam_add_segments_f32_}, mixed = {nam_plain_mixed_, nam_add_segments_f32_},
-                  doubles = {nam_plain_f64_, nam_add_segments_f64_}, bytes = {nam_plain_i8_, nam_add_segments_i8_};
+#define KIND_OF(kind, large, sums)                                                                    \
+    {nam_plain_##kind##_,    nam_dots_##kind##_, nam_cpu_dots_##kind##_,   nam_panels_##kind##_, \
+     &nam_blocked_##kind##_64_, large,              nam_add_segments_##sums##_}
+
+static const Kind floats = KIND_OF(f32, &nam_blocked_f32_128_, f32), doubles = KIND_OF(f64, NULL, f64);
+static const Kind mixed = KIND_OF(mixed, &nam_blocked_mixed_128_, f32), bytes = KIND_OF(i8, NULL, i8);
+
+typedef struct {
+    const Blocking *small, *large;
+    Copier *copy;
+} Units;
+
+typedef struct {
+    Multiplier *multiply;
+    Copier *copy;                /* for the factors that it cannot read as they are */
+    size_t wanted, least_length; /* of the segments, if the order is free */
+} Plan;
+
+/* A product with so few rows or columns is limited by memory. */
+enum { THIN = 4 };
+
+/* What keeps a large GPU, and a large CPU, busy. */
+enum { GPU_TILES = 256, GPU_CELLS = 1 << 19, CPU_SUMS = 1 << 14 };
+
+static size_t max(size_t a, size_t b) { return a > b ? a : b; }
+static size_t narrower_side(const Shape *shape) { return min(shape->m, shape->n); }
+static size_t sums_in(const Product *p) { return (size_t)p->shape.m * p->shape.n * p->batch; }
+
+static const Kind *kind_of(const Shape *shape) {
+    if (shape->a.type == NAM_DOUBLE_) return &doubles;
+    if (shape->a.type == NAM_INT8_) return &bytes;
+    return shape->a.type == NAM_FLOAT_ && shape->b.type == NAM_FLOAT_ ? &floats : &mixed;
+}
+
+/* NULL unless the device has matrix units for the factors. */
+static const Units *units_for(const Shape *shape, const nam_device_info *device) {
+    static const Units of_halves = {&nam_units__Float16_64_, &nam_units__Float16_128_, nam_copy_factor_uint16_t_};
+    static const Units of_bf16 = {&nam_units_nam_bf16_64_, &nam_units_nam_bf16_128_, nam_copy_factor_uint16_t_};
+    static const Units of_bytes = {&nam_units_int8_t_64_, &nam_units_int8_t_128_, nam_copy_factor_uint8_t_};
+    if (shape->a.type != shape->b.type) return NULL;
+    return shape->a.type == NAM_HALF_ && device->has_half_matrices   ? &of_halves
+           : shape->a.type == NAM_BF16_ && device->has_bf16_matrices ? &of_bf16
+           : shape->a.type == NAM_INT8_ && device->has_int8_matrices ? &of_bytes
+                                                                     : NULL;
+}
+
+/* The same product, as the transpose of c. Only the nams for thin products can store that. */
+static void swap_factors(Product *p) {
+    Product old = *p;
+    p->a = old.b, p->b = old.a;
+    p->shape.a = old.shape.b, p->shape.b = old.shape.a;
+    p->shape.m = old.shape.n, p->shape.n = old.shape.m;
+    p->shape.c.is_across = true;
+}
+
+static void put_long_side_last(Product *p) {
+    if (p->shape.n < p->shape.m) swap_factors(p);
+}
+
+static bool suits_dots(const Product *p, size_t most_vectors) {
+    const Shape *shape = &p->shape;
+    return !p->is_exact && narrower_side(shape) <= most_vectors && !shape->a.is_across && !shape->b.is_across &&
+           shape->k >= 32;
+}
+
+static size_t tiles_for(const Product *p, const Blocking *how) {
+    return divide_up(p->shape.m, how->rows) * divide_up(p->shape.n, how->columns) * p->batch;
+}
+
+static bool fits(const Blocking *how, const nam_device_info *device) {
+    return how && how->cells <= device->max_tile_cells && how->tile_bytes <= device->tile_memory_bytes;
+}
+
+/* Large blocks are faster, if there are enough and they are not mostly empty. `multiply` is NULL if neither fits. */
+static Plan plan_blocks(const Product *p, const Blocking *small, const Blocking *large, const nam_device_info *device,
+                        size_t least_length) {
+    const Blocking *how = small;
+    if (fits(large, device) && tiles_for(p, large) >= GPU_TILES / 2 && 3 * tiles_for(p, large) <= tiles_for(p, small))
+        how = large;
+    if (!fits(how, device)) return (Plan){0};
+    return (Plan){how->multiply, NULL, (how == small ? 2 : 1) * GPU_TILES / tiles_for(p, how), least_length};
+}
+
+static Plan plan_for_vulkan(Product *p, const Kind *kind, const nam_device_info *device) {
+    const Units *units = p->is_exact || !device->is_gpu ? NULL : units_for(&p->shape, device);
+    size_t narrower = narrower_side(&p->shape), area = (size_t)p->shape.m * p->shape.n;
+    if (device->is_gpu && suits_dots(p, units ? 1 : THIN)) {
+        put_long_side_last(p);
+        return (Plan){kind->dots, NULL, GPU_CELLS / 256 / sums_in(p), 4096};
+    }
+    Plan plan = {0};
+    if (units && narrower > 1 && area >= 256 && p->shape.k >= 8) {
+        plan = plan_blocks(p, units->small, units->large, device, 512);
+        plan.copy = units->copy;
+    }
+    /* A software driver would take longer to compile those nams than they could save. */
+    if (!plan.multiply && device->is_gpu && narrower > THIN && area >= 1024 && p->shape.k)
+        plan = plan_blocks(p, kind->small, kind->large, device, 128);
+    if (plan.multiply) return plan;
+    if (narrower <= THIN) put_long_side_last(p);
+    return (Plan){kind->plain, NULL, GPU_CELLS / sums_in(p), 64};
+}
+
+static Plan plan_for_cpu(Product *p, const Kind *kind) {
+    Plan plan = {kind->panels, NULL, CPU_SUMS / sums_in(p), 8192};
+    if (suits_dots(p, THIN)) put_long_side_last(p), plan.multiply = kind->cpu_dots;
+    if (!p->shape.k) plan.multiply = kind->plain;
+    return plan;
+}
+
+/* No segment is shorter than the sum over the segments is long. */
+static void cut_segments(Shape *shape, size_t wanted, size_t least_length) {
+    while (least_length * least_length < shape->k) least_length *= 2;
+    size_t count = max(min(wanted, shape->k / least_length), 1);
+    shape->segment = (uint32_t)(divide_up(divide_up(shape->k, count), SEGMENT_UNIT) * SEGMENT_UNIT);
+    shape->segments = count > 1 ? (uint32_t)divide_up(shape->k, shape->segment) : 1;
+}
+
+/* This is part of the exact order, so changing it changes results. */
+static void cut_exact_segments(Shape *shape) {
+    cut_segments(shape, (1 << 19) / ((size_t)shape->m * shape->n), narrower_side(shape) <= THIN ? 64 : 256);
+}
+
+static nam_span_ room_for_copy(const Product *p, nam_span_ factor, Layout layout, size_t lines, bool may_be_across) {
+    bool is_readable =
+        layout.is_aligned && (layout.is_across ? may_be_across : p->shape.k * factor.size % WIDE == 0);
+    return (nam_span_){0, is_readable ? 0 : p->batch * lines * copied_step(p->shape.k, factor.size), factor.size};
+}
+
+/* Gives the spans their places in the flow's one scratch vector. Returns false if the flow has failed. */
+static bool place_in_scratch(Call call, nam_span_ *spans, size_t count) {
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        spans[i].handle = total;
+        total += divide_up(spans[i].len * spans[i].size, 256) * 256;
+    }
+    uintptr_t start = total ? scratch_for(call, total, 1).handle : 0;
+    for (size_t i = 0; i < count; i++) spans[i].handle += start;
+    return start || !total;
+}
+
+static void carry_out(Product p, const Kind *kind, Plan plan) {
+    enum { PARTIAL, A, B, SPANS };
+    Shape *shape = &p.shape;
+    nam_span_ room[SPANS] = {{0, shape->segments > 1 ? sums_in(&p) * shape->segments : 0, p.c.size}};
+    if (plan.copy) room[A] = room_for_copy(&p, p.a, shape->a, shape->m, false);
+    if (plan.copy) room[B] = room_for_copy(&p, p.b, shape->b, shape->n, true);
+    if (!place_in_scratch(p.call, room, SPANS)) return;
+    if (plan.copy && room[A].len) shape->a = plan.copy(&p, room[A], p.a, shape->a, shape->m), p.a = room[A];
+    if (plan.copy && room[B].len) shape->b = plan.copy(&p, room[B], p.b, shape->b, shape->n), p.b = room[B];
+    if (shape->segments == 1) return plan.multiply(&p);
+    Product partial = p;
+    partial.c = room[PARTIAL];
+    partial.shape.c = (Layout){(size_t)shape->m * shape->n, shape->n, .is_aligned = shape->n * p.c.size % WIDE == 0};
+    partial.shape.accumulates = false;
+    plan.multiply(&partial);
+    kind->add_segments(&p, partial.c);
+}
 
 void nam_record_product_(Product p) {
-    Shape *shape = &p.shape;
-    const Kind *kind = shape->a.type == NAM_DOUBLE_                                 ? &doubles
-                       : shape->a.type == NAM_INT8_                                 ? &bytes
-                       : shape->a.type == NAM_FLOAT_ && shape->b.type == NAM_FLOAT_ ? &floats
-                                                                                    : &mixed;
-    shape->segment = shape->k, shape->segments = 1;
-    kind->plain(&p);
+    const nam_device_info *device = nam_info(nam_flow_device(p.call.flow));
+    const Kind *kind = kind_of(&p.shape);
+    p.is_exact &= kind != &bytes; /* any order of integers gives the same bits */
+    p.shape.keeps_subnormals = p.is_exact && !device->flushes_subnormals;
+    Plan plan = is_serial(p.call) ? plan_for_cpu(&p, kind) : plan_for_vulkan(&p, kind, device);
+    if (p.is_exact)
+        cut_exact_segments(&p.shape);
+    else
+        cut_segments(&p.shape, plan.wanted, plan.least_length);
+    carry_out(p, kind, plan);
 }

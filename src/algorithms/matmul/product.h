@@ -28,7 +28,8 @@ typedef struct {
     Layout a, b, c;
     uint32_t m, n, k;
     uint32_t segment, segments;
-    bool accumulates, is_exact;
+    bool accumulates;
+    bool keeps_subnormals; /* the sum is exact, and the device does not flush them anyway */
 } Shape;
 
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct {
     nam_span_ c, a, b;
     Shape shape;
     size_t batch;
+    bool is_exact;
 } Product;
 
 static inline size_t layers_of(const Product *p) { return p->batch * p->shape.segments; }
@@ -59,13 +61,35 @@ static inline size_t place_in(Layout layout, uint32_t line, uint32_t depth) {
 /* plan.c. The product has been checked, and c is not empty. */
 void nam_record_product_(Product p);
 
-/* Each file below is compiled for these kinds of factor: floats, any pairing that has a half or a bfloat16, doubles,
- * and bytes. */
+/* Records the nams that sum each layer into its own matrix of c. k is not 0, except for plain.c. */
 typedef void Multiplier(const Product *p);
 
-/* plain.c. The second sets p->c to the sum of the segments in `partial`. */
+/* A multiplier whose tiles sum blocks of c, and the most that it asks of the device for a tile. */
+typedef struct {
+    Multiplier *multiply;
+    size_t rows, columns, cells, tile_bytes;
+} Blocking;
+
+/* Sets p->c to the sum of the segments in `partial`. */
 typedef void SegmentAdder(const Product *p, nam_span_ partial);
-Multiplier nam_plain_f32_, nam_plain_mixed_, nam_plain_f64_, nam_plain_i8_;
-SegmentAdder nam_add_segments_f32_, nam_add_segments_f64_, nam_add_segments_i8_;
+
+/* Most files are compiled for each kind of factor: floats, any pairing with a half or a bfloat16, doubles, and bytes. */
+#define DECLARE_KIND(kind)                                  \
+    Multiplier nam_plain_##kind##_, nam_dots_##kind##_, nam_cpu_dots_##kind##_, nam_panels_##kind##_;     \
+    SegmentAdder nam_add_segments_##kind##_;                \
+    extern const Blocking nam_blocked_##kind##_64_, nam_blocked_##kind##_128_
+DECLARE_KIND(f32);
+DECLARE_KIND(mixed);
+DECLARE_KIND(f64);
+DECLARE_KIND(i8);
+
+/* units.c */
+extern const Blocking nam_units__Float16_64_, nam_units__Float16_128_, nam_units_nam_bf16_64_, nam_units_nam_bf16_128_,
+    nam_units_int8_t_64_, nam_units_int8_t_128_;
+
+/* copy.c. `to` has room for copied_step elements for each line of the batch. Returns the copy's layout. */
+typedef Layout Copier(const Product *p, nam_span_ to, nam_span_ from, Layout layout, size_t lines);
+Copier nam_copy_factor_uint8_t_, nam_copy_factor_uint16_t_;
+static inline size_t copied_step(size_t k, size_t size) { return divide_up(k * size, 2 * WIDE) * 2 * WIDE / size; }
 
 #endif

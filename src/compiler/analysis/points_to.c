@@ -5,6 +5,7 @@
 #include "analysis/address.h"
 #include "analysis/calls.h"
 #include "analysis/fields.h"
+#include "analysis/fragments.h"
 #include "analysis/overwrites.h"
 
 #define FROM_OWN (FROM_PRIVATE | FROM_STACK | FROM_HEAP)
@@ -209,6 +210,7 @@ static RegionSet visit_call(PointsTo *origins, Value call) {
         store_into(origins, regions_of(origins, operand(call, 0)), copied);
         return 0;
     }
+    if (is_part_operation(call)) return 0;
     return type_of(call) == void_type ? 0 : origin_of_source(origins, call) | union_of_operands(origins, call);
 }
 

@@ -1,10 +1,40 @@
 /* Chooses the variants and the forms that a nam ships in. */
 #include "gpu/variant.h"
 
+#include "abi/matrix_units.h"
+
 enum { VECTOR_ALIGN = 16 };
 
 /* In instructions. A larger nam is not worth compiling twice. */
 enum { MOST_FOR_FAST_VARIANTS = 6000 };
+
+/* The features that a lowered nam can do without, the rarest first. It gets a variant without the first that it would
+ * use, another without the next too, and so on. */
+static const struct {
+    uint32_t feature;
+    bool (*would_use)(Value instruction);
+    const char *without; /* in the variant's name */
+} optional[] = {{NAM_FEATURE_ATOMIC_ADD_FLOAT64, adds_double_atomically, ".no_double_atomics"},
+                {NAM_FEATURE_ATOMIC_ADD_FLOAT32, adds_float_atomically, ".no_float_atomics"}};
+
+uint32_t optional_features(const Kernel *nam) {
+    uint32_t features = 0;
+    EACH_IN_MODULE(instruction, nam->module)
+        for (size_t i = 0; i < COUNT_OF(optional); i++)
+            if (optional[i].would_use(instruction)) features |= optional[i].feature;
+    return features;
+}
+
+const char *variant_suffix(const Variant *code, const Variant *best) {
+    Coarsening coarse = code->nam.coarsening;
+    const char *suffix = format("%s%s%s%s", code->nam.unit_side ? format(".units%u", code->nam.unit_side) : "",
+                                coarse.tiles ? format(".%c%u", "xyz"[coarse.axis], coarse.tiles) : "",
+                                coarse.privatizes ? ".private" : "",
+                                code->slot_align > 1 ? ".aligned" : code->assumes && !coarse.tiles ? ".short" : "");
+    for (size_t i = 0; i < COUNT_OF(optional); i++)
+        if (best->features & ~code->features & optional[i].feature) suffix = format("%s%s", suffix, optional[i].without);
+    return suffix;
+}
 
 Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, unsigned slot_align) {
     Variant code = {clone_kernel(nam, target), features, .slot_align = slot_align};
@@ -16,7 +46,8 @@ VariantList plan_variants(const Kernel *nam) {
     VariantList variants = {0};
     uint32_t features = optional_features(nam);
     bool is_large = module_size(nam->module) > MOST_FOR_FAST_VARIANTS || nam->is_over_unroll_budget;
-    if (!is_large && !(nam->flags & NAM_IS_CHECKED)) {
+    bool is_rarely_fast = nam->has_fragments && nam->unit_side != NAM_LARGEST_UNIT;
+    if (!is_large && !is_rarely_fast && !(nam->flags & NAM_IS_CHECKED)) {
         if (gains_from_alignment(nam, VECTOR_ALIGN)) PUSH(variants, new_variant(nam, NULL, features, VECTOR_ALIGN));
         PUSH(variants, new_variant(nam, NULL, features, 1));
     }
@@ -24,8 +55,8 @@ VariantList plan_variants(const Kernel *nam) {
         code->assumes = NAM_ASSUMES_SHORT_SLOTS | (nam->coarsening.privatizes ? NAM_ASSUMES_SMALL_ATOMICS : 0);
     if (nam->coarsening.tiles) return variants;
     PUSH(variants, new_variant(nam, NULL, features, 1));
-    for (uint32_t lacking = NAM_FEATURE_ATOMIC_ADD_FLOAT64; lacking >= NAM_FEATURE_ATOMIC_ADD_FLOAT32; lacking >>= 1)
-        if (features & lacking) PUSH(variants, new_variant(nam, NULL, features &= ~lacking, 1));
+    for (size_t i = 0; i < COUNT_OF(optional); i++)
+        if (features & optional[i].feature) PUSH(variants, new_variant(nam, NULL, features &= ~optional[i].feature, 1));
     return variants;
 }
 

@@ -70,7 +70,7 @@ static inline Variant *variant_of(Kernel *nam) {
 Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, unsigned slot_align);
 
 /* Copies of a lowered nam, best first: for short and aligned arguments, for short ones, the general one, and ones
- * without float atomics. A large or checked nam lacks the first two, and a coarsened one has only those. */
+ * without optional features. A large or checked nam lacks the first two, and a coarsened one has only those. */
 VariantList plan_variants(const Kernel *nam);
 
 /* Once they are lowered: drops those that were abandoned, that gain nothing, or that the runtime could not use. */
@@ -102,8 +102,18 @@ bool observes_other_cells(Value instruction);
 /* tune/coarsen.c */
 bool can_coarsen(const Kernel *nam);
 
+/* lower/matrix_units.c. Tells the user that every form for matrix units has been abandoned. */
+void warn_of_plain_fragments(const Kernel *nam);
+
+/* lower/float_atomics.c */
+bool adds_float_atomically(Value instruction);
+bool adds_double_atomically(Value instruction);
+
 /* The features that the nam can do without, at a cost. */
 uint32_t optional_features(const Kernel *nam);
+
+/* What sets a variant apart from the general one, as in `.x4.aligned`. `best` is the first of its list. */
+const char *variant_suffix(const Variant *code, const Variant *best);
 
 /* Functions of type void (void) that the emitter calls before and after the entry, if the module has them. */
 #define PROLOGUE "nam.prologue"

@@ -53,6 +53,11 @@ static void verify_type(Value function, Intrinsic which) {
         bug("`%s` is not of the type %s", name_of(function), intrinsics[which].type);
 }
 
+static void limit_effects(Value declaration, uint64_t memory) {
+    set_attribute(declaration, LLVMAttributeFunctionIndex, "memory", memory);
+    add_attribute(declaration, "willreturn");
+}
+
 /* The attribute `memory` with the value 0 is memory(none). */
 static void add_effects(Value declaration, Intrinsic which) {
     static const struct {
@@ -63,10 +68,10 @@ static void add_effects(Value declaration, Intrinsic which) {
                       {EFFECTS_NO_MERGE, "nomerge"},  {EFFECTS_CONVERGENT, "convergent"}};
     for (size_t i = 0; i < COUNT_OF(attributes); i++)
         if (has_effects(which, attributes[i].effects)) add_attribute(declaration, attributes[i].attribute);
-    if (!has_effects(which, EFFECTS_MARKER)) return;
-    enum { WRITES_INACCESSIBLE_MEMORY = 3 << 2 };
-    set_attribute(declaration, LLVMAttributeFunctionIndex, "memory", WRITES_INACCESSIBLE_MEMORY);
-    add_attribute(declaration, "willreturn");
+    enum { NONE = 0, READS_ARGUMENTS = 1, WRITES_INACCESSIBLE_MEMORY = 3 << 2 };
+    if (has_effects(which, EFFECTS_MARKER)) limit_effects(declaration, WRITES_INACCESSIBLE_MEMORY);
+    if (has_effects(which, EFFECTS_SUBGROUP_MATH)) limit_effects(declaration, NONE);
+    if (has_effects(which, EFFECTS_SUBGROUP_LOAD)) limit_effects(declaration, READS_ARGUMENTS);
 }
 
 void describe_intrinsics(Module module) {

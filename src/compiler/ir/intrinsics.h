@@ -28,6 +28,8 @@ typedef enum {
     EFFECTS_COLLECTIVE = 1 << 5 | EFFECTS_CONVERGENT, /* all cells of a tile must reach the same call together */
     EFFECTS_SUBGROUP = 1 << 6 | EFFECTS_COLLECTIVE,   /* and it works within each subgroup */
     EFFECTS_MARKER = 1 << 7 | EFFECTS_CONVERGENT,     /* it does nothing, but must stay, and in one place */
+    EFFECTS_SUBGROUP_MATH = 1 << 8 | EFFECTS_SUBGROUP, /* it touches no memory, and may be dropped */
+    EFFECTS_SUBGROUP_LOAD = 1 << 9 | EFFECTS_SUBGROUP, /* it only reads through its argument, and may be dropped */
 } IntrinsicEffects;
 
 typedef struct {

@@ -94,6 +94,8 @@ struct Kernel {
     unsigned unroll_threshold;   /* for LLVM's optimiser; 0 for its own */
 
     /* A GPU's plans. */
+    bool has_fragments;           /* so it gets a form for each side of matrix units */
+    uint32_t unit_side;           /* of the matrix units that this copy is for; 0 if it is for none */
     bool is_fusible;              /* it may get a cell function */
     bool is_over_unroll_budget;   /* so it gets no variants that are only faster */
     uint32_t space_reads;         /* a bit for each field of nam_space that the source reads */

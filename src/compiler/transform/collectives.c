@@ -8,6 +8,8 @@
 void find_collectives(Kernel *nam) {
     Map collective = functions_reaching(nam->module, is_collective);
     if (set_has(&collective, entry_of(nam))) nam->flags |= NAM_IS_COLLECTIVE;
+    nam->has_fragments = calls_to(nam->module, INTRINSIC_UNIT_SIDE).count;
+    if (nam->has_fragments) nam->flags |= NAM_NEEDS_SUBGROUP_ROWS;
 }
 
 /* Barriers must be in the entry before a CPU's code is cut at them. */

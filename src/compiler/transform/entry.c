@@ -3,9 +3,22 @@
  *     f(__nam_space(), __nam_cell(base, 0));   =>   nam_space s = <where this cell is>;
  *                                                   f(&s, base + <its index>); */
 #include "ir/build.h"
+#include "ir/llvm_passes.h"
 #include "kernel/kernel.h"
 
 #include <nam/space.h>
+
+/* Without matrix units the operations on parts are dead, but a debugger's code keeps dead branches. */
+static void choose_matrix_units(Kernel *nam) {
+    ValueList questions = calls_to(nam->module, INTRINSIC_UNIT_SIDE);
+    EACH(call, questions) replace(*call, ir_i32(nam->unit_side));
+    for (Intrinsic which = INTRINSIC_PART_LOAD; !nam->unit_side && which <= INTRINSIC_PART_SET; which++) {
+        ValueList calls = calls_to(nam->module, which);
+        EACH(call, calls) replace(*call, which == INTRINSIC_PART_STORE ? NULL : ir_i32(0));
+    }
+    if (questions.count && (nam->properties & PROPERTY_BIT(INLINED)))
+        run_llvm(nam->module, "function(sccp,simplifycfg,sroa)");
+}
 
 void build_entry(Kernel *nam) {
     insert_at_start(entry_of(nam));
@@ -26,5 +39,6 @@ void build_entry(Kernel *nam) {
         insert_before(*call);
         replace(*call, nam->target->own_element(nam, space, *call, slot));
     }
+    choose_matrix_units(nam);
     link_library(nam);
 }

@@ -29,6 +29,7 @@ static nam_status list_adapters(const Backend *backend, Adapter *adapters, size_
         status = backend->list(adapters, &found);
         for (size_t i = 0; i < found; i++) {
             point_at_strings(&adapters[i]);
+            adapter_note_matrix_units(&adapters[i]);
             adapters[i].info.max_vector_bytes = min(adapters[i].info.max_vector_bytes, HANDLE_MAX_BYTES);
         }
         if (!status) *known = found;

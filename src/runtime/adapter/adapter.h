@@ -14,6 +14,9 @@ nam_status adapter_choose(const char *request, Adapter *chosen);
 /* Applies $NAM_DISABLE. */
 void adapter_mask_capabilities(Adapter *adapter);
 
+/* Sets what the info says of matrix units, from the features. */
+void adapter_note_matrix_units(Adapter *adapter);
+
 /* Writes a list such as "float64 (shaderFloat64), int8 (shaderInt8)". */
 void features_describe(uint32_t features, char *text, size_t size);
 

@@ -2,6 +2,8 @@
  * to test a program for hardware that is not at hand, or to get round a driver's bug. */
 #include "adapter.h"
 
+#include "abi/matrix_units.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +26,7 @@ static const Switch switches[] = {
     {"atomic-add-float32", .features = NAM_FEATURE_ATOMIC_ADD_FLOAT32, .known_as = "shaderBufferFloat32AtomicAdd"},
     {"atomic-add-float64", .features = NAM_FEATURE_ATOMIC_ADD_FLOAT64, .known_as = "shaderBufferFloat64AtomicAdd"},
     {"subgroups", .features = NAM_FEATURE_SUBGROUPS, .known_as = "subgroup ballots and shuffles"},
+    {"matrices", .features = NAM_FEATURE_ANY_UNITS},
     {"features", .features = UINT32_MAX},
     {"fused-fma", .traits = NAM_TRAIT_FUSED_FMA32 | NAM_TRAIT_FUSED_FMA64},
     {"exact-div",
@@ -74,6 +77,18 @@ static void take_minimum_limits(Adapter *adapter) {
     adapter->workspace_bytes = min(adapter->workspace_bytes, 16 * MIB);
 }
 
+static bool has_units(const Adapter *adapter, uint32_t units, uint32_t others) {
+    bool has_others = !((others | NAM_FEATURE_SUBGROUPS) & ~adapter->features);
+    return !adapter->backend->runs_host_code && has_others && (adapter->features & nam_feature_at_any_side(units));
+}
+
+void adapter_note_matrix_units(Adapter *adapter) {
+    nam_device_info *info = &adapter->info;
+    info->has_half_matrices = has_units(adapter, NAM_FEATURE_HALF_UNITS_16, NAM_FEATURE_FLOAT16);
+    info->has_bf16_matrices = has_units(adapter, NAM_FEATURE_BF16_UNITS_16, 0);
+    info->has_int8_matrices = has_units(adapter, NAM_FEATURE_INT8_UNITS_16, NAM_FEATURE_INT8);
+}
+
 void adapter_mask_capabilities(Adapter *adapter) {
     const char *list = getenv("NAM_DISABLE");
     while (list && *(list += strspn(list, ", "))) {
@@ -85,4 +100,5 @@ void adapter_mask_capabilities(Adapter *adapter) {
     if (!(adapter->abilities & ABILITY_SPARSE_BINDING))
         adapter->info.max_vector_bytes = min(adapter->info.max_vector_bytes, adapter->max_allocation_bytes);
     if (!(adapter->features & NAM_FEATURE_FLOAT64)) adapter->unknown_traits &= ~(uint32_t)NAM_TRAIT_FUSED_FMA64;
+    adapter_note_matrix_units(adapter);
 }

@@ -19,11 +19,29 @@ typedef struct {
     VkBool32 is_enabled;
 } FloatControls2Features;
 
+/* So are VK_KHR_cooperative_matrix and VK_KHR_shader_bfloat16. */
+#define MATRIX_FEATURES ((VkStructureType)1000506000)
+#define BFLOAT16_FEATURES ((VkStructureType)1000141000)
+
+typedef struct {
+    VkStructureType type;
+    void *next;
+    VkBool32 is_enabled, is_robust;
+} MatrixFeatures;
+
+typedef struct {
+    VkStructureType type;
+    void *next;
+    VkBool32 has_type, has_dot_product, has_matrices;
+} Bfloat16Features;
+
 /* The device extensions that Nam uses if they are there. */
 typedef enum {
     EXTENSION_ATOMIC_FLOAT,
+    EXTENSION_BFLOAT16, /* only with matrices */
     EXTENSION_FLOAT_CONTROLS_2,
     EXTENSION_HOST_MEMORY,    /* not of a discrete GPU */
+    EXTENSION_MATRICES,
     EXTENSION_OVERALLOCATION, /* only of a discrete GPU */
     EXTENSION_RECONVERGENCE,
     EXTENSION_STATISTICS,
@@ -65,6 +83,8 @@ typedef struct {
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomic_float;
     VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR reconvergence;
     FloatControls2Features float_controls2;
+    MatrixFeatures matrices;
+    Bfloat16Features bfloat16;
 } Features;
 
 typedef struct CommandList {
@@ -155,6 +175,11 @@ const char *features_missing(Features *features);
 uint32_t features_optional(Features *features);
 /* Sets those that all nams need, and these. */
 void features_enable(Features *features, uint32_t optional);
+
+/* matrix_units.c. The first withdraws the extensions that an older validation layer would reject, if one is loaded. The
+ * second adds the NAM_FEATURE_* of the device's units. */
+void matrix_units_heed_layers(Physical *physical);
+nam_status matrix_units_find(const Physical *physical, const Features *offered, uint32_t *features);
 
 /* Whether the device promises to keep float subnormals; and whether, with no promise, a probe may find that it does. */
 bool float_modes_keep_subnormals(const Physical *physical);

@@ -1,4 +1,5 @@
 /* Where Nam's features lie among Vulkan's. */
+#include "abi/matrix_units.h"
 #include "context.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ static const Flag flags[] = {
     FLAG(0, v12, vulkanMemoryModel),
     FLAG(0, v12, vulkanMemoryModelDeviceScope),
     FLAG(0, v13, maintenance4),
+    FLAG(0, v13, shaderIntegerDotProduct),
     FLAG(0, v13, subgroupSizeControl),
     FLAG(NAM_FEATURE_FLOAT16, v12, shaderFloat16),
     FLAG(NAM_FEATURE_FLOAT64, core.features, shaderFloat64),
@@ -36,6 +38,12 @@ static VkBool32 *value_of(Features *features, const Flag *flag) {
     return (VkBool32 *)((char *)features + flag->offset);
 }
 
+/* Returns the new end of the chain. */
+static void **append(void **last, void *link) {
+    *last = link;
+    return (void **)((char *)link + offsetof(VkBaseOutStructure, pNext));
+}
+
 void features_chain(Features *features, const Physical *physical) {
     *features = (Features){
         .core = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &features->v11},
@@ -45,17 +53,15 @@ void features_chain(Features *features, const Physical *physical) {
         .atomic_float = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT},
         .reconvergence = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR},
         .float_controls2 = {.type = FLOAT_CONTROLS_2_FEATURES},
+        .matrices = {.type = MATRIX_FEATURES},
+        .bfloat16 = {.type = BFLOAT16_FEATURES},
     };
     void **last = &features->v13.pNext;
-    if (physical->has[EXTENSION_ATOMIC_FLOAT]) {
-        *last = &features->atomic_float;
-        last = &features->atomic_float.pNext;
-    }
-    if (physical->has[EXTENSION_RECONVERGENCE]) {
-        *last = &features->reconvergence;
-        last = &features->reconvergence.pNext;
-    }
-    if (physical->has[EXTENSION_FLOAT_CONTROLS_2]) *last = &features->float_controls2;
+    if (physical->has[EXTENSION_ATOMIC_FLOAT]) last = append(last, &features->atomic_float);
+    if (physical->has[EXTENSION_RECONVERGENCE]) last = append(last, &features->reconvergence);
+    if (physical->has[EXTENSION_MATRICES]) last = append(last, &features->matrices);
+    if (physical->has[EXTENSION_BFLOAT16]) last = append(last, &features->bfloat16);
+    if (physical->has[EXTENSION_FLOAT_CONTROLS_2]) append(last, &features->float_controls2);
 }
 
 const char *features_missing(Features *features) {
@@ -76,4 +82,7 @@ uint32_t features_optional(Features *features) {
 void features_enable(Features *features, uint32_t optional) {
     for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++)
         *value_of(features, flag) = !flag->feature || (flag->feature & optional);
+    features->matrices.is_enabled = (optional & NAM_FEATURE_ANY_UNITS) != 0;
+    features->bfloat16.has_type = features->bfloat16.has_matrices =
+        (optional & nam_feature_at_any_side(NAM_FEATURE_BF16_UNITS_16)) != 0;
 }

@@ -16,8 +16,10 @@ enum { MAX_FAMILIES = 16, FIRST_UNCAPPED_MESA = 26, WIDEST_SUBGROUP = 64, INTEL_
 
 const char *const extension_names[EXTENSION_COUNT] = {
     [EXTENSION_ATOMIC_FLOAT] = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
+    [EXTENSION_BFLOAT16] = "VK_KHR_shader_bfloat16",
     [EXTENSION_FLOAT_CONTROLS_2] = FLOAT_CONTROLS_2_EXTENSION,
     [EXTENSION_HOST_MEMORY] = VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,
+    [EXTENSION_MATRICES] = "VK_KHR_cooperative_matrix",
     [EXTENSION_OVERALLOCATION] = VK_AMD_MEMORY_OVERALLOCATION_BEHAVIOR_EXTENSION_NAME,
     [EXTENSION_RECONVERGENCE] = VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME,
     [EXTENSION_STATISTICS] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME,
@@ -90,6 +92,7 @@ static nam_status find_extensions(Physical *physical) {
     physical->has[EXTENSION_SWAPCHAIN] &= has_surfaces && physical->graphics.index != NO_FAMILY;
     physical->has[EXTENSION_HOST_MEMORY] &= physical->core.deviceType != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     physical->has[EXTENSION_OVERALLOCATION] &= physical->core.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    matrix_units_heed_layers(physical);
     return status;
 }
 
@@ -259,7 +262,7 @@ static nam_status examine(VkPhysicalDevice handle, Physical *physical, Adapter *
     physical->has[EXTENSION_FLOAT_CONTROLS_2] &= physical->v12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE &&
                                                  physical->v12.driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     describe(physical, &features, adapter);
-    return NAM_OK;
+    return matrix_units_find(physical, &features, &adapter->features);
 }
 
 static nam_status list_devices(VkInstance instance, Adapter *adapters, size_t *count) {

@@ -12,12 +12,8 @@ static uint32_t feature_for(Value add) {
     return type_of(add) == f32 ? NAM_FEATURE_ATOMIC_ADD_FLOAT32 : NAM_FEATURE_ATOMIC_ADD_FLOAT64;
 }
 
-uint32_t optional_features(const Kernel *nam) {
-    uint32_t features = 0;
-    EACH_IN_MODULE(access, nam->module)
-        if (is_atomic_update(access, LLVMAtomicRMWBinOpFAdd)) features |= feature_for(access);
-    return features;
-}
+bool adds_float_atomically(Value x) { return type_of(x) == f32 && is_atomic_update(x, LLVMAtomicRMWBinOpFAdd); }
+bool adds_double_atomically(Value x) { return type_of(x) == f64 && is_atomic_update(x, LLVMAtomicRMWBinOpFAdd); }
 
 /* GPUs flush subnormals in their atomic addition of floats, whatever the module asks for. With a term of 2^-101 or more
  * that cannot change the sum. A smaller term is added by compare-and-swap, unless it would leave the sum as it is. */

@@ -3,6 +3,7 @@
  *
  *     a[x] = 1; sync(); b[x] = 2;          tile memory only
  *     a[x] = 1; sync(); b[x] = a[x ^ 1];   device memory too */
+#include "analysis/fragments.h"
 #include "analysis/graph.h"
 #include "analysis/points_to.h"
 #include "gpu/variant.h"
@@ -19,10 +20,11 @@ static bool join(Footprint *into, Footprint more) {
 }
 
 static Footprint footprint_of_access(const Kernel *nam, PointsTo *origins, Value access) {
-    if (!is_access(access) || has_flag(access, UNSHARED) || has_flag(access, NEVER_WRITTEN)) return (Footprint){0};
+    if (!is_access(access) && !is_part_access(access)) return (Footprint){0};
+    if (has_flag(access, UNSHARED) || has_flag(access, NEVER_WRITTEN)) return (Footprint){0};
     RegionSet from = regions_of(origins, address_of(access));
     RegionSet shared = !from || (from & FROM_ANY_VECTOR) ? FROM_VECTORS : with_overlaps(nam, from) & FROM_VECTORS;
-    return (Footprint){shared, LLVMIsALoadInst(access) ? 0 : shared};
+    return (Footprint){shared, only_loads(access) ? 0 : shared};
 }
 
 /* If any instruction does, no barrier is narrowed: a release after one publishes what the whole tile wrote before it.

@@ -3,6 +3,7 @@
 
 #include "analysis/address.h"
 #include "analysis/calls.h"
+#include "analysis/fragments.h"
 
 typedef struct {
     Map classes; /* a function's own entry is the class of what it returns */
@@ -72,7 +73,7 @@ static void note_source(PointerClass *class, Value pointer, Map *seen) {
     } else if (opcode == LLVMGetElementPtr) {
         AddressSum step = sum_of_step(pointer);
         class->strides |= (uint64_t)step.offset;
-        EACH(term, step.terms) class->strides |= (uint64_t)term->scale;
+        EACH(term, step.terms) class->strides |= (uint64_t)term->scale * known_multiple(term->index);
         class->escapes |= LLVMIsAConstantPointerNull(step.base) != NULL;
     } else if (global ||
                !(opcode == LLVMPHI || opcode == LLVMSelect || opcode == LLVMFreeze || defined_callee(pointer))) {
@@ -81,7 +82,7 @@ static void note_source(PointerClass *class, Value pointer, Map *seen) {
 }
 
 static void note_use(Partition *s, Value instruction) {
-    PointerClass *accessed = is_access(instruction) ? class_of(s, address_of(instruction)) : NULL;
+    PointerClass *accessed = is_access(instruction) || is_part_access(instruction) ? class_of(s, address_of(instruction)) : NULL;
     if (accessed) PUSH(accessed->accesses, instruction);
     bool escapes =
         LLVMIsAStoreInst(instruction) || (opcode_of(instruction) == LLVMPtrToInt && !stays_a_number(instruction, 0));

@@ -3,10 +3,15 @@
 #include "gpu/lower/placement.h"
 
 #include "analysis/address.h"
+#include "analysis/fragments.h"
 #include "ir/build.h"
 #include "transform/atomics.h"
 
 #include <nam/collectives.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { QUAD = 16 }; /* bytes in a vector of four words */
 
 /* The same bits as integers of another width. */
 static ValueList regroup(ValueList from, unsigned to_bits) {
@@ -62,12 +67,19 @@ static Value narrow(Value index, int depth) {
 
 static Value position_of(ArrayBuilder *b, Value pointer);
 
+/* If the scale is no multiple of the grain, the index makes up for it. */
+static Value in_grains(const ArrayBuilder *b, AddressTerm term) {
+    unsigned own = align_at(b->grain, term.scale);
+    Value index = ir_ashr(narrow(term.index, 0), (unsigned)__builtin_ctz(b->grain / own));
+    return ir_mul(index, ir_i32(term.scale / own));
+}
+
 /* Constants are kept outermost, where drivers see that neighbouring accesses can merge. */
 static Value position_of_step(ArrayBuilder *b, Value step) {
     AddressSum sum = sum_of_address(step);
     Value position = position_of(b, sum.base);
     insert_after(step);
-    EACH(term, sum.terms) position = ir_add(position, ir_mul(narrow(term->index, 0), ir_i32(term->scale / b->grain)));
+    EACH(term, sum.terms) position = ir_add(position, in_grains(b, *term));
     return ir_add(position, ir_i32(sum.offset / b->grain));
 }
 
@@ -154,11 +166,20 @@ static void access_part_of_unit(const ArrayBuilder *b, Value access, Value addre
     replace(access, NULL);
 }
 
-static void rewrite_access(ArrayBuilder *b, Value access) {
+/* These two leave the insertion point before the access. */
+static Value position_for(ArrayBuilder *b, Value access) {
     Value position = b->plan->offsets ? position_of(b, address_of(access)) : NULL;
     insert_before(access);
-    if (!position) position = low_half(b, address_of(access));
-    Value index = ir_lshr(position, (unsigned)__builtin_ctz(b->unit / b->grain));
+    return position ?: low_half(b, address_of(access));
+}
+
+static Value index_at(const ArrayBuilder *b, Value position) {
+    return ir_lshr(position, (unsigned)__builtin_ctz(b->unit / b->grain));
+}
+
+static void rewrite_access(ArrayBuilder *b, Value access) {
+    Value position = position_for(b, access), index = index_at(b, position);
+    if (is_part_access(access)) return LLVMSetOperand(access, 0, element(b, index, 0));
     bool is_whole = size_of(accessed_type(access)) >= b->unit;
     if (is_whole && is_atomic_access(access))
         return LLVMSetOperand(access, address_index(access), element(b, index, 0));
@@ -175,11 +196,57 @@ static void rewrite_access(ArrayBuilder *b, Value access) {
 static unsigned choose_unit(ValueList accesses) {
     unsigned sizes = 0, atomic_sizes = 0;
     EACH(access, accesses) {
+        if (is_part_access(*access)) continue;
         sizes |= (unsigned)size_of(accessed_type(*access));
         if (is_atomic_access(*access)) atomic_sizes |= (unsigned)size_of(accessed_type(*access));
     }
     if (sizes == 8 || (atomic_sizes & 8)) return 8;
     return sizes && sizes < 4 ? sizes & -sizes : 4;
+}
+
+/* Whether four accesses in a row load, or store, the words of one aligned vector. */
+static bool is_quad(const Value *accesses) {
+    AddressSum first = sum_of_address(address_of(accesses[0]));
+    for (int64_t i = 0; i < 4; i++) {
+        Value access = accesses[i];
+        if (opcode_of(access) != opcode_of(accesses[0]) || !is_plain_access(access) || LLVMGetVolatile(access) ||
+            size_of(accessed_type(access)) != 4 || block_of(access) != block_of(accesses[0]))
+            return false;
+        AddressSum own = sum_of_address(address_of(access));
+        if (own.base != first.base || own.offset != first.offset + 4 * i || own.terms.count != first.terms.count ||
+            (own.terms.count && memcmp(own.terms.at, first.terms.at, own.terms.count * sizeof *own.terms.at) != 0))
+            return false;
+    }
+    for (Value between = accesses[0]; between != accesses[3]; between = LLVMGetNextInstruction(between))
+        if (LLVMIsACallInst(between) ||
+            (is_access(between) && between != accesses[0] && between != accesses[1] && between != accesses[2]))
+            return false;
+    return LLVMGetAlignment(accesses[0]) >= QUAD;
+}
+
+/* Whether the array holds parts of fragments, and all its other accesses come in quads. */
+static bool suits_quads(ValueList accesses) {
+    bool has_parts = false;
+    for (size_t i = 0; i < accesses.count; i += is_part_access(accesses.at[i]) ? 1 : 4) {
+        has_parts |= is_part_access(accesses.at[i]);
+        if (!is_part_access(accesses.at[i]) && (i + 4 > accesses.count || !is_quad(accesses.at + i))) return false;
+    }
+    return has_parts && !getenv("NO_QUADS");
+}
+
+static void rewrite_quad(ArrayBuilder *b, Value *accesses) {
+    Type type = LLVMVectorType(i32, 4);
+    Value index = index_at(b, position_for(b, accesses[0])), words[4];
+    if (LLVMIsALoadInst(accesses[0])) {
+        Value load = ir_load(type, element(b, index, 0), 0);
+        for (unsigned i = 0; i < 4; i++) words[i] = ir_from_bits(ir_lane(load, i), type_of(accesses[i]));
+    } else {
+        insert_before(accesses[3]);
+        for (unsigned i = 0; i < 4; i++) words[i] = ir_to_bits(operand(accesses[i], 0));
+        Value vector = ir_gather(type, words);
+        ir_store(vector, element(b, index, 0), 0);
+    }
+    for (unsigned i = 0; i < 4; i++) replace(accesses[i], LLVMIsALoadInst(accesses[i]) ? words[i] : NULL);
 }
 
 void build_word_array(Variant *code, const ArrayPlan *plan) {
@@ -190,7 +257,8 @@ void build_word_array(Variant *code, const ArrayPlan *plan) {
         else
             PUSH(accesses, *access);
     }
-    unsigned unit = choose_unit(accesses);
+    bool has_quads = suits_quads(accesses);
+    unsigned unit = has_quads ? QUAD : choose_unit(accesses);
     WordArray array = plan->array;
     array.unit = unit;
     array.length = MAX(1, round_up(plan->bytes, unit) / unit);
@@ -201,5 +269,10 @@ void build_word_array(Variant *code, const ArrayPlan *plan) {
     ArrayBuilder b = {plan, ir_i32((int64_t)code->arrays.count), unit,
                       .grain = plan->offsets ? align_at(unit, (int64_t)plan->strides) : 1};
     PUSH(code->arrays, array);
-    EACH(access, accesses) rewrite_access(&b, *access);
+    for (size_t i = 0; i < accesses.count;) {
+        if (has_quads && !is_part_access(accesses.at[i]))
+            rewrite_quad(&b, accesses.at + i), i += 4;
+        else
+            rewrite_access(&b, accesses.at[i++]);
+    }
 }

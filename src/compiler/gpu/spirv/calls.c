@@ -1,6 +1,8 @@
 /* Calls: of the nam's own functions, and of the intrinsics that have an instruction. */
 #include "gpu/spirv/translator.h"
 
+#include "analysis/fragments.h"
+
 static WordList argument_ids(Translator *t, Value call, unsigned count) {
     WordList ids = {0};
     for (unsigned i = 0; i < count; i++) PUSH(ids, operand_id(t, call, i));
@@ -71,6 +73,7 @@ SpirvId translate_call(Translator *t, Value call) {
         translate_barrier(t, call);
         return 0;
     }
+    if (is_part_operation(call)) return translate_part_operation(t, call);
     SpirvId result = translate_math(t, call);
     if (!result) result = translate_bit_operation(t, call);
     if (!result) result = translate_launch_value(t, call);

@@ -71,7 +71,7 @@ static bool is_used_out_of_scope(const Writer *w, Value value) {
 static SpirvId variable_for(const Writer *w, Map *variables, Value value) {
     MapValue *variable = map_at(variables, value);
     if (!variable->number)
-        variable->number = add_variable(w->t, SpvStorageClassFunction, type_id(w->t, result_type(value)), 0);
+        variable->number = add_variable(w->t, SpvStorageClassFunction, result_type_id(w->t, value), 0);
     return (SpirvId)variable->number;
 }
 
@@ -80,23 +80,23 @@ static SpirvId word_variable(const Writer *w, SpirvId *variable) {
     return *variable;
 }
 
-static void store_variable(Writer *w, VariableStore store, SpirvId value) {
-    PUSH(w->stores, store);
-    emit_void(w->t, SpvOpStore, WORDS(store.variable, value));
+/* `held` is the value that the variable stands for. write_dummy_exit needs no parts: its driver has no matrix units. */
+static void store_variable(Writer *w, Map *variables, Value held, int reader, SpirvId value) {
+    SpirvId variable = variable_for(w, variables, held);
+    if (!map_get(&w->t->parts, held).number) PUSH(w->stores, (VariableStore){variable, result_type(held), reader});
+    emit_void(w->t, SpvOpStore, WORDS(variable, value));
 }
 
 static void write_code(Writer *w, Block block) {
     Translator *t = w->t;
     EACH_INSTRUCTION(instruction, block) {
         if (LLVMIsATerminatorInst(instruction)) break;
-        SpirvId id = LLVMIsAPHINode(instruction) ? emit(t, SpvOpLoad, type_id(t, type_of(instruction)),
+        SpirvId id = LLVMIsAPHINode(instruction) ? emit(t, SpvOpLoad, result_type_id(t, instruction),
                                                         WORDS(variable_for(w, &w->phi_variables, instruction)))
                                                  : translate_instruction(t, instruction);
         if (type_of(instruction) == void_type) continue;
         map_at(&t->ids, instruction)->number = id;
-        if (is_used_out_of_scope(w, instruction))
-            store_variable(
-                w, (VariableStore){variable_for(w, &t->variables, instruction), result_type(instruction), NO_NODE}, id);
+        if (is_used_out_of_scope(w, instruction)) store_variable(w, &t->variables, instruction, NO_NODE, id);
     }
 }
 
@@ -119,9 +119,10 @@ static void write_edge(Writer *w, const FlowEdge *edge) {
     if (!edge->to) return;
     EACH_PHI(phi, edge->to) {
         Value incoming = value_on_edge(w, phi, edge->from);
-        SpirvId variable = variable_for(w, &w->phi_variables, phi);
-        if (!LLVMIsUndef(incoming))
-            store_variable(w, (VariableStore){variable, type_of(phi), edge->target}, value_id(w->t, incoming));
+        uint32_t kind = (uint32_t)map_get(&w->t->parts, phi).number;
+        if (LLVMIsUndef(incoming)) continue;
+        SpirvId id = kind ? part_id(w->t, incoming, kind) : value_id(w->t, incoming);
+        store_variable(w, &w->phi_variables, phi, edge->target, id);
     }
 }
 

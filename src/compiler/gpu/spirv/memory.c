@@ -3,6 +3,7 @@
 
 #include "abi/launch.h"
 #include "analysis/address.h"
+#include "analysis/fragments.h"
 
 typedef struct {
     SpirvId pointer;
@@ -35,7 +36,7 @@ static LocationInMemory locate_element(Translator *t, Value element) {
     SpvStorageClass storage = array->is_tile ? SpvStorageClassWorkgroup
                               : array->owner ? SpvStorageClassFunction
                                              : SpvStorageClassPrivate;
-    SpirvId type = memory_type(t, integer_type(8 * array->unit), false);
+    SpirvId type = memory_type(t, array->unit > 8 ? LLVMVectorType(i32, 4) : integer_type(8 * array->unit), false);
     if (!t->arrays[number]) {
         SpirvId length = array->is_per_subgroup ? subgroup_count(t)
                          : array->is_per_cell   ? room_for_locals(t, (uint32_t)array->length)
@@ -84,9 +85,43 @@ static LocationInMemory locate(Translator *t, Value access) {
     return (LocationInMemory){pointer, type, SpvScopeQueueFamily, true};
 }
 
+/* The words of device memory from an address on, as an array of no fixed length. */
+static LocationInMemory locate_words(Translator *t, Value access) {
+    const SpvStorageClass storage = SpvStorageClassPhysicalStorageBuffer;
+    SpirvId word = unsigned_type(t, 32), zero = word_constant(t, 0), last = t->out->last_id;
+    SpirvId array = spirv_type(t->out, SpvOpTypeRuntimeArray, WORDS(word));
+    if (array > last) decorate(t, WORDS(array, SpvDecorationArrayStride, sizeof(uint32_t)));
+    SpirvId block = block_around(t, array, has_flag(access, NEVER_WRITTEN));
+    SpirvId address = emit(t, SpvOpIAdd, unsigned_type(t, 64), WORDS(value_id(t, address_of(access)), t->load_offset));
+    SpirvId whole = emit(t, SpvOpConvertUToPtr, pointer_to(t, storage, block), WORDS(address));
+    SpirvId pointer = emit(t, SpvOpAccessChain, pointer_to(t, storage, word), WORDS(whole, zero, zero));
+    return (LocationInMemory){pointer, word, SpvScopeQueueFamily, true};
+}
+
+static bool is_shared_at(Value access, LocationInMemory at) {
+    return at.is_in_device ? !has_flag(access, UNSHARED) && !has_flag(access, NEVER_WRITTEN)
+                           : at.scope != SpvScopeInvocation;
+}
+
+PartMemory locate_part(Translator *t, Value access) {
+    Value address = address_of(access);
+    bool is_element = is_call_to(address, INTRINSIC_ELEMENT);
+    LocationInMemory at = is_element ? locate_element(t, address) : locate_words(t, access);
+    uint32_t unit = is_element ? t->code->arrays.at[constant_operand(address, 0)].unit : sizeof(uint32_t);
+    int64_t bytes;
+    PartMemory found = {.pointer = at.pointer};
+    found.stride = integer_constant(operand(access, PART_STRIDE), &bytes)
+                       ? word_constant(t, (uint32_t)bytes / unit)
+                       : EMIT_WORD(t, SpvOpUDiv, operand_id(t, access, PART_STRIDE), word_constant(t, unit));
+    bool is_ordered = is_shared_at(access, at) && t->orders_memory;
+    PUSH(found.memory_operands,
+         (is_element ? 0 : SpvMemoryAccessAlignedMask) | (is_ordered ? SpvMemoryAccessNonPrivatePointerMask : 0));
+    if (!is_element) PUSH(found.memory_operands, t->code->nam.unit_side); /* no row of a part has fewer bytes */
+    return found;
+}
+
 static void append_memory_operands(Translator *t, WordList *words, Value access, LocationInMemory at) {
-    bool is_shared = at.is_in_device ? !has_flag(access, UNSHARED) && !has_flag(access, NEVER_WRITTEN)
-                                     : at.scope != SpvScopeInvocation;
+    bool is_shared = is_shared_at(access, at);
     bool is_volatile = is_shared && LLVMGetVolatile(access);
     uint32_t mask = at.is_in_device ? SpvMemoryAccessAlignedMask : 0;
     if (is_volatile || (is_shared && t->orders_memory)) mask |= SpvMemoryAccessNonPrivatePointerMask;

@@ -3,10 +3,11 @@
 
 #include "abi/launch.h"
 #include "analysis/calls.h"
+#include "analysis/fragments.h"
 #include "gpu/spirv/translator.h"
 
 static bool is_shared_device_access(Value instruction) {
-    return is_access(instruction) && !is_call_to(address_of(instruction), INTRINSIC_ELEMENT) &&
+    return !is_call_to(address_of(instruction), INTRINSIC_ELEMENT) &&
            !has_flag(instruction, UNSHARED) && !has_flag(instruction, NEVER_WRITTEN);
 }
 
@@ -16,9 +17,9 @@ static void survey_memory(Translator *t) {
         t->orders_memory |= is_call_to(instruction, INTRINSIC_SYNC) ||
                             is_call_to(instruction, INTRINSIC_SUBGROUP_SYNC) || opcode_of(instruction) == LLVMFence;
         t->uses_subgroups |= is_subgroup_operation(instruction);
-        if (!is_access(instruction)) continue;
-        t->orders_memory |= !is_relaxed(instruction);
-        t->shares_device_memory |= is_shared_device_access(instruction);
+        t->orders_memory |= is_access(instruction) && !is_relaxed(instruction);
+        if (is_access(instruction) || is_part_access(instruction))
+            t->shares_device_memory |= is_shared_device_access(instruction);
     }
 }
 
@@ -77,6 +78,7 @@ uint32_t add_entry_point(SpirvBuilder *out, const Variant *code, const char *nam
     Translator t = {out, code, .arrays = NEW_ARRAY(SpirvId, code->arrays.count)};
     t.most_nesting = nesting_allowed(code->nam.module);
     survey_memory(&t);
+    if (code->nam.unit_side) EXPECT(find_parts(code->nam.module, &t.parts));
     EACH_FUNCTION(function, code->nam.module)
         if (!LLVMIsDeclaration(function)) translate_function(&t, function);
 

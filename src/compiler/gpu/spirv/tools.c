@@ -30,7 +30,25 @@ static bool is_slow_to_validate(Buffer module) {
     return false;
 }
 
+bool tools_know_matrices(void) {
+    static const char probe[] = "OpCapability BFloat16CooperativeMatrixKHR";
+    spv_binary words = NULL;
+    spv_diagnostic problem = NULL;
+    bool knows = spvTextToBinary(tools(), probe, sizeof probe - 1, &words, &problem) == SPV_SUCCESS;
+    spvBinaryDestroy(words);
+    spvDiagnosticDestroy(problem);
+    return knows;
+}
+
+static bool has_matrices(Buffer module) {
+    const uint32_t *words = (const uint32_t *)module.at;
+    for (size_t i = HEADER_WORDS; i + 1 < module.count / 4 && (words[i] & SpvOpCodeMask) == SpvOpCapability; i += 2)
+        if (words[i + 1] == CAPABILITY_MATRICES) return true;
+    return false;
+}
+
 void validate(Buffer module) {
+    if (has_matrices(module) && !tools_know_matrices()) return;
     if (is_slow_to_validate(module) && !getenv("NAMCC_VERIFY")) return;
     spv_diagnostic problem = NULL;
     if (spvValidateBinary(tools(), (const uint32_t *)module.at, module.count / 4, &problem) != SPV_SUCCESS)

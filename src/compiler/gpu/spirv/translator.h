@@ -16,6 +16,7 @@ typedef struct {
     WordList interface; /* the global variables that the entry point uses */
     SpirvId *arrays;    /* the variable of each word array, once made */
     Map functions;
+    Map parts; /* the kind of each value that is a part of a fragment */
     int most_nesting; /* that each function may have */
     bool uses_subgroups;
     bool orders_memory;        /* there is a barrier, a fence, or an atomic that is not relaxed */
@@ -40,6 +41,7 @@ static inline Type result_type(Value value) {
 
 /* values.c */
 SpirvId type_id(Translator *t, Type type);
+SpirvId result_type_id(Translator *t, Value value);
 SpirvId unsigned_type(Translator *t, unsigned bits);
 SpirvId pointer_to(Translator *t, SpvStorageClass storage, SpirvId type);
 SpirvId word_constant(Translator *t, uint32_t number);
@@ -74,7 +76,19 @@ SpirvId translate_call(Translator *t, Value call);               /* calls.c */
 SpirvId emit_extended(Translator *t, enum GLSLstd450 instruction, SpirvId type, WordList operands);
 SpirvId no_contraction(Translator *t, SpirvId result);
 
+/* matrices.c. part_id is value_id for a value that must be a part. */
+SpirvId translate_part_operation(Translator *t, Value call);
+SpirvId part_type(Translator *t, uint32_t kind);
+SpirvId part_id(Translator *t, Value part, uint32_t kind);
+
+/* What an access to a part needs: a pointer into an array, and a stride in that array's elements. */
+typedef struct {
+    SpirvId pointer, stride;
+    WordList memory_operands;
+} PartMemory;
+
 /* memory.c */
+PartMemory locate_part(Translator *t, Value access);
 void translate_barrier(Translator *t, Value barrier);
 void translate_fence(Translator *t, Value fence);
 

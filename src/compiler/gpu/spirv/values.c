@@ -26,6 +26,11 @@ SpirvId type_id(Translator *t, Type type) {
     return spirv_type(t->out, SpvOpTypeVector, WORDS(type_id(t, lane_type(type)), lane_count(type)));
 }
 
+SpirvId result_type_id(Translator *t, Value value) {
+    uint32_t kind = (uint32_t)map_get(&t->parts, value).number;
+    return kind ? part_type(t, kind) : type_id(t, result_type(value));
+}
+
 SpirvId word_constant(Translator *t, uint32_t number) {
     return spirv_constant(t->out, SpvOpConstant, unsigned_type(t, 32), WORDS(number));
 }
@@ -68,7 +73,7 @@ SpirvId value_id(Translator *t, Value value) {
     if (id) return id;
     SpirvId variable = (SpirvId)map_get(&t->variables, value).number;
     if (!variable) bug_at(value, "a value is used out of scope");
-    return emit(t, SpvOpLoad, type_id(t, result_type(value)), WORDS(variable));
+    return emit(t, SpvOpLoad, result_type_id(t, value), WORDS(variable));
 }
 
 SpirvId operand_id(Translator *t, Value user, unsigned index) { return value_id(t, operand(user, index)); }

@@ -1,0 +1,66 @@
+/* A matrix times a few vectors on a GPU, in no fixed order. The vectors are the rows of a, and both factors have their
+ * lines stored as rows. Memory is the limit, so neighbouring lanes read neighbouring parts of one line. */
+#define RUN (IS_KIND(mixed) ? 8 : WIDE / (int)sizeof(Element))
+#include "elements.h"
+
+#ifndef CONFIG
+#define CONFIG IN_FLIGHT = 4, CELLS = TILE
+#endif
+enum { CONFIG };
+
+/* A lane's share of the sum over so many runs, of which there is at least one. */
+INLINE Sum add_runs(const Element *a, nam_scalar_ a_type, size_t a_at, const Element *b, nam_scalar_ b_type,
+                    size_t b_at, uint32_t runs, uint32_t lane, uint32_t lanes) {
+    Sum sum = 0;
+    ROLLED for (uint32_t first = lane; first < runs; first += IN_FLIGHT * lanes) {
+        Sums x[IN_FLIGHT], y[IN_FLIGHT];
+        UNROLLED for (uint32_t i = 0; i < IN_FLIGHT; i++)
+            read_wide(&y[i], b, b_type, b_at + min(first + i * lanes, runs - 1) * RUN);
+        UNROLLED for (uint32_t i = 0; i < IN_FLIGHT; i++)
+            read_wide(&x[i], a, a_type, a_at + min(first + i * lanes, runs - 1) * RUN);
+        UNROLLED for (uint32_t i = 0; i < IN_FLIGHT; i++) {
+            Sum part = 0;
+            UNROLLED for (int j = 0; j < RUN; j++) part = add(part, x[i][j] * y[i][j]);
+            sum = add(sum, first + i * lanes < runs ? part : 0);
+        }
+    }
+    return sum;
+}
+
+/* 2^shift lanes share each element of c. Neighbouring elements are those of one line of b, which the cache keeps. */
+static NAM_FAST void multiply_lines(const nam_space *s, MATRICES, uint32_t shift) {
+    if (nam_subgroup_size(s) == 1) return; /* no device like that is sent here, so it needs no code */
+    uint32_t lanes = 1u << shift, lane = (uint32_t)s->cell_x & (lanes - 1);
+    uint32_t element = (uint32_t)s->tile_x * (CELLS >> shift) + ((uint32_t)s->cell_x >> shift);
+    uint32_t line = shape.m == 1 ? element : element / shape.m, row = element - line * shape.m;
+    Layer layer = layer_at(&shape, s->tile_z);
+    size_t a_at = layer.a + (size_t)row * shape.a.step + layer.begin;
+    size_t b_at = layer.b + (size_t)line * shape.b.step + layer.begin;
+    uint32_t depths = line < shape.n ? layer.end - layer.begin : 0;
+    uint32_t runs = shape.a.is_aligned && shape.b.is_aligned ? depths / RUN : 0;
+    Sum sum;
+    WITH_TYPE(a_type, shape.a, WITH_TYPE(b_type, shape.b, {
+                  sum = add_runs(a.ptr, a_type, a_at, b.ptr, b_type, b_at, runs, lane, lanes);
+                  _Pragma("unroll 4") for (uint32_t depth = runs * RUN + lane; depth < depths; depth += lanes)
+                      sum = add(sum, read_one(a.ptr, a_type, a_at + depth) * read_one(b.ptr, b_type, b_at + depth));
+              }))
+    for (uint32_t distance = lanes / 2; distance; distance /= 2)
+        sum = add(sum, nam_shuffle(s, sum, nam_lane(s) ^ distance));
+    if (lane || line >= shape.n) return;
+    Sum *out = &c.ptr[layer.c + place_in(shape.c, row, line)];
+    *out = shape.accumulates ? add(*out, sum) : sum;
+}
+
+#ifndef NAME
+#define NAME OF_KIND(dots)
+#endif
+Multiplier NAME;
+void NAME(const Product *p) {
+    Call call = p->call;
+    uint32_t shift = 0;
+    while (2u << shift <= nam_info(nam_flow_device(call.flow))->subgroup_size && 2u * RUN << shift <= p->shape.segment)
+        shift++;
+    size_t tiles = divide_up((size_t)p->shape.m * p->shape.n, CELLS >> shift);
+    nam_run_unchecked(call.flow, multiply_lines, nam_tiled(nam_gpu_xyz(tiles * CELLS, 1, layers_of(p)), CELLS),
+                      MATRICES_OF(p), shift);
+}
