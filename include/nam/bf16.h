@@ -11,6 +11,13 @@ typedef struct nam_bf16 {
 
 NAM_TYPE(nam_bf16);
 
+/* The compiler's own type, which has the same bits. */
+#if defined(__BFLT16_MAX__) || \
+    (defined(__clang__) && __clang_major__ >= 17 && (defined(__x86_64__) || defined(__aarch64__)))
+#define NAM_HAS_OWN_BF16_
+NAM_TYPE(__bf16);
+#endif
+
 /* Rounds to nearest even. A NaN stays a NaN. */
 NAM_INLINE_ nam_bf16 nam_bf16_from(float value) {
     uint32_t bits;

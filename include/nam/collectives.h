@@ -9,7 +9,7 @@
 #ifndef NAM_COLLECTIVES_H
 #define NAM_COLLECTIVES_H
 
-#include "space.h"
+#include "types.h"
 
 /* Integer sums wrap. The minimum and maximum pass over NaN, as fmin and fmax do. */
 typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
@@ -30,7 +30,7 @@ typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
 #define nam_any(space, ...) (nam_ballot(space, __VA_ARGS__) != 0)
 #define nam_all(space, ...) (nam_ballot(space, !(__VA_ARGS__)) == 0)
 
-/* The values below are integers, floats or doubles; narrow integers are promoted, as in arithmetic. */
+/* The values below are integers, halves, floats or doubles; narrow integers are promoted, as in arithmetic. */
 
 /* The value of the given lane, which is taken modulo the subgroup's size; unspecified if the tile has no such cell. In
  * a broadcast all lanes name the same one. */
@@ -58,7 +58,13 @@ typedef enum nam_op { NAM_SUM, NAM_MIN, NAM_MAX } nam_op;
 // clang-format off
 #define NAM_BY_NUMBER_(name, value)                                                                          \
     _Generic(+(value), int: name##_i32_, unsigned: name##_u32_, long: name##_i64_, unsigned long: name##_u64_, \
-             long long: name##_i64_, unsigned long long: name##_u64_, float: name##_f32_, double: name##_f64_)
+             long long: name##_i64_, unsigned long long: name##_u64_, float: name##_f32_, double: name##_f64_ \
+             NAM_OR_HALF_(name))
+#ifdef __FLT16_MAX__
+#define NAM_OR_HALF_(name) , nam_half_: name##_f16_
+#else
+#define NAM_OR_HALF_(name)
+#endif
 // clang-format on
 
 /* Errors inside a function with this attribute are reported at the user's call. */
@@ -78,7 +84,8 @@ enum {
     NAM_COMBINES_i64 = 8,
     NAM_COMBINES_u64 = 12,
     NAM_COMBINES_f32 = 16,
-    NAM_COMBINES_f64 = 20
+    NAM_COMBINES_f64 = 20,
+    NAM_COMBINES_f16 = 0 /* never asked for, since libnam's compiler may lack the type */
 };
 typedef struct {
     uint64_t values[NAM_MAX_SUBGROUPS_], all, request;
@@ -134,7 +141,7 @@ NAM_SEAMLESS_ uint64_t nam_ballot_(bool condition) {
     value = nam_shuffle_##name##_(value, lane - 1);                                      \
     if (lane || group) result.exclusive = lane ? value : totals[group - 1].value;
 #define NAM_RETURN_IF_SERIAL_(name)                                                                                  \
-    if (__nam_is_serial()) {                                                                                         \
+    if (sizeof value > 2 && __nam_is_serial()) {                                                                     \
         size_t cell = nam_cell_index(s);                                                                             \
         const nam_##name##_bits_ *scanned = (const nam_##name##_bits_ *)__nam_tile_scanned;                          \
         ((nam_##name##_bits_ *)__nam_tile_combiner.values)[cell].value = value;                                      \
@@ -267,6 +274,10 @@ NAM_COLLECTIVES_(i64, int64_t, uint64_t, 64, INT64_MIN, INT64_MAX, false)
 NAM_COLLECTIVES_(u64, uint64_t, uint64_t, 64, 0, UINT64_MAX, false)
 NAM_COLLECTIVES_(f32, float, float, 32, -__builtin_inff(), __builtin_inff(), __builtin_isnan(a))
 NAM_COLLECTIVES_(f64, double, double, 64, -__builtin_inf(), __builtin_inf(), __builtin_isnan(a))
+#ifdef __FLT16_MAX__
+NAM_COLLECTIVES_(f16, nam_half_, float, 32, (nam_half_)-__builtin_inff(), (nam_half_)__builtin_inff(),
+                 __builtin_isnan((float)a))
+#endif
 
 #endif
 

@@ -47,7 +47,7 @@ NAM_INLINE_ nam_matrix_ nam_matrix_of_(uintptr_t handle, size_t len, int type) {
 #define NAM_HOLDS_HALVES_(view) 0
 #endif
 
-#ifdef __BFLT16_MAX__
+#ifdef NAM_HAS_OWN_BF16_
 #define NAM_HOLDS_BF16_(view) (NAM_HOLDS_(view, nam_bf16) | NAM_HOLDS_(view, __bf16))
 #else
 #define NAM_HOLDS_BF16_(view) NAM_HOLDS_(view, nam_bf16)
@@ -65,26 +65,38 @@ NAM_INLINE_ nam_matrix_ nam_matrix_of_(uintptr_t handle, size_t len, int type) {
      ((type) == NAM_INT8_) * NAM_INT32_)
 #define NAM_CAN_MULTIPLY_(c, a, b) (((c) != 0) & (NAM_SUM_OF_(a) == (c)) & (NAM_SUM_OF_(b) == (c)))
 
-#define NAM_MATMUL_(call, is_fast, flow, c, a, b, ...)                                                         \
-    __extension__({                                                                                            \
-        NAM_AUTO_ nam_c_ = (c);                                                                                \
-        NAM_AUTO_ nam_a_ = (a);                                                                                \
-        NAM_AUTO_ nam_b_ = (b);                                                                                \
-        NAM_ASSERT_(NAM_CAN_MULTIPLY_(NAM_SCALAR_(nam_c_), NAM_SCALAR_(nam_a_), NAM_SCALAR_(nam_b_)),          \
-                    call ": a and b must hold floats, _Float16 or nam_bf16, and c floats; or all doubles; or " \
-                         "a and b int8_t, and c int32_t");                                                     \
-        NAM_ASSERT_(NAM_IS_WRITABLE_(nam_c_.ptr), call ": the slice is read only");                            \
-        NAM_PRAGMA_(GCC diagnostic push)                                                                                            \
-        NAM_PRAGMA_(GCC diagnostic ignored "-Wmissing-field-initializers")                                                                                            \
-        nam_product nam_sizes_ = {__VA_ARGS__};                                                                \
-        NAM_PRAGMA_(GCC diagnostic pop)                                                                                            \
-        nam_matmul_(NAM_HERE_, flow, is_fast, NAM_MATRIX_(nam_c_), NAM_MATRIX_(nam_a_), NAM_MATRIX_(nam_b_),   \
-                    &nam_sizes_);                                                                              \
+#define NAM_MATMUL_(call, is_fast, flow, c, a, b, ...)                                                             \
+    __extension__({                                                                                                \
+        NAM_AUTO_ nam_c_ = (c);                                                                                    \
+        NAM_AUTO_ nam_a_ = (a);                                                                                    \
+        NAM_AUTO_ nam_b_ = (b);                                                                                    \
+        NAM_ASSERT_(NAM_CAN_MULTIPLY_(NAM_SCALAR_(nam_c_), NAM_SCALAR_(nam_a_), NAM_SCALAR_(nam_b_)),              \
+                    call ": a and b must hold floats, _Float16 or nam_bf16, and c floats; or all doubles; or "     \
+                         "a and b int8_t, and c int32_t");                                                         \
+        NAM_ASSERT_(NAM_IS_WRITABLE_(nam_c_.ptr), call ": the slice is read only");                                \
+        NAM_PRAGMA_(GCC diagnostic push)                                                                                                \
+        NAM_PRAGMA_(GCC diagnostic ignored "-Wmissing-field-initializers")                                                                                                \
+        nam_product nam_sizes_ = {__VA_ARGS__};                                                                    \
+        NAM_PRAGMA_(GCC diagnostic pop)                                                                                                \
+        NAM_MULTIPLIER_(NAM_SCALAR_(nam_a_), NAM_SCALAR_(nam_b_))(                                                 \
+            NAM_HERE_, flow, is_fast, NAM_MATRIX_(nam_c_), NAM_MATRIX_(nam_a_), NAM_MATRIX_(nam_b_), &nam_sizes_); \
     })
 #define NAM_MATRIX_(view) nam_matrix_of_((uintptr_t)(view).ptr, (view).len, NAM_SCALAR_(view))
 
-/* This checks the types too, for callers that know them only at run time. */
-NAM_API void nam_matmul_(NAM_SITE_, nam_flow *flow, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b,
-                         const nam_product *product);
+#define NAM_MULTIPLIER_(a, b)                                      \
+    ((a) == NAM_DOUBLE_                          ? nam_matmul_f64_ \
+     : (a) == NAM_INT8_                          ? nam_matmul_i8_  \
+     : ((a) == NAM_FLOAT_) & ((b) == NAM_FLOAT_) ? nam_matmul_f32_ \
+                                                 : nam_matmul_mixed_)
+#define NAM_DECLARE_MULTIPLIER_(name)                                                                       \
+    NAM_API void name(NAM_SITE_, nam_flow *flow, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b, \
+                      const nam_product *product)
+NAM_DECLARE_MULTIPLIER_(nam_matmul_f32_);
+NAM_DECLARE_MULTIPLIER_(nam_matmul_mixed_);
+NAM_DECLARE_MULTIPLIER_(nam_matmul_f64_);
+NAM_DECLARE_MULTIPLIER_(nam_matmul_i8_);
+
+/* This takes any types, and checks them, for callers that know them only at run time. */
+NAM_DECLARE_MULTIPLIER_(nam_matmul_);
 
 #endif

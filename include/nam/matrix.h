@@ -41,26 +41,27 @@ enum { NAM_FRAGMENT_SIDE = 16 };
     NAM_MOVE_(store, , 1, space, fragment, pointer, stride)
 
 /* c += a * b. Floats are added in any order, and matrix units may round their sums towards zero. Integer sums wrap. */
-#define nam_fragment_multiply_add(space, c, a, b)                                                               \
-    __extension__({                                                                                             \
-        NAM_ASSERT_(NAM_KIND_(a) == NAM_TYPE_IN_(NAM_KIND_(a)) + NAM_AS_A_ &&                                   \
-                        NAM_KIND_(b) == NAM_TYPE_IN_(NAM_KIND_(a)) + NAM_AS_B_ &&                               \
-                        NAM_KIND_(c) == NAM_SUM_OF_(NAM_TYPE_IN_(NAM_KIND_(a))) + NAM_AS_C_,                    \
+#define nam_fragment_multiply_add(space, c, a, b)                                                                \
+    __extension__({                                                                                              \
+        NAM_ASSERT_(NAM_KIND_(a) == NAM_TYPE_IN_(NAM_KIND_(a)) + NAM_AS_A_ &&                                    \
+                        NAM_KIND_(b) == NAM_TYPE_IN_(NAM_KIND_(a)) + NAM_AS_B_ &&                                \
+                        NAM_KIND_(c) == NAM_SUM_OF_(NAM_TYPE_IN_(NAM_KIND_(a))) + NAM_AS_C_,                     \
                     "nam_fragment_multiply_add takes a c, and then an a and a b of one type that goes with it"); \
-        nam_fragment_multiply_add_(space, (c)->words_, (a)->words_, (b)->words_, NAM_KIND_(a));                 \
+        nam_fragment_multiply_add_(space, (c)->words_, (a)->words_, (b)->words_, NAM_KIND_(a));                  \
     })
 
 /* nam_fragment_map(s, &fragment, x, row, column, expression): sets each element to the expression, in which the three
  * names stand for its old value and its place. It is evaluated by whichever lane holds the element: once for a c, and
  * at least once for an a or a b. It must hold no collective. */
-#define nam_fragment_map(space, fragment, x, row, column, ...)                                        \
-    NAM_WITH_(fragment, NAM_EACH_ELEMENT_(nam_at_, space, NAM_KIND_(nam_it_)) {                       \
-        __attribute__((unused)) const size_t row = nam_fragment_place_(nam_at_, 0);                   \
-        __attribute__((unused)) const size_t column = nam_fragment_place_(nam_at_, 1);                \
-        __attribute__((unused)) const NAM_ELEMENT_(nam_it_) x =                                       \
-            (NAM_PUN_(nam_it_)){.bits = nam_fragment_get_(nam_it_->words_, nam_at_)}.value;           \
-        nam_fragment_set_(nam_it_->words_, nam_at_, NAM_BITS_OF_(nam_it_, __VA_ARGS__));              \
-    })
+#define nam_fragment_map(space, fragment, x, row, column, ...)                                  \
+    NAM_WITH_(                                                                                  \
+        fragment, NAM_EACH_ELEMENT_(nam_at_, space, NAM_KIND_(nam_it_)) {                       \
+            __attribute__((unused)) const size_t row = nam_fragment_place_(nam_at_, 0);         \
+            __attribute__((unused)) const size_t column = nam_fragment_place_(nam_at_, 1);      \
+            __attribute__((unused)) const NAM_ELEMENT_(nam_it_) x =                             \
+                (NAM_PUN_(nam_it_)){.bits = nam_fragment_get_(nam_it_->words_, nam_at_)}.value; \
+            nam_fragment_set_(nam_it_->words_, nam_at_, NAM_BITS_OF_(nam_it_, __VA_ARGS__));    \
+        })
 
 /* A fragment's kind is the nam_scalar_ of its elements plus one of these. */
 enum { NAM_AS_A_ = 0x00, NAM_AS_B_ = 0x10, NAM_AS_C_ = 0x20 };
@@ -70,11 +71,11 @@ enum { NAM_AS_A_ = 0x00, NAM_AS_B_ = 0x10, NAM_AS_C_ = 0x20 };
 /* On matrix units, a fragment is a grid of the device's own matrices, called parts. Its first words are their handles:
  * numbers that only the built-in functions understand. Elsewhere it is one or two squares of NAM_FRAGMENT_SIDE, whose
  * elements go to the lanes in turn, row by row. Each word then holds one of the lane's own. */
-#define NAM_FRAGMENT_(role, name, T, kind, squares)                          \
-    __extension__ typedef struct {                                           \
+#define NAM_FRAGMENT_(role, name, T, kind, squares)                         \
+    __extension__ typedef struct {                                          \
         uint32_t words_[(squares) * NAM_FRAGMENT_SIDE * NAM_FRAGMENT_SIDE]; \
-        T element_[0];                                                       \
-        char kind_[0][(kind) + 1];                                           \
+        T element_[0];                                                      \
+        char kind_[0][(kind) + 1];                                          \
     } nam_fragment_##role##_of_##name
 
 #ifdef __FLT16_MAX__
@@ -83,6 +84,10 @@ NAM_FRAGMENT_(b, _Float16, nam_half_, NAM_AS_B_ + NAM_HALF_, 1);
 #endif
 NAM_FRAGMENT_(a, nam_bf16, nam_bf16, NAM_AS_A_ + NAM_BF16_, 1);
 NAM_FRAGMENT_(b, nam_bf16, nam_bf16, NAM_AS_B_ + NAM_BF16_, 1);
+#ifdef NAM_HAS_OWN_BF16_
+NAM_FRAGMENT_(a, __bf16, __bf16, NAM_AS_A_ + NAM_BF16_, 1);
+NAM_FRAGMENT_(b, __bf16, __bf16, NAM_AS_B_ + NAM_BF16_, 1);
+#endif
 NAM_FRAGMENT_(a, int8_t, int8_t, NAM_AS_A_ + NAM_INT8_, 2);
 NAM_FRAGMENT_(b, int8_t, int8_t, NAM_AS_B_ + NAM_INT8_, 2);
 NAM_FRAGMENT_(c, float, float, NAM_AS_C_ + NAM_FLOAT_, 1);
@@ -107,8 +112,8 @@ NAM_FRAGMENT_(c, int32_t, int32_t, NAM_AS_C_ + NAM_INT32_, 1);
         __VA_ARGS__;                    \
         (void)0;                        \
     })
-#define NAM_MOVE_(how, qualifier, is_transposed, space, fragment, pointer, stride)                    \
-    NAM_WITH_(fragment, NAM_STRICT_(qualifier NAM_ELEMENT_(nam_it_) *nam_memory_ = (pointer);)        \
+#define NAM_MOVE_(how, qualifier, is_transposed, space, fragment, pointer, stride)             \
+    NAM_WITH_(fragment, NAM_STRICT_(qualifier NAM_ELEMENT_(nam_it_) *nam_memory_ = (pointer);) \
                             nam_fragment_##how##_(space, NAM_OPENED_(nam_it_), nam_memory_, stride, is_transposed))
 
 /* namcc compiles a nam that has fragments once for each side that matrix units may have, and once with a side of 0.
@@ -215,7 +220,8 @@ NAM_BY_KIND_ uint32_t nam_fragment_place_(nam_cursor_ at, int axis) {
 }
 
 NAM_BY_KIND_ uint32_t nam_fragment_get_(const uint32_t *words, nam_cursor_ at) {
-    return NAM_UNIT_SIDE_ ? NAM_ON_UNITS_(get, words[at.part], at.index, at.kind) : words[at.part * at.length + at.index];
+    return NAM_UNIT_SIDE_ ? NAM_ON_UNITS_(get, words[at.part], at.index, at.kind)
+                          : words[at.part * at.length + at.index];
 }
 
 NAM_BY_KIND_ void nam_fragment_set_(uint32_t *words, nam_cursor_ at, uint32_t bits) {
@@ -281,7 +287,7 @@ NAM_BY_KIND_ void nam_fragment_store_(const nam_space *s, const uint32_t *words,
         return;
     }
     NAM_EACH_ELEMENT_(at, s, kind)
-        nam_put_bits_((char *)to + nam_element_offset_(at, stride, is_transposed), size, nam_fragment_get_(words, at));
+    nam_put_bits_((char *)to + nam_element_offset_(at, stride, is_transposed), size, nam_fragment_get_(words, at));
 }
 
 NAM_BY_KIND_ float nam_widened_(uint32_t bits, uint32_t type) {
@@ -332,8 +338,8 @@ NAM_BY_KIND_ void nam_fragment_multiply_add_(const nam_space *s, uint32_t *c, co
         return;
     }
     NAM_UNROLLED_ for (uint32_t k = 0; k < deep; k++) {
-        NAM_UNROLLED_ for (uint32_t part = 0; part < across * across; part++)
-            c[part] = NAM_ON_UNITS_(product, a[part / across * deep + k], b[k * across + part % across], c[part], type);
+        NAM_UNROLLED_ for (uint32_t part = 0; part < across * across; part++) c[part] =
+            NAM_ON_UNITS_(product, a[part / across * deep + k], b[k * across + part % across], c[part], type);
     }
 }
 

@@ -10,6 +10,7 @@
 #include "pipeline.h"
 #include "support/bug.h"
 #include "support/limits.h"
+#include "transform/bfloat.h"
 
 /* From here on, the module alone says what its nams are. */
 static Kernel load_file_with_signatures(const DeviceJob *job, const char *bitcode, SignatureList nams) {
@@ -84,6 +85,7 @@ bool compile_device_code(const DeviceJob *job, const char *bitcode, SignatureLis
     catch_crashes(job->extra.reproducer, job->extra.context);
     blame(&nams.at[0]);
     Kernel file = load_file_with_signatures(job, bitcode, nams);
+    code->uses_bfloat = uses_bfloat(file.module);
     prepare_file(&file);
     if (file.is_abandoned) return false;
 

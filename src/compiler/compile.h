@@ -31,6 +31,7 @@ typedef struct {
     CompiledNam *nams;  /* for EMIT_DESCRIPTORS */
     CpuCode *executors; /* likewise: those of each nam */
     Buffer module;      /* otherwise: one module, with an entry point for each form in which a nam would ship */
+    bool uses_bfloat;   /* anywhere in the file */
 } DeviceCode;
 
 /* `bitcode` is a path. Returns false if it reported an error. A bug in namcc is reported as E9999 and ends the process

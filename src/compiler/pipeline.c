@@ -73,7 +73,9 @@ static Kernel prepare_checked_nam(const Kernel *file, const Kernel *unchecked) {
     return nam;
 }
 
-static void run_optimizer(Kernel *nam) { RUN(nam, plan_unrolling, inline_library_calls, budget_unrolling, optimize); }
+static void run_optimizer(Kernel *nam) {
+    RUN(nam, plan_unrolling, inline_library_calls, budget_unrolling, optimize, lower_bfloat);
+}
 
 static AnalyzedNam analyze(const Kernel *file, Kernel nam) {
     Kernel optimized = clone_kernel(&nam, &gpu_target);
@@ -131,7 +133,7 @@ static void lower_for_gpu(Kernel *nam) {
     /* A cell that fails or waits must still meet its tile at each barrier. */
     RUN(nam, start_gpu_stack, lower_faults, unify_barriers);
     if (nam->target != &cell_function_target) RUN(nam, add_driver_checks);
-    RUN(nam, tidy_lowered, align_copies);
+    RUN(nam, tidy_lowered, lower_bfloat, align_copies);
     /* Leave only the types and operations that SPIR-V has. */
     RUN(nam, expand_memory_intrinsics, expand_atomics, expand_intrinsics, hide_trip_counts, legalize, tidy_legalized);
     RUN(nam, hoist_arguments, classify_accesses, narrow_barriers);
@@ -142,12 +144,13 @@ static void lower_for_gpu(Kernel *nam) {
 static void lower_variant(Variant *code) {
     RUN(&code->nam, narrow_addresses, raise_alignment, widen_loads);
     RUN(&code->nam, expand_float_adds, place_objects, offer_tile_memory);
-    RUN(&code->nam, push_arguments, hint_unrolling, vectorize_accesses, tidy_variant);
+    RUN(&code->nam, push_arguments, hint_unrolling, vectorize_accesses, tidy_variant, pack_byte_dots);
 }
 
 static VariantList compile_variants(Kernel *nam) {
     lower_for_gpu(nam);
-    VariantList variants = nam->is_abandoned ? (VariantList){0} : plan_variants(nam);
+    if (nam->is_abandoned) return (VariantList){0};
+    VariantList variants = plan_variants(nam, is_enabled(nam->job, narrow_addresses));
     EACH(code, variants) lower_variant(code);
     drop_useless_variants(&variants);
     EACH(code, variants) RUN(&code->nam, emit_spirv);

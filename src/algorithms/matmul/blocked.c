@@ -39,14 +39,21 @@ INLINE Mover start_moving(const Element *from, Layout layout, size_t start, uint
                           uint32_t begin, uint32_t cell) {
     uint32_t line = layout.is_across ? cell % (SIDE / RUN) * RUN : cell / (DEPTH / RUN);
     uint32_t depth = layout.is_across ? cell / (SIDE / RUN) : cell % (DEPTH / RUN) * RUN;
-    return (Mover){from, layout, start + place_in(layout, first + line, begin + depth), line, depth, lines - first,
+    return (Mover){from,
+                   layout,
+                   start + place_in(layout, first + line, begin + depth),
+                   line,
+                   depth,
+                   lines - first,
                    .least = UINT32_MAX};
 }
 
 INLINE void fetch_at_edge(Mover *m, nam_scalar_ type, size_t apart, uint32_t depths) {
     UNROLLED for (uint32_t i = 0; i < RUNS; i++) {
         uint32_t line = m->line + i * lines_apart(m->layout), depth = m->depth + i * depths_apart(m->layout);
-        uint32_t count = line >= m->lines || depth >= depths ? 0 : m->layout.is_across ? m->lines - line : depths - depth;
+        uint32_t count = line >= m->lines || depth >= depths ? 0
+                         : m->layout.is_across               ? m->lines - line
+                                                             : depths - depth;
         read_narrow(&m->runs[i], m->from, type, m->at + i * apart, 1, count);
     }
 }
@@ -83,10 +90,10 @@ INLINE void deposit(Mover *m, Panel *panel) {
     Sum(*first)[SIDE + RUN] = (Sum(*)[SIDE + RUN]) & panel->at[m->depth][m->line];
     if (m->layout.is_across) {
         first = (Sum(*)[SIDE + RUN]) & panel->at[m->depth][m->line / RUN * RUN];
-        UNROLLED for (uint32_t i = 0; i < RUNS; i++) *(Sums *)first[i * depths_apart(m->layout)] = m->runs[i];
+        UNROLLED for (uint32_t i = 0; i < RUNS; i++) * (Sums *)first[i * depths_apart(m->layout)] = m->runs[i];
     } else {
-        UNROLLED for (uint32_t i = 0; i < RUNS * RUN; i++)
-            first[i % RUN][i / RUN * lines_apart(m->layout)] = m->runs[i / RUN][i % RUN];
+        UNROLLED for (uint32_t i = 0; i < RUNS * RUN; i++) first[i % RUN][i / RUN * lines_apart(m->layout)] =
+            m->runs[i / RUN][i % RUN];
     }
 }
 
@@ -103,9 +110,9 @@ INLINE void add_depth(Patch *patch, const Sum *a, const Sum *b, bool is_careful)
     UNROLLED for (uint32_t i = 0; i < PATCH_ROWS; i++) x[i] = (a + patch->row)[spread(i, DOWN)];
     UNROLLED for (uint32_t j = 0; j < PATCH_COLUMNS; j++) y[j] = (b + patch->column)[spread(j, ACROSS)];
     UNROLLED for (uint32_t i = 0; i < PATCH_ROWS; i++) {
-        UNROLLED for (uint32_t j = 0; j < PATCH_COLUMNS; j++)
-            patch->sums[i][j] = is_careful ? multiply_add(x[i], y[j], patch->sums[i][j])
-                                           : multiply_add_normals(x[i], y[j], patch->sums[i][j]);
+        UNROLLED for (uint32_t j = 0; j < PATCH_COLUMNS; j++) patch->sums[i][j] =
+            is_careful ? multiply_add(x[i], y[j], patch->sums[i][j])
+                       : multiply_add_normals(x[i], y[j], patch->sums[i][j]);
     }
 }
 
@@ -123,16 +130,16 @@ typedef struct {
     int32_t rows, columns;
 } Corner;
 
-#define EACH_SUM(i, j, corner)                                       \
-    UNROLLED for (uint32_t i = 0; i < PATCH_ROWS; i++)               \
-        UNROLLED for (uint32_t j = 0; j < PATCH_COLUMNS; j++)        \
-            if ((int32_t)spread(i, DOWN) < (corner).rows && (int32_t)spread(j, ACROSS) < (corner).columns)
+#define EACH_SUM(i, j, corner)                                                                                \
+    UNROLLED for (uint32_t i = 0; i < PATCH_ROWS; i++)                                                        \
+        UNROLLED for (uint32_t j = 0; j < PATCH_COLUMNS; j++) if ((int32_t)spread(i, DOWN) < (corner).rows && \
+                                                                  (int32_t)spread(j, ACROSS) < (corner).columns)
 
 INLINE Sum *sum_in(Corner c, uint32_t i, uint32_t j) { return c.first + spread(i, DOWN) * c.step + spread(j, ACROSS); }
 
 INLINE void store_patch(const Patch *patch, Corner c, bool is_whole) {
     if (!is_whole) {
-        EACH_SUM(i, j, c) *sum_in(c, i, j) = add(patch->sums[i][j], 0);
+        EACH_SUM(i, j, c) * sum_in(c, i, j) = add(patch->sums[i][j], 0);
         return;
     }
     UNROLLED for (uint32_t i = 0; i < PATCH_ROWS; i++) {
@@ -166,7 +173,8 @@ INLINE bool multiply_block(const nam_space *s, MATRICES, Panel panels[BUFFERS][2
     uint32_t cell = (uint32_t)s->cell_x % CELLS, top = (uint32_t)s->tile_y * SIDE, left = (uint32_t)s->tile_x * SIDE;
     Layer layer = layer_at(&shape, s->tile_z);
     /* 32 neighbouring cells cover 4 by 8 patches, for which they read the fewest runs. */
-    Patch patch = {(cell / (4 * ACROSS) * 4 + cell / 8 % 4) * RUN, (cell / 32 % (ACROSS / 8) * 8 + cell % 8) * RUN, {{0}}};
+    Patch patch = {
+        (cell / (4 * ACROSS) * 4 + cell / 8 % 4) * RUN, (cell / 32 % (ACROSS / 8) * 8 + cell % 8) * RUN, {{0}}};
     Corner out = {c.ptr + layer.c + place_in(shape.c, top + patch.row, left + patch.column), shape.c.step,
                   (int32_t)(shape.m - top - patch.row), (int32_t)(shape.n - left - patch.column)};
     uint32_t least_of_c = UINT32_MAX;
@@ -195,7 +203,8 @@ static NAM void multiply_in_blocks(const nam_space *s, MATRICES) {
     NAM_TILE Exponents least;
     if (nam_is_tile_leader(s))
         atomic_init(&least.a, UINT8_MAX), atomic_init(&least.b, UINT8_MAX), atomic_init(&least.c, UINT8_MAX);
-    if (!multiply_block(s, c, a, b, shape, panels, &least, false)) multiply_block(s, c, a, b, shape, panels, NULL, true);
+    if (!multiply_block(s, c, a, b, shape, panels, &least, false))
+        multiply_block(s, c, a, b, shape, panels, NULL, true);
 #else
     multiply_block(s, c, a, b, shape, panels, NULL, false);
 #endif
@@ -208,6 +217,6 @@ static void multiply(const Product *p) {
 }
 
 #ifndef NAME
-#define NAME NAM_JOIN_(OF_KIND(blocked), NAM_JOIN_(SIDE, _))
+#define NAME OF_KIND(NAM_JOIN_(blocked_, SIDE))
 #endif
 const Blocking NAME = {multiply, SIDE, SIDE, CELLS, sizeof(Panel[BUFFERS][2]) + sizeof(Exponents)};

@@ -5,7 +5,7 @@
 
 #include "product.h"
 
-#define OF_KIND(name) NAM_JOIN_(NAM_JOIN_(nam_##name##_, KIND), _)
+#define OF_KIND(name) NAM_JOIN_(NAM_JOIN_(nam_, name), NAM_JOIN_(NAM_JOIN_(_, KIND), _))
 
 #define KIND_f32 1
 #define KIND_mixed 2
@@ -26,6 +26,9 @@
 #define Element int8_t
 #define Sum int32_t
 #endif
+
+Multiplier OF_KIND(plain), OF_KIND(dots), OF_KIND(cpu_dots), OF_KIND(panels);
+SegmentAdder OF_KIND(add_segments);
 
 /* The parameters of a nam after its space, and their arguments. */
 #define MATRICES nam_slice_mut(Sum) c, nam_slice(Element) a, nam_slice(Element) b, Shape shape

@@ -41,7 +41,6 @@ void OF_KIND(plain)(const Product *p) {
                       rows_in_group(&p->shape));
 }
 
-#if !IS_KIND(mixed)
 static NAM void add_segments(const nam_space *s, nam_slice_mut(Sum) c, nam_slice(Sum) partial, Shape shape) {
     size_t count = s->size_x;
     uint32_t row = (uint32_t)s->x / shape.n, column = (uint32_t)s->x % shape.n;
@@ -56,4 +55,3 @@ void OF_KIND(add_segments)(const Product *p, nam_span_ partial) {
     nam_run_unchecked(call.flow, add_segments, nam_tiled(nam_gpu_xy((size_t)p->shape.m * p->shape.n, p->batch), TILE),
                       AS(nam_slice_mut(Sum), p->c), AS(nam_slice(Sum), partial), p->shape);
 }
-#endif

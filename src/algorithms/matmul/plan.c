@@ -2,24 +2,6 @@
 #include "product.h"
 
 typedef struct {
-    Multiplier *plain, *dots, *cpu_dots, *panels;
-    const Blocking *small, *large;
-    SegmentAdder *add_segments;
-} Kind;
-
-#define KIND_OF(kind, large, sums)                                                                    \
-    {nam_plain_##kind##_,    nam_dots_##kind##_, nam_cpu_dots_##kind##_,   nam_panels_##kind##_, \
-     &nam_blocked_##kind##_64_, large,              nam_add_segments_##sums##_}
-
-static const Kind floats = KIND_OF(f32, &nam_blocked_f32_128_, f32), doubles = KIND_OF(f64, NULL, f64);
-static const Kind mixed = KIND_OF(mixed, &nam_blocked_mixed_128_, f32), bytes = KIND_OF(i8, NULL, i8);
-
-typedef struct {
-    const Blocking *small, *large;
-    Copier *copy;
-} Units;
-
-typedef struct {
     Multiplier *multiply;
     Copier *copy;                /* for the factors that it cannot read as they are */
     size_t wanted, least_length; /* of the segments, if the order is free */
@@ -35,22 +17,12 @@ static size_t max(size_t a, size_t b) { return a > b ? a : b; }
 static size_t narrower_side(const Shape *shape) { return min(shape->m, shape->n); }
 static size_t sums_in(const Product *p) { return (size_t)p->shape.m * p->shape.n * p->batch; }
 
-static const Kind *kind_of(const Shape *shape) {
-    if (shape->a.type == NAM_DOUBLE_) return &doubles;
-    if (shape->a.type == NAM_INT8_) return &bytes;
-    return shape->a.type == NAM_FLOAT_ && shape->b.type == NAM_FLOAT_ ? &floats : &mixed;
-}
-
 /* NULL unless the device has matrix units for the factors. */
-static const Units *units_for(const Shape *shape, const nam_device_info *device) {
-    static const Units of_halves = {&nam_units__Float16_64_, &nam_units__Float16_128_, nam_copy_factor_uint16_t_};
-    static const Units of_bf16 = {&nam_units_nam_bf16_64_, &nam_units_nam_bf16_128_, nam_copy_factor_uint16_t_};
-    static const Units of_bytes = {&nam_units_int8_t_64_, &nam_units_int8_t_128_, nam_copy_factor_uint8_t_};
-    if (shape->a.type != shape->b.type) return NULL;
-    return shape->a.type == NAM_HALF_ && device->has_half_matrices   ? &of_halves
-           : shape->a.type == NAM_BF16_ && device->has_bf16_matrices ? &of_bf16
-           : shape->a.type == NAM_INT8_ && device->has_int8_matrices ? &of_bytes
-                                                                     : NULL;
+static const Blockings *units_for(const Shape *shape, const Kind *kind, const nam_device_info *device) {
+    const bool has_units[NAM_INT8_ + 1] = {[NAM_HALF_] = device->has_half_matrices,
+                                           [NAM_BF16_] = device->has_bf16_matrices,
+                                           [NAM_INT8_] = device->has_int8_matrices};
+    return shape->a.type == shape->b.type && has_units[shape->a.type] ? &kind->units[shape->a.type] : NULL;
 }
 
 /* The same product, as the transpose of c. Only the nams for thin products can store that. */
@@ -81,33 +53,34 @@ static bool fits(const Blocking *how, const nam_device_info *device) {
 }
 
 /* Large blocks are faster, if there are enough and they are not mostly empty. `multiply` is NULL if neither fits. */
-static Plan plan_blocks(const Product *p, const Blocking *small, const Blocking *large, const nam_device_info *device,
-                        size_t least_length) {
-    const Blocking *how = small;
+static Plan plan_blocks(const Product *p, const Blockings *both, const nam_device_info *device, size_t least_length) {
+    const Blocking *small = both->small, *large = both->large, *how = small;
     if (fits(large, device) && tiles_for(p, large) >= GPU_TILES / 2 && 3 * tiles_for(p, large) <= tiles_for(p, small))
         how = large;
     if (!fits(how, device)) return (Plan){0};
     return (Plan){how->multiply, NULL, (how == small ? 2 : 1) * GPU_TILES / tiles_for(p, how), least_length};
 }
 
-static Plan plan_for_vulkan(Product *p, const Kind *kind, const nam_device_info *device) {
-    const Units *units = p->is_exact || !device->is_gpu ? NULL : units_for(&p->shape, device);
+static Plan plan_plainly(Product *p, const Kind *kind) {
+    if (narrower_side(&p->shape) <= THIN) put_long_side_last(p);
+    return (Plan){kind->plain, NULL, GPU_CELLS / sums_in(p), 64};
+}
+
+static Plan plan_for_gpu(Product *p, const Kind *kind, const nam_device_info *device) {
+    const Blockings *units = p->is_exact ? NULL : units_for(&p->shape, kind, device);
     size_t narrower = narrower_side(&p->shape), area = (size_t)p->shape.m * p->shape.n;
-    if (device->is_gpu && suits_dots(p, units ? 1 : THIN)) {
+    if (suits_dots(p, units ? 1 : THIN)) {
         put_long_side_last(p);
         return (Plan){kind->dots, NULL, GPU_CELLS / 256 / sums_in(p), 4096};
     }
     Plan plan = {0};
     if (units && narrower > 1 && area >= 256 && p->shape.k >= 8) {
-        plan = plan_blocks(p, units->small, units->large, device, 512);
-        plan.copy = units->copy;
+        plan = plan_blocks(p, units, device, 512);
+        plan.copy = kind->copy;
     }
-    /* A software driver would take longer to compile those nams than they could save. */
-    if (!plan.multiply && device->is_gpu && narrower > THIN && area >= 1024 && p->shape.k)
-        plan = plan_blocks(p, kind->small, kind->large, device, 128);
-    if (plan.multiply) return plan;
-    if (narrower <= THIN) put_long_side_last(p);
-    return (Plan){kind->plain, NULL, GPU_CELLS / sums_in(p), 64};
+    if (!plan.multiply && narrower > THIN && area >= 1024 && p->shape.k)
+        plan = plan_blocks(p, &kind->blocks, device, 128);
+    return plan.multiply ? plan : plan_plainly(p, kind);
 }
 
 static Plan plan_for_cpu(Product *p, const Kind *kind) {
@@ -131,8 +104,7 @@ static void cut_exact_segments(Shape *shape) {
 }
 
 static nam_span_ room_for_copy(const Product *p, nam_span_ factor, Layout layout, size_t lines, bool may_be_across) {
-    bool is_readable =
-        layout.is_aligned && (layout.is_across ? may_be_across : p->shape.k * factor.size % WIDE == 0);
+    bool is_readable = layout.is_aligned && (layout.is_across ? may_be_across : p->shape.k * factor.size % WIDE == 0);
     return (nam_span_){0, is_readable ? 0 : p->batch * lines * copied_step(p->shape.k, factor.size), factor.size};
 }
 
@@ -166,12 +138,14 @@ static void carry_out(Product p, const Kind *kind, Plan plan) {
     kind->add_segments(&p, partial.c);
 }
 
-void nam_record_product_(Product p) {
+/* A software driver would take longer to compile the GPU's nams than they could save. */
+void nam_record_product_(Product p, const Kind *kind) {
     const nam_device_info *device = nam_info(nam_flow_device(p.call.flow));
-    const Kind *kind = kind_of(&p.shape);
-    p.is_exact &= kind != &bytes; /* any order of integers gives the same bits */
+    p.is_exact &= p.shape.a.type != NAM_INT8_; /* any order of integers gives the same bits */
     p.shape.keeps_subnormals = p.is_exact && !device->flushes_subnormals;
-    Plan plan = is_serial(p.call) ? plan_for_cpu(&p, kind) : plan_for_vulkan(&p, kind, device);
+    Plan plan = is_serial(p.call) ? plan_for_cpu(&p, kind)
+                : device->is_gpu  ? plan_for_gpu(&p, kind, device)
+                                  : plan_plainly(&p, kind);
     if (p.is_exact)
         cut_exact_segments(&p.shape);
     else

@@ -58,9 +58,6 @@ static inline size_t place_in(Layout layout, uint32_t line, uint32_t depth) {
     return layout.is_across ? (size_t)depth * layout.step + line : (size_t)line * layout.step + depth;
 }
 
-/* plan.c. The product has been checked, and c is not empty. */
-void nam_record_product_(Product p);
-
 /* Records the nams that sum each layer into its own matrix of c. k is not 0, except for plain.c. */
 typedef void Multiplier(const Product *p);
 
@@ -73,23 +70,28 @@ typedef struct {
 /* Sets p->c to the sum of the segments in `partial`. */
 typedef void SegmentAdder(const Product *p, nam_span_ partial);
 
-/* Most files are compiled for each kind of factor: floats, any pairing with a half or a bfloat16, doubles, and bytes. */
-#define DECLARE_KIND(kind)                                  \
-    Multiplier nam_plain_##kind##_, nam_dots_##kind##_, nam_cpu_dots_##kind##_, nam_panels_##kind##_;     \
-    SegmentAdder nam_add_segments_##kind##_;                \
-    extern const Blocking nam_blocked_##kind##_64_, nam_blocked_##kind##_128_
-DECLARE_KIND(f32);
-DECLARE_KIND(mixed);
-DECLARE_KIND(f64);
-DECLARE_KIND(i8);
-
-/* units.c */
-extern const Blocking nam_units__Float16_64_, nam_units__Float16_128_, nam_units_nam_bf16_64_, nam_units_nam_bf16_128_,
-    nam_units_int8_t_64_, nam_units_int8_t_128_;
-
 /* copy.c. `to` has room for copied_step elements for each line of the batch. Returns the copy's layout. */
 typedef Layout Copier(const Product *p, nam_span_ to, nam_span_ from, Layout layout, size_t lines);
 Copier nam_copy_factor_uint8_t_, nam_copy_factor_uint16_t_;
 static inline size_t copied_step(size_t k, size_t size) { return divide_up(k * size, 2 * WIDE) * 2 * WIDE / size; }
+
+/* `large` may be NULL. */
+typedef struct {
+    const Blocking *small, *large;
+} Blockings;
+
+/* The nams for one kind of factor: floats, any pairing with a half or a bfloat16, doubles, or bytes. */
+typedef struct {
+    Multiplier *plain, *dots, *cpu_dots, *panels;
+    SegmentAdder *add_segments;
+    Blockings blocks, units[NAM_INT8_ + 1]; /* the units by the type of both factors */
+    Copier *copy;
+} Kind;
+
+/* describe.c. Fills in all but the call, `is_exact` and the segments. Returns false if there is nothing to do. */
+bool nam_describe_product_(Product *p, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b, const nam_product *given);
+
+/* plan.c */
+void nam_record_product_(Product p, const Kind *kind);
 
 #endif

@@ -64,10 +64,6 @@ static DeferredError error_in_float_type(Type type) {
     case LLVMX86_FP80TypeKind:
     case LLVMPPC_FP128TypeKind: return (DeferredError){E_TYPE, "no device has long double", use_double};
     case LLVMFP128TypeKind: return (DeferredError){E_TYPE, "no device has 128-bit floating point", use_double};
-    case LLVMBFloatTypeKind:
-        return (DeferredError){
-            E_TYPE, "no device has __bf16",
-            "use _Float16 or float; to store bfloat16, keep the top half of a float's bits in a uint16_t"};
     case LLVMVectorTypeKind: return error_in_float_type(LLVMGetElementType(type));
     default: return (DeferredError){0};
     }

@@ -38,7 +38,7 @@ static const struct {
      "alone, such as fopen, move the call out of the nam or put it under #ifndef __NAM_DEVICE__."},
     {4, "a type that no device has",
      "No device has long double or __float128. Use double, and drop the L from\n"
-     "constants and the l from functions such as sinl. Nor has any __bf16, named address spaces, atomics wider\n"
+     "constants and the l from functions such as sinl. Nor has any named address spaces, atomics wider\n"
      "than 64 bits, or division and conversion of integers wider than 128."},
     {6, "a nam reaches inline assembly",
      "The host's instructions cannot run on a device. Give the code a plain C path under #ifdef __NAM_DEVICE__.\n"

@@ -119,6 +119,21 @@ static void write_finishing(Buffer *code, Buffer *start, const CompiledNam *nam,
     buffer_printf(start, "if (%s) %s(&__nam_entries[%zu]); ", finisher, finisher, index);
 }
 
+/* clang's code for the host calls these to round to __bf16, and libgcc has them only from version 13 on. The result
+ * goes in the low bits of a float's register. A double is first rounded to odd. */
+static const char bfloat_rounding[] =
+    "#define __NAM_ROUNDING " HIDDEN " __attribute__((weak, used, nodebug)) float\n"
+    "__NAM_ROUNDING __truncsfbf2(float __x) {\n"
+    "    unsigned __b = __builtin_bit_cast(unsigned, __x);\n"
+    "    __b = __b << 1 > 0xFF000000u ? __b | 0x400000u : __b + 0x7FFFu + (__b >> 16 & 1u);\n"
+    "    return __builtin_bit_cast(float, __b >> 16);\n"
+    "}\n"
+    "__NAM_ROUNDING __truncdfbf2(double __x) {\n"
+    "    float __f = (float)__x;\n"
+    "    unsigned __b = __builtin_bit_cast(unsigned, __f) - (__builtin_fabs(__f) > __builtin_fabs(__x));\n"
+    "    return __truncsfbf2(__builtin_bit_cast(float, __b | (__f != __x)));\n"
+    "}\n";
+
 const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Hash id) {
     Buffer code = {0}, entries = {0}, start = {0};
     bool is_constant = true;
@@ -143,6 +158,7 @@ const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Ha
     buffer_printf(&code, "%s = {\n%s};\n", table, entries.at);
     write_registration(&code, "constructor", start.at ?: "", "nam_register_", nams.count);
     write_registration(&code, "destructor", "", "nam_unregister_", nams.count);
+    if (device->uses_bfloat) buffer_printf(&code, "%s", bfloat_rounding);
     return isolate_code(code);
 }
 

@@ -30,9 +30,12 @@ const char *variant_suffix(const Variant *code, const Variant *best) {
     const char *suffix = format("%s%s%s%s", code->nam.unit_side ? format(".units%u", code->nam.unit_side) : "",
                                 coarse.tiles ? format(".%c%u", "xyz"[coarse.axis], coarse.tiles) : "",
                                 coarse.privatizes ? ".private" : "",
-                                code->slot_align > 1 ? ".aligned" : code->assumes && !coarse.tiles ? ".short" : "");
+                                code->slot_align > 1             ? ".aligned"
+                                : code->assumes && !coarse.tiles ? ".short"
+                                                                 : "");
     for (size_t i = 0; i < COUNT_OF(optional); i++)
-        if (best->features & ~code->features & optional[i].feature) suffix = format("%s%s", suffix, optional[i].without);
+        if (best->features & ~code->features & optional[i].feature)
+            suffix = format("%s%s", suffix, optional[i].without);
     return suffix;
 }
 
@@ -42,12 +45,12 @@ Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, 
     return code;
 }
 
-VariantList plan_variants(const Kernel *nam) {
+VariantList plan_variants(const Kernel *nam, bool narrows) {
     VariantList variants = {0};
     uint32_t features = optional_features(nam);
     bool is_large = module_size(nam->module) > MOST_FOR_FAST_VARIANTS || nam->is_over_unroll_budget;
     bool is_rarely_fast = nam->has_fragments && nam->unit_side != NAM_LARGEST_UNIT;
-    if (!is_large && !is_rarely_fast && !(nam->flags & NAM_IS_CHECKED)) {
+    if (!is_large && !is_rarely_fast && narrows && !(nam->flags & NAM_IS_CHECKED)) {
         if (gains_from_alignment(nam, VECTOR_ALIGN)) PUSH(variants, new_variant(nam, NULL, features, VECTOR_ALIGN));
         PUSH(variants, new_variant(nam, NULL, features, 1));
     }

@@ -70,8 +70,9 @@ static inline Variant *variant_of(Kernel *nam) {
 Variant new_variant(const Kernel *nam, const Target *target, uint32_t features, unsigned slot_align);
 
 /* Copies of a lowered nam, best first: for short and aligned arguments, for short ones, the general one, and ones
- * without optional features. A large or checked nam lacks the first two, and a coarsened one has only those. */
-VariantList plan_variants(const Kernel *nam);
+ * without optional features. A large or checked nam lacks the first two, as does any unless narrow_addresses will
+ * run. A coarsened one has only those. */
+VariantList plan_variants(const Kernel *nam, bool narrows);
 
 /* Once they are lowered: drops those that were abandoned, that gain nothing, or that the runtime could not use. */
 void drop_useless_variants(VariantList *variants);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 LLVMContextRef context;
-Type void_type, i1, i8, i16, i32, i64, f16, f32, f64, pointer_type;
+Type void_type, i1, i8, i16, i32, i64, f16, bf16, f32, f64, pointer_type;
 static LLVMTargetDataRef layout;
 
 /* LLVM's default handler prints warnings and exits on errors; the callers of what can fail report it themselves. */
@@ -26,6 +26,7 @@ static void create_context(void) {
     i32 = integer_type(32);
     i64 = integer_type(64);
     f16 = LLVMHalfTypeInContext(context);
+    bf16 = LLVMBFloatTypeInContext(context);
     f32 = LLVMFloatTypeInContext(context);
     f64 = LLVMDoubleTypeInContext(context);
     pointer_type = LLVMPointerTypeInContext(context, 0);

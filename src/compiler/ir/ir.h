@@ -20,7 +20,7 @@ typedef LIST(Type) TypeList;
 #define NO_VALUES ((ValueList){0})
 
 extern LLVMContextRef context;
-extern Type void_type, i1, i8, i16, i32, i64, f16, f32, f64, pointer_type;
+extern Type void_type, i1, i8, i16, i32, i64, f16, bf16, f32, f64, pointer_type;
 
 /* Reads bitcode or text. The first module gives the data layout. A lazy one is bitcode, fit only for linking. */
 Module load_module(const char *path, bool lazy);

@@ -158,7 +158,7 @@ static void compile_form(const Kernel *region, RegionForm form, Output *out) {
         file.job = without_coarsening(file.job);
     size_t index = out->code->forms.count;
     PUSH(out->code->forms, form.plan);
-    DeviceCode own = {out->code->code.nams + index, out->code->code.executors + index, {0}};
+    DeviceCode own = {.nams = out->code->code.nams + index, .executors = out->code->code.executors + index};
     out->is_accepted &= !file.is_abandoned;
     const NamKey *key = file.job->cache_salt && out->is_accepted ? key_of_nam(isolate_nam(&file)) : NULL;
     if (!file.is_abandoned && !(key && load_nam(key, own.nams, own.executors))) {

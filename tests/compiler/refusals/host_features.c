@@ -9,9 +9,6 @@ NAM void assembly(const nam_space *s, int *out) {
 typedef __attribute__((address_space(257))) int far_int;
 NAM void segmented(const nam_space *s, int *out) { *out = *(far_int *)8; } // error: E0004
 
-NAM void truncated(const nam_space *s, __bf16 *out) { *out = *out * *out; } // error: E0004
-// note: use _Float16 or float
-
 static int counter, table[900];
 int visible = 3;
 extern int of_unknown_length[];

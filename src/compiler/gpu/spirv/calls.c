@@ -31,6 +31,15 @@ static SpirvId translate_dot(Translator *t, Value call) {
     return no_contraction(t, emit(t, SpvOpDot, type_id(t, f32), WORDS(left, right)));
 }
 
+static SpirvId translate_byte_dot(Translator *t, Value call) {
+    static const SpvOp ops[] = {SpvOpUDot, SpvOpSUDot, SpvOpSDot};
+    spirv_capability(t->out, SpvCapabilityDotProduct);
+    spirv_capability(t->out, SpvCapabilityDotProductInput4x8BitPacked);
+    WordList words = argument_ids(t, call, 2);
+    PUSH(words, SpvPackedVectorFormatPackedVectorFormat4x8Bit);
+    return emit(t, ops[constant_operand(call, 2)], unsigned_type(t, 32), words);
+}
+
 static enum GLSLstd450 math_instruction(Value call) {
     static const enum GLSLstd450 native[INTRINSIC_COUNT] = {
         [INTRINSIC_NATIVE_FMAF] = GLSLstd450Fma,           [INTRINSIC_NATIVE_FMA] = GLSLstd450Fma,
@@ -52,6 +61,7 @@ static enum GLSLstd450 math_instruction(Value call) {
 
 static SpirvId translate_math(Translator *t, Value call) {
     if (is_call_to(call, INTRINSIC_NATIVE_DOTF)) return translate_dot(t, call);
+    if (is_call_to(call, INTRINSIC_BYTE_DOT)) return translate_byte_dot(t, call);
     enum GLSLstd450 instruction = math_instruction(call);
     if (!instruction) return 0;
     WordList arguments = argument_ids(t, call, LLVMGetNumArgOperands(call));

@@ -86,7 +86,7 @@ static Cursor at_member(Cursor at, Type type, unsigned index) {
 }
 
 static ValueList load_value(Cursor at, Type type) {
-    if (is_integer(type)) return parts_of_integer(load_integer(at, bits_of(type)));
+    if (has_limbs(type)) return parts_of_integer(load_integer(at, bits_of(type)));
     if (is_legal(type) && alignment_of(at) >= size_of(type)) return only(load_at(at, type));
     if (is_legal(type)) return only(scalar_of_bits(load_integer(at, bits_of(type)), type));
     ValueList parts = {0};
@@ -97,7 +97,7 @@ static ValueList load_value(Cursor at, Type type) {
 
 /* Returns the first part that the value did not take. */
 static Value *store_value(Cursor at, Type type, Value *parts) {
-    if (is_integer(type)) {
+    if (has_limbs(type)) {
         store_integer(at, integer_of_parts(type, (ValueList){parts, limb_count(bits_of(type)), 0}));
         return parts + limb_count(bits_of(type));
     }

@@ -20,7 +20,7 @@ typedef struct {
 static TypeList append_part_types(TypeList types, Type type) {
     if (is_legal(type))
         PUSH(types, type);
-    else if (is_integer(type))
+    else if (has_limbs(type))
         for (unsigned i = 0; i < limb_count(bits_of(type)); i++) PUSH(types, limb_type(bits_of(type)));
     for (unsigned i = 0; i < member_count(type); i++) types = append_part_types(types, member_type(type, i));
     return types;
@@ -40,6 +40,7 @@ static ValueList parts_of(const Rewriter *r, Value value) {
         value = LLVMConstNull(type);
     }
     if (is_legal(type)) return only(value);
+    if (type == bf16) return only(ir_resize(ir_to_bits(value), i32));
     for (unsigned at = 0; is_integer(type) && at < bits_of(type); at += 64)
         PUSH(parts, ir_resize(ir_lshr(value, at), limb_type(bits_of(type))));
     for (unsigned i = 0; i < member_count(type); i++)
@@ -98,6 +99,7 @@ static ValueList rewrite_cast(const Rewriter *r, Value cast) {
     Value from = operand(cast, 0);
     Type to = type_of(cast);
     unsigned bits = bits_of(to);
+    if (has_limbs(to) && has_limbs(type_of(from)) && opcode == LLVMBitCast) return parts_of(r, from);
     switch (opcode) {
     case LLVMTrunc:
     case LLVMZExt:
@@ -114,9 +116,9 @@ static ValueList rewrite_cast(const Rewriter *r, Value cast) {
     }
     case LLVMIntToPtr: return only(scalar_of_bits(integer_resize(integer_of(r, from), 64, false), to));
     default:
-        if (is_integer(to)) return parts_of_integer(integer_resize(integer_of_bits(scalar_of(r, from)), bits, false));
-        return only(is_integer(type_of(from)) ? scalar_of_bits(integer_of(r, from), to)
-                                              : ir_cast(opcode, scalar_of(r, from), to));
+        if (has_limbs(to)) return parts_of_integer(integer_resize(integer_of_bits(scalar_of(r, from)), bits, false));
+        return only(has_limbs(type_of(from)) ? scalar_of_bits(integer_of(r, from), to)
+                                             : ir_cast(opcode, scalar_of(r, from), to));
     }
 }
 

@@ -11,6 +11,9 @@ static inline bool is_legal(Type type) {
     return type == i1 || type == i32 || type == i64 || is_float(type) || is_pointer(type);
 }
 
+/* A bfloat, which lower_bfloat leaves only where it is moved, counts as an i16. */
+static inline bool has_limbs(Type type) { return is_integer(type) || type == bf16; }
+
 static inline ValueList append(ValueList to, ValueList more) {
     EACH(part, more) PUSH(to, *part);
     return to;

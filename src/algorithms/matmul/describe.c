@@ -1,4 +1,4 @@
-/* The public product: it checks its arguments, and describes the matrices to plan.c. */
+/* Checks a product's arguments, and describes its matrices for the nams. */
 #include "product.h"
 
 enum { LARGEST_SIZE = INT32_MAX };
@@ -74,26 +74,21 @@ static Layout layout_of(Stored matrix, size_t batch) {
                     (matrix.view.handle | step_bytes) % WIDE == 0};
 }
 
-void nam_matmul_(NAM_SITE_, nam_flow *flow, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b,
-                 const nam_product *product) {
-    Call call = {file, line, flow};
-    const char *name = is_fast ? "nam_matmul_fast" : "nam_matmul";
-    if (!NAM_CAN_MULTIPLY_((int)c.type, a.type, b.type))
-        return nam_flow_fail(
-            flow, NAM_ERROR_BAD_ARGUMENT,
-            "%s cannot take these types\n  help: a and b hold floats, halves or bfloat16, and c floats; "
-            "or all hold doubles; or a and b hold int8_t, and c int32_t",
-            name);
-    size_t m = product->m, n = product->n, k = product->k, batch = product->batch ?: 1;
-    Stored out = stored("c", c, m, n, false, product->ldc);
-    Stored left = stored("a", a, m, k, product->transpose_a, product->lda);
-    Stored right = stored("b", b, n, k, !product->transpose_b, product->ldb);
-    if (!check_matrix(call, name, out, batch) || !check_matrix(call, name, left, batch) ||
-        !check_matrix(call, name, right, batch))
-        return;
-    Product p = {call, span_of(out, batch), span_of(left, batch), span_of(right, batch), .batch = batch, .is_exact = !is_fast};
-    if (!check_apart(call, name, p.c, p.a, "a") || !check_apart(call, name, p.c, p.b, "b") || !p.c.len) return;
-    p.shape = (Shape){layout_of(left, batch), layout_of(right, batch), layout_of(out, batch), (uint32_t)m, (uint32_t)n,
-                      (uint32_t)k, .accumulates = product->accumulate};
-    nam_record_product_(p);
+bool nam_describe_product_(Product *p, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b, const nam_product *given) {
+    const char *name = p->is_exact ? "nam_matmul" : "nam_matmul_fast";
+    size_t m = given->m, n = given->n, k = given->k, batch = p->batch = given->batch ?: 1;
+    Stored out = stored("c", c, m, n, false, given->ldc), left = stored("a", a, m, k, given->transpose_a, given->lda);
+    Stored right = stored("b", b, n, k, !given->transpose_b, given->ldb);
+    if (!check_matrix(p->call, name, out, batch) || !check_matrix(p->call, name, left, batch) ||
+        !check_matrix(p->call, name, right, batch))
+        return false;
+    p->c = span_of(out, batch), p->a = span_of(left, batch), p->b = span_of(right, batch);
+    p->shape = (Shape){layout_of(left, batch),
+                       layout_of(right, batch),
+                       layout_of(out, batch),
+                       (uint32_t)m,
+                       (uint32_t)n,
+                       (uint32_t)k,
+                       .accumulates = given->accumulate};
+    return check_apart(p->call, name, p->c, p->a, "a") && check_apart(p->call, name, p->c, p->b, "b") && p->c.len;
 }
