@@ -80,7 +80,7 @@ test: with-tests
 
 bench: with-tests
 	@$(SETUP) bench
-	@$(build) --target suite suite_peers bench bench_peers bench_scale openmp openmp_peers
+	@$(build) --target suite suite_peers bench bench_peers bench_scale openmp openmp_peers matmul_bench
 	@set -f; bench/run.sh $(BUILD)/bench/bin $(ONLY)
 
 bench-chat: with-tests

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the suite, the other workloads and the OpenMP programs. Fails if a result is wrong, or if no name matches.
+# Runs the suite, the other workloads, the OpenMP programs and the matrix products. Fails if a result is wrong, or if no
+# name matches.
 #
 #     run.sh BIN [NAME...]
 set -uo pipefail
@@ -22,4 +23,5 @@ run() {
 run "$bin/suite" "$@"
 run "$bin/bench" "$@"
 run "$(dirname "$0")/openmp/run.sh" "$bin" "$@"
+run "$(dirname "$0")/matmul/run.sh" "$bin" "$@"
 exit $status

@@ -1,5 +1,5 @@
 /* Times matrix products with one library, and checks a sample of each result. Prints a line for each: its name, its
- * floating-point operations and its median seconds.
+ * floating-point operations and its median seconds. A pattern may start with matmul_. The status is 2 if none matches.
  *
  *     matmul-LIBRARY [PATTERN...]
  *     matmul-LIBRARY --device        prints gpu or cpu */
@@ -61,7 +61,8 @@ static uint64_t random_bits(void) {
 /* Every bit of the fraction is random, as are the sign and the exponent, which is from -4 to -1. */
 static void *random_factor(Factor type, size_t count) {
     size_t words = count * factor_size(type) / 8 + 1;
-    static const uint64_t kept[] = {0x81FFFFFF81FFFFFF, 0x8FFF8FFF8FFF8FFF, 0x81FF81FF81FF81FF, 0x803FFFFFFFFFFFFF, ~0ul};
+    static const uint64_t kept[] = {0x81FFFFFF81FFFFFF, 0x8FFF8FFF8FFF8FFF, 0x81FF81FF81FF81FF, 0x803FFFFFFFFFFFFF,
+                                    ~0ul};
     static const uint64_t added[] = {0x3D8000003D800000, 0x2C002C002C002C00, 0x3D803D803D803D80, 0x3FB0000000000000, 0};
     uint64_t *bits = malloc(8 * words);
     if (!bits) exit(1);
@@ -128,13 +129,16 @@ static bool measure(const Work *w) {
 }
 
 int main(int argc, char **argv) {
-    bool is_gpu = open_contender(), is_right = true;
+    bool is_gpu = open_contender(), is_right = true, has_matched = false;
     if (argc == 2 && strcmp(argv[1], "--device") == 0) return puts(is_gpu ? "gpu" : "cpu") < 0;
     const Work *all = is_gpu ? for_gpus : for_cpus;
     for (size_t i = 0; i < (is_gpu ? COUNT_OF(for_gpus) : COUNT_OF(for_cpus)); i++) {
         bool is_wanted = argc == 1;
-        for (int j = 1; j < argc; j++) is_wanted |= fnmatch(argv[j], all[i].name, 0) == 0;
-        if (is_wanted) is_right &= measure(&all[i]);
+        char long_name[64];
+        snprintf(long_name, sizeof long_name, "matmul_%s", all[i].name);
+        for (int j = 1; j < argc; j++)
+            is_wanted |= !fnmatch(argv[j], all[i].name, 0) || !fnmatch(argv[j], long_name, 0);
+        if (is_wanted) has_matched = true, is_right &= measure(&all[i]);
     }
-    return !is_right;
+    return has_matched ? !is_right : 2;
 }

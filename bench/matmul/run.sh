@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times matrix products with Nam and with a peer: cuBLAS on a GPU, and OpenBLAS on the cpu device. Prints a table, and
-# the geometric mean of the rows named mix_*. Fails if a product is wrong.
+# the geometric mean of the rows named mix_*. Fails if a product is wrong, and with status 2 if none matches.
 #
 #     run.sh BIN [PATTERN...]
 set -euo pipefail
@@ -10,11 +10,11 @@ shift
 peer=openblas
 if [[ $("$bin/matmul-nam" --device) == gpu ]]; then peer=cublas; fi
 
-# An OpenBLAS that is older than the processor falls back to SSE.
+# An OpenBLAS that is older than the processor would fall back to narrower vectors.
 if grep -qw avx512vl /proc/cpuinfo; then
-    export OPENBLAS_CORETYPE=${OPENBLAS_CORETYPE:-SkylakeX}
+    export OPENBLAS_CORETYPE=SkylakeX
 elif grep -qw avx2 /proc/cpuinfo; then
-    export OPENBLAS_CORETYPE=${OPENBLAS_CORETYPE:-Haswell}
+    export OPENBLAS_CORETYPE=Haswell
 fi
 if [[ ${NAM_THREADS-} ]]; then export OPENBLAS_NUM_THREADS=$NAM_THREADS; fi
 
@@ -22,8 +22,11 @@ if [[ ${NAM_THREADS-} ]]; then export OPENBLAS_NUM_THREADS=$NAM_THREADS; fi
     if [[ -x $bin/matmul-$peer ]]; then "$bin/matmul-$peer" "$@" | sed 's/^/peer /'; fi
     "$bin/matmul-nam" "$@" | sed 's/^/nam /'
 } | awk -v peer=$peer '
-    BEGIN { printf "| %-24s | %11s | %8s | %11s | %8s |\n|---|--:|--:|--:|--:|\n", "product", "Nam, us", "TFLOP/s", peer ", us", "speed" }
     $1 == "peer" { seconds[$2] = $4; next }
+    !rows++ {
+        printf "| %-24s | %11s | %8s | %11s | %8s |\n", "product", "Nam, µs", "TFLOP/s", peer ", µs", "speed"
+        print "|---|--:|--:|--:|--:|"
+    }
     {
         printf "| %-24s | %11.1f | %8.3f ", $2, 1e6 * $4, 1e-12 * $3 / $4
         if (!($2 in seconds)) { print "| | |"; next }

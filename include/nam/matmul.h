@@ -83,11 +83,11 @@ NAM_INLINE_ nam_matrix_ nam_matrix_of_(uintptr_t handle, size_t len, int type) {
     })
 #define NAM_MATRIX_(view) nam_matrix_of_((uintptr_t)(view).ptr, (view).len, NAM_SCALAR_(view))
 
-#define NAM_MULTIPLIER_(a, b)                                      \
-    ((a) == NAM_DOUBLE_                          ? nam_matmul_f64_ \
-     : (a) == NAM_INT8_                          ? nam_matmul_i8_  \
-     : ((a) == NAM_FLOAT_) & ((b) == NAM_FLOAT_) ? nam_matmul_f32_ \
-                                                 : nam_matmul_mixed_)
+#define NAM_MULTIPLIER_(a, b)                        \
+    ((a) == NAM_DOUBLE_            ? nam_matmul_f64_ \
+     : (a) == NAM_INT8_            ? nam_matmul_i8_  \
+     : (a) + (b) == 2 * NAM_FLOAT_ ? nam_matmul_f32_ \
+                                   : nam_matmul_mixed_)
 #define NAM_DECLARE_MULTIPLIER_(name)                                                                       \
     NAM_API void name(NAM_SITE_, nam_flow *flow, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b, \
                       const nam_product *product)

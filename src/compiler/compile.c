@@ -28,11 +28,17 @@ static void blame(const Signature *nam) {
     begin_limits(nam->at, nam->name);
 }
 
+/* For --emit. It leaves out the forms for matrix units if they could not be disassembled. */
+typedef struct {
+    SpirvBuilder module;
+    bool has_units;
+} Listing;
+
 /* The general variant has the nam's own name. The others add what sets them apart, as in `scale.x4.aligned`. */
-static void add_to_listing(SpirvBuilder *listing, VariantList variants, const char *form) {
+static void add_to_listing(Listing *listing, VariantList variants, const char *form) {
     EACH(code, variants)
-        if (!code->nam.unit_side || tools_know_matrices())
-            add_entry_point(listing, code,
+        if (!code->nam.unit_side || listing->has_units)
+            add_entry_point(&listing->module, code,
                             format("%s%s%s", code->nam.signature->name, form, variant_suffix(code, variants.at)));
 }
 
@@ -41,7 +47,7 @@ static void dispose_variants(VariantList variants) {
 }
 
 /* `listing` is for --emit, and takes the place of the descriptor and the executors. */
-static void generate_code(AnalyzedNam *nam, size_t index, DeviceCode *code, SpirvBuilder *listing) {
+static void generate_code(AnalyzedNam *nam, size_t index, DeviceCode *code, Listing *listing) {
     if (!listing) compile_for_cpu(nam, &code->executors[index]);
     GpuCode gpu = compile_for_gpu(nam);
     if (!listing) code->nams[index].descriptor = write_descriptor(&gpu, &code->executors[index]);
@@ -67,7 +73,7 @@ static void note_needs(const AnalyzedNam *nam, CompiledNam *result) {
 }
 
 /* Of the nam that `file->index` names. Once one has errors, the others are only checked. */
-static void compile_nam(const Kernel *file, DeviceCode *code, SpirvBuilder *listing, bool *is_accepted) {
+static void compile_nam(const Kernel *file, DeviceCode *code, Listing *listing, bool *is_accepted) {
     AnalyzedNam nam = analyze_nam(file);
     note_needs(&nam, &code->nams[file->index]);
     *is_accepted &= !nam.portable.has_errors;
@@ -91,7 +97,7 @@ bool compile_device_code(const DeviceJob *job, const char *bitcode, SignatureLis
 
     FileParts parts = {0};
     PUSH(parts, (FilePart){file.module, 0, nams.count});
-    SpirvBuilder listing = {0};
+    Listing listing = {.has_units = emits == EMIT_SPIRV || (emits == EMIT_SPIRV_TEXT && tools_know_matrices())};
     bool is_accepted = true;
     code->nams = NEW_ARRAY(CompiledNam, nams.count);
     code->executors = NEW_ARRAY(CpuCode, nams.count);
@@ -108,7 +114,7 @@ bool compile_device_code(const DeviceJob *job, const char *bitcode, SignatureLis
     finish_executors(code->executors, nams.count);
     for (size_t i = 0; is_accepted && i < nams.count; i++)
         if (missed[i]) store_nam(missed[i], &code->nams[i], &code->executors[i]);
-    if (is_accepted && emits != EMIT_DESCRIPTORS) code->module = finish_module(&listing);
+    if (is_accepted && emits != EMIT_DESCRIPTORS) code->module = finish_module(&listing.module);
     if (is_accepted && emits == EMIT_SPIRV_TEXT) code->module = disassemble(code->module);
     return is_accepted;
 }

@@ -41,7 +41,7 @@ endforeach()
 set(NAM_TEST_DEVICES cpu_baseline cpu_avx2)
 set(NAM_TEST_ENV_cpu_baseline ${NAM_TEST_ENV_cpu} NAM_CPU=baseline NAM_THREADS=7)
 set(NAM_TEST_ENV_cpu_avx2 ${NAM_TEST_ENV_cpu} NAM_CPU=avx2 NAM_THREADS=7)
-foreach(test cpu_lanes cpu_blocks cpu_chains cpu_generated cpu_loops cpu_recursion cpu_corners algorithms
+foreach(test cpu_lanes cpu_blocks cpu_chains cpu_generated cpu_loops cpu_recursion cpu_corners algorithms matmul
              compiler_tiles compiler_atomics compiler_types library_exact32 library_approximate32)
   nam_test_on_devices(${test} ${test})
 endforeach()

@@ -198,7 +198,7 @@ INLINE bool multiply_block(const nam_space *s, MATRICES, Panel panels[BUFFERS][2
 
 static NAM void multiply_in_blocks(const nam_space *s, MATRICES) {
     NAM_TILE Panel panels[BUFFERS][2];
-    if (nam_subgroup_size(s) == 1) return; /* no device like that is sent here, so it needs no code */
+    if (IS_ON_CPU) return;
 #if (IS_KIND(f32) || IS_KIND(mixed)) && !defined(CARELESS)
     NAM_TILE Exponents least;
     if (nam_is_tile_leader(s))

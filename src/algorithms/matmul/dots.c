@@ -29,7 +29,7 @@ INLINE Sum add_runs(const Element *a, nam_scalar_ a_type, size_t a_at, const Ele
 
 /* 2^shift lanes share each element of c. Neighbouring elements are those of one line of b, which the cache keeps. */
 static NAM_FAST void multiply_lines(const nam_space *s, MATRICES, uint32_t shift) {
-    if (nam_subgroup_size(s) == 1) return; /* no device like that is sent here, so it needs no code */
+    if (IS_ON_CPU) return;
     uint32_t lanes = 1u << shift, lane = (uint32_t)s->cell_x & (lanes - 1);
     uint32_t element = (uint32_t)s->tile_x * (CELLS >> shift) + ((uint32_t)s->cell_x >> shift);
     uint32_t line = shape.m == 1 ? element : element / shape.m, row = element - line * shape.m;
@@ -41,8 +41,8 @@ static NAM_FAST void multiply_lines(const nam_space *s, MATRICES, uint32_t shift
     Sum sum;
     WITH_TYPE(a_type, shape.a, WITH_TYPE(b_type, shape.b, {
                   sum = add_runs(a.ptr, a_type, a_at, b.ptr, b_type, b_at, runs, lane, lanes);
-                  _Pragma("unroll 4") for (uint32_t depth = runs * RUN + lane; depth < depths; depth += lanes)
-                      sum = add(sum, read_one(a.ptr, a_type, a_at + depth) * read_one(b.ptr, b_type, b_at + depth));
+                  _Pragma("unroll 4") for (uint32_t depth = runs * RUN + lane; depth < depths; depth += lanes) sum =
+                      add(sum, read_one(a.ptr, a_type, a_at + depth) * read_one(b.ptr, b_type, b_at + depth));
               }))
     for (uint32_t distance = lanes / 2; distance; distance /= 2)
         sum = add(sum, nam_shuffle(s, sum, nam_lane(s) ^ distance));

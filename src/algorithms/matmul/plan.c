@@ -143,9 +143,9 @@ void nam_record_product_(Product p, const Kind *kind) {
     const nam_device_info *device = nam_info(nam_flow_device(p.call.flow));
     p.is_exact &= p.shape.a.type != NAM_INT8_; /* any order of integers gives the same bits */
     p.shape.keeps_subnormals = p.is_exact && !device->flushes_subnormals;
-    Plan plan = is_serial(p.call) ? plan_for_cpu(&p, kind)
-                : device->is_gpu  ? plan_for_gpu(&p, kind, device)
-                                  : plan_plainly(&p, kind);
+    Plan plan = device->is_gpu      ? plan_for_gpu(&p, kind, device)
+                : is_serial(p.call) ? plan_for_cpu(&p, kind)
+                                    : plan_plainly(&p, kind);
     if (p.is_exact)
         cut_exact_segments(&p.shape);
     else

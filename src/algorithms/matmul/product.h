@@ -11,6 +11,13 @@
 #define INLINE static inline __attribute__((always_inline))
 #define ROLLED _Pragma("nounroll")
 
+/* The nams for GPUs never run on a CPU. They return if this holds, which spares the library that code. */
+#ifdef __NAM_DEVICE__
+#define IS_ON_CPU __nam_is_serial()
+#else
+#define IS_ON_CPU true
+#endif
+
 /* The widest load, in bytes; and what the length of a segment is a multiple of, in elements. */
 enum { WIDE = 16, SEGMENT_UNIT = 64 };
 

@@ -58,10 +58,9 @@ INLINE void start_moving(Mover *m, const T *matrix, size_t step, bool is_across,
     m->width = is_across ? side / CHUNK : DEPTH_CHUNKS, m->count = side * DEPTH_CHUNKS / CELLS;
     m->row = cell / m->width, m->column = cell % m->width;
     m->advance = is_across ? DEPTH * step : DEPTH;
-    UNROLLED for (uint32_t i = 0; i < m->count; i++)
-        m->from[i] = is_across
-                         ? matrix + (begin + row_of(m, i)) * step + min(first + m->column * CHUNK, (lines - 1) & -CHUNK)
-                         : matrix + min(first + row_of(m, i), lines - 1) * step + begin + m->column * CHUNK;
+    UNROLLED for (uint32_t i = 0; i < m->count; i++) m->from[i] =
+        is_across ? matrix + (begin + row_of(m, i)) * step + min(first + m->column * CHUNK, (lines - 1) & -CHUNK)
+                  : matrix + min(first + row_of(m, i), lines - 1) * step + begin + m->column * CHUNK;
 }
 
 INLINE Chunk read_chunk(const T *from) { return (Chunk) * (const ChunkBytes *)from; }
@@ -158,7 +157,7 @@ INLINE void store_patch(const nam_space *s, Patch *patch, Sum *to, int32_t rows,
 static NAM void multiply_on_units(const nam_space *s, nam_slice_mut(Sum) c, nam_slice(T) a, nam_slice(T) b,
                                   Shape shape) {
     NAM_TILE Panels panels[BUFFERS];
-    if (nam_subgroup_size(s) == 1) return; /* no device like that is sent here, so it needs no code */
+    if (IS_ON_CPU) return;
     Layer layer = layer_at(&shape, s->tile_z);
     Patch patch;
     for (size_t i = 0; i < PATCH_ROWS; i++)

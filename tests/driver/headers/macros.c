@@ -114,6 +114,18 @@ static void vectors_hold_bfloat16(nam_device *device) {
     CHECK(nam_flow_end(flow) == NAM_OK && nam_read(v, host) == NAM_OK && nam_bf16_to(host[2]) == 260.0f);
 }
 
+static void matrices_multiply(nam_device *device) {
+    nam_vec(nam_bf16) a = nam_vec_new(device, nam_bf16, 6);
+    nam_vec(float) b = nam_vec_new(device, float, 3), c = nam_vec_new(device, float, 2);
+    nam_flow *flow = nam_flow_begin(device);
+    nam_fill(flow, a, nam_bf16_from(2.0f));
+    nam_fill(flow, b, 5.0f);
+    nam_matmul(flow, c, a, b, .m = 2, .n = 1, .k = 3);
+    nam_matmul_fast(flow, c.slice_mut, b.slice, a, .m = 1, .n = 2, .k = 3, .transpose_b = true, .accumulate = true);
+    float host[2];
+    CHECK(nam_flow_end(flow) == NAM_OK && nam_read(c, host) == NAM_OK && host[1] == 60.0f);
+}
+
 int main(void) {
     nam_device *device = nam_open(NULL);
     if (!device) return 1;
@@ -123,6 +135,7 @@ int main(void) {
     arguments_may_be_literals(device);
     aliases_share_a_family(device);
     vectors_hold_bfloat16(device);
+    matrices_multiply(device);
     CHECK(nam_last_error()->code == NAM_OK);
     nam_close(device);
     if (!failures) puts("all passed");

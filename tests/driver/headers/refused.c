@@ -16,6 +16,11 @@ void misuse(nam_device *device, nam_flow *flow, nam_vec(int) ints, nam_vec(float
     nam_run(flow, reverse, space, counts.cells, NAM_TILE_MEM); // refused
     nam_run_unchecked(flow, clear, space, ints.slice);         // refused
 
+    nam_matmul(flow, floats, floats, floats, .m = 1);
+    nam_matmul(flow, ints, ints, ints, .m = 1);             // refused
+    nam_matmul(flow, ints, floats, floats, .m = 1);         // refused
+    nam_matmul(flow, floats.slice, floats, floats, .m = 1); // refused
+
     nam_read(ints, raw);
     nam_read(floats, host); // refused
     nam_read(counts, host); // refused
