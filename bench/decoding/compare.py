@@ -3,8 +3,8 @@
     compare.py CHAT FOLDER pytorch                  on the GPU, against PyTorch under a CUDA graph
     compare.py CHAT FOLDER llama.cpp LLAMA_BENCH    on the cpu device, with as many threads
 
-Each side generates TOKENS tokens after a prompt of one, and its best run counts. First, chat must choose the same tokens as
-PyTorch does in float32."""
+First, chat must choose the same tokens as PyTorch does in float32. Then the two sides take turns to generate TOKENS
+tokens after a prompt of one, and the best run of each counts."""
 
 import json
 import os
@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -36,26 +37,22 @@ def check(chat: str, folder: Path, device: str) -> None:
             sys.exit(f"chat chose token {token}, and PyTorch {decoder.token.item()}")
 
 
-def time_pytorch(folder: Path) -> float:
-    decoder = Decoder(load_file(folder / "model.safetensors"), TOKENS, torch.bfloat16, "cuda")
-    graph, seconds = decoder.capture(), []
-    for _ in range(RUNS):
-        decoder.restart()
-        torch.cuda.synchronize()
-        start = time.perf_counter()
-        for _ in range(TOKENS):
-            graph.replay()
-            decoder.token.item()  # chat reads each token too, to print it
-        seconds.append(time.perf_counter() - start)
-    return TOKENS / min(seconds)
+def time_pytorch(decoder: Decoder, graph: torch.cuda.CUDAGraph) -> float:
+    decoder.restart()
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    for _ in range(TOKENS):
+        graph.replay()
+        decoder.token.item()  # chat reads each token too, to print it
+    return TOKENS / (time.perf_counter() - start)
 
 
 def time_llama_cpp(program: str, folder: Path) -> float:
     """The best of bfloat16 and half, each with and without flash attention."""
     models = [word for name in ("bf16.gguf", "f16.gguf") for word in ("-m", str(folder / name))]
-    options = f"-dev none -fa 0,1 -p 0 -n {TOKENS} -r {RUNS} -t {os.environ['NAM_THREADS']} -o json".split()
+    options = f"-dev none -fa 0,1 -p 0 -n {TOKENS} -r 1 -t {os.environ['NAM_THREADS']} -o json".split()
     done = subprocess.run([program, *models, *options], check=True, stdout=subprocess.PIPE)
-    return max(max(result["samples_ts"]) for result in json.loads(done.stdout))
+    return max(result["avg_ts"] for result in json.loads(done.stdout))
 
 
 def main(chat: str, folder: Path, peer: str, arguments: list[str]) -> None:
@@ -63,8 +60,13 @@ def main(chat: str, folder: Path, peer: str, arguments: list[str]) -> None:
     os.environ["NAM_DEVICE"] = "vulkan" if is_on_gpu else "cpu"
     os.environ.setdefault("NAM_THREADS", str(len(os.sched_getaffinity(0))))
     check(chat, folder, "cuda" if is_on_gpu else "cpu")
-    ours = max(run_chat(chat, folder, TOKENS)[1] for _ in range(RUNS))
-    theirs = time_pytorch(folder) if is_on_gpu else time_llama_cpp(arguments[0], folder)
+    if is_on_gpu:
+        decoder = Decoder(load_file(folder / "model.safetensors"), TOKENS, torch.bfloat16, "cuda")
+        time_peer = partial(time_pytorch, decoder, decoder.capture())
+    else:
+        time_peer = partial(time_llama_cpp, arguments[0], folder)
+    runs = [(run_chat(chat, folder, TOKENS)[1], time_peer()) for _ in range(RUNS)]
+    ours, theirs = map(max, zip(*runs))
     print(f"decoding: Nam {ours:.0f} tokens/s, {peer} {theirs:.0f} tokens/s, {ours / theirs:.2f}×")
 
 

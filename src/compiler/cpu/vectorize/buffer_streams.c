@@ -28,7 +28,6 @@ typedef struct {
     int64_t size, step;
     Value buffer, count, usable, window; /* variables; `count` is of the iterations since the window began */
     bool prefetches;
-    Value walked; /* if so, a variable: the bytes that the window has moved along the row */
     Value unwritten;
 } Stream;
 
@@ -115,15 +114,6 @@ static bool needs_prefetches(const Stream *s) {
            (int64_t)loop_instructions(s->loop).count * iterations_in_window(s) >= LONG_WORK;
 }
 
-static Value read_window(const Stream *s) {
-    if (s->prefetches) {
-        Value walked = read_variable(s->walked);
-        ir_call_to(INTRINSIC_PREFETCH_ROWS, VALUES(read_variable(s->window), walked));
-        ir_store(ir_add(walked, ir_i64(iterations_in_window(s) * s->step)), s->walked, 0);
-    }
-    return move_window(s, INTRINSIC_READ_ROWS);
-}
-
 /* What follows `test` in its block, up to `last`, is to run only if the test holds. No block is split until all the
  * code is written, since that would outdate the loops. */
 typedef struct {
@@ -155,7 +145,6 @@ static void add_variables(Stream *s) {
     set_flag(s->buffer, TEMPORARY);
     set_flag(s->buffer, INTERLEAVED);
     ir_store(ir_i64(iterations_in_window(s) - 1), s->count = ir_variable(i64), 0);
-    if (s->prefetches) ir_store(ir_i64(0), s->walked = ir_variable(i64), 0);
     ir_store(ir_int(i1, 0), s->usable = ir_variable(i1), 0);
     ir_store(s->buffer, s->window = ir_variable(pointer_type), 0);
 }
@@ -168,7 +157,8 @@ static void begin_windows(const Stream *s, GuardList *guards) {
     compute_window(s);
     if (s->slice) {
         Value usable = read_variable(s->usable);
-        PUSH(*guards, (Guard){usable, read_window(s), true});
+        if (s->prefetches) ir_call_to(INTRINSIC_PREFETCH_ROWS, VALUES(read_variable(s->window)));
+        PUSH(*guards, (Guard){usable, move_window(s, INTRINSIC_READ_ROWS), true});
     }
     PUSH(*guards, (Guard){is_due, ir_store(ir_i64(0), s->count, 0), false});
 }

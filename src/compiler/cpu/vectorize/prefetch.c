@@ -15,7 +15,7 @@ enum {
     DEEPEST = 10,
     GANGS_AHEAD = 2,
     LARGEST_STRUCT = 128 /* bytes */,
-    LONGEST_REACH = 128 << 10 /* bytes of a gang's rows */,
+    LONGEST_PITCH = 8192 /* bytes between short rows */,
     MOST_STENCIL_ROWS = 7,
     STENCIL_LEAD = 2048 /* bytes */
 };
@@ -149,14 +149,14 @@ static Value in_lane(GangBuilder *g, Value value, int lane) {
 }
 
 /* A short row ends before the processor has seen a stream in it. But the next gang's rows are likely to follow this
- * gang's, at the same pitch. For each window, a line for each lane is fetched from them, in the order of memory. */
+ * gang's, at the same pitch. */
 void prefetch_next_rows(GangBuilder *g, Value call) {
     if (!g->shapes->code->plan.prefetches) return;
-    Value first = in_lane(g, operand(call, 0), 0), second = in_lane(g, operand(call, 0), 1);
-    Value reach = ir_mul(ir_sub(ir_to_bits(second), ir_to_bits(first)), ir_i64(g->lanes));
-    Value move = ir_add(reach, ir_mul(in_lane(g, operand(call, 1), 0), ir_i64(g->lanes - 1)));
-    Value next = ir_offset(first, ir_select(ir_compare(LLVMIntULE, reach, ir_i64(LONGEST_REACH)), move, ir_i64(0)));
-    for (unsigned i = 0; i < g->lanes; i++) fetch_line(ir_offset_by(next, i * NAM_EXECUTOR_LINE), SECOND_LEVEL);
+    Value next = in_lane(g, operand(call, 0), 0);
+    Value pitch = ir_sub(ir_to_bits(in_lane(g, operand(call, 0), 1)), ir_to_bits(next));
+    pitch = ir_select(ir_compare(LLVMIntULE, pitch, ir_i64(LONGEST_PITCH)), pitch, ir_i64(0));
+    next = ir_offset(next, ir_mul(pitch, ir_i64(g->lanes)));
+    for (unsigned lane = 0; lane < g->lanes; lane++, next = ir_offset(next, pitch)) fetch_line(next, SECOND_LEVEL);
 }
 
 static bool leads_its_struct(Value load) {
