@@ -10,7 +10,7 @@ name=SmolLM2-135M-Instruct
 folder=$build/$name
 client=$build/huggingface
 
-if [ -f "$folder/config.json" ] && [ -f "$folder/tokenizer.json" ] && [ -f "$folder/model.safetensors" ]; then exit 0; fi
+[ ! -f "$folder/config.json" ] || [ ! -f "$folder/tokenizer.json" ] || [ ! -f "$folder/model.safetensors" ] || exit 0
 
 echo "Downloading HuggingFaceTB/$name (270 MB)" >&2
 if [ ! -x "$client/bin/hf" ]; then

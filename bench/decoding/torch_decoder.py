@@ -1,5 +1,5 @@
-"""Greedy decoding in PyTorch, with as few kernels as its own operators allow: 13 for each layer. As in examples/chat, the
-matrices that share an input are stacked, and the position and the token stay on the device."""
+"""Greedy decoding in PyTorch, with as few kernels as its own operators allow: 13 for each layer. As in examples/chat,
+the matrices that share an input are stacked, and the position and the token stay on the device."""
 
 import torch
 import torch.nn.functional as F

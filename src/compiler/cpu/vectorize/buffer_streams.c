@@ -16,7 +16,8 @@
 /* More would take too much code, and too much of the first-level cache. */
 enum { MOST_STREAMS = 8 };
 
-enum { LONG_WORK = 200 /* instructions for each window */ };
+/* Prefetching pays from so many instructions for each window, and so many bytes. */
+enum { LONG_WORK = 200, LARGE_SLICE = 512 << 10 };
 
 typedef struct {
     const Loop *loop;
@@ -74,11 +75,17 @@ static StreamList find_streams(const GangShapes *shapes) {
 
 static Value read_variable(Value variable) { return ir_load(LLVMGetAllocatedType(variable), variable, 0); }
 
-static Value is_within_slice(const Stream *s, Value window) {
+static Value slice_argument(const Stream *s) {
     Value row = LLVMGetParam(LLVMGetBasicBlockParent(current_block()), GANG_ROW);
-    Value slice = ir_offset_by(row_field(row, offsetof(nam_row, arguments), pointer_type), s->slice->offset);
-    Value bytes = ir_mul(row_field(slice, sizeof(uint64_t), i64), ir_i64((int64_t)s->slice->element_size));
-    Value places = ir_sub(bytes, ir_i64(window_bytes(s) - 1));
+    return ir_offset_by(row_field(row, offsetof(nam_row, arguments), pointer_type), s->slice->offset);
+}
+
+static Value slice_bytes(const Stream *s) {
+    return ir_mul(row_field(slice_argument(s), sizeof(uint64_t), i64), ir_i64((int64_t)s->slice->element_size));
+}
+
+static Value is_within_slice(const Stream *s, Value window) {
+    Value slice = slice_argument(s), places = ir_sub(slice_bytes(s), ir_i64(window_bytes(s) - 1));
     places = ir_select(ir_is_negative(places), ir_i64(0), places);
     return ir_compare(LLVMIntULT, ir_sub(ir_to_bits(window), row_field(slice, 0, i64)), places);
 }
@@ -155,9 +162,12 @@ static void begin_windows(const Stream *s, GuardList *guards) {
     ir_store(count, s->count, 0);
     Value is_due = ir_compare(LLVMIntEQ, count, ir_i64(iterations_in_window(s)));
     compute_window(s);
+    if (s->prefetches) {
+        Value is_large = ir_compare(LLVMIntUGE, slice_bytes(s), ir_i64(LARGE_SLICE));
+        PUSH(*guards, (Guard){is_large, ir_call_to(INTRINSIC_PREFETCH_ROWS, VALUES(read_variable(s->window))), true});
+    }
     if (s->slice) {
         Value usable = read_variable(s->usable);
-        if (s->prefetches) ir_call_to(INTRINSIC_PREFETCH_ROWS, VALUES(read_variable(s->window)));
         PUSH(*guards, (Guard){usable, move_window(s, INTRINSIC_READ_ROWS), true});
     }
     PUSH(*guards, (Guard){is_due, ir_store(ir_i64(0), s->count, 0), false});
