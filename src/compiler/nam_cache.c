@@ -69,6 +69,7 @@ const NamKey *key_of_nam(Kernel nam) {
     NamKey *key = NEW(NamKey);
     key->hash = hash_bytes(job->cache_salt, (bool[]){job->private_globals, job->checked, job->debugs}, 3);
     EACH(pass, job->disabled_passes) key->hash = hash_text(key->hash, *pass);
+    EACH(name, job->executors) key->hash = hash_text(key->hash, *name);
 
     Map seen = {0};
     add_line(key, &seen, nam.signature->at);

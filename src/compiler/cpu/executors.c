@@ -53,12 +53,22 @@ static const InstructionSet *instruction_set_for(Module module, unsigned kind) {
 }
 
 /* Checked cells run one by one, so that they finish their reports, and meet the same race first on every processor. */
-bool select_instruction_set(Executor *code, unsigned kind) {
+static bool is_worth_building(Executor *code, unsigned kind) {
     const Kernel *nam = &code->nam;
     code->isa = instruction_set_for(nam->module, kind);
     if (!code->isa || kind == NAM_EXECUTOR_BASELINE || kind == NAM_EXECUTOR_DEBUG) return code->isa;
     if (nam->flags & NAM_IS_CHECKED || module_size(nam->module) > MOST_FOR_MORE_EXECUTORS) return false;
     return kind == NAM_EXECUTOR_SCALAR ? gains_from_scalar_instructions(nam) : !code->must_be_scalar;
+}
+
+/* A module is built for one machine, which names the instruction sets that it would choose among. Its baseline is the
+ * scalar executor, if there is one. */
+bool select_instruction_set(Executor *code, unsigned kind) {
+    StringList named = code->nam.job->executors;
+    if (named.count && kind == NAM_EXECUTOR_BASELINE && select_instruction_set(code, NAM_EXECUTOR_SCALAR)) return false;
+    if (!is_worth_building(code, kind)) return false;
+    return !named.count || kind == NAM_EXECUTOR_BASELINE || kind == NAM_EXECUTOR_DEBUG ||
+           holds_for_any(equal, code->isa->name, named.at, named.count);
 }
 
 void collect_results(Executor *code, CpuCode *result) {
@@ -78,5 +88,7 @@ void finish_executors(CpuCode *codes, size_t count) {
             const char *symbol = code->assembly[kind].count ? strstr(code->assembly[kind].at, EXECUTOR_PREFIX) : NULL;
             if (symbol) code->symbols[kind] = format("%.*s", (int)strcspn(symbol, "\n"), symbol);
         }
+        if (!code->symbols[NAM_EXECUTOR_BASELINE])
+            code->symbols[NAM_EXECUTOR_BASELINE] = code->symbols[NAM_EXECUTOR_SCALAR];
     }
 }

@@ -183,6 +183,7 @@ static DeviceJob job_for(Compilation *c) {
         .openmp_library = installed("lib/nam/openmp.bc"),
         .extra = {c, search, device_view, host_view, host_files, find_slots, offload_key, save_reproducer},
         .disabled_passes = o->disabled_passes,
+        .executors = o->executors,
         .wrapped = c->program ? wrapped_symbols(c->program) : (StringList){0},
         .cache_salt = c->program ? hash_file_status(compiler_identity(), c->library) : 0,
         .links_later = !c->program && o->format == EMIT_DESCRIPTORS && !o->omits_source,

@@ -31,7 +31,7 @@ typedef struct {
     const char *explain;         /* an error code, or NULL */
     bool wants_help, wants_version;
     DeviceFormat format;
-    StringList disabled_passes;
+    StringList disabled_passes, executors;
     bool private_globals, checked, omits_source;
     bool offloads; /* -fopenmp-targets=nam */
     bool has_precompiled_header;
@@ -146,6 +146,7 @@ void add_new_path(StringList *paths, const char *path, StringList known);
 /* link.c. Runs the user's command, with the runtime if it links, and returns its exit status. `has_nams` tells whether
  * its sources have any. */
 int run_and_link(const Options *o, StringList command, Streams streams, bool has_nams);
+StringList with_shared_runtime(StringList plain, bool has_run_path);
 
 /* link_inputs.c. The first takes a command's -Wl and -Xlinker apart, and the second finds a flag's values in the
  * result. */
@@ -196,6 +197,7 @@ typedef struct {
     /* From add_host_code, for the host's compilation. */
     StringList flags;
     const char *standard_input;
+    const char *with_host_code; /* the file that clang then reads in the source's place, or NULL */
 } Source;
 
 /* Sources with their options: those of this run of namcc, or of the one that made a snapshot. */
@@ -220,8 +222,11 @@ Build *load_sources(Options *o);
 Buffer text_for_clang(const Source *file);
 
 /* Makes clang read that text with `code` after it, under the source's own name. Adds to the flags, or sets the file
- * for standard input. `code` may be NULL, for the text alone. */
-void append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input);
+ * for standard input. `code` may be NULL, for the text alone. Returns the file that has both, if it made one. */
+const char *append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input);
+
+/* Adds the flags that make clang read another file under the source's name. */
+void remap_source(const Source *file, const char *other, StringList *flags);
 
 /* macros.c. The second tells whether a source, any of these files or a flag names a macro that differs on the device.
  */
@@ -267,6 +272,11 @@ void unpack_snapshot(Build *build);
 void list_inputs_at_exit(Options *o, char **argv);
 void note_inputs(StringList files);
 void note_missing_header(const char *errors);
+
+/* early_start.c. For a module, the first may start the user's command before the nams are compiled. If it has, and
+ * that command still serves, the second lets it run, and returns true. */
+void start_early(const Build *build);
+bool finish_early_start(const Build *build, int *status);
 
 /* views.c. The caller disposes of the result. */
 Ast parse_source(const Source *file, Mode mode, bool reads_bodies);

@@ -34,7 +34,7 @@ static bool needs_runtime(const char *path, bool otherwise) {
 }
 
 /* -Xlinker keeps a -x from applying to a library, and a comma in its path from splitting it. */
-static StringList with_shared_runtime(StringList plain, bool has_run_path) {
+StringList with_shared_runtime(StringList plain, bool has_run_path) {
     StringList command = {0};
     add_all(&command, plain);
     ADD(command, "-Wl,--push-state,--as-needed", "-Xlinker", installed("lib/libnam.so"), "-lm", "-ldl", "-lpthread",

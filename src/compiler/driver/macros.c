@@ -23,17 +23,20 @@ static const char host_macros[] = "__OPTIMIZE__ __OPTIMIZE_SIZE__ __NO_INLINE__ 
                                   "__SSP_ALL__ __LLVM_INSTR_PROFILE_GENERATE __LLVM_INSTR_PROFILE_USE";
 
 /* clang must be asked for the values, since they follow from its defaults and from the order of the flags. -include is
- * left out, since what such a file defines is no predefined macro. */
+ * left out, since what such a file defines is no predefined macro. The build has asked for those of no flags. */
 static StringList host_definitions(const Options *o) {
     StringList command = {0};
     ADD(command, NAM_CLANG, "-dM", "-E", "-w", "-Qunused-arguments");
+    bool are_defaults = true;
     EACH(flag, o->flags) {
         if (!matches(flag->name, "-O* --optimize* -[DUf]* --target* -target --config*")) continue;
         if (matches(flag->name, "-fsyntax-only -ftime-* -fproc-stat-report* -fopenmp-targets=* -f*-prefix-map=*"))
             continue;
+        are_defaults &= matches(flag->name, "-fPIC -fpic -[DU][!_]*");
         ADD(command, flag->name);
         if (flag->value) ADD(command, flag->value);
     }
+    if (are_defaults) return split_text(NAM_DEFAULT_MACROS, ",");
     ADD(command, "-x", "c", "/dev/null");
 
     static Map known; /* clang's answer to each command */
@@ -41,7 +44,7 @@ static StringList host_definitions(const Options *o) {
     EACH(argument, command) key = hash_text(key, *argument);
     MapValue *answer = map_at(&known, (const void *)(uintptr_t)(fold_hash(key) | 1));
     if (!answer->pointer) answer->pointer = (void *)output_of(command);
-    return split_text(answer->pointer, "\n");
+    return split_text(answer->pointer, "\n#");
 }
 
 void add_macro_flags(StringList *command, const Options *o, Mode mode) {
@@ -51,7 +54,7 @@ void add_macro_flags(StringList *command, const Options *o, Mode mode) {
     StringList absent = split_text(mode != FOR_HOST ? simd_macros : "", " "), copied = split_text(host_macros, " ");
     EACH(name, absent) ADD(*command, format("-U%s", *name));
     EACH(name, copied) {
-        const char *start = format("#define %s ", *name);
+        const char *start = format("define %s ", *name);
         ADD(*command, format("-U%s", *name));
         EACH(line, definitions)
             if (starts_with(*line, start)) ADD(*command, format("-D%s=%s", *name, *line + strlen(start)));

@@ -25,14 +25,18 @@ static void add_names(StringList *to, const char *names) {
 }
 
 static bool take_own_flag(Options *o, const char *flag) {
+    if (starts_with(flag, "--list-inputs=")) { /* which has no part in the output */
+        o->input_list = after_equals(flag);
+        return true;
+    }
     if (starts_with(flag, "--emit="))
         o->format = parse_format(after_equals(flag));
     else if (starts_with(flag, "--with="))
         PUSH(o->with, after_equals(flag));
     else if (starts_with(flag, "--disable-passes="))
         add_names(&o->disabled_passes, after_equals(flag));
-    else if (starts_with(flag, "--list-inputs="))
-        o->input_list = after_equals(flag);
+    else if (starts_with(flag, "--executors="))
+        add_names(&o->executors, after_equals(flag));
     else if (starts_with(flag, "--explain="))
         o->explain = after_equals(flag);
     else if (matches(flag, "--help -help"))

@@ -40,18 +40,22 @@ Buffer text_for_clang(const Source *file) {
     return o->offloads ? spell_out_updates(file->text, any_matches(o->clang, "-fvisibility=hidden")) : file->text;
 }
 
-void append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input) {
+/* The flag cannot quote a semicolon, but it takes any path that leads to the file. */
+void remap_source(const Source *file, const char *other, StringList *flags) {
+    const char *original = strchr(file->path, ';') ? temporary_link(file->path) : file->path;
+    ADD(*flags, "-Xclang", "-remap-file", "-Xclang", format("%s;%s", original, other));
+}
+
+const char *append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input) {
     Buffer own = text_for_clang(file), text = {0};
-    if (!code && own.at == file->text.at) return;
+    if (!code && own.at == file->text.at) return NULL;
     buffer_append(&text, own.at, own.count);
     /* The blank line ends a last line that has a backslash. The #if is for another source that includes this one. */
     buffer_printf(&text, "\n\n#if __INCLUDE_LEVEL__ == 0\n%s#endif\n", code ?: "");
     const char *copy = temporary_file(text);
-    if (is_standard_input(file)) {
+    if (is_standard_input(file))
         *standard_input = copy;
-        return;
-    }
-    /* The flag cannot quote a semicolon, but it takes any path that leads to the file. */
-    const char *original = strchr(file->path, ';') ? temporary_link(file->path) : file->path;
-    ADD(*flags, "-Xclang", "-remap-file", "-Xclang", format("%s;%s", original, copy));
+    else
+        remap_source(file, copy, flags);
+    return copy;
 }

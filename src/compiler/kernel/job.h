@@ -40,9 +40,10 @@ typedef struct {
     const char *openmp_library;
     ExtraSources extra;
     StringList disabled_passes;
-    StringList wrapped; /* the symbols of the linker's --wrap */
-    Hash cache_salt;    /* stands for the compiler, if compiled nams are to be cached; else 0 */
-    bool links_later;   /* a nam that needs other objects is no error, since namcc can finish it when it links */
+    StringList executors; /* the only instruction sets to compile for, if it has any; see select_instruction_set */
+    StringList wrapped;   /* the symbols of the linker's --wrap */
+    Hash cache_salt;      /* stands for the compiler, if compiled nams are to be cached; else 0 */
+    bool links_later;     /* a nam that needs other objects is no error, since namcc can finish it when it links */
     bool private_globals;
     bool is_fast; /* target regions have the arithmetic of NAM_FAST */
     bool checked; /* the IR then has the names of its variables too */

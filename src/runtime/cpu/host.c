@@ -192,6 +192,15 @@ const char *executor_kind_name(unsigned kind) {
     return names[kind];
 }
 
+const char *host_executors_flag(void) {
+#ifdef __x86_64__
+    unsigned best = getenv("NAM_CPU") ? NAM_EXECUTOR_BASELINE : host_instruction_set();
+    if (best == NAM_EXECUTOR_VECTOR) return "--executors=scalar,avx2";
+    if (best == NAM_EXECUTOR_AVX512 && !host_slows_for_avx512()) return "--executors=scalar,avx512";
+#endif
+    return NULL;
+}
+
 static bool is_traced(void) {
     char tracer[LINE_BYTES];
     return find_in_file("/proc/self/status", "TracerPid:", tracer) && strtol(tracer, NULL, 10) != 0;

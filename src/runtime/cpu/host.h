@@ -47,6 +47,8 @@ unsigned host_instruction_set(void);
 /* Whether even a few AVX-512 instructions slow down the code around them. */
 bool host_slows_for_avx512(void);
 const char *executor_kind_name(unsigned kind);
+/* namcc's flag for the executors that this machine would choose among, or NULL for all. */
+const char *host_executors_flag(void);
 
 void host_processor_name(char *name, size_t size);
 

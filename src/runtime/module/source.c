@@ -6,6 +6,7 @@
 #include "abi/descriptor.h"
 #include "abi/inputs.h"
 #include "cache/disk_cache.h"
+#include "runtime/cpu/host.h"
 
 #include <elf.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@ nam_status source_init(Source *source, const char *name, bool is_text, const cha
     /* namcc would take such a name for a flag, or for a file of flags. */
     if (!is_text && (*name == '-' || *name == '@')) TRY(bytes_add(&source->name, "./", 2));
     TRY(bytes_add(&source->name, name, strlen(name)));
+    if (host_executors_flag()) TRY(bytes_add_text(&source->flags, host_executors_flag()));
     for (; flags && *flags; flags++) TRY(bytes_add_text(&source->flags, *flags));
     TRY(bytes_add_text(&source->folder, getcwd(folder, sizeof folder) ? folder : "."));
     return bytes_add_text(&source->header, header ? header : "");
