@@ -43,7 +43,8 @@ if(TOOLKITS_FOUND)
 endif()
 
 if(TARGET example_orbit AND NAM_XDOTOOL)
-  nam_test_on_devices(present_orbit ${xvfb} ${CMAKE_CURRENT_SOURCE_DIR}/orbit.sh $<TARGET_FILE:example_orbit>)
+  nam_test_on_devices(present_orbit ${xvfb} ${CMAKE_CURRENT_SOURCE_DIR}/orbit.sh $<TARGET_FILE:example_orbit>
+                      ${PROJECT_SOURCE_DIR}/examples/raymarch)
 endif()
 
 # The validation layer knows that the surface does not really offer these formats.
