@@ -9,6 +9,7 @@
 #   make test              ONLY=regex picks tests; SLOW=1 adds the slow ones, and installs GLFW, Xvfb, MPI and qemu
 #   make bench             ONLY='gemv triad *_fast' picks kernels of the suite and other workloads; 'omp_*', OpenMP's
 #   make bench-chat        the language model against PyTorch on a GPU, or llama.cpp on the CPU; needs micromamba there
+#   make bench-python      the Python package against Numba, Taichi and Warp, on the CPU; ONLY='saxpy heat'
 #   make compile-times     namcc against nvcc
 #   make csmith            SEEDS=1-2000 picks programs; KEEP=folder leaves them there, built, for another machine
 #   make fuzz              DURATION=60 seconds for each target; ONLY=calls.cpu picks some
@@ -32,7 +33,8 @@ configure = CMAKE_GENERATOR="$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null 
 build = cmake --build $(BUILD) --parallel $(JOBS)
 namcc = $(BUILD)/bin/namcc
 
-.PHONY: all install deb with-tests demo orbit chat test bench bench-chat compile-times csmith fuzz mesa lint clean
+.PHONY: all install deb with-tests demo orbit chat test bench bench-chat bench-python \
+        compile-times csmith fuzz mesa lint clean
 .NOTPARALLEL:
 
 all:
@@ -52,7 +54,7 @@ deb: all
 	@cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 with-tests:
-	@$(SETUP) build demo chat test $(if $(SLOW),deb window extras)
+	@$(SETUP) build demo chat python test $(if $(SLOW),deb window extras)
 	@$(if $(SLOW),$(SETUP) aarch64 mesa)
 	@$(configure) -DNAM_BUILD_TESTS=ON
 
@@ -86,6 +88,11 @@ bench: with-tests
 bench-chat: with-tests
 	@$(build) --target example_chat
 	@bench/decoding/run.sh $(BUILD) $(BUILD)/examples/chat
+
+bench-python: with-tests
+	@$(build) --target nam_python
+	@scripts/python-tools.sh $(BUILD)/python-peers bench/python/requirements.txt
+	@PYTHONPATH=$(BUILD)/python $(BUILD)/python-peers/bin/python bench/python/run.py $(ONLY)
 
 compile-times: all
 	@$(SETUP) bench

@@ -75,7 +75,7 @@ def simulate(temperatures: Any, side: int) -> tuple[Any, Any]:
 def plot(temperatures: Any, magnetisation: Any, lattices: Any, path: str) -> None:
     figure, (curve, *pictures) = plt.subplots(1, 4, figsize=(11, 3), width_ratios=[1.7, 1, 1, 1], layout="constrained")
     fine = np.linspace(temperatures[0], temperatures[-1], 1000)
-    curve.plot(fine, onsager(fine), color="grey", label="exact, for an endless lattice")
+    curve.plot(fine, onsager(fine), color="grey", label="exact")
     curve.plot(temperatures, magnetisation, "o", markersize=4, label="simulated")
     curve.set(xlabel="temperature", ylabel="magnetisation")
     curve.legend(loc="lower left", fontsize="small")

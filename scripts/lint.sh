@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks the tracked files, or those under the given paths: clang-format and clang-tidy for C, with clang's static
-# analyser under src/, and ShellCheck for scripts. Runs at the top of the checkout, on a configured build folder.
+# analyser under src/, ShellCheck for scripts, and ruff and mypy for Python, which it installs in BUILD from PyPI. Runs at
+# the top of the checkout, on a configured build folder.
 #
 #     lint.sh BUILD [PATH...]
 set -uo pipefail
@@ -32,6 +33,7 @@ tidy() {
     bench/openmp/*) flags+=(-fopenmp -Ibench -Ibench/openmp "-I$build/bench") ;;
     examples/chat/*) read -ra flags <<<"${flags[*]} $(pkg-config --cflags glib-2.0 jansson | sed 's/-I/-isystem/g')" ;;
     bench/*) flags+=(-Ibench -Iexamples) ;;
+    tests/modules/*) flags+=(-Itests/support -U_GNU_SOURCE -DVERSION=1 '-DBUILT_IN=""') ;;
     tests/csmith/*) flags+=(-DEXPECTED=0) ;;
     tests/install/consumer/*) flags+=(-Itests/install/consumer/settings -DSIGN=1 -DOFFSET=0) ;;
     tests/openmp/* | examples/poisson.c) flags+=(-fopenmp -Itests/support) ;;
@@ -54,6 +56,13 @@ check() { xargs -r -d '\n' "$@" || status=1; }
 
 check clang-format-19 --dry-run --Werror < <(sources '\.(c|h|cpp|cu|cuh)$')
 check shellcheck --external-sources --source-path=SCRIPTDIR < <(files '\.sh$|^\.ci/run$')
+if [[ -n $(files '\.pyi?$') ]]; then
+    tools=$build/python-lint
+    scripts/python-tools.sh "$tools" scripts/lint-requirements.txt || exit 1
+    "$tools/bin/ruff" check --quiet --no-cache || status=1
+    "$tools/bin/ruff" format --check --quiet --no-cache || status=1
+    "$tools/bin/mypy" --cache-dir "$tools/cache" --no-error-summary || status=1
+fi
 # Only the slow tests fetch the headers that tests/libraries/archives/ needs.
 # shellcheck disable=SC2016 # the inner shell expands it
 check -n 1 -P "$(nproc)" bash -c 'tidy "$1"' - < <(sources '\.c$' | grep -v archives/)

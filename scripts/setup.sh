@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs whichever packages of the named groups are missing, on Debian and Ubuntu. Elsewhere it names them.
 #
-#     [LLVM=19|22] setup.sh bench|build|chat|deb|demo|window|test|extras|aarch64|mesa|anv|fuzz|lint...
+#     [LLVM=19|22] setup.sh bench|build|chat|deb|demo|python|window|test|extras|aarch64|mesa|anv|fuzz|lint...
 set -eu
 
 is_installed() { dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed; }
@@ -29,15 +29,15 @@ packages_of() {
     chat) echo libglib2.0-dev libjansson-dev python3 python3-venv ca-certificates ;;
     deb) echo dpkg-dev file ;;
     demo) echo libvulkan1 mesa-vulkan-drivers libstb-dev ;;
+    python) echo python3-dev python3-venv ;;
     window) echo libglfw3-dev ;;
     test) echo patch vulkan-validationlayers libcmocka-dev libmpfr-dev csmith libcsmith-dev libxxhash-dev libqoi-dev \
-        libcglm-dev libjsmn-dev uthash-dev gdb ccache meson autoconf automake \
-        python3-dev python3-numpy python3-pytest ;;
+        libcglm-dev libjsmn-dev uthash-dev gdb ccache meson autoconf automake python3-numpy python3-pytest ;;
     aarch64) echo qemu-user binutils-aarch64-linux-gnu libc6-dev-arm64-cross "libgcc-$(gcc_version)-dev-arm64-cross" ;;
     mesa) echo debian-archive-keyring ;;
     anv) echo python3-mako python3-yaml python3-packaging bison flex xz-utils libdrm-dev libexpat1-dev zlib1g-dev ;;
     extras) echo git "clangd-$llvm" "clang-tools-$llvm" libx11-dev libsdl2-dev xvfb xauth xdotool \
-        libopenmpi-dev openmpi-bin python3-venv python3-matplotlib ;;
+        libopenmpi-dev openmpi-bin python3-matplotlib ;;
     fuzz) echo "libclang-rt-$llvm-dev" ;;
     lint) echo git clang-format-19 clang-tidy-19 shellcheck opencl-c-headers libopenblas-dev ;;
     *) echo "setup.sh: no group of packages is called $1" >&2 && exit 2 ;;

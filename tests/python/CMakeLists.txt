@@ -16,3 +16,6 @@ nam_test_on_devices(python_package ${pytest} ${CMAKE_CURRENT_SOURCE_DIR} -m "not
 # What these test depends little on the device.
 set(NAM_TEST_DEVICES cpu)
 nam_test_on_devices(python_compiling ${pytest} ${CMAKE_CURRENT_SOURCE_DIR} -m compiles)
+
+nam_test_on_devices(python_install ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${Python_EXECUTABLE} ${NAM_TEST_BIN}/modules)
+set_tests_properties(python_install.cpu PROPERTIES LABELS slow TIMEOUT 1800 RUN_SERIAL ON)
