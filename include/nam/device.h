@@ -20,6 +20,9 @@ typedef struct nam_options {
     /* A wait that takes long calls this with `user` about 20 times a second, and ends with E2006 once it returns true.
      * It must not use the device. */
     bool (*is_interrupted)(void *user);
+    /* On the cpu device, a nam that follows a bad pointer or divides by zero is then a fault, and does not end the
+     * process. This adds handlers for SIGSEGV, SIGBUS and SIGFPE, which pass on the signals of all other code. */
+    bool catches_crashes;
 } nam_options;
 
 /* Owned by the library. */

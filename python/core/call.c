@@ -74,14 +74,10 @@ static bool lend(Device *device, const Operand *operands, size_t count) {
     return true;
 }
 
-/* The arrays stay alive even if there is no memory for a list of them. */
-static void keep_lent(Device *device, const Operand *operands, size_t count) {
-    PyObject *type, *value, *traceback;
-    PyErr_Fetch(&type, &value, &traceback);
-    if (!device->lent) device->lent = PyList_New(0);
-    for (size_t i = 0; i < count; i++)
-        if (!device->lent || PyList_Append(device->lent, operands[i].array)) Py_INCREF(operands[i].array);
-    PyErr_Restore(type, value, traceback);
+static void keep_lent(Device *device, Lent *lent, const Operand *operands, size_t count) {
+    *lent = (Lent){device->lent, count};
+    for (size_t i = 0; i < count; i++) lent->arrays[i] = Py_NewRef(operands[i].array);
+    device->lent = lent;
 }
 
 /* ---- Running ---- */
@@ -121,7 +117,8 @@ static nam_status record_and_wait(Call *call, size_t hosts, Target *to) {
 static nam_status run_with_hosts(Call *call, size_t hosts, Target *to) {
     Device *device = to->device;
     nam_view_ *loans = malloc(hosts * sizeof *loans);
-    if (!loans) return PyErr_NoMemory(), NAM_ERROR_OUT_OF_MEMORY;
+    Lent *lent = loans ? malloc(sizeof *lent + hosts * sizeof *lent->arrays) : NULL;
+    if (!lent) return free(loans), PyErr_NoMemory(), NAM_ERROR_OUT_OF_MEMORY;
     PyThreadState *outer = release_gil();
     bool has_turn = device_take_turn(device);
     nam_status status = !has_turn ? NAM_ERROR_TIMEOUT : device->overdue.count ? device_settle(device) : NAM_OK;
@@ -132,9 +129,11 @@ static nam_status run_with_hosts(Call *call, size_t hosts, Target *to) {
         status = record_and_wait(call, hosts, to);
     }
     take_gil(outer);
-    if (status) raise_last_error();
-    if (lends && device->overdue.count) keep_lent(device, call->operands, hosts);
-    if (has_turn) device_end_turn(device);
+    if (lends && device->overdue.count)
+        keep_lent(device, lent, call->operands, hosts);
+    else
+        free(lent);
+    if (has_turn) device_end_turn(device, status);
     return status;
 }
 

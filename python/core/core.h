@@ -47,6 +47,13 @@ typedef struct {
     size_t count;
 } Loans;
 
+/* References to the arrays of one call. */
+typedef struct Lent {
+    struct Lent *next;
+    size_t count;
+    PyObject *arrays[];
+} Lent;
+
 typedef struct {
     PyObject ob_base;
     nam_device *handle;
@@ -57,9 +64,9 @@ typedef struct {
 
     /* Whoever lends the host's memory to the device, or collects a fault, holds this. Take it without the GIL. */
     pthread_mutex_t turn;
-    bool is_stuck;  /* its last wait did not finish */
-    Loans overdue;  /* memory that the work of that wait may still use */
-    PyObject *lent; /* a list of the arrays that own such memory */
+    bool is_stuck; /* its last wait did not finish */
+    Loans overdue; /* memory that the work of that wait may still use */
+    Lent *lent;    /* the arrays that own such memory */
 } Device;
 
 /* Whether libnam's objects on it exist, and are this process's. */
@@ -77,8 +84,9 @@ void take_gil(PyThreadState *outer);
 /* Without the GIL. False if a signal's handler raised first. */
 bool device_take_turn(Device *device);
 
-/* With the GIL, once `overdue` is settled. Arrays are let go of only after the turn, since that can run any code. */
-void device_end_turn(Device *device);
+/* With the GIL. Raises libnam's last error if the call `has_failed`, and lets go of arrays that are no longer lent.
+ * Either can run any code, so both come after the turn. */
+void device_end_turn(Device *device, bool has_failed);
 
 /* With the turn, and without the GIL. Both give back the overdue memory, and the second first waits for all work. */
 nam_status device_take_back(Device *device);

@@ -50,11 +50,20 @@ bool device_take_turn(Device *device) {
     return true;
 }
 
-void device_end_turn(Device *device) {
-    PyObject *returned = NULL;
+static void let_go(Lent *lent) {
+    for (Lent *next; lent; lent = next) {
+        next = lent->next;
+        for (size_t i = 0; i < lent->count; i++) Py_DECREF(lent->arrays[i]);
+        free(lent);
+    }
+}
+
+void device_end_turn(Device *device, bool has_failed) {
+    Lent *returned = NULL;
     if (!device->overdue.count) returned = device->lent, device->lent = NULL;
     pthread_mutex_unlock(&device->turn);
-    Py_XDECREF(returned);
+    if (has_failed) raise_last_error();
+    let_go(returned);
 }
 
 nam_status device_take_back(Device *device) {
@@ -113,7 +122,7 @@ static bool shut(Device *device) {
     nam_close(handle);
     take_gil(outer);
     gives_up = gave_up;
-    if (!device->is_stuck) Py_CLEAR(device->lent);
+    if (!device->is_stuck) let_go(device->lent);
     return !has_failed;
 }
 
@@ -155,7 +164,7 @@ static void ignore_error(const nam_error *error, void *user) {}
 
 /* Device(name, timeout, stack_bytes, print_bytes, heap_bytes) */
 static PyObject *device_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    nam_options options = {.on_error = ignore_error, .is_interrupted = is_interrupted};
+    nam_options options = {.on_error = ignore_error, .is_interrupted = is_interrupted, .catches_crashes = true};
     if (!PyArg_ParseTuple(arguments, "zdnnn", &options.device, &options.timeout_seconds, &options.stack_bytes,
                           &options.print_bytes, &options.heap_bytes))
         return NULL;
@@ -192,8 +201,7 @@ static PyObject *device_wait(Device *device, PyObject *unused) {
     PyThreadState *outer = release_gil();
     bool has_turn = device_take_turn(device), has_failed = !has_turn || device_settle(device);
     take_gil(outer);
-    if (has_failed) raise_last_error();
-    if (has_turn) device_end_turn(device);
+    if (has_turn) device_end_turn(device, has_failed);
     device_leave(device);
     return has_failed ? NULL : Py_NewRef(Py_None);
 }

@@ -4,6 +4,7 @@
 _IN_PYTHON = {
     "nam_run_unchecked": "unchecked=True",
     "nam_tiled(space, x[, y[, z]])": "tile=...",
+    "build it with --checked": 'build it with flags=["--checked"]',
     "nam_options.timeout_seconds": "the device's timeout",
     "nam_options.": "the device's ",
     "recorded work runs only after nam_flow_end: end the flow first": "a flow runs only when its `with` block ends",

@@ -103,6 +103,9 @@ typedef struct {
 /* Values of nam_fault.site for faults that are the driver's; see NAM_CHECKS_LOOP_CAP. */
 enum { NAM_SITE_LOOP_CAP = INT32_MAX - 1, NAM_SITE_LANES };
 
+/* And for the signals that the cpu device catches. */
+enum { NAM_SITE_CRASH = NAM_SITE_LOOP_CAP - 2, NAM_SITE_DIVISION };
+
 /* The first fault. The cell that changes `claimed` from 0 writes the rest. */
 typedef struct {
     uint32_t claimed;

@@ -11,6 +11,7 @@ import pytest
 import nam
 
 LIBRARIES = Path(os.environ["NAM_TEST_LIBRARIES"]).resolve()
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(nam.__file__).absolute().parent.parent)}
 
 
 def pytest_configure(config):
@@ -34,13 +35,15 @@ def put(request):
 
 
 @pytest.fixture
-def script():
+def script(tmp_path):
     """Runs Python in a process of its own, which must end with this status."""
 
     def run(code, status=0):
-        start = f"import nam, numpy as np, os, signal\nk = nam.load({str(LIBRARIES / 'kernels.so')!r})\n"
+        start = f"import nam, numpy as np, os, signal\nk = nam.load(LIBRARY := {str(LIBRARIES / 'kernels.so')!r})\n"
         command = [sys.executable, "-X", "dev", "-c", start + textwrap.dedent(code)]
-        result = subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+        result = subprocess.run(
+            command, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True, timeout=60, check=False
+        )
         assert result.returncode == status, result.stderr
         return result
 

@@ -74,7 +74,9 @@ typedef struct {
 
 NAM void follow(const nam_space *s, const reference *to, float *out) { *out = *to->target; }
 
-NAM void divide(const nam_space *s, int32_t *value, int32_t by) { *value = *value / by + *value % by; }
+NAM void divide(const nam_space *s, int64_t *value, int64_t by) { *value /= by; }
+
+NAM void bump(const nam_space *s, const int64_t *index, nam_slice_atomic(float) bins) { bins.ptr[*index] += 1; }
 
 NAM void insist(const nam_space *s, float *value) { assert(*value < 3); }
 

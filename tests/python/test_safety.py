@@ -3,8 +3,10 @@
 import contextlib
 import gc
 import itertools
+import os
 import random
 import shutil
+import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -226,19 +228,47 @@ def test_threads_launch_while_parameters_change(libraries, tmp_path):
         assert launched[0].result() | launched[1].result() == {30}
 
 
-def test_integer_division_by_zero_does_not_end_the_process(script):
-    assert (
-        "alive"
-        in script("""
-        for value, by in ((1, 0), (-2**31, -1)):
-            for count in (1, 100):
-                try:
-                    k.divide(count, np.full(count, value, np.int32), by)
-                except nam.Error:
-                    pass
-        print("alive")
-    """).stdout
-    )
+def test_a_nam_that_crashes_on_the_cpu_is_a_fault(k):
+    """Only x86-64 traps on a division. A crash among atomic updates must leave none of their locks taken."""
+    with nam.Device("cpu"):
+        for count in (1, 1 << 16):
+            indices, bins = np.arange(count), np.zeros(1 << 20, np.float32)
+            with pytest.raises(nam.Error, match=r"E4002: `follow` crashed"):
+                k.follow(count, np.zeros(count, k.dtypes["reference"]), bins)
+            with pytest.raises(nam.Error, match=r"E4002: `bump` crashed"):
+                k.bump(count, indices + 2**58, bins)
+            with (
+                pytest.raises(nam.Error, match="E4001") if os.uname().machine == "x86_64" else contextlib.nullcontext()
+            ):
+                k.divide(count, indices + 2**60, 0)
+            k.bump(count, indices, bins)
+            assert bins.sum() == count
+
+
+def test_a_crash_outside_a_nam_goes_where_it_went(script):
+    crash = "import ctypes; nam.Device('cpu'); ctypes.string_at(8)"
+    assert "Fatal Python error" in script(crash, -signal.SIGSEGV).stderr
+    script("import faulthandler; faulthandler.disable(); " + crash, -signal.SIGSEGV)
+
+
+def test_a_finalizer_may_launch_at_any_moment(k):
+    x, results = np.ones(4, np.float32), []
+
+    def on_collection(phase, info):
+        with contextlib.suppress(RuntimeError):
+            results.append(k.scale(4, x, x, 1))
+
+    thresholds = gc.get_threshold()
+    gc.callbacks.append(on_collection)
+    gc.set_threshold(1)
+    try:
+        for _ in range(5):
+            with pytest.raises(nam.Error, match="E1008"):
+                k.scale(5, x, x[::-1], 1)
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.remove(on_collection)
+    assert results
 
 
 def test_fork(script):
@@ -250,7 +280,7 @@ def test_fork(script):
         is_over = False
         def launch():
             while not is_over:
-                k.scale(4, x, np.ones(4, np.float32), 2)
+                nam.load(LIBRARY).scale(4, x, np.ones(4, np.float32), 2)
         thread = threading.Thread(target=launch, daemon=True)
         thread.start()
         for _ in range(5):
@@ -263,7 +293,8 @@ def test_fork(script):
                     except nam.Error as error:
                         del d
                         nam._core.scope().clear()
-                        k.scale(4, x, x, 3)
+                        nam.load(LIBRARY).scale(4, x, x, 1.5)
+                        k.scale(4, x, x, 2)
                         sys.exit(int(error.code != 3004 or x[0] != 3))
                     os._exit(1)
             assert os.waitpid(child, 0)[1] == 0

@@ -59,6 +59,7 @@ typedef struct {
     uint64_t max_allocation_bytes; /* without sparse binding */
     uint64_t workspace_bytes;      /* for the stacks and scratch of the cells in flight */
     uint64_t stack_bytes;          /* nam_options.stack_bytes, once a device has chosen the adapter */
+    bool catches_crashes;          /* likewise */
 } Adapter;
 
 typedef enum {
@@ -167,6 +168,8 @@ struct Backend {
     /* For a GPU. After a reset, a driver may report the killed list as complete, or never, and tell the truth only when
      * it is given more work. This submits some, outside the stream, and does not wait. */
     nam_status (*check_health)(void *state);
+    /* Optional. Gives, once, a fault of a nam that may have had no status block to report it in. */
+    bool (*take_crash)(void *state, nam_fault *fault);
     /* For two marks whose lists are complete. */
     nam_status (*elapsed)(void *state, uint32_t from_slot, uint32_t to_slot, double *seconds);
     /* Unlocked. Copies on a separate transfer queue, without waiting for the stream, and returns when the host and

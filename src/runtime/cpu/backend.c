@@ -48,9 +48,13 @@ static nam_status cpu_open(const Adapter *adapter, void **state) {
     stream_open(cpu, host_thread_count(), adapter->abilities);
     cpu->pool.extra_stack_bytes = adapter->stack_bytes * NATIVE_FRAME_FACTOR;
     cpu->cache_bytes = host_cache_bytes(cpu->pool.size);
+    cpu->catches_crashes = adapter->catches_crashes;
+    if (cpu->catches_crashes) crashes_install();
     *state = cpu;
     return NAM_OK;
 }
+
+static bool cpu_take_crash(void *state, nam_fault *fault) { return crash_take(&((Cpu *)state)->crash, fault); }
 
 static void cpu_close(void *state) { free(state); }
 
@@ -162,5 +166,6 @@ const Backend cpu_backend = {
     .submit = cpu_submit,
     .discard = cpu_discard,
     .wait = cpu_wait,
+    .take_crash = cpu_take_crash,
     .elapsed = cpu_elapsed,
 };

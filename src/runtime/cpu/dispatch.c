@@ -25,6 +25,7 @@ typedef struct {
     uint64_t unit_cells, frame_step;
     LineAlignment alignment;
     uint64_t origin[3], extent[3]; /* of the cells in bounds, in this piece of the space */
+    uint64_t begin, end;           /* its units */
     jmp_buf *escape;
 } Run;
 
@@ -258,9 +259,25 @@ static void run_contest(Run *run, uint64_t begin, uint64_t end) {
     }
 }
 
-static void run_until_failure(Run *run, uint64_t begin, uint64_t end) {
+static void run_until_failure(Run *run) {
     if (_setjmp(*run->escape)) return;
-    run->program->rival ? run_contest(run, begin, end) : run_with(run, &run->program->executor, begin, end);
+    if (run->program->rival)
+        run_contest(run, run->begin, run->end);
+    else
+        run_with(run, &run->program->executor, run->begin, run->end);
+}
+
+static void run_and_update(void *argument) {
+    Run *run = argument;
+    run_until_failure(run);
+    if (run->row.log) update_log_close(run->row.log);
+}
+
+static void run_guarded(Run *run, CrashRecord *crash) {
+    int number = crashes_guard(run_and_update, run);
+    if (!number) return;
+    if (run->row.log) update_log_abandon(run->row.log);
+    crash_record(crash, number, header_before(run->row.arguments)->tag);
 }
 
 static char *memory_of(const CpuProgram *program, unsigned thread) {
@@ -288,6 +305,8 @@ static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, un
                .program = program,
                .memory = memory,
                .unit_cells = dispatch->unit_cells,
+               .begin = begin,
+               .end = end,
                .escape = &escape};
     for (int axis = 0; axis < 3; axis++) {
         run.row.size[axis] = dispatch->size[axis];
@@ -300,8 +319,7 @@ static void run_units(const Dispatch *dispatch, uint64_t begin, uint64_t end, un
     if (has_flag(program, NAM_EXECUTOR_RECURSES)) run.row.stack_floor = host_stack_floor();
     if (program->executor.apply)
         run.row.log = update_log_open(memory + program->log_offset, &program->executor, dispatch->locks);
-    run_until_failure(&run, begin, end);
-    if (run.row.log) update_log_close(run.row.log);
+    dispatch->crash ? run_guarded(&run, dispatch->crash) : run_and_update(&run);
     if (dispatch->streams) host_finish_streaming();
 }
 

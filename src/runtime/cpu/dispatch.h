@@ -3,6 +3,7 @@
 #define NAM_RUNTIME_CPU_DISPATCH_H
 
 #include "abi/executor.h"
+#include "crashes.h"
 #include "runtime/backend/backend.h"
 #include "update_log.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     uint32_t unit_cells; /* whole gangs, if the nam cannot see tiles */
     bool has_private_counters, streams;
     UpdateLocks *locks; /* NULL if logged updates must be made atomically */
+    CrashRecord *crash; /* NULL if a crash is to end the process */
 } Dispatch;
 
 #define EACH_SLOT(slot, descriptor)                                                    \

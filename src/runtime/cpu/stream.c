@@ -228,6 +228,7 @@ void cpu_dispatch(void *state, void *program, const nam_push_constants *push, co
                          .tiles = {tiles[0], tiles[1], tiles[2]}};
     Cpu *cpu = state;
     dispatch.locks = &cpu->locks;
+    dispatch.crash = cpu->catches_crashes ? &cpu->crash : NULL;
     dispatch_plan(&dispatch, cpu->pool.size, cpu->cache_bytes);
     add(state, (Command){COMMAND_DISPATCH, .dispatch = dispatch, .units = dispatch_units(&dispatch),
                          .cost = dispatch_cost(&dispatch)});

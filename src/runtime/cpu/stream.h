@@ -15,6 +15,8 @@ typedef struct {
     uint64_t cache_bytes;
     uint64_t min_chain_cells; /* with 0, even small dispatches wait, so that they can be chained */
     UpdateLocks locks;
+    bool catches_crashes;
+    CrashRecord crash;
     double marks[MARK_SLOTS];
 
     /* Under the device's lock. */

@@ -3,6 +3,7 @@
 #include "update_log.h"
 
 #include <sched.h>
+#include <string.h>
 
 enum { BINS_PER_THREAD = 8, MOST_HELD = 16, BUFFER_LENGTH = 248 };
 
@@ -17,6 +18,7 @@ typedef struct {
     nam_update_log log; /* first, so that `flush` finds the rest */
     const nam_executor *executor;
     UpdateLocks *locks;
+    uint64_t held; /* a bit for each bin whose lock this thread has */
     uint32_t buffered[MAX_UPDATE_BINS];
     Buffer buffers[MAX_UPDATE_BINS];
 } BinnedLog;
@@ -38,13 +40,18 @@ static void take_lock(atomic_bool *is_held) {
             if (look % LOOKS == 0) sched_yield();
 }
 
+static void release_locks(BinnedLog *self) {
+    for (; self->held; self->held &= self->held - 1)
+        atomic_store_explicit(&self->locks->of[__builtin_ctzll(self->held)].is_held, false, memory_order_release);
+}
+
 /* `bins` has a bit for each. All threads take locks in the same order. */
-static void apply_locked(const BinnedLog *self, uint64_t bins, const uint64_t *targets, const uint64_t *values,
+static void apply_locked(BinnedLog *self, uint64_t bins, const uint64_t *targets, const uint64_t *values,
                          uint64_t count) {
     for (uint64_t left = bins; left; left &= left - 1) take_lock(&self->locks->of[__builtin_ctzll(left)].is_held);
+    self->held = bins;
     self->executor->apply(targets, values, count, false);
-    for (uint64_t left = bins; left; left &= left - 1)
-        atomic_store_explicit(&self->locks->of[__builtin_ctzll(left)].is_held, false, memory_order_release);
+    release_locks(self);
 }
 
 static void empty_buffer(BinnedLog *self, uint64_t bin) {
@@ -103,4 +110,11 @@ void update_log_close(nam_update_log *log) {
     BinnedLog *self = (BinnedLog *)log;
     if (log->count) flush(log);
     if (self->locks) empty_buffers(self, UINT64_MAX >> (MAX_UPDATE_BINS - self->locks->bins));
+}
+
+void update_log_abandon(nam_update_log *log) {
+    BinnedLog *self = (BinnedLog *)log;
+    release_locks(self);
+    log->count = 0;
+    memset(self->buffered, 0, sizeof self->buffered);
 }

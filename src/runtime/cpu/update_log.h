@@ -30,4 +30,7 @@ nam_update_log *update_log_open(void *memory, const nam_executor *executor, Upda
 /* Makes all the updates that are left. */
 void update_log_close(nam_update_log *log);
 
+/* Closes a log after a crash, which may have come in the middle of an update. It drops those that are left. */
+void update_log_abandon(nam_update_log *log);
+
 #endif

@@ -65,6 +65,7 @@ static nam_status start(Device *device, const nam_options *options) {
     adapter_mask_capabilities(&device->adapter);
     if (!profile_is_wanted()) device->adapter.abilities &= ~(uint32_t)ABILITY_STATISTICS;
     device->adapter.stack_bytes = device->stack_bytes;
+    device->adapter.catches_crashes = options->catches_crashes;
     device->backend = device->adapter.backend;
     TRY(device->backend->open(&device->adapter, &device->state));
     for (int kind = 0; kind < MEMORY_KINDS; kind++)

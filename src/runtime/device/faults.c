@@ -39,8 +39,8 @@ static const char *fault_help(uint32_t code) {
     }
 }
 
-/* Returns false if the fault is the nam's own. */
-static bool describe_driver_fault(const nam_descriptor *nam, const nam_device_info *info, uint32_t site, Error *error) {
+/* For the faults that have no site in the nam's source. Returns false for any other. */
+static bool describe_siteless(const nam_descriptor *nam, const nam_device_info *info, uint32_t site, Error *error) {
     if (site == NAM_SITE_LOOP_CAP)
         error_format(error, NAM_ERROR_LIMIT,
                      "%s ended the loops of `%s` after %zu iterations in all, which is as many as it allows" HELP
@@ -51,6 +51,15 @@ static bool describe_driver_fault(const nam_descriptor *nam, const nam_device_in
                      "%s did not give the cells of `%s` to its subgroups in order" HELP
                      "use a tile whose number of cells is a multiple of %zu",
                      info->driver, nam_descriptor_name(nam), info->subgroup_size);
+    else if (site == NAM_SITE_CRASH)
+        error_format(error, NAM_ERROR_OUT_OF_BOUNDS,
+                     "`%s` crashed on a bad address, and may have written over other memory first" HELP
+                     "build it with --checked to find the line",
+                     nam_descriptor_name(nam));
+    else if (site == NAM_SITE_DIVISION)
+        error_format(error, NAM_ERROR_ABORTED,
+                     "`%s` divided an integer by zero, or the least integer by -1" HELP "test the divisor first",
+                     nam_descriptor_name(nam));
     else
         return false;
     error_locate(error, site_at(nam_descriptor_string(nam, nam->file), (int)nam->line));
@@ -61,7 +70,7 @@ void fault_describe(const SymbolTable *table, const nam_device_info *info, uint6
                     Error *error) {
     const Symbol *symbol = symbols_find(table, fault->tag);
     const nam_descriptor *nam = symbol ? symbol->descriptor : NULL;
-    if (nam && (describe_driver_fault(nam, info, fault->site, error) || describe_finding(nam, fault, error))) return;
+    if (nam && (describe_siteless(nam, info, fault->site, error) || describe_finding(nam, fault, error))) return;
     if (!nam || fault->site >= nam->sites.count) {
         error_format(error, NAM_ERROR_OUT_OF_BOUNDS,
                      "a nam wrote over the runtime's own memory" HELP "namcc --checked finds writes out of bounds");

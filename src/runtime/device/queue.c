@@ -54,6 +54,9 @@ static nam_status advance(Device *device, uint64_t completed) {
     if (device->adapter.info.is_gpu && queue->oldest && completed > queue->completed &&
         seconds_now() - queue->oldest->start > SUSPECT_SECONDS)
         TRY(device->backend->check_health(device->state));
+    nam_fault crash;
+    if (device->backend->take_crash && device->backend->take_crash(device->state, &crash) && !device->fault.code)
+        fault_describe(&device->symbols, &device->adapter.info, device->stack_bytes, &crash, &device->fault);
     while (queue->oldest && queue->oldest->serial <= completed) {
         if (queue->oldest->status) TRY(examine_status(device, queue->oldest->status));
         queue->completed = queue->oldest->serial;

@@ -150,6 +150,9 @@ static void locate_at(const char *line, const char *word) {
 
 /* Warnings ahead of the first error might leave the message no room for it. */
 static nam_status refuse(const Source *source, const char *log, int status) {
+    if (!status && !strstr(log, "error"))
+        return failure(NAM_ERROR_MODULE, "namcc made no library of %s" HELP "leave out flags such as -c and -o",
+                       source_title(source));
     const char *error = strstr(log, ": error"), *fatal = strstr(log, ": fatal error");
     if (fatal && (!error || fatal < error)) error = fatal;
     const char *line = error ? line_around(log, error) : log, *warned = strstr(log, ": warning: ");

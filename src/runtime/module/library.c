@@ -18,6 +18,38 @@ size_t nam_lend_entries_(const void *address, EntryTable *tables, size_t room, W
     return registry_list(address, tables, room);
 }
 
+/* The child of a fork that came in the middle of dlopen or dlclose may crash in its own. So those hold this lock for
+ * reading, and a fork for writing, unless it is a library's constructor that forks. */
+static pthread_rwlock_t loader_lock = PTHREAD_RWLOCK_INITIALIZER;
+static _Thread_local unsigned loader_depth;
+
+static void before_fork(void) {
+    if (!loader_depth) pthread_rwlock_wrlock(&loader_lock);
+}
+
+static void in_parent(void) {
+    if (!loader_depth) pthread_rwlock_unlock(&loader_lock);
+}
+
+static void in_child(void) {
+    pthread_rwlock_init(&loader_lock, NULL);
+    if (loader_depth) pthread_rwlock_rdlock(&loader_lock);
+}
+
+/* Handlers that are added later run earlier. This one must precede those that take the locks which constructors need.
+ */
+static void watch_forks(void) { pthread_atfork(before_fork, in_parent, in_child); }
+
+static void enter_loader(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    if (!loader_depth++) pthread_rwlock_rdlock(&loader_lock);
+}
+
+static void leave_loader(void) {
+    if (!--loader_depth) pthread_rwlock_unlock(&loader_lock);
+}
+
 static bool fits(uint64_t offset, uint64_t size, Bytes image) {
     return offset <= image.count && size <= image.count - offset;
 }
@@ -72,8 +104,10 @@ static nam_status open_copy(Bytes image, const char *path, const char *title, vo
     nam_status status = NAM_OK;
     if (file >= 0 && bytes_write(file, image.at, image.count)) {
         name_descriptor(file, name);
+        enter_loader();
         *handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
         if (!*handle && path) *handle = open_beside(name, path);
+        leave_loader();
         if (!*handle) status = refuse(title, name);
     } else {
         status = failure(NAM_ERROR_MODULE, "cannot copy %s into memory: %s", title, strerror(errno));
@@ -146,7 +180,9 @@ nam_status library_open(Bytes image, const char *path, const char *title, Librar
 }
 
 void library_close(Library *library) {
+    enter_loader();
     if (library->handle) dlclose(library->handle);
+    leave_loader();
     free(library->tables.at);
     free((void *)library->nams.at);
     free(library);
