@@ -10,7 +10,7 @@
 set -euo pipefail
 cd "$1"
 
-folders=(.ci bench cmake docs examples include scripts src tests)
+folders=(.ci bench cmake docs examples include python scripts src tests)
 paths=$(find "${folders[@]}" -type d -printf '/%p/\n' -o -printf '/%p\n')
 status=0
 

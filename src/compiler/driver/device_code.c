@@ -136,10 +136,13 @@ static void disable_overridden_builtins(Build *build) {
 
 /* The path of the file's bitcode with its entry wrappers, or NULL if it reported an error. */
 static const char *device_bitcode(const Compilation *c) {
-    Bitcode made = start_bitcode(c->file, FOR_DEVICE, c->detail, generate_entry_wrappers(c->file->nams));
+    const char *wrappers = generate_entry_wrappers(c->file->nams);
+    Bitcode made;
+    if (!feed_early_bitcode(c->file, wrappers, &made)) made = start_bitcode(c->file, FOR_DEVICE, c->detail, wrappers);
     Ast device = c->program ? (Ast){0} : parse_source(c->file, FOR_DEVICE, false);
     bool differs = device.unit && !device.errors && !check_layouts(c->host, &device);
     dispose_ast(&device);
+    start_library_early(c->file->build);
     bool is_made = finish_bitcode(&made);
     if (differs) return NULL;
     if (!is_made || device.errors)

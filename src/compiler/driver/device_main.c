@@ -37,13 +37,13 @@ static bool leaves_nams_pending(const Build *build) {
 static int build_objects(Options *o) {
     reject_preprocessed_nams(o->preprocessed);
     Build *build = load_sources(o);
-    start_early(build);
+    start_bitcode_early(build);
     EACH(file, build->sources)
         if (file->is_input && !compile_nams(file)) return 1;
     EACH(file, build->sources)
         if (file->is_input && !add_host_code(file)) return 1;
     int status;
-    if (finish_early_start(build, &status)) return status;
+    if (finish_early_library(build, &status)) return status;
     if (!o->runs_linker || !(o->is_relocatable || leaves_nams_pending(build) || has_pending_nams(o)))
         return run_user_command(build);
 

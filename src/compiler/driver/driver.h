@@ -197,7 +197,7 @@ typedef struct {
     /* From add_host_code, for the host's compilation. */
     StringList flags;
     const char *standard_input;
-    const char *with_host_code; /* the file that clang then reads in the source's place, or NULL */
+    const char *host_code;
 } Source;
 
 /* Sources with their options: those of this run of namcc, or of the one that made a snapshot. */
@@ -220,10 +220,11 @@ Build *load_sources(Options *o);
 
 /* The source's text, with the OpenMP directives that clang would get wrong spelt out. */
 Buffer text_for_clang(const Source *file);
+Buffer text_with_code(const Source *file, const char *code);
 
 /* Makes clang read that text with `code` after it, under the source's own name. Adds to the flags, or sets the file
- * for standard input. `code` may be NULL, for the text alone. Returns the file that has both, if it made one. */
-const char *append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input);
+ * for standard input. `code` may be NULL, for the text alone. */
+void append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input);
 
 /* Adds the flags that make clang read another file under the source's name. */
 void remap_source(const Source *file, const char *other, StringList *flags);
@@ -273,10 +274,12 @@ void list_inputs_at_exit(Options *o, char **argv);
 void note_inputs(StringList files);
 void note_missing_header(const char *errors);
 
-/* early_start.c. For a module, the first may start the user's command before the nams are compiled. If it has, and
- * that command still serves, the second lets it run, and returns true. */
-void start_early(const Build *build);
-bool finish_early_start(const Build *build, int *status);
+/* early_start.c. For a module, two commands may start before their input is known: the one that makes the device's
+ * bitcode, and the user's own. The second function of each pair lets it run, or returns false if it cannot serve. */
+void start_bitcode_early(const Build *build);
+bool feed_early_bitcode(const Source *file, const char *code, Bitcode *made);
+void start_library_early(const Build *build);
+bool finish_early_library(const Build *build, int *status);
 
 /* views.c. The caller disposes of the result. */
 Ast parse_source(const Source *file, Mode mode, bool reads_bodies);

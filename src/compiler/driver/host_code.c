@@ -56,7 +56,8 @@ bool add_host_code(Source *file) {
         offload->regions.count || offload->twins.count ? generate_region_tables(offload, file->id) : "";
     const char *code = format("%s%s%s", stubs, tables, generate_exports(file->exports));
     file->standard_input = file->build->standard_input;
-    file->with_host_code = append_to_source(file, *code ? code : NULL, &file->flags, &file->standard_input);
+    file->host_code = *code ? code : NULL;
+    append_to_source(file, file->host_code, &file->flags, &file->standard_input);
     link_executors(&file->flags, &file->code, file->nams.count);
     link_executors(&file->flags, &offload->code, offload->forms.count);
     return true;

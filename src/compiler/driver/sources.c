@@ -46,16 +46,19 @@ void remap_source(const Source *file, const char *other, StringList *flags) {
     ADD(*flags, "-Xclang", "-remap-file", "-Xclang", format("%s;%s", original, other));
 }
 
-const char *append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input) {
+/* The blank line ends a last line that has a backslash. The #if is for another source that includes this one. */
+Buffer text_with_code(const Source *file, const char *code) {
     Buffer own = text_for_clang(file), text = {0};
-    if (!code && own.at == file->text.at) return NULL;
     buffer_append(&text, own.at, own.count);
-    /* The blank line ends a last line that has a backslash. The #if is for another source that includes this one. */
     buffer_printf(&text, "\n\n#if __INCLUDE_LEVEL__ == 0\n%s#endif\n", code ?: "");
-    const char *copy = temporary_file(text);
+    return text;
+}
+
+void append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input) {
+    if (!code && text_for_clang(file).at == file->text.at) return;
+    const char *copy = temporary_file(text_with_code(file, code));
     if (is_standard_input(file))
         *standard_input = copy;
     else
         remap_source(file, copy, flags);
-    return copy;
 }

@@ -17,13 +17,28 @@
 static const char *const variables[] = {"CPATH",         "C_INCLUDE_PATH",    "LIBRARY_PATH",        "LD_RUN_PATH",
                                         "COMPILER_PATH", "SOURCE_DATE_EPOCH", "CCC_OVERRIDE_OPTIONS"};
 
+/* Asking Vulkan would take as long as a build. */
+static bool may_have_gpu(void) {
+    static const char *const files[] = {"/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/kgsl-3d0", "/dev/mali0"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (!access(files[i], F_OK)) return true;
+    return false;
+}
+
+/* A module is built for this machine alone, so namcc can skip what only other machines gain from. */
+static nam_status add_flags_for_machine(Bytes *flags) {
+    if (host_executors_flag()) TRY(bytes_add_text(flags, host_executors_flag()));
+    if (may_have_gpu()) return NAM_OK;
+    return bytes_add_text(flags, "--disable-passes=plan_coarsening,plan_privatization,unroll_loops,pipeline_loads");
+}
+
 nam_status source_init(Source *source, const char *name, bool is_text, const char *const *flags, const char *header) {
     char folder[PATH_MAX];
     source->is_text = is_text;
     /* namcc would take such a name for a flag, or for a file of flags. */
     if (!is_text && (*name == '-' || *name == '@')) TRY(bytes_add(&source->name, "./", 2));
     TRY(bytes_add(&source->name, name, strlen(name)));
-    if (host_executors_flag()) TRY(bytes_add_text(&source->flags, host_executors_flag()));
+    TRY(add_flags_for_machine(&source->flags));
     for (; flags && *flags; flags++) TRY(bytes_add_text(&source->flags, *flags));
     TRY(bytes_add_text(&source->folder, getcwd(folder, sizeof folder) ? folder : "."));
     return bytes_add_text(&source->header, header ? header : "");

@@ -4,7 +4,7 @@
 
 #include "inputs.h"
 
-/* A copy of all that the user gave, with a flag for this processor. */
+/* A copy of all that the user gave, with flags for this machine. */
 typedef struct {
     Bytes name; /* the file's path; or the text itself */
     bool is_text;
