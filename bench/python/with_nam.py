@@ -86,11 +86,11 @@ def heat() -> Kernel:
 def blur() -> Kernel:
     run = nam.compile("""
         static int clamp(int at, int size) { return at < 0 ? 0 : at < size ? at : size - 1; }
-        NAM_FAST void run(const nam_space *s, int h, int w, const float in[h][w], nam_slice(float) weights, float *out) {
+        NAM_FAST void run(const nam_space *s, int h, int w, const float in[h][w], nam_slice(float) taps, float *out) {
             float sum = 0;
             for (int dy = 0; dy < 7; dy++)
                 for (int dx = 0; dx < 7; dx++)
-                    sum += weights.ptr[7 * dy + dx] * in[clamp((int)s->y + dy - 3, h)][clamp((int)s->x + dx - 3, w)];
+                    sum += taps.ptr[7 * dy + dx] * in[clamp((int)s->y + dy - 3, h)][clamp((int)s->x + dx - 3, w)];
             *out = sum;
         }""").run
     return lambda image, weights, out: run(out.shape, *image.shape, image, weights, out)

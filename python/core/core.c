@@ -4,7 +4,7 @@
 #include <string.h>
 
 PyTypeObject *device_type, *vector_type, *flow_type, *module_type, *kernel_type;
-PyObject *ndarray_type, *dtype_name, *call_name, *step_name, *flow_name, *device_name;
+PyObject *ndarray_type, *dtype_name, *shape_name, *call_name, *step_name, *flow_name, *device_name;
 
 static PyObject *error_type;
 
@@ -66,14 +66,18 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type) {
     return *type && !PyModule_AddType(module, *type);
 }
 
-/* Each error becomes an exception instead. */
-static void ignore_error(const nam_error *error, void *user) {}
+void ignore_error(const nam_error *error, void *user) {}
+
+static bool intern(PyObject **name, const char *text) { return (*name = PyUnicode_InternFromString(text)); }
+
+static bool intern_names(void) {
+    return intern(&dtype_name, "dtype") && intern(&shape_name, "shape") && intern(&call_name, "_call") &&
+           intern(&step_name, "_step") && intern(&flow_name, "nam.flow") && intern(&device_name, "nam.device");
+}
 
 static bool fill_module(PyObject *module) {
     return (ndarray_type = import_from("numpy", "ndarray")) && (error_type = import_from("nam._errors", "Error")) &&
-           (dtype_name = PyUnicode_InternFromString("dtype")) && (call_name = PyUnicode_InternFromString("_call")) &&
-           (step_name = PyUnicode_InternFromString("_step")) && (flow_name = PyUnicode_InternFromString("nam.flow")) &&
-           (device_name = PyUnicode_InternFromString("nam.device")) && add_type(module, &device_spec, &device_type) &&
+           intern_names() && add_type(module, &device_spec, &device_type) &&
            add_type(module, &vector_spec, &vector_type) && add_type(module, &flow_spec, &flow_type) &&
            add_type(module, &module_spec, &module_type) && add_type(module, &kernel_spec, &kernel_type) &&
            !PyModule_AddStringConstant(module, "VERSION", NAM_VERSION);

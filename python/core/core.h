@@ -27,11 +27,14 @@ extern PyType_Spec device_spec, vector_spec, flow_spec, module_spec, kernel_spec
 
 extern PyObject *ndarray_type;
 /* Interned. The last two are keys in a thread's own dict. */
-extern PyObject *dtype_name, *call_name, *step_name, *flow_name, *device_name;
+extern PyObject *dtype_name, *shape_name, *call_name, *step_name, *flow_name, *device_name;
 
 /* These raise nam.Error, and return NULL. The first takes libnam's last error, unless a signal's handler has raised. */
 PyObject *raise_last_error(void);
 PyObject *raise_error(nam_status code, const char *message);
+
+/* libnam's handler. Each error becomes an exception instead. */
+void ignore_error(const nam_error *error, void *user);
 
 PyObject *new_object(PyTypeObject *type);
 void free_object(void *object);

@@ -160,8 +160,6 @@ PyObject *list_devices(PyObject *module, PyObject *unused) {
     return list;
 }
 
-static void ignore_error(const nam_error *error, void *user) {}
-
 /* Device(name, timeout, stack_bytes, print_bytes, heap_bytes) */
 static PyObject *device_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     nam_options options = {.on_error = ignore_error, .is_interrupted = is_interrupted, .catches_crashes = true};

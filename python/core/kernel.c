@@ -13,6 +13,7 @@ typedef struct {
     size_t size, align; /* of the value, or of an element */
     size_t offset;      /* of the argument, among a launch's values */
     PyObject *dtype;    /* that an array must have for the quick way, or NULL */
+    PyObject *tail;     /* in which its shape must end */
 } Parameter;
 
 /* A nam with its parameters as they were when it was found. */
@@ -60,7 +61,7 @@ static bool lay_out(Kernel *kernel) {
         size_t align = from->kind == NAM_PARAMETER_VALUE ? type->align : sizeof(void *);
         *to = (Parameter){from->kind, type->kind,  from->is_read_only,
                           type->size, type->align, round_up(kernel->value_bytes, align),
-                          NULL};
+                          NULL,       NULL};
         kernel->value_bytes = to->offset + argument_bytes(to);
         kernel->value_align = Py_MAX(kernel->value_align, align);
         kernel->given_count += from->kind != NAM_PARAMETER_TILE;
@@ -87,19 +88,24 @@ static PyObject *kernel_new(PyTypeObject *type, PyObject *arguments, PyObject *k
 }
 
 static void kernel_dealloc(Kernel *kernel) {
-    for (size_t i = 0; i < kernel->count; i++) Py_XDECREF(kernel->parameters[i].dtype);
+    for (size_t i = 0; i < kernel->count; i++) {
+        Py_XDECREF(kernel->parameters[i].dtype);
+        Py_XDECREF(kernel->parameters[i].tail);
+    }
     PyMem_Free(kernel->parameters);
     Py_XDECREF(kernel->description);
     Py_DECREF(kernel->module);
     free_object(kernel);
 }
 
-/* _expect(index, dtype) */
+/* _expect(index, dtype, tail) */
 static PyObject *kernel_expect(Kernel *kernel, PyObject *arguments) {
     size_t index;
-    PyObject *dtype;
-    if (!PyArg_ParseTuple(arguments, "nO", &index, &dtype)) return NULL;
-    if (index < kernel->count && !kernel->parameters[index].dtype) kernel->parameters[index].dtype = Py_NewRef(dtype);
+    PyObject *dtype, *tail;
+    if (!PyArg_ParseTuple(arguments, "nOO!", &index, &dtype, &PyTuple_Type, &tail)) return NULL;
+    if (index >= kernel->count || kernel->parameters[index].dtype) Py_RETURN_NONE;
+    kernel->parameters[index].dtype = Py_NewRef(dtype);
+    kernel->parameters[index].tail = Py_NewRef(tail);
     Py_RETURN_NONE;
 }
 
@@ -237,10 +243,21 @@ static bool has_dtype(PyObject *object, PyObject *wanted) {
     return matches;
 }
 
+static bool ends_in(PyObject *array, PyObject *tail) {
+    Py_ssize_t count = PyTuple_Size(tail);
+    if (!count) return true;
+    PyObject *shape = PyObject_GetAttr(array, shape_name);
+    PyObject *end = shape ? PySequence_GetSlice(shape, -count, PY_SSIZE_T_MAX) : NULL;
+    bool matches = end && PyObject_RichCompareBool(end, tail, Py_EQ) > 0;
+    Py_XDECREF(shape);
+    Py_XDECREF(end);
+    return matches;
+}
+
 static bool take_array(Launch *launch, size_t index, PyObject *object) {
     const Parameter *parameter = &launch->kernel->parameters[index];
     size_t element = parameter->kind == NAM_PARAMETER_SLICE ? parameter->size : 0;
-    return has_dtype(object, parameter->dtype) &&
+    return has_dtype(object, parameter->dtype) && ends_in(object, parameter->tail) &&
            add_array(launch, index, 0, object, !parameter->is_read_only, element) &&
            (uintptr_t)launch->call.operands[launch->call.count - 1].host % parameter->align == 0;
 }

@@ -1,5 +1,6 @@
 """Arrays in the host's memory: viewing them through NumPy, and making them dense."""
 
+import sys
 from types import SimpleNamespace
 from typing import Any
 
@@ -30,7 +31,7 @@ def _from_dlpack(tensor: Any) -> HostArray:
 
 def view_of(value: Any, subject: str) -> HostArray | None:
     """NumPy's view of the same memory, or None if the value is no array."""
-    if isinstance(value, np.ma.MaskedArray):
+    if "numpy.ma" in sys.modules and isinstance(value, np.ma.MaskedArray):  # it takes long to import
         raise TypeError(f"{subject} is a masked array, whose mask a nam would not see; pass its .filled() or its .data")
     if isinstance(value, np.ndarray):
         return np.asarray(value)

@@ -29,8 +29,8 @@ class Kernel(_core.Kernel):
         self.name = name
         self.parameters, self._types = read_parameters(self._description)
         for index, parameter in enumerate(self.parameters):
-            if parameter.kind not in ("value", "tile") and not parameter.dtype.shape:
-                self._expect(index, parameter.dtype)
+            if parameter.kind not in ("value", "tile"):
+                self._expect(index, parameter.dtype.base, parameter.dtype.shape)
         return self
 
     def _bind(self, given: tuple[Any, ...], named: dict[str, Any]) -> Arguments:

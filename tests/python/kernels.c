@@ -36,7 +36,7 @@ typedef enum { RED, GREEN } colour;
 
 NAM void integers(const nam_space *s, int8_t small, uint16_t medium, int64_t large, uint64_t huge, bool flag,
                   colour tint, int64_t (*out)[6]) {
-    (*out)[0] = small, (*out)[1] = medium, (*out)[2] = large, (*out)[3] = huge, (*out)[4] = flag, (*out)[5] = tint;
+    (*out)[0] = +small, (*out)[1] = medium, (*out)[2] = large, (*out)[3] = huge, (*out)[4] = flag, (*out)[5] = tint;
 }
 
 NAM void reals(const nam_space *s, float single, double wide, float complex turn, double complex *out) {

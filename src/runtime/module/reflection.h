@@ -12,7 +12,7 @@ typedef struct {
 } Reflection;
 
 /* For the caller to free. NULL if there is no memory. */
-Reflection *reflection_new(const nam_reflection *block);
+Reflection *reflection_new(const nam_reflection *original);
 
 bool reflection_matches(const Reflection *reflection, const nam_reflection *block);
 
