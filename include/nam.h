@@ -14,11 +14,14 @@
 #define NAM_H
 
 #include "nam/algorithms.h"
+#include "nam/bf16.h"
 #include "nam/collectives.h"
 #include "nam/device.h"
 #include "nam/error.h"
 #include "nam/flow.h"
 #include "nam/mark.h"
+#include "nam/matmul.h"
+#include "nam/module.h"
 #include "nam/part.h"
 #include "nam/replay.h"
 #include "nam/space.h"

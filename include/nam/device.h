@@ -17,6 +17,12 @@ typedef struct nam_options {
     size_t stack_bytes;     /* each cell's stack, for recursion, VLAs and alloca; default: 16 KiB */
     size_t print_bytes;     /* room for what the nams of one flow print; default: 1 MiB */
     size_t heap_bytes;      /* room for what nams allocate with malloc, reserved on first use; default: 64 MiB */
+    /* A wait that takes long calls this with `user` about 20 times a second, and ends with E2006 once it returns true.
+     * It must not use the device. */
+    bool (*is_interrupted)(void *user);
+    /* On the cpu device, a nam that follows a bad pointer or divides by zero is then a fault, and does not end the
+     * process. This adds handlers for SIGSEGV, SIGBUS and SIGFPE, which pass on the signals of all other code. */
+    bool catches_crashes;
 } nam_options;
 
 /* Owned by the library. */
@@ -33,6 +39,8 @@ typedef struct nam_device_info {
     size_t max_loop_iterations; /* nonzero if the driver cuts longer loops short, which is a fault (E3003) */
     bool flushes_subnormals;    /* float subnormals may become zero */
     bool is_integrated;         /* a GPU that shares the host's memory */
+    /* Whether fragments of each type, and so nam_matmul_fast, run on matrix units. */
+    bool has_half_matrices, has_bf16_matrices, has_int8_matrices;
 } nam_device_info;
 
 /* nam_device *nam_open(const nam_options *options): NULL on failure. Options may be NULL. */

@@ -12,6 +12,10 @@ list(TRANSFORM support REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/support/\\0.c)
 add_library(nam_driver STATIC ${driver} ${support} ${NAM_FINGERPRINT_SOURCE})
 target_compile_options(nam_driver PUBLIC ${NAM_WARNINGS})
 target_compile_definitions(nam_driver PUBLIC _GNU_SOURCE NAM_CLANG="${NAM_CLANG}" NAM_TRIPLE="${NAM_TRIPLE}")
+execute_process(COMMAND ${NAM_CLANG} -dM -E -x c /dev/null OUTPUT_VARIABLE macros COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "define __(OPTIMIZE|NO_INLINE|EXCEPTIONS|SSP)[A-Z_]* [0-9]+" macros "${macros}")
+list(JOIN macros , macros)
+set_source_files_properties(driver/macros.c PROPERTIES COMPILE_DEFINITIONS "NAM_DEFAULT_MACROS=\"${macros}\"")
 target_include_directories(nam_driver PUBLIC . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(nam_driver SYSTEM PUBLIC ${NAM_LLVM_INCLUDEDIR} ${NAM_SPIRV_HEADERS})
 target_link_libraries(nam_driver PUBLIC ZLIB::ZLIB)
@@ -24,6 +28,7 @@ target_link_libraries(nam_compiler PUBLIC nam_driver ${NAM_LIBCLANG} ${NAM_LIBLL
                                           stdc++ m)
 
 add_executable(namcc driver/main.c)
+target_compile_definitions(namcc PRIVATE NAM_LLVM_MAJOR=${NAM_LLVM_MAJOR})
 add_executable(namcc-device driver/device_main.c)
 add_executable(nam-opt opt/main.c) # for tests and contributors; it is not installed
 target_compile_definitions(nam-opt PRIVATE NAM_DEVICE_LIBRARY="${NAM_LIB_DIR}/nam/device.bc"

@@ -30,6 +30,7 @@ static size_t number_of(Compilation *c, Source *file) {
 static void depend_on_headers(const Compilation *c, const Bitcode *made) {
     if (c->file->build->snapshot.count) return;
     StringList headers = read_dependencies(made->dependencies);
+    note_inputs(headers);
     add_all(&c->file->device_files, headers);
     EACH(header, headers) add_new_path(&c->file->dependencies, *header, c->host_files);
 }
@@ -135,10 +136,13 @@ static void disable_overridden_builtins(Build *build) {
 
 /* The path of the file's bitcode with its entry wrappers, or NULL if it reported an error. */
 static const char *device_bitcode(const Compilation *c) {
-    Bitcode made = start_bitcode(c->file, FOR_DEVICE, c->detail, generate_entry_wrappers(c->file->nams));
+    const char *wrappers = generate_entry_wrappers(c->file->nams);
+    Bitcode made;
+    if (!feed_early_bitcode(c->file, wrappers, &made)) made = start_bitcode(c->file, FOR_DEVICE, c->detail, wrappers);
     Ast device = c->program ? (Ast){0} : parse_source(c->file, FOR_DEVICE, false);
     bool differs = device.unit && !device.errors && !check_layouts(c->host, &device);
     dispose_ast(&device);
+    start_library_early(c->file->build);
     bool is_made = finish_bitcode(&made);
     if (differs) return NULL;
     if (!is_made || device.errors)
@@ -182,6 +186,7 @@ static DeviceJob job_for(Compilation *c) {
         .openmp_library = installed("lib/nam/openmp.bc"),
         .extra = {c, search, device_view, host_view, host_files, find_slots, offload_key, save_reproducer},
         .disabled_passes = o->disabled_passes,
+        .executors = o->executors,
         .wrapped = c->program ? wrapped_symbols(c->program) : (StringList){0},
         .cache_salt = c->program ? hash_file_status(compiler_identity(), c->library) : 0,
         .links_later = !c->program && o->format == EMIT_DESCRIPTORS && !o->omits_source,

@@ -37,15 +37,18 @@ static bool leaves_nams_pending(const Build *build) {
 static int build_objects(Options *o) {
     reject_preprocessed_nams(o->preprocessed);
     Build *build = load_sources(o);
+    start_bitcode_early(build);
     EACH(file, build->sources)
         if (file->is_input && !compile_nams(file)) return 1;
     EACH(file, build->sources)
         if (file->is_input && !add_host_code(file)) return 1;
+    int status;
+    if (finish_early_library(build, &status)) return status;
     if (!o->runs_linker || !(o->is_relocatable || leaves_nams_pending(build) || has_pending_nams(o)))
         return run_user_command(build);
 
     Options link;
-    int status = compile_for_link(build, &link);
+    status = compile_for_link(build, &link);
     if (status) return status;
     return o->is_relocatable ? run_child(user_command(&link, (StringList){0}), (Streams){0}) : finish_and_link(&link);
 }
@@ -69,8 +72,10 @@ static int build_module(Options *o) {
 int main(int argc, char **argv) {
     install_cleanup();
     set_crash_cleanup(clean_up);
-    Options o = parse_options(expand_arguments(argc, argv));
+    static Options o; /* an exit handler reads it */
+    o = parse_options(expand_arguments(argc, argv));
     check_disabled_passes(o.disabled_passes);
+    if (o.input_list) list_inputs_at_exit(&o, argv);
     if (!o.compiles) return preprocess(&o);
     return o.format == EMIT_DESCRIPTORS ? build_objects(&o) : build_module(&o);
 }

@@ -27,10 +27,11 @@ typedef struct {
     const char *output;          /* or NULL */
     const char *dependency_file; /* if a flag names it */
     const char *linker;          /* --link-with: the compiler that runs the command in clang's place; or NULL */
+    const char *input_list;      /* --list-inputs, or NULL */
     const char *explain;         /* an error code, or NULL */
     bool wants_help, wants_version;
     DeviceFormat format;
-    StringList disabled_passes;
+    StringList disabled_passes, executors;
     bool private_globals, checked, omits_source;
     bool offloads; /* -fopenmp-targets=nam */
     bool has_precompiled_header;
@@ -128,7 +129,7 @@ StringList syntax_check_command(const Options *o, StringList extra);
 /* macros.c. Adds the -U and -D flags that correct clang's predefined macros. */
 void add_macro_flags(StringList *command, const Options *o, Mode mode);
 
-/* clang's predefined macros for the host, as lines of #define. ask_for_macros starts clang, so that other work can go
+/* clang's predefined macros for the host, each as `define NAME VALUE`. ask_for_macros starts clang, so that other work can go
  * on until host_definitions is called. */
 void ask_for_macros(const Options *o);
 StringList host_definitions(const Options *o);
@@ -150,6 +151,7 @@ void add_new_path(StringList *paths, const char *path, StringList known);
 /* link.c. Runs the user's command, with the runtime if it links, and returns its exit status. `has_nams` tells whether
  * its sources have any. */
 int run_and_link(const Options *o, StringList command, Streams streams, bool has_nams);
+StringList with_shared_runtime(StringList plain, bool has_run_path);
 
 /* link_inputs.c. The first takes a command's -Wl and -Xlinker apart, and the second finds a flag's values in the
  * result. */
@@ -200,6 +202,7 @@ typedef struct {
     /* From add_host_code, for the host's compilation. */
     StringList flags;
     const char *standard_input;
+    const char *host_code;
 } Source;
 
 /* Sources with their options: those of this run of namcc, or of the one that made a snapshot. */
@@ -222,10 +225,14 @@ Build *load_sources(Options *o);
 
 /* The source's text, with the OpenMP directives that clang would get wrong spelt out. */
 Buffer text_for_clang(const Source *file);
+Buffer text_with_code(const Source *file, const char *code);
 
 /* Makes clang read that text with `code` after it, under the source's own name. Adds to the flags, or sets the file
  * for standard input. `code` may be NULL, for the text alone. */
 void append_to_source(const Source *file, const char *code, StringList *flags, const char **standard_input);
+
+/* Adds the flags that make clang read another file under the source's name. */
+void remap_source(const Source *file, const char *other, StringList *flags);
 
 /* macros.c. The second tells whether a source, any of these files or a flag names a macro that differs on the device.
  */
@@ -265,6 +272,19 @@ Build *open_snapshot(Snapshot snapshot);
 void unpack_snapshot(Build *build);
 
 /* ---- The rest is in namcc-device alone ---- */
+
+/* input_list.c. After the first, the files that the others are told of are listed when namcc exits. `errors` are
+ * clang's, or NULL. */
+void list_inputs_at_exit(Options *o, char **argv);
+void note_inputs(StringList files);
+void note_missing_header(const char *errors);
+
+/* early_start.c. For a module, two commands may start before their input is known: the one that makes the device's
+ * bitcode, and the user's own. The second function of each pair lets it run, or returns false if it cannot serve. */
+void start_bitcode_early(const Build *build);
+bool feed_early_bitcode(const Source *file, const char *code, Bitcode *made);
+void start_library_early(const Build *build);
+bool finish_early_library(const Build *build, int *status);
 
 /* views.c. The caller disposes of the result. */
 Ast parse_source(const Source *file, Mode mode, bool reads_bodies);

@@ -38,7 +38,7 @@ static const struct {
      "alone, such as fopen, move the call out of the nam or put it under #ifndef __NAM_DEVICE__."},
     {4, "a type that no device has",
      "No device has long double or __float128. Use double, and drop the L from\n"
-     "constants and the l from functions such as sinl. Nor has any __bf16, named address spaces, atomics wider\n"
+     "constants and the l from functions such as sinl. Nor has any named address spaces, atomics wider\n"
      "than 64 bits, or division and conversion of integers wider than 128."},
     {6, "a nam reaches inline assembly",
      "The host's instructions cannot run on a device. Give the code a plain C path under #ifdef __NAM_DEVICE__.\n"
@@ -115,6 +115,9 @@ static const struct {
     {1014, "an OpenMP construct needs data that is not on the device",
      "A target region used a pointer that leads to no mapped data, or a clause says `present` of data that is not.\n"
      "Map the array with its length, as in map(p[0:n]), on the region or on a `target data` around it."},
+    {1015, "a module cannot be built or loaded",
+     "The message has the compiler's or the dynamic loader's own. Building a source takes namcc, which is looked\n"
+     "for in $NAMCC, in the installation that the program was built with, and on the PATH."},
     {2001, "a host access conflicts with a flow that is still open",
      "Recorded work does not start before nam_flow_end. End or cancel the flow before you read a vector that it\n"
      "writes, or write or resize one that it uses."},

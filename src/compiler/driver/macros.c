@@ -28,17 +28,21 @@ typedef struct {
 } Query;
 
 /* clang must be asked for the values, since they follow from its defaults and from the order of the flags. -include is
- * left out, since what such a file defines is no predefined macro. */
+ * left out, since what such a file defines is no predefined macro. Returns NULL if the flags leave the defaults, for
+ * which the build has asked. */
 static Query *query_for(const Options *o) {
     StringList command = {0};
     ADD(command, NAM_CLANG, "-dM", "-E", "-w", "-Qunused-arguments");
+    bool are_defaults = true;
     EACH(flag, o->flags) {
         if (!matches(flag->name, "-O* --optimize* -[DUf]* --target* -target --config*")) continue;
         if (matches(flag->name, "-fsyntax-only -ftime-* -fproc-stat-report* -fopenmp-targets=* -f*-prefix-map=*"))
             continue;
+        are_defaults &= matches(flag->name, "-fPIC -fpic -[DU][!_]*");
         ADD(command, flag->name);
         if (flag->value) ADD(command, flag->value);
     }
+    if (are_defaults) return NULL;
     ADD(command, "-x", "c", "/dev/null");
 
     static Map known; /* the Query for each command */
@@ -56,9 +60,10 @@ void ask_for_macros(const Options *o) { query_for(o); }
 
 StringList host_definitions(const Options *o) {
     Query *query = query_for(o);
+    if (!query) return split_text(NAM_DEFAULT_MACROS, ",");
     if (query->child && finish_child(query->child)) query->output = empty_file();
     query->child = 0;
-    return split_text(load_file(query->output).at, "\n");
+    return split_text(load_file(query->output).at, "\n#");
 }
 
 void add_macro_flags(StringList *command, const Options *o, Mode mode) {
@@ -68,7 +73,7 @@ void add_macro_flags(StringList *command, const Options *o, Mode mode) {
     StringList absent = split_text(mode != FOR_HOST ? simd_macros : "", " "), copied = split_text(host_macros, " ");
     EACH(name, absent) ADD(*command, format("-U%s", *name));
     EACH(name, copied) {
-        const char *start = format("#define %s ", *name);
+        const char *start = format("define %s ", *name);
         ADD(*command, format("-U%s", *name));
         EACH(line, definitions)
             if (starts_with(*line, start)) ADD(*command, format("-D%s=%s", *name, *line + strlen(start)));

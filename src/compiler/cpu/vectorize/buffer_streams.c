@@ -16,6 +16,9 @@
 /* More would take too much code, and too much of the first-level cache. */
 enum { MOST_STREAMS = 8 };
 
+/* Prefetching pays from so many instructions for each window, and so many bytes. */
+enum { LONG_WORK = 200, LARGE_SLICE = 512 << 10 };
+
 typedef struct {
     const Loop *loop;
     const PointerSlot *slice; /* if it is read */
@@ -25,6 +28,7 @@ typedef struct {
     int64_t low, high; /* the least and the greatest of those distances */
     int64_t size, step;
     Value buffer, count, usable, window; /* variables; `count` is of the iterations since the window began */
+    bool prefetches;
     Value unwritten;
 } Stream;
 
@@ -71,11 +75,17 @@ static StreamList find_streams(const GangShapes *shapes) {
 
 static Value read_variable(Value variable) { return ir_load(LLVMGetAllocatedType(variable), variable, 0); }
 
-static Value is_within_slice(const Stream *s, Value window) {
+static Value slice_argument(const Stream *s) {
     Value row = LLVMGetParam(LLVMGetBasicBlockParent(current_block()), GANG_ROW);
-    Value slice = ir_offset_by(row_field(row, offsetof(nam_row, arguments), pointer_type), s->slice->offset);
-    Value bytes = ir_mul(row_field(slice, sizeof(uint64_t), i64), ir_i64((int64_t)s->slice->element_size));
-    Value places = ir_sub(bytes, ir_i64(window_bytes(s) - 1));
+    return ir_offset_by(row_field(row, offsetof(nam_row, arguments), pointer_type), s->slice->offset);
+}
+
+static Value slice_bytes(const Stream *s) {
+    return ir_mul(row_field(slice_argument(s), sizeof(uint64_t), i64), ir_i64((int64_t)s->slice->element_size));
+}
+
+static Value is_within_slice(const Stream *s, Value window) {
+    Value slice = slice_argument(s), places = ir_sub(slice_bytes(s), ir_i64(window_bytes(s) - 1));
     places = ir_select(ir_is_negative(places), ir_i64(0), places);
     return ir_compare(LLVMIntULT, ir_sub(ir_to_bits(window), row_field(slice, 0, i64)), places);
 }
@@ -103,6 +113,12 @@ static Value in_buffer(const Stream *s, Value offset) {
 
 static Value move_window(const Stream *s, Intrinsic way) {
     return ir_call_to(way, VALUES(s->buffer, read_variable(s->window), ir_i64(s->size)));
+}
+
+/* With little work between windows, the processor reaches the next loads early by itself. */
+static bool needs_prefetches(const Stream *s) {
+    return s->slice && s->step > 0 && window_bytes(s) == NAM_EXECUTOR_LINE &&
+           (int64_t)loop_instructions(s->loop).count * iterations_in_window(s) >= LONG_WORK;
 }
 
 /* What follows `test` in its block, up to `last`, is to run only if the test holds. No block is split until all the
@@ -146,6 +162,10 @@ static void begin_windows(const Stream *s, GuardList *guards) {
     ir_store(count, s->count, 0);
     Value is_due = ir_compare(LLVMIntEQ, count, ir_i64(iterations_in_window(s)));
     compute_window(s);
+    if (s->prefetches) {
+        Value is_large = ir_compare(LLVMIntUGE, slice_bytes(s), ir_i64(LARGE_SLICE));
+        PUSH(*guards, (Guard){is_large, ir_call_to(INTRINSIC_PREFETCH_ROWS, VALUES(read_variable(s->window))), true});
+    }
     if (s->slice) {
         Value usable = read_variable(s->usable);
         PUSH(*guards, (Guard){usable, move_window(s, INTRINSIC_READ_ROWS), true});
@@ -171,15 +191,53 @@ static void write_last_window(const Stream *s) {
     set_flag(ir_store(element, ir_offset(read_variable(s->window), offset), LLVMGetAlignment(s->accesses.at[0])), RARE);
 }
 
-static void redirect_access(const Stream *s, Value access, int64_t distance) {
+static void point_at_buffer(const Stream *s, Value access, int64_t distance) {
     insert_before(access);
     Value address = in_buffer(s, ir_add(travelled(s, read_variable(s->count)), ir_i64(distance)));
+    LLVMSetOperand(access, address_index(access), address);
+    static const char *const kinds[] = {"alias.scope", "noalias", "tbaa"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) set_metadata(access, kinds[i], NULL);
+}
+
+/* Returns the copy of the access that uses the buffer. */
+static Value fork_access(const Stream *s, Value access) {
+    insert_before(access);
     Value usable = read_variable(s->usable), buffered = fork_instruction(access, usable);
     weigh_branch(LLVMGetBasicBlockTerminator(block_of(usable)), 100, 1);
-    LLVMSetOperand(buffered, address_index(buffered), address);
-    static const char *const kinds[] = {"alias.scope", "noalias", "tbaa"};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) set_metadata(buffered, kinds[i], NULL);
-    set_flag(access, RARE);
+    return buffered;
+}
+
+/* The same for a load that moves up into the branches of an earlier one, whose address is `distance` before its own. */
+static Value join_fork(Value load, Value earlier, Value earlier_buffered, int64_t distance) {
+    insert_before(LLVMGetBasicBlockTerminator(block_of(earlier_buffered)));
+    Value buffered = ir_clone(load), jump = LLVMGetBasicBlockTerminator(block_of(earlier));
+    insert_before(LLVMGetFirstInstruction(LLVMGetSuccessor(jump, 0)));
+    Value phi = ir_phi(type_of(load));
+    LLVMReplaceAllUsesWith(load, phi);
+    insert_before(jump);
+    LLVMSetOperand(load, 0, ir_offset_by(address_of(earlier), distance));
+    ir_move(load);
+    add_incoming(phi, buffered, block_of(buffered));
+    add_incoming(phi, load, block_of(load));
+    return buffered;
+}
+
+static bool follows_without_writes(Value load, Value earlier) {
+    while (earlier && earlier != load && !may_write(earlier)) earlier = LLVMGetNextInstruction(earlier);
+    return earlier == load;
+}
+
+/* Neighbouring loads share one test of the window. */
+static void redirect_accesses(const Stream *s, const Map *followers) {
+    Value buffered = NULL;
+    for (size_t i = 0; i < s->accesses.count; i++) {
+        Value access = s->accesses.at[i];
+        buffered = set_has(followers, access)
+                       ? join_fork(access, s->accesses.at[i - 1], buffered, s->distances.at[i] - s->distances.at[i - 1])
+                       : fork_access(s, access);
+        point_at_buffer(s, buffered, s->distances.at[i]);
+        set_flag(access, RARE);
+    }
 }
 
 void buffer_streams(Kernel *nam) {
@@ -188,6 +246,13 @@ void buffer_streams(Kernel *nam) {
     StreamList streams = find_streams(find_shapes(code, code->isa->lanes, false));
     if (!streams.count) return;
     GuardList guards = {0};
+    Map followers = {0};
+    EACH(s, streams) {
+        s->prefetches = needs_prefetches(s);
+        for (size_t i = 1; i < s->accesses.count; i++)
+            if (follows_without_writes(s->accesses.at[i], s->accesses.at[i - 1]))
+                set_add(&followers, s->accesses.at[i]);
+    }
     EACH(s, streams) {
         add_variables(s);
         begin_windows(s, &guards);
@@ -196,7 +261,7 @@ void buffer_streams(Kernel *nam) {
     while (guards.count) apply_guard(POP(guards)); /* the outer before the inner */
     EACH(s, streams) {
         if (s->unwritten) write_last_window(s);
-        for (size_t i = 0; i < s->accesses.count; i++) redirect_access(s, s->accesses.at[i], s->distances.at[i]);
+        redirect_accesses(s, &followers);
     }
     restore_normal_loops(nam, "mem2reg,sink");
 }

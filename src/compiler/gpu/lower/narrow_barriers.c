@@ -6,6 +6,7 @@
  *
  * Of several barriers between two such accesses, one is enough. */
 #include "analysis/calls.h"
+#include "analysis/fragments.h"
 #include "analysis/loops.h"
 #include "analysis/points_to.h"
 #include "gpu/variant.h"
@@ -23,10 +24,11 @@ static void join(Footprint *into, Footprint more) {
 }
 
 static Footprint footprint_of_access(const Kernel *nam, PointsTo *origins, Value access) {
-    if (!is_access(access) || has_flag(access, UNSHARED) || has_flag(access, NEVER_WRITTEN)) return (Footprint){0};
+    if (!is_access(access) && !is_part_access(access)) return (Footprint){0};
+    if (has_flag(access, UNSHARED) || has_flag(access, NEVER_WRITTEN)) return (Footprint){0};
     RegionSet from = regions_of(origins, address_of(access));
     RegionSet shared = !from || (from & FROM_ANY_VECTOR) ? FROM_VECTORS : with_overlaps(nam, from) & FROM_VECTORS;
-    return (Footprint){shared, LLVMIsALoadInst(access) ? 0 : shared};
+    return (Footprint){shared, only_loads(access) ? 0 : shared};
 }
 
 /* If any instruction does, no barrier is narrowed: a release after one publishes what the whole tile wrote before it.

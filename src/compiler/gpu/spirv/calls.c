@@ -1,6 +1,8 @@
 /* Calls: of the nam's own functions, and of the intrinsics that have an instruction. */
 #include "gpu/spirv/translator.h"
 
+#include "analysis/fragments.h"
+
 static WordList argument_ids(Translator *t, Value call, unsigned count) {
     WordList ids = {0};
     for (unsigned i = 0; i < count; i++) PUSH(ids, operand_id(t, call, i));
@@ -29,6 +31,15 @@ static SpirvId translate_dot(Translator *t, Value call) {
     return no_contraction(t, emit(t, SpvOpDot, type_id(t, f32), WORDS(left, right)));
 }
 
+static SpirvId translate_byte_dot(Translator *t, Value call) {
+    static const SpvOp ops[] = {SpvOpUDot, SpvOpSUDot, SpvOpSDot};
+    spirv_capability(t->out, SpvCapabilityDotProduct);
+    spirv_capability(t->out, SpvCapabilityDotProductInput4x8BitPacked);
+    WordList words = argument_ids(t, call, 2);
+    PUSH(words, SpvPackedVectorFormatPackedVectorFormat4x8Bit);
+    return emit(t, ops[constant_operand(call, 2)], unsigned_type(t, 32), words);
+}
+
 static enum GLSLstd450 math_instruction(Value call) {
     static const enum GLSLstd450 native[INTRINSIC_COUNT] = {
         [INTRINSIC_NATIVE_FMAF] = GLSLstd450Fma,           [INTRINSIC_NATIVE_FMA] = GLSLstd450Fma,
@@ -50,6 +61,7 @@ static enum GLSLstd450 math_instruction(Value call) {
 
 static SpirvId translate_math(Translator *t, Value call) {
     if (is_call_to(call, INTRINSIC_NATIVE_DOTF)) return translate_dot(t, call);
+    if (is_call_to(call, INTRINSIC_BYTE_DOT)) return translate_byte_dot(t, call);
     enum GLSLstd450 instruction = math_instruction(call);
     if (!instruction) return 0;
     WordList arguments = argument_ids(t, call, LLVMGetNumArgOperands(call));
@@ -71,6 +83,7 @@ SpirvId translate_call(Translator *t, Value call) {
         translate_barrier(t, call);
         return 0;
     }
+    if (is_part_operation(call)) return translate_part_operation(t, call);
     SpirvId result = translate_math(t, call);
     if (!result) result = translate_bit_operation(t, call);
     if (!result) result = translate_launch_value(t, call);
