@@ -179,6 +179,7 @@ typedef enum {
     NAM_WRITES_STORED = 1 << 7,
     NAM_NEEDS_UNCHECKED = 1 << 8,    /* it writes through such a pointer, and not atomically: E1009 in nam_run */
     NAM_HAS_DIVERGENT_LOOP = 1 << 9, /* the trip count of some loop differs more between cells that lie further apart */
+    NAM_DIVIDES_OFTEN = 1 << 10,     /* it relies on NVIDIA's exact division, and has no fmaf; see plan_divisions */
     NAM_STORES_CONSTANTS = 1 << 11,  /* it may store the address of its own constant data in a vector */
     /* The nam checks something that drivers do not promise, and faults if the check fails. So it needs a status block
      * where the driver caps loops, or where the tile is no multiple of the subgroup. */

@@ -13,9 +13,9 @@ NAM_TYPE(key);
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
-/* A sorting tile has this many subgroups and at most this many cells, and each cell holds this many keys. That is the
- * most with which two tiles fit the 48 KiB that NVIDIA's driver gives a multiprocessor. */
-enum { GROUPS = 8, CELLS = 32 * GROUPS, HELD = 88 / sizeof(key) };
+/* A sorting tile has this many subgroups and at most this many cells. Each cell holds so many keys with values, or
+ * without. More make longer runs in the target, but take registers, and so leave room for fewer tiles. */
+enum { GROUPS = 8, CELLS = 32 * GROUPS, HELD = KEY_BITS == 32 ? 20 : 11, HELD_ALONE = KEY_BITS == 32 ? 16 : HELD };
 
 typedef struct {
     union {
@@ -172,76 +172,83 @@ typedef struct {
     uint32_t far[HELD];    /* and of those that it writes in the target */
 } Share;
 
-static Share share_of(const nam_space *s, Pass pass) {
+/* Here and below, `count` is the constant number of keys in a cell. */
+static Share share_of(const nam_space *s, Pass pass, uint32_t count) {
     uint32_t cell = (uint32_t)s->cell_x, width = nam_subgroup_size(s), len = chunk_length(pass, s->tile_x);
-    uint32_t own = cell / width * width * HELD + nam_lane(s);
-    return (Share){s->tile_x * pass.chunk + own, width, (uint32_t)s->tile_size_x, (int)(len - own),
+    uint32_t own = cell / width * width * count + nam_lane(s);
+    return (Share){count,
+                   s->tile_x * pass.chunk + own,
+                   width,
+                   (uint32_t)s->tile_size_x,
+                   (int)(len - own),
                    .to_write = (int)(len - cell)};
 }
 
-static void flip_all(Flip flip, key held[HELD]) {
-    if (flip.if_set) UNROLLED for (int i = 0; i < HELD; i++) held[i] = flipped(flip, held[i]);
+static void flip_all(Flip flip, key held[HELD], uint32_t count) {
+    if (flip.if_set) UNROLLED for (uint32_t i = 0; i < count; i++) held[i] = flipped(flip, held[i]);
 }
 
 /* Pads the chunk with the largest key, so that the padding sorts to the end. */
-static void read_keys(const Share *share, nam_slice(key) source, Pass pass, key held[HELD]) {
+static void read_keys(const Share *share, uint32_t count, nam_slice(key) source, Pass pass, key held[HELD]) {
     const key *keys = source.ptr + share->first;
-    UNROLLED for (size_t i = 0; i < HELD; i++) held[i] =
+    UNROLLED for (size_t i = 0; i < count; i++) held[i] =
         (int)(i * share->width) < share->to_read ? keys[i * share->width] : ~pass.on_reading.if_clear;
 }
 
-static void sort_chunk(const nam_space *s, Share *share, nam_slice(key) source, Places places, Pass pass, Room *room) {
+static void sort_chunk(const nam_space *s, Share *share, uint32_t count, nam_slice(key) source, Places places,
+                       Pass pass, Room *room) {
     key held[HELD];
-    read_keys(share, source, pass, held);
+    read_keys(share, count, source, pass, held);
     for (uint32_t first = 0; first < DIGITS; first += share->cells) {
         uint32_t digit = first + (uint32_t)s->cell_x;
         room->shifts[digit] = places.of_stretches.ptr[digit * pass.stretches + (uint32_t)s->tile_x / STRETCH] +
                               places.of_chunks.ptr[s->tile_x * DIGITS + digit];
         UNROLLED for (int group = 0; group < GROUPS; group++) room->counts[group][digit] = 0;
     }
-    flip_all(pass.on_reading, held);
+    flip_all(pass.on_reading, held, count);
     uint32_t *counts = room->counts[(uint32_t)s->cell_x / share->width];
     nam_sync(s);
-    UNROLLED for (int i = 0; i < HELD; i++) share->near[i] = rank_in_subgroup(s, digit_of(pass, held[i]), counts);
+    UNROLLED for (uint32_t i = 0; i < count; i++) share->near[i] = rank_in_subgroup(s, digit_of(pass, held[i]), counts);
     nam_sync(s);
     place_digits(s, room);
     nam_sync(s);
-    UNROLLED for (int i = 0; i < HELD; i++) share->near[i] += counts[digit_of(pass, held[i])];
+    UNROLLED for (uint32_t i = 0; i < count; i++) share->near[i] += counts[digit_of(pass, held[i])];
     nam_sync(s);
-    UNROLLED for (int i = 0; i < HELD; i++) room->sorted[share->near[i]] = held[i];
+    UNROLLED for (uint32_t i = 0; i < count; i++) room->sorted[share->near[i]] = held[i];
 }
 
-static void write_keys(const nam_space *s, Share *share, nam_slice_mut(key) target, Pass pass, const Room *room) {
+static void write_keys(const nam_space *s, Share *share, uint32_t count, nam_slice_mut(key) target, Pass pass,
+                       const Room *room) {
     key held[HELD];
-    UNROLLED for (uint32_t i = 0; i < HELD; i++) {
+    UNROLLED for (uint32_t i = 0; i < count; i++) {
         uint32_t place = i * share->cells + (uint32_t)s->cell_x;
         held[i] = room->sorted[place];
         share->far[i] = room->shifts[digit_of(pass, held[i])] + place;
     }
-    flip_all(pass.on_writing, held);
-    UNROLLED for (uint32_t i = 0; i < HELD; i++) if ((int)(i * share->cells) < share->to_write)
+    flip_all(pass.on_writing, held, count);
+    UNROLLED for (uint32_t i = 0; i < count; i++) if ((int)(i * share->cells) < share->to_write)
         target.ptr[share->far[i]] = held[i];
 }
 
 static NAM void move_keys(const nam_space *s, Source from, Target to, Places places, Pass pass, NAM_TILE Room room[1]) {
-    Share share = share_of(s, pass);
-    sort_chunk(s, &share, from.keys, places, pass, room);
+    Share share = share_of(s, pass, HELD_ALONE);
+    sort_chunk(s, &share, HELD_ALONE, from.keys, places, pass, room);
     nam_sync(s);
-    write_keys(s, &share, to.keys, pass, room);
+    write_keys(s, &share, HELD_ALONE, to.keys, pass, room);
 }
 
 /* Moves one word of each value. A loop over the words would have its addresses hoisted, which costs too many
  * registers. */
 static NAM void move_pairs(const nam_space *s, Source from, Target to, Places places, Pass pass,
                            NAM_TILE Room room[1]) {
-    Share share = share_of(s, pass);
-    sort_chunk(s, &share, from.keys, places, pass, room);
+    Share share = share_of(s, pass, HELD);
+    sort_chunk(s, &share, HELD, from.keys, places, pass, room);
     const uint32_t *values = from.values.ptr + share.first * pass.words + pass.word;
     uint32_t held[HELD];
     UNROLLED for (uint32_t i = 0; i < HELD; i++) held[i] =
         (int)(i * share.width) < share.to_read ? values[(size_t)(i * share.width) * pass.words] : 0;
     nam_sync(s);
-    write_keys(s, &share, to.keys, pass, room);
+    write_keys(s, &share, HELD, to.keys, pass, room);
     nam_sync(s);
     UNROLLED for (uint32_t i = 0; i < HELD; i++) room->sorted_words[share.near[i]] = held[i];
     nam_sync(s);
@@ -299,7 +306,8 @@ static size_t room_for(size_t words) { return divide_up(words, 64) * 64; }
 
 void NAM_JOIN_(NAM_JOIN_(nam_sort_, KEY_BITS), _)(Call call, nam_number_ number, nam_span_ out_keys,
                                                   nam_span_ out_values, nam_span_ keys, nam_span_ values) {
-    size_t tile = sorting_tile(nam_info(nam_flow_device(call.flow))), chunk = tile ? tile * HELD : SERIAL_CHUNK;
+    size_t tile = sorting_tile(nam_info(nam_flow_device(call.flow))),
+           chunk = tile ? tile * (values.size ? HELD : HELD_ALONE) : SERIAL_CHUNK;
     size_t stretches = divide_up(keys.len, tile ? chunk * STRETCH : chunk), words = values.size / 4;
     Pass pass = {.len = (uint32_t)keys.len, (uint32_t)chunk, (uint32_t)stretches, .words = (uint32_t)words};
 

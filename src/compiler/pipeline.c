@@ -127,7 +127,7 @@ static void lower_for_gpu(Kernel *nam) {
     /* Tune loops while a division is one instruction, and then spell out the arithmetic that GPUs lack. */
     RUN(nam, drop_race_events, unroll_loops, pipeline_loads, relax_atomics, mark_busy_waits);
     RUN(nam, lower_wide_integers, call_exact_arithmetic);
-    RUN(nam, expose_guards, merge_guards, restore_lone_roots, inline_calls);
+    RUN(nam, expose_guards, inline_calls);
     /* SPIR-V has no stack and no recursion, and drivers inline every call. */
     RUN(nam, simplify_calls, lower_dynamic_frames, merge_recursion, reroll_calls, merge_large_functions);
     /* A cell that fails or waits must still meet its tile at each barrier. */
@@ -136,7 +136,7 @@ static void lower_for_gpu(Kernel *nam) {
     RUN(nam, tidy_lowered, lower_bfloat, align_copies);
     /* Leave only the types and operations that SPIR-V has. */
     RUN(nam, expand_memory_intrinsics, expand_atomics, expand_intrinsics, hide_trip_counts, legalize, tidy_legalized);
-    RUN(nam, hoist_arguments, classify_accesses, narrow_barriers);
+    RUN(nam, classify_accesses, narrow_barriers);
     if (nam->unit_side) RUN(nam, settle_parts);
 }
 
@@ -199,7 +199,7 @@ static VariantList compile_cell_function(const Kernel *portable) {
 GpuCode compile_for_gpu(AnalyzedNam *analyzed) {
     Kernel *nam = &analyzed->optimized;
     GpuCode code = {.nam = nam};
-    RUN(nam, settle_fast_math, find_divergent_loops, find_order_dependence);
+    RUN(nam, settle_fast_math, find_divergent_loops, find_order_dependence, plan_divisions);
     if (!nam->has_fragments) RUN(nam, plan_privatization, plan_coarsening);
     EACH(how, nam->coarsenings) add_coarse_variants(nam, *how, &code.coarse_variants);
     VariantList plain = compile_variants(nam);

@@ -10,13 +10,14 @@
 
 enum {
     DEFAULT_TEAMS = 256,
+    DEFAULT_TILES = 2048, /* of a loop whose length is not known */
     DEFAULT_THREADS = 128,
     FEWEST_THREADS = 32, /* that fill a subgroup */
     /* A processor does best with tiles that fill its vectors, and that each stream through a long block. */
     THREADS_ON_CPU = 16,
     MOST_TILES_ON_CPU = 512,
     MOST_TILES = 1 << 20,
-    MOST_REDUCING_TILES = 2048, /* enough to fill a GPU, and few enough for one tile to combine */
+    MOST_REDUCING_TILES = 8192, /* enough to fill a GPU many times, and few enough for one tile to combine */
     LIGHT_RUN_ON_CPU = 256,     /* iterations of a light loop that a cell should have */
     LIGHT_RUN_ON_GPU = 8,
     MOST_SCRATCH = 128 << 20,
@@ -178,7 +179,7 @@ static uint64_t count_tiles(const Launch *l, uint64_t threads) {
                                              : has(l, NAM_OMP_IS_NESTED) ? 1
                                                                          : threads;
     uint64_t tiles = units(trips, each);
-    if (!trips && !knows(l, NAM_OMP_TRIPS)) tiles = is_loop ? MOST_REDUCING_TILES : DEFAULT_TEAMS;
+    if (!trips && !knows(l, NAM_OMP_TRIPS)) tiles = is_loop ? DEFAULT_TILES : DEFAULT_TEAMS;
     uint64_t limit = !l->device->is_gpu        ? MOST_TILES_ON_CPU
                      : has(l, NAM_OMP_REDUCES) ? MOST_REDUCING_TILES
                                                : MOST_TILES;

@@ -39,9 +39,9 @@ test_an_optional_pass_can_be_turned_off() {
     scale
     [[ $(forms --disable-passes=plan_fusion) == 'f.short f f.x4' ]]
     [[ $(forms --disable-passes=plan_fusion,plan_coarsening) == 'f.short f' ]]
-    NAMCC_TIME=1 "$namcc" --disable-passes=hoist_arguments -c a.c 2>log
+    NAMCC_TIME=1 "$namcc" --disable-passes=narrow_barriers -c a.c 2>log
     has log legalize
-    lacks log hoist_arguments
+    lacks log narrow_barriers
 }
 
 test_no_other_pass_can() {

@@ -79,6 +79,11 @@ MATCHES(conversions, (float)((double)x *y), (float)((double)x * 0x1p100), (bool)
 MATCHES(beside_half_precision, (_Float16)x, (_Float16)(x * 0x1p120f), x / y, x *y, fmaf(x, y, z), x / 0x1p-100f,
         sqrtf(fabsf(x)))
 
+/* So many divisors choose another form of division, and of the module. */
+#define QUOTIENTS(k) x / (y * k), z / (x * k), y / (z * k)
+MATCHES(many_divisions, x / y, QUOTIENTS(3), QUOTIENTS(0.5f), QUOTIENTS(0x1p-100f), QUOTIENTS(0x1p100f),
+        z / sqrtf(fabsf(x)), 1 / y + x / z, x / (y - y) + x * y)
+
 static NAM void add_tiny(const nam_space *s, _Atomic float *sum) { *sum += (float)s->x * 0x1p-149f; }
 
 static void atomic_sums(void **state) {
@@ -94,8 +99,8 @@ static void atomic_sums(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(arithmetic),  cmocka_unit_test(fused),       cmocka_unit_test(fused_beside_its_product),
-        cmocka_unit_test(comparisons), cmocka_unit_test(conversions), cmocka_unit_test(beside_half_precision),
-        cmocka_unit_test(atomic_sums)};
+        cmocka_unit_test(arithmetic),     cmocka_unit_test(fused),       cmocka_unit_test(fused_beside_its_product),
+        cmocka_unit_test(comparisons),    cmocka_unit_test(conversions), cmocka_unit_test(beside_half_precision),
+        cmocka_unit_test(many_divisions), cmocka_unit_test(atomic_sums)};
     return RUN_DEVICE_TESTS(tests);
 }

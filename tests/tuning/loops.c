@@ -157,40 +157,53 @@ static NAM void mix_blocks(const nam_space *s, nam_slice(uint32_t) table, uint32
     *own = sum;
 }
 
-/* The last block is partial, and the second load follows the last barrier. */
-static NAM void mix_partial_blocks(const nam_space *s, nam_slice(uint32_t) table, uint32_t *own, uint32_t count,
-                                   NAM_TILE uint32_t block[32]) {
+/* The last block is partial, and the second load follows the last barrier. With many reads of the block, the loop is
+ * too long to unroll. */
+static uint32_t mix_partial_blocks(const nam_space *s, nam_slice(uint32_t) table, uint32_t count, uint32_t reads,
+                                   uint32_t *block) {
     uint32_t sum = 0;
     for (uint32_t first = 0; first < count; first += 32) {
         uint32_t at = first + (uint32_t)s->cell_x;
         block[s->cell_x] = at < count && at % 5 ? table.ptr[at + ((size_t)((int32_t)(count - 1 - at) >> 31) << 44)] : 7;
         nam_sync(s);
-        sum = sum * 3 + block[31 - s->cell_x];
+        _Pragma("unroll") for (uint32_t i = 1; i <= reads; i++) sum = sum * 3 + block[s->cell_x ^ i];
         nam_sync(s);
         sum += table.ptr[first / 2 + s->cell_x];
     }
-    *own = sum;
+    return sum;
+}
+
+static NAM void mix_briefly_and_at_length(const nam_space *s, nam_slice(uint32_t) table, uint32_t *own, uint32_t count,
+                                          NAM_TILE uint32_t block[32]) {
+    *own = mix_partial_blocks(s, table, count, 1, block);
+    *own ^= mix_partial_blocks(s, table, count, 31, block);
+}
+
+static uint32_t mix_serially(const uint32_t *table, uint32_t count, uint32_t reads, uint32_t cell) {
+    uint32_t sum = 0;
+    for (uint32_t first = 0; first < count; first += 32) {
+        for (uint32_t i = 1; i <= reads; i++) {
+            uint32_t at = first + (cell ^ i);
+            sum = sum * 3 + (at < count && at % 5 ? table[at] : 7);
+        }
+        sum += table[first / 2 + cell];
+    }
+    return sum;
 }
 
 static void keeps_the_conditions_of_loads_ahead(void **state) {
-    uint32_t numbers[TABLE], sums[32];
+    uint32_t numbers[TABLE];
     for (uint32_t i = 0; i < TABLE; i++) numbers[i] = i * 2654435761u;
-    nam_vec(uint32_t) table = nam_vec_from(test_device, uint32_t, numbers, TABLE),
-                      own = nam_vec_new(test_device, uint32_t, 32);
-    for (uint32_t count = 0; count < 200; count += 19) {
-        nam_flow *flow = nam_flow_begin(test_device);
-        nam_run(flow, mix_partial_blocks, nam_tiled(nam_gpu_x(32), 32), table.slice, own.cells, count, NAM_TILE_MEM);
-        assert_ok(nam_flow_end(flow));
-        assert_ok(nam_read(own, sums));
-        for (uint32_t cell = 0; cell < 32; cell++) {
-            uint32_t sum = 0;
-            for (uint32_t first = 0, at = 31 - cell; first < count; first += 32, at += 32)
-                sum = sum * 3 + (at < count && at % 5 ? numbers[at] : 7) + numbers[first / 2 + cell];
-            assert_int_equal(sums[cell], sum);
-        }
+    nam_vec(uint32_t) table = nam_vec_from(test_device, uint32_t, numbers, TABLE);
+    nam_vec(uint32_t) sums = nam_vec_new(test_device, uint32_t, 32);
+    for (uint32_t count = 0; count < 600; count += 43) {
+        nam_space space = nam_tiled(nam_gpu_x(32), 32);
+        assert_ok(RUN_FLOW(test_device, nam_run(flow, mix_briefly_and_at_length, space, table.slice, sums.cells, count,
+                                                NAM_TILE_MEM)));
+        for (uint32_t cell = 0; cell < 32; cell++)
+            assert_int_equal(element(sums, cell),
+                             mix_serially(numbers, count, 1, cell) ^ mix_serially(numbers, count, 31, cell));
     }
-    nam_vec_free(&table);
-    nam_vec_free(&own);
 }
 
 static void loads_blocks_ahead_of_barriers(void **state) {
@@ -198,7 +211,7 @@ static void loads_blocks_ahead_of_barriers(void **state) {
     for (uint32_t i = 0; i < TABLE; i++) numbers[i] = i * 2654435761u;
     nam_vec(uint32_t) table = nam_vec_from(test_device, uint32_t, numbers, TABLE);
     nam_vec(uint32_t) sums = nam_vec_new(test_device, uint32_t, 32);
-    for (uint32_t blocks = 0; blocks < 4; blocks++) {
+    for (uint32_t blocks = 0; blocks < 20; blocks++) {
         nam_space space = nam_tiled(nam_gpu_x(32), 32);
         assert_ok(
             RUN_FLOW(test_device, nam_run(flow, mix_blocks, space, table.slice, sums.cells, blocks, NAM_TILE_MEM)));

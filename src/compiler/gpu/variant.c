@@ -100,7 +100,9 @@ static unsigned forms_allowed_by(nam_flag flag) {
     case NAM_NEEDS_SUBGROUP_ROWS:
     case NAM_HAS_TILE_MEMORY:
     case NAM_READS_STORED:
-    case NAM_STORES_CONSTANTS: return FORM_COARSENED;
+    case NAM_STORES_CONSTANTS:
+    /* A fused program has one rounding mode for all its members. */
+    case NAM_DIVIDES_OFTEN: return FORM_COARSENED;
     /* These need memory for each cell, or a report that names the cell. */
     case NAM_GROWS_STACK:
     case NAM_MAY_FAULT:

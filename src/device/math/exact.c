@@ -129,10 +129,6 @@ float __nam_rootf(float x, uint32_t is_large) {
     return has_nvidia_estimates() ? scaled_root(x, is_large) : __nam_sqrtf(x);
 }
 
-ALWAYS_INLINE float __nam_quick_rootf(float x) { return has_nvidia_estimates() ? quick_root(x) : __nam_sqrtf(x); }
-ALWAYS_INLINE uint32_t __nam_is_right_rootf(float quick) { return !has_nvidia_estimates() || quick >= 0x1p-49f; }
-ALWAYS_INLINE float __nam_rare_rootf(float x) { return scaled_root(hidden(x), false); }
-
 float __nam_reciprocal_rootf(float x, uint32_t is_large) {
     if (!has_nvidia_estimates()) return __nam_divf(1, __nam_sqrtf(x));
     bool is_tiny = !is_large && x < 0x1p-100f;
@@ -182,6 +178,11 @@ real F(__nam_div)(real a, real b) {
 }
 
 #if REAL_BITS == 32
+/* Asked to round to nearest, NVIDIA's driver divides exactly, and keeps one copy of the code for rare cases. */
+ALWAYS_INLINE float __nam_compact_divf(float a, float b) {
+    return has_nvidia_estimates() && has_fused_dot() ? __nam_native_divf(a, b) : __nam_divf(a, b);
+}
+
 ALWAYS_INLINE float __nam_quick_divf(float a, float b, uint32_t is_positive) {
     return has_nvidia_estimates() ? quick_quotient(a, b, is_positive) : divide_anywhere(a, b);
 }

@@ -40,7 +40,7 @@ typedef enum {
     EXTENSION_ATOMIC_FLOAT,
     EXTENSION_BFLOAT16, /* only with matrices */
     EXTENSION_FLOAT_CONTROLS_2,
-    EXTENSION_HOST_MEMORY,    /* not of a discrete GPU */
+    EXTENSION_HOST_MEMORY, /* not of a discrete GPU */
     EXTENSION_MATRICES,
     EXTENSION_OVERALLOCATION, /* only of a discrete GPU */
     EXTENSION_RECONVERGENCE,
@@ -185,9 +185,10 @@ nam_status matrix_units_find(const Physical *physical, const Features *offered, 
 bool float_modes_keep_subnormals(const Physical *physical);
 bool float_modes_may_keep_subnormals(const Physical *physical);
 
-/* A copy of a module, for the caller to free, with the float modes that the device can honour. */
-nam_status float_modes_adapt(const Physical *physical, const uint32_t *words, size_t count, uint32_t **adapted,
-                             size_t *adapted_count);
+/* A copy of a module, for the caller to free, with the float modes that the device can honour. `flags` are the nam's.
+ */
+nam_status float_modes_adapt(const Physical *physical, uint32_t flags, const uint32_t *words, size_t count,
+                             uint32_t **adapted, size_t *adapted_count);
 
 enum { MAX_SURFACE_EXTENSIONS = 4 };
 

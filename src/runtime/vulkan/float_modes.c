@@ -63,7 +63,7 @@ bool float_modes_may_keep_subnormals(const Physical *physical) {
     return !float_modes_keep_subnormals(physical) && subnormal_widths(physical, 16) == 16;
 }
 
-static Plan make_plan(const Physical *physical, const uint32_t *words, const uint32_t *end) {
+static Plan make_plan(const Physical *physical, uint32_t flags, const uint32_t *words, const uint32_t *end) {
     const VkPhysicalDeviceVulkan12Properties *device = &physical->v12;
     Plan plan = {0};
     bool needs_subnormals = false;
@@ -78,8 +78,8 @@ static Plan make_plan(const Physical *physical, const uint32_t *words, const uin
     uint32_t rounded = grant(plan.widths, OFFERED(device, RoundingModeRTE), device->roundingModeIndependence);
     uint32_t gradual = subnormal_widths(
         physical, plan.widths | (needs_subnormals && float_modes_may_keep_subnormals(physical) ? 16 : 0));
-    /* NVIDIA rounds floats to nearest anyway. Asked to, its driver stops fusing and makes every division a slow one. */
-    if (device->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) rounded &= ~32u;
+    /* NVIDIA rounds floats to nearest anyway. Asked to, its driver stops fusing and makes every division exact. */
+    if (device->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY && !(flags & NAM_DIVIDES_OFTEN)) rounded &= ~32u;
     plan.modes[0] = (Mode){SpvExecutionModeRoundingModeRTE, SpvCapabilityRoundingModeRTE, rounded};
     plan.modes[1] = (Mode){SpvExecutionModeSignedZeroInfNanPreserve, SpvCapabilitySignedZeroInfNanPreserve,
                            plan.widths & OFFERED(device, SignedZeroInfNanPreserve)};
@@ -156,14 +156,14 @@ static uint32_t *append_adapted(uint32_t *out, const Plan *plan, const uint32_t 
     return spirv_opcode(at) == SpvOpEntryPoint ? append_modes(out, plan) : out;
 }
 
-nam_status float_modes_adapt(const Physical *physical, const uint32_t *words, size_t count, uint32_t **adapted,
-                             size_t *adapted_count) {
+nam_status float_modes_adapt(const Physical *physical, uint32_t flags, const uint32_t *words, size_t count,
+                             uint32_t **adapted, size_t *adapted_count) {
     enum {
         MAX_ADDED = MODE_COUNT * (CAPABILITY_WORDS + 3 * MODE_WORDS) + CAPABILITY_WORDS + 1 + EXTENSION_NAME_WORDS +
                     RECONVERGENCE_MODE_WORDS + 1 + RECONVERGENCE_NAME_WORDS
     };
     const uint32_t *at = words + SPIRV_HEADER_WORDS, *end = words + count;
-    Plan plan = make_plan(physical, words, end);
+    Plan plan = make_plan(physical, flags, words, end);
     *adapted = malloc(((plan.decorates ? 2 : 1) * count + MAX_ADDED) * sizeof *words);
     if (!*adapted) return no_host_memory();
     uint32_t *out = append_capabilities(append(*adapted, words, SPIRV_HEADER_WORDS), &plan);

@@ -110,7 +110,8 @@ nam_status gpu_create_program(void *state, const ProgramRequest *request, void *
     nam_array original = request->variant->words;
     uint32_t *words;
     size_t count;
-    TRY(float_modes_adapt(gpu->physical, nam_descriptor_array(descriptor, original), original.count, &words, &count));
+    TRY(float_modes_adapt(gpu->physical, descriptor->flags, nam_descriptor_array(descriptor, original), original.count,
+                          &words, &count));
     Source source = {words, count, .name = nam_descriptor_name(descriptor)};
     memcpy(source.constants.of_launch, request->constants, sizeof request->constants);
     if (request->fixed) source.constants.fixed = *request->fixed;

@@ -34,7 +34,8 @@ static void assert_widths(const VkPhysicalDeviceVulkan12Properties *device, SpvE
                           SpvCapability capability, uint32_t expected) {
     uint32_t *words, widths = 0, capabilities = 0;
     size_t count;
-    assert_int_equal(float_modes_adapt(&(Physical){.v12 = *device}, module, COUNT_OF(module), &words, &count), NAM_OK);
+    assert_int_equal(float_modes_adapt(&(Physical){.v12 = *device}, 0, module, COUNT_OF(module), &words, &count),
+                     NAM_OK);
     for (const uint32_t *at = words + 5; at < words + count; at += *at >> SpvWordCountShift) {
         if (*at == OP(Capability, 2) && at[1] == capability) capabilities++;
         if (*at == OP(ExecutionMode, 4) && at[1] == ENTRY && at[2] == mode) widths += at[3];
@@ -88,7 +89,7 @@ static void float_controls_2_make_extended_instructions_strict(void **state) {
     uint32_t *words, decorated = 0, extensions = 0;
     size_t count;
     Physical physical = {.has[EXTENSION_FLOAT_CONTROLS_2] = true};
-    assert_int_equal(float_modes_adapt(&physical, code, COUNT_OF(code), &words, &count), NAM_OK);
+    assert_int_equal(float_modes_adapt(&physical, 0, code, COUNT_OF(code), &words, &count), NAM_OK);
     for (const uint32_t *at = words + 5; at < words + count; at += *at >> SpvWordCountShift) {
         assert_int_not_equal(*at, OP(Decorate, 3));
         if (*at == OP(Decorate, 4) && at[2] == SpvDecorationFPFastMathMode && !at[3]) decorated += 1u << at[1];

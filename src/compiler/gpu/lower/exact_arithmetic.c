@@ -93,4 +93,29 @@ static Value lower_operation(Value x) {
     return NULL;
 }
 
-void call_exact_arithmetic(Kernel *nam) { lower_to_library(nam, lower_operation); }
+/* Not a reciprocal, which needs no branch, nor a division by a constant, which needs no estimate. */
+static bool is_general_division(Value x) {
+    return opcode_of(x) == LLVMFDiv && type_of(x) == f32 && !may_approximate(x) &&
+           operand(x, 0) != LLVMConstReal(f32, 1) && !LLVMIsAConstant(operand(x, 1));
+}
+
+/* The library's division is the faster one, but each has its own copy of the code for rare cases. With many, that
+ * overflows the instruction cache. The mode in which NVIDIA's driver divides exactly spoils fmaf and the estimates. */
+void plan_divisions(Kernel *nam) {
+    enum { MANY_DIVISORS = 16 };
+    Map divisors = {0};
+    EACH_IN_MODULE(x, nam->module) {
+        if (is_gradual_fma(x) || is_call_to(x, INTRINSIC_NATIVE_DIVF)) return;
+        if (is_general_division(x)) set_add(&divisors, operand(x, 1));
+    }
+    if (divisors.count >= MANY_DIVISORS && !nam->signature->is_fast) nam->flags |= NAM_DIVIDES_OFTEN;
+}
+
+static Value lower_compactly(Value x) {
+    return is_general_division(x) ? ir_call_to(LIBCALL_COMPACT_DIVF, VALUES(operand(x, 0), operand(x, 1)))
+                                  : lower_operation(x);
+}
+
+void call_exact_arithmetic(Kernel *nam) {
+    lower_to_library(nam, nam->flags & NAM_DIVIDES_OFTEN ? lower_compactly : lower_operation);
+}

@@ -15,7 +15,6 @@
 #include "gpu/tune/hoist_loads.h"
 #include "gpu/tune/inner_loops.h"
 #include "ir/build.h"
-#include <stdlib.h>
 
 /* In iterations. */
 enum {
@@ -219,18 +218,16 @@ static unsigned unroll_for_loads(const Loop *loop, const Survey *found) {
     return count + unroll_predicated(loop, MIN(REMAINDER_FACTOR, count - 1), found->loads);
 }
 
-/* Returns the number of copies. The cells of a tile wait for memory together, so no other hides that wait. A longer
- * body is left to pipeline_loads. */
+/* Returns the number of copies. The cells of a tile wait for memory together, so no other hides that wait.
+ * pipeline_loads then starts the loads of the next copies too, and takes a body that is too long for this. */
 static unsigned unroll_across_barriers(const Loop *loop, const Survey *found) {
-    unsigned count = MIN(MIN(MOST_WORDS / found->words, MOST_UNROLLED / found->cost), EXITLESS_FACTOR);
-    int mode = atoi(getenv("BU") ?: "1");
-    if (mode == 2 && count >= LEAST_ACROSS_BARRIERS) {
-        ValueList l = {0};
-        EACH(x, found->loads)
-            if (is_hoistable_load(loop, *x)) PUSH(l, *x);
-        if (l.count) return unroll_without_exits(loop, 4, l, true), 4;
-    }
-    return count < LEAST_ACROSS_BARRIERS || !mode ? 0 : unroll_predicated(loop, count, found->loads);
+    unsigned most = MIN(MIN(MOST_WORDS / found->words, MOST_UNROLLED / found->cost), EXITLESS_FACTOR);
+    if (most < LEAST_ACROSS_BARRIERS) return 0;
+    EACH(load, found->loads)
+        if (!is_hoistable_load(loop, *load)) return unroll_predicated(loop, most, found->loads);
+    unsigned count = most == EXITLESS_FACTOR && found->words == 1 ? most : LEAST_ACROSS_BARRIERS;
+    unroll_without_exits(loop, count, found->loads, true);
+    return count;
 }
 
 static unsigned unroll_loop(const Loop *loop) {

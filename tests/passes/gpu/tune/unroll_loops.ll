@@ -114,3 +114,9 @@ done:
 ; RUN: sed 's/%next, %n$/%next, 100/' %S/fires_on_arithmetic | nam-opt --passes=unroll_loops --target=gpu - | FileCheck %s
 ; CHECK: fmul
 ; CHECK-NOT: fmul
+
+;--- fires_across_barriers
+; RUN: sed 's/^  %new = /  call void @__nam_sync() &/; $a declare void @__nam_sync()' %S/fires | nam-opt --passes=unroll_loops --target=gpu - | FileCheck %s
+; CHECK-NOT: call void @__nam_sync
+; CHECK-COUNT-8: load float
+; CHECK-COUNT-8: call void @__nam_sync
