@@ -154,21 +154,20 @@ typedef struct {
     float epsilon;
 } Product;
 
-/* Two of its elements. Normalizing scales all of x alike, so that can wait until the sums are known. */
+/* Two of its elements. Normalizing scales all of x alike, so that can wait until the sums are known. Each eight
+ * products have a sum of their own, which need not wait for the last. */
 static inline nam_float2 two_of(const nam_space *s, Product p, size_t first, size_t second) {
+    const Bf16x8 *row_a = p.matrix.ptr + first * p.x.len, *row_b = p.matrix.ptr + second * p.x.len;
     float a = 0, b = 0, squares = 0;
     for (size_t i = nam_lane(s); i < p.x.len; i += nam_subgroup_size(s)) {
-        const Bf16x8 *upper = &p.matrix.ptr[first * p.x.len + i], *lower = &p.matrix.ptr[second * p.x.len + i],
-                     *gain = &p.gain.ptr[i];
-        Floatx8 x = p.x.ptr[i];
-        float da = 0, db = 0, ds = 0;
+        float part_a = 0, part_b = 0, part_squares = 0;
         for (int j = 0; j < 8; j++) {
-            float gained = x.at[j] * weight(gain, j);
-            da += weight(upper, j) * gained;
-            db += weight(lower, j) * gained;
-            ds += x.at[j] * x.at[j];
+            float x = p.x.ptr[i].at[j], gained = x * weight(&p.gain.ptr[i], j);
+            part_a += weight(&row_a[i], j) * gained;
+            part_b += weight(&row_b[i], j) * gained;
+            part_squares += x * x;
         }
-        a += da, b += db, squares += ds;
+        a += part_a, b += part_b, squares += part_squares;
     }
     float scale = inverse_rms(nam_subgroup_reduce(s, NAM_SUM, squares), 8 * p.x.len, p.epsilon);
     return (nam_float2){scale * nam_subgroup_reduce(s, NAM_SUM, a), scale * nam_subgroup_reduce(s, NAM_SUM, b)};
@@ -202,10 +201,9 @@ static NAM_FAST void project_and_add(const nam_space *s, nam_slice(Bf16x8) matri
     if (row >= x.len) return;
     float sum = 0;
     for (size_t i = nam_lane(s); i < in.len; i += nam_subgroup_size(s)) {
-        const Bf16x8 *eight = &matrix.ptr[row * in.len + i];
-        float d = 0;
-        for (int j = 0; j < 8; j++) d += weight(eight, j) * in.ptr[i].at[j];
-        sum += d;
+        float part = 0;
+        for (int j = 0; j < 8; j++) part += weight(&matrix.ptr[row * in.len + i], j) * in.ptr[i].at[j];
+        sum += part;
     }
     sum = nam_subgroup_reduce(s, NAM_SUM, sum);
     if (nam_lane(s) == 0) x.ptr[row] += sum;

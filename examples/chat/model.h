@@ -15,7 +15,8 @@ typedef struct {
     uint32_t end_count, end_tokens[MAX_END_TOKENS];
 } Config;
 
-/* A matrix has a row for each of its outputs. Matrices that take the same input are stacked. */
+/* A matrix has a row for each of its outputs. Matrices that take the same input are stacked. In a head of queries or
+ * keys, the rows that rotate together are neighbours. */
 typedef struct {
     nam_vec(nam_bf16) attention_gain, query_key_value, attention_output;
     nam_vec(nam_bf16) feed_forward_gain, gate_up, down;

@@ -3,7 +3,7 @@
 #include "../die.h"
 #include "layers.h"
 
-enum { BATCH = 256, TILE = 128 };
+enum { BATCH = 256, TILE = 128, CPU_TILE = 16 };
 
 typedef struct {
     nam_vec(float) keys, values;
@@ -91,9 +91,10 @@ void transformer_append(Transformer *t, const Token *tokens, size_t count) {
 
 /* Decoding. */
 
+/* On a CPU, small tiles spread the few rows over many cores. */
 static nam_space subgroups(const Transformer *t, size_t count) {
     size_t size = nam_info(t->device)->subgroup_size;
-    return nam_tiled(nam_gpu_x(count * size), size > 1 ? TILE : 16);
+    return nam_tiled(nam_gpu_x(count * size), size > 1 ? TILE : CPU_TILE);
 }
 
 static Product product_of(const Transformer *t, nam_vec(nam_bf16) matrix, nam_vec(nam_bf16) gain) {
@@ -149,7 +150,7 @@ static NAM void tabulate(const nam_space *s, float base, nam_float2 *turn) {
 }
 
 static nam_vec(float) floats(nam_device *device, size_t rows, size_t width) {
-    nam_vec(float) made = nam_vec_new(device, float, rows *width);
+    nam_vec(float) made = nam_vec_new(device, float, (rows * width));
     if (!made.ptr) die("the device has too little memory; try a shorter --context");
     return made;
 }
