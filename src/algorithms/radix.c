@@ -176,27 +176,25 @@ typedef struct {
 static Share share_of(const nam_space *s, Pass pass, uint32_t count) {
     uint32_t cell = (uint32_t)s->cell_x, width = nam_subgroup_size(s), len = chunk_length(pass, s->tile_x);
     uint32_t own = cell / width * width * count + nam_lane(s);
-    return (Share){count,
-                   s->tile_x * pass.chunk + own,
-                   width,
-                   (uint32_t)s->tile_size_x,
-                   (int)(len - own),
+    return (Share){s->tile_x * pass.chunk + own, width, (uint32_t)s->tile_size_x, (int)(len - own),
                    .to_write = (int)(len - cell)};
 }
 
-static void flip_all(Flip flip, key held[HELD], uint32_t count) {
+static inline __attribute__((always_inline)) void flip_all(Flip flip, key held[HELD], uint32_t count) {
     if (flip.if_set) UNROLLED for (uint32_t i = 0; i < count; i++) held[i] = flipped(flip, held[i]);
 }
 
 /* Pads the chunk with the largest key, so that the padding sorts to the end. */
-static void read_keys(const Share *share, uint32_t count, nam_slice(key) source, Pass pass, key held[HELD]) {
+static inline __attribute__((always_inline)) void read_keys(const Share *share, uint32_t count, nam_slice(key) source,
+                                                            Pass pass, key held[HELD]) {
     const key *keys = source.ptr + share->first;
     UNROLLED for (size_t i = 0; i < count; i++) held[i] =
         (int)(i * share->width) < share->to_read ? keys[i * share->width] : ~pass.on_reading.if_clear;
 }
 
-static void sort_chunk(const nam_space *s, Share *share, uint32_t count, nam_slice(key) source, Places places,
-                       Pass pass, Room *room) {
+static inline __attribute__((always_inline)) void sort_chunk(const nam_space *s, Share *share, uint32_t count,
+                                                             nam_slice(key) source, Places places, Pass pass,
+                                                             Room *room) {
     key held[HELD];
     read_keys(share, count, source, pass, held);
     for (uint32_t first = 0; first < DIGITS; first += share->cells) {
@@ -217,8 +215,8 @@ static void sort_chunk(const nam_space *s, Share *share, uint32_t count, nam_sli
     UNROLLED for (uint32_t i = 0; i < count; i++) room->sorted[share->near[i]] = held[i];
 }
 
-static void write_keys(const nam_space *s, Share *share, uint32_t count, nam_slice_mut(key) target, Pass pass,
-                       const Room *room) {
+static inline __attribute__((always_inline)) void write_keys(const nam_space *s, Share *share, uint32_t count,
+                                                             nam_slice_mut(key) target, Pass pass, const Room *room) {
     key held[HELD];
     UNROLLED for (uint32_t i = 0; i < count; i++) {
         uint32_t place = i * share->cells + (uint32_t)s->cell_x;
