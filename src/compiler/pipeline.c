@@ -79,7 +79,7 @@ static void run_optimizer(Kernel *nam) {
 
 static AnalyzedNam analyze(const Kernel *file, Kernel nam) {
     Kernel optimized = clone_kernel(&nam, &gpu_target);
-    RUN(&optimized, plan_fusion, find_space_reads, unify_latches, build_entry, guard_alignment);
+    RUN(&optimized, plan_fusion, find_space_reads, unify_latches, unroll_stages, build_entry, guard_alignment);
     run_optimizer(&optimized);
     RUN(&optimized, report_errors, initialize_cell_variables, find_effects);
     if (nam.unchecked) RUN(&optimized, adopt_access_rights);
@@ -127,7 +127,7 @@ static void lower_for_gpu(Kernel *nam) {
     /* Tune loops while a division is one instruction, and then spell out the arithmetic that GPUs lack. */
     RUN(nam, drop_race_events, unroll_loops, pipeline_loads, relax_atomics, mark_busy_waits);
     RUN(nam, lower_wide_integers, call_exact_arithmetic);
-    RUN(nam, expose_guards, inline_calls);
+    RUN(nam, expose_guards, merge_guards, restore_lone_roots, inline_calls);
     /* SPIR-V has no stack and no recursion, and drivers inline every call. */
     RUN(nam, simplify_calls, lower_dynamic_frames, merge_recursion, reroll_calls, merge_large_functions);
     /* A cell that fails or waits must still meet its tile at each barrier. */

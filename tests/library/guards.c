@@ -1,4 +1,4 @@
-/* Several branches around rare cases in one nam; each cell takes its own mix of them. */
+/* Several branches around rare cases in one nam, which namcc merges: each cell takes its own mix of them. */
 #include "cells.h"
 
 #include <math.h>

@@ -22,9 +22,11 @@ static void contract(Value sum) {
     Value product = operand(sum, side);
     if (!is_contractible_product(product)) return;
     insert_before(sum);
-    Value factor = negated_if(subtracts && side, operand(product, 0));
+    Value factors[] = {operand(product, 0), operand(product, 1)};
+    Value *cheaper = &factors[LLVMIsAConstant(factors[1]) != NULL]; /* to negate */
+    *cheaper = negated_if(subtracts && side, *cheaper);
     Value term = negated_if(subtracts && !side, operand(sum, !side));
-    Value fused = ir_llvm_intrinsic("fmuladd", type_of(sum), VALUES(factor, operand(product, 1), term));
+    Value fused = ir_llvm_intrinsic("fmuladd", type_of(sum), VALUES(factors[0], factors[1], term));
     LLVMSetFastMathFlags(fused, LLVMFastMathApproxFunc);
     replace(sum, fused);
 }

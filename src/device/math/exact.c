@@ -129,6 +129,10 @@ float __nam_rootf(float x, uint32_t is_large) {
     return has_nvidia_estimates() ? scaled_root(x, is_large) : __nam_sqrtf(x);
 }
 
+ALWAYS_INLINE float __nam_quick_rootf(float x) { return has_nvidia_estimates() ? quick_root(x) : __nam_sqrtf(x); }
+ALWAYS_INLINE uint32_t __nam_is_right_rootf(float quick) { return !has_nvidia_estimates() || quick >= 0x1p-49f; }
+ALWAYS_INLINE float __nam_rare_rootf(float x) { return scaled_root(hidden(x), false); }
+
 float __nam_reciprocal_rootf(float x, uint32_t is_large) {
     if (!has_nvidia_estimates()) return __nam_divf(1, __nam_sqrtf(x));
     bool is_tiny = !is_large && x < 0x1p-100f;

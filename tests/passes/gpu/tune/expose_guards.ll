@@ -1,4 +1,4 @@
-; Float divisions become their quick steps, a test, and a branch to the rare cases.
+; Float divisions and roots become their quick steps, a test, and a branch to the rare cases.
 
 ;--- fires_on_divisions
 ; RUN: nam-opt --passes=expose_guards --target=gpu %s | FileCheck %s
@@ -18,8 +18,20 @@ define float @nam.entry(float %a, float %b) {
 
 declare float @__nam_divf(float, float)
 
+;--- fires_on_roots
+; RUN: nam-opt --passes=expose_guards --target=gpu %s | FileCheck %s
+; CHECK: [[QUICK:%.*]] = call float @__nam_quick_rootf(float %x)
+; CHECK: call i32 @__nam_is_right_rootf(float [[QUICK]])
+; CHECK: call float @__nam_rare_rootf(float %x)
+define float @nam.entry(float %x) {
+  %root = call float @__nam_rootf(float %x, i32 0)
+  ret float %root
+}
+
+declare float @__nam_rootf(float, i32)
+
 ;--- holds_back
-; A root needs no branch, and doubles have no quick steps.
+; The root of a large number has no rare case, and doubles have no quick steps.
 ; RUN: nam-opt --passes=expose_guards --target=gpu %s | FileCheck %s
 ; CHECK-LABEL: define double @nam.entry
 ; CHECK-NEXT: %root = call float @__nam_rootf(float %x, i32 1)
