@@ -74,7 +74,8 @@ class Device(_core.Device):
         return self
 
     def __exit__(self, *exception: object) -> None:
-        scope, outer = self._outer.pop()
+        own = [index for index, (scope, _) in enumerate(self._outer) if scope is _core.scope()]
+        scope, outer = self._outer.pop(own[-1] if own else -1)
         scope[_IN_SCOPE] = outer
         if not self._outer:
             self.close()

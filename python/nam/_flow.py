@@ -50,7 +50,7 @@ class Step:
     _kernel: Kernel
     _number: int
 
-    def update(self, *arguments: Any, **named: Any) -> None:
+    def update(self, /, *arguments: Any, **named: Any) -> None:
         """Gives the launch new arguments after the space, for the runs from now on. Only values may change."""
         self._kernel._update(*self._kernel._bind(arguments, named).reduced, self._replay, self._number)
 

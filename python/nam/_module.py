@@ -46,7 +46,7 @@ class Kernel(_core.Kernel):
         return Arguments(self.name, self.parameters, dict(zip(names, given, strict=False)) | named)
 
     def _call(
-        self, *given: Any, tile: object = None, unchecked: object = False, device: object = None, **named: Any
+        self, /, *given: Any, tile: object = None, unchecked: object = False, device: object = None, **named: Any
     ) -> Any:
         """For _core, which launches by itself only if no argument needs any work."""
         if not given:

@@ -11,11 +11,14 @@ add_dependencies(python_kernels nam_python modules_effects)
 
 set(pytest ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1
            NAM_TEST_LIBRARIES=${NAM_TEST_BIN}/modules ${Python_EXECUTABLE} -m pytest -q -rs --capture=sys)
-nam_test_on_devices(python_package ${pytest} ${CMAKE_CURRENT_SOURCE_DIR} -m "not compiles")
+set(tests ${CMAKE_CURRENT_SOURCE_DIR})
+nam_test_on_devices(python_launches ${pytest} ${tests}/test_launches.py)
+nam_test_on_devices(python_package ${pytest} ${tests} --ignore=${tests}/test_launches.py -m "not compiles")
+nam_slow_on_lavapipe(python_package)
 
 # What these test depends little on the device.
 set(NAM_TEST_DEVICES cpu)
-nam_test_on_devices(python_compiling ${pytest} ${CMAKE_CURRENT_SOURCE_DIR} -m compiles)
+nam_test_on_devices(python_compiling ${pytest} ${tests} -m compiles)
 
-nam_test_on_devices(python_install ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${Python_EXECUTABLE} ${NAM_TEST_BIN}/modules)
+nam_test_on_devices(python_install ${tests}/install.sh ${Python_EXECUTABLE} ${NAM_TEST_BIN}/modules)
 set_tests_properties(python_install.cpu PROPERTIES LABELS slow TIMEOUT 1800 RUN_SERIAL ON)

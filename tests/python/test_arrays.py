@@ -53,7 +53,7 @@ def test_misuse(misuse, error):
 
 
 def test_devices(k):
-    assert nam.device().info in nam.devices() or nam.device().name in [info.name for info in nam.devices()]
+    assert nam.device().name in [info.name for info in nam.devices()]
     outer = ones()
     with nam.Device("cpu") as cpu:
         inner = ones()

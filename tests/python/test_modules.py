@@ -74,6 +74,8 @@ def test_an_error_has_the_line_of_the_string(capfd):
     with pytest.raises(nam.Error, match="undeclared identifier 'oops'") as caught:
         nam.compile("\n\n" + SETTER.format("oops"))
     assert (caught.value.code, caught.value.line) == (1015, 3)
+    with pytest.raises(nam.Error, match=r"E0012.*\n +1 \| NAM void set"):
+        nam.compile(SETTER.format("out[1]"))
     assert capfd.readouterr().err == ""
 
 

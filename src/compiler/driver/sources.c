@@ -22,7 +22,7 @@ Build *load_sources(Options *o) {
         if (find_loaded(build, *path)) continue;
         if (is_standard_input(&file)) {
             if (!read_to_end(STDIN_FILENO, &file.text)) fail("cannot read standard input");
-            build->standard_input = temporary_file(file.text);
+            copy_of_standard_input = build->standard_input = temporary_file(file.text);
         } else if (!is_regular_file(*path) || !read_file(*path, &file.text)) {
             continue;
         }

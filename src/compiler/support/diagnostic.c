@@ -7,9 +7,12 @@
 #include <stdio.h>
 #include <string.h>
 
+const char *copy_of_standard_input;
+
 const char *source_line(Location at) {
     Buffer text = {0};
-    if (!at.file || !at.line || !read_file(at.file, &text)) return "";
+    const char *path = at.file && equal(at.file, "<stdin>") ? copy_of_standard_input : at.file;
+    if (!path || !at.line || !read_file(path, &text)) return "";
     const char *line = text.at + (starts_with(text.at, "\xEF\xBB\xBF") ? 3 : 0); /* a byte order mark */
     for (unsigned number = 1; *line && number < at.line; line++) number += *line == '\n';
     return format("%.*s", (int)strcspn(line, "\r\n"), line);

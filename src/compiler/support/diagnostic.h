@@ -20,6 +20,9 @@ typedef struct {
     unsigned line, column;
 } Location;
 
+/* The file that has the text of `<stdin>`, once namcc has read that. */
+extern const char *copy_of_standard_input;
+
 /* Empty if the file cannot be read. */
 const char *source_line(Location at);
 

@@ -79,6 +79,7 @@ static bool depends_on_folder(Bytes flags) {
 static nam_status describe_request(const char *namcc, const Source *source, Bytes text, Bytes *request) {
     TRY(add_part(request, &nam_abi_fingerprint, sizeof nam_abi_fingerprint));
     TRY(bytes_add_text(request, namcc));
+    TRY(bytes_add_text(request, strchr(namcc, '/') ? "" : getenv("PATH") ?: ""));
     TRY(bytes_add_text(request, source->is_text ? "" : source->name.at));
     TRY(bytes_add_text(request, depends_on_folder(source->flags) ? source->folder.at : ""));
     for (size_t i = 0; i < COUNT_OF(variables); i++) TRY(bytes_add_text(request, getenv(variables[i]) ?: ""));
