@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks the tracked files, or those under the given paths: clang-format and clang-tidy for C, with clang's static
-# analyser under src/, ShellCheck for scripts, and ruff and mypy for Python, which it installs in BUILD from PyPI. Runs at
-# the top of the checkout, on a configured build folder.
+# analyser under src/; ShellCheck for scripts; and ruff and mypy for Python, which it installs in BUILD from PyPI. Runs
+# at the top of the checkout, on a configured build folder.
 #
 #     lint.sh BUILD [PATH...]
 set -uo pipefail

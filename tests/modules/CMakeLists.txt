@@ -1,13 +1,15 @@
 # Three versions of one library. They travel with the prebuilt programs, beside the libnam.so that they need.
 set(folder ${NAM_TEST_BIN}/modules)
 add_custom_command(OUTPUT ${folder}/libnam.stamp DEPENDS nam_shared
-                   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:nam_shared> ${folder}/$<TARGET_SONAME_FILE_NAME:nam_shared>
+                   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:nam_shared>
+                           ${folder}/$<TARGET_SONAME_FILE_NAME:nam_shared>
                    COMMAND ${CMAKE_COMMAND} -E touch ${folder}/libnam.stamp VERBATIM)
 add_custom_target(modules_effects DEPENDS ${folder}/libnam.stamp)
 foreach(version 1 2 3)
   set(library modules_effects_${version})
   add_library(${library} MODULE)
-  set_target_properties(${library} PROPERTIES PREFIX "" OUTPUT_NAME effects_${version} LIBRARY_OUTPUT_DIRECTORY ${folder}
+  set_target_properties(${library} PROPERTIES PREFIX "" OUTPUT_NAME effects_${version}
+                                              LIBRARY_OUTPUT_DIRECTORY ${folder}
                                               BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
   nam_add_sources(${library} effects.c OPTIONS -UNDEBUG -DVERSION=${version})
   add_dependencies(modules_effects ${library})

@@ -19,7 +19,8 @@ git -C source add --all
 git -C source -c user.name=test -c user.email=test@example.invalid commit --quiet --message=test
 
 unset PYTHONPATH NAMCC MAKEFLAGS PIP_NO_CACHE_DIR
-export TMPDIR=$scratch/temporary XDG_CACHE_HOME=$scratch/cache PIP_CACHE_DIR=$scratch/pip PIP_DISABLE_PIP_VERSION_CHECK=1
+export TMPDIR=$scratch/temporary XDG_CACHE_HOME=$scratch/cache
+export PIP_CACHE_DIR=$scratch/pip PIP_DISABLE_PIP_VERSION_CHECK=1
 export CMAKE_C_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$scratch CCACHE_NOHASHDIR=1
 url=git+file://$scratch/source@$(git -C source rev-parse HEAD)
 

@@ -74,8 +74,24 @@ static nam_status write_text(const Job *job) {
     return is_written ? NAM_OK : failure(NAM_ERROR_MODULE, "cannot write in %s: %s", job->folder, strerror(errno));
 }
 
-static int spawn(const Job *job, char **command, pid_t *child) {
+/* A process may be in a folder that it could not enter. */
+static int add_change_of_folder(posix_spawn_file_actions_t *actions, const char *folder) {
+    char current[PATH_MAX];
+    if (getcwd(current, sizeof current) && !strcmp(current, folder)) return 0;
+    return posix_spawn_file_actions_addchdir_np(actions, folder);
+}
+
+static int add_actions(posix_spawn_file_actions_t *actions, const Job *job) {
     const char *input = job->source->is_text ? PATH_IN(job->folder, SOURCE_FILE) : "/dev/null";
+    const char *log = PATH_IN(job->folder, LOG_FILE);
+    int error = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, input, O_RDONLY, 0);
+    if (!error)
+        error = posix_spawn_file_actions_addopen(actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_APPEND, 0600);
+    if (!error) error = posix_spawn_file_actions_adddup2(actions, STDERR_FILENO, STDOUT_FILENO);
+    return error ?: add_change_of_folder(actions, job->source->folder.at);
+}
+
+static int spawn(const Job *job, char **command, pid_t *child) {
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_t attributes;
@@ -84,12 +100,7 @@ static int spawn(const Job *job, char **command, pid_t *child) {
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    int error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input, O_RDONLY, 0)
-                    ?: posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, PATH_IN(job->folder, LOG_FILE),
-                                                        O_WRONLY | O_CREAT | O_APPEND, 0600)
-                    ?: posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO)
-                    ?: posix_spawn_file_actions_addchdir_np(&actions, job->source->folder.at)
-                    ?: posix_spawnp(child, job->namcc, &actions, &attributes, command, environ);
+    int error = add_actions(&actions, job) ?: posix_spawnp(child, job->namcc, &actions, &attributes, command, environ);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return error;
@@ -100,25 +111,14 @@ static nam_status start(const Job *job, pid_t *child) {
     const Source *source = job->source;
     char list_flag[PATH_MAX + 32];
     snprintf(list_flag, sizeof list_flag, "--list-inputs=%s/" INPUTS_FILE, job->folder);
-    const char *own[] = {job->namcc,
-                         "-shared",
-                         "-fPIC",
-                         "-Wl,-Bsymbolic",
-                         "-Wno-unused-command-line-argument",
-                         list_flag,
-                         "-o",
-                         PATH_IN(job->folder, LIBRARY_FILE),
-                         "-x",
-                         "c",
-                         source->is_text ? "-" : source->name.at,
-                         "-x",
-                         "none"};
-    const char **command = calloc(COUNT_OF(own) + source->flags.count + 1, sizeof *command);
+    const char *fixed[] = {job->namcc, "-shared", "-fPIC", "-Wl,-Bsymbolic", "-Wno-unused-command-line-argument"};
+    const char *input = source->is_text ? "-" : source->name.at;
+    const char *files[] = {list_flag, "-o", PATH_IN(job->folder, LIBRARY_FILE), "-x", "c", input, "-x", "none"};
+    const char **command = calloc(COUNT_OF(fixed) + COUNT_OF(files) + source->flags.count + 1, sizeof *command);
     if (!command) return no_host_memory();
-    memcpy((void *)command, (const void *)own, sizeof own);
-    size_t count = COUNT_OF(own);
+    const char **next = mempcpy(mempcpy((void *)command, fixed, sizeof fixed), files, sizeof files);
     for (size_t at = 0; at < source->flags.count; at += strlen(source->flags.at + at) + 1)
-        command[count++] = source->flags.at + at;
+        *next++ = source->flags.at + at;
     int error = spawn(job, (char **)command, child);
     free((void *)command);
     if (!error) return NAM_OK;
@@ -178,10 +178,9 @@ static nam_status finish(const Job *job, pid_t child, uint64_t began, Product *p
     Bytes log = {0};
     bool is_listed = !bytes_add_file(&product->inputs.names, PATH_IN(job->folder, INPUTS_FILE));
     bool is_built = !status && is_listed && !access(PATH_IN(job->folder, LIBRARY_FILE), F_OK);
-    nam_status result = inputs_survey(&product->inputs, job->source->folder.at, began)
-                            ?: bytes_add_file(&log, PATH_IN(job->folder, LOG_FILE))
-                            ?: is_built ? bytes_add_file(&product->image, PATH_IN(job->folder, LIBRARY_FILE))
-                                        : NAM_OK;
+    nam_status result = inputs_survey(&product->inputs, job->source->folder.at, began);
+    if (!result) result = bytes_add_file(&log, PATH_IN(job->folder, LOG_FILE));
+    if (!result && is_built) result = bytes_add_file(&product->image, PATH_IN(job->folder, LIBRARY_FILE));
     if (result)
         inputs_free(&product->inputs);
     else if (is_built)
