@@ -74,8 +74,8 @@ static Layout layout_of(Stored matrix, size_t batch) {
                     (matrix.view.handle | step_bytes) % WIDE == 0};
 }
 
-bool nam_describe_product_(Product *p, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b, const nam_product *given) {
-    const char *name = p->is_exact ? "nam_matmul" : "nam_matmul_fast";
+bool nam_describe_product_(Product *p, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b, const nam_product *given) {
+    const char *name = is_fast ? "nam_matmul_fast" : "nam_matmul";
     size_t m = given->m, n = given->n, k = given->k, batch = p->batch = given->batch ?: 1;
     Stored out = stored("c", c, m, n, false, given->ldc), left = stored("a", a, m, k, given->transpose_a, given->lda);
     Stored right = stored("b", b, n, k, !given->transpose_b, given->ldb);
@@ -90,5 +90,6 @@ bool nam_describe_product_(Product *p, nam_matrix_ c, nam_matrix_ a, nam_matrix_
                        (uint32_t)n,
                        (uint32_t)k,
                        .accumulates = given->accumulate};
+    p->shape.is_exact = !is_fast && a.type != NAM_INT8_; /* any order of integers gives the same bits */
     return check_apart(p->call, name, p->c, p->a, "a") && check_apart(p->call, name, p->c, p->b, "b") && p->c.len;
 }

@@ -27,6 +27,20 @@ INLINE Sum add_runs(const Element *a, nam_scalar_ a_type, size_t a_at, const Ele
     return sum;
 }
 
+/* The first of so many neighbouring cells gets their total. They may span subgroups. */
+INLINE Sum add_lanes(const nam_space *s, Sum sum, uint32_t lanes) {
+    NAM_TILE Sum shares[CELLS];
+    uint32_t width = nam_subgroup_size(s);
+    ROLLED for (uint32_t distance = (uint32_t)min(lanes, width) / 2; distance; distance /= 2)
+        sum = add(sum, nam_shuffle(s, sum, nam_lane(s) ^ distance));
+    if (lanes <= width) return sum;
+    shares[s->cell_x] = sum;
+    nam_sync(s);
+    if (s->cell_x & (lanes - 1)) return sum;
+    ROLLED for (uint32_t other = width; other < lanes; other += width) sum = add(sum, shares[s->cell_x + other]);
+    return sum;
+}
+
 /* 2^shift lanes share each element of c. Neighbouring elements are those of one line of b, which the cache keeps. */
 static NAM_FAST void multiply_lines(const nam_space *s, MATRICES, uint32_t shift) {
     if (IS_ON_CPU) return;
@@ -44,8 +58,7 @@ static NAM_FAST void multiply_lines(const nam_space *s, MATRICES, uint32_t shift
                   _Pragma("unroll 4") for (uint32_t depth = runs * RUN + lane; depth < depths; depth += lanes) sum =
                       add(sum, read_one(a.ptr, a_type, a_at + depth) * read_one(b.ptr, b_type, b_at + depth));
               }))
-    for (uint32_t distance = lanes / 2; distance; distance /= 2)
-        sum = add(sum, nam_shuffle(s, sum, nam_lane(s) ^ distance));
+    sum = add_lanes(s, sum, lanes);
     if (lane || line >= shape.n) return;
     Sum *out = &c.ptr[layer.c + place_in(shape.c, row, line)];
     *out = shape.accumulates ? add(*out, sum) : sum;
@@ -58,8 +71,12 @@ Multiplier NAME;
 void NAME(const Product *p) {
     Call call = p->call;
     uint32_t shift = 0;
-    while (2u << shift <= nam_info(nam_flow_device(call.flow))->subgroup_size && 2u * RUN << shift <= p->shape.segment)
-        shift++;
+#ifdef LANES
+    while (1u << shift < LANES) shift++;
+#else
+    size_t runs = p->shape.segment / RUN, width = nam_info(nam_flow_device(call.flow))->subgroup_size;
+    while (2u << shift <= min(CELLS, (2u << shift) <= width ? runs : runs / IN_FLIGHT)) shift++;
+#endif
     size_t tiles = divide_up((size_t)p->shape.m * p->shape.n, CELLS >> shift);
     nam_run_unchecked(call.flow, multiply_lines, nam_tiled(nam_gpu_xyz(tiles * CELLS, 1, layers_of(p)), CELLS),
                       MATRICES_OF(p), shift);

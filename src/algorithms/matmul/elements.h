@@ -27,8 +27,9 @@
 #define Sum int32_t
 #endif
 
-Multiplier OF_KIND(plain), OF_KIND(dots), OF_KIND(cpu_dots), OF_KIND(panels);
+Multiplier OF_KIND(plain), OF_KIND(columns), OF_KIND(dots), OF_KIND(cpu_dots), OF_KIND(panels);
 SegmentAdder OF_KIND(add_segments);
+Copier OF_KIND(pack);
 
 /* The parameters of a nam after its space, and their arguments. */
 #define MATRICES nam_slice_mut(Sum) c, nam_slice(Element) a, nam_slice(Element) b, Shape shape

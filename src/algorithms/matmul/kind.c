@@ -14,22 +14,18 @@ extern const Blocking nam_units_int8_t_64_, nam_units_int8_t_128_;
 #define UNITS
 #endif
 
-extern const Blocking OF_KIND(blocked_64), OF_KIND(blocked_128);
-#if IS_KIND(f32) || IS_KIND(mixed)
-#define LARGE_BLOCKS &OF_KIND(blocked_128)
+extern const Blocking OF_KIND(blocked), nam_packed_f32_, nam_packed_f64_;
+#if IS_KIND(i8)
+#define BLOCKS .blocks = {&OF_KIND(blocked), NULL}
 #else
-#define LARGE_BLOCKS NULL
+#define BLOCKS .blocks = {&OF_KIND(blocked), IS_KIND(f64) ? &nam_packed_f64_ : &nam_packed_f32_}, .pack = OF_KIND(pack)
 #endif
 
 void OF_KIND(matmul)(NAM_SITE_, nam_flow *flow, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b,
                      const nam_product *product) {
-    static const Kind kind = {OF_KIND(plain),
-                              OF_KIND(dots),
-                              OF_KIND(cpu_dots),
-                              OF_KIND(panels),
-                              OF_KIND(add_segments),
-                              .blocks = {&OF_KIND(blocked_64), LARGE_BLOCKS},
-                              UNITS};
-    Product p = {.call = {file, line, flow}, .is_exact = !is_fast};
-    if (nam_describe_product_(&p, c, a, b, product)) nam_record_product_(p, &kind);
+    static const Kind kind = {
+        OF_KIND(plain), OF_KIND(columns), OF_KIND(dots), OF_KIND(cpu_dots), OF_KIND(panels), OF_KIND(add_segments),
+        BLOCKS, UNITS};
+    Product p = {.call = {file, line, flow}};
+    if (nam_describe_product_(&p, is_fast, c, a, b, product)) nam_record_product_(p, &kind);
 }

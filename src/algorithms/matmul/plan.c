@@ -3,8 +3,8 @@
 
 typedef struct {
     Multiplier *multiply;
-    Copier *copy;                /* for the factors that it cannot read as they are */
     size_t wanted, least_length; /* of the segments, if the order is free */
+    Copier *pack, *copy;         /* for both factors; or for those that matrix units cannot read as they are */
 } Plan;
 
 /* A product with so few rows or columns is limited by memory. */
@@ -40,7 +40,7 @@ static void put_long_side_last(Product *p) {
 
 static bool suits_dots(const Product *p, size_t most_vectors) {
     const Shape *shape = &p->shape;
-    return !p->is_exact && narrower_side(shape) <= most_vectors && !shape->a.is_across && !shape->b.is_across &&
+    return !p->shape.is_exact && narrower_side(shape) <= most_vectors && !shape->a.is_across && !shape->b.is_across &&
            shape->k >= 32;
 }
 
@@ -52,39 +52,50 @@ static bool fits(const Blocking *how, const nam_device_info *device) {
     return how && how->cells <= device->max_tile_cells && how->tile_bytes <= device->tile_memory_bytes;
 }
 
-/* Large blocks are faster, if there are enough and they are not mostly empty. `multiply` is NULL if neither fits. */
-static Plan plan_blocks(const Product *p, const Blockings *both, const nam_device_info *device, size_t least_length) {
-    const Blocking *small = both->small, *large = both->large, *how = small;
-    if (fits(large, device) && tiles_for(p, large) >= GPU_TILES / 2 && 3 * tiles_for(p, large) <= tiles_for(p, small))
-        how = large;
-    if (!fits(how, device)) return (Plan){0};
-    return (Plan){how->multiply, NULL, (how == small ? 2 : 1) * GPU_TILES / tiles_for(p, how), least_length};
+/* Large blocks are faster, if there are enough and they are not mostly empty. NULL if neither fits the device. */
+static const Blocking *choose_blocks(const Product *p, const Blockings *both, const nam_device_info *device) {
+    size_t large = fits(both->large, device) ? tiles_for(p, both->large) : 0;
+    if (large >= GPU_TILES / 2 && 3 * large <= tiles_for(p, both->small)) return both->large;
+    return fits(both->small, device) ? both->small : NULL;
 }
 
-static Plan plan_plainly(Product *p, const Kind *kind) {
-    if (narrower_side(&p->shape) <= THIN) put_long_side_last(p);
-    return (Plan){kind->plain, NULL, GPU_CELLS / sums_in(p), 64};
+/* More tiles than fill the device hide its waits for memory, which pays if their sums are small beside the factors. */
+static Plan plan_blocks(const Product *p, const Blocking *how, size_t least_length) {
+    size_t tiles = tiles_for(p, how), cheap = p->shape.k / (32 * narrower_side(&p->shape));
+    return (Plan){how->multiply, max(GPU_TILES / tiles, min(4 * GPU_TILES / tiles, cheap)), .least_length = least_length};
+}
+
+static Plan plan_plainly(Product *p, const Kind *kind, bool is_gpu) {
+    const Shape *shape = &p->shape;
+    if (narrower_side(shape) <= THIN) put_long_side_last(p);
+    bool suits_columns = is_gpu && shape->b.is_across && shape->b.is_aligned && shape->n % 8 == 0 && shape->n >= 256;
+    return (Plan){suits_columns ? kind->columns : kind->plain, GPU_CELLS / sums_in(p), .least_length = 64};
 }
 
 static Plan plan_for_gpu(Product *p, const Kind *kind, const nam_device_info *device) {
-    const Blockings *units = p->is_exact ? NULL : units_for(&p->shape, kind, device);
+    const Blockings *units = p->shape.is_exact ? NULL : units_for(&p->shape, kind, device);
     size_t narrower = narrower_side(&p->shape), area = (size_t)p->shape.m * p->shape.n;
     if (suits_dots(p, units ? 1 : THIN)) {
         put_long_side_last(p);
-        return (Plan){kind->dots, NULL, GPU_CELLS / 256 / sums_in(p), 4096};
+        return (Plan){kind->dots, 4 * GPU_TILES / sums_in(p), .least_length = 8192};
     }
-    Plan plan = {0};
-    if (units && narrower > 1 && area >= 256 && p->shape.k >= 8) {
-        plan = plan_blocks(p, units, device, 512);
+    const Blocking *how = units && narrower > 1 && area >= 256 && p->shape.k >= 8 ? choose_blocks(p, units, device) : NULL;
+    if (how) {
+        Plan plan = plan_blocks(p, how, 512);
         plan.copy = kind->copy;
+        return plan;
     }
-    if (!plan.multiply && narrower > THIN && area >= 1024 && p->shape.k)
-        plan = plan_blocks(p, &kind->blocks, device, 128);
-    return plan.multiply ? plan : plan_plainly(p, kind);
+    /* Packing pays only if each packed element is used many times. */
+    Blockings blocks = {kind->blocks.small, narrower >= 1024 && p->shape.k >= 256 ? kind->blocks.large : NULL};
+    how = narrower > THIN && area >= 1024 && p->shape.k ? choose_blocks(p, &blocks, device) : NULL;
+    if (!how) return plan_plainly(p, kind, true);
+    Plan plan = plan_blocks(p, how, 128);
+    plan.pack = how == blocks.large ? kind->pack : NULL;
+    return plan;
 }
 
 static Plan plan_for_cpu(Product *p, const Kind *kind) {
-    Plan plan = {kind->panels, NULL, CPU_SUMS / sums_in(p), 8192};
+    Plan plan = {kind->panels, CPU_SUMS / sums_in(p), .least_length = 8192};
     if (suits_dots(p, THIN)) put_long_side_last(p), plan.multiply = kind->cpu_dots;
     if (!p->shape.k) plan.multiply = kind->plain;
     return plan;
@@ -103,9 +114,12 @@ static void cut_exact_segments(Shape *shape) {
     cut_segments(shape, (1 << 19) / ((size_t)shape->m * shape->n), narrower_side(shape) <= THIN ? 64 : 256);
 }
 
-static nam_span_ room_for_copy(const Product *p, nam_span_ factor, Layout layout, size_t lines, bool may_be_across) {
-    bool is_readable = layout.is_aligned && (layout.is_across ? may_be_across : p->shape.k * factor.size % WIDE == 0);
-    return (nam_span_){0, is_readable ? 0 : p->batch * lines * copied_step(p->shape.k, factor.size), factor.size};
+static nam_span_ room_for_copy(const Product *p, Plan plan, nam_span_ factor, Layout layout, size_t lines,
+                               bool may_be_across) {
+    size_t k = p->shape.k;
+    if (plan.pack) return (nam_span_){0, p->batch * divide_up(lines, PACKED_SIDE) * packed_strip(k), p->c.size};
+    bool is_readable = layout.is_aligned && (layout.is_across ? may_be_across : k * factor.size % WIDE == 0);
+    return (nam_span_){0, plan.copy && !is_readable ? p->batch * lines * copied_step(k, factor.size) : 0, factor.size};
 }
 
 /* Gives the spans their places in the flow's one scratch vector. Returns false if the flow has failed. */
@@ -123,12 +137,13 @@ static bool place_in_scratch(Call call, nam_span_ *spans, size_t count) {
 static void carry_out(Product p, const Kind *kind, Plan plan) {
     enum { PARTIAL, A, B, SPANS };
     Shape *shape = &p.shape;
-    nam_span_ room[SPANS] = {{0, shape->segments > 1 ? sums_in(&p) * shape->segments : 0, p.c.size}};
-    if (plan.copy) room[A] = room_for_copy(&p, p.a, shape->a, shape->m, false);
-    if (plan.copy) room[B] = room_for_copy(&p, p.b, shape->b, shape->n, true);
+    nam_span_ room[SPANS] = {{0, shape->segments > 1 ? sums_in(&p) * shape->segments : 0, p.c.size},
+                             room_for_copy(&p, plan, p.a, shape->a, shape->m, false),
+                             room_for_copy(&p, plan, p.b, shape->b, shape->n, true)};
     if (!place_in_scratch(p.call, room, SPANS)) return;
-    if (plan.copy && room[A].len) shape->a = plan.copy(&p, room[A], p.a, shape->a, shape->m), p.a = room[A];
-    if (plan.copy && room[B].len) shape->b = plan.copy(&p, room[B], p.b, shape->b, shape->n), p.b = room[B];
+    Copier *copy = plan.pack ?: plan.copy;
+    if (copy && room[A].len) shape->a = copy(&p, room[A], p.a, shape->a, shape->m), p.a = room[A];
+    if (copy && room[B].len) shape->b = copy(&p, room[B], p.b, shape->b, shape->n), p.b = room[B];
     if (shape->segments == 1) return plan.multiply(&p);
     Product partial = p;
     partial.c = room[PARTIAL];
@@ -141,12 +156,10 @@ static void carry_out(Product p, const Kind *kind, Plan plan) {
 /* A software driver would take longer to compile the GPU's nams than they could save. */
 void nam_record_product_(Product p, const Kind *kind) {
     const nam_device_info *device = nam_info(nam_flow_device(p.call.flow));
-    p.is_exact &= p.shape.a.type != NAM_INT8_; /* any order of integers gives the same bits */
-    p.shape.keeps_subnormals = p.is_exact && !device->flushes_subnormals;
     Plan plan = device->is_gpu      ? plan_for_gpu(&p, kind, device)
                 : is_serial(p.call) ? plan_for_cpu(&p, kind)
-                                    : plan_plainly(&p, kind);
-    if (p.is_exact)
+                                    : plan_plainly(&p, kind, false);
+    if (p.shape.is_exact)
         cut_exact_segments(&p.shape);
     else
         cut_segments(&p.shape, plan.wanted, plan.least_length);

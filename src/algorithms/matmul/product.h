@@ -35,8 +35,7 @@ typedef struct {
     Layout a, b, c;
     uint32_t m, n, k;
     uint32_t segment, segments;
-    bool accumulates;
-    bool keeps_subnormals; /* the sum is exact, and the device does not flush them anyway */
+    bool accumulates, is_exact;
 } Shape;
 
 typedef struct {
@@ -44,7 +43,6 @@ typedef struct {
     nam_span_ c, a, b;
     Shape shape;
     size_t batch;
-    bool is_exact;
 } Product;
 
 static inline size_t layers_of(const Product *p) { return p->batch * p->shape.segments; }
@@ -68,6 +66,8 @@ static inline size_t place_in(Layout layout, uint32_t line, uint32_t depth) {
 /* Records the nams that sum each layer into its own matrix of c. k is not 0, except for plain.c. */
 typedef void Multiplier(const Product *p);
 
+enum { REDUCTION_BYTES = 4096 }; /* of tile memory, for nam_tile_reduce */
+
 /* A multiplier whose tiles sum blocks of c, and the most that it asks of the device for a tile. */
 typedef struct {
     Multiplier *multiply;
@@ -77,10 +77,19 @@ typedef struct {
 /* Sets p->c to the sum of the segments in `partial`. */
 typedef void SegmentAdder(const Product *p, nam_span_ partial);
 
-/* copy.c. `to` has room for copied_step elements for each line of the batch. Returns the copy's layout. */
+/* Records a copy of a factor, in the form that some multiplier wants. Returns the copy's layout. */
 typedef Layout Copier(const Product *p, nam_span_ to, nam_span_ from, Layout layout, size_t lines);
+
+/* copy.c, whose copy has so many elements for each line. */
 Copier nam_copy_factor_uint8_t_, nam_copy_factor_uint16_t_;
 static inline size_t copied_step(size_t k, size_t size) { return divide_up(k * size, 2 * WIDE) * 2 * WIDE / size; }
+
+/* packed.c, whose copy has packed_strip sums for each PACKED_SIDE lines. */
+enum { PACKED_SIDE = 128, PACKED_DEPTH = 32 };
+static inline size_t packed_depths(size_t k) { return divide_up(k, PACKED_DEPTH) * PACKED_DEPTH; }
+static inline size_t packed_strip(size_t k) {
+    return (packed_depths(k) + divide_up(k, (size_t)PACKED_DEPTH * PACKED_SIDE)) * PACKED_SIDE;
+}
 
 /* `large` may be NULL. */
 typedef struct {
@@ -89,14 +98,14 @@ typedef struct {
 
 /* The nams for one kind of factor: floats, any pairing with a half or a bfloat16, doubles, or bytes. */
 typedef struct {
-    Multiplier *plain, *dots, *cpu_dots, *panels;
+    Multiplier *plain, *columns, *dots, *cpu_dots, *panels;
     SegmentAdder *add_segments;
     Blockings blocks, units[NAM_INT8_ + 1]; /* the units by the type of both factors */
-    Copier *copy;
+    Copier *pack, *copy; /* for the large blocks, and for the units */
 } Kind;
 
-/* describe.c. Fills in all but the call, `is_exact` and the segments. Returns false if there is nothing to do. */
-bool nam_describe_product_(Product *p, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b, const nam_product *given);
+/* describe.c. Fills in all but the call and the segments. Returns false if there is nothing to do. */
+bool nam_describe_product_(Product *p, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b, const nam_product *given);
 
 /* plan.c */
 void nam_record_product_(Product p, const Kind *kind);

@@ -9,7 +9,7 @@
 
 #ifndef CONFIG
 #if SIDE == 128
-#define CONFIG ROWS = 128, COLUMNS = 128, DOWN = 2, ACROSS = 2, DEPTH_CHUNKS = 4, BUFFERS = 2
+#define CONFIG ROWS = 128, COLUMNS = 128, DOWN = 2, ACROSS = 2, DEPTH_CHUNKS = 8, BUFFERS = 1
 #else
 #define CONFIG ROWS = 64, COLUMNS = 64, DOWN = 2, ACROSS = 2, DEPTH_CHUNKS = 8, BUFFERS = 1
 #endif
@@ -98,6 +98,9 @@ INLINE void add_panels(const nam_space *s, Patch *patch, const Panels *panels, b
     enum { ALONG = DEPTH + CHUNK, OVER = COLUMNS + CHUNK }; /* the elements in a panel's row */
     const T *a = (const T *)panels->a + patch_row(s) * ALONG;
     const T *b = (const T *)panels->b + patch_column(s) * (is_across ? 1 : ALONG);
+#ifdef FLAT
+    UNROLLED
+#endif
     for (size_t depth = 0; depth < DEPTH; depth += nam_fragment_depth(T)) {
         nam_fragment_a(T) x[PATCH_ROWS];
         nam_fragment_b(T) y;
@@ -129,28 +132,37 @@ INLINE void sum_block(const nam_space *s, Patch *patch, const T *a, const T *b, 
     }
 }
 
+typedef Sum Sums __attribute__((vector_size(WIDE), may_alias));
+enum { RUN = WIDE / sizeof(Sum), STRIP_RUNS = PATCH_COLUMNS * STEP / RUN, STRIP_STEP = STRIP_RUNS + 2 };
+_Static_assert(GROUPS * STEP * STRIP_STEP * sizeof(Sums) <= sizeof(Panels[BUFFERS]), "the panels have room for strips");
+
 static inline Sum add(Sum x, Sum y) { return _Generic(x, float: x + y, default: (Sum)((uint32_t)x + (uint32_t)y)); }
 
-/* `to` is the patch's place in c, from which so many rows and columns exist. */
-INLINE void store_patch(const nam_space *s, Patch *patch, Sum *to, int32_t rows, int32_t columns, const Shape *shape) {
-    size_t step = shape->c.step, aligned_step = step & 0xFFFFFC;
-    if (!shape->accumulates && shape->c.is_aligned && step == aligned_step && rows >= PATCH_ROWS * STEP &&
-        columns >= PATCH_COLUMNS * STEP) {
-        to = __builtin_assume_aligned(to, WIDE);
-        for (size_t i = 0; i < PATCH_ROWS; i++)
-            for (size_t j = 0; j < PATCH_COLUMNS; j++)
-                nam_fragment_store(s, &patch->sums[i][j], to + (i * aligned_step + j) * STEP, aligned_step);
-        return;
+INLINE void store_run(Sum *to, Sums run, int32_t count, const Shape *shape) {
+    if (shape->c.is_aligned && count >= RUN) {
+        Sums old = shape->accumulates ? *(Sums *)to : (Sums){0};
+        UNROLLED for (int i = 0; i < RUN; i++) run[i] = add(old[i], run[i]);
+        *(Sums *)to = run;
+    } else {
+        UNROLLED for (int i = 0; i < RUN; i++)
+            if (i < count) to[i] = shape->accumulates ? add(to[i], run[i]) : run[i];
     }
+}
+
+/* Each row of fragments passes through a strip of tile memory, so that the lanes store whole rows together. `to` is
+ * the patch's place in c, from which so many rows and columns exist. */
+INLINE void store_patch(const nam_space *s, const Patch *patch, Sums *strip, Sum *to, int32_t rows, int32_t columns,
+                        const Shape *shape) {
     for (int32_t i = 0; i < PATCH_ROWS; i++) {
-        for (int32_t j = 0; j < PATCH_COLUMNS; j++) {
-            nam_fragment_map(s, &patch->sums[i][j], sum, row, column, ({
-                                 Sum *out = to + (i * STEP + row) * step + j * STEP + column;
-                                 if ((int32_t)row < rows - i * STEP && (int32_t)column < columns - j * STEP)
-                                     *out = shape->accumulates ? add(*out, sum) : sum;
-                                 sum;
-                             }));
+        for (size_t j = 0; j < PATCH_COLUMNS; j++)
+            nam_fragment_store(s, &patch->sums[i][j], (Sum *)strip + j * STEP, (size_t)STRIP_STEP * RUN);
+        nam_subgroup_sync(s);
+        for (uint32_t at = nam_lane(s); at < STEP * STRIP_RUNS; at += nam_subgroup_size(s)) {
+            int32_t row = i * STEP + (int32_t)(at / STRIP_RUNS), column = (int32_t)(at % STRIP_RUNS * RUN);
+            Sums run = strip[at / STRIP_RUNS * STRIP_STEP + at % STRIP_RUNS];
+            store_run(to + (size_t)row * shape->c.step + column, run, row < rows ? columns - column : 0, shape);
         }
+        nam_subgroup_sync(s);
     }
 }
 
@@ -167,9 +179,11 @@ static NAM void multiply_on_units(const nam_space *s, nam_slice_mut(Sum) c, nam_
     else
         sum_block(s, &patch, a.ptr, b.ptr, &shape, layer, panels, false);
     uint32_t top = (uint32_t)s->tile_y * ROWS + patch_row(s), left = (uint32_t)s->tile_x * COLUMNS + patch_column(s);
-    if (nam_subgroup_index(s) < GROUPS && top < shape.m && left < shape.n)
-        store_patch(s, &patch, c.ptr + layer.c + (size_t)top * shape.c.step + left, (int32_t)(shape.m - top),
-                    (int32_t)(shape.n - left), &shape);
+    nam_sync(s);
+    if (nam_subgroup_index(s) >= GROUPS || top >= shape.m || left >= shape.n) return;
+    store_patch(s, &patch, (Sums *)panels + nam_subgroup_index(s) * STEP * STRIP_STEP,
+                c.ptr + layer.c + (size_t)top * shape.c.step + left, (int32_t)(shape.m - top),
+                (int32_t)(shape.n - left), &shape);
 }
 
 static void multiply(const Product *p) {

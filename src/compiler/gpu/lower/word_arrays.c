@@ -68,9 +68,9 @@ static Value narrow(Value index, int depth) {
 static Value position_of(ArrayBuilder *b, Value pointer);
 
 /* If the scale is no multiple of the grain, the index makes up for it. */
-static Value in_grains(const ArrayBuilder *b, AddressTerm term) {
-    unsigned own = align_at(b->grain, term.scale);
-    Value index = ir_ashr(narrow(term.index, 0), (unsigned)__builtin_ctz(b->grain / own));
+static Value in_grains(unsigned grain, AddressTerm term) {
+    unsigned own = align_at(grain, term.scale);
+    Value index = ir_ashr(narrow(term.index, 0), (unsigned)__builtin_ctz(grain / own));
     return ir_mul(index, ir_i32(term.scale / own));
 }
 
@@ -79,7 +79,7 @@ static Value position_of_step(ArrayBuilder *b, Value step) {
     AddressSum sum = sum_of_address(step);
     Value position = position_of(b, sum.base);
     insert_after(step);
-    EACH(term, sum.terms) position = ir_add(position, in_grains(b, *term));
+    EACH(term, sum.terms) position = ir_add(position, in_grains(b->grain, *term));
     return ir_add(position, ir_i32(sum.offset / b->grain));
 }
 
@@ -204,49 +204,84 @@ static unsigned choose_unit(ValueList accesses) {
     return sizes && sizes < 4 ? sizes & -sizes : 4;
 }
 
-/* Whether four accesses in a row load, or store, the words of one aligned vector. */
-static bool is_quad(const Value *accesses) {
-    AddressSum first = sum_of_address(address_of(accesses[0]));
+/* An array may also be one of quads, vectors of four words, so that the driver need not merge accesses itself. */
+
+/* The address in such an array: its terms count whole quads. `base` is NULL if the address has no such form. */
+static AddressSum quad_address(const ArrayPlan *plan, Value access) {
+    AddressSum sum = sum_of_address(address_of(access));
+    bool suits = is_tile(sum.base) && sum.offset % 4 == 0;
+    EACH(term, sum.terms) suits &= (uint64_t)term->scale * known_multiple(term->index) % QUAD == 0;
+    if (!suits) return (AddressSum){0};
+    sum.offset += (int64_t)map_get(plan->offsets, sum.base).number;
+    return sum;
+}
+
+static bool moves_word(Value access) {
+    return is_plain_access(access) && !LLVMGetVolatile(access) && size_of(accessed_type(access)) == 4;
+}
+
+static Value next_effect(Value instruction) {
+    do instruction = LLVMGetNextInstruction(instruction);
+    while (instruction && !is_access(instruction) && !LLVMIsACallInst(instruction));
+    return instruction;
+}
+
+/* Whether four stores in a row fill one quad. */
+static bool fills_quad(const ArrayPlan *plan, const Value *stores) {
+    AddressSum first = quad_address(plan, stores[0]);
     for (int64_t i = 0; i < 4; i++) {
-        Value access = accesses[i];
-        if (opcode_of(access) != opcode_of(accesses[0]) || !is_plain_access(access) || LLVMGetVolatile(access) ||
-            size_of(accessed_type(access)) != 4 || block_of(access) != block_of(accesses[0]))
+        if (!LLVMIsAStoreInst(stores[i]) || !moves_word(stores[i]) || (i && stores[i] != next_effect(stores[i - 1])))
             return false;
-        AddressSum own = sum_of_address(address_of(access));
-        if (own.base != first.base || own.offset != first.offset + 4 * i || own.terms.count != first.terms.count ||
+        AddressSum own = quad_address(plan, stores[i]);
+        if (!own.base || own.offset != first.offset + 4 * i || own.terms.count != first.terms.count ||
             (own.terms.count && memcmp(own.terms.at, first.terms.at, own.terms.count * sizeof *own.terms.at) != 0))
             return false;
     }
-    for (Value between = accesses[0]; between != accesses[3]; between = LLVMGetNextInstruction(between))
-        if (LLVMIsACallInst(between) ||
-            (is_access(between) && between != accesses[0] && between != accesses[1] && between != accesses[2]))
-            return false;
-    return LLVMGetAlignment(accesses[0]) >= QUAD;
+    return first.offset % QUAD == 0;
 }
 
-/* Whether the array holds parts of fragments, and all its other accesses come in quads. */
-static bool suits_quads(ValueList accesses) {
+/* A word is loaded with its whole quad, so there must be about four loads of each. Parts of fragments count as quads. */
+static bool suits_quads(const ArrayPlan *plan, ValueList accesses) {
+    size_t loads = 0, quads = 0;
     bool has_parts = false;
-    for (size_t i = 0; i < accesses.count; i += is_part_access(accesses.at[i]) ? 1 : 4) {
-        has_parts |= is_part_access(accesses.at[i]);
-        if (!is_part_access(accesses.at[i]) && (i + 4 > accesses.count || !is_quad(accesses.at + i))) return false;
+    if (!plan->array.is_tile || !plan->offsets) return false;
+    for (size_t i = 0; i < accesses.count; i += LLVMIsAStoreInst(accesses.at[i]) ? 4 : 1) {
+        Value access = accesses.at[i];
+        AddressSum sum = quad_address(plan, access);
+        if (is_part_access(access))
+            has_parts = true;
+        else if (LLVMIsALoadInst(access) && moves_word(access) && sum.base)
+            loads++, quads += sum.offset % QUAD == 0;
+        else if (i + 4 > accesses.count || !fills_quad(plan, accesses.at + i))
+            return false;
     }
-    return has_parts && !getenv("NO_QUADS");
+    return loads == 4 * quads && (has_parts || (loads && getenv("QUADS")));
 }
 
-static void rewrite_quad(ArrayBuilder *b, Value *accesses) {
+static Value quad_element(const ArrayBuilder *b, AddressSum sum) {
+    Value index = ir_i32(0);
+    EACH(term, sum.terms) index = ir_add(index, in_grains(QUAD, *term));
+    return element(b, ir_add(index, ir_i32(sum.offset >> __builtin_ctz(QUAD))), 0);
+}
+
+/* LLVM later merges the loads of one quad. Returns how many accesses it has taken. */
+static size_t rewrite_in_quads(ArrayBuilder *b, Value *accesses) {
+    if (is_part_access(*accesses)) return rewrite_access(b, *accesses), 1;
     Type type = LLVMVectorType(i32, 4);
-    Value index = index_at(b, position_for(b, accesses[0])), words[4];
-    if (LLVMIsALoadInst(accesses[0])) {
-        Value load = ir_load(type, element(b, index, 0), 0);
-        for (unsigned i = 0; i < 4; i++) words[i] = ir_from_bits(ir_lane(load, i), type_of(accesses[i]));
-    } else {
-        insert_before(accesses[3]);
-        for (unsigned i = 0; i < 4; i++) words[i] = ir_to_bits(operand(accesses[i], 0));
-        Value vector = ir_gather(type, words);
-        ir_store(vector, element(b, index, 0), 0);
+    AddressSum sum = quad_address(b->plan, *accesses);
+    if (LLVMIsALoadInst(*accesses)) {
+        insert_before(*accesses);
+        Value quad = ir_load(type, quad_element(b, sum), 0);
+        replace(*accesses, ir_from_bits(ir_lane(quad, (unsigned)(sum.offset & (QUAD - 1)) / 4), type_of(*accesses)));
+        return 1;
     }
-    for (unsigned i = 0; i < 4; i++) replace(accesses[i], LLVMIsALoadInst(accesses[i]) ? words[i] : NULL);
+    insert_before(accesses[3]);
+    Value words[4];
+    for (unsigned i = 0; i < 4; i++) words[i] = ir_to_bits(operand(accesses[i], 0));
+    Value quad = ir_gather(type, words);
+    ir_store(quad, quad_element(b, sum), 0);
+    for (unsigned i = 0; i < 4; i++) replace(accesses[i], NULL);
+    return 4;
 }
 
 void build_word_array(Variant *code, const ArrayPlan *plan) {
@@ -257,7 +292,7 @@ void build_word_array(Variant *code, const ArrayPlan *plan) {
         else
             PUSH(accesses, *access);
     }
-    bool has_quads = suits_quads(accesses);
+    bool has_quads = suits_quads(plan, accesses);
     unsigned unit = has_quads ? QUAD : choose_unit(accesses);
     WordArray array = plan->array;
     array.unit = unit;
@@ -270,8 +305,8 @@ void build_word_array(Variant *code, const ArrayPlan *plan) {
                       .grain = plan->offsets ? align_at(unit, (int64_t)plan->strides) : 1};
     PUSH(code->arrays, array);
     for (size_t i = 0; i < accesses.count;) {
-        if (has_quads && !is_part_access(accesses.at[i]))
-            rewrite_quad(&b, accesses.at + i), i += 4;
+        if (has_quads)
+            i += rewrite_in_quads(&b, accesses.at + i);
         else
             rewrite_access(&b, accesses.at[i++]);
     }
