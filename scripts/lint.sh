@@ -27,6 +27,8 @@ tidy() {
     fi
     case $file in
     src/device/*) flags+=(-fno-builtin -D__NO_INLINE__ -D__NO_CTYPE -DREAL_BITS=64) ;;
+    src/algorithms/matmul/units.c) flags+=(-DT=_Float16 -DSIDE=64) ;;
+    src/algorithms/matmul/copy.c) flags+=(-DT=uint16_t) ;;
     src/algorithms/*) flags+=(-DNUMBER=f32 -DKEY_BITS=64 -DBITS=64 -DKIND=mixed) ;;
     # gcc's omp.h, less a form of attribute that clang lacks.
     bench/peers/openmp.c) flags+=(-Ibench -idirafter "$(gcc -print-file-name=include)" '-D__malloc__(f)=') ;;

@@ -1,5 +1,5 @@
 /* The products that a GPU takes, on a software driver that poses as one. If it has no matrix units, their nams run
- * with fragments as plain loops. The sizes reach each nam at least once. */
+ * with fragments as plain loops. The large blocks need more tile memory than it has. */
 #include "cases.h"
 
 const nam_device_info *__real_nam_info(const nam_device *device), *__wrap_nam_info(const nam_device *device);
@@ -8,7 +8,6 @@ const nam_device_info *__wrap_nam_info(const nam_device *device) {
     static nam_device_info posed;
     posed = *__real_nam_info(device);
     posed.is_gpu = posed.has_half_matrices = posed.has_int8_matrices = true;
-    posed.flushes_subnormals = false;
     return &posed;
 }
 
@@ -24,7 +23,8 @@ static void check_cases(nam_scalar_ a, nam_scalar_ b, size_t m, size_t n, size_t
 
 static void multiplies_lines(void **state) {
     check_cases(NAM_FLOAT_, NAM_BF16_, 3, 37, 304, 2, true);
-    check_cases(NAM_INT8_, NAM_INT8_, 5, 1, 9000, 1, true);
+    check_cases(NAM_INT8_, NAM_INT8_, 5, 1, 17000, 1, true);
+    check_cases(NAM_HALF_, NAM_FLOAT_, 2, 264, 130, 2, false);
 }
 
 static void multiplies_on_units(void **state) {
@@ -35,7 +35,8 @@ static void multiplies_on_units(void **state) {
 
 static void multiplies_in_blocks(void **state) {
     check_cases(NAM_DOUBLE_, NAM_DOUBLE_, 70, 90, 24, 2, false);
-    check_cases(NAM_BF16_, NAM_FLOAT_, 65, 20, 520, 1, false);
+    check_cases(NAM_DOUBLE_, NAM_DOUBLE_, 70, 90, 24, 2, true);
+    check_cases(NAM_BF16_, NAM_FLOAT_, 65, 20, 520, 1, true);
 }
 
 int main(void) {

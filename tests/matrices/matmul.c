@@ -43,6 +43,39 @@ static void agrees_in_large_blocks(void **state) {
     }
 }
 
+/* So large a c has one segment, so each element is one chain of fused multiply-adds. */
+static void check_chain(const Case *given, const Matrix *result, size_t item, size_t i, size_t j) {
+    const nam_product *p = &given->sizes;
+    double sum = p->accumulate ? get(&given->c, place(result, item, i, j)) : 0;
+    for (size_t k = 0; k < p->k; k++) {
+        double x = get(&given->a, place(&given->a, item, p->transpose_a ? k : i, p->transpose_a ? i : k));
+        double y = get(&given->b, place(&given->b, item, p->transpose_b ? j : k, p->transpose_b ? k : j));
+        sum = result->type == NAM_DOUBLE_ ? fma(x, y, sum) : fmaf((float)x, (float)y, (float)sum);
+    }
+    assert_true(get(result, place(result, item, i, j)) == sum);
+}
+
+/* In the last round, a row of a is subnormal. */
+static void is_exact_at_a_large_size(void **state) {
+    if (!nam_info(test_device)->is_gpu && nam_info(test_device)->subgroup_size > 1) skip();
+    static const size_t chosen[] = {0, 4, 6, 0};
+    rng r = {23};
+    for (size_t round = 0; round < COUNT_OF(chosen); round++) {
+        const nam_scalar_ *types = pairs[chosen[round]];
+        size_t m = 1024 + rng_below(&r, 9), n = 1024 + rng_below(&r, 9), k = 256 + rng_below(&r, 200);
+        Case given = random_case(&r, types[0], types[1], m, n, k, 2);
+        if (round + 1 == COUNT_OF(chosen) && !nam_info(test_device)->flushes_subnormals) {
+            for (size_t at = 0; at < given.b.len; at++) set(&given.b, at, ldexp(get(&given.b, at), 100));
+            for (size_t i = 0; i < k; i++)
+                set(&given.a, place(&given.a, 0, given.sizes.transpose_a ? i : 0, given.sizes.transpose_a ? 0 : i), 0x1p-140);
+        }
+        Matrix result = multiply(&given, false);
+        for (size_t i = 0; i < m; i++) check_chain(&given, &result, i % 2, i, n - 1 - i % n);
+        for (size_t j = 0; j < n; j++) check_chain(&given, &result, 0, 0, j), check_chain(&given, &result, 1, m - 1, j);
+        free(result.bytes), free_case(&given);
+    }
+}
+
 static void has_one_digest(void **state) {
     rng r = {19};
     uint64_t digest = 0;
@@ -66,7 +99,7 @@ static void renumber(Matrix *m, bool is_transposed) {
 }
 
 static void has_an_order_that_depends_on_the_sizes_alone(void **state) {
-    static const size_t sizes[][3] = {{70, 66, 600}, {1, 90, 1000}, {33, 2, 700}};
+    static const size_t sizes[][3] = {{70, 66, 600}, {1, 90, 1000}, {33, 2, 700}, {1, 264, 300}, {256, 3, 130}};
     rng r = {20};
     for (size_t s = 0; s < COUNT_OF(sizes); s++) {
         size_t m = sizes[s][0], n = sizes[s][1];
@@ -163,7 +196,7 @@ static void refuses_bad_arguments(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_the_reference),
                                        cmocka_unit_test(agrees_in_large_blocks),
-                                       cmocka_unit_test(has_one_digest),
+cmocka_unit_test(is_exact_at_a_large_size), cmocka_unit_test(has_one_digest),
                                        cmocka_unit_test(has_an_order_that_depends_on_the_sizes_alone),
                                        cmocka_unit_test(keeps_subnormals),
                                        cmocka_unit_test(takes_empty_matrices),

@@ -4,20 +4,21 @@
 #define RUN 1
 #include "elements.h"
 
-enum { LANES = 16, TOGETHER = 4 };
+/* The lines that are read together lie apart, so that each stream runs on through several. */
+enum { LANES = 16, TOGETHER = 4, APART = LANES / TOGETHER };
 
 INLINE void sum_shares(Sum shares[LANES][LANES], size_t lane, const Element *a, nam_scalar_ a_type, size_t a_at,
                        const Element *b, nam_scalar_ b_type, size_t b_at, size_t step, size_t lines, size_t depths) {
-    ROLLED for (size_t line = 0; line < lines; line += TOGETHER) {
+    ROLLED for (size_t line = 0; line < min(lines, APART); line++) {
         Sum sums[TOGETHER] = {0};
         size_t starts[TOGETHER], first = 0;
-        UNROLLED for (size_t i = 0; i < TOGETHER; i++) starts[i] = b_at + min(line + i, lines - 1) * step + lane;
+        UNROLLED for (size_t i = 0; i < TOGETHER; i++) starts[i] = b_at + min(line + i * APART, lines - 1) * step + lane;
 #define ADD_PRODUCTS                                   \
     UNROLLED for (size_t i = 0; i < TOGETHER; i++)     \
         sums[i] = add(sums[i], read_one(a, a_type, a_at + first + lane) * read_one(b, b_type, starts[i] + first))
         ROLLED for (; first + LANES <= depths; first += LANES) ADD_PRODUCTS;
         if (first + lane < depths) ADD_PRODUCTS;
-        UNROLLED for (size_t i = 0; i < TOGETHER; i++) shares[line + i][lane] = sums[i];
+        UNROLLED for (size_t i = 0; i < TOGETHER; i++) shares[line + i * APART][lane] = sums[i];
     }
 }
 

@@ -27,7 +27,7 @@
 #define Sum int32_t
 #endif
 
-Multiplier OF_KIND(plain), OF_KIND(columns), OF_KIND(dots), OF_KIND(cpu_dots), OF_KIND(panels);
+Multiplier OF_KIND(plain), OF_KIND(columns), OF_KIND(dots), OF_KIND(cpu_columns), OF_KIND(cpu_dots), OF_KIND(panels);
 SegmentAdder OF_KIND(add_segments);
 Copier OF_KIND(pack);
 

@@ -94,11 +94,13 @@ static Plan plan_for_gpu(Product *p, const Kind *kind, const nam_device_info *de
     return plan;
 }
 
+/* A processor prefetches only so many rows at once, so cpu_columns likes short segments. */
 static Plan plan_for_cpu(Product *p, const Kind *kind) {
-    Plan plan = {kind->panels, CPU_SUMS / sums_in(p), .least_length = 8192};
-    if (suits_dots(p, THIN)) put_long_side_last(p), plan.multiply = kind->cpu_dots;
-    if (!p->shape.k) plan.multiply = kind->plain;
-    return plan;
+    bool takes_dots = suits_dots(p, THIN), is_vector = narrower_side(&p->shape) == 1;
+    if (!p->shape.k) return (Plan){.multiply = kind->plain, .least_length = 1};
+    if (takes_dots || is_vector) put_long_side_last(p);
+    if (is_vector && !takes_dots) return (Plan){kind->cpu_columns, GPU_CELLS / sums_in(p), .least_length = 64};
+    return (Plan){takes_dots ? kind->cpu_dots : kind->panels, CPU_SUMS / sums_in(p), .least_length = 8192};
 }
 
 /* No segment is shorter than the sum over the segments is long. */

@@ -98,7 +98,7 @@ typedef struct {
 
 /* The nams for one kind of factor: floats, any pairing with a half or a bfloat16, doubles, or bytes. */
 typedef struct {
-    Multiplier *plain, *columns, *dots, *cpu_dots, *panels;
+    Multiplier *plain, *columns, *dots, *cpu_columns, *cpu_dots, *panels;
     SegmentAdder *add_segments;
     Blockings blocks, units[NAM_INT8_ + 1]; /* the units by the type of both factors */
     Copier *pack, *copy; /* for the large blocks, and for the units */

@@ -7,7 +7,7 @@
 #include "ir/build.h"
 #include "transform/atomics.h"
 
-#include <nam/collectives.h>
+#include <nam/matrix.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -240,15 +240,16 @@ static bool fills_quad(const ArrayPlan *plan, const Value *stores) {
     return first.offset % QUAD == 0;
 }
 
-/* A word is loaded with its whole quad, so there must be about four loads of each. Parts of fragments count as quads. */
-static bool suits_quads(const ArrayPlan *plan, ValueList accesses) {
+/* A word is loaded with its whole quad, so there must be about four loads of each. A part of a fragment starts at a
+ * quad, unless its rows are shorter. */
+static bool suits_quads(const Kernel *nam, const ArrayPlan *plan, ValueList accesses) {
     size_t loads = 0, quads = 0;
     bool has_parts = false;
     if (!plan->array.is_tile || !plan->offsets) return false;
     for (size_t i = 0; i < accesses.count; i += LLVMIsAStoreInst(accesses.at[i]) ? 4 : 1) {
         Value access = accesses.at[i];
         AddressSum sum = quad_address(plan, access);
-        if (is_part_access(access))
+        if (is_part_access(access) && nam->unit_side * nam_scalar_size_(kind_named_by(access)) >= QUAD)
             has_parts = true;
         else if (LLVMIsALoadInst(access) && moves_word(access) && sum.base)
             loads++, quads += sum.offset % QUAD == 0;
@@ -292,7 +293,7 @@ void build_word_array(Variant *code, const ArrayPlan *plan) {
         else
             PUSH(accesses, *access);
     }
-    bool has_quads = suits_quads(plan, accesses);
+    bool has_quads = suits_quads(&code->nam, plan, accesses);
     unsigned unit = has_quads ? QUAD : choose_unit(accesses);
     WordArray array = plan->array;
     array.unit = unit;
