@@ -42,10 +42,15 @@ static void multiply(const Work *w) {
     static const float one_float = 1;
     static const double one_double = 1, zero = 0;
     static const int one_int = 1;
-    const void *one = w->type == DOUBLE ? (const void *)&one_double : w->type == INT8 ? (const void *)&one_int : &one_float;
-    cudaDataType factor = factors[w->type], sum = w->type == DOUBLE ? CUDA_R_64F : w->type == INT8 ? CUDA_R_32I : CUDA_R_32F;
-    cublasComputeType_t compute =
-        w->type == DOUBLE ? CUBLAS_COMPUTE_64F : w->type == INT8 ? CUBLAS_COMPUTE_32I : CUBLAS_COMPUTE_32F;
+    const void *one = w->type == DOUBLE ? (const void *)&one_double
+                      : w->type == INT8 ? (const void *)&one_int
+                                        : &one_float;
+    cudaDataType factor = factors[w->type], sum = w->type == DOUBLE ? CUDA_R_64F
+                                                  : w->type == INT8 ? CUDA_R_32I
+                                                                    : CUDA_R_32F;
+    cublasComputeType_t compute = w->type == DOUBLE ? CUBLAS_COMPUTE_64F
+                                  : w->type == INT8 ? CUBLAS_COMPUTE_32I
+                                                    : CUBLAS_COMPUTE_32F;
     int m = (int)w->m, n = (int)w->n, k = (int)w->k;
     bool turns_a = w->stored[0] == 'T', turns_b = w->stored[1] == 'T';
     cublasOperation_t how_a = turns_a ? CUBLAS_OP_T : CUBLAS_OP_N, how_b = turns_b ? CUBLAS_OP_T : CUBLAS_OP_N;

@@ -330,13 +330,14 @@ NAM_BY_KIND_ void nam_multiply_squares_(const nam_space *s, uint32_t *c, const u
 
 NAM_BY_KIND_ void nam_fragment_multiply_add_(const nam_space *s, uint32_t *c, const uint32_t *a, const uint32_t *b,
                                              uint32_t type) {
-    uint32_t deep = nam_parts_along_(type, 1), across = nam_parts_along_(type, 0);
+    uint32_t deep = nam_parts_along_(type, 1);
     uint32_t square = NAM_FRAGMENT_SIDE * NAM_FRAGMENT_SIDE / NAM_WIDTH_;
     if (!NAM_UNIT_SIDE_) {
         NAM_ROLLED_ for (uint32_t k = 0; k < deep; k++)
             nam_multiply_squares_(s, c, a + k * square, b + k * square, type);
         return;
     }
+    uint32_t across = nam_parts_along_(type, 0);
     NAM_UNROLLED_ for (uint32_t k = 0; k < deep; k++) {
         NAM_UNROLLED_ for (uint32_t part = 0; part < across * across; part++) c[part] =
             NAM_ON_UNITS_(product, a[part / across * deep + k], b[k * across + part % across], c[part], type);

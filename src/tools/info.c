@@ -52,7 +52,8 @@ static void print_device(size_t index, const Adapter *adapter, bool is_default) 
     printf("    float subnormals  %s\n", info->flushes_subnormals ? "may be flushed to zero" : "kept");
     bool has_units = info->has_half_matrices || info->has_bf16_matrices || info->has_int8_matrices;
     printf("    matrix units     %s%s%s%s\n", info->has_half_matrices ? " half" : "",
-           info->has_bf16_matrices ? " bfloat16" : "", info->has_int8_matrices ? " int8" : "", has_units ? "" : " none");
+           info->has_bf16_matrices ? " bfloat16" : "", info->has_int8_matrices ? " int8" : "",
+           has_units ? "" : " none");
     if (info->max_loop_iterations)
         printf("    longest loops     %zu iterations in all; more is error E3003\n", info->max_loop_iterations);
     print_features("has", adapter->features);

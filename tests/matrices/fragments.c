@@ -52,9 +52,14 @@ static nam_space subgroups(size_t count) { return nam_tiled(nam_gpu_x(count * la
 static Places random_places(rng *r) {
     bool is_aligned = rng_below(r, 3);
     uint64_t bits = rng_next(r);
-    return (Places){32 * rng_below(r, 3), is_aligned ? 16 : rng_below(r, 9), is_aligned ? 80 : 64 + rng_below(r, 9),
-                    is_aligned ? 64 : 64 + rng_below(r, 9), is_aligned ? 96 : 64 + rng_below(r, 9),
-                    bits & 1, bits & 2, bits & 4};
+    return (Places){32 * rng_below(r, 3),
+                    is_aligned ? 16 : rng_below(r, 9),
+                    is_aligned ? 80 : 64 + rng_below(r, 9),
+                    is_aligned ? 64 : 64 + rng_below(r, 9),
+                    is_aligned ? 96 : 64 + rng_below(r, 9),
+                    bits & 1,
+                    bits & 2,
+                    bits & 4};
 }
 
 static size_t place(Places at, size_t step, bool transposes, size_t row, size_t column) {
@@ -73,31 +78,31 @@ static void expect_product(Places at, const int8_t *a, const int8_t *b, int32_t 
     }
 }
 
-#define CHECK_PRODUCTS(nam, T, Sum, convert)                                                                  \
-    static int8_t numbers[2][ROOM];                                                                           \
-    static T factors[2][ROOM];                                                                                \
-    static int32_t expected[ROOM];                                                                            \
-    static Sum found[ROOM];                                                                                   \
-    rng r = {sizeof(T)};                                                                                      \
-    for (size_t i = 0; i < 2 * ROOM; i++)                                                                     \
-        factors[i % 2][i / 2] = convert(numbers[i % 2][i / 2] = (int8_t)rng_next(&r));                        \
+#define CHECK_PRODUCTS(nam, T, Sum, convert)                                                                           \
+    static int8_t numbers[2][ROOM];                                                                                    \
+    static T factors[2][ROOM];                                                                                         \
+    static int32_t expected[ROOM];                                                                                     \
+    static Sum found[ROOM];                                                                                            \
+    rng r = {sizeof(T)};                                                                                               \
+    for (size_t i = 0; i < ROOM; i++)                                                                                  \
+        for (size_t side = 0; side < 2; side++) factors[side][i] = convert(numbers[side][i] = (int8_t)rng_next(&r));   \
     nam_vec(T) a = nam_vec_from(test_device, T, factors[0], ROOM), b = nam_vec_from(test_device, T, factors[1], ROOM); \
-    for (int round = 0; round < 24; round++) {                                                                \
-        Places at = random_places(&r);                                                                        \
-        nam_vec(Sum) c = nam_vec_new(test_device, Sum, ROOM);                                                 \
-        nam_flow *flow = nam_flow_begin(test_device);                                                         \
-        nam_run_unchecked(flow, nam, subgroups(2), c.slice_mut, a.slice, b.slice, at);                        \
-        assert_ok(nam_flow_end(flow));                                                                        \
-        assert_ok(nam_read(c, found));                                                                        \
-        expect_product(at, numbers[0], numbers[1], expected);                                                 \
-        for (size_t i = 0; i < ROOM; i++) assert_int_equal((int32_t)found[i], expected[i]);                   \
-        memset(found, 0, sizeof found);                                                                       \
-        for (size_t x = 0; x < 2; x++) {                                                                      \
-            nam_space cell = nam_cpu_x(x, 2);                                                                 \
-            nam(&cell, (nam_slice_mut(Sum)){found, ROOM}, (nam_slice(T)){factors[0], ROOM},                   \
-                (nam_slice(T)){factors[1], ROOM}, at);                                                        \
-        }                                                                                                     \
-        for (size_t i = 0; i < ROOM; i++) assert_int_equal((int32_t)found[i], expected[i]);                   \
+    for (int round = 0; round < 24; round++) {                                                                         \
+        Places at = random_places(&r);                                                                                 \
+        nam_vec(Sum) c = nam_vec_new(test_device, Sum, ROOM);                                                          \
+        nam_flow *flow = nam_flow_begin(test_device);                                                                  \
+        nam_run_unchecked(flow, nam, subgroups(2), c.slice_mut, a.slice, b.slice, at);                                 \
+        assert_ok(nam_flow_end(flow));                                                                                 \
+        assert_ok(nam_read(c, found));                                                                                 \
+        expect_product(at, numbers[0], numbers[1], expected);                                                          \
+        for (size_t i = 0; i < ROOM; i++) assert_int_equal((int32_t)found[i], expected[i]);                            \
+        memset(found, 0, sizeof found);                                                                                \
+        for (size_t x = 0; x < 2; x++) {                                                                               \
+            nam_space cell = nam_cpu_x(x, 2);                                                                          \
+            nam(&cell, (nam_slice_mut(Sum)){found, ROOM}, (nam_slice(T)){factors[0], ROOM},                            \
+                (nam_slice(T)){factors[1], ROOM}, at);                                                                 \
+        }                                                                                                              \
+        for (size_t i = 0; i < ROOM; i++) assert_int_equal((int32_t)found[i], expected[i]);                            \
     }
 
 static void multiplies_halves(void **state) { CHECK_PRODUCTS(multiply_halves, _Float16, float, (_Float16)) }

@@ -67,7 +67,8 @@ static void is_exact_at_a_large_size(void **state) {
         if (round + 1 == COUNT_OF(chosen) && !nam_info(test_device)->flushes_subnormals) {
             for (size_t at = 0; at < given.b.len; at++) set(&given.b, at, ldexp(get(&given.b, at), 100));
             for (size_t i = 0; i < k; i++)
-                set(&given.a, place(&given.a, 0, given.sizes.transpose_a ? i : 0, given.sizes.transpose_a ? 0 : i), 0x1p-140);
+                set(&given.a, place(&given.a, 0, given.sizes.transpose_a ? i : 0, given.sizes.transpose_a ? 0 : i),
+                    0x1p-140);
         }
         Matrix result = multiply(&given, false);
         for (size_t i = 0; i < m; i++) check_chain(&given, &result, i % 2, i, n - 1 - i % n);
@@ -164,15 +165,15 @@ static void takes_typed_views_in_a_replay(void **state) {
     nam_replay_free(replay);
 }
 
-#define assert_refused(code, text, ...)                               \
-    do {                                                              \
-        nam_flow *flow = nam_flow_begin(test_device);                 \
-        test_errors.count = 0;                                        \
-        __VA_ARGS__;                                                  \
-        assert_int_equal(nam_flow_end(flow), code);                   \
-        assert_int_equal(test_errors.count, 1);                       \
-        assert_int_equal(test_errors.line, __LINE__);                 \
-        assert_non_null(strstr(test_errors.message, text));           \
+#define assert_refused(code, text, ...)                     \
+    do {                                                    \
+        nam_flow *flow = nam_flow_begin(test_device);       \
+        test_errors.count = 0;                              \
+        __VA_ARGS__;                                        \
+        assert_int_equal(nam_flow_end(flow), code);         \
+        assert_int_equal(test_errors.count, 1);             \
+        assert_int_equal(test_errors.line, __LINE__);       \
+        assert_non_null(strstr(test_errors.message, text)); \
     } while (0)
 
 static void refuses_bad_arguments(void **state) {
@@ -196,7 +197,8 @@ static void refuses_bad_arguments(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(agrees_with_the_reference),
                                        cmocka_unit_test(agrees_in_large_blocks),
-cmocka_unit_test(is_exact_at_a_large_size), cmocka_unit_test(has_one_digest),
+                                       cmocka_unit_test(is_exact_at_a_large_size),
+                                       cmocka_unit_test(has_one_digest),
                                        cmocka_unit_test(has_an_order_that_depends_on_the_sizes_alone),
                                        cmocka_unit_test(keeps_subnormals),
                                        cmocka_unit_test(takes_empty_matrices),

@@ -42,7 +42,7 @@ INLINE Mover start_moving(const Element *from, Layout layout, size_t start, uint
 }
 
 INLINE void fetch_at_edge(Mover *m, nam_scalar_ type, size_t apart, uint32_t depths) {
-    UNROLLED for (uint32_t i = 0; i < RUNS; i++) {
+    UNROLLED_FOR(uint32_t i = 0; i < RUNS; i++) {
         uint32_t line = m->line + i * lines_apart(m->layout), depth = m->depth + i * depths_apart(m->layout);
         uint32_t count = line >= m->lines || depth >= depths ? 0
                          : m->layout.is_across               ? m->lines - line
@@ -56,21 +56,21 @@ INLINE void fetch(Mover *m, uint32_t depths) {
     size_t apart = (size_t)(lines_apart(m->layout) + depths_apart(m->layout)) * m->layout.step;
     if (m->layout.is_aligned && m->lines >= SIDE && depths >= DEPTH)
         WITH_TYPE(type, m->layout,
-                  UNROLLED for (uint32_t i = 0; i < RUNS; i++) read_wide(&m->runs[i], m->from, type, m->at + i * apart))
+                  UNROLLED_FOR(uint32_t i = 0; i < RUNS; i++) read_wide(&m->runs[i], m->from, type, m->at + i * apart))
     else
         WITH_TYPE(type, m->layout, fetch_at_edge(m, type, apart, depths))
     m->at += place_in(m->layout, 0, DEPTH);
 }
 
 INLINE void deposit(Mover *m, Panel *panel) {
-    UNROLLED for (uint32_t i = 0; i < RUNS * RUN; i++) note_magnitude(&m->least, m->runs[i / RUN][i % RUN]);
+    UNROLLED_FOR(uint32_t i = 0; i < RUNS * RUN; i++) note_magnitude(&m->least, m->runs[i / RUN][i % RUN]);
     Sum(*first)[SIDE + RUN] = (Sum(*)[SIDE + RUN]) & panel->at[m->depth][m->line];
     if (m->layout.is_across) {
         first = (Sum(*)[SIDE + RUN]) & panel->at[m->depth][m->line / RUN * RUN];
-        UNROLLED for (uint32_t i = 0; i < RUNS; i++) * (Sums *)first[i * depths_apart(m->layout)] = m->runs[i];
+        UNROLLED_FOR(uint32_t i = 0; i < RUNS; i++) *(Sums *)first[i * depths_apart(m->layout)] = m->runs[i];
     } else {
-        UNROLLED for (uint32_t i = 0; i < RUNS * RUN; i++) first[i % RUN][i / RUN * lines_apart(m->layout)] =
-            m->runs[i / RUN][i % RUN];
+        UNROLLED_FOR(uint32_t i = 0; i < RUNS * RUN; i++)
+            first[i % RUN][i / RUN * lines_apart(m->layout)] = m->runs[i / RUN][i % RUN];
     }
 }
 
@@ -83,17 +83,16 @@ static NAM void multiply_in_blocks(const nam_space *s, MATRICES) {
     Mover x = start_moving(a.ptr, shape.a, layer.a, (uint32_t)s->tile_y * SIDE, shape.m, layer.begin, cell_of(s));
     Mover y = start_moving(b.ptr, shape.b, layer.b, (uint32_t)s->tile_x * SIDE, shape.n, layer.begin, cell_of(s));
     fetch(&x, layer.end - layer.begin), fetch(&y, layer.end - layer.begin);
-    ROLLED for (uint32_t depths = layer.end - layer.begin;; depths -= DEPTH) {
+    ROLLED_FOR(uint32_t depths = layer.end - layer.begin;; depths -= DEPTH) {
         deposit(&x, &left), deposit(&y, &right);
         nam_sync(s);
         if (depths > DEPTH) fetch(&x, depths - DEPTH), fetch(&y, depths - DEPTH);
-        UNROLLED for (uint32_t depth = 0; depth < DEPTH; depth++)
+        UNROLLED_FOR(uint32_t depth = 0; depth < DEPTH; depth++)
             add_depth(s, &patch, (const Sums *)left.at[depth], (const Sums *)right.at[depth]);
         if (depths <= DEPTH) break;
         nam_sync(s);
     }
-    if (ARE_SUMS_GOOD(s, shape, x.least, y.least, least))
-        return store_patch(s, &patch, c.ptr + layer.c, &shape);
+    if (ARE_SUMS_GOOD(s, shape, x.least, y.least, least)) return store_patch(s, &patch, c.ptr + layer.c, &shape);
     SUM_CAREFULLY(s, c.ptr + layer.c, shape, layer,
                   read_one(a.ptr, shape.a.type, layer.a + place_in(shape.a, row, depth)),
                   read_one(b.ptr, shape.b.type, layer.b + place_in(shape.b, column, depth)))

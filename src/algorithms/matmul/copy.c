@@ -12,20 +12,20 @@ static NAM void copy_across(const nam_space *s, nam_slice_mut(T) to, nam_slice(T
     enum { CHUNK = WIDE / sizeof(T) };
     const T *line = from.ptr + s->z * layout.batch_step + s->x;
     Chunk chunks[PATCH / CHUNK];
-    UNROLLED for (size_t i = 0; i < PATCH; i++) {
+    UNROLLED_FOR(size_t i = 0; i < PATCH; i++) {
         size_t depth = s->y * PATCH + i;
         T found = line[min(depth, k - 1) * layout.step];
         chunks[i / CHUNK][i % CHUNK] = depth < k ? found : 0;
     }
     Chunk *out = (Chunk *)(to.ptr + (s->z * s->size_x + s->x) * step + s->y * PATCH);
-    UNROLLED for (size_t i = 0; i < PATCH / CHUNK; i++) out[i] = chunks[i];
+    UNROLLED_FOR(size_t i = 0; i < PATCH / CHUNK; i++) out[i] = chunks[i];
 }
 
 /* A cell copies a word. x runs along a line. */
 static NAM void copy_along(const nam_space *s, nam_slice_mut(T) to, nam_slice(T) from, Layout layout, uint32_t k) {
     const T *line = from.ptr + s->z * layout.batch_step + s->y * layout.step;
     Word word;
-    UNROLLED for (size_t i = 0; i < WORD; i++) {
+    UNROLLED_FOR(size_t i = 0; i < WORD; i++) {
         T found = line[min(s->x * WORD + i, k - 1)];
         word[i] = s->x * WORD + i < k ? found : 0;
     }

@@ -6,8 +6,9 @@
 INLINE Sum sum_line(Sum sum, const Element *a, Layout layout, size_t a_at, const Element *b, nam_scalar_ b_type,
                     size_t b_at, size_t b_step, size_t depths) {
     size_t a_step = place_in(layout, 0, 1);
-    ROLLED for (size_t depth = 0; depth < depths; depth++)
-        sum = multiply_add(read_one(a, layout.type, a_at + depth * a_step), read_one(b, b_type, b_at + depth * b_step), sum);
+    ROLLED_FOR(size_t depth = 0; depth < depths; depth++)
+        sum = multiply_add(read_one(a, layout.type, a_at + depth * a_step), read_one(b, b_type, b_at + depth * b_step),
+                           sum);
     return sum;
 }
 
@@ -17,12 +18,11 @@ static NAM void multiply_columns_in_gangs(const nam_space *s, MATRICES) {
     size_t step = shape.b.step;
     Sum *first = &c.ptr[layer.c + place_in(shape.c, (uint32_t)s->y, 0)];
     Sum *out = first + s->x * place_in(shape.c, 0, 1), sum = shape.accumulates ? *out : 0;
+    size_t across = layer.b + layer.begin * step + s->x, along = layer.b + s->x * step + layer.begin;
     if (shape.b.is_across)
-        WITH_TYPE(type, shape.b,
-                  sum = sum_line(sum, a.ptr, shape.a, a_at, b.ptr, type, layer.b + layer.begin * step + s->x, step, depths))
+        WITH_TYPE(type, shape.b, sum = sum_line(sum, a.ptr, shape.a, a_at, b.ptr, type, across, step, depths))
     else
-        WITH_TYPE(type, shape.b,
-                  sum = sum_line(sum, a.ptr, shape.a, a_at, b.ptr, type, layer.b + s->x * step + layer.begin, 1, depths))
+        WITH_TYPE(type, shape.b, sum = sum_line(sum, a.ptr, shape.a, a_at, b.ptr, type, along, 1, depths))
     *out = add(sum, 0);
 }
 

@@ -9,16 +9,16 @@ enum { LANES = 16, TOGETHER = 4, APART = LANES / TOGETHER };
 
 INLINE void sum_shares(Sum shares[LANES][LANES], size_t lane, const Element *a, nam_scalar_ a_type, size_t a_at,
                        const Element *b, nam_scalar_ b_type, size_t b_at, size_t step, size_t lines, size_t depths) {
-    ROLLED for (size_t line = 0; line < min(lines, APART); line++) {
+    ROLLED_FOR(size_t line = 0; line < min(lines, APART); line++) {
         Sum sums[TOGETHER] = {0};
         size_t starts[TOGETHER], first = 0;
-        UNROLLED for (size_t i = 0; i < TOGETHER; i++) starts[i] = b_at + min(line + i * APART, lines - 1) * step + lane;
-#define ADD_PRODUCTS                                   \
-    UNROLLED for (size_t i = 0; i < TOGETHER; i++)     \
-        sums[i] = add(sums[i], read_one(a, a_type, a_at + first + lane) * read_one(b, b_type, starts[i] + first))
-        ROLLED for (; first + LANES <= depths; first += LANES) ADD_PRODUCTS;
+        UNROLLED_FOR(size_t i = 0; i < TOGETHER; i++) starts[i] = b_at + min(line + i * APART, lines - 1) * step + lane;
+#define ADD_PRODUCTS                              \
+    UNROLLED_FOR(size_t i = 0; i < TOGETHER; i++) \
+    sums[i] = add(sums[i], read_one(a, a_type, a_at + first + lane) * read_one(b, b_type, starts[i] + first))
+        ROLLED_FOR(; first + LANES <= depths; first += LANES) ADD_PRODUCTS;
         if (first + lane < depths) ADD_PRODUCTS;
-        UNROLLED for (size_t i = 0; i < TOGETHER; i++) shares[line + i * APART][lane] = sums[i];
+        UNROLLED_FOR(size_t i = 0; i < TOGETHER; i++) shares[line + i * APART][lane] = sums[i];
     }
 }
 
@@ -35,7 +35,8 @@ static NAM_FAST void multiply_lines_in_gangs(const nam_space *s, MATRICES) {
                                    layer.end - layer.begin)))
     nam_sync(s);
     if (s->cell_x >= lines) return;
-    Sum *out = &c.ptr[layer.c + place_in(shape.c, row, first + (uint32_t)s->cell_x)], sum = shape.accumulates ? *out : 0;
+    Sum *out = &c.ptr[layer.c + place_in(shape.c, row, first + (uint32_t)s->cell_x)];
+    Sum sum = shape.accumulates ? *out : 0;
     for (size_t lane = 0; lane < LANES; lane++) sum = add(sum, shares[s->cell_x][lane]);
     *out = sum;
 }

@@ -74,7 +74,8 @@ static Layout layout_of(Stored matrix, size_t batch) {
                     (matrix.view.handle | step_bytes) % WIDE == 0};
 }
 
-bool nam_describe_product_(Product *p, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b, const nam_product *given) {
+bool nam_describe_product_(Product *p, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b,
+                           const nam_product *given) {
     const char *name = is_fast ? "nam_matmul_fast" : "nam_matmul";
     size_t m = given->m, n = given->n, k = given->k, batch = p->batch = given->batch ?: 1;
     Stored out = stored("c", c, m, n, false, given->ldc), left = stored("a", a, m, k, given->transpose_a, given->lda);

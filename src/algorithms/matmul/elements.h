@@ -68,7 +68,7 @@ INLINE Sum read_one(const Element *from, nam_scalar_ type, size_t at) {
 INLINE void read_wide(Sums *to, const Element *from, nam_scalar_ type, size_t at) {
     if (type == NAM_FLOAT_) return (void)(*to = (Sums) * (const FloatsBits *)(from + 2 * at));
     Elements run = *(const Elements *)(from + at);
-    UNROLLED for (int i = 0; i < RUN; i++)(*to)[i] = widen(run[i], type);
+    UNROLLED_FOR(int i = 0; i < RUN; i++) (*to)[i] = widen(run[i], type);
 }
 
 /* Runs a statement in which `name` is the layout's type as a constant, so that its loads start together. */
@@ -99,7 +99,7 @@ INLINE void read_wide(Sums *to, const Element *from, nam_scalar_ type, size_t at
 
 /* The elements at `at`, `at + step` and so on, of which only `count` exist. The others are 0. */
 INLINE void read_narrow(Sums *to, const Element *from, nam_scalar_ type, size_t at, size_t step, uint32_t count) {
-    UNROLLED for (uint32_t i = 0; i < RUN; i++) {
+    UNROLLED_FOR(uint32_t i = 0; i < RUN; i++) {
         Sum found = read_one(from, type, i < count ? at + i * step : 0);
         (*to)[i] = i < count ? found : 0;
     }

@@ -23,9 +23,15 @@ extern const Blocking OF_KIND(blocked), nam_packed_f32_, nam_packed_f64_;
 
 void OF_KIND(matmul)(NAM_SITE_, nam_flow *flow, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b,
                      const nam_product *product) {
-    static const Kind kind = {
-        OF_KIND(plain), OF_KIND(columns), OF_KIND(dots), OF_KIND(cpu_columns), OF_KIND(cpu_dots), OF_KIND(panels), OF_KIND(add_segments),
-        BLOCKS, UNITS};
+    static const Kind kind = {OF_KIND(plain),
+                              OF_KIND(columns),
+                              OF_KIND(dots),
+                              OF_KIND(cpu_columns),
+                              OF_KIND(cpu_dots),
+                              OF_KIND(panels),
+                              OF_KIND(add_segments),
+                              BLOCKS,
+                              UNITS};
     Product p = {.call = {file, line, flow}};
     if (nam_describe_product_(&p, is_fast, c, a, b, product)) nam_record_product_(p, &kind);
 }

@@ -5,14 +5,7 @@
 #include "elements.h"
 
 enum { SIDE = PACKED_SIDE, SIDE_RUNS = SIDE / RUN };
-#ifndef CONFIG
-#if IS_KIND(f64)
-#define CONFIG PATCH_ROWS = 8, PATCH_COLUMNS = 8, DEPTH = 8, BUFFERS = 2
-#else
-#define CONFIG PATCH_ROWS = 16, PATCH_COLUMNS = 8, DEPTH = 16, BUFFERS = 2
-#endif
-#endif
-enum { CONFIG };
+enum { PATCH_ROWS = IS_KIND(f64) ? 8 : 16, PATCH_COLUMNS = 8, DEPTH = IS_KIND(f64) ? 8 : 16, BUFFERS = 2 };
 
 #include "patch.h"
 
@@ -38,15 +31,15 @@ static NAM void pack(const nam_space *s, nam_slice_mut(Sum) to, nam_slice(Elemen
     uint32_t top = (uint32_t)s->tile_x * PACKED_DEPTH + (uint32_t)s->cell_x / SIDE_RUNS * 2 * RUN;
     Sum *strip = to.ptr + strip_start(s->tile_z, lines, s->tile_y, k);
     Sums runs[2][RUN];
-    UNROLLED for (uint32_t i = 0; i < 2 * RUN; i++) {
+    UNROLLED_FOR(uint32_t i = 0; i < 2 * RUN; i++) {
         uint32_t own = line + (layout.is_across ? 0 : i % RUN), depth = top + (layout.is_across ? i : i / RUN * RUN);
         uint32_t count = own >= lines || depth >= k ? 0 : layout.is_across ? lines - own : k - depth;
-        read_run(&runs[i / RUN][i % RUN], from.ptr, layout, s->tile_z * layout.batch_step + place_in(layout, own, depth),
-                 count);
+        read_run(&runs[i / RUN][i % RUN], from.ptr, layout,
+                 s->tile_z * layout.batch_step + place_in(layout, own, depth), count);
     }
-    UNROLLED for (uint32_t i = 0; i < 2 * RUN; i++) {
+    UNROLLED_FOR(uint32_t i = 0; i < 2 * RUN; i++) {
         Sums run, *square = runs[i / RUN];
-        UNROLLED for (uint32_t j = 0; j < RUN; j++) {
+        UNROLLED_FOR(uint32_t j = 0; j < RUN; j++) {
             run[j] = layout.is_across ? square[i % RUN][j] : square[j][i % RUN];
             note_magnitude(&least, run[j]);
         }
@@ -56,7 +49,6 @@ static NAM void pack(const nam_space *s, nam_slice_mut(Sum) to, nam_slice(Elemen
     if (!s->cell_x) *(uint32_t *)&strip[packed_depths(k) * SIDE + s->tile_x] = least;
 }
 
-#ifndef NO_PACK
 Layout OF_KIND(pack)(const Product *p, nam_span_ to, nam_span_ from, Layout layout, size_t lines) {
     enum { PACKERS = SIDE_RUNS * PACKED_DEPTH / (2 * RUN) };
     Call call = p->call;
@@ -65,13 +57,12 @@ Layout OF_KIND(pack)(const Product *p, nam_span_ to, nam_span_ from, Layout layo
                       (uint32_t)lines, p->shape.k);
     return (Layout){.batch_step = divide_up(lines, SIDE) * packed_strip(p->shape.k)};
 }
-#endif
 
 #if !IS_KIND(mixed)
 INLINE uint32_t least_in(const nam_space *s, const Sum *strip, uint32_t k, Layer layer) {
     const Sum *magnitudes = strip + packed_depths(k) * SIDE;
     uint32_t least = NO_MAGNITUDE;
-    ROLLED for (uint32_t i = layer.begin / PACKED_DEPTH + cell_of(s); i * PACKED_DEPTH < layer.end; i += CELLS)
+    ROLLED_FOR(uint32_t i = layer.begin / PACKED_DEPTH + cell_of(s); i * PACKED_DEPTH < layer.end; i += CELLS)
         least = __builtin_elementwise_min(least, *(const uint32_t *)&magnitudes[i]);
     return least;
 }
@@ -81,25 +72,18 @@ INLINE void sum_block(const nam_space *s, Patch *patch, const Sum *a, const Sum 
     const Sums *from_a = (const Sums *)(a + (size_t)layer.begin * SIDE) + cell_of(s);
     const Sums *from_b = (const Sums *)(b + (size_t)layer.begin * SIDE) + cell_of(s);
     Sums x[MOVES], y[MOVES];
-    UNROLLED for (uint32_t i = 0; i < MOVES; i++) x[i] = from_a[i * CELLS], y[i] = from_b[i * CELLS];
-    ROLLED for (uint32_t left = (layer.end - layer.begin + DEPTH - 1) / DEPTH, turn = 0; left--;
-                turn = (turn + 1) % BUFFERS) {
-        UNROLLED for (uint32_t i = 0; i < MOVES; i++)
+    UNROLLED_FOR(uint32_t i = 0; i < MOVES; i++) x[i] = from_a[i * CELLS], y[i] = from_b[i * CELLS];
+    ROLLED_FOR(uint32_t left = (layer.end - layer.begin + DEPTH - 1) / DEPTH, turn = 0; left--;
+               turn = (turn + 1) % BUFFERS) {
+        UNROLLED_FOR(uint32_t i = 0; i < MOVES; i++)
             (panels[turn][0] + cell_of(s))[i * CELLS] = x[i], (panels[turn][1] + cell_of(s))[i * CELLS] = y[i];
         nam_sync(s);
         if (left) {
             from_a += PANEL_RUNS, from_b += PANEL_RUNS;
-            UNROLLED for (uint32_t i = 0; i < MOVES; i++) x[i] = from_a[i * CELLS], y[i] = from_b[i * CELLS];
+            UNROLLED_FOR(uint32_t i = 0; i < MOVES; i++) x[i] = from_a[i * CELLS], y[i] = from_b[i * CELLS];
         }
-#ifdef INNER
-        ROLLED for (uint32_t first = 0; first < DEPTH; first += INNER)
-        UNROLLED for (uint32_t depth = 0; depth < INNER; depth++)
-            add_depth(s, patch, panels[turn][0] + (first + depth) * SIDE_RUNS, panels[turn][1] + (first + depth) * SIDE_RUNS);
-#else
-        UNROLLED for (uint32_t depth = 0; depth < DEPTH; depth++)
+        UNROLLED_FOR(uint32_t depth = 0; depth < DEPTH; depth++)
             add_depth(s, patch, panels[turn][0] + depth * SIDE_RUNS, panels[turn][1] + depth * SIDE_RUNS);
-#endif
-        if (BUFFERS == 1) nam_sync(s);
     }
 }
 
@@ -123,8 +107,5 @@ static void multiply(const Product *p) {
     nam_run_unchecked(call.flow, multiply_packed, nam_tiled(space, CELLS), MATRICES_OF(p));
 }
 
-#ifndef NAME
-#define NAME OF_KIND(packed)
-#endif
-const Blocking NAME = {multiply, SIDE, SIDE, CELLS, sizeof(Sums[BUFFERS][2][PANEL_RUNS]) + REDUCTION_BYTES};
+const Blocking OF_KIND(packed) = {multiply, SIDE, SIDE, CELLS, sizeof(Sums[BUFFERS][2][PANEL_RUNS]) + REDUCTION_BYTES};
 #endif

@@ -9,18 +9,19 @@ enum { LANES = 16, ROWS = sizeof(Sum) == 8 ? 4 : 6, DEPTH = 384 };
 /* The columns that a cell sums. A gang's word fills one of AVX-512's 32 registers, and two of AVX2's 16. */
 enum { WIDE_PATCH = sizeof(Sum) == 8 ? 3 : 4, NARROW_PATCH = 1 };
 
-#define EACH(i, count) UNROLLED for (size_t i = 0; i < (count); i++)
+#define EACH(i, count) UNROLLED_FOR(size_t i = 0; i < (count); i++)
 
 /* `panel` is the cell's own first element, and `at` the place of its first column in b. */
 INLINE void copy_panel(Sum *panel, size_t patch, const Element *b, Layout layout, nam_scalar_ type, size_t at,
                        size_t column, size_t n, size_t depths) {
     if (layout.is_across) {
         for (size_t depth = 0; depth < depths; depth++)
-            EACH(j, patch) panel[(depth * patch + j) * LANES] =
-                column + j * LANES < n ? read_one(b, type, at + depth * layout.step + j * LANES) : 0;
+            EACH(j, patch)
+                panel[(depth * patch + j) * LANES] =
+                    column + j * LANES < n ? read_one(b, type, at + depth * layout.step + j * LANES) : 0;
         return;
     }
-    ROLLED for (size_t j = 0; j < patch; j++) {
+    ROLLED_FOR(size_t j = 0; j < patch; j++) {
         size_t line = at + (min(column + j * LANES, n - 1) - column) * layout.step;
         for (size_t depth = 0; depth < depths; depth++)
             panel[(depth * patch + j) * LANES] = read_one(b, type, line + depth);
@@ -44,7 +45,7 @@ INLINE Strip take_strip(const nam_space *s, Sum room[ROWS][DEPTH], const Element
 #else
 INLINE void copy_strip(size_t lane, Sum room[ROWS][DEPTH], const Element *a, Layout layout, nam_scalar_ type, size_t at,
                        size_t rows, size_t depths) {
-    ROLLED for (size_t i = 0; i < min(rows, ROWS); i++) {
+    ROLLED_FOR(size_t i = 0; i < min(rows, ROWS); i++) {
         for (size_t first = 0; first < depths; first += LANES) {
             size_t depth = first + lane;
             if (depth >= depths) continue;
@@ -71,31 +72,40 @@ INLINE Strip take_strip(const nam_space *s, Sum room[ROWS][DEPTH], const Element
 INLINE void add_strip(Sum *c, size_t step, size_t rows, size_t column, size_t n, bool continues, Strip a,
                       const Sum *panel, size_t patch, size_t depths) {
     Sum sums[ROWS][WIDE_PATCH];
-    EACH(i, ROWS) EACH(j, patch) sums[i][j] = 0;
+    EACH(i, ROWS)
+        EACH(j, patch) sums[i][j] = 0;
     if (continues) {
-        EACH(j, patch) if (column + j * LANES < n) EACH(i, ROWS) sums[i][j] = c[min(i, rows - 1) * step + j * LANES];
+        EACH(j, patch)
+            if (column + j * LANES < n)
+                EACH(i, ROWS) sums[i][j] = c[min(i, rows - 1) * step + j * LANES];
     }
-    ROLLED for (size_t depth = 0; depth < depths; depth++) {
+    ROLLED_FOR(size_t depth = 0; depth < depths; depth++) {
         Sum y[WIDE_PATCH];
         EACH(j, patch) y[j] = panel[(depth * patch + j) * LANES];
-        EACH(i, ROWS) EACH(j, patch) sums[i][j] = multiply_add(a.rows[i][depth * a.step], y[j], sums[i][j]);
+        EACH(i, ROWS)
+            EACH(j, patch) sums[i][j] = multiply_add(a.rows[i][depth * a.step], y[j], sums[i][j]);
     }
     /* Rows past the last have repeated its sums. */
-    EACH(j, patch) if (column + j * LANES < n) EACH(i, ROWS) c[min(i, rows - 1) * step + j * LANES] = add(sums[i][j], 0);
+    EACH(j, patch)
+        if (column + j * LANES < n)
+            EACH(i, ROWS) c[min(i, rows - 1) * step + j * LANES] = add(sums[i][j], 0);
 }
 
 INLINE void multiply_block(const nam_space *s, MATRICES, uint32_t height, size_t patch) {
     NAM_TILE _Alignas(64) Sum panel[DEPTH * WIDE_PATCH * LANES], strip[ROWS][DEPTH];
     Layer layer = layer_at(&shape, s->tile_z);
-    size_t column = s->tile_x * patch * LANES + s->cell_x, top = s->tile_y * height, bottom = min(top + height, shape.m);
+    size_t column = s->tile_x * patch * LANES + s->cell_x;
+    size_t top = s->tile_y * height, bottom = min(top + height, shape.m);
     for (uint32_t first = layer.begin; first < layer.end; first += DEPTH) {
         size_t depths = min(layer.end - first, DEPTH), step = shape.b.step;
         if (shape.b.is_across)
-            WITH_TYPE(type, shape.b, copy_panel(panel + s->cell_x, patch, b.ptr, shape.b, type,
-                                                layer.b + first * step + column, column, shape.n, depths))
+            WITH_TYPE(type, shape.b,
+                      copy_panel(panel + s->cell_x, patch, b.ptr, shape.b, type, layer.b + first * step + column,
+                                 column, shape.n, depths))
         else
-            WITH_TYPE(type, shape.b, copy_panel(panel + s->cell_x, patch, b.ptr, shape.b, type,
-                                                layer.b + column * step + first, column, shape.n, depths))
+            WITH_TYPE(type, shape.b,
+                      copy_panel(panel + s->cell_x, patch, b.ptr, shape.b, type, layer.b + column * step + first,
+                                 column, shape.n, depths))
         for (size_t row = top; row < bottom; row += ROWS) {
             Strip rows = take_strip(s, strip, a.ptr, shape.a, layer.a + place_in(shape.a, (uint32_t)row, first),
                                     bottom - row, depths);

@@ -25,10 +25,10 @@ INLINE uint32_t first_column(const nam_space *s) { return (uint32_t)s->tile_x * 
 /* `a` and `b` hold one depth of the block's lines. */
 INLINE void add_depth(const nam_space *s, Patch *patch, const Sums *a, const Sums *b) {
     Sums x[PATCH_ROWS / RUN], y[PATCH_COLUMNS / RUN];
-    UNROLLED for (uint32_t i = 0; i < PATCH_ROWS / RUN; i++) x[i] = (a + run_down(s))[i * DOWN];
-    UNROLLED for (uint32_t j = 0; j < PATCH_COLUMNS / RUN; j++) y[j] = (b + run_across(s))[j * ACROSS];
-    UNROLLED for (uint32_t i = 0; i < PATCH_ROWS; i++) {
-        UNROLLED for (uint32_t j = 0; j < PATCH_COLUMNS; j++)
+    UNROLLED_FOR(uint32_t i = 0; i < PATCH_ROWS / RUN; i++) x[i] = (a + run_down(s))[i * DOWN];
+    UNROLLED_FOR(uint32_t j = 0; j < PATCH_COLUMNS / RUN; j++) y[j] = (b + run_across(s))[j * ACROSS];
+    UNROLLED_FOR(uint32_t i = 0; i < PATCH_ROWS; i++) {
+        UNROLLED_FOR(uint32_t j = 0; j < PATCH_COLUMNS; j++)
             patch->sums[i][j] = multiply_add_barely(x[i / RUN][i % RUN], y[j / RUN][j % RUN], patch->sums[i][j]);
     }
 }
@@ -38,9 +38,9 @@ INLINE uint32_t load_patch(const nam_space *s, Patch *patch, const Sum *c, const
     uint32_t least = NO_MAGNITUDE;
     *patch = (Patch){0};
     if (!shape->accumulates) return least;
-    UNROLLED for (uint32_t i = 0; i < PATCH_ROWS; i++) {
+    UNROLLED_FOR(uint32_t i = 0; i < PATCH_ROWS; i++) {
         const Sum *row = c + min(first_row(s) + spread(i, DOWN), shape->m - 1) * shape->c.step;
-        UNROLLED for (uint32_t j = 0; j < PATCH_COLUMNS; j++) {
+        UNROLLED_FOR(uint32_t j = 0; j < PATCH_COLUMNS; j++) {
             patch->sums[i][j] = row[min(first_column(s) + spread(j, ACROSS), shape->n - 1)];
             note_magnitude(&least, patch->sums[i][j]);
         }
@@ -51,16 +51,16 @@ INLINE uint32_t load_patch(const nam_space *s, Patch *patch, const Sum *c, const
 INLINE void store_patch(const nam_space *s, const Patch *patch, Sum *c, const Shape *shape) {
     int32_t rows = (int32_t)(shape->m - first_row(s)), columns = (int32_t)(shape->n - first_column(s));
     Sum *first = c + (size_t)first_row(s) * shape->c.step + first_column(s);
-    UNROLLED for (uint32_t i = 0; i < PATCH_ROWS; i++) {
+    UNROLLED_FOR(uint32_t i = 0; i < PATCH_ROWS; i++) {
         if ((int32_t)spread(i, DOWN) >= rows) return;
         Sum *row = first + (size_t)spread(i, DOWN) * shape->c.step;
         const Sum *sums = patch->sums[i];
         if (shape->c.is_aligned && (int32_t)spread(PATCH_COLUMNS - 1, ACROSS) < columns) {
-            UNROLLED for (uint32_t j = 0; j < PATCH_COLUMNS; j += RUN)
+            UNROLLED_FOR(uint32_t j = 0; j < PATCH_COLUMNS; j += RUN)
                 *(Sums *)&row[spread(j, ACROSS)] =
                     (Sums){add(sums[j], 0), add(sums[j + 1], 0), add(sums[j + 2], 0), add(sums[j + 3], 0)};
         } else {
-            UNROLLED for (uint32_t j = 0; j < PATCH_COLUMNS; j++)
+            UNROLLED_FOR(uint32_t j = 0; j < PATCH_COLUMNS; j++)
                 if ((int32_t)spread(j, ACROSS) < columns) row[spread(j, ACROSS)] = add(sums[j], 0);
         }
     }
@@ -68,13 +68,13 @@ INLINE void store_patch(const nam_space *s, const Patch *patch, Sum *c, const Sh
 
 /* Makes and stores the patch's sums one by one, given the factors of the sum at `row` and `column` for each `depth`. */
 #define SUM_CAREFULLY(s, to, shape, layer, x, y)                                                                \
-    ROLLED for (uint32_t number = 0; number < PATCH_ROWS * PATCH_COLUMNS; number++) {                          \
-        uint32_t row = first_row(s) + spread(number / PATCH_COLUMNS, DOWN);                                    \
-        uint32_t column = first_column(s) + spread(number % PATCH_COLUMNS, ACROSS);                            \
-        if (row >= (shape).m || column >= (shape).n) continue;                                                 \
+    ROLLED_FOR(uint32_t number = 0; number < PATCH_ROWS * PATCH_COLUMNS; number++) {                            \
+        uint32_t row = first_row(s) + spread(number / PATCH_COLUMNS, DOWN);                                     \
+        uint32_t column = first_column(s) + spread(number % PATCH_COLUMNS, ACROSS);                             \
+        if (row >= (shape).m || column >= (shape).n) continue;                                                  \
         Sum *out = (to) + (size_t)row * (shape).c.step + column, sum = (shape).accumulates ? *out : 0;          \
-        ROLLED for (uint32_t depth = (layer).begin; depth < (layer).end; depth++) sum = multiply_add(x, y, sum); \
-        *out = add(sum, 0);                                                                                    \
+        ROLLED_FOR(uint32_t depth = (layer).begin; depth < (layer).end; depth++) sum = multiply_add(x, y, sum); \
+        *out = add(sum, 0);                                                                                     \
     }
 
 #endif

@@ -15,11 +15,11 @@ static NAM void multiply_plainly(const nam_space *s, MATRICES, uint32_t rows) {
     if (row >= shape.m) return;
     Layer layer = layer_at(&shape, s->z);
     Sum *out = &c.ptr[layer.c + place_in(shape.c, row, column)], sum = shape.accumulates ? *out : 0;
-    ROLLED for (uint32_t depth = layer.begin; depth < layer.end; depth += RUN) {
+    ROLLED_FOR(uint32_t depth = layer.begin; depth < layer.end; depth += RUN) {
         Sums x, y;
         read_line(&x, a.ptr, shape.a, layer.a + place_in(shape.a, row, depth), layer.end - depth);
         read_line(&y, b.ptr, shape.b, layer.b + place_in(shape.b, column, depth), layer.end - depth);
-        UNROLLED for (int i = 0; i < RUN; i++) sum = multiply_add(x[i], y[i], sum);
+        UNROLLED_FOR(int i = 0; i < RUN; i++) sum = multiply_add(x[i], y[i], sum);
     }
     *out = add(sum, 0);
 }

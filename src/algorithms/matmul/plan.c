@@ -55,14 +55,16 @@ static bool fits(const Blocking *how, const nam_device_info *device) {
 /* Large blocks are faster, if there are enough and they are not mostly empty. NULL if neither fits the device. */
 static const Blocking *choose_blocks(const Product *p, const Blockings *both, const nam_device_info *device) {
     size_t large = fits(both->large, device) ? tiles_for(p, both->large) : 0;
-    if (large >= GPU_TILES / 2 && 3 * large <= tiles_for(p, both->small)) return both->large;
+    size_t segments = p->shape.is_exact ? 1 : max(p->shape.k / 1024, 1);
+    if (large * segments >= GPU_TILES / 2 && 3 * large <= tiles_for(p, both->small)) return both->large;
     return fits(both->small, device) ? both->small : NULL;
 }
 
 /* More tiles than fill the device hide its waits for memory, which pays if their sums are small beside the factors. */
 static Plan plan_blocks(const Product *p, const Blocking *how, size_t least_length) {
     size_t tiles = tiles_for(p, how), cheap = p->shape.k / (32 * narrower_side(&p->shape));
-    return (Plan){how->multiply, max(GPU_TILES / tiles, min(4 * GPU_TILES / tiles, cheap)), .least_length = least_length};
+    return (Plan){how->multiply, max(GPU_TILES / tiles, min(2 * GPU_TILES / tiles, cheap)),
+                  .least_length = least_length};
 }
 
 static Plan plan_plainly(Product *p, const Kind *kind, bool is_gpu) {
@@ -79,7 +81,8 @@ static Plan plan_for_gpu(Product *p, const Kind *kind, const nam_device_info *de
         put_long_side_last(p);
         return (Plan){kind->dots, 4 * GPU_TILES / sums_in(p), .least_length = 8192};
     }
-    const Blocking *how = units && narrower > 1 && area >= 256 && p->shape.k >= 8 ? choose_blocks(p, units, device) : NULL;
+    const Blocking *how =
+        units && narrower > 1 && area >= 256 && p->shape.k >= 8 ? choose_blocks(p, units, device) : NULL;
     if (how) {
         Plan plan = plan_blocks(p, how, 512);
         plan.copy = kind->copy;

@@ -9,7 +9,8 @@
 #include "../common.h"
 
 #define INLINE static inline __attribute__((always_inline))
-#define ROLLED _Pragma("nounroll")
+#define UNROLLED_FOR(...) UNROLLED for (__VA_ARGS__)
+#define ROLLED_FOR(...) _Pragma("nounroll") for (__VA_ARGS__)
 
 /* The nams for GPUs never run on a CPU. They return if this holds, which spares the library that code. */
 #ifdef __NAM_DEVICE__
@@ -101,11 +102,12 @@ typedef struct {
     Multiplier *plain, *columns, *dots, *cpu_columns, *cpu_dots, *panels;
     SegmentAdder *add_segments;
     Blockings blocks, units[NAM_INT8_ + 1]; /* the units by the type of both factors */
-    Copier *pack, *copy; /* for the large blocks, and for the units */
+    Copier *pack, *copy;                    /* for the large blocks, and for the units */
 } Kind;
 
 /* describe.c. Fills in all but the call and the segments. Returns false if there is nothing to do. */
-bool nam_describe_product_(Product *p, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b, const nam_product *given);
+bool nam_describe_product_(Product *p, bool is_fast, nam_matrix_ c, nam_matrix_ a, nam_matrix_ b,
+                           const nam_product *given);
 
 /* plan.c */
 void nam_record_product_(Product p, const Kind *kind);

@@ -7,14 +7,8 @@
 
 #include <nam/matrix.h>
 
-#ifndef CONFIG
-#if SIDE == 128
-#define CONFIG ROWS = 128, COLUMNS = 128, DOWN = 2, ACROSS = 2, DEPTH_CHUNKS = 8, BUFFERS = 1
-#else
-#define CONFIG ROWS = 64, COLUMNS = 64, DOWN = 2, ACROSS = 2, DEPTH_CHUNKS = 8, BUFFERS = 1
-#endif
-#endif
-enum { CONFIG }; /* DOWN by ACROSS subgroups cover the block */
+/* DOWN by ACROSS subgroups cover the block. */
+enum { ROWS = SIDE, COLUMNS = SIDE, DOWN = 2, ACROSS = 2, DEPTH_CHUNKS = 8 };
 
 #define SUM_OF__Float16 float
 #define SUM_OF_nam_bf16 float
@@ -58,16 +52,17 @@ INLINE void start_moving(Mover *m, const T *matrix, size_t step, bool is_across,
     m->width = is_across ? side / CHUNK : DEPTH_CHUNKS, m->count = side * DEPTH_CHUNKS / CELLS;
     m->row = cell / m->width, m->column = cell % m->width;
     m->advance = is_across ? DEPTH * step : DEPTH;
-    UNROLLED for (uint32_t i = 0; i < m->count; i++) m->from[i] =
-        is_across ? matrix + (begin + row_of(m, i)) * step + min(first + m->column * CHUNK, (lines - 1) & -CHUNK)
-                  : matrix + min(first + row_of(m, i), lines - 1) * step + begin + m->column * CHUNK;
+    UNROLLED_FOR(uint32_t i = 0; i < m->count; i++)
+        m->from[i] = is_across
+                         ? matrix + (begin + row_of(m, i)) * step + min(first + m->column * CHUNK, (lines - 1) & -CHUNK)
+                         : matrix + min(first + row_of(m, i), lines - 1) * step + begin + m->column * CHUNK;
 }
 
 INLINE Chunk read_chunk(const T *from) { return (Chunk) * (const ChunkBytes *)from; }
 
 /* Starts to load a panel, of which only so many depths may exist. */
 INLINE void fetch(Mover *m, uint32_t depths) {
-    UNROLLED for (uint32_t i = 0; i < m->count; i++) {
+    UNROLLED_FOR(uint32_t i = 0; i < m->count; i++) {
         bool exists = (m->is_across ? row_of(m, i) : m->column * CHUNK) < depths;
         m->chunks[i] = exists ? read_chunk(m->from[i]) : (Chunk){0};
         m->from[i] += m->advance;
@@ -83,7 +78,7 @@ INLINE void fetch_both(Mover *x, Mover *y, uint32_t depths) {
 
 INLINE void deposit(const Mover *m, Chunk *panel) {
     Chunk *first = panel + m->row * (m->width + 1) + m->column;
-    UNROLLED for (uint32_t i = 0; i < m->count; i++) first[i * (CELLS / m->width) * (m->width + 1)] = m->chunks[i];
+    UNROLLED_FOR(uint32_t i = 0; i < m->count; i++) first[i * (CELLS / m->width) * (m->width + 1)] = m->chunks[i];
 }
 
 /* A subgroup's sums, and where they lie in the block. */
@@ -98,9 +93,6 @@ INLINE void add_panels(const nam_space *s, Patch *patch, const Panels *panels, b
     enum { ALONG = DEPTH + CHUNK, OVER = COLUMNS + CHUNK }; /* the elements in a panel's row */
     const T *a = (const T *)panels->a + patch_row(s) * ALONG;
     const T *b = (const T *)panels->b + patch_column(s) * (is_across ? 1 : ALONG);
-#ifdef FLAT
-    UNROLLED
-#endif
     for (size_t depth = 0; depth < DEPTH; depth += nam_fragment_depth(T)) {
         nam_fragment_a(T) x[PATCH_ROWS];
         nam_fragment_b(T) y;
@@ -116,35 +108,35 @@ INLINE void add_panels(const nam_space *s, Patch *patch, const Panels *panels, b
 }
 
 INLINE void sum_block(const nam_space *s, Patch *patch, const T *a, const T *b, const Shape *shape, Layer layer,
-                      Panels panels[BUFFERS], bool is_across) {
+                      Panels *panels, bool is_across) {
     uint32_t cell = (uint32_t)s->cell_x % CELLS, top = (uint32_t)s->tile_y * ROWS, left = (uint32_t)s->tile_x * COLUMNS;
     Mover x, y;
     start_moving(&x, a + layer.a, shape->a.step, false, ROWS, top, shape->m, layer.begin, cell);
     start_moving(&y, b + layer.b, shape->b.step, is_across, COLUMNS, left, shape->n, layer.begin, cell);
     fetch_both(&x, &y, layer.end - layer.begin);
-    ROLLED for (uint32_t depths = layer.end - layer.begin, turn = 0;; depths -= DEPTH, turn = (turn + 1) % BUFFERS) {
-        deposit(&x, panels[turn].a), deposit(&y, panels[turn].b);
+    ROLLED_FOR(uint32_t depths = layer.end - layer.begin;; depths -= DEPTH) {
+        deposit(&x, panels->a), deposit(&y, panels->b);
         nam_sync(s);
         if (depths > DEPTH) fetch_both(&x, &y, depths - DEPTH);
-        add_panels(s, patch, &panels[turn], is_across);
+        add_panels(s, patch, panels, is_across);
         if (depths <= DEPTH) break;
-        if (BUFFERS == 1) nam_sync(s);
+        nam_sync(s);
     }
 }
 
 typedef Sum Sums __attribute__((vector_size(WIDE), may_alias));
 enum { RUN = WIDE / sizeof(Sum), STRIP_RUNS = PATCH_COLUMNS * STEP / RUN, STRIP_STEP = STRIP_RUNS + 2 };
-_Static_assert(GROUPS * STEP * STRIP_STEP * sizeof(Sums) <= sizeof(Panels[BUFFERS]), "the panels have room for strips");
+_Static_assert(GROUPS *STEP *STRIP_STEP * sizeof(Sums) <= sizeof(Panels), "the panels have room for strips");
 
 static inline Sum add(Sum x, Sum y) { return _Generic(x, float: x + y, default: (Sum)((uint32_t)x + (uint32_t)y)); }
 
 INLINE void store_run(Sum *to, Sums run, int32_t count, const Shape *shape) {
     if (shape->c.is_aligned && count >= RUN) {
         Sums old = shape->accumulates ? *(Sums *)to : (Sums){0};
-        UNROLLED for (int i = 0; i < RUN; i++) run[i] = add(old[i], run[i]);
+        UNROLLED_FOR(int i = 0; i < RUN; i++) run[i] = add(old[i], run[i]);
         *(Sums *)to = run;
     } else {
-        UNROLLED for (int i = 0; i < RUN; i++)
+        UNROLLED_FOR(int i = 0; i < RUN; i++)
             if (i < count) to[i] = shape->accumulates ? add(to[i], run[i]) : run[i];
     }
 }
@@ -168,20 +160,20 @@ INLINE void store_patch(const nam_space *s, const Patch *patch, Sums *strip, Sum
 
 static NAM void multiply_on_units(const nam_space *s, nam_slice_mut(Sum) c, nam_slice(T) a, nam_slice(T) b,
                                   Shape shape) {
-    NAM_TILE Panels panels[BUFFERS];
+    NAM_TILE Panels panels;
     if (IS_ON_CPU) return;
     Layer layer = layer_at(&shape, s->tile_z);
     Patch patch;
     for (size_t i = 0; i < PATCH_ROWS; i++)
         for (size_t j = 0; j < PATCH_COLUMNS; j++) nam_fragment_fill(s, &patch.sums[i][j], 0);
     if (shape.b.is_across)
-        sum_block(s, &patch, a.ptr, b.ptr, &shape, layer, panels, true);
+        sum_block(s, &patch, a.ptr, b.ptr, &shape, layer, &panels, true);
     else
-        sum_block(s, &patch, a.ptr, b.ptr, &shape, layer, panels, false);
+        sum_block(s, &patch, a.ptr, b.ptr, &shape, layer, &panels, false);
     uint32_t top = (uint32_t)s->tile_y * ROWS + patch_row(s), left = (uint32_t)s->tile_x * COLUMNS + patch_column(s);
     nam_sync(s);
     if (nam_subgroup_index(s) >= GROUPS || top >= shape.m || left >= shape.n) return;
-    store_patch(s, &patch, (Sums *)panels + nam_subgroup_index(s) * STEP * STRIP_STEP,
+    store_patch(s, &patch, (Sums *)&panels + nam_subgroup_index(s) * STEP * STRIP_STEP,
                 c.ptr + layer.c + (size_t)top * shape.c.step + left, (int32_t)(shape.m - top),
                 (int32_t)(shape.n - left), &shape);
 }
@@ -194,7 +186,5 @@ static void multiply(const Product *p) {
                       AS(nam_slice(T), p->a), AS(nam_slice(T), p->b), p->shape);
 }
 
-#ifndef NAME
-#define NAME NAM_JOIN_(NAM_JOIN_(nam_units_, T), NAM_JOIN_(_, NAM_JOIN_(SIDE, _)))
-#endif
-const Blocking NAME = {multiply, ROWS, COLUMNS, 2 * CELLS, sizeof(Panels[BUFFERS])};
+#define BLOCKING NAM_JOIN_(NAM_JOIN_(nam_units_, T), NAM_JOIN_(_, NAM_JOIN_(SIDE, _)))
+const Blocking BLOCKING = {multiply, ROWS, COLUMNS, 2 * CELLS, sizeof(Panels)};

@@ -24,9 +24,7 @@ uint32_t kind_of_operand(Value operation, unsigned index) {
     }
 }
 
-static bool passes_on(Value user, unsigned index) {
-    return LLVMIsAPHINode(user) || (LLVMIsASelectInst(user) && index);
-}
+static bool passes_on(Value user, unsigned index) { return LLVMIsAPHINode(user) || (LLVMIsASelectInst(user) && index); }
 
 /* Gives a value a kind, and with it all that it may be a copy of. */
 static bool require_kind(Map *kinds, Value first, uint32_t kind) {

@@ -13,7 +13,9 @@ static inline bool is_part_access(Value value) {
     return is_call_to(value, INTRINSIC_PART_LOAD) || is_call_to(value, INTRINSIC_PART_STORE);
 }
 
-static inline bool only_loads(Value access) { return LLVMIsALoadInst(access) || is_call_to(access, INTRINSIC_PART_LOAD); }
+static inline bool only_loads(Value access) {
+    return LLVMIsALoadInst(access) || is_call_to(access, INTRINSIC_PART_LOAD);
+}
 
 /* Operands of an access to a part. The stride is in bytes. */
 enum { PART_STRIDE = 1, PART_IS_TRANSPOSED, PART_STORED };

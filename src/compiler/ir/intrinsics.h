@@ -19,15 +19,15 @@ typedef enum {
 } Divergence;
 
 typedef enum {
-    EFFECTS_OPAQUE = 0,                               /* it may read and write any memory */
-    EFFECTS_PURE = 1 << 0,                            /* it touches no memory, and may be moved or dropped */
-    EFFECTS_ARITHMETIC = 1 << 1 | EFFECTS_PURE,       /* and depends on its arguments alone */
-    EFFECTS_NO_RETURN = 1 << 2,                       /* it ends the cell, and is seldom reached */
-    EFFECTS_NO_MERGE = 1 << 3,                        /* each call must keep its own place and line */
-    EFFECTS_CONVERGENT = 1 << 4,                      /* as in LLVM */
-    EFFECTS_COLLECTIVE = 1 << 5 | EFFECTS_CONVERGENT, /* all cells of a tile must reach the same call together */
-    EFFECTS_SUBGROUP = 1 << 6 | EFFECTS_COLLECTIVE,   /* and it works within each subgroup */
-    EFFECTS_MARKER = 1 << 7 | EFFECTS_CONVERGENT,     /* it does nothing, but must stay, and in one place */
+    EFFECTS_OPAQUE = 0,                                /* it may read and write any memory */
+    EFFECTS_PURE = 1 << 0,                             /* it touches no memory, and may be moved or dropped */
+    EFFECTS_ARITHMETIC = 1 << 1 | EFFECTS_PURE,        /* and depends on its arguments alone */
+    EFFECTS_NO_RETURN = 1 << 2,                        /* it ends the cell, and is seldom reached */
+    EFFECTS_NO_MERGE = 1 << 3,                         /* each call must keep its own place and line */
+    EFFECTS_CONVERGENT = 1 << 4,                       /* as in LLVM */
+    EFFECTS_COLLECTIVE = 1 << 5 | EFFECTS_CONVERGENT,  /* all cells of a tile must reach the same call together */
+    EFFECTS_SUBGROUP = 1 << 6 | EFFECTS_COLLECTIVE,    /* and it works within each subgroup */
+    EFFECTS_MARKER = 1 << 7 | EFFECTS_CONVERGENT,      /* it does nothing, but must stay, and in one place */
     EFFECTS_SUBGROUP_MATH = 1 << 8 | EFFECTS_SUBGROUP, /* it touches no memory, and may be dropped */
     EFFECTS_SUBGROUP_LOAD = 1 << 9 | EFFECTS_SUBGROUP, /* it only reads through its argument, and may be dropped */
 } IntrinsicEffects;

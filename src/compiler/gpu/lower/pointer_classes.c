@@ -82,7 +82,8 @@ static void note_source(PointerClass *class, Value pointer, Map *seen) {
 }
 
 static void note_use(Partition *s, Value instruction) {
-    PointerClass *accessed = is_access(instruction) || is_part_access(instruction) ? class_of(s, address_of(instruction)) : NULL;
+    PointerClass *accessed =
+        is_access(instruction) || is_part_access(instruction) ? class_of(s, address_of(instruction)) : NULL;
     if (accessed) PUSH(accessed->accesses, instruction);
     bool escapes =
         LLVMIsAStoreInst(instruction) || (opcode_of(instruction) == LLVMPtrToInt && !stays_a_number(instruction, 0));

@@ -8,7 +8,6 @@
 #include "transform/atomics.h"
 
 #include <nam/matrix.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { QUAD = 16 }; /* bytes in a vector of four words */
@@ -256,7 +255,7 @@ static bool suits_quads(const Kernel *nam, const ArrayPlan *plan, ValueList acce
         else if (i + 4 > accesses.count || !fills_quad(plan, accesses.at + i))
             return false;
     }
-    return loads == 4 * quads && (has_parts || (loads && getenv("QUADS")));
+    return loads == 4 * quads && (has_parts || loads);
 }
 
 static Value quad_element(const ArrayBuilder *b, AddressSum sum) {

@@ -108,7 +108,8 @@ static SpirvId translate_component(Translator *t, Value call) {
     emit_void(t, SpvOpStore, WORDS(variable, part_operand(t, call, 0)));
     SpirvId index = operand_id(t, call, 1);
     SpirvId pointer = emit(t, SpvOpAccessChain, pointer_to(t, SpvStorageClassFunction, type), WORDS(variable, index));
-    if (is_call_to(call, INTRINSIC_PART_GET)) return bits_of_component(t, kind, emit(t, SpvOpLoad, type, WORDS(pointer)));
+    if (is_call_to(call, INTRINSIC_PART_GET))
+        return bits_of_component(t, kind, emit(t, SpvOpLoad, type, WORDS(pointer)));
     emit_void(t, SpvOpStore, WORDS(pointer, component_from_bits(t, kind, operand_id(t, call, 2))));
     return emit(t, SpvOpLoad, part_type(t, kind), WORDS(variable));
 }

@@ -7,8 +7,8 @@
 #include "gpu/spirv/translator.h"
 
 static bool is_shared_device_access(Value instruction) {
-    return !is_call_to(address_of(instruction), INTRINSIC_ELEMENT) &&
-           !has_flag(instruction, UNSHARED) && !has_flag(instruction, NEVER_WRITTEN);
+    return !is_call_to(address_of(instruction), INTRINSIC_ELEMENT) && !has_flag(instruction, UNSHARED) &&
+           !has_flag(instruction, NEVER_WRITTEN);
 }
 
 static void survey_memory(Translator *t) {

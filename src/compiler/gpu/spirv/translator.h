@@ -16,7 +16,7 @@ typedef struct {
     WordList interface; /* the global variables that the entry point uses */
     SpirvId *arrays;    /* the variable of each word array, once made */
     Map functions;
-    Map parts; /* the kind of each value that is a part of a fragment */
+    Map parts;        /* the kind of each value that is a part of a fragment */
     int most_nesting; /* that each function may have */
     bool uses_subgroups;
     bool orders_memory;        /* there is a barrier, a fence, or an atomic that is not relaxed */

@@ -99,3 +99,25 @@ define void @nam.entry() {
   %letter = load i8, ptr @text
   ret void
 }
+
+;--- quads
+; An array of tile memory holds vectors if it is accessed four words at a time, and otherwise words.
+; RUN: nam-opt --passes=place_objects --target=gpu %s | FileCheck %s
+; RUN: sed '/store i32 3/d' %s | nam-opt --passes=place_objects --target=gpu - | FileCheck %s --check-prefix=WORDS
+; CHECK: store <4 x i32> <i32 1, i32 2, i32 3, i32 4>
+; CHECK: [[QUAD:%.*]] = call ptr @nam.element(i32 0, i32 1)
+; CHECK-NEXT: load <4 x i32>, ptr [[QUAD]]
+; WORDS-NOT: <4 x i32>
+@nam.tile.words = external global [8 x i32]
+
+define void @nam.entry() {
+  store i32 1, ptr @nam.tile.words
+  store i32 2, ptr getelementptr (i8, ptr @nam.tile.words, i64 4)
+  store i32 3, ptr getelementptr (i8, ptr @nam.tile.words, i64 8)
+  store i32 4, ptr getelementptr (i8, ptr @nam.tile.words, i64 12)
+  %a = load i32, ptr getelementptr (i8, ptr @nam.tile.words, i64 16)
+  %b = load i32, ptr getelementptr (i8, ptr @nam.tile.words, i64 20)
+  %c = load i32, ptr getelementptr (i8, ptr @nam.tile.words, i64 24)
+  %d = load i32, ptr getelementptr (i8, ptr @nam.tile.words, i64 28)
+  ret void
+}
