@@ -25,6 +25,7 @@ nam_add_sources(example_chat chat/model.c chat/tokenizer.c chat/transformer.c)
 find_package(glfw3 QUIET)
 if(glfw3_FOUND)
   example(raymarch/orbit.c glfw)
+  nam_add_sources(example_orbit raymarch/view.c) # orbit loads its own copy; this one shows any error at build time
 endif()
 
 find_package(MPI QUIET COMPONENTS C)
