@@ -96,6 +96,14 @@ static void write_list(void) {
     if (fclose(file) || !is_whole) unlink(inputs.options->input_list);
 }
 
+/* The program that waits for this build need not wait for LLVM's destructors. */
+static void finish(int status, void *unused) {
+    (void)unused;
+    write_list();
+    fflush(NULL);
+    _exit(status);
+}
+
 void list_inputs_at_exit(Options *o, char **argv) {
     inputs.options = o;
     const char *const tools[] = {installed("bin/namcc"), installed(DEVICE_PROGRAM), installed("lib/nam/device.bc"),
@@ -108,5 +116,5 @@ void list_inputs_at_exit(Options *o, char **argv) {
     EACH(path, o->with) add(NAM_INPUT_CONTENTS, *path);
     inputs.of_linker = empty_file();
     if (o->runs_linker) ADD(o->clang, "-Xlinker", format("--dependency-file=%s", inputs.of_linker));
-    atexit(write_list);
+    on_exit(finish, NULL);
 }
