@@ -129,8 +129,8 @@ StringList syntax_check_command(const Options *o, StringList extra);
 /* macros.c. Adds the -U and -D flags that correct clang's predefined macros. */
 void add_macro_flags(StringList *command, const Options *o, Mode mode);
 
-/* clang's predefined macros for the host, each as `define NAME VALUE`. ask_for_macros starts clang, so that other work can go
- * on until host_definitions is called. */
+/* clang's predefined macros for the host, each as `define NAME VALUE`. ask_for_macros starts clang, so that other work
+ * can go on until host_definitions is called. */
 void ask_for_macros(const Options *o);
 StringList host_definitions(const Options *o);
 
