@@ -52,7 +52,7 @@ def time_llama_cpp(program: str, folder: Path) -> float:
     models = [word for name in ("bf16.gguf", "f16.gguf") for word in ("-m", str(folder / name))]
     options = f"-dev none -fa 0,1 -p 0 -n {TOKENS} -r 1 -t {os.environ['NAM_THREADS']} -o json".split()
     done = subprocess.run([program, *models, *options], check=True, stdout=subprocess.PIPE)
-    return max(result["avg_ts"] for result in json.loads(done.stdout))
+    return max(float(result["avg_ts"]) for result in json.loads(done.stdout))
 
 
 def main(chat: str, folder: Path, peer: str, arguments: list[str]) -> None:
@@ -66,7 +66,7 @@ def main(chat: str, folder: Path, peer: str, arguments: list[str]) -> None:
     else:
         time_peer = partial(time_llama_cpp, arguments[0], folder)
     runs = [(run_chat(chat, folder, TOKENS)[1], time_peer()) for _ in range(RUNS)]
-    ours, theirs = map(max, zip(*runs))
+    ours, theirs = map(max, zip(*runs, strict=True))
     print(f"decoding: Nam {ours:.0f} tokens/s, {peer} {theirs:.0f} tokens/s, {ours / theirs:.2f}×")
 
 

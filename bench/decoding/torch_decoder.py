@@ -35,7 +35,9 @@ class Decoder:
     def step(self) -> None:
         x = self.embedding[self.token]
         cosine, sine, mask = self.cosines[self.position], self.sines[self.position], self.masks[self.position]
-        for (gain, query_key_value, output, inner_gain, gate_up, down), cache in zip(self.layers, self.caches):
+        for (gain, query_key_value, output, inner_gain, gate_up, down), cache in zip(
+            self.layers, self.caches, strict=True
+        ):
             heads = F.linear(F.rms_norm(x, (WIDTH,), gain, EPSILON), query_key_value).view(-1, HEAD_SIZE)
             turning = heads[: HEADS + KV_HEADS]
             swapped = turning.roll(HEAD_SIZE // 2, 1)

@@ -1,6 +1,7 @@
 """examples/chat on a real model, against the tokenizers and transformers libraries.
 
-    smollm.py CHAT FOLDER"""
+Usage: smollm.py CHAT FOLDER
+"""
 
 import random
 import subprocess
@@ -63,7 +64,7 @@ class SmolLM(unittest.TestCase):
         for texts in (TEXTS, random_texts(100)):
             found = run("--raw", "--tokens=0", FOLDER, *texts)
             self.assertEqual(len(found), len(texts))
-            for text, ids in zip(texts, found):
+            for text, ids in zip(texts, found, strict=True):
                 self.assertEqual(ids, reference.encode(text).ids, repr(text))
 
     def test_greedy_answers(self):

@@ -1,6 +1,7 @@
 """examples/chat on tiny random models.
 
-    tiny.py CHAT [CLASS...]"""
+Usage: tiny.py CHAT [CLASS...]
+"""
 
 import json
 import math
@@ -48,7 +49,7 @@ class Answers(Case):
     def check_greedy(self, prompts, length):
         turns = self.ids("--raw", f"--tokens={length}", *prompts)
         self.assertEqual([len(answer) for answer in turns[1::2]], [length] * len(prompts))
-        for prompt, answer in zip(turns[::2], turns[1::2]):
+        for prompt, answer in zip(turns[::2], turns[1::2], strict=True):
             logits = self.model.read(prompt)
             for token in answer:
                 self.assertEqual(token, logits.index(max(logits)))
@@ -69,7 +70,7 @@ class Answers(Case):
         prompt, answer = self.ids("--seed=1", *options)
         self.assertEqual(self.ids("--seed=1", *options)[1], answer)
         self.assertNotEqual(self.ids("--seed=2", *options)[1], answer)
-        for before, token in zip(prompt + answer, answer):
+        for before, token in zip(prompt + answer, answer, strict=False):
             scores = [logit / temperature for logit in self.model.read([before])]
             total = sum(map(math.exp, scores))
             mean = sum(math.exp(score) / total * score for score in scores)

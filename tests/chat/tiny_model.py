@@ -4,6 +4,7 @@ import json
 import math
 import random
 import struct
+from itertools import pairwise
 from operator import mul
 
 VISIBLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
@@ -27,7 +28,7 @@ def tokenizer():
 def encode_word(word):
     names = [LETTERS[byte] for byte in word.encode()]
     while True:
-        pairs = [" ".join(pair) for pair in zip(names, names[1:])]
+        pairs = [" ".join(pair) for pair in pairwise(names)]
         best = next((merge for merge in MERGES if merge in pairs), None)
         if not best:
             return [NAMES.index(name) for name in names]
@@ -100,14 +101,16 @@ class Model:
 
     def normalized(self, name, x):
         rms = math.sqrt(dot(x, x) / len(x) + self.config["rms_norm_eps"])
-        return [value / rms * gain for value, gain in zip(x, self.weights[name])]
+        return [value / rms * gain for value, gain in zip(x, self.weights[name], strict=True)]
 
     def heads(self, name, x, position):
         size, joined, result = self.config["head_dim"], self.times(name, x), []
         angles = [position * self.config["rope_theta"] ** (-2 * i / size) for i in range(size // 2)] * 2
         for head in (joined[at : at + size] for at in range(0, len(joined), size)):
             turned = [-value for value in head[size // 2 :]] + head[: size // 2]
-            result.append([a * math.cos(angle) + b * math.sin(angle) for a, b, angle in zip(head, turned, angles)])
+            result.append(
+                [a * math.cos(angle) + b * math.sin(angle) for a, b, angle in zip(head, turned, angles, strict=True)]
+            )
         return result
 
     def attention(self, prefix, x, keys, values):
@@ -118,12 +121,14 @@ class Model:
         for index, query in enumerate(queries):
             shared = index * len(keys[0]) // len(queries)
             weights = [math.exp(dot(query, key[shared]) / math.sqrt(len(query))) for key in keys]
-            joined += [dot(weights, column) / sum(weights) for column in zip(*(value[shared] for value in values))]
+            joined += [
+                dot(weights, column) / sum(weights) for column in zip(*(value[shared] for value in values), strict=True)
+            ]
         return self.times(prefix + "o_proj", joined)
 
     def feed_forward(self, prefix, x):
         gates, ups = self.times(prefix + "gate_proj", x), self.times(prefix + "up_proj", x)
-        return self.times(prefix + "down_proj", [g / (1 + math.exp(-g)) * up for g, up in zip(gates, ups)])
+        return self.times(prefix + "down_proj", [g / (1 + math.exp(-g)) * up for g, up in zip(gates, ups, strict=True)])
 
     def read(self, tokens):
         """Returns the logits of the token that follows."""
@@ -133,8 +138,8 @@ class Model:
             for i, cache in enumerate(self.caches):
                 layer = f"model.layers.{i}."
                 change = self.attention(layer + "self_attn.", self.normalized(layer + "input_layernorm", x), *cache)
-                x = [a + b for a, b in zip(x, change)]
+                x = [a + b for a, b in zip(x, change, strict=True)]
                 change = self.feed_forward(layer + "mlp.", self.normalized(layer + "post_attention_layernorm", x))
-                x = [a + b for a, b in zip(x, change)]
+                x = [a + b for a, b in zip(x, change, strict=True)]
         last = "model.embed_tokens" if self.config["tie_word_embeddings"] else "lm_head"
         return self.times(last, self.normalized("model.norm", x))

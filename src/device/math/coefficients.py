@@ -130,7 +130,9 @@ def print_bits(width: int, count: int) -> None:
 
 
 def main() -> None:
-    print("/* Made by coefficients.py. Polynomials start at their constant term; X_LOW is what rounding took from X. */")
+    print(
+        "/* Made by coefficients.py. Polynomials start at their constant term; X_LOW is what rounding took from X. */"
+    )
     print("#ifndef NAM_DEVICE_MATH_COEFFICIENTS_H\n#define NAM_DEVICE_MATH_COEFFICIENTS_H")
     for directive, precision, width, words in (("#if REAL_BITS == 32", 24, 32, 8), ("#else", 53, 64, 20)):
         print(f"\n{directive}\n")
