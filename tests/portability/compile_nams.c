@@ -72,8 +72,14 @@ static void compile_variants(const Device *device, const nam_entry_ *entry, nam_
     }
 }
 
+/* libnam launches these on the cpu device alone. Their tile memory is sized for its cache, and fits no GPU. */
+static bool is_for_cpu(const nam_descriptor *nam) {
+    return !strcmp(name_of(nam), "multiply_wide_panels") || !strcmp(name_of(nam), "multiply_narrow_panels");
+}
+
 static void compile_nam(const Device *device, const nam_entry_ *entry, Tally *total) {
     const nam_descriptor *nam = entry->descriptor;
+    if (is_for_cpu(nam)) return;
     Tally own = {0};
     compile_variants(device, entry, nam->variants, COUNT_OF(launches), &own);
     compile_variants(device, entry, nam->coarse_variants, 1, &own);
