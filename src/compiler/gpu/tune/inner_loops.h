@@ -12,9 +12,9 @@ LoopList find_inner_loops(Module module);
  * instructions it has added: 0 if the loop does not suit it. */
 void transform_inner_loops(Kernel *nam, unsigned (*transform)(const Loop *loop));
 
-/* Within a transform: whether it is a load from device memory that stays the same, and one that every iteration makes.
- */
+/* Within a transform: whether it is a load from device memory that nothing writes while the loop runs. */
 bool is_steady_load(Value value);
+/* Whether it is such a load, and every iteration makes it. */
 bool is_hoistable_load(const Loop *loop, Value value);
 
 /* A backward slice: the instructions of a loop that some values depend on. */
