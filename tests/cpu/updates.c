@@ -62,7 +62,34 @@ static void no_update_is_lost(void **state) {
     }
 }
 
+static NAM void take_tickets(const nam_space *s, nam_slice_atomic(float) narrow, nam_slice_atomic(double) wide,
+                             double *ticket) {
+    (void)s;
+    *ticket = (narrow.ptr[0] += 1) + (wide.ptr[0] += 1);
+}
+
+/* Updates whose results are used bypass the log. Here all threads contend for the same two words. */
+static void no_contended_update_is_lost(void **state) {
+    enum { TICKETS = 2000000 };
+    setenv("NAM_THREADS", "4", true);
+    nam_device *device = nam_open(&(nam_options){"cpu", record_error, &test_errors, .timeout_seconds = 0});
+    assert_non_null(device);
+    nam_vec(float) narrow = nam_vec_new(device, float, 1);
+    nam_vec(double) wide = nam_vec_new(device, double, 1), tickets = nam_vec_new(device, double, TICKETS);
+    nam_flow *flow = nam_flow_begin(device);
+    nam_run(flow, take_tickets, nam_gpu_x(TICKETS), narrow.slice_atomic, wide.slice_atomic, tickets.cells);
+    assert_ok(nam_flow_end(flow));
+    float narrow_count;
+    double wide_count;
+    assert_ok(nam_read(narrow, &narrow_count));
+    assert_ok(nam_read(wide, &wide_count));
+    assert_int_equal(narrow_count, TICKETS);
+    assert_int_equal(wide_count, TICKETS);
+    nam_close(device);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(no_update_is_lost)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(no_update_is_lost),
+                                       cmocka_unit_test(no_contended_update_is_lost)};
     return RUN_DEVICE_TESTS(tests);
 }

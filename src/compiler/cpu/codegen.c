@@ -37,6 +37,8 @@ static LLVMCodeGenOptLevel optimization_level(const Executor *code) {
 
 static LLVMTargetMachineRef create_machine(const Executor *code) {
     set_llvm_option("-enable-misched=false"); /* It takes a fifth of the time, and processors reorder by themselves. */
+    /* In LLVM 19, this pass discards the status of the store-exclusive in a floating-point atomic update. */
+    if (!is_x86(code->nam.module)) set_llvm_option("-aarch64-enable-dead-defs=false");
     LLVMInitializeAllTargetInfos();
     LLVMInitializeAllTargets();
     LLVMInitializeAllTargetMCs();
