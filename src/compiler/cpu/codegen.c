@@ -137,7 +137,7 @@ void emit_assembly(Kernel *nam) {
     Module module = nam->module;
     verify_executor(nam);
     prepare_symbols(module);
-    if (code->info.lanes > 1 && (code->info.flags & NAM_EXECUTOR_RECURSES)) allow_aligned_spills(module);
+    if (code->info.lanes > 1) allow_aligned_spills(module);
     LLVMMemoryBufferRef written;
     char *message;
     if (LLVMTargetMachineEmitToMemoryBuffer(create_machine(code), module, LLVMAssemblyFile, &message, &written))

@@ -7,10 +7,11 @@
 /* AVX2 has better shuffles for floats. */
 static Type unit_type(uint64_t size) { return size == 8 ? f64 : size == 4 ? f32 : integer_type(8 * (unsigned)size); }
 
-/* Only AVX-512 shuffles cheaply across more than 16 bytes. */
-static Transposition block_of_rows(const GangBuilder *g, uint64_t size, unsigned length) {
-    unsigned side = (unsigned)MIN((g->isa->has_mask_registers && size >= 4 ? 32 : 16) / size, MIN(length, g->lanes));
-    return (Transposition){g->lanes, side, side};
+/* As many lanes as fill a register. Only AVX-512 shuffles cheaply across more than 16 bytes. */
+static Transposition block_of_rows(const GangBuilder *g, uint64_t size) {
+    unsigned lanes = (unsigned)MIN(g->isa->register_bytes / size, g->lanes);
+    unsigned side = (unsigned)MIN((g->isa->has_mask_registers && size >= 4 ? 32 : 16) / size, window_length(size));
+    return (Transposition){lanes, MIN(side, lanes), MIN(side, lanes)};
 }
 
 /* An idle lane gets `spare`. */
@@ -23,31 +24,50 @@ static Value spill_pointers(GangBuilder *g, Value address, Value spare) {
 }
 
 /* The load is volatile, or LLVM would extract the pointer from its vector, and then run out of registers for it. */
-static Value in_row(Value pointers, unsigned lane, int64_t offset) {
+static Value row_of(Value pointers, unsigned lane) {
     Value row = ir_load(pointer_type, ir_offset_by(pointers, lane * (int64_t)size_of(pointer_type)), 0);
     LLVMSetVolatile(row, true);
-    return ir_offset_by(row, offset);
+    return row;
 }
 
+/* The windows of the lanes that one register holds. */
+typedef struct {
+    Transposition block;
+    int64_t size;
+    Value *rows;   /* for each of those lanes */
+    Value columns; /* where the first has its first element in the buffer */
+    int64_t pitch; /* from one element to the next in the buffer */
+} Band;
+
+static void read_block(const Band *b, int64_t first) {
+    Transposition s = b->block;
+    Type piece = LLVMVectorType(unit_type((uint64_t)b->size), s.units);
+    Value *pieces = NEW_ARRAY(Value, s.lanes);
+    for (unsigned i = 0; i < s.lanes; i++) pieces[i] = ir_load(piece, ir_offset_by(b->rows[i], first * b->size), 1);
+    Value *columns = units_from_pieces(s, pieces);
+    for (unsigned i = 0; i < s.units; i++) ir_store(columns[i], ir_offset_by(b->columns, (first + i) * b->pitch), 1);
+}
+
+static void write_block(const Band *b, int64_t first) {
+    Transposition s = b->block;
+    Type column = LLVMVectorType(unit_type((uint64_t)b->size), s.lanes);
+    Value *columns = NEW_ARRAY(Value, s.units);
+    for (unsigned i = 0; i < s.units; i++)
+        columns[i] = ir_load(column, ir_offset_by(b->columns, (first + i) * b->pitch), 1);
+    Value *pieces = pieces_from_units(s, columns);
+    for (unsigned i = 0; i < s.lanes; i++) ir_store(pieces[i], ir_offset_by(b->rows[i], first * b->size), 1);
+}
+
+/* Rows whose length is a power of two share a set of the cache, which may have only eight ways. So a few lanes move
+ * their whole windows before the next begin. */
 void vectorize_row_move(GangBuilder *g, Value call) {
-    Value buffer = scalar_of(g, operand(call, 0)), rows = spill_pointers(g, operand(call, 1), buffer);
-    int64_t size = (int64_t)constant_operand(call, 2);
-    unsigned length = window_length((uint64_t)size);
-    Transposition s = block_of_rows(g, (uint64_t)size, length);
-    Type unit = unit_type((uint64_t)size), piece = LLVMVectorType(unit, s.units),
-         column = LLVMVectorType(unit, s.lanes);
-    Value *pieces = NEW_ARRAY(Value, s.lanes), *columns = NEW_ARRAY(Value, s.units);
-    for (int64_t first = 0; first < length; first += s.units) {
-        if (is_call_to(call, INTRINSIC_READ_ROWS)) {
-            for (unsigned i = 0; i < s.lanes; i++) pieces[i] = ir_load(piece, in_row(rows, i, first * size), 1);
-            columns = units_from_pieces(s, pieces);
-            for (unsigned i = 0; i < s.units; i++)
-                ir_store(columns[i], ir_offset_by(buffer, (first + i) * size * s.lanes), 1);
-        } else {
-            for (unsigned i = 0; i < s.units; i++)
-                columns[i] = ir_load(column, ir_offset_by(buffer, (first + i) * size * s.lanes), 1);
-            pieces = pieces_from_units(s, columns);
-            for (unsigned i = 0; i < s.lanes; i++) ir_store(pieces[i], in_row(rows, i, first * size), 1);
-        }
+    Value buffer = scalar_of(g, operand(call, 0)), pointers = spill_pointers(g, operand(call, 1), buffer);
+    uint64_t size = constant_operand(call, 2);
+    Band b = {block_of_rows(g, size), (int64_t)size, NEW_ARRAY(Value, g->lanes), .pitch = (int64_t)size * g->lanes};
+    for (unsigned lane = 0; lane < g->lanes; lane += b.block.lanes) {
+        for (unsigned i = 0; i < b.block.lanes; i++) b.rows[i] = row_of(pointers, lane + i);
+        b.columns = ir_offset_by(buffer, lane * b.size);
+        for (int64_t first = 0; first < window_length(size); first += b.block.units)
+            (is_call_to(call, INTRINSIC_READ_ROWS) ? read_block : write_block)(&b, first);
     }
 }
