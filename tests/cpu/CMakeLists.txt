@@ -24,6 +24,7 @@ target_include_directories(write_loops PRIVATE ${NAM_TEST_SUPPORT} ${PROJECT_SOU
 add_custom_command(OUTPUT loops.c COMMAND write_loops 1 20 loops.c DEPENDS write_loops)
 nam_device_test(cpu_loops SOURCES ${CMAKE_CURRENT_BINARY_DIR}/loops.c
                 OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR} -fno-strict-aliasing --disable-passes=weigh_vectorization)
+nam_device_test(cpu_streams SOURCES streams.c OPTIONS --disable-passes=weigh_vectorization)
 nam_device_test(cpu_reductions SOURCES reductions.c)
 nam_device_test(cpu_updates SOURCES updates.c THREADED)
 nam_device_test(cpu_recursion SOURCES recursion.c OPTIONS -fno-strict-aliasing --disable-passes=weigh_vectorization)
@@ -41,7 +42,7 @@ endforeach()
 set(NAM_TEST_DEVICES cpu_baseline cpu_avx2)
 set(NAM_TEST_ENV_cpu_baseline ${NAM_TEST_ENV_cpu} NAM_CPU=baseline NAM_THREADS=7)
 set(NAM_TEST_ENV_cpu_avx2 ${NAM_TEST_ENV_cpu} NAM_CPU=avx2 NAM_THREADS=7)
-foreach(test cpu_lanes cpu_blocks cpu_chains cpu_generated cpu_loops cpu_recursion cpu_corners algorithms matmul
-             compiler_tiles compiler_atomics compiler_types library_exact32 library_approximate32)
+foreach(test cpu_lanes cpu_blocks cpu_chains cpu_generated cpu_loops cpu_recursion cpu_corners cpu_streams
+             algorithms matmul compiler_tiles compiler_atomics compiler_types library_exact32 library_approximate32)
   nam_test_on_devices(${test} ${test})
 endforeach()

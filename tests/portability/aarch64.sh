@@ -10,7 +10,7 @@ tests=("${@:5}")
 # Not library_exact64: libgcc's complex division fuses on AArch64, so a direct call can differ in the last bit.
 ((${#tests[@]})) || tests=(acceptance_{arguments,errors,space} driver_signatures runtime_{flows,launches,vectors}
     compiler_{control_flow,calls,pointers,types,tiles,atomics,faults} collectives_{subgroups,per_tile} algorithms
-    cpu_{lanes,blocks,generated,loops,recursion,reductions,updates,corners}
+    cpu_{lanes,blocks,generated,loops,recursion,reductions,updates,corners,streams}
     library_{exact32,text,printing,numerals})
 
 "$checkout/scripts/unpack-debian.sh" "$folder/packages" bookworm arm64 libcmocka-dev libmpfr-dev

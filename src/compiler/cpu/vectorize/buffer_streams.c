@@ -16,6 +16,9 @@
 /* More would take too much code, and too much of the first-level cache. */
 enum { MOST_STREAMS = 8 };
 
+/* In windows: how far one check of the rows reaches. */
+enum { CHECKED_AT_ONCE = 8 };
+
 /* Prefetching pays from so many instructions for each window, and so many bytes. */
 enum { LONG_WORK = 200, LARGE_SLICE = 512 << 10 };
 
@@ -27,7 +30,10 @@ typedef struct {
     LIST(int64_t) distances;
     int64_t low, high; /* the least and the greatest of those distances */
     int64_t size, step;
-    Value buffer, count, usable, window; /* variables; `count` is of the iterations since the window began */
+    Value buffer, starts; /* objects; the second has each lane's window as it was at the last check */
+    Value count;          /* variables: the iterations since the window began, */
+    Value moved, checked; /* the bytes from that start to the window, the windows that the check still covers, */
+    Value usable;         /* and its result */
     bool prefetches;
     Value unwritten;
 } Stream;
@@ -39,6 +45,8 @@ static int64_t window_bytes(const Stream *s) { return s->size * window_length((u
 static int64_t iterations_in_window(const Stream *s) {
     return (window_bytes(s) - s->size - (s->high - s->low)) / llabs(s->step) + 1;
 }
+
+static int64_t window_step(const Stream *s) { return iterations_in_window(s) * s->step; }
 
 /* Where the first access lies in a window that has just begun. */
 static int64_t first_offset(const Stream *s) { return s->step > 0 ? -s->low : window_bytes(s) - s->size - s->high; }
@@ -84,22 +92,29 @@ static Value slice_bytes(const Stream *s) {
     return ir_mul(row_field(slice_argument(s), sizeof(uint64_t), i64), ir_i64((int64_t)s->slice->element_size));
 }
 
-static Value is_within_slice(const Stream *s, Value window) {
-    Value slice = slice_argument(s), places = ir_sub(slice_bytes(s), ir_i64(window_bytes(s) - 1));
+static Value is_within_slice(const Stream *s, Value lowest, int64_t bytes) {
+    Value slice = slice_argument(s), places = ir_sub(slice_bytes(s), ir_i64(bytes - 1));
     places = ir_select(ir_is_negative(places), ir_i64(0), places);
-    return ir_compare(LLVMIntULT, ir_sub(ir_to_bits(window), row_field(slice, 0, i64)), places);
+    return ir_compare(LLVMIntULT, ir_sub(ir_to_bits(lowest), row_field(slice, 0, i64)), places);
 }
 
-/* An index that wraps within the window would make the row jump, and so change the distance between its ends. */
-static void compute_window(const Stream *s) {
-    Value address = address_of(s->accesses.at[0]);
-    int64_t last = iterations_in_window(s) - 1;
-    Value first = address_after(s->loop, address, 0), end = address_after(s->loop, address, last);
-    Value window = ir_offset_by(first, -first_offset(s));
+/* Whether so many windows can be buffered in every lane, from the current iteration's address on. An index that wraps
+ * within them would make the row jump, and so change the distance between their ends. */
+static Value are_usable(const Stream *s, Value first, int64_t windows) {
+    int64_t last = windows * iterations_in_window(s) - 1, further = (windows - 1) * window_step(s);
+    Value end = address_after(s->loop, address_of(s->accesses.at[0]), last);
     Value fits = ir_compare(LLVMIntEQ, ir_offset_by(first, last * s->step), end);
-    fits = ir_and(fits, s->slice ? is_within_slice(s, window) : ir_call_to(INTRINSIC_IS_FULL, NO_VALUES));
-    ir_store(ir_call_to(INTRINSIC_ALL_LANES, VALUES(fits)), s->usable, 0);
-    ir_store(window, s->window, 0);
+    if (!s->slice)
+        return ir_call_to(INTRINSIC_ALL_LANES, VALUES(ir_and(fits, ir_call_to(INTRINSIC_IS_FULL, NO_VALUES))));
+    Value lowest = ir_offset_by(first, MIN(further, 0) - first_offset(s));
+    fits = ir_and(fits, is_within_slice(s, lowest, llabs(further) + window_bytes(s)));
+    return ir_call_to(INTRINSIC_ALL_LANES, VALUES(fits));
+}
+
+static Value own_start(const Stream *s) { return interleaved_address(s->starts, sizeof(uint64_t), ir_i64(0)); }
+
+static Value current_window(const Stream *s) {
+    return ir_offset(ir_load(pointer_type, own_start(s), 0), read_variable(s->moved));
 }
 
 /* The distance in the window between the first access and where it was as the window began. */
@@ -112,7 +127,7 @@ static Value in_buffer(const Stream *s, Value offset) {
 }
 
 static Value move_window(const Stream *s, Intrinsic way) {
-    return ir_call_to(way, VALUES(s->buffer, read_variable(s->window), ir_i64(s->size)));
+    return ir_call_to(way, VALUES(s->buffer, s->starts, read_variable(s->moved), ir_i64(s->size)));
 }
 
 /* With little work between windows, the processor reaches the next loads early by itself. */
@@ -143,17 +158,40 @@ static void insert_after_phis(Block block) {
     LLVMIsAPHINode(first) ? insert_after(first) : insert_before(first);
 }
 
+static Value add_object(int64_t bytes) {
+    Value object = ir_variable(LLVMArrayType2(i8, (uint64_t)bytes));
+    LLVMSetAlignment(object, NAM_EXECUTOR_LINE);
+    set_flag(object, TEMPORARY);
+    set_flag(object, INTERLEAVED);
+    return object;
+}
+
 static void add_variables(Stream *s) {
     Value phi = LLVMGetFirstInstruction(header_of(s->loop));
     Block preheader = LLVMGetIncomingBlock(phi, LLVMGetIncomingBlock(phi, 0) == latch_of(s->loop));
     insert_before(LLVMGetBasicBlockTerminator(preheader));
-    s->buffer = ir_variable(LLVMArrayType2(i8, (uint64_t)window_bytes(s)));
-    LLVMSetAlignment(s->buffer, NAM_EXECUTOR_LINE);
-    set_flag(s->buffer, TEMPORARY);
-    set_flag(s->buffer, INTERLEAVED);
+    s->buffer = add_object(window_bytes(s));
+    s->starts = add_object(sizeof(uint64_t));
     ir_store(ir_i64(iterations_in_window(s) - 1), s->count = ir_variable(i64), 0);
     ir_store(ir_int(i1, 0), s->usable = ir_variable(i1), 0);
-    ir_store(s->buffer, s->window = ir_variable(pointer_type), 0);
+    ir_store(ir_i64(0), s->moved = ir_variable(i64), 0);
+    ir_store(ir_i64(1), s->checked = ir_variable(i64), 0);
+}
+
+/* Near the end of the slice, the windows are checked one at a time. */
+static void advance_window(const Stream *s, GuardList *guards) {
+    ir_store(ir_add(read_variable(s->moved), ir_i64(window_step(s))), s->moved, 0);
+    Value checked = ir_sub(read_variable(s->checked), ir_i64(1));
+    ir_store(checked, s->checked, 0);
+    Value is_unchecked = ir_is_zero(checked), first = address_after(s->loop, address_of(s->accesses.at[0]), 0);
+    ir_store(ir_offset_by(first, -first_offset(s)), own_start(s), 0);
+    ir_store(ir_i64(CHECKED_AT_ONCE), s->checked, 0);
+    Value usable = are_usable(s, first, CHECKED_AT_ONCE);
+    ir_store(usable, s->usable, 0);
+    Value is_near_end = ir_not(usable);
+    ir_store(are_usable(s, first, 1), s->usable, 0);
+    PUSH(*guards, (Guard){is_near_end, ir_store(ir_i64(1), s->checked, 0), false});
+    PUSH(*guards, (Guard){is_unchecked, ir_store(ir_i64(0), s->moved, 0), false});
 }
 
 static void begin_windows(const Stream *s, GuardList *guards) {
@@ -161,10 +199,10 @@ static void begin_windows(const Stream *s, GuardList *guards) {
     Value count = ir_add(read_variable(s->count), ir_i64(1));
     ir_store(count, s->count, 0);
     Value is_due = ir_compare(LLVMIntEQ, count, ir_i64(iterations_in_window(s)));
-    compute_window(s);
+    advance_window(s, guards);
     if (s->prefetches) {
         Value is_large = ir_compare(LLVMIntUGE, slice_bytes(s), ir_i64(LARGE_SLICE));
-        PUSH(*guards, (Guard){is_large, ir_call_to(INTRINSIC_PREFETCH_ROWS, VALUES(read_variable(s->window))), true});
+        PUSH(*guards, (Guard){is_large, ir_call_to(INTRINSIC_PREFETCH_ROWS, VALUES(current_window(s))), true});
     }
     if (s->slice) {
         Value usable = read_variable(s->usable);
@@ -188,7 +226,7 @@ static Value write_full_windows(const Stream *s, GuardList *guards) {
 static void write_last_window(const Stream *s) {
     Value offset = travelled(s, ir_counted_loop(s->unwritten, LLVMGetNextInstruction(s->unwritten)));
     Value element = ir_load(accessed_type(s->accesses.at[0]), in_buffer(s, offset), 0);
-    set_flag(ir_store(element, ir_offset(read_variable(s->window), offset), LLVMGetAlignment(s->accesses.at[0])), RARE);
+    set_flag(ir_store(element, ir_offset(current_window(s), offset), LLVMGetAlignment(s->accesses.at[0])), RARE);
 }
 
 static void point_at_buffer(const Stream *s, Value access, int64_t distance) {

@@ -14,12 +14,11 @@ static Transposition block_of_rows(const GangBuilder *g, uint64_t size) {
     return (Transposition){lanes, MIN(side, lanes), MIN(side, lanes)};
 }
 
-/* An idle lane gets `spare`. */
-static Value spill_pointers(GangBuilder *g, Value address, Value spare) {
-    Value all = vector_of(g, address);
-    if (g->mask.lanes) all = ir_select(demote(g->mask.lanes), all, splat(g, spare));
+/* A copy of the lanes' pointers, in which an idle lane has `spare`. */
+static Value without_idle_lanes(GangBuilder *g, Value pointers, Value spare) {
+    Value all = ir_load(vector_type(g, pointer_type), pointers, NAM_EXECUTOR_LINE);
     Value slot = spill_slot(g, 1, type_of(all));
-    ir_store(all, slot, 0);
+    ir_store(ir_select(demote(g->mask.lanes), all, splat(g, spare)), slot, 0);
     return slot;
 }
 
@@ -61,11 +60,13 @@ static void write_block(const Band *b, int64_t first) {
 /* Rows whose length is a power of two share a set of the cache, which may have only eight ways. So a few lanes move
  * their whole windows before the next begin. */
 void vectorize_row_move(GangBuilder *g, Value call) {
-    Value buffer = scalar_of(g, operand(call, 0)), pointers = spill_pointers(g, operand(call, 1), buffer);
-    uint64_t size = constant_operand(call, 2);
+    Value buffer = scalar_of(g, operand(call, 0)), pointers = scalar_of(g, operand(call, 1));
+    Value offset = scalar_of(g, operand(call, 2));
+    if (g->mask.lanes) pointers = without_idle_lanes(g, pointers, ir_offset(buffer, ir_sub(ir_i64(0), offset)));
+    uint64_t size = constant_operand(call, 3);
     Band b = {block_of_rows(g, size), (int64_t)size, NEW_ARRAY(Value, g->lanes), .pitch = (int64_t)size * g->lanes};
     for (unsigned lane = 0; lane < g->lanes; lane += b.block.lanes) {
-        for (unsigned i = 0; i < b.block.lanes; i++) b.rows[i] = row_of(pointers, lane + i);
+        for (unsigned i = 0; i < b.block.lanes; i++) b.rows[i] = ir_offset(row_of(pointers, lane + i), offset);
         b.columns = ir_offset_by(buffer, lane * b.size);
         for (int64_t first = 0; first < window_length(size); first += b.block.units)
             (is_call_to(call, INTRINSIC_READ_ROWS) ? read_block : write_block)(&b, first);

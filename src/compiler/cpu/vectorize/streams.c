@@ -132,6 +132,13 @@ static bool can_write_late(const GangShapes *shapes, const Loop *loop, Value sto
     return set_has(&loop->unconditional, block_of(store)) && is_independent(loop, store, step);
 }
 
+/* Other gangs run meanwhile, and would overwrite the buffer. */
+static bool may_suspend(const GangShapes *shapes, const Loop *loop) {
+    EACH(inner, shapes->loops.loops)
+        if (loop_contains(loop, *inner) && should_yield(shapes, *inner)) return true;
+    return any_in_loop(loop, is_collective);
+}
+
 int64_t stream_step(const GangShapes *shapes, Value access) {
     if (!is_simple_access(access) || !is_scattered(shapes, access) || map_get(&shapes->groups, access).pointer)
         return 0;
@@ -139,6 +146,6 @@ int64_t stream_step(const GangShapes *shapes, Value access) {
     Type type = accessed_type(access);
     int64_t step = loop ? step_of(loop, address_of(access), DEEPEST) : 0, size = (int64_t)size_of(type);
     if (!step || step % size || size > 8 || bits_of(type) != 8 * size || is_thread_memory(address_of(access))) return 0;
-    if (any_in_loop(loop, is_collective) || should_yield(shapes, loop)) return 0;
+    if (may_suspend(shapes, loop)) return 0;
     return (LLVMIsALoadInst(access) ? can_read_early : can_write_late)(shapes, loop, access, step) ? step : 0;
 }
