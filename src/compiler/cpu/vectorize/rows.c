@@ -32,29 +32,43 @@ static Value row_of(Value pointers, unsigned lane) {
 /* The windows of the lanes that one register holds. */
 typedef struct {
     Transposition block;
+    unsigned length; /* of a window */
     int64_t size;
     Value *rows;   /* for each of those lanes */
     Value columns; /* where the first has its first element in the buffer */
     int64_t pitch; /* from one element to the next in the buffer */
 } Band;
 
-static void read_block(const Band *b, int64_t first) {
+/* Each load takes up to 32 bytes, for one block or two. It is volatile, or LLVM would split it. */
+static void read_band(const Band *b, unsigned register_bytes) {
     Transposition s = b->block;
-    Type piece = LLVMVectorType(unit_type((uint64_t)b->size), s.units);
-    Value *pieces = NEW_ARRAY(Value, s.lanes);
-    for (unsigned i = 0; i < s.lanes; i++) pieces[i] = ir_load(piece, ir_offset_by(b->rows[i], first * b->size), 1);
-    Value *columns = units_from_pieces(s, pieces);
-    for (unsigned i = 0; i < s.units; i++) ir_store(columns[i], ir_offset_by(b->columns, (first + i) * b->pitch), 1);
+    unsigned at_once = MIN(MIN(register_bytes, 32) / (unsigned)b->size, b->length);
+    Type loaded = LLVMVectorType(unit_type((uint64_t)b->size), at_once);
+    Value *loads = NEW_ARRAY(Value, s.lanes), *pieces = NEW_ARRAY(Value, s.lanes);
+    for (unsigned first = 0; first < b->length; first += s.units) {
+        for (unsigned i = 0; i < s.lanes; i++) {
+            if (first % at_once == 0) {
+                loads[i] = ir_load(loaded, ir_offset_by(b->rows[i], first * b->size), 1);
+                LLVMSetVolatile(loads[i], at_once > s.units);
+            }
+            pieces[i] = take_lanes(loads[i], loads[i], s.units, (int)(first % at_once), 1);
+        }
+        Value *columns = units_from_pieces(s, pieces);
+        for (unsigned i = 0; i < s.units; i++)
+            ir_store(columns[i], ir_offset_by(b->columns, (first + i) * b->pitch), 1);
+    }
 }
 
-static void write_block(const Band *b, int64_t first) {
+static void write_band(const Band *b) {
     Transposition s = b->block;
     Type column = LLVMVectorType(unit_type((uint64_t)b->size), s.lanes);
     Value *columns = NEW_ARRAY(Value, s.units);
-    for (unsigned i = 0; i < s.units; i++)
-        columns[i] = ir_load(column, ir_offset_by(b->columns, (first + i) * b->pitch), 1);
-    Value *pieces = pieces_from_units(s, columns);
-    for (unsigned i = 0; i < s.lanes; i++) ir_store(pieces[i], ir_offset_by(b->rows[i], first * b->size), 1);
+    for (unsigned first = 0; first < b->length; first += s.units) {
+        for (unsigned i = 0; i < s.units; i++)
+            columns[i] = ir_load(column, ir_offset_by(b->columns, (first + i) * b->pitch), 1);
+        Value *pieces = pieces_from_units(s, columns);
+        for (unsigned i = 0; i < s.lanes; i++) ir_store(pieces[i], ir_offset_by(b->rows[i], first * b->size), 1);
+    }
 }
 
 /* Rows whose length is a power of two share a set of the cache, which may have only eight ways. So a few lanes move
@@ -64,11 +78,11 @@ void vectorize_row_move(GangBuilder *g, Value call) {
     Value offset = scalar_of(g, operand(call, 2));
     if (g->mask.lanes) pointers = without_idle_lanes(g, pointers, ir_offset(buffer, ir_sub(ir_i64(0), offset)));
     uint64_t size = constant_operand(call, 3);
-    Band b = {block_of_rows(g, size), (int64_t)size, NEW_ARRAY(Value, g->lanes), .pitch = (int64_t)size * g->lanes};
+    Band b = {block_of_rows(g, size), window_length(size), (int64_t)size, NEW_ARRAY(Value, g->lanes),
+              .pitch = (int64_t)size * g->lanes};
     for (unsigned lane = 0; lane < g->lanes; lane += b.block.lanes) {
         for (unsigned i = 0; i < b.block.lanes; i++) b.rows[i] = ir_offset(row_of(pointers, lane + i), offset);
         b.columns = ir_offset_by(buffer, lane * b.size);
-        for (int64_t first = 0; first < window_length(size); first += b.block.units)
-            (is_call_to(call, INTRINSIC_READ_ROWS) ? read_block : write_block)(&b, first);
+        is_call_to(call, INTRINSIC_READ_ROWS) ? read_band(&b, g->isa->register_bytes) : write_band(&b);
     }
 }
