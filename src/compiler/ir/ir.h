@@ -28,6 +28,14 @@ Module load_module(const char *path, bool lazy);
 /* Modules that are loaded from now on keep the names of their local values. */
 void keep_value_names(void);
 
+static inline LLVMIntPredicate inverse_predicate(LLVMIntPredicate how) {
+    static const LLVMIntPredicate inverses[] = {
+        [LLVMIntEQ] = LLVMIntNE,   [LLVMIntNE] = LLVMIntEQ,   [LLVMIntUGT] = LLVMIntULE, [LLVMIntUGE] = LLVMIntULT,
+        [LLVMIntULT] = LLVMIntUGE, [LLVMIntULE] = LLVMIntUGT, [LLVMIntSGT] = LLVMIntSLE, [LLVMIntSGE] = LLVMIntSLT,
+        [LLVMIntSLT] = LLVMIntSGE, [LLVMIntSLE] = LLVMIntSGT};
+    return inverses[how];
+}
+
 static inline bool is_x86(Module module) { return starts_with(LLVMGetTarget(module), "x86_64"); }
 
 /* These loops allow erasing the current item, and inserting before it; what is inserted there is not visited. */

@@ -28,12 +28,17 @@ enum { VECTOR_BYTES = 32 };
 #define JOIN(op, a, b, left, right) \
     JOIN_##op(__builtin_shufflevector(a, b, SPREAD left), __builtin_shufflevector(a, b, SPREAD right))
 
-/* PAIRS joins neighbours in two vectors. TOTALS takes the pairs of four vectors, and makes one that starts with their
- * four totals. Only its last step crosses the middle of a vector, which is slow. */
+/* PAIRS joins neighbours in two vectors. HALVES takes half as many vectors as one has lanes, and leaves the totals of
+ * their lower halves in its own, and likewise the upper. TOTALS finishes two of those. Only that last step crosses the
+ * middle of a vector, which is slow. */
 #define PAIRS_32(op, a, b) JOIN(op, a, b, (0, 2, 8, 10, 4, 6, 12, 14), (1, 3, 9, 11, 5, 7, 13, 15))
-#define PAIRS_64(op, a, b) JOIN(op, a, b, (0, 4, 2, 6), (1, 5, 3, 7))
-#define TOTALS_32(op, a, b) \
-    ((a) = PAIRS_32(op, a, b), JOIN(op, a, a, (0, 1, 2, 3, 0, 1, 2, 3), (4, 5, 6, 7, 4, 5, 6, 7)))
+#define HALVES_32(op, in)                                                                     \
+    ({                                                                                        \
+        Vector left = PAIRS_32(op, (in)[0], (in)[1]), right = PAIRS_32(op, (in)[2], (in)[3]); \
+        PAIRS_32(op, left, right);                                                            \
+    })
+#define HALVES_64(op, in) JOIN(op, (in)[0], (in)[1], (0, 4, 2, 6), (1, 5, 3, 7))
+#define TOTALS_32(op, a, b) JOIN(op, a, b, (0, 1, 2, 3, 8, 9, 10, 11), (4, 5, 6, 7, 12, 13, 14, 15))
 #define TOTALS_64(op, a, b) JOIN(op, a, b, (0, 1, 4, 5), (2, 3, 6, 7))
 
 #define DEFINE_COMBINER(name, T, Sum, bits, op)                                                             \
@@ -46,11 +51,11 @@ enum { VECTOR_BYTES = 32 };
         typedef T Vector __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(T)), may_alias));         \
         typedef Sum Sums __attribute__((vector_size(VECTOR_BYTES), unused));                                \
         for (size_t lanes = VECTOR_BYTES / sizeof(T); count % (4 * lanes) == 0; count /= lanes)             \
-            for (size_t i = 0; i < count / lanes; i += 4) {                                                 \
+            for (size_t i = 0; i < count / lanes; i += lanes) {                                             \
                 const Vector *in = (const Vector *)own + i;                                                 \
-                Vector a = PAIRS_##bits(op, in[0], in[1]), b = PAIRS_##bits(op, in[2], in[3]);              \
-                Vector totals = TOTALS_##bits(op, a, b);                                                    \
-                memcpy(own + i, &totals, 4 * sizeof(T));                                                    \
+                Vector a = HALVES_##bits(op, in), b = a;                                                    \
+                if (i + lanes <= count / lanes) b = HALVES_##bits(op, in + lanes / 2);                      \
+                *(Vector *)(own + i) = TOTALS_##bits(op, a, b);                                             \
             }                                                                                               \
         return count;                                                                                       \
     }                                                                                                       \

@@ -182,7 +182,7 @@ void vectorize_instruction(GangBuilder *g, Value instruction) {
     } else if (is_call_to(instruction, INTRINSIC_IS_FULL)) {
         define(g, instruction, (GangValue){.scalar = g->mask.lanes ? is_mask_full(g) : ir_int(i1, 1)});
     } else if (is_call_to(instruction, INTRINSIC_IN_EVERY_LANE)) {
-        define(g, instruction, (GangValue){.scalar = holds_in_every_lane(g, operand(instruction, 0))});
+        define(g, instruction, (GangValue){.scalar = is_in_every_lane(g, operand(instruction, 0), true)});
     } else if (is_call_to(instruction, INTRINSIC_ALL_LANES)) {
         Value dissents = active_and(g, ir_not(promoted_vector(g, operand(instruction, 0))));
         define(g, instruction, (GangValue){.scalar = ir_not(any_lane(g, dissents))});

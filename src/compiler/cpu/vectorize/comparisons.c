@@ -81,10 +81,12 @@ Value lanes_agree(const GangBuilder *g, Value comparison) {
     return ir_and(does_not_wrap(r), ir_compare(LLVMIntEQ, compare_end(r, r.lowest), compare_end(r, r.highest)));
 }
 
-Value holds_in_every_lane(const GangBuilder *g, Value comparison) {
+Value is_in_every_lane(const GangBuilder *g, Value comparison, bool answer) {
     Value strided = strided_operand(g->shapes, comparison);
-    if (!strided || LLVMGetICmpPredicate(comparison) == LLVMIntEQ) return ir_int(i1, 0);
+    if (!strided) return ir_int(i1, 0);
     Range r = range_of(g, comparison);
+    if (!answer) r.how = inverse_predicate(r.how);
+    if (r.how == LLVMIntEQ) return ir_int(i1, 0);
     bool is_less = r.how == LLVMIntULT || r.how == LLVMIntULE || r.how == LLVMIntSLT || r.how == LLVMIntSLE;
     Value holds = r.how == LLVMIntNE
                       ? misses_bound(r)

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     Value lanes;   /* a mask; NULL if all are active */
-    Value is_full; /* an i1, if that is cheaper than looking at the lanes; or NULL */
+    Value is_full; /* an i1 that is cheaper than looking at the lanes, and may be false for no reason; or NULL */
 } LaneMask;
 
 enum { SPILL_SLOTS = 8 };
@@ -94,7 +94,7 @@ Value stride_holds(const GangBuilder *g, Value instruction);
 Value vectorize_comparison(GangBuilder *g, Value comparison);
 /* Scalar tests for a comparison that has a strided_operand. They may be false for no reason. */
 Value lanes_agree(const GangBuilder *g, Value comparison);
-Value holds_in_every_lane(const GangBuilder *g, Value comparison);
+Value is_in_every_lane(const GangBuilder *g, Value comparison, bool answer);
 
 /* narrowing.c */
 Value vectorize_division(GangBuilder *g, Value division);

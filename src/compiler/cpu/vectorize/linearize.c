@@ -24,6 +24,7 @@ typedef struct {
     LaneMask *masks;    /* for each block, once it is written */
     BlockList *sourced; /* for each block, those whose mask_source it is */
     Map waiting;        /* for each block that inherits no mask: a variable with the lanes bound for it */
+    Map unanimous;      /* for some blocks with one predecessor: an i1 that is true if all of its lanes come */
     Map phi_variables;  /* a GangValue of variables for each phi */
     Value iterations;   /* a variable, if the gang can yield */
 } Linearizer;
@@ -114,6 +115,33 @@ static size_t successor_count(const Linearizer *l, Block block) {
     return l->flow->graph.successors[node_of(l->flow, block)].count;
 }
 
+static bool is_wide(const Linearizer *l) { return l->g.lanes > l->g.isa->lanes; }
+
+/* Takes one edge with all of `lanes` if a scalar test holds, and goes on writing for when it does not. */
+static void take_edge_if(Linearizer *l, Value test, Block from, Block to, Value lanes) {
+    if (LLVMIsNull(test)) return;
+    Block otherwise = following_block(), direct = following_block();
+    branch_mostly(test, direct, otherwise);
+    insert_at_end(direct);
+    take_edge(l, from, to, lanes);
+    ir_jump(route_from(l, from, &to, 1));
+    insert_at_end(otherwise);
+}
+
+/* Coherent control flow, as in ISPC. A wide gang's mask fills many registers, so one is computed only if scalar tests
+ * find that the lanes may disagree. Returns the condition's mask. */
+static Value branch_if_unanimous(Linearizer *l, Block block, const Block to[2], Value condition) {
+    if (!is_wide(l) || (l->g.mask.lanes && !l->g.mask.is_full) || !strided_operand(l->shapes, condition))
+        return promoted_vector(&l->g, condition);
+    Value agree[] = {is_in_every_lane(&l->g, condition, true), is_in_every_lane(&l->g, condition, false)};
+    for (int way = 0; way < 2; way++) {
+        if (l->flow->graph.predecessors[node_of(l->flow, to[way])].count == 1 && !LLVMIsNull(agree[way]))
+            map_at(&l->unanimous, to[way])->pointer = both(l->g.mask.is_full, agree[way]);
+        take_edge_if(l, agree[way], block, to[way], active_lanes(&l->g));
+    }
+    return vectorize_comparison(&l->g, condition);
+}
+
 static void leave_block(Linearizer *l, Block block) {
     Value end = LLVMGetBasicBlockTerminator(block);
     size_t count = successor_count(l, block);
@@ -121,10 +149,12 @@ static void leave_block(Linearizer *l, Block block) {
     if (!count) return end_gang(&l->g);
     Block to[] = {LLVMGetSuccessor(end, 0), LLVMGetSuccessor(end, count > 1)};
     if (count == 1) {
+        if (is_wide(l) && l->g.mask.is_full && divergence(l, to[0]).is_join)
+            take_edge_if(l, l->g.mask.is_full, block, to[0], LLVMConstAllOnes(type_of(l->g.mask.lanes)));
         take_edge(l, block, to[0], active_lanes(&l->g));
         ir_jump(route_from(l, block, to, 1));
     } else if (divergence(l, block).diverges) {
-        Value taken = active_and(&l->g, promoted_vector(&l->g, LLVMGetCondition(end)));
+        Value taken = active_and(&l->g, branch_if_unanimous(l, block, to, LLVMGetCondition(end)));
         take_edge(l, block, to[0], taken);
         take_edge(l, block, to[1], ir_xor(active_lanes(&l->g), taken));
         ir_jump(route_from(l, block, to, 2));
@@ -169,16 +199,21 @@ static LaneMask inherited_mask(const Linearizer *l, Block block) {
 static LaneMask enter_block(Linearizer *l, Block block, const Loop *loop) {
     Value waiting = waiting_for(l, block);
     if (!waiting) return inherited_mask(l, block);
-    Value lanes = read_variable(waiting);
+    Value lanes = read_variable(waiting), is_full = map_get(&l->unanimous, block).pointer;
     if (is_header_of(loop, block)) ir_store(LLVMConstNull(type_of(lanes)), waiting, 0);
     if (divergence(l, block).is_divergent_loop) {
         PUSH(l->deferred[target_at(l, block)], target_after(l, loop));
     } else if (l->deferred[target_at(l, block)].count && !always_runs(l, block)) {
         Block body = following_block();
+        if (is_full) {
+            Block some = following_block();
+            branch_mostly(is_full, body, some);
+            insert_at_end(some);
+        }
         ir_branch(any_lane(&l->g, lanes), body, route_from(l, block, NULL, 0));
         insert_at_end(body);
     }
-    return (LaneMask){.lanes = lanes};
+    return (LaneMask){lanes, is_full};
 }
 
 static void close_divergent_loop(Linearizer *l, const Loop *loop) {
@@ -187,7 +222,9 @@ static void close_divergent_loop(Linearizer *l, const Loop *loop) {
         if (exit_from(loop, *block)) PUSH(exits, exit_from(loop, *block));
     insert_at_end(block_for(l, target_after(l, loop)));
     Block onward = route(l, target_after(l, loop), exits, loop->parent), header = header_of(loop);
-    branch_mostly(any_lane(&l->g, read_variable(waiting_for(l, header))), block_for(l, target_at(l, header)), onward);
+    Value goes_round = any_lane(&l->g, read_variable(waiting_for(l, header)));
+    bool is_remainder = has_flag(LLVMGetBasicBlockTerminator(latch_of(loop)), RARE);
+    weigh_branch(ir_branch(goes_round, block_for(l, target_at(l, header)), onward), is_remainder ? 1 : 100, 1);
 }
 
 static void yield_at_times(Value counter) {

@@ -23,13 +23,9 @@ static bool is_counted(const GangShapes *shapes, const Loop *loop) {
 }
 
 static Value all_go_round(Value branch, Block top) {
-    static const LLVMIntPredicate opposites[] = {
-        [LLVMIntEQ] = LLVMIntNE,   [LLVMIntNE] = LLVMIntEQ,   [LLVMIntUGT] = LLVMIntULE, [LLVMIntUGE] = LLVMIntULT,
-        [LLVMIntULT] = LLVMIntUGE, [LLVMIntULE] = LLVMIntUGT, [LLVMIntSGT] = LLVMIntSLE, [LLVMIntSGE] = LLVMIntSLT,
-        [LLVMIntSLT] = LLVMIntSGE, [LLVMIntSLE] = LLVMIntSGT};
     Value test = LLVMGetCondition(branch);
     LLVMIntPredicate how = LLVMGetICmpPredicate(test);
-    if (LLVMGetSuccessor(branch, 0) != top) how = opposites[how];
+    if (LLVMGetSuccessor(branch, 0) != top) how = inverse_predicate(how);
     return ir_call_to(INTRINSIC_IN_EVERY_LANE, VALUES(ir_compare(how, operand(test, 0), operand(test, 1))));
 }
 
@@ -102,6 +98,7 @@ static void add_lockstep_loop(const Loop *loop, bool yields) {
     EACH_PHI(phi, top) move_incoming(phi, leaves, latch);
     insert_at_end(latch);
     ir_jump(top);
+    set_flag(latch_branch(loop), RARE);
     if (yields) add_yield(outer, top, latch);
 }
 

@@ -101,7 +101,8 @@ static inline bool is_interleaved(Value object) { return LLVMIsAAllocaInst(objec
 /* Builds the address at an offset in the lane's own copy of such an object, whose elements have `unit` bytes. */
 Value interleaved_address(Value object, unsigned unit, Value offset);
 
-/* On an access that only a fallback path makes. */
+/* On an access that only a fallback path makes, and on the latch of a loop that only finishes a lockstep loop's work.
+ */
 #define RARE "nam.rare"
 
 /* prepare.c. Runs some of LLVM's function passes, or none, and then brings back PROPERTY_NORMAL_LOOPS. */
