@@ -59,6 +59,7 @@ enum {
     /* For a pointer in a struct or a global. */
     NAM_SLOT_UNFOLLOWED = 1 << 16, /* the nam neither follows it nor stores it, so it need not point into a vector */
     NAM_SLOT_COMPARED = 1 << 17,   /* the nam may compare it with another pointer, or subtract one */
+    NAM_SLOT_COMPARED_WITH_GLOBAL = 1 << 22, /* any pointer: the other may be the address of a global */
     /* For a slice that stands for a parameter with variable lengths; see nam_variable_array. */
     NAM_SLOT_ARRAY = 1 << 18,
     NAM_SLOT_ROWS = 1 << 19,            /* and each cell has a row of it */
@@ -88,7 +89,8 @@ typedef struct {
     uint32_t offset; /* in the argument buffer */
     uint64_t size;
     uint64_t length;      /* of the slice; 0 for a small global */
-    uint64_t is_constant; /* if so, one upload serves for ever */
+    uint32_t is_constant; /* if so, one upload serves for ever */
+    uint32_t is_named;    /* if not, the nam only reads it, and only through a NAM_SLOT_PRESET */
 } nam_global;
 
 /* A pointer among the arguments: a parameter itself, or a member of one. The runtime checks the handle found there,
@@ -186,6 +188,7 @@ typedef enum {
     NAM_CHECKS_LOOP_CAP = 1 << 12,
     NAM_CHECKS_LANES = 1 << 13,
     NAM_USES_HEAP = 1 << 14,           /* it allocates or frees; see abi/heap.h */
+    NAM_COMPARES_GLOBALS = 1 << 15,    /* some slot is NAM_SLOT_COMPARED_WITH_GLOBAL */
     NAM_NEEDS_SUBGROUP_ROWS = 1 << 20, /* its subgroups agree only if the tile's width is a multiple of their size */
     /* Built with --checked; see abi/checked.h. */
     NAM_IS_CHECKED = 1 << 16,

@@ -47,7 +47,7 @@ static Kernel prepare_nam(const Kernel *file) {
     /* Globals become arguments, constants, or variables of the cell. */
     RUN(&nam, plan_globals, mark_global_writes, bind_globals, limit_constants, check_mappings);
     /* These judge the source's structure, before the optimiser moves it. */
-    RUN(&nam, find_collectives, check_collectives, mark_borrow_errors);
+    RUN(&nam, find_collectives, check_collectives, mark_borrow_errors, mark_stored_comparisons);
     RUN(&nam, describe_aliasing, protect_collective_loops);
     return nam;
 }

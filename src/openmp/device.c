@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A flow is submitted once it has enough tasks and its first region comes round again, so that a loop's flows are
  * alike, and fuse alike. */
@@ -130,6 +131,12 @@ static void finish_at_exit(void) {
     devices_wait();
 }
 
+/* A software driver compiles as it runs, and adds exit handlers meanwhile that take its compiler down before ours. */
+static void precede_exit_handlers(void *unused) {
+    (void)unused;
+    devices_wait();
+}
+
 bool exit_has_begun(void) { return is_exiting; }
 
 /* The work is the parent's, and libnam refuses the parent's devices. */
@@ -160,6 +167,8 @@ static void open_device(Device *device) {
     if (is_bound) start_threads(device->nam);
     if (is_bound) sched_setaffinity(0, sizeof own, &own);
     atexit(finish_at_exit);
+    if (device->nam && !nam_info(device->nam)->is_gpu && gettid() == getpid())
+        add_thread_destructor(precede_exit_handlers, NULL, &count);
 }
 
 Device *device_enter(int64_t number, const Ident *site) {

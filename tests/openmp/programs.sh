@@ -120,6 +120,23 @@ test_early_exit_handlers() {
     prints "2, absent" env NAM_DEVICE=cpu "$program" at_exit offloads
 }
 
+# With no cache, a software driver compiles the last region only as the program exits.
+test_a_last_region_that_nothing_awaits() {
+    cat >last.c <<'EOF'
+#include <stdio.h>
+int main(void) {
+    int x = 1;
+#pragma omp target map(x)
+    x = 2;
+#pragma omp target
+    x = 3;
+    printf("%d\n", x);
+}
+EOF
+    "$namcc" "${offload[@]}" last.c -o last
+    prints 2 env MESA_SHADER_CACHE_DISABLE=true NAM_DISABLE=disk-cache ./last
+}
+
 test_a_child_leaves_its_parents_work_alone() { prints "child 0, value 2" "$program" fork; }
 
 test_checked_knows_the_sections() {

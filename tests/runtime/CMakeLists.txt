@@ -14,6 +14,8 @@ foreach(part float_traps flows handles launches lesser processes vectors)
 endforeach()
 nam_device_test(runtime_threads SOURCES threads.c THREADED)
 nam_device_test(runtime_wrapping SOURCES wrapping.c THREADED)
+nam_device_test(runtime_wrapped_globals SOURCES wrapped_globals.c)
+nam_device_test(runtime_checked_wrapped_globals SOURCES wrapped_globals.c OPTIONS --checked -g)
 nam_device_test(runtime_faults SOURCES faults.c LIBRARIES nam_test_spy)
 
 # These watch the calls of Vulkan, which the cpu device does not make.

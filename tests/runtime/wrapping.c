@@ -247,6 +247,18 @@ static void threads_share_a_device(void **state) {
     free(numbers);
 }
 
+static void an_empty_array_is_wrapped_too(void **state) {
+    static int memory[N];
+    nam_vec(int) none = nam_vec_wrap(test_device, int, memory + 10, 0);
+    assert_ok(end_with_add(memory + 10, memory + 10, 0));
+    assert_int_equal(end_with_add(memory + 10, memory + 10, 1), NAM_ERROR_TOO_FEW_CELLS);
+    nam_vec(int) all = nam_vec_wrap(test_device, int, memory, N);
+    assert_ok(end_with_add(memory + 10, memory + 20, 5));
+    nam_vec_free(&none);
+    assert_ok(end_with_add(memory + 10, memory + 20, 5));
+    nam_vec_free(&all);
+}
+
 static void the_cpu_works_in_place(void **state) {
     static int memory[N];
     if (!strstr(nam_info(test_device)->driver, " cpu, ") || getenv("NAM_DISABLE")) skip();
@@ -264,6 +276,7 @@ int main(void) {
                                        cmocka_unit_test(mistakes_are_refused_and_lose_nothing),
                                        cmocka_unit_test(closing_writes_back),
                                        cmocka_unit_test(threads_share_a_device),
+                                       cmocka_unit_test(an_empty_array_is_wrapped_too),
                                        cmocka_unit_test(the_cpu_works_in_place)};
     int failures = RUN_DEVICE_TESTS(tests);
     setenv("NAM_DISABLE", "unified-memory", true);

@@ -92,6 +92,7 @@ static unsigned forms_allowed_by(nam_flag flag) {
     case NAM_IS_STATIC:
     case NAM_HAS_DIVERGENT_LOOP:
     case NAM_IGNORES_TILE:
+    case NAM_COMPARES_GLOBALS:
     case NAM_SEES_ORDER:
     case NAM_CHECKS_LOOP_CAP:
     case NAM_CHECKS_LANES: return FORM_FUSED | FORM_COARSENED;

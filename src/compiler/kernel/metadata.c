@@ -20,12 +20,13 @@ static const NamedNumber extents[] = {N(NAM_EXTENT_CELLS), N(NAM_EXTENT_SLICE), 
 static const NamedNumber slot_flags[] = {N(NAM_SLOT_WRITABLE), N(NAM_SLOT_ATOMIC), N(NAM_SLOT_READ),
     N(NAM_SLOT_WRITTEN), N(NAM_SLOT_ESCAPES), N(NAM_SLOT_CONST), N(NAM_SLOT_IN_GLOBAL), N(NAM_SLOT_PRESET),
     N(NAM_SLOT_UNFOLLOWED), N(NAM_SLOT_COMPARED), N(NAM_SLOT_ARRAY), N(NAM_SLOT_ROWS), N(NAM_SLOT_ALWAYS_FOLLOWED),
-    N(NAM_SLOT_HOLDS_POINTERS),
+    N(NAM_SLOT_HOLDS_POINTERS), N(NAM_SLOT_COMPARED_WITH_GLOBAL),
     {0}};
 static const NamedNumber flags[] = {N(NAM_IS_COLLECTIVE), N(NAM_HAS_TILE_MEMORY), N(NAM_GROWS_STACK), N(NAM_MAY_FAULT),
     N(NAM_MAY_PRINT), N(NAM_READS_STORED), N(NAM_WRITES_STORED), N(NAM_NEEDS_UNCHECKED), N(NAM_HAS_DIVERGENT_LOOP),
     N(NAM_STORES_CONSTANTS), N(NAM_CHECKS_LOOP_CAP), N(NAM_CHECKS_LANES), N(NAM_IS_CHECKED), N(NAM_DETECTS_RACES),
-    N(NAM_USES_HEAP), N(NAM_IGNORES_TILE), N(NAM_SEES_ORDER), N(NAM_NEEDS_SUBGROUP_ROWS), N(NAM_DIVIDES_OFTEN), {0}};
+    N(NAM_USES_HEAP), N(NAM_IGNORES_TILE), N(NAM_SEES_ORDER), N(NAM_NEEDS_SUBGROUP_ROWS), N(NAM_DIVIDES_OFTEN),
+    N(NAM_COMPARES_GLOBALS), {0}};
 
 typedef struct {
     const char *key;
@@ -64,11 +65,11 @@ static const Field slot_fields[] = {IN(slot, name), IN(slot, offset), AS(extent,
 #undef T
 #define T GlobalVariable
 static const Field global_fields[] = {F(symbol), F(name), F(file), F(is_static), F(is_sent), F(is_constant), F(problem),
-    F(help), F(has_slots), F(may_hold_functions), {0}};
+    F(help), F(is_wrapped), F(has_slots), F(may_hold_functions), {0}};
 #undef T
 #define T UseRecord
 static const Field use_fields[] = {F(symbol), IN(use, may_be_written), IN(use.sent, offset), IN(use.sent, size),
-    IN(use.sent, length), IN(use.sent, is_constant), {0}};
+    IN(use.sent, length), IN(use.sent, is_constant), IN(use.sent, is_named), {0}};
 #undef T
 #define T Kernel
 static const Field kernel_fields[] = {AS(flags, flags, flags), F(scratch_bytes), F(is_fusible),

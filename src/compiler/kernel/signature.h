@@ -42,6 +42,7 @@ typedef struct {
     bool is_undefined;          /* no source at hand defines it */
     bool is_sent;               /* its value comes from the host */
     bool is_constant;           /* nothing writes it: it is sent only because it is large */
+    bool is_wrapped;            /* its file gives it to nam_vec_wrap, so a nam must be able to read it from a vector */
     const char *problem, *help; /* why no nam can use it, or NULL */
     bool has_slots;             /* they have been looked for */
     SlotList slots;             /* by rising offset from its start */

@@ -113,6 +113,14 @@ static void refuse(GlobalVariable *variable, const char *problem, const char *he
     variable->is_sent = false;
 }
 
+/* The callee is overloadable, so its symbol is mangled. */
+static bool is_given_to_wrap(Value pointer) {
+    ValueList users = users_through_constants(pointer);
+    EACH(user, users)
+        if (LLVMIsACallInst(*user) && strstr(callee_name(*user), "nam_vec_wrap_")) return true;
+    return false;
+}
+
 /* A variable that the host's module lacks exists only on the device, and has its initialiser's value. */
 static void compare_with_host(GlobalVariable *variable, Value global, Module host) {
     if (!has_stable_name(variable->name)) {
@@ -176,6 +184,14 @@ static void classify_definition(Views *views, GlobalVariable *variable, Value gl
     variable->is_sent = host_has_table(views, variable, global);
 }
 
+static void note_wrapping(const Views *views, GlobalVariable *variable) {
+    EACH(host, views->hosts) {
+        bool is_in_scope = *host && (!variable->is_static || (size_t)(host - views->hosts.at) == variable->file);
+        Value on_host = is_in_scope ? LLVMGetNamedGlobal(*host, variable->name) : NULL;
+        variable->is_wrapped |= on_host && is_given_to_wrap(on_host);
+    }
+}
+
 /* Abandons the file if the host's view of it does not compile. */
 void classify_globals(Kernel *file) {
     Views views = {file->job, .module = file->module};
@@ -192,4 +208,5 @@ void classify_globals(Kernel *file) {
         if (file->is_abandoned) return;
         if (variable.is_sent || !variable.is_constant) PUSH(file->globals, variable);
     }
+    EACH(variable, file->globals) note_wrapping(&views, variable);
 }

@@ -8,7 +8,7 @@
 
 typedef struct {
     const PointsTo *origins;
-    RegionSet read, written, written_plainly, compared, escaping;
+    RegionSet read, written, written_plainly, compared, compared_with_global, escaping;
     RegionSet certain; /* those that are the only region of some access */
     bool writes_stored_plainly;
 } Effects;
@@ -39,6 +39,26 @@ static RegionSet regions_combined(PointsTo *origins, Value instruction) {
     return regions;
 }
 
+static bool is_whole_global(const Kernel *nam, size_t slot) { return nam->signature->slots.at[slot].is_whole_global; }
+
+static bool is_preset(const Kernel *nam, size_t slot) {
+    return nam->signature->slots.at[slot].global_flags & NAM_SLOT_PRESET;
+}
+
+/* The slots that a comparison or a subtraction may set against what is surely a global's address, or against another
+ * slot that may stand for one. A value that only might be such an address, as in a shared strlen, does not count. */
+static RegionSet slots_against_globals(const Kernel *nam, PointsTo *origins, Value instruction) {
+    if (!LLVMIsAICmpInst(instruction) && opcode_of(instruction) != LLVMSub) return 0;
+    RegionSet sides[] = {regions_of(origins, operand(instruction, 0)), regions_of(origins, operand(instruction, 1))};
+    if (!((sides[0] | sides[1]) & FROM_SLOTS) || !sides[0] || !sides[1]) return 0;
+    RegionSet sliced = slots_where(nam, is_whole_global), presets = slots_where(nam, is_preset), found = 0;
+    for (int side = 0; side < 2; side++) {
+        bool is_global = !(sides[side] & ~(FROM_CONSTANT | FROM_ARGUMENTS | sliced));
+        if (is_global || (sides[side] & presets & ~sides[!side])) found |= sides[!side] & FROM_SLOTS & ~sliced;
+    }
+    return found;
+}
+
 /* A pointer in a new block outlives the dispatch only if some pointer to a new block does. */
 static RegionSet regions_escaping(const PointsTo *origins) {
     RegionSet stored = contents_of(origins, FROM_VECTORS & ~FROM_HEAP);
@@ -52,6 +72,7 @@ static Effects effects_of(const Kernel *nam, PointsTo *origins) {
         if (written_address(instruction))
             note_write(&found, instruction, regions_of(origins, written_address(instruction)));
         found.compared |= regions_combined(origins, instruction);
+        found.compared_with_global |= slots_against_globals(nam, origins, instruction);
     }
     return found;
 }
@@ -110,6 +131,10 @@ void find_effects(Kernel *nam) {
         uint32_t flags = accesses_of_slot(slot, region, &found) | rights_of_slot(slot, narrow_region, &narrow);
         if (found.escaping & region) flags |= NAM_SLOT_ESCAPES;
         if (is_member(nam, i) && (found.compared & region)) flags |= NAM_SLOT_COMPARED;
+        if (found.compared_with_global & region) {
+            flags |= NAM_SLOT_COMPARED | NAM_SLOT_COMPARED_WITH_GLOBAL;
+            nam->flags |= NAM_COMPARES_GLOBALS;
+        }
         if (is_member(nam, i) && !((narrow.read | narrow.written | narrow.escaping) & narrow_region))
             flags |= NAM_SLOT_UNFOLLOWED;
         if (nam->is_always_followed && nam->is_always_followed[i]) flags |= NAM_SLOT_ALWAYS_FOLLOWED;

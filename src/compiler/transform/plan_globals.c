@@ -1,5 +1,5 @@
 /* Adds a parameter to the nam's signature for each global that it uses and whose value comes from the host. The runtime
- * fills those in at each launch (see nam_global). A small global is passed by value, and a large one as a slice.
+ * fills those in at each launch (see nam_global). A small global is passed by value. A large or wrapped one is a slice.
  *
  *     float gain, table[999];  f(s, out)   =>   f(s, out, float gain, nam_slice(float) table) */
 #include "analysis/points_to.h"
@@ -113,8 +113,19 @@ static nam_global pass_global(Signature *to, GlobalVariable *variable, Value glo
     if (variable->slots.count)
         check_limit(to->argument_bytes + size, MOST_WITH_POINTERS, "bytes of globals that hold pointers",
                     "use a vector");
-    return size <= LARGEST_BY_VALUE || variable->slots.count ? pass_by_value(to, variable, global)
-                                                             : pass_as_slice(to, variable, global);
+    bool is_small = size <= LARGEST_BY_VALUE && !variable->is_wrapped;
+    return is_small || variable->slots.count ? pass_by_value(to, variable, global)
+                                             : pass_as_slice(to, variable, global);
+}
+
+/* The initialiser of a global that is sent only presets its pointers. */
+static bool is_named(const Kernel *nam, Value global) {
+    ValueList users = users_through_constants(global);
+    EACH(user, users) {
+        const GlobalVariable *holder = LLVMIsAGlobalVariable(*user) ? variable_of(nam, *user) : NULL;
+        if (!holder || !holder->is_sent || holder->is_constant) return true;
+    }
+    return false;
 }
 
 /* With calls inlined, the points-to analysis finds few writes that never happen. */
@@ -129,6 +140,7 @@ void plan_globals(Kernel *nam) {
         if (!variable || variable->problem) continue;
         GlobalUse use = {variable, .may_be_written = !variable->is_constant && written & regions_of(origins, global)};
         if (variable->is_sent) use.sent = pass_global(larger, variable, global, nam->job);
+        use.sent.is_named = use.may_be_written || is_named(nam, global);
         PUSH(larger->globals, use);
     }
     nam->signature = larger;

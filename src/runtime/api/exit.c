@@ -72,9 +72,6 @@ static void precede_exit_handlers(void *unused) {
     devices_visit(await_software_driver, unused);
 }
 
-/* glibc's, for C++'s thread_local. It keeps the library that holds `anchor` loaded. */
-int add_thread_destructor(void (*destructor)(void *), void *argument, void *anchor) __asm__("__cxa_thread_atexit_impl");
-
 /* Handlers run in reverse order, so the handler is added again after each kind of driver has added its own. */
 void exit_watch(const Adapter *adapter) {
     if (atomic_exchange(&is_watched[adapter->kind], true)) return;

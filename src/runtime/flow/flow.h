@@ -147,6 +147,20 @@ nam_status borrow_check_bytes(const Kernel *kernel, const Access *accesses, cons
 /* Adds to a dispatch's arguments the present values of its nam's globals, of which there is at least one. */
 nam_status globals_capture(Flow *flow, const Kernel *kernel, char *arguments);
 
+static inline const nam_global *globals_of(const nam_descriptor *descriptor) {
+    return nam_descriptor_array(descriptor, descriptor->globals);
+}
+
+/* Locked. If a large global is wrapped whole, makes its slice a view of that vector, or leaves it empty if the nam
+ * cannot reach it. The small globals must be in place. */
+bool global_use_wrapped(const VectorPool *pool, const Kernel *kernel, uint32_t index, char *arguments);
+
+/* Locked. Fails if the nam could tell that it has only a copy of a global to which pointers lead too. */
+nam_status globals_check_aliases(const Flow *flow, const Kernel *kernel, const char *arguments, const Access *accesses);
+
+/* Locked. Whether a task that the flow has recorded may write the vector. */
+bool flow_may_write(const Flow *flow, const Vector *vector);
+
 static inline uint64_t pointer_of(const char *arguments, const nam_slot *slot) {
     uint64_t word;
     memcpy(&word, arguments + slot->offset, sizeof word);

@@ -3,10 +3,6 @@
 
 #include <string.h>
 
-static const nam_global *globals_of(const nam_descriptor *descriptor) {
-    return nam_descriptor_array(descriptor, descriptor->globals);
-}
-
 static void copy_small_globals(const Kernel *kernel, char *arguments) {
     const nam_descriptor *descriptor = kernel->descriptor;
     const nam_global *globals = globals_of(descriptor);
@@ -44,10 +40,20 @@ static nam_status use_mirror(Flow *flow, const Kernel *kernel, uint32_t index, c
     return status;
 }
 
+/* Unlocked. */
+static bool use_wrapped(const Flow *flow, const Kernel *kernel, uint32_t index, char *arguments) {
+    if (!flow->pool->vectors->has_wrapped) return false;
+    device_lock(flow->device);
+    bool is_wrapped = global_use_wrapped(flow->pool->vectors, kernel, index, arguments);
+    device_unlock(flow->device);
+    return is_wrapped;
+}
+
 nam_status globals_capture(Flow *flow, const Kernel *kernel, char *arguments) {
     copy_small_globals(kernel, arguments);
     for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)
-        if (kernel->globals[i].mirror) TRY(use_mirror(flow, kernel, i, arguments));
+        if (kernel->globals[i].mirror && !use_wrapped(flow, kernel, i, arguments))
+            TRY(use_mirror(flow, kernel, i, arguments));
     return NAM_OK;
 }
 
@@ -57,7 +63,9 @@ static nam_status refresh_mirror(Replay *replay, size_t task, uint32_t index) {
     const Kernel *kernel = flow->graph.tasks.at[task].kernel;
     const nam_slot *slots = nam_descriptor_array(kernel->descriptor, kernel->descriptor->slots), *slot = slots;
     while (slot->offset != globals_of(kernel->descriptor)[index].offset) slot++;
-    Use *use = &flow->uses.at[graph_accesses(&flow->graph, task)[slot - slots].resource];
+    uint32_t resource = graph_accesses(&flow->graph, task)[slot - slots].resource;
+    if (resource == NO_USE || flow->uses.at[resource].vector->wrapping) return NAM_OK;
+    Use *use = &flow->uses.at[resource];
     Vector *vector;
     device_unlock(flow->device);
     nam_status status = mirror_update(kernel->globals[index].mirror, &vector);
@@ -79,6 +87,7 @@ static nam_status refresh_task(Replay *replay, size_t task) {
         replace_host_pointers(flow->pool->vectors, kernel->descriptor, flow->resolved.at);
     globals_mark_host_pointers(kernel->descriptor, flow->resolved.at);
     TRY(replay_set_arguments(replay, task, flow->resolved.at));
+    TRY(globals_check_aliases(flow, kernel, flow->resolved.at, graph_accesses(&flow->graph, task)));
     for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)
         if (kernel->globals[i].mirror) TRY(refresh_mirror(replay, task, i));
     return NAM_OK;

@@ -133,6 +133,16 @@ static SlotFacts survey_slots(const Task *task, const char *arguments, const Acc
     return (SlotFacts){offsets % MEMORY_ALIGN, holds};
 }
 
+static nam_status check_aliases(Flow *flow, const Kernel *kernel, const char *arguments) {
+    const nam_descriptor *descriptor = kernel->descriptor;
+    if (!(descriptor->flags & NAM_COMPARES_GLOBALS) && !(descriptor->globals.count && flow->pool->vectors->has_wrapped))
+        return NAM_OK;
+    device_lock(flow->device);
+    nam_status status = globals_check_aliases(flow, kernel, arguments, flow_next_accesses(flow));
+    device_unlock(flow->device);
+    return status;
+}
+
 static void commit_dispatch(Flow *flow, Task *task) {
     const nam_descriptor *descriptor = task->kernel->descriptor;
     task->role = ROLE_ALONE;
@@ -175,6 +185,7 @@ nam_status flow_launch(Flow *flow, Kernel *kernel, const nam_space *space, Argum
     if (descriptor->globals.count) globals_mark_host_pointers(descriptor, buffer);
     TRY(borrow_arguments(flow, task, buffer, space, arguments.unchecked, flow_next_accesses(flow), &offsets));
     if (arguments.bytes) TRY(borrow_check_bytes(kernel, flow_next_accesses(flow), arguments.bytes));
+    TRY(check_aliases(flow, kernel, buffer));
     task->slots = survey_slots(task, buffer, flow_next_accesses(flow), offsets);
 
     const nam_variant *variant = NULL;

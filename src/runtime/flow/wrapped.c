@@ -167,9 +167,20 @@ static void add_all(IntervalSet *set, const IntervalSet *more) {
     for (size_t i = 0; i < more->count; i++) (void)intervals_add(set, more->at[i]);
 }
 
+bool flow_may_write(const Flow *flow, const Vector *vector) {
+    uintptr_t use = map_get(&flow->use_of, vector->handle.base);
+    return (use && (flow->uses.at[use - 1].mode & ACCESS_WRITE)) ||
+           (vector->addressed && (flow->nam_flags & NAM_WRITES_STORED));
+}
+
 /* A flow that fails may have run in part. */
 static void note_writes(const Flow *flow, bool has_run_whole) {
+    const VectorPool *pool = flow->pool->vectors;
+    for (size_t i = 0; (flow->nam_flags & NAM_WRITES_STORED) && i < pool->wrapped.count; i++)
+        pool->wrapped.at[i]->wrapping->is_written |= flow_may_write(flow, pool->wrapped.at[i]);
     for (size_t i = 0; i < flow->uses.count; i++) {
+        Wrapping *wrapping = flow->uses.at[i].vector->wrapping;
+        if (wrapping && (flow->uses.at[i].mode & ACCESS_WRITE)) wrapping->is_written = true;
         Wrapping *mirror = mirror_of(flow->uses.at[i].vector);
         if (mirror) add_all(&mirror->dirty, &mirror->written);
         if (mirror && has_run_whole) add_all(&mirror->resident, &mirror->replaced);

@@ -10,6 +10,7 @@
 
 static uint64_t start_of(const Vector *vector) { return (uintptr_t)vector->wrapping->host; }
 static uint64_t end_of(const Vector *vector) { return start_of(vector) + vector->bytes - vector->begin; }
+static bool is_empty_vector(const Vector *vector) { return vector->bytes == vector->begin; }
 static char *host_at(const Vector *vector, uint64_t offset) {
     return vector->wrapping->host + (offset - vector->begin);
 }
@@ -54,9 +55,15 @@ uint64_t wrapped_handle_ending_at(const VectorPool *pool, uint64_t address) {
     return vector && address == end_of(vector) ? handle_at(vector, address) : 0;
 }
 
+const Vector *wrapped_overlap(const VectorPool *pool, uint64_t address, uint64_t bytes, const Vector *above) {
+    const Vector *vector = bytes ? last_below(pool, above ? start_of(above) : address + bytes) : NULL;
+    while (vector && is_empty_vector(vector) && start_of(vector) > address) vector = last_below(pool, start_of(vector));
+    return vector && end_of(vector) > address ? vector : NULL;
+}
+
 static nam_status check_apart(const VectorPool *pool, const char *host, uint64_t bytes) {
-    const Vector *other = bytes ? last_below(pool, (uintptr_t)host + bytes) : NULL;
-    if (!other || end_of(other) <= (uintptr_t)host) return NAM_OK;
+    const Vector *other = wrapped_overlap(pool, (uintptr_t)host, bytes, NULL);
+    if (!other) return NAM_OK;
     return failure(NAM_ERROR_OVERLAP,
                    "the %" PRIu64 " bytes at %p overlap the %" PRIu64 " bytes at %p, which are already wrapped" HELP
                    "wrap the whole allocation once: any pointer into it is then an argument",
@@ -64,21 +71,24 @@ static nam_status check_apart(const VectorPool *pool, const char *host, uint64_t
 }
 
 /* An empty vector has no address to be found by. */
-static void list_vector(VectorPool *pool, Vector *vector) {
-    if (vector->bytes == vector->begin) return;
-    size_t place = count_below(pool, start_of(vector));
-    Vector **at = pool->wrapped.at + place;
-    memmove((void *)(at + 1), (void *)at, (pool->wrapped.count++ - place) * sizeof *at);
-    *at = vector;
-    pool->has_wrapped = true;
-}
-
 static void unlist_vector(VectorPool *pool, const Vector *vector) {
     size_t place = count_below(pool, start_of(vector));
     if (place == pool->wrapped.count || pool->wrapped.at[place] != vector) return;
     Vector **at = pool->wrapped.at + place;
     memmove((void *)at, (void *)(at + 1), (--pool->wrapped.count - place) * sizeof *at);
     pool->has_wrapped = pool->wrapped.count;
+}
+
+/* An empty vector is listed only while no other has its address, since it would hide that one. */
+static void list_vector(VectorPool *pool, Vector *vector) {
+    if (is_empty_vector(vector) && (!start_of(vector) || wrapped_handle_of(pool, start_of(vector)))) return;
+    size_t place = count_below(pool, start_of(vector));
+    while (place < pool->wrapped.count && end_of(pool->wrapped.at[place]) <= end_of(vector))
+        unlist_vector(pool, pool->wrapped.at[place]);
+    Vector **at = pool->wrapped.at + place;
+    memmove((void *)(at + 1), (void *)at, (pool->wrapped.count++ - place) * sizeof *at);
+    *at = vector;
+    pool->has_wrapped = true;
 }
 
 /* ---- Beginning and ending ---- */
@@ -237,6 +247,7 @@ nam_status wrappings_hand_back(VectorPool *pool) {
         Vector *vector = pool->wrapped.at[i];
         if (vector->wrapping->dirty.count) TRY(wrapping_settle(vector, true));
         vector->wrapping->resident.count = 0;
+        vector->wrapping->is_written = false;
     }
     return NAM_OK;
 }

@@ -15,6 +15,7 @@
 struct Wrapping {
     char *host; /* the address of the byte at Vector.begin */
     bool is_mirrored;
+    bool is_written; /* by work that was submitted since the last wait */
 
     Memory imported; /* while it is used in place; otherwise its size is 0 */
     Range range;
@@ -37,6 +38,9 @@ uint64_t wrapped_handle_of(const VectorPool *pool, uint64_t address);
 
 /* The same for the memory that ends exactly there, though other memory may begin there. */
 uint64_t wrapped_handle_ending_at(const VectorPool *pool, uint64_t address);
+
+/* The last vector that wraps any of so many bytes and lies below `above`, which may be NULL; or NULL. */
+const Vector *wrapped_overlap(const VectorPool *pool, uint64_t address, uint64_t bytes, const Vector *above);
 
 /* Lets go of what a vector that is being destroyed has for its wrapping. */
 void wrapping_free(Vector *vector);

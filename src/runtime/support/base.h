@@ -21,6 +21,10 @@
     __attribute__((constructor)) static void watch_forks(void) { pthread_atfork(NULL, NULL, in_forked_child); } \
     static void in_forked_child(void)
 
+/* glibc's, for C++'s thread_local. At exit, the exiting thread's destructors run before all exit handlers. It keeps the
+ * library that holds `anchor` loaded. */
+int add_thread_destructor(void (*destructor)(void *), void *argument, void *anchor) __asm__("__cxa_thread_atexit_impl");
+
 static inline uint64_t min(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t max(uint64_t a, uint64_t b) { return a > b ? a : b; }
 static inline uint64_t divide_up(uint64_t value, uint64_t unit) { return value / unit + (value % unit != 0); }
