@@ -14,16 +14,18 @@ set(NAM_TEST_DEVICES cpu)
 nam_device_test(cpu_device SOURCES device.c LIBRARIES m)
 nam_device_test(cpu_chains SOURCES chains.c LIBRARIES nam_test_fusion THREADED)
 
-add_executable(write_rows write_rows.c)
-target_include_directories(write_rows PRIVATE ${NAM_TEST_SUPPORT} ${PROJECT_SOURCE_DIR}/include)
-add_custom_command(OUTPUT generated.c COMMAND write_rows 1 60 generated.c DEPENDS write_rows)
-nam_device_test(cpu_generated SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated.c
-                OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR} -fno-strict-aliasing)
-add_executable(write_loops write_loops.c)
-target_include_directories(write_loops PRIVATE ${NAM_TEST_SUPPORT} ${PROJECT_SOURCE_DIR}/include)
-add_custom_command(OUTPUT loops.c COMMAND write_loops 1 20 loops.c DEPENDS write_loops)
-nam_device_test(cpu_loops SOURCES ${CMAKE_CURRENT_BINARY_DIR}/loops.c
-                OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR} -fno-strict-aliasing --disable-passes=weigh_vectorization)
+# A test of so many random nams, which write_TOPIC.c writes. Further arguments are options for namcc.
+function(nam_generated_test name topic count)
+  add_executable(write_${topic} write_${topic}.c)
+  target_include_directories(write_${topic} PRIVATE ${NAM_TEST_SUPPORT} ${PROJECT_SOURCE_DIR}/include)
+  add_custom_command(OUTPUT ${topic}.c COMMAND write_${topic} 1 ${count} ${topic}.c DEPENDS write_${topic})
+  nam_device_test(${name} SOURCES ${CMAKE_CURRENT_BINARY_DIR}/${topic}.c
+                  OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR} -fno-strict-aliasing ${ARGN})
+endfunction()
+
+nam_generated_test(cpu_generated rows 60)
+nam_generated_test(cpu_loops loops 20 --disable-passes=weigh_vectorization)
+nam_generated_test(cpu_tiles tiles 12 --disable-passes=weigh_vectorization)
 nam_device_test(cpu_streams SOURCES streams.c OPTIONS --disable-passes=weigh_vectorization)
 nam_device_test(cpu_reductions SOURCES reductions.c)
 nam_device_test(cpu_updates SOURCES updates.c THREADED)
@@ -43,6 +45,6 @@ set(NAM_TEST_DEVICES cpu_baseline cpu_avx2)
 set(NAM_TEST_ENV_cpu_baseline ${NAM_TEST_ENV_cpu} NAM_CPU=baseline NAM_THREADS=7)
 set(NAM_TEST_ENV_cpu_avx2 ${NAM_TEST_ENV_cpu} NAM_CPU=avx2 NAM_THREADS=7)
 foreach(test cpu_lanes cpu_blocks cpu_chains cpu_generated cpu_loops cpu_recursion cpu_corners cpu_streams
-             algorithms matmul compiler_tiles compiler_atomics compiler_types library_exact32 library_approximate32)
+             cpu_tiles algorithms matmul compiler_tiles compiler_atomics compiler_types library_exact32 library_approximate32)
   nam_test_on_devices(${test} ${test})
 endforeach()

@@ -1,17 +1,6 @@
 /* Writes seeded random tests for rows.h: nams whose cells walk rows of their own, leave nested loops at different
- * times, and index local arrays.
- *
- *     write_loops SEED COUNT FILE */
-#include "harness.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-
-static rng random_state;
-static FILE *out;
-
-static unsigned below(unsigned bound) { return (unsigned)rng_below(&random_state, bound); }
-#define ONE_OF(...) ((const char *[]){__VA_ARGS__}[below(COUNT_OF(((const char *[]){__VA_ARGS__})))])
+ * times, and index local arrays. */
+#include "generator.h"
 
 static const char *any_type(void) { return ONE_OF("uint8_t", "int16_t", "uint32_t", "uint32_t", "uint64_t"); }
 
@@ -78,15 +67,4 @@ static void write_test(unsigned test) {
     fprintf(out, "    goto done;\ndone:\n    *own = h + i;\n}\n\n");
 }
 
-int main(int argc, char **argv) {
-    out = argc == 4 ? fopen(argv[3], "w") : NULL;
-    if (!out) return fprintf(stderr, "usage: write_loops SEED COUNT FILE\n"), 2;
-    random_state.state = strtoull(argv[1], NULL, 10);
-    unsigned count = (unsigned)strtoul(argv[2], NULL, 10);
-    fprintf(out, "#include \"rows.h\"\n\n");
-    for (unsigned i = 0; i < count; i++) write_test(i);
-    fprintf(out, "int main(void) {\n    const struct CMUnitTest tests[] = {\n");
-    for (unsigned i = 0; i < count; i++) fprintf(out, "        cmocka_unit_test(loops_%u),\n", i);
-    fprintf(out, "    };\n    return RUN_DEVICE_TESTS(tests);\n}\n");
-    return fclose(out) != 0;
-}
+int main(int argc, char **argv) { return write_tests(argc, argv, "rows.h", "loops", write_test); }

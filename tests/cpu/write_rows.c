@@ -1,16 +1,5 @@
-/* Writes seeded random tests for rows.h: nams whose arithmetic on positions has edges, and which move small structs.
- *
- *     write_rows SEED COUNT FILE */
-#include "harness.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-
-static rng random_state;
-static FILE *out;
-
-static unsigned below(unsigned bound) { return (unsigned)rng_below(&random_state, bound); }
-#define ONE_OF(...) ((const char *[]){__VA_ARGS__}[below(COUNT_OF(((const char *[]){__VA_ARGS__})))])
+/* Writes seeded random tests for rows.h: nams whose arithmetic on positions has edges, and which move small structs. */
+#include "generator.h"
 
 /* Returns the number of fields. */
 static unsigned write_struct(const char *name, unsigned test) {
@@ -94,15 +83,4 @@ static void write_test(unsigned test) {
     fprintf(out, "}\n\n");
 }
 
-int main(int argc, char **argv) {
-    out = argc == 4 ? fopen(argv[3], "w") : NULL;
-    if (!out) return fprintf(stderr, "usage: write_rows SEED COUNT FILE\n"), 2;
-    random_state.state = strtoull(argv[1], NULL, 10);
-    unsigned count = (unsigned)strtoul(argv[2], NULL, 10);
-    fprintf(out, "#include \"rows.h\"\n\n");
-    for (unsigned i = 0; i < count; i++) write_test(i);
-    fprintf(out, "int main(void) {\n    const struct CMUnitTest tests[] = {\n");
-    for (unsigned i = 0; i < count; i++) fprintf(out, "        cmocka_unit_test(rows_%u),\n", i);
-    fprintf(out, "    };\n    return RUN_DEVICE_TESTS(tests);\n}\n");
-    return fclose(out) != 0;
-}
+int main(int argc, char **argv) { return write_tests(argc, argv, "rows.h", "rows", write_test); }

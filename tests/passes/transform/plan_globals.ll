@@ -6,9 +6,9 @@
 ; CHECK: !"parameter", !"name=gain", !"kind=NAM_PARAM_GLOBAL", !"offset=8", !"size=4"
 ; CHECK: !"parameter", !"name=table", !"kind=NAM_PARAM_GLOBAL", !"offset=16", !"size=16"
 ; CHECK: !"slot", !"name=table", !"offset=16", !"extent=NAM_EXTENT_SLICE", !"element_size=4"
-; CHECK: !"use", !"symbol=gain", !"offset=8", !"size=4"}
-; CHECK: !"use", !"symbol=table", !"offset=16", !"size=3996", !"length=999"}
-; CHECK: !"use", !"symbol=counter", !"may_be_written"}
+; CHECK: !"use", !"symbol=gain", !"offset=8", !"size=4", !"is_named=1"}
+; CHECK: !"use", !"symbol=table", !"offset=16", !"size=3996", !"length=999", !"is_named=1"}
+; CHECK: !"use", !"symbol=counter", !"may_be_written", !"is_named=1"}
 @gain = internal global float 0.0
 @table = external global [999 x float]
 @counter = internal global float 0.0

@@ -134,11 +134,10 @@ static Value branch_if_unanimous(Linearizer *l, Block block, const Block to[2], 
     if (!is_wide(l) || (l->g.mask.lanes && !l->g.mask.is_full) || !strided_operand(l->shapes, condition))
         return promoted_vector(&l->g, condition);
     Value agree[] = {is_in_every_lane(&l->g, condition, true), is_in_every_lane(&l->g, condition, false)};
-    for (int way = 0; way < 2; way++) {
+    for (int way = 0; way < 2; way++)
         if (l->flow->graph.predecessors[node_of(l->flow, to[way])].count == 1 && !LLVMIsNull(agree[way]))
             map_at(&l->unanimous, to[way])->pointer = both(l->g.mask.is_full, agree[way]);
-        take_edge_if(l, agree[way], block, to[way], active_lanes(&l->g));
-    }
+    for (int way = 0; way < 2; way++) take_edge_if(l, agree[way], block, to[way], active_lanes(&l->g));
     return vectorize_comparison(&l->g, condition);
 }
 
