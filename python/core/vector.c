@@ -78,6 +78,13 @@ static PyObject *vector_part(Vector *vector, PyObject *arguments) {
     return (PyObject *)part;
 }
 
+static PyObject *vector_overlaps(Vector *vector, PyObject *arguments) {
+    Vector *other;
+    if (!PyArg_ParseTuple(arguments, "O!", vector_type, &other)) return NULL;
+    return PyBool_FromLong(whole_of(vector) == whole_of(other) && vector->handle < other->handle + other->bytes &&
+                           other->handle < vector->handle + vector->bytes);
+}
+
 static PyObject *transfer(Vector *vector, PyObject *array, bool reads) {
     Py_buffer data;
     if (PyObject_GetBuffer(array, &data, reads ? PyBUF_WRITABLE : PyBUF_SIMPLE)) return NULL;
@@ -110,6 +117,7 @@ static PyObject *vector_address(Vector *vector, PyObject *unused) {
 static PyMethodDef methods[] = {
     {"_free", METHOD(vector_free), METH_NOARGS, NULL},
     {"_part", METHOD(vector_part), METH_VARARGS, NULL},
+    {"_overlaps", METHOD(vector_overlaps), METH_VARARGS, NULL},
     {"_read", METHOD(vector_read), METH_O, NULL},
     {"_write", METHOD(vector_write), METH_O, NULL},
     {"_address", METHOD(vector_address), METH_NOARGS, NULL},

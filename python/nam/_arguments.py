@@ -50,7 +50,9 @@ class Arguments:
         if array is None:
             raise self._refusal(path, f"an array of {dtype.base}", value)
         if not element.accepts(array.dtype):
-            raise TypeError(f"{subject} holds `{element}`, so it must have the dtype {dtype.base}, not {array.dtype}")
+            problem = f"{subject} holds `{element}`, so it must have the dtype {dtype.base}, not {array.dtype}"
+            is_rearranged = array.dtype.names and array.dtype.names == dtype.base.names
+            raise TypeError(problem + ("; convert it with .astype()" if is_rearranged else ""))
         if dtype.shape and array.shape[-len(dtype.shape) :] != dtype.shape:
             raise TypeError(f"{subject} holds `{element}`, so its shape must end in {dtype.shape}; it is {array.shape}")
         if isinstance(array, np.ndarray):
@@ -63,7 +65,7 @@ class Arguments:
         if to.kind in (Kind.POINTER, Kind.SLICE):
             if value is not None:
                 self._add_array(path, to.inner, value, offset, to.is_read_only, to.kind == Kind.SLICE)
-        elif isinstance(value, np.generic) and value.dtype == to.dtype and not to.has_pointers:
+        elif isinstance(value, np.generic) and to.is_dtype(value.dtype) and not to.has_pointers:
             data[offset : offset + to.size] = value.tobytes()
         elif to.kind in (Kind.STRUCT, Kind.UNION):
             self._pack_fields(path, to, value, data, offset)
@@ -99,7 +101,7 @@ class Arguments:
 
     def _pack_bits(self, path: str, field: Field, value: Any, data: bytearray, offset: int) -> None:
         bits = self._integer(path, field.type, value, field.bit_count) << field.first_bit
-        for index, byte in enumerate(bits.to_bytes((field.first_bit + field.bit_count + 7) // 8, "little")):
+        for index, byte in enumerate(bits.to_bytes(len(field.bytes_with_bits), "little")):
             data[offset + index] |= byte
 
     def _integer(self, path: str, to: Type, value: Any, bits: int) -> int:

@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._device import Device
 from ._errors import Error
-from ._flow import current_device
+from ._flow import current_device, is_recording
 from ._host import HostArray, dense_copy, view_of
 from ._types import Dtype
 
@@ -108,7 +108,7 @@ class Array(_core.Vector):
         _core.run("fill", ((self, True, self.dtype.itemsize),), (), element.tobytes())
 
     def write(self, values: Any) -> None:
-        """Copies from an array of the same shape and dtype."""
+        """Copies from an array of the same shape and dtype, which may overlap this one, or from a list."""
         source = (
             values if isinstance(values, Array) else _host_array(values, None if _has_dtype(values) else self.dtype)
         )
@@ -117,9 +117,16 @@ class Array(_core.Vector):
         if source.shape != self._shape:
             raise ValueError(f"cannot write the shape {source.shape} to an array of the shape {self._shape}")
         if isinstance(source, Array) and source.device is self.device:
-            _core.run("copy", ((self, True, 1), (source, False, 1)), (), b"")
-        else:
+            self._copy_from(source.copy() if self._overlaps(source) else source)
+        elif not is_recording():
             self._write(source.numpy() if isinstance(source, Array) else source)
+        elif isinstance(values, Array) or (_has_dtype(values) and not np.isscalar(values)):
+            raise TypeError("a replay takes only arrays on its device; make them with nam.array")
+        else:
+            self._copy_from(array(source, device=self.device))
+
+    def _copy_from(self, source: "Array") -> None:
+        _core.run("copy", ((self, True, 1), (source, False, 1)), (), b"")
 
     def copy(self) -> "Array":
         """A new array on the same device."""

@@ -87,6 +87,12 @@ def record(device: Device | None = None) -> Replay:
     return Replay(device, True)
 
 
+def is_recording() -> bool:
+    """Whether the thread's launches go into a replay."""
+    outer = _core.scope().get(_IN_SCOPE)
+    return isinstance(outer, Replay) and not outer._is_ended
+
+
 def current_device() -> Device:
     """That of the thread's flow, if it has one."""
     outer = _core.scope().get(_IN_SCOPE)

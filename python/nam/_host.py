@@ -48,7 +48,7 @@ def view_of(value: Any, subject: str) -> HostArray | None:
 
 
 def raw(array: HostArray) -> HostArray:
-    """NumPy copies only the fields of a struct, but its padding may hold bit-fields."""
+    """NumPy copies only the fields of a struct, and a dtype need not name every byte that matters."""
     return array.view(f"V{array.itemsize}") if array.dtype.names and array.itemsize else array
 
 

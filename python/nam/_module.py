@@ -7,6 +7,7 @@ from typing import Any, Self
 from . import _core
 from ._arguments import Arguments
 from ._errors import Error
+from ._source import with_header
 from ._types import Dtype, Kind, Parameter, Type, read_parameters
 
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
@@ -135,7 +136,7 @@ def load(path: Path, flags: Iterable[Path] = ()) -> Module:
 
 
 def compile(source: str, flags: Iterable[Path] = ()) -> Module:
-    """Builds C from a string, with <nam.h> already included."""
+    """Builds C from a string, which need not include <nam.h>."""
     if not isinstance(source, str):
         raise TypeError(f"the source must be a str, not {type(source).__name__}; nam.load takes a path")
-    return Module(_core.Module(source.encode(), True, (b"-include", b"nam.h", *_encode(flags))))
+    return Module(_core.Module(with_header(source).encode(), True, _encode(flags)))

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ._records import Member, record_dtype, without_padding
+
 Dtype = np.dtype[Any]
 
 #: The dtype of C's nam_bf16, which NumPy lacks.
@@ -36,6 +38,10 @@ class Field(NamedTuple):
     first_bit: int
     bit_count: int
 
+    @property
+    def bytes_with_bits(self) -> range:
+        return range(self.offset, self.offset + (self.first_bit + self.bit_count + 7) // 8)
+
 
 @dataclass(frozen=True, eq=False)
 class Type:
@@ -55,7 +61,7 @@ class Type:
 
     @cached_property
     def dtype(self) -> Dtype:
-        """Raw bytes stand for what NumPy cannot describe, and bit-fields count as padding."""
+        """Raw bytes stand for what NumPy cannot describe."""
         letter, sizes = _NUMBERS.get(self.kind, ("", ()))
         if self.size in sizes:
             return np.dtype(f"{letter}{self.size}")
@@ -69,17 +75,11 @@ class Type:
             return np.dtype([("ptr", np.uintp), ("len", np.uintp)])
         if self.kind == Kind.ARRAY and self.inner.size:
             return np.dtype((self.inner.dtype.base, (self.size // self.inner.size, *self.inner.dtype.shape)))
-        fields = [field for field in self.fields if field.type.size and not field.bit_count]
-        if not fields:
+        whole = [field for field in self.fields if field.type.size and not field.bit_count]
+        if not whole:
             return np.dtype(f"V{self.size}")
-        return np.dtype(
-            {
-                "names": [field.name for field in fields],
-                "formats": [field.type.dtype for field in fields],
-                "offsets": [field.offset for field in fields],
-                "itemsize": self.size,
-            }
-        )
+        bits = {offset for field in self.fields for offset in field.bytes_with_bits}
+        return record_dtype([Member(field.name, field.type.dtype, field.offset) for field in whole], bits, self.size)
 
     @cached_property
     def has_pointers(self) -> bool:
@@ -87,16 +87,19 @@ class Type:
             return self.inner.has_pointers
         return self.kind in (Kind.POINTER, Kind.SLICE) or any(field.type.has_pointers for field in self.fields)
 
+    def is_dtype(self, dtype: Dtype) -> bool:
+        """Whether it is this type's, with or without fields for padding."""
+        return dtype == self.dtype or dtype == without_padding(self.dtype)
+
     def accepts(self, dtype: Dtype) -> bool:
         """Whether arrays of this dtype hold such elements. C leaves the signs of char and of enums to the compiler."""
-        own = self.dtype.base
         if self.kind == Kind.OPAQUE and not self.size:
             return not dtype.hasobject
         if self.kind == Kind.ARRAY:
             return self.inner.accepts(dtype)
         if self.name == "char" or self.kind == Kind.ENUM:
             return dtype.kind in "iuS" and dtype.itemsize == self.size and dtype.isnative
-        return dtype == own or (own == bfloat16 and dtype.name == "bfloat16")
+        return self.is_dtype(dtype) or (self.dtype == bfloat16 and dtype.name == "bfloat16")
 
     def __str__(self) -> str:
         return self.name or "a type without a name"

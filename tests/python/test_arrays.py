@@ -29,6 +29,16 @@ def test_views_share_memory():
     assert (d[2][1].item(), d[5:].shape, d[2:1].shape) == (7, (0, 2), (0, 2))
 
 
+def test_views_may_overlap_in_an_assignment():
+    d = nam.array(np.arange(4))
+    d[1:] = d[:-1]
+    assert_array_equal(d, [0, 0, 1, 2])
+    with nam.flow():
+        d[:-1] = d[1:]
+        d[:] = d
+    assert_array_equal(d, [0, 1, 2, 2])
+
+
 @pytest.mark.parametrize(
     ("misuse", "error"),
     [
@@ -126,3 +136,17 @@ def test_replays(k):
     d.free()
     with pytest.raises(nam.Error, match="freed"):
         replay.run()
+
+
+def test_a_replay_records_writes(k):
+    d = ones()
+    with nam.record() as replay:
+        d[1:] = d[:-1]
+        d[:1].write([3])
+        k.scale(4, d, d, 2)
+        with pytest.raises(TypeError, match=r"nam\.array"):
+            d.write(np.ones(4, np.float32))
+    assert_array_equal(d, [1] * 4)
+    replay.run()
+    replay.run()
+    assert_array_equal(d, [6, 12, 4, 4])

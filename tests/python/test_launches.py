@@ -230,7 +230,7 @@ def test_pytorch(k):
 
 def test_structs(k):
     body = k.dtypes["body"]
-    assert (body.names, body.itemsize, body.fields["spin"][1]) == (("at", "spin", "charge"), 40, 16)
+    assert (body.names, body.itemsize, body.fields["spin"][1]) == (("at", "spin", "charge", "bits@34"), 40, 16)
     bodies = np.zeros(4, body)
     k.push(4, bodies, {"at": (1, 2, 3), "spin": np.array([4.0, 5.0]), "kind": -7})
     k.push(2, bodies[::2], bodies[1])  # a copy must keep the bit-fields
@@ -238,6 +238,17 @@ def test_structs(k):
     assert_array_equal(bodies["at"]["y"], [5, 2, 4, 2])
     assert_array_equal(bodies["spin"][:, 1], [11, 5, 10, 5])
     assert_array_equal(bodies["charge"], [-14, 0, -7, 0])
+
+
+@pytest.mark.parametrize(
+    "copy", [np.copy, np.sort, lambda a: a[[0, 1]], lambda a: a[a["charge"] == 0], lambda a: np.concatenate([a, a])]
+)
+def test_numpy_copies_bit_fields(k, copy):
+    bodies = np.zeros(2, k.dtypes["body"])
+    k.push(2, bodies, {"kind": -7})
+    bodies = copy(bodies)
+    k.push(2, bodies, {})
+    assert_array_equal(bodies["charge"][:2], [-7, -7])
 
 
 @pytest.mark.parametrize(

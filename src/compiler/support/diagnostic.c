@@ -5,17 +5,32 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *copy_of_standard_input;
 
+/* The number of the line after this one. A `#line` that names no file renumbers those of its own. */
+static unsigned next_number(const char *line, unsigned number) {
+    if (!starts_with(line, "#line ")) return number + 1;
+    char *end;
+    unsigned long given = strtoul(line + strlen("#line "), &end, 10);
+    return given && !strcspn(end, "\r\n") ? (unsigned)given : number + 1;
+}
+
+/* The last one with that number. */
 const char *source_line(Location at) {
     Buffer text = {0};
     const char *path = at.file && equal(at.file, "<stdin>") ? copy_of_standard_input : at.file;
     if (!path || !at.line || !read_file(path, &text)) return "";
     const char *line = text.at + (starts_with(text.at, "\xEF\xBB\xBF") ? 3 : 0); /* a byte order mark */
-    for (unsigned number = 1; *line && number < at.line; line++) number += *line == '\n';
-    return format("%.*s", (int)strcspn(line, "\r\n"), line);
+    const char *found = "";
+    for (unsigned number = 1; *line; line += *line == '\n') {
+        if (number == at.line) found = line;
+        number = next_number(line, number);
+        line += strcspn(line, "\n");
+    }
+    return format("%.*s", (int)strcspn(found, "\r\n"), found);
 }
 
 static void show_source(Location at) {
