@@ -69,6 +69,11 @@ static void launches_each_kind_of_argument(void **state) {
     assert_ok(LAUNCH(nam_launch_unchecked, nam_module_find(module, "reverse"), nam_tiled(nam_gpu_x(CELLS), CELLS),
                      &v.slice_mut, &(void *){NAM_TILE_MEM}));
     assert_int_equal(element(v, 1), 6);
+    for (int i = 0; i < 2; i++) {
+        assert_ok(LAUNCH(nam_launch_unchecked, nam_module_find(module, "reverse"), nam_tiled(nam_gpu_x(CELLS), CELLS),
+                         &v.slice_mut, NAM_TILE_MEM));
+        assert_int_equal(element(v, 1), i ? 6 : 1);
+    }
 
     *(uint32_t *)nam_module_symbol(module, "offset") = 30;
     assert_null(nam_module_symbol(module, "absent"));
@@ -112,6 +117,8 @@ static void checks_what_nam_run_does(void **state) {
                  LAUNCH(nam_launch, nam_module_find(module, "transpose"), nam_gpu_x(1), &(int){3}, &(int){4}, &v.ptr,
                         &other.ptr));
     assert_fails(1011, "host memory", LAUNCH(nam_launch, scale, space, &host, &v.cells, &by));
+    assert_fails(1011, "a handle", LAUNCH(nam_launch, scale, space, v.cells, &v.cells, &by));
+    assert_fails(1011, "not tile memory", LAUNCH(nam_launch, scale, space, &v.cells, &v.cells, NAM_TILE_MEM));
     assert_fails(3003, "has a space of", LAUNCH(nam_launch, scale, nam_gpu_x(SIZE_MAX), &v.cells, &v.cells, &by));
     assert_fails(1009, "writable slice", LAUNCH(nam_launch, reverse, tiled, &v.slice_mut, &tile));
     assert_fails(1011, "pass NAM_TILE_MEM", LAUNCH(nam_launch_unchecked, reverse, tiled, &v.slice_mut, &v.cells));

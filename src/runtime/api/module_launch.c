@@ -1,6 +1,8 @@
 /* nam_launch: does for a module's nam what the stub does for nam_run. */
 #include "module.h"
 
+#include "runtime/support/handle.h"
+
 #include <stdlib.h>
 
 static bool is_variable_array(const nam_param *param) {
@@ -28,6 +30,37 @@ static nam_status launch_measured(Flow *flow, Kernel *kernel, const nam_space *s
     return status;
 }
 
+static nam_status launch_checked(Flow *flow, Kernel *kernel, const nam_space *space, Arguments arguments) {
+    return (kernel->entry->measure ? launch_measured : flow_launch)(flow, kernel, space, arguments);
+}
+
+/* Gives each NAM_TILE_MEM that stands in the array itself an address. */
+static nam_status launch_with_bare_tiles(Flow *flow, Kernel *kernel, const nam_space *space, Arguments arguments) {
+    static void *const tile = NAM_TILE_MEM;
+    const void **values = malloc(arguments.count * sizeof *values);
+    if (!values) return no_host_memory();
+    for (size_t i = 0; i < arguments.count; i++) values[i] = arguments.values[i] == tile ? &tile : arguments.values[i];
+    arguments.values = values;
+    nam_status status = launch_checked(flow, kernel, space, arguments);
+    free((void *)values);
+    return status;
+}
+
+/* To read through a handle or NAM_TILE_MEM would crash. */
+static nam_status check_addresses(const Kernel *kernel, Arguments arguments, bool *has_bare_tiles) {
+    const nam_param *params = nam_descriptor_array(kernel->descriptor, kernel->descriptor->params);
+    for (size_t i = 0; i < arguments.count; i++) {
+        bool is_tile = arguments.values[i] == NAM_TILE_MEM;
+        *has_bare_tiles |= is_tile;
+        if (is_tile ? params[i].kind == NAM_PARAM_TILE : !is_handle((uintptr_t)arguments.values[i])) continue;
+        return failure(NAM_ERROR_BAD_ARGUMENT,
+                       "the address of argument `%s` of `%s` is %s" HELP "pass a pointer to it, such as &v.cells",
+                       nam_descriptor_string(kernel->descriptor, params[i].name), kernel->name,
+                       is_tile ? "NAM_TILE_MEM, but it is not tile memory" : "a handle into a vector");
+    }
+    return NAM_OK;
+}
+
 static nam_status launch(Flow *flow, const nam_kernel *found, uint64_t version, const nam_space *space,
                          Arguments arguments) {
     if (!found)
@@ -40,7 +73,9 @@ static nam_status launch(Flow *flow, const nam_kernel *found, uint64_t version, 
     nam_status status = flow_find_entry(flow, entry, &kernel);
     library->pins--;
     TRY(status ? status : arguments_check(kernel, arguments));
-    return (entry->measure ? launch_measured : flow_launch)(flow, kernel, space, arguments);
+    bool has_bare_tiles = false;
+    TRY(check_addresses(kernel, arguments, &has_bare_tiles));
+    return (has_bare_tiles ? launch_with_bare_tiles : launch_checked)(flow, kernel, space, arguments);
 }
 
 nam_status nam_launch_with_(NAM_SITE_, nam_flow *handle, const nam_kernel *kernel, const nam_launch_options *given,
