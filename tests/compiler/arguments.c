@@ -151,6 +151,24 @@ static void arrays_take_their_lengths_from_parameters(void **state) {
     assert_int_equal(element(bins, 3), 3 + 16);
 }
 
+NAM void diagonal(const nam_space *s, const int m[3][3], const triple scales, int *out, _Atomic int sums[2][2]) {
+    *out = m[s->x][s->x] * scales[s->x];
+    sums[1][1] += *out;
+}
+
+NAM void mirror(const nam_space *s, triple all) { all[2 - s->x] = (int)s->x; }
+
+static void arrays_may_have_constant_lengths(void **state) {
+    nam_vec(int) m = counting(9), out = counting(3), sums = counting(4);
+    assert_ok(OUTCOME(nam_run, diagonal, nam_gpu_x(3), (void *)m.ptr, m.ptr + 1, out.cells, (void *)sums.ptr));
+    assert_int_equal(element(sums, 3), 3 + 4 * 2 + 8 * 3);
+    assert_int_equal(OUTCOME(nam_run, diagonal, nam_gpu_x(1), (void *)(m.ptr + 1), m.ptr, out.cells, (void *)sums.ptr),
+                     NAM_ERROR_TOO_FEW_CELLS);
+    assert_int_equal(OUTCOME(nam_run, mirror, nam_gpu_x(3), out.ptr), NAM_ERROR_SHARED_WRITE);
+    assert_ok(OUTCOME(nam_run_unchecked, mirror, nam_gpu_x(3), out.ptr));
+    assert_int_equal(element(out, 0), 2);
+}
+
 NAM void running_sums(const nam_space *s, int w, const int (*in)[w], int (*out)[w]) {
     (*out)[0] = (*in)[0];
     for (int j = 1; j < w; j++) (*out)[j] = (*out)[j - 1] + (*in)[j] + (*in)[j - 1] % 2;
@@ -196,6 +214,7 @@ int main(void) {
                                        cmocka_unit_test(overlap_goes_by_real_writes),
                                        cmocka_unit_test(bare_pointers_may_overlap_when_unchecked),
                                        cmocka_unit_test(arrays_take_their_lengths_from_parameters),
-                                       cmocka_unit_test(each_cell_has_its_row)};
+                                       cmocka_unit_test(each_cell_has_its_row),
+                                       cmocka_unit_test(arrays_may_have_constant_lengths)};
     return RUN_DEVICE_TESTS(tests);
 }

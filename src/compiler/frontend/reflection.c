@@ -130,9 +130,10 @@ static nam_parameter_kind public_kind(const Parameter *param, CXType type) {
 static nam_parameter_record describe_parameter(Writer *w, const Parameter *param, CXType type) {
     nam_parameter_record record = {add_string(&w->block, param->name), .kind = public_kind(param, type)};
     bool is_value = record.kind == NAM_PARAMETER_VALUE;
+    bool is_const_array = is_array(type) && is_const(type);
     if (!is_value) type = target_of(type);
     while (kind_of(type) == CXType_VariableArray) type = inner_type(type);
-    record.is_read_only = is_value || is_const(type);
+    record.is_read_only = is_value || is_const_array || is_const(type);
     record.type = is_function(type) ? add_function_pointer(w) : add_type(w, type, is_value);
     return record;
 }

@@ -3,6 +3,7 @@
 #include "frontend/frontend.h"
 #include "frontend/types.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { POINTER_BYTES = 8, MIN_ARGUMENT_ALIGN = 16, MAX_ARGUMENT_BYTES = 1 << 30 };
@@ -132,9 +133,9 @@ static bool place_argument(Reader r, uint64_t size, uint64_t align) {
 static bool read_argument(Reader r, CXType type) {
     Parameter *param = r.param;
     if (is_array(type))
-        return reject_part(r, param->name, "is an array, which C would silently make a pointer",
-                           "wrap it in a struct to pass it by value, take a `T *` for this cell's element, or mark it "
-                           "NAM_TILE for tile memory");
+        return reject_part(r, param->name, "is an array without a size",
+                           "give its length to pass a whole array, or take a `nam_slice(T)`, or a `T *` for this "
+                           "cell's element");
     if (kind_of(type) == CXType_Atomic)
         return reject_part(r, param->name, format("has the type `%s`, which is no value to copy", spelling_of(type)),
                            "take an `_Atomic T *` and pass `v.atomic`");
@@ -163,6 +164,27 @@ static bool read_per_tile(Reader r, CXType type) {
     return true;
 }
 
+static bool read_elements(Reader r, CXType type, CXType element) {
+    if (!check_element(r, r.param->name, element, NAM_EXTENT_SLICE)) return false;
+    r.param->kind = NAM_PARAM_SLICE;
+    r.param->type = "const volatile void *";
+    if (!place_argument(r, sizeof(nam_variable_array), POINTER_BYTES)) return false;
+    PointerSlot slot = slot_to(element, r.param->name, r.param->offset, NAM_EXTENT_SLICE);
+    slot.is_array = true;
+    slot.is_rows = is_pointer(type);
+    slot.is_const |= is_array(type) && is_const(type); /* which may qualify a typedef of the array */
+    PUSH(r.nam->slots, slot);
+    return true;
+}
+
+/* `T m[4][4]` is the same as `T m[h][w]` with those lengths. */
+static bool read_constant_array(Reader r, CXType type) {
+    CXType element = type;
+    while (is_array(element)) element = inner_type(element);
+    r.param->length = format("(size_t)%" PRIu64 "u", c_size_of(type) / c_size_of(element));
+    return read_elements(r, type, element);
+}
+
 /* `T m[h][w]` is a slice, and `T (*row)[w]` is a slice of which each cell sees one row. */
 static bool read_variable_array(Reader r, CXCursor declaration, CXType type) {
     Parameter *param = r.param;
@@ -175,15 +197,7 @@ static bool read_variable_array(Reader r, CXCursor declaration, CXType type) {
     if (is_rows && kind_of(element) == CXType_Atomic)
         return reject_part(r, param->name, "is this cell's own row, but has atomic elements",
                            "declare it as `_Atomic T m[h][w]` to share it");
-    if (!check_element(r, param->name, element, NAM_EXTENT_SLICE)) return false;
-    param->kind = NAM_PARAM_SLICE;
-    param->type = "const volatile void *";
-    if (!place_argument(r, sizeof(nam_variable_array), POINTER_BYTES)) return false;
-    PointerSlot slot = slot_to(element, param->name, param->offset, NAM_EXTENT_SLICE);
-    slot.is_array = true;
-    slot.is_rows = is_rows;
-    PUSH(r.nam->slots, slot);
-    return true;
+    return read_elements(r, type, element);
 }
 
 static bool read_parameter(Reader r, CXCursor declaration) {
@@ -195,7 +209,8 @@ static bool read_parameter(Reader r, CXCursor declaration) {
     r.nam->may_hold_functions |= may_hold_functions(type);
     if (has_annotation(declaration, "nam_tile")) return read_tile(r, type);
     if (has_annotation(declaration, "nam_per_tile")) return read_per_tile(r, type);
-    return is_variably_modified(type) ? read_variable_array(r, declaration, type) : read_argument(r, type);
+    if (is_variably_modified(type)) return read_variable_array(r, declaration, type);
+    return is_array(type) && c_size_of(type) ? read_constant_array(r, type) : read_argument(r, type);
 }
 
 static bool is_space(CXCursor declaration) {
