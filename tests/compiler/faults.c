@@ -38,6 +38,23 @@ static void an_assertion_in_a_helper(void **state) {
     assert_int_equal(cells[77], 1);
 }
 
+enum { EXIT_LINE = __LINE__ + 2 };
+static NAM void quit(const nam_space *s, int *cell, int way) {
+    if (s->x == 3) way == 0 ? exit(0) : way == 1 ? _Exit(1) : quick_exit(1);
+    *cell = 1;
+}
+
+static void each_way_to_exit(void **state) {
+    static const char *const texts[] = {"exit() was called", "_Exit()", "quick_exit()"};
+    nam_vec(int) v = nam_vec_new(test_device, int, CELLS);
+    for (int way = 0; way < 3; way++) {
+        nam_flow *flow = nam_flow_begin(test_device);
+        nam_run(flow, quit, nam_gpu_x(CELLS), v.cells, way);
+        expect_fault(flow, v, NAM_ERROR_ABORTED, EXIT_LINE, texts[way]);
+        assert_int_equal(cells[3], 0);
+    }
+}
+
 enum { ABORT_LINE = __LINE__ + 4 };
 static NAM void fail_between_barriers(const nam_space *s, int *cell, size_t victim, NAM_TILE int t[TILE]) {
     for (int round = 1; round <= 4; round++) {
@@ -148,7 +165,7 @@ int main(void) {
         cmocka_unit_test(a_loop_that_the_driver_cuts_short), cmocka_unit_test(a_loop_that_may_leave_the_cell),
         cmocka_unit_test(an_assertion_in_a_helper),          cmocka_unit_test(a_failure_between_barriers),
         cmocka_unit_test(endless_recursion_overflows),       cmocka_unit_test(a_huge_array_overflows),
-        cmocka_unit_test(a_null_function_pointer),
+        cmocka_unit_test(a_null_function_pointer),           cmocka_unit_test(each_way_to_exit),
     };
     return RUN_DEVICE_TESTS(tests);
 }

@@ -1,6 +1,7 @@
 /* printf and its kin: a nam prints what a direct call prints, and a full buffer drops whole calls and says so. */
 #include "harness.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -87,6 +88,10 @@ NAM void streams(const nam_space *space, int n) {
     fwrite("a\0b\n", 2, 2, stdout);
     fputc('!', n < 0 ? stderr : stdout);
     report("%s %d\n", "to stderr", n);
+    for (int i = 0; i < 3; i++) {
+        errno = n < 0 ? ENOMEM + i : 0;
+        perror((const char *[]){"100%d", "", NULL}[i]);
+    }
     fflush(stdout);
 }
 

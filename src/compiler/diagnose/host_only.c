@@ -24,12 +24,16 @@ static bool is_host_intrinsic(const char *name) {
 
 static const char *help_for_undefined(const char *name) {
     static const char *const random[] = {"rand", "srand", "random", "drand48", "lrand48"};
-    static const char *const exits[] = {"exit", "_Exit", "_exit"};
     if (ANY_OF(equal, name, random))
         return "all callers share its state; give each cell a seed, and use rand_r or erand48";
-    if (ANY_OF(equal, name, exits))
-        return "a nam cannot end the process; use assert or abort, which the next wait reports";
     return "if only the host needs it, guard the call with `#ifndef __NAM_DEVICE__`";
+}
+
+static DeferredError mismatched_call(Value stand_in) {
+    return (DeferredError){
+        E_HOST_FUNCTION,
+        format("the types of this call do not match the definition of `%s`", attribute_text(stand_in, MISMATCH_MARK)),
+        "declare its true prototype first; a header may hide that without a macro such as _GNU_SOURCE"};
 }
 
 static DeferredError error_in_call(const Kernel *nam, Value call) {
@@ -39,6 +43,7 @@ static DeferredError error_in_call(const Kernel *nam, Value call) {
     const char *name = callee_name(call);
     if (!callee_of(call) || !LLVMIsDeclaration(callee_of(call))) return (DeferredError){0};
     if (is_call_to(call, INTRINSIC_MISPLACED_TILE)) return misplaced_tile;
+    if (attribute_text(callee_of(call), MISMATCH_MARK)) return mismatched_call(callee_of(call));
     bool is_openmp = starts_with(name, "__kmpc_") || starts_with(name, "__tgt_") || starts_with(name, "omp_");
     if (is_openmp && nam->signature->is_region)
         return (DeferredError){

@@ -64,7 +64,7 @@ static const struct {
      "    const T *cell, T *cell   this cell's own element; T is complete\n"
      "    nam_slice(T), nam_slice_mut(T), nam_slice_atomic(T)\n"
      "    _Atomic T *atomic        T is a 32- or 64-bit integer, float or double\n"
-     "    const T m[h][w]          a whole array, whose lengths are earlier parameters\n"
+     "    const T m[h][w]          a whole array, whose lengths are constants or earlier parameters\n"
      "    T (*row)[w]              this cell's own row of such an array\n"
      "    NAM_TILE T name[N]       tile memory; N is a constant\n"
      "\n"
@@ -151,7 +151,7 @@ static const struct {
      "The message names the feature, such as double or 64-bit atomics. Avoid it in this nam, or choose another\n"
      "device. The file's other nams still run."},
     {3006, "no display", "nam_present needs a window from nam_window_open, a display, and a Vulkan driver."},
-    {4001, "a failed assert, or abort(), on the device",
+    {4001, "a failed assert, abort() or exit() on the device",
      "The message names the line and the cell. The output of that and later work is unspecified. Each nam_read\n"
      "and nam_wait returns the error until a nam_wait has; then the device is usable again."},
     {4002, "an access out of bounds on the device",

@@ -24,6 +24,9 @@
 #define DEPENDS_ON_LINK_MARK "nam.depends_on_link"
 #define WEAK_SYMBOLS_MARK "nam.weak_symbols"
 
+/* From match_prototypes, on the undefined function that stands in for a callee of another type. It holds that name. */
+#define MISMATCH_MARK "nam.mismatch"
+
 #define TAKES_FUNCTIONS_MARK "nam.takes_functions" /* on the wrapper of a nam with Signature.may_hold_functions */
 #define SKIPS_BARRIERS_MARK "nam.skips_barriers"   /* on an entry where one cell alone may branch round a barrier */
 #define SPECULATIVE_FLAG "nam.speculative"         /* on instructions; see transform/indirect_calls.c */

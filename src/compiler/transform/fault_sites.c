@@ -1,4 +1,4 @@
-/* Lowers each of C's ways to abort to a call of INTRINSIC_FAIL with the number of a fault site.
+/* Lowers each of C's ways to end the program to a call of INTRINSIC_FAIL with the number of a fault site.
  *
  *     __assert_fail("n > 0", ...)   =>   nam.fail(3), where site 3 has the line and "assertion `n > 0` failed" */
 #include "transform/fault_sites.h"
@@ -23,8 +23,9 @@ void build_failure(Value site) {
 }
 
 static const char *describe_failure(Value call) {
+    static const char *const endings[] = {"abort", "exit", "_Exit", "_exit", "quick_exit"};
     if (!callee_of(call) || !LLVMIsDeclaration(callee_of(call))) return NULL;
-    if (equal(callee_name(call), "abort")) return "abort() was called";
+    if (ANY_OF(equal, callee_name(call), endings)) return format("%s() was called", callee_name(call));
     if (is_call_to(call, INTRINSIC_BAD_CALL))
         return "a call went through a null or invalid function pointer, or to a function of another type";
     if (is_call_to(call, INTRINSIC_BAD_JUMP))

@@ -5,7 +5,7 @@
 #include "ir/build.h"
 #include "kernel/kernel.h"
 
-/* A call that cannot be mended goes to an undefined function, whose name explains the error that is then reported. */
+/* A call that cannot be mended goes to an undefined function, whose mark explains the error that is then reported. */
 void match_prototypes(Kernel *nam) {
     EACH_IN_MODULE(call, nam->module) {
         Value callee = callee_of(call);
@@ -16,8 +16,9 @@ void match_prototypes(Kernel *nam) {
             replace(call, ir_call_instead(callee, call));
             continue;
         }
-        const char *name = format("%s, with this call's prototype,", name_of(callee));
-        LLVMSetOperand(call, operand_count(call) - 1,
-                       LLVMAddFunction(nam->module, name, LLVMGetCalledFunctionType(call)));
+        const char *name = format("%s.mismatched", name_of(callee));
+        Value stand_in = LLVMAddFunction(nam->module, name, LLVMGetCalledFunctionType(call));
+        set_attribute_text(stand_in, MISMATCH_MARK, name_of(callee));
+        LLVMSetOperand(call, operand_count(call) - 1, stand_in);
     }
 }

@@ -5,6 +5,7 @@
 #include "conversion.h"
 #include "device/intrinsics.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -148,6 +149,18 @@ static int print_text(FILE *stream, const char *text, size_t limit, char ending)
 
 int fputs(const char *text, FILE *stream) { return print_text(stream, text, SIZE_MAX, 0); }
 int puts(const char *text) { return print_text(constant_stdout, text, SIZE_MAX, '\n'); }
+
+/* One record, so that other cells' text cannot come between its parts. */
+void perror(const char *label) {
+    const char *message = strerror(errno);
+    bool has_label = label && *label;
+    writer out = {.count = HEADER_WORDS};
+    do {
+        put_string(&out, (string){has_label ? "%s: %s\n" : "%s\n", SIZE_MAX, false});
+        if (has_label) put_string(&out, (string){label, SIZE_MAX, false});
+        put_string(&out, (string){message, SIZE_MAX, false});
+    } while (needs_writing(&out, constant_stderr));
+}
 
 int fputc(int c, FILE *stream) {
     if (!is_stream(stream)) return EOF;

@@ -17,9 +17,11 @@ NAM void draws(const nam_space *s, int *out) {
     *out = rand(); // error: E0001
 } // note: use rand_r
 
-NAM void quits(const nam_space *s, int *out) {
-    if (*out) exit(1); // error: E0001
-} // note: use assert or abort
+static int twice(int x) { return 2 * x; }
+
+NAM void miscalls(const nam_space *s, int *out) {
+    *out = ((int (*)(double))twice)(*out); // error: E0001
+} // note: the types of this call do not match the definition of `twice`
 
 NAM void looks_up(const nam_space *s, float *out) { *out = table_elsewhere[s->x & 3]; } // error: E0007
 

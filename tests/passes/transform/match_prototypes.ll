@@ -16,4 +16,5 @@ define i32 @callee(ptr %p) {
 
 ;--- unlike
 ; RUN: sed 's/i64 %n/double %n/' %S/alike | nam-opt --passes=match_prototypes - | FileCheck %s
-; CHECK: call void @"callee, with this call's prototype,"(double %n, i32 1)
+; CHECK: call void @callee.mismatched(double %n, i32 1)
+; CHECK: "nam.mismatch"="callee"
