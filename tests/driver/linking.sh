@@ -268,6 +268,15 @@ test_names_of_the_c_library_that_the_user_declares() {
     gives 122 main.o own.o
 }
 
+test_a_nam_and_its_helpers_call_the_programs_own_builtins() {
+    echo 'double round(double x) { return 100; }' >own.c
+    printf '#include <math.h>\nint helper(int x) { return (int)round(x); }\n' >helper.c
+    program 'helper(*x) + (int)round(*x)' <<<$'#include <math.h>\nint helper(int);'
+    for name in own helper main; do "$namcc" -c "$name.c"; done
+    gives 42 main.o helper.o
+    gives 200 main.o helper.o own.o
+}
+
 test_a_uniform_helper_may_guard_a_barrier() {
     echo 'int rounds(void) { return 2; }' >rounds.c
     nam_source a.c <<<'int rounds(void); int main(void) {}

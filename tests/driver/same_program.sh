@@ -60,11 +60,17 @@ test_pedantic_errors_hide_extensions_from_both() {
 
 test_a_programs_own_builtins_are_called() {
     local own='int abs(int x) { return x + 10; } float fabsf(float x) { return x + 20; }'
-    agrees 'abs(*x) + (int)fabsf(*x)' 32 -fno-builtin <<<"$own"
+    agrees 'abs(*x) + (int)fabsf(*x)' 32 <<<"$own"
     agrees 'abs(*x) + (int)fabsf(*x)' 32 -ffreestanding <<<"$own"
     agrees 'abs(*x)' 11 -fno-builtin-abs <<<"$own"
     echo "$own" >own.c
-    agrees 'abs(*x)' 11 -O2 -fno-builtin own.c <<<'int abs(int);'
+    agrees 'abs(*x)' 11 -O2 own.c <<<'int abs(int);'
+    agrees 'round(*x) + log2(8) + fabs(*x) + lround(*x)' 1112 -O2 <<'EOF'
+#include <math.h>
+double round(double x) { return 10; }
+double log2(double x) { return 100; }
+double fabs(double x) { return 1000 + __builtin_fabs(x); }
+EOF
 }
 
 test_the_c_library_is_neither_inlined_nor_fortified() {

@@ -109,3 +109,58 @@ def test_unusual_types():
     records["f"] = 100
     module.mix(1, (1, 2, 3), 0.5, -2 << 64, records, np.array([(0x4120,)], nam.bfloat16), out)
     assert list(out[0, :3]) == [108.5, 109, 109.5]
+
+
+@pytest.mark.compiles
+def test_numpy_keeps_every_layout():
+    module = nam.compile("""
+        typedef struct { char c; double d; } plain;
+        typedef struct __attribute__((packed)) { char c; double d; } packed;
+        typedef struct { char c; _Alignas(16) double d; } spread;
+        typedef struct { char c; int : 20; packed p; spread s[2]; plain q; unsigned low : 3, : 0, high : 9; } nested;
+        typedef union { plain p; bool b; uint64_t bits : 40; } either;
+        NAM void f(const nam_space *s, spread *a, const nested *b, const either *c) { a->d = c->bits; }""")
+    dtypes = module.dtypes
+    assert dtypes["plain"].names == dtypes["packed"].names == ("c", "d")
+    for name in ("plain", "packed", "spread", "nested"):
+        assert np.concatenate([np.zeros(1, dtypes[name])] * 2).dtype == dtypes[name]
+
+    own = np.zeros(1, {"names": ["c", "d"], "formats": ["i1", "f8"], "offsets": [0, 16], "itemsize": 32})
+    unions = np.concatenate([np.frombuffer(bytes(range(2, 18)), dtypes["either"]).copy()] * 2)
+    with pytest.raises(TypeError, match="astype"):
+        module.f(1, own, np.zeros(1, dtypes["nested"]), unions)
+    module.f(1, own, np.zeros(1, dtypes["nested"]), unions.astype(dtypes["either"]))
+    assert own["d"] == 0x0605040302
+
+
+@pytest.mark.compiles
+def test_feature_macros_come_before_the_header(tmp_path):
+    helper = tmp_path / "helper.c"
+    helper.write_text("#define _GNU_SOURCE\n#include <math.h>\nint hundred(void) { return exp10(2); }\n")
+    top = """/* Its own
+                macros. */
+        #ifndef _GNU_SOURCE // as is usual
+        #  define _GNU_SOURCE \\
+            1
+        #endif
+        #define len 2
+        #include <math.h>
+        int hundred(void);
+    """
+    module = nam.compile(top + SETTER.format("exp10(len + 1) + hundred() + __LINE__"), [helper])
+    assert result_of(module.set) == 1110
+
+
+@pytest.mark.compiles
+def test_own_builtins_and_constant_arrays():
+    module = nam.compile("""
+        typedef int pair[2];
+        double round(double x) { return x + 10; }
+        NAM void f(const nam_space *s, const pair two, const int m[2][3], int *out) { *out = round(two[1] + m[1][2]); }
+    """)
+    out, m = np.zeros(1, np.int32), np.arange(6, dtype=np.int32).reshape(2, 3)
+    m.flags.writeable = False
+    module.f(1, m[0], m, out)
+    assert out[0] == 16
+    with pytest.raises(nam.Error, match="E1008"):
+        module.f(1, m[0], m[:1], out)

@@ -36,7 +36,7 @@ static const char *contraction_flag(StringList flags) {
 static void add_device_flags(StringList *command, const Options *o) {
     ADD(*command, "-O2", "-fno-math-errno", "-D__NAM_DEVICE__");
     ADD(*command, contraction_flag(o->host_flags));
-    /* The flag itself would turn the built-in functions off; see disable_overridden_builtins. */
+    /* The flag itself would turn the built-in functions off; see own_functions.c. */
     if (any_matches(o->host_flags, "-ffreestanding")) ADD(*command, "-U__STDC_HOSTED__", "-D__STDC_HOSTED__=0");
 }
 

@@ -59,6 +59,7 @@ static SymbolSearch search(void *context, const char *symbol) {
 static const char *device_view(void *context, size_t number, const char **help) {
     Compilation *c = context;
     Source *helper = c->numbered.at[number];
+    if (c->program) disable_builtins_of_program(helper->build, c->program);
     bool has_regions = c->is_of_regions && helper->build->options->offloads;
     const Bitcode *made = bitcode_of(helper, has_regions ? FOR_REGIONS : FOR_DEVICE, c->detail);
     if (made->path) {
@@ -117,21 +118,6 @@ static const char *save_reproducer(void *context) {
     StringList command = ast_command(file->build->options, FOR_DEVICE);
     ADD(command, "-E", "-frewrite-includes", file->path);
     return run_child(command, (Streams){file->build->standard_input, path, NULL}) ? NULL : path;
-}
-
-/* Under -fno-builtin or -ffreestanding, device code must call the sources' own `abs` or `sqrtf`, as the host does. The
- * flag itself would cost it all its built-in functions, so it loses only those that a source defines. */
-static void disable_overridden_builtins(Build *build) {
-    Options *o = build->options;
-    if (build->has_disabled_builtins || !any_matches(o->host_flags, "-fno-builtin -ffreestanding")) return;
-    build->has_disabled_builtins = true;
-    EACH(file, build->sources) {
-        Ast host = parse_source(file, FOR_HOST, false);
-        EACH(function, host.functions)
-            if (clang_getCursorLinkage(*function) == CXLinkage_External)
-                ADD(o->device_flags, format("-fno-builtin-%s", cursor_name(*function)));
-        dispose_ast(&host);
-    }
 }
 
 /* The path of the file's bitcode with its entry wrappers, or NULL if it reported an error. */
@@ -268,7 +254,8 @@ static bool compile_parsed(Compilation *c) {
     c->detail = (Detail){file->build->options->checked, file->build->options->debug_info};
     c->host_files = included_files(c->host);
     add_new_path(&file->dependencies, c->library, c->host_files);
-    disable_overridden_builtins(file->build);
+    if (c->program) disable_builtins_of_program(file->build, c->program);
+    if (!c->program && (file->nams.count || has_regions)) disable_builtins_of_sources(file, c->host);
     const char *bitcode = file->nams.count ? device_bitcode(c) : NULL;
     if (file->nams.count ? !bitcode || !compile_bitcode(c, bitcode) : !has_regions) return false;
     if (has_regions && !compile_target_regions(c)) return false;

@@ -212,7 +212,8 @@ struct Build {
     const char *standard_input; /* a file to give to clang in its place, once namcc has read it */
     StringList flags;           /* more for the user's command */
     const char *errors;         /* a file for that command's diagnostics, or NULL */
-    bool has_disabled_builtins;
+    StringList builtin_flags;   /* -fno-builtin-NAME for each that the program defines */
+    bool has_disabled_builtins; /* that list is made */
 
     RecordList snapshot;
     Hash snapshot_hash;
@@ -308,8 +309,9 @@ bool report_failure(const Source *file, Mode mode, const char *errors);
 /* A text with the paths of an unpacked snapshot as they were at first. */
 const char *without_tree(const Build *build, const char *text);
 
-/* system_symbols.c. The second takes the result of the first. */
+/* system_symbols.c. The last takes the result of the first. */
 Map find_declarations(const Ast *ast);
+bool is_in_c_library(const char *symbol);
 bool is_system_symbol(const Map *declared, const char *symbol);
 
 /* device_code.c. Returns false if it reported an error. */

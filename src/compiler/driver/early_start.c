@@ -59,7 +59,7 @@ static bool can_start_early(const Build *build) {
     const Options *o = build->options;
     return o->input_list && !build->snapshot.count && o->links && o->is_library && o->sources.count == 1 &&
            build->sources.count == 1 && !o->offloads && !o->debug_info && !o->lists_dependencies &&
-           !o->has_precompiled_header && !any_matches(o->clang, "-*save-temps* -fno-builtin -ffreestanding") &&
+           !o->has_precompiled_header && !any_matches(o->clang, "-*save-temps*") && !build->builtin_flags.count &&
            targets_own_machine(o) && !has_pending_nams(o);
 }
 
@@ -74,7 +74,7 @@ void start_bitcode_early(const Build *build) {
 }
 
 bool feed_early_bitcode(const Source *file, const char *code, Bitcode *made) {
-    if (!for_bitcode.child) return false;
+    if (!for_bitcode.child || file->build->builtin_flags.count) return abandon_all(), false;
     *made = bitcode;
     made->child = feed(&for_bitcode, text_with_code(file, code));
     return true;

@@ -58,6 +58,7 @@ bool add_host_code(Source *file) {
     file->standard_input = file->build->standard_input;
     file->host_code = *code ? code : NULL;
     append_to_source(file, file->host_code, &file->flags, &file->standard_input);
+    add_all(&file->flags, file->build->builtin_flags);
     link_executors(&file->flags, &file->code, file->nams.count);
     link_executors(&file->flags, &offload->code, offload->forms.count);
     return true;

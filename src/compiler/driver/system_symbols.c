@@ -24,7 +24,7 @@ Map find_declarations(const Ast *ast) {
 }
 
 /* libm's handle leads to libc too. */
-static bool is_in_c_library(const char *symbol) {
+bool is_in_c_library(const char *symbol) {
     static void *library;
     if (!library) library = dlopen(LIBM_SO, RTLD_LAZY);
     return library && dlsym(library, symbol);
