@@ -18,7 +18,7 @@ list(JOIN macros , macros)
 set_source_files_properties(driver/macros.c PROPERTIES COMPILE_DEFINITIONS "NAM_DEFAULT_MACROS=\"${macros}\"")
 target_include_directories(nam_driver PUBLIC . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(nam_driver SYSTEM PUBLIC ${NAM_LLVM_INCLUDEDIR} ${NAM_SPIRV_HEADERS})
-target_link_libraries(nam_driver PUBLIC ZLIB::ZLIB)
+target_link_libraries(nam_driver PUBLIC ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/src/spirv/*.c ${PROJECT_SOURCE_DIR}/src/cache/*.c)
 list(FILTER sources EXCLUDE REGEX "/(device_)?main\\.c$")

@@ -275,6 +275,14 @@ test_a_nam_and_its_helpers_call_the_programs_own_builtins() {
     for name in own helper main; do "$namcc" -c "$name.c"; done
     gives 42 main.o helper.o
     gives 200 main.o helper.o own.o
+
+    program '(int)round(*x) + offset' <<<$'#include <math.h>\nstatic volatile int offset = 1;'
+    "$namcc" -c main.c
+    ar rcs libown.a own.o
+    gives 22 main.o
+    gives 101 main.o own.o
+    gives 101 main.o own.c
+    gives 101 main.c -L. -lown
 }
 
 test_a_uniform_helper_may_guard_a_barrier() {

@@ -250,12 +250,12 @@ static bool compile_parsed(Compilation *c) {
     if (c->host->errors) return report_failure(file, FOR_HOST, c->host->errors);
     file->nams = (SignatureList){0};
     if (!read_signatures(c->host, &file->nams)) return false;
-    if (c->program) file->nams = only_pending(file);
+    if (c->program && !file->is_reopened) file->nams = only_pending(file);
     c->detail = (Detail){file->build->options->checked, file->build->options->debug_info};
     c->host_files = included_files(c->host);
     add_new_path(&file->dependencies, c->library, c->host_files);
     if (c->program) disable_builtins_of_program(file->build, c->program);
-    if (!c->program && (file->nams.count || has_regions)) disable_builtins_of_sources(file, c->host);
+    if (!c->program && (file->nams.count || has_regions)) disable_builtins_of_sources(file->build, file, c->host);
     const char *bitcode = file->nams.count ? device_bitcode(c) : NULL;
     if (file->nams.count ? !bitcode || !compile_bitcode(c, bitcode) : !has_regions) return false;
     if (has_regions && !compile_target_regions(c)) return false;

@@ -28,10 +28,14 @@ static void reject_preprocessed_nams(StringList paths) {
     }
 }
 
-static bool leaves_nams_pending(const Build *build) {
+/* Whether any nam is pending, or may have to call another object's function in the place of the C library's. */
+static bool needs_finishing(Build *build) {
+    LinkInputs inputs = survey_link_inputs(build->options);
     EACH(file, build->sources)
-        if (file->pending.count) return true;
-    return false;
+        if (file->pending.count || (file->nams.count && inputs.has_own_functions)) return true;
+    if (inputs.has_pending_nams || !inputs.has_nams) return inputs.has_pending_nams;
+    disable_builtins_of_sources(build, NULL, NULL);
+    return inputs.has_own_functions || build->builtin_flags.count;
 }
 
 static int build_objects(Options *o) {
@@ -44,8 +48,7 @@ static int build_objects(Options *o) {
         if (file->is_input && !add_host_code(file)) return 1;
     int status;
     if (finish_early_library(build, &status)) return status;
-    if (!o->runs_linker || !(o->is_relocatable || leaves_nams_pending(build) || has_pending_nams(o)))
-        return run_user_command(build);
+    if (!o->runs_linker || !(o->is_relocatable || needs_finishing(build))) return run_user_command(build);
 
     Options link;
     status = compile_for_link(build, &link);

@@ -161,8 +161,22 @@ StringList values_of(StringList words, const char *short_name, const char *long_
 /* The file that `-l` and this name mean, if it is static. */
 const char *archive_name(const char *library);
 
-/* Whether any object that the command may link has a nam for namcc to finish. */
-bool has_pending_nams(const Options *o);
+bool is_in_c_library(const char *symbol);
+
+/* Whether another object's definition takes the place of the C library's in nams that are finished already. An
+ * allocator does not: a device has a heap of its own. */
+bool is_replaceable(const char *symbol);
+
+/* An object that has nams refers to it. */
+#define REGISTRATION_SYMBOL "nam_register_"
+
+/* Of the objects with snapshots that a command may link. If the first is set, the others may be wrongly clear. */
+typedef struct {
+    bool has_pending_nams, has_nams;
+    bool has_own_functions; /* that are replaceable */
+} LinkInputs;
+
+LinkInputs survey_link_inputs(const Options *o);
 
 /* ---- Sources ---- */
 
@@ -187,6 +201,7 @@ typedef struct {
     Ast with_bodies;
     ExportList exports;   /* its statics that nams in other objects read */
     bool has_new_exports; /* since its snapshot */
+    bool is_reopened;     /* the link compiles all its nams, and its object, again; see own_functions.c */
 
     /* From compile_nams. */
     SignatureList nams;
@@ -309,9 +324,8 @@ bool report_failure(const Source *file, Mode mode, const char *errors);
 /* A text with the paths of an unpacked snapshot as they were at first. */
 const char *without_tree(const Build *build, const char *text);
 
-/* system_symbols.c. The last takes the result of the first. */
+/* system_symbols.c. The second takes the result of the first. */
 Map find_declarations(const Ast *ast);
-bool is_in_c_library(const char *symbol);
 bool is_system_symbol(const Map *declared, const char *symbol);
 
 /* device_code.c. Returns false if it reported an error. */

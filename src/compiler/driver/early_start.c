@@ -54,13 +54,17 @@ static StringList flags_for_pipe(const Source *file) {
     return flags;
 }
 
+static bool has_part_in_link(LinkInputs inputs) {
+    return inputs.has_pending_nams || inputs.has_nams || inputs.has_own_functions;
+}
+
 /* Otherwise a command may depend on what the steps before it find. */
 static bool can_start_early(const Build *build) {
     const Options *o = build->options;
     return o->input_list && !build->snapshot.count && o->links && o->is_library && o->sources.count == 1 &&
            build->sources.count == 1 && !o->offloads && !o->debug_info && !o->lists_dependencies &&
            !o->has_precompiled_header && !any_matches(o->clang, "-*save-temps*") && !build->builtin_flags.count &&
-           targets_own_machine(o) && !has_pending_nams(o);
+           targets_own_machine(o) && !has_part_in_link(survey_link_inputs(o));
 }
 
 void start_bitcode_early(const Build *build) {

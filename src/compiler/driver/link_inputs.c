@@ -4,6 +4,8 @@
 
 #include "driver/object_files.h"
 
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <string.h>
 
 StringList linker_arguments(StringList command) {
@@ -29,34 +31,59 @@ StringList values_of(StringList words, const char *short_name, const char *long_
 
 const char *archive_name(const char *library) { return *library == ':' ? library + 1 : format("lib%s.a", library); }
 
-static bool object_has_pending_nams(Mapping object) {
-    SnapshotList snapshots = snapshots_in(object);
-    EACH(snapshot, snapshots)
-        if (snapshot->has_pending_nams) return true;
-    return false;
+/* libm's handle leads to libc too. */
+bool is_in_c_library(const char *symbol) {
+    static void *library;
+    if (!library) library = dlopen(LIBM_SO, RTLD_LAZY);
+    return library && dlsym(library, symbol);
 }
 
-static bool file_has_pending_nams(const char *path) {
+bool is_replaceable(const char *symbol) {
+    return is_in_c_library(symbol) && !matches(symbol, "*alloc reallocarray free *memalign malloc_*");
+}
+
+static void survey_symbols(Mapping table, Mapping names, LinkInputs *found) {
+    Elf64_Sym each;
+    for (size_t i = 0; read_entry(table, 0, i, &each, sizeof each); i++) {
+        if (ELF64_ST_BIND(each.st_info) == STB_LOCAL) continue;
+        const char *name = string_at(names, each.st_name);
+        found->has_nams |= equal(name, REGISTRATION_SYMBOL);
+        if (each.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(each.st_info) == STT_FUNC)
+            found->has_own_functions |= is_replaceable(name);
+    }
+}
+
+static void survey_object(Mapping object, LinkInputs *found) {
+    SnapshotList snapshots = snapshots_in(object);
+    if (!snapshots.count) return;
+    EACH(snapshot, snapshots) found->has_pending_nams |= snapshot->has_pending_nams;
+    SectionList sections = sections_of(object);
+    EACH(section, sections)
+        if (section->header.sh_type == SHT_SYMTAB && section->header.sh_link < sections.count)
+            survey_symbols(section->bytes, sections.at[section->header.sh_link].bytes, found);
+}
+
+static void survey_file(const char *path, LinkInputs *found) {
+    if (found->has_pending_nams) return;
     Mapping file = map_file(path);
-    bool found = object_has_pending_nams(file);
+    survey_object(file, found);
     MemberList members = members_of(path, file);
     EACH(member, members) {
-        found = found || object_has_pending_nams(member->bytes);
+        survey_object(member->bytes, found);
         if (member->path) unmap_file(member->bytes);
     }
     unmap_file(file);
-    return found;
 }
 
-bool has_pending_nams(const Options *o) {
+LinkInputs survey_link_inputs(const Options *o) {
+    LinkInputs found = {0};
     StringList words = linker_arguments(o->clang), folders = values_of(words, "-L", "--library-path");
-    for (size_t i = 0; i < words.count; i++)
-        if (*words.at[i] != '-' && words.at[i] != o->output && file_has_pending_nams(words.at[i])) return true;
+    EACH(word, words)
+        if (**word != '-' && *word != o->output) survey_file(*word, &found);
     add_all(&folders, split_text(getenv("LIBRARY_PATH") ?: "", ":"));
     ADD(folders, "/usr/local/lib", "/usr/local/lib64", "/usr/lib", "/usr/lib64", format("/usr/lib/%s", own_target()));
     StringList libraries = values_of(words, "-l", "--library");
     EACH(library, libraries)
-        EACH(folder, folders)
-            if (file_has_pending_nams(format("%s/%s", *folder, archive_name(*library)))) return true;
-    return false;
+        EACH(folder, folders) survey_file(format("%s/%s", *folder, archive_name(*library)), &found);
+    return found;
 }

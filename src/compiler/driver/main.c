@@ -33,7 +33,9 @@ static bool needs_device_program(const Options *o) {
     if (o->input_list || (o->offloads && o->sources.count)) return true;
     /* Standard input cannot be read twice, and a precompiled header has its own NAM. */
     if (any_matches(o->sources, "-") || (o->sources.count && o->has_precompiled_header)) return true;
-    return o->runs_linker && (o->is_relocatable ? o->sources.count > 0 : has_pending_nams(o));
+    if (!o->runs_linker || o->is_relocatable) return o->runs_linker && o->sources.count;
+    LinkInputs inputs = survey_link_inputs(o);
+    return inputs.has_pending_nams || (inputs.has_nams && (inputs.has_own_functions || o->sources.count));
 }
 
 /* The mark may be behind a macro, but a nam's first parameter rarely is. */

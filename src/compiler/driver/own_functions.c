@@ -1,6 +1,9 @@
 /* A program may define its own `round` or `abs`. clang takes such a name for a built-in function all the same, and
  * makes some of its calls instructions or constants: not the same ones for the host as for the device. So both
- * compilations lose the built-in functions that the program defines. Under -fno-builtin the device loses no others. */
+ * compilations lose the built-in functions that the program defines. Under -fno-builtin the device loses no others.
+ *
+ * A nam that was finished before the link knew nothing of other objects' definitions. If it may call one, the link
+ * reopens its source: it compiles the nams as if they were pending, and the object so that it takes their new code. */
 #include "driver/finish/finish.h"
 
 static void disable_builtin(Build *build, const char *name) {
@@ -18,11 +21,10 @@ static void disable_those_of_source(Build *build, const Ast *host) {
     }
 }
 
-void disable_builtins_of_sources(const Source *parsed, const Ast *host) {
-    Build *build = parsed->build;
+void disable_builtins_of_sources(Build *build, const Source *parsed, const Ast *host) {
     if (build->has_disabled_builtins) return;
     build->has_disabled_builtins = true;
-    disable_those_of_source(build, host);
+    if (parsed) disable_those_of_source(build, host);
     EACH(file, build->sources) {
         if (file == parsed) continue;
         Ast other = parse_source(file, FOR_HOST, false);
@@ -39,4 +41,35 @@ void disable_builtins_of_program(Build *build, const Program *program) {
         EACH(symbol, (*object)->symbols)
             if (symbol->binding && symbol->is_function && (*object)->snapshots.count)
                 disable_builtin(build, symbol->name);
+}
+
+static bool is_defined_elsewhere(const Program *program, const Object *object, const char *name) {
+    const Object *winner = map_get(&program->winners, text_key(name)).pointer;
+    return winner && winner != object && winner->snapshots.count && is_replaceable(name);
+}
+
+/* A call that is an instruction on the host leaves no symbol. A finished nam has the built-in function there too, but a
+ * pending one is about to lose it. */
+static bool may_call_own_functions(const Program *program, const Object *object) {
+    bool is_pending = object->snapshots.at[0].has_pending_nams;
+    EACH(other, program->objects) {
+        if (!(*other)->snapshots.count || (*other != object && !is_pending)) continue;
+        EACH(symbol, (*other)->symbols)
+            if (is_defined_elsewhere(program, object, symbol->name)) return true;
+    }
+    return false;
+}
+
+/* The section is that of <nam/mark.h>. OpenMP's regions do not count. */
+static bool has_nams(const Object *object) {
+    SectionList sections = sections_of(object->bytes);
+    EACH(section, sections)
+        if (equal(section->name, "nam_text")) return true;
+    return false;
+}
+
+bool reopen_for_own_functions(const Program *program, Object *object) {
+    if (object->snapshots.count != 1 || object->snapshots.at[0].is_of_other_release) return false;
+    if (!has_nams(object) || !may_call_own_functions(program, object)) return false;
+    return sources_of(object).at[0]->is_reopened = true;
 }

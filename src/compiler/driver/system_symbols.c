@@ -2,9 +2,6 @@
  * not say: a program may have its own `error`, `index` or `y1`. */
 #include "driver/driver.h"
 
-#include <dlfcn.h>
-#include <gnu/lib-names.h>
-
 enum { BY_USER = 1, BY_SYSTEM = 2 };
 
 static enum CXChildVisitResult note_declaration(CXCursor cursor, CXCursor parent, CXClientData declared) {
@@ -21,13 +18,6 @@ Map find_declarations(const Ast *ast) {
     Map declared = {0};
     clang_visitChildren(clang_getTranslationUnitCursor(ast->unit), note_declaration, &declared);
     return declared;
-}
-
-/* libm's handle leads to libc too. */
-bool is_in_c_library(const char *symbol) {
-    static void *library;
-    if (!library) library = dlopen(LIBM_SO, RTLD_LAZY);
-    return library && dlsym(library, symbol);
 }
 
 bool is_system_symbol(const Map *declared, const char *symbol) {

@@ -1,4 +1,4 @@
-/* Links a program that has pending nams:
+/* Links a program that has pending nams, or nams that own_functions.c reopens:
  *
  *  1. A trial link shows which objects it has.
  *  2. Each pending nam is compiled from the snapshot in its object, with the snapshots of the objects that it reaches.
@@ -50,17 +50,27 @@ static const char *compile_finishers(const Source *file) {
     return cached_object(key) ?: make_object(file, command, temporary_file(code), key);
 }
 
+static void await_finishers(Source *file) {
+    for (CompiledNam *nam = file->code.nams; nam < file->code.nams + file->nams.count; nam++)
+        if (nam->state == NAM_FINISHED) nam->state = NAM_PROVISIONAL;
+}
+
 /* It gets its nams as it did at first, under the same names. */
 static const char *compile_with_exports(Snapshot snapshot, const Source *wanting) {
     Hash key = hash_bytes(compiler_identity(), &wanting->build->snapshot_hash, sizeof(Hash));
     EACH(each, wanting->exports) key = hash_text(key, each->accessor);
+    StringList builtin_flags = wanting->is_reopened ? wanting->build->builtin_flags : (StringList){0};
+    EACH(flag, builtin_flags) key = hash_text(key, *flag);
     const char *cached = cached_object(key);
     if (cached) return cached;
 
     Build *build = open_snapshot(snapshot);
     Source *file = build->sources.at;
     file->exports = wanting->exports;
-    if (!compile_nams(file) || !add_host_code(file)) return NULL;
+    if (!compile_nams(file)) return NULL;
+    if (wanting->is_reopened) await_finishers(file);
+    if (!add_host_code(file)) return NULL;
+    add_all(&file->flags, builtin_flags);
     StringList command = user_command(build->options, file->flags);
     if (build->coverage_file)
         ADD(command, "-Xclang", "-coverage-notes-file=/dev/null", "-Xclang",
@@ -71,7 +81,7 @@ static const char *compile_with_exports(Snapshot snapshot, const Source *wanting
 
 static bool add_exports(Object *object) {
     EACH(file, object->sources) {
-        if (!(*file)->has_new_exports) continue;
+        if (!(*file)->has_new_exports && !(*file)->is_reopened) continue;
         if (object->sources.count > 1)
             fail("a nam uses the static `%s` of %s, which `ld -r` has merged into %s; link the objects themselves, or "
                  "an "
@@ -94,9 +104,12 @@ static bool finish_nams(Program *program, StringList *objects) {
     bool is_accepted = true;
     Map finished = {0};
     for (size_t i = 0; i < program->objects.count; i++) {
-        SourceList sources = has_pending(program->objects.at[i]) ? sources_of(program->objects.at[i]) : (SourceList){0};
+        Object *holder = program->objects.at[i];
+        bool is_reopened = reopen_for_own_functions(program, holder);
+        SourceList sources = is_reopened || has_pending(holder) ? sources_of(holder) : (SourceList){0};
         EACH(file, sources) {
-            if (!(*file)->pending.count || !set_add(&finished, text_key(finisher_name("", (*file)->id)))) continue;
+            if (!(*file)->pending.count && !is_reopened) continue;
+            if (!set_add(&finished, text_key(finisher_name("", (*file)->id)))) continue;
             const char *object = compile_nams_in(*file, program) ? compile_finishers(*file) : NULL;
             if (object) PUSH(*objects, object);
             is_accepted &= object != NULL;

@@ -69,10 +69,13 @@ StringList with_replacements(const Program *program);
 
 int finish_and_link(const Options *o);
 
-/* own_functions.c. Each makes a build's builtin_flags, unless it has them: from its sources, of which one is parsed
- * already, or from the objects of a link. */
-void disable_builtins_of_sources(const Source *parsed, const Ast *host);
+/* own_functions.c. Each makes a build's builtin_flags, unless it has them: from its sources, of which one may be
+ * parsed already, or from the objects of a link. */
+void disable_builtins_of_sources(Build *build, const Source *parsed, const Ast *host);
 void disable_builtins_of_program(Build *build, const Program *program);
+
+/* Sets Source.is_reopened if the object needs it, and returns whether it did. */
+bool reopen_for_own_functions(const Program *program, Object *object);
 
 /* device_code.c. As compile_nams; with a program, it compiles the source's pending nams. */
 bool compile_nams_in(Source *file, Program *program);
