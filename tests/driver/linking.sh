@@ -283,6 +283,8 @@ test_a_nam_and_its_helpers_call_the_programs_own_builtins() {
     gives 101 main.o own.o
     gives 101 main.o own.c
     gives 101 main.c -L. -lown
+    for name in own main; do "$namcc" -O2 -flto -c "$name.c"; done
+    gives 101 -flto main.o own.o
 }
 
 test_a_uniform_helper_may_guard_a_barrier() {

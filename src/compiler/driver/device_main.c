@@ -30,7 +30,7 @@ static void reject_preprocessed_nams(StringList paths) {
 
 /* Whether any nam is pending, or may have to call another object's function in the place of the C library's. */
 static bool needs_finishing(Build *build) {
-    LinkInputs inputs = survey_link_inputs(build->options);
+    LinkInputs inputs = survey_link_inputs(build->options, has_own_functions);
     EACH(file, build->sources)
         if (file->pending.count || (file->nams.count && inputs.has_own_functions)) return true;
     if (inputs.has_pending_nams || !inputs.has_nams) return inputs.has_pending_nams;

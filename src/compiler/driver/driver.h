@@ -167,8 +167,8 @@ bool is_in_c_library(const char *symbol);
  * allocator does not: a device has a heap of its own. */
 bool is_replaceable(const char *symbol);
 
-/* An object that has nams refers to it. */
-#define REGISTRATION_SYMBOL "nam_register_"
+/* OpenMP's regions do not count. */
+bool object_has_nams(Mapping object);
 
 /* Of the objects with snapshots that a command may link. If the first is set, the others may be wrongly clear. */
 typedef struct {
@@ -176,7 +176,9 @@ typedef struct {
     bool has_own_functions; /* that are replaceable */
 } LinkInputs;
 
-LinkInputs survey_link_inputs(const Options *o);
+/* It takes LLVM to tell whether link-time bitcode has such functions. With no test, any counts as having them. */
+typedef bool (*BitcodeTest)(Mapping object);
+LinkInputs survey_link_inputs(const Options *o, BitcodeTest test);
 
 /* ---- Sources ---- */
 

@@ -64,7 +64,7 @@ static bool can_start_early(const Build *build) {
     return o->input_list && !build->snapshot.count && o->links && o->is_library && o->sources.count == 1 &&
            build->sources.count == 1 && !o->offloads && !o->debug_info && !o->lists_dependencies &&
            !o->has_precompiled_header && !any_matches(o->clang, "-*save-temps*") && !build->builtin_flags.count &&
-           targets_own_machine(o) && !has_part_in_link(survey_link_inputs(o));
+           targets_own_machine(o) && !has_part_in_link(survey_link_inputs(o, NULL));
 }
 
 void start_bitcode_early(const Build *build) {

@@ -60,7 +60,7 @@ static StringList with_offload_runtime(const Options *o, StringList plain) {
 
 static bool any_input_has_nams(const Options *o) {
     EACH(path, o->inputs)
-        if (file_contains(*path, REGISTRATION_SYMBOL)) return true;
+        if (file_contains(*path, "nam_register_")) return true;
     return false;
 }
 

@@ -42,48 +42,58 @@ bool is_replaceable(const char *symbol) {
     return is_in_c_library(symbol) && !matches(symbol, "*alloc reallocarray free *memalign malloc_*");
 }
 
+/* The section is that of <nam/mark.h>. Bitcode has its name in a string table. */
+bool object_has_nams(Mapping object) {
+    static const char name[] = "nam_text";
+    SectionList sections = sections_of(object);
+    EACH(section, sections)
+        if (equal(section->name, name)) return true;
+    return is_bitcode(object) && memmem(object.at, object.size, name, strlen(name));
+}
+
 static void survey_symbols(Mapping table, Mapping names, LinkInputs *found) {
     Elf64_Sym each;
     for (size_t i = 0; read_entry(table, 0, i, &each, sizeof each); i++) {
         if (ELF64_ST_BIND(each.st_info) == STB_LOCAL) continue;
         const char *name = string_at(names, each.st_name);
-        found->has_nams |= equal(name, REGISTRATION_SYMBOL);
         if (each.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(each.st_info) == STT_FUNC)
             found->has_own_functions |= is_replaceable(name);
     }
 }
 
-static void survey_object(Mapping object, LinkInputs *found) {
+static void survey_object(Mapping object, BitcodeTest test, LinkInputs *found) {
     SnapshotList snapshots = snapshots_in(object);
     if (!snapshots.count) return;
     EACH(snapshot, snapshots) found->has_pending_nams |= snapshot->has_pending_nams;
+    found->has_nams |= object_has_nams(object);
+    if (is_bitcode(object)) found->has_own_functions |= !test || test(object);
     SectionList sections = sections_of(object);
     EACH(section, sections)
         if (section->header.sh_type == SHT_SYMTAB && section->header.sh_link < sections.count)
             survey_symbols(section->bytes, sections.at[section->header.sh_link].bytes, found);
 }
 
-static void survey_file(const char *path, LinkInputs *found) {
+static void survey_file(const char *path, BitcodeTest test, LinkInputs *found) {
     if (found->has_pending_nams) return;
     Mapping file = map_file(path);
-    survey_object(file, found);
+    survey_object(file, test, found);
     MemberList members = members_of(path, file);
     EACH(member, members) {
-        survey_object(member->bytes, found);
+        survey_object(member->bytes, test, found);
         if (member->path) unmap_file(member->bytes);
     }
     unmap_file(file);
 }
 
-LinkInputs survey_link_inputs(const Options *o) {
+LinkInputs survey_link_inputs(const Options *o, BitcodeTest test) {
     LinkInputs found = {0};
     StringList words = linker_arguments(o->clang), folders = values_of(words, "-L", "--library-path");
     EACH(word, words)
-        if (**word != '-' && *word != o->output) survey_file(*word, &found);
+        if (**word != '-' && *word != o->output) survey_file(*word, test, &found);
     add_all(&folders, split_text(getenv("LIBRARY_PATH") ?: "", ":"));
     ADD(folders, "/usr/local/lib", "/usr/local/lib64", "/usr/lib", "/usr/lib64", format("/usr/lib/%s", own_target()));
     StringList libraries = values_of(words, "-l", "--library");
     EACH(library, libraries)
-        EACH(folder, folders) survey_file(format("%s/%s", *folder, archive_name(*library)), &found);
+        EACH(folder, folders) survey_file(format("%s/%s", *folder, archive_name(*library)), test, &found);
     return found;
 }

@@ -34,7 +34,7 @@ static bool needs_device_program(const Options *o) {
     /* Standard input cannot be read twice, and a precompiled header has its own NAM. */
     if (any_matches(o->sources, "-") || (o->sources.count && o->has_precompiled_header)) return true;
     if (!o->runs_linker || o->is_relocatable) return o->runs_linker && o->sources.count;
-    LinkInputs inputs = survey_link_inputs(o);
+    LinkInputs inputs = survey_link_inputs(o, NULL);
     return inputs.has_pending_nams || (inputs.has_nams && (inputs.has_own_functions || o->sources.count));
 }
 

@@ -43,33 +43,32 @@ void disable_builtins_of_program(Build *build, const Program *program) {
                 disable_builtin(build, symbol->name);
 }
 
+bool has_own_functions(Mapping object) {
+    SymbolList symbols = symbols_of(object);
+    EACH(symbol, symbols)
+        if (symbol->binding && symbol->is_function && is_replaceable(symbol->name)) return true;
+    return false;
+}
+
 static bool is_defined_elsewhere(const Program *program, const Object *object, const char *name) {
     const Object *winner = map_get(&program->winners, text_key(name)).pointer;
     return winner && winner != object && winner->snapshots.count && is_replaceable(name);
 }
 
 /* A call that is an instruction on the host leaves no symbol. A finished nam has the built-in function there too, but a
- * pending one is about to lose it. */
+ * pending one is about to lose it, and link-time bitcode has yet to choose. */
 static bool may_call_own_functions(const Program *program, const Object *object) {
-    bool is_pending = object->snapshots.at[0].has_pending_nams;
+    bool may_call_any = object->snapshots.at[0].has_pending_nams || is_bitcode(object->bytes);
     EACH(other, program->objects) {
-        if (!(*other)->snapshots.count || (*other != object && !is_pending)) continue;
+        if (!(*other)->snapshots.count || (*other != object && !may_call_any)) continue;
         EACH(symbol, (*other)->symbols)
             if (is_defined_elsewhere(program, object, symbol->name)) return true;
     }
     return false;
 }
 
-/* The section is that of <nam/mark.h>. OpenMP's regions do not count. */
-static bool has_nams(const Object *object) {
-    SectionList sections = sections_of(object->bytes);
-    EACH(section, sections)
-        if (equal(section->name, "nam_text")) return true;
-    return false;
-}
-
 bool reopen_for_own_functions(const Program *program, Object *object) {
     if (object->snapshots.count != 1 || object->snapshots.at[0].is_of_other_release) return false;
-    if (!has_nams(object) || !may_call_own_functions(program, object)) return false;
+    if (!object_has_nams(object->bytes) || !may_call_own_functions(program, object)) return false;
     return sources_of(object).at[0]->is_reopened = true;
 }

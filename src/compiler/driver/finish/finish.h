@@ -74,6 +74,9 @@ int finish_and_link(const Options *o);
 void disable_builtins_of_sources(Build *build, const Source *parsed, const Ast *host);
 void disable_builtins_of_program(Build *build, const Program *program);
 
+/* Whether it defines a function that is replaceable. */
+bool has_own_functions(Mapping object);
+
 /* Sets Source.is_reopened if the object needs it, and returns whether it did. */
 bool reopen_for_own_functions(const Program *program, Object *object);
 
