@@ -12,4 +12,4 @@ target_include_directories(write_nams PRIVATE ${NAM_TEST_SUPPORT} ${PROJECT_SOUR
 add_custom_command(OUTPUT generated.c COMMAND write_nams ${NAM_FORMS_SEEDS} generated.c DEPENDS write_nams)
 nam_device_test(forms_generated SOURCES ${CMAKE_CURRENT_BINARY_DIR}/generated.c OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR}
                 LIBRARIES ${libraries})
-nam_slow_on_lavapipe(forms_generated)
+nam_slow_on_lavapipe(forms_nams forms_generated)

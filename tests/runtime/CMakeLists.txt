@@ -17,6 +17,7 @@ nam_device_test(runtime_wrapping SOURCES wrapping.c THREADED)
 nam_device_test(runtime_wrapped_globals SOURCES wrapped_globals.c)
 nam_device_test(runtime_checked_wrapped_globals SOURCES wrapped_globals.c OPTIONS --checked -g)
 nam_device_test(runtime_faults SOURCES faults.c LIBRARIES nam_test_spy)
+nam_slow_on_lavapipe(runtime_faults)
 
 # These watch the calls of Vulkan, which the cpu device does not make.
 function(add_vulkan_tests)
