@@ -54,6 +54,17 @@ LOCKS(released_inside_the_loop, 1) {
     }
 }
 
+LOCKS(a_bit_that_a_swap_sets, 1) {
+    int seen;
+    do {
+        seen = atomic_load(WORD(0));
+        while (!atomic_compare_exchange_weak(WORD(0), &seen, seen | 1)) {
+        }
+    } while (seen & 1);
+    totals.ptr[0]++;
+    atomic_fetch_and(WORD(0), ~1);
+}
+
 LOCKS(compare_and_swap, 1) {
     for (int seen = 0; !atomic_compare_exchange_weak(WORD(0), &seen, (int)s->x + 1);) seen = 0;
     totals.ptr[0]++;
@@ -144,6 +155,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(through_helpers),
                                        cmocka_unit_test(released_inside_the_loop),
                                        cmocka_unit_test(compare_and_swap),
+                                       cmocka_unit_test(a_bit_that_a_swap_sets),
                                        cmocka_unit_test(test_and_test_and_set),
                                        cmocka_unit_test(a_flag),
                                        cmocka_unit_test(the_builtins_of_gcc),

@@ -149,6 +149,70 @@ static void wide_gangs_yield(void **state) {
     nam_vec_free(&in);
 }
 
+enum { PERIOD = 32, MIXED_TILE = 96 };
+
+static uint32_t mix_column(nam_slice(uint32_t) all, size_t stride, size_t cell) {
+    uint32_t h = (uint32_t)cell;
+    for (size_t i = 0; i < all.len; i += stride) {
+        h += all.ptr[i + cell % PERIOD];
+        for (int round = 0; round < 16; round++) h = (h ^ h >> 15) * 0x2C1B3C6Du;
+    }
+    return h;
+}
+
+/* The load is contiguous only for narrow gangs, so only they yield. */
+static NAM void mix_and_sum(const nam_space *s, nam_slice(uint32_t) all, size_t stride, uint32_t *out) {
+    *out = nam_tile_reduce(s, NAM_SUM, mix_column(all, stride, s->cell_x));
+}
+
+static void a_wide_gang_waits_for_narrow_ones_that_yield(void **state) {
+    nam_slice(uint32_t) all = {numbers, 40 * (size_t)PERIOD};
+    uint32_t wanted[MIXED_TILE], sum = 0;
+    for (size_t cell = 0; cell < MIXED_TILE; cell++) sum += mix_column(all, PERIOD, cell);
+    for (size_t cell = 0; cell < MIXED_TILE; cell++) wanted[cell] = sum;
+    nam_vec(uint32_t) in = nam_vec_from(test_device, uint32_t, all.ptr, all.len);
+    nam_vec(uint32_t) out = nam_vec_new(test_device, uint32_t, MIXED_TILE);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, mix_and_sum, nam_tiled(nam_gpu_x(MIXED_TILE), MIXED_TILE), in.slice, (size_t)PERIOD, out.cells);
+    assert_ok(nam_flow_end(flow));
+    check_vector(out, wanted);
+    nam_vec_free(&in);
+}
+
+/* In any order of the cells, each adds to its neighbour what it has seen. */
+static NAM void pass_on(const nam_space *s, uint32_t *surplus) {
+    NAM_TILE _Atomic uint32_t counts[MIXED_TILE + 1];
+    size_t own = s->cell_x;
+    atomic_store_explicit(&counts[own + 1], 1, memory_order_relaxed);
+    if (!own) atomic_store_explicit(&counts[0], 1, memory_order_relaxed);
+    nam_sync(s);
+    uint32_t seen = atomic_load_explicit(&counts[own], memory_order_relaxed);
+    atomic_fetch_add_explicit(&counts[own + 1], seen, memory_order_relaxed);
+    nam_sync(s);
+    *surplus = atomic_load_explicit(&counts[own + 1], memory_order_relaxed) - seen - 1;
+}
+
+typedef struct {
+    _Atomic uint32_t *atomic;
+    uint32_t *plain;
+} TwoViews;
+
+static NAM void add_and_look(const nam_space *s, TwoViews views, uint32_t *surplus) {
+    atomic_fetch_add(&views.atomic[s->x], 5);
+    *surplus |= views.plain[s->x] - 5;
+}
+
+static void a_cell_agrees_with_its_own_atomics(void **state) {
+    nam_vec(uint32_t) out = nam_vec_new(test_device, uint32_t, MIXED_TILE), counts = nam_vec_clone(out);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, pass_on, nam_tiled(nam_gpu_x(MIXED_TILE), MIXED_TILE), out.cells);
+    TwoViews views = {(_Atomic uint32_t *)counts.ptr, counts.ptr};
+    nam_run_unchecked(flow, add_and_look, nam_gpu_x(MIXED_TILE), views, out.cells);
+    assert_ok(nam_flow_end(flow));
+    check_vector(out, (uint32_t[MIXED_TILE]){0});
+    nam_vec_free(&counts);
+}
+
 enum { BINS = 7 };
 
 /* Threads may count for themselves in the first, but not in the second, which looks at what it has counted. */
@@ -217,9 +281,14 @@ int main(void) {
     rng r = {12};
     for (size_t i = 0; i < NUMBERS; i++) numbers[i] = (uint32_t)rng_next(&r);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_tile_runs_once),   cmocka_unit_test(operands_outlast_stores),
-        cmocka_unit_test(indices_outlast_stores), cmocka_unit_test(wide_gangs_yield),
-        cmocka_unit_test(counts_add_up),          cmocka_unit_test(a_failing_cell_has_counted),
+        cmocka_unit_test(every_tile_runs_once),
+        cmocka_unit_test(operands_outlast_stores),
+        cmocka_unit_test(indices_outlast_stores),
+        cmocka_unit_test(wide_gangs_yield),
+        cmocka_unit_test(a_wide_gang_waits_for_narrow_ones_that_yield),
+        cmocka_unit_test(a_cell_agrees_with_its_own_atomics),
+        cmocka_unit_test(counts_add_up),
+        cmocka_unit_test(a_failing_cell_has_counted),
     };
     return RUN_DEVICE_TESTS(tests);
 }

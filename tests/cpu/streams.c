@@ -94,6 +94,48 @@ WALK(to_different_ends, uint32_t) {
     return h;
 }
 
+/* Only the lanes with an even channel make the first load, so LLVM may take its index for `channel | 1`. */
+WALK(after_a_conditional_load, uint32_t) {
+    const struct {
+        uint32_t at[4];
+    } *pixels = (const void *)row;
+    volatile size_t hidden = x % 4;
+    size_t channel = hidden, from = (size_t)length % 5;
+    uint32_t h = 0;
+    for (size_t j = 0; j < (size_t)length / 4; j++) {
+        if (j >= from) {
+            h *= 3;
+            if (channel % 2 == 0) h ^= pixels[j].at[channel + 1];
+        }
+        h += pixels[j].at[channel];
+    }
+    return h;
+}
+
+WALK(through_a_local_array, uint32_t) {
+    uint32_t local[100], *next = local + 1;
+    int count = length < 100 ? length : 100;
+    local[0] = row[0];
+    for (int j = 1; j < count; j++) *next++ = local[j / 2] * 3 + (uint32_t)j;
+    return local[count - 1];
+}
+
+static NAM void add_previous(const nam_space *s, int width, const int (*in)[width], int (*out)[width]) {
+    for (int j = 1; j < width; j++) (*out)[j] = (*in)[j - 1] + (*in)[j];
+}
+
+static void two_rows_may_be_one(void **state) {
+    enum { WIDTH = 100 };
+    static int sums[CELLS * WIDTH];
+    nam_vec(int) rows = nam_vec_new(test_device, int, COUNT_OF(sums));
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_fill(flow, rows.slice_mut, 1);
+    nam_run(flow, add_previous, nam_gpu_x(CELLS), WIDTH, (void *)rows.ptr, (void *)rows.ptr);
+    assert_ok(nam_flow_end(flow));
+    assert_ok(nam_read(rows, sums));
+    for (size_t i = 0; i < COUNT_OF(sums); i++) assert_int_equal(sums[i], i % WIDTH + 1);
+}
+
 enum { TILE = 80, ROW = 40, SHARED = 1500 };
 
 static uint32_t mix_rows(const uint32_t *row, size_t length, nam_slice(uint32_t) shared, size_t first, size_t step) {
@@ -136,6 +178,9 @@ int main(void) {
         cmocka_unit_test(in_place),
         cmocka_unit_test(backwards_in_place),
         cmocka_unit_test(to_different_ends),
+        cmocka_unit_test(after_a_conditional_load),
+        cmocka_unit_test(through_a_local_array),
+        cmocka_unit_test(two_rows_may_be_one),
         cmocka_unit_test(rows_outlast_yields),
     };
     return RUN_DEVICE_TESTS(tests);

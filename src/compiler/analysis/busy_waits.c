@@ -2,6 +2,7 @@
 #include "analysis/busy_waits.h"
 
 #include "analysis/calls.h"
+#include "analysis/loops.h"
 #include "analysis/points_to.h"
 
 static bool is_synchronizing(Value instruction) {
@@ -33,11 +34,33 @@ static bool is_observed(Value value, Value address, Map *seen) {
     return passes_on;
 }
 
+static bool depends_on_read(Value value, Value address, Map *seen) {
+    if (!LLVMIsAInstruction(value) || !set_add(seen, value)) return false;
+    if (is_access(value)) return address_of(value) == address;
+    for (unsigned i = 0; i < operand_count(value); i++)
+        if (depends_on_read(operand(value, i), address, seen)) return true;
+    return false;
+}
+
+/* Whether a loop around the swap's own ends according to what the swap found, as when it stands for a fetch-and-or. */
+static bool is_polled(const LoopForest *loops, Value swap) {
+    const Loop *retries = loop_at(loops, block_of(swap));
+    Map seen = {0};
+    for (const Loop *outer = retries ? retries->parent : NULL; outer; outer = outer->parent)
+        EACH(block, outer->blocks)
+            if (exit_from(outer, *block) &&
+                depends_on_read(LLVMGetBasicBlockTerminator(*block), address_of(swap), &seen))
+                return true;
+    return false;
+}
+
 /* A compare-and-swap that expects the value which it has read fails only if another cell's has succeeded. And the
  * cells that run in lockstep all reach a subgroup operation, so a loop that has one holds none of them up. */
-static bool makes_progress(Block block) {
+static bool makes_progress(const LoopForest *loops, Block block) {
     EACH_INSTRUCTION(step, block) {
-        if (LLVMIsAAtomicCmpXchgInst(step) && is_observed(operand(step, 1), address_of(step), &(Map){0})) return true;
+        if (LLVMIsAAtomicCmpXchgInst(step) && is_observed(operand(step, 1), address_of(step), &(Map){0}) &&
+            !is_polled(loops, step))
+            return true;
         if (is_subgroup_operation(step)) return true;
     }
     return false;
@@ -46,8 +69,9 @@ static bool makes_progress(Block block) {
 /* Adds the blocks that can repeat without progress, and the functions that those call. */
 static void find_repeating(Value function, bool is_repeated, Map *repeating) {
     BlockList idle = {0};
+    LoopForest loops = LLVMIsDeclaration(function) ? (LoopForest){0} : find_loops(function);
     EACH_BLOCK(block, function)
-        if (!makes_progress(block)) PUSH(idle, block);
+        if (!makes_progress(&loops, block)) PUSH(idle, block);
     if (!idle.count) return;
     FlowGraph flow = flow_graph_among(idle);
     NodeGroups components = find_components(&flow.graph);

@@ -69,10 +69,21 @@ static size_t count_shared_atomics(Module module) {
     return count;
 }
 
+/* Bare pointers may overlap, so a cell could look at its own update through one that is not atomic. */
+static bool has_plain_alias(const Kernel *nam) {
+    bool is_used[2] = {false, false};
+    for (size_t i = 0; i < nam->signature->slots.count; i++) {
+        const PointerSlot *slot = &nam->signature->slots.at[i];
+        if (slot->extent == NAM_EXTENT_VECTOR && (nam->slot_flags[i] & (NAM_SLOT_READ | NAM_SLOT_WRITTEN)))
+            is_used[slot->is_atomic] = true;
+    }
+    return is_used[false] && is_used[true];
+}
+
 /* None, unless they are all of the nam's atomics outside tile memory. */
 static BlindUpdates find_blind_updates(const Kernel *nam) {
     BlindUpdates found = {.only_counts = true}, none = {0};
-    if (nam->flags & (NAM_IS_CHECKED | NAM_READS_STORED | NAM_WRITES_STORED)) return none;
+    if (nam->flags & (NAM_IS_CHECKED | NAM_READS_STORED | NAM_WRITES_STORED) || has_plain_alias(nam)) return none;
     EACH(slot, nam->signature->slots)
         found.only_counts &= !slot->is_atomic || slot->extent == NAM_EXTENT_SLICE || slot->extent == NAM_EXTENT_ONE;
     EACH_GLOBAL(global, nam->module)

@@ -95,7 +95,10 @@ bool is_row_field(Value value, size_t offset);
 /* The slot, if `pointer` is a load of its pointer from the arguments; else NULL. */
 const PointerSlot *slot_behind(const Kernel *nam, Value pointer);
 
-/* Whether an address lies in tile memory or in a gang's objects, which NAM_EXECUTOR_MARGIN surrounds. */
+/* Whether an address is sure to lie in an argument's vector. */
+bool is_in_argument(const Kernel *nam, Value address);
+
+/* Whether an address is sure to lie in tile memory or in a gang's objects, which NAM_EXECUTOR_MARGIN surrounds. */
 bool is_thread_memory(Value address);
 
 /* A copy of an integer or a pointer, about which the code generator knows nothing. */

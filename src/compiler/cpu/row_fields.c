@@ -26,6 +26,13 @@ bool is_row_field(Value value, size_t offset) {
     return field.base == LLVMGetParam(function_of(value), GANG_ROW) && field.offset == (int64_t)offset;
 }
 
+bool is_in_argument(const Kernel *nam, Value address) {
+    ValueList roots = derivation_of(address).roots;
+    EACH(root, roots)
+        if (!slot_behind(nam, *root)) return false;
+    return roots.count;
+}
+
 bool is_thread_memory(Value address) {
     Value base = sum_of_address(address).base;
     return LLVMIsAAllocaInst(base) || is_row_field(base, offsetof(nam_row, tile_memory));

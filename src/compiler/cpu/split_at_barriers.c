@@ -23,7 +23,8 @@ typedef struct {
 
 typedef struct {
     Value gang, frame;
-    bool copies_objects; /* They stay on the thread's stack, where a debugger finds them, and the frame has copies. */
+    bool others_may_yield; /* Gangs of other widths share its tile, and may yield where it does not. */
+    bool copies_objects;   /* They stay on the thread's stack, where a debugger finds them, and the frame has copies. */
     LIST(FrameSlot) slots;
     uint64_t size;
 } Coroutine;
@@ -105,7 +106,7 @@ static void suspend_at(const Coroutine *c, ValueList calls, ValueList jumps) {
         replace(calls.at[i], NULL);
         LLVMAddCase(choice, state, resume);
         insert_at_end(resume);
-        (is_barrier && yield) ? ir_branch(others_yielded, wait, onward) : ir_jump(onward);
+        (is_barrier && c->others_may_yield) ? ir_branch(others_yielded, wait, onward) : ir_jump(onward);
         insert_before(jump);
         Value store = ir_store(state, c->frame, 0);
         if (!is_barrier) skip_if_unchanged(store);
@@ -114,14 +115,15 @@ static void suspend_at(const Coroutine *c, ValueList calls, ValueList jumps) {
 }
 
 /* Returns the frame's size. A function with suspension points is replaced by one that returns an i64. */
-static uint64_t split_gang(Value *gang, bool copies_objects) {
+static uint64_t split_gang(Value *gang, bool may_yield, bool copies_objects) {
     ValueList calls = suspension_points(*gang), jumps = {0};
     if (calls.count) {
         *gang = retype_function(*gang, LLVMFunctionType(i64, (Type[]){pointer_type, i64, pointer_type}, 3, false));
         jumps = split_at_calls(*gang, calls);
         demote_live_values(*gang, jumps);
     }
-    Coroutine c = {*gang, LLVMGetParam(*gang, GANG_FRAME), copies_objects, .size = calls.count ? sizeof(uint32_t) : 0};
+    Coroutine c = {*gang, LLVMGetParam(*gang, GANG_FRAME), may_yield, copies_objects,
+                   .size = calls.count ? sizeof(uint32_t) : 0};
     lay_out_frame(&c);
     if (calls.count) suspend_at(&c, calls, jumps);
     if (copies_objects) return c.size;
@@ -134,8 +136,9 @@ static uint64_t split_gang(Value *gang, bool copies_objects) {
 
 void split_at_barriers(Kernel *nam) {
     Executor *code = executor_of(nam);
+    bool may_yield = calls_to(nam->module, INTRINSIC_YIELD).count;
     EACH(gang, code->gangs) {
-        uint64_t bytes = split_gang(gang, code->isa->kind == NAM_EXECUTOR_DEBUG);
+        uint64_t bytes = split_gang(gang, may_yield, code->isa->kind == NAM_EXECUTOR_DEBUG);
         /* A wider gang uses several frames. It has no objects, so nothing is more aligned than a vector of pointers. */
         size_t index = (size_t)(gang - code->gangs.at);
         unsigned lanes = index < code->full_lanes.count ? code->full_lanes.at[index] : 0;

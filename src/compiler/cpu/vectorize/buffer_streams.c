@@ -51,6 +51,12 @@ static int64_t window_step(const Stream *s) { return iterations_in_window(s) * s
 /* Where the first access lies in a window that has just begun. */
 static int64_t first_offset(const Stream *s) { return s->step > 0 ? -s->low : window_bytes(s) - s->size - s->high; }
 
+/* The first access places the window, and its offset holds only in the lanes that make it. */
+static bool follows_first(const LoopForest *loops, const Stream *s, Value access) {
+    return dominates(&loops->dominators, node_of(&loops->flow, block_of(s->accesses.at[0])),
+                     node_of(&loops->flow, block_of(access)));
+}
+
 static bool try_sharing(Stream *s, const Stream *single) {
     if (!s->slice || !single->slice || s->loop != single->loop || s->size != single->size ||
         !have_same_base(s->at, single->at))
@@ -75,7 +81,7 @@ static StreamList find_streams(const GangShapes *shapes) {
         PUSH(single.accesses, access);
         PUSH(single.distances, 0);
         bool is_shared = false;
-        EACH(s, streams) is_shared = is_shared || try_sharing(s, &single);
+        EACH(s, streams) is_shared = is_shared || (follows_first(&shapes->loops, s, access) && try_sharing(s, &single));
         if (!is_shared && streams.count < MOST_STREAMS) PUSH(streams, single);
     }
     return streams;

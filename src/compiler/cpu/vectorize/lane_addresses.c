@@ -60,9 +60,10 @@ static Sum separate(Sum sum) {
 }
 
 /* Whether a load would give the same value just before `access`. If another lane's access changed the value in
- * between, the two cells would race. */
-static bool can_load_again(Value load, Value access) {
+ * between, the two cells would race; but not in tile memory, where a plain load may stand for an atomic one. */
+static bool can_load_again(const Kernel *nam, Value load, Value access) {
     if (block_of(load) != block_of(access)) return false;
+    if (may_write(access) && !is_in_argument(nam, address_of(load))) return false;
     for (Value between = load; between != access; between = LLVMGetNextInstruction(between))
         if (may_write(between)) return false;
     return true;
@@ -82,7 +83,7 @@ static Value extract(const Lane *at, Value value) {
     const GangShapes *shapes = at->g->shapes;
     if (is_float(type_of(value))) return ir_lane(vector_of(at->g, value), at->lane);
     bool loads = LLVMIsALoadInst(value) && is_integer(type_of(value)) && is_contiguous(shapes, value) &&
-                 is_exact(shapes, address_of(value)) && can_load_again(value, at->access);
+                 is_exact(shapes, address_of(value)) && can_load_again(&shapes->code->nam, value, at->access);
     if (!loads) return through_memory(at, value);
     Value address = total(sum_of(at, address_of(value))), copy = ir_clone(value);
     LLVMSetOperand(copy, 0, address);

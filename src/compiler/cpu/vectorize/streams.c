@@ -2,6 +2,7 @@
 #include "cpu/vectorize/streams.h"
 
 #include "analysis/address.h"
+#include "analysis/points_to.h"
 #include "ir/build.h"
 
 #include <stdlib.h>
@@ -98,7 +99,8 @@ static bool is_simple_access(Value instruction) {
     return is_plain_access(instruction) && !LLVMGetVolatile(instruction);
 }
 
-/* Whether the access can move past all else in its loop: a load to an earlier iteration, and a store to a later one. */
+/* Whether an access to an argument's vector can move past all else in its loop: a load to an earlier iteration, and a
+ * store to a later one. */
 static bool is_independent(const Loop *loop, Value access, int64_t step) {
     bool loads = LLVMIsALoadInst(access), has_passed = false;
     ValueList body = loop_instructions(loop);
@@ -116,17 +118,24 @@ static bool is_independent(const Loop *loop, Value access, int64_t step) {
     return true;
 }
 
+static bool may_be_written(const Kernel *nam, const PointerSlot *slice) {
+    RegionSet overlapping = with_overlaps(nam, slot_region((size_t)(slice - nam->signature->slots.at)));
+    for (size_t i = 0; i < nam->signature->slots.count; i++)
+        if ((overlapping & slot_region(i)) && (nam->slot_flags[i] & NAM_SLOT_WRITTEN)) return true;
+    return nam->flags & NAM_WRITES_STORED;
+}
+
 /* A window reaches past the elements that the cell will need, so it has to be checked against the slice's bounds. */
 static bool can_read_early(const GangShapes *shapes, const Loop *loop, Value load, int64_t step) {
-    const Kernel *nam = &shapes->code->nam;
     const PointerSlot *slice = slice_behind(shapes, load);
     if (!slice || llabs(step) > LONGEST_STEP * (int64_t)size_of(type_of(load))) return false;
-    return !(nam->slot_flags[slice - nam->signature->slots.at] & NAM_SLOT_WRITTEN) || is_independent(loop, load, step);
+    return !may_be_written(&shapes->code->nam, slice) || is_independent(loop, load, step);
 }
 
 /* Every lane must fill its window, up to the latch at which all leave together. */
 static bool can_write_late(const GangShapes *shapes, const Loop *loop, Value store, int64_t step) {
     if (llabs(step) != (int64_t)size_of(accessed_type(store)) || is_divergent_loop(shapes, loop)) return false;
+    if (!is_in_argument(&shapes->code->nam, address_of(store))) return false;
     EACH(block, loop->blocks)
         if ((exit_from(loop, *block) != NULL) != (*block == latch_of(loop))) return false;
     return set_has(&loop->unconditional, block_of(store)) && is_independent(loop, store, step);
