@@ -154,6 +154,12 @@ static NAM void mix_blocks(const nam_space *s, nam_slice(uint32_t) table, uint32
         sum = sum * 5 + block[(s->cell_x + 1) % 32];
         nam_sync(s);
     } while (i--);
+    for (const uint32_t *at = table.ptr + s->cell_x; ++i < blocks; at += s->tile_size_x) {
+        block[s->cell_x] = *at;
+        nam_sync(s);
+        sum = sum * 7 + block[s->cell_x ^ 1];
+        nam_sync(s);
+    }
     *own = sum;
 }
 
@@ -219,6 +225,7 @@ static void loads_blocks_ahead_of_barriers(void **state) {
             uint32_t sum = 0;
             for (uint32_t i = 0; i < blocks; i++) sum = sum * 3 + numbers[i * 32 + 31 - cell];
             for (uint32_t i = blocks + 1; i--;) sum = sum * 5 + numbers[i * 32 + (cell + 1) % 32];
+            for (uint32_t i = 0; i < blocks; i++) sum = sum * 7 + numbers[i * 32 + (cell ^ 1)];
             assert_int_equal(element(sums, cell), sum);
         }
     }

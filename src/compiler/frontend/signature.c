@@ -194,10 +194,14 @@ static bool read_variable_array(Reader r, CXCursor declaration, CXType type) {
     if (!param->length || is_variably_modified(element) || !c_size_of(element))
         return reject_part(r, param->name, "has a length that is not constant, but does not give its whole size",
                            "declare it as `T m[h][w]` for a whole array, or as `T (*row)[w]` for this cell's row");
-    if (is_rows && kind_of(element) == CXType_Atomic)
+    CXType innermost = element;
+    while (is_array(innermost)) innermost = inner_type(innermost);
+    if (kind_of(innermost) != CXType_Atomic) return read_elements(r, type, element);
+    if (is_rows)
         return reject_part(r, param->name, "is this cell's own row, but has atomic elements",
                            "declare it as `_Atomic T m[h][w]` to share it");
-    return read_elements(r, type, element);
+    param->length = format("nam_times_(%s, %" PRIu64 ")", param->length, c_size_of(element) / c_size_of(innermost));
+    return read_elements(r, type, innermost);
 }
 
 static bool read_parameter(Reader r, CXCursor declaration) {

@@ -214,6 +214,10 @@ static uint64_t idle_tiles(const Grid *grid, const nam_variant *coarse) {
 bool grid_may_coarsen(const Grid *grid, const Adapter *adapter, uint32_t flags, const nam_variant *coarse) {
     if (!(adapter->abilities & ABILITY_COARSENING) || (grid_traits(grid) & NAM_TRAIT_LARGE) || grid->stack_stride)
         return false;
+    /* A driver's cap on iterations counts those of all the cells that one thread runs. */
+    if (adapter->info.max_loop_iterations && (flags & NAM_CHECKS_LOOP_CAP) &&
+        (adapter->abilities & ABILITY_FUSION_THRESHOLDS))
+        return false;
     if (coarse->coarse_axis && (grid_traits(grid) & (coarse->coarse_axis == 1 ? NAM_TRAIT_FLAT_Y : NAM_TRAIT_FLAT_Z)))
         return false;
     return !(flags & NAM_IS_COLLECTIVE) || !idle_tiles(grid, coarse);

@@ -49,7 +49,11 @@ static void hide_if_large(const Bounds *bounds, Value user, unsigned index) {
         ir_compare(LLVMIntULE, ir_add(bound, ir_like(bound, bounds->longest)), ir_like(bound, 2 * bounds->longest));
     if (is_small == ir_int(i1, 1)) return;
     Value zero = ir_resize(ir_call_to(INTRINSIC_OPAQUE_ZERO, NO_VALUES), type_of(bound));
-    LLVMSetOperand(user, index, ir_add(bound, ir_select(is_small, ir_like(bound, 0), zero)));
+    Value hidden = ir_add(bound, ir_select(is_small, ir_like(bound, 0), zero));
+    LLVMSetOperand(user, index, hidden);
+    /* A phi has an entry for each of a switch's edges, and those must agree. */
+    for (unsigned i = 0; LLVMIsAPHINode(user) && i < operand_count(user); i++)
+        if (LLVMGetIncomingBlock(user, i) == LLVMGetIncomingBlock(user, index)) LLVMSetOperand(user, i, hidden);
 }
 
 /* Follows an exit's condition back to what a driver may know. A literal counts only where a loop starts or ends. */

@@ -35,7 +35,7 @@ typedef struct {
     Block exiting;
     LIST(Stage) stages;
     ValueList loads;    /* of all stages */
-    ValueList needed;   /* those, and the conditions of the branches that lead to them */
+    ValueList users;    /* those, and the branches that lead to them; their operands may be phis that get replaced */
     LIST(Guard) guards; /* for copies of loads; their branches are added last, since they outdate the loop */
 } Pipeline;
 
@@ -81,7 +81,9 @@ static void load_next(Pipeline *p, const Stage *stage, Map *ahead) {
     EACH_PHI(phi, header_of(loop)) map_at(&same, phi)->pointer = phi;
     Map tested = next_phis(loop, VALUES(LLVMGetCondition(LLVMGetBasicBlockTerminator(p->exiting))), &same);
     Value goes_on = stays(loop, p->exiting, p->exiting == latch_of(loop) ? &same : &tested);
-    Map next = next_phis(loop, p->needed, &same);
+    ValueList needed = {0};
+    EACH(user, p->users) PUSH(needed, LLVMIsALoadInst(*user) ? address_of(*user) : LLVMGetCondition(*user));
+    Map next = next_phis(loop, needed, &same);
     EACH_PHI(phi, header_of(loop))
         if (set_has(&next, phi)) map_at(&next, phi)->pointer = ir_select(goes_on, copy_of(&next, phi), phi);
     EACH(load, stage->loads) {
@@ -112,16 +114,16 @@ static Block load_first(Pipeline *p, Map *first) {
     return join;
 }
 
-/* Whether the next iteration's address and conditions follow from its induction variables. Adds those to `needed`. */
+/* Whether the next iteration's address and conditions follow from its induction variables. Adds to `users`. */
 static bool is_foreseeable(Pipeline *p, Value load) {
     Slice slice = slice_of(p->loop, address_of(load));
     if (slice.is_opaque || slice.has_loads || !slice.varies) return false;
-    PUSH(p->needed, address_of(load));
+    PUSH(p->users, load);
     for (Block block = block_of(load); !set_has(&p->loop->unconditional, block); block = block_of(branch_into(block))) {
         if (!branch_into(block)) return false;
         slice = slice_of(p->loop, LLVMGetCondition(branch_into(block)));
         if (slice.is_opaque || slice.has_loads) return false;
-        PUSH(p->needed, LLVMGetCondition(branch_into(block)));
+        PUSH(p->users, branch_into(block));
     }
     return true;
 }
