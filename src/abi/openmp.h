@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_pointer; /* else it is a scalar in the low bytes of a word */
+    uint8_t copy;    /* a nam_omp_copy; with one, the parameter is a pointer whatever the host passes */
     /* Where the region reads more pointers from this one's target: in bytes from it, and for an array's first element.
      */
     uint32_t member_count;

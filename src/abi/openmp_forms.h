@@ -23,10 +23,14 @@ enum {
     NAM_OMP_REDUCES = 1 << 4,     /* across all tiles */
     /* Each iteration of the teams' loop has parallel regions of its own. In a loop form those have one thread. */
     NAM_OMP_IS_NESTED = 1 << 5,
-    NAM_OMP_ANY_THREADS = 1 << 6, /* some parallel region does not say how many threads it wants */
-    NAM_OMP_IS_SHORT = 1 << 7,    /* its loop must have fewer than 2^31 iterations, as that of any form of cells */
-    NAM_OMP_IS_LIGHT = 1 << 8,    /* its loop's body has no loops and no calls */
+    NAM_OMP_ANY_THREADS = 1 << 6,  /* some parallel region does not say how many threads it wants */
+    NAM_OMP_IS_SHORT = 1 << 7,     /* its loop must have fewer than 2^31 iterations, as that of any form of cells */
+    NAM_OMP_IS_LIGHT = 1 << 8,     /* its loop's body has no loops and no calls */
+    NAM_OMP_KEEPS_CHUNKS = 1 << 9, /* in a form of blocks: one cell runs all of a chunk of the loop's schedule */
 };
+
+/* A parameter that the host passes by value may lead to a copy in the device's memory, which all teams share. */
+typedef enum { NAM_OMP_NO_COPY, NAM_OMP_COPY_OF_SCALAR, NAM_OMP_COPY_OF_POINTER } nam_omp_copy;
 
 /* What a form's code works out from the region's scalar arguments alone. Each is 0 where it cannot. */
 typedef enum {
@@ -35,7 +39,6 @@ typedef enum {
     NAM_OMP_ROW,          /* a form of cells has this many along x, if the loop divides its counter by that */
     NAM_OMP_LAYER,        /* and this many in each layer */
     NAM_OMP_WANTED,       /* the most threads that a parallel region asks for */
-    NAM_OMP_ALLOWED,      /* the fewest that one with barriers asks for */
     NAM_OMP_TILE_SCRATCH, /* bytes for each tile */
     NAM_OMP_CELL_SCRATCH, /* and more for each of its cells */
     NAM_OMP_ARRAYS,       /* of variable length, which each cell has at the end of its tile's scratch memory */
@@ -74,6 +77,8 @@ enum {
     NAM_OMP_MAY_STEP = 1 << 2,   /* its code takes its share as a progression */
     NAM_OMP_IS_ORDERED = 1 << 3, /* one thread runs all of it */
     NAM_OMP_IS_OUTER = 1 << 4,   /* in a loop form: it only hands its iterations on to the loop within */
+    NAM_OMP_IS_DYNAMIC = 1 << 5, /* it asks for each chunk, and may get any */
+    NAM_OMP_IS_RUNTIME = 1 << 6, /* omp_set_schedule gives its chunks */
 };
 
 /* One thread's part of a loop. */

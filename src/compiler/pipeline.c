@@ -104,11 +104,11 @@ AnalyzedNam analyze_nam(const Kernel *file) {
 
 /* ---- OpenMP's target regions, each form of which becomes a file with one nam ---- */
 
-void prepare_regions(Kernel *file) { RUN(file, lower_tasks, mark_constructs, mark_shared_loops); }
+void prepare_regions(Kernel *file) { RUN(file, mark_argument_copies, lower_tasks, mark_constructs, mark_shared_loops); }
 
 Kernel isolate_region(const Kernel *file) {
     Kernel region = clone_kernel(file, NULL);
-    RUN(&region, inline_constructs);
+    RUN(&region, inline_constructs, share_arguments, mark_carried_state);
     return region;
 }
 

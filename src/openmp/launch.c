@@ -160,7 +160,7 @@ static uint64_t count_threads(const Launch *l) {
         return is_serial_loop(l) ? 1 : least(l->device->is_gpu ? NAM_OMP_LOOP_TILE : THREADS_ON_CPU, limit);
     if (!has(l, NAM_OMP_HAS_THREADS) || has(l, NAM_OMP_IS_SERIAL)) return 1;
     uint64_t wanted = most(l->facts[NAM_OMP_WANTED], has(l, NAM_OMP_ANY_THREADS) ? default_threads(l) : 1);
-    wanted = least(least(wanted, l->facts[NAM_OMP_ALLOWED] ?: wanted), l->call->thread_limit ?: wanted);
+    wanted = least(wanted, l->call->thread_limit ?: wanted);
     return least(wanted, least(limit, NAM_OMP_MOST_THREADS));
 }
 

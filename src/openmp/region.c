@@ -51,25 +51,41 @@ static Place place_of_end(Device *device, uintptr_t pointer) {
     return mapping ? mapping_place(device, mapping, pointer) : (Place){0};
 }
 
-/* `slot` is NULL for a scalar. A pointer that matches no mapping keeps its value, so it may be one from
- * omp_target_alloc without is_device_ptr. */
-static nam_omp_argument make_argument(Launch *launch, uint32_t index, const nam_slot *slot) {
+/* A pointer that matches no mapping keeps its value, so it may be one from omp_target_alloc without is_device_ptr.
+ * `use` has the flags of its slot. */
+static Place find_pointee(Launch *launch, uint32_t index, uint32_t use, uintptr_t *value) {
     uint64_t type = (uint64_t)launch->clauses->types[index];
+    if (type & MAP_LITERAL) return translate_pointer(launch, *value);
+    if (type & MAP_PRIVATE) return private_copy(launch, index);
+    Place place = map_translate(launch->device, launch->clauses, index, value);
+    if (!place.block) place = translate_pointer(launch, *value);
+    if (!place.block && !(use & (NAM_SLOT_READ | NAM_SLOT_WRITTEN))) place = place_of_end(launch->device, *value);
+    return place;
+}
+
+/* `slot` is NULL for a scalar. */
+static nam_omp_argument make_argument(Launch *launch, uint32_t index, const nam_slot *slot) {
     uintptr_t value = (uintptr_t)launch->clauses->bases[index];
     uint32_t use = slot ? slot->flags : 0;
-    Place place = {0};
-    if (type & MAP_LITERAL) {
-        if (slot) place = translate_pointer(launch, value);
-    } else if (type & MAP_PRIVATE) {
-        place = private_copy(launch, index);
-    } else {
-        place = map_translate(launch->device, launch->clauses, index, &value);
-        if (!place.block) place = translate_pointer(launch, value);
-        if (!place.block && !(use & (NAM_SLOT_READ | NAM_SLOT_WRITTEN))) place = place_of_end(launch->device, value);
-    }
+    bool is_scalar = !slot && (launch->clauses->types[index] & MAP_LITERAL);
+    Place place = is_scalar ? (Place){0} : find_pointee(launch, index, use, &value);
     if (place.block && (use & (NAM_SLOT_WRITTEN | NAM_SLOT_WRITABLE | NAM_SLOT_ESCAPES)))
         place.block->is_written = true;
     return argument_at(place, value);
+}
+
+/* See nam_omp_copy. The region may do anything with a pointer that it reads from there. */
+static nam_omp_argument shared_copy(Launch *launch, uint32_t index, nam_omp_copy kind) {
+    Device *device = launch->device;
+    uintptr_t value = (uintptr_t)launch->clauses->bases[index];
+    if (kind == NAM_OMP_COPY_OF_POINTER) {
+        Place pointee = find_pointee(launch, index, 0, &value);
+        if (pointee.block) value = place_expose(device, pointee);
+    }
+    Place copy = {block_new(device, sizeof value, 0), 0};
+    APPEND(launch->copies, copy.block);
+    upload(device, copy, &value, sizeof value);
+    return argument_at(copy, 0);
 }
 
 /* Notes the pointers in an item that the region may follow, and that still hold the host's addresses. */
@@ -102,9 +118,11 @@ static void make_arguments(Launch *launch, nam_omp_argument *arguments) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < launch->clauses->count && count < region->parameter_count; i++) {
         if (!(launch->clauses->types[i] & MAP_PARAMETER)) continue;
-        arguments[count] = make_argument(launch, i, region->parameters[count].is_pointer ? slot++ : NULL);
+        const nam_omp_parameter *parameter = &region->parameters[count];
+        const nam_slot *own = parameter->is_pointer ? slot++ : NULL;
+        arguments[count] = parameter->copy ? shared_copy(launch, i, parameter->copy) : make_argument(launch, i, own);
         if (!launch->device->stores_pointers && !(launch->clauses->types[i] & (MAP_LITERAL | MAP_PRIVATE)))
-            note_unattached(launch, i, &region->parameters[count]);
+            note_unattached(launch, i, parameter);
         count++;
     }
     if (count < region->parameter_count)

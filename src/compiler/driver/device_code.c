@@ -156,6 +156,10 @@ static void export_sent_statics(const Compilation *c, CompiledNam *nam) {
     }
 }
 
+static StringList find_directives(void *context, Location at) {
+    return directives_at(((Compilation *)context)->file, at);
+}
+
 static bool asks_for_fast_math(const Options *o) {
     for (size_t i = o->host_flags.count; i-- > 0;) {
         if (matches(o->host_flags.at[i], "-ffast-math -Ofast -ffp-model=fast")) return true;
@@ -167,19 +171,19 @@ static bool asks_for_fast_math(const Options *o) {
 static DeviceJob job_for(Compilation *c) {
     const Options *o = c->file->build->options;
     number_of(c, c->file);
-    return (DeviceJob){
-        .library = c->library,
-        .openmp_library = installed("lib/nam/openmp.bc"),
-        .extra = {c, search, device_view, host_view, host_files, find_slots, offload_key, save_reproducer},
-        .disabled_passes = o->disabled_passes,
-        .executors = o->executors,
-        .wrapped = c->program ? wrapped_symbols(c->program) : (StringList){0},
-        .cache_salt = c->program ? hash_file_status(compiler_identity(), c->library) : 0,
-        .links_later = !c->program && o->format == EMIT_DESCRIPTORS && !o->omits_source,
-        .is_fast = asks_for_fast_math(o),
-        .checked = o->checked,
-        .debugs = o->debug_info && !o->checked,
-        .private_globals = o->private_globals || (c->program && c->program->private_globals)};
+    return (DeviceJob){.library = c->library,
+                       .openmp_library = installed("lib/nam/openmp.bc"),
+                       .extra = {c, search, device_view, host_view, host_files, find_slots, offload_key,
+                                 save_reproducer, find_directives},
+                       .disabled_passes = o->disabled_passes,
+                       .executors = o->executors,
+                       .wrapped = c->program ? wrapped_symbols(c->program) : (StringList){0},
+                       .cache_salt = c->program ? hash_file_status(compiler_identity(), c->library) : 0,
+                       .links_later = !c->program && o->format == EMIT_DESCRIPTORS && !o->omits_source,
+                       .is_fast = asks_for_fast_math(o),
+                       .checked = o->checked,
+                       .debugs = o->debug_info && !o->checked,
+                       .private_globals = o->private_globals || (c->program && c->program->private_globals)};
 }
 
 static bool compile_bitcode(Compilation *c, const char *bitcode) {

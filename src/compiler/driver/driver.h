@@ -191,6 +191,11 @@ typedef struct {
     Hash key; /* in the cache, or 0 */
 } Bitcode;
 
+typedef struct {
+    Location at;
+    const char *text;
+} Directive;
+
 typedef struct Build Build;
 
 typedef struct {
@@ -201,9 +206,10 @@ typedef struct {
     bool is_named_helper;        /* --with names it, so nams that another run of namcc compiles may read its statics */
     Bitcode bitcode[MODE_COUNT]; /* without generated code, by Mode; this and the next are made when first needed */
     Ast with_bodies;
-    ExportList exports;   /* its statics that nams in other objects read */
-    bool has_new_exports; /* since its snapshot */
-    bool is_reopened;     /* the link compiles all its nams, and its object, again; see own_functions.c */
+    LIST(Directive) directives; /* of its `target` constructs, once directives_at has read them */
+    ExportList exports;         /* its statics that nams in other objects read */
+    bool has_new_exports;       /* since its snapshot */
+    bool is_reopened;           /* the link compiles all its nams, and its object, again; see own_functions.c */
 
     /* From compile_nams. */
     SignatureList nams;
@@ -315,6 +321,9 @@ bool finish_bitcode(Bitcode *made);
 /* Of the source as it stands. The second gives a path, or NULL once it has reported an error. */
 const Bitcode *bitcode_of(Source *file, Mode mode, Detail detail);
 const char *host_bitcode(Source *file);
+
+/* The `target` constructs' directives on a line, with their macros expanded. */
+StringList directives_at(Source *file, Location at);
 
 /* Makes the host's bitcode of many sources side by side, for bitcode_of to find. */
 typedef LIST(Source *) SourceList;

@@ -23,7 +23,8 @@ static const char types[] =
     "struct __nam_variable { const char *key, *name; __nam_word size; const void *initial;\n"
     "                        const struct __nam_relocation *relocations; __nam_word count; };\n"
     "struct __nam_twin { void *host; const struct __nam_variable *device; };\n"
-    "struct __nam_parameter { const char *name; _Bool is_pointer; unsigned count; const long long *members; };\n"
+    "struct __nam_parameter { const char *name; _Bool is_pointer; unsigned char copy; unsigned count;\n"
+    "    const long long *members; };\n"
     "struct __nam_entry { const void *function, *stub, *descriptor, *executors[5], *globals, *initial, *weak,\n"
     "                     *reflection, *measure; };\n"
     "struct __nam_form { const void *entry; unsigned kind, flags; __nam_word known, read_early;\n"
@@ -88,8 +89,7 @@ static const char *write_form(Buffer *code, const FormPlan *form, size_t index) 
     EACH(each, form->measurements) {
         const char *fact = format("facts[%d]", each->fact);
         buffer_printf(code, "    value = %s;\n", each->expression);
-        if (known >> each->fact & 1)
-            buffer_printf(code, "    if (value %s %s)\n", each->fact == NAM_OMP_ALLOWED ? "<" : ">", fact);
+        if (known >> each->fact & 1) buffer_printf(code, "    if (value > %s)\n", fact);
         buffer_printf(code, "    %s = value;\n", fact);
         known |= UINT64_C(1) << each->fact;
     }
@@ -103,8 +103,8 @@ static const char *write_region(Buffer *code, const OffloadCode *offload, const 
     EACH(each, region->parameters) {
         Buffer members = {0};
         EACH(offset, each->members) buffer_printf(&members, "%lld, ", (long long)*offset);
-        buffer_printf(&parameters, "{%s, %d, %zu, %s}, ", quote(each->name), each->is_pointer, each->members.count,
-                      write_array(code, "long long", members));
+        buffer_printf(&parameters, "{%s, %d, %d, %zu, %s}, ", quote(each->name), each->is_pointer, (int)each->copy,
+                      each->members.count, write_array(code, "long long", members));
     }
     EACH(each, region->variables) buffer_printf(&variables, "%s, ", write_variable(code, *each, written));
     for (size_t i = region->first_form; i < region->first_form + region->form_count; i++)

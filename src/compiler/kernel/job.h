@@ -33,6 +33,8 @@ typedef struct {
     const char *(*offload_key)(void *context, size_t file);
     /* For E9999: the source with its headers, in a file that stays. */
     const char *(*reproducer)(void *context);
+    /* The text of each `target` construct's directive on a line of the file that is being compiled. */
+    StringList (*directives_at)(void *context, Location at);
 } ExtraSources;
 
 typedef struct {

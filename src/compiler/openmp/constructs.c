@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* Each ends a construct that needs no end, or waits for tasks, or asks for what a device may ignore. Cancellation is
- * off, and the launch heeds num_teams. They all give 0. */
+ * off. They all give 0. */
 static const char *const idle_calls[] = {"cancel",
                                          "cancellationpoint",
                                          "destroy_allocator",
@@ -31,7 +31,6 @@ static const char *const idle_calls[] = {"cancel",
                                          "end_reduce_nowait",
                                          "end_single",
                                          "end_taskgroup",
-                                         "free",
                                          "global_thread_num",
                                          "omp_reg_task_with_affinity",
                                          "omp_task_complete_if0",
@@ -40,11 +39,8 @@ static const char *const idle_calls[] = {"cancel",
                                          "omp_taskyield",
                                          "omp_wait_deps",
                                          "ordered",
-                                         "push_num_teams",
-                                         "push_num_teams_51",
                                          "push_proc_bind",
                                          "set_thread_limit",
-                                         "task_allow_completion_event",
                                          "task_reduction_modifier_fini",
                                          "taskgroup",
                                          "taskred_init",
@@ -57,6 +53,7 @@ enum { COPIED_BYTES = 2, COPIED_LIST, CRITICAL_LOCK = 2 }; /* of __kmpc_copypriv
 /* What the calls before this one in its function have left for it. */
 typedef struct {
     Value threads;   /* of num_threads, or NULL */
+    Value teams;     /* of num_teams, or 0 if there is only thread_limit; else NULL */
     ValueList saved; /* for each parallel region that `if` has serialised, and that is still open */
 } Pending;
 
@@ -83,9 +80,18 @@ static Value open_parallel(Pending *pending, Value threads) {
     return saved;
 }
 
+/* The launch heeds the numbers themselves. */
+static void open_teams(Pending *pending) {
+    Value teams = ir_call_to(INTRINSIC_TEAMS, NO_VALUES);
+    if (pending->teams) set_flag(teams, COUNTED_TEAMS_FLAG);
+    if (pending->teams == ir_i32(1)) set_flag(teams, ONE_TEAM_FLAG);
+    pending->teams = NULL;
+}
+
 /* A list's entry is a variable, or else the length of the one before. The size is -1 if it is not known. */
 static Value size_of_item(Value item) {
     if (opcode_of(item) == LLVMIntToPtr || LLVMIsNull(item)) return ir_i64(0);
+    if (is_call_to(item, INTRINSIC_OMP_ALLOCATE)) return operand(item, 0);
     if (!LLVMIsAAllocaInst(item)) return ir_i64(-1);
     return ir_mul(ir_resize(operand(item, 0), i64), ir_i64((int64_t)size_of(LLVMGetAllocatedType(item))));
 }
@@ -98,7 +104,11 @@ static Value mark_items(Value call, Value list, uint64_t bytes) {
         AddressSum to = LLVMIsAStoreInst(store) ? sum_of_address(address_of(store)) : (AddressSum){0};
         if (to.base == list) items[(size_t)to.offset / sizeof(void *)] = operand(store, 0);
     }
-    for (size_t i = 0; i < count; i++) ir_call_to(INTRINSIC_ITEM, VALUES(items[i], size_of_item(items[i])));
+    for (size_t i = 0; i < count; i++) {
+        ir_call_to(INTRINSIC_ITEM, VALUES(items[i], size_of_item(items[i])));
+        ValueList writes = LLVMIsAAllocaInst(items[i]) ? initial_writes(items[i]) : NO_VALUES;
+        EACH(write, writes) set_flag(*write, INITIAL_FLAG);
+    }
     return ir_i32((int64_t)count);
 }
 
@@ -141,8 +151,10 @@ static void mark_reduction(Value call) {
 static bool lower_parallel(Value call, const char *name, Pending *pending) {
     if (equal(name, "fork_teams")) {
         mark_captures(call);
-        ir_call_to(INTRINSIC_TEAMS, NO_VALUES);
+        open_teams(pending);
         call_body(call);
+    } else if (starts_with(name, "push_num_teams")) {
+        pending->teams = operand(call, LLVMGetNumArgOperands(call) - 2);
     } else if (equal(name, "fork_call")) {
         mark_captures(call);
         Value saved = open_parallel(pending, pending->threads ?: ir_i32(0));
@@ -218,8 +230,8 @@ static Value wide_atomics_lock(Module module) {
     static const char name[] = "omp.atomic_lock";
     Value lock = LLVMGetNamedGlobal(module, name);
     if (lock) return lock;
-    lock = cell_variable(module, name, i32);
-    LLVMSetInitializer(lock, ir_i32(0));
+    lock = cell_variable(module, name, i64);
+    LLVMSetInitializer(lock, ir_i64(0));
     set_origin(lock, 0, false, name); /* which makes it a device variable, and the same in all files */
     return lock;
 }

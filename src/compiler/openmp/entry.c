@@ -22,6 +22,19 @@ static const char *host_function_of(const char *symbol) {
     return end ? format("%.*s", (int)(end - start), start) : start;
 }
 
+static const char *const copy_marks[] = {
+    [NAM_OMP_COPY_OF_SCALAR] = "nam.omp.scalar", [NAM_OMP_COPY_OF_POINTER] = "nam.omp.pointer"};
+
+void add_parameter_copy(Value function, unsigned index, nam_omp_copy kind) {
+    set_attribute(function, index + 1, copy_marks[kind], 0);
+}
+
+static nam_omp_copy parameter_copy(Value function, unsigned index) {
+    for (nam_omp_copy kind = NAM_OMP_COPY_OF_SCALAR; kind < COUNT_OF(copy_marks); kind++)
+        if (has_attribute(function, index + 1, copy_marks[kind])) return kind;
+    return NAM_OMP_NO_COPY;
+}
+
 Region describe_region(Value function) {
     Region region = {.symbol = attribute_text(function, REGION_SYMBOL_MARK) ?: "__omp_offloading_0_0_region_l0"};
     EACH_IN_FUNCTION(instruction, function)
@@ -31,7 +44,8 @@ Region describe_region(Value function) {
     region.name = format("%s:%u", host_function_of(region.symbol), region.at.line);
     for (unsigned i = FIRST_PARAMETER; i < LLVMCountParams(function); i++) {
         Value parameter = LLVMGetParam(function, i);
-        PUSH(region.parameters, {format("%s", name_of(parameter)), .is_pointer = is_pointer(type_of(parameter))});
+        PUSH(region.parameters,
+             {format("%s", name_of(parameter)), is_pointer(type_of(parameter)), .copy = parameter_copy(function, i)});
     }
     return region;
 }

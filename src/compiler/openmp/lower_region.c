@@ -9,6 +9,8 @@
 #include "analysis/loops.h"
 #include "openmp/openmp.h"
 
+#include <nam/space.h>
+
 static bool has_threads(const Kernel *form) { return is_team_form(form) && has_flags(form, NAM_OMP_HAS_THREADS); }
 
 /* ---- Parallel regions ---- */
@@ -38,57 +40,73 @@ static Map find_waiting_regions(const Survey *region) {
     return waiting;
 }
 
-/* Returns whether the launch knows it. */
-static bool note_request(Kernel *form, Value threads, bool waits) {
-    if (LLVMIsNull(threads) || !measure(form, NAM_OMP_WANTED, threads)) {
-        form->form->plan.flags |= NAM_OMP_ANY_THREADS;
-        return false;
-    }
-    if (waits && threads != ir_i32(1)) measure(form, NAM_OMP_ALLOWED, threads);
-    return true;
+/* A number that only the device knows gets a tile that is large enough for most. */
+static void note_request(Kernel *form, Value threads) {
+    if (!LLVMIsNull(threads) && measure(form, NAM_OMP_WANTED, threads)) return;
+    form->form->plan.flags |= NAM_OMP_ANY_THREADS;
+    if (!LLVMIsNull(threads) && is_team_form(form)) measure(form, NAM_OMP_WANTED, ir_i32(NAM_OMP_LOOP_TILE));
 }
 
-static void begin_team(Kernel *form, const Survey *region, Value fork, bool waits) {
+/* Whether a parallel region is sure to get every cell of the tile, which is as large as the largest request. */
+static bool takes_whole_tile(const Kernel *form, const Survey *region, Value threads) {
+    EACH_IN_MODULE(call, form->module)
+        if (sets_threads(call)) return false;
+    if (LLVMIsNull(threads)) return true;
+    EACH(fork, region->teams_forks)
+        if (operand(*fork, FORK_THREADS) != threads && operand(*fork, FORK_THREADS) != ir_i32(1)) return false;
+    return launch_expression(threads);
+}
+
+/* Returns the flag for join_team, if the region has barriers and may leave some cells idle; else NULL. */
+static Value begin_team(Kernel *form, const Survey *region, Value fork, bool waits) {
+    enum { WANTED = 1, IS_OVER }; /* operands */
     Value begin = fork, threads = operand(fork, FORK_THREADS);
     while (!is_call_to(begin, INTRINSIC_OMP_BEGIN_TEAM)) begin = LLVMGetNextInstruction(begin);
-    LLVMSetOperand(begin, 2, ir_i32(waits));
-    /* The tile is then no larger than the request. */
-    if (note_request(form, threads, waits) && threads != ir_i32(1) && (waits || region->teams_forks.count == 1))
-        LLVMSetOperand(begin, 1, ir_i32(INT32_MAX));
+    note_request(form, threads);
     ValueList settings = LLVMIsNull(threads) ? calls_starting(form->module, "omp_set_num_threads") : NO_VALUES;
-    bool may_be_alone = LLVMIsNull(threads) ? settings.count > 0 : !launch_expression(threads);
-    if (waits && may_be_alone) add_attribute(region->function, SKIPS_BARRIERS_MARK);
     EACH(call, settings)
-        if (function_of(*call) == region->function && !level_of(region, *call))
-            note_request(form, operand(*call, 0), waits);
+        if (function_of(*call) == region->function && !level_of(region, *call)) note_request(form, operand(*call, 0));
+    if (threads == ir_i32(1)) return NULL;
+    bool is_whole = takes_whole_tile(form, region, threads);
+    if (is_whole && !LLVMIsNull(threads)) LLVMSetOperand(begin, WANTED, ir_i32(INT32_MAX));
+    if (is_whole || !waits) return NULL;
+    add_attribute(region->function, SKIPS_BARRIERS_MARK);
+    LLVMSetOperand(begin, IS_OVER, add_tile_variable(form->module, "is_over", sizeof(uint32_t), sizeof(uint32_t)));
+    return operand(begin, IS_OVER);
 }
 
 static void lower_forks(Kernel *form, const Survey *region, const Map *waiting) {
     ValueList forks = calls_to(form->module, INTRINSIC_FORK), ends = calls_to(form->module, INTRINSIC_END_FORK);
-    EACH(end, ends) {
-        insert_before(*end);
-        ir_call_to(INTRINSIC_OMP_END_PARALLEL, VALUES(operand(*end, 0)));
-        if (has_threads(form) && level_of(region, *end) == 1) ir_call_to(INTRINSIC_END_SPMD, NO_VALUES);
-    }
+    Map flags = {0};
     EACH(fork, forks) {
         bool is_outermost = function_of(*fork) == region->function && !level_of(region, *fork);
-        if (is_outermost && has_threads(form)) begin_team(form, region, *fork, set_has(waiting, *fork));
+        if (is_outermost && has_threads(form))
+            map_at(&flags, *fork)->pointer = begin_team(form, region, *fork, set_has(waiting, *fork));
         if (is_outermost && !is_team_form(form) && !is_in_body(region, *fork))
-            note_request(form, operand(*fork, FORK_THREADS), false);
+            note_request(form, operand(*fork, FORK_THREADS));
         insert_before(*fork);
         if (is_outermost && has_threads(form))
             ir_call_to(INTRINSIC_SPMD, NO_VALUES);
         else
             ir_call_to(INTRINSIC_OMP_BEGIN_SERIAL, VALUES(operand(*fork, FORK_SAVED)));
     }
+    EACH(end, ends) {
+        bool ends_team = has_threads(form) && level_of(region, *end) == 1;
+        Value is_over = ends_team ? map_get(&flags, scope_at(&region->forks, *end)).pointer : NULL;
+        insert_before(*end);
+        if (is_over) ir_call_to(INTRINSIC_OMP_JOIN_TEAM, VALUES(is_over));
+        ir_call_to(INTRINSIC_OMP_END_PARALLEL, VALUES(operand(*end, 0)));
+        if (ends_team) ir_call_to(INTRINSIC_END_SPMD, NO_VALUES);
+    }
 }
 
 /* ---- Loops ---- */
 
-/* A program that asks for its thread's number may rely on a schedule's chunks, or on its single block. */
+/* Any program may rely on a schedule's chunks, and one that asks for its thread's number on the single block too. */
 static void share_in_team(const Survey *region, Value loop) {
     ValueList arguments = arguments_of(loop);
-    if (region->sees_threads) arguments.at[LOOP_FLAGS] = ir_and(arguments.at[LOOP_FLAGS], ir_i32(~NAM_OMP_MAY_STEP));
+    if (region->sees_threads || has_long_chunks(loop))
+        arguments.at[LOOP_FLAGS] = ir_and(arguments.at[LOOP_FLAGS], ir_i32(~NAM_OMP_MAY_STEP));
     ir_call_to(INTRINSIC_OMP_SHARE, arguments);
 }
 
@@ -97,7 +115,10 @@ static void share_in_grid(const Kernel *form, const Survey *region, Value loop) 
     Value flags = operand(region->inner_loop, LOOP_FLAGS);
     if (loop != region->inner_loop) flags = ir_or(flags, ir_i32(NAM_OMP_IS_OUTER));
     if (form->form->plan.kind == NAM_OMP_BLOCKS) {
-        ir_call_to(INTRINSIC_OMP_SHARE_GRID, VALUES(share, flags, first, count));
+        bool keeps_chunks = has_flags(form, NAM_OMP_KEEPS_CHUNKS);
+        if (keeps_chunks) flags = ir_and(flags, ir_i32(~NAM_OMP_MAY_STEP));
+        Value chunk = keeps_chunks ? operand(region->inner_loop, LOOP_CHUNK) : ir_i64(1);
+        ir_call_to(INTRINSIC_OMP_SHARE_GRID, VALUES(share, flags, first, count, chunk));
         return;
     }
     Value iteration = ir_call_to(INTRINSIC_ITERATION, NO_VALUES);
@@ -199,10 +220,33 @@ static Survey simplify_and_survey(const Kernel *form) {
     return region;
 }
 
+/* Whether a thread may read what another writes meanwhile, in a loop that waits for that. */
 static bool may_poll(Module module) {
-    EACH_IN_MODULE(load, module)
-        if (LLVMIsALoadInst(load) && (is_atomic_access(load) || LLVMGetVolatile(load))) return true;
+    EACH_IN_MODULE(each, module) {
+        if (takes_lock(each) || (is_atomic_access(each) && LLVMGetFirstUse(each))) return true;
+        if (LLVMIsALoadInst(each) && !is_plain_load(each)) return true;
+    }
     return false;
+}
+
+/* Lavapipe also runs the lanes that a small tile leaves over. They read only zeros, and would wait for ever. */
+static void drop_spare_lanes(const Kernel *form) {
+    Value start = hoist_static_allocas(region_of(form));
+    Value cell = ir_space_field(offsetof(nam_space, cell_x)), cells = ir_space_field(offsetof(nam_space, tile_size_x));
+    split_unless(ir_compare(LLVMIntULT, cell, cells), start);
+    LLVMBuildRetVoid(builder());
+}
+
+/* Only the cells of a collective nam can let each other run while one of them waits. */
+static void let_threads_wait(const Kernel *form) {
+    insert_at_start(region_of(form));
+    ir_call_to(INTRINSIC_SYNC, NO_VALUES);
+    ValueList locks = calls_starting(form->module, "omp_set_lock");
+    EACH(call, locks) {
+        insert_before(*call);
+        ir_call_to(INTRINSIC_OMP_LOCK_FAIRLY, arguments_of(*call));
+        replace(*call, NULL);
+    }
 }
 
 void lower_region(Kernel *form) {
@@ -218,9 +262,10 @@ void lower_region(Kernel *form) {
     lower_reductions(form, &region);
     lower_loops(form, &region);
     for (size_t i = 0; i < COUNT_OF(markers); i++) erase_calls_to(form->module, markers[i]);
+    bool polls = has_threads(form) && may_poll(form->module);
+    if (polls || calls_to(form->module, INTRINSIC_OMP_JOIN_TEAM).count) drop_spare_lanes(form);
+    if (polls) let_threads_wait(form);
     insert_at_start(region.function);
-    /* Only the cells of a collective nam can let each other run while one of them waits. */
-    if (has_threads(form) && may_poll(form->module)) ir_call_to(INTRINSIC_SYNC, NO_VALUES);
     bool has_cells = (has_threads(form) || !is_team_form(form)) && !has_flags(form, NAM_OMP_IS_SERIAL);
     ir_call_to(INTRINSIC_OMP_START, VALUES(ir_call_to(INTRINSIC_SPACE, NO_VALUES),
                                            declared_variable(form->module, CONTEXT_VARIABLE), ir_i32(has_cells)));

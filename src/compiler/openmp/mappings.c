@@ -49,7 +49,7 @@ void find_members(const Kernel *region, Region *described) {
     erase_calls_to(plain.module, INTRINSIC_CAPTURE);
     run_llvm(plain.module, "function(sroa)");
     for (unsigned i = 0; i < described->parameters.count; i++)
-        if (described->parameters.at[i].is_pointer)
+        if (described->parameters.at[i].is_pointer && !described->parameters.at[i].copy)
             follow(LLVMGetParam(region_of(&plain), FIRST_PARAMETER + i), 0, &described->parameters.at[i], &(Map){0});
     LLVMDisposeModule(plain.module);
 }

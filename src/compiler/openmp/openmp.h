@@ -3,6 +3,7 @@
  * The first passes turn clang's calls of libomp into these intrinsics, which keep a region's structure in sight once
  * all of it is inlined into one function:
  *
+ *     argument_copy(variable, index, kind)  the variable is a copy of a parameter that OpenMP would share
  *     teams()                               the rest runs once in each team
  *     capture(variable)                     the next `teams` or `fork` shares this variable
  *     fork(saved, threads) .. end_fork      a parallel region, which asks for so many threads, or for 0
@@ -19,6 +20,11 @@
 
 #define LAST_ITERATION_FLAG "nam.omp.last"   /* on the branch to the code of `lastprivate` and `linear` */
 #define TEAMS_REDUCTION_FLAG "nam.omp.teams" /* on the `reduce` of a `teams` construct */
+#define COUNTED_TEAMS_FLAG "nam.omp.counted" /* on a `teams` with num_teams or thread_limit */
+#define ONE_TEAM_FLAG "nam.omp.one_team"     /* and on one with num_teams(1) */
+#define INITIAL_FLAG "nam.omp.initial"       /* on a write with which clang gives a private copy its first value */
+#define COUNTER_FLAG "nam.omp.counter"       /* on a phi of a worksharing loop's header, and on its iteration */
+#define CARRIES_STATE_FLAG "nam.omp.carries" /* on a `loop` whose iterations leave private state for the next */
 #define REGION_SYMBOL_MARK "nam.omp.symbol"  /* an attribute of a region's function, with clang's name for it */
 
 /* Declared only. build_region_entry makes them the nam's nam_omp_context, and the start of its scratch memory. */
@@ -81,6 +87,9 @@ const char *flow_simplifier(const Kernel *form); /* its pass simplifycfg */
 
 /* ---- survey.c ---- */
 
+/* Whether a call changes how many threads the later parallel regions get. */
+bool sets_threads(Value call);
+
 /* Maps each instruction to the innermost `open` that encloses it. A `close` is inside, and an `open` outside. */
 Map find_scopes(Value function, Intrinsic open, Intrinsic close);
 static inline Value scope_at(const Map *scopes, Value instruction) { return map_get(scopes, instruction).pointer; }
@@ -104,12 +113,23 @@ unsigned level_of(const Survey *region, Value instruction);
 /* Whether an instruction lies in the body of Survey.inner_loop. */
 bool is_in_body(const Survey *region, Value instruction);
 
+/* Whether control can go from one instruction to the other. */
+bool leads_to(Value from, Value to);
+
 /* Whether the region is one loop, whose iterations any cells may run in any order. */
 bool is_one_loop(const Survey *region);
 
 /* What the serial code of such a region reads of memory that is neither local nor constant: where those addresses come
  * from. */
 ValueList read_early(const Survey *region);
+
+/* ---- uses.c ---- */
+
+/* Such a call keeps no pointer that it is given, and writes only what each cell must have for itself. */
+bool is_bookkeeping(Value call);
+
+/* Whether a pointer leads only into the function's own variables. */
+bool is_local(Value pointer);
 
 /* What a function does with one of its variables. */
 typedef struct {
@@ -118,6 +138,33 @@ typedef struct {
 } VariableUses;
 
 VariableUses uses_of_variable(Value variable);
+
+/* VariableUses.writers without the calls that only read, and with the stores of the variable's address. */
+ValueList writers_of(Value variable);
+
+/* Of a private copy in clang's own IR: the writes that give it, or each of its elements, the first value. */
+ValueList initial_writes(Value variable);
+
+/* Whether a read may see the value that the variable had at an instruction which passes the test. */
+typedef bool Boundary(const void *of, Value instruction);
+bool is_read_across(Value variable, Boundary *is_boundary, const void *of);
+
+bool takes_lock(Value call);
+bool orders_threads(Value instruction);   /* after it, a thread may see the plain writes of others */
+bool synchronizes_threads(Module module); /* so, or by a relaxed atomic */
+
+/* ---- dependences.c ---- */
+
+/* Whether each of a loop's chunks may have several iterations. */
+bool has_long_chunks(Value loop);
+
+/* Which iterations of a region that is one loop the program may expect to run in order: none; those of a chunk; or all
+ * that its clauses give to one thread. */
+typedef enum { ANY_ORDER, WHOLE_CHUNKS, SAME_THREADS } Promise;
+Promise promise_of(const Survey *region);
+
+/* Whether an iteration of such a region may depend on another, even if its pointers are apart. */
+bool may_depend_on_others(const Survey *region);
 
 /* ---- launch_values.c ---- */
 
@@ -149,6 +196,9 @@ void find_members(const Kernel *region, Region *described);
 
 /* Of a region's function: its name, its place, and its parameters. */
 Region describe_region(Value function);
+
+/* Notes that a parameter of that function leads to a copy which the launch is to make. */
+void add_parameter_copy(Value function, unsigned index, nam_omp_copy kind);
 
 /* clang gives a region's function one parameter first that the host does not pass. */
 enum { FIRST_PARAMETER = 1 };

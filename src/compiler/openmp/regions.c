@@ -124,17 +124,23 @@ typedef struct {
 
 /* A region that is one loop gets a form for pointers that are apart, and a general one. Forms of teams follow instead
  * if each iteration has parallel regions, since there may be too few iterations to fill a device; or if the loop may
- * write what the serial code before it reads. */
+ * write what the serial code before it reads. Where an iteration may depend on another, as any may if pointers overlap,
+ * the form keeps the order that the clauses promise. */
 static size_t choose_forms(const Kernel *region, FormPlan *forms) {
     Survey survey = survey_region(region);
     bool is_loop = is_one_loop(&survey), has_pointers = device_variables(region).count;
     bool is_ordered = is_loop && !(survey.flags & NAM_OMP_HAS_TEAMS) && read_early(&survey).count;
     for (unsigned i = FIRST_PARAMETER; i < LLVMCountParams(survey.function); i++)
         has_pointers |= is_pointer(type_of(LLVMGetParam(survey.function, i)));
+    Promise promise = is_loop ? promise_of(&survey) : ANY_ORDER;
+    FormPlan blocks = {NAM_OMP_BLOCKS, .flags = promise == WHOLE_CHUNKS ? NAM_OMP_KEEPS_CHUNKS : 0};
     size_t count = 0;
-    if (is_loop) forms[count++] = (FormPlan){NAM_OMP_CELLS, .flags = NAM_OMP_APART};
-    if (is_loop && !is_ordered && !(survey.flags & NAM_OMP_IS_NESTED)) {
-        forms[count++] = (FormPlan){.kind = NAM_OMP_BLOCKS};
+    if (is_loop && (promise == ANY_ORDER || !may_depend_on_others(&survey)))
+        forms[count++] = (FormPlan){NAM_OMP_CELLS, .flags = NAM_OMP_APART};
+    else if (promise == WHOLE_CHUNKS)
+        forms[count++] = (FormPlan){NAM_OMP_BLOCKS, .flags = blocks.flags | NAM_OMP_APART};
+    if (is_loop && promise != SAME_THREADS && !is_ordered && !(survey.flags & NAM_OMP_IS_NESTED)) {
+        forms[count++] = blocks;
         return count;
     }
     if (has_pointers && (survey.flags & NAM_OMP_HAS_THREADS))
@@ -179,6 +185,7 @@ static void compile_region(const Kernel *file, Region *described, Output *out) {
     begin_limits(described->at, described->name);
     if (direct_calls(entry_wrapper(file->module, file->index)).count) return refuse_nested_region(described, out);
     Kernel region = isolate_region(file);
+    described->parameters = describe_region(region_of(&region)).parameters; /* share_arguments may change them */
     RegionForm form = {0};
     ValueList variables = device_variables(&region);
     EACH(global, variables) {

@@ -23,8 +23,8 @@ struct DeviceVariable {
 
 typedef LIST(const DeviceVariable *) VariableList;
 
-/* A nam_omp_fact is the largest of its expressions, or the smallest for NAM_OMP_ALLOWED. Those are C, in which ARG(i)
- * is the region's i-th argument; see openmp/launch_values.c. */
+/* A nam_omp_fact is the largest of its expressions. Those are C, in which ARG(i) is the region's i-th argument; see
+ * openmp/launch_values.c. */
 typedef struct {
     nam_omp_fact fact;
     const char *expression;
@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_pointer;
+    nam_omp_copy copy;
     LIST(int64_t) members; /* see nam_omp_parameter */
 } RegionParameter;
 

@@ -10,7 +10,15 @@
 #include "openmp/openmp.h"
 
 /* libomp's schedules, without their modifiers. */
-enum { STATIC = 34, FIRST_ORDERED = 65, LAST_ORDERED = 79, DISTRIBUTE_CHUNKED = 91, DISTRIBUTE, SCHEDULE_MASK = 0xfff };
+enum {
+    STATIC = 34,
+    RUNTIME = 37,
+    FIRST_ORDERED = 65,
+    LAST_ORDERED = 79,
+    DISTRIBUTE_CHUNKED = 91,
+    DISTRIBUTE,
+    SCHEDULE_MASK = 0xfff
+};
 
 enum { SCHEDULE = 2 };
 enum { STATIC_LAST = 3, STATIC_LOWER, STATIC_UPPER, STATIC_STRIDE, STATIC_CHUNK = 8 }; /* of __kmpc_for_static_init */
@@ -33,6 +41,7 @@ static uint32_t flags_of_schedule(Value call) {
     uint64_t schedule = constant_operand(call, SCHEDULE) & SCHEDULE_MASK;
     return (schedule == DISTRIBUTE || schedule == DISTRIBUTE_CHUNKED ? NAM_OMP_DISTRIBUTES : 0) |
            (schedule == DISTRIBUTE || schedule == STATIC ? 0 : NAM_OMP_IS_CHUNKED) |
+           (schedule == RUNTIME ? NAM_OMP_IS_RUNTIME : 0) |
            (schedule >= FIRST_ORDERED && schedule <= LAST_ORDERED ? NAM_OMP_IS_ORDERED : 0);
 }
 
@@ -101,7 +110,7 @@ static void mark_call(Marker *m, Value call) {
     } else if (starts_with(name, "__kmpc_dispatch_init_")) {
         Value lower = operand(call, DISPATCH_LOWER), upper = operand(call, DISPATCH_UPPER);
         SharedLoop loop = open_loop(m, call, lower, upper, operand(call, DISPATCH_CHUNK));
-        add_flags(loop.marker, NAM_OMP_IS_CHUNKED);
+        add_flags(loop.marker, NAM_OMP_IS_CHUNKED | NAM_OMP_IS_DYNAMIC);
         m->dispatched = loop;
     } else if (starts_with(name, "__kmpc_dispatch_next_")) {
         result = take_next_chunk(m, call);
@@ -167,6 +176,7 @@ static void heed_share(const SharedLoop *loop, Value phi, Value initial, bool ma
     insert_before(branch);
     LLVMSetCondition(branch, ir_select(is_once, is_first, test));
     Value iteration = ir_select(is_once, base, counter);
+    set_flag(is_first, COUNTER_FLAG), set_flag(iteration, COUNTER_FLAG);
     EACH(user, users)
         for (unsigned i = 0; i < operand_count(*user); i++)
             if (operand(*user, i) == phi) LLVMSetOperand(*user, i, iteration);

@@ -26,9 +26,12 @@ static bool is_construct(Value call) {
     }
 }
 
+bool sets_threads(Value call) {
+    return equal(callee_name(call), "omp_set_num_threads") || equal(callee_name(call), "omp_set_max_active_levels");
+}
+
 static bool needs_inlining(Value call) {
-    return is_construct(call) || is_call_to(call, INTRINSIC_OMP_IS_THREAD) ||
-           equal(callee_name(call), "omp_set_num_threads");
+    return is_construct(call) || is_call_to(call, INTRINSIC_OMP_IS_THREAD) || sets_threads(call);
 }
 
 /* Under -g, clang wraps each outlined function in another. */
@@ -108,39 +111,7 @@ bool is_in_body(const Survey *region, Value instruction) {
 
 /* ---- Variables ---- */
 
-/* These keep no pointer that they are given, and write only what each cell must have for itself. */
-static bool is_bookkeeping(Value call) {
-    Intrinsic which = intrinsic_of(call);
-    return which && which != INTRINSIC_OMP_RUN_TASK && which != INTRINSIC_OMP_RUN_TASKLOOP &&
-           which != INTRINSIC_OMP_MAKE_TASK;
-}
-
-static void follow(Value variable, Value pointer, VariableUses *uses, Map *seen) {
-    EACH_USER(user, pointer) {
-        PUSH(uses->users, user);
-        LLVMOpcode opcode = opcode_of(user);
-        if (opcode == LLVMGetElementPtr || opcode == LLVMPHI || opcode == LLVMSelect) {
-            uses->escapes |= derivation_of(user).roots.count != 1;
-            if (set_add(seen, user)) follow(variable, user, uses, seen);
-        } else if (opcode == LLVMStore || is_memory_intrinsic(user)) {
-            uses->escapes |= opcode == LLVMStore && operand(user, 0) == pointer;
-            if (operand(user, opcode == LLVMStore) == pointer) PUSH(uses->writers, user);
-        } else if (opcode != LLVMLoad && opcode != LLVMICmp && !is_bookkeeping(user)) {
-            uses->escapes = true;
-            PUSH(uses->writers, user);
-        }
-    }
-}
-
-VariableUses uses_of_variable(Value variable) {
-    VariableUses uses = {0};
-    follow(variable, variable, &uses, &(Map){0});
-    return uses;
-}
-
-static bool synchronizes(Value instruction) {
-    return is_atomic_access(instruction) || equal(callee_name(instruction), "omp_set_lock");
-}
+static bool synchronizes(Value instruction) { return is_atomic_access(instruction) || takes_lock(instruction); }
 
 static bool has_any(Module module, bool (*test)(Value instruction)) {
     EACH_IN_MODULE(instruction, module)
@@ -213,13 +184,6 @@ Survey survey_region(const Kernel *form) {
 
 /* ---- Regions that are one loop ---- */
 
-static bool is_local(Value pointer) {
-    Derivation from = derivation_of(pointer);
-    EACH(root, from.roots)
-        if (!LLVMIsAAllocaInst(*root)) return false;
-    return true;
-}
-
 /* Whether it does no harm if every cell runs the instruction, and not just each team or thread. */
 static bool may_repeat(const Survey *region, Value instruction) {
     if (LLVMIsAStoreInst(instruction)) return is_local(address_of(instruction));
@@ -235,7 +199,7 @@ static bool may_repeat(const Survey *region, Value instruction) {
     }
 }
 
-static bool leads_to(Value from, Value to) {
+bool leads_to(Value from, Value to) {
     for (Value next = from; (next = LLVMGetNextInstruction(next));)
         if (next == to) return true;
     Map after = blocks_after((BlockList){(Block[]){block_of(from)}, 1, 0}, NULL);
@@ -268,9 +232,34 @@ static bool has_one_reduction(const Survey *region) {
            operand(shared.at[0], REDUCE_ITEMS) == operand(shared.at[1], REDUCE_ITEMS);
 }
 
+/* Each thread is to make such an update once, and a loop form has other threads. */
+static bool updates_reduction_outside(const Survey *region, const Map *reductions) {
+    ValueList items = calls_in(region->function, INTRINSIC_ITEM);
+    EACH(item, items) {
+        Value variable = is_in_body(region, *item) ? NULL : LLVMIsAAllocaInst(operand(*item, 0));
+        ValueList writers = variable ? uses_of_variable(variable).writers : NO_VALUES;
+        EACH(writer, writers)
+            if (written_address(*writer) && !has_flag(*writer, INITIAL_FLAG) && !is_in_body(region, *writer) &&
+                !scope_at(reductions, *writer))
+                return true;
+    }
+    return false;
+}
+
+/* In a loop form, a parallel region within the loop's body has one thread. */
+static bool asks_for_threads_within(const Survey *region) {
+    EACH(fork, region->teams_forks) {
+        Value threads = operand(*fork, FORK_THREADS);
+        if (is_in_body(region, *fork) && !LLVMIsNull(threads) && threads != ir_i32(1)) return true;
+    }
+    return false;
+}
+
 bool is_one_loop(const Survey *region) {
     if (!region->outer_loop || region->sees_threads || leads_to(region->outer_loop, region->outer_loop)) return false;
     if (constant_operand(region->inner_loop, LOOP_FLAGS) & NAM_OMP_IS_ORDERED) return false;
+    if (has_flag(region->outer_loop, CARRIES_STATE_FLAG) || has_flag(region->inner_loop, CARRIES_STATE_FLAG))
+        return false;
     FlowGraph flow = flow_graph_of(region->function);
     DominatorTree tree = find_dominators(&flow.graph, 0);
     Map reductions = find_scopes(region->function, INTRINSIC_REDUCE, INTRINSIC_END_REDUCE);
@@ -280,7 +269,8 @@ bool is_one_loop(const Survey *region) {
         if (is_barrier_before_loop(region, each)) return false;
         if (!may_repeat(region, each) && !is_for_last_iteration(&flow, &tree, each)) return false;
     }
-    return has_one_reduction(region);
+    return has_one_reduction(region) && !updates_reduction_outside(region, &reductions) &&
+           !asks_for_threads_within(region);
 }
 
 ValueList read_early(const Survey *region) {

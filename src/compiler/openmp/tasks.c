@@ -3,9 +3,11 @@
  *     t = __kmpc_omp_task_alloc(size, entry); ...; __kmpc_omp_task(t)   =>   t = alloca size; ...; run_task(t, entry)
  *
  * Nothing is then left to wait for, and a task's reduction can update the original variable. The variables of the
- * `allocate` directive and clause become local too. */
+ * `allocate` directive and clause become local too, unless their allocator may have an alignment of its own. */
 #include "analysis/address.h"
 #include "analysis/calls.h"
+#include "diagnose/diagnose.h"
+#include "ir/constants.h"
 #include "ir/llvm_passes.h"
 #include "openmp/openmp.h"
 
@@ -55,19 +57,59 @@ static void make_task(Value call) {
 }
 
 /* __kmpc_aligned_alloc has the alignment before the size, and both have the allocator last. */
-static void make_local(Value call) {
+static void allocate(Value call) {
     enum { LEAST_ALIGN = 16 };
     unsigned count = LLVMGetNumArgOperands(call);
-    Value bytes = operand(call, count - 2), variable;
+    Value bytes = operand(call, count - 2), allocator = operand(call, count - 1), variable;
     unsigned align = MAX(count > 3 ? (unsigned)constant_operand(call, 1) : 0, LEAST_ALIGN);
     insert_before(call);
-    if (LLVMIsAConstantInt(bytes)) {
+    if (!LLVMIsAConstant(allocator)) {
+        variable = ir_call_to(INTRINSIC_OMP_ALLOCATE, VALUES(bytes, ir_i64(align), ir_to_bits(allocator)));
+    } else if (LLVMIsAConstantInt(bytes)) {
         variable = ir_bytes(LLVMConstIntGetZExtValue(bytes), align);
     } else {
         variable = LLVMBuildArrayAlloca(builder(), i8, bytes, "");
         LLVMSetAlignment(variable, align);
     }
+    rename_value(variable, "allocated");
     replace(call, variable);
+}
+
+static void release(Value call) {
+    enum { VARIABLE = 1, ALLOCATOR };
+    insert_before(call);
+    if (!LLVMIsAConstant(operand(call, ALLOCATOR))) ir_call_named("free", void_type, VALUES(operand(call, VARIABLE)));
+    replace(call, NULL);
+}
+
+static bool reaches_fulfilment(Value function) {
+    ValueList reached = reached_constants(VALUES(function));
+    EACH(each, reached)
+        if (LLVMIsAFunction(*each) && equal(name_of(*each), "omp_fulfill_event")) return true;
+    return false;
+}
+
+/* Whether the maker goes on to another construct before it has fulfilled the event of a task with dependences. */
+static bool may_hold_up_others(Value task) {
+    EACH_USER(start, task) {
+        if (!equal(callee_name(start), "__kmpc_omp_task_with_deps")) continue;
+        Value next = LLVMGetNextInstruction(start);
+        while (next && !LLVMIsACallInst(next)) next = LLVMGetNextInstruction(next);
+        return !next || !equal(callee_name(next), "omp_fulfill_event");
+    }
+    return false;
+}
+
+/* Nothing can be put off until an event is fulfilled. That does no harm if the task fulfils its own; or if its maker
+ * does, which cannot have waited for it first, and no task depends on it until then. */
+static void lower_event(Kernel *file, Value call) {
+    static const DeferredError too_late = {
+        E_OPENMP, "a device cannot wait for this task's event",
+        "each task runs at once, so call `omp_fulfill_event` within the task, or right after it"};
+    Value task = operand(call, TASK);
+    if (!reaches_fulfilment(may_hold_up_others(task) ? operand(task, ALLOC_ENTRY) : function_of(call)))
+        defer_error(file, call, too_late);
+    replace(call, LLVMConstNull(type_of(call)));
 }
 
 static void lower_call(Value call) {
@@ -83,7 +125,9 @@ static void lower_call(Value call) {
     else if (equal(name, "__kmpc_task_reduction_get_th_data"))
         replace(call, operand(call, 2));
     else if (ANY_OF(equal, name, allocations))
-        make_local(call);
+        allocate(call);
+    else if (equal(name, "__kmpc_free"))
+        release(call);
 }
 
 void lower_tasks(Kernel *file) {
@@ -95,7 +139,9 @@ void lower_tasks(Kernel *file) {
     }
     run_llvm(file->module, "function(sroa)");
     inline_unless_recursive(file->module, bodies);
-    ValueList calls = calls_starting(file->module, "__kmpc_");
+    ValueList calls = calls_starting(file->module, "__kmpc_task_allow_completion_event");
+    EACH(call, calls) lower_event(file, *call);
+    calls = calls_starting(file->module, "__kmpc_");
     EACH(call, calls) lower_call(*call);
     calls = calls_starting(file->module, "__kmpc_omp_task_alloc");
     EACH(call, calls) make_task(*call);

@@ -58,8 +58,9 @@ static void add_bypass(const Survey *region, Value end) {
     Block join = split_before(end);
     ir_jump(join);
     Block body = split_before(LLVMGetNextInstruction(fork));
-    ir_branch(ir_is_nonzero(ir_call_to(INTRINSIC_OMP_BEGIN_TEAM,
-                                       VALUES(operand(fork, FORK_SAVED), operand(fork, FORK_THREADS), ir_i32(0)))),
+    ir_branch(ir_is_nonzero(
+                  ir_call_to(INTRINSIC_OMP_BEGIN_TEAM, VALUES(operand(fork, FORK_SAVED), operand(fork, FORK_THREADS),
+                                                              LLVMConstNull(pointer_type)))),
               body, join);
 }
 

@@ -115,7 +115,8 @@ static void parse_request(Request *r, int argc, char **argv) {
     }
     if (optind + 1 != argc) refuse("usage: nam-opt [--passes=a,b] [--target=NAME] IN.ll", "");
     r->input = equal(argv[optind], "-") ? "/dev/stdin" : argv[optind];
-    r->job.extra = (ExtraSources){r, search, device_view, host_view, host_files, find_slots, offload_key, NULL};
+    r->job.extra =
+        (ExtraSources){r, search, device_view, host_view, host_files, find_slots, .offload_key = offload_key};
 }
 
 /* Those that passes.def lists before ONE_NAM. */

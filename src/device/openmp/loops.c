@@ -46,6 +46,10 @@ INLINE nam_omp_share whole(uint64_t first, uint64_t count, bool is_last) {
 void __nam_omp_share(nam_omp_share *share, uint32_t flags, uint64_t first, uint64_t count, uint64_t chunk) {
     uint64_t member = flags & NAM_OMP_DISTRIBUTES ? self.tile : self.task.thread;
     uint64_t members = flags & NAM_OMP_DISTRIBUTES ? self.tiles : self.task.threads;
+    if (flags & NAM_OMP_IS_RUNTIME) {
+        chunk = self.task.chunk ?: 1;
+        if (!self.task.chunk && (self.task.schedule & ~MONOTONIC) == STATIC_SCHEDULE) flags &= ~NAM_OMP_IS_CHUNKED;
+    }
     if (flags & NAM_OMP_IS_ORDERED)
         *share = member ? range(first, count, count, 0, 0) : range(first, count, 0, count, count);
     else if ((flags & NAM_OMP_MAY_STEP) && !(flags & NAM_OMP_DISTRIBUTES))
@@ -56,10 +60,10 @@ void __nam_omp_share(nam_omp_share *share, uint32_t flags, uint64_t first, uint6
         *share = block(first, count, member, members);
 }
 
-INLINE nam_omp_share part_of_grid(uint32_t flags, uint64_t first, uint64_t count) {
+INLINE nam_omp_share part_of_grid(uint32_t flags, uint64_t first, uint64_t count, uint64_t chunk) {
     uint64_t cell = (uint64_t)self.tile * self.cells + self.cell, cells = (uint64_t)self.tiles * self.cells;
     if (!(flags & NAM_OMP_MAY_STEP))
-        return flags & NAM_OMP_IS_CHUNKED ? chunks(first, count, 1, cell, cells) : block(first, count, cell, cells);
+        return flags & NAM_OMP_IS_CHUNKED ? chunks(first, count, chunk, cell, cells) : block(first, count, cell, cells);
     uint64_t each = (count + cells - 1) / cells * self.cells, begin = least(self.tile * each, count);
     uint64_t length = least(each, count - begin);
     nam_omp_share share = in_turns(first + begin, length, self.cell, self.cells);
@@ -68,8 +72,8 @@ INLINE nam_omp_share part_of_grid(uint32_t flags, uint64_t first, uint64_t count
 }
 
 /* For NAM_OMP_BLOCKS. An outer loop gets the flags of the one within, to tell which cell has the last iteration. */
-void __nam_omp_share_grid(nam_omp_share *share, uint32_t flags, uint64_t first, uint64_t count) {
-    *share = part_of_grid(flags, first, count);
+void __nam_omp_share_grid(nam_omp_share *share, uint32_t flags, uint64_t first, uint64_t count, uint64_t chunk) {
+    *share = part_of_grid(flags, first, count, chunk);
     if (flags & NAM_OMP_IS_OUTER) *share = whole(first, count, share->is_last);
 }
 

@@ -26,9 +26,12 @@ void omp_destroy_allocator(uintptr_t allocator) { (void)allocator; }
 void omp_set_default_allocator(uintptr_t allocator) { self.task.allocator = allocator; }
 uintptr_t omp_get_default_allocator(void) { return self.task.allocator; }
 
+INLINE size_t alignment_of(uintptr_t allocator) {
+    return (allocator & OWN_MARK) == OWN_MARK ? allocator >> OWN_BITS : LEAST_ALIGN;
+}
+
 void *omp_aligned_alloc(size_t align, size_t bytes, uintptr_t allocator) {
-    if (!allocator) allocator = self.task.allocator;
-    size_t own = (allocator & OWN_MARK) == OWN_MARK ? allocator >> OWN_BITS : LEAST_ALIGN;
+    size_t own = alignment_of(allocator ?: self.task.allocator);
     return bytes ? aligned_alloc(align > own ? align : own, bytes) : NULL;
 }
 
@@ -47,6 +50,14 @@ void omp_free(void *block, uintptr_t allocator) { (void)allocator, free(block); 
 void *omp_realloc(void *block, size_t bytes, uintptr_t allocator, uintptr_t old_allocator) {
     if (!bytes) return omp_free(block, old_allocator), NULL;
     return block ? realloc(block, bytes) : omp_alloc(bytes, allocator);
+}
+
+/* For a variable of the `allocate` directive or clause. */
+__attribute__((noinline)) void *__nam_omp_allocate(uint64_t bytes, uint64_t align, uintptr_t allocator) {
+    size_t own = alignment_of(allocator);
+    void *block = aligned_alloc(align > own ? align : own, bytes ?: 1);
+    if (!block) abort();
+    return block;
 }
 
 /* For a team's variable whose size is known only now. `old` is its last instance, or NULL. */

@@ -11,6 +11,10 @@
 
 #pragma clang diagnostic ignored "-Wmissing-prototypes" /* passes and users' programs are the only callers */
 
+/* Of omp_sched_t. */
+#define STATIC_SCHEDULE 1u
+#define MONOTONIC 0x80000000u
+
 /* What a parallel region or a task changes, and gives back at its end. */
 typedef struct {
     uint32_t thread, threads; /* in the innermost parallel region */
@@ -18,6 +22,7 @@ typedef struct {
     uint32_t active_level;  /* that of the one region with several threads, or 0 */
     uint32_t active_thread; /* and the thread's number there */
     uint32_t active_threads;
+    uint32_t has_idle_cells; /* that region has barriers, and perhaps fewer threads than the tile has cells */
     uint32_t wanted_threads; /* this and the rest: OpenMP's internal control variables */
     uint32_t is_dynamic, max_active_levels, schedule, chunk;
     uint32_t is_explicit, is_final;
@@ -40,6 +45,12 @@ extern Thread __nam_omp_self;
 
 void __nam_sync(void) __attribute__((convergent, nothrow));
 uint32_t __nam_is_serial(void) __attribute__((const, nothrow));
+
+/* A barrier of the team's threads. Idle cells meet them there; see __nam_omp_join_team. */
+INLINE void sync_team(void) {
+    __nam_sync();
+    if (self.task.has_idle_cells) __nam_sync();
+}
 
 INLINE uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 

@@ -5,18 +5,18 @@
 /* Combines the second record into the first. `layout` says where each variable lies. */
 typedef void Combine(char *into, char *from, const uint64_t *layout);
 
-/* Leaves the total in the first record. Every cell of the tile must call this, unless there is only one thread. Where
- * one thread runs the whole tile, barriers cost more than sharing the work gains. */
+/* Leaves the total in the first record. Every thread must call this. Where one of the host's threads runs the whole
+ * tile, barriers cost more than sharing the work gains. */
 INLINE void fold(char *records, uint64_t bytes, uint32_t count, Combine *combine, const uint64_t *layout) {
     if (__nam_is_serial()) {
-        if (count > 1) __nam_sync();
+        if (count > 1) sync_team();
         for (uint32_t step = 1; self.cell == 0 && step < count; step *= 2)
             for (uint32_t left = 0; left + step < count; left += 2 * step)
                 combine(records + left * bytes, records + (left + step) * bytes, layout);
         return;
     }
     for (uint32_t step = 1; step < count; step *= 2) {
-        __nam_sync();
+        sync_team();
         uint32_t left = 2 * step * self.cell;
         if (left + step < count) combine(records + left * bytes, records + (left + step) * bytes, layout);
     }

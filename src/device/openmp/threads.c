@@ -4,7 +4,7 @@
 
 #include <nam/space.h>
 
-enum { STATIC_SCHEDULE = 1, DEFAULT_ALLOCATOR = 1 };
+enum { DEFAULT_ALLOCATOR = 1 };
 
 /* Without threads each cell is a team, whatever the tile. */
 void __nam_omp_start(const nam_space *space, const nam_omp_context *context, uint32_t has_threads) {
@@ -37,22 +37,36 @@ void __nam_omp_begin_serial(Task *saved) {
     self.task.is_explicit = self.task.is_final = false;
 }
 
-/* Returns whether the cell is one of the region's threads. A barrier is for the whole tile, so a region with barriers
- * that may not have every cell gets only one. */
-uint32_t __nam_omp_begin_team(Task *saved, uint32_t wanted, uint32_t has_barriers) {
+/* Returns whether the cell is one of the region's threads. `is_over` is NULL unless the region ends with
+ * __nam_omp_join_team. */
+uint32_t __nam_omp_begin_team(Task *saved, uint32_t wanted, uint32_t *is_over) {
     __nam_omp_begin_serial(saved);
     if (!wanted) wanted = self.task.wanted_threads;
-    uint32_t threads = wanted >= self.cells ? self.cells : has_barriers ? 1 : wanted;
+    if (!self.task.max_active_levels) wanted = 1;
+    uint32_t threads = wanted >= self.cells ? self.cells : wanted;
+    if (is_over && self.cell == 0) *is_over = false;
+    self.task.has_idle_cells = is_over != NULL;
     self.task.thread = self.task.active_thread = self.cell;
     self.task.threads = self.task.active_threads = threads;
     self.task.active_level = threads > 1 ? self.task.level : 0;
     return (threads == self.cells) | (self.cell < threads);
 }
 
+/* A barrier is for the whole tile, so cells that are no threads of a region pass barriers here until its threads join
+ * them. Barriers come in pairs, and the flag is read only within a pair, so all cells leave after the same one. */
+void __nam_omp_join_team(uint32_t *is_over) {
+    if (self.cell == 0) *is_over = true;
+    for (bool leaves = false; !leaves;) {
+        __nam_sync();
+        leaves = *is_over;
+        __nam_sync();
+    }
+}
+
 void __nam_omp_end_parallel(const Task *saved) { self.task = *saved; }
 
 void __nam_omp_barrier(void) {
-    if (self.task.threads > 1) __nam_sync();
+    if (self.task.threads > 1) sync_team();
 }
 
 uint32_t __nam_omp_is_thread(uint32_t number) { return self.task.thread == number; }

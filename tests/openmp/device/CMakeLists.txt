@@ -1,5 +1,5 @@
 # What runs within target regions.
-foreach(name loops teams reductions tasks)
+foreach(name loops teams sharing reductions tasks)
   openmp_test(openmp_${name} SOURCES ${name}.c)
 endforeach()
 openmp_test(openmp_variables SOURCES variables.c library.c)

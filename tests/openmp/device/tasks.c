@@ -64,6 +64,33 @@ static void allocates(void **state) {
     for (int team = 0; team < 4; team++) assert_int_equal(sums[team], 24 + 28);
 }
 
+static void aligns_as_the_allocator_says(void **state) {
+    static const omp_alloctrait_t traits[] = {{omp_atk_alignment, 256}};
+    omp_allocator_handle_t aligned = omp_null_allocator;
+    int own = 5, sum = 0;
+#pragma omp target map(sum) uses_allocators(aligned(traits))
+#pragma omp parallel num_threads(4) firstprivate(own) reduction(+ : sum) allocate(aligned : own, sum)
+    sum += own + (int)((uintptr_t)&own % 256 + (uintptr_t)&sum % 256);
+    assert_int_equal(sum, 20);
+}
+
+static void detaches_what_need_not_wait(void **state) {
+    int steps = 0;
+#pragma omp target map(steps)
+    {
+        omp_event_handle_t own, makers;
+#pragma omp task detach(own) depend(out : steps) shared(steps)
+        steps = 1, omp_fulfill_event(own);
+#pragma omp task depend(inout : steps) shared(steps)
+        steps *= 10;
+#pragma omp task detach(makers) depend(inout : steps) shared(steps)
+        steps += 2;
+        omp_fulfill_event(makers);
+#pragma omp taskwait
+    }
+    assert_int_equal(steps, 12);
+}
+
 __attribute__((unused)) static int on_device(void) { return 2; }
 #pragma omp declare variant(on_device) match(device = {kind(nohost)})
 static int where(void) { return 1; }
@@ -97,8 +124,13 @@ static void calls_the_hosts_pointer(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(runs_tasks),   cmocka_unit_test(splits_a_taskloop),
-                                       cmocka_unit_test(allocates),    cmocka_unit_test(chooses_code_for_the_device),
-                                       cmocka_unit_test(formats_text), cmocka_unit_test(calls_the_hosts_pointer)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(runs_tasks),
+                                       cmocka_unit_test(splits_a_taskloop),
+                                       cmocka_unit_test(allocates),
+                                       cmocka_unit_test(chooses_code_for_the_device),
+                                       cmocka_unit_test(formats_text),
+                                       cmocka_unit_test(aligns_as_the_allocator_says),
+                                       cmocka_unit_test(detaches_what_need_not_wait),
+                                       cmocka_unit_test(calls_the_hosts_pointer)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

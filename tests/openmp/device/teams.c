@@ -162,6 +162,60 @@ static void waits_with_fewer_threads(void **state) {
     assert_int_equal(sum, N * (N - 1) / 2 + 1);
 }
 
+/* No region but the last has all of the tile. */
+static void waits_with_any_number_of_threads(void **state) {
+    int counts[20], sums[2] = {0};
+#pragma omp target map(from : counts)
+    for (int k = 0; k < 20; k++) {
+        int count = 0;
+#pragma omp parallel num_threads(k + 1) reduction(+ : count)
+        count++;
+        counts[k] = count;
+    }
+    for (int k = 0; k < 20; k++) assert_int_equal(counts[k], k + 1);
+#pragma omp target map(sums)
+    {
+        int ring[21];
+#pragma omp parallel num_threads(11)
+        {
+            ring[omp_get_thread_num()] = omp_get_thread_num();
+#pragma omp barrier
+#pragma omp atomic
+            sums[0] += ring[10 - omp_get_thread_num()];
+        }
+#pragma omp parallel num_threads(21) reduction(+ : sums[1])
+        sums[1]++;
+    }
+    assert_memory_equal(sums, ((int[]){55, 21}), sizeof sums);
+}
+
+static void heeds_its_settings(void **state) {
+    int chunks[N], blocks[N], threads = 0;
+#pragma omp target map(from : chunks, blocks) map(threads)
+    {
+        for (int chunk = 0; chunk <= 3; chunk += 3) {
+            omp_set_schedule(omp_sched_static, chunk);
+#pragma omp parallel for schedule(runtime) num_threads(4)
+            for (int i = 0; i < N; i++) (chunk ? chunks : blocks)[i] = omp_get_thread_num();
+        }
+        omp_set_max_active_levels(0);
+#pragma omp parallel num_threads(4) reduction(+ : threads)
+        threads++;
+    }
+    for (int i = 0; i < N; i++) assert_true(chunks[i] == i / 3 % 4 && blocks[i] == i / 50);
+    assert_int_equal(threads, 1);
+}
+
+static void polls_under_a_lock(void **state) {
+    int order[5], turn = 0;
+#pragma omp target parallel num_threads(5) map(order, turn)
+    for (int own = 4 - omp_get_thread_num(), is_done = 0; !is_done;) {
+#pragma omp critical
+        if ((is_done = turn == own)) order[turn++] = omp_get_thread_num();
+    }
+    assert_memory_equal(order, ((int[]){4, 3, 2, 1, 0}), sizeof order);
+}
+
 static void keeps_the_last_assignment(void **state) {
     int found = -1;
 #pragma omp target parallel for lastprivate(conditional : found) map(found)
@@ -212,6 +266,9 @@ int main(void) {
                                        cmocka_unit_test(gives_each_region_its_threads),
                                        cmocka_unit_test(shares_work),
                                        cmocka_unit_test(waits_with_fewer_threads),
+                                       cmocka_unit_test(waits_with_any_number_of_threads),
+                                       cmocka_unit_test(heeds_its_settings),
+                                       cmocka_unit_test(polls_under_a_lock),
                                        cmocka_unit_test(keeps_the_last_assignment),
                                        cmocka_unit_test(orders_and_locks),
                                        cmocka_unit_test(runs_sections_side_by_side),

@@ -8,12 +8,12 @@
 ; CHECK: %k = phi i64
 ; CHECK: [[CHOSEN:%[0-9]+]] = select i1 [[CUT]], i64 [[ROW]],
 ; CHECK: call void @use(i64 [[CHOSEN]])
-declare void @__nam_omp_share_grid(ptr, i32, i64, i64)
+declare void @__nam_omp_share_grid(ptr, i32, i64, i64, i64)
 declare void @use(i64)
 
 define void @__nam_entry_0(ptr %share, i64 %n, i64 %limit) {
 start:
-  call void @__nam_omp_share_grid(ptr %share, i32 4, i64 0, i64 %limit)
+  call void @__nam_omp_share_grid(ptr %share, i32 4, i64 0, i64 %limit, i64 1)
   %field = getelementptr i8, ptr %share, i64 24
   %base = load i64, ptr %field
   br label %test
@@ -33,12 +33,12 @@ done:
 ;--- holds_back_from_a_small_constant
 ; RUN: nam-opt --passes=cut_into_rows --form=blocks %s | FileCheck %s --implicit-check-not=select
 ; CHECK: %row = sdiv i64 %k, 3
-declare void @__nam_omp_share_grid(ptr, i32, i64, i64)
+declare void @__nam_omp_share_grid(ptr, i32, i64, i64, i64)
 declare void @use(i64)
 
 define void @__nam_entry_0(ptr %share, i64 %limit) {
 start:
-  call void @__nam_omp_share_grid(ptr %share, i32 4, i64 0, i64 %limit)
+  call void @__nam_omp_share_grid(ptr %share, i32 4, i64 0, i64 %limit, i64 1)
   %field = getelementptr i8, ptr %share, i64 24
   %base = load i64, ptr %field
   br label %test

@@ -7,7 +7,7 @@
 ; CELLS: [[ITERATION:%[0-9]+]] = call i64 @nam.omp.iteration()
 ; CELLS-NEXT: call void @__nam_omp_share_cell(ptr %share, i32 4, i64 0, i64 %n, i64 [[ITERATION]])
 ; BLOCKS: call void @__nam_omp_begin_serial
-; BLOCKS-NEXT: call void @__nam_omp_share_grid(ptr %share, i32 4, i64 0, i64 %n)
+; BLOCKS-NEXT: call void @__nam_omp_share_grid(ptr %share, i32 4, i64 0, i64 %n, i64 1)
 ; TEAMS: call void @nam.omp.spmd()
 ; TEAMS: call i32 @__nam_omp_begin_team
 ; TEAMS: call void @__nam_omp_share(ptr %share, i32 4, i64 0, i64 %n, i64 1)
