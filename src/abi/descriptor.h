@@ -101,7 +101,11 @@ typedef struct {
     uint32_t extent, flags;
     uint64_t element_size; /* 0 for void and for an incomplete type */
     uint64_t element_align;
+    uint64_t
+        partners; /* the other slots that the nam compares it with or subtracts: slot i is bit i % NAM_PARTNER_BITS */
 } nam_slot;
+
+enum { NAM_PARTNER_BITS = 48 };
 
 /* A place where a cell can fail. */
 typedef struct {

@@ -18,9 +18,9 @@ static nam_array add_parameters(Buffer *block, const Signature *of) {
 static nam_array add_slots(Buffer *block, const Kernel *nam) {
     LIST(nam_slot) slots = {0};
     EACH(slot, nam->signature->slots)
-        PUSH(slots,
-             (nam_slot){add_string(block, slot->name), slot->offset, slot->extent,
-                        nam->slot_flags[slots.count] | slot->global_flags, slot->element_size, slot->element_align});
+        PUSH(slots, (nam_slot){add_string(block, slot->name), slot->offset, slot->extent,
+                               nam->slot_flags[slots.count] | slot->global_flags, slot->element_size,
+                               slot->element_align, nam->slot_partners[slots.count]});
     return ADD_LIST(block, slots);
 }
 

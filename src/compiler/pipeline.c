@@ -87,6 +87,7 @@ static AnalyzedNam analyze(const Kernel *file, Kernel nam) {
     nam.has_errors = optimized.has_errors;
     nam.flags = optimized.flags;
     nam.slot_flags = optimized.slot_flags;
+    nam.slot_partners = optimized.slot_partners;
     nam.properties |= PROPERTY_BIT(EFFECTS);
     return (AnalyzedNam){file, nam, optimized};
 }

@@ -215,6 +215,7 @@ int main(void) {
                                        cmocka_unit_test(bare_pointers_may_overlap_when_unchecked),
                                        cmocka_unit_test(arrays_take_their_lengths_from_parameters),
                                        cmocka_unit_test(each_cell_has_its_row),
-                                       cmocka_unit_test(arrays_may_have_constant_lengths)};
+                                       cmocka_unit_test(arrays_may_have_constant_lengths),
+                                       cmocka_unit_test(atomic_arrays_may_mix_their_lengths)};
     return RUN_DEVICE_TESTS(tests);
 }

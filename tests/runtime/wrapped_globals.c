@@ -115,6 +115,46 @@ static void a_stale_copy_is_refused(void **state) {
     nam_vec_free(&first), nam_vec_free(&last), nam_vec_free(&out);
 }
 
+static void a_replay_may_write_what_it_has_read(void **state) {
+    memset(large, 0, sizeof large);
+    nam_vec(int) part = nam_vec_wrap(test_device, int, large, 10), out = nam_vec_new(test_device, int, LARGE);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, read_both, nam_gpu_x(LARGE), out.cells);
+    nam_run(flow, add, nam_gpu_x(1), large, 2);
+    nam_replay *replay = nam_flow_keep(flow);
+    for (int round = 0, got; round < 3; round++) {
+        assert_ok(nam_replay_run(replay));
+        assert_ok(nam_wait(test_device));
+        assert_ok(nam_read(nam_sub(out.slice, 0, 1), &got));
+        assert_int_equal(got, small[0] * 1000 + 2 * round);
+    }
+    nam_replay_free(replay);
+    nam_vec_free(&part), nam_vec_free(&out);
+}
+
+NAM void read_one(const nam_space *s, int *out, int index) { *out = large[index]; }
+
+static void an_update_keeps_the_copy_of_a_global_that_was_wrapped_since(void **state) {
+    for (int i = 0; i < LARGE; i++) large[i] = i;
+    nam_vec(int) out = nam_vec_new(test_device, int, 1);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, read_one, nam_gpu_x(1), out.cells, 0);
+    nam_step step = nam_flow_step(flow);
+    nam_replay *replay = nam_flow_keep(flow);
+    nam_vec(int) all = nam_vec_wrap(test_device, int, large, LARGE);
+    assert_ok(nam_replay_update(replay, step, read_one, out.cells, 5));
+    assert_ok(nam_replay_run(replay));
+    int got;
+    assert_ok(nam_read(out, &got));
+    assert_int_equal(got, 5);
+    flow = nam_flow_begin(test_device);
+    nam_fill(flow, all.slice_mut, 1);
+    assert_ok(nam_flow_end(flow));
+    assert_int_equal(nam_replay_run(replay), NAM_ERROR_OVERLAP);
+    nam_replay_free(replay);
+    nam_vec_free(&all), nam_vec_free(&out);
+}
+
 typedef struct {
     const void *tag;
 } Tagged;
@@ -162,6 +202,8 @@ int main(void) {
                                        cmocka_unit_test(pointers_leave_their_first_targets_and_return),
                                        cmocka_unit_test(a_wrapped_global_has_one_address),
                                        cmocka_unit_test(a_stale_copy_is_refused),
+                                       cmocka_unit_test(a_replay_may_write_what_it_has_read),
+                                       cmocka_unit_test(an_update_keeps_the_copy_of_a_global_that_was_wrapped_since),
                                        cmocka_unit_test(comparing_with_a_copy_is_refused)};
     int failures = RUN_DEVICE_TESTS(tests);
     setenv("NAM_DISABLE", "unified-memory", true);

@@ -87,8 +87,9 @@ struct Kernel {
     const bool *is_always_followed; /* for each slot, from mark_borrow_errors; or NULL */
 
     /* What the descriptor will say. */
-    uint32_t flags;       /* nam_flag */
-    uint32_t *slot_flags; /* NAM_SLOT_*, with PROPERTY_EFFECTS */
+    uint32_t flags;          /* nam_flag */
+    uint32_t *slot_flags;    /* NAM_SLOT_*, with PROPERTY_EFFECTS */
+    uint64_t *slot_partners; /* beside those: nam_slot.partners */
     uint64_t scratch_bytes;
     FaultSiteList sites;
     LIST(CheckedObject) objects;

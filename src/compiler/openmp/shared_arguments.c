@@ -8,6 +8,7 @@
  * region is one function. A variable that only serves each thread as a temporary keeps its copies. */
 #include "analysis/address.h"
 #include "analysis/calls.h"
+#include "diagnose/diagnose.h"
 #include "ir/llvm_passes.h"
 #include "ir/source.h"
 #include "openmp/openmp.h"
@@ -123,6 +124,12 @@ static Value find_copy(Value function, const char *name, bool *is_by_value) {
     return NULL;
 }
 
+static bool is_changed_in(Value function, const char *name) {
+    for (; function; function = inner_body(function))
+        if (home_of(function, name) && !is_only_read(home_of(function, name))) return true;
+    return false;
+}
+
 /* Within a construct, the program may make such a copy too. clang's are those of a wide scalar, which it fills in at
  * the directive, and those that `defaultmap` asks for. */
 static bool is_implicit(Value copy, Value region, const char *directive) {
@@ -156,9 +163,26 @@ static void mark_copies_in(const Kernel *file, Value region) {
     }
 }
 
+/* OpenMP 5.0 maps such a variable `tofrom`, but clang's code on the host passes only its value. */
+static void refuse_lost_last_values(Kernel *file, Value region) {
+    for (unsigned i = FIRST_PARAMETER; i < LLVMCountParams(region); i++) {
+        const char *name = name_of(LLVMGetParam(region, i));
+        if (is_pointer(type_of(LLVMGetParam(region, i))) || !is_changed_in(body_of(region), name)) continue;
+        if (!is_in_clause(directive_of(file, region), "lastprivate", name)) continue;
+        Value place = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(region));
+        while (!location_of(place).line && LLVMGetNextInstruction(place)) place = LLVMGetNextInstruction(place);
+        defer_error(file, place,
+                    (DeferredError){E_OPENMP, format("the last value of `%s` cannot come back to the host", name),
+                                    format("add `map(tofrom : %s)`", name)});
+    }
+}
+
 void mark_argument_copies(Kernel *file) {
-    EACH_FUNCTION(function, file->module)
-        if (is_entry_wrapper(function)) mark_copies_in(file, function);
+    EACH_FUNCTION(function, file->module) {
+        if (!is_entry_wrapper(function)) continue;
+        refuse_lost_last_values(file, function);
+        mark_copies_in(file, function);
+    }
 }
 
 /* ---- Sharing them ---- */

@@ -45,15 +45,15 @@ static bool is_preset(const Kernel *nam, size_t slot) {
     return nam->signature->slots.at[slot].global_flags & NAM_SLOT_PRESET;
 }
 
-/* The slots that a comparison or a subtraction may set against what is surely a global's address, or against another
- * slot that may stand for one. A value that only might be such an address, as in a shared strlen, does not count. */
+/* The slots that a comparison or a subtraction may set against a global's address, or against another slot that may
+ * stand for one. A value that only might be a constant's address, as in a shared strlen, does not count. */
 static RegionSet slots_against_globals(const Kernel *nam, PointsTo *origins, Value instruction) {
     if (!LLVMIsAICmpInst(instruction) && opcode_of(instruction) != LLVMSub) return 0;
     RegionSet sides[] = {regions_of(origins, operand(instruction, 0)), regions_of(origins, operand(instruction, 1))};
     if (!((sides[0] | sides[1]) & FROM_SLOTS) || !sides[0] || !sides[1]) return 0;
     RegionSet sliced = slots_where(nam, is_whole_global), presets = slots_where(nam, is_preset), found = 0;
     for (int side = 0; side < 2; side++) {
-        bool is_global = !(sides[side] & ~(FROM_CONSTANT | FROM_ARGUMENTS | sliced));
+        bool is_global = sides[side] == FROM_CONSTANT || (sides[side] & (FROM_ARGUMENTS | sliced));
         if (is_global || (sides[side] & presets & ~sides[!side])) found |= sides[!side] & FROM_SLOTS & ~sliced;
     }
     return found;
@@ -121,9 +121,26 @@ static uint32_t rights_of_slot(const PointerSlot *slot, RegionSet region, const 
     return flags | (is_written ? NAM_SLOT_WRITABLE : 0) | (slot->is_atomic || acts_as_atomic ? NAM_SLOT_ATOMIC : 0);
 }
 
+/* Only where one operand may come from the slot and the other cannot: a helper's loop over either of two slots does not
+ * set them against each other. */
+static uint64_t *find_partners(const Kernel *nam, PointsTo *origins) {
+    _Static_assert((int)NAM_PARTNER_BITS == (int)SLOT_REGIONS, "a bit for each region");
+    uint64_t by_region[SLOT_REGIONS] = {0}, *partners = NEW_ARRAY(uint64_t, nam->signature->slots.count);
+    EACH_IN_MODULE(each, nam->module) {
+        for (unsigned side = 0; side < 2 && (LLVMIsAICmpInst(each) || LLVMIsABinaryOperator(each)); side++) {
+            RegionSet other = regions_of(origins, operand(each, !side)) & FROM_SLOTS;
+            for (RegionSet own = regions_of(origins, operand(each, side)) & FROM_SLOTS & ~other; own; own &= own - 1)
+                by_region[lowest_region(own) - FIRST_SLOT_REGION] |= (uint64_t)(other >> FIRST_SLOT_REGION);
+        }
+    }
+    for (size_t i = 0; i < nam->signature->slots.count; i++) partners[i] = by_region[i % SLOT_REGIONS];
+    return partners;
+}
+
 void find_effects(Kernel *nam) {
     PointsTo *origins = find_origins(nam);
     Effects found = effects_of(nam, origins), narrow = narrow_effects(nam, origins, &found);
+    nam->slot_partners = find_partners(nam, origins);
     nam->slot_flags = NEW_ARRAY(uint32_t, nam->signature->slots.count);
     for (size_t i = 0; i < nam->signature->slots.count; i++) {
         const PointerSlot *slot = &nam->signature->slots.at[i];

@@ -177,7 +177,7 @@ static inline bool is_opaque_pointer(const nam_slot *slot) {
 void globals_mark_host_pointers(const nam_descriptor *descriptor, char *arguments);
 
 /* Locked. Puts handles in the place of the host's pointers into wrapped memory. */
-void replace_host_pointers(const VectorPool *pool, const nam_descriptor *descriptor, char *arguments);
+nam_status replace_host_pointers(const VectorPool *pool, const nam_descriptor *descriptor, char *arguments);
 
 /* The bytes that the cells before a part would have in an argument. The nam gets an address that much lower. */
 static inline uint64_t bytes_before_part(const Grid *grid, const nam_slot *slot, const char *arguments) {

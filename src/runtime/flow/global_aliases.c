@@ -50,11 +50,17 @@ static bool is_copied(const VectorPool *pool, const Kernel *kernel, uint32_t ind
 
 /* ---- Stale copies ---- */
 
+/* A replay's own tasks were checked as they were recorded. */
+static bool is_written_before(const Flow *flow, const Kernel *kernel, const Vector *part) {
+    if (part->wrapping->is_written || (part->addressed && (kernel->descriptor->flags & NAM_WRITES_STORED))) return true;
+    return !flow->replay && flow_may_write(flow, part);
+}
+
 static nam_status check_fresh(const Flow *flow, const Kernel *kernel, uint32_t index) {
     const nam_global *global = &globals_of(kernel->descriptor)[index];
     const VectorPool *pool = flow->pool->vectors;
     for (const Vector *part = NULL; (part = wrapped_overlap(pool, start_of(kernel, index), global->size, part));) {
-        if (!part->wrapping->is_written && !flow_may_write(flow, part)) continue;
+        if (!is_written_before(flow, kernel, part)) continue;
         return failure(NAM_ERROR_OVERLAP,
                        "`%s` reads the global `%s` from the host, but the device writes wrapped memory within it" HELP
                        "%s, or pass what the nam reads of it as an argument",
@@ -84,14 +90,18 @@ static uint64_t host_address_of(const Flow *flow, uint64_t word, const Access *a
     return vector && vector->wrapping ? (uintptr_t)vector->wrapping->host + handle_offset(word) - vector->begin : 0;
 }
 
-/* The descriptor does not list constants, so any may be one that the nam has a copy of. */
+/* Where one global ends, a wrapped one may begin; only a large one's end is then a likely meaning. The descriptor does
+ * not list constants, so any may be one that the nam has a copy of. */
 static bool has_second_address(const VectorPool *pool, const Kernel *kernel, const char *arguments, uint64_t address) {
-    for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)
-        if (address - start_of(kernel, i) < globals_of(kernel->descriptor)[i].size)
-            return is_copied(pool, kernel, i, arguments);
-    for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)
-        if (points_into(kernel, i, address)) return is_copied(pool, kernel, i, arguments);
-    return dl_iterate_phdr(holds_as_constant, (void *)(uintptr_t)address);
+    bool is_wrapped = wrapped_overlap(pool, address, 1, NULL), is_listed = false;
+    for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++) {
+        const nam_global *global = &globals_of(kernel->descriptor)[i];
+        if (!points_into(kernel, i, address)) continue;
+        if (is_wrapped && !global->length && address == start_of(kernel, i) + global->size) continue;
+        if (is_copied(pool, kernel, i, arguments)) return true;
+        is_listed = true;
+    }
+    return !is_listed && dl_iterate_phdr(holds_as_constant, (void *)(uintptr_t)address);
 }
 
 static nam_status check_comparable(const Flow *flow, const Kernel *kernel, const char *arguments, const nam_slot *slot,

@@ -84,7 +84,7 @@ static nam_status refresh_task(Replay *replay, size_t task) {
     memcpy(flow->resolved.at, flow->data.at + flow->graph.tasks.at[task].data, kernel->descriptor->argument_bytes);
     copy_small_globals(kernel, flow->resolved.at);
     if (flow->pool->vectors->has_wrapped)
-        replace_host_pointers(flow->pool->vectors, kernel->descriptor, flow->resolved.at);
+        TRY(replace_host_pointers(flow->pool->vectors, kernel->descriptor, flow->resolved.at));
     globals_mark_host_pointers(kernel->descriptor, flow->resolved.at);
     TRY(replay_set_arguments(replay, task, flow->resolved.at));
     TRY(globals_check_aliases(flow, kernel, flow->resolved.at, graph_accesses(&flow->graph, task)));

@@ -179,8 +179,9 @@ nam_status flow_launch(Flow *flow, Kernel *kernel, const nam_space *space, Argum
     if (descriptor->globals.count) TRY(globals_capture(flow, kernel, buffer));
     if (flow->pool->vectors->has_wrapped) {
         device_lock(flow->device);
-        replace_host_pointers(flow->pool->vectors, descriptor, buffer);
+        nam_status status = replace_host_pointers(flow->pool->vectors, descriptor, buffer);
         device_unlock(flow->device);
+        TRY(status);
     }
     if (descriptor->globals.count) globals_mark_host_pointers(descriptor, buffer);
     TRY(borrow_arguments(flow, task, buffer, space, arguments.unchecked, flow_next_accesses(flow), &offsets));

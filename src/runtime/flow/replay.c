@@ -137,12 +137,24 @@ static nam_status check_same_pointers(const Kernel *kernel, const char *old, con
     return NAM_OK;
 }
 
+/* A large global keeps the vector that was recorded, though it may have been wrapped since. */
+static void copy_all_but_mirrors(const nam_descriptor *descriptor, char *to, const char *from) {
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    size_t done = 0;
+    for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
+        if (!is_mirror_slot(descriptor, slot)) continue;
+        memcpy(to + done, from + done, slot->offset - done);
+        done = slot->offset + sizeof(nam_view_);
+    }
+    memcpy(to + done, from + done, descriptor->argument_bytes - done);
+}
+
 nam_status replay_set_arguments(Replay *replay, size_t task, const char *arguments) {
     const Kernel *kernel = replay->flow->graph.tasks.at[task].kernel;
     char *old = replay->flow->data.at + replay->flow->graph.tasks.at[task].data;
     if (!memcmp(old, arguments, kernel->descriptor->argument_bytes)) return NAM_OK;
     TRY(check_same_pointers(kernel, old, arguments));
-    memcpy(old, arguments, kernel->descriptor->argument_bytes);
+    copy_all_but_mirrors(kernel->descriptor, old, arguments);
     replay->is_updated = true;
     return NAM_OK;
 }

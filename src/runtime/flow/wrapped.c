@@ -8,33 +8,49 @@
 
 /* ---- Host pointers ---- */
 
+/* Whether one of the slots that `mask` has, as in nam_slot.partners, points into the vector of this handle. */
 static bool some_slot_is_in(const VectorPool *pool, const nam_descriptor *descriptor, const char *arguments,
-                            uint64_t base) {
+                            uint64_t mask, uint64_t handle) {
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     for (uint32_t i = 0; i < descriptor->slots.count; i++) {
-        uint64_t word = pointer_of(arguments, &slots[i]);
-        if (handle_base(is_handle(word) ? word : wrapped_handle_of(pool, word)) == base) return true;
+        uint64_t word = mask >> i % NAM_PARTNER_BITS & 1 ? pointer_of(arguments, &slots[i]) : 0;
+        if (handle_base(is_handle(word) ? word : wrapped_handle_of(pool, word)) == handle_base(handle)) return true;
     }
     return false;
 }
 
-/* Where one wrapped array ends, the next may begin. A pointer that is only compared is then taken for the end of the
- * first, if another argument points into that. */
-static uint64_t handle_for(const VectorPool *pool, const nam_descriptor *descriptor, const char *arguments,
-                           const nam_slot *slot) {
+/* Where one wrapped array ends, the next may begin, and their mirrors lie apart. A bare pointer to that place goes with
+ * the pointers that the nam compares it with. If it has none, it is the end only if it is not used otherwise. */
+static nam_status find_handle(const VectorPool *pool, const nam_descriptor *descriptor, const char *arguments,
+                              const nam_slot *slot, uint64_t *handle) {
+    enum { FOLLOWED = NAM_SLOT_READ | NAM_SLOT_WRITTEN };
     uint64_t address = pointer_of(arguments, slot);
-    uint64_t end = slot->flags & (NAM_SLOT_READ | NAM_SLOT_WRITTEN) ? 0 : wrapped_handle_ending_at(pool, address);
-    return end && some_slot_is_in(pool, descriptor, arguments, handle_base(end)) ? end
-                                                                                 : wrapped_handle_of(pool, address);
+    uint64_t start = *handle = wrapped_handle_of(pool, address), end = wrapped_handle_ending_at(pool, address);
+    if (!end || end == start || slot->extent != NAM_EXTENT_VECTOR) return NAM_OK;
+    if (!some_slot_is_in(pool, descriptor, arguments, slot->partners, end)) {
+        bool is_idle = !slot->partners && !(slot->flags & (FOLLOWED | NAM_SLOT_ESCAPES));
+        if (is_idle && some_slot_is_in(pool, descriptor, arguments, UINT64_MAX, end)) *handle = end;
+        return NAM_OK;
+    }
+    if (!(slot->flags & FOLLOWED) && !some_slot_is_in(pool, descriptor, arguments, slot->partners, start))
+        return *handle = end, NAM_OK;
+    if (!wrapped_overlap(pool, address - 1, 1, NULL)->wrapping->is_mirrored) return NAM_OK;
+    return failure(
+        NAM_ERROR_BAD_ARGUMENT,
+        "`%s` of `%s` may be the end of one wrapped array or the start of the next, which lie apart on %s" HELP
+        "wrap the two as one vector, or make the pointer from its vector's `.ptr`",
+        nam_descriptor_string(descriptor, slot->name), nam_descriptor_name(descriptor), pool->device->adapter.name);
 }
 
-void replace_host_pointers(const VectorPool *pool, const nam_descriptor *descriptor, char *arguments) {
+nam_status replace_host_pointers(const VectorPool *pool, const nam_descriptor *descriptor, char *arguments) {
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
         if (is_handle(pointer_of(arguments, slot)) || is_opaque_pointer(slot)) continue;
-        uint64_t handle = handle_for(pool, descriptor, arguments, slot);
+        uint64_t handle;
+        TRY(find_handle(pool, descriptor, arguments, slot, &handle));
         if (handle) memcpy(arguments + slot->offset, &handle, sizeof handle);
     }
+    return NAM_OK;
 }
 
 /* ---- Mirrors ---- */
@@ -60,14 +76,18 @@ static nam_status note_need(Wrapping *mirror, Interval bytes) {
     return NAM_OK;
 }
 
-/* A task may read through one argument what it replaces through another, so its needs are noted first. */
+/* A task may read through one argument what it replaces through another, so its needs are noted first. The step of a
+ * fused dispatch counts other tasks' accesses too. */
 static nam_status note_task(const Flow *flow, size_t index, bool notes_writes) {
     const Access *accesses = graph_accesses(&flow->graph, index);
-    for (uint32_t i = 0; i < flow->graph.schedule.steps.at[index].access_count; i++) {
+    const Task *task = &flow->graph.tasks.at[index];
+    uint32_t count = task->kind == TASK_DISPATCH ? task->kernel->descriptor->slots.count
+                                                 : flow->graph.schedule.steps.at[index].access_count;
+    for (uint32_t i = 0; i < count; i++) {
         Wrapping *mirror = accesses[i].mode ? mirror_of(flow->uses.at[accesses[i].resource].vector) : NULL;
         if (!mirror) continue;
         Interval bytes = {accesses[i].begin, accesses[i].end};
-        bool is_replaced = replaces_all(&flow->graph.tasks.at[index], i);
+        bool is_replaced = replaces_all(task, i);
         if (!notes_writes && !is_replaced) TRY(note_need(mirror, bytes));
         if (notes_writes && is_replaced) TRY(intervals_add(&mirror->replaced, bytes));
         if (notes_writes && (accesses[i].mode & ACCESS_WRITE)) TRY(intervals_add(&mirror->written, bytes));

@@ -70,3 +70,10 @@ declare void @__nam_sync()
 ; CHECK-LABEL: loop:
 ; CHECK: %value = load float
 ; CHECK-NOT: load float
+
+;--- steps_a_pointer
+; The address is one of the header's phis, which the prologue replaces.
+; RUN: sed '/^  %at = /d; s/^  %total = phi float . 0.0, \([^ ]*\).*/& %at = phi ptr [ %in, \1 ], [ %on, %loop ]/; s/^  %more = /  %on = getelementptr float, ptr %at, i64 %n &/' %S/fires | nam-opt --passes=pipeline_loads --target=gpu - | FileCheck %s
+; CHECK: call void @__nam_sync()
+; CHECK: [[AT:%.*]] = select i1 {{.*}}, ptr
+; CHECK: load float, ptr [[AT]]
