@@ -169,6 +169,15 @@ static void arrays_may_have_constant_lengths(void **state) {
     assert_int_equal(element(out, 0), 2);
 }
 
+NAM void count_pairs(const nam_space *s, int h, _Atomic int counts[h][2]) { counts[s->x % (size_t)h][1] += 1; }
+
+static void atomic_arrays_may_mix_their_lengths(void **state) {
+    nam_vec(int) counts = counting(6);
+    assert_ok(OUTCOME(nam_run, count_pairs, nam_gpu_x(30), 3, (void *)counts.ptr));
+    assert_int_equal(element(counts, 5), 5 + 10);
+    assert_int_equal(OUTCOME(nam_run, count_pairs, nam_gpu_x(30), 4, (void *)counts.ptr), NAM_ERROR_TOO_FEW_CELLS);
+}
+
 NAM void running_sums(const nam_space *s, int w, const int (*in)[w], int (*out)[w]) {
     (*out)[0] = (*in)[0];
     for (int j = 1; j < w; j++) (*out)[j] = (*out)[j - 1] + (*in)[j] + (*in)[j - 1] % 2;
