@@ -22,6 +22,45 @@ AGREES(comparing_and_subtracting_pointers) {
     return mix(a[x % 10] + a[3], b[x % 4]) + (either == a) + (uint64_t)(end - a);
 }
 
+AGREES(a_pointer_to_a_local_in_pieces) {
+    uint64_t local[4] = {x, x + 10, x * 3, ~x};
+    uint8_t bytes[5 * sizeof(void *)];
+    for (size_t i = 0; i < 4; i++)
+        memcpy(bytes + x % 8 + i * sizeof(void *), &(uint64_t *){&local[3 - i]}, sizeof(void *));
+    uint64_t *chosen;
+    memcpy((void *)&chosen, bytes + x % 8 + (x >> 8 & 3) * sizeof chosen, sizeof chosen);
+    return *chosen;
+}
+
+static NOINLINE const uint8_t *skip_bytes(const uint8_t *at, uint64_t count) {
+    while (count-- && *at) at++;
+    return at;
+}
+
+__attribute__((no_sanitize("alignment"))) static uint32_t word_after(const uint8_t *at, uint64_t count) {
+    return *(const uint32_t __attribute__((may_alias)) *)skip_bytes(at, count);
+}
+
+AGREES(a_returned_pointer_may_be_misaligned) {
+    uint8_t bytes[32];
+    for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = (uint8_t)(i * 7 + x) | 1;
+    return word_after(bytes, x % 20);
+}
+
+typedef struct {
+    _Alignas(64) uint64_t parts[4];
+} parcel;
+
+parcel first_parcel = {{1, 2, 3, 4}};
+
+static uint64_t repack(parcel own, uint64_t depth) {
+    volatile uintptr_t address = (uintptr_t)&own;
+    own.parts[depth % 4] += depth + address % _Alignof(parcel);
+    return depth ? mix(repack(own, depth - 1), repack(own, depth / 4)) + own.parts[1] : own.parts[0] + own.parts[3];
+}
+
+AGREES(a_recursive_callee_changes_only_its_own_copy) { return repack(first_parcel, x % 5); }
+
 typedef struct link {
     struct link *next;
     uint64_t value;
@@ -325,6 +364,9 @@ int main(void) {
         cmocka_unit_test(type_punning),
         cmocka_unit_test(misaligned_casts),
         cmocka_unit_test(packed_structs),
+        cmocka_unit_test(a_pointer_to_a_local_in_pieces),
+        cmocka_unit_test(a_returned_pointer_may_be_misaligned),
+        cmocka_unit_test(a_recursive_callee_changes_only_its_own_copy),
         cmocka_unit_test(bit_fields),
         cmocka_unit_test(filling_and_shifting),
         cmocka_unit_test(constant_data_with_pointers),

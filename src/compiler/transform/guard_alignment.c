@@ -3,9 +3,11 @@
  *
  *     load i32 p, align 4   =>   p % 4 ? (load i32 p, align 1) : (load i32 p, align 4)
  *
- * A parameter is as aligned as its arguments. A pointer read from memory is trusted, unless the program stores or
- * returns the address of a packed struct's member. So are a target region's pointers, whose types are not known. */
+ * A parameter is as aligned as its arguments, and a call as its callee's results. A pointer read from memory is
+ * trusted, unless the program stores or returns the address of a packed struct's member. So are a target region's
+ * pointers, whose types are not known. */
 #include "analysis/address.h"
+#include "analysis/allocations.h"
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "kernel/kernel.h"
@@ -100,11 +102,40 @@ static void find_passed_alignments(const AlignmentRules *rules, Map *passed, Mod
     }
 }
 
+static unsigned returned_alignment(const AlignmentRules *rules, Value function) {
+    Map alignments = find_alignments(rules, function);
+    unsigned align = rules->unknown_align;
+    EACH_IN_FUNCTION(end, function)
+        if (LLVMIsAReturnInst(end)) align = MIN(align, proven_alignment(rules, &alignments, operand(end, 0)));
+    return align;
+}
+
+/* Lowers what is known of the calls' results, callees first. Returns whether that changed any. */
+static bool pass_results(const AlignmentRules *rules, Map *passed, Module module) {
+    CallGraph calls = call_graph_of(module);
+    bool changed = false;
+    EACH(group, calls.bottom_up) {
+        EACH(node, *group) {
+            Value function = calls.functions.at[*node];
+            if (!is_pointer(return_type(function)) || is_part_of_allocator(function)) continue;
+            unsigned align = returned_alignment(rules, function);
+            ValueList sites = direct_calls(function);
+            EACH(call, sites) {
+                if (align >= (map_get(passed, *call).number ?: rules->unknown_align)) continue;
+                map_at(passed, *call)->number = align;
+                changed = true;
+            }
+        }
+    }
+    return changed;
+}
+
 void guard_alignment(Kernel *nam) {
     Map passed = {0};
     bool is_region = nam->signature->is_region;
     AlignmentRules rules = {nam, is_region ? 16 : 1, packed_address_escapes(nam->module) ? 1 : 16, &passed, is_region};
-    find_passed_alignments(&rules, &passed, nam->module);
+    do find_passed_alignments(&rules, &passed, nam->module);
+    while (pass_results(&rules, &passed, nam->module));
     EACH_FUNCTION(function, nam->module) {
         Map alignments = find_alignments(&rules, function);
         ValueList unproven = {0};

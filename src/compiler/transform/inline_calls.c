@@ -24,11 +24,12 @@ static void forget_restrict(Module module) {
 }
 
 /* LLVM 19's inliner copies a byval argument as if it had no alignment. So the caller makes an aligned copy first, with
- * which the optimiser then merges the inliner's. */
-static void copy_byval_arguments(Value call) {
+ * which the optimiser then merges the inliner's. Where a call stays, the copy shows the checks that the callee writes
+ * only that, and not a global or an argument. */
+static void copy_byval_arguments(Value call, bool is_inlined) {
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
         Type type = byval_type(call, i);
-        if (!type || LLVMIsAAllocaInst(operand(call, i)) || LLVMIsAConstant(operand(call, i))) continue;
+        if (!type || LLVMIsAAllocaInst(operand(call, i)) || (is_inlined && LLVMIsAConstant(operand(call, i)))) continue;
         insert_before(call);
         Value copy = ir_variable(type);
         LLVMBuildMemCpy(builder(), copy, align_of(type), operand(call, i), align_of(type),
@@ -88,10 +89,13 @@ void inline_calls(Kernel *nam) {
         set_inlining(function, inlines);
         if (!inlines) continue;
         ValueList sites = direct_calls(function);
-        EACH(call, sites) copy_byval_arguments(*call);
+        EACH(call, sites) copy_byval_arguments(*call, true);
         growth += copies;
         EACH(caller, callers) sizes[*caller] = MIN(sizes[*caller] + sizes[node], UINT32_MAX);
     }
+    EACH_IN_MODULE(call, nam->module)
+        if (defined_callee(call) && !has_function_attribute(callee_of(call), "alwaysinline"))
+            copy_byval_arguments(call, false);
     check_sizes(&calls, sizes);
     EACH(function, calls.functions) check_switches(*function);
     run_llvm(nam->module, "always-inline,globaldce,function(sroa)");

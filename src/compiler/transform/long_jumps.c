@@ -161,6 +161,7 @@ static void lower_function(const Jumps *j, Value function) {
     if (sets.count) unwind = lower_set_jumps(j, function, sets, unwind);
     EACH(call, calls) {
         drop_promises(*call);
+        LLVMSetTailCall(*call, false);
         Block rest = split_before(LLVMGetNextInstruction(*call));
         ir_branch(ir_is_nonzero(ir_load(i32, j->value, 0)), unwind, rest);
     }

@@ -12,7 +12,7 @@ static void copy_by_value_parameter(Value function, unsigned index) {
     Value formal = LLVMGetParam(function, index);
     insert_at_start(function);
     Value copy = ir_variable(type);
-    LLVMSetAlignment(copy, 16);
+    LLVMSetAlignment(copy, MAX(16, parameter_align(function, index)));
     rename_value(copy, format("%s.copy", name_of(formal)));
     LLVMReplaceAllUsesWith(formal, copy);
     LLVMBuildMemCpy(builder(), copy, 16, formal, align_of(type), ir_i64((int64_t)size_of(type)));

@@ -47,18 +47,21 @@ static void unite_flows(Partition *s, Value instruction) {
     }
 }
 
-/* Whether the result of a ptrtoint is only compared, tested for alignment, or subtracted from another. */
-static bool stays_a_number(Value number, int depth) {
+/* Whether the result of a ptrtoint is only compared, tested for alignment, or subtracted from another. Its low half
+ * alone is no pointer, but after a shift or a division that may hold the high half. */
+static bool stays_a_number(Value number, int depth, bool is_shifted) {
     enum { MAX_DEPTH = 5, ALIGNMENT_MASK = 255 };
     EACH_USER(user, number) {
         int64_t mask;
         LLVMOpcode opcode = opcode_of(user);
-        if (opcode == LLVMICmp || opcode == LLVMTrunc) continue;
+        if (opcode == LLVMICmp || (opcode == LLVMTrunc && !is_shifted)) continue;
         if (opcode == LLVMAnd && integer_constant(operand(user, 1), &mask) && (uint64_t)mask <= ALIGNMENT_MASK)
             continue;
         if (opcode == LLVMSub && opcode_of(operand(user, 1)) == LLVMPtrToInt && !LLVMIsAConstant(operand(user, 0)))
             continue;
-        if (!LLVMIsABinaryOperator(user) || depth == MAX_DEPTH || !stays_a_number(user, depth + 1)) return false;
+        bool shifts = opcode == LLVMLShr || opcode == LLVMAShr || opcode == LLVMUDiv || opcode == LLVMSDiv;
+        if ((!LLVMIsABinaryOperator(user) && opcode != LLVMTrunc) || depth == MAX_DEPTH) return false;
+        if (!stays_a_number(user, depth + 1, is_shifted || shifts)) return false;
     }
     return true;
 }
@@ -85,8 +88,8 @@ static void note_use(Partition *s, Value instruction) {
     PointerClass *accessed =
         is_access(instruction) || is_part_access(instruction) ? class_of(s, address_of(instruction)) : NULL;
     if (accessed) PUSH(accessed->accesses, instruction);
-    bool escapes =
-        LLVMIsAStoreInst(instruction) || (opcode_of(instruction) == LLVMPtrToInt && !stays_a_number(instruction, 0));
+    bool escapes = LLVMIsAStoreInst(instruction) ||
+                   (opcode_of(instruction) == LLVMPtrToInt && !stays_a_number(instruction, 0, false));
     if (escapes && !is_classless(operand(instruction, 0))) class_of(s, operand(instruction, 0))->escapes = true;
 }
 
