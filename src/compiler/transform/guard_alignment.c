@@ -7,7 +7,6 @@
  * trusted, unless the program stores or returns the address of a packed struct's member. So are a target region's
  * pointers, whose types are not known. */
 #include "analysis/address.h"
-#include "analysis/allocations.h"
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "kernel/kernel.h"
@@ -110,14 +109,14 @@ static unsigned returned_alignment(const AlignmentRules *rules, Value function) 
     return align;
 }
 
-/* Lowers what is known of the calls' results, callees first. Returns whether that changed any. */
+/* Lowers what is known of the results of the program's own functions, callees first. Returns whether any changed. */
 static bool pass_results(const AlignmentRules *rules, Map *passed, Module module) {
     CallGraph calls = call_graph_of(module);
     bool changed = false;
     EACH(group, calls.bottom_up) {
         EACH(node, *group) {
             Value function = calls.functions.at[*node];
-            if (!is_pointer(return_type(function)) || is_part_of_allocator(function)) continue;
+            if (!is_pointer(return_type(function)) || is_library(function)) continue;
             unsigned align = returned_alignment(rules, function);
             ValueList sites = direct_calls(function);
             EACH(call, sites) {
