@@ -176,7 +176,7 @@ static nam_status ask(nam_vec(int) out, const void *tag) {
 
 static void comparing_with_a_copy_is_refused(void **state) {
     nam_vec(int) out = nam_vec_new(test_device, int, 1);
-    int local, got = 1;
+    int local = 0, got = 1;
     assert_int_equal(ask(out, &AIR), NAM_ERROR_BAD_ARGUMENT);
     assert_non_null(strstr(test_errors.message, "`it.tag`"));
     assert_int_equal(ask(out, FAST), NAM_ERROR_BAD_ARGUMENT);
