@@ -65,6 +65,7 @@ NAM_INLINE_ nam_matrix_ nam_matrix_of_(uintptr_t handle, size_t len, int type) {
      ((type) == NAM_INT8_) * NAM_INT32_)
 #define NAM_CAN_MULTIPLY_(c, a, b) (((c) != 0) & (NAM_SUM_OF_(a) == (c)) & (NAM_SUM_OF_(b) == (c)))
 
+/* clang-format off */
 #define NAM_MATMUL_(call, is_fast, flow, c, a, b, ...)                                                             \
     __extension__({                                                                                                \
         NAM_AUTO_ nam_c_ = (c);                                                                                    \
@@ -74,13 +75,14 @@ NAM_INLINE_ nam_matrix_ nam_matrix_of_(uintptr_t handle, size_t len, int type) {
                     call ": a and b must hold floats, _Float16 or nam_bf16, and c floats; or all doubles; or "     \
                          "a and b int8_t, and c int32_t");                                                         \
         NAM_ASSERT_(NAM_IS_WRITABLE_(nam_c_.ptr), call ": the slice is read only");                                \
-        NAM_PRAGMA_(GCC diagnostic push)                                                                                                \
-        NAM_PRAGMA_(GCC diagnostic ignored "-Wmissing-field-initializers")                                                                                                \
+        NAM_PRAGMA_(GCC diagnostic push)                                                                           \
+        NAM_PRAGMA_(GCC diagnostic ignored "-Wmissing-field-initializers")                                         \
         nam_product nam_sizes_ = {__VA_ARGS__};                                                                    \
-        NAM_PRAGMA_(GCC diagnostic pop)                                                                                                \
+        NAM_PRAGMA_(GCC diagnostic pop)                                                                            \
         NAM_MULTIPLIER_(NAM_SCALAR_(nam_a_), NAM_SCALAR_(nam_b_))(                                                 \
             NAM_HERE_, flow, is_fast, NAM_MATRIX_(nam_c_), NAM_MATRIX_(nam_a_), NAM_MATRIX_(nam_b_), &nam_sizes_); \
     })
+/* clang-format on */
 #define NAM_MATRIX_(view) nam_matrix_of_((uintptr_t)(view).ptr, (view).len, NAM_SCALAR_(view))
 
 #define NAM_MULTIPLIER_(a, b)                        \

@@ -71,7 +71,7 @@ static void prepare_symbols(Module module) {
     }
 }
 
-/* Each call spills its vectors. LLVM can align them only if it has set a frame pointer aside beforehand. */
+/* LLVM can align the vectors that it spills only if it has set a frame pointer aside beforehand. */
 static void allow_aligned_spills(Module module) {
     EACH_FUNCTION(function, module)
         if (!LLVMIsDeclaration(function)) LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");

@@ -177,10 +177,14 @@ static bool read_elements(Reader r, CXType type, CXType element) {
     return true;
 }
 
+static CXType innermost_element(CXType type) {
+    while (is_array(type)) type = inner_type(type);
+    return type;
+}
+
 /* `T m[4][4]` is the same as `T m[h][w]` with those lengths. */
 static bool read_constant_array(Reader r, CXType type) {
-    CXType element = type;
-    while (is_array(element)) element = inner_type(element);
+    CXType element = innermost_element(type);
     r.param->length = format("(size_t)%" PRIu64 "u", c_size_of(type) / c_size_of(element));
     return read_elements(r, type, element);
 }
@@ -194,8 +198,7 @@ static bool read_variable_array(Reader r, CXCursor declaration, CXType type) {
     if (!param->length || is_variably_modified(element) || !c_size_of(element))
         return reject_part(r, param->name, "has a length that is not constant, but does not give its whole size",
                            "declare it as `T m[h][w]` for a whole array, or as `T (*row)[w]` for this cell's row");
-    CXType innermost = element;
-    while (is_array(innermost)) innermost = inner_type(innermost);
+    CXType innermost = innermost_element(element);
     if (kind_of(innermost) != CXType_Atomic) return read_elements(r, type, element);
     if (is_rows)
         return reject_part(r, param->name, "is this cell's own row, but has atomic elements",

@@ -8,7 +8,7 @@
 
 typedef struct {
     const PointsTo *origins;
-    RegionSet read, written, written_plainly, compared, compared_with_global, escaping;
+    RegionSet read, written, written_plainly, compared, escaping;
     RegionSet certain; /* those that are the only region of some access */
     bool writes_stored_plainly;
 } Effects;
@@ -47,14 +47,15 @@ static bool is_preset(const Kernel *nam, size_t slot) {
 
 /* The slots that a comparison or a subtraction may set against a global's address, or against another slot that may
  * stand for one. A value that only might be a constant's address, as in a shared strlen, does not count. */
-static RegionSet slots_against_globals(const Kernel *nam, PointsTo *origins, Value instruction) {
-    if (!LLVMIsAICmpInst(instruction) && opcode_of(instruction) != LLVMSub) return 0;
-    RegionSet sides[] = {regions_of(origins, operand(instruction, 0)), regions_of(origins, operand(instruction, 1))};
-    if (!((sides[0] | sides[1]) & FROM_SLOTS) || !sides[0] || !sides[1]) return 0;
+static RegionSet slots_against_globals(const Kernel *nam, PointsTo *origins) {
     RegionSet sliced = slots_where(nam, is_whole_global), presets = slots_where(nam, is_preset), found = 0;
-    for (int side = 0; side < 2; side++) {
-        bool is_global = sides[side] == FROM_CONSTANT || (sides[side] & (FROM_ARGUMENTS | sliced));
-        if (is_global || (sides[side] & presets & ~sides[!side])) found |= sides[!side] & FROM_SLOTS & ~sliced;
+    EACH_IN_MODULE(each, nam->module) {
+        if (!LLVMIsAICmpInst(each) && opcode_of(each) != LLVMSub) continue;
+        RegionSet sides[] = {regions_of(origins, operand(each, 0)), regions_of(origins, operand(each, 1))};
+        for (int side = 0; side < 2; side++) {
+            bool is_global = sides[side] == FROM_CONSTANT || (sides[side] & (FROM_ARGUMENTS | sliced));
+            if (is_global || (sides[side] & presets & ~sides[!side])) found |= sides[!side] & FROM_SLOTS & ~sliced;
+        }
     }
     return found;
 }
@@ -72,7 +73,6 @@ static Effects effects_of(const Kernel *nam, PointsTo *origins) {
         if (written_address(instruction))
             note_write(&found, instruction, regions_of(origins, written_address(instruction)));
         found.compared |= regions_combined(origins, instruction);
-        found.compared_with_global |= slots_against_globals(nam, origins, instruction);
     }
     return found;
 }
@@ -140,6 +140,7 @@ static uint64_t *find_partners(const Kernel *nam, PointsTo *origins) {
 void find_effects(Kernel *nam) {
     PointsTo *origins = find_origins(nam);
     Effects found = effects_of(nam, origins), narrow = narrow_effects(nam, origins, &found);
+    RegionSet against_globals = slots_against_globals(nam, origins);
     nam->slot_partners = find_partners(nam, origins);
     nam->slot_flags = NEW_ARRAY(uint32_t, nam->signature->slots.count);
     for (size_t i = 0; i < nam->signature->slots.count; i++) {
@@ -148,7 +149,7 @@ void find_effects(Kernel *nam) {
         uint32_t flags = accesses_of_slot(slot, region, &found) | rights_of_slot(slot, narrow_region, &narrow);
         if (found.escaping & region) flags |= NAM_SLOT_ESCAPES;
         if (is_member(nam, i) && (found.compared & region)) flags |= NAM_SLOT_COMPARED;
-        if (found.compared_with_global & region) {
+        if (against_globals & region) {
             flags |= NAM_SLOT_COMPARED | NAM_SLOT_COMPARED_WITH_GLOBAL;
             nam->flags |= NAM_COMPARES_GLOBALS;
         }

@@ -114,8 +114,8 @@ nam_status replay_run(Replay *replay) {
 
 /* Whether a slot is the slice that stands for a large global. */
 static bool is_mirror_slot(const nam_descriptor *descriptor, const nam_slot *slot) {
-    const nam_global *first = nam_descriptor_array(descriptor, descriptor->globals);
-    return descriptor->globals.count && slot->offset >= first->offset && !(slot->flags & NAM_SLOT_IN_GLOBAL);
+    return descriptor->globals.count && slot->offset >= globals_of(descriptor)->offset &&
+           !(slot->flags & NAM_SLOT_IN_GLOBAL);
 }
 
 static bool holds_handle(const char *arguments, const nam_slot *slot) { return is_handle(pointer_of(arguments, slot)); }

@@ -70,7 +70,6 @@ static nam_status check_apart(const VectorPool *pool, const char *host, uint64_t
                    bytes, (const void *)host, end_of(other) - start_of(other), (void *)other->wrapping->host);
 }
 
-/* An empty vector has no address to be found by. */
 static void unlist_vector(VectorPool *pool, const Vector *vector) {
     size_t place = count_below(pool, start_of(vector));
     if (place == pool->wrapped.count || pool->wrapped.at[place] != vector) return;
