@@ -306,13 +306,18 @@ static void forks_and_exits_while_compiling(void **state) {
     }
 }
 
+/* The spy counts for the whole process, so a test must not leave the next one a form that is still being compiled. */
+static int await_the_compiler(void **state) { return RUN_FLOW(test_device, (void)flow); }
+
+#define TEST(name) cmocka_unit_test_teardown(name, await_the_compiler)
+
 int main(int argc, char **argv) {
     if (argc > 1) return exit_while_compiling(!strcmp(argv[1], "fork"));
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(values_change_at_any_time),      cmocka_unit_test(a_replay_is_tuned_and_updated),
-        cmocka_unit_test(a_long_chain_keeps_its_order),   cmocka_unit_test(any_winner_on_disk_is_safe),
-        cmocka_unit_test(threads_share_a_tuning),         cmocka_unit_test(closing_waits_for_the_compiler),
-        cmocka_unit_test(survives_failures_while_tuning), cmocka_unit_test(forks_and_exits_while_compiling),
+        TEST(values_change_at_any_time),      TEST(a_replay_is_tuned_and_updated),
+        TEST(a_long_chain_keeps_its_order),   TEST(any_winner_on_disk_is_safe),
+        TEST(threads_share_a_tuning),         TEST(closing_waits_for_the_compiler),
+        TEST(survives_failures_while_tuning), TEST(forks_and_exits_while_compiling),
     };
     return RUN_WALKS(tests);
 }
