@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 
 # What namcc needs for a command without nams. It has none of LLVM; see driver/main.c.
 set(driver commands dependencies flags help includes installation link link_inputs macros object_files objects options
-           response_files snapshot sources system updates)
+           response_files snapshot sources system pragmas/last_values pragmas/lines pragmas/reading pragmas/updates)
 set(support diagnostic map pool records text)
 list(TRANSFORM driver REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/driver/\\0.c)
 list(TRANSFORM support REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/support/\\0.c)

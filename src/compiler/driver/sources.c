@@ -1,7 +1,7 @@
 /* The C sources of a run: loading them, and showing them to clang with more code. */
 #include "driver/driver.h"
 
-#include "driver/updates.h"
+#include "driver/pragmas/pragmas.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -37,7 +37,9 @@ Build *load_sources(Options *o) {
 
 Buffer text_for_clang(const Source *file) {
     const Options *o = file->build->options;
-    return o->offloads ? spell_out_updates(file->text, any_matches(o->clang, "-fvisibility=hidden")) : file->text;
+    if (!o->offloads) return file->text;
+    return rewrite_pragmas(&(PragmaSource){file->text, .hides_all = any_matches(o->clang, "-fvisibility=hidden"),
+                                           .is_before_openmp_5 = any_matches(o->clang, "-fopenmp-version=[34]*")});
 }
 
 /* The flag cannot quote a semicolon, but it takes any path that leads to the file. */

@@ -33,7 +33,7 @@ static const char *directive_of(const Kernel *file, Value region) {
 }
 
 static bool has_name(const char *text, const char *end, const char *name) {
-    StringList names = split_text(format("%.*s", (int)strcspn(text, end), text), " \t,:");
+    StringList names = split_text(format("%.*s", (int)strcspn(text, end), text), " \t,:(");
     EACH(each, names)
         if (equal(*each, name)) return true;
     return false;
@@ -163,12 +163,19 @@ static void mark_copies_in(const Kernel *file, Value region) {
     }
 }
 
-/* OpenMP 5.0 maps such a variable `tofrom`, but clang's code on the host passes only its value. */
+static bool is_before_openmp_5(Module module) {
+    LLVMMetadataRef version = LLVMGetModuleFlag(module, "openmp", strlen("openmp"));
+    return version && LLVMConstIntGetZExtValue(LLVMMetadataAsValue(LLVMGetModuleContext(module), version)) < 50;
+}
+
+/* For the directives that driver/pragmas/last_values.c cannot reach. */
 static void refuse_lost_last_values(Kernel *file, Value region) {
+    if (is_before_openmp_5(file->module)) return;
     for (unsigned i = FIRST_PARAMETER; i < LLVMCountParams(region); i++) {
         const char *name = name_of(LLVMGetParam(region, i));
         if (is_pointer(type_of(LLVMGetParam(region, i))) || !is_changed_in(body_of(region), name)) continue;
-        if (!is_in_clause(directive_of(file, region), "lastprivate", name)) continue;
+        const char *directive = directive_of(file, region);
+        if (!is_in_clause(directive, "lastprivate", name) && !is_in_clause(directive, "linear", name)) continue;
         Value place = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(region));
         while (!location_of(place).line && LLVMGetNextInstruction(place)) place = LLVMGetNextInstruction(place);
         defer_error(file, place,

@@ -132,6 +132,24 @@ static void copies_the_last_iteration_out(void **state) {
     }
 }
 
+static void maps_last_values_without_being_told(void **state) {
+    int last = -1, next = 5, even = -1, i = 0;
+    double wide = 0;
+#pragma omp target teams distribute parallel for simd lastprivate(last, /* and */ wide) linear(i) map(b)
+    for (i = 0; i < N; i++) last = b[i], wide = 0.5 * i;
+    assert_true(last == N - 1 && wide == 0.5 * (N - 1) && i == N);
+#pragma omp target parallel for linear(val(next) : 2) lastprivate(conditional : even) map(b)
+    for (int k = 0; k < 8; k++) {
+        b[k] = next, next += 2;
+        if (k % 2 == 0) even = k;
+    }
+    assert_true(next == 21 && even == 6 && b[7] == 19);
+    int *step = b;
+#pragma omp target simd linear(step) map(step[0 : N])
+    for (int k = 0; k < N; k++) *step++ = -k;
+    assert_int_equal(b[N - 1], 1 - N);
+}
+
 static void keeps_order_with_one_thread(void **state) {
 #pragma omp target teams distribute num_teams(1) map(b)
     for (int i = 1; i < N; i++) b[i] += b[i - 1];
@@ -191,6 +209,7 @@ int main(void) {
                                        TEST(divides_its_counter),
                                        TEST(reads_its_bound_on_the_device),
                                        TEST(copies_the_last_iteration_out),
+                                       TEST(maps_last_values_without_being_told),
                                        TEST(keeps_order_with_one_thread),
                                        TEST(excludes_other_iterations),
                                        TEST(nests_a_parallel_loop),
