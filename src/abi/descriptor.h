@@ -91,6 +91,7 @@ typedef struct {
     uint64_t length;      /* of the slice; 0 for a small global */
     uint32_t is_constant; /* if so, one upload serves for ever */
     uint32_t is_named;    /* if not, the nam only reads it, and only through a NAM_SLOT_PRESET */
+    uint64_t is_pinned;   /* the nam may store its address, so the copy must stay where it is */
 } nam_global;
 
 /* A pointer among the arguments: a parameter itself, or a member of one. The runtime checks the handle found there,

@@ -16,6 +16,8 @@ nam_device_test(runtime_threads SOURCES threads.c THREADED)
 nam_device_test(runtime_wrapping SOURCES wrapping.c THREADED)
 nam_device_test(runtime_wrapped_globals SOURCES wrapped_globals.c)
 nam_device_test(runtime_checked_wrapped_globals SOURCES wrapped_globals.c OPTIONS --checked -g)
+nam_device_test(runtime_stored_globals SOURCES stored_globals.c)
+nam_device_test(runtime_checked_stored_globals SOURCES stored_globals.c OPTIONS --checked)
 nam_device_test(runtime_faults SOURCES faults.c LIBRARIES nam_test_spy)
 nam_slow_on_lavapipe(runtime_faults)
 

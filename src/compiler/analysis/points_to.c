@@ -183,12 +183,14 @@ static RegionSet origin_of(PointsTo *origins, Read read) {
     return found;
 }
 
+static Value value_written(Value access) {
+    return operand(access, LLVMIsAStoreInst(access) ? 0 : operand_count(access) - 1);
+}
+
 static RegionSet visit_access(PointsTo *origins, Value access) {
     Value address = address_of(access);
-    if (!LLVMIsALoadInst(access)) {
-        Value stored = operand(access, LLVMIsAStoreInst(access) ? 0 : operand_count(access) - 1);
-        store_into(origins, regions_of(origins, address), regions_of(origins, stored));
-    }
+    if (!LLVMIsALoadInst(access))
+        store_into(origins, regions_of(origins, address), regions_of(origins, value_written(access)));
     if (LLVMIsAStoreInst(access)) return 0;
     if (set_has(&origins->overwritten, access))
         return contents_of(origins, with_overlaps(origins->nam, regions_of(origins, address)));
@@ -298,6 +300,20 @@ RegionSet with_overlaps(const Kernel *nam, RegionSet regions) {
             if (may_overlap(last, &slots.at[other])) found |= slot_region(other);
     }
     return found;
+}
+
+RegionSet addresses_left_by(PointsTo *origins, Value instruction) {
+    RegionSet lasting = FROM_VECTORS & ~FROM_HEAP;
+    RegionSet to = written_address(instruction) ? regions_of(origins, written_address(instruction)) : 0;
+    if (!(to & FROM_HEAP) || !(contents_of(origins, lasting) & FROM_HEAP)) to &= lasting;
+    bool holds_pointers = to & (origins->holding_pointers | FROM_STORED | FROM_HEAP);
+    if (is_memory_copy(instruction) && holds_pointers)
+        return contents_of(origins, regions_of(origins, operand(instruction, 1)));
+    if (!(to & FROM_VECTORS) || !is_access(instruction)) return 0;
+    Value stored = value_written(instruction);
+    return holds_pointers || is_pointer(type_of(stored)) || opcode_of(stored) == LLVMPtrToInt
+               ? regions_of(origins, stored)
+               : 0;
 }
 
 Value read_address(Value instruction) {

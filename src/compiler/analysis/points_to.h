@@ -59,6 +59,10 @@ RegionSet slots_where(const Kernel *nam, bool (*test)(const Kernel *nam, size_t 
 /* The regions, with those of all slots that the borrow checks allow to overlap them though one is written. */
 RegionSet with_overlaps(const Kernel *nam, RegionSet regions);
 
+/* The regions whose addresses an instruction may leave where a later launch finds them. A number that was computed from
+ * addresses counts only in memory that holds pointers, since it is more often an index. */
+RegionSet addresses_left_by(PointsTo *origins, Value instruction);
+
 /* The operand through which an instruction reads or writes memory, or NULL. */
 Value read_address(Value instruction);
 Value written_address(Value instruction);

@@ -3,7 +3,8 @@
  *
  *     count = 1;    =>    nam.error(0); count = 1;
  *     **p = 1;      =>    if (*p lies in count) nam.fail(site); **p = 1;
- */
+ *
+ * It is the same error to store in a vector the address of a global that lasts only as long as the launch. */
 #include "diagnose/diagnose.h"
 
 #include "ir/build.h"
@@ -56,6 +57,19 @@ static void check_writes_to(Kernel *nam, PointsTo *origins, ValueList writes, Va
     }
 }
 
+static void check_stored_addresses(Kernel *nam, PointsTo *origins, ValueList writes, Value global, const char *name) {
+    DeferredError error = {
+        E_WRITTEN_GLOBAL,
+        format(
+            "the address of `%s` is stored in a vector, but the device has a global with pointers only during a launch",
+            name),
+        "store an index in its place, or make the global const"};
+    EACH(write, writes)
+        if (LLVMIsAStoreInst(*write) && addresses_left_by(origins, *write) && is_pointer(type_of(operand(*write, 0))) &&
+            derives_from(operand(*write, 0), global))
+            defer_error(nam, *write, error);
+}
+
 void mark_global_writes(Kernel *nam) {
     if (nam->job->private_globals || !nam->signature->globals.count) return;
     PointsTo *origins = find_origins(nam);
@@ -65,5 +79,7 @@ void mark_global_writes(Kernel *nam) {
     EACH(use, nam->signature->globals) {
         Value global = LLVMGetNamedGlobal(nam->module, use->variable->symbol);
         if (global && use->may_be_written) check_writes_to(nam, origins, writes, global, use->variable->name);
+        if (global && use->variable->is_sent && use->variable->slots.count && !is_function_address(use->variable))
+            check_stored_addresses(nam, origins, writes, global, use->variable->name);
     }
 }

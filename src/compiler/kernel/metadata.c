@@ -69,7 +69,7 @@ static const Field global_fields[] = {F(symbol), F(name), F(file), F(is_static),
 #undef T
 #define T UseRecord
 static const Field use_fields[] = {F(symbol), IN(use, may_be_written), IN(use.sent, offset), IN(use.sent, size),
-    IN(use.sent, length), IN(use.sent, is_constant), IN(use.sent, is_named), {0}};
+    IN(use.sent, length), IN(use.sent, is_constant), IN(use.sent, is_named), IN(use.sent, is_pinned), {0}};
 #undef T
 #define T Kernel
 static const Field kernel_fields[] = {AS(flags, flags, flags), F(scratch_bytes), F(is_fusible),

@@ -1,5 +1,6 @@
 /* Adds a parameter to the nam's signature for each global that it uses and whose value comes from the host. The runtime
- * fills those in at each launch (see nam_global). A small global is passed by value. A large or wrapped one is a slice.
+ * fills those in at each launch (see nam_global). A small global is passed by value. A large or wrapped one is a
+ * slice, and so is one whose address outlasts the launch.
  *
  *     float gain, table[999];  f(s, out)   =>   f(s, out, float gain, nam_slice(float) table) */
 #include "analysis/points_to.h"
@@ -94,28 +95,24 @@ static nam_global pass_as_slice(Signature *to, const GlobalVariable *variable, V
         .offset = offset, .size = size, .length = size / size_of(element), .is_constant = variable->is_constant};
 }
 
-static RegionSet written_regions(const Kernel *nam, PointsTo *origins) {
-    RegionSet written = 0;
-    EACH_IN_MODULE(instruction, nam->module)
-        if (written_address(instruction)) written |= regions_of(origins, written_address(instruction));
-    return written;
-}
-
 void find_slots_once(const DeviceJob *job, GlobalVariable *variable, Value global) {
     if (!variable->has_slots && may_hold_pointers(LLVMGlobalGetValueType(global)))
         job->extra.find_slots(job->extra.context, variable);
     variable->has_slots = true;
 }
 
-static nam_global pass_global(Signature *to, GlobalVariable *variable, Value global, const DeviceJob *job) {
+static nam_global pass_global(Signature *to, GlobalVariable *variable, Value global, const DeviceJob *job,
+                              bool is_stored) {
     find_slots_once(job, variable, global);
     uint64_t size = object_size(global);
     if (variable->slots.count)
         check_limit(to->argument_bytes + size, MOST_WITH_POINTERS, "bytes of globals that hold pointers",
                     "use a vector");
-    bool is_small = size <= LARGEST_BY_VALUE && !variable->is_wrapped;
-    return is_small || variable->slots.count ? pass_by_value(to, variable, global)
-                                             : pass_as_slice(to, variable, global);
+    bool is_small = size <= LARGEST_BY_VALUE && !variable->is_wrapped && !(is_stored && size);
+    if (is_small || variable->slots.count) return pass_by_value(to, variable, global);
+    nam_global slice = pass_as_slice(to, variable, global);
+    slice.is_pinned = is_stored && !variable->is_constant;
+    return slice;
 }
 
 /* The initialiser of a global that is sent only presets its pointers. */
@@ -132,14 +129,19 @@ static bool is_named(const Kernel *nam, Value global) {
 void plan_globals(Kernel *nam) {
     if (!nam->globals.count) return;
     PointsTo *origins = find_origins(nam);
-    RegionSet written = written_regions(nam, origins);
+    RegionSet written = 0, stored = 0;
+    EACH_IN_MODULE(instruction, nam->module) {
+        if (written_address(instruction)) written |= regions_of(origins, written_address(instruction));
+        stored |= addresses_left_by(origins, instruction);
+    }
     Signature *larger = NEW(Signature);
     *larger = *nam->signature;
     EACH_GLOBAL(global, nam->module) {
         GlobalVariable *variable = variable_of(nam, global);
         if (!variable || variable->problem) continue;
-        GlobalUse use = {variable, .may_be_written = !variable->is_constant && written & regions_of(origins, global)};
-        if (variable->is_sent) use.sent = pass_global(larger, variable, global, nam->job);
+        RegionSet region = regions_of(origins, global);
+        GlobalUse use = {variable, .may_be_written = !variable->is_constant && written & region};
+        if (variable->is_sent) use.sent = pass_global(larger, variable, global, nam->job, stored & region);
         use.sent.is_named = use.may_be_written || is_named(nam, global);
         PUSH(larger->globals, use);
     }

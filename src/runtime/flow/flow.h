@@ -147,6 +147,13 @@ nam_status borrow_check_bytes(const Kernel *kernel, const Access *accesses, cons
 /* Adds to a dispatch's arguments the present values of its nam's globals, of which there is at least one. */
 nam_status globals_capture(Flow *flow, const Kernel *kernel, char *arguments);
 
+static inline bool may_reach_pinned(const Flow *flow, uint32_t nam_flags) {
+    return (nam_flags & NAM_READS_STORED) && flow->pool->kernels->has_pinned_mirrors;
+}
+
+/* Locked, but may give up the lock. Gives the host's present value to each global whose address a nam has stored. */
+nam_status globals_update_pinned(Flow *flow);
+
 static inline const nam_global *globals_of(const nam_descriptor *descriptor) {
     return nam_descriptor_array(descriptor, descriptor->globals);
 }

@@ -26,14 +26,21 @@ void globals_mark_host_pointers(const nam_descriptor *descriptor, char *argument
     }
 }
 
-/* Unlocked. The flow's own reference keeps the mirror's vector alive. */
+static const char *name_of(const Kernel *kernel, uint32_t index) {
+    return nam_descriptor_string(kernel->descriptor, globals_of(kernel->descriptor)[index].name);
+}
+
+/* Unlocked. The flow's own reference keeps the mirror's vector alive. `arguments` is NULL for a mirror that only stored
+ * pointers lead to, which a replay need not hold. */
 static nam_status use_mirror(Flow *flow, const Kernel *kernel, uint32_t index, char *arguments) {
     const nam_global *global = &globals_of(kernel->descriptor)[index];
     Vector *vector;
-    TRY(mirror_update(kernel->globals[index].mirror, &vector));
-    memcpy(arguments + global->offset, (uint64_t[]){vector->handle.base, global->length}, 2 * sizeof(uint64_t));
-    Subject subject = {"the global", nam_descriptor_string(kernel->descriptor, global->name), kernel->name};
-    nam_status status = flow_use(flow, vector->handle.base, ACCESS_READ, &subject, &(uint32_t){0});
+    TRY(mirror_update(kernel->globals[index].mirror, name_of(kernel, index), &vector));
+    if (arguments)
+        memcpy(arguments + global->offset, (uint64_t[]){vector->handle.base, global->length}, 2 * sizeof(uint64_t));
+    Subject subject = {"the global", name_of(kernel, index), kernel->name};
+    nam_status status = NAM_OK;
+    if (arguments || !flow->replay) status = flow_use(flow, vector->handle.base, ACCESS_READ, &subject, &(uint32_t){0});
     device_lock(flow->device);
     vector_release(vector);
     device_unlock(flow->device);
@@ -57,6 +64,27 @@ nam_status globals_capture(Flow *flow, const Kernel *kernel, char *arguments) {
     return NAM_OK;
 }
 
+/* Locked, but gives up the lock. */
+static nam_status update_pinned_of(Flow *flow, Kernel *kernel) {
+    nam_status status = NAM_OK;
+    kernel->open_uses++;
+    for (uint32_t i = 0; !status && i < kernel->descriptor->globals.count; i++) {
+        if (kernel->unloaded || !mirror_is_addressed(kernel->globals[i].mirror)) continue;
+        device_unlock(flow->device);
+        status = use_mirror(flow, kernel, i, NULL);
+        device_lock(flow->device);
+    }
+    kernel->open_uses--;
+    return status;
+}
+
+nam_status globals_update_pinned(Flow *flow) {
+    const KernelCache *cache = flow->pool->kernels;
+    for (Kernel *kernel = cache->loaded; kernel; kernel = kernel->unloaded ? cache->loaded : kernel->next)
+        TRY(update_pinned_of(flow, kernel));
+    return NAM_OK;
+}
+
 /* Locked, but gives up the lock. Puts the mirror's present vector in the place of the one that the task has. */
 static nam_status refresh_mirror(Replay *replay, size_t task, uint32_t index) {
     Flow *flow = replay->flow;
@@ -68,7 +96,7 @@ static nam_status refresh_mirror(Replay *replay, size_t task, uint32_t index) {
     Use *use = &flow->uses.at[resource];
     Vector *vector;
     device_unlock(flow->device);
-    nam_status status = mirror_update(kernel->globals[index].mirror, &vector);
+    nam_status status = mirror_update(kernel->globals[index].mirror, name_of(kernel, index), &vector);
     device_lock(flow->device);
     TRY(status);
     if (vector != use->vector) replay_forget_commands(replay);

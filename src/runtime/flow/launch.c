@@ -143,6 +143,22 @@ static nam_status check_aliases(Flow *flow, const Kernel *kernel, const char *ar
     return status;
 }
 
+/* Completes the arguments with what the host has in globals and in wrapped memory. */
+static nam_status add_host_data(Flow *flow, const Kernel *kernel, char *arguments) {
+    const nam_descriptor *descriptor = kernel->descriptor;
+    if (descriptor->globals.count) TRY(globals_capture(flow, kernel, arguments));
+    bool has_wrapped = flow->pool->vectors->has_wrapped, has_pinned = may_reach_pinned(flow, descriptor->flags);
+    if (has_wrapped || has_pinned) {
+        device_lock(flow->device);
+        nam_status status = has_pinned ? globals_update_pinned(flow) : NAM_OK;
+        if (!status && has_wrapped) status = replace_host_pointers(flow->pool->vectors, descriptor, arguments);
+        device_unlock(flow->device);
+        TRY(status);
+    }
+    if (descriptor->globals.count) globals_mark_host_pointers(descriptor, arguments);
+    return NAM_OK;
+}
+
 static void commit_dispatch(Flow *flow, Task *task) {
     const nam_descriptor *descriptor = task->kernel->descriptor;
     task->role = ROLE_ALONE;
@@ -176,14 +192,7 @@ nam_status flow_launch(Flow *flow, Kernel *kernel, const nam_space *space, Argum
     char *buffer = flow->data.at + flow->data.count;
     uint64_t offsets;
     TRY(copy_arguments(kernel, arguments, buffer));
-    if (descriptor->globals.count) TRY(globals_capture(flow, kernel, buffer));
-    if (flow->pool->vectors->has_wrapped) {
-        device_lock(flow->device);
-        nam_status status = replace_host_pointers(flow->pool->vectors, descriptor, buffer);
-        device_unlock(flow->device);
-        TRY(status);
-    }
-    if (descriptor->globals.count) globals_mark_host_pointers(descriptor, buffer);
+    TRY(add_host_data(flow, kernel, buffer));
     TRY(borrow_arguments(flow, task, buffer, space, arguments.unchecked, flow_next_accesses(flow), &offsets));
     if (arguments.bytes) TRY(borrow_check_bytes(kernel, flow_next_accesses(flow), arguments.bytes));
     TRY(check_aliases(flow, kernel, buffer));

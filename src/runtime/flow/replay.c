@@ -109,6 +109,7 @@ static nam_status submit_with_picture(Flow *flow) {
 nam_status replay_run(Replay *replay) {
     TRY(check_alive(replay->flow));
     if (replay->reads_globals) TRY(globals_refresh(replay));
+    if (may_reach_pinned(replay->flow, replay->flow->nam_flags)) TRY(globals_update_pinned(replay->flow));
     return flow_submit_with(replay->flow, submit_with_picture);
 }
 

@@ -35,6 +35,7 @@ static nam_status find_globals(KernelCache *cache, Kernel *kernel) {
                            kernel->name, nam_descriptor_string(descriptor, globals[i].name));
         Global *global = &kernel->globals[i];
         global->address = kernel->entry->globals[i]();
+        if (globals[i].is_pinned) cache->has_pinned_mirrors = true;
         if (globals[i].length)
             TRY(mirror_acquire(&cache->mirrors, cache->vectors, global->address, &globals[i], &global->mirror));
     }

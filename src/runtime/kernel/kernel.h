@@ -52,8 +52,9 @@ typedef struct {
     Kernel *loaded, *unloaded;
     Map by_function; /* the loaded ones */
     Mirror *mirrors;
-    struct Tuner *tuner; /* made on first use */
-    bool ran_forwards;   /* the last large dispatch */
+    atomic_bool has_pinned_mirrors; /* or has had; for those that do not hold the lock */
+    struct Tuner *tuner;            /* made on first use */
+    bool ran_forwards;              /* the last large dispatch */
 } KernelCache;
 
 /* Unlocked. Finds or makes the function's kernel, and counts one more open use. `name` is for messages. */

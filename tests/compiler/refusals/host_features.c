@@ -15,8 +15,14 @@ extern int of_unknown_length[];
 
 static void set(int *place, int value) { *place = value; } // error: E0007
 
-NAM void counts(const nam_space *s, int *out) { *out = counter++; } // error: E0007
+NAM void counts(const nam_space *s, int *out) { *out = counter++; }       // error: E0007
 NAM void writes_visible(const nam_space *s, int *out) { visible = *out; } // error: E0007
 NAM void writes_in_helper(const nam_space *s, int *out) { set(table + s->x, *out); }
 NAM void reads_unknown(const nam_space *s, int *out) { *out = of_unknown_length[s->x]; } // error: E0007
 NAM void reads(const nam_space *s, int *out) { *out = visible + counter + table[s->x]; }
+
+typedef struct {
+    const char *name;
+} label;
+label labels[2];
+NAM void keeps(const nam_space *s, const label **out) { *out = &labels[s->x % 2]; } // error: E0007
