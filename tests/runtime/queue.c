@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
 
 NAM void step(const nam_space *s, uint32_t *cell) { *cell += 1; }
 NAM void blend(const nam_space *s, float *cell, nam_slice(float) table, float weight) { *cell = table.ptr[0] * weight; }
@@ -15,6 +16,7 @@ static int open_impatient(void **state) {
 }
 
 static int release_and_close(void **state) {
+    spy.most_device_bytes = 0;
     spy_release();
     return close_test_device(state);
 }
@@ -95,6 +97,37 @@ static void pending_work_is_bounded(void **state) {
     spy_hold();
     while (!RUN_FLOW(test_device, nam_fill(flow, nam_sub(v.slice_mut, 0, 4), 1))) assert_true(++flows <= 64);
     assert_true(flows == 64 && test_errors.code == NAM_ERROR_TIMEOUT);
+}
+
+NAM void never_prints(const nam_space *s, const uint32_t *cell) {
+    if (*cell) printf("%u\n", *cell);
+}
+
+static void flows_need_little_memory_of_their_own(void **state) {
+    enum { MEBIBYTE = 1 << 20 };
+    nam_device *device = open_lesser("", (nam_options){.print_bytes = 40 * MEBIBYTE});
+    nam_vec(uint32_t) v = nam_vec_new(device, uint32_t, 4), large = nam_vec_new(device, uint32_t, 16 * MEBIBYTE);
+    nam_vec_free(&large);
+    assert_ok(nam_wait(device));
+    spy.most_device_bytes = spy.device_bytes;
+    for (int i = 0; i < 5; i++) assert_ok(RUN_FLOW(device, nam_run(flow, never_prints, nam_gpu_x(4), v.cells)));
+    nam_close(device);
+}
+
+NAM void follow(const nam_space *s, int *const *link, int *out) { *out = **link; }
+
+static void pages_in_place_may_have_other_addresses(void **state) {
+    nam_device *device = open_lesser("", (nam_options){0});
+    static struct {
+        int *link, value;
+    } arena = {&arena.value, 1};
+    nam_vec(int) out = nam_vec_new(device, int, 1);
+    spy.address_shift = 1 << 20;
+    (void)nam_vec_wrap(device, char, (char *)&arena, sizeof arena);
+    spy.address_shift = 0;
+    assert_int_equal(RUN_FLOW(device, nam_run(flow, follow, nam_gpu_x(1), &arena.link, out.cells)),
+                     NAM_ERROR_BAD_ARGUMENT);
+    nam_close(device);
 }
 
 static void memory_stays_flat(void **state) {
@@ -212,6 +245,8 @@ int main(void) {
         TEST(a_wait_times_out_and_can_be_repeated),
         TEST(a_loss_names_the_nams_in_flight),
         TEST(pending_work_is_bounded),
+        TEST(flows_need_little_memory_of_their_own),
+        TEST(pages_in_place_may_have_other_addresses),
         TEST(memory_stays_flat),
         TEST(a_transfer_waits_only_for_its_vector),
         TEST(one_wait_does_not_block_other_threads),

@@ -378,6 +378,8 @@ static allocation *find(VkDeviceMemory memory, VkDeviceMemory becomes) {
 static VkResult spy_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info, const VkAllocationCallbacks *a,
                                    VkDeviceMemory *made) {
     MAY_FAIL;
+    if (spy.most_device_bytes && spy.device_bytes + (long)info->allocationSize > spy.most_device_bytes)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     VkResult result = created(real_AllocateMemory(device, info, a, made));
     if (result == VK_SUCCESS) spy.device_bytes += (long)(find(NULL, *made)->size = info->allocationSize);
     return result;
@@ -400,7 +402,7 @@ static VkResult spy_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceM
 }
 
 static VkDeviceAddress spy_GetBufferDeviceAddress(VkDevice device, const VkBufferDeviceAddressInfo *info) {
-    return real_GetBufferDeviceAddress(device, info);
+    return real_GetBufferDeviceAddress(device, info) + (uint64_t)spy.address_shift;
 }
 
 static VkResult spy_MapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,

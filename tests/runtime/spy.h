@@ -29,6 +29,8 @@ typedef struct {
     atomic_bool keep_failing; /* and all after it */
     atomic_bool lose_device;  /* Vulkan calls fail with a lost device, and allocations do not fail or count */
     atomic_bool hide_loader, hide_int64;
+    atomic_long most_device_bytes; /* 0 for no limit */
+    atomic_long address_shift;     /* added to the addresses of new buffers, on which no work may then run */
     _Atomic spy_reset reset;
     spy_pose pose; /* set it before the devices are first listed */
 

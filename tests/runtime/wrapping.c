@@ -164,11 +164,9 @@ static void stored_host_pointers_work_or_are_refused(void **state) {
     arena = (__typeof__(arena)){{{&arena.from, &arena.to}}, 4, 0};
     nam_vec(char) v = nam_vec_wrap(test_device, char, (char *)&arena, sizeof arena);
     bool is_shared = nam_address(&arena.to) == &arena.to;
-    if (is_shared || getenv("NAM_DISABLE")) {
-        nam_flow *flow = nam_flow_begin(test_device);
-        nam_run_unchecked(flow, follow, nam_gpu_x(1), arena.links);
-        assert_int_equal(nam_flow_end(flow), is_shared ? NAM_OK : NAM_ERROR_BAD_ARGUMENT);
-    }
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run_unchecked(flow, follow, nam_gpu_x(1), arena.links);
+    assert_int_equal(nam_flow_end(flow), is_shared ? NAM_OK : NAM_ERROR_BAD_ARGUMENT);
     nam_vec_free(&v);
     assert_int_equal(arena.to, is_shared ? 8 : 0);
 }
@@ -249,20 +247,20 @@ static void threads_share_a_device(void **state) {
 
 NAM void tell_last(const nam_space *s, span all, int *out) { *out = all.end[-1] * 100 + (int)(all.end - all.begin); }
 
-static void an_end_that_is_also_a_start_is_right_or_refused(void **state) {
+static void an_end_that_is_also_a_start_must_be_a_handle(void **state) {
     static int memory[2][4] = {{1, 2, 3, 4}, {5, 6, 7, 8}};
     nam_vec(int) lower = nam_vec_wrap(test_device, int, memory[0], 4),
                  upper = nam_vec_wrap(test_device, int, memory[1], 4);
     nam_vec(int) out = nam_vec_new(test_device, int, 1);
     const int *ends[] = {memory[0] + 4, lower.ptr + 4};
-    for (int is_handle = 0, got; is_handle < 2; is_handle++) {
+    for (int is_handle = 0; is_handle < 2; is_handle++) {
         nam_flow *flow = nam_flow_begin(test_device);
         nam_run(flow, tell_last, nam_gpu_x(1), ((span){memory[0], ends[is_handle]}), out.cells);
-        nam_status status = nam_flow_end(flow);
-        if (status == NAM_ERROR_BAD_ARGUMENT && !is_handle) continue;
-        assert_ok(status ?: nam_read(out, &got));
-        assert_int_equal(got, 404);
+        assert_int_equal(nam_flow_end(flow), is_handle ? NAM_OK : NAM_ERROR_BAD_ARGUMENT);
     }
+    int got;
+    assert_ok(nam_read(out, &got));
+    assert_int_equal(got, 404);
     nam_vec_free(&lower), nam_vec_free(&upper);
 }
 
@@ -296,7 +294,7 @@ int main(void) {
                                        cmocka_unit_test(closing_writes_back),
                                        cmocka_unit_test(threads_share_a_device),
                                        cmocka_unit_test(an_empty_array_is_wrapped_too),
-                                       cmocka_unit_test(an_end_that_is_also_a_start_is_right_or_refused),
+                                       cmocka_unit_test(an_end_that_is_also_a_start_must_be_a_handle),
                                        cmocka_unit_test(the_cpu_works_in_place)};
     int failures = RUN_DEVICE_TESTS(tests);
     setenv("NAM_DISABLE", "unified-memory", true);

@@ -12,7 +12,7 @@
 #define MAX_STACK_BYTES GIB
 #define MAX_PRINT_BYTES (512 * MIB)
 
-static void trim_heaps(Device *device) {
+void device_trim_heaps(Device *device) {
     for (int kind = 0; kind < MEMORY_KINDS; kind++) heap_trim(&device->heaps[kind]);
 }
 
@@ -27,7 +27,7 @@ nam_status device_allocate(Device *device, MemoryKind kind, uint64_t size, Range
     if (status != NAM_ERROR_OUT_OF_MEMORY) return status;
     device_replace_workspace(device, NULL);
     TRY(queue_wait(device, device->queue.submitted));
-    trim_heaps(device);
+    device_trim_heaps(device);
     return heap_allocate(&device->heaps[kind], size, range);
 }
 
@@ -109,7 +109,7 @@ void device_close(Device *device) {
     for (size_t i = 0; i < COUNT_OF(device->probes); i++)
         if (device->probes[i]) device->backend->destroy_program(device->state, device->probes[i]);
     heap_free(device->workspace);
-    trim_heaps(device);
+    device_trim_heaps(device);
     device->backend->close(device->state);
     output_print(&device->output);
 }

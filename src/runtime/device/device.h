@@ -65,6 +65,9 @@ static inline nam_status device_enter(Device *device) {
 /* Locked. When memory is short, it gives up the lock and waits for freed memory to come back. */
 nam_status device_allocate(Device *device, MemoryKind kind, uint64_t size, Range **range);
 
+/* Gives the driver the empty blocks of all heaps, which may share its memory. */
+void device_trim_heaps(Device *device);
+
 /* Locked. The old workspace is freed once the work so far has run. */
 void device_replace_workspace(Device *device, Range *workspace);
 

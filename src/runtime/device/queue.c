@@ -129,6 +129,11 @@ static void add_garbage(Batch *batch, Range *range) {
     batch->garbage = range;
 }
 
+static void count_as_staged(Queue *queue, Batch *batch, const Range *range) {
+    batch->staged_bytes += range->size;
+    queue->staged_bytes += range->size;
+}
+
 void queue_free_after(Device *device, Range *range, uint64_t serial) {
     Queue *queue = &device->queue;
     if (!range || serial <= queue->completed) {
@@ -138,9 +143,7 @@ void queue_free_after(Device *device, Range *range, uint64_t serial) {
     Batch *batch = serial == queue->submitted ? queue->newest : queue->oldest;
     while (batch->serial < serial) batch = batch->next;
     add_garbage(batch, range);
-    if (range->heap->kind != MEMORY_STAGING) return;
-    batch->staged_bytes += range->size;
-    queue->staged_bytes += range->size;
+    if (range->heap->kind == MEMORY_STAGING) count_as_staged(queue, batch, range);
 }
 
 void queue_stop(Device *device) {
@@ -204,6 +207,7 @@ nam_status batch_end(Device *device, nam_status status) {
         *(queue->oldest ? &queue->newest->next : &queue->oldest) = batch;
         queue->newest = batch;
         queue->batch_count++;
+        if (batch->status) count_as_staged(queue, batch, batch->status);
     } else {
         recycle(queue, batch);
     }
@@ -258,8 +262,14 @@ void reusable_free(Device *device, ReusableList *reusable, uint64_t serial) {
     *reusable = (ReusableList){0};
 }
 
+/* Unlike device_allocate, this cannot wait for work to end, since it must keep the lock. */
 static nam_status allocate_for_batch(Device *device, uint64_t size, Range **range) {
-    TRY(heap_allocate(&device->heaps[MEMORY_ARGUMENTS], size, range));
+    nam_status status = heap_allocate(&device->heaps[MEMORY_ARGUMENTS], size, range);
+    if (status == NAM_ERROR_OUT_OF_MEMORY) {
+        device_trim_heaps(device);
+        status = heap_allocate(&device->heaps[MEMORY_ARGUMENTS], size, range);
+    }
+    TRY(status);
     add_garbage(device->queue.open, *range);
     return NAM_OK;
 }

@@ -15,7 +15,7 @@ typedef struct Batch {
     uint64_t serial;       /* of its last list */
     Range *garbage;        /* ranges to free when the batch has run */
     Range *status;         /* its nam_status_block, or NULL */
-    uint64_t staged_bytes; /* of staging memory among the garbage */
+    uint64_t staged_bytes; /* of staging memory among the garbage, and of the status with its print buffer */
     double start;          /* when it was begun, on a GPU */
 } Batch;
 

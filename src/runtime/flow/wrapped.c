@@ -19,8 +19,9 @@ static bool some_slot_is_in(const VectorPool *pool, const nam_descriptor *descri
     return false;
 }
 
-/* Where one wrapped array ends, the next may begin, and their mirrors lie apart. A bare pointer to that place goes with
- * the pointers that the nam compares it with. If it has none, it is the end only if it is not used otherwise. */
+/* Where one wrapped array ends, the next may begin. They are ordered as two, and may lie apart on the device. A bare
+ * pointer to that place goes with the pointers that the nam compares it with. If it has none, it is the end only if it
+ * is not used otherwise. */
 static nam_status find_handle(const VectorPool *pool, const nam_descriptor *descriptor, const char *arguments,
                               const nam_slot *slot, uint64_t *handle) {
     enum { FOLLOWED = NAM_SLOT_READ | NAM_SLOT_WRITTEN };
@@ -34,12 +35,10 @@ static nam_status find_handle(const VectorPool *pool, const nam_descriptor *desc
     }
     if (!(slot->flags & FOLLOWED) && !some_slot_is_in(pool, descriptor, arguments, slot->partners, start))
         return *handle = end, NAM_OK;
-    if (!wrapped_overlap(pool, address - 1, 1, NULL)->wrapping->is_mirrored) return NAM_OK;
-    return failure(
-        NAM_ERROR_BAD_ARGUMENT,
-        "`%s` of `%s` may be the end of one wrapped array or the start of the next, which lie apart on %s" HELP
-        "wrap the two as one vector, or make the pointer from its vector's `.ptr`",
-        nam_descriptor_string(descriptor, slot->name), nam_descriptor_name(descriptor), pool->device->adapter.name);
+    return failure(NAM_ERROR_BAD_ARGUMENT,
+                   "`%s` of `%s` may be the end of one wrapped array or the start of the next" HELP
+                   "wrap the two as one vector, or make the pointer from its vector's `.ptr`",
+                   nam_descriptor_string(descriptor, slot->name), nam_descriptor_name(descriptor));
 }
 
 nam_status replace_host_pointers(const VectorPool *pool, const nam_descriptor *descriptor, char *arguments) {
@@ -107,7 +106,14 @@ static uint64_t find_host_pointer(const Vector *vector, Interval bytes) {
     return 0;
 }
 
-/* A list or a table of rows that the host has linked works in place, but its pointers would crash a nam on a mirror. */
+/* Whether the host has the bytes that the flow will find in a wrapped vector. */
+static bool is_current_on_host(const Flow *flow, const Vector *vector) {
+    const Wrapping *wrapping = vector->wrapping;
+    if (wrapping->is_mirrored) return !wrapping->dirty.count && !wrapping->written.count;
+    return !wrapping->is_written && !flow_may_write(flow, vector);
+}
+
+/* A list or a table of rows that the host has linked would crash a nam on a device with addresses of its own. */
 static nam_status check_stored_pointers(const Flow *flow, size_t index) {
     const Task *task = &flow->graph.tasks.at[index];
     if (task->kind != TASK_DISPATCH) return NAM_OK;
@@ -117,8 +123,7 @@ static nam_status check_stored_pointers(const Flow *flow, size_t index) {
     for (uint32_t i = 0; i < descriptor->slots.count; i++) {
         if (!(slots[i].flags & NAM_SLOT_HOLDS_POINTERS) || !(accesses[i].mode & ACCESS_READ)) continue;
         const Vector *vector = flow->uses.at[accesses[i].resource].vector;
-        const Wrapping *mirror = mirror_of(vector);
-        if (!mirror || mirror->dirty.count || mirror->written.count) continue;
+        if (!vector->wrapping || has_host_addresses(vector->wrapping) || !is_current_on_host(flow, vector)) continue;
         Interval bytes = {handle_offset(pointer_of(flow->data.at + task->data, &slots[i])), accesses[i].end};
         uint64_t pointer = find_host_pointer(vector, bytes);
         if (pointer)
@@ -164,16 +169,16 @@ static nam_status fill_mirror(Vector *vector, Wrapping *mirror) {
 
 static nam_status prepare_mirrors(const Flow *flow) {
     const Use *uses = flow->uses.at, *end = uses + flow->uses.count;
-    bool has_mirrors = false;
+    bool has_own_addresses = false;
     for (const Use *use = uses; use < end; use++) {
         TRY(check_still_wrapped(use));
+        has_own_addresses |= use->vector->wrapping && !has_host_addresses(use->vector->wrapping);
         Wrapping *mirror = mirror_of(use->vector);
         if (!mirror) continue;
-        has_mirrors = true;
         mirror->needed.count = mirror->replaced.count = mirror->written.count = 0;
         if (use->mode & USE_PRESENTED) TRY(intervals_add(&mirror->needed, all_of(use->vector)));
     }
-    for (size_t i = 0; has_mirrors && i < flow->graph.tasks.count; i++) {
+    for (size_t i = 0; has_own_addresses && i < flow->graph.tasks.count; i++) {
         TRY(check_stored_pointers(flow, i));
         TRY(note_task(flow, i, false));
         TRY(note_task(flow, i, true));

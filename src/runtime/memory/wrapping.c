@@ -116,7 +116,7 @@ static nam_status provide_memory(Vector *vector) {
     if (wrapping->is_mirrored) return device_allocate(vector->device, MEMORY_DEVICE, vector->bytes, &vector->range);
     vector->range = &wrapping->range;
     /* The host's own pointers to it may be stored anywhere, and are the device's too. */
-    vector->addressed = wrapping->imported.address == (uintptr_t)wrapping->imported.host;
+    vector->addressed = has_host_addresses(wrapping);
     return NAM_OK;
 }
 

@@ -29,6 +29,11 @@ struct Wrapping {
     IntervalSet needed, replaced, written;
 };
 
+/* Even a device that works in place may have other addresses for the pages. */
+static inline bool has_host_addresses(const Wrapping *wrapping) {
+    return !wrapping->is_mirrored && wrapping->imported.address == (uintptr_t)wrapping->imported.host;
+}
+
 /* Gives up the device's lock for a moment. The caller holds both locks afterwards, even if it fails. */
 nam_status wrappings_enter(VectorPool *pool);
 static inline void wrappings_leave(VectorPool *pool) { pthread_mutex_unlock(&pool->wrap_lock); }
