@@ -216,6 +216,25 @@ static void each_cell_has_its_row(void **state) {
                      NAM_ERROR_TOO_FEW_CELLS);
 }
 
+typedef const struct {
+    int factor;
+} scaling;
+
+static struct {
+    int term;
+} shift = {7};
+
+NAM void scale_rows(const nam_space *s, int w, const int (*in)[w], int (*out)[sizeof *in / sizeof(__typeof__(w))],
+                    scaling by, __typeof__(shift) plus) {
+    for (int j = 0; j < w; j++) (*out)[j] = (*in)[j] * by.factor + plus.term;
+}
+
+static void types_may_come_from_other_declarations(void **state) {
+    nam_vec(int) in = counting(6), out = counting(6);
+    assert_ok(OUTCOME(nam_run, scale_rows, nam_gpu_x(2), 3, (void *)in.ptr, (void *)out.ptr, (scaling){2}, shift));
+    for (int i = 0; i < 6; i++) assert_int_equal(element(out, (size_t)i), 2 * i + 7);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_zeroed_slice_is_empty_but_a_failed_vector_is_not),
                                        cmocka_unit_test(pointers_that_are_not_followed_may_hold_anything),
@@ -224,6 +243,7 @@ int main(void) {
                                        cmocka_unit_test(bare_pointers_may_overlap_when_unchecked),
                                        cmocka_unit_test(arrays_take_their_lengths_from_parameters),
                                        cmocka_unit_test(each_cell_has_its_row),
+                                       cmocka_unit_test(types_may_come_from_other_declarations),
                                        cmocka_unit_test(arrays_may_have_constant_lengths),
                                        cmocka_unit_test(atomic_arrays_may_mix_their_lengths)};
     return RUN_DEVICE_TESTS(tests);

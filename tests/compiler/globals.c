@@ -187,6 +187,31 @@ static void pointers_are_like_those_in_arguments(void **state) {
     assert_int_equal(run_once(weigh, &result), NAM_ERROR_BAD_ARGUMENT);
 }
 
+static struct {
+    int count;
+    const int *rows[];
+} flexible = {2, {NULL, NULL}};
+
+const int **last_row(void) __asm__("renamed_last_row");
+const int **last_row(void) {
+    int abs(int); /* NOLINT(readability-redundant-declaration): no function that the static could belong to */
+    static const int *row;
+    return &row;
+}
+
+static NAM void add_rows(const nam_space *s, int *out) {
+    *out = flexible.rows[flexible.count - 1][1] + (*last_row())[2];
+}
+
+static void pointers_are_found_however_they_are_declared(void **state) {
+    int result;
+    nam_vec(int) v = nam_vec_from(test_device, int, ((int[]){10, 20, 30}), 3);
+    *last_row() = flexible.rows[1] = v.ptr;
+    assert_ok(run_once(add_rows, &result));
+    assert_int_equal(result, 50);
+    nam_vec_free(&v);
+}
+
 static int maybe_written[4];
 static volatile int choice;
 
@@ -229,6 +254,7 @@ int main(void) {
                                        cmocka_unit_test(one_with_a_host_pointer_beside),
                                        cmocka_unit_test(a_function_pointer_has_the_hosts_value),
                                        cmocka_unit_test(pointers_are_like_those_in_arguments),
+                                       cmocka_unit_test(pointers_are_found_however_they_are_declared),
                                        cmocka_unit_test(a_write_that_may_reach_one_is_tested),
                                        cmocka_unit_test(a_thread_local_starts_from_its_initialiser)};
     return RUN_DEVICE_TESTS(tests);

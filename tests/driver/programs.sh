@@ -174,6 +174,23 @@ test_a_program_may_exit_with_work_in_flight() {
     NAM_DEVICE=cpu ./a.out >log 2>&1
 }
 
+test_an_array_parameter_passes_the_sanitizer_in_strict_c() {
+    cat >a.c <<'END'
+#include <nam.h>
+NAM void last(const nam_space *s, int n, const int m[(__typeof__(n))2 * n], int *out) { *out = m[2 * n - 1]; }
+int main(void) {
+    nam_device *gpu = nam_open(NULL);
+    int got, values[] = {3, 5};
+    nam_vec(int) m = nam_vec_from(gpu, int, values, 2), out = nam_vec_new(gpu, int, 1);
+    nam_flow *flow = nam_flow_begin(gpu);
+    nam_run(flow, last, nam_gpu_x(1), 1, m.ptr, out.cells);
+    return nam_flow_end(flow) || nam_read(out, &got) || got != 5;
+}
+END
+    quietly "$namcc" -std=c11 -fsanitize=undefined -fsanitize-trap=all a.c
+    NAM_DEVICE=cpu ./a.out
+}
+
 test_constructors_can_launch_under_the_sanitizer() {
     nam_source a.c <<<"#include \"$here/launch.h\"
 static int table[2] = {3, 5}; /* nothing writes it, which the sanitizer's checks must not obscure */

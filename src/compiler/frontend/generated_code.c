@@ -32,6 +32,7 @@ const char *isolate_code(Buffer code) {
         if (*c == '"') c = strchr(c + 1, '"') ?: c;
         c += length ?: 1;
     }
+    buffer_printf(&out, "#define typeof __typeof__\n"); /* libclang prints the first even under -std=c11 */
     buffer_append(&out, code.at, code.count);
     return out.at;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    const char *name, *function;
+    const char *name;
     CXCursor found;
 } Search;
 
@@ -31,28 +31,32 @@ static SlotList merge_overlapping(SlotList slots) {
     return merged;
 }
 
+/* A function's static is named after that function's symbol, unless it has an assembler name of its own. */
+static const char *symbol_of(CXCursor variable) {
+    const char *own = take_string(clang_Cursor_getMangling(variable));
+    if (clang_getCursorLinkage(variable) != CXLinkage_NoLinkage || !equal(own, cursor_name(variable))) return own;
+    return format("%s.%s", take_string(clang_Cursor_getMangling(clang_getCursorSemanticParent(variable))), own);
+}
+
 /* A later declaration may complete an array's type. */
 static enum CXChildVisitResult find_variable(CXCursor cursor, CXCursor parent, CXClientData context) {
     (void)parent;
     Search *search = context;
-    if (cursor.kind == CXCursor_FunctionDecl) search->function = cursor_name(cursor);
     if (cursor.kind != CXCursor_VarDecl || !clang_Cursor_hasVarDeclGlobalStorage(cursor)) return CXChildVisit_Recurse;
-    const char *name = clang_getCursorLinkage(cursor) == CXLinkage_NoLinkage
-                           ? format("%s.%s", search->function, cursor_name(cursor))
-                           : take_string(clang_Cursor_getMangling(cursor));
     bool is_first = clang_Cursor_isNull(search->found);
-    if (equal(name, search->name) && (is_first || !is_complete(clang_getCursorType(search->found))))
+    if (equal(symbol_of(cursor), search->name) && (is_first || !is_complete(clang_getCursorType(search->found))))
         search->found = cursor;
     return CXChildVisit_Continue;
 }
 
 void find_slots_of_global(const Ast *device, GlobalVariable *variable) {
-    Search search = {variable->name, "", clang_getNullCursor()};
+    Search search = {variable->name, clang_getNullCursor()};
     clang_visitChildren(clang_getTranslationUnitCursor(device->unit), find_variable, &search);
     if (clang_Cursor_isNull(search.found)) return;
     variable->may_hold_functions = may_hold_functions(clang_getCursorType(search.found));
     PartList pointers = {0};
-    find_pointers((Part){cursor_name(search.found), .type = clang_getCursorType(search.found)}, &pointers);
+    find_pointers((Part){cursor_name(search.found), .type = clang_getCursorType(search.found), .end = variable->size},
+                  &pointers);
     SlotList slots = {0};
     EACH(pointer, pointers) {
         PointerSlot slot = slot_for(pointer);

@@ -15,8 +15,9 @@ static void write_block(Buffer *code, const char *name, Buffer bytes, size_t ind
                   bytes.count, string_literal(bytes.at, bytes.count));
 }
 
+/* It is called through the nam's own type, which differs in the types of arrays. */
 static void write_stub(Buffer *code, const Signature *nam, size_t index) {
-    buffer_printf(code, "__attribute__((nodebug, no_profile_instrument_function))\n");
+    buffer_printf(code, "__attribute__((nodebug, no_profile_instrument_function, no_sanitize(\"function\")))\n");
     buffer_printf(code, "static void __nam_stub_%zu(const struct nam_space *__nam_launch", index);
     for (size_t p = 0; p < nam->parameters.count; p++)
         buffer_printf(code, ", __typeof__(%s) __nam_%zu", nam->parameters.at[p].type, p);

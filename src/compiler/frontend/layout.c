@@ -75,6 +75,10 @@ static const char *compare(CursorList *seen, const char *path, CXType host, CXTy
     if (shape_of(host) != shape_of(device))
         return format("`%s` is `%s` on the host and `%s` on the device", path,
                       spelling_of(clang_getCanonicalType(host)), spelling_of(clang_getCanonicalType(device)));
+    if (kind_of(host) == CXType_VariableArray && kind_of(device) == CXType_VariableArray &&
+        !equal(outer_length(host) ?: "", outer_length(device) ?: ""))
+        return format("the length of `%s` is `%s` on the host and `%s` on the device", path, outer_length(host) ?: "",
+                      outer_length(device) ?: "");
     switch (shape_of(host)) {
     case SHAPE_POINTER:
     case SHAPE_SEQUENCE: return compare(seen, format("%s[0]", path), inner_type(host), inner_type(device));

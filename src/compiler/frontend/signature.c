@@ -97,10 +97,12 @@ static bool add_slots(Reader r, CXType type) {
     return true;
 }
 
+static bool has_name(CXType type) { return !strstr(spelling_of(type), "(unnamed "); }
+
 /* A spelling of the type for generated code, where a typeof could not refer to the nam's other parameters. */
 static const char *type_text(CXType type) {
-    const char *text = spelling_of(type);
-    return strstr(text, "typeof") ? spelling_of(clang_getCanonicalType(type)) : text;
+    CXType canonical = clang_getCanonicalType(type);
+    return spelling_of(strstr(spelling_of(type), "typeof") && has_name(canonical) ? canonical : type);
 }
 
 static bool read_tile(Reader r, CXType type) {
@@ -145,7 +147,7 @@ static bool read_argument(Reader r, CXType type) {
     }
 
     if (!place_argument(r, c_size_of(type), c_align_of(type))) return false;
-    param->type = type_text(clang_getUnqualifiedType(type));
+    param->type = type_text(has_name(clang_getUnqualifiedType(type)) ? clang_getUnqualifiedType(type) : type);
     if (is_pointer(type) && !is_function_pointer(type))
         param->kind = kind_of(inner_type(type)) == CXType_Atomic ? NAM_PARAM_ATOMIC : NAM_PARAM_CELL;
     else
@@ -194,6 +196,9 @@ static bool read_variable_array(Reader r, CXCursor declaration, CXType type) {
     Parameter *param = r.param;
     bool is_rows = is_pointer(type);
     CXType element = is_rows ? inner_type(type) : type;
+    if (!host_knows_lengths(declaration))
+        return reject_part(r, param->name, "has a length that depends on a pointer, on the cell or on its tile",
+                           "the host works out each length at the launch, so take this one as an earlier parameter");
     param->length = count_of_elements(declaration, r.nam->parameters.count, &element);
     if (!param->length || is_variably_modified(element) || !c_size_of(element))
         return reject_part(r, param->name, "has a length that is not constant, but does not give its whole size",
@@ -248,6 +253,8 @@ static bool check_prototype(CXCursor function, const Signature *nam) {
                       "build for a 64-bit target");
     if (is_old_style(function))
         return reject(nam->at, format("nam `%s` has no prototype to check its arguments against", nam->name), form);
+    if (clang_getFunctionTypeCallingConv(clang_getCursorType(function)) != CXCallingConv_C)
+        return reject(nam->at, format("nam `%s` has a calling convention of its own", nam->name), form);
     if (clang_Cursor_isVariadic(function))
         return reject(nam->at, format("nam `%s` is variadic", nam->name),
                       "name every parameter; pass a varying number of values as a slice");

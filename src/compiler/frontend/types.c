@@ -118,6 +118,8 @@ static void find_pointers_in_record(Part record, PartList *pointers) {
 void find_pointers(Part value, PartList *pointers) {
     if (!contains(value.type, is_pointer)) return;
     CXType inner = inner_type(value.type);
+    bool is_flexible = kind_of(value.type) == CXType_IncompleteArray && value.end > value.offset;
+    uint64_t size = is_flexible ? value.end - value.offset : c_size_of(value.type);
     if (is_pointer(value.type))
         PUSH(*pointers, value);
     else if (kind_of(value.type) == CXType_Atomic)
@@ -125,7 +127,7 @@ void find_pointers(Part value, PartList *pointers) {
     else if (!is_array(value.type))
         find_pointers_in_record(value, pointers);
     else
-        for (size_t i = 0; i * c_size_of(inner) < c_size_of(value.type); i++)
+        for (size_t i = 0; c_size_of(inner) && (i + 1) * c_size_of(inner) <= size; i++)
             find_pointers(part_of(value, format("%s[%zu]", value.path, i), i * c_size_of(inner), inner), pointers);
 }
 

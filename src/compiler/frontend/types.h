@@ -48,6 +48,7 @@ typedef struct {
     const char *path; /* as C spells it, such as `world.parts[1]` */
     uint64_t offset;
     CXType type;
+    uint64_t end;             /* of the whole value, which a flexible array reaches; 0 if it has none */
     const char *vec_or_union; /* the path of the outermost nam_vec or union around it, or NULL */
     bool is_in_vec;           /* that one is a nam_vec */
     bool is_in_union;         /* at any depth */
@@ -62,7 +63,13 @@ void find_pointers(Part value, PartList *pointers);
 PointerSlot slot_for(const Part *pointer);
 PointerSlot slot_to(CXType element, const char *name, uint64_t offset, nam_extent extent);
 
-/* In variable_arrays.c. C text that counts the elements of an array of variable length, in the launch stub; NULL if it
+/* The rest is in variable_arrays.c. The text between an array's first brackets, or NULL. */
+const char *outer_length(CXType array);
+
+/* False if a length in the parameter's type uses a pointer, which the host cannot follow, or the cell or its tile. */
+bool host_knows_lengths(CXCursor parameter);
+
+/* C text that counts the elements of an array of variable length, in the launch stub; NULL if it
  * cannot be written. `type` becomes the first type inside the array that is no such array. `index` is the parameter's
  * among those after the space. */
 const char *count_of_elements(CXCursor parameter, size_t index, CXType *type);

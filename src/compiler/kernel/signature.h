@@ -45,6 +45,7 @@ typedef struct {
     bool is_wrapped;            /* its file gives it to nam_vec_wrap, so a nam must be able to read it from a vector */
     const char *problem, *help; /* why no nam can use it, or NULL */
     bool has_slots;             /* they have been looked for */
+    uint64_t size;              /* for that, since its type may end in a flexible array */
     SlotList slots;             /* by rising offset from its start */
     bool may_hold_functions;    /* with the slots: its type leads to a pointer to a function, or to void */
     const char *accessor;       /* from the driver, for a static of another object; see frontend/accessors.c */

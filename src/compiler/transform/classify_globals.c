@@ -96,6 +96,15 @@ StringList written_statics(const char *host_view) {
     return names;
 }
 
+/* The first of them has no number, but need not be the same one on both sides. */
+static bool has_numbered_namesake(Module host, const char *name) {
+    EACH_GLOBAL(global, host)
+        if (starts_with(name_of(global), name) && strrchr(name_of(global), '.') == name_of(global) + strlen(name) &&
+            !has_stable_name(name_of(global)))
+            return true;
+    return false;
+}
+
 /* Whether the host may write a variable whose name is this one's but for the number. */
 static bool writes_same_stem(Module host, const char *name) {
     const char *dot = strrchr(name, '.');
@@ -123,7 +132,8 @@ static bool is_given_to_wrap(Value pointer) {
 
 /* A variable that the host's module lacks exists only on the device, and has its initialiser's value. */
 static void compare_with_host(GlobalVariable *variable, Value global, Module host) {
-    if (!has_stable_name(variable->name)) {
+    if (!has_stable_name(variable->name) ||
+        (strchr(variable->name, '.') && has_numbered_namesake(host, variable->name))) {
         if (writes_same_stem(host, variable->name))
             refuse(variable, "may be written by the host, but has no name of its own to be found by",
                    "make it const, or a variable whose name is the only one of its kind in its function");

@@ -96,8 +96,11 @@ static nam_global pass_as_slice(Signature *to, const GlobalVariable *variable, V
 }
 
 void find_slots_once(const DeviceJob *job, GlobalVariable *variable, Value global) {
-    if (!variable->has_slots && may_hold_pointers(LLVMGlobalGetValueType(global)))
+    Type type = LLVMGlobalGetValueType(global);
+    if (!variable->has_slots && may_hold_pointers(type)) {
+        variable->size = LLVMTypeIsSized(type) ? size_of(type) : 0;
         job->extra.find_slots(job->extra.context, variable);
+    }
     variable->has_slots = true;
 }
 

@@ -26,3 +26,16 @@ typedef struct {
 } label;
 label labels[2];
 NAM void keeps(const nam_space *s, const label **out) { *out = &labels[s->x % 2]; } // error: E0007
+
+/* The variable that is the first of its name here is the second on the host. */
+int *limit(void) {
+#ifndef __NAM_DEVICE__
+    {
+        static int n;
+        n++;
+    }
+#endif
+    static int n = 10;
+    return &n; // error: E0007
+}
+NAM void reads_namesake(const nam_space *s, int *out) { *out = *limit(); }

@@ -37,6 +37,9 @@ NAM void differs(const nam_space *s,
 // note: the offset of `order.a` is 0 on the host and 4 on the device
 // note: the size of `n[0].weights[0]`
 
+NAM void padded(const nam_space *s, int w, const float m[2][w + EITHER(3, 0)]) {} // error: E0011
+// note: the length of `m[0]` is `w + 3` on the host and `w + 0` on the device
+
 #ifndef __NAM_DEVICE__
 NAM void absent(const nam_space *s) {} // error: E0011
 #endif
