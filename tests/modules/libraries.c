@@ -367,6 +367,7 @@ static void a_forked_child_keeps_the_module(void **state) {
 
 int main(void) {
     char self[PATH_MAX];
+    setenv("MESA_SHADER_CACHE_DISABLE", "true", true); /* whose thread would have files open as they are counted */
     if (!realpath("/proc/self/exe", self)) return 1;
     snprintf(built, sizeof built, "%s/modules", dirname(self));
     if (access(library(1), R_OK)) strcpy(built, BUILT_IN);

@@ -21,3 +21,7 @@ nam_test_on_devices(mpi_heat ${CMAKE_CURRENT_SOURCE_DIR}/heat.sh $<TARGET_FILE:e
 set(NAM_TEST_DEVICES cpu)
 nam_test_on_devices(mpi_listings ${mpiexec} 1 ${PROJECT_SOURCE_DIR}/tests/docs/listings.sh $<TARGET_FILE:namcc>
                     ${PROJECT_SOURCE_DIR}/docs/mpi.md)
+
+# One mpiexec that exits may remove the temporary folder in which another is starting.
+get_property(tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${tests} PROPERTIES RESOURCE_LOCK mpi)

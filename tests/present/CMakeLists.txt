@@ -8,7 +8,7 @@ if(NOT X11_FOUND OR NOT NAM_XVFB_RUN)
   return()
 endif()
 
-set(xvfb ${NAM_XVFB_RUN} --auto-servernum "--server-args=-screen 0 320x240x24 -nolisten tcp")
+set(xvfb ${NAM_XVFB_RUN} --auto-servernum "--server-args=-screen 0 320x240x24 -nolisten tcp -noreset")
 
 foreach(name pictures swapchains faults)
   add_executable(present_${name})

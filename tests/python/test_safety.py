@@ -212,7 +212,7 @@ def test_threads_launch_while_parameters_change(libraries, tmp_path):
 
     def launch():
         results = set()
-        while not is_over.is_set():
+        while not (is_over.is_set() and results):
             x = np.full(1, 10, np.uint32)
             with contextlib.suppress(nam.Error):
                 module.scale(1, x, x, 3)
@@ -221,10 +221,12 @@ def test_threads_launch_while_parameters_change(libraries, tmp_path):
 
     with ThreadPoolExecutor(2) as pool:
         launched = [pool.submit(launch) for _ in range(2)]
-        for version in [3, 1] * 10:
-            shutil.copy(libraries / f"effects_{version}.so", path)
-            assert module.reload()
-        is_over.set()
+        try:
+            for version in [3, 1] * 10:
+                shutil.copy(libraries / f"effects_{version}.so", path)
+                assert module.reload()
+        finally:
+            is_over.set()
         assert launched[0].result() | launched[1].result() == {30}
 
 
@@ -331,12 +333,12 @@ def test_a_timeout_leaves_the_device_usable(k):
     with nam.Device("cpu", timeout=0.001) as device:
         x, expected = np.ones(1, np.uint32), np.ones(1, np.uint32)
         with pytest.raises(nam.Error, match="E2006"):
-            k.churn(1, x, 2 * 10**7)
+            k.churn(1, x, 3 * 10**8)
         while True:
             with contextlib.suppress(nam.Error):
                 device.wait()
                 break
-        k.churn(1, expected, 2 * 10**7, device=nam.Device("cpu"))
+        k.churn(1, expected, 3 * 10**8, device=nam.Device("cpu"))
         assert x == expected
         assert sys.getrefcount(x) == sys.getrefcount(expected)
 
