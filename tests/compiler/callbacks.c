@@ -47,6 +47,21 @@ static void an_argument(void **state) {
     }
 }
 
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-non-prototype"
+static NAM void apply_old_style(const nam_space *s, int *cell, int (*function)()) { *cell = function(*cell); }
+#pragma clang diagnostic pop
+
+static int only_the_host_points_at(int x) { return x ^ 5; }
+
+static void one_without_a_prototype(void **state) {
+    unary *function = only_the_host_points_at;
+    nam_vec(int) v = counting();
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, apply_old_style, nam_gpu_x(CELLS), v.cells, function);
+    expect_applied(flow, v, &function, 1);
+}
+
 typedef struct {
     int count;
     union {
@@ -199,6 +214,7 @@ int main(void) {
     table_on_host = on_stack;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_argument),
+        cmocka_unit_test(one_without_a_prototype),
         cmocka_unit_test(a_field),
         cmocka_unit_test(elements_of_a_vector),
         cmocka_unit_test(pointers_compare),

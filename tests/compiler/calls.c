@@ -55,6 +55,16 @@ typedef struct {
     uint64_t (*apply)(uint64_t);
 } operation;
 
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-non-prototype"
+static uint64_t seven(void) { return 7; }
+
+AGREES(pointers_without_prototypes) {
+    static uint64_t (*const table[])() = {twice, third, seven};
+    return x % 3 == 2 ? table[x % 3]() : table[x % 3](x);
+}
+#pragma clang diagnostic pop
+
 AGREES(function_pointers) {
     static const operation table[] = {{"twice", twice}, {"third", third}, {"scrambled", scrambled}, {"none", NULL}};
     operation local[2] = {table[x & 3], table[x >> 2 & 3]};
@@ -243,6 +253,19 @@ AGREES(over_aligned_variadic_arguments) {
     return mix_arguments(1 + x % 3, 5u, a, p, (unsigned)x, b, q, 7u, a, p);
 }
 
+static NOINLINE uint64_t misalignment(char *volatile object, uint64_t x) {
+    object[x % 300] = 1;
+    return (uintptr_t)object % 512;
+}
+
+AGREES(over_aligned_locals) {
+    char before[70];
+    _Alignas(512) char object[300];
+    char *volatile kept = before;
+    kept[x % 70] = 2;
+    return misalignment(object, x) + (uint64_t)(kept[x % 70] + object[x % 300]);
+}
+
 /* Each level calls the next from eight places, with values that live across the calls. Drivers would inline 4096
  * leaves. */
 static NOINLINE uint64_t branching_0(uint64_t x, float weight) { return mix(x, (uint64_t)weight) % 1000003; }
@@ -285,6 +308,8 @@ static void such_calls_around_a_barrier(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(over_aligned_variadic_arguments),
+        cmocka_unit_test(over_aligned_locals),
+        cmocka_unit_test(pointers_without_prototypes),
         cmocka_unit_test(structs_by_value),
         cmocka_unit_test(locals_passed_to_a_call),
         cmocka_unit_test(function_pointers),

@@ -140,8 +140,33 @@ static void a_jump_to_a_function_that_has_returned_is_a_fault(void **state) {
     assert_non_null(strstr(test_errors.message, "cell (3, 0, 0)"));
 }
 
+static int halve_if_even(uint32_t x) {
+    jmp_buf failure;
+    if (setjmp(failure)) return -1;
+    if (x % 2) longjmp(failure, 1);
+    return (int)x / 2;
+}
+
+NAM void catches_before_a_barrier(const nam_space *s, int *out) {
+    NAM_TILE int results[8];
+    results[s->cell_x] = halve_if_even((uint32_t)s->x);
+    nam_sync(s);
+    *out = results[7 - s->cell_x];
+}
+
+static void a_jump_that_a_helper_catches_skips_no_barrier(void **state) {
+    int got[8];
+    nam_vec(int) out = nam_vec_new(test_device, int, 8);
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, catches_before_a_barrier, nam_tiled(nam_gpu_x(8), 8), out.cells);
+    assert_ok(nam_flow_end(flow));
+    assert_ok(nam_read(out, got));
+    for (uint32_t x = 0; x < 8; x++) assert_int_equal(got[x], halve_if_even(7 - x));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(jumps_match_direct_calls),
+                                       cmocka_unit_test(a_jump_that_a_helper_catches_skips_no_barrier),
                                        cmocka_unit_test(a_jump_to_a_function_that_has_returned_is_a_fault)};
     return RUN_DEVICE_TESTS(tests);
 }

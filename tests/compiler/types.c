@@ -170,6 +170,12 @@ AGREES(vector_types) {
     return fold((u128)n) + (uint64_t)__builtin_reduce_add(n) + __builtin_reduce_max(b) + BITS(f[x & 3]);
 }
 
+AGREES(overflow_of_vectors) {
+    typedef uint32_t words __attribute__((vector_size(16)));
+    words a = {(uint32_t)x, (uint32_t)(x >> 32), 3, 70000}, b = (words){1, (uint32_t)x, 5, (uint32_t)(x >> 40)} | 1;
+    return fold((u128)(a * b / b != a));
+}
+
 AGREES(bit_built_ins) {
     uint32_t low = (uint32_t)x;
     uint64_t h = mix(__builtin_bswap64(x), __builtin_bswap32(low)) + __builtin_bswap16((uint16_t)x);
@@ -285,6 +291,7 @@ int main(void) {
         cmocka_unit_test(half_precision),
         cmocka_unit_test(complex_numbers),
         cmocka_unit_test(vector_types),
+        cmocka_unit_test(overflow_of_vectors),
         cmocka_unit_test(bit_built_ins),
         cmocka_unit_test(overflow_built_ins),
         cmocka_unit_test(space_helpers_stay_exact_under_nam_fast),

@@ -192,6 +192,19 @@ EOF
     prints 42.42. ./main
 }
 
+test_before_openmp_5_a_last_value_stays_on_the_device() {
+    cat >a.c <<'END'
+int main(void) {
+    int last = 0;
+#pragma omp target parallel for lastprivate(last)
+    for (int i = 0; i < 9; i++) last = i;
+    return last;
+}
+END
+    quietly "$namcc" "${offload[@]}" -fopenmp-version=45 a.c
+    ./a.out
+}
+
 test_regions_on_standard_input_are_refused() {
     printf 'int main(void) {\n#pragma omp target\n;\n}\n' >main.c
     refused "$namcc" "${offload[@]}" -x c - <main.c

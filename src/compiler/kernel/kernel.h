@@ -30,6 +30,7 @@
 #define TAKES_FUNCTIONS_MARK "nam.takes_functions" /* on the wrapper of a nam with Signature.may_hold_functions */
 #define SKIPS_BARRIERS_MARK "nam.skips_barriers"   /* on an entry where one cell alone may branch round a barrier */
 #define SPECULATIVE_FLAG "nam.speculative"         /* on instructions; see transform/indirect_calls.c */
+#define NO_PROTOTYPE_FLAG "nam.no_prototype"       /* on a lowered variadic call whose callee may not be one */
 #define SECTION_OFFSET_FLAG "nam.section_offset"   /* on the step from a mapped section's start to a region's pointer */
 
 /* See nam_object. */

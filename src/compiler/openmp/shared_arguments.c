@@ -165,7 +165,7 @@ static void mark_copies_in(const Kernel *file, Value region) {
 
 static bool is_before_openmp_5(Module module) {
     LLVMMetadataRef version = LLVMGetModuleFlag(module, "openmp", strlen("openmp"));
-    return version && LLVMConstIntGetZExtValue(LLVMMetadataAsValue(LLVMGetModuleContext(module), version)) < 50;
+    return version && constant_operand(LLVMMetadataAsValue(LLVMGetModuleContext(module), version), 0) < 50;
 }
 
 /* For the directives that driver/pragmas/last_values.c cannot reach. */

@@ -137,8 +137,21 @@ StringList static_callbacks(const char *host_view) {
 
 /* ---- Matching ---- */
 
-/* `f()` and `f(void)` are two types to clang's hash, so a call with no argument goes by LLVM's type. */
+Type prototype_implied_by(Value call) {
+    Type type = LLVMGetCalledFunctionType(call);
+    unsigned count = LLVMCountParamTypes(type);
+    bool is_lowered = has_flag(call, NO_PROTOTYPE_FLAG); /* by lower_variadics, which adds two pointers */
+    if (!is_lowered && (!LLVMIsFunctionVarArg(type) || count != LLVMGetNumArgOperands(call))) return type;
+    Type *parameters = NEW_ARRAY(Type, count);
+    LLVMGetParamTypes(type, parameters);
+    return LLVMFunctionType(LLVMGetReturnType(type), parameters, is_lowered ? count - 2 : count, false);
+}
+
+/* `f()` and `f(void)` are two types to clang's hash, so a call with no argument goes by LLVM's type. So does one that
+ * may have no prototype. */
 static void add_call_type(CallTypes *calls, const HostFunctions *host, Value call) {
+    if (prototype_implied_by(call) != LLVMGetCalledFunctionType(call))
+        set_add(&calls->types, prototype_implied_by(call));
     const ValueList *twins = LLVMGetNumArgOperands(call) ? map_get(&host->c_types, place_of(call)).pointer : NULL;
     set_add(twins ? &calls->types_with_c_type : &calls->types, LLVMGetCalledFunctionType(call));
     for (size_t i = 0; twins && i < twins->count; i++) set_add(&calls->c_types, twins->at[i]);

@@ -41,6 +41,10 @@ bool fits_a_call(const CallTypes *calls, const HostFunction *function);
 
 bool is_indirect_call(Value instruction);
 
+/* On x86-64, clang makes a call through `T (*f)()` variadic, with every argument a fixed one. This is the type of the
+ * function that such a call expects, and for any other call its own type. */
+Type prototype_implied_by(Value call);
+
 /* Aliases, LLVM's own lists and the host's markers do not count. */
 bool has_address_taken(Value function);
 

@@ -67,16 +67,33 @@ static Value overflows(LLVMOpcode opcode, bool is_signed, Value a, Value b, Valu
     return ir_is_negative(ir_and(ir_xor(result, a), opcode == LLVMAdd ? ir_xor(result, b) : ir_xor(a, b)));
 }
 
+static LLVMOpcode opcode_named(const char *name) {
+    return name[1] == 'a' ? LLVMAdd : name[1] == 's' ? LLVMSub : LLVMMul;
+}
+
 /* `name` is like "sadd.with.overflow.i32" or "usub.sat.i8". */
 static Value checked_arithmetic(const char *name, Value call) {
     bool is_signed = name[0] == 's';
-    LLVMOpcode opcode = name[1] == 'a' ? LLVMAdd : name[1] == 's' ? LLVMSub : LLVMMul;
+    LLVMOpcode opcode = opcode_named(name);
     Value a = operand(call, 0), b = operand(call, 1), result = ir_binary(opcode, a, b);
     Value overflowed = overflows(opcode, is_signed, a, b, result);
     if (!starts_with(name + 4, ".sat")) return ir_gather(type_of(call), (Value[]){result, overflowed});
     Value limit = is_signed ? ir_select(ir_is_negative(a), sign_bit(a), ir_not(sign_bit(a)))
                             : ir_like(a, opcode == LLVMAdd ? -1 : 0);
     return ir_select(overflowed, limit, result);
+}
+
+/* LLVM's scalariser leaves these whole, since they return a struct. */
+static Value checked_vector_arithmetic(const char *name, Value call) {
+    Type type = type_of(call);
+    unsigned count = lane_count(member_type(type, 0));
+    Value *results = NEW_ARRAY(Value, count), *flags = NEW_ARRAY(Value, count);
+    for (unsigned i = 0; i < count; i++) {
+        Value a = ir_lane(operand(call, 0), i), b = ir_lane(operand(call, 1), i);
+        results[i] = ir_binary(opcode_named(name), a, b);
+        flags[i] = overflows(opcode_named(name), name[0] == 's', a, b, results[i]);
+    }
+    return ir_gather(type, (Value[]){ir_gather(member_type(type, 0), results), ir_gather(member_type(type, 1), flags)});
 }
 
 /* `name` starts with "smin", "smax", "umin" or "umax". */
@@ -226,6 +243,8 @@ static Value expansion_of(Value instruction) {
     if (is_llvm_intrinsic(instruction, "ptrmask"))
         return ir_offset(first, ir_sub(ir_i64(0), ir_and(ir_to_bits(first), ir_not(operand(instruction, 1)))));
     if (is_integer(type_of(first))) return integer_intrinsic(instruction);
+    const char *checked = match(instruction, "sadd.with uadd.with ssub.with usub.with smul.with umul.with");
+    if (checked) return checked_vector_arithmetic(checked, instruction);
     return is_float(type_of(first)) ? float_intrinsic(instruction) : NULL;
 }
 

@@ -90,18 +90,23 @@ static void replace_address(Callee callee) {
             LLVMSetOperand(*call, operand_count(*call) - 1, callee.function);
 }
 
+static bool has_type_of(Value function, Value call) {
+    Type type = LLVMGlobalGetValueType(function);
+    return type == LLVMGetCalledFunctionType(call) || type == prototype_implied_by(call);
+}
+
 /* C allows only the functions of the call's own type. Those that the ABI allows count only if device code takes the
  * address of none. */
 static CalleeList targets_for(Value call, CalleeList all) {
     CalleeList targets = {0};
     bool has_exact = false;
     EACH(each, all) {
-        if (LLVMGlobalGetValueType(each->function) != LLVMGetCalledFunctionType(call)) continue;
+        if (!has_type_of(each->function, call)) continue;
         PUSH(targets, *each);
         has_exact |= each->is_taken_on_device;
     }
     EACH(each, all) {
-        bool is_loose = LLVMGlobalGetValueType(each->function) != LLVMGetCalledFunctionType(call);
+        bool is_loose = !has_type_of(each->function, call);
         bool is_named = LLVMGetCalledValue(call) == address_of_callee(*each);
         if (is_loose && (is_named || (!has_exact && each->is_taken_on_device)) && can_take_call(each->function, call))
             PUSH(targets, *each);

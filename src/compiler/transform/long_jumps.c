@@ -6,10 +6,12 @@
  *     f();              =>    f(); if (value) goto unwind;
  *                             unwind: if (target.frame != frame) return; x = value; value = 0; goto target.site;
  *
+ * Where no caller can have a setjmp, `return` is a fault at once, so that the code after it stays uniform.
  * Local variables are still in memory here, so all of them keep their latest values, volatile or not. */
 #include "analysis/calls.h"
 #include "ir/build.h"
 #include "kernel/kernel.h"
+#include "transform/callbacks.h"
 #include "transform/live_values.h"
 
 /* In a jmp_buf, the number of an activation is followed by that of a setjmp in it. */
@@ -19,6 +21,7 @@ typedef struct {
     Value value, frame, site; /* of the jump under way; the value is 0 if there is none */
     Value last_frame;
     Map jumping; /* the set of functions that may return with a jump under way */
+    Map guarded; /* the set of functions that may run under another activation's setjmp */
     bool may_jump_indirectly;
 } Jumps;
 
@@ -60,6 +63,13 @@ static bool may_jump(const Jumps *j, Value call) {
     return callee_of(call) ? set_has(&j->jumping, callee_of(call)) : j->may_jump_indirectly;
 }
 
+/* Unlike has_address_taken, this counts the host's pointers. */
+static bool may_be_pointed_at(Value function) {
+    size_t uses = 0;
+    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) uses++;
+    return uses != direct_calls(function).count;
+}
+
 static void add_jumping(Jumps *j, Value function, ValueList *pending) {
     if (set_add(&j->jumping, function)) PUSH(*pending, function);
 }
@@ -70,12 +80,24 @@ static void add_callers(Jumps *j, Module module, ValueList pending) {
         Value function = POP(pending);
         ValueList calls = direct_calls(function);
         EACH(call, calls) add_jumping(j, function_of(*call), &pending);
-        size_t uses = 0;
-        for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) uses++;
-        if (j->may_jump_indirectly || uses == calls.count) continue;
+        if (j->may_jump_indirectly || !may_be_pointed_at(function)) continue;
         j->may_jump_indirectly = true;
         EACH_IN_MODULE(call, module)
             if (may_jump(j, call)) add_jumping(j, function_of(call), &pending);
+    }
+}
+
+/* `pending` starts as the functions with a setjmp. */
+static void find_guarded(Jumps *j, Module module, ValueList pending) {
+    bool has_indirect_call = false;
+    while (pending.count) {
+        Value function = POP(pending);
+        EACH_IN_FUNCTION(call, function) {
+            if (callee_of(call) && set_add(&j->guarded, callee_of(call))) PUSH(pending, callee_of(call));
+            if (has_indirect_call || !(has_indirect_call = is_indirect_call(call))) continue;
+            EACH_FUNCTION(callee, module)
+                if (may_be_pointed_at(callee) && set_add(&j->guarded, callee)) PUSH(pending, callee);
+        }
     }
 }
 
@@ -88,14 +110,17 @@ static void drop_promises(Value function_or_call) {
     for (size_t i = 0; i < COUNT_OF(of_result); i++) remove_attribute(function_or_call, 0, of_result[i]);
 }
 
-static Block build_way_out(Value function) {
+static Block build_way_out(const Jumps *j, Value function) {
     Block out = append_block(function);
     insert_at_end(out);
-    if (is_entry_wrapper(function)) ir_call_to(INTRINSIC_BAD_JUMP, NO_VALUES);
-    if (return_type(function) == void_type)
+    if (!set_has(&j->guarded, function)) {
+        ir_call_to(INTRINSIC_BAD_JUMP, NO_VALUES);
+        LLVMBuildUnreachable(builder());
+    } else if (return_type(function) == void_type) {
         LLVMBuildRetVoid(builder());
-    else
+    } else {
         LLVMBuildRet(builder(), LLVMConstNull(return_type(function)));
+    }
     return out;
 }
 
@@ -157,7 +182,7 @@ static void lower_function(const Jumps *j, Value function) {
         if (may_jump(j, call)) PUSH(calls, call);
     }
     if (!sets.count && !calls.count) return;
-    Block unwind = build_way_out(function);
+    Block unwind = build_way_out(j, function);
     if (sets.count) unwind = lower_set_jumps(j, function, sets, unwind);
     EACH(call, calls) {
         drop_promises(*call);
@@ -169,13 +194,13 @@ static void lower_function(const Jumps *j, Value function) {
 
 void lower_long_jumps(Kernel *file) {
     Module module = file->module;
-    ValueList long_jumps = {0};
-    bool sets = false;
+    ValueList long_jumps = {0}, catchers = {0};
     EACH_FUNCTION(function, module) {
         if (is_long_jump(function)) PUSH(long_jumps, function);
-        sets |= is_set_jump(function);
+        ValueList sets = is_set_jump(function) ? direct_calls(function) : NO_VALUES;
+        EACH(call, sets) PUSH(catchers, function_of(*call));
     }
-    if (!long_jumps.count && !sets) return;
+    if (!long_jumps.count && !catchers.count) return;
     Jumps j = {add_thread_local(module, "nam.jump_value", i32), add_thread_local(module, "nam.jump_frame", i64),
                add_thread_local(module, "nam.jump_site", i32),
                .last_frame = add_thread_local(module, "nam.last_frame", i64)};
@@ -184,6 +209,7 @@ void lower_long_jumps(Kernel *file) {
         set_add(&j.jumping, *function);
     }
     add_callers(&j, module, long_jumps);
+    find_guarded(&j, module, catchers);
     EACH_FUNCTION(function, module) {
         if (set_has(&j.jumping, function)) drop_promises(function);
         if (!LLVMIsDeclaration(function)) lower_function(&j, function);

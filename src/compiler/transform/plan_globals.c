@@ -114,7 +114,7 @@ static nam_global pass_global(Signature *to, GlobalVariable *variable, Value glo
     bool is_small = size <= LARGEST_BY_VALUE && !variable->is_wrapped && !(is_stored && size);
     if (is_small || variable->slots.count) return pass_by_value(to, variable, global);
     nam_global slice = pass_as_slice(to, variable, global);
-    slice.is_pinned = is_stored && !variable->is_constant;
+    slice.is_pinned = is_stored;
     return slice;
 }
 
@@ -144,7 +144,8 @@ void plan_globals(Kernel *nam) {
         if (!variable || variable->problem) continue;
         RegionSet region = regions_of(origins, global);
         GlobalUse use = {variable, .may_be_written = !variable->is_constant && written & region};
-        if (variable->is_sent) use.sent = pass_global(larger, variable, global, nam->job, stored & region);
+        if (variable->is_sent)
+            use.sent = pass_global(larger, variable, global, nam->job, !variable->is_constant && stored & region);
         use.sent.is_named = use.may_be_written || is_named(nam, global);
         PUSH(larger->globals, use);
     }

@@ -96,6 +96,7 @@ static void lower_call(Value call) {
         LLVMBuildCall2(builder(), with_area_pointers(type), LLVMGetCalledValue(call), arguments.at, fixed + 2, "");
     for (unsigned i = 0; i < fixed; i++)
         if (byval_type(call, i)) LLVMAddCallSiteAttribute(packed, i + 1, get_attribute(call, i + 1, "byval"));
+    if (!callee_of(call) && LLVMGetNumArgOperands(call) == fixed) set_flag(packed, NO_PROTOTYPE_FLAG);
     replace(call, packed);
 }
 

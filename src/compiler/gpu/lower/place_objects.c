@@ -111,7 +111,7 @@ static Value address_of_object(const Placement *p, Value object) {
     if (LLVMIsAGlobalVariable(object) && LLVMIsGlobalConstant(object))
         return ir_offset_by(load_header_field(pointer_type, offsetof(nam_header, constants)), offset);
     return high ? LLVMConstIntToPtr(ir_i64(high << 32 | offset), pointer_type)
-                : ir_offset_by(build_fixed_frames(p->code->stack_bytes), offset);
+                : build_stack_address(p->code, object, offset);
 }
 
 static void replace_objects(const Placement *p) {

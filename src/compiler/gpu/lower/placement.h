@@ -41,8 +41,8 @@ void lay_out_constants(Variant *code, Map *offsets);
 /* stack.c. Sets the variant's stack_bytes, and adds each object's offset to the map. */
 void lay_out_stack(Variant *code, ValueList objects, Map *offsets);
 
-/* These build the address of this cell's fixed frames, given their size, and a load from the nam_header. */
-Value build_fixed_frames(uint64_t bytes);
+/* These build the address of one of those objects, given its offset, and a load from the nam_header. */
+Value build_stack_address(const Variant *code, Value object, int64_t offset);
 Value load_header_field(Type type, int64_t offset);
 
 /* Gives an object the next whole words of a memory that has `*size` bytes so far. */

@@ -27,9 +27,19 @@ static Value build_tile_part(void) {
     return ir_offset(ir_call_to(INTRINSIC_STACK_BUFFER, NO_VALUES), ir_mul(first_cell, build_stride()));
 }
 
-Value build_fixed_frames(uint64_t bytes) {
-    Value offset = ir_mul(wide_cell_index(), ir_i64((int64_t)bytes));
-    return ir_offset(build_tile_part(), offset);
+/* The room in which an object can be moved up, if it needs more alignment than frames have. */
+static uint64_t slack_of(Value object) { return MAX(LLVMGetAlignment(object), NAM_STACK_ALIGN) - NAM_STACK_ALIGN; }
+
+Value build_stack_address(const Variant *code, Value object, int64_t offset) {
+    Value frames = ir_mul(wide_cell_index(), ir_i64((int64_t)code->stack_bytes));
+    Value start = ir_offset_by(ir_offset(build_tile_part(), frames), offset);
+    if (!slack_of(object)) return start;
+    return ir_offset(start, ir_and(ir_sub(ir_i64(0), ir_to_bits(start)), ir_i64(LLVMGetAlignment(object) - 1)));
+}
+
+static void append_to_frame(Map *offsets, Value object, uint64_t *size) {
+    append_object(offsets, object, size);
+    *size += slack_of(object);
 }
 
 /* The cell's variables come first. A function's frame starts where the deepest of its callers' frames ends. */
@@ -41,14 +51,14 @@ void lay_out_stack(Variant *code, ValueList objects, Map *offsets) {
         if (LLVMIsAAllocaInst(*object))
             PUSH(frames[map_get(&calls.nodes, function_of(*object)).number], *object);
         else
-            append_object(offsets, *object, &variables);
+            append_to_frame(offsets, *object, &variables);
     }
     uint64_t *ends = NEW_ARRAY(uint64_t, calls.graph.count);
     for (size_t i = calls.bottom_up.count; i--;) {
         int node = calls.bottom_up.at[i].at[0];
         ends[node] = variables;
         EACH(caller, calls.graph.predecessors[node]) ends[node] = MAX(ends[node], ends[*caller]);
-        EACH(object, frames[node]) append_object(offsets, *object, &ends[node]);
+        EACH(object, frames[node]) append_to_frame(offsets, *object, &ends[node]);
         code->stack_bytes = MAX(code->stack_bytes, round_up(ends[node], NAM_STACK_ALIGN));
     }
 }
