@@ -192,6 +192,25 @@ EOF
     prints 42.42. ./main
 }
 
+test_directives_are_rewritten_in_a_file_from_windows() {
+    sed 's/$/\r/' >a.c <<'END'
+int main(void) {
+    int last = 0, m[2][3] = {0}, width = 3;
+#pragma omp target data map(to : m)
+    {
+        m[1][2] = 5;
+#pragma omp target update to(m[0 : 2][0 : width])
+#pragma omp target parallel for \
+    lastprivate(last)
+        for (int i = 0; i < 3; i++) last = m[1][i];
+    }
+    return last != 5 || __LINE__ != 11;
+}
+END
+    quietly "$namcc" "${offload[@]}" a.c
+    ./a.out
+}
+
 test_before_openmp_5_a_last_value_stays_on_the_device() {
     cat >a.c <<'END'
 int main(void) {

@@ -110,6 +110,9 @@ Value ir_offset_by(Value pointer, int64_t bytes);
 Value ir_load(Type type, Value address, unsigned align);
 Value ir_store(Value value, Value address, unsigned align);
 
+/* The value of an ir_variable. */
+static inline Value ir_read(Value variable) { return ir_load(LLVMGetAllocatedType(variable), variable, 0); }
+
 static inline Value ir_jump(Block to) { return LLVMBuildBr(builder(), to); }
 static inline Value ir_branch(Value test, Block yes, Block no) { return LLVMBuildCondBr(builder(), test, yes, no); }
 static inline Value ir_phi(Type type) { return LLVMBuildPhi(builder(), type, ""); }

@@ -87,8 +87,6 @@ static StreamList find_streams(const GangShapes *shapes) {
     return streams;
 }
 
-static Value read_variable(Value variable) { return ir_load(LLVMGetAllocatedType(variable), variable, 0); }
-
 static Value slice_argument(const Stream *s) {
     Value row = LLVMGetParam(LLVMGetBasicBlockParent(current_block()), GANG_ROW);
     return ir_offset_by(row_field(row, offsetof(nam_row, arguments), pointer_type), s->slice->offset);
@@ -120,7 +118,7 @@ static Value are_usable(const Stream *s, Value first, int64_t windows) {
 static Value own_start(const Stream *s) { return interleaved_address(s->starts, sizeof(uint64_t), ir_i64(0)); }
 
 static Value current_window(const Stream *s) {
-    return ir_offset(ir_load(pointer_type, own_start(s), 0), read_variable(s->moved));
+    return ir_offset(ir_load(pointer_type, own_start(s), 0), ir_read(s->moved));
 }
 
 /* The distance in the window between the first access and where it was as the window began. */
@@ -133,7 +131,7 @@ static Value in_buffer(const Stream *s, Value offset) {
 }
 
 static Value move_window(const Stream *s, Intrinsic way) {
-    return ir_call_to(way, VALUES(s->buffer, s->starts, read_variable(s->moved), ir_i64(s->size)));
+    return ir_call_to(way, VALUES(s->buffer, s->starts, ir_read(s->moved), ir_i64(s->size)));
 }
 
 /* With little work between windows, the processor reaches the next loads early by itself. */
@@ -186,8 +184,8 @@ static void add_variables(Stream *s) {
 
 /* Near the end of the slice, the windows are checked one at a time. */
 static void advance_window(const Stream *s, GuardList *guards) {
-    ir_store(ir_add(read_variable(s->moved), ir_i64(window_step(s))), s->moved, 0);
-    Value checked = ir_sub(read_variable(s->checked), ir_i64(1));
+    ir_store(ir_add(ir_read(s->moved), ir_i64(window_step(s))), s->moved, 0);
+    Value checked = ir_sub(ir_read(s->checked), ir_i64(1));
     ir_store(checked, s->checked, 0);
     Value is_unchecked = ir_is_zero(checked), first = address_after(s->loop, address_of(s->accesses.at[0]), 0);
     ir_store(ir_offset_by(first, -first_offset(s)), own_start(s), 0);
@@ -202,7 +200,7 @@ static void advance_window(const Stream *s, GuardList *guards) {
 
 static void begin_windows(const Stream *s, GuardList *guards) {
     insert_after_phis(header_of(s->loop));
-    Value count = ir_add(read_variable(s->count), ir_i64(1));
+    Value count = ir_add(ir_read(s->count), ir_i64(1));
     ir_store(count, s->count, 0);
     Value is_due = ir_compare(LLVMIntEQ, count, ir_i64(iterations_in_window(s)));
     advance_window(s, guards);
@@ -211,7 +209,7 @@ static void begin_windows(const Stream *s, GuardList *guards) {
         PUSH(*guards, (Guard){is_large, ir_call_to(INTRINSIC_PREFETCH_ROWS, VALUES(current_window(s))), true});
     }
     if (s->slice) {
-        Value usable = read_variable(s->usable);
+        Value usable = ir_read(s->usable);
         PUSH(*guards, (Guard){usable, move_window(s, INTRINSIC_READ_ROWS), true});
     }
     PUSH(*guards, (Guard){is_due, ir_store(ir_i64(0), s->count, 0), false});
@@ -221,8 +219,8 @@ static void begin_windows(const Stream *s, GuardList *guards) {
 static Value write_full_windows(const Stream *s, GuardList *guards) {
     Value length = ir_i64(iterations_in_window(s));
     insert_before(LLVMGetBasicBlockTerminator(latch_of(s->loop)));
-    Value filled = ir_add(read_variable(s->count), ir_i64(1));
-    filled = ir_select(read_variable(s->usable), filled, ir_i64(0));
+    Value filled = ir_add(ir_read(s->count), ir_i64(1));
+    filled = ir_select(ir_read(s->usable), filled, ir_i64(0));
     Value unwritten = ir_binary(LLVMURem, filled, length), is_full = ir_compare(LLVMIntEQ, filled, length);
     PUSH(*guards, (Guard){is_full, move_window(s, INTRINSIC_WRITE_ROWS), false});
     insert_after_phis(exit_from(s->loop, latch_of(s->loop)));
@@ -237,7 +235,7 @@ static void write_last_window(const Stream *s) {
 
 static void point_at_buffer(const Stream *s, Value access, int64_t distance) {
     insert_before(access);
-    Value address = in_buffer(s, ir_add(travelled(s, read_variable(s->count)), ir_i64(distance)));
+    Value address = in_buffer(s, ir_add(travelled(s, ir_read(s->count)), ir_i64(distance)));
     LLVMSetOperand(access, address_index(access), address);
     static const char *const kinds[] = {"alias.scope", "noalias", "tbaa"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) set_metadata(access, kinds[i], NULL);
@@ -246,7 +244,7 @@ static void point_at_buffer(const Stream *s, Value access, int64_t distance) {
 /* Returns the copy of the access that uses the buffer. */
 static Value fork_access(const Stream *s, Value access) {
     insert_before(access);
-    Value usable = read_variable(s->usable), buffered = fork_instruction(access, usable);
+    Value usable = ir_read(s->usable), buffered = fork_instruction(access, usable);
     weigh_branch(LLVMGetBasicBlockTerminator(block_of(usable)), 100, 1);
     return buffered;
 }

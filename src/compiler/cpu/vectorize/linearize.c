@@ -76,12 +76,10 @@ static GangValue variables_of(Linearizer *l, Value phi) {
     return *variables;
 }
 
-static Value read_variable(Value variable) { return ir_load(LLVMGetAllocatedType(variable), variable, 0); }
-
 /* Forgetting the value keeps it from living on round a loop. */
 static Value take_variable(Value variable) {
     if (!variable) return NULL;
-    Value value = read_variable(variable);
+    Value value = ir_read(variable);
     ir_store(LLVMGetUndef(type_of(value)), variable, 0);
     return value;
 }
@@ -102,13 +100,13 @@ static void write_phi(Linearizer *l, Value phi, Block from, Value lanes) {
     if (variables.holds) ir_store(value.holds ? value.holds : ir_int(i1, 1), variables.holds, 0);
     if (!variables.vector) return;
     Value vector = promoted_vector(&l->g, incoming_from(phi, from));
-    ir_store(lanes ? ir_select(demote(lanes), vector, read_variable(variables.vector)) : vector, variables.vector, 0);
+    ir_store(lanes ? ir_select(demote(lanes), vector, ir_read(variables.vector)) : vector, variables.vector, 0);
 }
 
 static void take_edge(Linearizer *l, Block from, Block to, Value lanes) {
     EACH_PHI(phi, to) write_phi(l, phi, from, divergence(l, to).is_join ? lanes : NULL);
     Value waiting = waiting_for(l, to);
-    if (waiting) ir_store(ir_or(read_variable(waiting), lanes), waiting, 0);
+    if (waiting) ir_store(ir_or(ir_read(waiting), lanes), waiting, 0);
 }
 
 static size_t successor_count(const Linearizer *l, Block block) {
@@ -198,7 +196,7 @@ static LaneMask inherited_mask(const Linearizer *l, Block block) {
 static LaneMask enter_block(Linearizer *l, Block block, const Loop *loop) {
     Value waiting = waiting_for(l, block);
     if (!waiting) return inherited_mask(l, block);
-    Value lanes = read_variable(waiting), is_full = map_get(&l->unanimous, block).pointer;
+    Value lanes = ir_read(waiting), is_full = map_get(&l->unanimous, block).pointer;
     if (is_header_of(loop, block)) ir_store(LLVMConstNull(type_of(lanes)), waiting, 0);
     if (divergence(l, block).is_divergent_loop) {
         PUSH(l->deferred[target_at(l, block)], target_after(l, loop));
@@ -221,13 +219,13 @@ static void close_divergent_loop(Linearizer *l, const Loop *loop) {
         if (exit_from(loop, *block)) PUSH(exits, exit_from(loop, *block));
     insert_at_end(block_for(l, target_after(l, loop)));
     Block onward = route(l, target_after(l, loop), exits, loop->parent), header = header_of(loop);
-    Value goes_round = any_lane(&l->g, read_variable(waiting_for(l, header)));
+    Value goes_round = any_lane(&l->g, ir_read(waiting_for(l, header)));
     bool is_remainder = has_flag(LLVMGetBasicBlockTerminator(latch_of(loop)), RARE);
     weigh_branch(ir_branch(goes_round, block_for(l, target_at(l, header)), onward), is_remainder ? 1 : 100, 1);
 }
 
 static void yield_at_times(Value counter) {
-    Value count = ir_add(read_variable(counter), ir_i32(1));
+    Value count = ir_add(ir_read(counter), ir_i32(1));
     ir_store(count, counter, 0);
     Block onward = following_block(), yields = following_block();
     ir_branch(ir_is_zero(ir_and(count, ir_i32(ITERATIONS_PER_YIELD - 1))), yields, onward);

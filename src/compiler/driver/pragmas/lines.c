@@ -11,7 +11,8 @@ static const char *end_of_line(const char *at, const char *end) {
     return at;
 }
 
-/* The line without splices and comments, or NULL if a comment reaches beyond it. */
+/* The line without splices, comments and the blanks at its ends, such as a carriage return; or NULL if a comment
+ * reaches beyond it. */
 static const char *plain_line(const char *at, const char *end) {
     Buffer spliced = {0}, plain = {0};
     for (; at < end; at += splice_length(at) ?: 1)
@@ -24,7 +25,7 @@ static const char *plain_line(const char *at, const char *end) {
         at += is_comment;
     }
     PUSH(plain, 0);
-    return plain.at;
+    return trimmed(plain.at, plain.at + plain.count - 1);
 }
 
 /* What follows the word, or NULL if the text is NULL or starts with another. */
@@ -37,7 +38,7 @@ static const char *after_word(const char *text, const char *word) {
 static const char *replacement_of(const PragmaSource *file, const char *line, const char *end) {
     const char *plain = *skip_blanks(line) == '#' ? plain_line(line, end) : NULL;
     if (!plain) return NULL;
-    const char *clauses = after_word(after_word(after_word(skip_blanks(plain) + 1, "pragma"), "omp"), "target");
+    const char *clauses = after_word(after_word(after_word(plain + 1, "pragma"), "omp"), "target");
     if (after_word(clauses, "update")) return spell_out_update(file, after_word(clauses, "update"));
     return clauses && !file->is_before_openmp_5 ? map_last_values(clauses) : NULL;
 }
