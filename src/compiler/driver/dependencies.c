@@ -34,6 +34,25 @@ StringList read_dependencies(const char *list) {
     return files;
 }
 
+const char *request_include_graph(StringList *command) {
+    const char *graph = empty_file();
+    ADD(*command, "-Xclang", "-dependency-dot", "-Xclang", graph);
+    return graph;
+}
+
+/* A file is a line `header_1 [ shape="box", label="a\"b.h"];`. An absolute path lacks its first slash there. */
+StringList own_files_in_graph(const char *graph) {
+    static const char mark[] = "label=\"";
+    StringList files = {0};
+    for (const char *c = load_file(graph).at; c && (c = strstr(c, mark));) {
+        Buffer path = {0};
+        buffer_append(&path, "/", 1);
+        for (c += strlen(mark); *c && *c != '"'; c++) buffer_append(&path, c += *c == '\\' && c[1], 1);
+        if (!is_system_file(path.at)) PUSH(files, path.at + is_regular_file(path.at + 1));
+    }
+    return files;
+}
+
 void add_dependencies(StringList *flags, StringList files) {
     EACH(file, files) ADD(*flags, "-Xclang", format("-fdepfile-entry=%s", *file));
 }

@@ -100,9 +100,9 @@ static void find_slots(void *context, GlobalVariable *variable) {
 /* It must be the same when namcc compiles the source and when it reads the source's snapshot, whose paths may differ.
  */
 static const char *offload_key(void *context, size_t number) {
-    const Source *file = ((Compilation *)context)->numbered.at[number];
+    Source *file = ((Compilation *)context)->numbered.at[number];
     if (!file->build->options->offloads) return NULL;
-    Hash key = hash_text(hash_of_text(file), default_output(file->path, "c"));
+    Hash key = hash_text(key_of_source(file), default_output(file->path, "c"));
     EACH(flag, file->build->options->flags)
         if (starts_with(flag->name, "-D")) key = hash_text(key, flag->value ?: flag->name);
     return format("%016" PRIx64, fold_hash(key));
@@ -152,7 +152,7 @@ static void export_sent_statics(const Compilation *c, CompiledNam *nam) {
         if (!variable->is_static || !(variable->file || c->program)) continue;
         Source *owner = c->numbered.at[variable->file];
         variable->accessor =
-            export_static(owner, c->program && owner->is_input ? owner->id : hash_of_text(owner), variable->name);
+            export_static(owner, c->program && owner->is_input ? owner->id : key_of_source(owner), variable->name);
     }
 }
 

@@ -139,6 +139,11 @@ StringList host_definitions(const Options *o);
 const char *request_dependencies(StringList *command, bool with_system_headers);
 StringList read_dependencies(const char *list);
 
+/* Likewise, beside the user's own list. This one has the files that #include names, even those that count as system
+ * headers, but for those of is_system_file. */
+const char *request_include_graph(StringList *command);
+StringList own_files_in_graph(const char *graph);
+
 /* Whether the user's own list lacks the headers of system folders, as under -MMD. */
 static inline bool omits_system_headers(const Options *o) { return o->lists_dependencies && !o->lists_system_headers; }
 
@@ -208,6 +213,7 @@ typedef struct {
     Ast with_bodies;
     LIST(Directive) directives; /* of its `target` constructs, once directives_at has read them */
     ExportList exports;         /* its statics that nams in other objects read */
+    Hash key;                   /* from key_of_source, or 0 */
     bool has_new_exports;       /* since its snapshot */
     bool is_reopened;           /* the link compiles all its nams, and its object, again; see own_functions.c */
 
@@ -239,7 +245,7 @@ struct Build {
     bool has_disabled_builtins; /* that list is made */
 
     RecordList snapshot;
-    Hash snapshot_hash;
+    Hash object_hash;          /* for caches: unlike the snapshot, its object changes with all that clang has read */
     const char *root;          /* where its absolute paths start, once it is unpacked */
     const char *coverage_file; /* likewise: where its object counts for gcov, or NULL */
 };
@@ -274,7 +280,7 @@ int compile_for_link(const Build *build, Options *link);
 /* ---- snapshot.c: the copy of its source that an object keeps ---- */
 
 typedef struct {
-    Mapping packed;
+    Mapping packed, object;
     uint64_t size;
     bool has_pending_nams, is_of_other_release;
 } Snapshot;
@@ -348,10 +354,9 @@ bool add_host_code(Source *file);
 /* Adds the flags that link the executors for debuggers of so many nams. */
 void link_executors(StringList *flags, const DeviceCode *code, size_t count);
 
-/* Gives a static an accessor, and returns its name. Before a link, a file's key is the hash of its text, and then its
- * id. */
+/* Gives a static an accessor, and returns its name. Before a link, a file's key is key_of_source, and then its id. */
 const char *export_static(Source *file, Hash file_key, const char *symbol);
-Hash hash_of_text(const Source *file);
+Hash key_of_source(Source *file);
 
 /* preprocess.c. Runs the user's -E or -M command, and returns its exit status. */
 int preprocess(const Options *o);

@@ -1,7 +1,18 @@
 /* Adds what the device compiler has made to the host's compilation of a source. */
 #include "driver/finish/finish.h"
 
-Hash hash_of_text(const Source *file) { return hash_bytes(HASH_START, file->text.at, file->text.count); }
+/* Paths and flags may differ between the runs that must agree on it. Two sources of one program may have the same text,
+ * but then their macros give their symbols other names. clang's own symbols do not count. */
+Hash key_of_source(Source *file) {
+    if (file->key) return file->key;
+    const char *host_view = bitcode_of(file, FOR_HOST, (Detail){0})->path;
+    SymbolList symbols = host_view ? symbols_of(map_file(host_view)) : (SymbolList){0};
+    file->key = hash_bytes(HASH_START, file->text.at, file->text.count);
+    EACH(symbol, symbols) /* a sum, since their order depends on the flags */
+        if (symbol->binding && !matches(symbol->name, ".* __omp* __clang* __llvm* *_decl_tgt_ref_ptr"))
+            file->key += hash_text(HASH_START, symbol->name);
+    return file->key;
+}
 
 const char *export_static(Source *file, Hash file_key, const char *symbol) {
     const char *accessor = accessor_name(file_key, symbol);
@@ -38,7 +49,7 @@ static bool prepare_for_later_nams(Source *file) {
     if (!host_view) return false;
     StringList statics = written_statics(host_view);
     EACH(name, statics) {
-        if (file->is_named_helper) export_static(file, hash_of_text(file), *name);
+        if (file->is_named_helper) export_static(file, key_of_source(file), *name);
         if (file->pending.count) export_static(file, file->id, *name);
     }
     if (!file->pending.count) return true;

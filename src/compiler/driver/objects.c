@@ -56,22 +56,32 @@ static StringList files_read(const Source *file, Mode mode) {
 /* A snapshot has the headers of these folders. */
 static bool omits_own_system_folders(const Options *o) {
     return omits_system_headers(o) &&
-           (any_matches(o->clang, "-isystem* -idirafter* --sysroot*") || getenv("C_INCLUDE_PATH"));
+           (any_matches(o->clang, "-isystem* -idirafter* --sysroot* -isysroot*") || getenv("C_INCLUDE_PATH"));
 }
 
 /* Where the command will list the files that it reads, or NULL if that list would lack some. */
 static const char *request_files(const Options *o, StringList *flags, const char *object) {
-    if (o->has_precompiled_header || omits_own_system_folders(o)) return NULL;
+    bool has_steps = any_matches(o->clang, "-*save-temps* -no-integrated-cpp"); /* each writes over the list */
+    if (has_steps || o->has_precompiled_header || omits_own_system_folders(o)) return NULL;
     if (!o->lists_dependencies)
         return any_matches(o->clang, "-dependency-file") ? NULL : request_dependencies(flags, true);
     return o->dependency_file ?: with_extension(object, "d");
 }
 
+/* -MMD leaves out /usr/local/include, and what a header includes after `#pragma GCC system_header`. Returns whether
+ * there were any such files. */
+static bool add_unlisted_files(const char *graph, StringList *files) {
+    StringList included = own_files_in_graph(graph);
+    size_t before = files->count;
+    EACH(path, included) add_new_path(files, *path, (StringList){0});
+    return files->count > before;
+}
+
 /* Adds them to the list. Returns those that the source's dependencies lack. */
-static StringList add_device_files(const Source *file, StringList *files) {
+static StringList add_device_files(const Source *file, StringList *files, bool has_unlisted) {
     StringList added = {0};
     add_all(files, file->device_files);
-    if (file->nams.count && omits_own_system_folders(file->build->options))
+    if (file->nams.count && (has_unlisted || omits_own_system_folders(file->build->options)))
         add_all(files, files_read(file, FOR_DEVICE));
     if (file->nams.count || !may_differ_on_device(file, *files) || !may_include_more(file, *files)) return added;
     StringList of_device = files_read(file, FOR_DEVICE);
@@ -88,11 +98,12 @@ static int compile_alone(const Source *file, StringList flags, const char *objec
     add_all(&flags, build->flags);
     add_flags_of(&flags, file);
     const char *list = request_files(&alone, &flags, object);
+    const char *graph = list && omits_system_headers(&alone) ? request_include_graph(&flags) : NULL;
     int status = run_child(user_command(&alone, flags), streams_of(build));
     if (status || equal(object, "-") || !is_regular_file(object)) return status;
 
     StringList files = list && is_regular_file(list) ? read_dependencies(list) : files_read(file, FOR_HOST);
-    StringList added = add_device_files(file, &files);
+    StringList added = add_device_files(file, &files, graph && add_unlisted_files(graph, &files));
     if (added.count && alone.lists_dependencies) {
         add_dependencies(&flags, added);
         ADD(flags, "-Wno-everything");

@@ -24,16 +24,16 @@ typedef struct {
 
 /* The tags of its records. A file is a NAME, and then its CONTENTS or an earlier name that it is the SAME_AS. */
 enum { FLAG = 'f', SOURCE = 's', HELPER = 'w', GUESS = 'g', NAME = 'n', CONTENTS = 'c', SAME_AS = '=' };
-enum { PENDING = 'p', ID = 'i', EXPORT = 'x', FOLDER = 'd', COVERAGE = 'o' };
+enum { PENDING = 'p', ID = 'i', EXPORT = 'x', FOLDER = 'd', COVERAGE = 'o', AMBIGUOUS = 'a' };
 
 /* ---- Making one ---- */
 
 bool is_system_file(const char *path) {
     static const char *const own[] = {"include/nam.h", "include/nam/", "lib/nam/"};
-    static const char *const folders[] = {"/usr/include/", "/usr/local/include/", "/usr/lib/", "/usr/bin/../"};
+    static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/usr/bin/../"};
     for (size_t i = 0; *path == '/' && i < COUNT_OF(own); i++)
         if (starts_with(path, installed(own[i]))) return true;
-    return ANY_OF(starts_with, path, folders) || (*path == '/' && strstr(path, "/lib/clang/"));
+    return ANY_OF(starts_with, path, folders) || matches(path, "/*/lib/clang/[0-9]*/include/*");
 }
 
 /* Of the absolute folder that an OLD=NEW maps, or 0. */
@@ -124,6 +124,28 @@ Hash identify_source(const Source *file, StringList files) {
     return hash_bytes(HASH_START, description.at, description.count);
 }
 
+static const char *base_name(const char *path) { return strchr(path, '/') ? strrchr(path, '/') + 1 : path; }
+
+/* Whether a `..` follows a symbolic link, and so leads elsewhere than it seems to. */
+static bool climbs_out_of_link(const char *path) {
+    for (const char *up = path; (up = strstr(up, "/../")); up++) {
+        const char *folder = format("%.*s", (int)(up - path), path), *name = base_name(folder);
+        const char *parent = format("%.*s.", (int)(name - folder), folder);
+        if (*name && !matches(name, ". ..") && !same_file(format("%s/..", folder), parent)) return true;
+    }
+    return false;
+}
+
+/* A snapshot has no links, and clang's virtual file system follows none. So such a file might pass for its namesake. */
+static void add_ambiguous_paths(Buffer *out, const Options *o, StringList files) {
+    EACH(path, files) {
+        if (is_system_file(*path) || !climbs_out_of_link(*path)) continue;
+        EACH(other, files)
+            if (equal(base_name(*path), base_name(*other)) && !same_file(*path, *other) && !is_system_file(*other))
+                add_text_record(out, AMBIGUOUS, stored_path(o, *path));
+    }
+}
+
 /* The object has these places already. */
 static void add_places(Buffer *out, const Options *o, const char *object) {
     char folder[PATH_MAX];
@@ -140,6 +162,7 @@ Buffer make_snapshot(const Source *file, StringList files, const char *object) {
     const Options *o = file->build->options;
     Buffer records = describe_source(file, files), out = {0};
     add_places(&records, o, object);
+    add_ambiguous_paths(&records, o, files);
     EACH(helper, file->helpers) add_text_record(&records, HELPER, stored_path(o, *helper));
     EACH(helper, file->guesses) add_text_record(&records, GUESS, stored_path(o, *helper));
     add_text_records(&records, PENDING, file->pending);
@@ -166,6 +189,7 @@ SnapshotList snapshots_in(Mapping object) {
         rest = (Mapping){at + sizeof header, rest.size - (size_t)(at - rest.at) - sizeof header};
         if (header.packed_size > rest.size) continue;
         PUSH(found, (Snapshot){{rest.at, header.packed_size},
+                               object,
                                header.size,
                                header.pending_count > 0,
                                header.fingerprint != nam_abi_fingerprint});
@@ -195,6 +219,14 @@ static void add_stored_source(Build *build, const char *name, char tag) {
         PUSH(build->sources, {build, name, file->bytes, .is_input = tag == SOURCE, .is_named_helper = tag == HELPER});
 }
 
+/* An object from `ld -r` may have many snapshots, and is read once for all of them. */
+static Hash hash_object(Hash hash, Mapping object) {
+    static const char *last;
+    static Hash of_last;
+    if (object.at != last) of_last = hash_bytes(HASH_START, last = object.at, object.size);
+    return hash_bytes(hash, &of_last, sizeof of_last);
+}
+
 Build *open_snapshot(Snapshot snapshot) {
     Build *build = NEW(Build);
     RecordList records = build->snapshot = decompress(snapshot);
@@ -204,11 +236,12 @@ Build *open_snapshot(Snapshot snapshot) {
     if (!build->sources.count || !build->sources.at[0].is_input) return NULL;
     build->options = NEW(Options);
     *build->options = parse_options(texts_of(records, FLAG));
-    build->snapshot_hash = hash_bytes(HASH_START, snapshot.packed.at, snapshot.packed.size);
+    Hash hash = hash_bytes(HASH_START, snapshot.packed.at, snapshot.packed.size);
+    build->object_hash = hash_object(hash, snapshot.object);
 
     Source *file = build->sources.at;
     file->pending = texts_of(records, PENDING);
-    file->id = build->snapshot_hash;
+    file->id = hash;
     if (record_of(records, ID).count == sizeof file->id) memcpy(&file->id, record_of(records, ID).at, sizeof file->id);
     StringList exports = texts_of(records, EXPORT);
     EACH(each, exports) {
@@ -266,13 +299,22 @@ static const char *write_overlay(Tree tree, StringList names) {
     return temporary_file(text);
 }
 
+/* A profile is not in the snapshot. It bears only on speed, so the flag goes if this folder does not lead to it. */
+static const char *find_profile(const char *flag) {
+    const char *equals = strchr(flag, '=');
+    char path[PATH_MAX];
+    if (!realpath(equals ? equals + 1 : "default.profdata", path)) return NULL;
+    return format("%.*s=%s", (int)strcspn(flag, "="), flag, path);
+}
+
 /* clang's driver wants its input to exist, so one with an absolute path goes by its place in the tree. */
 static StringList flags_for_tree(RecordList records, Tree tree) {
     StringList flags = {0}, stored = texts_of(records, FLAG);
     ADD(flags, "-working-directory", tree.here, "-ivfsoverlay", write_overlay(tree, texts_of(records, NAME)),
         format("-ffile-prefix-map=%s=", tree.root));
     EACH(flag, stored) {
-        PUSH(flags, *flag);
+        const char *kept = matches(*flag, "-fprofile-*use -fprofile-*use=*") ? find_profile(*flag) : *flag;
+        if (kept) PUSH(flags, kept);
         if (starts_with(*flag, "-ffile-prefix-map=/"))
             PUSH(flags, format("-ffile-prefix-map=%s%s", tree.root, strchr(*flag, '/')));
     }
@@ -284,6 +326,10 @@ static StringList flags_for_tree(RecordList records, Tree tree) {
 void unpack_snapshot(Build *build) {
     RecordList records = build->snapshot;
     if (!records.count || build->root) return;
+    const char *ambiguous = record_of(records, AMBIGUOUS).at;
+    if (ambiguous)
+        fail("the copy of %s in its object cannot tell %s, where `..` follows a symbolic link, from another header of "
+             "that name; include it by a path without the link", build->sources.at->path, ambiguous);
     Tree tree = make_tree(texts_of(records, NAME));
     for (const Record *name = records.at; name + 1 < records.at + records.count; name++) {
         if (name->tag != NAME) continue;

@@ -54,10 +54,10 @@ bool report_failure(const Source *file, Mode mode, const char *errors) {
     return false;
 }
 
-/* A source from a snapshot never changes, so its bitcode is cached. */
+/* A source from a snapshot changes only with its object, so its bitcode is cached. */
 static Hash bitcode_key(const Source *file, Mode mode, Detail detail, const char *code) {
     size_t facts[] = {(size_t)(file - file->build->sources.at), mode, detail.has_names, detail.has_variables};
-    Hash key = hash_bytes(compiler_identity(), &file->build->snapshot_hash, sizeof(Hash));
+    Hash key = hash_bytes(compiler_identity(), &file->build->object_hash, sizeof(Hash));
     EACH(flag, file->build->builtin_flags) key = hash_text(key, *flag);
     return hash_text(hash_bytes(key, facts, sizeof facts), code ?: "");
 }

@@ -57,7 +57,7 @@ static void await_finishers(Source *file) {
 
 /* It gets its nams as it did at first, under the same names. */
 static const char *compile_with_exports(Snapshot snapshot, const Source *wanting) {
-    Hash key = hash_bytes(compiler_identity(), &wanting->build->snapshot_hash, sizeof(Hash));
+    Hash key = hash_bytes(compiler_identity(), &wanting->build->object_hash, sizeof(Hash));
     EACH(each, wanting->exports) key = hash_text(key, each->accessor);
     StringList builtin_flags = wanting->is_reopened ? wanting->build->builtin_flags : (StringList){0};
     EACH(flag, builtin_flags) key = hash_text(key, *flag);
