@@ -20,7 +20,9 @@ foreach(script command_line appending failures caches pipeline)
 endforeach()
 
 list(GET NAM_TEST_DEVICES 0 NAM_TEST_DEVICES) # what they test does not depend on the device
-foreach(script programs linking build_systems headers same_program)
+foreach(script programs linking odd_links build_systems headers same_program)
   nam_test_on_devices(driver_${script} ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${tools})
 endforeach()
 nam_slow_on_lavapipe(driver_build_systems driver_same_program)
+list(TRANSFORM NAM_TEST_DEVICES PREPEND driver_odd_links. OUTPUT_VARIABLE odd_links)
+set_property(TEST ${odd_links} APPEND PROPERTY LABELS slow)

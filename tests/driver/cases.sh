@@ -48,6 +48,23 @@ nam_source() {
     cat >>"$1"
 }
 
+# program EXPRESSION [FILE]: writes a nam of that expression and a main that prints a direct call and a launch of it.
+# Standard input goes before the nam.
+program() {
+    {
+        printf '#include "%s/launch.h"\n' "$here"
+        cat
+        printf 'NAM void f(const nam_space *s, int *x) { *x = %s; }\n' "$1"
+        printf 'int main(void) { int x = 21; f(0, &x); printf("%%d ", x); return print_result(f, 21); }\n'
+    } >"${2:-main.c}"
+}
+
+# gives VALUE ARGUMENT...: namcc links in silence, and the direct call and the launch both give the value.
+gives() {
+    quietly "$namcc" "${@:2}"
+    prints "$1 $1" ./a.out
+}
+
 run_cases() {
     local name scratch status failures=0 temporary=${TMPDIR:-/tmp}
     ((${#chosen[@]})) || mapfile -t chosen < <(compgen -A function test_)

@@ -3,23 +3,6 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/cases.sh"
 
-# program EXPRESSION [FILE]: writes a nam of that expression and a main that prints a direct call and a launch of it.
-# Standard input goes before the nam.
-program() {
-    {
-        printf '#include "%s/launch.h"\n' "$here"
-        cat
-        printf 'NAM void f(const nam_space *s, int *x) { *x = %s; }\n' "$1"
-        printf 'int main(void) { int x = 21; f(0, &x); printf("%%d ", x); return print_result(f, 21); }\n'
-    } >"${2:-main.c}"
-}
-
-# gives VALUE ARGUMENT...: namcc links in silence, and the direct call and the launch both give the value.
-gives() {
-    quietly "$namcc" "${@:2}"
-    prints "$1 $1" ./a.out
-}
-
 # Links, and prints how many nams had code generated for them.
 count_compiled() { NAMCC_TIME=1 "$namcc" "$@" 2>&1 | grep -c ' find_effects$' || true; }
 
@@ -178,8 +161,8 @@ test_sources_of_one_command_may_be_for_different_programs() {
     program 'pick(*x)' weak.c <<<'__attribute__((weak)) int pick(int x) { return 3; }'
     "$namcc" -c main.c one.c two.c
     gives 2 main.o two.o
-    gcc main.o one.o "$root/lib/libnam.a" -lm -ldl -lpthread
-    prints "1 1" ./a.out
+    refused gcc main.o two.o "$root/lib/libnam.a" -lm -ldl -lpthread
+    has log nam_f_must_be_linked_by_namcc
     "$namcc" -c weak.c one.c
     gives 3 weak.o
 }
@@ -241,6 +224,8 @@ test_members_with_one_name() {
     "$namcc" -c b/util.c -o b/util.o
     ar qcs libutil.a a/util.o b/util.o
     gives 25 main.c libutil.a
+    echo '__attribute__((weak)) int next(int x) { return 0; }' >weak.c
+    gives 25 main.c -L. -lutil weak.c
 }
 
 test_wrapped_symbols() {
@@ -248,6 +233,7 @@ test_wrapped_symbols() {
     echo 'int __real_add(int, int); int __wrap_add(int a, int b) { return __real_add(a, b) + 1; }' >wrap.c
     "$namcc" -c triple.c add.c wrap.c
     gives 64 main.c triple.o add.o wrap.o -Wl,--wrap=add
+    gives 64 main.c triple.c add.c wrap.c -Wl,--wrap=add
 }
 
 test_helpers_that_only_the_device_calls() {
@@ -371,6 +357,41 @@ int main(void) { return print_result(second, 21) || print_result(first, 1); }"
     (($(count_compiled a.o helper.o) == 1))
     refused ./a.out
     grep -qx 63 log
+}
+
+# The header counts as clang's own, so the snapshot stays the same.
+test_a_relink_follows_what_the_snapshot_lacks() {
+    export XDG_CACHE_HOME=$PWD/cache
+    mkdir -p lib/clang/1/include
+    printf '#include <v.h>\nstatic int s; void set(void) { s = V; } int get(void) { return 10 * s + V; }\n' >get.c
+    program 'get()' <<<'int get(void); void set(void); __attribute__((constructor)) static void start(void) { set(); }'
+    "$namcc" -c main.c
+    local value
+    for value in 1 2; do
+        echo "#define V $value" >lib/clang/1/include/v.h
+        "$namcc" -I"$PWD/lib/clang/1/include" -c get.c
+        gives $value$value main.o get.o
+    done
+}
+
+test_sources_with_one_text_keep_their_own_statics() {
+    local name
+    for name in a b; do
+        mkdir $name
+        printf '#define SET set_%s\n#define GET get_%s\n' $name $name >$name/names.h
+        printf '#include "names.h"\nstatic int s; void SET(int v) { s = v; } int GET(void) { return s; }\n' >$name/state.c
+    done
+    program '10 * get_a() + get_b()' <<<'int get_a(void), get_b(void); void set_a(int), set_b(int);
+__attribute__((constructor)) static void start(void) { set_a(1), set_b(2); }'
+    gives 12 -O2 main.c a/state.c b/state.c
+}
+
+test_a_weak_reference_takes_no_member() {
+    echo 'int hook(void) { return 2; }' >hook.c
+    program 'hook ? hook() : bias' <<<'__attribute__((weak)) int hook(void); __attribute__((weak)) const int bias = 1;'
+    "$namcc" -c hook.c
+    ar rcs libhook.a hook.o
+    gives 1 main.c libhook.a
 }
 
 test_a_damaged_object_is_an_error() {

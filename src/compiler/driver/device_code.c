@@ -35,11 +35,14 @@ static void depend_on_headers(const Compilation *c, const Bitcode *made) {
     EACH(header, headers) add_new_path(&c->file->dependencies, *header, c->host_files);
 }
 
-/* The sources of one `-c` may be for different programs. */
-static bool is_sure_helper(const Source *file) { return file->is_named_helper || file->build->options->runs_linker; }
+/* Before the link, a command's other sources count only if it links them too: those of one `-c` may be for different
+ * programs, or be compiled again alone. At the link, those from --with stand in for another compiler's objects. */
+static bool may_help(const Compilation *c, const Source *file, Definition found) {
+    if (c->program) return file != c->file && file->is_named_helper && (!found.sources.count || found.is_absent);
+    return file == c->file || file->is_named_helper || file->build->options->runs_linker || file->build->snapshot.count;
+}
 
-/* The next seven are the callbacks of ExtraSources. Before the link, the sources of this command are all there are.
- * After it, those from --with stand in for objects that another compiler made. */
+/* The next eight are the callbacks of ExtraSources. */
 static SymbolSearch search(void *context, const char *symbol) {
     Compilation *c = context;
     if (!c->declared.count) c->declared = find_declarations(c->host);
@@ -48,11 +51,8 @@ static SymbolSearch search(void *context, const char *symbol) {
     if (c->program) found = find_definition(c->program, symbol, !is_system);
     SymbolSearch where = {.help = is_system ? NULL : found.help, .is_absent = found.is_absent};
     EACH(file, found.sources) PUSH(where.files, number_of(c, *file));
-    EACH(file, c->file->build->sources) {
-        FileList *list = file == c->file || is_sure_helper(file) ? &where.files : &where.guesses;
-        if (!c->program || (file != c->file && (!found.sources.count || found.is_absent)))
-            PUSH(*list, number_of(c, file));
-    }
+    EACH(file, c->file->build->sources)
+        if (may_help(c, file, found)) PUSH(where.files, number_of(c, file));
     return where;
 }
 
@@ -63,7 +63,7 @@ static const char *device_view(void *context, size_t number, const char **help) 
     bool has_regions = c->is_of_regions && helper->build->options->offloads;
     const Bitcode *made = bitcode_of(helper, has_regions ? FOR_REGIONS : FOR_DEVICE, c->detail);
     if (made->path) {
-        if (!c->program) add_once(is_sure_helper(helper) ? &c->file->helpers : &c->file->guesses, helper->path);
+        if (!c->program) add_once(helper->is_named_helper ? &c->file->helpers : &c->file->siblings, helper->path);
         depend_on_headers(c, made);
         return made->path;
     }
@@ -106,6 +106,11 @@ static const char *offload_key(void *context, size_t number) {
     EACH(flag, file->build->options->flags)
         if (starts_with(flag->name, "-D")) key = hash_text(key, flag->value ?: flag->name);
     return format("%016" PRIx64, fold_hash(key));
+}
+
+static void check_with_linker(void *context, size_t file, const BoundSymbol *symbol) {
+    const Compilation *c = context;
+    check_binding(c->program, c->numbered.at[file], symbol);
 }
 
 /* The source with its headers written in, and its macros kept. */
@@ -174,10 +179,10 @@ static DeviceJob job_for(Compilation *c) {
     return (DeviceJob){.library = c->library,
                        .openmp_library = installed("lib/nam/openmp.bc"),
                        .extra = {c, search, device_view, host_view, host_files, find_slots, offload_key,
-                                 save_reproducer, find_directives},
+                                 save_reproducer, find_directives, check_with_linker},
                        .disabled_passes = o->disabled_passes,
                        .executors = o->executors,
-                       .wrapped = c->program ? wrapped_symbols(c->program) : (StringList){0},
+                       .wrapped = c->program ? c->program->wrapped : (StringList){0},
                        .cache_salt = c->program ? hash_file_status(compiler_identity(), c->library) : 0,
                        .links_later = !c->program && o->format == EMIT_DESCRIPTORS && !o->omits_source,
                        .is_fast = asks_for_fast_math(o),
@@ -249,7 +254,7 @@ static bool offloads(const Source *file) {
 
 static bool compile_parsed(Compilation *c) {
     Source *file = c->file;
-    bool has_regions = c->program ? is_pending(file, PENDING_REGIONS) : offloads(file);
+    bool has_regions = c->program && !file->is_reopened ? is_pending(file, PENDING_REGIONS) : offloads(file);
     if (c->host->nams.count || has_regions) c->library = find_device_library(c->host, file->path);
     if (c->host->errors) return report_failure(file, FOR_HOST, c->host->errors);
     file->nams = (SignatureList){0};

@@ -28,14 +28,15 @@ static void reject_preprocessed_nams(StringList paths) {
     }
 }
 
-/* Whether any nam is pending, or may have to call another object's function in the place of the C library's. */
+/* Whether any nam is pending, or may have to call another function than it was compiled with. */
 static bool needs_finishing(Build *build) {
     LinkInputs inputs = survey_link_inputs(build->options, has_own_functions);
     EACH(file, build->sources)
-        if (file->pending.count || (file->nams.count && inputs.has_own_functions)) return true;
+        if (file->pending.count || ((file->nams.count || file->offload.regions.count) && may_outdate_nams(inputs)))
+            return true;
     if (inputs.has_pending_nams || !inputs.has_nams) return inputs.has_pending_nams;
     disable_builtins_of_sources(build, NULL, NULL);
-    return inputs.has_own_functions || build->builtin_flags.count;
+    return may_outdate_nams(inputs) || build->builtin_flags.count;
 }
 
 static int build_objects(Options *o) {

@@ -65,6 +65,7 @@ const char *flag_value(const char *flag, const char *next, const char *short_nam
 /* The name that clang gives its output for a source, and a path with another extension. */
 const char *default_output(const char *source, const char *extension);
 const char *with_extension(const char *path, const char *extension);
+const char *base_name(const char *path);
 
 /* response_files.c. Leaves out the program's name, and expands `@FILE`, `-Wl,@FILE` and `--cmake-flags=FILE`. */
 StringList expand_arguments(int argc, char **argv);
@@ -171,15 +172,19 @@ bool is_in_c_library(const char *symbol);
 /* Whether another object's definition takes the place of the C library's in nams that are finished already. An
  * allocator does not: a device has a heap of its own. */
 bool is_replaceable(const char *symbol);
+bool is_allocator(const char *symbol);
 
-/* OpenMP's regions do not count. */
+/* OpenMP's regions count too. */
 bool object_has_nams(Mapping object);
 
 /* Of the objects with snapshots that a command may link. If the first is set, the others may be wrongly clear. */
 typedef struct {
     bool has_pending_nams, has_nams;
     bool has_own_functions; /* that are replaceable */
+    bool may_redirect;      /* a flag or a script may bind a symbol otherwise than C does */
 } LinkInputs;
+
+static inline bool may_outdate_nams(LinkInputs inputs) { return inputs.has_own_functions || inputs.may_redirect; }
 
 /* It takes LLVM to tell whether link-time bitcode has such functions. With no test, any counts as having them. */
 typedef bool (*BitcodeTest)(Mapping object);
@@ -215,7 +220,7 @@ typedef struct {
     ExportList exports;         /* its statics that nams in other objects read */
     Hash key;                   /* from key_of_source, or 0 */
     bool has_new_exports;       /* since its snapshot */
-    bool is_reopened;           /* the link compiles all its nams, and its object, again; see own_functions.c */
+    bool is_reopened;           /* the link compiles all its nams, and its object, again */
 
     /* From compile_nams. */
     SignatureList nams;
@@ -223,8 +228,8 @@ typedef struct {
     OffloadCode offload;
     StringList pending;      /* the names of the nams that are not finished */
     Hash id;                 /* in the names by which its object and the link find each other */
-    StringList helpers;      /* the paths of the other sources that it has looked at, if they are sure to be linked */
-    StringList guesses;      /* and if they are not */
+    StringList helpers;      /* the paths of the other sources that it has looked at, if --with names them */
+    StringList siblings;     /* and if not */
     StringList device_files; /* all that went into its device code */
     StringList dependencies; /* those of them that the host's compilation does not read */
 

@@ -55,7 +55,7 @@ static StringList flags_for_pipe(const Source *file) {
 }
 
 static bool has_part_in_link(LinkInputs inputs) {
-    return inputs.has_pending_nams || inputs.has_nams || inputs.has_own_functions;
+    return inputs.has_pending_nams || inputs.has_nams || may_outdate_nams(inputs);
 }
 
 /* Otherwise a command may depend on what the steps before it find. */

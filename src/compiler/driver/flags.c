@@ -27,7 +27,7 @@ static const char object_only[] =
     /* Debugging, instrumentation and code generation. macros.c handles the macros that they define. */
     "-g -g[!c]* -gco* -flto* -fno-lto -ffat-lto-objects -fwhole-program-vtables -coverage --coverage -fcoverage-* "
     "-ftest-coverage -fprofile-* -fcs-profile-* -fauto-profile* -fmemory-profile* -p -pg -finstrument-* -fxray-* "
-    "-fpass-plugin=* -mllvm -Xassembler -fcommon -f*unroll-loops -fveclib=* -fsplit-stack -fsemantic-interposition "
+    "-fpass-plugin=* -mllvm -Xassembler -f*unroll-loops -fveclib=* -fsplit-stack -fsemantic-interposition "
     "-fembed-* "
     /* Compiling for the devices of OpenMP. */
     "-fopenmp-targets=* --offload-*";

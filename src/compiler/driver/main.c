@@ -35,7 +35,7 @@ static bool needs_device_program(const Options *o) {
     if (any_matches(o->sources, "-") || (o->sources.count && o->has_precompiled_header)) return true;
     if (!o->runs_linker || o->is_relocatable) return o->runs_linker && o->sources.count;
     LinkInputs inputs = survey_link_inputs(o, NULL);
-    return inputs.has_pending_nams || (inputs.has_nams && (inputs.has_own_functions || o->sources.count));
+    return inputs.has_pending_nams || (inputs.has_nams && (may_outdate_nams(inputs) || o->sources.count));
 }
 
 /* The mark may be behind a macro, but a nam's first parameter rarely is. */

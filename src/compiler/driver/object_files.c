@@ -27,6 +27,8 @@ const char *string_at(Mapping table, uint64_t offset) {
 
 bool is_bitcode(Mapping file) { return begins_with(file, "BC\xC0\xDE"); }
 
+bool is_text(Mapping file) { return file.size && !begins_with(file, "!<") && !memchr(file.at, 0, file.size); }
+
 unsigned elf_type(Mapping file) {
     Elf64_Ehdr header;
     bool is_elf = begins_with(file, ELFMAG) && read_entry(file, 0, 0, &header, sizeof header) &&
@@ -140,7 +142,7 @@ static const char *member_name(const struct ar_hdr *header, Mapping long_names) 
 static Member thin_member(const char *archive, const char *name) {
     const char *slash = *name == '/' ? NULL : strrchr(archive, '/');
     const char *path = slash ? format("%.*s/%s", (int)(slash - archive), archive, name) : name;
-    return (Member){name, path, map_file(path)};
+    return (Member){name, path, map_file(path), 0};
 }
 
 MemberList members_of(const char *path, Mapping archive) {
@@ -155,7 +157,7 @@ MemberList members_of(const char *path, Mapping archive) {
         bool is_table = header.ar_name[0] == '/' && (header.ar_name[1] < '0' || header.ar_name[1] > '9');
         if (is_table && header.ar_name[1] == '/') long_names = bytes;
         const char *name = is_table ? NULL : member_name(&header, long_names);
-        if (name) PUSH(members, is_thin ? thin_member(path, name) : (Member){name, NULL, bytes});
+        if (name) PUSH(members, is_thin ? thin_member(path, name) : (Member){name, NULL, bytes, at - sizeof header});
         if (is_table || !is_thin) at += round_up(MIN(size, archive.size), 2);
     }
     return members;

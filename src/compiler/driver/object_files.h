@@ -20,6 +20,7 @@ typedef LIST(Section) SectionList;
 /* ET_REL, ET_DYN and so on, or ET_NONE if it is no ELF file. */
 unsigned elf_type(Mapping file);
 bool is_bitcode(Mapping file);
+bool is_text(Mapping file); /* as a source or a linker script is */
 SectionList sections_of(Mapping file);
 
 /* From a string table. Empty if it lies outside. */
@@ -29,6 +30,7 @@ typedef struct {
     const char *name;
     const char *path; /* if the archive is thin, and so only names its members */
     Mapping bytes;
+    uint64_t offset; /* of its header, unless the archive is thin */
 } Member;
 
 typedef LIST(Member) MemberList;

@@ -82,8 +82,10 @@ const char *with_extension(const char *path, const char *extension) {
     return format("%.*s.%s", (int)(dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path)), path, extension);
 }
 
+const char *base_name(const char *path) { return strchr(path, '/') ? strrchr(path, '/') + 1 : path; }
+
 const char *default_output(const char *source, const char *extension) {
-    return with_extension(strchr(source, '/') ? strrchr(source, '/') + 1 : source, extension);
+    return with_extension(base_name(source), extension);
 }
 
 static void note_flag(Parser *p, const char *flag, const char *value) {

@@ -3,7 +3,7 @@
  * compilations lose the built-in functions that the program defines. Under -fno-builtin the device loses no others.
  *
  * A nam that was finished before the link knew nothing of other objects' definitions. If it may call one, the link
- * reopens its source: it compiles the nams as if they were pending, and the object so that it takes their new code. */
+ * reopens its source; see finish/finish.c. */
 #include "driver/finish/finish.h"
 
 static void disable_builtin(Build *build, const char *name) {
@@ -33,10 +33,11 @@ void disable_builtins_of_sources(Build *build, const Source *parsed, const Ast *
     }
 }
 
-/* An object without a snapshot has nothing for a device to call. */
+/* A function that --wrap names is the program's too. An object without a snapshot has nothing for a device to call. */
 void disable_builtins_of_program(Build *build, const Program *program) {
     if (build->has_disabled_builtins) return;
     build->has_disabled_builtins = true;
+    EACH(name, program->wrapped) disable_builtin(build, *name);
     EACH(object, program->objects)
         EACH(symbol, (*object)->symbols)
             if (symbol->binding && symbol->is_function && (*object)->snapshots.count)
@@ -50,14 +51,14 @@ bool has_own_functions(Mapping object) {
     return false;
 }
 
-static bool is_defined_elsewhere(const Program *program, const Object *object, const char *name) {
+bool is_defined_elsewhere(const Program *program, const Object *object, const char *name) {
     const Object *winner = map_get(&program->winners, text_key(name)).pointer;
     return winner && winner != object && winner->snapshots.count && is_replaceable(name);
 }
 
 /* A call that is an instruction on the host leaves no symbol. A finished nam has the built-in function there too, but a
  * pending one is about to lose it, and link-time bitcode has yet to choose. */
-static bool may_call_own_functions(const Program *program, const Object *object) {
+bool may_call_own_functions(const Program *program, const Object *object) {
     bool may_call_any = object->snapshots.at[0].has_pending_nams || is_bitcode(object->bytes);
     EACH(other, program->objects) {
         if (!(*other)->snapshots.count || (*other != object && !may_call_any)) continue;
@@ -65,10 +66,4 @@ static bool may_call_own_functions(const Program *program, const Object *object)
             if (is_defined_elsewhere(program, object, symbol->name)) return true;
     }
     return false;
-}
-
-bool reopen_for_own_functions(const Program *program, Object *object) {
-    if (object->snapshots.count != 1 || object->snapshots.at[0].is_of_other_release) return false;
-    if (!object_has_nams(object->bytes) || !may_call_own_functions(program, object)) return false;
-    return sources_of(object).at[0]->is_reopened = true;
 }

@@ -23,7 +23,7 @@ typedef struct {
 } Header;
 
 /* The tags of its records. A file is a NAME, and then its CONTENTS or an earlier name that it is the SAME_AS. */
-enum { FLAG = 'f', SOURCE = 's', HELPER = 'w', GUESS = 'g', NAME = 'n', CONTENTS = 'c', SAME_AS = '=' };
+enum { FLAG = 'f', SOURCE = 's', HELPER = 'w', SIBLING = 'g', NAME = 'n', CONTENTS = 'c', SAME_AS = '=' };
 enum { PENDING = 'p', ID = 'i', EXPORT = 'x', FOLDER = 'd', COVERAGE = 'o', AMBIGUOUS = 'a' };
 
 /* ---- Making one ---- */
@@ -124,8 +124,6 @@ Hash identify_source(const Source *file, StringList files) {
     return hash_bytes(HASH_START, description.at, description.count);
 }
 
-static const char *base_name(const char *path) { return strchr(path, '/') ? strrchr(path, '/') + 1 : path; }
-
 /* Whether a `..` follows a symbolic link, and so leads elsewhere than it seems to. */
 static bool climbs_out_of_link(const char *path) {
     for (const char *up = path; (up = strstr(up, "/../")); up++) {
@@ -164,7 +162,7 @@ Buffer make_snapshot(const Source *file, StringList files, const char *object) {
     add_places(&records, o, object);
     add_ambiguous_paths(&records, o, files);
     EACH(helper, file->helpers) add_text_record(&records, HELPER, stored_path(o, *helper));
-    EACH(helper, file->guesses) add_text_record(&records, GUESS, stored_path(o, *helper));
+    EACH(helper, file->siblings) add_text_record(&records, SIBLING, stored_path(o, *helper));
     add_text_records(&records, PENDING, file->pending);
     if (file->pending.count) add_record(&records, ID, &file->id, sizeof file->id);
     EACH(each, file->exports) add_text_record(&records, EXPORT, format("%s %s", each->accessor, each->symbol));
@@ -231,7 +229,7 @@ Build *open_snapshot(Snapshot snapshot) {
     Build *build = NEW(Build);
     RecordList records = build->snapshot = decompress(snapshot);
     EACH(record, records)
-        if (record->tag && strchr((char[]){SOURCE, HELPER, GUESS, 0}, record->tag))
+        if (record->tag && strchr((char[]){SOURCE, HELPER, SIBLING, 0}, record->tag))
             add_stored_source(build, record->bytes.at, record->tag);
     if (!build->sources.count || !build->sources.at[0].is_input) return NULL;
     build->options = NEW(Options);
@@ -329,7 +327,8 @@ void unpack_snapshot(Build *build) {
     const char *ambiguous = record_of(records, AMBIGUOUS).at;
     if (ambiguous)
         fail("the copy of %s in its object cannot tell %s, where `..` follows a symbolic link, from another header of "
-             "that name; include it by a path without the link", build->sources.at->path, ambiguous);
+             "that name; include it by a path without the link",
+             build->sources.at->path, ambiguous);
     Tree tree = make_tree(texts_of(records, NAME));
     for (const Record *name = records.at; name + 1 < records.at + records.count; name++) {
         if (name->tag != NAME) continue;

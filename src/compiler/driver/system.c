@@ -4,6 +4,7 @@
 
 #include "support/map.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -136,6 +137,13 @@ void write_temporary(const char *path, Buffer contents, const char *original) {
     remove_later(path);
     if (original && link(original, path) == 0) return;
     write_file(open(path, O_WRONLY | O_CREAT | O_EXCL, 0600), path, original ? load_file(original) : contents);
+}
+
+void adopt_temporaries(const char *folder) {
+    DIR *list = opendir(folder);
+    for (const struct dirent *entry; list && (entry = readdir(list));)
+        if (*entry->d_name != '.') remove_later(format("%s/%s", folder, entry->d_name));
+    if (list) closedir(list);
 }
 
 const char *temporary_file(Buffer contents) {

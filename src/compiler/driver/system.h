@@ -41,6 +41,9 @@ const char *new_temporary_folder(void);
 void make_temporary_folders(const char *path);
 void write_temporary(const char *path, Buffer contents, const char *original);
 
+/* Makes temporary the files that a child has left in such a folder. */
+void adopt_temporaries(const char *folder);
+
 /* Replaces a file in one step, or leaves it as it was. "-" is standard output. */
 void save_file(const char *path, Buffer contents);
 

@@ -11,10 +11,20 @@ typedef LIST(size_t) FileList;
 /* What the driver knows of a symbol that a file leaves undefined, or defines weakly. */
 typedef struct {
     FileList files;   /* those that may have the program's definition; the first strong one wins, else the first weak */
-    FileList guesses; /* to try after those; they may not end up in the same program */
     const char *help; /* for the error, if none has; NULL if the symbol is the C library's or Nam's */
     bool is_absent;   /* the program is being linked, and nothing in it defines the symbol */
 } SymbolSearch;
+
+/* What a file makes of a symbol. A variable that may be written is never more than a reference, since the device gets
+ * it from the host, by its name. */
+typedef enum { USE_REFERENCE = 1, USE_WEAK_DEFINITION, USE_DEFINITION } SymbolUse;
+
+typedef struct {
+    const char *name;
+    SymbolUse use;
+    bool is_function;
+    Location at; /* where a nam comes to it */
+} BoundSymbol;
 
 /* The program's sources, whose IR is made only if the compiler asks. IR comes as the path of a bitcode file. */
 typedef struct {
@@ -35,6 +45,9 @@ typedef struct {
     const char *(*reproducer)(void *context);
     /* The text of each `target` construct's directive on a line of the file that is being compiled. */
     StringList (*directives_at)(void *context, Location at);
+    /* For each external symbol that the nams reach, and each linked file that has it. It reports an error and exits if
+     * the host's linker binds it otherwise. May be NULL. */
+    void (*check_binding)(void *context, size_t file, const BoundSymbol *symbol);
 } ExtraSources;
 
 typedef struct {

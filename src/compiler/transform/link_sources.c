@@ -7,6 +7,7 @@
  * program's definition is. If the host may give the nams pointers to functions, those functions are linked too. */
 #include "ir/build.h"
 #include "ir/llvm_passes.h"
+#include "ir/source.h"
 #include "support/bug.h"
 #include "transform/callbacks.h"
 #include "transform/globals.h"
@@ -18,15 +19,16 @@
 typedef struct {
     Module module;    /* the file's own, once it is linked; NULL if it does not compile as device code */
     const char *help; /* in that case */
-    bool is_guess;
+    Map uses;         /* the SymbolUse of each of its external symbols, by text_key */
 } Input;
 
 typedef struct {
     Kernel *file;
     Map inputs;           /* the Input of each file that was asked for, by its number plus 1 */
+    FileList linked;      /* those whose modules are part of the file's own */
     Map searched;         /* the symbols that were, by text_key */
     StringList weak;      /* those that got a weak definition */
-    StringList unsettled; /* and those of the user's that got none, or only a guess */
+    StringList unsettled; /* and those of the user's that got none */
     HostFunctions *host;  /* NULL unless the nams may get pointers to those */
 } Linker;
 
@@ -71,7 +73,7 @@ static void set_aside(Value definition, size_t file) {
 }
 
 static void rebind(Module module, const char *from, const char *to) {
-    Value reference = LLVMGetNamedFunction(module, from);
+    Value reference = find_symbol(module, from);
     if (!reference || !LLVMIsDeclaration(reference)) return;
     LLVMReplaceAllUsesWith(reference, find_symbol(module, to) ?: declare_like(reference, to));
 }
@@ -82,7 +84,16 @@ static void make_linkable(Value symbol) {
     if (!is_entry_wrapper(symbol)) set_linkage(symbol, is_inline ? LLVMLinkOnceODRLinkage : LLVMWeakODRLinkage);
 }
 
-static void prepare_input(const DeviceJob *job, Module module, size_t file) {
+/* An inline function may have a definition in many objects. */
+static SymbolUse use_of(Value symbol) {
+    if (LLVMIsDeclaration(symbol) || LLVMGetLinkage(symbol) != LLVMExternalLinkage) return USE_REFERENCE;
+    if (LLVMIsAGlobalVariable(symbol)) return LLVMIsGlobalConstant(symbol) ? USE_DEFINITION : USE_REFERENCE;
+    bool is_inline = LLVMIsAFunction(symbol) && has_attribute(symbol, LLVMAttributeFunctionIndex, "inlinehint");
+    return is_inline ? USE_REFERENCE : USE_DEFINITION;
+}
+
+static void prepare_input(const DeviceJob *job, Input *input, size_t file) {
+    Module module = input->module;
     EACH_GLOBAL(global, module)
         if (starts_with(name_of(global), "llvm.")) LLVMDeleteGlobal(global); /* such as the list of constructors */
     EACH(name, job->wrapped) {
@@ -94,6 +105,8 @@ static void prepare_input(const DeviceJob *job, Module module, size_t file) {
     EACH_SYMBOL(symbol, module) PUSH(symbols, symbol);
     EACH_ALIAS(alias, module) PUSH(symbols, alias);
     EACH(symbol, symbols) {
+        if (!is_local(*symbol))
+            map_at(&input->uses, text_key(format("%s", name_of(*symbol))))->number = use_of(*symbol);
         if (LLVMIsAFunction(*symbol) && is_local(*symbol))
             LLVMAddAlias2(module, LLVMGlobalGetValueType(*symbol), 0, *symbol, static_name(file, name_of(*symbol)));
         if (LLVMGetLinkage(*symbol) == LLVMWeakAnyLinkage) set_aside(*symbol, file);
@@ -132,14 +145,16 @@ static Input *input_of(Linker *l, size_t file) {
     input->module = path ? load_module(path, false) : file ? NULL : l->file->module;
     if (path) rename_conflicting_flags(input->module, l->file->module, file);
     if (path) declare_tile_variables(&(Kernel){job, .module = input->module});
-    if (input->module) prepare_input(job, input->module, file);
+    if (input->module) prepare_input(job, input, file);
     return input;
 }
 
-static void link_input(const Linker *l, Input *input) {
-    if (input->module != l->file->module && LLVMLinkModules2(l->file->module, input->module))
-        bug("cannot link the source of a helper");
+static void link_input(Linker *l, size_t file) {
+    Input *input = input_of(l, file);
+    if (input->module == l->file->module) return;
+    if (LLVMLinkModules2(l->file->module, input->module)) bug("cannot link the source of a helper");
     input->module = l->file->module;
+    PUSH(l->linked, file);
 }
 
 /* ---- Resolving ---- */
@@ -150,7 +165,8 @@ static bool defines(const Input *input, const char *name) {
 }
 
 static void take_weak_definition(Linker *l, size_t file, const char *name) {
-    link_input(l, input_of(l, file));
+    link_input(l, file);
+    map_at(&input_of(l, file)->uses, text_key(name))->number = USE_WEAK_DEFINITION;
     Value declaration = find_symbol(l->file->module, name);
     Value definition = find_symbol(l->file->module, weak_name(file, name));
     LLVMReplaceAllUsesWith(declaration, definition);
@@ -171,21 +187,10 @@ static void leave_undefined(Linker *l, Value symbol, SymbolSearch where) {
 
 static bool resolve_in(Linker *l, FileList files, const char *name) {
     EACH(file, files)
-        if (defines(input_of(l, *file), name)) return link_input(l, input_of(l, *file)), true;
+        if (defines(input_of(l, *file), name)) return link_input(l, *file), true;
     EACH(file, files)
         if (defines(input_of(l, *file), weak_name(*file, name))) return take_weak_definition(l, *file, name), true;
     return false;
-}
-
-/* Linking a file binds all its symbols, and not only the one that it is linked for. */
-static void note_guesses(Linker *l, FileList files) {
-    EACH(file, files) {
-        Input *input = input_of(l, *file);
-        if (!input->module || input->is_guess) continue;
-        input->is_guess = true;
-        EACH_SYMBOL(symbol, input->module)
-        if (LLVMGetLinkage(symbol) == LLVMWeakODRLinkage) PUSH(l->unsettled, format("%s", name_of(symbol)));
-    }
 }
 
 static void resolve(Linker *l, const char *name) {
@@ -193,8 +198,6 @@ static void resolve(Linker *l, const char *name) {
     if (!LLVMIsDeclaration(find_symbol(l->file->module, name))) return;
     SymbolSearch where = sources->search(sources->context, name);
     if (resolve_in(l, where.files, name)) return;
-    note_guesses(l, where.guesses);
-    if (resolve_in(l, where.guesses, name)) return;
     if (where.help && where.files.count == 1) where.help = input_of(l, where.files.at[0])->help ?: where.help;
     leave_undefined(l, find_symbol(l->file->module, name), where);
 }
@@ -233,7 +236,7 @@ static Value find_host_function(const Linker *l, const HostFunction *function) {
 /* A static one that device code lacks is declared, so that a call of it fails with its name. */
 static Value link_host_function(Linker *l, const HostFunction *function) {
     Module module = l->file->module;
-    if (function->is_static && input_of(l, function->file)->module) link_input(l, input_of(l, function->file));
+    if (function->is_static && input_of(l, function->file)->module) link_input(l, function->file);
     Value found = find_host_function(l, function), namesake = find_symbol(module, function->name);
     if (found) return found;
     if (namesake && !function->is_static) rename_value(namesake, format("%s.static", function->name));
@@ -265,6 +268,31 @@ static bool add_host_functions(Linker *l) {
 }
 
 /* ---- Finishing ---- */
+
+/* A place where code that the nams reach uses it, directly or in a constant expression. */
+static Location place_of_use(Value symbol, const Map *reached) {
+    Location at = {0};
+    EACH_USER(user, symbol) {
+        if (LLVMIsAInstruction(user) && set_has(reached, function_of(user))) at = location_of(user);
+        if (LLVMIsAConstantExpr(user) && !at.file) at = place_of_use(user, reached);
+    }
+    return at;
+}
+
+static void check_bindings(Linker *l) {
+    const ExtraSources *sources = &l->file->job->extra;
+    ValueList reached = reached_by_nams(l->file->module);
+    Map is_reached = {0};
+    EACH(each, reached) set_add(&is_reached, *each);
+    EACH(each, reached) {
+        if (!LLVMIsAGlobalValue(*each) || is_local(*each)) continue;
+        const char *name = format("%s", name_of(*each));
+        BoundSymbol symbol = {name, .is_function = LLVMIsAFunction(*each), .at = place_of_use(*each, &is_reached)};
+        EACH(file, l->linked)
+            if ((symbol.use = (SymbolUse)map_get(&input_of(l, *file)->uses, text_key(name)).number))
+                sources->check_binding(sources->context, *file, &symbol);
+    }
+}
 
 /* Those that lead to a symbol, but for any that `seen` has already. */
 static ValueList entries_reaching(Value symbol, Map *seen) {
@@ -311,7 +339,9 @@ static void internalize(Module module) {
 void link_sources(Kernel *file) {
     Linker l = {.file = file};
     input_of(&l, 0);
+    PUSH(l.linked, 0);
     while (resolve_reached_symbols(&l) || add_host_functions(&l)) continue;
+    if (file->job->extra.check_binding) check_bindings(&l);
     if (file->job->links_later) mark_entries(&l);
     internalize(file->module);
 }

@@ -1,4 +1,4 @@
-/* Links a program that has pending nams, or nams that own_functions.c reopens:
+/* Links a program that has pending nams, or finished ones that the rest of the program outdates:
  *
  *  1. A trial link shows which objects it has.
  *  2. Each pending nam is compiled from the snapshot in its object, with the snapshots of the objects that it reaches.
@@ -53,6 +53,8 @@ static const char *compile_finishers(const Source *file) {
 static void await_finishers(Source *file) {
     for (CompiledNam *nam = file->code.nams; nam < file->code.nams + file->nams.count; nam++)
         if (nam->state == NAM_FINISHED) nam->state = NAM_PROVISIONAL;
+    file->offload.is_pending = file->offload.regions.count;
+    file->offload.forms.count = 0;
 }
 
 /* It gets its nams as it did at first, under the same names. */
@@ -61,6 +63,7 @@ static const char *compile_with_exports(Snapshot snapshot, const Source *wanting
     EACH(each, wanting->exports) key = hash_text(key, each->accessor);
     StringList builtin_flags = wanting->is_reopened ? wanting->build->builtin_flags : (StringList){0};
     EACH(flag, builtin_flags) key = hash_text(key, *flag);
+    key = hash_bytes(key, &wanting->is_reopened, sizeof wanting->is_reopened);
     const char *cached = cached_object(key);
     if (cached) return cached;
 
@@ -84,8 +87,7 @@ static bool add_exports(Object *object) {
         if (!(*file)->has_new_exports && !(*file)->is_reopened) continue;
         if (object->sources.count > 1)
             fail("a nam uses the static `%s` of %s, which `ld -r` has merged into %s; link the objects themselves, or "
-                 "an "
-                 "archive of them",
+                 "an archive of them",
                  (*file)->exports.at[(*file)->exports.count - 1].symbol, without_tree((*file)->build, (*file)->path),
                  object_name(object));
         if (!(object->replacement = compile_with_exports(object->snapshots.at[0], *file))) return false;
@@ -99,13 +101,35 @@ static bool has_pending(const Object *object) {
     return false;
 }
 
+/* An object that `ld -r` has merged cannot be compiled again, and its finished nams have the C library's functions. */
+static void refuse_replaced_functions(const Program *program, const Object *object) {
+    EACH(symbol, object->symbols) {
+        const char *name = symbol->name;
+        if (symbol->binding || !is_replaceable(name)) continue;
+        if (is_wrapped(program, name) || is_defined_elsewhere(program, object, name))
+            fail("this link replaces `%s`, which the nams that `ld -r` has merged into %s may call; link the objects "
+                 "themselves, or an archive of them",
+                 name, object_name(object));
+    }
+}
+
+/* The link compiles a reopened source's nams as if they were pending, and its object so that it takes their new code.
+ */
+static bool reopen(const Program *program, Object *object, bool is_redirected) {
+    if (!object->snapshots.count || !object_has_nams(object->bytes)) return false;
+    if (object->snapshots.count > 1) return refuse_replaced_functions(program, object), false;
+    if (object->snapshots.at[0].is_of_other_release) return false;
+    if (!is_redirected && !may_call_own_functions(program, object)) return false;
+    return sources_of(object).at[0]->is_reopened = true;
+}
+
 /* Adds their objects to the list. The program may gain objects meanwhile, and may have one source twice. */
 static bool finish_nams(Program *program, StringList *objects) {
-    bool is_accepted = true;
+    bool is_accepted = true, is_redirected = redirects_sources(program);
     Map finished = {0};
     for (size_t i = 0; i < program->objects.count; i++) {
         Object *holder = program->objects.at[i];
-        bool is_reopened = reopen_for_own_functions(program, holder);
+        bool is_reopened = reopen(program, holder, is_redirected);
         SourceList sources = is_reopened || has_pending(holder) ? sources_of(holder) : (SourceList){0};
         EACH(file, sources) {
             if (!(*file)->pending.count && !is_reopened) continue;

@@ -18,6 +18,7 @@ typedef LIST(Symbol) SymbolList;
 
 /* The global symbols of an object, of LLVM's or gcc's link-time bitcode, or of a shared library. */
 SymbolList symbols_of(Mapping file);
+bool has_local_symbol(Mapping object, const char *name);
 
 /* ---- program.c: the objects of a link, as the linker itself chose them ---- */
 
@@ -33,13 +34,17 @@ typedef struct {
 
 typedef LIST(Object *) ObjectList;
 
+typedef struct Trial Trial;
+
 typedef struct {
     StringList command;
+    Trial *trial;
     bool private_globals;                 /* the link itself has that flag */
     ObjectList objects, shared_libraries; /* in the order in which the linker took them */
     StringList extracted;                 /* the symbols that only nams need, for which it must search archives too */
-    Map seen;                             /* the objects, by text_key of their names */
     Map winners;                          /* the Object that defines each symbol, by text_key */
+    StringList wrapped;                   /* the symbols of --wrap, but for allocators */
+    Map assigned;                         /* those that --defsym or a linker script defines, by text_key */
 } Program;
 
 /* Links to a temporary file. NULL if that fails for another reason than pending nams. */
@@ -48,6 +53,7 @@ Program *trace_link(StringList command);
 /* As messages give it. */
 const char *object_name(const Object *object);
 SourceList sources_of(Object *object);
+const Symbol *symbol_in(const Object *object, const char *name); /* or NULL */
 
 typedef struct {
     SourceList sources; /* that may have it */
@@ -59,10 +65,44 @@ typedef struct {
  * for the device alone. */
 Definition find_definition(Program *program, const char *symbol, bool looks_further);
 SourceList all_sources(const Program *program);
-StringList wrapped_symbols(const Program *program);
 
-/* ---- replace.c. The program's command, with each replacement in the place of its object. ---- */
+/* ---- trace.c. The second adds the objects that are new to the program, and fails as trace_link does. ---- */
 
+Trial *prepare_trial(StringList command);
+bool run_trial(Program *program);
+
+/* ---- disputes.c. Before the link, is_defined_by_linker and check_binding take a null program. ---- */
+
+/* Fills in `wrapped` and `assigned`. */
+void find_redirections(Program *program);
+
+/* Whether any object with a snapshot has a symbol that is wrapped, is assigned, or loses though it is strong. */
+bool redirects_sources(const Program *program);
+
+bool is_wrapped(const Program *program, const char *name);
+bool is_defined_by_linker(const Program *program, const char *name);
+
+/* Reports an error and exits, unless the linker binds the symbol as the device compiler has. */
+void check_binding(const Program *program, const Source *file, const BoundSymbol *symbol);
+
+/* ---- archives.c. Each returns a path. ---- */
+
+/* A copy in which no two members share a name. */
+const char *write_numbered_archive(const char *original);
+
+/* It has no index, and so is for --whole-archive. */
+const char *write_archive(const char *original, MemberList members);
+
+/* ---- replace.c ---- */
+
+/* By its path or with -l. */
+bool names_file(StringList command, const char *file);
+
+/* Puts arguments for the linker in the place of the first that names the file. If only a linker script does, they go
+ * first, and so leave nothing to take from it. */
+StringList replace_file(StringList command, const char *file, StringList words);
+
+/* The program's command, with each replacement in the place of its object. */
 StringList with_replacements(const Program *program);
 
 /* ---- finish.c. Runs a link command that has no C sources, and returns its exit status. ---- */
@@ -77,8 +117,9 @@ void disable_builtins_of_program(Build *build, const Program *program);
 /* Whether it defines a function that is replaceable. */
 bool has_own_functions(Mapping object);
 
-/* Sets Source.is_reopened if the object needs it, and returns whether it did. */
-bool reopen_for_own_functions(const Program *program, Object *object);
+/* Whether another object defines such a function of this name, and whether one with one snapshot may call any. */
+bool is_defined_elsewhere(const Program *program, const Object *object, const char *name);
+bool may_call_own_functions(const Program *program, const Object *object);
 
 /* device_code.c. As compile_nams; with a program, it compiles the source's pending nams. */
 bool compile_nams_in(Source *file, Program *program);

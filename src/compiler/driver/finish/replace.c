@@ -1,16 +1,20 @@
-/* Puts recompiled objects into a link command. An archive with one becomes the members that the linker took from it. */
+/* Puts other files into a link command. An archive with a recompiled object becomes one of just the members that the
+ * linker took from it. */
 #include "driver/finish/finish.h"
 
 #include <string.h>
 
-static StringList replacements_for(const Program *program, const char *file) {
-    StringList paths = {0};
+static StringList replacement_for(const Program *program, const Object *replaced) {
+    StringList words = {0};
+    MemberList members = {0};
+    if (!replaced->member) return ADD(words, replaced->replacement), words;
     EACH(each, program->objects) {
         const Object *object = *each;
-        if (!equal(object->file, file)) continue;
-        PUSH(paths, object->replacement ?: temporary_file((Buffer){(char *)object->bytes.at, object->bytes.size, 0}));
+        if (!object->member || !same_file(object->file, replaced->file)) continue;
+        PUSH(members, {object->member, .bytes = object->replacement ? map_file(object->replacement) : object->bytes});
     }
-    return paths;
+    ADD(words, "--push-state", "--whole-archive", write_archive(replaced->file, members), "--pop-state");
+    return words;
 }
 
 /* Each argument for the linker then stands alone, and each library is one argument. */
@@ -26,30 +30,50 @@ static StringList separate_arguments(StringList command) {
     return out;
 }
 
-static bool names(const char *argument, const char *file) {
-    const char *library = flag_value(argument, "", "-l", "--library");
-    return library ? ends_with(file, format("/%s", archive_name(library))) : same_file(argument, file);
+static bool has_path_of(StringList command, const char *file) {
+    EACH(argument, command)
+        if (same_file(*argument, file)) return true;
+    return false;
 }
 
-/* If a linker script names the file, the objects go first, and so leave nothing to take from it. */
-static StringList replace_file(StringList command, const char *file, StringList objects) {
-    size_t at = 1;
-    while (at < command.count && !names(command.at[at], file)) at++;
-    size_t begin = at == command.count ? 1 : at - equal(command.at[at - 1], "-Xlinker"),
-           end = at == command.count ? 1 : at + 1;
+/* Beyond the command's own folders, it goes by the name. */
+static bool is_library(StringList command, const char *library, const char *file) {
+    const char *name = archive_name(library);
+    if (!equal(base_name(name), base_name(file))) return false;
+    StringList folders = values_of(linker_arguments(command), "-L", "--library-path");
+    EACH(folder, folders) {
+        const char *found = format("%s/%s", *folder, name);
+        if (is_regular_file(found)) return same_file(found, file);
+    }
+    return !has_path_of(command, file);
+}
+
+/* The place of the first argument that names the file, or 0. */
+static size_t find_file(StringList command, const char *file) {
+    for (size_t at = 1; at < command.count; at++) {
+        const char *library = flag_value(command.at[at], "", "-l", "--library");
+        if (library ? is_library(command, library, file) : same_file(command.at[at], file)) return at;
+    }
+    return 0;
+}
+
+bool names_file(StringList command, const char *file) { return find_file(separate_arguments(command), file); }
+
+StringList replace_file(StringList command, const char *file, StringList words) {
+    command = separate_arguments(command);
+    size_t at = find_file(command, file), begin = at ? at - equal(command.at[at - 1], "-Xlinker") : 1;
     StringList out = {0};
     add_all(&out, (StringList){command.at, begin, 0});
-    EACH(object, objects) ADD(out, "-Xlinker", *object);
-    add_all(&out, (StringList){command.at + end, command.count - end, 0});
+    EACH(word, words) ADD(out, "-Xlinker", *word);
+    add_all(&out, (StringList){command.at + at + 1, command.count - at - 1, 0});
     return out;
 }
 
 StringList with_replacements(const Program *program) {
-    StringList command = program->command, replaced = {0};
-    EACH(object, program->objects) {
-        const char *file = (*object)->file;
-        if ((*object)->replacement && add_once(&replaced, file))
-            command = replace_file(separate_arguments(command), file, replacements_for(program, file));
-    }
+    StringList command = program->command;
+    Map replaced = {0};
+    EACH(object, program->objects)
+        if ((*object)->replacement && set_add(&replaced, file_key((*object)->file)))
+            command = replace_file(command, (*object)->file, replacement_for(program, *object));
     return command;
 }

@@ -72,3 +72,16 @@ SymbolList symbols_of(Mapping file) {
     if (is_bitcode(file)) add_llvm_symbols(&symbols, file);
     return symbols;
 }
+
+bool has_local_symbol(Mapping object, const char *name) {
+    SectionList sections = sections_of(object);
+    EACH(table, sections) {
+        if (table->header.sh_type != SHT_SYMTAB || table->header.sh_link >= sections.count) continue;
+        Elf64_Sym each;
+        for (size_t i = 0; i < table->header.sh_info && read_entry(table->bytes, 0, i, &each, sizeof each); i++)
+            if (ELF64_ST_TYPE(each.st_info) != STT_FILE &&
+                equal(string_at(sections.at[table->header.sh_link].bytes, each.st_name), name))
+                return true;
+    }
+    return false;
+}
