@@ -248,8 +248,10 @@ test_regions_keep_apart_the_statics_of_sources_with_one_text() {
         printf '#include "names.h"\nstatic int s;\n#pragma omp declare target(s)
 int ADD(int x) {\n#pragma omp target map(x)\nx = s += x;\nreturn x;\n}\n' >$name/state.c
     done
-    echo 'int add_a(int), add_b(int), printf(const char *, ...);
-int main(void) { add_a(1), add_b(2); printf("%d %d\n", add_a(0), add_b(0)); }' >main.c
+    cat >main.c <<'END'
+int add_a(int), add_b(int), printf(const char *, ...);
+int main(void) { add_a(1), add_b(2); printf("%d %d\n", add_a(0), add_b(0)); }
+END
     quietly "$namcc" -fopenmp -fopenmp-targets=nam main.c a/state.c b/state.c
     prints "1 2" ./a.out
 }

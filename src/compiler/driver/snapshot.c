@@ -298,11 +298,11 @@ static const char *write_overlay(Tree tree, StringList names) {
 }
 
 /* A profile is not in the snapshot. It bears only on speed, so the flag goes if this folder does not lead to it. */
-static const char *find_profile(const char *flag) {
+static void add_profile(StringList *flags, const char *flag) {
     const char *equals = strchr(flag, '=');
     char path[PATH_MAX];
-    if (!realpath(equals ? equals + 1 : "default.profdata", path)) return NULL;
-    return format("%.*s=%s", (int)strcspn(flag, "="), flag, path);
+    if (realpath(equals ? equals + 1 : "default.profdata", path))
+        PUSH(*flags, format("%.*s=%s", (int)strcspn(flag, "="), flag, path));
 }
 
 /* clang's driver wants its input to exist, so one with an absolute path goes by its place in the tree. */
@@ -311,8 +311,10 @@ static StringList flags_for_tree(RecordList records, Tree tree) {
     ADD(flags, "-working-directory", tree.here, "-ivfsoverlay", write_overlay(tree, texts_of(records, NAME)),
         format("-ffile-prefix-map=%s=", tree.root));
     EACH(flag, stored) {
-        const char *kept = matches(*flag, "-fprofile-*use -fprofile-*use=*") ? find_profile(*flag) : *flag;
-        if (kept) PUSH(flags, kept);
+        if (matches(*flag, "-fprofile-*use -fprofile-*use=*"))
+            add_profile(&flags, *flag);
+        else
+            PUSH(flags, *flag);
         if (starts_with(*flag, "-ffile-prefix-map=/"))
             PUSH(flags, format("-ffile-prefix-map=%s%s", tree.root, strchr(*flag, '/')));
     }
