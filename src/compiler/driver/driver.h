@@ -65,6 +65,7 @@ const char *flag_value(const char *flag, const char *next, const char *short_nam
 /* The name that clang gives its output for a source, and a path with another extension. */
 const char *default_output(const char *source, const char *extension);
 const char *with_extension(const char *path, const char *extension);
+const char *base_name(const char *path);
 
 /* response_files.c. Leaves out the program's name, and expands `@FILE`, `-Wl,@FILE` and `--cmake-flags=FILE`. */
 StringList expand_arguments(int argc, char **argv);
@@ -139,6 +140,11 @@ StringList host_definitions(const Options *o);
 const char *request_dependencies(StringList *command, bool with_system_headers);
 StringList read_dependencies(const char *list);
 
+/* Likewise, beside the user's own list. This one has the files that #include names, even those that count as system
+ * headers, but for those of is_system_file. */
+const char *request_include_graph(StringList *command);
+StringList own_files_in_graph(const char *graph);
+
 /* Whether the user's own list lacks the headers of system folders, as under -MMD. */
 static inline bool omits_system_headers(const Options *o) { return o->lists_dependencies && !o->lists_system_headers; }
 
@@ -166,15 +172,19 @@ bool is_in_c_library(const char *symbol);
 /* Whether another object's definition takes the place of the C library's in nams that are finished already. An
  * allocator does not: a device has a heap of its own. */
 bool is_replaceable(const char *symbol);
+bool is_allocator(const char *symbol);
 
-/* OpenMP's regions do not count. */
+/* OpenMP's regions count too. */
 bool object_has_nams(Mapping object);
 
 /* Of the objects with snapshots that a command may link. If the first is set, the others may be wrongly clear. */
 typedef struct {
     bool has_pending_nams, has_nams;
     bool has_own_functions; /* that are replaceable */
+    bool may_redirect;      /* a flag or a script may bind a symbol otherwise than C does */
 } LinkInputs;
+
+static inline bool may_outdate_nams(LinkInputs inputs) { return inputs.has_own_functions || inputs.may_redirect; }
 
 /* It takes LLVM to tell whether link-time bitcode has such functions. With no test, any counts as having them. */
 typedef bool (*BitcodeTest)(Mapping object);
@@ -208,8 +218,9 @@ typedef struct {
     Ast with_bodies;
     LIST(Directive) directives; /* of its `target` constructs, once directives_at has read them */
     ExportList exports;         /* its statics that nams in other objects read */
+    Hash key;                   /* from key_of_source, or 0 */
     bool has_new_exports;       /* since its snapshot */
-    bool is_reopened;           /* the link compiles all its nams, and its object, again; see own_functions.c */
+    bool is_reopened;           /* the link compiles all its nams, and its object, again */
 
     /* From compile_nams. */
     SignatureList nams;
@@ -217,8 +228,8 @@ typedef struct {
     OffloadCode offload;
     StringList pending;      /* the names of the nams that are not finished */
     Hash id;                 /* in the names by which its object and the link find each other */
-    StringList helpers;      /* the paths of the other sources that it has looked at, if they are sure to be linked */
-    StringList guesses;      /* and if they are not */
+    StringList helpers;      /* the paths of the other sources that it has looked at, if --with names them */
+    StringList siblings;     /* and if not */
     StringList device_files; /* all that went into its device code */
     StringList dependencies; /* those of them that the host's compilation does not read */
 
@@ -239,7 +250,7 @@ struct Build {
     bool has_disabled_builtins; /* that list is made */
 
     RecordList snapshot;
-    Hash snapshot_hash;
+    Hash object_hash;          /* for caches: unlike the snapshot, its object changes with all that clang has read */
     const char *root;          /* where its absolute paths start, once it is unpacked */
     const char *coverage_file; /* likewise: where its object counts for gcov, or NULL */
 };
@@ -274,7 +285,7 @@ int compile_for_link(const Build *build, Options *link);
 /* ---- snapshot.c: the copy of its source that an object keeps ---- */
 
 typedef struct {
-    Mapping packed;
+    Mapping packed, object;
     uint64_t size;
     bool has_pending_nams, is_of_other_release;
 } Snapshot;
@@ -348,10 +359,9 @@ bool add_host_code(Source *file);
 /* Adds the flags that link the executors for debuggers of so many nams. */
 void link_executors(StringList *flags, const DeviceCode *code, size_t count);
 
-/* Gives a static an accessor, and returns its name. Before a link, a file's key is the hash of its text, and then its
- * id. */
+/* Gives a static an accessor, and returns its name. Before a link, a file's key is key_of_source, and then its id. */
 const char *export_static(Source *file, Hash file_key, const char *symbol);
-Hash hash_of_text(const Source *file);
+Hash key_of_source(Source *file);
 
 /* preprocess.c. Runs the user's -E or -M command, and returns its exit status. */
 int preprocess(const Options *o);
