@@ -93,8 +93,8 @@ typedef struct nam_entry_ {
     const void *executors[5];      /* machine code for the cpu device */
     void *(*const *globals)(void); /* each gives the address of a global that the nam reads */
     uintptr_t *initial_pointers; /* room for the first value of each of the descriptor's slots that lies in a global */
-    const char *overridden; /* a weak definition that the nam was compiled with, and that the program does not use */
-    const void *reflection; /* its parameters and their types, for modules */
+    const char *overridden;      /* a definition that the nam was compiled with, and that the program does not use */
+    const void *reflection;      /* its parameters and their types, for modules */
     /* Does the stub's work for nam_launch: counts the elements of each parameter `T m[h][w]`. NULL if it has none. */
     void (*measure)(const nam_space *space, const void *const *arguments, size_t *lengths);
 } nam_entry_;

@@ -161,8 +161,11 @@ test_sources_of_one_command_may_be_for_different_programs() {
     program 'pick(*x)' weak.c <<<'__attribute__((weak)) int pick(int x) { return 3; }'
     "$namcc" -c main.c one.c two.c
     gives 2 main.o two.o
-    refused gcc main.o two.o "$root/lib/libnam.a" -lm -ldl -lpthread
-    has log nam_f_must_be_linked_by_namcc
+    gcc main.o one.o "$root/lib/libnam.a" -lm -ldl -lpthread
+    prints "1 1" ./a.out
+    gcc main.o two.o "$root/lib/libnam.a" -lm -ldl -lpthread
+    refused ./a.out
+    has log "E1012]: \`f\` was compiled with another definition of \`pick\`"
     "$namcc" -c weak.c one.c
     gives 3 weak.o
 }
@@ -176,7 +179,7 @@ test_another_compiler_links_what_needs_nothing_more() {
     prints "3 3" ./a.out
     gcc main.o strong.c "${runtime[@]}"
     refused ./a.out
-    has log "E1012]: \`f\` was compiled with the weak \`pick\`"
+    has log "E1012]: \`f\` was compiled with another definition of \`pick\`"
     write_chain
     "$namcc" -c main.c
     "$namcc" -c triple.c add.c

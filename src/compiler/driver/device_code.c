@@ -35,9 +35,10 @@ static void depend_on_headers(const Compilation *c, const Bitcode *made) {
     EACH(header, headers) add_new_path(&c->file->dependencies, *header, c->host_files);
 }
 
-/* Before the link, a command's other sources count only if it links them too: those of one `-c` may be for different
- * programs, or be compiled again alone. At the link, those from --with stand in for another compiler's objects. */
-static bool may_help(const Compilation *c, const Source *file, Definition found) {
+/* At the link, the sources from --with stand in for another compiler's objects. Before it, a command's other sources
+ * are only guesses unless it links them too: those of one `-c` may be for different programs, or change on their own.
+ */
+static bool is_sure_to_help(const Compilation *c, const Source *file, Definition found) {
     if (c->program) return file != c->file && file->is_named_helper && (!found.sources.count || found.is_absent);
     return file == c->file || file->is_named_helper || file->build->options->runs_linker || file->build->snapshot.count;
 }
@@ -51,8 +52,12 @@ static SymbolSearch search(void *context, const char *symbol) {
     if (c->program) found = find_definition(c->program, symbol, !is_system);
     SymbolSearch where = {.help = is_system ? NULL : found.help, .is_absent = found.is_absent};
     EACH(file, found.sources) PUSH(where.files, number_of(c, *file));
-    EACH(file, c->file->build->sources)
-        if (may_help(c, file, found)) PUSH(where.files, number_of(c, file));
+    EACH(file, c->file->build->sources) {
+        if (is_sure_to_help(c, file, found))
+            PUSH(where.files, number_of(c, file));
+        else if (!c->program)
+            PUSH(where.guesses, number_of(c, file));
+    }
     return where;
 }
 
@@ -108,9 +113,14 @@ static const char *offload_key(void *context, size_t number) {
     return format("%016" PRIx64, fold_hash(key));
 }
 
-static void check_with_linker(void *context, size_t file, const BoundSymbol *symbol) {
+/* Another compiler's link has no such check. There, a guess was right if the program has its accessor. */
+static void check_with_linker(void *context, size_t number, const BoundSymbol *symbol) {
     const Compilation *c = context;
-    check_binding(c->program, c->numbered.at[file], symbol);
+    Source *file = c->numbered.at[number];
+    check_binding(c->program, file, symbol);
+    if (c->program || symbol->use == USE_REFERENCE || is_sure_to_help(c, file, (Definition){0})) return;
+    const char *exported = format("%s%s", symbol->is_function ? "&" : "", symbol->name);
+    PUSH(c->file->guessed, {export_static(file, key_of_source(file), exported), symbol->name});
 }
 
 /* The source with its headers written in, and its macros kept. */

@@ -230,6 +230,7 @@ typedef struct {
     Hash id;                 /* in the names by which its object and the link find each other */
     StringList helpers;      /* the paths of the other sources that it has looked at, if --with names them */
     StringList siblings;     /* and if not */
+    ExportList guessed;      /* the definitions that it took from those, if they may not be the program's */
     StringList device_files; /* all that went into its device code */
     StringList dependencies; /* those of them that the host's compilation does not read */
 

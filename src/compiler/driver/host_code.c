@@ -61,7 +61,7 @@ static bool prepare_for_later_nams(Source *file) {
 
 bool add_host_code(Source *file) {
     if ((file->is_named_helper || file->pending.count) && !prepare_for_later_nams(file)) return false;
-    const char *stubs = file->nams.count ? generate_host_stubs(file->nams, &file->code, file->id) : "";
+    const char *stubs = file->nams.count ? generate_host_stubs(file->nams, &file->code, file->id, file->guessed) : "";
     const OffloadCode *offload = &file->offload;
     const char *tables =
         offload->regions.count || offload->twins.count ? generate_region_tables(offload, file->id) : "";

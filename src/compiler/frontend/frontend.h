@@ -23,9 +23,16 @@ void find_slots_of_global(const Ast *device, GlobalVariable *variable);
 /* entry_wrappers.c */
 const char *generate_entry_wrappers(SignatureList nams);
 
+/* A symbol that other objects reach through an accessor. */
+typedef struct {
+    const char *accessor, *symbol;
+} Export;
+
+typedef LIST(Export) ExportList;
+
 /* host_stubs.c. The first is for the nams' own object, and the second is a whole source for the link to add. `id` tells
- * their source from others. */
-const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Hash id);
+ * their source from others. A provisional nam runs only in a program that has the accessors of `guessed`. */
+const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Hash id, ExportList guessed);
 const char *generate_finishers(SignatureList nams, const DeviceCode *device, Hash id);
 
 /* Writes a nam's descriptor and executors, and returns the initialisers of nam_entry_ from .descriptor on. */
@@ -44,13 +51,6 @@ const char *generate_region_finisher(const OffloadCode *offload, Hash id);
 /* Another compiler that links an unfinished nam finds this function undefined, so its name says what to do. */
 #define FINISHER_MARK "_must_be_linked_by_namcc_"
 const char *finisher_name(const char *nam, Hash id);
-
-/* A static that other objects reach through an accessor. */
-typedef struct {
-    const char *accessor, *symbol;
-} Export;
-
-typedef LIST(Export) ExportList;
 
 /* accessors.c. The last declares or defines the accessor of a variable that a nam reads, and returns its name. */
 const char *accessor_name(Hash file_key, const char *symbol);

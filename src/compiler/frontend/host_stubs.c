@@ -111,6 +111,14 @@ static const char *write_override_test(Buffer *code, WeakSymbol weak, size_t ent
     return format("if (%s_pair[0] != %s_pair[1]) __nam_entries[%zu].overridden = %s; ", name, name, entry, symbol);
 }
 
+static void write_guess_tests(Buffer *code, Buffer *start, ExportList guessed, size_t entry) {
+    EACH(each, guessed) {
+        buffer_printf(code, HIDDEN " __attribute__((weak)) void *%s(void);\n", each->accessor);
+        buffer_printf(start, "if (!%s) __nam_entries[%zu].overridden = %s; ", each->accessor, entry,
+                      string_literal(each->symbol, strlen(each->symbol)));
+    }
+}
+
 /* Adds the constructor's statements to `start`. */
 static void write_finishing(Buffer *code, Buffer *start, const CompiledNam *nam, const char *finisher, size_t index) {
     bool is_weak = nam->state == NAM_PROVISIONAL;
@@ -135,7 +143,7 @@ static const char bfloat_rounding[] =
     "    return __truncsfbf2(__builtin_bit_cast(float, __b | (__f != __x)));\n"
     "}\n";
 
-const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Hash id) {
+const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Hash id, ExportList guessed) {
     Buffer code = {0}, entries = {0}, start = {0};
     bool is_constant = true;
     for (size_t i = 0; i < nams.count; i++) is_constant &= device->nams[i].state == NAM_FINISHED;
@@ -153,6 +161,7 @@ const char *generate_host_stubs(SignatureList nams, const DeviceCode *device, Ha
                       write_nam_code(&code, &device->nams[i], &device->executors[i], i));
         buffer_printf(&entries, ".reflection = __nam_reflection_%zu, .measure = %s},\n", i,
                       write_measure(&code, nam, i));
+        if (device->nams[i].state == NAM_PROVISIONAL) write_guess_tests(&code, &start, guessed, i);
         if (device->nams[i].state != NAM_FINISHED)
             write_finishing(&code, &start, &device->nams[i], finisher_name(nam->name, id), i);
     }

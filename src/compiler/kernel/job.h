@@ -11,6 +11,7 @@ typedef LIST(size_t) FileList;
 /* What the driver knows of a symbol that a file leaves undefined, or defines weakly. */
 typedef struct {
     FileList files;   /* those that may have the program's definition; the first strong one wins, else the first weak */
+    FileList guesses; /* to try after those; they may not end up in the same program */
     const char *help; /* for the error, if none has; NULL if the symbol is the C library's or Nam's */
     bool is_absent;   /* the program is being linked, and nothing in it defines the symbol */
 } SymbolSearch;

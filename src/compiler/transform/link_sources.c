@@ -20,6 +20,7 @@ typedef struct {
     Module module;    /* the file's own, once it is linked; NULL if it does not compile as device code */
     const char *help; /* in that case */
     Map uses;         /* the SymbolUse of each of its external symbols, by text_key */
+    bool is_guess;
 } Input;
 
 typedef struct {
@@ -28,7 +29,7 @@ typedef struct {
     FileList linked;      /* those whose modules are part of the file's own */
     Map searched;         /* the symbols that were, by text_key */
     StringList weak;      /* those that got a weak definition */
-    StringList unsettled; /* and those of the user's that got none */
+    StringList unsettled; /* and those of the user's that got none, or only a guess */
     HostFunctions *host;  /* NULL unless the nams may get pointers to those */
 } Linker;
 
@@ -193,11 +194,24 @@ static bool resolve_in(Linker *l, FileList files, const char *name) {
     return false;
 }
 
+/* Linking a file binds all its symbols, and not only the one that it is linked for. */
+static void note_guesses(Linker *l, FileList files) {
+    EACH(file, files) {
+        Input *input = input_of(l, *file);
+        if (!input->module || input->is_guess) continue;
+        input->is_guess = true;
+        EACH_SYMBOL(symbol, input->module)
+        if (LLVMGetLinkage(symbol) == LLVMWeakODRLinkage) PUSH(l->unsettled, format("%s", name_of(symbol)));
+    }
+}
+
 static void resolve(Linker *l, const char *name) {
     const ExtraSources *sources = &l->file->job->extra;
     if (!LLVMIsDeclaration(find_symbol(l->file->module, name))) return;
     SymbolSearch where = sources->search(sources->context, name);
     if (resolve_in(l, where.files, name)) return;
+    note_guesses(l, where.guesses);
+    if (resolve_in(l, where.guesses, name)) return;
     if (where.help && where.files.count == 1) where.help = input_of(l, where.files.at[0])->help ?: where.help;
     leave_undefined(l, find_symbol(l->file->module, name), where);
 }

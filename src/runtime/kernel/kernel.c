@@ -46,7 +46,7 @@ static nam_status add_kernel(KernelCache *cache, nam_function_ function, const n
     const nam_descriptor *original = entry->descriptor;
     if (entry->overridden)
         return failure(NAM_ERROR_NOT_A_NAM,
-                       "`%s` was compiled with the weak `%s` of its own file, which the program overrides" HELP
+                       "`%s` was compiled with another definition of `%s` than the program has" HELP
                        "link the program with namcc",
                        nam_descriptor_name(original), entry->overridden);
     TRY(map_reserve(&cache->by_function));
