@@ -19,7 +19,8 @@ enum { NAM_SHARED_CURSORS = 61 };
 typedef struct {
     uint32_t levels[32]; /* for each power of two of sizes: how far up in the heap the last such block found room */
     uint32_t refused;    /* a number of granules that has found no room since the last free; or 0 */
-    uint32_t padding[31];
+    uint32_t refused_aligned; /* with that, the size and alignment of an aligned block that has found none; or 0 */
+    uint32_t padding[30];
     uint32_t cursors[NAM_SHARED_CURSORS][16]; /* on a CPU: the granule after the last block of a range of cells */
     uint32_t used[];
 } nam_heap;

@@ -9,7 +9,8 @@
 
 #include <stdint.h>
 
-enum { NAM_PRINT_STDOUT = 1, NAM_PRINT_STDERR = 2 };
+/* On a device, a `FILE *` is one of these. They differ from NAM_PRESET_POINTER and NAM_HOST_POINTER. */
+enum { NAM_PRINT_STDOUT = 3, NAM_PRINT_STDERR = 4 };
 
 typedef struct {
     uint32_t size; /* of the whole record; a multiple of 8 */

@@ -99,6 +99,15 @@ static void agrees_with_a_model(void **state) {
     for (uint32_t at = 0; at < MODEL_GRANULES; at++) assert_int_equal(is_used(the_heap(), at), model[at]);
 }
 
+static void remembers_an_aligned_refusal_until_a_free(void **state) {
+    make_heap(1 << 20);
+    char *all = __nam_allocate(1 << 20, GRANULE);
+    assert_null(__nam_allocate(1024, 64));
+    assert_true(was_refused(the_heap(), (Request){.count = 1024 / GRANULE, .align = 64 / GRANULE}));
+    __nam_release((uintptr_t)all);
+    assert_false(was_refused(the_heap(), (Request){.count = 1024 / GRANULE, .align = 64 / GRANULE}));
+}
+
 enum { SOAK_HEAP = 16 << 20 };
 
 typedef struct {
@@ -201,8 +210,9 @@ static void threads_never_share_a_block(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(agrees_with_a_model), cmocka_unit_test(does_not_fragment_while_half_empty),
-        cmocka_unit_test(fills_to_the_last_granule_and_recovers), cmocka_unit_test(threads_never_share_a_block)};
+        cmocka_unit_test(agrees_with_a_model), cmocka_unit_test(remembers_an_aligned_refusal_until_a_free),
+        cmocka_unit_test(does_not_fragment_while_half_empty), cmocka_unit_test(fills_to_the_last_granule_and_recovers),
+        cmocka_unit_test(threads_never_share_a_block)};
     int failures = 0;
     for (subgroup_size = 1; subgroup_size <= 32; subgroup_size *= 32)
         failures += cmocka_run_group_tests(tests, NULL, NULL);

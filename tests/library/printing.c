@@ -69,6 +69,8 @@ NAM void conversions(const nam_space *space, int n) {
     printf("%hhd %hhu %hd %hx %ld %llu %zu %td %jd %p\n", (signed char)(n * 30), (unsigned char)n, (short)n,
            (unsigned short)n, n * 10000000000L, (unsigned long long)n, (size_t)n, (ptrdiff_t)n, (intmax_t)n,
            (void *)(uintptr_t)n);
+    const char *binary = n < 0 ? "%08b %#B %s\n" : ""; /* which the compiler's check of formats may not know */
+    printf(binary, -n, -n, "after");
     printf("%f %.3e %G %a %10.2lf %f %d\n", n / 3.0, n * 1e100, n * 1e-10, n * 0.1f, n * 1.0, n * (double)INFINITY, n);
     printf("[%s] [%8s] [%.3s] [%.*s] [%*.*s] [%*d] [%s]\n", "exactly8", "", unterminated, 2, unterminated, n, n,
            "whole", n, n, n < 0 ? "yes" : "no");
@@ -93,6 +95,20 @@ NAM void streams(const nam_space *space, int n) {
         perror((const char *[]){"100%d", "", NULL}[i]);
     }
     fflush(stdout);
+}
+
+static struct {
+    FILE *results, *errors;
+} logs;
+
+NAM void logs_where_the_host_says(const nam_space *space, int n) {
+    fprintf(logs.results, "result %d\n", n);
+    fputs("error\n", logs.errors);
+}
+
+static void takes_streams_from_the_host(void **state) {
+    logs.results = stdout, logs.errors = stderr;
+    compare(logs_where_the_host_says);
 }
 
 static void formats_as_the_host_does(void **state) { compare(conversions); }
@@ -122,8 +138,8 @@ static void drops_whole_calls_when_full(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(formats_as_the_host_does),
-                                       cmocka_unit_test(writes_to_both_streams),
-                                       cmocka_unit_test(drops_whole_calls_when_full)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(formats_as_the_host_does), cmocka_unit_test(writes_to_both_streams),
+        cmocka_unit_test(takes_streams_from_the_host), cmocka_unit_test(drops_whole_calls_when_full)};
     return RUN_DEVICE_TESTS(tests);
 }

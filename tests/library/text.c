@@ -65,6 +65,14 @@ NAM void splitting(const nam_space *space, const problem *in, answer *out) {
     }
 }
 
+NAM void splitting_with_a_rest(const nam_space *space, const problem *in, answer *out) {
+    char *text = strcpy(out->buffer[0], in->a), *rest;
+    for (int i = 0; i < NUMBERS; i += 2) {
+        out->number[i] = offset(strtok_r(i ? NULL : text, in->b, &rest), text);
+        out->number[i + 1] = offset(rest, text);
+    }
+}
+
 /* Both glibc's macros, which index tables, and the functions. */
 #define BOTH(name) !!name(c), !!(name)(c)
 
@@ -161,7 +169,7 @@ static void compare(text_nam *nam, void (*make)(rng *, problem *)) {
 
 static void searches_and_compares(void **state) { compare(searching, make_words); }
 static void copies(void **state) { compare(copying, make_words); }
-static void splits(void **state) { compare(splitting, make_words); }
+static void splits(void **state) { compare(splitting, make_words), compare(splitting_with_a_rest, make_words); }
 static void classifies(void **state) { compare(classifying, make_words); }
 static void parses_and_divides(void **state) { compare(parsing, make_numbers); }
 static void draws_the_hosts_random_numbers(void **state) { compare(drawing, make_words); }

@@ -57,7 +57,14 @@ static void check_writes_to(Kernel *nam, PointsTo *origins, ValueList writes, Va
     }
 }
 
+static bool is_argument_with_pointers(const Kernel *nam, size_t index) {
+    const PointerSlot *slot = &nam->signature->slots.at[index];
+    return slot->holds_pointers && !slot->is_const && !(slot->global_flags & NAM_SLOT_IN_GLOBAL);
+}
+
+/* Without such an argument, only the analysis of a large program can believe that an address outlasts the launch. */
 static void check_stored_addresses(Kernel *nam, PointsTo *origins, ValueList writes, Value global, const char *name) {
+    if (!slots_where(nam, is_argument_with_pointers)) return;
     DeferredError error = {
         E_WRITTEN_GLOBAL,
         format(

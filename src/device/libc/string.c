@@ -152,8 +152,10 @@ char *strsep(char **rest, const char *delimiters) {
 char *strtok_r(char *text, const char *delimiters, char **rest) {
     if (!text) text = *rest;
     if (!text) return NULL;
-    *rest = text + strspn(text, delimiters);
-    return **rest ? strsep(rest, delimiters) : NULL;
+    char *token = text + strspn(text, delimiters), *end = token + strcspn(token, delimiters);
+    *rest = end + (*end != 0); /* as in glibc, it stays at the end of the text */
+    if (*end) *end = 0;
+    return *token ? token : NULL;
 }
 
 char *strtok(char *text, const char *delimiters) {

@@ -118,6 +118,22 @@ INLINE uint32_t cell_key(void) {
     return key;
 }
 
+/* A search for a block too large for this number is short, and never asks. */
+INLINE uint32_t aligned_refusal(Request request) {
+    return request.count >> 27 ? 0 : request.count << 5 | (uint32_t)__builtin_ctz(request.align);
+}
+
+INLINE bool was_refused(Heap heap, Request request) {
+    return peek(&heap.state->refused) - 1 < request.count ||
+           (request.align > 1 && peek(&heap.state->refused_aligned) == aligned_refusal(request));
+}
+
+/* A run with room for the block and for all its padding would have served. */
+INLINE void note_refusal(Heap heap, Request request) {
+    if (request.align > 1) __atomic_store_n(&heap.state->refused_aligned, aligned_refusal(request), __ATOMIC_RELAXED);
+    __atomic_store_n(&heap.state->refused, request.count + request.align - 1, __ATOMIC_RELAXED);
+}
+
 /* The attempts are numbered: the cursor, then the probes up to the top level, and then the sweep. That takes the spans
  * in steps of an odd stride modulo a power of two, and so meets each once, in an order of its own. */
 INLINE uint32_t find_room(Heap heap, Request request, uint32_t key) {
@@ -130,7 +146,7 @@ INLINE uint32_t find_room(Heap heap, Request request, uint32_t key) {
     for (;; attempt += !is_at_cursor, is_at_cursor = false) {
         uint32_t at = cursor;
         if (attempt >= SWEEP) {
-            if (spans > SHORT_SWEEP && peek(&heap.state->refused) - 1 < request.count) return NO_GRANULE;
+            if (spans > SHORT_SWEEP && was_refused(heap, request)) return NO_GRANULE;
             if (attempt - SWEEP > sweep_mask) break;
             at = least((mix(key + seed) + attempt * (seed | 1)) & sweep_mask, spans) * request.span;
         } else if (!is_at_cursor) {
@@ -141,7 +157,7 @@ INLINE uint32_t find_room(Heap heap, Request request, uint32_t key) {
         if (!is_at_cursor && reached != level) __atomic_store_n(hint, reached, __ATOMIC_RELAXED);
         return found;
     }
-    if (request.align == 1) __atomic_store_n(&heap.state->refused, request.count, __ATOMIC_RELAXED);
+    note_refusal(heap, request);
     return NO_GRANULE;
 }
 
@@ -185,7 +201,9 @@ void __nam_release(uint64_t address) {
     clear_bits(&heap.marks[last / BITS].ends, bit_of(last));
     __atomic_thread_fence(__ATOMIC_RELEASE);
     release_run(heap, first, last);
-    if (peek(&heap.state->refused)) __atomic_store_n(&heap.state->refused, 0, __ATOMIC_RELAXED);
+    if (!peek(&heap.state->refused)) return;
+    __atomic_store_n(&heap.state->refused_aligned, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&heap.state->refused, 0, __ATOMIC_RELAXED);
 }
 
 uint64_t __nam_block_size(uint64_t address) {

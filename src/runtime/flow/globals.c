@@ -1,6 +1,8 @@
 /* Sending global variables. A dispatch takes their values as it is recorded or, in a replay, at each run. */
 #include "replay.h"
 
+#include "abi/print.h"
+
 #include <string.h>
 
 static void copy_small_globals(const Kernel *kernel, char *arguments) {
@@ -21,7 +23,8 @@ void globals_mark_host_pointers(const nam_descriptor *descriptor, char *argument
     for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
         if (!(slot->flags & NAM_SLOT_SPECULATIVE) || is_opaque_pointer(slot)) continue;
         uint64_t word = pointer_of(arguments, slot);
-        if (word > NAM_PRESET_POINTER && !is_handle(word))
+        bool is_stream = word == NAM_PRINT_STDOUT || word == NAM_PRINT_STDERR;
+        if (word > NAM_PRESET_POINTER && !is_stream && !is_handle(word))
             memcpy(arguments + slot->offset, &(uintptr_t){NAM_HOST_POINTER}, sizeof(uintptr_t));
     }
 }
@@ -113,6 +116,7 @@ static nam_status refresh_task(Replay *replay, size_t task) {
     copy_small_globals(kernel, flow->resolved.at);
     if (flow->pool->vectors->has_wrapped)
         TRY(replace_host_pointers(flow->pool->vectors, kernel->descriptor, flow->resolved.at));
+    if (kernel->descriptor->flags & NAM_MAY_PRINT) replace_host_streams(kernel->descriptor, flow->resolved.at);
     globals_mark_host_pointers(kernel->descriptor, flow->resolved.at);
     TRY(replay_set_arguments(replay, task, flow->resolved.at));
     TRY(globals_check_aliases(flow, kernel, flow->resolved.at, graph_accesses(&flow->graph, task)));

@@ -64,8 +64,8 @@ static bool parse(const char **format, Reader *reader, Conversion *conversion) {
 
 static bool convert(FILE *stream, const Conversion *conversion, Reader *reader) {
     char letter = conversion->letter, format[sizeof conversion->flags + 8];
-    if (!strchr("diouxXcpsnaAeEfFgG", letter)) return fputc(letter, stream) != EOF;
-    bool is_integer = strchr("diouxX", letter);
+    if (!strchr("diouxXbBcpsnaAeEfFgG", letter)) return fputc(letter, stream) != EOF;
+    bool is_integer = strchr("diouxXbB", letter);
     snprintf(format, sizeof format, "%%%s*.*%s%c", conversion->flags, is_integer ? "ll" : "", letter);
     int width = conversion->width, precision = conversion->precision;
     if (letter == 's') {
