@@ -22,9 +22,9 @@ typedef struct {
 
 /* The list is empty if the text is anything else. */
 typedef LIST(Clause) ClauseList;
-ClauseList read_clauses(const char *text);
+ClauseList read_clauses(const char *at);
 
 /* updates.c and last_values.c. Each takes what follows `target update` or `target`, and gives the directive's
  * replacement, or NULL if clang can take it as it is. */
 const char *spell_out_update(const PragmaSource *file, const char *clauses);
-const char *map_last_values(const char *clauses);
+const char *map_last_values(const char *text);
