@@ -69,7 +69,7 @@ const char *outer_length(CXType array);
 /* False if a length in the parameter's type uses a pointer, which the host cannot follow, or the cell or its tile. */
 bool host_knows_lengths(CXCursor parameter);
 
-/* C text that counts the elements of an array of variable length, in the launch stub; NULL if it
- * cannot be written. `type` becomes the first type inside the array that is no such array. `index` is the parameter's
- * among those after the space. */
+/* C text that counts the elements of an array of variable length, in the launch stub; NULL if it cannot be written.
+ * `type` becomes the first type inside the array that is no such array. `index` is the parameter's among those after
+ * the space. */
 const char *count_of_elements(CXCursor parameter, size_t index, CXType *type);
