@@ -69,8 +69,6 @@ NAM void conversions(const nam_space *space, int n) {
     printf("%hhd %hhu %hd %hx %ld %llu %zu %td %jd %p\n", (signed char)(n * 30), (unsigned char)n, (short)n,
            (unsigned short)n, n * 10000000000L, (unsigned long long)n, (size_t)n, (ptrdiff_t)n, (intmax_t)n,
            (void *)(uintptr_t)n);
-    const char *binary = n < 0 ? "%08b %#B %s\n" : ""; /* which the compiler's check of formats may not know */
-    printf(binary, -n, -n, "after");
     printf("%f %.3e %G %a %10.2lf %f %d\n", n / 3.0, n * 1e100, n * 1e-10, n * 0.1f, n * 1.0, n * (double)INFINITY, n);
     printf("[%s] [%8s] [%.3s] [%.*s] [%*.*s] [%*d] [%s]\n", "exactly8", "", unterminated, 2, unterminated, n, n,
            "whole", n, n, n < 0 ? "yes" : "no");
@@ -111,6 +109,19 @@ static void takes_streams_from_the_host(void **state) {
     compare(logs_where_the_host_says);
 }
 
+NAM void binary(const nam_space *space, int n) {
+    const char *format = n < 0 ? "%08b %#B %s\n" : ""; /* which the compiler's check of formats may not know */
+    printf(format, -n, -n, "after");
+}
+
+/* AddressSanitizer does not know this conversion either, and says so on stderr. */
+static void formats_binary_numbers(void **state) {
+    nam_flow *flow = nam_flow_begin(test_device);
+    nam_run(flow, binary, nam_gpu_x(1), -7);
+    CAPTURE(got, nam_flow_end(flow), nam_wait(test_device));
+    assert_string_equal(got.out, "00000111 0B111 after\n");
+}
+
 static void formats_as_the_host_does(void **state) { compare(conversions); }
 static void writes_to_both_streams(void **state) { compare(streams); }
 
@@ -139,7 +150,8 @@ static void drops_whole_calls_when_full(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(formats_as_the_host_does), cmocka_unit_test(writes_to_both_streams),
-        cmocka_unit_test(takes_streams_from_the_host), cmocka_unit_test(drops_whole_calls_when_full)};
+        cmocka_unit_test(formats_as_the_host_does), cmocka_unit_test(formats_binary_numbers),
+        cmocka_unit_test(writes_to_both_streams), cmocka_unit_test(takes_streams_from_the_host),
+        cmocka_unit_test(drops_whole_calls_when_full)};
     return RUN_DEVICE_TESTS(tests);
 }
