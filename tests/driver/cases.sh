@@ -70,18 +70,18 @@ run_cases() {
     ((${#chosen[@]})) || mapfile -t chosen < <(compgen -A function test_)
     for name in "${chosen[@]}"; do
         scratch=$(mktemp -d -p "$temporary")
-        mkdir "$scratch/work" "$scratch/tmp"
+        mkdir "$scratch/case" "$scratch/tmp"
         export TMPDIR=$scratch/tmp
         (
             set -eE
             trap 'echo "line $LINENO: $BASH_COMMAND" >&2' ERR
-            cd "$scratch/work"
+            cd "$scratch/case"
             "$name"
             [[ -z $(ls -A "$TMPDIR") ]] || fail "temporary files were left: $(ls -A "$TMPDIR")"
         ) </dev/null
         status=$?
         if ((status)); then
-            [[ ! -f $scratch/work/log ]] || tail -n 40 "$scratch/work/log"
+            [[ ! -f $scratch/case/log ]] || tail -n 40 "$scratch/case/log"
             echo "FAIL  $name"
             failures=$((failures + 1))
         else

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *last_part(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
-
 static Buffer preprocessed_text(const Source *file) {
     unpack_snapshot(file->build);
     StringList command = silent_command(file->build->options, FOR_REGIONS);
@@ -43,6 +41,6 @@ StringList directives_at(Source *file, Location at) {
     StringList found = {0};
     /* Folders are left out, since -ffile-prefix-map changes those of the IR alone. */
     EACH(each, file->directives)
-        if (each->at.line == at.line && equal(last_part(each->at.file), last_part(at.file))) PUSH(found, each->text);
+        if (each->at.line == at.line && equal(base_name(each->at.file), base_name(at.file))) PUSH(found, each->text);
     return found;
 }

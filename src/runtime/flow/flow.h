@@ -180,11 +180,9 @@ static inline bool is_opaque_pointer(const nam_slot *slot) {
     return (slot->flags & NAM_SLOT_FUNCTION) || (slot->flags & (USED | NAM_SLOT_UNFOLLOWED)) == NAM_SLOT_UNFOLLOWED;
 }
 
-/* Once all pointers that can be are handles. Puts NAM_HOST_POINTER in the speculative slots that hold any other. */
-void globals_mark_host_pointers(const nam_descriptor *descriptor, char *arguments);
-
-/* Puts the device's `stdout` and `stderr` in the place of the host's, among pointers that the nam does not follow. */
-void replace_host_streams(const nam_descriptor *descriptor, char *arguments);
+/* Once all pointers that can be are handles. Puts the device's `stdout` and `stderr` in the place of the host's, where
+ * the nam does not follow them, and NAM_HOST_POINTER in the speculative slots that hold any other pointer. */
+void replace_other_host_pointers(const nam_descriptor *descriptor, char *arguments);
 
 /* Locked. Puts handles in the place of the host's pointers into wrapped memory. */
 nam_status replace_host_pointers(const VectorPool *pool, const nam_descriptor *descriptor, char *arguments);

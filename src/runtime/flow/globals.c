@@ -3,6 +3,7 @@
 
 #include "abi/print.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static void copy_small_globals(const Kernel *kernel, char *arguments) {
@@ -18,7 +19,17 @@ static void copy_small_globals(const Kernel *kernel, char *arguments) {
     }
 }
 
-void globals_mark_host_pointers(const nam_descriptor *descriptor, char *arguments) {
+static void replace_host_streams(const nam_descriptor *descriptor, char *arguments) {
+    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
+    for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
+        uint64_t word = pointer_of(arguments, slot);
+        if (!(slot->flags & NAM_SLOT_UNFOLLOWED) || (word != (uintptr_t)stdout && word != (uintptr_t)stderr)) continue;
+        word = word == (uintptr_t)stderr ? NAM_PRINT_STDERR : NAM_PRINT_STDOUT;
+        memcpy(arguments + slot->offset, &word, sizeof word);
+    }
+}
+
+static void mark_host_pointers(const nam_descriptor *descriptor, char *arguments) {
     const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
     for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
         if (!(slot->flags & NAM_SLOT_SPECULATIVE) || is_opaque_pointer(slot)) continue;
@@ -27,6 +38,11 @@ void globals_mark_host_pointers(const nam_descriptor *descriptor, char *argument
         if (word > NAM_PRESET_POINTER && !is_stream && !is_handle(word))
             memcpy(arguments + slot->offset, &(uintptr_t){NAM_HOST_POINTER}, sizeof(uintptr_t));
     }
+}
+
+void replace_other_host_pointers(const nam_descriptor *descriptor, char *arguments) {
+    if (descriptor->flags & NAM_MAY_PRINT) replace_host_streams(descriptor, arguments);
+    if (descriptor->globals.count) mark_host_pointers(descriptor, arguments);
 }
 
 static const char *name_of(const Kernel *kernel, uint32_t index) {
@@ -116,8 +132,7 @@ static nam_status refresh_task(Replay *replay, size_t task) {
     copy_small_globals(kernel, flow->resolved.at);
     if (flow->pool->vectors->has_wrapped)
         TRY(replace_host_pointers(flow->pool->vectors, kernel->descriptor, flow->resolved.at));
-    if (kernel->descriptor->flags & NAM_MAY_PRINT) replace_host_streams(kernel->descriptor, flow->resolved.at);
-    globals_mark_host_pointers(kernel->descriptor, flow->resolved.at);
+    replace_other_host_pointers(kernel->descriptor, flow->resolved.at);
     TRY(replay_set_arguments(replay, task, flow->resolved.at));
     TRY(globals_check_aliases(flow, kernel, flow->resolved.at, graph_accesses(&flow->graph, task)));
     for (uint32_t i = 0; i < kernel->descriptor->globals.count; i++)

@@ -3,9 +3,7 @@
 #include "flow.h"
 
 #include "abi/checked.h"
-#include "abi/print.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define MAX_STRIDE (2 * GIB)
@@ -145,16 +143,6 @@ static nam_status check_aliases(Flow *flow, const Kernel *kernel, const char *ar
     return status;
 }
 
-void replace_host_streams(const nam_descriptor *descriptor, char *arguments) {
-    const nam_slot *slots = nam_descriptor_array(descriptor, descriptor->slots);
-    for (const nam_slot *slot = slots; slot < slots + descriptor->slots.count; slot++) {
-        uint64_t word = pointer_of(arguments, slot);
-        if (!(slot->flags & NAM_SLOT_UNFOLLOWED) || (word != (uintptr_t)stdout && word != (uintptr_t)stderr)) continue;
-        word = word == (uintptr_t)stderr ? NAM_PRINT_STDERR : NAM_PRINT_STDOUT;
-        memcpy(arguments + slot->offset, &word, sizeof word);
-    }
-}
-
 /* Completes the arguments with what the host has in globals and in wrapped memory. */
 static nam_status add_host_data(Flow *flow, const Kernel *kernel, char *arguments) {
     const nam_descriptor *descriptor = kernel->descriptor;
@@ -167,8 +155,7 @@ static nam_status add_host_data(Flow *flow, const Kernel *kernel, char *argument
         device_unlock(flow->device);
         TRY(status);
     }
-    if (descriptor->flags & NAM_MAY_PRINT) replace_host_streams(descriptor, arguments);
-    if (descriptor->globals.count) globals_mark_host_pointers(descriptor, arguments);
+    replace_other_host_pointers(descriptor, arguments);
     return NAM_OK;
 }
 
